@@ -1,0 +1,11 @@
+module github.com/residua/residua/corpus
+
+go 1.26.0
+
+require (
+	github.com/google/go-cmp v0.7.0
+	github.com/residua/residua/core v0.0.0-00010101000000-000000000000
+	pgregory.net/rapid v1.3.0
+)
+
+replace github.com/residua/residua/core => ../core

@@ -1,0 +1,23 @@
+module github.com/residua/residua/x64process
+
+go 1.26.0
+
+require (
+	github.com/google/go-cmp v0.7.0
+	github.com/residua/residua/core v0.0.0-00010101000000-000000000000
+	github.com/residua/residua/machineir v0.0.0-00010101000000-000000000000
+	github.com/residua/residua/x64image v0.0.0-00010101000000-000000000000
+	github.com/residua/residua/x64native v0.0.0-00010101000000-000000000000
+	github.com/residua/residua/x64target v0.0.0-00010101000000-000000000000
+	golang.org/x/sys v0.51.0
+)
+
+replace github.com/residua/residua/core => ../core
+
+replace github.com/residua/residua/machineir => ../machineir
+
+replace github.com/residua/residua/x64target => ../x64target
+
+replace github.com/residua/residua/x64image => ../x64image
+
+replace github.com/residua/residua/x64native => ../x64native
