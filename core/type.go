@@ -1,0 +1,262 @@
+package core
+
+import (
+	"math"
+
+	"github.com/residua/residua/core/op"
+)
+
+// Type is an immutable Core type. Records are equal only to themselves and all
+// other types by structure, so compare types with Equal.
+//
+// In memory a type has Go's layout on a 64-bit platform. As a value it is a run
+// of lanes, one 64-bit word each: a scalar has one, holding its canonical bits;
+// a ref has its address; a span or string its address and length; a slice its
+// address, length and capacity; an aggregate those of its fields in order; and a
+// sum its variant's number and then the lanes of every payload in order, all
+// zero but those of its own variant.
+type Type struct {
+	kind     op.Kind
+	name     string
+	writable bool
+	elem     *Type
+	count    int
+	fields   []Field
+	offsets  []int64 // of each field in memory
+	firsts   []int   // the first lane of each field
+	size     int64
+	align    int64
+	lanes    int
+	views    bool
+	sums     bool
+	pending  bool // a record whose fields are yet to be defined
+}
+
+// Field is a field of a tuple or record, or a variant of a sum. The name may be empty.
+type Field struct {
+	Name string
+	Type *Type
+}
+
+// The predeclared types.
+var (
+	Unit   = TupleOf()
+	Bool   = scalar(op.Bool, "")
+	I8     = scalar(op.I8, "")
+	I16    = scalar(op.I16, "")
+	I32    = scalar(op.I32, "")
+	I64    = scalar(op.I64, "")
+	U8     = scalar(op.U8, "")
+	U16    = scalar(op.U16, "")
+	U32    = scalar(op.U32, "")
+	U64    = scalar(op.U64, "")
+	F32    = scalar(op.F32, "")
+	F64    = scalar(op.F64, "")
+	String = ViewOf(op.String, U8, false)
+
+	// Int, Uint and Uintptr equal I64 and U64, but reach Go callers as int, uint and uintptr.
+	Int     = scalar(op.I64, "int")
+	Uint    = scalar(op.U64, "uint")
+	Uintptr = scalar(op.U64, "uintptr")
+	// Error equals U32, but reaches Go callers as an error: 0 is nil, and n is Program.Errors[n-1].
+	Error = scalar(op.U32, "error")
+)
+
+// huge is where sizes and lane counts saturate, far past every limit of the checker.
+const huge = math.MaxInt32
+
+func scalar(k op.Kind, name string) *Type {
+	size := int64(k.Bits() / 8)
+	return &Type{kind: k, name: name, size: size, align: size, lanes: 1}
+}
+
+// Scalar returns the type of a scalar kind.
+func Scalar(k op.Kind) *Type {
+	return [...]*Type{op.Bool: Bool, I8, I16, I32, I64, U8, U16, U32, U64, F32, F64}[k]
+}
+
+// ViewOf returns the view of the given kind on elements of type elem.
+func ViewOf(k op.Kind, elem *Type, writable bool) *Type {
+	lanes := 2
+	switch k {
+	case op.Ref:
+		lanes = 1
+	case op.Slice:
+		lanes = 3
+	}
+	return &Type{kind: k, elem: elem, writable: writable, size: int64(8 * lanes), align: 8, lanes: lanes, views: true}
+}
+
+// RefTo returns the writable ref to elem: Go's *elem.
+func RefTo(elem *Type) *Type { return ViewOf(op.Ref, elem, true) }
+
+// SliceOf returns the writable slice of elem: Go's []elem.
+func SliceOf(elem *Type) *Type { return ViewOf(op.Slice, elem, true) }
+
+// SpanOf returns the read-only span of elem. Go callers pass a slice for it.
+func SpanOf(elem *Type) *Type { return ViewOf(op.Span, elem, false) }
+
+// ArrayOf returns the array of n elements.
+func ArrayOf(n int, elem *Type) *Type {
+	times := int64(min(max(n, 0), huge))
+	return &Type{
+		kind: op.Array, elem: elem, count: n, align: elem.align, views: elem.views, sums: elem.sums,
+		size: min(times*elem.size, huge), lanes: int(min(times*int64(elem.lanes), huge)),
+	}
+}
+
+// TupleOf returns the tuple of the given field types.
+func TupleOf(types ...*Type) *Type {
+	fields := make([]Field, len(types))
+	for i, t := range types {
+		fields[i].Type = t
+	}
+	return (&Type{kind: op.Tuple}).layOut(fields)
+}
+
+// SumOf returns the sum of the given variants. One without a payload has type Unit.
+func SumOf(variants ...Field) *Type {
+	return (&Type{kind: op.Sum, lanes: 1, sums: true}).layOut(append([]Field(nil), variants...))
+}
+
+// RecordOf returns a new record type, which has the layout of a Go struct with these fields.
+func RecordOf(name string, fields ...Field) *Type {
+	t, define := DeclareRecord(name)
+	define(fields...)
+	return t
+}
+
+// DeclareRecord returns a record type whose fields may hold views of the record
+// itself. Until define has been called, the type may be used only as a view's
+// element; later calls of define do nothing.
+func DeclareRecord(name string) (t *Type, define func(...Field)) {
+	t = &Type{kind: op.Record, name: name, align: 1, pending: true}
+	return t, func(fields ...Field) {
+		if t.pending {
+			t.pending = false
+			t.layOut(append([]Field(nil), fields...))
+		}
+	}
+}
+
+func (t *Type) layOut(fields []Field) *Type {
+	t.fields, t.align = fields, 1
+	t.offsets, t.firsts = make([]int64, len(fields)), make([]int, len(fields))
+	for i, f := range fields {
+		t.offsets[i], t.firsts[i] = roundUp(t.size, f.Type.align), t.lanes
+		t.size = min(t.offsets[i]+f.Type.size, huge)
+		t.lanes = int(min(int64(t.lanes)+int64(f.Type.lanes), huge))
+		t.align = max(t.align, f.Type.align)
+		t.views = t.views || f.Type.views
+		t.sums = t.sums || f.Type.sums
+	}
+	if t.size > 0 && fields[len(fields)-1].Type.size == 0 {
+		t.size++ // Go pads a final empty field, so that its address stays inside the struct.
+	}
+	t.size = min(roundUp(t.size, t.align), huge)
+	return t
+}
+
+func roundUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
+
+// Kind returns the class of the type.
+func (t *Type) Kind() op.Kind { return t.kind }
+
+// Name returns a record's name, or the Go name of Int, Uint, Uintptr and Error.
+func (t *Type) Name() string { return t.name }
+
+// Elem returns the element type of a view or array.
+func (t *Type) Elem() *Type { return t.elem }
+
+// Writable reports whether a view may be stored through.
+func (t *Type) Writable() bool { return t.writable }
+
+// NumFields returns the number of fields, array elements or variants.
+func (t *Type) NumFields() int { return t.count + len(t.fields) }
+
+// Field returns a field, array element or variant.
+func (t *Type) Field(i int) Field {
+	if t.kind == op.Array {
+		return Field{Type: t.elem}
+	}
+	return t.fields[i]
+}
+
+// Offset returns where a field or array element lies in memory.
+func (t *Type) Offset(i int) int64 {
+	if t.kind == op.Array {
+		return int64(i) * t.elem.size
+	}
+	return t.offsets[i]
+}
+
+// FirstLane returns where the lanes of a field, array element or payload begin.
+func (t *Type) FirstLane(i int) int {
+	if t.kind == op.Array {
+		return i * t.elem.lanes
+	}
+	return t.firsts[i]
+}
+
+// Size returns the number of bytes in memory.
+func (t *Type) Size() int64 { return t.size }
+
+// Align returns the alignment in memory.
+func (t *Type) Align() int64 { return t.align }
+
+// NumLanes returns the number of lanes in a value.
+func (t *Type) NumLanes() int { return t.lanes }
+
+// HasViews reports whether the type is a view or holds one.
+func (t *Type) HasViews() bool { return t.views }
+
+// Storable reports whether the type may be in memory, which is whether it holds no sum.
+func (t *Type) Storable() bool { return !t.sums }
+
+// Equal reports whether two types are the same.
+func (t *Type) Equal(u *Type) bool {
+	if t == u {
+		return true
+	}
+	if t.kind != u.kind || t.kind == op.Record || t.writable != u.writable ||
+		t.count != u.count || len(t.fields) != len(u.fields) {
+		return false
+	}
+	for i, f := range t.fields {
+		if !f.Type.Equal(u.fields[i].Type) {
+			return false
+		}
+	}
+	return t.elem == nil || t.elem.Equal(u.elem)
+}
+
+// Lane describes one word of a value.
+type Lane struct {
+	Kind   op.Kind // a scalar kind, or Ref for a view's address; lengths and variant numbers are I64
+	Offset int64   // where it lies in memory, if the type is storable
+	InView bool    // whether it is one of a view's words
+}
+
+// AppendLanes appends the lanes of a value of the type.
+func (t *Type) AppendLanes(lanes []Lane) []Lane { return t.appendLanes(lanes, 0) }
+
+func (t *Type) appendLanes(lanes []Lane, offset int64) []Lane {
+	switch {
+	case t.lanes == 0:
+		return lanes
+	case t.kind.IsScalar():
+		return append(lanes, Lane{Kind: t.kind, Offset: offset})
+	case t.kind.IsView():
+		lanes = append(lanes, Lane{op.Ref, offset, true})
+		for word := int64(8); word < t.size; word += 8 {
+			lanes = append(lanes, Lane{op.I64, offset + word, true})
+		}
+		return lanes
+	case t.kind == op.Sum:
+		lanes = append(lanes, Lane{Kind: op.I64})
+	}
+	for i := range t.NumFields() {
+		lanes = t.Field(i).Type.appendLanes(lanes, offset+t.Offset(i))
+	}
+	return lanes
+}
