@@ -10,6 +10,7 @@ package core
 import (
 	"slices"
 
+	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 )
 
@@ -133,6 +134,9 @@ type End struct {
 type Edge struct {
 	To   BlockID
 	Args []Value
+	// Count is how often a profile saw the edge taken. It guides layout only, and
+	// says nothing when it is zero on all of a block's edges.
+	Count uint32
 }
 
 // Func returns the index of the function with the given name, or -1.
@@ -153,4 +157,15 @@ func (f *Func) NewValue(t *Type) Value {
 func (f *Func) NewBlock() BlockID {
 	f.Blocks = append(f.Blocks, Block{})
 	return BlockID(len(f.Blocks) - 1)
+}
+
+// Flow rebuilds g as the function's control-flow graph.
+func (f *Func) Flow(g *graph.Graph[BlockID]) {
+	g.Reset(len(f.Blocks))
+	for b := range f.Blocks {
+		for _, e := range f.Blocks[b].End.Edges {
+			g.AddEdge(BlockID(b), e.To)
+		}
+	}
+	g.Finish()
 }

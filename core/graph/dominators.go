@@ -1,0 +1,100 @@
+package graph
+
+// Dominators come from the Semi-NCA algorithm: semidominators by path
+// compression over the search tree, then each immediate dominator as the nearest
+// ancestor that is not below the semidominator. The work is on preorder numbers.
+
+type dominators[ID ~int32] struct {
+	ready       bool
+	idom        []ID
+	first, size []int32 // a node's subtree is tree[first:first+size]
+	tree        []ID
+	depth       []int32
+	buffer      []int32
+	path        []int32
+}
+
+func (g *Graph[ID]) dominators() *dominators[ID] {
+	if !g.dom.ready {
+		g.findDominators()
+		g.numberDominatorTree()
+		g.dom.ready = true
+	}
+	return &g.dom
+}
+
+func (g *Graph[ID]) findDominators() {
+	d, n := &g.dom, len(g.byPreorder)
+	d.buffer = filled(d.buffer, 4*n, 0)
+	semi, least, ancestor, idom := d.buffer[:n], d.buffer[n:2*n], d.buffer[2*n:3*n], d.buffer[3*n:]
+	copy(ancestor, g.parent)
+	for v := range int32(n) {
+		least[v] = v
+	}
+	for v := int32(n) - 1; v > 0; v-- {
+		semi[v] = g.parent[v]
+		for _, p := range g.Preds(g.byPreorder[v]) {
+			u := g.preorder[p]
+			d.path = d.path[:0]
+			for x := u; x > v && ancestor[x] > v; x = ancestor[x] {
+				d.path = append(d.path, x)
+			}
+			for i := len(d.path) - 1; i >= 0; i-- {
+				x := d.path[i]
+				least[x], ancestor[x] = min(least[x], least[ancestor[x]]), ancestor[ancestor[x]]
+			}
+			semi[v] = min(semi[v], least[u])
+		}
+		least[v] = semi[v]
+	}
+	d.idom = filled(d.idom, g.n, None)
+	for v := 1; v < n; v++ {
+		u := g.parent[v]
+		for u > semi[v] {
+			u = idom[u]
+		}
+		idom[v], d.idom[g.byPreorder[v]] = u, g.byPreorder[u]
+	}
+}
+
+func (g *Graph[ID]) numberDominatorTree() {
+	d := &g.dom
+	d.first, d.size, d.depth = filled(d.first, g.n, None), filled(d.size, g.n, 0), filled(d.depth, g.n, 0)
+	d.tree = filled(d.tree, len(g.order), 0)
+	for i := len(g.order) - 1; i >= 0; i-- {
+		b := g.order[i]
+		if d.size[b]++; i > 0 {
+			d.size[d.idom[b]] += d.size[b]
+		}
+	}
+	g.work = filled(g.work, g.n, 0)
+	free := g.work // the next number in each node's subtree
+	for _, b := range g.order {
+		if up := d.idom[b]; up == None {
+			d.first[b] = 0
+		} else {
+			d.first[b], d.depth[b] = free[up], d.depth[up]+1
+			free[up] += d.size[b]
+		}
+		free[b], d.tree[d.first[b]] = d.first[b]+1, b
+	}
+}
+
+// Idom returns b's immediate dominator, or None for the root and unreachable nodes.
+func (g *Graph[ID]) Idom(b ID) ID { return g.dominators().idom[b] }
+
+// Depth returns the number of b's strict dominators.
+func (g *Graph[ID]) Depth(b ID) int32 { return g.dominators().depth[b] }
+
+// Dominates reports whether b is reachable and every path from the root to it passes a.
+func (g *Graph[ID]) Dominates(a, b ID) bool {
+	d := g.dominators()
+	return d.first[a] <= d.first[b] && d.first[b] < d.first[a]+d.size[a]
+}
+
+// Dominated returns the nodes that the reachable node b dominates, in preorder
+// of the dominator tree, b first. Siblings keep the order of Order.
+func (g *Graph[ID]) Dominated(b ID) []ID {
+	d := g.dominators()
+	return d.tree[d.first[b] : d.first[b]+d.size[b]]
+}

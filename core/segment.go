@@ -1,0 +1,49 @@
+package core
+
+import (
+	"encoding/binary"
+	"unsafe"
+)
+
+// Segment is all of a program's constant data, laid out as one run of bytes.
+// Every engine reads constants from a loaded segment.
+type Segment struct {
+	Bytes     []byte
+	Offsets   []int64 // of each Program.Data
+	Addresses []int64 // where Bytes holds an offset that Load turns into an address
+}
+
+// Segment lays out the program's constant data.
+func (p *Program) Segment() Segment {
+	s := Segment{Offsets: make([]int64, len(p.Data))}
+	var size int64
+	for i, d := range p.Data {
+		s.Offsets[i] = size
+		size += roundUp(int64(len(d.Bytes)), 8)
+	}
+	s.Bytes = make([]byte, size)
+	for i, d := range p.Data {
+		copy(s.Bytes[s.Offsets[i]:], d.Bytes)
+		for _, link := range d.Links {
+			at := s.Offsets[i] + link.Offset
+			binary.LittleEndian.PutUint64(s.Bytes[at:], uint64(s.Offsets[link.Target]+link.Addend))
+			s.Addresses = append(s.Addresses, at)
+		}
+	}
+	return s
+}
+
+// Load returns a copy of the segment on the heap, with its addresses filled in.
+// They stay valid for as long as the copy is kept alive. It is never empty, so
+// that even an empty object has an address inside it.
+//
+//go:noinline
+func (s Segment) Load() []uint64 {
+	words := make([]uint64, len(s.Bytes)/8+1)
+	base := unsafe.Pointer(&words[0])
+	copy(unsafe.Slice((*byte)(base), len(s.Bytes)), s.Bytes)
+	for _, at := range s.Addresses {
+		words[at/8] += uint64(uintptr(base))
+	}
+	return words
+}

@@ -1,0 +1,266 @@
+package machineir
+
+import "github.com/residua/residua/core/op"
+
+// Op is an operation. Arithmetic takes its width from the instruction's type.
+type Op uint8
+
+// The operations.
+const (
+	Nop      Op = iota // a deleted instruction, in no block
+	Param              // a block's parameter
+	Const              // Imm, as Type.Wrap gives it; in every lane of a vector
+	SlotAddr           // the address of Func.Slots[Imm]
+	DataAddr           // the address of the program's constant data
+
+	Add // integers wrap; floats are IEEE
+	Sub
+	Mul
+	Neg // integers only, as are the ops down to ByteSwap that are not bitwise
+	MulHighS
+	MulHighU
+	DivS // the divisor must not be zero, nor -1 with the least dividend
+	DivU
+	RemS
+	RemU
+	And // the bitwise ops also take floats
+	Or
+	Xor
+	AndNot // x &^ y
+	Not
+	Shl // the count has the type of the value, and is taken modulo the width
+	ShrU
+	ShrS
+	RotL
+	RotR
+	Clz // the width, for zero
+	Ctz
+	PopCount
+	ByteSwap
+
+	FDiv
+	FMin // x if x < y, else y
+	FMax // x if x > y, else y
+	Sqrt
+	Floor
+	Ceil
+	Trunc
+	Nearest
+
+	Ext8S // the low bits of an I32 or I64, extended to the instruction's type
+	Ext8U
+	Ext16S
+	Ext16U
+	Ext32S // to I64
+	Ext32U
+	Narrow     // I64 to I32
+	IntToFloat // signed
+	FloatToInt // signed, truncating; the least integer where the value does not fit
+	FloatToFloat
+	Bitcast // between an integer and a float of one size
+
+	Cmp    // x, y: I32 1 if Cond holds, else 0
+	Mask   // x, y: all bits of their type set if Cond holds, else none
+	Select // x, y, a, b: a if Cond holds of x and y, else b
+
+	Load // address: from Imm bytes past it, at any alignment
+	Load8S
+	Load8U
+	Load16S
+	Load16U
+	Load32S // to I64
+	Load32U
+	Store // address, value
+	Store8
+	Store16
+	Store32  // of an I64
+	MemZero  // address, byte count
+	MemMove  // destination, source, byte count; they may overlap
+	CtxLoad  // the context's word at offset Imm, as any scalar type
+	CtxStore // value: only its own bytes of that word
+
+	Check      // x, y: goes on if Cond holds, else raises Traps[Imm]
+	Call       // arguments...: calls Funcs[Imm]
+	Result     // result Imm of the Call before it, from which only other Results separate it
+	Exit       // leaves for Go to serve Exits[Imm], with operands and results in the transfer area
+	Poll       // cost: takes that I64 from the poll counter, and yields to Go if it is then negative
+	StackCheck // raises Traps[Imm] if the stack is used up
+
+	numOps
+)
+
+// Form is an op's typing rule. T is the instruction's type.
+type Form uint8
+
+// The forms.
+const (
+	Special Form = iota // the checker has a rule for the op itself
+	Unary               // T → T
+	Binary              // T, T → T
+	Convert             // another type → T
+	Loads               // I64 → T
+	Stores              // I64, a value → nothing
+)
+
+// Traits says what an op takes and how it may be moved.
+type Traits uint16
+
+// The traits.
+const (
+	OnInts Traits = 1 << iota
+	OnFloats
+	Commutes
+	HasImm
+	HasCond
+	// Pure marks an op whose value depends on its operands alone and that is safe to run anywhere.
+	Pure
+	// Acts marks an op that must stay, and stay in order, even if its value is unused.
+	// One that is neither Pure nor Acts may be dropped, but relies on the checks before it.
+	Acts
+	Signed // a narrow load or extension copies the sign bit; arithmetic reads its operands as signed
+)
+
+// Info is an op's row in the table.
+type Info struct {
+	Name   string
+	Form   Form
+	Traits Traits
+	Width  uint8 // the bytes that a narrow load, store or extension takes
+
+	core op.Op // computes it on constants
+}
+
+const (
+	ints    = Pure | OnInts
+	floats  = Pure | OnFloats
+	numbers = ints | floats
+)
+
+var table = [numOps]Info{
+	Nop:      {Name: "nop"},
+	Param:    {Name: "param"},
+	Const:    {Name: "const", Traits: numbers | HasImm},
+	SlotAddr: {Name: "slot", Traits: Pure | HasImm},
+	DataAddr: {Name: "data", Traits: Pure},
+
+	Add:      {"add", Binary, numbers | Commutes, 0, op.Add},
+	Sub:      {"sub", Binary, numbers, 0, op.Sub},
+	Mul:      {"mul", Binary, numbers | Commutes, 0, op.Mul},
+	Neg:      {"neg", Unary, ints, 0, op.Neg},
+	MulHighS: {"mulhighs", Binary, ints | Commutes | Signed, 0, op.MulHigh},
+	MulHighU: {"mulhighu", Binary, ints | Commutes, 0, op.MulHigh},
+	DivS:     {"divs", Binary, OnInts | Signed, 0, op.DivChecked},
+	DivU:     {"divu", Binary, OnInts, 0, op.Div},
+	RemS:     {"rems", Binary, OnInts | Signed, 0, op.Rem},
+	RemU:     {"remu", Binary, OnInts, 0, op.Rem},
+	And:      {"and", Binary, numbers | Commutes, 0, op.None},
+	Or:       {"or", Binary, numbers | Commutes, 0, op.None},
+	Xor:      {"xor", Binary, numbers | Commutes, 0, op.None},
+	AndNot:   {"andnot", Binary, numbers, 0, op.None},
+	Not:      {"not", Unary, ints, 0, op.Not},
+	Shl:      {"shl", Binary, ints, 0, op.Shl},
+	ShrU:     {"shru", Binary, ints, 0, op.Shr},
+	ShrS:     {"shrs", Binary, ints | Signed, 0, op.Shr},
+	RotL:     {"rotl", Binary, ints, 0, op.RotL},
+	RotR:     {"rotr", Binary, ints, 0, op.RotR},
+	Clz:      {"clz", Unary, ints, 0, op.Clz},
+	Ctz:      {"ctz", Unary, ints, 0, op.Ctz},
+	PopCount: {"popcount", Unary, ints, 0, op.PopCount},
+	ByteSwap: {"byteswap", Unary, ints, 0, op.ByteSwap},
+
+	FDiv:    {"fdiv", Binary, floats, 0, op.Div},
+	FMin:    {"fmin", Binary, floats, 0, op.None},
+	FMax:    {"fmax", Binary, floats, 0, op.None},
+	Sqrt:    {"sqrt", Unary, floats, 0, op.Sqrt},
+	Floor:   {"floor", Unary, floats, 0, op.Floor},
+	Ceil:    {"ceil", Unary, floats, 0, op.Ceil},
+	Trunc:   {"trunc", Unary, floats, 0, op.Trunc},
+	Nearest: {"nearest", Unary, floats, 0, op.Nearest},
+
+	Ext8S:        {"ext8s", Convert, ints | Signed, 1, op.None},
+	Ext8U:        {"ext8u", Convert, ints, 1, op.None},
+	Ext16S:       {"ext16s", Convert, ints | Signed, 2, op.None},
+	Ext16U:       {"ext16u", Convert, ints, 2, op.None},
+	Ext32S:       {"ext32s", Convert, ints | Signed, 4, op.None},
+	Ext32U:       {"ext32u", Convert, ints, 4, op.None},
+	Narrow:       {"narrow", Convert, ints, 0, op.Convert},
+	IntToFloat:   {"inttofloat", Convert, floats | Signed, 0, op.Convert},
+	FloatToInt:   {"floattoint", Convert, ints | Signed, 0, op.Convert},
+	FloatToFloat: {"floattofloat", Convert, floats, 0, op.Convert},
+	Bitcast:      {"bitcast", Convert, numbers, 0, op.Bitcast},
+
+	Cmp:    {Name: "cmp", Traits: ints | HasCond},
+	Mask:   {Name: "mask", Traits: numbers | HasCond},
+	Select: {Name: "select", Traits: numbers | HasCond},
+
+	Load:     {"load", Loads, OnInts | OnFloats | HasImm, 0, op.None},
+	Load8S:   {"load8s", Loads, OnInts | HasImm | Signed, 1, op.None},
+	Load8U:   {"load8u", Loads, OnInts | HasImm, 1, op.None},
+	Load16S:  {"load16s", Loads, OnInts | HasImm | Signed, 2, op.None},
+	Load16U:  {"load16u", Loads, OnInts | HasImm, 2, op.None},
+	Load32S:  {"load32s", Loads, OnInts | HasImm | Signed, 4, op.None},
+	Load32U:  {"load32u", Loads, OnInts | HasImm, 4, op.None},
+	Store:    {"store", Stores, Acts | OnInts | OnFloats | HasImm, 0, op.None},
+	Store8:   {"store8", Stores, Acts | OnInts | HasImm, 1, op.None},
+	Store16:  {"store16", Stores, Acts | OnInts | HasImm, 2, op.None},
+	Store32:  {"store32", Stores, Acts | OnInts | HasImm, 4, op.None},
+	MemZero:  {Name: "memzero", Traits: Acts},
+	MemMove:  {Name: "memmove", Traits: Acts},
+	CtxLoad:  {Name: "ctxload", Traits: OnInts | OnFloats | HasImm},
+	CtxStore: {Name: "ctxstore", Traits: Acts | HasImm},
+
+	Check:      {Name: "check", Traits: Acts | HasImm | HasCond},
+	Call:       {Name: "call", Traits: Acts | HasImm},
+	Result:     {Name: "result", Traits: OnInts | OnFloats | HasImm},
+	Exit:       {Name: "exit", Traits: Acts | HasImm},
+	Poll:       {Name: "poll", Traits: Acts},
+	StackCheck: {Name: "stackcheck", Traits: Acts | HasImm},
+}
+
+// Info returns the op's row, which callers must not change.
+func (o Op) Info() *Info { return &table[o] }
+
+// Is reports whether the op has any of the traits.
+func (o Op) Is(t Traits) bool { return table[o].Traits&t != 0 }
+
+func (o Op) String() string { return table[o].Name }
+
+// Fold computes a Unary, Binary or Convert op of type t on one lane of
+// constants; from is the type of x. It reports false for a division that is not defined.
+func Fold(o Op, t, from Type, x, y int64) (int64, bool) {
+	info := &table[o]
+	switch o {
+	case And:
+		return x & y, true
+	case Or:
+		return x | y, true
+	case Xor:
+		return x ^ y, true
+	case AndNot:
+		return x &^ y, true
+	case FMin, FMax:
+		if o == FMin && FLt.Holds(t, x, y) || o == FMax && FGt.Holds(t, x, y) {
+			return x, true
+		}
+		return y, true
+	case RemS:
+		if _, ok := Fold(DivS, t, from, x, y); !ok {
+			return 0, false
+		}
+	}
+	if info.Width != 0 {
+		return t.Wrap(o.Extend(x)), true
+	}
+	k, to := from.kind(o.Is(Signed)), t.kind(o.Is(Signed))
+	r, fault := op.Eval(info.core, k, to, k.Wrap(uint64(x)), k.Wrap(uint64(y)))
+	return t.Wrap(int64(r)), fault == op.NoFault
+}
+
+// Extend widens the low bytes of x as a narrow load or an extension does.
+func (o Op) Extend(x int64) int64 {
+	spare := (64 - 8*uint(table[o].Width)) & 63
+	if o.Is(Signed) {
+		return x << spare >> spare
+	}
+	return int64(uint64(x) << spare >> spare)
+}

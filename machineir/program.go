@@ -1,0 +1,143 @@
+// Package machineir is the flat intermediate form between Core and machine
+// code: static single assignment on machine words, with explicit addresses,
+// checks and polls. It is what the optimizer transforms, and what the validator
+// shows that an image's bytes compute.
+//
+// This package holds the data structure with its checker, text form and hash.
+package machineir
+
+import (
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+)
+
+// Program is everything that goes into one image.
+//
+// Funcs[0] is the entry, which nothing calls. It takes up to abi.EntryLanes I64
+// parameters and has no results: it reads further lanes from the context and
+// stores its results there. Other functions take and give at most abi.CallInts
+// integers and abi.CallFloats floats.
+type Program struct {
+	Funcs     []*Func
+	Traps     []Trap
+	Exits     []ExitCall
+	Data      core.Segment
+	Transfer  int // the number of lanes in the context's transfer area
+	Positions core.Positions
+}
+
+// Trap is a way to fail. Its position is that of the instruction that raises it.
+type Trap struct {
+	Fault  op.Fault
+	Format string       // as in core.End
+	Args   []*core.Type // their lanes are in the transfer area
+}
+
+// ExitKind is what Go does for an Exit instruction.
+type ExitKind uint8
+
+// The kinds of exit. Operands and results are lanes in Core's canonical bits.
+const (
+	HostExit  ExitKind = iota // call the Core program's Hosts[Index]; it may read and write any memory
+	MathExit                  // compute op.Math(Index); it touches no memory
+	DeoptExit                 // interpret the rest of the Core program's Funcs[Index] from a safe point
+)
+
+// ExitCall describes one exit to Go.
+type ExitCall struct {
+	Kind  ExitKind
+	Index int
+	Block core.BlockID // where a DeoptExit's safe point is
+	Instr int
+}
+
+// Value indexes Func.Instrs: an instruction stands for the value that it defines.
+type Value int32
+
+// NoValue is no value: entry 0 of Func.Instrs is never used.
+const NoValue Value = 0
+
+// BlockID indexes Func.Blocks.
+type BlockID int32
+
+// Func is a function. It starts at block 0, which takes its parameters and which no edge enters.
+type Func struct {
+	Name    string
+	Results []Type
+	Instrs  []Instr
+	Blocks  []Block
+	Slots   []Slot
+
+	spare []Value // backs operand lists
+}
+
+// Slot is scratch memory in a function's frame, aligned to 8 bytes. It holds nothing until written.
+type Slot struct{ Size int64 }
+
+// Memory says what a load or store may touch.
+type Memory uint8
+
+// The classes of memory. MemZero and MemMove may write both of the first two.
+const (
+	Plain    Memory = iota // anything but a view's words
+	ViewWord               // a view's address, length or capacity; compiled code stores these only to slots
+	Constant               // constant data, which never changes
+)
+
+// Instr is an instruction or a block parameter.
+type Instr struct {
+	Op     Op
+	Type   Type // Void if it defines nothing
+	Cond   Cond
+	Memory Memory
+	Block  BlockID
+	Pos    core.Pos
+	Imm    int64
+	Args   []Value
+}
+
+// Block is a run of instructions and the transfer that ends it.
+type Block struct {
+	Params []Value
+	Code   []Value
+	End    End
+	Cold   bool // whether it is expected almost never to run
+}
+
+// EndKind is the kind of transfer that ends a block.
+type EndKind uint8
+
+// The transfers.
+const (
+	Dead     EndKind = iota // of a block that nothing reaches, and that holds nothing
+	Jump                    // to Edges[0]
+	Branch                  // to Edges[0] if Cond holds of Args[0] and Args[1], else to Edges[1]
+	Switch                  // to Edges[i] if the integer Args[0] is Cases[i], else to the last edge
+	Table                   // to Edges[Args[0]], where that I64 must be in range
+	Return                  // with Args as the results
+	TailCall                // to Funcs[Imm] with Args
+	Raise                   // Traps[Imm]
+)
+
+// End is the transfer that ends a block.
+type End struct {
+	Kind  EndKind
+	Cond  Cond
+	Pos   core.Pos
+	Imm   int64
+	Args  []Value
+	Edges []Edge
+	Cases []int64 // distinct, as Type.Wrap gives them
+}
+
+// Edge passes values to a block's parameters, all at once.
+type Edge struct {
+	To    BlockID
+	Count uint32 // as in core.Edge
+	Args  []Value
+}
+
+// Features is what the optimizer may assume of the processor.
+type Features struct {
+	VectorBytes int // 16, 32 or 64; 0 keeps all code scalar
+}

@@ -1,0 +1,65 @@
+package machineir
+
+import (
+	"math/bits"
+	"strconv"
+)
+
+// Type is the type of a value: a scalar, or a vector of a power of two of them.
+type Type uint8
+
+// The scalar types. Addresses are I64 and truth values are I32, 0 or 1.
+// I8 and I16 occur only as the lanes of vectors.
+const (
+	Void Type = iota
+	I8
+	I16
+	I32
+	I64
+	F32
+	F64
+)
+
+const laneMask, countShift = 7, 3
+
+// VectorOf returns the vector of n lanes, where n is a power of two up to 64.
+func VectorOf(lane Type, n int) Type { return lane | Type(bits.TrailingZeros(uint(n)))<<countShift }
+
+// Lane returns the type of one lane; that of a scalar is itself.
+func (t Type) Lane() Type { return t & laneMask }
+
+// Lanes returns the number of lanes.
+func (t Type) Lanes() int { return 1 << (t >> countShift & 7) }
+
+// IsVector reports whether the type has several lanes.
+func (t Type) IsVector() bool { return t > laneMask }
+
+// IsInt reports whether the type is a scalar integer, which lives in a general register.
+func (t Type) IsInt() bool { return t == I32 || t == I64 }
+
+// IsFloat reports whether the type's lanes are floats.
+func (t Type) IsFloat() bool { return t.Lane() >= F32 }
+
+// Size returns the number of bytes.
+func (t Type) Size() int { return [8]int{0, 1, 2, 4, 8, 4, 8}[t.Lane()] * t.Lanes() }
+
+// Bits returns the width of one lane.
+func (t Type) Bits() uint { return 8 * uint(t.Lane().Size()) }
+
+// Wrap returns the Imm of the constant of this type that has the low bits of x:
+// sign-extended for an integer lane, zero-extended for a float.
+func (t Type) Wrap(x int64) int64 {
+	spare := (64 - t.Bits()) & 63
+	if t.IsFloat() {
+		return int64(uint64(x) << spare >> spare)
+	}
+	return x << spare >> spare
+}
+
+func (t Type) String() string {
+	name := [8]string{"void", "i8", "i16", "i32", "i64", "f32", "f64", "invalid"}[t.Lane()]
+	if t.IsVector() {
+		name += "x" + strconv.Itoa(t.Lanes())
+	}
+	return name
+}
