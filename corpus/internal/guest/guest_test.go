@@ -1,0 +1,16 @@
+package guest
+
+import (
+	"errors"
+	"testing"
+)
+
+func TestCatch(t *testing.T) {
+	kind := errors.New("fault")
+	if err := Catch(kind, func() {}); err != nil {
+		t.Errorf("without a panic: %v", err)
+	}
+	if err := Catch(kind, func() { panic("why") }); !errors.Is(err, kind) || err.Error() != "fault: why" {
+		t.Errorf("with a panic: %v", err)
+	}
+}
