@@ -1,0 +1,29 @@
+module github.com/residua/residua/gates/bench
+
+go 1.26.0
+
+require (
+	github.com/residua/residua/core v0.0.0-00010101000000-000000000000
+	github.com/residua/residua/corpus v0.0.0-00010101000000-000000000000
+	github.com/residua/residua/machineir v0.0.0-00010101000000-000000000000
+	github.com/residua/residua/x64image v0.0.0-00010101000000-000000000000
+	github.com/residua/residua/x64native v0.0.0-00010101000000-000000000000
+	github.com/residua/residua/x64target v0.0.0-00010101000000-000000000000
+)
+
+require (
+	github.com/tetratelabs/wazero v1.12.0
+	github.com/yuin/gopher-lua v1.1.2
+	golang.org/x/arch v0.34.0
+	golang.org/x/sys v0.51.0
+)
+
+replace (
+	github.com/residua/residua/core => ../../core
+	github.com/residua/residua/corpus => ../../corpus
+	github.com/residua/residua/machineir => ../../machineir
+	github.com/residua/residua/x64image => ../../x64image
+	github.com/residua/residua/x64native => ../../x64native
+	github.com/residua/residua/x64process => ../../x64process
+	github.com/residua/residua/x64target => ../../x64target
+)

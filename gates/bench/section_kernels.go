@@ -1,0 +1,39 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/residua/residua/corpus/kernels"
+)
+
+// kernelSection compares the speed of compiled code.
+func kernelSection() section {
+	list := engines{
+		goEngine(),
+		gccEngine(),
+		wazeroEngine("wazero"),
+		wazeroEngine("wazero-simd", "-msimd128"),
+	}
+	return section{"kernels", list.names(), func(c *config) error {
+		t := newTable(c, "Kernels", list.names())
+		if err := list.measure(t, c.selectedKernels(), c.size); err != nil {
+			return err
+		}
+		finishKernels(t)
+		return nil
+	}}
+}
+
+// finishKernels ends a table of kernels with its means. The filter gains so
+// much from vector code that the headline mean is also given without it.
+func finishKernels(t *table) {
+	var classic []string
+	for _, k := range kernels.All() {
+		if k.Group == kernels.Classic {
+			classic = append(classic, k.Name)
+		}
+	}
+	t.mean("first eleven", classic)
+	t.mean("first eleven without filter", slices.DeleteFunc(classic, func(name string) bool { return name == "filter" }))
+	t.finish()
+}
