@@ -1,0 +1,221 @@
+// Package eval runs Machine IR directly, on real memory and with the calling
+// convention of compiled code. It is the oracle that native code is compared
+// with, and the source of profiles; it is written to be plain, not fast.
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/abi"
+)
+
+// MaxDepth is the depth of calls at which evaluation traps with a stack overflow.
+const MaxDepth = 100_000
+
+var (
+	// ErrUndefined reports an operation that the IR's checks should have ruled out.
+	ErrUndefined = errors.New("machine IR reached an undefined operation")
+	// ErrStepLimit reports that Env.MaxSteps was reached.
+	ErrStepLimit = errors.New("machine IR ran past its step limit")
+)
+
+// Env is what a run needs besides its arguments. The zero Env serves a program without host calls or fuel.
+type Env struct {
+	// Exit serves a host or deoptimization exit. It finds the operands at the start of lanes and leaves the results there.
+	Exit     func(call machineir.ExitCall, lanes []uint64) error
+	Selector int      // which entry to run
+	Fuel     int64    // updated by the run
+	Data     []uint64 // the program's loaded segment; Run sets it if it is nil
+	MaxSteps int64    // the most blocks to run; 0 for no limit
+	Profile  *Profile // if not nil, counts the edges taken
+}
+
+// Raised is the error of a run that trapped.
+type Raised struct {
+	Trap  machineir.Trap
+	Lanes []uint64   // the operands of its message
+	Stack []core.Pos // the instruction that trapped, then the calls that led there
+
+	scratch [][]uint64 // the operands may point into it
+}
+
+func (r *Raised) Error() string { return r.Trap.Fault.Error() }
+
+// Unwrap returns the fault.
+func (r *Raised) Unwrap() error { return r.Trap.Fault }
+
+// Run calls a checked program's entry with the lanes of its arguments and fills
+// in those of its results. Memory that the arguments refer to must be on the
+// heap, and be kept alive by the caller.
+func Run(p *machineir.Program, env *Env, args, results []uint64) error {
+	if env.Data == nil {
+		env.Data = p.Data.Load()
+	}
+	m := &machine{p: p, env: env, layouts: make([][]int32, len(p.Funcs))}
+	m.context = make([]uint64, abi.Lane(max(p.Transfer, len(args), len(results)))/8)
+	m.context[abi.Selector/8], m.context[abi.Fuel/8] = uint64(env.Selector), uint64(env.Fuel)
+	lanes := make([]int64, abi.EntryLanes)
+	for i, arg := range args {
+		if i < abi.EntryLanes {
+			lanes[i] = int64(arg)
+		} else {
+			m.transfer()[i-abi.EntryLanes] = arg
+		}
+	}
+	_, err := m.call(0, lanes)
+	env.Fuel = int64(m.context[abi.Fuel/8])
+	for i := range results {
+		results[i] = m.context[abi.Result(i)/8]
+	}
+	runtime.KeepAlive(env.Data)
+	return err
+}
+
+type machine struct {
+	p       *machineir.Program
+	env     *Env
+	context []uint64
+	layouts [][]int32  // for each function, where each value's lanes start in a frame
+	scratch [][]uint64 // the slots of the active frames
+	depth   int
+	steps   int64
+}
+
+func (m *machine) transfer() []uint64 { return m.context[abi.Transfer/8:] }
+
+// A frame holds each value as one word a lane, in the form of a constant's Imm.
+type frame struct {
+	*machine
+	index    int
+	f        *machineir.Func
+	at       []int32
+	words    []int64
+	slots    [][]uint64
+	returned []int64 // by the latest call
+}
+
+func (fr *frame) lanes(v machineir.Value) []int64 { return fr.words[fr.at[v]:fr.at[v+1]] }
+func (fr *frame) word(v machineir.Value) int64    { return fr.words[fr.at[v]] }
+
+func (fr *frame) gather(into []int64, values []machineir.Value) []int64 {
+	for _, v := range values {
+		into = append(into, fr.lanes(v)...)
+	}
+	return into
+}
+
+// poison fills fresh slots, so that a read before any write shows.
+const poison = 0xdeadbeefdeadbeef
+
+func (m *machine) enter(index int) *frame {
+	f := m.p.Funcs[index]
+	if m.layouts[index] == nil {
+		at := make([]int32, len(f.Instrs)+1)
+		for v := range f.Instrs {
+			at[v+1] = at[v] + int32(f.Instrs[v].Type.Lanes())
+		}
+		m.layouts[index] = at
+	}
+	at, first := m.layouts[index], len(m.scratch)
+	for _, s := range f.Slots {
+		m.scratch = append(m.scratch, slices.Repeat([]uint64{poison}, int(s.Size/8+1)))
+	}
+	return &frame{machine: m, index: index, f: f, at: at, words: make([]int64, at[len(f.Instrs)]), slots: m.scratch[first:]}
+}
+
+func (m *machine) call(index int, args []int64) ([]int64, error) {
+	if m.depth == MaxDepth {
+		return nil, &Raised{Trap: machineir.Trap{Fault: op.StackOverflow}}
+	}
+	m.depth++
+	for first := len(m.scratch); ; {
+		fr := m.enter(index)
+		end, err := fr.run(args)
+		if err != nil {
+			return nil, err
+		}
+		args, m.scratch = fr.gather(nil, end.Args), m.scratch[:first]
+		if end.Kind == machineir.Return {
+			m.depth--
+			return args, nil
+		}
+		index = int(end.Imm)
+	}
+}
+
+// run goes from block to block until one returns or makes a tail call.
+func (fr *frame) run(args []int64) (*machineir.End, error) {
+	var moved []int64
+	for b := machineir.BlockID(0); ; {
+		if fr.steps++; fr.steps == fr.env.MaxSteps {
+			return nil, ErrStepLimit
+		}
+		block := &fr.f.Blocks[b]
+		for _, v := range block.Params {
+			args = args[copy(fr.lanes(v), args):]
+		}
+		for _, v := range block.Code {
+			if err := fr.execute(v); err != nil {
+				return nil, err
+			}
+		}
+		end := &block.End
+		switch end.Kind {
+		case machineir.Return, machineir.TailCall:
+			return end, nil
+		case machineir.Raise:
+			return nil, fr.raise(end.Imm, end.Pos)
+		}
+		taken := fr.choose(end)
+		if taken < 0 || taken >= int64(len(end.Edges)) {
+			return nil, fmt.Errorf("%w: %s: entry %d of %s", ErrUndefined, fr.f.Name, taken, fr.f.EndString(b))
+		}
+		if fr.env.Profile != nil {
+			fr.env.Profile.counts[fr.index][b][taken]++
+		}
+		moved = fr.gather(moved[:0], end.Edges[taken].Args)
+		b, args = end.Edges[taken].To, moved
+	}
+}
+
+func (fr *frame) choose(end *machineir.End) int64 {
+	switch end.Kind {
+	case machineir.Branch:
+		if !fr.holds(end.Cond, end.Args, 0) {
+			return 1
+		}
+	case machineir.Switch:
+		if i := slices.Index(end.Cases, fr.word(end.Args[0])); i >= 0 {
+			return int64(i)
+		}
+		return int64(len(end.Cases))
+	case machineir.Table:
+		return fr.word(end.Args[0])
+	}
+	return 0
+}
+
+func (fr *frame) holds(cond machineir.Cond, args []machineir.Value, lane int) bool {
+	return cond.Holds(fr.f.Type(args[0]), fr.lanes(args[0])[lane], fr.lanes(args[1])[lane])
+}
+
+func (fr *frame) raise(trap int64, pos core.Pos) error {
+	return &Raised{Trap: fr.p.Traps[trap], Lanes: fr.transfer(), Stack: []core.Pos{pos}, scratch: fr.scratch}
+}
+
+func address(words []uint64) int64 { return int64(uintptr(unsafe.Pointer(&words[0]))) }
+
+// memory returns the n bytes at an address.
+func memory(at, n int64) []byte {
+	if n == 0 {
+		return nil
+	}
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&at)), n)
+}

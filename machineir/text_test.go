@@ -1,0 +1,101 @@
+package machineir_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/residua/residua/machineir"
+)
+
+func ExampleCursor() {
+	f := machineir.NewFunc("double", 4)
+	c := machineir.Cursor{F: f, Block: f.NewBlock()}
+	x := f.NewParam(c.Block, machineir.I64)
+	f.Results = []machineir.Type{machineir.I64}
+	c.End(machineir.End{Kind: machineir.Return}, c.Op(machineir.Add, x, x))
+	fmt.Print(f)
+	// Output:
+	// func "double" i64
+	// b0(v1: i64):
+	// 	v2: i64 = add v1, v1
+	// 	return v2
+}
+
+func sample(t testing.TB) string {
+	src, err := os.ReadFile("testdata/all.mir")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(src)
+}
+
+func TestTextRoundTrips(t *testing.T) {
+	src := sample(t)
+	for _, saved := range []string{src, "\uFEFF" + strings.ReplaceAll(src, "\n", "\r\n"), strings.TrimSpace(src)} {
+		p, err := machineir.Parse([]byte(saved))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := p.Check(); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(src, p.Clone().String()); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestFaultsAreFoundAndChangeTheHash(t *testing.T) {
+	src := sample(t)
+	good, _ := machineir.Parse([]byte(src))
+	for _, fault := range []struct{ old, new, want string }{
+		{"check.ult v1, v2", "check.ult v1, v4", "does not dominate"},
+		{"\texit #0", "\tctxstore v7 #0", "does not dominate"},
+		{"check.ult", "check.flt", "ill-typed"},
+		{"v2 #0", "v2 #2", "ill-typed"},
+		{"slot #0", "slot #1", "ill-typed"},
+		{"call v3, v5", "call v5, v3", "ill-typed"},
+		{"v6: f64 = result", "v6: i64 = result", "ill-typed"},
+		{"ctxstore v6 #0", "ctxstore v6 #32", "ill-typed"},
+		{"ctxstore v6 #0", "ctxstore v6 #120", "ill-typed"},
+		{"v9: f64x4", "v9: f64x2", "ill-typed"},
+		{"[-1, 3]", "[3, 3]", "ill-formed end"},
+		{"b1(v2), b4", "b1, b4", "do not fit"},
+		{"b1(v2), b4", "b1(v2), b2", "ill-formed end"},
+		{"b1(v2), b4", "b1(v2), b0", "no edge may go"},
+		{"return v3", "return v1", "ill-formed end"},
+		{"v2: i64):", "v2: f64):", "the entry must"},
+	} {
+		p, err := machineir.Parse([]byte(strings.Replace(src, fault.old, fault.new, 1)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err, ok := errors.AsType[*machineir.CheckError](p.Check()); !ok || !strings.Contains(err.Msg, fault.want) {
+			t.Errorf("%s: got %v, want %q", fault.new, err, fault.want)
+		}
+		if p.Hash() == good.Hash() {
+			t.Errorf("%s: the hash did not change", fault.new)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	src := sample(f)
+	for n := 0; n < len(src); n += 7 {
+		f.Add(src[:n])
+	}
+	f.Fuzz(func(t *testing.T, src string) {
+		p, err := machineir.Parse([]byte(src))
+		if err != nil || p.Check() != nil {
+			return
+		}
+		if again, err := machineir.Parse([]byte(p.String())); err != nil || again.Hash() != p.Hash() {
+			t.Errorf("the text of a checked program reads back differently: %v\n%s", err, p)
+		}
+	})
+}

@@ -1,0 +1,120 @@
+package machineir
+
+import "github.com/residua/residua/machineir/abi"
+
+// isValue reports whether a value may have the type.
+func (t Type) isValue() bool {
+	if t.IsVector() {
+		return I8 <= t.Lane() && t.Lane() <= F64 && t.Size() <= 64
+	}
+	return I32 <= t && t <= F64
+}
+
+// takes reports whether the op is defined on lanes of type t.
+func (o Op) takes(t Type) bool {
+	if t.IsFloat() {
+		return t.isValue() && o.Is(OnFloats)
+	}
+	return t.isValue() && o.Is(OnInts)
+}
+
+// are reports whether values have exactly the given types.
+func (c *Checker) are(values []Value, types ...Type) bool {
+	if len(values) != len(types) {
+		return false
+	}
+	for i, v := range values {
+		if c.f.Type(v) != types[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// relates reports whether cond can compare the first two of args.
+func (c *Checker) relates(cond Cond, args []Value) bool {
+	t := c.f.Type(args[0])
+	return cond < numConds && t == c.f.Type(args[1]) && t.IsFloat() == cond.IsFloat()
+}
+
+// wellTyped checks one instruction whose operands are known to be values.
+// callee is the function of the Call that a Result here would belong to.
+func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
+	o, t, args := in.Op, in.Type, in.Args
+	info := o.Info()
+	switch info.Form {
+	case Unary:
+		return o.takes(t) && c.are(args, t)
+	case Binary:
+		return o.takes(t) && c.are(args, t, t)
+	case Convert:
+		return o.takes(t) && len(args) == 1 && converts(o, c.f.Type(args[0]), t)
+	case Loads:
+		return o.takes(t) && c.are(args, I64) && 8*uint(info.Width) < t.Bits()
+	case Stores:
+		return t == Void && len(args) == 2 && c.are(args[:1], I64) && o.takes(c.f.Type(args[1])) &&
+			8*uint(info.Width) < c.f.Type(args[1]).Bits()
+	}
+	switch o {
+	case Const:
+		return t.isValue() && len(args) == 0 && in.Imm == t.Wrap(in.Imm)
+	case SlotAddr:
+		return t == I64 && len(args) == 0 && within(in.Imm, c.f.Slots)
+	case DataAddr:
+		return t == I64 && len(args) == 0
+	case Cmp:
+		return t == I32 && len(args) == 2 && c.relates(in.Cond, args) && !c.f.Type(args[0]).IsVector()
+	case Mask:
+		return c.are(args, t, t) && c.relates(in.Cond, args)
+	case Select:
+		return len(args) == 4 && c.relates(in.Cond, args) && c.are(args[2:], t, t) && c.f.Type(args[0]).Lanes() == t.Lanes()
+	case MemZero:
+		return t == Void && c.are(args, I64, I64)
+	case MemMove:
+		return t == Void && c.are(args, I64, I64, I64)
+	case CtxLoad:
+		return t.isValue() && !t.IsVector() && len(args) == 0 && (in.Imm == abi.Selector || c.writableWord(in.Imm))
+	case CtxStore:
+		return t == Void && len(args) == 1 && !c.f.Type(args[0]).IsVector() && c.writableWord(in.Imm)
+	case Check:
+		return t == Void && len(args) == 2 && c.relates(in.Cond, args) && !c.f.Type(args[0]).IsVector() && within(in.Imm, c.p.Traps)
+	case Call:
+		return t == Void && c.callable(in.Imm, args)
+	case Result:
+		return callee != nil && len(args) == 0 && within(in.Imm, callee.Results) && t == callee.Results[in.Imm]
+	case Exit:
+		return t == Void && len(args) == 0 && within(in.Imm, c.p.Exits)
+	case Poll:
+		return t == Void && c.are(args, I64)
+	case StackCheck:
+		return t == Void && len(args) == 0 && within(in.Imm, c.p.Traps)
+	}
+	return false
+}
+
+// writableWord reports whether a program may store to the context at an offset.
+// The other words belong to the envelope and the runner.
+func (c *Checker) writableWord(offset int64) bool {
+	return offset == abi.Result0 || offset == abi.Result1 || offset == abi.Fuel ||
+		offset%8 == 0 && abi.Transfer <= offset && offset < abi.Lane(c.p.Transfer)
+}
+
+func converts(o Op, from, to Type) bool {
+	if from.Lanes() != to.Lanes() {
+		return false
+	}
+	switch o {
+	case IntToFloat:
+		return !from.IsFloat()
+	case FloatToInt:
+		return from.IsFloat()
+	case FloatToFloat:
+		return from.IsFloat() && from != to
+	case Bitcast:
+		return from.IsFloat() != to.IsFloat() && from.Size() == to.Size()
+	case Narrow:
+		return !from.IsFloat() && from.Bits() > to.Bits()
+	}
+	width := 8 * uint(o.Info().Width)
+	return !from.IsFloat() && width <= from.Bits() && width < to.Bits()
+}
