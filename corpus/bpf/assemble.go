@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/residua/residua/corpus/internal/guest"
 )
 
 // A form is an opcode and its spelling. In the operand, k stands for a number.
@@ -68,7 +70,7 @@ func Assemble(text string) ([]Instr, error) {
 	var targets [][]string
 	labels := map[string]int{}
 	number := 0
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range strings.Lines(guest.Normalize(text)) {
 		number++
 		line, _, _ = strings.Cut(line, ";")
 		if label, rest, ok := strings.Cut(line, ":"); ok {

@@ -47,6 +47,7 @@ func (e *BracketError) Error() string {
 func Compile(text string) (*Program, error) {
 	type bracket struct{ pc, offset int }
 	var open []bracket
+	text = guest.Normalize(text)
 	p := &Program{}
 	for offset, c := range []byte(text) {
 		if strings.IndexByte("><+-.,[]", c) < 0 {

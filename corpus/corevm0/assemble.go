@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/residua/residua/corpus/internal/guest"
 )
 
 // Assemble reads code in the short notation and returns it as a verified
@@ -18,7 +20,7 @@ import (
 // The error is an [*Error].
 func Assemble(args, locals []Type, text string) (*Program, error) {
 	p := &Program{Args: args, Locals: locals}
-	for word := range strings.FieldsSeq(strings.TrimPrefix(text, "\ufeff")) {
+	for word := range strings.FieldsSeq(guest.Normalize(text)) {
 		in, ok := parseInstr(word)
 		if !ok {
 			return nil, errorAt(len(p.Code), ErrSyntax, "%.40q", word)

@@ -5,6 +5,12 @@ import (
 	"testing"
 )
 
+func TestNormalize(t *testing.T) {
+	if got := Normalize("\ufeffa\r\nb\rc\n"); got != "a\nb\nc\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestCatch(t *testing.T) {
 	kind := errors.New("fault")
 	if err := Catch(kind, func() {}); err != nil {
