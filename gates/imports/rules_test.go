@@ -1,0 +1,81 @@
+package imports
+
+import "github.com/residua/residua/tools/importgraph"
+
+type patterns = []importgraph.Pattern
+
+// A moduleRule lists what a module may import besides the standard library.
+type moduleRule struct {
+	siblings   patterns
+	thirdParty patterns
+}
+
+const (
+	arch = "golang.org/x/arch/..."
+	mod  = "golang.org/x/mod/..."
+	sys  = "golang.org/x/sys/..."
+)
+
+// testLibraries are open to every module's tests.
+var testLibraries = patterns{"github.com/google/go-cmp/...", "pgregory.net/rapid"}
+
+// peerModule is the one module that may import anything, other compilers included.
+const peerModule = "gates/bench"
+
+var moduleRules = map[string]moduleRule{
+	"core":       {},
+	"corpus":     {patterns{"core"}, patterns{"pgregory.net/rapid"}},
+	"machineir":  {patterns{"core"}, nil},
+	"x64target":  {patterns{"core", "machineir"}, patterns{arch}},
+	"x64image":   {patterns{"core", "machineir", "x64target"}, patterns{arch}},
+	"x64native":  {patterns{"core", "machineir", "x64target", "x64image"}, patterns{sys}},
+	"x64process": {patterns{"core", "machineir", "x64target", "x64image", "x64native"}, patterns{sys}},
+	"tools": {
+		patterns{"core", "machineir", "x64target", "x64image", "x64native", "x64process", "corpus"},
+		patterns{arch, mod, sys},
+	},
+	"gates": {
+		patterns{"core", "machineir", "x64target", "x64image", "x64native", "x64process", "corpus", "tools"},
+		append(patterns{arch, mod, sys}, testLibraries...),
+	},
+}
+
+// confinedUses lists the only packages in which each kind of use may appear,
+// in code or in tests.
+var confinedUses = map[importgraph.Kind]patterns{
+	importgraph.Cgo:      {"gates/coracle/...", "gates/bench/..."},
+	importgraph.Linkname: {"gates/coracle/...", "gates/bench/..."},
+}
+
+// A ban keeps some packages from importing others, in code other than tests.
+// Packages of this repository are named without the module prefix.
+type ban struct {
+	why      string
+	from     patterns // the packages that it binds
+	except   patterns // those among them that it does not
+	imports  patterns // what they may not import
+	indirect bool     // whether an import through other packages counts too
+}
+
+// libraries are the modules that users import.
+var libraries = patterns{"core/...", "corpus/...", "machineir/...", "x64target/...", "x64image/...", "x64native/...", "x64process/..."}
+
+var bans = []ban{
+	{
+		why:     "one routine contains every child",
+		from:    libraries,
+		except:  patterns{"x64process/contain"},
+		imports: patterns{"os/exec"},
+	},
+	{
+		why:     "only the runner and the containment routine make system calls",
+		from:    patterns{"core/...", "corpus/...", "machineir/...", "x64target/...", "x64image/..."},
+		imports: patterns{"syscall", "golang.org/x/sys/unix"},
+	},
+	{
+		why:      "a library opens no connection and loads no plugin",
+		from:     libraries,
+		imports:  patterns{"net", "net/http/...", "plugin"},
+		indirect: true,
+	},
+}
