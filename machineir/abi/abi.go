@@ -8,7 +8,7 @@ const Major = 1
 
 // Byte offsets of the context's words.
 const (
-	Result0     = 8 * iota // the first two result lanes; zero where there is none, and after a trap
+	Result0     = 8 * iota // the first two result lanes; zero after a trap
 	Result1                //
 	Poll                   // the work that may be done before the first yield
 	StackLimit             // a stack check traps when the stack pointer is below it

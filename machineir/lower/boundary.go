@@ -1,0 +1,188 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/abi"
+)
+
+// This file is the boundary with Go, across which lanes travel in Core's
+// canonical bits: the entry function, and exits.
+
+func (l *lowerer) entry(entries []int) {
+	first := l.src.Funcs[entries[0]]
+	l.newFunc(first)
+	l.p.Funcs[0], l.isEntry, l.Pos = l.F, true, 0
+	count := abi.EntryLanes
+	if len(entries) == 1 {
+		count = min(count, len(l.lanesOf(paramTypes(first)...)))
+	}
+	for range count {
+		l.F.NewParam(0, mir.I64)
+	}
+	if len(entries) == 1 && !isCalled(l.src, entries[0]) {
+		l.body(entries[0], l.arguments(first))
+		return
+	}
+	l.F.Name = "entry"
+	blocks := l.dispatch(len(entries))
+	for i, fn := range entries {
+		l.Block = blocks[i]
+		f := l.src.Funcs[fn]
+		l.leave(f.Results, l.call(fn, l.arguments(f)))
+	}
+}
+
+// dispatch returns a block for each of n entries.
+func (l *lowerer) dispatch(n int) []mir.BlockID {
+	blocks := make([]mir.BlockID, n)
+	if n == 1 {
+		return blocks
+	}
+	end := mir.End{Kind: mir.Switch}
+	for i := range blocks {
+		blocks[i] = l.F.NewBlock()
+		end.Edges, end.Cases = append(end.Edges, l.Edge(blocks[i])), append(end.Cases, int64(i))
+	}
+	end.Cases = end.Cases[:n-1]
+	l.End(end, l.contextLoad(mir.I64, abi.Selector))
+	return blocks
+}
+
+func isCalled(p *core.Program, fn int) bool {
+	for _, f := range p.Funcs {
+		for b := range f.Blocks {
+			block := &f.Blocks[b]
+			if block.End.Kind == core.TailCall && block.End.Callee == fn ||
+				slices.ContainsFunc(block.Instrs, func(in core.Instr) bool { return in.Op == op.Call && in.Imm == uint64(fn) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// arguments returns the lanes of an entry's parameters.
+func (l *lowerer) arguments(f *core.Func) []mir.Value {
+	lanes := l.lanesOf(paramTypes(f)...)
+	args := make([]mir.Value, len(lanes))
+	for i, lane := range lanes {
+		t := machineType(lane.Kind)
+		if i >= abi.EntryLanes {
+			args[i] = l.contextLoad(t, abi.Lane(i-abi.EntryLanes))
+			continue
+		}
+		if args[i] = l.F.Blocks[0].Params[i]; t.Size() == 4 {
+			args[i] = l.Convert(mir.Narrow, mir.I32, args[i])
+		}
+		if t.IsFloat() {
+			args[i] = l.Convert(mir.Bitcast, t, args[i])
+		}
+	}
+	return args
+}
+
+// leave returns from the function in hand with the lanes of its results.
+func (l *lowerer) leave(types []*core.Type, results []mir.Value) {
+	if !l.isEntry {
+		l.End(mir.End{Kind: mir.Return}, results...)
+		return
+	}
+	for i, lane := range l.lanesOf(types...) {
+		v := results[i]
+		if l.Canonical && lane.Kind.IsFloat() {
+			v = l.Select(mir.FEq, v, v, l.bitsOf(v), l.Const(l.bitsType(v), canonicalNaN(lane.Kind)))
+			v = l.widen(op.U32, v)
+		} else {
+			v = l.canonical(lane.Kind, v)
+		}
+		l.contextStore(abi.Result(i), v)
+	}
+	for i := len(results); l.Canonical && i < abi.ResultWords; i++ {
+		l.contextStore(abi.Result(i), l.Const(mir.I64, 0))
+	}
+	l.End(mir.End{Kind: mir.Return})
+}
+
+func canonicalNaN(k op.Kind) int64 {
+	if k == op.F32 {
+		return 0x7fc00000
+	}
+	return 0x7ff8000000000000
+}
+
+// canonical returns a 64-bit value that holds the canonical bits of a lane.
+func (l *lowerer) canonical(k op.Kind, v mir.Value) mir.Value {
+	switch k {
+	case op.F64:
+		return v
+	case op.F32:
+		v = l.bitsOf(v)
+	}
+	return l.widen(k, v)
+}
+
+func (l *lowerer) contextLoad(t mir.Type, offset int64) mir.Value {
+	reserve(l.p, offset)
+	return l.Emit(mir.Instr{Op: mir.CtxLoad, Type: t, Imm: offset})
+}
+
+func (l *lowerer) contextStore(offset int64, v mir.Value) {
+	reserve(l.p, offset)
+	l.Emit(mir.Instr{Op: mir.CtxStore, Imm: offset}, v)
+}
+
+// reserve makes the transfer area reach the word at offset.
+func reserve(p *mir.Program, offset int64) {
+	p.Transfer = max(p.Transfer, int(offset-abi.Transfer)/8+1)
+}
+
+// send puts values in the transfer area.
+func (l *lowerer) send(values []core.Value) {
+	next := 0
+	for _, v := range values {
+		for i, lane := range l.lanesOf(l.f.Types[v]) {
+			l.contextStore(abi.Lane(next), l.canonical(lane.Kind, l.values[v].lanes[i]))
+			next++
+		}
+	}
+}
+
+// exit leaves for Go, and returns the lanes of the results that come back.
+func (l *lowerer) exit(call mir.ExitCall, results ...*core.Type) []mir.Value {
+	index, known := l.exits[call]
+	if !known {
+		if l.exits == nil {
+			l.exits = map[mir.ExitCall]int64{}
+		}
+		index = int64(len(l.p.Exits))
+		l.exits[call], l.p.Exits = index, append(l.p.Exits, call)
+	}
+	l.Emit(mir.Instr{Op: mir.Exit, Imm: index})
+	var lanes []mir.Value
+	for i, lane := range l.lanesOf(results...) {
+		lanes = append(lanes, l.contextLoad(machineType(lane.Kind), abi.Lane(i)))
+	}
+	return lanes
+}
+
+func (l *lowerer) math(m op.Math, args ...mir.Value) mir.Value {
+	for i, v := range args {
+		l.contextStore(abi.Lane(i), v)
+	}
+	return l.exit(mir.ExitCall{Kind: mir.MathExit, Index: int(m)}, core.F64)[0]
+}
+
+// safePoint has the interpreter finish this one activation when the condition fails.
+func (l *lowerer) safePoint(in *core.Instr, b core.BlockID, i int) {
+	held, failed := l.F.NewBlock(), l.F.NewBlock()
+	cond, x, y := l.condition(l.word(in.Args[0]))
+	l.Branch(cond, x, y, l.Edge(held), l.Edge(failed))
+	l.Block, l.F.Blocks[failed].Cold = failed, true
+	l.send(in.Args[1:])
+	l.leave(l.f.Results, l.exit(mir.ExitCall{Kind: mir.DeoptExit, Index: l.fn, Block: b, Instr: i}, l.f.Results...))
+	l.Block = held
+}

@@ -1,0 +1,118 @@
+package lower
+
+import (
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	mir "github.com/residua/residua/machineir"
+)
+
+// bytes lowers the ops on runs of bytes.
+func (l *lowerer) bytes(in *core.Instr) {
+	switch args := in.Args; in.Op {
+	case op.LoadLE, op.LoadBE:
+		k := l.kind(in.Results[0])
+		v := l.loadFrom(args[0], k, l.run(args, k), 0)
+		if in.Op == op.LoadBE {
+			v = l.swapBytes(k, v)
+		}
+		l.give(in, v)
+	case op.StoreLE, op.StoreBE:
+		k, v := l.kind(args[2]), l.word(args[2])
+		if in.Op == op.StoreBE {
+			v = l.swapBytes(k, v)
+		}
+		l.Emit(mir.Instr{Op: storeOp(k)}, l.run(args, k), v)
+	case op.Equal:
+		l.give(in, l.equal(args[0], args[1]))
+	case op.Compare:
+		a, b := l.window(args[0]), l.window(args[1])
+		order := l.compare(a.at, b.at, l.Select(mir.Lt, a.length, b.length, a.length, b.length))
+		byLength := l.Op(mir.Sub, l.Cmp(mir.Gt, a.length, b.length), l.Cmp(mir.Lt, a.length, b.length))
+		l.give(in, l.Select(mir.Ne, order, l.zeroLike(order), order, l.widen(op.I32, byLength)))
+	}
+}
+
+// run returns the checked address of an integer of kind k, given the bytes and an offset.
+func (l *lowerer) run(args []core.Value, k op.Kind) mir.Value {
+	w, offset := l.window(args[0]), l.index64(args[1])
+	l.check(mir.ULt, offset, w.length, op.Bounds)
+	if size := int64(k.Bits() / 8); size > 1 {
+		l.check(mir.ULt, l.OpImm(mir.Add, offset, size-1), w.length, op.Bounds)
+	}
+	return l.element(w, offset)
+}
+
+func (l *lowerer) loadFrom(view core.Value, k op.Kind, at mir.Value, offset int64) mir.Value {
+	return l.Emit(mir.Instr{Op: loadOp(k), Type: machineType(k), Imm: offset, Memory: class(core.Lane{}, l.values[view].constant)}, at)
+}
+
+// maxInlineEqual is the longest known length that is compared without a loop.
+const maxInlineEqual = 64
+
+func (l *lowerer) equal(x, y core.Value) mir.Value {
+	a, b := l.window(x), l.window(y)
+	sameLength, done := l.F.NewBlock(), l.F.NewBlock()
+	l.Branch(mir.Eq, a.length, b.length, l.Edge(sameLength), l.Edge(done, l.Const(mir.I32, 0)))
+	l.Block = sameLength
+	n, known := l.F.Const(a.length)
+	if !known {
+		n, known = l.F.Const(b.length)
+	}
+	var difference mir.Value
+	if known && uint64(n) <= maxInlineEqual {
+		difference = l.Const(mir.I64, 0)
+		for offset, k := int64(0), op.U64; offset < n; {
+			if size := int64(k.Bits() / 8); offset+size > n {
+				k-- // The unsigned kinds are in order of width.
+			} else {
+				bits := l.Op(mir.Xor, l.loadFrom(x, k, a.at, offset), l.loadFrom(y, k, b.at, offset))
+				difference, offset = l.Op(mir.Or, difference, l.widen(k, bits)), offset+size
+			}
+		}
+	} else {
+		difference = l.compare(a.at, b.at, a.length)
+	}
+	l.Jump(done, l.Cmp(mir.Eq, difference, l.zeroLike(difference)))
+	l.Block = done
+	return l.F.NewParam(done, mir.I32)
+}
+
+// compare orders the n bytes at a and at b, giving -1, 0 or 1.
+func (l *lowerer) compare(a, b, n mir.Value) mir.Value {
+	if l.compareBytes == 0 {
+		l.compareBytes = int64(len(l.p.Funcs))
+		l.p.Funcs = append(l.p.Funcs, compareBytes())
+	}
+	l.Emit(mir.Instr{Op: mir.Call, Imm: l.compareBytes}, a, b, n)
+	return l.Emit(mir.Instr{Op: mir.Result, Type: mir.I64})
+}
+
+// compareBytes builds the helper behind compare: one loop over words, then one over the bytes that are left.
+func compareBytes() *mir.Func {
+	f := mir.NewFunc("compare bytes", 48)
+	f.Results = []mir.Type{mir.I64}
+	c := mir.Cursor{F: f, Block: f.NewBlock()}
+	a, b, n := f.NewParam(0, mir.I64), f.NewParam(0, mir.I64), f.NewParam(0, mir.I64)
+	differ := f.NewBlock()
+	done := c.Const(mir.I64, 0)
+	for _, loop := range []struct {
+		load mir.Op
+		step int64
+	}{{mir.Load, 8}, {mir.Load8U, 1}} {
+		head, body, after := f.NewBlock(), f.NewBlock(), f.NewBlock()
+		last := c.OpImm(mir.Sub, n, loop.step-1)
+		c.Jump(head, done)
+		c.Block, done = head, f.NewParam(head, mir.I64)
+		c.Branch(mir.Lt, done, last, c.Edge(body), c.Edge(after))
+		c.Block = body
+		x := c.Emit(mir.Instr{Op: loop.load, Type: mir.I64}, c.Op(mir.Add, a, done))
+		y := c.Emit(mir.Instr{Op: loop.load, Type: mir.I64}, c.Op(mir.Add, b, done))
+		c.Branch(mir.Eq, x, y, c.Edge(head, c.OpImm(mir.Add, done, loop.step)), c.Edge(differ, x, y))
+		c.Block = after
+	}
+	c.End(mir.End{Kind: mir.Return}, c.Const(mir.I64, 0))
+	c.Block = differ
+	x, y := c.Op(mir.ByteSwap, f.NewParam(differ, mir.I64)), c.Op(mir.ByteSwap, f.NewParam(differ, mir.I64))
+	c.End(mir.End{Kind: mir.Return}, c.Select(mir.ULt, x, y, c.Const(mir.I64, -1), c.Const(mir.I64, 1)))
+	return f
+}

@@ -1,0 +1,212 @@
+package lower
+
+import (
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	mir "github.com/residua/residua/machineir"
+)
+
+// memory lowers the ops on views.
+func (l *lowerer) memory(in *core.Instr) {
+	switch args := in.Args; in.Op {
+	case op.Scratch:
+		size := max(l.resultType(in).Elem().Size()+7, 8) &^ 7
+		slot := l.Emit(mir.Instr{Op: mir.SlotAddr, Type: mir.I64, Imm: int64(len(l.F.Slots))})
+		l.F.Slots = append(l.F.Slots, mir.Slot{Size: size})
+		l.Emit(mir.Instr{Op: mir.MemZero}, slot, l.Const(mir.I64, size))
+		l.giveView(in, false, slot, mir.NoValue, mir.NoValue)
+	case op.Data:
+		at := l.offset(l.Emit(mir.Instr{Op: mir.DataAddr, Type: mir.I64}), l.p.Data.Offsets[in.Imm])
+		n := mir.NoValue
+		if l.kind(in.Results[0]) != op.Ref {
+			n = l.Const(mir.I64, int64(l.src.Data[in.Imm].Type.NumFields()))
+		}
+		l.giveView(in, true, at, n, n)
+	case op.Len:
+		l.give(in, l.values[args[0]].lanes[1])
+	case op.Cap:
+		l.give(in, l.values[args[0]].lanes[2])
+	case op.IsNil:
+		l.give(in, l.Cmp(mir.Eq, l.word(args[0]), l.Const(mir.I64, 0)))
+	case op.Same:
+		l.give(in, l.Cmp(mir.Eq, l.word(args[0]), l.word(args[1])))
+	case op.Index:
+		at, _ := l.place(args)
+		l.giveView(in, l.values[args[0]].constant, at, mir.NoValue, mir.NoValue)
+	case op.Field:
+		at := l.offset(l.pointee(args[0]), l.f.Types[args[0]].Elem().Offset(int(in.Imm)))
+		l.giveView(in, l.values[args[0]].constant, at, mir.NoValue, mir.NoValue)
+	case op.Reslice:
+		l.reslice(in)
+	case op.View:
+		l.view(in)
+	case op.Load:
+		l.load(in)
+	case op.Store:
+		at, elem := l.place(args[:len(args)-1])
+		for i, lane := range l.lanesOf(elem) {
+			l.Emit(mir.Instr{Op: storeOp(lane.Kind), Imm: lane.Offset, Memory: class(lane, false)}, at, l.values[args[len(args)-1]].lanes[i])
+		}
+	case op.Copy:
+		to, from := l.window(args[0]), l.window(args[1])
+		n := l.Select(mir.Lt, to.length, from.length, to.length, from.length)
+		l.Emit(mir.Instr{Op: mir.MemMove}, to.at, from.at, l.scale(n, to.elem.Size()))
+		l.give(in, n)
+	case op.Clear:
+		l.clear(args[0])
+	default:
+		l.bytes(in)
+	}
+}
+
+// giveView defines a view from as many of the three lanes as its type has. A ref must not be nil.
+func (l *lowerer) giveView(in *core.Instr, constant bool, at, length, capacity mir.Value) {
+	l.give(in, at, length, capacity)
+	result := &l.values[in.Results[0]]
+	result.nonNil, result.constant = true, constant
+}
+
+// A window is the run of elements behind a span, string, slice or ref to an array.
+type window struct {
+	at, length, capacity mir.Value
+	elem                 *core.Type
+}
+
+func (l *lowerer) window(v core.Value) window {
+	t, lanes := l.f.Types[v], l.values[v].lanes
+	if t.Kind() != op.Ref {
+		return window{lanes[0], lanes[1], lanes[len(lanes)-1], t.Elem()}
+	}
+	n := l.Const(mir.I64, int64(t.Elem().NumFields()))
+	return window{l.pointee(v), n, n, t.Elem().Elem()}
+}
+
+// pointee returns the address in a ref, checked not to be nil.
+func (l *lowerer) pointee(ref core.Value) mir.Value {
+	if !l.values[ref].nonNil {
+		l.check(mir.Ne, l.word(ref), l.Const(mir.I64, 0), op.NilRef)
+	}
+	return l.word(ref)
+}
+
+// place returns the checked address and the type of what a ref, or a view and an index, name.
+func (l *lowerer) place(args []core.Value) (mir.Value, *core.Type) {
+	if len(args) == 1 {
+		return l.pointee(args[0]), l.f.Types[args[0]].Elem()
+	}
+	w, i := l.window(args[0]), l.index64(args[1])
+	l.check(mir.ULt, i, w.length, op.Bounds)
+	return l.element(w, i), w.elem
+}
+
+// index64 extends an index, so that a negative one is above every length when read as unsigned.
+func (l *lowerer) index64(v core.Value) mir.Value { return l.widen(l.kind(v), l.word(v)) }
+
+func (l *lowerer) element(w window, i mir.Value) mir.Value {
+	if n, ok := l.F.Const(i); ok {
+		return l.offset(w.at, n*w.elem.Size())
+	}
+	return l.Op(mir.Add, w.at, l.scale(i, w.elem.Size()))
+}
+
+func (l *lowerer) offset(at mir.Value, bytes int64) mir.Value {
+	if bytes == 0 {
+		return at
+	}
+	return l.OpImm(mir.Add, at, bytes)
+}
+
+func (l *lowerer) scale(n mir.Value, size int64) mir.Value {
+	for shift := range int64(32) {
+		if size == 1<<shift {
+			if shift == 0 {
+				return n
+			}
+			return l.OpImm(mir.Shl, n, shift)
+		}
+	}
+	return l.OpImm(mir.Mul, n, size)
+}
+
+func (l *lowerer) reslice(in *core.Instr) {
+	w, low, high := l.window(in.Args[0]), l.index64(in.Args[1]), l.index64(in.Args[2])
+	if len(in.Args) == 4 {
+		limit := l.index64(in.Args[3])
+		l.check(mir.ULe, limit, w.capacity, op.Bounds)
+		w.capacity = limit
+	}
+	l.check(mir.ULe, high, w.capacity, op.Bounds)
+	l.check(mir.ULe, low, high, op.Bounds)
+	l.giveView(in, l.values[in.Args[0]].constant, l.element(w, low), l.Op(mir.Sub, high, low), l.Op(mir.Sub, w.capacity, low))
+}
+
+func (l *lowerer) view(in *core.Instr) {
+	from, to := in.Args[0], l.resultType(in)
+	if l.kind(from) == to.Kind() {
+		l.values[in.Results[0]] = l.values[from]
+		return
+	}
+	w := l.window(from)
+	if to.Kind() == op.Ref {
+		l.check(mir.UGe, w.length, l.Const(mir.I64, int64(to.Elem().NumFields())), op.Bounds)
+	}
+	l.giveView(in, l.values[from].constant, w.at, w.length, w.length)
+	l.values[in.Results[0]].nonNil = to.Kind() == op.Ref && to.Elem().NumFields() > 0
+}
+
+func (l *lowerer) load(in *core.Instr) {
+	at, elem := l.place(in.Args)
+	constant := l.values[in.Args[0]].constant
+	l.flat = l.flat[:0]
+	for _, lane := range l.lanesOf(elem) {
+		l.flat = append(l.flat, l.Emit(mir.Instr{
+			Op: loadOp(lane.Kind), Type: machineType(lane.Kind), Imm: lane.Offset, Memory: class(lane, constant),
+		}, at))
+	}
+	l.give(in, l.flat...)
+	l.values[in.Results[0]].constant = constant
+}
+
+func (l *lowerer) clear(v core.Value) {
+	size := l.f.Types[v].Elem().Size()
+	if l.kind(v) == op.Ref {
+		l.Emit(mir.Instr{Op: mir.MemZero}, l.pointee(v), l.Const(mir.I64, size))
+		return
+	}
+	w := l.window(v)
+	l.Emit(mir.Instr{Op: mir.MemZero}, w.at, l.scale(w.length, size))
+}
+
+func class(lane core.Lane, constant bool) mir.Memory {
+	switch {
+	case constant:
+		return mir.Constant
+	case lane.InView:
+		return mir.ViewWord
+	}
+	return mir.Plain
+}
+
+func loadOp(k op.Kind) mir.Op {
+	switch k {
+	case op.Bool, op.U8:
+		return mir.Load8U
+	case op.I8:
+		return mir.Load8S
+	case op.U16:
+		return mir.Load16U
+	case op.I16:
+		return mir.Load16S
+	}
+	return mir.Load
+}
+
+func storeOp(k op.Kind) mir.Op {
+	switch k.Bits() {
+	case 8:
+		return mir.Store8
+	case 16:
+		return mir.Store16
+	}
+	return mir.Store
+}
