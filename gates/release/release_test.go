@@ -14,7 +14,10 @@ import (
 
 var install = flag.Bool("install", false, "release a clone of HEAD and install from it")
 
-const prefix = "github.com/residua/residua"
+const (
+	prefix     = "github.com/residua/residua"
+	userModule = "example.com/user"
+)
 
 func TestInstall(t *testing.T) {
 	if !*install {
@@ -82,10 +85,9 @@ func isolated(cache string) []string {
 }
 
 func getCore(sh shell, version string) {
-	sh.run("go", "mod", "init", "example.com/user")
+	sh.run("go", "mod", "init", userModule)
 	sh.run("go", "get", prefix+"/core/...@"+version)
-	sh.allowModules([]string{prefix + "/core"}, "-deps", "-f={{with .Module}}{{.Path}}{{end}}", prefix+"/core/...")
-	sh.allowModules([]string{prefix + "/core", "example.com/user", "github.com/google/go-cmp", "pgregory.net/rapid"}, "-m", "-f={{.Path}}", "all")
+	sh.allowModules(prefix + "/core")
 	sh.run("go", "build", prefix+"/core/...")
 }
 
@@ -97,16 +99,16 @@ func getLibraries(sh shell, version string) {
 	if err := os.WriteFile(filepath.Join(sh.dir, "main.go"), program, 0o666); err != nil {
 		sh.t.Fatal(err)
 	}
-	sh.run("go", "mod", "init", "example.com/user")
+	sh.run("go", "mod", "init", userModule)
 	sh.run("go", "get", prefix+"/core/gosrc@"+version, prefix+"/x64native/jit@"+version)
 	sh.expect("42 [42 6]\n270 [270 6]", "go", "run", ".", sh.guest())
 
 	sh.run("go", "get", prefix+"/x64process@"+version, prefix+"/corpus@"+version)
-	allowed := []string{"example.com/user", "golang.org/x/arch", "golang.org/x/sys", "github.com/google/go-cmp", "pgregory.net/rapid"}
+	allowed := []string{"golang.org/x/arch", "golang.org/x/sys"}
 	for _, library := range []string{"core", "corpus", "machineir", "x64target", "x64image", "x64native", "x64process"} {
 		allowed = append(allowed, prefix+"/"+library)
 	}
-	sh.allowModules(append(allowed, "rsc.io/pdf"), "-m", "-f={{.Path}}", "all") // x/arch requires rsc.io/pdf
+	sh.allowModules(allowed...)
 }
 
 func installCommand(sh shell, version string) {
@@ -154,16 +156,20 @@ func (sh shell) expect(want, name string, args ...string) {
 	}
 }
 
-// allowModules checks the module paths that go list prints.
-func (sh shell) allowModules(allowed []string, listArgs ...string) {
+// allowModules checks what the user's module and ours require. Test libraries
+// may appear in the graph; gates/imports keeps them out of the code.
+func (sh shell) allowModules(allowed ...string) {
 	sh.t.Helper()
-	paths := strings.Fields(sh.run("go", append([]string{"list"}, listArgs...)...))
-	if !slices.Contains(paths, prefix+"/core") {
-		sh.t.Errorf("go list %q does not even give core: %q", listArgs, paths)
+	allowed = append(allowed, "go", "github.com/google/go-cmp", "pgregory.net/rapid")
+	graph := sh.run("go", "mod", "graph")
+	if !strings.Contains(graph, userModule+" "+prefix+"/core@") {
+		sh.t.Errorf("the module graph lacks core:\n%s", graph)
 	}
-	for _, path := range paths {
-		if !slices.Contains(allowed, path) {
-			sh.t.Errorf("%s enters a user's build", path)
+	for edge := range strings.Lines(graph) {
+		from, to, _ := strings.Cut(edge, " ")
+		to, _, _ = strings.Cut(to, "@")
+		if (from == userModule || strings.HasPrefix(from, prefix)) && !slices.Contains(allowed, to) {
+			sh.t.Errorf("%s brings %s into a user's build", from, to)
 		}
 	}
 }
