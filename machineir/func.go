@@ -60,7 +60,7 @@ func (f *Func) AccessSize(in *Instr) int {
 	switch info := in.Op.Info(); {
 	case info.Width != 0:
 		return int(info.Width)
-	case info.Form == Stores:
+	case info.Form == Stores || in.Op == StoreMasked:
 		return f.Type(in.Args[1]).Size()
 	}
 	return in.Type.Size()

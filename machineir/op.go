@@ -47,6 +47,8 @@ const (
 	Trunc
 	Nearest
 
+	// Between vectors, a conversion other than Bitcast takes as many low lanes as both have, and clears any others.
+
 	Ext8S // the low bits of an I32 or I64, extended to the instruction's type
 	Ext8U
 	Ext16S
@@ -57,10 +59,10 @@ const (
 	IntToFloat // signed
 	FloatToInt // signed, truncating; the least integer where the value does not fit
 	FloatToFloat
-	Bitcast // between an integer and a float of one size
+	Bitcast // between an integer and a float of one size, or two vectors of one size
 
 	Cmp    // x, y: I32 1 if Cond holds, else 0
-	Mask   // x, y: all bits of their type set if Cond holds, else none
+	Mask   // x, y: all bits of their type set if Cond holds, else none; vectors of floats may give integer lanes
 	Select // x, y, a, b: a if Cond holds of x and y, else b
 
 	Load // address: from Imm bytes past it, at any alignment
@@ -85,6 +87,29 @@ const (
 	Exit       // leaves for Go to serve Exits[Imm], with operands and results in the transfer area
 	Poll       // cost: takes that I64 from the poll counter, and yields to Go if it is then negative
 	StackCheck // raises Traps[Imm] if the stack is used up
+
+	// The remaining ops are for vectors alone. A mask is an integer vector of the
+	// shape of the data, and each of its lanes must have all bits set or none.
+
+	MinS
+	MinU
+	MaxS
+	MaxU
+	MulLowS     // on I64 lanes: the product of the low halves
+	MulLowU     //
+	Iota        // lane i holds i times Imm
+	Splat       // x: the scalar in every lane; an I32 is cut to narrower lanes
+	First       // x: lane 0 as a scalar; a narrow lane is zero-extended to I32
+	Half        // x: its lower half if Imm is 0, its upper half if Imm is 1
+	Shuffle     // x, y: in every 16 bytes, two 32-bit lanes of x and then two of y, each chosen by two bits of Imm
+	Zip         // x, y, of 16 bytes: the lanes of their lower halves in turn
+	PackS       // x, y, of 16 bytes: their signed lanes one after another, saturated to half the width
+	PackU       // the same, saturated to unsigned bytes
+	SumDiffs    // x, y: each I64 lane sums the distances between eight unsigned bytes of each
+	Signs       // x: an I64 whose bit i is the top bit of byte i
+	Blend       // mask, a, b: a where the mask is set, else b
+	LoadMasked  // address, mask: reads only the lanes where the mask is set; the others are zero
+	StoreMasked // address, value, mask: writes only the lanes where the mask is set
 
 	numOps
 )
@@ -118,6 +143,7 @@ const (
 	// One that is neither Pure nor Acts may be dropped, but relies on the checks before it.
 	Acts
 	Signed // a narrow load or extension copies the sign bit; arithmetic reads its operands as signed
+	Packed // the op is for vectors alone
 )
 
 // Info is an op's row in the table.
@@ -215,6 +241,26 @@ var table = [numOps]Info{
 	Exit:       {Name: "exit", Traits: Acts | HasImm},
 	Poll:       {Name: "poll", Traits: Acts},
 	StackCheck: {Name: "stackcheck", Traits: Acts | HasImm},
+
+	MinS:        {"mins", Binary, ints | Packed | Commutes | Signed, 0, op.Min},
+	MinU:        {"minu", Binary, ints | Packed | Commutes, 0, op.Min},
+	MaxS:        {"maxs", Binary, ints | Packed | Commutes | Signed, 0, op.Max},
+	MaxU:        {"maxu", Binary, ints | Packed | Commutes, 0, op.Max},
+	MulLowS:     {Name: "mullows", Traits: ints | Packed | Commutes | Signed},
+	MulLowU:     {Name: "mullowu", Traits: ints | Packed | Commutes},
+	Iota:        {Name: "iota", Traits: ints | Packed | HasImm},
+	Splat:       {Name: "splat", Traits: numbers | Packed},
+	First:       {Name: "first", Traits: numbers | Packed},
+	Half:        {Name: "half", Traits: numbers | Packed | HasImm},
+	Shuffle:     {Name: "shuffle", Traits: numbers | Packed | HasImm},
+	Zip:         {Name: "zip", Traits: numbers | Packed},
+	PackS:       {Name: "packs", Traits: ints | Packed},
+	PackU:       {Name: "packu", Traits: ints | Packed},
+	SumDiffs:    {Name: "sumdiffs", Traits: ints | Packed | Commutes},
+	Signs:       {Name: "signs", Traits: ints | Packed},
+	Blend:       {Name: "blend", Traits: numbers | Packed},
+	LoadMasked:  {Name: "loadmasked", Traits: OnInts | OnFloats | Packed | HasImm},
+	StoreMasked: {Name: "storemasked", Traits: Acts | Packed | HasImm},
 }
 
 // Info returns the op's row, which callers must not change.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// Type is the type of a value: a scalar, or a vector of a power of two of them.
+// Type is the type of a value: a scalar, or a vector of 16, 32 or 64 bytes of them.
 type Type uint8
 
 // The scalar types. Addresses are I64 and truth values are I32, 0 or 1.
@@ -27,6 +27,20 @@ func VectorOf(lane Type, n int) Type { return lane | Type(bits.TrailingZeros(uin
 
 // Lane returns the type of one lane; that of a scalar is itself.
 func (t Type) Lane() Type { return t & laneMask }
+
+// As returns the vector of the same size that has lanes of the given type.
+func (t Type) As(lane Type) Type { return VectorOf(lane, t.Size()/lane.Size()) }
+
+// AsInt returns the type of the same shape whose lanes are integers.
+func (t Type) AsInt() Type {
+	if t.IsFloat() {
+		return t - (F32 - I32)
+	}
+	return t
+}
+
+// Scalar returns the type of the scalars that hold one lane: I32 for the narrow ones.
+func (t Type) Scalar() Type { return max(t.Lane(), I32) }
 
 // Lanes returns the number of lanes.
 func (t Type) Lanes() int { return 1 << (t >> countShift & 7) }

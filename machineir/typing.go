@@ -5,7 +5,7 @@ import "github.com/residua/residua/machineir/abi"
 // isValue reports whether a value may have the type.
 func (t Type) isValue() bool {
 	if t.IsVector() {
-		return I8 <= t.Lane() && t.Lane() <= F64 && t.Size() <= 64
+		return I8 <= t.Lane() && t.Lane() <= F64 && 16 <= t.Size() && t.Size() <= 64
 	}
 	return I32 <= t && t <= F64
 }
@@ -42,6 +42,9 @@ func (c *Checker) relates(cond Cond, args []Value) bool {
 func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 	o, t, args := in.Op, in.Type, in.Args
 	info := o.Info()
+	if o.Is(Packed) {
+		return c.wellTypedPacked(in)
+	}
 	switch info.Form {
 	case Unary:
 		return o.takes(t) && c.are(args, t)
@@ -65,7 +68,7 @@ func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 	case Cmp:
 		return t == I32 && len(args) == 2 && c.relates(in.Cond, args) && !c.f.Type(args[0]).IsVector()
 	case Mask:
-		return c.are(args, t, t) && c.relates(in.Cond, args)
+		return len(args) == 2 && c.relates(in.Cond, args) && (t == c.f.Type(args[0]) || t.IsVector() && t == c.f.Type(args[0]).AsInt())
 	case Select:
 		return len(args) == 4 && c.relates(in.Cond, args) && c.are(args[2:], t, t) && c.f.Type(args[0]).Lanes() == t.Lanes()
 	case MemZero:
@@ -100,7 +103,7 @@ func (c *Checker) writableWord(offset int64) bool {
 }
 
 func converts(o Op, from, to Type) bool {
-	if from.Lanes() != to.Lanes() {
+	if from.IsVector() != to.IsVector() {
 		return false
 	}
 	switch o {
@@ -109,9 +112,9 @@ func converts(o Op, from, to Type) bool {
 	case FloatToInt:
 		return from.IsFloat()
 	case FloatToFloat:
-		return from.IsFloat() && from != to
+		return from.IsFloat() && from.Lane() != to.Lane()
 	case Bitcast:
-		return from.IsFloat() != to.IsFloat() && from.Size() == to.Size()
+		return from != to && from.Size() == to.Size()
 	case Narrow:
 		return !from.IsFloat() && from.Bits() > to.Bits()
 	}

@@ -33,6 +33,9 @@ func (fr *frame) execute(v machineir.Value) error {
 		return fr.exit(fr.p.Exits[in.Imm])
 	case machineir.Poll, machineir.StackCheck:
 	default:
+		if fr.crossesLanes(in) {
+			return fr.packed(v, in)
+		}
 		return fr.eachLane(v, in)
 	}
 	return nil
@@ -41,9 +44,7 @@ func (fr *frame) execute(v machineir.Value) error {
 func (fr *frame) eachLane(v machineir.Value, in *machineir.Instr) error {
 	if in.Op.Info().Form == machineir.Stores {
 		for lane, x := range fr.lanes(in.Args[1]) {
-			var bytes [8]byte
-			binary.LittleEndian.PutUint64(bytes[:], uint64(x))
-			copy(fr.element(in, fr.f.Type(in.Args[1]), lane), bytes[:])
+			write(fr.element(in, fr.f.Type(in.Args[1]), lane), x)
 		}
 		return nil
 	}
@@ -56,6 +57,20 @@ func (fr *frame) eachLane(v machineir.Value, in *machineir.Instr) error {
 		out[lane] = in.Type.Wrap(x)
 	}
 	return nil
+}
+
+// read returns up to eight bytes as a zero-extended number.
+func read(from []byte) int64 {
+	var bytes [8]byte
+	copy(bytes[:], from)
+	return int64(binary.LittleEndian.Uint64(bytes[:]))
+}
+
+// write stores as many low bytes of x as there is room for.
+func write(to []byte, x int64) {
+	var bytes [8]byte
+	binary.LittleEndian.PutUint64(bytes[:], uint64(x))
+	copy(to, bytes[:])
 }
 
 // element returns the memory of one lane of a load or store of type t.
@@ -71,11 +86,12 @@ func (fr *frame) compute(in *machineir.Instr, lane int) (int64, bool) {
 	switch in.Op.Info().Form {
 	case machineir.Unary, machineir.Binary, machineir.Convert:
 		x, y := in.Args[0], in.Args[len(in.Args)-1]
+		if lane >= len(fr.lanes(x)) {
+			return 0, true
+		}
 		return machineir.Fold(in.Op, in.Type, fr.f.Type(x), fr.lanes(x)[lane], fr.lanes(y)[lane])
 	case machineir.Loads:
-		var bytes [8]byte
-		copy(bytes[:], fr.element(in, in.Type, lane))
-		return in.Op.Extend(int64(binary.LittleEndian.Uint64(bytes[:]))), true
+		return in.Op.Extend(read(fr.element(in, in.Type, lane))), true
 	}
 	either := func(yes, no int64) (int64, bool) {
 		if fr.holds(in.Cond, in.Args, lane) {
