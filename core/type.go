@@ -30,6 +30,9 @@ type Type struct {
 	views    bool
 	sums     bool
 	pending  bool // a record whose fields are yet to be defined
+	early    bool // laid out around a record that was still pending
+	depth    int  // of nesting
+	terms    int  // in its text, where a record is one; it bounds the work of Equal
 }
 
 // Field is a field of a tuple or record, or a variant of a sum. The name may be empty.
@@ -84,7 +87,11 @@ func ViewOf(k op.Kind, elem *Type, writable bool) *Type {
 	case op.Slice:
 		lanes = 3
 	}
-	return &Type{kind: k, elem: elem, writable: writable, size: int64(8 * lanes), align: 8, lanes: lanes, views: true}
+	t := &Type{kind: k, elem: elem, writable: writable, size: int64(8 * lanes), align: 8, lanes: lanes, views: true}
+	if elem != nil && elem.kind != op.Record {
+		t.nest(elem)
+	}
+	return t
 }
 
 // RefTo returns the writable ref to elem: Go's *elem.
@@ -99,10 +106,12 @@ func SpanOf(elem *Type) *Type { return ViewOf(op.Span, elem, false) }
 // ArrayOf returns the array of n elements.
 func ArrayOf(n int, elem *Type) *Type {
 	times := int64(min(max(n, 0), huge))
-	return &Type{
-		kind: op.Array, elem: elem, count: n, align: elem.align, views: elem.views, sums: elem.sums,
+	t := &Type{
+		kind: op.Array, elem: elem, count: n, align: elem.align, views: elem.views, sums: elem.sums, early: elem.pending,
 		size: min(times*elem.size, huge), lanes: int(min(times*int64(elem.lanes), huge)),
 	}
+	t.nest(elem)
+	return t
 }
 
 // TupleOf returns the tuple of the given field types.
@@ -133,8 +142,8 @@ func DeclareRecord(name string) (t *Type, define func(...Field)) {
 	t = &Type{kind: op.Record, name: name, align: 1, pending: true}
 	return t, func(fields ...Field) {
 		if t.pending {
-			t.pending = false
 			t.layOut(append([]Field(nil), fields...))
+			t.pending = false
 		}
 	}
 }
@@ -149,12 +158,23 @@ func (t *Type) layOut(fields []Field) *Type {
 		t.align = max(t.align, f.Type.align)
 		t.views = t.views || f.Type.views
 		t.sums = t.sums || f.Type.sums
+		t.early = t.early || f.Type.pending
+		t.nest(f.Type)
 	}
 	if t.size > 0 && fields[len(fields)-1].Type.size == 0 {
 		t.size++ // Go pads a final empty field, so that its address stays inside the struct.
 	}
 	t.size = min(roundUp(t.size, t.align), huge)
 	return t
+}
+
+// nest accounts for a type that is part of t.
+func (t *Type) nest(part *Type) {
+	t.depth, t.terms = max(t.depth, part.depth+1), t.terms+1
+	if part.kind != op.Record {
+		t.terms += part.terms
+	}
+	t.terms = min(t.terms, maxTypeTerms+1)
 }
 
 func roundUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
@@ -218,7 +238,7 @@ func (t *Type) Equal(u *Type) bool {
 	if t == u {
 		return true
 	}
-	if t.kind != u.kind || t.kind == op.Record || t.writable != u.writable ||
+	if t == nil || u == nil || t.kind != u.kind || t.kind == op.Record || t.writable != u.writable || t.terms > maxTypeTerms ||
 		t.count != u.count || len(t.fields) != len(u.fields) {
 		return false
 	}

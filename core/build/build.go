@@ -1,0 +1,119 @@
+// Package build constructs Core programs for a compiler's back end. It offers
+// mutable variables and structured or raw control flow, and works out the
+// single-assignment form itself.
+//
+// Errors are sticky: the first one is kept, with the position last given to At
+// (or else the Go call that made the mistake), later calls do nothing, and
+// Program returns it. So a compiler checks for an error once, at the end.
+//
+// A Value is usable wherever the code that computed it is sure to have run. To
+// carry one out of a branch or round a loop, put it in a Var.
+package build
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/residua/residua/core"
+)
+
+// Builder builds one program. Its functions may be built in any order, even
+// interleaved, but not concurrently.
+type Builder struct {
+	prog      core.Program
+	funcs     []*Func
+	strings   map[string]int
+	sentinels map[core.Sentinel]int
+	err       error
+	finished  bool
+}
+
+// New returns the builder of an empty program.
+func New() *Builder {
+	return &Builder{strings: map[string]int{}, sentinels: map[core.Sentinel]int{}}
+}
+
+// Err returns the first error so far, a *core.CompileError, or nil.
+func (b *Builder) Err() error { return b.err }
+
+// Program finishes every function and returns the program, checked. Nothing can be added afterwards.
+func (b *Builder) Program() (*core.Program, error) {
+	if !b.finished {
+		var s converter
+		for _, f := range b.funcs {
+			if b.err == nil {
+				s.convert(f)
+			}
+		}
+		b.finished = true
+		//CHECK
+	}
+	if b.err != nil {
+		return nil, b.err
+	}
+	return &b.prog, nil
+}
+
+// open reports whether building may go on.
+func (b *Builder) open() bool {
+	if b.finished {
+		b.fail(core.Position{}, "the program is already finished")
+	}
+	return b.err == nil
+}
+
+func (b *Builder) fail(pos core.Position, format string, args ...any) {
+	if b.err != nil {
+		return
+	}
+	if pos.File == "" && pos.Line == 0 {
+		pos.File, pos.Line = callSite()
+	}
+	b.err = &core.CompileError{Pos: pos, Msg: fmt.Sprintf(format, args...)}
+}
+
+// callSite returns the place of the innermost call into this package.
+func callSite() (file string, line int) {
+	var pcs [16]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(1, pcs[:])])
+	for {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(frame.Function, reflect.TypeFor[Builder]().PkgPath()+".") {
+			return frame.File, frame.Line
+		}
+	}
+}
+
+// Func declares a function with the given results. Add its parameters with Param.
+func (b *Builder) Func(name string, results ...*core.Type) *Func {
+	f := &Func{
+		b: b, index: len(b.prog.Funcs), at: core.Position{Func: name},
+		fn: &core.Func{Name: name, Results: slices.Clone(results), InferEffects: true},
+	}
+	if b.open() && f.haveTypes(results...) {
+		b.prog.Funcs, b.funcs = append(b.prog.Funcs, f.fn), append(b.funcs, f)
+	}
+	f.place(f.NewBlock().id)
+	return f
+}
+
+// Host is a function that the embedder supplies when the program is compiled.
+type Host struct {
+	b     *Builder
+	index int
+}
+
+// Host declares a host function. Its results may hold no views but strings.
+func (b *Builder) Host(name string, params []*core.Type, results ...*core.Type) Host {
+	if slices.Contains(params, nil) || slices.Contains(results, nil) {
+		b.fail(core.Position{}, "host function %s has a nil type", name)
+	}
+	if b.finished {
+		return Host{}
+	}
+	b.prog.Hosts = append(b.prog.Hosts, core.Host{Name: name, Params: slices.Clone(params), Results: slices.Clone(results)})
+	return Host{b, len(b.prog.Hosts) - 1}
+}
