@@ -1,0 +1,191 @@
+// Package ssa holds what the optimizer's passes share: editing of control flow,
+// cloning with repair of static single assignment, and the analysis of loops.
+package ssa
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/graph"
+	mir "github.com/residua/residua/machineir"
+)
+
+// None stands for no block.
+const None mir.BlockID = graph.None
+
+// An Editor changes one function at a time, and keeps its buffers between them.
+//
+// Its analyses are a snapshot. A pass takes one, makes all its changes, in any
+// number of loops, and then calls Commit.
+type Editor struct {
+	mir.Cursor
+	Program  *mir.Program
+	Features mir.Features
+	Notes    []Note
+
+	flow                          graph.Graph[mir.BlockID]
+	hasFlow, hasEntries, hasLoops bool
+	entries                       []EdgeRef
+	entriesAt                     []int32
+	loops                         []Loop
+	settled                       []bool // by header
+
+	copies     []mir.Value
+	blockCopy  []mir.BlockID
+	cloned     []mir.BlockID
+	twins      []twin
+	variables  Variables
+	variableOf []int32
+	strides    []stride
+	guard      Guard
+}
+
+// Note says what became of the loop at a position.
+type Note struct {
+	Pos  core.Pos
+	Text string
+}
+
+// EdgeRef names an edge by its source and its index there.
+type EdgeRef struct {
+	From  mir.BlockID
+	Index int32
+}
+
+// Zeroed returns n zero elements, in the memory of s if it has room.
+func Zeroed[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+// Extended returns s with zero elements added until it has at least n.
+func Extended[T any](s []T, n int) []T {
+	if had := len(s); n > had {
+		s = slices.Grow(s, n-had)[:n]
+		clear(s[had:])
+	}
+	return s
+}
+
+// Open starts work on a function of e.Program.
+func (e *Editor) Open(f *mir.Func) {
+	e.Cursor, e.settled, e.cloned = mir.Cursor{F: f}, e.settled[:0], e.cloned[:0]
+	e.blockCopy = e.blockCopy[:0]
+	e.Invalidate()
+}
+
+// Invalidate drops the snapshot, after a change of control flow.
+func (e *Editor) Invalidate() { e.hasFlow, e.hasEntries, e.hasLoops = false, false, false }
+
+// Commit ends a batch of changes: it drops the snapshot, and makes every use of
+// a value that has twins refer to the definition that reaches it.
+func (e *Editor) Commit() {
+	e.Invalidate()
+	if len(e.twins) > 0 {
+		e.repair()
+	}
+}
+
+// Flow returns the control-flow graph.
+func (e *Editor) Flow() *graph.Graph[mir.BlockID] {
+	if !e.hasFlow {
+		e.F.Flow(&e.flow)
+		e.hasFlow = true
+	}
+	return &e.flow
+}
+
+// Entries returns the edges that enter b from reachable blocks, in the order of their sources in Flow().Order().
+func (e *Editor) Entries(b mir.BlockID) []EdgeRef {
+	if !e.hasEntries {
+		e.indexEntries()
+	}
+	return e.entries[e.entriesAt[b]:e.entriesAt[b+1]]
+}
+
+func (e *Editor) indexEntries() {
+	g := e.Flow()
+	at := Zeroed(e.entriesAt, g.Len()+2)
+	for b := range mir.BlockID(g.Len()) {
+		at[b+2] = at[b+1] + int32(len(g.Preds(b)))
+	}
+	e.entries = Zeroed(e.entries, int(at[g.Len()+1]))
+	for _, b := range g.Order() {
+		for i, to := range g.Succs(b) {
+			e.entries[at[to+1]] = EdgeRef{b, int32(i)}
+			at[to+1]++
+		}
+	}
+	e.entriesAt, e.hasEntries = at, true
+}
+
+// EdgeAt returns the edge that r names.
+func (e *Editor) EdgeAt(r EdgeRef) *mir.Edge { return &e.F.Blocks[r.From].End.Edges[r.Index] }
+
+// Instr returns the instruction of a value. The pointer is stale once another is added.
+func (e *Editor) Instr(v mir.Value) *mir.Instr { return &e.F.Instrs[v] }
+
+// Append adds v to a list of the function, with room to add more.
+func (e *Editor) Append(list []mir.Value, v mir.Value) []mir.Value {
+	if n := len(list); n == cap(list) && n < 8 {
+		var room [16]mir.Value
+		copy(room[:], list)
+		list = e.F.List(room[:2*n+2]...)[:n]
+	}
+	return append(list, v)
+}
+
+// NewParam adds a parameter to a block.
+func (e *Editor) NewParam(b mir.BlockID, t mir.Type) mir.Value {
+	v := e.F.New(mir.Instr{Op: mir.Param, Type: t, Block: b})
+	e.F.Blocks[b].Params = e.Append(e.F.Blocks[b].Params, v)
+	return v
+}
+
+// NewBlockLike adds an empty block that is as cold as b.
+func (e *Editor) NewBlockLike(b mir.BlockID) mir.BlockID {
+	added := e.F.NewBlock()
+	e.F.Blocks[added].Cold = e.F.Blocks[b].Cold
+	return added
+}
+
+// Funnel adds a block that has parameters like those of b and passes them on to it, and leaves the cursor there.
+func (e *Editor) Funnel(b mir.BlockID) mir.BlockID {
+	e.Block, e.Pos = e.NewBlockLike(b), e.F.Blocks[b].End.Pos
+	for _, v := range e.F.Blocks[b].Params {
+		e.NewParam(e.Block, e.F.Type(v))
+	}
+	e.Jump(b, e.F.Blocks[e.Block].Params...)
+	return e.Block
+}
+
+// SplitEdge puts an empty block on an edge, and leaves the cursor there.
+func (e *Editor) SplitEdge(r EdgeRef) mir.BlockID {
+	edge := e.EdgeAt(r)
+	e.Block, e.Pos = e.NewBlockLike(r.From), e.F.Blocks[r.From].End.Pos
+	e.Jump(edge.To, edge.Args...)
+	edge.To, edge.Args = e.Block, nil
+	return e.Block
+}
+
+// Offset splits an integer into another and a constant that is added to it.
+func (e *Editor) Offset(v mir.Value) (base mir.Value, offset int64) {
+	for in := e.Instr(v); in.Op == mir.Add; in = e.Instr(v) {
+		c, ok := e.F.Const(in.Args[1])
+		if !ok {
+			break
+		}
+		v, offset = in.Args[0], in.Type.Wrap(offset+c)
+	}
+	return v, offset
+}
+
+// Note records for the report what became of a loop, or why nothing did.
+func (e *Editor) Note(l *Loop, text string) { e.Notes = append(e.Notes, Note{l.Pos, text}) }
+
+// Settle marks the loop at a header as one that a faster copy stands in for, so that no pass spends more code on it.
+func (e *Editor) Settle(header mir.BlockID) {
+	e.settled = Extended(e.settled, int(header)+1)
+	e.settled[header] = true
+}

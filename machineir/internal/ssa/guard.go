@@ -1,0 +1,188 @@
+package ssa
+
+// A guard is a chain of tests before a counted loop. Where all hold, a faster
+// form of the loop may run; where one fails, the loop runs as it was.
+//
+// The arithmetic stays exact because its terms are small: the loop repeats at
+// most 2^40 times, and strides and offsets are at most 2^20. So if an affine
+// index is within a length, which is below 2^63 wherever a check uses it, at
+// both ends of its run, it has not wrapped and is within it all the way.
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/residua/residua/core/op"
+	mir "github.com/residua/residua/machineir"
+)
+
+const maxRepeats = 1 << 40
+
+// Guard emits the tests. The editor's cursor is always in an unfinished block where those so far hold.
+type Guard struct {
+	// Repeats is how often the back edge is taken, unless the loop traps or
+	// takes a side exit: an I64 of at most 2^40, one less than the number of iterations.
+	Repeats mir.Value
+	// Fallback is where a test that fails goes. It has no parameters, and is now the loop's preheader.
+	Fallback mir.BlockID
+
+	l       *Loop
+	exact   []mir.Value
+	windows []window
+}
+
+// A window stands for checks of base+low to base+high against one length.
+type window struct {
+	base, length mir.Value
+	low, high    int64
+}
+
+// Guard starts a guard of a loop that has a counter. The caller must end the cursor's block, and Commit.
+func (l *Loop) Guard(c Counter) *Guard {
+	e, before := l.e, l.Preheader
+	g := &e.guard
+	*g = Guard{l: l, Fallback: e.SplitEdge(EdgeRef{From: before}), exact: g.exact[:0], windows: g.windows[:0]}
+	l.Preheader, e.Block, e.Pos = g.Fallback, before, l.Pos
+	g.count(c)
+	return g
+}
+
+// Require adds the test that cond holds of x and y.
+func (g *Guard) Require(cond mir.Cond, x, y mir.Value) {
+	e := g.l.e
+	next := e.NewBlockLike(e.Block)
+	e.Branch(cond, x, y, e.Edge(next), e.Edge(g.Fallback))
+	e.Block = next
+}
+
+func (g *Guard) count(c Counter) {
+	e, t := g.l.e, g.l.e.F.Type(c.Value)
+	from, to, by := g.l.First(c.Value), c.Limit, c.Stride*c.Direction()
+	atMost, greatest := mir.Le, int64(1)<<(t.Bits()-1)-1
+	if c.Cond.IsUnsigned() {
+		atMost, greatest = mir.ULe, -1
+	}
+	if by > 1 || c.Inclusive() { // the counter must not wrap as it passes the limit
+		if c.Stride > 0 {
+			g.Require(atMost, to, e.Const(t, greatest-by))
+		} else {
+			g.Require(atMost, e.Const(t, greatest+1+by), to)
+		}
+	}
+	if c.Stride < 0 {
+		from, to = to, from
+	}
+	if c.Cond != mir.Ne {
+		g.Require(atMost, from, to)
+	}
+	n := e.Op(mir.Sub, to, from)
+	if t == mir.I32 {
+		n = e.Convert(mir.Ext32U, mir.I64, n)
+	} else {
+		g.Require(mir.ULt, n, e.Const(mir.I64, maxRepeats))
+	}
+	if c.Inclusive() {
+		n = e.OpImm(mir.Add, n, by)
+	} else if by > 1 {
+		n = e.OpImm(mir.Add, n, by-1)
+	}
+	if by&(by-1) != 0 {
+		n = e.OpImm(mir.DivU, n, by)
+	} else if by > 1 {
+		n = e.OpImm(mir.ShrU, n, int64(bits.TrailingZeros64(uint64(by))))
+	}
+	g.Repeats = n
+}
+
+// Exact adds the tests that no I32 which an affine value extends wraps while the loop runs.
+func (g *Guard) Exact(v mir.Value) {
+	l, e := g.l, g.l.e
+	if _, extended := l.Affine(v); !extended || slices.Contains(g.exact, v) {
+		return
+	}
+	g.exact = append(g.exact, v)
+	in := *e.Instr(v)
+	for _, arg := range in.Args {
+		g.Exact(arg)
+	}
+	if in.Op == mir.Ext32S || in.Op == mir.Ext32U {
+		last := l.At(v, g.Repeats)
+		g.Require(mir.Eq, last, e.Convert(in.Op, mir.I64, last))
+	}
+}
+
+// IsBounds reports whether an instruction checks an index or a slice bound against a length, which is not negative.
+func (e *Editor) IsBounds(in *mir.Instr) bool {
+	return in.Op == mir.Check && (in.Cond == mir.ULt || in.Cond == mir.ULe) &&
+		e.Program.Traps[in.Imm].Fault == op.Bounds && e.F.Type(in.Args[0]) == mir.I64
+}
+
+// Hoistable reports whether Guard.Checks covers a Check of the loop: an invariant one, or a bounds check of an affine index.
+func (l *Loop) Hoistable(check mir.Value) bool {
+	in := l.e.Instr(check)
+	if !l.Invariant(in.Args[1]) {
+		return false
+	}
+	affine, _ := l.Affine(in.Args[0])
+	return l.Invariant(in.Args[0]) || affine && l.e.IsBounds(in)
+}
+
+// Checks adds the tests under which no Hoistable check of the loop can fail, whether or not it is reached.
+func (g *Guard) Checks() {
+	l, e := g.l, g.l.e
+	for _, b := range l.Blocks {
+		for _, v := range e.F.Blocks[b].Code {
+			switch in := e.Instr(v); {
+			case in.Op != mir.Check || !l.Hoistable(v):
+			case in.Cond == mir.ULt && e.IsBounds(in):
+				g.addWindow(in.Args[0], in.Args[1])
+			default:
+				g.requireAll(in.Cond, window{base: in.Args[0], length: in.Args[1]})
+			}
+		}
+	}
+	for _, w := range g.windows {
+		g.requireAll(mir.ULt, w)
+	}
+}
+
+func (g *Guard) addWindow(index, length mir.Value) {
+	base, offset := g.l.e.Offset(index)
+	if offset > maxStride || offset < -maxStride {
+		base, offset = index, 0
+	}
+	for i := range g.windows {
+		if w := &g.windows[i]; w.base == base && w.length == length {
+			w.low, w.high = min(w.low, offset), max(w.high, offset)
+			return
+		}
+	}
+	g.windows = append(g.windows, window{base, length, offset, offset})
+}
+
+func (g *Guard) requireAll(cond mir.Cond, w window) {
+	l, e := g.l, g.l.e
+	require := func(v mir.Value, offset int64) {
+		if offset != 0 {
+			v = e.OpImm(mir.Add, v, offset)
+		}
+		g.Require(cond, v, w.length)
+	}
+	g.Exact(w.base)
+	by, known := l.Stride(w.base)
+	if !known {
+		g.Require(mir.ULe, l.Step(w.base), e.Const(mir.I64, maxStride))
+	}
+	least := l.First(w.base)
+	greatest := least
+	if !known || by != 0 {
+		greatest = l.At(w.base, g.Repeats)
+	}
+	if known && by < 0 {
+		least, greatest = greatest, least
+	}
+	require(greatest, w.high)
+	if least != greatest || w.low != w.high {
+		require(least, w.low)
+	}
+}

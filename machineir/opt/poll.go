@@ -1,0 +1,259 @@
+package opt
+
+// Polls let a long run yield. Work is counted in instructions, and every cycle
+// of blocks or of calls charges the longest way round it to the poll counter.
+// There are two exceptions, so that tight code pays nothing per iteration:
+//
+//   - A loop or function whose whole work is known to be short charges nothing;
+//     its work counts as that of the code around it.
+//   - A small counted loop runs in strips, and charges each strip in advance.
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/op"
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/ssa"
+)
+
+const (
+	shortWork     = 1 << 15 // the most work that goes without a poll, and that of a strip
+	maxStripBody  = 40      // a poll in each iteration of a larger loop is lost in the noise
+	exitWork      = 32
+	bytesPerShift = 4 // a block copy of 16 bytes is one unit
+)
+
+type pollPlacer struct {
+	calls     graph.Graph[int32]
+	component []int   // by function
+	unpolled  []int64 // by function: the work that a call adds to its caller's
+	work      []int64 // by block
+	reach     []int64 // by block: the most work from the function's start to the block's end, going round no loop
+	short     []bool  // by header
+}
+
+// placeChecks adds polls and stack checks to every function, callees first.
+func (o *optimizer) placeChecks() {
+	p, s := o.Program, &o.polls
+	s.component, s.unpolled = ssa.Zeroed(s.component, len(p.Funcs)), ssa.Zeroed(s.unpolled, len(p.Funcs))
+	for i, c := range o.components() {
+		for _, fn := range c.Nodes {
+			s.component[fn] = i + 1
+		}
+		for _, fn := range c.Nodes {
+			o.Open(p.Funcs[fn])
+			if !o.Evidence {
+				o.placePolls(fn, c.Cyclic)
+			}
+			if c.Cyclic {
+				o.placeStackCheck(fn)
+			}
+		}
+	}
+}
+
+// components returns the components of the call graph, callees first.
+func (o *optimizer) components() []graph.Component[int32] {
+	o.Program.Calls(&o.polls.calls)
+	return o.polls.calls.Components()
+}
+
+// placeStackCheck guards a function that may be called again while a call that it made is running.
+func (o *optimizer) placeStackCheck(fn int32) {
+	p, component := o.Program, o.polls.component
+	for b := range o.F.Blocks {
+		for _, v := range o.F.Blocks[b].Code {
+			if in := o.Instr(v); in.Op == mir.Call && component[in.Imm] == component[fn] {
+				trap := slices.IndexFunc(p.Traps, func(t mir.Trap) bool { return t.Fault == op.StackOverflow })
+				if trap < 0 {
+					trap, p.Traps = len(p.Traps), append(p.Traps, mir.Trap{Fault: op.StackOverflow})
+				}
+				o.Block, o.Pos = 0, in.Pos
+				o.Emit(mir.Instr{Op: mir.StackCheck, Imm: int64(trap)})
+				o.moveToFront(0, 1)
+				return
+			}
+		}
+	}
+}
+
+// moveToFront makes the last n instructions of a block its first.
+func (o *optimizer) moveToFront(b mir.BlockID, n int) {
+	code := o.F.Blocks[b].Code
+	var last [2]mir.Value
+	copy(last[:], code[len(code)-n:])
+	copy(code[n:], code)
+	copy(code, last[:n])
+}
+
+func (o *optimizer) pollAtStart(b mir.BlockID, work int64) {
+	o.Block, o.Pos = b, o.F.Blocks[b].End.Pos
+	o.Emit(mir.Instr{Op: mir.Poll}, o.Const(mir.I64, min(max(work, 1), 1<<30)))
+	o.moveToFront(b, 2)
+}
+
+func (o *optimizer) placePolls(fn int32, recursive bool) {
+	s := &o.polls
+	loops, g := o.Loops(), o.Flow()
+	s.work, s.reach, s.short = ssa.Zeroed(s.work, g.Len()), ssa.Zeroed(s.reach, g.Len()), ssa.Zeroed(s.short, g.Len())
+	for _, b := range g.Order() {
+		s.work[b] = o.blockWork(b, fn != 0 || g.LoopOf(b) != graph.None || g.Irreducible())
+	}
+	for i := range loops {
+		o.weighShortLoop(&loops[i])
+	}
+	var longest int64
+	for _, b := range g.Order() {
+		for _, from := range g.Preds(b) {
+			if g.Rank(from) < g.Rank(b) {
+				s.reach[b] = max(s.reach[b], s.reach[from])
+			}
+		}
+		s.reach[b] += s.work[b]
+		longest = max(longest, s.reach[b])
+	}
+	if g.Irreducible() {
+		o.pollIrreducible()
+	}
+	for i := range loops {
+		if l := &loops[i]; !s.short[l.Header] {
+			o.pollLoop(l, s.reach[l.Back.From]-s.reach[l.Header]+s.work[l.Header])
+		}
+	}
+	if recursive || fn != 0 && longest > shortWork {
+		o.pollAtStart(0, longest)
+	} else {
+		s.unpolled[fn] = longest
+	}
+	o.Commit()
+}
+
+// blockWork estimates a block's work. If the block may run repeatedly, it has copies of unknown size charge for themselves.
+func (o *optimizer) blockWork(b mir.BlockID, repeats bool) int64 {
+	work, code := int64(1), o.F.Blocks[b].Code
+	o.F.Blocks[b].Code = code[:0:0]
+	rebuilt := 0 // how much of code has been moved to the block's new list
+	for i, v := range code {
+		switch in := *o.Instr(v); in.Op {
+		case mir.Const:
+		case mir.Call:
+			work += 4 + o.polls.unpolled[in.Imm]
+		case mir.Exit:
+			work += exitWork
+		case mir.DivS, mir.DivU, mir.RemS, mir.RemU, mir.FDiv, mir.Sqrt:
+			work += 8
+		case mir.MemZero, mir.MemMove:
+			size := in.Args[len(in.Args)-1]
+			if n, ok := o.F.Const(size); ok {
+				work += 1 + min(n>>bytesPerShift, shortWork)
+			} else if repeats {
+				o.F.Blocks[b].Code, rebuilt = append(o.F.Blocks[b].Code, code[rebuilt:i]...), i
+				o.Block, o.Pos = b, in.Pos
+				o.Emit(mir.Instr{Op: mir.Poll}, o.OpImm(mir.ShrU, size, bytesPerShift))
+			}
+		default:
+			work++
+		}
+	}
+	block := &o.F.Blocks[b]
+	if len(block.Code) > 0 {
+		code = append(block.Code, code[rebuilt:]...)
+	}
+	if block.Code = code; block.End.Kind == mir.TailCall {
+		work += o.polls.unpolled[block.End.Imm]
+	}
+	return work
+}
+
+// weighShortLoop adds the work of a loop's later iterations to its header, if the whole is short.
+func (o *optimizer) weighShortLoop(l *ssa.Loop) {
+	s := &o.polls
+	trips, ok := l.Trips(shortWork)
+	if !ok {
+		return
+	}
+	var work int64
+	for _, b := range l.Blocks {
+		if work += s.work[b]; work*int64(trips) > shortWork {
+			return
+		}
+	}
+	s.work[l.Header] += work * int64(trips-1)
+	s.short[l.Header] = true
+}
+
+// pollIrreducible polls where a cycle that is no natural loop closes.
+func (o *optimizer) pollIrreducible() {
+	s, g := &o.polls, o.Flow()
+	for _, b := range g.Order() {
+		work := int64(-1)
+		for _, from := range g.Preds(b) {
+			if g.Rank(from) >= g.Rank(b) && !g.Dominates(b, from) {
+				work = max(work, s.work[b]+max(s.reach[from]-s.reach[b], s.work[from]))
+			}
+		}
+		if work >= 0 {
+			o.pollAtStart(b, work)
+		}
+	}
+}
+
+func (o *optimizer) pollLoop(l *ssa.Loop, work int64) {
+	if l.Inner && !l.Settled && work <= maxStripBody && !l.HasSideExit() {
+		if c, ok := l.Counter(); ok {
+			o.runInStrips(l, c, work)
+			return
+		}
+	}
+	o.pollAtStart(l.Header, work)
+}
+
+// runInStrips puts a loop inside another, which polls and gives it a nearer
+// limit. The inner test implies the original one, which the outer loop makes,
+// so a limit that wraps only makes a strip short. The counter meets the nearer
+// limit exactly, so it cannot pass it by wrapping.
+func (o *optimizer) runInStrips(l *ssa.Loop, c ssa.Counter, work int64) {
+	t, by := o.F.Type(c.Value), c.Stride*c.Direction()
+	scale := bits.Len64(uint64(work)) - bits.Len64(uint64(by)) // about log2 of the work for each unit of the counter
+	span := by * min(shortWork/work, 1<<30/by)
+
+	outer := o.Funnel(l.Header)
+	l.Entry().To, l.Preheader, o.Pos = outer, outer, l.Pos
+	first, limit, cond := l.First(c.Value), c.Limit, c.Cond
+	if c.Inclusive() {
+		limit, cond = o.OpImm(mir.Add, limit, c.Direction()), cond.Not().Swap()
+	}
+	from, to, advance := first, limit, mir.Add
+	if c.Stride < 0 {
+		from, to, advance = limit, first, mir.Sub
+	}
+	left, most := o.Op(mir.Sub, to, from), o.Const(t, span)
+	cost := o.Select(mir.ULt, left, most, left, most)
+	if cond == mir.Ne {
+		limit = o.Op(advance, first, cost)
+	} else {
+		near := o.OpImm(mir.Add, first, span*c.Direction())
+		limit = o.Select(cond, near, limit, near, limit)
+	}
+	if t == mir.I32 {
+		cost = o.Convert(mir.Ext32U, mir.I64, cost)
+	}
+	if scale > 0 {
+		cost = o.OpImm(mir.Shl, cost, int64(scale))
+	} else if scale < 0 {
+		cost = o.OpImm(mir.ShrU, cost, int64(-scale))
+	}
+	o.Emit(mir.Instr{Op: mir.Poll}, cost)
+
+	back, exit := *o.EdgeAt(l.Back), l.LatchEnd().Edges[1-l.Back.Index]
+	after, again := o.NewBlockLike(l.Header), o.F.NewBlock()
+	o.F.Blocks[again].Cold = true
+	o.Block = again
+	o.Jump(outer, back.Args...)
+	o.Block, exit.Count = after, 0
+	o.Branch(c.Cond, c.Value, c.Limit, o.Edge(again), exit)
+	o.Block, back.Count = l.Back.From, 0
+	o.Branch(cond, c.Value, limit, back, o.Edge(after))
+}
