@@ -1,0 +1,166 @@
+package vectorize
+
+import (
+	"math"
+	"slices"
+
+	mir "github.com/residua/residua/machineir"
+)
+
+// A vector iteration does all its loads and then all its stores. That gives the
+// results of running in order unless one of its stores overlaps another, or a
+// load that was to come later. Constant distances are judged here; the others
+// are tested before the vector loops, or in them if an inner loop moves the load.
+
+// maxOverlapTests bounds the pairs of accesses that are tested at run time.
+const maxOverlapTests = 24
+
+// An access is a load, or the stores of one iteration to one address.
+type access struct {
+	base   id // with offset, the address in iteration 0
+	offset int64
+	stride int64
+	size   int64
+	memory mir.Memory
+	stored uint32 // of a load: the stores that may have come before it
+	node   id     // the load, or the value stored
+	mask   id     // the lanes that must do it
+}
+
+type storeSite struct {
+	block mir.BlockID
+	store int
+}
+
+// An overlap is a test between a store and other accesses, which span from
+// other.offset to end. It is passed if the store comes first in memory.
+type overlap struct {
+	store, other access
+	end          int64
+	ordered      bool // whether the others are loads that all come before the store
+}
+
+func (v *Vectorizer) access(in *mir.Instr, address id) access {
+	start, stride, ok := v.parts(v.binaryImm(mir.Add, address, in.Imm))
+	a := access{stride: stride, size: int64(v.f.AccessSize(in)), memory: in.Memory, mask: v.mask()}
+	a.base, a.offset = v.split(start)
+	if a.base == none || a.offset < -1<<30 || a.offset > 1<<30 {
+		a.base, a.offset = start, 0
+	}
+	switch direction := stride / a.size; {
+	case !ok && v.at(address).params != 0:
+		v.refuse(recurs)
+	case !ok || stride != 0 && abs(stride) != a.size:
+		v.refuse(scattered)
+	case direction*v.direction < 0:
+		v.refuse(bothWays)
+	case stride != 0:
+		v.direction = direction
+	}
+	return a
+}
+
+// masks reports whether the target has masked accesses to lanes of a size.
+func (v *Vectorizer) masks(size int64) bool { return v.bytes == 64 || v.bytes == 32 && size >= 4 }
+
+// load returns the node of a load. It is done in every lane, unless that may be out of bounds.
+func (v *Vectorizer) load(in *mir.Instr, address id) id {
+	a := v.access(in, address)
+	switch telling := v.at(a.mask).telling; {
+	case v.exposed || telling && a.stride == 0:
+		v.refuse(unsafeLoad)
+	case telling && !v.masks(a.size):
+		v.refuse(needsMaskedLoad)
+	case !telling:
+		a.mask = always
+	}
+	a.stored = v.blocks[in.Block].stored
+	if a.node = v.intern(key{op: in.Op, typ: in.Type, args: [3]id{a.base}, imm: int64(len(v.loads))}); a.node == none {
+		return none
+	}
+	n := v.at(a.node)
+	if a.stride != 0 {
+		n.varying, n.width = true, uint8(a.size)
+	}
+	if a.stride != 0 || v.level != 0 || n.segment != 0 {
+		n.segment = int32(len(v.segments) - 1)
+	} else {
+		v.hoists = true
+	}
+	v.loads = append(v.loads, a)
+	return a.node
+}
+
+func (v *Vectorizer) store(in *mir.Instr, address, value id) {
+	a := v.access(in, address)
+	a.node = value
+	if a.stride == 0 || v.at(a.base).segment != 0 {
+		v.refuse(scattered)
+	}
+	i := slices.IndexFunc(v.stores, func(b access) bool {
+		return a.base == b.base && a.offset == b.offset && a.size == b.size && v.at(b.node).typ == v.at(value).typ
+	})
+	if i >= 0 {
+		v.stores[i].node = v.choose(a.mask, value, v.stores[i].node)
+	} else if i = len(v.stores); i < maxStores {
+		v.stores = append(v.stores, a)
+	} else {
+		v.refuse(manyArrays)
+	}
+	v.blocks[in.Block].stored |= 1 << i
+	v.storeSites = append(v.storeSites, storeSite{in.Block, i})
+}
+
+// orderAccesses works out the lanes that each store writes, and the tests for overlap.
+func (v *Vectorizer) orderAccesses() {
+	v.overlaps = v.overlaps[:0]
+	for i := range v.stores {
+		s := &v.stores[i]
+		if !slices.Contains(v.storeSites, storeSite{v.header, i}) {
+			s.mask = v.gate(v.header, math.MaxInt32, never, func(e *mir.Edge) id {
+				return pick(e.To != v.header && slices.Contains(v.storeSites, storeSite{e.To, i}), always)
+			})
+		} else {
+			s.mask = always
+		}
+		if s.mask != always && !v.masks(s.size) {
+			v.refuse(needsMaskedSave)
+		}
+		for _, other := range v.stores[:i] {
+			v.separate(*s, other, false)
+		}
+		for _, load := range v.loads {
+			if load.memory == mir.Plain {
+				v.separate(*s, load, load.stored&(1<<i) == 0 && v.segments[v.at(load.node).segment].level == 0)
+			}
+		}
+	}
+	if len(v.overlaps) > maxOverlapTests {
+		v.refuse(manyArrays)
+	}
+}
+
+// separate sees to it that a store does not disturb another access.
+func (v *Vectorizer) separate(store, other access, ordered bool) {
+	if store.base == other.base && store.stride == other.stride {
+		distance := (store.offset - other.offset) * v.direction
+		if !ordered || distance > 0 {
+			v.maxStep = min(v.maxStep, abs(distance)/store.size)
+		}
+		return
+	}
+	const near = 64 // accesses that are closer than this share a test
+	for i := range v.overlaps {
+		o := &v.overlaps[i]
+		from, to := min(o.other.offset, other.offset), max(o.end, other.offset)
+		if o.store == store && o.ordered == ordered && o.other.base == other.base && o.other.stride == other.stride &&
+			o.other.size == other.size && to-from <= near && !v.moves(other) && !v.moves(o.other) {
+			o.other.offset, o.end = from, to
+			return
+		}
+	}
+	v.overlaps = append(v.overlaps, overlap{store, other, other.offset, ordered})
+}
+
+// moves reports whether the address of an access is not known before the loop.
+func (v *Vectorizer) moves(a access) bool { return v.at(a.base).segment != 0 }

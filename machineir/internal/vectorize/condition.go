@@ -1,0 +1,161 @@
+package vectorize
+
+import mir "github.com/residua/residua/machineir"
+
+func truth(holds bool) id {
+	if holds {
+		return always
+	}
+	return never
+}
+
+// relate returns the condition that cond holds of x and y.
+func (v *Vectorizer) relate(cond mir.Cond, x, y id) id {
+	if v.reason != "" {
+		return none
+	}
+	if v.at(x).op == mir.Const || v.at(y).varying && !v.at(x).varying {
+		cond, x, y = cond.Swap(), y, x
+	}
+	a := *v.at(x)
+	if k, ok := v.known(y); ok {
+		if a.op == mir.Const {
+			return truth(cond.Holds(a.typ, a.imm, k))
+		}
+		if a.op == choice && v.at(a.args[1]).op == mir.Const && v.at(a.args[2]).op == mir.Const {
+			return v.choose(a.args[0], v.relate(cond, a.args[1], y), v.relate(cond, a.args[2], y))
+		}
+	}
+	if !cond.IsFloat() && x == y {
+		return truth(cond.Holds(a.typ, 0, 0))
+	}
+	n := v.intern(key{op: compare, cond: cond, args: [3]id{x, y}})
+	if c := v.at(n); n != none && !cond.IsFloat() {
+		// Lengths are I64, so a narrower comparison of data says nothing of them.
+		orders := a.typ == mir.I64 && cond > mir.Ne && v.at(y).op != mir.Const
+		c.telling = c.indexed || !c.varying || orders
+		if c.varying {
+			width, _ := v.ordering(cond, x, y)
+			c.width = max(c.width, uint8(width))
+		}
+	}
+	return n
+}
+
+// not returns the opposite of a condition.
+func (v *Vectorizer) not(c id) id {
+	switch n := *v.at(c); n.op {
+	case mir.Const:
+		return truth(c == never)
+	case compare:
+		return v.relate(n.cond.Not(), n.args[0], n.args[1])
+	case mir.Not:
+		return n.args[0]
+	}
+	return v.make(mir.Not, mir.Void, c)
+}
+
+func (v *Vectorizer) and(c, d id) id {
+	switch {
+	case c == always || c == d || d == never:
+		return d
+	case d == always || c == never:
+		return c
+	}
+	return v.make(both, mir.Void, c, d)
+}
+
+func (v *Vectorizer) or(c, d id) id {
+	switch {
+	case c == never || c == d || d == always:
+		return d
+	case d == never || c == always:
+		return c
+	}
+	return v.make(either, mir.Void, c, d)
+}
+
+// choose returns a if the condition c holds, else b.
+func (v *Vectorizer) choose(c, a, b id) id {
+	switch {
+	case v.reason != "":
+		return none
+	case a == b || c == always:
+		return a
+	case c == never:
+		return b
+	case b == never:
+		return v.and(c, a)
+	case a == always:
+		return v.or(c, b)
+	case a == never:
+		return v.and(v.not(c), b)
+	case b == always:
+		return v.or(v.not(c), a)
+	case v.at(a).typ == mir.Void:
+		return v.or(v.and(c, a), v.and(v.not(c), b))
+	}
+	if n := v.extreme(c, a, b); n != none {
+		return n
+	}
+	// Two choices between the same two values are one.
+	if inner := v.at(a).key; inner.op == choice && inner.args[2] == b {
+		return v.choose(v.and(c, inner.args[0]), inner.args[1], b)
+	} else if inner.op == choice && inner.args[1] == b {
+		return v.choose(v.and(c, v.not(inner.args[0])), inner.args[2], b)
+	}
+	if inner := v.at(b).key; inner.op == choice && inner.args[1] == a {
+		return v.choose(v.or(c, inner.args[0]), a, inner.args[2])
+	} else if inner.op == choice && inner.args[2] == a {
+		return v.choose(v.and(v.not(c), inner.args[0]), inner.args[1], a)
+	}
+	return v.make(choice, v.at(a).typ, c, a, b)
+}
+
+// extremes gives the op that picks x if a relation holds of x and y, else y.
+var extremes = [...]mir.Op{
+	mir.Lt: mir.MinS, mir.Le: mir.MinS, mir.Gt: mir.MaxS, mir.Ge: mir.MaxS,
+	mir.ULt: mir.MinU, mir.ULe: mir.MinU, mir.UGt: mir.MaxU, mir.UGe: mir.MaxU,
+	mir.FLt: mir.FMin, mir.FGt: mir.FMax, mir.FNotGe: mir.Nop,
+}
+
+// orderOf returns the relation under which an integer minimum or maximum picks its first operand.
+func orderOf(o mir.Op) mir.Cond {
+	return [...]mir.Cond{mir.Lt, mir.ULt, mir.Gt, mir.UGt}[o-mir.MinS]
+}
+
+func isExtreme(o mir.Op) bool { return mir.MinS <= o && o <= mir.MaxU }
+
+// extreme returns a choice as a minimum, maximum or absolute value, if it is one.
+func (v *Vectorizer) extreme(c, a, b id) id {
+	test := v.at(c).key
+	if test.op != compare {
+		return none
+	}
+	cond, x, y := test.cond, test.args[0], test.args[1]
+	if cond&1 == 1 {
+		cond, a, b = cond.Not(), b, a
+	}
+	if x == b && y == a {
+		cond, x, y = cond.Swap(), y, x
+	}
+	o := extremes[cond]
+	switch {
+	case o == mir.Nop:
+		return none
+	case x == a && y == b:
+	case v.is(y, 0) && (cond == mir.Lt && b == x || cond == mir.Gt && a == x) && v.negates(a, b):
+		o = mir.MaxS
+	default:
+		return none
+	}
+	n := v.make(o, v.at(a).typ, a, b)
+	v.at(n).width = max(v.at(n).width, v.at(c).width)
+	return n
+}
+
+// negates reports whether one of two integers is written as the negation of the other.
+func (v *Vectorizer) negates(a, b id) bool {
+	x, y := v.at(max(a, b)), min(a, b)
+	return x.op == mir.Sub && v.is(x.args[0], 0) && x.args[1] == y
+}

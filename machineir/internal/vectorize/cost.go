@@ -1,0 +1,150 @@
+package vectorize
+
+import mir "github.com/residua/residua/machineir"
+
+// A stage is one vector loop. Each iteration takes parts vectors of each value.
+type stage struct{ lanes, parts int }
+
+const maxParts = 4
+
+func (s stage) step() int { return s.lanes * s.parts }
+
+// keep marks a node, and all that it needs, as live.
+func (v *Vectorizer) keep(n id) {
+	x := v.at(n)
+	x.uses = min(x.uses+1, 2)
+	if x.live || n <= always {
+		return
+	}
+	x.live = true
+	if x.op == stepped || x.op == compare && x.varying {
+		x.live = false // a test on counters is written from its parts
+	}
+	for _, arg := range x.args {
+		v.keep(arg)
+	}
+	v.keep(x.next)
+}
+
+func (v *Vectorizer) keepAll() {
+	for _, s := range v.stores {
+		v.keep(s.node)
+		v.keep(s.mask)
+		v.keep(s.base)
+	}
+	for _, r := range v.params {
+		v.keep(r.packed)
+	}
+	for _, s := range v.segments {
+		v.keep(s.fails)
+		v.keep(s.stays)
+		for _, test := range s.tests {
+			v.keep(test)
+		}
+	}
+	for _, l := range v.inner {
+		if l.skipped {
+			v.keep(l.entered)
+		}
+	}
+	for _, o := range v.overlaps {
+		v.keep(o.other.base)
+	}
+	v.keep(v.finishes)
+	for _, x := range v.liveOut {
+		if v.reductionOf(x) < 0 {
+			v.keep(v.nodeOf[x])
+		}
+	}
+}
+
+// cost returns about how many instructions a packed node takes.
+func (v *Vectorizer) cost(x *node) int {
+	baseline, full := v.bytes == 16, v.bytes == 64
+	from := v.at(x.args[0]).typ
+	switch {
+	case x.op == ramp || x.op == last:
+		return 1
+	case x.op == carried || x.op == mir.Bitcast || x.segment == 0:
+		return 0
+	case x.op == mir.Splat, x.op == mir.MulHighS && x.typ == mir.I32, x.op == mir.MulHighU && x.typ == mir.I32:
+		return 4
+	case full:
+		return 1
+	case x.op == mir.Mul && x.typ == mir.I64, x.op == mir.Mul && x.typ == mir.I32 && baseline:
+		return 7
+	case baseline && from == mir.I64 && (x.op == mir.Mask || isExtreme(x.op)):
+		return 8
+	case x.op == mir.Narrow, x.op == mir.ShrS && x.typ == mir.I64, baseline && (x.op == mir.Blend || isExtreme(x.op) || isExtension(x.op)):
+		return 3
+	}
+	return 1
+}
+
+// chooseStages decides on the vector loops: a wide one, and a narrow one for what it leaves.
+func (v *Vectorizer) chooseStages() {
+	v.keepAll()
+	widest, cost, carries := 1, len(v.stores), 0
+	for n := range v.nodes {
+		if x := &v.nodes[n]; x.live && x.packed {
+			widest, cost = max(widest, x.typ.Size()), cost+v.cost(x)
+			if x.op == carried || x.op == last && x.args[1] != none {
+				carries++
+			}
+		}
+	}
+	least := 16 / widest
+	most := v.maxStep
+	if most < int64(least) {
+		v.refuse(depends)
+	}
+	if n, ok := v.known(v.count); ok && uint64(n) < uint64(most) {
+		if most = n; n < int64(max(least, 4)) {
+			v.refuse(tooShort)
+		}
+	}
+	main := stage{v.bytes / widest, v.interleaving(cost, carries)}
+	for int64(main.step()) > most && main.step() > least {
+		if main.parts > 1 {
+			main.parts /= 2
+		} else {
+			main.lanes /= 2
+		}
+	}
+	if cost == 0 && len(v.params) == 1 || 5*cost > 4*v.scalarCost*main.lanes {
+		v.refuse(unprofitable)
+	}
+	v.stages = append(v.stages[:0], main)
+	if n, ok := v.known(v.count); ok && n%int64(main.step()) < 4 {
+		return
+	}
+	if rest := max(main.step()/4, least, 4); rest < main.step() && rest <= main.lanes && (main.step() > 8 || len(v.inner) > 1) {
+		v.stages = append(v.stages, stage{rest, 1})
+	}
+}
+
+// interleaving returns how many vectors of each value an iteration should take:
+// enough to hide the latency of an inner loop, or the overhead of a short body.
+func (v *Vectorizer) interleaving(cost, carries int) int {
+	switch {
+	case len(v.inner) > 1 && carries <= 2:
+		return 4
+	case len(v.inner) > 1 && carries <= 5:
+		return 2
+	case len(v.inner) > 1 || v.searches():
+		return 1
+	case cost <= 8 && v.bytes < 64, cost <= 4:
+		return 2
+	}
+	return 1
+}
+
+// searches reports whether all that the loop does is to look for an iteration that leaves it.
+func (v *Vectorizer) searches() bool {
+	for _, r := range v.params {
+		if !r.counts {
+			return false
+		}
+	}
+	return len(v.stores) == 0 && len(v.segments) == 2 && v.at(v.segments[1].fails).packed && v.direction >= 0
+}

@@ -1,0 +1,135 @@
+package vectorize
+
+import mir "github.com/residua/residua/machineir"
+
+// A guard is a condition that is tested once, before the vector loops.
+type guard struct {
+	holds id
+	// implied is whether the count comes out as zero if it does not hold. It then
+	// only has to be tested ahead of loads and divisions that rely on it.
+	implied bool
+}
+
+// require notes that an iteration goes on only if a condition holds here. A
+// condition on counters limits the count of iterations, whether or not it is
+// reached; any other is tested in the vector loop, which gives up if it fails.
+func (v *Vectorizer) require(c id) {
+	n := *v.at(c)
+	switch {
+	case c == always || v.reason != "":
+	case c == never:
+		v.refuse(tooShort)
+	case !n.varying && n.segment == 0:
+		v.guards = append(v.guards, guard{holds: c})
+	case n.op == both:
+		v.require(n.args[0])
+		v.require(n.args[1])
+	case n.segment == 0 && v.countable(c):
+		v.limit(n.cond, n.args[0], n.args[1], 0)
+	case !n.varying || v.countable(c) && n.cond != mir.Ne:
+		v.mayGiveUp()
+		here := v.here()
+		here.tests = append(here.tests, c)
+	default:
+		v.mayGiveUp()
+		fails := v.or(v.here().fails, v.and(v.mask(), v.not(c)))
+		v.here().fails, v.exposed = fails, v.exposed || n.telling
+		if n.indexed && n.telling && len(v.loads) > 0 {
+			v.refuse(unsafeLoad)
+		}
+	}
+}
+
+// mayGiveUp refuses a way out that follows a loop of varying length: a later
+// lane might never get there, though an earlier one was to leave.
+func (v *Vectorizer) mayGiveUp() {
+	for _, l := range v.inner[1:] {
+		if l.diverges && l.after != 0 {
+			v.refuse(lateExit)
+		}
+	}
+}
+
+// countable reports whether a condition relates a counter to a bound that is the same in all lanes.
+func (v *Vectorizer) countable(c id) bool {
+	n := v.at(c)
+	x := v.at(n.args[0])
+	return n.op == compare && x.op == stepped && !v.at(n.args[1]).varying && n.cond != mir.Eq
+}
+
+// requireWithin keeps a stepped node inside a span.
+func (v *Vectorizer) requireWithin(x id, s span) {
+	t := v.at(x).typ
+	v.require(v.relate(mir.Ge, x, v.constant(t, s.lo)))
+	v.require(v.relate(mir.Le, x, v.constant(t, s.hi)))
+}
+
+// unwrapped returns a condition that limits a stepped node to the iterations before it wraps.
+func (v *Vectorizer) unwrapped(x id, unsigned bool) id {
+	t, cond, edge := v.at(x).typ, mir.Le, mir.MinS
+	switch up := v.at(x).imm > 0; {
+	case up && unsigned:
+		cond, edge = mir.ULe, mir.MinU
+	case unsigned:
+		cond, edge = mir.UGe, mir.MaxU
+	case !up:
+		cond, edge = mir.Ge, mir.MaxS
+	}
+	if t == mir.I64 && cond == mir.ULe {
+		cond = mir.ULt // or the count itself could wrap
+	}
+	return v.relate(cond, x, v.constant(t, identity(edge, t)))
+}
+
+// approaches reports whether a counter with a stride moves towards the bound that it has a relation to.
+func approaches(cond mir.Cond, stride int64) bool {
+	below := cond == mir.Lt || cond == mir.Le || cond == mir.ULt || cond == mir.ULe
+	return cond == mir.Ne || below == (stride > 0)
+}
+
+// limit lowers the count to the iterations in which cond holds of the counter x and the bound y, and extra more.
+func (v *Vectorizer) limit(cond mir.Cond, x, y id, extra int64) {
+	start, stride, _ := v.parts(x)
+	if first := v.relate(cond, start, y); first == never {
+		v.refuse(tooShort)
+	} else if first != always {
+		implied := abs(stride) == 1 && (cond == mir.Ne || cond == mir.ULt && stride == 1 && v.is(start, 0))
+		v.guards = append(v.guards, guard{first, implied})
+	}
+	if !approaches(cond, stride) {
+		v.require(v.unwrapped(x, cond.IsUnsigned()))
+		return
+	}
+	from, to := start, y
+	if stride < 0 {
+		from, to = to, from
+	}
+	distance := v.binary(mir.Sub, to, from)
+	if v.at(distance).typ == mir.I32 {
+		distance = v.convert(mir.Ext32U, mir.I64, distance)
+	}
+	if cond.Holds(mir.I64, 0, 0) {
+		distance = v.binaryImm(mir.Add, v.over(distance, abs(stride)), 1+extra)
+	} else {
+		distance = v.binaryImm(mir.Add, v.over(v.binaryImm(mir.Sub, distance, 1), abs(stride)), 1+extra)
+	}
+	if v.count == none {
+		v.count = distance
+	} else if !v.limitedBy(v.count, distance) {
+		v.count = v.binary(mir.MinU, v.count, distance)
+	}
+}
+
+// limitedBy reports whether a count already takes a limit into account.
+func (v *Vectorizer) limitedBy(count, limit id) bool {
+	n := v.at(count)
+	return count == limit || n.op == mir.MinU && (v.limitedBy(n.args[0], limit) || v.limitedBy(n.args[1], limit))
+}
+
+// over divides an unsigned node by a positive constant.
+func (v *Vectorizer) over(x id, by int64) id {
+	if shift, ok := log2(by); ok {
+		return v.binaryImm(mir.ShrU, x, shift)
+	}
+	return v.binaryImm(mir.DivU, x, by)
+}

@@ -1,0 +1,403 @@
+package vectorize
+
+import (
+	"math"
+	"math/bits"
+
+	mir "github.com/residua/residua/machineir"
+)
+
+// Packing turns the nodes of one iteration into nodes on vectors. It works back
+// from the stores and reductions, asking each node for only as many low bytes
+// as its user needs. An op is done in the lanes that its operands arrive in, or
+// in wider ones if the user needs more and the node's span does not fit.
+
+func intLane(width int) mir.Type { return mir.I8 + mir.Type(bits.TrailingZeros(uint(width))) }
+
+func (v *Vectorizer) vector(o mir.Op, lane mir.Type, args ...id) id {
+	k := key{op: o, typ: lane, packed: true}
+	copy(k.args[:], args)
+	return v.intern(k)
+}
+
+func (v *Vectorizer) filled(lane mir.Type, x int64) id {
+	return v.intern(key{op: mir.Const, typ: lane, packed: true, imm: lane.Wrap(x)})
+}
+
+func (v *Vectorizer) vectorImm(o mir.Op, x id, y int64) id {
+	return v.vector(o, v.at(x).typ, x, v.filled(v.at(x).typ, y))
+}
+
+// placed returns a packed node that differs between vectors and belongs to a segment.
+func (v *Vectorizer) placed(k key, segment int32) id {
+	k.packed = true
+	n := v.intern(k)
+	if n != none {
+		v.at(n).varying, v.at(n).segment = true, segment
+	}
+	return n
+}
+
+// pack gives the stores, the reductions and the segments their packed nodes.
+func (v *Vectorizer) pack() {
+	for i := range v.stores {
+		s := &v.stores[i]
+		if s.node = v.lanes(s.node, int(s.size)); s.mask != always {
+			s.mask = v.lanes(s.mask, int(s.size))
+		}
+	}
+	for i := range v.params {
+		if r := &v.params[i]; !r.counts {
+			v.packTerm(r)
+		}
+	}
+	for i := range v.segments {
+		s := &v.segments[i]
+		s.fails, s.stays = v.packVarying(s.fails), v.packVarying(s.stays)
+	}
+	for i := range v.inner {
+		if l := &v.inner[i]; l.skipped {
+			l.entered = v.packVarying(l.entered)
+		}
+	}
+	// A parameter of an inner loop needs its next value, which may need further parameters.
+	for n := id(0); int(n) < len(v.nodes); n++ {
+		if x := *v.at(n); x.packed && x.op == carried {
+			next := v.lanes(x.next, x.typ.Size())
+			v.at(n).next = next
+		}
+	}
+}
+
+// packVarying returns the mask of a condition, unless it is the same in all lanes.
+func (v *Vectorizer) packVarying(c id) id {
+	if !v.at(c).varying {
+		return c
+	}
+	return v.lanes(c, int(v.at(c).width))
+}
+
+func (v *Vectorizer) packTerm(r *recurrence) {
+	term := *v.at(r.term)
+	width, natural := term.typ.Size(), max(int(term.width), term.fit())
+	if r.wrap != mir.Nop {
+		width = int(r.wrap.Info().Width)
+	}
+	r.laneOp = r.op
+	switch {
+	case natural >= width:
+	case r.op == mir.Add && term.within(spanOfLane(1, false)):
+		width, r.bytewise = natural, true
+	case isExtreme(r.op) && !v.givesUp(): // so at least one term is seen, and the narrow identity never comes out
+		width, r.laneOp = natural, extremes[condFor(orderOf(r.op), term.span, natural)]
+	case r.op == mir.Or || r.op == mir.Xor:
+		width = natural
+	}
+	r.packed = v.lanes(r.term, width)
+	if x := v.at(r.packed); r.op == mir.Add && !r.bytewise && x.op == mir.Blend && v.is(x.args[1], 1) && v.is(x.args[2], 0) {
+		r.packed, r.laneOp = x.args[0], mir.Sub
+	}
+}
+
+// givesUp reports whether a vector iteration may be abandoned.
+func (v *Vectorizer) givesUp() bool {
+	for _, s := range v.segments {
+		if s.fails != never || len(s.tests) > 0 {
+			return true
+		}
+	}
+	for _, o := range v.overlaps {
+		if v.moves(o.other) {
+			return true
+		}
+	}
+	return false
+}
+
+// lanes returns a vector of the low bytes of an integer, of a float, or of the mask of a condition.
+func (v *Vectorizer) lanes(n id, width int) id {
+	slot := bits.TrailingZeros(uint(width))
+	if v.reason != "" {
+		return none
+	}
+	if v.at(n).lanes[slot] == none {
+		var packed id
+		switch x := *v.at(n); {
+		case x.typ == mir.Void:
+			packed = v.packCondition(n, &x, width)
+		case x.typ.IsFloat():
+			packed = v.packAt(n, &x, x.typ)
+		default:
+			packed = v.packInt(n, &x, width)
+		}
+		v.at(n).lanes[slot] = packed
+	}
+	return v.at(n).lanes[slot]
+}
+
+// whole returns a node in lanes of its own type.
+func (v *Vectorizer) whole(n id) id { return v.lanes(n, v.at(n).typ.Size()) }
+
+// resize cuts or extends the lanes of a vector.
+func (v *Vectorizer) resize(x id, width int, signed bool) id {
+	from := v.at(x).typ.Size()
+	switch {
+	case from == width || x == none:
+		return x
+	case from > width:
+		return v.vector(mir.Narrow, intLane(width), x)
+	}
+	return v.vector(extension(from, signed), intLane(width), x)
+}
+
+// extension returns the op that extends so many bytes.
+func extension(from int, signed bool) mir.Op {
+	o := mir.Ext8S + 2*mir.Op(bits.TrailingZeros(uint(from)))
+	if signed {
+		return o
+	}
+	return o + 1
+}
+
+func (v *Vectorizer) packInt(n id, x *node, width int) id {
+	if !x.varying || x.op == stepped {
+		return v.packAt(n, x, intLane(width))
+	}
+	natural := min(x.typ.Size(), max(int(x.width), min(width, x.fit())))
+	switch {
+	case x.op == mir.Narrow || isExtension(x.op) && width <= int(x.op.Info().Width):
+		return v.lanes(x.args[0], width)
+	case x.op == mir.Mul && natural == 8 && width < 8:
+		natural = 4
+	case x.op == mir.Mul:
+		natural = max(natural, 2)
+	}
+	if natural != width {
+		return v.resize(v.lanes(n, natural), width, x.lo < 0)
+	}
+	return v.packAt(n, x, intLane(width))
+}
+
+// packAt does the op of a node on the given lanes.
+func (v *Vectorizer) packAt(n id, x *node, lane mir.Type) id {
+	a, b, width := x.args[0], x.args[1], lane.Size()
+	switch {
+	case x.op == mir.Const:
+		return v.filled(lane, x.imm)
+	case !x.varying:
+		if x.typ == mir.I64 && width < 8 {
+			n = v.convert(mir.Narrow, mir.I32, n)
+		}
+		return v.vector(mir.Splat, lane, n)
+	case isExtension(x.op):
+		return v.packExtension(x, width)
+	case isExtreme(x.op):
+		s := v.at(a).union(v.at(b).span)
+		wide := max(width, s.fit())
+		o := extremes[condFor(orderOf(x.op), s, wide)]
+		return v.resize(v.vector(o, intLane(wide), v.lanes(a, wide), v.lanes(b, wide)), width, false)
+	}
+	switch x.op {
+	case stepped:
+		counter := v.placed(key{op: ramp, typ: lane, imm: lane.Wrap(x.imm)}, 1)
+		if v.is(a, 0) {
+			return counter
+		}
+		return v.vector(mir.Add, lane, counter, v.lanes(a, width))
+	case carried, last:
+		return v.packCarried(x, lane)
+	case choice:
+		return v.vector(mir.Blend, lane, v.lanes(a, width), v.lanes(b, width), v.lanes(x.args[2], width))
+	case mir.Mul:
+		return v.packProduct(a, b, lane)
+	case mir.Shl, mir.ShrU, mir.ShrS:
+		return v.packShift(x, width)
+	case mir.IntToFloat:
+		return v.packToFloat(a, lane)
+	case mir.FloatToInt, mir.FloatToFloat, mir.Bitcast:
+		if x.op == mir.FloatToInt && x.typ == mir.I64 && v.bytes < 64 {
+			return v.refuse(lacksOp + "a conversion to 64-bit integers")
+		}
+		return v.resize(v.vector(x.op, x.typ, v.whole(a)), width, false)
+	case mir.Floor, mir.Ceil, mir.Trunc, mir.Nearest, mir.Sqrt:
+		if x.op == mir.Sqrt || v.bytes > 16 {
+			return v.vector(x.op, lane, v.whole(a))
+		}
+	case mir.MulHighS, mir.MulHighU:
+		if x.typ == mir.I32 {
+			return v.resize(v.vector(x.op, x.typ, v.whole(a), v.whole(b)), width, false)
+		}
+	case mir.Add, mir.Sub, mir.And, mir.AndNot, mir.Or, mir.Xor, mir.FDiv, mir.FMin, mir.FMax:
+		return v.vector(x.op, lane, v.lanes(a, width), v.lanes(b, width))
+	}
+	if x.op.Info().Form == mir.Loads {
+		return v.packLoad(x, lane)
+	}
+	return v.refuse(lacksOp + x.op.String())
+}
+
+func (v *Vectorizer) packLoad(x *node, lane mir.Type) id {
+	k, mask := key{op: mir.Load, typ: lane, args: x.args, imm: x.imm}, v.loads[x.imm].mask
+	if mask != always {
+		k.op, k.args[1] = mir.LoadMasked, v.lanes(mask, lane.Size())
+	}
+	return v.placed(k, x.segment)
+}
+
+// packCarried packs a value that an inner loop passes to its next iteration, or leaves behind.
+func (v *Vectorizer) packCarried(x *node, lane mir.Type) id {
+	if x.op == carried && x.imm>>32 == 0 {
+		return v.refuse(recurs)
+	}
+	k := key{op: x.op, typ: lane, imm: x.imm, args: [3]id{v.lanes(x.args[0], lane.Size())}}
+	if x.op == last {
+		s := &v.segments[x.imm]
+		if v.inner[s.level].diverges {
+			k.args[1] = v.lanes(s.active, lane.Size())
+		}
+	}
+	n := v.placed(k, x.segment)
+	if n != none {
+		v.at(n).next = x.next
+	}
+	return n
+}
+
+// packExtension extends a node to more bytes than it keeps.
+func (v *Vectorizer) packExtension(x *node, width int) id {
+	a, kept, signed := *v.at(x.args[0]), int(x.op.Info().Width), x.op.Is(mir.Signed)
+	if min(int(a.width), a.typ.Size()) < width {
+		return v.resize(v.lanes(x.args[0], kept), width, signed)
+	}
+	wide := v.lanes(x.args[0], width)
+	if spare := int64(8 * (width - kept)); signed {
+		return v.vectorImm(mir.ShrS, v.vectorImm(mir.Shl, wide, spare), spare)
+	}
+	return v.vectorImm(mir.And, wide, spanOfLane(kept, false).hi)
+}
+
+func (v *Vectorizer) packProduct(a, b id, lane mir.Type) id {
+	o, s, width := mir.Mul, v.at(a).union(v.at(b).span), lane.Size()
+	if k, ok := v.known(b); ok && !lane.IsFloat() {
+		if shift, ok := log2(k); ok && shift < int64(lane.Bits()) {
+			return v.vectorImm(mir.Shl, v.lanes(a, width), shift)
+		}
+	}
+	switch {
+	case lane == mir.I64 && s.within(spanOfLane(4, false)):
+		o = mir.MulLowU
+	case lane == mir.I64 && s.within(spanOfLane(4, true)) && v.bytes > 16:
+		o = mir.MulLowS
+	case lane == mir.I8:
+		return v.resize(v.packProduct(a, b, mir.I16), 1, false)
+	}
+	return v.vector(o, lane, v.lanes(a, width), v.lanes(b, width))
+}
+
+func (v *Vectorizer) packShift(x *node, width int) id {
+	o, a := x.op, *v.at(x.args[0])
+	count, ok := v.known(x.args[1])
+	if !ok {
+		if v.bytes == 16 {
+			return v.refuse(lacksOp + "a shift by a variable")
+		}
+		return v.resize(v.vector(o, x.typ, v.whole(x.args[0]), v.whole(x.args[1])), width, false)
+	}
+	count &= int64(x.typ.Bits() - 1)
+	if o == mir.Shl {
+		if count >= int64(8*width) {
+			return v.filled(intLane(width), 0)
+		}
+		return v.vectorImm(o, v.lanes(x.args[0], width), count)
+	}
+	if high := v.highProduct(x, &a, count); high != none {
+		return v.resize(high, width, x.lo < 0)
+	}
+	// The lanes must hold all of the operand, or else all the bits that are asked for.
+	holds := a.fit()
+	if a.lo < 0 && o == mir.ShrU {
+		holds = x.typ.Size()
+	}
+	wide := width
+	for wide < holds && int64(8*wide) < int64(8*width)+count {
+		wide *= 2
+	}
+	if a.lo >= 0 || wide < holds {
+		o = mir.ShrU
+	}
+	if top := int64(8*wide - 1); count > top && o == mir.ShrU {
+		return v.filled(intLane(width), 0)
+	} else if count > top {
+		count = top
+	}
+	return v.resize(v.vectorImm(o, v.lanes(x.args[0], wide), count), width, false)
+}
+
+// highProduct packs a right shift that drops the lower half of a product of narrow numbers, or returns none.
+func (v *Vectorizer) highProduct(shift, product *node, count int64) id {
+	if product.op != mir.Mul {
+		return none
+	}
+	s := v.at(product.args[0]).union(v.at(product.args[1]).span)
+	half := max(s.fit(), 2)
+	rest, o, then := count-int64(8*half), mir.MulHighU, mir.ShrU
+	if s.lo < 0 {
+		o, then = mir.MulHighS, mir.ShrS
+	}
+	exact := shift.op == then || product.lo >= 0
+	if !exact || 2*half > product.typ.Size() || rest < 0 || rest >= int64(8*half) {
+		return none
+	}
+	high := v.vector(o, intLane(half), v.lanes(product.args[0], half), v.lanes(product.args[1], half))
+	if rest > 0 {
+		high = v.vectorImm(then, high, rest)
+	}
+	return high
+}
+
+func (v *Vectorizer) packToFloat(n id, lane mir.Type) id {
+	s := v.at(n).span
+	switch {
+	case s.within(spanOfLane(4, true)):
+		return v.vector(mir.IntToFloat, lane, v.lanes(n, 4))
+	case v.bytes == 64:
+		return v.vector(mir.IntToFloat, lane, v.whole(n))
+	case s.lo < 0 || s.magnitude() > 52:
+		return v.refuse(lacksOp + "a conversion from 64-bit integers")
+	}
+	// The number becomes the fraction of 2^52, which is then taken away.
+	power := int64(math.Float64bits(1 << 52))
+	exact := v.vectorImm(mir.Sub, v.vector(mir.Bitcast, mir.F64, v.vectorImm(mir.Or, v.whole(n), power)), power)
+	if lane == mir.F32 {
+		return v.vector(mir.FloatToFloat, lane, exact)
+	}
+	return exact
+}
+
+func (v *Vectorizer) packCondition(n id, x *node, width int) id {
+	lane, a, b := intLane(width), x.args[0], x.args[1]
+	relate := func(cond mir.Cond, lane mir.Type, a, b id) id {
+		return v.intern(key{op: mir.Mask, typ: lane.AsInt(), cond: cond, packed: true, args: [3]id{a, b}})
+	}
+	switch {
+	case x.op == mir.Const:
+		return v.filled(lane, -x.imm)
+	case !x.varying:
+		t := lane.Scalar()
+		return v.vector(mir.Splat, lane, v.choose(n, v.constant(t, -1), v.constant(t, 0)))
+	case x.op == compare && x.cond.IsFloat():
+		return v.resize(relate(x.cond, v.at(a).typ, v.whole(a), v.whole(b)), width, true)
+	case x.op == compare:
+		natural, cond := v.ordering(x.cond, a, b)
+		return v.resize(relate(cond, intLane(natural), v.lanes(a, natural), v.lanes(b, natural)), width, true)
+	case int(x.width) != width:
+		return v.resize(v.lanes(n, int(x.width)), width, true)
+	case x.op == both:
+		return v.vector(mir.And, lane, v.lanes(a, width), v.lanes(b, width))
+	case x.op == either:
+		return v.vector(mir.Or, lane, v.lanes(a, width), v.lanes(b, width))
+	case x.op == mir.Not:
+		return v.vectorImm(mir.Xor, v.lanes(a, width), -1)
+	}
+	return v.packCarried(x, lane)
+}

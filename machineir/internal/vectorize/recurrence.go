@@ -1,0 +1,135 @@
+package vectorize
+
+import mir "github.com/residua/residua/machineir"
+
+// A recurrence is a parameter of the loop: a counter, or else a reduction.
+//
+// A reduction is a parameter whose next value is always its present one combined,
+// by one associative op, with a term that depends on no reduction. The vector
+// loop combines the terms alone, lane by lane.
+type recurrence struct {
+	first  mir.Value
+	next   mir.Value
+	node   id
+	stride int64
+	counts bool
+
+	op   mir.Op
+	wrap mir.Op // the extension that keeps it in a narrow type, or Nop
+	bare bool   // whether some path changes it without that extension
+	term id
+
+	packed   id     // the term in lanes
+	laneOp   mir.Op // the op on those lanes
+	bytewise bool   // whether the term's bytes are summed into I64 lanes
+}
+
+// findCounters gives the parameters of the loop their nodes.
+func (v *Vectorizer) findCounters() {
+	counters := 0
+	for i, param := range v.f.Blocks[v.header].Params {
+		var r recurrence
+		r.first, r.next = v.source.Inputs(param)
+		r.stride, r.counts = v.source.Stride(param)
+		if r.counts = r.counts && abs(r.stride) <= maxStride; r.counts {
+			r.node = v.linear(v.before(r.first), r.stride)
+			counters++
+		} else if r.node = v.carry(v.before(r.first), true); r.node != none {
+			v.at(r.node).params, v.at(r.node).indexed = 1<<i, false
+		}
+		v.nodeOf[param], v.params = r.node, append(v.params, r)
+	}
+	if counters == 0 {
+		v.refuse(uncounted)
+	}
+}
+
+// findReductions finds the op and the term of each parameter that is no counter.
+func (v *Vectorizer) findReductions() {
+	for i := range v.params {
+		r := &v.params[i]
+		if r.counts {
+			continue
+		}
+		next := v.use(r.next)
+		for n := range v.nodes {
+			v.nodes[n].rewrite = none
+		}
+		if r.op = v.reducer(r, next); r.op == mir.Nop {
+			v.refuse(recurs)
+		} else if v.at(r.node).typ.IsFloat() && (r.op == mir.Add || r.op == mir.Mul) {
+			v.refuse(floatOrder)
+		} else if v.at(r.node).typ.IsFloat() {
+			v.refuse(recurs)
+		}
+		r.term = v.term(r, next, false)
+		if r.wrap != mir.Nop {
+			narrow := spanOfLane(int(r.wrap.Info().Width), r.wrap.Is(mir.Signed))
+			if isExtreme(r.op) || r.bare {
+				v.refuse(recurs)
+			} else if first := v.at(r.node).args[0]; !v.at(first).within(narrow) {
+				v.guards = append(v.guards, guard{holds: v.relate(mir.Eq, first, v.convert(r.wrap, v.at(first).typ, first))})
+			}
+		}
+	}
+}
+
+func (v *Vectorizer) feeds(r *recurrence, n id) bool { return v.at(n).params&v.at(r.node).params != 0 }
+
+func isExtension(o mir.Op) bool { return mir.Ext8S <= o && o <= mir.Ext32U }
+
+// reducer returns the first associative op on the way from a node to the parameter.
+func (v *Vectorizer) reducer(r *recurrence, n id) mir.Op {
+	for {
+		x := v.at(n)
+		switch {
+		case x.op == mir.Sub:
+			return mir.Add
+		case x.op == mir.Add || x.op == mir.Mul || x.op == mir.And || x.op == mir.Or || x.op == mir.Xor || isExtreme(x.op):
+			return x.op
+		case x.op == choice && x.args[1] == r.node:
+			n = x.args[2]
+		case x.op == choice:
+			n = x.args[1]
+		case isExtension(x.op):
+			n = x.args[0]
+		default:
+			return mir.Nop
+		}
+	}
+}
+
+// term returns what a node combines the parameter with. wrapped is whether an extension follows.
+func (v *Vectorizer) term(r *recurrence, n id, wrapped bool) id {
+	x, t := *v.at(n), v.at(r.node).typ
+	combines := x.op == r.op || x.op == mir.Sub && r.op == mir.Add
+	r.bare = r.bare || combines && !wrapped
+	result := x.rewrite
+	switch a, b := x.args[0], x.args[1]; {
+	case v.reason != "" || result != none && (wrapped || !x.wrapped):
+	case n == r.node:
+		result = v.constant(t, identity(r.op, t))
+	case !v.feeds(r, n) || x.typ != t:
+		return v.refuse(recurs)
+	case x.op == choice && !v.feeds(r, a):
+		result = v.choose(a, v.term(r, b, wrapped), v.term(r, x.args[2], wrapped))
+	case isExtension(x.op) && (r.wrap == mir.Nop || r.wrap == x.op):
+		r.wrap = x.op
+		result = v.term(r, a, true)
+	case combines && !v.feeds(r, b):
+		result = v.combine(x.op, v.term(r, a, wrapped), b)
+	case combines && !v.feeds(r, a) && x.op != mir.Sub:
+		result = v.combine(x.op, v.term(r, b, wrapped), a)
+	default:
+		return v.refuse(recurs)
+	}
+	v.at(n).rewrite, v.at(n).wrapped = result, wrapped && (x.rewrite == none || x.wrapped)
+	return result
+}
+
+func (v *Vectorizer) combine(o mir.Op, term, y id) id {
+	if o != mir.Sub && v.is(term, identity(o, v.at(y).typ)) {
+		return y
+	}
+	return v.binary(o, term, y)
+}

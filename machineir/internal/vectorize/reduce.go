@@ -1,0 +1,74 @@
+package vectorize
+
+import mir "github.com/residua/residua/machineir"
+
+func (v *Vectorizer) accumulatorType(r *recurrence) mir.Type {
+	t := v.typeOf(v.at(r.packed).typ)
+	if r.bytewise {
+		return t.As(mir.I64)
+	}
+	return t
+}
+
+// gathers returns the op that combines two vectors of a reduction's terms.
+func (r *recurrence) gathers() mir.Op {
+	if r.laneOp == mir.Sub {
+		return mir.Add
+	}
+	return r.laneOp
+}
+
+// accumulate combines the terms of a vector iteration with those before.
+func (v *Vectorizer) accumulate(r *recurrence, sofar mir.Value) mir.Value {
+	if !r.bytewise {
+		return v.Op(r.laneOp, sofar, v.merged(r.gathers(), r.packed))
+	}
+	add := func(terms mir.Value) {
+		bytes := v.cast(v.inUse(terms), mir.I8)
+		zero := v.Const(v.f.Type(bytes), 0)
+		sofar = v.Op(mir.Add, sofar, v.Emit(mir.Instr{Op: mir.SumDiffs, Type: v.f.Type(sofar)}, bytes, zero))
+	}
+	if v.at(r.term).hi*int64(v.stage.parts) <= 0xff {
+		add(v.merged(mir.Add, r.packed))
+		return sofar
+	}
+	for part := range v.stage.parts {
+		add(v.value(r.packed, part))
+	}
+	return sofar
+}
+
+// fold combines the lanes of an accumulator with the value that the reduction had before.
+func (v *Vectorizer) fold(r *recurrence, lanes, before mir.Value) mir.Value {
+	t, lane := v.f.Type(before), v.f.Type(lanes).Lane()
+	used := v.stage.lanes * v.at(r.packed).typ.Size()
+	for half := used / 2; half >= lane.Size(); half /= 2 {
+		var upper mir.Value
+		switch {
+		case half >= 16:
+			narrow := mir.VectorOf(lane, half/lane.Size())
+			upper = v.Emit(mir.Instr{Op: mir.Half, Type: narrow, Imm: 1}, lanes)
+			lanes = v.Emit(mir.Instr{Op: mir.Half, Type: narrow}, lanes)
+		case half >= 4:
+			order := int64(half/4) | int64(half/4+1)<<2
+			upper = v.Emit(mir.Instr{Op: mir.Shuffle, Type: v.f.Type(lanes), Imm: order}, lanes, lanes)
+		default:
+			upper = v.cast(v.OpImm(mir.ShrU, v.cast(lanes, mir.I32), int64(8*half)), lane)
+		}
+		lanes = v.Op(r.gathers(), lanes, upper)
+	}
+	x := v.Convert(mir.First, lane.Scalar(), lanes)
+	switch signed := v.at(r.term).lo < 0; {
+	case lane.Size() < t.Size():
+		x = v.Convert(extension(lane.Size(), signed), t, x)
+	case lane.Size() > t.Size():
+		x = v.Convert(mir.Narrow, t, x)
+	}
+	if isExtreme(r.op) {
+		return v.Select(orderOf(r.op), x, before, x, before)
+	}
+	if x = v.Op(r.op, before, x); r.wrap != mir.Nop {
+		x = v.Convert(r.wrap, t, x)
+	}
+	return x
+}
