@@ -11,8 +11,10 @@ package opt
 import (
 	"sync"
 
+	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
+	"github.com/residua/residua/machineir/internal/vectorize"
 	"github.com/residua/residua/machineir/lower"
 )
 
@@ -26,26 +28,143 @@ type Options struct {
 }
 
 // Run optimizes a checked program in place, fits its calls to the calling convention, and places polls and stack checks.
-func Run(p *mir.Program, opts Options) Report { return Minimal(p, opts) }
-
-// Minimal does only what a program needs in order to run: it fits calls, and places polls and stack checks.
-func Minimal(p *mir.Program, opts Options) Report {
-	o := optimizers.Get().(*optimizer)
-	o.Options, o.Program = opts, p
-	lower.FitCalls(p)
-	o.placeChecks()
-	o.Options, o.Program, o.F = Options{}, nil, nil
-	optimizers.Put(o)
-	return Report{}
+// Every Call must be followed by all its Results, in order, as lowering leaves it.
+func Run(p *mir.Program, opts Options) Report {
+	o := start(p, opts)
+	o.shrink()
+	return o.finish(latePasses)
 }
 
-// Report says what the optimizer did.
-type Report struct{}
+// Minimal does only what a program needs in order to run: it fits calls, and places polls and stack checks.
+func Minimal(p *mir.Program, opts Options) Report { return start(p, opts).finish(nil) }
 
+// The passes may add this much code to a program, and as much again as it has, twice over.
+const baseGrowth = 4000
+
+// An optimizer holds every buffer that the passes use, from one program to the next.
 type optimizer struct {
 	ssa.Editor
 	Options
-	polls pollPlacer
+	funcs     []function
+	calls     graph.Graph[int32]
+	entryOnly [1]graph.Component[int32]
+	growth    int // what is left of the budget for new code
+	checks    []CheckReport
+
+	fn        int32 // the function in hand
+	census    census
+	stale     cleanup // what it needs since it last changed
+	unswept   bool
+	threading bool // whether the simplifier looks for jumps to thread
+	finishing bool // whether the loop passes are over
+
+	simplifier simplifier
+	sweeper    sweeper
+	promoter   promoter
+	inliner    inliner
+	vectorizer vectorize.Vectorizer
+	polls      pollPlacer
+	threads    []thread
+	webs       []web
+	writes     writes
+
+	scratch     []mir.Value
+	slotIndex   []int64
+	spareInstrs []mir.Instr
+	spareBlocks []mir.Block
 }
 
 var optimizers = sync.Pool{New: func() any { return new(optimizer) }}
+
+func start(p *mir.Program, opts Options) *optimizer {
+	o := optimizers.Get().(*optimizer)
+	o.sweeper.optimizer = o
+	o.Options, o.Program, o.Editor.Features = opts, p, opts.Features
+	o.funcs, o.checks, o.Notes = ssa.Zeroed(o.funcs, len(p.Funcs)), o.checks[:0], o.Notes[:0]
+	return o
+}
+
+// open makes a function the one in hand.
+func (o *optimizer) open(fn int32) {
+	if o.F != o.Program.Funcs[fn] {
+		o.Open(o.Program.Funcs[fn])
+	}
+	o.fn, o.census, o.stale, o.unswept, o.finishing = fn, o.funcs[fn].census, nothing, false, false
+	if o.funcs[fn].dirty {
+		o.stale = simplified
+	}
+}
+
+// apply runs passes on a function and leaves it clean.
+func (o *optimizer) apply(fn int32, passes []pass) {
+	o.open(fn)
+	o.runPasses(passes)
+	o.cleanUp(simplified)
+	o.funcs[fn].census, o.funcs[fn].dirty = o.census, false
+}
+
+// shrink inlines and simplifies, and drops what that leaves unused.
+func (o *optimizer) shrink() {
+	p := o.Program
+	o.growth = baseGrowth
+	for fn, f := range p.Funcs {
+		o.growth += 2 * len(f.Instrs)
+		o.funcs[fn].dirty, o.funcs[fn].effects = true, allEffects
+		eachCall(f, func(callee *int64, _ *[]mir.Value) { o.funcs[*callee].calls++ })
+	}
+	for _, c := range o.components() {
+		o.prepareComponent(c)
+	}
+	if len(p.Funcs) > 1 && o.dropUncalled() {
+		o.after("drop functions")
+	}
+	if len(p.Funcs) > 1 && o.dropParams() {
+		o.after("drop parameters")
+	}
+}
+
+func (o *optimizer) prepareComponent(c graph.Component[int32]) {
+	for _, fn := range c.Nodes {
+		o.apply(fn, earlyPasses)
+	}
+	if first := c.Nodes[0]; c.Cyclic && len(c.Nodes) == 1 { // Its calls of itself may all have become jumps.
+		o.funcs[first].recursive = false
+		eachCall(o.F, func(callee *int64, _ *[]mir.Value) {
+			o.funcs[first].recursive = o.funcs[first].recursive || *callee == int64(first)
+		})
+	}
+	o.summarize(c.Nodes)
+	for _, fn := range c.Nodes {
+		if o.funcs[fn].recursive {
+			o.apply(fn, recursivePasses)
+		}
+	}
+}
+
+// finish takes each function, callees first, through the given passes to its final form.
+func (o *optimizer) finish(passes []pass) Report {
+	for _, c := range o.components() {
+		for _, fn := range c.Nodes {
+			o.apply(fn, passes)
+			o.markCold()
+			o.listChecks()
+			if !o.Evidence {
+				o.placePolls()
+			}
+			if c.Cyclic {
+				o.placeStackCheck()
+			}
+			if passes != nil {
+				o.finishing = true
+				o.tidy()
+				o.compact()
+			}
+		}
+	}
+	lower.FitCalls(o.Program)
+	o.after("finish")
+	r := o.report()
+	o.Options, o.Program, o.F = Options{}, nil, nil
+	optimizers.Put(o)
+	return r
+}

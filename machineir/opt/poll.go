@@ -26,46 +26,17 @@ const (
 )
 
 type pollPlacer struct {
-	calls     graph.Graph[int32]
-	component []int   // by function
-	unpolled  []int64 // by function: the work that a call adds to its caller's
-	work      []int64 // by block
-	reach     []int64 // by block: the most work from the function's start to the block's end, going round no loop
-	short     []bool  // by header
-}
-
-// placeChecks adds polls and stack checks to every function, callees first.
-func (o *optimizer) placeChecks() {
-	p, s := o.Program, &o.polls
-	s.component, s.unpolled = ssa.Zeroed(s.component, len(p.Funcs)), ssa.Zeroed(s.unpolled, len(p.Funcs))
-	for i, c := range o.components() {
-		for _, fn := range c.Nodes {
-			s.component[fn] = i + 1
-		}
-		for _, fn := range c.Nodes {
-			o.Open(p.Funcs[fn])
-			if !o.Evidence {
-				o.placePolls(fn, c.Cyclic)
-			}
-			if c.Cyclic {
-				o.placeStackCheck(fn)
-			}
-		}
-	}
-}
-
-// components returns the components of the call graph, callees first.
-func (o *optimizer) components() []graph.Component[int32] {
-	o.Program.Calls(&o.polls.calls)
-	return o.polls.calls.Components()
+	work  []int64 // by block
+	reach []int64 // by block: the most work from the function's start to the block's end, going round no loop
+	short []bool  // by header
 }
 
 // placeStackCheck guards a function that may be called again while a call that it made is running.
-func (o *optimizer) placeStackCheck(fn int32) {
-	p, component := o.Program, o.polls.component
+func (o *optimizer) placeStackCheck() {
+	p := o.Program
 	for b := range o.F.Blocks {
 		for _, v := range o.F.Blocks[b].Code {
-			if in := o.Instr(v); in.Op == mir.Call && component[in.Imm] == component[fn] {
+			if in := o.Instr(v); in.Op == mir.Call && o.funcs[in.Imm].component == o.funcs[o.fn].component {
 				trap := slices.IndexFunc(p.Traps, func(t mir.Trap) bool { return t.Fault == op.StackOverflow })
 				if trap < 0 {
 					trap, p.Traps = len(p.Traps), append(p.Traps, mir.Trap{Fault: op.StackOverflow})
@@ -94,8 +65,8 @@ func (o *optimizer) pollAtStart(b mir.BlockID, work int64) {
 	o.moveToFront(b, 2)
 }
 
-func (o *optimizer) placePolls(fn int32, recursive bool) {
-	s := &o.polls
+func (o *optimizer) placePolls() {
+	s, fn := &o.polls, o.fn
 	loops, g := o.Loops(), o.Flow()
 	s.work, s.reach, s.short = ssa.Zeroed(s.work, g.Len()), ssa.Zeroed(s.reach, g.Len()), ssa.Zeroed(s.short, g.Len())
 	for _, b := range g.Order() {
@@ -118,16 +89,20 @@ func (o *optimizer) placePolls(fn int32, recursive bool) {
 		o.pollIrreducible()
 	}
 	for i := range loops {
-		if l := &loops[i]; !s.short[l.Header] {
+		if l := &loops[i]; s.short[l.Header] {
+			o.Note(l, "too short to poll")
+		} else {
 			o.pollLoop(l, s.reach[l.Back.From]-s.reach[l.Header]+s.work[l.Header])
 		}
 	}
-	if recursive || fn != 0 && longest > shortWork {
+	if o.funcs[fn].recursive || fn != 0 && longest > shortWork {
 		o.pollAtStart(0, longest)
 	} else {
-		s.unpolled[fn] = longest
+		o.funcs[fn].unpolled = longest
 	}
-	o.Commit()
+	if len(loops) > 0 {
+		o.Commit()
+	}
 }
 
 // blockWork estimates a block's work. If the block may run repeatedly, it has copies of unknown size charge for themselves.
@@ -139,7 +114,7 @@ func (o *optimizer) blockWork(b mir.BlockID, repeats bool) int64 {
 		switch in := *o.Instr(v); in.Op {
 		case mir.Const:
 		case mir.Call:
-			work += 4 + o.polls.unpolled[in.Imm]
+			work += 4 + o.funcs[in.Imm].unpolled
 		case mir.Exit:
 			work += exitWork
 		case mir.DivS, mir.DivU, mir.RemS, mir.RemU, mir.FDiv, mir.Sqrt:
@@ -162,7 +137,7 @@ func (o *optimizer) blockWork(b mir.BlockID, repeats bool) int64 {
 		code = append(block.Code, code[rebuilt:]...)
 	}
 	if block.Code = code; block.End.Kind == mir.TailCall {
-		work += o.polls.unpolled[block.End.Imm]
+		work += o.funcs[block.End.Imm].unpolled
 	}
 	return work
 }
@@ -204,10 +179,14 @@ func (o *optimizer) pollLoop(l *ssa.Loop, work int64) {
 	if l.Inner && !l.Settled && work <= maxStripBody && !l.HasSideExit() {
 		if c, ok := l.Counter(); ok {
 			o.runInStrips(l, c, work)
+			o.Note(l, "polls once a strip")
 			return
 		}
 	}
 	o.pollAtStart(l.Header, work)
+	if !l.Settled {
+		o.Note(l, "polls in each iteration")
+	}
 }
 
 // runInStrips puts a loop inside another, which polls and gives it a nearer

@@ -15,6 +15,7 @@ type Loop struct {
 	// Blocks holds the header, the loop's own blocks in reverse postorder, and then those of loops inside it.
 	Blocks  []mir.BlockID
 	Inner   bool // whether it holds no other loop
+	Nested  bool // whether another holds it
 	Settled bool // whether it is cold, or Editor.Settle has marked it
 	Pos     core.Pos
 
@@ -82,7 +83,7 @@ func (e *Editor) listLoops() {
 	for i, found := range e.Flow().Loops() {
 		entries, h := e.Entries(found.Header), &e.F.Blocks[found.Header]
 		l := Loop{
-			Header: found.Header, Preheader: entries[0].From, Back: entries[1], Blocks: found.Nodes, Inner: found.Inner,
+			Header: found.Header, Preheader: entries[0].From, Back: entries[1], Blocks: found.Nodes, Inner: found.Inner, Nested: found.Depth > 1,
 			Settled: h.Cold || int(found.Header) < len(e.settled) && e.settled[found.Header],
 			Pos:     h.End.Pos, e: e, index: int32(i),
 		}

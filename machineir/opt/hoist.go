@@ -1,0 +1,105 @@
+package opt
+
+// Invariant motion. Pure instructions move to the preheader from anywhere in a
+// loop. Loads, divisions and checks rely on what comes before them, so they
+// move only from the start of the header, up to the first thing that stays and may trap.
+
+import (
+	"slices"
+
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/ssa"
+)
+
+const (
+	maxSpeculatedBlocks = 12 // in a larger loop, only what every iteration runs is worth a register
+	maxSurveyedBlocks   = 64
+	maxSurveyedStores   = 32
+)
+
+// writes is what a loop may write: the places of its plain stores, and other effects.
+type writes struct {
+	surveyed bool
+	places   []place
+	effects  effects
+}
+
+func (o *optimizer) hoistInvariants() (changed bool) {
+	loops, g := o.Loops(), o.Flow()
+	for i := range loops {
+		l := &loops[i]
+		o.writes.surveyed = false
+		for _, b := range l.Blocks {
+			if g.LoopOf(b) != int32(i) {
+				break
+			}
+			if !o.F.Blocks[b].Cold && (len(l.Blocks) <= maxSpeculatedBlocks || l.Always(b)) {
+				changed = o.hoistFrom(l, b) || changed
+			}
+		}
+	}
+	return changed
+}
+
+func (o *optimizer) hoistFrom(l *ssa.Loop, b mir.BlockID) (changed bool) {
+	block, preheader := &o.F.Blocks[b], &o.F.Blocks[l.Preheader]
+	unchecked, unwritten := b == l.Header, true // whether nothing that stays has trapped, or written, before this point
+	kept := o.scratch[:0]
+	for _, v := range block.Code {
+		in := o.Instr(v)
+		var moves bool
+		switch form := in.Op.Info().Form; {
+		case slices.ContainsFunc(in.Args, func(arg mir.Value) bool { return !l.Invariant(arg) }):
+		case in.Op.Is(mir.Pure):
+			moves = true
+		case form == mir.Binary:
+			divisor, known := o.F.Const(in.Args[1])
+			moves = unchecked || known && divisor > 0
+		case form == mir.Loads:
+			moves = unchecked && !o.writtenIn(l, o.placeOf(in))
+		case in.Op == mir.Check:
+			moves = unchecked && unwritten
+		}
+		if moves {
+			in.Block, preheader.Code, changed = l.Preheader, o.Append(preheader.Code, v), true
+			continue
+		}
+		if kept = append(kept, v); in.Op.Info().Form == mir.Stores || in.Op == mir.CtxStore {
+			unwritten = false
+		} else if in.Op.Is(mir.Acts) {
+			unchecked = false
+		}
+	}
+	o.scratch, block.Code = kept, append(block.Code[:0], kept...)
+	return changed
+}
+
+func (o *optimizer) writtenIn(l *ssa.Loop, p place) bool {
+	if p.class == mir.Constant {
+		return false
+	}
+	w := &o.writes
+	if !w.surveyed {
+		o.surveyWrites(l)
+	}
+	// The base of a store may differ from one iteration to the next, but then it is not that of an invariant load.
+	return w.effects.mayWrite(p) || slices.ContainsFunc(w.places, p.mayOverlap)
+}
+
+func (o *optimizer) surveyWrites(l *ssa.Loop) {
+	w := &o.writes
+	*w = writes{surveyed: true, places: w.places[:0]}
+	if len(l.Blocks) > maxSurveyedBlocks {
+		w.effects = allEffects
+		return
+	}
+	for _, b := range l.Blocks {
+		for _, v := range o.F.Blocks[b].Code {
+			if in := o.Instr(v); in.Op.Info().Form == mir.Stores && len(w.places) < maxSurveyedStores {
+				w.places = append(w.places, o.placeOf(in))
+			} else {
+				w.effects |= o.effectsOf(in)
+			}
+		}
+	}
+}

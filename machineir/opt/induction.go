@@ -1,0 +1,123 @@
+package opt
+
+import (
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/ssa"
+)
+
+// maxGuardDistance is how many dominators of a latch are searched for the tests that bound an induction variable.
+const maxGuardDistance = 12
+
+// enterLoop replaces what the entries say of a header's parameters with what holds in every iteration.
+// The loop's own code has not been simplified yet.
+func (s *simplifier) enterLoop(state blockState, back []ssa.EdgeRef) {
+	for i, p := range s.F.Blocks[s.Block].Params {
+		initial, first := s.ownRange(p), mir.NoValue
+		s.values[p].bounded = false
+		if state.entries == 1 {
+			first = s.EdgeAt(state.entry).Args[i]
+		}
+		unchanged := first != mir.NoValue
+		for _, r := range back {
+			next := s.resolve(s.EdgeAt(r).Args[i])
+			unchanged = unchanged && (next == p || next == first)
+		}
+		if unchanged {
+			s.values[p].alias = first
+		} else if len(back) == 1 && s.F.Type(p).IsInt() {
+			if base, by := s.Offset(s.EdgeAt(back[0]).Args[i]); base == p && by != 0 && magnitude(by) < maxOffset {
+				s.boundInduction(induction{p, first, initial, by}, back[0])
+			}
+		}
+	}
+}
+
+// An induction is a parameter that a constant is added to in each iteration.
+type induction struct {
+	param   mir.Value
+	first   mir.Value // NoValue if there are several entries
+	initial interval
+	by      int64
+}
+
+// boundInduction looks for a test that each iteration passes before it goes round.
+func (s *simplifier) boundInduction(v induction, edge ssa.EdgeRef) {
+	b := edge.From
+	for range maxGuardDistance {
+		if end := &s.F.Blocks[edge.From].End; end.Kind == mir.Branch && !end.Cond.IsFloat() {
+			if r := edgeRelation(end, edge.Index); s.boundBy(v, r) || s.boundBy(v, r.swap()) {
+				return
+			}
+		}
+		for ; b != s.Block && len(s.Entries(b)) > 1; b = s.g.Idom(b) {
+		}
+		if b == s.Block {
+			return
+		}
+		edge = s.Entries(b)[0]
+		b = edge.From
+	}
+}
+
+// boundBy uses a test of the variable, or of its next value, against a limit
+// that it moves towards. If the test keeps it from wrapping, it never goes back past its first value.
+func (s *simplifier) boundBy(v induction, r relation) bool {
+	base, offset := s.Offset(r.x)
+	if base != v.param || offset != 0 && offset != v.by {
+		return false
+	}
+	t, limit := s.F.Type(v.param), s.resolve(r.y)
+	invariant := s.Instr(limit).Op == mir.Const || !s.g.Dominates(s.Block, s.Instr(limit).Block)
+	limits, by := full(t), v.by
+	if invariant {
+		limits = s.rangeOf(limit)
+	}
+	if (r.cond == mir.ULt || r.cond == mir.ULe) && limits.low >= 0 {
+		r.cond = signed(r.cond)
+	}
+	// From here on the variable rises: one that falls is seen in the mirror.
+	ordered := func(x, y mir.Value) (mir.Value, mir.Value) { return x, y }
+	if v.by < 0 {
+		r.cond, limits, v.initial, by = r.cond.Swap(), limits.mirror(), v.initial.mirror(), -by
+		ordered = func(x, y mir.Value) (mir.Value, mir.Value) { return y, x }
+	}
+	if r.cond != mir.Lt && r.cond != mir.Le {
+		return false
+	}
+	tested := min(allowed(r.cond, limits).high, full(t).high)
+	stepped := tested // the greatest value that the constant is added to
+	if offset != 0 {
+		stepped = max(tested, v.initial.high)
+	}
+	if stepped > full(t).high-by {
+		return false
+	}
+	all := interval{v.initial.low, stepped}
+	if offset == 0 {
+		all.high = max(tested+by, v.initial.high)
+	}
+	if v.by < 0 {
+		all = all.mirror()
+	}
+	s.values[v.param].interval, s.values[v.param].bounded = all, true
+	if v.first == mir.NoValue {
+		return true
+	}
+	if s.Instr(v.first).Op != mir.Const {
+		x, y := ordered(v.first, v.param)
+		s.assumeAtMost(x, y, 0)
+	}
+	// What holds of the first value and of each next one holds of the variable.
+	var slack int64
+	if r.cond == mir.Lt {
+		slack = -1
+	}
+	if offset == 0 {
+		slack += by
+	}
+	if x, y := ordered(v.first, limit); invariant && s.proves(x, y, slack) {
+		x, y = ordered(v.param, limit)
+		s.assumeAtMost(x, y, slack)
+	}
+	return true
+}

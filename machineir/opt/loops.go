@@ -1,0 +1,155 @@
+package opt
+
+// The loop transformations that copy code: rotation, unrolling and versioning.
+
+import (
+	"fmt"
+	"slices"
+
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/ssa"
+)
+
+const (
+	maxRotatedSize   = 24
+	maxUnrolledTrips = 32
+	maxUnrolledSize  = 400
+	minVectorTrips   = 8
+	maxVersionedSize = 400
+	codePerCheck     = 24 // a loop with more code than this for each check gains too little from losing them
+)
+
+// leaves reports whether a block ends with a branch of which one edge is an exit of the loop, to code that is not cold.
+func (o *optimizer) leaves(l *ssa.Loop, b mir.BlockID) bool {
+	end := &o.F.Blocks[b].End
+	for _, edge := range end.Edges {
+		if end.Kind == mir.Branch && !l.Contains(edge.To) && (l.Settled || !o.F.Blocks[edge.To].Cold) {
+			return true
+		}
+	}
+	return false
+}
+
+// rotateLoops moves the test at the top of a loop to its bottom, by giving the entry a copy of the header.
+func (o *optimizer) rotateLoops() (changed bool) {
+	loops := o.Loops()
+	for i := range loops {
+		l := &loops[i]
+		if _, counted := l.Counter(); counted || !o.leaves(l, l.Header) || o.leaves(l, l.Back.From) && !o.testsInduction(l) {
+			continue
+		}
+		if size := len(o.F.Blocks[l.Header].Code); size <= maxRotatedSize && o.spend(size) {
+			entry := o.Clone(l.Header)
+			l.Entry().To, changed = entry, true
+		}
+	}
+	return changed
+}
+
+// testsInduction reports whether rotating a loop would make it a counted one.
+func (o *optimizer) testsInduction(l *ssa.Loop) bool {
+	args := o.F.Blocks[l.Header].End.Args
+	for i, v := range args {
+		if by, ok := l.Stride(v); ok && by != 0 && l.Invariant(args[1-i]) {
+			return l.Header != l.Back.From
+		}
+	}
+	return false
+}
+
+// unrollLoops replaces small inner loops that run a few times with that many copies of their bodies.
+func (o *optimizer) unrollLoops() (changed bool) {
+	loops := o.Loops()
+	for i := range loops {
+		l := &loops[i]
+		if !l.Inner || l.Settled {
+			continue
+		}
+		trips, ok := l.Trips(maxUnrolledTrips)
+		if !ok || trips > 1 && (trips*l.Size() > maxUnrolledSize || o.suitsVectors(l, trips) || !o.spend((trips-1)*l.Size())) {
+			continue
+		}
+		into := ssa.EdgeRef{From: l.Preheader}
+		for range trips - 1 {
+			header := o.Clone(l.Blocks...)
+			o.EdgeAt(into).To, into = header, ssa.EdgeRef{From: o.BlockCopy(l.Back.From)}
+			jumpAlong(&o.F.Blocks[into.From].End, int(l.Back.Index))
+		}
+		o.EdgeAt(into).To, changed = l.Header, true
+		jumpAlong(l.LatchEnd(), int(1-l.Back.Index))
+		o.Note(l, fmt.Sprintf("unrolled fully: %d iterations", trips))
+	}
+	return changed
+}
+
+// suitsVectors reports whether a loop is long enough for vectors and fills consecutive memory that is not a slot.
+func (o *optimizer) suitsVectors(l *ssa.Loop, trips int) bool {
+	if o.Options.Features.VectorBytes == 0 || trips < minVectorTrips {
+		return false
+	}
+	for _, b := range l.Blocks {
+		for _, v := range o.F.Blocks[b].Code {
+			if in := o.Instr(v); in.Op.Info().Form == mir.Stores && o.regionOf(in.Args[0]) < 0 {
+				if by, _ := l.Stride(in.Args[0]); by == int64(o.F.AccessSize(in)) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// versionLoops gives counted inner loops a copy without the checks that a guard can make for all iterations at once.
+// Where the guard fails the original runs, so a trap still comes in its own iteration.
+func (o *optimizer) versionLoops() (changed bool) {
+	loops := o.Loops()
+	for i := range loops {
+		l := &loops[i]
+		// A search inside another loop tends to end before a guard would pay.
+		if !l.Inner || l.Settled || l.Nested && l.HasSideExit() {
+			continue
+		}
+		counter, counted := l.Counter()
+		if !counted || l.Size() > maxVersionedSize {
+			continue
+		}
+		checks, always := o.hoistableChecks(l)
+		if len(checks)*codePerCheck < l.Size() || !o.spend(l.Size()+8*len(checks)) {
+			continue
+		}
+		guard := l.Guard(counter)
+		guard.Checks()
+		o.Jump(o.Clone(l.Blocks...), l.Entry().Args...)
+		for _, v := range checks {
+			o.Instr(o.Copy(v)).Op = mir.Nop
+		}
+		for _, b := range l.Blocks {
+			fast := &o.F.Blocks[o.BlockCopy(b)]
+			fast.Code = slices.DeleteFunc(fast.Code, func(v mir.Value) bool { return o.Instr(v).Op == mir.Nop })
+		}
+		o.Settle(l.Header)
+		if always { // so the original is about to trap, unless it leaves early
+			for _, b := range l.Blocks {
+				o.F.Blocks[b].Cold = true
+			}
+			o.F.Blocks[guard.Fallback].Cold = true
+		}
+		o.Note(l, fmt.Sprintf("versioned: %d of its checks hoisted", len(checks)))
+		changed = true
+	}
+	return changed
+}
+
+// hoistableChecks returns the checks that a guard covers, and whether every iteration makes them all.
+func (o *optimizer) hoistableChecks(l *ssa.Loop) (checks []mir.Value, always bool) {
+	checks, always = o.scratch[:0], !l.HasSideExit()
+	for _, b := range l.Blocks {
+		for _, v := range o.F.Blocks[b].Code {
+			if o.Instr(v).Op == mir.Check && l.Hoistable(v) {
+				checks, always = append(checks, v), always && l.Always(b)
+			}
+		}
+	}
+	o.scratch = checks
+	return checks, always
+}

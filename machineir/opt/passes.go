@@ -1,0 +1,125 @@
+package opt
+
+// A pass changes the function in hand, and reports whether it did.
+type pass struct {
+	name string
+	when func(o *optimizer) bool // whether it may have something to do; nil for always
+	run  func(o *optimizer) bool
+	// then is what must follow a change. Simplifying can be put off until a pass needs it.
+	then  cleanup
+	needs cleanup
+	// again is how many more times to run it while it makes changes.
+	again int
+}
+
+type cleanup uint8
+
+const (
+	nothing cleanup = iota
+	swept
+	simplified // and swept
+)
+
+func hasLoops(o *optimizer) bool    { return o.census.loops }
+func hasSlots(o *optimizer) bool    { return o.census.slots }
+func hasCalls(o *optimizer) bool    { return len(o.funcs) > 1 }
+func isRecursive(o *optimizer) bool { return o.funcs[o.fn].recursive }
+
+// earlyPasses make a function as small as it gets. They run callees first, so that callers inline by true sizes.
+var earlyPasses = []pass{
+	{name: "inline", when: hasCalls, run: func(o *optimizer) bool { return o.inlineCalls(false) }, then: simplified},
+	{name: "tail calls", when: isRecursive, run: (*optimizer).loopTailCalls, then: simplified},
+	// Inlining and folding leave slots with constant offsets only. What one slot held may be another's address.
+	{name: "promote slots", needs: simplified, when: hasSlots, run: (*optimizer).promoteSlots, then: simplified, again: 2},
+}
+
+// recursivePasses run once the effects of a component are known, so that the equal pure calls that they expose are merged.
+var recursivePasses = []pass{
+	{name: "inline recursion", needs: simplified, run: func(o *optimizer) bool { return o.inlineCalls(true) }, then: simplified, again: 1},
+}
+
+// latePasses make a function fast. They run on what is left after inlining.
+var latePasses = []pass{
+	// Before Selects hide the webs.
+	{name: "retype", needs: simplified, when: func(o *optimizer) bool { return o.census.bitcasts }, run: (*optimizer).retypeWebs, then: simplified},
+	// After the simplifier has drawn its facts from branches, and before loops are measured.
+	{name: "select", needs: simplified, run: (*optimizer).convertBranches, then: simplified},
+	// Every pass below wants the test at the latch.
+	{name: "rotate", when: hasLoops, run: (*optimizer).rotateLoops, then: simplified},
+	// Before hoisting and versioning, so that the loop around an unrolled one is the inner one for them.
+	{name: "unroll", needs: simplified, when: hasLoops, run: (*optimizer).unrollLoops, then: simplified, again: 2},
+	// Unrolling makes indices constant.
+	{name: "promote slots", needs: simplified, when: hasSlots, run: (*optimizer).promoteSlots, then: simplified},
+	// The analysis of loops takes only what is outside a loop for invariant.
+	{name: "hoist", needs: simplified, when: hasLoops, run: (*optimizer).hoistInvariants},
+	// It keeps the original loop, checks and all, for the remainder; so it saves versioning a copy.
+	{name: "vectorize", when: hasLoops, run: func(o *optimizer) bool { return o.vectorizer.Func(&o.Editor) }, then: simplified},
+	{name: "version", needs: swept, when: hasLoops, run: (*optimizer).versionLoops, then: simplified},
+	// Loads are free to move once the checks before them are gone, and so are parts of guards.
+	{name: "hoist", needs: swept, when: func(o *optimizer) bool { return o.census.loops && o.stale == simplified }, run: (*optimizer).hoistInvariants},
+	// Addresses need no index once their checks are gone.
+	{name: "reduce strength", when: hasLoops, run: (*optimizer).reduceStrength, then: simplified},
+	// Divisions by constants are expanded last, as ranges and the vectorizer understand them better whole.
+	{name: "divide", run: (*optimizer).startFinishing, then: simplified},
+	// Value numbering would undo it.
+	{name: "sink addresses", needs: simplified, run: (*optimizer).sinkAddresses, then: swept},
+}
+
+const maxSimplifyRounds = 4
+
+func (o *optimizer) runPasses(passes []pass) {
+	for i := range passes {
+		p := &passes[i]
+		for range 1 + p.again {
+			if o.cleanUp(p.needs); p.when != nil && !p.when(o) || !p.run(o) {
+				break
+			}
+			if p.then != nothing {
+				o.Commit()
+				o.stale, o.unswept = max(o.stale, p.then), true
+			}
+			if o.AfterPass != nil {
+				o.after(p.name)
+			}
+		}
+	}
+}
+
+// cleanUp brings the function in hand to at least a given state.
+func (o *optimizer) cleanUp(to cleanup) {
+	for round := 0; to == simplified && o.stale == simplified && round < maxSimplifyRounds; round++ {
+		o.threading = !o.finishing && round < maxSimplifyRounds-1
+		o.simplify()
+		threaded := o.applyThreads()
+		if o.unswept = false; !o.sweep() && !threaded || o.finishing || round == maxSimplifyRounds-1 {
+			o.stale = nothing
+		}
+		o.after("simplify")
+	}
+	if to != nothing && o.unswept {
+		o.unswept = false
+		o.sweep()
+		o.after("sweep")
+	}
+}
+
+// startFinishing reports whether the simplifier has divisions to expand.
+func (o *optimizer) startFinishing() bool {
+	o.finishing = true
+	return o.census.divisions
+}
+
+func (o *optimizer) after(pass string) {
+	if o.AfterPass != nil {
+		o.AfterPass(pass)
+	}
+}
+
+// spend takes from the budget for new code, and reports whether there was enough.
+func (o *optimizer) spend(size int) bool {
+	if size > o.growth {
+		return false
+	}
+	o.growth -= size
+	return true
+}

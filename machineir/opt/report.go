@@ -1,0 +1,79 @@
+package opt
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/machineir/internal/ssa"
+)
+
+// Report says what became of a program's loops and bounds checks. Its positions index the program's table.
+type Report struct {
+	Loops  []LoopReport  // in order of position
+	Checks []CheckReport // the bounds checks that remain, in order of position
+}
+
+// LoopReport is about one loop of the source, or one inlined copy of it.
+type LoopReport struct {
+	Pos   core.Pos
+	Notes []string // what was done to it, or why something was not
+}
+
+// CheckReport is about a bounds check that remains. Those in cold code, and in
+// a loop that a faster copy without them stands in for, are left out.
+type CheckReport struct {
+	Pos   core.Pos
+	Depth int // how many loops it is in
+}
+
+// Format returns the report as lines that start with positions.
+func (r Report) Format(positions core.Positions) string {
+	var b strings.Builder
+	for _, l := range r.Loops {
+		fmt.Fprintf(&b, "%v: loop: %s\n", positions.At(l.Pos), strings.Join(l.Notes, "; "))
+	}
+	for _, c := range r.Checks {
+		fmt.Fprintf(&b, "%v: bounds check at loop depth %d\n", positions.At(c.Pos), c.Depth)
+	}
+	return b.String()
+}
+
+// listChecks adds the bounds checks of the function in hand to the report.
+func (o *optimizer) listChecks() {
+	loops, g := o.Loops(), o.Flow()
+	for _, b := range g.Order() {
+		l, depth := g.LoopOf(b), 0
+		if l != graph.None {
+			depth = int(g.Loops()[l].Depth)
+		}
+		if o.F.Blocks[b].Cold || l != graph.None && loops[l].Settled {
+			continue
+		}
+		for _, v := range o.F.Blocks[b].Code {
+			if in := o.Instr(v); o.IsBounds(in) {
+				o.checks = append(o.checks, CheckReport{in.Pos, depth})
+			}
+		}
+	}
+}
+
+func (o *optimizer) report() Report {
+	slices.SortFunc(o.checks, func(a, b CheckReport) int { return cmp.Or(cmp.Compare(a.Pos, b.Pos), b.Depth-a.Depth) })
+	slices.SortStableFunc(o.Notes, func(a, b ssa.Note) int { return cmp.Compare(a.Pos, b.Pos) })
+	r := Report{Checks: slices.Clone(slices.CompactFunc(o.checks, func(a, b CheckReport) bool { return a.Pos == b.Pos }))}
+	texts := make([]string, 0, len(o.Notes))
+	for i, note := range o.Notes {
+		if i == 0 || o.Notes[i-1].Pos != note.Pos {
+			r.Loops, texts = append(r.Loops, LoopReport{Pos: note.Pos}), texts[len(texts):]
+		}
+		if !slices.Contains(texts, note.Text) {
+			texts = append(texts, note.Text)
+			r.Loops[len(r.Loops)-1].Notes = slices.Clip(texts)
+		}
+	}
+	return r
+}
