@@ -1,0 +1,78 @@
+// Package codegen turns legal Machine IR into sealed capsules of x86-64 code.
+//
+// For each function it orders the blocks, selects instructions and allocates
+// registers. That is the plan, which it then encodes. The same program and options
+// always give the same bytes. Nothing that it makes can run until it is validated.
+package codegen
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64target"
+	"github.com/residua/residua/x64target/capsule"
+	"github.com/residua/residua/x64target/internal/emit"
+	"github.com/residua/residua/x64target/internal/isel"
+	"github.com/residua/residua/x64target/internal/layout"
+	"github.com/residua/residua/x64target/internal/lir"
+	"github.com/residua/residua/x64target/internal/regalloc"
+)
+
+// ErrUnsupported is wrapped by the error for a program that the target has no
+// code for: one that was not legalized for it, or whose frame is too large.
+var ErrUnsupported = errors.New("cannot generate code")
+
+// Options says what to generate code for.
+type Options struct {
+	Target x64target.Target
+	// Evidence asks for the envelope of the evidence profile, which keeps the
+	// registers of a System V caller and always sets the floating-point mode.
+	Evidence bool
+}
+
+// A generator has the buffers of every step.
+type generator struct {
+	layout    layout.Layout
+	selector  isel.Selector
+	selected  lir.Func
+	allocator regalloc.Allocator
+	emitter   emit.Emitter
+}
+
+var generators = sync.Pool{New: func() any { return new(generator) }}
+
+// Compile generates the code of a well-formed program that has been legalized for the target. It does not change p.
+func Compile(p *machineir.Program, o Options) (*capsule.Set, error) {
+	if !o.Target.Valid() {
+		return nil, fmt.Errorf("%w for %v", ErrUnsupported, o.Target)
+	}
+	g := generators.Get().(*generator)
+	set, err := g.compile(p, o)
+	g.selector.Program, g.selected.IR = nil, nil
+	generators.Put(g)
+	return set, err
+}
+
+func (g *generator) compile(p *machineir.Program, o Options) (*capsule.Set, error) {
+	set := &capsule.Set{Target: o.Target, Policy: x64target.Policy(), Envelope: envelopeOf(p, o.Evidence)}
+	set.Certificate.Funcs = make([]capsule.Frame, len(p.Funcs))
+	avx := o.Target >= x64target.AVX2
+	g.selector.Program, g.selector.Target = p, o.Target
+	g.selector.Pool.Reset()
+	g.allocator.AVX, g.allocator.Polls = avx, set.Envelope.Polls
+	g.emitter.Begin(len(p.Funcs), avx)
+	for i, f := range p.Funcs {
+		g.layout.Plan(f)
+		if err := g.selector.Func(f, g.layout.Order, &g.selected); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
+		}
+		code := g.allocator.Func(&g.selected, &g.layout)
+		set.Certificate.Funcs[i] = code.Frame
+		g.emitter.Func(i, f, &g.layout, code)
+	}
+	g.emitter.Finish(set, &g.selector.Pool)
+	set.Reseal()
+	return set, nil
+}

@@ -1,0 +1,12 @@
+// Package dense reuses the slices that the code generator indexes by number.
+package dense
+
+// Zeroed returns n zero elements, in the memory of s if they fit.
+func Zeroed[T any](s []T, n int) []T {
+	if n > cap(s) {
+		return make([]T, n, n+n/4)
+	}
+	s = s[:n]
+	clear(s)
+	return s
+}

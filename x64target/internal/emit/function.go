@@ -1,0 +1,281 @@
+package emit
+
+import (
+	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/abi"
+	"github.com/residua/residua/x64target/capsule"
+	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/dense"
+	"github.com/residua/residua/x64target/internal/layout"
+	"github.com/residua/residua/x64target/internal/lir"
+	"github.com/residua/residua/x64target/internal/regalloc"
+)
+
+const functionAlignment = 16
+
+// An edge is named by its block and its index there.
+type edge struct {
+	block machineir.BlockID
+	index int32
+}
+
+// route says how control enters and leaves a block.
+type route struct {
+	inline    int32 // the edge that it takes by falling through, or -1
+	fallsOn   bool  // whether that edge runs into the next label
+	hasBefore bool
+	before    edge // the transition that lies just before its label
+}
+
+// A stub is code that waits for the end of the function.
+type stub struct {
+	kind         capsule.Kind
+	edge         // for a trap exit or a yield stub, the index is the instruction
+	symbol, back symbol
+}
+
+// function is the state of the emitter within one function.
+type function struct {
+	index       int32
+	ir          *machineir.Func
+	layout      *layout.Layout
+	code        *regalloc.Code
+	labels      symbol // of block 0; those of the other blocks follow
+	transitions symbol // likewise for the edges
+	routes      []route
+	stubs       []stub
+}
+
+func (f *function) forget() { f.ir = nil }
+
+// Func adds the next function.
+func (e *Emitter) Func(index int, ir *machineir.Func, l *layout.Layout, code *regalloc.Code) {
+	e.index, e.ir, e.layout, e.code, e.stubs = int32(index), ir, l, code, e.stubs[:0]
+	e.labels, e.transitions = e.newSymbols(len(ir.Blocks)), e.newSymbols(len(code.Edges))
+	e.planRoutes()
+	if index > 0 {
+		e.open(capsule.Fragment{Kind: capsule.Padding}).align = functionAlignment
+	}
+	e.bind(firstFunc + symbol(index))
+	e.own(capsule.Prologue, 0, 0)
+	e.adjustStack(asm.SubImm)
+	padding, loopEnd := 0, int32(0)
+	for i, b := range l.Order {
+		if e.worthAligning(b) {
+			padding, loopEnd = len(e.pieces), l.Loops[l.Blocks[b].Loop].To
+			e.open(capsule.Fragment{Kind: capsule.Padding})
+		}
+		if e.block(b); int32(i+1) == loopEnd {
+			e.pieces[padding].loopEnd = int32(len(e.pieces))
+		}
+	}
+	for _, s := range e.stubs {
+		e.stub(s)
+	}
+}
+
+func (e *Emitter) worthAligning(b machineir.BlockID) bool {
+	at := &e.layout.Blocks[b]
+	return at.Loop != graph.None && !at.Cold && e.layout.IsHeader(b) && e.layout.Flow.Loops()[at.Loop].Inner
+}
+
+func (e *Emitter) label(b machineir.BlockID) symbol { return e.labels + symbol(b) }
+
+func (e *Emitter) target(x edge) machineir.BlockID { return e.ir.Blocks[x.block].End.Edges[x.index].To }
+
+func (e *Emitter) number(x edge) int32 { return e.code.Blocks[x.block].Edge + x.index }
+
+func (e *Emitter) insts(s lir.Span) []asm.Inst { return e.code.Insts[s.From:s.To] }
+
+func (e *Emitter) moves(x edge) []asm.Inst { return e.insts(e.code.Edges[e.number(x)].Span) }
+
+// distance returns how many blocks after its source an edge's target lies.
+func (e *Emitter) distance(x edge) int32 {
+	return e.layout.Blocks[e.target(x)].Index - e.layout.Blocks[x.block].Index
+}
+
+// planRoutes decides which edge of each block is taken by falling through, and which transitions precede a label.
+func (e *Emitter) planRoutes() {
+	e.routes = dense.Zeroed(e.routes, len(e.ir.Blocks))
+	for _, b := range e.layout.Order {
+		r := &e.routes[b]
+		switch r.inline = -1; e.ir.Blocks[b].End.Kind {
+		case machineir.Jump:
+			r.inline = 0
+		case machineir.Branch:
+			r.inline = e.inlineEdge(b)
+		}
+		r.fallsOn = r.inline >= 0 && e.distance(edge{b, r.inline}) == 1
+	}
+	for i := len(e.layout.Order) - 1; i >= 0; i-- {
+		b := e.layout.Order[i]
+		for k := range int32(len(e.ir.Blocks[b].End.Edges)) {
+			if x := (edge{b, k}); k != e.routes[b].inline && len(e.moves(x)) > 0 {
+				e.placeBefore(x)
+			}
+		}
+	}
+}
+
+func (e *Emitter) inlineEdge(b machineir.BlockID) int32 {
+	yes, no := edge{b, 0}, edge{b, 1}
+	switch {
+	case e.distance(yes) == 1:
+		return 0
+	case e.distance(no) == 1:
+		return 1
+	case len(e.moves(yes)) > 0 && len(e.moves(no)) == 0:
+		return 0
+	case len(e.moves(no)) > 0 && len(e.moves(yes)) == 0:
+		return 1
+	case e.layout.Weight(e.target(yes)) < e.layout.Weight(e.target(no)):
+		return 0
+	}
+	return 1
+}
+
+// placeBefore puts a transition just before its target, where it needs no jump,
+// unless that would add a jump to a path that is taken more often.
+func (e *Emitter) placeBefore(x edge) {
+	to := e.target(x)
+	previous := e.layout.Order[e.layout.Blocks[to].Index-1]
+	hotBackEdge := e.distance(x) <= 0 && e.layout.Weight(x.block) > e.layout.Weight(previous)
+	if r := &e.routes[to]; !r.hasBefore && (!e.routes[previous].fallsOn || hotBackEdge) {
+		r.hasBefore, r.before, e.routes[previous].fallsOn = true, x, false
+	}
+}
+
+// destination returns where a conditional jump or a table entry goes to take an edge.
+func (e *Emitter) destination(x edge) symbol {
+	first := edge{x.block, e.code.Edges[e.number(x)].Same}
+	if len(e.moves(first)) == 0 {
+		return e.label(e.target(x))
+	}
+	if r := &e.routes[e.target(x)]; x == first && !(r.hasBefore && r.before == x) {
+		e.stubs = append(e.stubs, stub{kind: capsule.Transition, edge: x})
+	}
+	return e.transitions + symbol(e.number(first))
+}
+
+func (e *Emitter) transition(x edge, falls bool) {
+	if falls && len(e.moves(x)) == 0 {
+		return
+	}
+	e.bind(e.transitions + symbol(e.number(x)))
+	e.own(capsule.Transition, x.block, x.index)
+	for i := range e.moves(x) {
+		e.inst(x.block, &e.moves(x)[i])
+	}
+	if !falls {
+		e.jump(e.label(e.target(x)))
+	}
+}
+
+func (e *Emitter) block(b machineir.BlockID) {
+	r := &e.routes[b]
+	if r.hasBefore {
+		e.transition(r.before, true)
+	}
+	e.bind(e.label(b))
+	e.own(capsule.Label, b, 0)
+	insts := e.insts(e.code.Blocks[b].Span)
+	for i := range insts {
+		if i == 0 || insts[i].Site != insts[i-1].Site {
+			e.own(capsule.Site, b, insts[i].Site)
+		}
+		e.inst(b, &insts[i])
+	}
+	if r.inline >= 0 {
+		e.transition(edge{b, r.inline}, r.fallsOn)
+	}
+}
+
+func (e *Emitter) inst(b machineir.BlockID, in *asm.Inst) {
+	if in.Op.Form().Layout == asm.Directive {
+		e.directive(b, in)
+		return
+	}
+	if in.In[asm.Base] == asm.Slots {
+		in.In[asm.Base], in.Disp = asm.RSP, in.Disp+e.code.Frame.Spills
+	}
+	switch e.encoder.Encode(in); {
+	case in.In[asm.Base] == asm.Pool:
+		e.refer(capsule.Address, e.encoder.Field, e.constant(in.Ref))
+	case in.In[asm.Base] == asm.Cases:
+		e.refer(capsule.Address, e.encoder.Field, e.table(b))
+	case in.Op == asm.JumpTo:
+		e.last().Stops = true
+	}
+}
+
+func (e *Emitter) table(b machineir.BlockID) symbol {
+	t := table{Fragment: capsule.Fragment{Kind: capsule.Table, Func: e.index, Block: b}, symbol: e.newSymbols(1)}
+	t.cases.From = int32(len(e.cases))
+	for i := range e.ir.Blocks[b].End.Edges {
+		e.cases = append(e.cases, e.destination(edge{b, int32(i)}))
+	}
+	t.cases.To = int32(len(e.cases))
+	e.tables = append(e.tables, t)
+	return t.symbol
+}
+
+func (e *Emitter) directive(b machineir.BlockID, in *asm.Inst) {
+	switch in.Op {
+	case asm.CallFunc:
+		e.call(firstFunc + symbol(in.Ref))
+	case asm.CallExit:
+		e.encoder.Encode(&asm.Inst{Op: asm.MovImm, Size: 4, Dst: asm.RAX, Imm: int64(in.Ref)})
+		e.callRunner(abi.CallExit)
+	case asm.TailCall:
+		e.adjustStack(asm.AddImm)
+		e.jump(firstFunc + symbol(in.Ref))
+	case asm.Return:
+		if e.adjustStack(asm.AddImm); e.index == 0 {
+			e.jump(returnTerminal)
+		} else {
+			e.encoder.Encode(&asm.Inst{Op: asm.Ret})
+			e.last().Stops = true
+		}
+	case asm.Raise:
+		e.call(trapTerminal)
+	case asm.TrapIf, asm.YieldIf:
+		s := stub{kind: capsule.TrapExit, edge: edge{b, in.Site}, symbol: e.newSymbols(1)}
+		if in.Op == asm.YieldIf {
+			s.kind, s.back = capsule.YieldStub, e.newSymbols(1)
+			e.bind(s.back)
+		}
+		e.stubs = append(e.stubs, s)
+		e.branch(in.Cond, s.symbol)
+	case asm.BranchIf:
+		taken := 1 - e.routes[b].inline
+		e.branch(in.Cond^asm.Cond(taken), e.destination(edge{b, taken}))
+	}
+}
+
+func (e *Emitter) stub(s stub) {
+	if s.kind == capsule.Transition {
+		e.transition(s.edge, false)
+		return
+	}
+	e.bind(s.symbol)
+	if e.own(s.kind, s.block, s.index); s.kind == capsule.TrapExit {
+		e.call(trapTerminal)
+		return
+	}
+	e.callRunner(abi.YieldExit)
+	e.jump(s.back)
+}
+
+func (e *Emitter) callRunner(routine int32) {
+	in := asm.Inst{Op: asm.CallAt}.At(asm.Context, routine)
+	e.encoder.Encode(&in)
+}
+
+func (e *Emitter) adjustStack(op asm.Op) {
+	if size := e.code.Frame.Size; size != 0 {
+		in := asm.Inst{Op: op, Size: 8, Dst: asm.RSP, Imm: int64(size)}
+		in.In[asm.A] = asm.RSP
+		e.encoder.Encode(&in)
+	}
+}

@@ -1,0 +1,157 @@
+package isel
+
+import (
+	"math/bits"
+
+	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64target/internal/asm"
+)
+
+// arithmeticOps are the forms of an op that can also change memory.
+type arithmeticOps struct{ reg, imm, to, immTo asm.Op }
+
+var arithmeticTable = [...]arithmeticOps{
+	machineir.Add: {asm.Add, asm.AddImm, asm.AddTo, asm.AddImmTo},
+	machineir.Sub: {asm.Sub, asm.SubImm, asm.SubTo, asm.SubImmTo},
+	machineir.And: {asm.And, asm.AndImm, asm.AndTo, asm.AndImmTo},
+	machineir.Or:  {asm.Or, asm.OrImm, asm.OrTo, asm.OrImmTo},
+	machineir.Xor: {asm.Xor, asm.XorImm, asm.XorTo, asm.XorImmTo},
+}
+
+func arithmetic(o machineir.Op) *arithmeticOps {
+	if int(o) < len(arithmeticTable) && arithmeticTable[o].reg != 0 {
+		return &arithmeticTable[o]
+	}
+	return nil
+}
+
+// shiftTable has the forms of each shift: by an immediate, by CL, and by any register.
+var shiftTable = [...]struct{ imm, cl, free asm.Op }{
+	machineir.Shl:  {asm.ShlImm, asm.ShlCL, asm.Shlx},
+	machineir.ShrU: {asm.ShrImm, asm.ShrCL, asm.Shrx},
+	machineir.ShrS: {asm.SarImm, asm.SarCL, asm.Sarx},
+	machineir.RotL: {asm.RolImm, asm.RolCL, 0},
+	machineir.RotR: {asm.RorImm, asm.RorCL, 0},
+}
+
+// wideTable has the form of each op that works on RAX and RDX, and where its result is.
+var wideTable = [...]struct {
+	op     asm.Op
+	result asm.Reg
+}{
+	machineir.MulHighS: {asm.IMulWide, asm.RDX},
+	machineir.MulHighU: {asm.MulWide, asm.RDX},
+	machineir.DivS:     {asm.IDiv, asm.RAX},
+	machineir.DivU:     {asm.Div, asm.RAX},
+	machineir.RemS:     {asm.IDiv, asm.RDX},
+	machineir.RemU:     {asm.Div, asm.RDX},
+}
+
+var unaryTable = [...]asm.Op{
+	machineir.Neg: asm.Neg, machineir.Not: asm.Not, machineir.ByteSwap: asm.Bswap,
+	machineir.Clz: asm.Lzcnt, machineir.Ctz: asm.Tzcnt, machineir.PopCount: asm.Popcnt,
+}
+
+func (s *Selector) integer(v value, in *machineir.Instr) {
+	size := s.size(v)
+	x, y := in.Args[0], in.Args[min(1, len(in.Args)-1)]
+	if _, ok := s.f.Const(x); ok && in.Op.Is(machineir.Commutes) {
+		x, y = y, x
+	}
+	switch in.Op {
+	case machineir.Add, machineir.Sub, machineir.And, machineir.Or, machineir.Xor:
+		if s.lea(v, in) {
+			return
+		}
+		if imm, ok := s.immediate(y); ok {
+			s.emit(arithmetic(in.Op).imm, size, v, s.low(x), 0).Imm = imm
+		} else {
+			s.binary(arithmetic(in.Op).reg, v, x, y)
+		}
+	case machineir.Mul:
+		s.multiply(v, x, y)
+	case machineir.Neg, machineir.Not, machineir.ByteSwap:
+		s.emit(unaryTable[in.Op], size, v, s.low(x), 0)
+	case machineir.MulHighS, machineir.MulHighU, machineir.DivS, machineir.DivU, machineir.RemS, machineir.RemU:
+		s.emit(wideTable[in.Op].op, size, v, s.low(x), s.low(y)).Dst = wideTable[in.Op].result
+	case machineir.Shl, machineir.ShrU, machineir.ShrS, machineir.RotL, machineir.RotR:
+		s.shift(v, in.Op, x, y)
+	case machineir.Cmp:
+		cond, flag := s.relation(in.Cond, x, y), s.temp(asm.General, 4)
+		s.emit(asm.SetIf, 1, flag, 0, 0).Cond = cond
+		s.emit(asm.MovZX8, 4, v, 0, flag)
+	case machineir.Select:
+		yes, no := s.low(in.Args[2]), s.low(in.Args[3])
+		cond := s.relation(in.Cond, x, y)
+		s.emit(asm.MovIf, size, v, no, yes).Cond = cond
+	default:
+		s.bitManipulation(v, in)
+	}
+}
+
+// bitManipulation selects the integer ops that the baseline lacks.
+func (s *Selector) bitManipulation(v value, in *machineir.Instr) {
+	switch o := in.Op; {
+	case s.avx() && o == machineir.AndNot:
+		s.binary(asm.Andn, v, in.Args[1], in.Args[0])
+	case s.avx() && (o == machineir.Clz || o == machineir.Ctz || o == machineir.PopCount):
+		s.emitFrom(unaryTable[o], s.size(v), v, 0, in.Args[0])
+	default:
+		s.unsupported()
+	}
+}
+
+// lea emits a sum as one LEA if that takes in another operation. The allocator
+// turns the other additions into LEA where that saves a copy.
+func (s *Selector) lea(v value, in *machineir.Instr) bool {
+	if in.Op != machineir.Add && in.Op != machineir.Sub {
+		return false
+	}
+	var a address
+	if x, c, ok := s.offset(in); ok {
+		a.disp = c
+		a.base = s.peel(&a, x, 0, false)
+		if add := s.part(a.base, machineir.Add, false); add != nil && !s.foldable(add.Args[0]) && !s.foldable(add.Args[1]) {
+			s.sum(&a, add.Args[0], add.Args[1], false)
+		} else if index, scale := s.scaled(a.base, false); scale != 0 {
+			a.base, a.index, a.scale = 0, index, scale
+		}
+	} else if in.Op == machineir.Add {
+		s.sum(&a, in.Args[0], in.Args[1], false)
+	}
+	if a.scale == 0 && (a.index == 0 || a.disp == 0) && s.f.Instrs[a.base].Op != machineir.SlotAddr {
+		return false
+	}
+	s.emitAt(asm.Lea, s.size(v), v, 0, a)
+	return true
+}
+
+func (s *Selector) multiply(v, x, y value) {
+	switch imm, ok := s.immediate(y); {
+	case !ok:
+		s.binary(asm.IMul, v, x, y)
+	case imm == 3 || imm == 5 || imm == 9:
+		s.emitAt(asm.Lea, s.size(v), v, 0, address{base: x, index: x, scale: uint8(bits.Len64(uint64(imm)) - 1)})
+	default:
+		s.emitFrom(asm.IMulImm, s.size(v), v, 0, x).Imm = imm
+	}
+}
+
+func (s *Selector) shift(v value, o machineir.Op, x, y value) {
+	size, ops := s.size(v), shiftTable[o]
+	mask := 8*int64(size) - 1
+	count, constant := s.f.Const(y)
+	switch {
+	case constant && s.avx() && ops.free == 0:
+		if o == machineir.RotL {
+			count = -count
+		}
+		s.emitFrom(asm.Rorx, size, v, 0, x).Imm = count & mask
+	case constant:
+		s.emit(ops.imm, size, v, s.low(x), 0).Imm = count & mask
+	case s.avx() && ops.free != 0:
+		s.emitFrom(ops.free, size, v, s.low(y), x)
+	default:
+		s.emit(ops.cl, size, v, s.low(x), 0).Uses[asm.C] = s.low(y)
+	}
+}

@@ -1,0 +1,83 @@
+package isel
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/abi"
+	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/lir"
+)
+
+// A leaf is a value with no operands, which can be made afresh anywhere.
+type leaf struct {
+	imm  int64
+	kind int64 // the op and the type
+}
+
+func isLeaf(o machineir.Op) bool {
+	return o == machineir.Const || o == machineir.SlotAddr || o == machineir.DataAddr
+}
+
+// shared returns the one value that stands for all leaves equal to v.
+func (s *Selector) shared(v value, in *machineir.Instr) value {
+	key := leaf{in.Imm, int64(in.Op)<<8 | int64(in.Type)}
+	if first, ok := s.leaves[key]; ok {
+		return first
+	}
+	if s.leaves == nil {
+		s.leaves = make(map[leaf]value)
+	}
+	s.leaves[key] = v
+	return v
+}
+
+func (s *Selector) setRemake(v lir.VReg, in asm.Inst) {
+	s.out.Values[v].Remake = int32(len(s.out.Remakes))
+	s.out.Remakes = append(s.out.Remakes, in)
+}
+
+// remake returns the instruction that makes a leaf.
+func (s *Selector) remake(in *machineir.Instr) asm.Inst {
+	switch {
+	case in.Op == machineir.SlotAddr:
+		return asm.Inst{Op: asm.Lea, Size: 8}.At(asm.Slots, s.out.Slots[in.Imm])
+	case in.Op == machineir.DataAddr:
+		return asm.Inst{Op: asm.Mov, Size: 8}.At(asm.Context, abi.DataBase)
+	case in.Type == machineir.I32 || in.Type == machineir.I64 && uint64(in.Imm) <= math.MaxUint32:
+		return asm.Inst{Op: asm.MovImm, Size: 4, Imm: in.Imm}
+	case in.Type == machineir.I64 && fits32(in.Imm):
+		return asm.Inst{Op: asm.MovSigned, Size: 8, Imm: in.Imm}
+	case in.Type == machineir.I64:
+		return asm.Inst{Op: asm.MovImm, Size: 8, Imm: in.Imm}
+	case in.Imm == 0:
+		return asm.Inst{Op: asm.ZeroVector}
+	}
+	c := lir.Constant{Size: uint8(in.Type.Size())}
+	var lane [8]byte
+	binary.LittleEndian.PutUint64(lane[:], uint64(in.Imm))
+	for at := 0; at < int(c.Size); {
+		at += copy(c.Bytes[at:], lane[:in.Type.Lane().Size()])
+	}
+	return s.loadConstant(c)
+}
+
+// loadConstant returns the instruction that loads a constant into a vector register.
+func (s *Selector) loadConstant(c lir.Constant) asm.Inst {
+	return asm.Inst{Op: asm.LoadOp(asm.Vector, c.Size), Size: c.Size, Ref: s.Pool.Add(c)}.At(asm.Pool, 0)
+}
+
+func fits32(x int64) bool { return x == int64(int32(x)) }
+
+// immediate returns v if it is a constant that an instruction of its size can hold.
+func (s *Selector) immediate(v value) (int64, bool) {
+	in := &s.f.Instrs[v]
+	if in.Op != machineir.Const || in.Type.IsVector() {
+		return 0, false
+	}
+	if in.Type == machineir.F32 {
+		return int64(int32(in.Imm)), true
+	}
+	return in.Imm, fits32(in.Imm)
+}

@@ -1,0 +1,213 @@
+package isel
+
+import (
+	"fmt"
+
+	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/lir"
+)
+
+// MaxOffset bounds the offset of a load or store, and MaxSlotBytes the slots of
+// a frame. Their sum with the spill area fits a displacement.
+const (
+	MaxOffset    = 1 << 29
+	MaxSlotBytes = 1 << 30
+)
+
+// An address is base + index<<scale + disp. Its base is a value, or else a fixed register or marker.
+type address struct {
+	base, index value
+	fixed       asm.Reg
+	scale       uint8
+	disp        int64
+}
+
+func (s *Selector) placeSlots() {
+	s.out.Slots = s.out.Slots[:0]
+	total := int64(0)
+	for _, slot := range s.f.Slots {
+		s.out.Slots = append(s.out.Slots, int32(total))
+		if slot.Size > MaxSlotBytes-total {
+			s.err = fmt.Errorf("%s: the frame's slots take more than %d bytes", s.f.Name, MaxSlotBytes)
+			continue
+		}
+		total += (slot.Size + 7) &^ 7
+	}
+	s.out.SlotBytes = int32(total)
+}
+
+// part returns the instruction of v if it is an op that is worth folding into a
+// sum. Once a later user has asked for v in a register, it is not. A sum that is
+// itself computed, not an operand, takes only what nothing else uses.
+func (s *Selector) part(v value, o machineir.Op, shared bool) *machineir.Instr {
+	if in := &s.f.Instrs[v]; in.Op == o && in.Block == s.block && !s.wanted(v) && (shared || s.facts[v].uses == 1) {
+		return in
+	}
+	return nil
+}
+
+// offset splits an Add or Sub into a value and a small constant.
+func (s *Selector) offset(in *machineir.Instr) (value, int64, bool) {
+	x, y := in.Args[0], in.Args[1]
+	if _, ok := s.f.Const(x); ok && in.Op == machineir.Add {
+		x, y = y, x
+	}
+	c, ok := s.f.Const(y)
+	if in.Op == machineir.Sub {
+		c = -c
+	}
+	return x, c, ok && -MaxOffset <= c && c <= MaxOffset
+}
+
+// peel moves the constants that are added to v into the displacement, and returns what is left.
+func (s *Selector) peel(a *address, v value, scale uint8, shared bool) value {
+	const maxDepth = 4
+	for range maxDepth {
+		in := s.part(v, machineir.Add, shared)
+		if in == nil {
+			if in = s.part(v, machineir.Sub, shared); in == nil {
+				break
+			}
+		}
+		x, c, ok := s.offset(in)
+		disp := a.disp + c<<scale
+		if !ok || disp < -MaxOffset || disp > MaxOffset {
+			break
+		}
+		v, a.disp = x, disp
+	}
+	return v
+}
+
+// scaled splits a left shift by 1 to 3 into its operand and count.
+func (s *Selector) scaled(v value, shared bool) (value, uint8) {
+	if in := s.part(v, machineir.Shl, shared); in != nil {
+		if c, ok := s.f.Const(in.Args[1]); ok && 1 <= c && c <= 3 {
+			return in.Args[0], uint8(c)
+		}
+	}
+	return v, 0
+}
+
+// sum makes x+y the base and the scaled index of a.
+func (s *Selector) sum(a *address, x, y value, shared bool) {
+	x, y = s.peel(a, x, 0, shared), s.peel(a, y, 0, shared)
+	if _, scale := s.scaled(x, shared); scale != 0 || s.f.Instrs[y].Op == machineir.SlotAddr {
+		x, y = y, x
+	}
+	a.base = x
+	if a.index, a.scale = s.scaled(y, shared); a.scale != 0 {
+		a.index = s.peel(a, a.index, a.scale, shared)
+	}
+}
+
+// addressOf returns the memory that a load or store touches.
+func (s *Selector) addressOf(in *machineir.Instr) address {
+	a := address{disp: in.Imm}
+	if in.Op == machineir.CtxLoad || in.Op == machineir.CtxStore {
+		a.fixed = asm.Context
+		return a
+	}
+	if in.Imm < -MaxOffset || in.Imm > MaxOffset {
+		s.unsupported()
+	}
+	a.base = s.peel(&a, in.Args[0], 0, true)
+	if add := s.part(a.base, machineir.Add, true); add != nil {
+		s.sum(&a, add.Args[0], add.Args[1], true)
+	}
+	return a
+}
+
+// emitAt is emit with memory as operand B.
+func (s *Selector) emitAt(op asm.Op, size uint8, def, a lir.VReg, at address) *lir.Inst {
+	in := s.emit(op, size, def, a, 0)
+	if base := &s.f.Instrs[at.base]; base.Op == machineir.SlotAddr {
+		at.fixed, at.disp = asm.Slots, at.disp+int64(s.out.Slots[base.Imm])
+	} else if at.base != 0 {
+		in.Uses[asm.Base] = s.term(at.base, op)
+	}
+	if at.index != 0 {
+		in.Uses[asm.Index] = s.term(at.index, op)
+	}
+	in.In[asm.B], in.In[asm.Base], in.Scale, in.Disp = asm.Memory, at.fixed, at.scale, int32(at.disp)
+	return in
+}
+
+// term returns the register of a base or index. An I32's register serves as its zero extension.
+func (s *Selector) term(v value, op asm.Op) lir.VReg {
+	if in := s.part(v, machineir.Ext32U, op != asm.Lea); in != nil && s.f.Type(in.Args[0]) == machineir.I32 {
+		v = in.Args[0]
+	}
+	return s.reg(v)
+}
+
+// foldable reports whether v is a full-width load that may run as an operand of the current site.
+func (s *Selector) foldable(v value) bool {
+	o := s.f.Instrs[v].Op
+	return (o == machineir.Load || o == machineir.CtxLoad) && s.facts[v].uses == 1 && s.facts[v].epoch == s.epoch
+}
+
+// extension returns the op that widens an integer as a narrow load or an extension does.
+func extension(o machineir.Op, size uint8) (asm.Op, uint8) {
+	width := o.Info().Width / 2
+	if o.Is(machineir.Signed) {
+		return [...]asm.Op{asm.MovSX8, asm.MovSX16, asm.MovSX32}[width], size
+	}
+	return [...]asm.Op{asm.MovZX8, asm.MovZX16, asm.Mov}[width], 4
+}
+
+func (s *Selector) load(v value, in *machineir.Instr) {
+	op, size := asm.LoadOp(classOf(in.Type), s.size(v)), s.size(v)
+	if in.Op.Info().Width != 0 {
+		op, size = extension(in.Op, size)
+	}
+	s.emitAt(op, size, v, 0, s.addressOf(in))
+}
+
+func (s *Selector) store(in *machineir.Instr) {
+	x := in.Args[len(in.Args)-1]
+	size := s.size(x)
+	if width := in.Op.Info().Width; width != 0 {
+		size = width
+	} else if s.modify(in, x) {
+		return
+	}
+	switch imm, ok := s.immediate(x); {
+	case ok && size == 1:
+		s.emitAt(asm.StoreImm8, size, 0, 0, s.addressOf(in)).Imm = imm
+	case ok:
+		s.emitAt(asm.StoreImm, size, 0, 0, s.addressOf(in)).Imm = imm
+	default:
+		s.emitAt(asm.StoreOp(classOf(s.f.Type(x)), size), size, 0, s.low(x), s.addressOf(in))
+	}
+}
+
+// modify emits a store of x as one instruction that changes memory, if x is computed from what was there.
+func (s *Selector) modify(store *machineir.Instr, x value) bool {
+	in := &s.f.Instrs[x]
+	ops := arithmetic(in.Op)
+	if ops == nil || !in.Type.IsInt() || s.single(x, in.Op) == nil {
+		return false
+	}
+	old, y := in.Args[0], in.Args[1]
+	if !s.loadsTarget(old, store) && in.Op.Is(machineir.Commutes) {
+		old, y = y, old
+	}
+	if !s.loadsTarget(old, store) {
+		return false
+	}
+	if imm, ok := s.immediate(y); ok {
+		s.emitAt(ops.immTo, s.size(x), 0, 0, s.addressOf(store)).Imm = imm
+	} else {
+		s.emitAt(ops.to, s.size(x), 0, s.low(y), s.addressOf(store))
+	}
+	return true
+}
+
+// loadsTarget reports whether v is a load, which can be folded, from where a store writes.
+func (s *Selector) loadsTarget(v value, store *machineir.Instr) bool {
+	load := &s.f.Instrs[v]
+	return s.foldable(v) && load.Imm == store.Imm && len(load.Args) == len(store.Args)-1 &&
+		(len(load.Args) == 0 || load.Args[0] == store.Args[0])
+}

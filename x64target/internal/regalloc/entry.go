@@ -1,0 +1,237 @@
+package regalloc
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/lir"
+)
+
+const (
+	// A block that runs in fewer of a loop's iterations has no say in its registers.
+	negligible = 0.01
+	// A loop that calls in more of its iterations keeps only its parameters in registers.
+	frequentCalls = 0.5
+	// minResidents is how many values a loop keeps in registers however busy its body is.
+	minResidents = 5
+)
+
+// demand is what some code needs of the registers.
+type demand struct {
+	pressure census // the most values that are live at once
+	clobbers asm.Set
+	calls    float32
+}
+
+func (d *demand) raise(live census) {
+	for c, n := range live {
+		d.pressure[c] = max(d.pressure[c], n)
+	}
+}
+
+// add takes in the demand of a part that runs in some share of the cases.
+func (d *demand) add(part *demand, share float32) {
+	if share >= negligible {
+		d.raise(part.pressure)
+		d.clobbers |= part.clobbers
+		d.calls += part.calls * share
+	}
+}
+
+type loop struct {
+	demand
+	start, end int32 // positions
+	reserved   asm.Set
+}
+
+func (a *Allocator) sumLoops() {
+	for i, l := range a.layout.Flow.Loops() {
+		span, loop := a.layout.Loops[i], &a.loops[i]
+		loop.start, loop.end = a.startOf(l.Header), a.endOf(a.layout.Order[span.To-1])+1
+		if l.Parent != graph.None {
+			a.loops[l.Parent].add(&loop.demand, span.Entered)
+		}
+	}
+}
+
+// A candidate is a value that may be in a register when a block starts.
+type candidate struct {
+	holding // reg is where the chosen predecessor has it, or its argument
+	weight  float32
+}
+
+// enter decides what the registers hold at the start of a block.
+func (a *Allocator) enter(b blockID) {
+	if b == 0 {
+		return
+	}
+	at, from := &a.blocks[b], int32(len(a.holdings))
+	a.resume(at.from)
+	a.candidates = a.candidates[:0]
+	args := a.edges(at.from)[at.edge].Args
+	for i, p := range a.f.IR.Blocks[b].Params {
+		if a.values[p].Size != 0 {
+			a.candidates = append(a.candidates, candidate{holding: holding{p, a.values[args[i]].reg, int32(i + 1)}})
+		}
+	}
+	loop := a.layout.Blocks[b].Loop
+	if a.reserved = 0; a.layout.IsHeader(b) {
+		a.enterLoop(b, loop)
+	} else {
+		a.enterPlain(b)
+	}
+	if loop != graph.None {
+		a.reserved = a.loops[loop].reserved
+	}
+	params := asm.Set(0)
+	for _, c := range a.candidates {
+		if val := &a.values[c.v]; c.param != 0 {
+			if params |= val.reg.Set(); val.reg == asm.None {
+				a.passInMemory(c.v)
+			}
+			a.holdings = append(a.holdings, holding{c.v, val.reg, c.param})
+		}
+	}
+	for rest := a.used &^ params; rest != 0; rest &= rest - 1 {
+		a.holdings = append(a.holdings, holding{v: a.holder[rest.First()], reg: rest.First()})
+	}
+	at.entry = lir.Span{From: from, To: int32(len(a.holdings))}
+}
+
+// enterPlain leaves live values where they are, and fits the parameters around them.
+func (a *Allocator) enterPlain(b blockID) {
+	stamp := a.newStamp()
+	a.markLiveIn(b, stamp, new(census))
+	for rest := a.used; rest != 0; rest &= rest - 1 {
+		v := a.holder[rest.First()]
+		if val := &a.values[v]; val.mark != stamp && !(val.unlisted && val.kept > a.position && a.reaches(v, b)) {
+			a.release(v)
+		}
+	}
+	for _, c := range a.candidates {
+		if wish := a.wish(c.v); a.free(a.values[c.v].Class).Has(wish) {
+			a.define(c.v, wish)
+		}
+	}
+	a.seat(a.candidates, 0)
+}
+
+// reaches reports whether v may be named at the start of b.
+func (a *Allocator) reaches(v vreg, b blockID) bool {
+	val := &a.values[v]
+	return val.Remake != 0 || val.block != b && a.layout.Flow.Dominates(val.block, b)
+}
+
+// seat gives registers, while they last, to the candidates that have none: first the ones that they came in.
+func (a *Allocator) seat(candidates []candidate, avoid asm.Set) {
+	put := func(c *candidate, r asm.Reg) {
+		if c.param != 0 {
+			a.define(c.v, r)
+		} else {
+			a.assign(c.v, r)
+			a.values[c.v].hint = r
+		}
+	}
+	for i := range candidates {
+		c := &candidates[i]
+		if val := &a.values[c.v]; val.reg == asm.None && (a.free(val.Class) &^ avoid).Has(c.reg) {
+			put(c, c.reg)
+		}
+	}
+	for i := range candidates {
+		c := &candidates[i]
+		if val := &a.values[c.v]; val.reg == asm.None && a.free(val.Class)&^avoid != 0 {
+			put(c, a.choose(c.v, a.free(val.Class)&^avoid))
+		}
+	}
+}
+
+// enterLoop gives the registers that the body can spare to the values that it uses most.
+func (a *Allocator) enterLoop(header blockID, index int32) {
+	loop := &a.loops[index]
+	live := a.weigh(header, index)
+	a.releaseAll()
+	slices.SortStableFunc(a.candidates, func(x, y candidate) int { return cmp.Compare(y.weight, x.weight) })
+
+	var room, wanted census
+	for _, c := range a.candidates {
+		if c.weight > 0 {
+			wanted[a.values[c.v].Class]++
+		}
+	}
+	for class, regs := range a.allocatable {
+		temporaries := max(loop.pressure[class]-live[class], 0) + int32((regs&loop.clobbers).Len()+1)/2
+		if room[class] = int32(regs.Len()) - temporaries; wanted[class] > room[class] {
+			room[class]-- // to load the others into
+		}
+		room[class] = max(room[class], min(wanted[class], minResidents))
+	}
+	chosen := 0
+	for i, c := range a.candidates {
+		val := &a.values[c.v]
+		switch {
+		case room[val.Class] == 0:
+		case c.param == 0 && loop.calls >= frequentCalls:
+		case c.weight < negligible && c.reg == asm.None:
+		default:
+			room[val.Class]--
+			a.candidates[chosen], a.candidates[i] = c, a.candidates[chosen]
+			if chosen++; c.param == 0 {
+				val.kept = max(val.kept, loop.end)
+			}
+		}
+	}
+	// An invariant keeps its register in preference to a parameter that starts as a copy of it.
+	slices.SortStableFunc(a.candidates[:chosen], func(x, y candidate) int { return cmp.Compare(min(x.param, 1), min(y.param, 1)) })
+	a.seat(a.candidates[:chosen], loop.clobbers)
+	loop.reserved = a.used
+}
+
+// weigh adds the values that are live into a loop, and the unlisted ones that
+// it uses, to the candidates, and weighs them all. It counts the listed ones.
+func (a *Allocator) weigh(header blockID, index int32) (live census) {
+	stamp := a.newStamp()
+	add := func(v vreg) {
+		a.candidates = append(a.candidates, candidate{holding: holding{v: v, reg: a.values[v].reg}})
+	}
+	for i := a.blocks[header].live; i != 0; i = a.links[i].next {
+		add(vreg(a.links[i].item))
+	}
+	for _, c := range a.candidates {
+		a.markValue(c.v, stamp, &live)
+		a.values[c.v].mark, a.values[c.v].weight = stamp, 0
+	}
+	for _, b := range a.layout.Flow.Loops()[index].Nodes {
+		at := &a.layout.Blocks[b]
+		if at.Loop != index {
+			break
+		}
+		code := a.f.Code(b)
+		for i := 0; i < len(code) && at.Share >= negligible; i++ {
+			for _, v := range &code[i].Uses {
+				val := &a.values[v]
+				if val.unlisted && val.mark != stamp && code[i].Op != asm.Pass && a.reaches(v, header) {
+					val.mark, val.weight = stamp, 0
+					add(v)
+				}
+				val.weight += at.Share
+			}
+		}
+	}
+	for i := range a.candidates {
+		c := &a.candidates[i]
+		switch val := &a.values[c.v]; {
+		case c.param != 0:
+			c.weight = 2*val.weight + 1
+		case val.Remake != 0:
+			c.weight = val.weight / 2
+		case val.weight == 0 && val.next < a.loops[index].end:
+			c.weight = negligible / 2 // Only an inner loop or an edge uses it.
+		default:
+			c.weight = val.weight
+		}
+	}
+	return live
+}

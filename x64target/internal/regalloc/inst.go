@@ -1,0 +1,221 @@
+package regalloc
+
+import (
+	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/lir"
+)
+
+func dies(in *lir.Inst, operand int) bool { return in.Dies&(1<<operand) != 0 }
+
+// allocate gives registers to one instruction and emits it.
+func (a *Allocator) allocate(in *lir.Inst) {
+	form := in.Op.Form()
+	a.site, a.flagsLive, a.locked = in.Site, form.Is(asm.HasCond), 0
+	for i, v := range &in.Uses {
+		if v != 0 {
+			a.advance(v)
+			val := &a.values[v]
+			if a.locked |= val.reg.Set(); val.unlisted && val.next > a.blockEnd && val.kept <= a.position {
+				in.Dies |= 1 << i
+			}
+		}
+	}
+	switch {
+	case in.Op == asm.Pass:
+		a.addMove(place(in.In[asm.A]), in.Uses[asm.A])
+		return
+	case in.Op == asm.Receive:
+	case form.Is(asm.Calls) || in.Op == asm.Return || in.Op == asm.TailCall:
+		a.resolve()
+		a.releaseAll()
+	case form.Is(asm.Accumulates):
+		a.accumulate(in)
+	case in.Def != 0 && (in.Op == asm.Copy || form.TwoAddress(a.AVX)):
+		a.twoAddress(in, form)
+	default:
+		if form.Is(asm.Commutes) && !a.inRegister(in, asm.A) && a.inRegister(in, asm.B) {
+			commute(in, form)
+		}
+		a.loadOperands(in, form)
+		a.takeResult(in)
+	}
+	if in.Op != asm.Receive && in.Op != asm.Copy {
+		a.code.Insts = append(a.code.Insts, in.Inst)
+	}
+	if in.Def != 0 && in.Dies&defDies == 0 {
+		a.define(in.Def, in.Dst)
+	}
+}
+
+func (a *Allocator) inRegister(in *lir.Inst, operand int) bool {
+	return a.values[in.Uses[operand]].reg != asm.None
+}
+
+func commute(in *lir.Inst, form *asm.Form) {
+	in.Uses[asm.A], in.Uses[asm.B] = in.Uses[asm.B], in.Uses[asm.A]
+	if dies(in, asm.A) != dies(in, asm.B) {
+		in.Dies ^= 1<<asm.A | 1<<asm.B
+	}
+	if form.Is(asm.HasCond) {
+		in.Cond = in.Cond.Not()
+	}
+}
+
+func (a *Allocator) loadOperands(in *lir.Inst, form *asm.Form) {
+	for i, v := range &in.Uses {
+		if v != 0 && (i != asm.B || !a.fromMemory(in, form)) {
+			in.In[i] = a.load(v)
+		}
+	}
+}
+
+// fromMemory makes operand B a memory operand, if its value is in no register and is not worth one.
+func (a *Allocator) fromMemory(in *lir.Inst, form *asm.Form) bool {
+	v := in.Uses[asm.B]
+	val := &a.values[v]
+	if val.reg != asm.None || form.Is(asm.RegisterB) || val.Size != in.Size ||
+		!dies(in, asm.B) && val.next < a.blockEnd && a.free(val.Class).Len() > 1 {
+		return false
+	}
+	if val.Remake != 0 {
+		load := &a.f.Remakes[val.Remake]
+		if load.In[asm.Base] != asm.Pool || load.Op != asm.LoadOp(val.Class, val.Size) {
+			return false
+		}
+		in.Inst, in.Ref = in.At(asm.Pool, 0), load.Ref
+		return true
+	}
+	if form.Is(asm.Packed) && !a.AVX { // The spill area is not aligned.
+		return false
+	}
+	a.noteRestore(v)
+	in.Inst, in.Ref = in.At(asm.Spill, 0), int32(v)
+	return true
+}
+
+func (a *Allocator) releaseDead(in *lir.Inst) {
+	for i, v := range &in.Uses {
+		if dies(in, i) {
+			a.release(v)
+		}
+	}
+}
+
+// takeResult chooses the register of a result that may be that of any operand.
+func (a *Allocator) takeResult(in *lir.Inst) {
+	a.releaseDead(in)
+	if in.Def != 0 {
+		in.Dst = a.take(in.Def, 0)
+	}
+}
+
+// twoAddress allocates an instruction that overwrites operand A.
+func (a *Allocator) twoAddress(in *lir.Inst, form *asm.Form) {
+	wish := a.wish(in.Def)
+	if form.Is(asm.Commutes) && in.Uses[asm.B] != 0 && a.merit(in, asm.B, wish) > a.merit(in, asm.A, wish) {
+		commute(in, form)
+	}
+	if form.Is(asm.CountInCL) {
+		a.loadCount(in)
+	}
+	v := in.Uses[asm.A]
+	val := &a.values[v]
+	expendable := dies(in, asm.A)
+	if val.reg == asm.None {
+		expendable = expendable || val.next > a.blockEnd || val.Remake != 0
+		if val.hint = asm.None; expendable {
+			val.hint = wish
+		}
+	}
+	a.loadOperands(in, form)
+	r := val.reg
+	wishFree := a.free(val.Class).Has(wish) || wish == in.In[asm.B] && dies(in, asm.B)
+	if r != wish && (!expendable || wishFree) && toLea(in) {
+		a.takeResult(in)
+		return
+	}
+	in.Dst = r
+	if !expendable {
+		// Either the result or the operand's own value moves to another register.
+		to := a.take(in.Def, a.locked&^r.Set())
+		if to != r {
+			a.emit(asm.Move(to, r, val.Size))
+		}
+		if to != r && r == wish && val.kept <= a.position {
+			a.release(v)
+			a.assign(v, to)
+		} else {
+			in.Dst, in.In[asm.A] = to, to
+		}
+	} else {
+		a.release(v)
+	}
+	a.releaseDead(in)
+}
+
+// merit says how well an operand would serve as the one that is overwritten.
+func (a *Allocator) merit(in *lir.Inst, operand int, wish asm.Reg) int {
+	switch r := a.values[in.Uses[operand]].reg; {
+	case r == asm.None:
+		return 1
+	case !dies(in, operand):
+		return 0
+	case r == wish:
+		return 3
+	}
+	return 2
+}
+
+// toLea rewrites an addition whose operands have their registers as LEA, if it can.
+func toLea(in *lir.Inst) bool {
+	switch {
+	case in.Op == asm.Add && in.In[asm.B] != asm.Memory:
+		in.In[asm.Index] = in.In[asm.B]
+	case in.Op == asm.AddImm:
+		in.Disp = int32(in.Imm)
+	case in.Op == asm.SubImm && -in.Imm == int64(int32(-in.Imm)):
+		in.Disp = int32(-in.Imm)
+	default:
+		return false
+	}
+	in.Op, in.In[asm.B], in.In[asm.Base] = asm.Lea, asm.Memory, in.In[asm.A]
+	return true
+}
+
+// loadCount puts the count of a shift in RCX.
+func (a *Allocator) loadCount(in *lir.Inst) {
+	v := in.Uses[asm.C]
+	if a.values[v].reg == asm.RCX {
+		return
+	}
+	a.locked |= asm.RCX.Set()
+	a.vacate(asm.RCX)
+	a.copyTo(asm.RCX, v)
+	if dies(in, asm.C) && v != in.Uses[asm.A] {
+		a.release(v)
+	}
+	in.Uses[asm.C], in.In[asm.C] = 0, asm.RCX
+}
+
+// accumulate allocates a division or a widening multiplication.
+func (a *Allocator) accumulate(in *lir.Inst) {
+	v := in.Uses[asm.A]
+	inPlace := a.values[v].reg == asm.RAX
+	a.locked |= accumulators
+	for _, r := range [...]asm.Reg{asm.RAX, asm.RDX} {
+		if a.values[v].reg != r || !dies(in, asm.A) || v == in.Uses[asm.B] {
+			a.vacate(r)
+		}
+	}
+	if !inPlace {
+		a.copyTo(asm.RAX, v)
+	}
+	in.In[asm.B] = a.load(in.Uses[asm.B])
+	switch in.Op {
+	case asm.Div:
+		a.emit(asm.Inst{Op: asm.Zero, Dst: asm.RDX})
+	case asm.IDiv:
+		a.emit(asm.Inst{Op: asm.SignToRDX, Size: in.Size})
+	}
+	a.releaseDead(in)
+}

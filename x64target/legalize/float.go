@@ -1,0 +1,98 @@
+package legalize
+
+import (
+	"math"
+
+	"github.com/residua/residua/machineir"
+)
+
+// testsFloatEquality reports whether a relation would take two flags to test.
+func testsFloatEquality(c machineir.Cond) bool { return c == machineir.FEq || c == machineir.FNe }
+
+// bitsOf returns the integer type of a float's size.
+func bitsOf(t machineir.Type) machineir.Type { return t - machineir.F32 + machineir.I32 }
+
+func (l *legalizer) mask(c machineir.Cond, x, y value) value {
+	return l.Emit(machineir.Instr{Op: machineir.Mask, Type: l.F.Type(x), Cond: c}, x, y)
+}
+
+func (l *legalizer) toBits(x value) value {
+	return l.Convert(machineir.Bitcast, bitsOf(l.F.Type(x)), x)
+}
+
+// throughMask turns a relation of the floats args[0] and args[1] into one of integers, in place.
+func (l *legalizer) throughMask(c machineir.Cond, args []value) machineir.Cond {
+	args[0] = l.toBits(l.mask(c, args[0], args[1]))
+	args[1] = l.Const(l.F.Type(args[0]), 0)
+	return machineir.Ne
+}
+
+func (l *legalizer) floatEquality(in machineir.Instr) {
+	in.Cond = l.throughMask(in.Cond, in.Args)
+	l.Emit(in, in.Args...)
+}
+
+func (l *legalizer) floatSelect(in *machineir.Instr) expansion {
+	switch {
+	case l.F.Type(in.Args[0]) != in.Type:
+		return (*legalizer).selectAsBits
+	case l.baseline() || l.isZero(in.Args[2]) || l.isZero(in.Args[3]):
+		return (*legalizer).selectByMask
+	}
+	return nil
+}
+
+func (l *legalizer) isZero(v value) bool {
+	c, ok := l.F.Const(v)
+	return ok && c == 0
+}
+
+func (l *legalizer) selectAsBits(in machineir.Instr) {
+	yes, no := l.toBits(in.Args[2]), l.toBits(in.Args[3])
+	l.Convert(machineir.Bitcast, in.Type, l.Select(in.Cond, in.Args[0], in.Args[1], yes, no))
+}
+
+func (l *legalizer) selectByMask(in machineir.Instr) {
+	mask, yes, no := l.mask(in.Cond, in.Args[0], in.Args[1]), in.Args[2], in.Args[3]
+	switch {
+	case l.isZero(no):
+		l.Op(machineir.And, mask, yes)
+	case l.isZero(yes):
+		l.Op(machineir.AndNot, no, mask)
+	default:
+		l.Op(machineir.Or, l.Op(machineir.And, yes, mask), l.Op(machineir.AndNot, no, mask))
+	}
+}
+
+func (l *legalizer) float(t machineir.Type, x float64) value {
+	if t == machineir.F32 {
+		return l.Const(t, int64(math.Float32bits(float32(x))))
+	}
+	return l.Const(t, int64(math.Float64bits(x)))
+}
+
+// round adds and subtracts the least power of two from which all floats are
+// integers, which rounds a smaller magnitude to nearest, and then corrects by one.
+func (l *legalizer) round(in machineir.Instr) {
+	t, x := in.Type, in.Args[0]
+	whole := l.float(t, 1<<52)
+	if t == machineir.F32 {
+		whole = l.float(t, 1<<23)
+	}
+	oneIf := func(c machineir.Cond, x, y value) value { return l.Op(machineir.And, l.mask(c, x, y), l.float(t, 1)) }
+	sign := l.OpImm(machineir.And, x, 1<<(t.Bits()-1))
+	size := l.Op(machineir.Xor, x, sign)
+	shift := l.Op(machineir.And, l.mask(machineir.FLt, size, whole), whole)
+	r := l.Op(machineir.Sub, l.Op(machineir.Add, size, shift), shift)
+	switch in.Op {
+	case machineir.Trunc:
+		r = l.Op(machineir.Sub, r, oneIf(machineir.FGt, r, size))
+	case machineir.Floor:
+		r = l.Op(machineir.Or, r, sign)
+		r = l.Op(machineir.Sub, r, oneIf(machineir.FGt, r, x))
+	case machineir.Ceil:
+		r = l.Op(machineir.Or, r, sign)
+		r = l.Op(machineir.Add, r, oneIf(machineir.FLt, r, x))
+	}
+	l.Op(machineir.Or, r, sign)
+}
