@@ -62,6 +62,14 @@ func (c Cond) IsFloat() bool { return c >= FEq }
 // IsUnsigned reports whether c orders integers as unsigned.
 func (c Cond) IsUnsigned() bool { return ULt <= c && c <= ULe }
 
+// Signed returns the relation that orders integers as c does, but as signed.
+func (c Cond) Signed() Cond {
+	if c.IsUnsigned() {
+		return c - ULt + Lt
+	}
+	return c
+}
+
 // Holds evaluates the relation on two constants of one lane of type t.
 func (c Cond) Holds(t Type, x, y int64) bool {
 	k := t.kind(!c.IsUnsigned())

@@ -164,6 +164,14 @@ func (c *Cursor) OpImm(o Op, x Value, y int64) Value { return c.Op(o, x, c.Const
 // Convert appends a Convert op that gives type t.
 func (c *Cursor) Convert(o Op, t Type, x Value) Value { return c.Emit(Instr{Op: o, Type: t}, x) }
 
+// Cast returns the bits of a vector as lanes of another type, appending a Bitcast if that takes one.
+func (c *Cursor) Cast(x Value, lane Type) Value {
+	if t := c.F.Type(x); t.Lane() != lane {
+		return c.Convert(Bitcast, t.As(lane), x)
+	}
+	return x
+}
+
 // Cmp appends a comparison.
 func (c *Cursor) Cmp(cond Cond, x, y Value) Value {
 	return c.Emit(Instr{Op: Cmp, Type: I32, Cond: cond}, x, y)

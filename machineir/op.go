@@ -271,6 +271,9 @@ func (o Op) Is(t Traits) bool { return table[o].Traits&t != 0 }
 
 func (o Op) String() string { return table[o].Name }
 
+// Order returns the relation under which MinS, MinU, MaxS or MaxU gives its first operand.
+func (o Op) Order() Cond { return [...]Cond{Lt, ULt, Gt, UGt}[o-MinS] }
+
 // Fold computes a Unary, Binary or Convert op of type t on one lane of
 // constants; from is the type of x. It reports false for a division that is not defined.
 func Fold(o Op, t, from Type, x, y int64) (int64, bool) {

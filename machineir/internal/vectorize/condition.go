@@ -119,11 +119,6 @@ var extremes = [...]mir.Op{
 	mir.FLt: mir.FMin, mir.FGt: mir.FMax, mir.FNotGe: mir.Nop,
 }
 
-// orderOf returns the relation under which an integer minimum or maximum picks its first operand.
-func orderOf(o mir.Op) mir.Cond {
-	return [...]mir.Cond{mir.Lt, mir.ULt, mir.Gt, mir.UGt}[o-mir.MinS]
-}
-
 func isExtreme(o mir.Op) bool { return mir.MinS <= o && o <= mir.MaxU }
 
 // extreme returns a choice as a minimum, maximum or absolute value, if it is one.

@@ -255,7 +255,7 @@ func (v *Vectorizer) emitScalar(x *node) mir.Value {
 	case x.op == either:
 		return v.Op(mir.Or, a, b)
 	case isExtreme(x.op):
-		return v.Select(orderOf(x.op), a, b, a, b)
+		return v.Select(x.op.Order(), a, b, a, b)
 	}
 	return v.Op(x.op, a, b)
 }

@@ -89,7 +89,7 @@ func (v *Vectorizer) packTerm(r *recurrence) {
 	case r.op == mir.Add && term.within(spanOfLane(1, false)):
 		width, r.bytewise = natural, true
 	case isExtreme(r.op) && !v.givesUp(): // so at least one term is seen, and the narrow identity never comes out
-		width, r.laneOp = natural, extremes[condFor(orderOf(r.op), term.span, natural)]
+		width, r.laneOp = natural, extremes[condFor(r.op.Order(), term.span, natural)]
 	case r.op == mir.Or || r.op == mir.Xor:
 		width = natural
 	}
@@ -194,7 +194,7 @@ func (v *Vectorizer) packAt(n id, x *node, lane mir.Type) id {
 	case isExtreme(x.op):
 		s := v.at(a).union(v.at(b).span)
 		wide := max(width, s.fit())
-		o := extremes[condFor(orderOf(x.op), s, wide)]
+		o := extremes[condFor(x.op.Order(), s, wide)]
 		return v.resize(v.vector(o, intLane(wide), v.lanes(a, wide), v.lanes(b, wide)), width, false)
 	}
 	switch x.op {

@@ -24,7 +24,7 @@ func (v *Vectorizer) accumulate(r *recurrence, sofar mir.Value) mir.Value {
 		return v.Op(r.laneOp, sofar, v.merged(r.gathers(), r.packed))
 	}
 	add := func(terms mir.Value) {
-		bytes := v.cast(v.inUse(terms), mir.I8)
+		bytes := v.Cast(v.inUse(terms), mir.I8)
 		zero := v.Const(v.f.Type(bytes), 0)
 		sofar = v.Op(mir.Add, sofar, v.Emit(mir.Instr{Op: mir.SumDiffs, Type: v.f.Type(sofar)}, bytes, zero))
 	}
@@ -53,7 +53,7 @@ func (v *Vectorizer) fold(r *recurrence, lanes, before mir.Value) mir.Value {
 			order := int64(half/4) | int64(half/4+1)<<2
 			upper = v.Emit(mir.Instr{Op: mir.Shuffle, Type: v.f.Type(lanes), Imm: order}, lanes, lanes)
 		default:
-			upper = v.cast(v.OpImm(mir.ShrU, v.cast(lanes, mir.I32), int64(8*half)), lane)
+			upper = v.Cast(v.OpImm(mir.ShrU, v.Cast(lanes, mir.I32), int64(8*half)), lane)
 		}
 		lanes = v.Op(r.gathers(), lanes, upper)
 	}
@@ -65,7 +65,7 @@ func (v *Vectorizer) fold(r *recurrence, lanes, before mir.Value) mir.Value {
 		x = v.Convert(mir.Narrow, t, x)
 	}
 	if isExtreme(r.op) {
-		return v.Select(orderOf(r.op), x, before, x, before)
+		return v.Select(r.op.Order(), x, before, x, before)
 	}
 	if x = v.Op(r.op, before, x); r.wrap != mir.Nop {
 		x = v.Convert(r.wrap, t, x)

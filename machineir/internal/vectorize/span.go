@@ -167,10 +167,7 @@ func condFor(cond mir.Cond, s span, width int) mir.Cond {
 	if cond <= mir.Ne || s.lo < 0 {
 		return cond
 	}
-	if cond.IsUnsigned() {
-		cond -= mir.ULt - mir.Lt
-	}
-	if !s.within(spanOfLane(width, true)) {
+	if cond = cond.Signed(); !s.within(spanOfLane(width, true)) {
 		cond += mir.ULt - mir.Lt
 	}
 	return cond

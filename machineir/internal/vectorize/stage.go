@@ -114,7 +114,7 @@ func (v *Vectorizer) emitNodes(segment int32) {
 	for part := range v.stage.parts {
 		for n := range v.nodes {
 			x := &v.nodes[n]
-			lazy := x.op == mir.Const && !x.packed || x.op == compare || x.op == mir.Load && x.packed && x.uses == 1 && v.widens(x)
+			lazy := x.op == mir.Const && !x.packed || x.op == compare || x.op == mir.Load && x.packed && v.widens(x)
 			if x.live && x.segment == segment && !lazy {
 				v.value(id(n), part)
 			}
@@ -122,8 +122,11 @@ func (v *Vectorizer) emitNodes(segment int32) {
 	}
 }
 
-// widens reports whether a packed load is extended, which it is then done together with.
+// widens reports whether a packed load is only extended, so that one instruction can do both.
 func (v *Vectorizer) widens(load *node) bool {
+	if load.uses > 1 || v.bytes == 16 {
+		return false
+	}
 	for n := load.users; n != none; n = v.at(n).sibling {
 		if v.at(n).live && isExtension(v.at(n).op) {
 			return true
@@ -152,13 +155,6 @@ var partial = [...]struct {
 	lane        mir.Type
 }{2: {mir.Load16U, mir.Store16, mir.I16}, 4: {mir.Load, mir.Store, mir.F32}, 8: {mir.Load, mir.Store, mir.F64}}
 
-func (v *Vectorizer) cast(x mir.Value, lane mir.Type) mir.Value {
-	if t := v.f.Type(x); t.Lane() != lane {
-		return v.Convert(mir.Bitcast, t.As(lane), x)
-	}
-	return x
-}
-
 // inUse clears the lanes of an integer vector that are to spare.
 func (v *Vectorizer) inUse(x mir.Value) mir.Value {
 	t := v.f.Type(x)
@@ -182,7 +178,7 @@ func (v *Vectorizer) emitLoad(x *node, o mir.Op, t mir.Type, part int) mir.Value
 	}
 	p := partial[v.stage.lanes*t.Lane().Size()]
 	in.Op, in.Type = p.load, p.lane.Scalar()
-	return v.cast(v.Convert(mir.Splat, t.As(p.lane), v.Emit(in, at)), t.Lane())
+	return v.Cast(v.Convert(mir.Splat, t.As(p.lane), v.Emit(in, at)), t.Lane())
 }
 
 func (v *Vectorizer) emitStores() {
@@ -200,7 +196,7 @@ func (v *Vectorizer) emitStores() {
 			default:
 				p := partial[bytes]
 				in.Op = p.store
-				v.Emit(in, at, v.Convert(mir.First, p.lane.Scalar(), v.cast(x, p.lane)))
+				v.Emit(in, at, v.Convert(mir.First, p.lane.Scalar(), v.Cast(x, p.lane)))
 			}
 		}
 	}
@@ -217,7 +213,7 @@ func (v *Vectorizer) emitVector(x *node, part int) mir.Value {
 		return v.plus(v.value(v.placed(x.key, 1), 0), each*int64(part*v.stage.lanes)*x.imm)
 	case x.op == mir.Load || x.op == mir.LoadMasked:
 		return v.emitLoad(x, x.op, t, part)
-	case isExtension(x.op) && first.op == mir.Load && first.uses == 1 && t.Lanes() == v.stage.lanes:
+	case isExtension(x.op) && first.op == mir.Load && v.widens(first) && t.Lanes() == v.stage.lanes:
 		return v.emitLoad(first, mir.Load8S+x.op-mir.Ext8S, t, part)
 	}
 	var args [3]mir.Value
@@ -231,7 +227,7 @@ func (v *Vectorizer) emitVector(x *node, part int) mir.Value {
 // signs returns a scalar with a bit for each byte of a mask that is set in any part.
 func (v *Vectorizer) signs(mask id) mir.Value {
 	x := v.merged(mir.Or, mask)
-	signs := v.Convert(mir.Signs, mir.I64, v.cast(x, mir.I8))
+	signs := v.Convert(mir.Signs, mir.I64, v.Cast(x, mir.I8))
 	if bytes := v.stage.lanes * v.at(mask).typ.Size(); bytes < 16 {
 		return v.OpImm(mir.And, signs, 1<<bytes-1)
 	}
