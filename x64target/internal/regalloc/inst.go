@@ -15,7 +15,7 @@ func (a *Allocator) allocate(in *lir.Inst) {
 		if v != 0 {
 			a.advance(v)
 			val := &a.values[v]
-			if a.locked |= val.reg.Set(); val.unlisted && val.next > a.blockEnd && val.kept <= a.position {
+			if a.locked |= val.reg.Set(); val.next > a.nextCall || val.unlisted && val.next > a.blockEnd && val.kept <= a.position {
 				in.Dies |= 1 << i
 			}
 		}
@@ -43,7 +43,9 @@ func (a *Allocator) allocate(in *lir.Inst) {
 		a.code.Insts = append(a.code.Insts, in.Inst)
 	}
 	if in.Def != 0 && in.Dies&defDies == 0 {
-		a.define(in.Def, in.Dst)
+		if a.define(in.Def, in.Dst); a.values[in.Def].next > a.nextCall {
+			a.release(in.Def)
+		}
 	}
 }
 

@@ -134,6 +134,7 @@ func (a *Allocator) scanUses() {
 			a.scanWishes(&code[i], &needs)
 			needs.raise(live)
 		}
+		a.blocks[b].calls = needs.calls > 0
 		if at := &a.layout.Blocks[b]; at.Loop != graph.None {
 			a.loops[at.Loop].add(&needs, at.Share)
 		}

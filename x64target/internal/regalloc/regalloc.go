@@ -95,6 +95,7 @@ type block struct {
 	liveCount   int32    //
 	entry, exit lir.Span // of holdings
 	mark        int32
+	calls       bool
 
 	// The edge whose registers it starts from.
 	from  blockID
@@ -125,6 +126,7 @@ type Allocator struct {
 	current   blockID
 	position  int32
 	blockEnd  int32
+	nextCall  int32 // the position of the block's next call, or never
 	site      int32
 	flagsLive bool
 }
@@ -185,12 +187,32 @@ func (a *Allocator) allocateBlock(b blockID) {
 	a.code.Blocks[b].From = int32(len(a.code.Insts))
 	a.enter(b)
 	code := a.f.Code(b)
+	a.nextCall = -1
 	for i := range code {
+		if a.position > a.nextCall {
+			a.findCall(code[i:])
+		}
 		a.allocate(&code[i])
 		a.position++
 	}
 	a.code.Blocks[b].To = int32(len(a.code.Insts))
 	a.leave(b)
+}
+
+// findCall looks for the next call in the rest of a block, and frees the registers that are of no use before it.
+func (a *Allocator) findCall(rest []lir.Inst) {
+	a.nextCall = never
+	for i := 0; i < len(rest) && a.blocks[a.current].calls; i++ {
+		if rest[i].Op.Form().Is(asm.Calls) {
+			a.nextCall = a.position + int32(i)
+			break
+		}
+	}
+	for regs := a.used; regs != 0 && a.nextCall != never; regs &= regs - 1 {
+		if v := a.holder[regs.First()]; a.values[v].next > a.nextCall {
+			a.release(v)
+		}
+	}
 }
 
 // leave records the registers at the end of a block, and offers them to its successors.
