@@ -98,10 +98,13 @@ const (
 	MulLowS     // on I64 lanes: the product of the low halves
 	MulLowU     //
 	Iota        // lane i holds i times Imm
+	Nibbles     // lane i holds the four bits of Imm numbered i modulo 16
 	Splat       // x: the scalar in every lane; an I32 is cut to narrower lanes
 	First       // x: lane 0 as a scalar; a narrow lane is zero-extended to I32
 	Half        // x: its lower half if Imm is 0, its upper half if Imm is 1
 	Shuffle     // x, y: in every 16 bytes, two 32-bit lanes of x and then two of y, each chosen by two bits of Imm
+	Lookup      // x, indices, on I8 lanes: in every 16 bytes, the byte of x that an index names modulo 16; zero if it is negative
+	Permute     // x, indices, on I32 lanes, of 32 or 64 bytes: the lane of x that an index names modulo their number
 	Zip         // x, y, of 16 bytes: the lanes of their lower halves in turn
 	PackS       // x, y, of 16 bytes: their signed lanes one after another, saturated to half the width
 	PackU       // the same, saturated to unsigned bytes
@@ -249,10 +252,13 @@ var table = [numOps]Info{
 	MulLowS:     {Name: "mullows", Traits: ints | Packed | Commutes | Signed},
 	MulLowU:     {Name: "mullowu", Traits: ints | Packed | Commutes},
 	Iota:        {Name: "iota", Traits: ints | Packed | HasImm},
+	Nibbles:     {Name: "nibbles", Traits: ints | Packed | HasImm},
 	Splat:       {Name: "splat", Traits: numbers | Packed},
 	First:       {Name: "first", Traits: numbers | Packed},
 	Half:        {Name: "half", Traits: numbers | Packed | HasImm},
 	Shuffle:     {Name: "shuffle", Traits: numbers | Packed | HasImm},
+	Lookup:      {Name: "lookup", Traits: ints | Packed},
+	Permute:     {Name: "permute", Traits: ints | Packed},
 	Zip:         {Name: "zip", Traits: numbers | Packed},
 	PackS:       {Name: "packs", Traits: ints | Packed},
 	PackU:       {Name: "packu", Traits: ints | Packed},

@@ -23,6 +23,12 @@ func (c *Checker) wellTypedPacked(in *Instr) bool {
 		return t.Lane() == I64 && c.are(args, t, t)
 	case Iota:
 		return len(args) == 0 && in.Imm == t.Wrap(in.Imm)
+	case Nibbles:
+		return len(args) == 0
+	case Lookup:
+		return t.Lane() == I8 && c.are(args, t, t)
+	case Permute:
+		return t.Lane() == I32 && t.Size() > 16 && c.are(args, t, t)
 	case Splat:
 		return c.are(args, t.Scalar())
 	case Half:

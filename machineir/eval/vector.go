@@ -63,6 +63,12 @@ func (fr *frame) packedLane(in *machineir.Instr, operands []int64, lane int) (re
 		return int64(uint32(x[lane])) * int64(uint32(y[lane]))
 	case machineir.Iota:
 		return int64(lane) * in.Imm
+	case machineir.Nibbles:
+		return in.Imm >> (lane % 16 * 4) & 15
+	case machineir.Lookup:
+		return x[lane&^15+int(y[lane]&15)] &^ (y[lane] >> 7)
+	case machineir.Permute:
+		return x[int(y[lane])&(len(x)-1)]
 	case machineir.Splat:
 		return operands[0]
 	case machineir.First:

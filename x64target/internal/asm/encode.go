@@ -66,6 +66,8 @@ func (f *Form) fields(in *Inst) fields {
 		x.reg, x.vvvv = dst, a
 	case AB:
 		x.reg = a
+	case CAB:
+		x.reg, x.vvvv = in.In[C].number(), a
 	case DstFromA:
 		x.reg, rm = a, in.Dst
 	case DstA:

@@ -1,7 +1,6 @@
 package isel
 
 import (
-	"encoding/binary"
 	"math"
 
 	"github.com/residua/residua/machineir"
@@ -17,7 +16,7 @@ type leaf struct {
 }
 
 func isLeaf(o machineir.Op) bool {
-	return o == machineir.Const || o == machineir.SlotAddr || o == machineir.DataAddr
+	return o == machineir.Const || o == machineir.Iota || o == machineir.Nibbles || o == machineir.SlotAddr || o == machineir.DataAddr
 }
 
 // shared returns the one value that stands for all leaves equal to v.
@@ -54,13 +53,7 @@ func (s *Selector) remake(in *machineir.Instr) asm.Inst {
 	case in.Imm == 0:
 		return asm.Inst{Op: asm.ZeroVector}
 	}
-	c := lir.Constant{Size: uint8(in.Type.Size())}
-	var lane [8]byte
-	binary.LittleEndian.PutUint64(lane[:], uint64(in.Imm))
-	for at := 0; at < int(c.Size); {
-		at += copy(c.Bytes[at:], lane[:in.Type.Lane().Size()])
-	}
-	return s.loadConstant(c)
+	return s.loadConstant(constantOf(in))
 }
 
 // loadConstant returns the instruction that loads a constant into a vector register.
