@@ -1,13 +1,93 @@
-// Package x64image checks that an image's bytes compute its Machine IR.
+// Package x64image checks that the bytes of an image compute its Machine IR.
+//
+// [Verify] decodes an image without the help of the code that made it, and
+// validates each block against the IR. Its result, a [Verified], is the only
+// thing that the runner will map. docs/validation.md says what that proves.
+//
+// The composer, which this package does not import, is x64image/compose.
 package x64image
 
 import (
+	"bytes"
+	"sync"
+	"unsafe"
+
+	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64image/internal/decode"
+	"github.com/residua/residua/x64image/internal/validate"
 	"github.com/residua/residua/x64image/reject"
 	"github.com/residua/residua/x64target/capsule"
 )
 
-// Verify decodes and validates an executable image.
+// Verify shows that an executable image was composed from a set of capsules, and that
+// it computes the final Machine IR. It trusts none of the three, and changes none.
+// Any error is a [*reject.Error]. It may be called from many goroutines at once.
 func Verify(final *machineir.Program, set *capsule.Set, image *capsule.Image) (*Verified, error) {
-	return nil, &reject.Error{Reason: reject.Program, Offset: -1, Detail: "the validator accepts nothing yet"}
+	code, facts, err := check(final, set, image, false)
+	if err != nil {
+		return nil, err
+	}
+	return &Verified{
+		code:     unsafe.String(&code[0], len(code)), // nothing else refers to this copy
+		codeHash: image.CodeHash, seal: image.Seal,
+		target: set.Target, policy: set.Policy, envelope: set.Envelope, facts: facts,
+	}, nil
+}
+
+// Closed sums up a closed image that has been decoded and validated.
+// It holds no code, and nothing that runs code accepts it.
+type Closed struct {
+	CodeHash, Seal seal.Hash
+	Totals         capsule.Totals
+	Relocations    int
+	Edges          int // of the control-flow graph: the entry's, jumps, calls, cases, and falls into a label
+}
+
+// VerifyClosed is [Verify] for a closed image, whose terminals are INT3.
+func VerifyClosed(final *machineir.Program, set *capsule.Set, image *capsule.Image) (*Closed, error) {
+	if _, _, err := check(final, set, image, true); err != nil {
+		return nil, err
+	}
+	closed := &Closed{image.CodeHash, image.Seal, image.Totals, len(image.Relocations), 1 + len(image.FallsInto)}
+	for _, r := range image.Relocations {
+		if r.Link != capsule.Address {
+			closed.Edges++
+		}
+	}
+	return closed, nil
+}
+
+type checker struct {
+	image     decode.Image
+	validator validate.Validator
+}
+
+var checkers = sync.Pool{New: func() any { return new(checker) }}
+
+// check returns the private copy of the code that it checked.
+func check(final *machineir.Program, set *capsule.Set, image *capsule.Image, closed bool) (code []byte, facts validate.Facts, err error) {
+	switch {
+	case final == nil || set == nil || image == nil:
+		return nil, facts, &reject.Error{Reason: reject.Program, Offset: -1, Detail: "the program, the capsules or the image is nil"}
+	case image.Closed != closed:
+		return nil, facts, &reject.Error{Reason: reject.Terminal, Offset: -1, Detail: "a closed image and an executable one cannot stand for each other"}
+	}
+	c := checkers.Get().(*checker)
+	defer func() {
+		// The decoder and the validator unwind from the first fault that they find.
+		switch fault := recover().(type) {
+		case nil:
+		case *reject.Error:
+			err = fault
+		default:
+			panic(fault)
+		}
+		c.image.Release()
+		c.validator.Release()
+		checkers.Put(c)
+	}()
+	code = bytes.Clone(image.Code)
+	c.image.Decode(final, set, image, code)
+	return code, c.validator.Validate(&c.image), nil
 }

@@ -1,0 +1,164 @@
+package cpu
+
+import (
+	ir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64image/internal/term"
+	"github.com/residua/residua/x64image/internal/x86"
+)
+
+// general runs an instruction on general registers.
+func (c *CPU) general(in *x86.Instr) {
+	t, size := c.Terms, int(in.Size)
+	lane := term.Int(size)
+	switch in.Does {
+	case x86.Move:
+		if in.InMemory() {
+			c.set(in.Reg, t.Pad(c.World.Load(in, Access{Size: size}), size))
+		} else {
+			c.set(in.Reg, c.Get(in.RM, size))
+		}
+	case x86.MoveTo:
+		c.write(in, stored(in), c.Get(in.Reg, stored(in)))
+	case x86.MoveImm:
+		c.write(in, stored(in), t.Const(stored(in), in.Imm))
+	case x86.Extend:
+		c.set(in.Reg, t.Extend(in.Op.Is(ir.Signed), c.read(in, in.Lane.Size()), size))
+	case x86.Address:
+		c.set(in.Reg, c.Address(in, size))
+	case x86.Exchange:
+		x, y := c.Get(in.Reg, size), c.Get(in.RM, size)
+		c.set(in.Reg, y)
+		c.set(in.RM, x)
+
+	case x86.Arith:
+		if in.Op == ir.Xor && in.Reg == in.RM {
+			c.set(in.Reg, t.Const(size, 0))
+			c.Flags = Flags{}
+			break
+		}
+		c.set(in.Reg, c.arith(in.Op, lane, c.Get(in.Reg, size), c.read(in, size)))
+	case x86.ArithTo:
+		c.write(in, size, c.arith(in.Op, lane, c.read(in, size), c.Get(in.Reg, size)))
+	case x86.ArithImm:
+		c.write(in, size, c.arith(in.Op, lane, c.read(in, size), t.Const(size, in.Imm)))
+	case x86.Compare:
+		c.compare(in.Op, lane, c.Get(in.Reg, size), c.read(in, size))
+	case x86.CompareTo:
+		c.compare(in.Op, lane, c.read(in, size), c.Get(in.Reg, size))
+	case x86.CompareImm:
+		c.compare(in.Op, lane, c.read(in, size), t.Const(size, in.Imm))
+	case x86.SetIf:
+		c.set(in.RM, t.Pad(t.Bit(c.Condition(in.CC)), 8))
+	case x86.MoveIf:
+		c.set(in.Reg, t.Choose(c.Condition(in.CC), c.read(in, size), c.Get(in.Reg, size)))
+
+	case x86.SignFill:
+		c.set(x86.RDX, c.sign(lane, c.Get(x86.RAX, size)))
+	case x86.ShiftV:
+		c.set(in.Reg, t.Shift(in.Op, lane, c.read(in, size), c.Get(in.V, 1)))
+	case x86.RotateImm:
+		c.set(in.Reg, t.Shift(in.Op, lane, c.read(in, size), t.Const(1, in.Imm)))
+	case x86.Unary:
+		c.set(in.RM, t.Unary(in.Op, lane, c.Get(in.RM, size)))
+		if in.Op == ir.Neg {
+			c.Flags = Flags{}
+		}
+	default:
+		c.spoilingFlags(in, lane, size)
+		c.Flags = Flags{}
+	}
+}
+
+// spoilingFlags runs an instruction that leaves the flags undefined, or in a state that no code relies on.
+func (c *CPU) spoilingFlags(in *x86.Instr, lane ir.Type, size int) {
+	t, x := c.Terms, c.read(in, size)
+	switch in.Does {
+	case x86.MulImm:
+		c.set(in.Reg, t.Times(x, in.Imm))
+	case x86.Count:
+		c.set(in.Reg, t.Unary(in.Op, lane, x))
+	case x86.AndNot:
+		c.set(in.Reg, t.Binary(ir.AndNot, lane, x, c.Get(in.V, size)))
+	case x86.ShiftImm:
+		c.set(in.RM, t.Shift(in.Op, lane, x, t.Const(1, in.Imm)))
+	case x86.ShiftCL:
+		c.set(in.RM, t.Shift(in.Op, lane, x, c.Get(x86.RCX, 1)))
+	case x86.MulWide:
+		y := c.Get(x86.RAX, size)
+		c.set(x86.RAX, t.Binary(ir.Mul, lane, x, y))
+		c.set(x86.RDX, t.Binary(in.Op, lane, x, y))
+	case x86.Divide:
+		c.divide(in.Op, lane, c.Get(x86.RAX, size), x)
+	default:
+		c.World.Refuse("it has no model")
+	}
+}
+
+// stored returns the size of a move's destination.
+func stored(in *x86.Instr) int {
+	if in.Lane != ir.Void {
+		return in.Lane.Size()
+	}
+	return int(in.Size)
+}
+
+// read returns a general r/m operand.
+func (c *CPU) read(in *x86.Instr, size int) term.Term {
+	if in.InMemory() {
+		return c.Terms.Low(c.World.Load(in, Access{Size: size}), size)
+	}
+	return c.Get(in.RM, size)
+}
+
+// write sets a general r/m operand. No form writes fewer than 4 bytes of a register this way.
+func (c *CPU) write(in *x86.Instr, size int, x term.Term) {
+	if in.InMemory() {
+		c.World.Store(in, Access{Size: size}, x)
+	} else {
+		c.set(in.RM, x)
+	}
+}
+
+// arith returns x op y and sets the flags. SUB sets them as CMP does. The bitwise
+// instructions clear CF and OF, just as comparing their result with zero would.
+func (c *CPU) arith(op ir.Op, lane ir.Type, x, y term.Term) term.Term {
+	result := c.Terms.Binary(op, lane, x, y)
+	switch op {
+	case ir.Sub:
+		c.Flags = Flags{lane, x, y}
+	case ir.And, ir.Or, ir.Xor:
+		c.Flags = Flags{lane, result, c.Terms.Const(lane.Size(), 0)}
+	default:
+		c.Flags = Flags{}
+	}
+	return result
+}
+
+// compare sets the flags as arith does.
+func (c *CPU) compare(op ir.Op, lane ir.Type, x, y term.Term) {
+	if op == ir.Sub {
+		c.Flags = Flags{lane, x, y}
+	} else {
+		c.arith(op, lane, x, y)
+	}
+}
+
+// sign returns the sign bit of x in every bit.
+func (c *CPU) sign(lane ir.Type, x term.Term) term.Term {
+	return c.Terms.Shift(ir.ShrS, lane, x, c.Terms.Const(1, -1))
+}
+
+// divide divides RDX:RAX, which must be the extension of x.
+func (c *CPU) divide(op ir.Op, lane ir.Type, x, y term.Term) {
+	t := c.Terms
+	upper, remainder := t.Const(lane.Size(), 0), ir.RemU
+	if op == ir.DivS {
+		upper, remainder = c.sign(lane, x), ir.RemS
+	}
+	if upper == term.Poison || c.Get(x86.RDX, lane.Size()) != upper {
+		c.World.Refuse("rdx does not extend the dividend")
+	}
+	c.World.Divide(op, x, y)
+	c.set(x86.RAX, t.Binary(op, lane, x, y))
+	c.set(x86.RDX, t.Binary(remainder, lane, x, y))
+}

@@ -1,0 +1,132 @@
+// Package term is the language in which Machine IR and machine code are compared.
+//
+// A term is a run of 1 to 64 bytes with no type, made from symbols and constants.
+// Terms are hash-consed and the constructors normalize, so that the few ways in
+// which code may compute a value all give one Term, and comparing two costs nothing.
+// Equal terms have equal values; unequal terms prove nothing.
+//
+// Every rewrite in this package is trusted. Each is an identity of bit vectors, but for
+// the order of a float sum's or product's operands, which chooses only a NaN's payload.
+package term
+
+import (
+	"math/bits"
+
+	ir "github.com/residua/residua/machineir"
+)
+
+// Term names a node of a Table.
+type Term int32
+
+// Poison is bytes of which nothing is known. It has size 0, anything made from
+// it is Poison, and so is anything made from operands whose sizes do not fit.
+// It must never be taken as equal to itself.
+const Poison Term = 0
+
+// The operations that terms have besides those of Machine IR.
+const (
+	Symbol  ir.Op = 128 + iota // an unknown, distinct from all others
+	Padded                     // A in the low bytes, and a fresh unknown above
+	Low                        // the low bytes of A
+	High                       // the upper half of A
+	Concat                     // A, and B above it
+	ZeroExt                    // each lane of A, which has the type From, extended
+	SignExt                    //
+	Offset                     // A + Imm
+	Scale                      // A * Imm
+	Bit                        // the byte 1 if the scalar mask A is set, else 0
+	Choose                     // B if the scalar mask A is set, else C
+)
+
+// Node is an operation on terms. An operation of Machine IR means what it does
+// there, on lanes of type Lane, with these differences: Const repeats Imm every 8
+// bytes, a scalar shift's count is one byte, and Blend and Signs look at the top bit of each lane.
+type Node struct {
+	Op      ir.Op
+	Lane    ir.Type
+	Size    uint8
+	Detail  uint8 // the ir.Cond of a Mask, or the ir.Type of the lanes that a conversion reads
+	A, B, C Term
+	Imm     int64
+}
+
+// Table holds terms. Reset makes it ready for use.
+type Table struct {
+	nodes []Node
+	slots []Term // open addressing with linear probing; at most half are taken
+	shift uint8  // turns a hash into a slot
+}
+
+// Reset forgets all terms, and makes room for about n.
+func (t *Table) Reset(n int) {
+	t.nodes = append(t.nodes[:0], Node{})
+	t.resize(bits.Len(uint(2*n) | 63))
+}
+
+func (t *Table) resize(log int) {
+	if cap(t.slots) < 1<<log {
+		t.slots = make([]Term, 1<<log)
+	}
+	t.slots, t.shift = t.slots[:1<<log], uint8(64-log)
+	clear(t.slots)
+	for x := 1; x < len(t.nodes); x++ {
+		if n := &t.nodes[x]; n.Op != Symbol && n.Op != Padded {
+			*t.find(*n) = Term(x)
+		}
+	}
+}
+
+// find returns the slot that holds n, or the empty one where it belongs.
+func (t *Table) find(n Node) *Term {
+	const k1, k2 = 0x9e3779b97f4a7c15, 0xc2b2ae3d27d4eb4f
+	head := uint64(n.Op) | uint64(n.Lane)<<8 | uint64(n.Size)<<16 | uint64(n.Detail)<<24 | uint64(n.A)<<32
+	hi, lo := bits.Mul64(head^k1, (uint64(n.B)|uint64(n.C)<<32)^k2)
+	for i := int((hi ^ lo + uint64(n.Imm)) * k1 >> (t.shift & 63)); ; i = (i + 1) & (len(t.slots) - 1) {
+		slot := &t.slots[i]
+		if *slot == Poison {
+			return slot
+		}
+		if m := &t.nodes[*slot]; m.A == n.A && m.Imm == n.Imm && m.B == n.B && m.C == n.C &&
+			m.Op == n.Op && m.Lane == n.Lane && m.Size == n.Size && m.Detail == n.Detail {
+			return slot
+		}
+	}
+}
+
+func (t *Table) intern(n Node) Term {
+	if 2*len(t.nodes) > len(t.slots) {
+		t.resize(65 - int(t.shift))
+	}
+	slot := t.find(n)
+	if *slot == Poison {
+		*slot = t.fresh(n)
+	}
+	return *slot
+}
+
+func (t *Table) fresh(n Node) Term {
+	t.nodes = append(t.nodes, n)
+	return Term(len(t.nodes) - 1)
+}
+
+// Node returns what x is made of.
+func (t *Table) Node(x Term) Node { return t.nodes[x] }
+
+// Size returns the number of bytes of x.
+func (t *Table) Size(x Term) int { return int(t.nodes[x].Size) }
+
+// Symbol returns a new unknown. Its number is only for messages: a value of Machine IR, or a Name.
+func (t *Table) Symbol(size int, number int64) Term {
+	return t.fresh(Node{Op: Symbol, Size: uint8(size), Imm: number})
+}
+
+// Pad returns size bytes whose low bytes are x, or as many of them as fit.
+func (t *Table) Pad(x Term, size int) Term {
+	if x == Poison || t.Size(x) >= size {
+		return t.Low(x, size)
+	}
+	return t.fresh(Node{Op: Padded, Size: uint8(size), A: x})
+}
+
+// Int returns the integer type of a size of 1, 2, 4 or 8 bytes.
+func Int(size int) ir.Type { return ir.I8 + ir.Type(bits.TrailingZeros(uint(size))) }

@@ -1,0 +1,187 @@
+package validate
+
+// This file gives each value of Machine IR its term.
+
+import (
+	"encoding/binary"
+
+	ir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64image/internal/scratch"
+	"github.com/residua/residua/x64image/internal/term"
+	"github.com/residua/residua/x64image/reject"
+)
+
+// value is what is known of an instruction or parameter of the function at hand.
+type value struct {
+	term     term.Term
+	position int32     // from 1, among the block's instructions or its parameters; 0 if nothing reaches it
+	address  term.Term // of a load or store
+	loaded   term.Term // the symbol for the bytes of a load, until the code has read them
+}
+
+func (v *Validator) term(x ir.Value) term.Term { return v.values[x].term }
+
+// evaluate visits the blocks in reverse postorder, where a definition comes before its uses.
+func (v *Validator) evaluate() {
+	t, flow := &v.terms, &v.checker.Flow
+	t.Reset(len(v.f.Instrs))
+	v.values, v.blocks = scratch.Zeroed(v.values, len(v.f.Instrs)), scratch.Zeroed(v.blocks, len(v.f.Blocks))
+	v.context, v.data, v.bottom = t.Symbol(8, term.ContextName), t.Symbol(8, term.DataName), t.Symbol(8, term.FrameName)
+	v.strays = false
+	for _, v.block = range flow.Order() {
+		b := &v.f.Blocks[v.block]
+		v.blocks[v.block].guarded = v.guardedOnEntry()
+		for i, x := range b.Params {
+			v.values[x] = value{term: t.Symbol(v.f.Type(x).Size(), int64(x)), position: int32(i + 1)}
+		}
+		for i, x := range b.Code {
+			in := &v.f.Instrs[x]
+			made := v.compute(x, in)
+			if made == term.Poison && in.Type != ir.Void {
+				v.refuse(reject.Program, x, "no instruction does this: %s", v.f.InstrString(x))
+			}
+			v.values[x].term, v.values[x].position = made, int32(i+1)
+		}
+	}
+}
+
+// guardedOnEntry reports whether a stack check dominates the block at hand.
+func (v *Validator) guardedOnEntry() bool {
+	return v.block != 0 && v.blocks[v.checker.Flow.Idom(v.block)].guarded
+}
+
+func (v *Validator) compute(x ir.Value, in *ir.Instr) term.Term {
+	t, lane, size := &v.terms, in.Type.Lane(), in.Type.Size()
+	arg := func(i int) term.Term { return v.term(in.Args[i]) }
+	switch in.Op.Info().Form {
+	case ir.Unary:
+		return t.Unary(in.Op, lane, arg(0))
+	case ir.Binary:
+		return t.Binary(in.Op, lane, arg(0), arg(1))
+	case ir.Convert:
+		return v.convert(in.Op, v.f.Type(in.Args[0]), in.Type, arg(0))
+	case ir.Loads:
+		return v.load(x, in, arg(0))
+	case ir.Stores:
+		v.locate(x, in, arg(0))
+		return term.Poison
+	}
+	switch in.Op {
+	case ir.Const:
+		return t.Repeat(size, lane, in.Imm)
+	case ir.SlotAddr:
+		v.facts.Slots = true
+		return t.Plus(v.bottom, int64(v.frame.Slots[in.Imm]))
+	case ir.DataAddr:
+		return v.data
+	case ir.Cmp:
+		return t.Extend(false, t.Bit(v.relation(in.Cond, in.Args)), size)
+	case ir.Mask:
+		return t.Mask(v.relation(in.Cond, in.Args))
+	case ir.Select:
+		if !in.Type.IsVector() {
+			return t.Choose(v.relation(in.Cond, in.Args), arg(2), arg(3))
+		}
+	case ir.Result:
+		if v.results[in.Imm] == term.Poison {
+			v.results[in.Imm] = t.Symbol(size, int64(x))
+		}
+		return v.results[in.Imm]
+	case ir.Call:
+		v.results = scratch.Zeroed(v.results, len(v.p.Funcs[in.Imm].Results))
+	case ir.CtxLoad:
+		return v.load(x, in, v.context)
+	case ir.CtxStore:
+		v.locate(x, in, v.context)
+	case ir.StackCheck:
+		v.blocks[v.block].guarded = true
+	default:
+		return v.computePacked(x, in)
+	}
+	return term.Poison
+}
+
+func (v *Validator) computePacked(x ir.Value, in *ir.Instr) term.Term {
+	t, lane, size := &v.terms, in.Type.Lane(), in.Type.Size()
+	arg := func(i int) term.Term { return v.term(in.Args[i]) }
+	switch in.Op {
+	case ir.MulLowS, ir.MulLowU, ir.Zip, ir.PackS, ir.PackU, ir.SumDiffs, ir.Lookup, ir.Permute:
+		return t.Binary(in.Op, lane, arg(0), arg(1))
+	case ir.Iota, ir.Nibbles:
+		var bytes [64 + 8]byte // each lane is written as a word, over which the next is then written
+		for i := range in.Type.Lanes() {
+			x := int64(i) * in.Imm
+			if in.Op == ir.Nibbles {
+				x = in.Imm >> (4 * (i % 16)) & 15
+			}
+			binary.LittleEndian.PutUint64(bytes[i*lane.Size():], uint64(x))
+		}
+		return t.Bytes(bytes[:size])
+	case ir.Splat:
+		return t.Splat(t.Low(arg(0), lane.Size()), size)
+	case ir.First:
+		return t.Extend(false, t.Low(arg(0), v.f.Type(in.Args[0]).Lane().Size()), size)
+	case ir.Half:
+		if in.Imm == 0 {
+			return t.Low(arg(0), size)
+		}
+		return t.High(arg(0))
+	case ir.Shuffle:
+		return t.Shuffle(arg(0), arg(1), uint8(in.Imm))
+	case ir.Signs:
+		return t.Signs(ir.I8, arg(0))
+	case ir.Blend:
+		return t.Blend(lane, arg(0), arg(1), arg(2))
+	case ir.LoadMasked:
+		return v.load(x, in, arg(0))
+	case ir.StoreMasked:
+		v.locate(x, in, arg(0))
+	}
+	return term.Poison
+}
+
+// relation returns cond of the first two of args.
+func (v *Validator) relation(cond ir.Cond, args []ir.Value) term.Relation {
+	return v.terms.Relate(cond, v.f.Type(args[0]).Lane(), v.term(args[0]), v.term(args[1]))
+}
+
+func (v *Validator) convert(op ir.Op, from, to ir.Type, x term.Term) term.Term {
+	t, width := &v.terms, int(op.Info().Width)
+	switch {
+	case op == ir.Bitcast:
+		return x
+	case to.IsVector():
+		x = t.Low(x, min(from.Lanes(), to.Lanes())*from.Lane().Size())
+	case op == ir.Narrow:
+		return t.Low(x, to.Size())
+	case width != 0:
+		return t.Extend(op.Is(ir.Signed), t.Low(x, width), to.Size())
+	}
+	return t.Convert(op, from.Lane(), to.Lane(), x, to.Size())
+}
+
+// locate notes the address of a load or store.
+func (v *Validator) locate(x ir.Value, in *ir.Instr, base term.Term) {
+	address := v.terms.Plus(base, in.Imm)
+	if base, offset := v.terms.Split(address); base == v.bottom && v.spills.covers(offset) {
+		v.strays = true
+	}
+	v.values[x].address = address
+}
+
+// load gives each load a symbol of its own: two loads of one address may differ, if the caller has a data race.
+func (v *Validator) load(x ir.Value, in *ir.Instr, base term.Term) term.Term {
+	v.locate(x, in, base)
+	t, width, size := &v.terms, int(in.Op.Info().Width), in.Type.Size()
+	if width != 0 {
+		size = width * in.Type.Lanes()
+	}
+	bytes := t.Symbol(size, int64(x))
+	v.values[x].loaded = bytes
+	if width != 0 && in.Type.IsVector() {
+		return t.Convert(in.Op, term.Int(width), in.Type.Lane(), bytes, in.Type.Size())
+	} else if width != 0 {
+		return t.Extend(in.Op.Is(ir.Signed), bytes, in.Type.Size())
+	}
+	return bytes
+}

@@ -1,0 +1,100 @@
+package validate
+
+// This file bounds the native stack, from the frames and calls that the code was found to have.
+
+import (
+	"github.com/residua/residua/core/graph"
+	ir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64image/internal/scratch"
+	"github.com/residua/residua/x64image/reject"
+)
+
+const (
+	addressSize = 8     // a call pushes this much, and so do an exit, a yield and a trap
+	savesSize   = 6 * 8 // the registers that the envelope may keep
+)
+
+type callEdge struct {
+	from, to int32
+	tail     bool
+	guarded  bool // whether the caller has passed a stack check
+}
+
+type callGraph struct {
+	frames []int64    // of each function
+	edges  []callEdge // in order of from
+
+	graph graph.Graph[int32]
+	first []int32 // the first edge of each function
+	group []int32 // its component, from 1
+	need  []int64
+}
+
+func (g *callGraph) reset() { g.frames, g.edges = g.frames[:0], g.edges[:0] }
+
+func (v *Validator) stackNeed() Stack {
+	g := &v.calls
+	var saves int64
+	if v.image.Set.Envelope.Saves {
+		saves = savesSize
+	}
+	if len(g.edges) == 0 {
+		return Stack{Bounded: true, Bytes: saves + g.frames[0] + addressSize}
+	}
+	if g.measure(true) < 0 {
+		return Stack{Bounded: true, Bytes: saves + g.need[0]}
+	}
+	if f := g.measure(false); f >= 0 {
+		v.f, v.block = v.p.Funcs[f], 0
+		v.refuse(reject.Stack, ir.NoValue, "the function can call itself without passing a stack check")
+	}
+	// After a check RSP is at or above the limit, and the next call starts from there.
+	most := saves + g.need[0]
+	for _, e := range g.edges {
+		if e.guarded {
+			most = max(most, addressSize+g.need[e.to])
+		}
+	}
+	return Stack{Bytes: most}
+}
+
+// measure sets need to the stack that each function may use below its return address, following
+// guarded calls or not. It returns a function that is then on a cycle that grows the stack, or -1.
+func (g *callGraph) measure(guarded bool) int32 {
+	n := len(g.frames)
+	g.first, g.group, g.need = scratch.Zeroed(g.first, n+1), scratch.Zeroed(g.group, n), scratch.Zeroed(g.need, n)
+	g.graph.Reset(n)
+	for _, e := range g.edges {
+		if g.first[e.from+1]++; guarded || !e.guarded {
+			g.graph.AddEdge(e.from, e.to)
+		}
+	}
+	g.graph.Finish()
+	for f := range n {
+		g.first[f+1] += g.first[f]
+	}
+	for i, component := range g.graph.Components() {
+		for _, f := range component.Nodes {
+			g.group[f] = int32(i + 1)
+		}
+		var need int64 // the members reach each other by tail calls, so they share it
+		for _, f := range component.Nodes {
+			need = max(need, g.frames[f]+addressSize)
+			for _, e := range g.edges[g.first[f]:g.first[f+1]] {
+				switch {
+				case e.guarded && !guarded:
+				case e.tail:
+					need = max(need, g.need[e.to])
+				case g.group[e.to] == g.group[f]:
+					return f
+				default:
+					need = max(need, g.frames[f]+addressSize+g.need[e.to])
+				}
+			}
+		}
+		for _, f := range component.Nodes {
+			g.need[f] = need
+		}
+	}
+	return -1
+}
