@@ -27,7 +27,7 @@ type Type struct {
 	size     int64
 	align    int64
 	lanes    int
-	views    bool
+	views    int // how many it holds, counting only the first element of each array
 	sums     bool
 	pending  bool // a record whose fields are yet to be defined
 	early    bool // laid out around a record that was still pending
@@ -86,8 +86,11 @@ func ViewOf(k op.Kind, elem *Type, writable bool) *Type {
 		lanes = 1
 	case op.Slice:
 		lanes = 3
+	case op.Span, op.String:
+	default:
+		k = op.Invalid // which the checker refuses
 	}
-	t := &Type{kind: k, elem: elem, writable: writable, size: int64(8 * lanes), align: 8, lanes: lanes, views: true}
+	t := &Type{kind: k, elem: elem, writable: writable, size: int64(8 * lanes), align: 8, lanes: lanes, views: 1}
 	if elem != nil && elem.kind != op.Record {
 		t.nest(elem)
 	}
@@ -107,7 +110,7 @@ func SpanOf(elem *Type) *Type { return ViewOf(op.Span, elem, false) }
 func ArrayOf(n int, elem *Type) *Type {
 	times := int64(min(max(n, 0), huge))
 	t := &Type{
-		kind: op.Array, elem: elem, count: n, align: elem.align, views: elem.views, sums: elem.sums, early: elem.pending,
+		kind: op.Array, elem: elem, count: n, align: elem.align, views: int(min(times, 1)) * elem.views, sums: elem.sums, early: elem.pending,
 		size: min(times*elem.size, huge), lanes: int(min(times*int64(elem.lanes), huge)),
 	}
 	t.nest(elem)
@@ -156,7 +159,7 @@ func (t *Type) layOut(fields []Field) *Type {
 		t.size = min(t.offsets[i]+f.Type.size, huge)
 		t.lanes = int(min(int64(t.lanes)+int64(f.Type.lanes), huge))
 		t.align = max(t.align, f.Type.align)
-		t.views = t.views || f.Type.views
+		t.views = int(min(int64(t.views)+int64(f.Type.views), huge))
 		t.sums = t.sums || f.Type.sums
 		t.early = t.early || f.Type.pending
 		t.nest(f.Type)
@@ -228,7 +231,7 @@ func (t *Type) Align() int64 { return t.align }
 func (t *Type) NumLanes() int { return t.lanes }
 
 // HasViews reports whether the type is a view or holds one.
-func (t *Type) HasViews() bool { return t.views }
+func (t *Type) HasViews() bool { return t.views > 0 }
 
 // Storable reports whether the type may be in memory, which is whether it holds no sum.
 func (t *Type) Storable() bool { return !t.sums }

@@ -48,8 +48,9 @@ func (b *Builder) Program() (*core.Program, error) {
 				s.convert(f)
 			}
 		}
-		b.finished = true
-		//CHECK
+		if b.finished = true; b.err == nil {
+			_, b.err = core.Check(&b.prog)
+		}
 	}
 	if b.err != nil {
 		return nil, b.err

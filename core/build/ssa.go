@@ -160,7 +160,11 @@ func (c *converter) bind(holds []core.Value) {
 		}
 		for _, to := range c.flow.Succs(b) {
 			for _, p := range c.params[to] {
-				p.inputs = append(p.inputs, holds[p.variable])
+				input := holds[p.variable]
+				if input == none { // The edge leaves a Choose midway, so nothing reads p.
+					input = p.value
+				}
+				p.inputs = append(p.inputs, input)
 			}
 		}
 	}

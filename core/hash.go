@@ -1,0 +1,171 @@
+package core
+
+import (
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/seal"
+)
+
+// Hash identifies a program that Check accepts. It leaves out positions, the
+// names and numbering of values, and edge counts, so it survives the text form.
+func (p *Program) Hash() seal.Hash {
+	h := hasher{Encoder: seal.New("residua.core.program.v1"), records: map[*Type]int{}}
+	h.count(len(p.Errors))
+	for _, e := range p.Errors {
+		h.Text(e.Name)
+		h.Text(e.Message)
+	}
+	h.count(len(p.Hosts))
+	for _, host := range p.Hosts {
+		h.Text(host.Name)
+		h.types(host.Params)
+		h.types(host.Results)
+	}
+	h.count(len(p.Data))
+	for _, d := range p.Data {
+		h.typ(d.Type)
+		h.Bytes(d.Bytes)
+		h.count(len(d.Links))
+		for _, link := range d.Links {
+			h.Int(link.Offset)
+			h.count(link.Target)
+			h.Int(link.Addend)
+		}
+	}
+	h.count(len(p.Funcs))
+	for _, f := range p.Funcs {
+		h.function(f)
+	}
+	for i := 0; i < len(h.queue); i++ {
+		h.Text(h.queue[i].name)
+		h.fields(h.queue[i])
+	}
+	return h.Sum()
+}
+
+type hasher struct {
+	*seal.Encoder
+	records map[*Type]int // numbered as they are met; their fields come last
+	queue   []*Type
+	numbers []int32 // of the values of the function in hand, in order of definition
+}
+
+func (h *hasher) count(n int) { h.Int(int64(n)) }
+
+func (h *hasher) typ(t *Type) {
+	h.U8(uint8(t.kind))
+	switch {
+	case t.kind.IsScalar():
+		h.count(len(t.name)) // which tells int, uint, uintptr and error from the plain types
+	case t.kind == op.Record:
+		number, ok := h.records[t]
+		if !ok {
+			number = len(h.queue)
+			h.records[t], h.queue = number, append(h.queue, t)
+		}
+		h.count(number)
+	case t.elem != nil:
+		h.Bool(t.writable)
+		h.count(t.count)
+		h.typ(t.elem)
+	default:
+		h.fields(t)
+	}
+}
+
+func (h *hasher) fields(t *Type) {
+	h.count(len(t.fields))
+	for _, f := range t.fields {
+		h.Text(f.Name)
+		h.typ(f.Type)
+	}
+}
+
+func (h *hasher) types(list []*Type) {
+	h.count(len(list))
+	for _, t := range list {
+		h.typ(t)
+	}
+}
+
+func (h *hasher) values(list []Value) {
+	h.count(len(list))
+	for _, v := range list {
+		h.count(int(h.numbers[v]))
+	}
+}
+
+func (h *hasher) function(f *Func) {
+	h.Text(f.Name)
+	h.types(f.Results)
+	if h.Bool(f.InferEffects); !f.InferEffects {
+		h.Text(effectsText(f.Effects))
+	}
+	h.numbers = append(h.numbers[:0], make([]int32, len(f.Types))...)
+	next := int32(0)
+	define := func(values []Value) {
+		h.count(len(values))
+		for _, v := range values {
+			h.numbers[v], next = next, next+1
+			h.typ(f.Types[v])
+		}
+	}
+	h.count(len(f.Blocks))
+	for b := range f.Blocks {
+		define(f.Blocks[b].Params)
+		h.count(len(f.Blocks[b].Instrs))
+		for i := range f.Blocks[b].Instrs {
+			define(f.Blocks[b].Instrs[i].Results)
+		}
+	}
+	for i := range f.Params() {
+		h.Text(f.declaredName(i))
+	}
+	for b := range f.Blocks {
+		h.block(&f.Blocks[b])
+	}
+}
+
+// declaredName returns the name of parameter i, or "".
+func (f *Func) declaredName(i int) string {
+	if i < len(f.ParamNames) {
+		return f.ParamNames[i]
+	}
+	return ""
+}
+
+func (h *hasher) block(b *Block) {
+	h.count(len(b.Keys))
+	for _, key := range b.Keys {
+		h.Text(key.Name)
+		h.count(int(h.numbers[key.Value]))
+		h.count(len(key.Path))
+		for _, step := range key.Path {
+			h.count(step)
+		}
+	}
+	for i := range b.Instrs {
+		in := &b.Instrs[i]
+		if h.U8(uint8(in.Op)); in.Op.Info().HasImm {
+			h.Int(int64(in.Imm))
+		}
+		h.values(in.Args)
+	}
+	h.U8(uint8(b.End.Kind))
+	h.values(b.End.Args)
+	h.count(len(b.End.Edges))
+	for _, e := range b.End.Edges {
+		h.count(int(e.To))
+		h.values(e.Args)
+	}
+	switch b.End.Kind {
+	case Switch:
+		for _, c := range b.End.Cases {
+			h.Int(int64(c))
+		}
+	case TailCall:
+		h.count(b.End.Callee)
+	case Raise:
+		h.U8(uint8(b.End.Fault))
+		h.Text(b.End.Format)
+	}
+}

@@ -1,0 +1,85 @@
+package core_test
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/residua/residua/core"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in testdata")
+
+func read(t testing.TB, path string) []byte {
+	t.Helper()
+	src, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return src
+}
+
+func mustCheck(t testing.TB, name string, src []byte) *core.Checked {
+	t.Helper()
+	p, err := core.Parse(name, src)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, src)
+	}
+	checked, err := core.Check(p)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, src)
+	}
+	return checked
+}
+
+// roundTrip holds that both printed forms of a checked program read back as that program.
+func roundTrip(t testing.TB, p *core.Program) {
+	t.Helper()
+	for _, print := range []func(*core.Program) string{(*core.Program).String, (*core.Program).StringWithPositions} {
+		text := print(p)
+		again := mustCheck(t, "printed.core", []byte(text)).Program
+		if diff := cmp.Diff(text, print(again)); diff != "" {
+			t.Errorf("the text changes when read back:\n%s", diff)
+		}
+		if p.Hash() != again.Hash() {
+			t.Errorf("the hash changes when this is read back:\n%s", text)
+		}
+	}
+}
+
+func TestText(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/text/*.core")
+	for _, path := range paths {
+		p := mustCheck(t, filepath.Base(path), read(t, path)).Program
+		roundTrip(t, p)
+		golden, got := strings.TrimSuffix(path, "core")+"printed", "// "+p.Hash().String()+"\n"+p.String()
+		if *update {
+			if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if diff := cmp.Diff(string(read(t, golden)), got); diff != "" {
+			t.Errorf("%s:\n%s", golden, diff)
+		}
+	}
+}
+
+func TestTextAsSaved(t *testing.T) {
+	src := read(t, "testdata/text/tour.core")
+	want := mustCheck(t, "a.core", src).Program.StringWithPositions()
+	for name, variant := range map[string][]byte{
+		"CRLF":             bytes.ReplaceAll(src, []byte("\n"), []byte("\r\n")),
+		"byte order mark":  append([]byte("\ufeff"), src...),
+		"no final newline": bytes.TrimSpace(src),
+		"trailing spaces":  bytes.ReplaceAll(src, []byte("\n"), []byte(" \t\n")),
+	} {
+		if got := mustCheck(t, "a.core", variant).Program.StringWithPositions(); got != want {
+			t.Errorf("%s:\n%s", name, cmp.Diff(want, got))
+		}
+	}
+}
