@@ -66,7 +66,7 @@ func (f *Func) definitions() []point {
 	return defs
 }
 
-// Focus makes v the value that LiveAfter speaks of. It returns the blocks in
+// Focus makes v the value that Span speaks of. It returns the blocks in
 // some part of which v is live, in a buffer that the next call reuses.
 func (l *Liveness) Focus(v Value) []BlockID {
 	l.value, l.list = v, l.list[:0]
@@ -92,8 +92,14 @@ func (l *Liveness) reach(use point) {
 	b.lastUse = max(b.lastUse, use.index)
 }
 
-// LiveAfter reports whether the value in focus is defined before an instruction and needed after it.
-func (l *Liveness) LiveAfter(b BlockID, instr int) bool {
-	at, def := int32(instr+1), l.defs[l.value]
-	return l.blocks[b].stamp == l.stamp && l.blocks[b].lastUse > at && (def.block != b || def.index < at)
+// Span returns the instructions of a block that the value in focus is live across, as
+// a half-open range of indexes: it is defined before each of them and needed after it.
+func (l *Liveness) Span(b BlockID) (from, to int) {
+	if l.blocks[b].stamp != l.stamp {
+		return 0, 0
+	}
+	if def := l.defs[l.value]; def.block == b {
+		from = int(def.index)
+	}
+	return from, int(l.blocks[b].lastUse) - 1
 }

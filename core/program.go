@@ -169,3 +169,16 @@ func (f *Func) Flow(g *graph.Graph[BlockID]) {
 	}
 	g.Finish()
 }
+
+// Fork returns a copy for a transformation to change. Its functions and their
+// blocks are its own; the lists in them are shared, to be replaced and not written to.
+func (p *Program) Fork() *Program {
+	fork := *p
+	fork.Funcs = make([]*Func, len(p.Funcs))
+	for i, f := range p.Funcs {
+		own := *f
+		own.Blocks, own.Types = slices.Clone(f.Blocks), slices.Clip(f.Types)
+		fork.Funcs[i] = &own
+	}
+	return &fork
+}

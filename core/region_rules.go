@@ -144,7 +144,7 @@ func (r *regions) checkIterations(holdings []holding) error {
 					if !focused {
 						focused, r.budget = true, r.budget-len(live.Focus(Value(v)))
 					}
-					if live.LiveAfter(again.block, int(again.index-1)) {
+					if from, to := live.Span(again.block); from < int(again.index) && int(again.index) <= to {
 						return errorAt(r.Program.place(r.f, again.pos), fmt.Errorf(
 							"a pointer into %s is kept in %s for a later iteration, which reuses its memory; declare it before the loop",
 							r.local(o), r.f.describe(Value(v))))

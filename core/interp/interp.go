@@ -1,0 +1,130 @@
+// Package interp is the reference interpreter of Core. It is also the engine on
+// platforms without native code, the cold tier, and where failed safe points resume.
+//
+// It works on lanes and real addresses, in the same memory layout as native code.
+// The collector does not see those addresses: during a run, the caller must keep
+// alive all the memory that arguments and host results point to, and that memory
+// must be on the heap, where it does not move.
+package interp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+
+	"github.com/residua/residua/core"
+)
+
+// Program is a checked program, ready to run. It is safe for concurrent use.
+type Program struct {
+	src             *core.Program
+	plain, counting func() *code
+	data            func() []uint64
+}
+
+// New prepares a program. The work of translating it is left to its first run.
+func New(checked *core.Checked) *Program {
+	src := checked.Program
+	segment := sync.OnceValue(src.Segment)
+	return &Program{
+		src:      src,
+		plain:    sync.OnceValue(func() *code { return translate(src, segment().Offsets, false) }),
+		counting: sync.OnceValue(func() *code { return translate(src, segment().Offsets, true) }),
+		data:     sync.OnceValue(func() []uint64 { return segment().Load() }),
+	}
+}
+
+// Env is what a run needs from outside, and keeps its stack for the next run.
+// It serves one run at a time: a host function that calls back needs another.
+type Env struct {
+	// Ctx, if set, stops a run with its error. It is looked at as loops and calls go by.
+	Ctx context.Context
+	// Host serves the calls of Program.Hosts[index]. Its error ends the run, unchanged.
+	Host func(index int, args, results []uint64) error
+	// Fuel is what the program's fuel ops may still use up.
+	Fuel int64
+	// Data is the program's loaded segment. If it is nil, the Program supplies one that lives as long as itself.
+	Data []uint64
+	// Profile, if set, counts the edges taken.
+	Profile *Profile
+
+	machine machine
+}
+
+// Words shows a host function all the registers and scratch of the run that called it, and maybe some stale ones.
+func (e *Env) Words(visit func([]uint64)) {
+	visit(e.machine.stack[:e.machine.top])
+	e.machine.scratch.words(visit)
+}
+
+// ErrMisuse is the cause of an error in how Run or Resume was called.
+var ErrMisuse = errors.New("interp: bad call")
+
+// Run calls a function on the lanes of its arguments, and fills in those of its
+// results. If the program traps, the error is a *core.Trap.
+func (p *Program) Run(env *Env, fn int, args, results []uint64) error {
+	f, err := p.start(env, fn, results)
+	if err != nil {
+		return err
+	}
+	if len(args) != f.params {
+		return fmt.Errorf("%w: %s takes %d lanes, not %d", ErrMisuse, p.src.Funcs[fn].Name, f.params, len(args))
+	}
+	copy(env.machine.stack[firstLane:], args)
+	return p.finish(env, f.entry+1, results)
+}
+
+// Resume finishes one activation of a function from the safe point that is the given
+// instruction of a block. state holds the lanes of that instruction's state operands.
+func (p *Program) Resume(env *Env, fn int, block core.BlockID, instr int, state, results []uint64) error {
+	f, err := p.start(env, fn, results)
+	if err != nil {
+		return err
+	}
+	point, ok := f.safePoints[place{block, instr}]
+	if !ok || len(state) != len(point.state) {
+		return fmt.Errorf("%w: %s has no safe point of %d lanes at block %d, instruction %d", ErrMisuse, p.src.Funcs[fn].Name, len(state), block, instr)
+	}
+	for i, r := range point.state {
+		env.machine.stack[r] = state[i]
+	}
+	return p.finish(env, point.pc, results)
+}
+
+// start sets up the frame of the first function.
+func (p *Program) start(env *Env, fn int, results []uint64) (*function, error) {
+	if fn < 0 || fn >= len(p.src.Funcs) {
+		return nil, fmt.Errorf("%w: there is no function %d", ErrMisuse, fn)
+	}
+	m, data := &env.machine, env.Data
+	if m.env = env; env.Profile == nil {
+		m.code = p.plain()
+	} else if m.code = p.counting(); env.Profile.src != p.src {
+		return nil, fmt.Errorf("%w: the profile is of another program", ErrMisuse)
+	}
+	f := &m.funcs[fn]
+	if len(results) < f.results {
+		return nil, fmt.Errorf("%w: %s returns %d lanes, not %d", ErrMisuse, p.src.Funcs[fn].Name, f.results, len(results))
+	}
+	if data == nil {
+		data = p.data()
+	}
+	m.data, m.base, m.work, m.results = addressOf(&data[0]), 0, workPerPoll, f.results
+	m.scratch.release(0)
+	m.enter(f) // The first frame always fits.
+	m.stack[returnLane] = haltPC
+	return f, nil
+}
+
+func (p *Program) finish(env *Env, pc int32, results []uint64) error {
+	m := &env.machine
+	err := m.run(pc)
+	if err == nil {
+		copy(results, m.stack[firstLane:][:m.results])
+	}
+	m.shrink()
+	runtime.KeepAlive(p)
+	return err
+}

@@ -1,0 +1,195 @@
+package interp
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+)
+
+const (
+	workPerPoll = 1 << 12 // loop iterations and calls between looks at the context
+	maxStack    = 8 << 20 // words of registers under the innermost frame
+	keptChunks  = 8       // An Env keeps this many chunks of scratch between runs,
+	keptStack   = 1 << 17 // and this many words of registers.
+)
+
+// machine is the state of a run.
+type machine struct {
+	*code
+	env     *Env
+	data    uint64
+	stack   []uint64
+	base    int // of the innermost frame
+	top     int // the end of the words in use, during a host call
+	scratch arena
+	work    int
+	results int // how many lanes the first function returns
+}
+
+func (m *machine) run(pc int32) (err error) {
+	for err == nil {
+		if pc = m.sprint(pc); pc == haltPC {
+			return nil
+		}
+		pc, err = m.step(pc)
+	}
+	return err
+}
+
+// shrink lets go of what a deep run needed.
+func (m *machine) shrink() {
+	if m.top = 0; len(m.stack) > keptStack {
+		m.stack = nil
+	}
+	m.scratch.release(0)
+	for i := keptChunks; i < maxChunks; i++ {
+		if m.scratch.chunks[i] != nil {
+			m.scratch.chunks[i] = nil
+		}
+	}
+}
+
+// enter sets up the frame of f at base, and reports whether there was room.
+func (m *machine) enter(f *function) bool {
+	if need := m.base + f.reach; need > len(m.stack) {
+		if m.base > maxStack {
+			return false
+		}
+		grown := make([]uint64, max(need, min(4*need, maxStack), 256))
+		copy(grown, m.stack)
+		m.stack = grown
+	}
+	r, ok := m.stack[m.base:], true
+	if copy(r[f.firstConstant:], f.constants); f.scratch > 0 {
+		r[f.scratchAt+1] = m.scratch.mark()
+		r[f.scratchAt], ok = m.scratch.allocate(f.scratch)
+	}
+	return ok
+}
+
+// spend counts work, and looks at the context when there has been enough.
+func (m *machine) spend(work uint64) error {
+	if m.work -= int(min(work, workPerPoll+1)); m.work >= 0 {
+		return nil
+	}
+	if m.work = workPerPoll; m.env.Ctx == nil {
+		return nil
+	}
+	return m.env.Ctx.Err()
+}
+
+// step carries out an instruction that sprint left, and returns the address of the next.
+func (m *machine) step(pc int32) (int32, error) {
+	in, r := &m.instrs[pc], m.stack[m.base:]
+	var work uint64
+	switch in.code {
+	case loop:
+		return in.e, m.spend(0)
+	case enter:
+		if !m.enter(&m.funcs[in.d]) {
+			return 0, m.trap(pc, op.StackOverflow, "")
+		}
+	case release:
+		m.scratch.release(r[in.b])
+	case search:
+		t := &m.tables[in.e]
+		if i, found := slices.BinarySearch(t.cases, r[in.b]); found {
+			return t.targets[i], nil
+		}
+		return t.otherwise, nil
+	case count:
+		m.env.Profile.counts[in.e].Add(1)
+	case zeroMemory, copyMemory, compareBytes, loadBytes, storeBytes:
+		work = onMemory(in, r) / 64
+	case callMath:
+		x := op.Math(in.e).Eval(math.Float64frombits(r[in.b]), math.Float64frombits(r[in.c]), math.Float64frombits(r[in.d]))
+		r[in.a] = math.Float64bits(x)
+	case callHost:
+		if err := m.callHost(in); err != nil {
+			return 0, err
+		}
+		work = workPerPoll + 1
+	case raise:
+		site := m.raises[in.e]
+		return 0, m.trap(pc, site.end.Fault, Message(m.src, site.end.Format, site.types, r[in.b:]))
+	default:
+		fault := faults[in.code]
+		if fault == op.NoFault {
+			r[in.a], fault = op.Eval(in.op, in.kind, in.other, r[in.b], r[in.c])
+		}
+		if fault != op.NoFault {
+			return 0, m.trap(pc, fault, "")
+		}
+	}
+	return pc + 1, m.spend(work)
+}
+
+// onMemory carries out an instruction on a run of bytes, and returns how many there were.
+func onMemory(in *instr, r []uint64) (n uint64) {
+	switch in.code {
+	case zeroMemory:
+		n = r[in.c] * uint64(in.e)
+		clear(bytesAt(r[in.b], n))
+	case copyMemory:
+		n = r[in.c] * uint64(in.e)
+		copy(bytesAt(r[in.d], n), bytesAt(r[in.b], n))
+	case compareBytes:
+		x, y := bytesAt(r[in.b], r[in.b+1]), bytesAt(r[in.c], r[in.c+1])
+		if n = uint64(min(len(x), len(y))); in.op == op.Equal {
+			r[in.a] = bit(bytes.Equal(x, y))
+		} else {
+			r[in.a] = uint64(bytes.Compare(x, y))
+		}
+	case loadBytes:
+		var word uint64
+		for _, b := range slices.Backward(bytesAt(r[in.b], uint64(in.kind.Bits()/8))) {
+			word = word<<8 | uint64(b)
+		}
+		r[in.a] = in.kind.Wrap(in.ordered(word))
+	case storeBytes:
+		word, to := in.ordered(r[in.a]), bytesAt(r[in.b], uint64(in.kind.Bits()/8))
+		for i := range to {
+			to[i] = byte(word >> (8 * i))
+		}
+	}
+	return n
+}
+
+// ordered turns an integer between little-endian and the instruction's byte order.
+func (in *instr) ordered(word uint64) uint64 {
+	if in.op == op.LoadBE || in.op == op.StoreBE {
+		return bits.ReverseBytes64(word) >> (64 - in.kind.Bits())
+	}
+	return word
+}
+
+func (m *machine) callHost(in *instr) error {
+	if m.env.Host == nil {
+		return fmt.Errorf("%w: the program calls %s, and Env.Host is nil", ErrMisuse, m.src.Hosts[in.e].Name)
+	}
+	args := m.base + int(in.b)
+	results := args + int(in.d)
+	m.top = results + int(in.c)
+	clear(m.stack[results:m.top])
+	return m.env.Host(int(in.e), m.stack[args:results:results], m.stack[results:m.top:m.top])
+}
+
+func (m *machine) trap(pc int32, fault op.Fault, message string) error {
+	t := &core.Trap{Code: fault, Message: message}
+	for base := m.base; len(t.Stack) < core.MaxTrapStack; base -= int(m.instrs[pc].d) {
+		t.Stack = m.src.Positions.AppendChain(t.Stack, m.positions[pc])
+		if pc = int32(m.stack[base+int(returnLane)]); pc == haltPC {
+			break
+		}
+		pc-- // the call
+	}
+	if t.Stack = t.Stack[:min(len(t.Stack), core.MaxTrapStack)]; len(t.Stack) > 0 {
+		t.Pos = t.Stack[0]
+	}
+	return t
+}

@@ -1,0 +1,311 @@
+package interp
+
+import (
+	"math"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/op"
+)
+
+// A value that is only part of another, or the same bits, shares its registers.
+// That is safe even for a block's parameter: when an edge assigns it anew,
+// everything computed from it is dead.
+
+// maxConstants is how many constants a frame holds from the start. Others are set where they occur.
+const maxConstants = 96
+
+// The temporaries. Each lives within the translation of one instruction.
+const (
+	tempA = iota
+	tempB
+	tempLength
+	numTemps
+)
+
+type translator struct {
+	*code
+	dataOffsets []int64
+	counters    [][]int32 // of a profile, or nil
+
+	// The rest is the state of the function in hand.
+	fn        int
+	f         *core.Func
+	out       *function
+	flow      graph.Graph[core.BlockID]
+	values    []value
+	constants map[uint64]register
+	temps     register
+	room      int      // for constants
+	size      register // of the frame
+	pos       core.Pos
+	fresh     core.Value // the value that the last instruction set, if nothing has looked at it since; or -1
+	labels    []int32    // the address of each block, and then of each edge that has code of its own
+	lanes     []core.Lane
+	moves     []transfer
+	registers []pending
+}
+
+type value struct {
+	at       register
+	uses     int32
+	nonNil   bool
+	constant bool // with these bits, and in the register of a constant
+	bits     uint64
+}
+
+func translate(p *core.Program, dataOffsets []int64, counting bool) *code {
+	t := translator{code: &code{src: p, funcs: make([]function, len(p.Funcs))}, dataOffsets: dataOffsets}
+	if counting {
+		t.counters, _ = numberEdges(p)
+	}
+	t.emit(instr{code: halt})
+	for fn := range p.Funcs {
+		t.function(fn)
+	}
+	for i := range t.instrs {
+		if in := &t.instrs[i]; in.code == call || in.code == jump && in.op == op.Call {
+			in.e = t.funcs[in.e].entry
+		}
+	}
+	return t.code
+}
+
+func (t *translator) emit(in instr) {
+	t.instrs, t.positions, t.fresh = append(t.instrs, in), append(t.positions, t.pos), -1
+}
+
+func (t *translator) pc() int32 { return int32(len(t.instrs)) }
+
+func (t *translator) function(fn int) {
+	t.fn, t.f, t.out, t.pos = fn, t.src.Funcs[fn], &t.funcs[fn], t.src.Funcs[fn].Pos
+	t.f.Flow(&t.flow)
+	t.layOut()
+	t.out.entry, t.labels = t.pc(), append(t.labels[:0], make([]int32, len(t.f.Blocks))...)
+	firstTable := len(t.tables)
+	t.emit(instr{code: enter, d: int32(fn)})
+	scratch := 0
+	for _, b := range t.flow.Order() {
+		block := &t.f.Blocks[b]
+		t.labels[b], t.fresh = t.pc(), -1
+		for i := range block.Instrs {
+			in := &block.Instrs[i]
+			switch t.pos = in.Pos; in.Op {
+			case op.Scratch:
+				t.scratch(in, scratch)
+				scratch += t.scratchWords(in)
+			case op.SafePoint:
+				t.safePoint(in, place{b, i})
+			default:
+				t.instr(in)
+			}
+		}
+		t.pos = block.End.Pos
+		t.end(b)
+	}
+	t.resolve(t.instrs[t.out.entry:], t.tables[firstTable:])
+}
+
+// layOut gives each value its registers, and finds the size of the frame.
+func (t *translator) layOut() {
+	f, out := t.f, t.out
+	t.values = append(t.values[:0], make([]value, len(f.Types))...)
+	for _, v := range f.Params() {
+		t.values[v].at, out.params = firstLane+register(out.params), out.params+f.Types[v].NumLanes()
+	}
+	out.results = countLanes(f.Results)
+	passed := max(out.params, out.results)
+	t.room = 0
+	for _, b := range t.flow.Order() {
+		if end := &f.Blocks[b].End; end.Kind == core.TailCall {
+			passed = max(passed, t.countLanes(end.Args))
+		}
+		t.survey(&f.Blocks[b])
+	}
+	t.temps, t.room, t.constants = firstLane+register(passed), min(t.room, maxConstants), map[uint64]register{}
+	out.scratchAt, out.firstConstant = t.temps+numTemps, t.temps+numTemps+2
+	t.size = out.firstConstant + register(t.room)
+	for _, inLoop := range []bool{true, false} { // Loops have the first claim on constants.
+		for _, b := range t.flow.Order() {
+			if (t.flow.LoopOf(b) != graph.None) == inLoop {
+				t.allocate(b)
+			}
+		}
+	}
+	out.reach = int(t.size + firstLane)
+}
+
+// survey counts the uses of values, the scratch, and the instructions that may want a constant.
+func (t *translator) survey(block *core.Block) {
+	use := func(values []core.Value) {
+		for _, v := range values {
+			t.values[v].uses++
+		}
+	}
+	for i := range block.Instrs {
+		in := &block.Instrs[i]
+		if use(in.Args); in.Op == op.Scratch {
+			t.out.scratch += t.scratchWords(in)
+		}
+		if !in.Op.IsScalar() && in.Op != op.Call || in.Op.Info().Form == op.Unary || in.Op.Info().Form == op.Shift {
+			t.room++
+		}
+	}
+	use(block.End.Args)
+	for _, e := range block.End.Edges {
+		use(e.Args)
+	}
+}
+
+func (t *translator) allocate(b core.BlockID) {
+	give := func(values []core.Value) {
+		for _, v := range values {
+			t.values[v].at, t.size = t.size, t.size+register(t.f.Types[v].NumLanes())
+		}
+	}
+	if b != 0 {
+		give(t.f.Blocks[b].Params)
+	}
+	for _, in := range t.f.Blocks[b].Instrs {
+		if in.Op == op.Const {
+			if r, ok := t.preloaded(in.Imm); ok {
+				v := &t.values[in.Results[0]]
+				v.at, v.constant, v.bits = r, true, in.Imm
+				continue
+			}
+		}
+		give(in.Results)
+	}
+}
+
+// preloaded returns the register that holds a constant from the start, if there is room for one.
+func (t *translator) preloaded(bits uint64) (register, bool) {
+	r, ok := t.constants[bits]
+	if !ok && len(t.out.constants) < t.room {
+		r, ok = t.out.firstConstant+register(len(t.out.constants)), true
+		t.constants[bits], t.out.constants = r, append(t.out.constants, bits)
+	}
+	return r, ok
+}
+
+// literal returns a register that holds a constant, using the given temporary if need be.
+func (t *translator) literal(bits uint64, temp register) register {
+	if r, ok := t.preloaded(bits); ok {
+		return r
+	}
+	t.set(t.temps+temp, bits)
+	return t.temps + temp
+}
+
+func (t *translator) set(r register, bits uint64) {
+	t.emit(withBits(instr{code: constant, a: r}, bits))
+}
+
+func (t *translator) reg(v core.Value) register { return t.values[v].at }
+
+func (t *translator) width(v core.Value) register { return register(t.f.Types[v].NumLanes()) }
+
+func (t *translator) kind(v core.Value) op.Kind { return t.f.Types[v].Kind() }
+
+func countLanes(types []*core.Type) (n int) {
+	for _, t := range types {
+		n += t.NumLanes()
+	}
+	return n
+}
+
+func (t *translator) countLanes(values []core.Value) (n int) {
+	for _, v := range values {
+		n += int(t.width(v))
+	}
+	return n
+}
+
+func (t *translator) safePoint(in *core.Instr, at place) {
+	point := safePoint{pc: t.pc()}
+	for _, v := range in.Args[1:] {
+		for lane := range t.width(v) {
+			point.state = append(point.state, t.reg(v)+lane)
+		}
+	}
+	if t.out.safePoints == nil {
+		t.out.safePoints = map[place]safePoint{}
+	}
+	t.out.safePoints[at], t.fresh = point, -1
+}
+
+func (t *translator) instr(in *core.Instr) {
+	before := t.pc()
+	var v core.Value
+	if len(in.Results) > 0 {
+		v = in.Results[0]
+	}
+	switch args := in.Args; {
+	case in.Op.IsScalar():
+		t.scalar(in, v)
+	case in.Op == op.Call, in.Op == op.CallHost:
+		t.call(in)
+	case in.Op == op.CallMath:
+		t.emit(instr{code: callMath, a: t.reg(v), b: t.reg(args[0]), c: t.reg(args[len(args)/2]), d: t.reg(args[len(args)-1]), e: int32(in.Imm)})
+	case in.Op == op.Fuel:
+		t.emit(withBits(instr{code: fuel}, min(in.Imm, math.MaxInt64)))
+	case in.Op <= op.Payload:
+		t.structure(in, v)
+	default:
+		t.memory(in, v)
+	}
+	if t.pc() > before && len(in.Results) == 1 && t.width(v) == 1 && t.instrs[t.pc()-1].a == t.reg(v) {
+		t.fresh = v
+	}
+}
+
+// structure translates the ops that make values and take them apart.
+func (t *translator) structure(in *core.Instr, v core.Value) {
+	switch args, to := in.Args, t.reg(v); in.Op {
+	case op.Const:
+		if !t.values[v].constant {
+			t.set(to, in.Imm)
+		}
+	case op.Zero, op.Inject:
+		for lane := range t.width(v) {
+			t.set(to+lane, 0)
+		}
+		if in.Op == op.Inject {
+			t.set(to, in.Imm)
+			t.assign(to+register(t.f.Types[v].FirstLane(int(in.Imm))), args)
+		}
+	case op.Select:
+		for lane := range t.width(v) {
+			t.emit(instr{code: choose, a: to + lane, b: t.reg(args[1]) + lane, c: t.reg(args[2]) + lane, d: t.reg(args[0])})
+		}
+	case op.Make:
+		t.assign(to, args)
+	default:
+		t.values[v].at = t.reg(args[0]) + register(t.f.Types[args[0]].FirstLane(int(in.Imm)))
+	}
+}
+
+// send puts values where a callee has its parameters, with room for more lanes after them.
+func (t *translator) send(values []core.Value, more int) (at register) {
+	t.out.reach = max(t.out.reach, int(t.size+firstLane)+t.countLanes(values)+more)
+	t.assign(t.size+firstLane, values)
+	return t.size + firstLane
+}
+
+func (t *translator) call(in *core.Instr) {
+	results := t.countLanes(in.Results)
+	from := t.send(in.Args, results)
+	if in.Op == op.Call {
+		t.emit(instr{code: call, d: t.size, e: int32(in.Imm)})
+	} else {
+		args := register(t.countLanes(in.Args))
+		t.emit(instr{code: callHost, b: from, c: int32(results), d: args, e: int32(in.Imm)})
+		from += args
+	}
+	for _, v := range in.Results {
+		for lane := range t.width(v) {
+			t.emit(instr{code: move, a: t.reg(v) + lane, b: from})
+			from++
+		}
+	}
+}
