@@ -1,0 +1,270 @@
+//go:build linux && !residua_portable
+
+// The trampoline. Only the helpers without a frame write to SP: Go does not
+// unwind through such a function, and so never finds one on a stack that it
+// scans or copies. Whenever the program counter is in enter, SP is enter's own.
+
+#include "go_asm.h"
+#include "funcdata.h"
+#include "textflag.h"
+
+// FRAME is const_inlineContext, the context and const_inlineLanes lanes.
+#define FRAME 3968
+
+// LOCATE loads the entry into R10, the state into R11 and the context into R15.
+#define LOCATE \
+	MOVQ    e+0(FP), R10;                 \
+	MOVQ    s+8(FP), R11;                 \
+	LEAQ    const_inlineContext(SP), R15; \
+	MOVQ    State_block(R11), BX;         \
+	TESTQ   BX, BX;                       \
+	CMOVQNE BX, R15
+
+// LANES loads the n lanes at p into the entry registers and the context into the
+// next one. It goes to done if there are fewer than five.
+#define LANES(p, n, context, done) \
+	MOVQ context, DI; CMPQ n, $1; JB done; MOVQ 0(p), DI;  \
+	MOVQ context, SI; JE done; MOVQ 8(p), SI;              \
+	MOVQ context, DX; CMPQ n, $3; JB done; MOVQ 16(p), DX; \
+	MOVQ context, CX; JE done; MOVQ 24(p), CX;             \
+	MOVQ context, R8; CMPQ n, $5; JB done; MOVQ 32(p), R8; \
+	MOVQ context, R9
+
+#define PUT(op, r, at) op r, (at)(R15)
+#define GET(op, r, at) op (at)(R15), r
+#define FOUR(do, op, at, step, a, b, c, d) \
+	do(op, a, at); do(op, b, at+step); do(op, c, at+2*step); do(op, d, at+3*step)
+#define SIXTEEN(do, op, at, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p) \
+	FOUR(do, op, at, 64, a, b, c, d); FOUR(do, op, at+256, 64, e, f, g, h); \
+	FOUR(do, op, at+512, 64, i, j, k, l); FOUR(do, op, at+768, 64, m, n, o, p)
+
+// INTS does PUT or GET to each general register that a yield keeps.
+#define INTS(do) \
+	FOUR(do, MOVQ, const_saveInts, 8, AX, BX, CX, DX);      \
+	FOUR(do, MOVQ, const_saveInts+32, 8, SI, DI, BP, R8);   \
+	FOUR(do, MOVQ, const_saveInts+64, 8, R9, R10, R11, R12); \
+	do(MOVQ, R13, const_saveInts+96)
+
+// VECTORS does PUT or GET to each vector and mask register that the entry in R10 may use, and returns.
+#define VECTORS(do) \
+	CMPB Entry_masks(R10), $0;          \
+	JE   low;                           \
+	FOUR(do, KMOVQ, const_saveMasks, 8, K0, K1, K2, K3);    \
+	FOUR(do, KMOVQ, const_saveMasks+32, 8, K4, K5, K6, K7); \
+	SIXTEEN(do, VMOVUPS, const_saveHigh, Z16, Z17, Z18, Z19, Z20, Z21, Z22, Z23, Z24, Z25, Z26, Z27, Z28, Z29, Z30, Z31); \
+low:                                    \
+	CMPB Entry_vectorBytes(R10), $32;   \
+	JB   narrow;                        \
+	JE   middle;                        \
+	SIXTEEN(do, VMOVUPS, const_saveVectors, Z0, Z1, Z2, Z3, Z4, Z5, Z6, Z7, Z8, Z9, Z10, Z11, Z12, Z13, Z14, Z15); \
+	RET;                                \
+middle:                                 \
+	SIXTEEN(do, VMOVUPS, const_saveVectors, Y0, Y1, Y2, Y3, Y4, Y5, Y6, Y7, Y8, Y9, Y10, Y11, Y12, Y13, Y14, Y15); \
+	RET;                                \
+narrow:                                 \
+	SIXTEEN(do, MOVUPS, const_saveVectors, X0, X1, X2, X3, X4, X5, X6, X7, X8, X9, X10, X11, X12, X13, X14, X15); \
+	RET
+
+// SUSPEND leaves the native stack as it is, and goes on in enter after its call of start.
+#define SUSPEND \
+	MOVQ SP, BX;                    \
+	SUBQ R15, BX;                   \
+	MOVQ BX, const_linkNative(R15); \
+	MOVQ const_linkGo(R15), SP;     \
+	MOVQ const_linkContinue(R15), BX; \
+	JMP  BX
+
+// RESUME goes back to the native stack.
+#define RESUME \
+	MOVQ const_linkNative(R15), BX; \
+	LEAQ (R15)(BX*1), SP
+
+// func enter(e *Entry, s *State, args, results unsafe.Pointer)
+TEXT ·enter(SB), 0, $3968-32
+	NO_LOCAL_POINTERS
+	LOCATE
+	MOVQ   SP, const_linkGo(R15)
+	MOVQ   $const_pollBudget, const_ctxPoll(R15)
+	MOVUPS Entry_routines(R10), X0
+	MOVUPS X0, const_ctxYieldExit(R15)
+	MOVQ   Entry_data(R10), AX
+	MOVQ   AX, const_ctxDataBase(R15)
+	MOVQ   Entry_selector(R10), AX
+	MOVQ   AX, const_ctxSelector(R15)
+	MOVQ   State_limit(R11), AX
+	MOVQ   AX, const_ctxStackLimit(R15)
+	MOVQ   State_Fuel(R11), AX
+	MOVQ   AX, const_ctxFuel(R15)
+	MOVQ   args+16(FP), R12
+	MOVQ   Entry_args(R10), R13
+	LANES(R12, R13, R15, call)
+	SUBQ   $5, R13
+	JE     call
+
+argument:
+	MOVQ 32(R12)(R13*8), AX
+	MOVQ AX, (const_ctxTransfer-8)(R15)(R13*8)
+	DECQ R13
+	JNE  argument
+
+call:
+	CALL start<>(SB)
+
+	// The code has stopped, and AX says why. Every register but R15 may have changed.
+	LEAQ  FRAME(SP), BP
+	MOVQ  e+0(FP), R10
+	MOVQ  s+8(FP), R11
+	MOVQ  const_ctxFuel(R15), BX
+	MOVQ  BX, State_Fuel(R11)
+	TESTL AX, AX
+	JNE   stopped
+	MOVQ  results+24(FP), DI
+	MOVQ  0(R15), AX
+	MOVQ  AX, 0(DI)
+	MOVQ  8(R15), AX
+	MOVQ  AX, 8(DI)
+	MOVQ  Entry_extraResults(R10), CX
+	TESTQ CX, CX
+	JNE   result
+	RET
+
+result:
+	MOVQ (const_ctxTransfer-8)(R15)(CX*8), AX
+	MOVQ AX, 8(DI)(CX*8)
+	DECQ CX
+	JNE  result
+
+done:
+	RET
+
+stopped:
+	MOVL AX, AX
+	MOVQ AX, 40(SP)
+	CMPL AX, $const_stopYield
+	JA   leave
+	JE   yielded
+
+	// The trap terminal popped the return address, and left it in place.
+	MOVQ const_ctxTrapStack(R15), BX
+	SUBQ R15, BX
+	SUBQ $8, BX
+	MOVQ BX, const_linkNative(R15)
+	JMP  serve
+
+yielded:
+	CALL putVectors<>(SB)
+
+leave:
+	CMPB Entry_vectorBytes(R10), $16
+	JE   2(PC)
+	VZEROUPPER
+	CMPB Entry_floats(R10), $0
+	JE   serve
+	LDMXCSR const_ctxFloat(R15)
+
+serve:
+	MOVQ R10, 0(SP)
+	MOVQ R11, 8(SP)
+	MOVQ R15, 16(SP)
+	MOVQ AX, 24(SP)
+	CALL ·serve(SB)
+	CMPB 32(SP), $0
+	JE   done
+
+	// This frame may have moved, and the goroutine may be on another thread.
+	LOCATE
+	MOVQ SP, const_linkGo(R15)
+	MOVQ Entry_top(R10), BX
+	LEAQ -8(R15)(BX*1), BX
+	MOVQ BX, const_ctxEntryStack(R15)
+	MOVQ State_Fuel(R11), BX
+	MOVQ BX, const_ctxFuel(R15)
+	CMPB Entry_floats(R10), $0
+	JE   resume
+	STMXCSR const_ctxFloat(R15)
+	LDMXCSR (const_ctxFloat+4)(R15)
+
+resume:
+	CMPL 40(SP), $const_stopYield
+	JE   2(PC)
+	JMP  afterExit<>(SB)
+	CALL getVectors<>(SB)
+	JMP  afterYield<>(SB)
+
+// start calls the entry in R10 on the native stack.
+TEXT start<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ 0(SP), AX
+	MOVQ AX, const_linkContinue(R15)
+	MOVQ Entry_top(R10), BX
+	MOVQ Entry_address(R10), AX
+	LEAQ (R15)(BX*1), SP
+	CALL AX
+
+	// A call to Go may have overwritten the return address.
+	MOVQ const_linkGo(R15), BX
+	MOVQ const_linkContinue(R15), CX
+	LEAQ -8(BX), SP
+	MOVQ CX, 0(SP)
+	RET
+
+TEXT exit<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ R14, const_ctxPoll(R15)
+	ADDL $const_stopExit, AX
+	SUSPEND
+
+TEXT afterExit<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ const_ctxPoll(R15), R14
+	RESUME
+	RET
+
+TEXT yield<>(SB), NOSPLIT|NOFRAME, $0
+	INTS(PUT)
+	MOVL $const_stopYield, AX
+	SUSPEND
+
+TEXT afterYield<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ $const_pollBudget, R14
+	RESUME
+	INTS(GET)
+	RET
+
+TEXT putVectors<>(SB), NOSPLIT|NOFRAME, $0
+	VECTORS(PUT)
+
+TEXT getVectors<>(SB), NOSPLIT|NOFRAME, $0
+	VECTORS(GET)
+
+// func routines() [2]uintptr
+TEXT ·routines(SB), NOSPLIT, $0-16
+	LEAQ yield<>(SB), AX
+	MOVQ AX, ret_0+0(FP)
+	LEAQ exit<>(SB), AX
+	MOVQ AX, ret_1+8(FP)
+	RET
+
+// func probe(code, stack uintptr, lanes *[5]uint64, count int, context *uint64, mxcsr uint32, outcome *Outcome)
+//
+// The image keeps the System V registers.
+TEXT ·probe(SB), NOSPLIT, $8-56
+	MOVQ    outcome+48(FP), R12
+	STMXCSR 0(SP)
+	CMPL    mxcsr+40(FP), $0
+	JE      2(PC)
+	LDMXCSR mxcsr+40(FP)
+	MOVQ    lanes+16(FP), R10
+	MOVQ    count+24(FP), R11
+	MOVQ    context+32(FP), AX
+	LANES(R10, R11, AX, call)
+
+call:
+	MOVQ    code+0(FP), AX
+	MOVQ    stack+8(FP), R10
+	MOVQ    SP, BX
+	MOVQ    R10, SP
+	STMXCSR Outcome_Before(R12)
+	CALL    AX
+	STMXCSR Outcome_After(R12)
+	MOVQ    BX, SP
+	MOVL    AX, Outcome_Tag(R12)
+	LDMXCSR 0(SP)
+	RET

@@ -1,0 +1,17 @@
+//go:build linux && amd64 && !residua_portable
+
+package machine
+
+import "unsafe"
+
+// The assembly calls serve.
+var _ = serve
+
+//go:noescape
+func enter(e *Entry, s *State, args, results unsafe.Pointer)
+
+//go:noescape
+func probe(code, stack uintptr, lanes *[5]uint64, count int, context *uint64, mxcsr uint32, outcome *Outcome)
+
+// routines returns the addresses that native code calls to yield and to exit.
+func routines() [2]uintptr

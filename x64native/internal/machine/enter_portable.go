@@ -1,0 +1,19 @@
+//go:build !linux || !amd64 || residua_portable
+
+package machine
+
+import (
+	"unsafe"
+
+	"github.com/residua/residua/x64native/internal/wx"
+)
+
+// Nothing is ever mapped on this platform, so nothing reaches these.
+
+var _ = serve
+
+func enter(*Entry, *State, unsafe.Pointer, unsafe.Pointer) { panic(wx.ErrUnsupported) }
+
+func probe(uintptr, uintptr, *[5]uint64, int, *uint64, uint32, *Outcome) { panic(wx.ErrUnsupported) }
+
+func routines() [2]uintptr { return [2]uintptr{} }

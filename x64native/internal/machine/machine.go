@@ -1,0 +1,189 @@
+// Package machine calls mapped code from Go, and serves its exits.
+//
+// A run takes place in one block of memory:
+//
+//	| native stack, growing down | saved registers | link words | context | transfer area |
+//
+// The block lies in the trampoline's own frame when it is small and nothing in it
+// holds an address within it. It then costs nothing to get, and moves with the
+// goroutine's stack: the trampoline keeps only offsets across a call to Go. Any
+// other block comes from a pool, and stays where it is.
+//
+// At an exit the trampoline switches back to its frame and calls serve as an
+// ordinary callee. So Go may grow the stack, collect, block or panic there, and
+// every call is matched by a return, which keeps the processor's prediction right.
+package machine
+
+import (
+	"context"
+	"errors"
+	"unsafe"
+
+	"github.com/residua/residua/machineir/abi"
+	"github.com/residua/residua/x64image"
+	"github.com/residua/residua/x64native/internal/marshal"
+	"github.com/residua/residua/x64native/internal/wx"
+	"github.com/residua/residua/x64target"
+)
+
+// pollBudget is the work between two yields, in instructions: some tens of microseconds.
+const pollBudget = 1 << 17
+
+// The layout of a block, in bytes from its context, for the assembler too.
+const (
+	linkGo       = -8  // the trampoline's stack pointer
+	linkNative   = -16 // the native stack pointer at an exit, less the context's address
+	linkContinue = -24 // where the trampoline goes on
+	saveInts     = -32 - 13*8
+	saveVectors  = saveInts - 16*64
+	saveMasks    = saveVectors - 8*8
+	saveHigh     = saveMasks - 16*64 // ZMM16 to ZMM31
+
+	inlineLanes   = 48   // of the transfer area in the trampoline's frame
+	inlineBelow   = 3424 // bytes of that frame for the stack and the saved registers
+	inlineContext = 48 + inlineBelow
+
+	ctxPoll, ctxStackLimit, ctxEntryStack = abi.Poll, abi.StackLimit, abi.EntryStack
+	ctxFloat, ctxYieldExit, ctxDataBase   = abi.CallerFloat, abi.YieldExit, abi.DataBase
+	ctxFuel, ctxSelector, ctxTransfer     = abi.Fuel, abi.Selector, abi.Transfer
+	ctxTrapStack                          = abi.TrapStack
+)
+
+// Why native code has stopped, beyond its own two tags.
+const (
+	stopYield = abi.TagTrap + 1 + iota
+	stopExit  // and up, by the exit's number
+)
+
+// Code is a mapped image. It is unmapped once it is unreachable, which it is not during a run.
+type Code struct{ mapping *wx.Mapping }
+
+// Load maps an image, and charges it to a budget.
+func Load(image *x64image.Verified, budget *wx.Budget) (*Code, error) {
+	c := new(Code)
+	err := wx.Own(budget, c, func() (release func() error, err error) {
+		c.mapping, err = wx.Map(image, nil)
+		return c.mapping.Unmap, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Address returns where the code is mapped.
+func (c *Code) Address() uintptr { return c.mapping.Address() }
+
+// A Handler serves native code that has stopped. An error ends the run. A Stop
+// may point into the goroutine's stack, so it must never be stored in the heap.
+type Handler interface {
+	Exit(at Stop, index int) error
+	Trap(at Stop) error
+}
+
+// Config describes one entry of an image.
+type Config struct {
+	Selector      int
+	Args, Results int      // lanes
+	Transfer      int      // the lanes of the transfer area that the code uses
+	Data          []uint64 // the loaded constant data
+	Stack         int      // the bytes of stack that recursion may use
+	TrapViews     bool     // whether the message of a trap may read the code's memory
+	Handler       Handler
+}
+
+// Entry is an entry of mapped code, ready to run. It is safe for concurrent use.
+type Entry struct {
+	// The assembler reads these.
+	routines     [2]uintptr // of yields and of exits
+	address      uintptr
+	data         *uint64
+	selector     int
+	args         int
+	extraResults int
+	top          int   // of the native stack, from the context
+	floats       bool  // whether the code has set MXCSR
+	masks        bool  // whether it may use the registers that AVX-512 adds
+	vectorBytes  uint8 // of each vector register that it may use
+
+	transfer int
+	below    int // the bytes of a block below its context, or 0 if the block is inline
+	slack    int // the bytes that are used below the stack limit, or -1 if there is none
+	code     *Code
+	handler  Handler
+}
+
+// ErrEntry reports an image that does not take the lanes that it is to be called with.
+var ErrEntry = errors.New("the image does not have the entry's signature")
+
+// NewEntry prepares an entry.
+func NewEntry(code *Code, c Config) (*Entry, error) {
+	image := code.mapping.Image
+	if image.Lanes() != min(c.Args, abi.EntryLanes) && image.Lanes() != abi.EntryLanes {
+		return nil, ErrEntry
+	}
+	e := &Entry{
+		routines: routines(), address: code.Address(), data: unsafe.SliceData(c.Data), selector: c.Selector,
+		args: c.Args, extraResults: max(c.Results-abi.ResultWords, 0), top: linkContinue - 8,
+		floats: image.Envelope().Floats, masks: image.Target() == x64target.AVX512, vectorBytes: 16,
+		slack: -1, code: code, handler: c.Handler,
+	}
+	e.transfer = max(c.Transfer, c.Args-abi.EntryLanes, e.extraResults)
+	if image.Envelope().Wide {
+		e.vectorBytes = uint8(image.Target().Features().VectorBytes)
+	}
+	if image.Yields() {
+		e.top = saveHigh
+	}
+	stack := image.Stack()
+	below := -e.top + 8 + int(stack.Bytes)
+	switch {
+	case !stack.Bounded:
+		e.below, e.slack = max(c.Stack, below+int(stack.Bytes)), int(stack.Bytes)
+	case below > inlineBelow, e.transfer > inlineLanes, image.TakesSlotAddresses() && (image.Yields() || image.Exits() || c.TrapViews):
+		e.below = below
+	}
+	return e, nil
+}
+
+// State is the state of one run.
+type State struct {
+	Context context.Context
+	Fuel    int64
+	Scope   marshal.Scope
+
+	err   error
+	block unsafe.Pointer // the context of a pooled block
+	limit uintptr
+}
+
+// Run calls the entry with the lanes at args, and leaves its results at results,
+// which has room for at least abi.ResultWords. Whatever the lanes point to must
+// be in the heap and stay reachable; the pointers themselves may be to the stack.
+func (e *Entry) Run(s *State, args, results unsafe.Pointer) error {
+	if e.below != 0 {
+		return e.runPooled(s, args, results)
+	}
+	enter(e, s, args, results)
+	return s.err
+}
+
+// serve is what the trampoline calls when the code has stopped without
+// returning. It reports whether the code is to go on. Its own stack check is
+// where the scheduler and the collector get their turn.
+func serve(e *Entry, s *State, ctx unsafe.Pointer, stop int) bool {
+	var err error
+	switch {
+	case stop >= stopExit:
+		err = e.handler.Exit(Stop{s, e, ctx}, stop-stopExit)
+	case stop == stopYield:
+		err = s.Context.Err()
+	default:
+		s.err = e.handler.Trap(Stop{s, e, ctx})
+		return false
+	}
+	if err != nil {
+		s.err = err
+	}
+	return err == nil
+}

@@ -1,0 +1,49 @@
+package machine
+
+import (
+	"unsafe"
+
+	"github.com/residua/residua/machineir/abi"
+	"github.com/residua/residua/x64image"
+)
+
+// Stop is a run that has trapped, or that is suspended at an exit.
+type Stop struct {
+	*State
+	entry *Entry
+	ctx   unsafe.Pointer
+}
+
+// Lanes returns the transfer area.
+func (at Stop) Lanes() []uint64 {
+	return unsafe.Slice((*uint64)(unsafe.Add(at.ctx, abi.Transfer)), at.entry.transfer)
+}
+
+// Frames returns the native stack, which starts with the return address of the
+// trap or exit. No register holds anything else of the run.
+func (at Stop) Frames() []uint64 {
+	start := *(*int)(unsafe.Add(at.ctx, linkNative))
+	return unsafe.Slice((*uint64)(unsafe.Add(at.ctx, start)), (at.entry.top-start)/8)
+}
+
+// Site describes the trap or exit.
+func (at Stop) Site() x64image.ReturnSite {
+	site, _ := at.site(at.Frames()[0])
+	return site
+}
+
+// Sites returns at most limit sites: that of the trap or exit, then those of the calls that led there.
+func (at Stop) Sites(limit int) (sites []x64image.ReturnSite) {
+	for frames := at.Frames(); len(sites) < limit; {
+		site, ok := at.site(frames[0])
+		if !ok {
+			break // at the trampoline
+		}
+		sites, frames = append(sites, site), frames[1+site.Frame/8:]
+	}
+	return sites
+}
+
+func (at Stop) site(address uint64) (x64image.ReturnSite, bool) {
+	return at.entry.code.mapping.Image.ReturnSite(int(address - uint64(at.entry.address)))
+}

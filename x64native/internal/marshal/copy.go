@@ -1,0 +1,132 @@
+package marshal
+
+import (
+	"iter"
+	"reflect"
+	"unsafe"
+
+	"github.com/residua/residua/core"
+)
+
+// Two kinds of memory cannot be shown to Go as they are. Go might write to
+// constant data. And the collector does not scan scratch, so a view that a host
+// stored there would not keep its object alive. Go gets a deep copy of both, and
+// the copy of scratch is a loan, which is written back when the host returns.
+
+// A loan is a copy in the Go heap of count elements.
+type loan struct {
+	elem     *core.Type
+	count    int
+	from, to unsafe.Pointer
+	scratch  bool
+}
+
+func (l loan) size() uintptr { return uintptr(l.count) * uintptr(l.elem.Size()) }
+
+func bytesAt(at unsafe.Pointer, size uintptr) []byte { return unsafe.Slice((*byte)(at), size) }
+
+func (r *Realm) needsCopy(s *Scope, t *core.Type, v view) bool {
+	return within(r.Constants, v.address) || t.Elem().HasViews() && s.inScratch(v.address)
+}
+
+func (s *Scope) inScratch(address uint64) bool {
+	if s.kept == nil {
+		return false
+	}
+	for _, run := range s.kept.scratch {
+		if within(run, address) {
+			return true
+		}
+	}
+	return false
+}
+
+// A copier works from a queue, so that a long list needs no deep recursion.
+type copier struct {
+	realm *Realm
+	scope *Scope
+	done  map[copyKey]unsafe.Pointer
+	queue []pendingCopy
+}
+
+type copyKey struct {
+	elem              reflect.Type
+	address, capacity uint64
+}
+
+type pendingCopy struct {
+	loan
+	goElem reflect.Type
+}
+
+func (r *Realm) deepCopy(s *Scope, t *core.Type, g reflect.Type, v view) unsafe.Pointer {
+	c := copier{realm: r, scope: &Scope{s.kept}, done: map[copyKey]unsafe.Pointer{}}
+	first := c.reserve(t, g, v)
+	for i := 0; i < len(c.queue); i++ {
+		c.fill(c.queue[i])
+	}
+	return first
+}
+
+// reserve returns where the copy of a view's elements is to be.
+func (c *copier) reserve(t *core.Type, g reflect.Type, v view) unsafe.Pointer {
+	key := copyKey{g.Elem(), v.address, v.capacity}
+	if c.done[key] == nil {
+		count := int(v.capacity)
+		c.done[key] = reflect.MakeSlice(reflect.SliceOf(g.Elem()), count, count).UnsafePointer()
+		l := loan{t.Elem(), count, v.pointer(), c.done[key], c.scope.inScratch(v.address)}
+		c.queue = append(c.queue, pendingCopy{l, g.Elem()})
+		if l.scratch {
+			c.scope.kept.loans = append(c.scope.kept.loans, l)
+		}
+	}
+	return c.done[key]
+}
+
+// fill copies the bytes between views as they are, and stores each view as a Go pointer.
+func (c *copier) fill(p pendingCopy) {
+	from, to, next := bytesAt(p.from, p.size()), bytesAt(p.to, p.size()), uintptr(0)
+	eachView(p.elem, p.goElem, 0, p.count, func(t *core.Type, g reflect.Type, offset uintptr) {
+		copy(to[next:offset], from[next:])
+		next = offset + uintptr(t.Size())
+		v, dst := viewAt(t, unsafe.Add(p.from, offset)), unsafe.Add(p.to, offset)
+		switch {
+		case g.Kind() == reflect.String:
+			*(*string)(dst) = c.realm.text(t, v)
+		case v.size(t) > 0 && c.realm.needsCopy(c.scope, t, v):
+			v.store(t, dst, c.reserve(t, g, v))
+		default:
+			v.store(t, dst, v.borrow(t))
+		}
+	})
+	copy(to[next:], from[next:])
+}
+
+// Lend says where the run's scratch is, for the values that are written until Repay. That memory must not move.
+func (s *Scope) Lend(scratch iter.Seq[[]uint64]) {
+	k := s.open()
+	for run := range scratch {
+		k.scratch = append(k.scratch, run)
+	}
+}
+
+// Repay writes back to scratch what the host has changed in its copies, and holds the views in them.
+func (s *Scope) Repay() {
+	k := s.kept
+	for _, l := range k.loans {
+		copy(bytesAt(l.from, l.size()), bytesAt(l.to, l.size()))
+		eachView(l.elem, nil, 0, l.count, func(t *core.Type, _ reflect.Type, offset uintptr) {
+			lanes := unsafe.Slice((*uint64)(unsafe.Add(l.from, offset)), t.NumLanes())
+			for _, other := range k.loans {
+				if distance := lanes[0] - uint64(uintptr(other.to)); distance < uint64(other.size()) {
+					lanes[0] = uint64(uintptr(other.from)) + distance
+					return
+				}
+			}
+			s.Hold(t, lanes)
+		})
+	}
+	clear(k.loans)
+	clear(k.scratch)
+	k.loans, k.scratch = k.loans[:0], k.scratch[:0]
+}

@@ -1,0 +1,235 @@
+package marshal
+
+import (
+	"fmt"
+	"reflect"
+	"strconv"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+)
+
+// A Part is one of several values that lie in one Go value, such as a parameter in a struct of arguments.
+type Part struct {
+	Core   *core.Type
+	Go     reflect.Type
+	Offset uintptr
+}
+
+// Mismatch says why a Go type cannot stand for a Core type.
+type Mismatch struct {
+	Part int    // which Part
+	Path string // the way from there to the types below, such as ".Tags[]"
+	Core *core.Type
+	Go   reflect.Type
+	Hint string
+}
+
+func (m *Mismatch) Error() string {
+	text := fmt.Sprintf("cannot use %v as %v", m.Go, m.Core)
+	if m.Path != "" {
+		text = "at " + m.Path + ", " + text
+	}
+	if m.Hint != "" {
+		text += ": " + m.Hint
+	}
+	return text
+}
+
+// within puts a step in front of the path.
+func (m *Mismatch) within(step string) *Mismatch {
+	m.Path = step + m.Path
+	return m
+}
+
+// Match returns the plan whose lanes are those of the parts, in order.
+func (r *Realm) Match(parts ...Part) (*Plan, *Mismatch) {
+	m := matcher{realm: r}
+	plan, lane := &Plan{realm: r}, 0
+	for i, part := range parts {
+		if bad := m.value(plan, part.Core, part.Go, part.Offset, lane); bad != nil {
+			bad.Part = i
+			return nil, bad
+		}
+		lane += part.Core.NumLanes()
+	}
+	plan.records = m.records
+	return plan, nil
+}
+
+type typePair struct {
+	core   *core.Type
+	goType reflect.Type
+}
+
+type matcher struct {
+	realm   *Realm
+	seen    map[typePair]bool // the aggregates whose layouts are being compared, or have been
+	records map[*core.Type]reflect.Type
+}
+
+var (
+	errorType = reflect.TypeFor[error]()
+	anyType   = reflect.TypeFor[any]()
+)
+
+// value adds the moves of a value that travels in lanes.
+func (m *matcher) value(plan *Plan, t *core.Type, g reflect.Type, offset uintptr, lane int) *Mismatch {
+	mv := move{lane: lane, offset: offset, core: t, goType: g}
+	switch k := t.Kind(); {
+	case g.Kind() == reflect.Interface && g.NumMethod() == 0:
+		mv.kind = moveAny
+	case g == errorType && IsError(t):
+		mv.kind = moveError
+	case k.IsScalar() && kindOf(g) == k:
+		mv.kind = scalarMoves[k]
+	case k.IsView():
+		if bad := m.view(t, g); bad != nil {
+			return bad
+		}
+		mv.kind = moveView
+	case k == op.Sum:
+		return m.sum(plan, mv)
+	case k.IsAggregate():
+		return m.fields(t, g, func(i int, f reflect.StructField) *Mismatch {
+			return m.value(plan, t.Field(i).Type, f.Type, offset+f.Offset, lane+t.FirstLane(i))
+		})
+	default:
+		return &Mismatch{Core: t, Go: g}
+	}
+	plan.moves = append(plan.moves, mv)
+	return nil
+}
+
+// sum matches a struct that has the variant's number, then a field for each payload.
+func (m *matcher) sum(plan *Plan, mv move) *Mismatch {
+	t, g := mv.core, mv.goType
+	if g.Kind() != reflect.Struct || g.NumField() != 1+t.NumFields() || g.Field(0).Type.Kind() != reflect.Int {
+		return &Mismatch{Core: t, Go: g, Hint: "use a struct of an int, the variant's number, and then a field for each variant"}
+	}
+	for i := range t.NumFields() {
+		f, variant := g.Field(1+i), &Plan{realm: m.realm}
+		if bad := m.value(variant, t.Field(i).Type, f.Type, f.Offset, t.FirstLane(i)); bad != nil {
+			return bad.within("." + f.Name)
+		}
+		mv.variants = append(mv.variants, variant)
+	}
+	mv.kind = moveSum
+	plan.moves = append(plan.moves, mv)
+	return nil
+}
+
+// fields pairs off the fields or elements of two aggregates, unless they have no lanes.
+func (m *matcher) fields(t *core.Type, g reflect.Type, each func(int, reflect.StructField) *Mismatch) *Mismatch {
+	if bad := m.shape(t, g); bad != nil {
+		return bad
+	}
+	for i := 0; i < t.NumFields() && t.NumLanes() > 0; i++ {
+		if g.Kind() == reflect.Array {
+			if bad := each(i, reflect.StructField{Type: g.Elem(), Offset: uintptr(i) * g.Elem().Size()}); bad != nil {
+				return bad.within("[" + strconv.Itoa(i) + "]")
+			}
+		} else if bad := each(i, g.Field(i)); bad != nil {
+			return bad.within("." + g.Field(i).Name)
+		}
+	}
+	return nil
+}
+
+// shape checks that two aggregates have equally many parts.
+func (m *matcher) shape(t *core.Type, g reflect.Type) *Mismatch {
+	switch {
+	case t.Kind() == op.Array && (g.Kind() != reflect.Array || g.Len() != t.NumFields()):
+		return &Mismatch{Core: t, Go: g}
+	case t.Kind() != op.Array && (g.Kind() != reflect.Struct || g.NumField() != t.NumFields()):
+		return &Mismatch{Core: t, Go: g, Hint: fmt.Sprintf("it takes a struct of %d fields", t.NumFields())}
+	case t.Kind() == op.Record:
+		if m.records == nil {
+			m.records = map[*core.Type]reflect.Type{}
+		}
+		m.records[t] = g
+	}
+	return nil
+}
+
+func (m *matcher) view(t *core.Type, g reflect.Type) *Mismatch {
+	switch k := t.Kind(); {
+	case g.Kind() == reflect.String && isText(t):
+		return nil
+	case g.Kind() == reflect.Pointer && k == op.Ref, g.Kind() == reflect.Slice && (k == op.Slice || k == op.Span):
+		bad := m.memory(t.Elem(), g.Elem())
+		switch {
+		case bad != nil && bad.Path == "" && bad.Hint == "":
+			return &Mismatch{Core: t, Go: g}
+		case bad != nil && k != op.Ref:
+			return bad.within("[]")
+		}
+		return bad
+	}
+	return &Mismatch{Core: t, Go: g}
+}
+
+// memory checks that two types have one layout.
+func (m *matcher) memory(t *core.Type, g reflect.Type) (bad *Mismatch) {
+	switch k := t.Kind(); {
+	case k.IsScalar() && kindOf(g) == k:
+		return nil
+	case IsError(t):
+		return &Mismatch{Core: t, Go: g, Hint: "an error cannot lie behind a pointer or in a slice"}
+	case k == op.Span && g.Kind() == reflect.Slice:
+		return &Mismatch{Core: t, Go: g, Hint: "in memory a span has no capacity, so the program must declare a slice"}
+	case k.IsView():
+		return m.view(t, g)
+	case !k.IsAggregate():
+		return &Mismatch{Core: t, Go: g}
+	case m.seen[typePair{t, g}]:
+		return nil
+	case m.seen == nil:
+		m.seen = map[typePair]bool{}
+	}
+	m.seen[typePair{t, g}] = true
+	if t.Kind() != op.Array {
+		bad = m.fields(t, g, func(i int, f reflect.StructField) *Mismatch {
+			if int64(f.Offset) != t.Offset(i) {
+				return &Mismatch{Core: t.Field(i).Type, Go: f.Type, Hint: "it lies at another offset"}
+			}
+			return m.memory(t.Field(i).Type, f.Type)
+		})
+	} else if bad = m.shape(t, g); bad == nil {
+		if bad = m.memory(t.Elem(), g.Elem()); bad != nil {
+			bad.within("[]")
+		}
+	}
+	if bad == nil && int64(g.Size()) != t.Size() {
+		return &Mismatch{Core: t, Go: g, Hint: "their sizes differ"}
+	}
+	return bad
+}
+
+// IsError reports whether Go sees t as an error.
+func IsError(t *core.Type) bool { return t.Kind() == op.U32 && t.Name() == core.Error.Name() }
+
+// isText reports whether a Go string can stand for the view t.
+func isText(t *core.Type) bool {
+	return t.Kind() == op.String || t.Kind() == op.Span && !t.Writable() && t.Elem().Kind() == op.U8
+}
+
+var scalarMoves = [...]moveKind{
+	op.Bool: moveU8, op.I8: moveI8, op.U8: moveU8, op.I16: moveI16, op.U16: moveU16,
+	op.I32: moveI32, op.U32: moveU32, op.F32: moveU32, op.I64: moveWord, op.U64: moveWord, op.F64: moveWord,
+}
+
+var scalarKinds = [...]op.Kind{
+	reflect.Bool: op.Bool, reflect.Float32: op.F32, reflect.Float64: op.F64,
+	reflect.Int: op.I64, reflect.Int8: op.I8, reflect.Int16: op.I16, reflect.Int32: op.I32, reflect.Int64: op.I64,
+	reflect.Uint: op.U64, reflect.Uint8: op.U8, reflect.Uint16: op.U16, reflect.Uint32: op.U32, reflect.Uint64: op.U64,
+	reflect.Uintptr: op.U64,
+}
+
+// kindOf returns the kind of a Go scalar, and one that is no scalar's for any other type.
+func kindOf(g reflect.Type) op.Kind {
+	if g.Kind() == reflect.Invalid || int(g.Kind()) >= len(scalarKinds) {
+		return op.Tuple
+	}
+	return scalarKinds[g.Kind()]
+}

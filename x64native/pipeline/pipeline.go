@@ -1,0 +1,156 @@
+// Package pipeline takes checked Core through every stage to a verified image.
+//
+// It maps nothing and runs nothing, so it works on every platform. Package jit
+// is built on it; tools use it to look at the stages.
+package pipeline
+
+import (
+	"errors"
+	"time"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/lower"
+	"github.com/residua/residua/machineir/opt"
+	"github.com/residua/residua/x64image"
+	"github.com/residua/residua/x64image/compose"
+	"github.com/residua/residua/x64target"
+	"github.com/residua/residua/x64target/capsule"
+	"github.com/residua/residua/x64target/codegen"
+	"github.com/residua/residua/x64target/legalize"
+)
+
+// Options adjusts a compilation. The zero Options give optimized code for the baseline target.
+type Options struct {
+	Target x64target.Target
+	// Evidence asks for the evidence profile: code that never yields, keeps the
+	// System V registers, sets MXCSR and returns canonical results. It needs the baseline target.
+	Evidence bool
+	// Unoptimized leaves out every pass that the code does not need in order to run.
+	Unoptimized bool
+	// Deoptimize makes a safe point that fails leave for the interpreter. Its state must have been filled in.
+	Deoptimize bool
+	// Transform, if not nil, may change the optimized Machine IR before it is legalized.
+	Transform func(*machineir.Program)
+	// Stages, if not nil, is given each stage's output and time, up to any error.
+	Stages *Stages
+}
+
+// Stages records a compilation.
+type Stages struct {
+	Core      *core.Program      // what was lowered
+	Lowered   *machineir.Program //
+	Optimized *machineir.Program // before Options.Transform
+	Report    opt.Report
+	Artifact  Artifact
+	Verified  *x64image.Verified
+	Times     []Time
+}
+
+// Time is how long a stage took.
+type Time struct {
+	Stage    string
+	Duration time.Duration
+}
+
+// Measure runs a stage, and adds its time to s unless s is nil.
+func (s *Stages) Measure(stage string, run func()) {
+	if s == nil {
+		run()
+		return
+	}
+	start := time.Now()
+	run()
+	s.Times = append(s.Times, Time{stage, time.Since(start)})
+}
+
+// Artifact is an executable image that is yet to be verified, with what it was made from.
+type Artifact struct {
+	Final *machineir.Program // legalized: what the image must be shown to compute
+	Set   *capsule.Set
+	Image *capsule.Image
+}
+
+// The errors of a request that makes no sense.
+var (
+	ErrEntries = errors.New("there must be at least one entry, and each must be a function of the program")
+	ErrTarget  = errors.New("the target is unknown, or is not the baseline that the evidence profile needs")
+)
+
+// Compile is Generate followed by Verify.
+func Compile(c *core.Checked, entries []int, o Options) (Artifact, *x64image.Verified, error) {
+	a, err := Generate(c, entries, o)
+	if err != nil {
+		return a, nil, err
+	}
+	verified, err := a.Verify(o.Stages)
+	return a, verified, err
+}
+
+// Generate makes one image for the given functions of a program. With several,
+// the context's selector chooses among them by their index in entries.
+func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error) {
+	if err := admit(c, entries, o); err != nil {
+		return a, err
+	}
+	s := o.Stages
+	a.Final = optimized(c.Program, entries, o)
+	if o.Transform != nil {
+		o.Transform(a.Final)
+	}
+	s.Measure("legalize", func() { legalize.Program(a.Final, o.Target) })
+	s.Measure("encode", func() { a.Set, err = codegen.Compile(a.Final, codegen.Options{Target: o.Target, Evidence: o.Evidence}) })
+	if err == nil {
+		s.Measure("compose", func() { a.Image, err = compose.Executable(a.Set) })
+	}
+	if s != nil {
+		s.Artifact = a
+	}
+	return a, err
+}
+
+func admit(c *core.Checked, entries []int, o Options) error {
+	if !o.Target.Valid() || o.Evidence && o.Target != x64target.Baseline {
+		return ErrTarget
+	}
+	if c == nil || len(entries) == 0 {
+		return ErrEntries
+	}
+	for _, fn := range entries {
+		if fn < 0 || fn >= len(c.Program.Funcs) {
+			return ErrEntries
+		}
+		if err := c.CheckEntry(fn); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func optimized(src *core.Program, entries []int, o Options) (p *machineir.Program) {
+	s, optimize := o.Stages, opt.Run
+	if o.Unoptimized {
+		optimize = opt.Minimal
+	}
+	s.Measure("lower", func() {
+		p = lower.Program(src, entries, lower.Options{Canonical: o.Evidence, Deoptimize: o.Deoptimize})
+	})
+	if s != nil {
+		s.Core, s.Lowered = src, p.Clone()
+	}
+	var report opt.Report
+	s.Measure("optimize", func() { report = optimize(p, opt.Options{Features: o.Target.Features(), Evidence: o.Evidence}) })
+	if s != nil {
+		s.Optimized, s.Report = p.Clone(), report
+	}
+	return p
+}
+
+// Verify decodes the image and shows that it computes the final Machine IR. s may be nil.
+func (a Artifact) Verify(s *Stages) (verified *x64image.Verified, err error) {
+	s.Measure("validate", func() { verified, err = x64image.Verify(a.Final, a.Set, a.Image) })
+	if s != nil {
+		s.Verified = verified
+	}
+	return verified, err
+}
