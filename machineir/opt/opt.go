@@ -151,9 +151,6 @@ func (o *optimizer) finish(passes []pass) Report {
 			if !o.Evidence {
 				o.placePolls()
 			}
-			if c.Cyclic {
-				o.placeStackCheck()
-			}
 			if passes != nil {
 				o.finishing = true
 				o.tidy()
@@ -162,6 +159,12 @@ func (o *optimizer) finish(passes []pass) Report {
 		}
 	}
 	lower.FitCalls(o.Program)
+	for fn := range int32(len(o.funcs)) {
+		if o.funcs[fn].recursive {
+			o.open(fn)
+			o.placeStackCheck()
+		}
+	}
 	o.after("finish")
 	r := o.report()
 	o.Options, o.Program, o.F = Options{}, nil, nil

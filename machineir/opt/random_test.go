@@ -1,0 +1,118 @@
+package opt_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/residua/residua/core/graph"
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/eval"
+	"github.com/residua/residua/machineir/opt"
+)
+
+var (
+	programs  = flag.Int("programs", 1500, "how many random programs to try")
+	firstSeed = flag.Int("seed", 0, "the seed of the first random program")
+)
+
+// optimized returns an optimized copy of a program, which it checks after every pass.
+func optimized(t testing.TB, p *mir.Program, features mir.Features) (*mir.Program, opt.Report) {
+	t.Helper()
+	q := p.Clone()
+	report := opt.Run(q, opt.Options{Features: features, AfterPass: func(pass string) {
+		if err := q.Check(); err != nil {
+			t.Fatalf("after %s: %v\n%v", pass, err, q)
+		}
+	}})
+	return q, report
+}
+
+// heap keeps the arrays that programs get off the stack, which may move.
+var heap []int64
+
+// outcome runs a program on a copy of an array, its length and further arguments, and describes all that can be seen of the run.
+func outcome(p *mir.Program, array []int64, args []int64, maxSteps int64) (string, error) {
+	heap = append(slices.Clone(array), 0)
+	lanes := []uint64{uint64(uintptr(unsafe.Pointer(&heap[0]))), uint64(len(array))}
+	for _, arg := range args {
+		lanes = append(lanes, uint64(arg))
+	}
+	var result [1]uint64
+	err := eval.Run(p, &eval.Env{MaxSteps: maxSteps}, lanes, result[:])
+	runtime.KeepAlive(heap)
+	if raised, ok := errors.AsType[*eval.Raised](err); ok {
+		var lines []int
+		for _, pos := range raised.Stack {
+			for _, at := range p.Positions.AppendChain(nil, pos) {
+				lines = append(lines, at.Line)
+			}
+		}
+		return fmt.Sprint("trap ", raised.Trap.Fault.String(), " ", lines[:min(len(lines), 16)], " ", heap), nil
+	}
+	return fmt.Sprint(int64(result[0]), " ", heap), err
+}
+
+func TestRandomPrograms(t *testing.T) {
+	compared := 0
+	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
+		r := rand.New(rand.NewPCG(uint64(seed), 0))
+		p := generate(r)
+		if err := p.Check(); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			q, _ := optimized(t, p, mir.Features{VectorBytes: pick(r, 0, 0, 16, 64)})
+			if fn := unpolledCycle(q); fn != "" {
+				t.Fatalf("%s can run for ever without a poll:\n%v", fn, q)
+			}
+			for range 6 {
+				array, args := make([]int64, pick(r, 0, 3, 12, 12, 20)), []int64{number(r), number(r), number(r)}
+				for i := range array {
+					array[i] = number(r)
+				}
+				want, err := outcome(p, array, args, 1500)
+				if errors.Is(err, eval.ErrStepLimit) {
+					continue
+				}
+				got, err := outcome(q, array, args, 20000)
+				if compared++; got != want || err != nil {
+					t.Fatalf("on %v %v:\n got %s (%v)\nwant %s\n%v\n%v", array, args, got, err, want, p, q)
+				}
+			}
+		})
+		if t.Failed() {
+			return
+		}
+	}
+	if compared < 4**programs && *programs > 100 {
+		t.Errorf("only %d runs ended", compared)
+	}
+}
+
+// unpolledCycle names a function that has a cycle with neither a poll nor a test against a constant that could bound it.
+func unpolledCycle(p *mir.Program) string {
+	for _, f := range p.Funcs {
+		var g graph.Graph[mir.BlockID]
+		g.Reset(len(f.Blocks))
+		for b, block := range f.Blocks {
+			polls := slices.ContainsFunc(block.Code, func(v mir.Value) bool { return f.Instrs[v].Op == mir.Poll })
+			for _, edge := range block.End.Edges {
+				// Short loops and strips are counted, so they close with a branch.
+				if counted := block.End.Kind == mir.Branch && int(edge.To) <= b; !polls && !counted {
+					g.AddEdge(mir.BlockID(b), edge.To)
+				}
+			}
+		}
+		g.Finish()
+		if slices.ContainsFunc(g.Components(), func(c graph.Component[mir.BlockID]) bool { return c.Cyclic }) {
+			return f.Name
+		}
+	}
+	return ""
+}
