@@ -67,3 +67,11 @@ func evalFloat(o Op, k Kind, x, y uint64) (uint64, Fault) {
 	}
 	return k.FloatBits(r), NoFault
 }
+
+// CanonicalNaN returns the bits that stand for every NaN of a float kind wherever results must be reproducible.
+func (k Kind) CanonicalNaN() uint64 {
+	if k == F32 {
+		return 0x7fc00000
+	}
+	return 0x7ff8000000000000
+}

@@ -94,7 +94,7 @@ func (l *lowerer) leave(types []*core.Type, results []mir.Value) {
 	for i, lane := range l.lanesOf(types...) {
 		v := results[i]
 		if l.Canonical && lane.Kind.IsFloat() {
-			v = l.Select(mir.FEq, v, v, l.bitsOf(v), l.Const(l.bitsType(v), canonicalNaN(lane.Kind)))
+			v = l.Select(mir.FEq, v, v, l.bitsOf(v), l.Const(l.bitsType(v), int64(lane.Kind.CanonicalNaN())))
 			v = l.widen(op.U32, v)
 		} else {
 			v = l.canonical(lane.Kind, v)
@@ -105,13 +105,6 @@ func (l *lowerer) leave(types []*core.Type, results []mir.Value) {
 		l.contextStore(abi.Result(i), l.Const(mir.I64, 0))
 	}
 	l.End(mir.End{Kind: mir.Return})
-}
-
-func canonicalNaN(k op.Kind) int64 {
-	if k == op.F32 {
-		return 0x7fc00000
-	}
-	return 0x7ff8000000000000
 }
 
 // canonical returns a 64-bit value that holds the canonical bits of a lane.

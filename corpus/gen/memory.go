@@ -1,0 +1,200 @@
+package gen
+
+import (
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+)
+
+// sequence finds a span or slice.
+func (b *body) sequence(writable bool) (core.Value, bool) {
+	return b.find(func(_ core.Value, t *core.Type) bool {
+		return t.Kind().IsView() && t.Kind() != op.Ref && (t.Writable() || !writable)
+	})
+}
+
+func (b *body) length(view core.Value) core.Value {
+	if t := b.typeOf(view); t.Kind() == op.Ref {
+		return b.integer(t.Elem().NumFields())
+	}
+	return b.emit(op.Len, 0, core.I64, view)
+}
+
+func (b *body) scratch() {
+	t := oneOf(b.generator, b.views)
+	elem, life := t.Elem(), inner
+	if b.block == 0 {
+		life = wholeRun
+	}
+	held := core.ArrayOf(1+b.IntN(1+b.IntN(maxLen)), elem)
+	if b.chance(4) {
+		held = elem
+	} else if life == wholeRun && b.chance(3) {
+		held = core.TupleOf(t, elem)
+	}
+	ref := b.emit(op.Scratch, 0, core.RefTo(held))
+	b.life[ref] = life
+	if held.Kind() == op.Array && b.chance(2) {
+		b.emit(op.View, 0, t, ref)
+	}
+}
+
+func (b *body) data() {
+	elem, n := oneOf(b.generator, b.views).Elem(), 1+b.IntN(16)
+	d := core.Data{Type: core.ArrayOf(n, elem), Bytes: b.contents(elem, n)}
+	b.p.Data = append(b.p.Data, d)
+	b.emit(op.Data, uint64(len(b.p.Data)-1), oneOf(b.generator, []*core.Type{core.SpanOf(elem), core.ViewOf(op.Ref, d.Type, false)}))
+}
+
+// indexed runs use with an index at which the view has room for span elements.
+// Unless the index is risky, use runs only if that is so, and gives a value to the code after it.
+func (b *body) indexed(view core.Value, span int, use func(index core.Value)) {
+	i := b.pickIn(op.Ints)
+	if len(b.loops) > 0 && !b.chance(4) {
+		if i = oneOf(b.generator, b.loops).counter; b.chance(3) {
+			i = b.binary(op.Add, i, b.constant(b.typeOf(i), uint64(b.IntN(4)-1)))
+		}
+	} else if !b.chance(8) {
+		i = b.masked(i, 1<<b.IntN(5)-1)
+	}
+	if b.risky() || b.has(Traps) && len(b.loops) > 0 && b.chance(3) {
+		use(i)
+		return
+	}
+	wide := b.emit(op.ConvertSat, 0, core.I64, i)
+	last := b.binary(op.Sub, b.length(view), b.integer(span))
+	t := b.scalar()
+	join := b.newBlock([]*core.Type{t}, outer)
+	otherwise := b.pick(t, inner)
+	mark := len(b.pool)
+	b.unless(b.binary(op.Lt, wide, b.integer(0)), core.Edge{To: join, Args: []core.Value{otherwise}})
+	b.unless(b.binary(op.Gt, wide, last), core.Edge{To: join, Args: []core.Value{otherwise}})
+	use(i)
+	b.statements(b.IntN(3))
+	b.jump(join, b.observed([]*core.Type{t}, mark, outer)...)
+	b.pool = b.pool[:mark]
+	b.enter(join)
+}
+
+// access loads, stores or takes the address of an element or field.
+func (b *body) access() {
+	view, ok := b.find(func(_ core.Value, t *core.Type) bool { return t.Kind().IsView() })
+	if !ok {
+		b.scratch()
+		return
+	}
+	t := b.typeOf(view)
+	elem := t.Elem()
+	if t.Kind() == op.Ref && elem.Kind() != op.Array {
+		if elem.Kind().IsAggregate() && !b.chance(4) {
+			field := b.IntN(elem.NumFields())
+			elem = elem.Field(field).Type
+			view = b.emit(op.Field, uint64(field), core.ViewOf(op.Ref, elem, t.Writable()), view)
+		}
+		b.transfer(elem, view)
+		return
+	}
+	if t.Kind() == op.Ref {
+		elem = elem.Elem()
+	}
+	use := func(i core.Value) {
+		if b.chance(5) {
+			ref := b.emit(op.Index, 0, core.ViewOf(op.Ref, elem, t.Writable()), view, i)
+			b.emit(op.Same, 0, core.Bool, ref, b.emit(op.Index, 0, b.typeOf(ref), view, b.integer(0)))
+			b.transfer(elem, ref)
+		} else {
+			b.transfer(elem, view, i)
+		}
+	}
+	if t.Kind() == op.Ref && b.chance(2) {
+		use(b.integer(b.IntN(t.Elem().NumFields())))
+	} else {
+		b.indexed(view, 1, use)
+	}
+}
+
+// transfer loads from or stores to the place that a ref, or a view and an index, name.
+func (b *body) transfer(elem *core.Type, place ...core.Value) {
+	if b.typeOf(place[0]).Writable() && b.chance(2) {
+		b.emitAll(op.Store, 0, nil, append(place, b.quiet(b.pick(elem, wholeRun)))...)
+	} else {
+		b.emit(op.Load, 0, elem, place...)
+	}
+}
+
+func (b *body) reshape() {
+	view, ok := b.sequence(false)
+	if !ok {
+		return
+	}
+	t := b.typeOf(view)
+	limit := b.length(view)
+	if t.Kind() == op.Slice && b.chance(2) {
+		limit = b.emit(op.Cap, 0, core.I64, view)
+	}
+	below := func(limit core.Value) core.Value {
+		x := b.masked(b.pick(core.I64, inner), 15)
+		if b.risky() {
+			return x
+		}
+		return b.binary(op.Min, x, limit)
+	}
+	switch b.IntN(6) {
+	case 0:
+		b.emit(op.IsNil, 0, core.Bool, view)
+	case 1:
+		b.emit(op.View, 0, core.SpanOf(t.Elem()), view)
+	case 2:
+		if b.risky() {
+			b.emit(op.View, 0, core.ViewOf(op.Ref, core.ArrayOf(2, t.Elem()), t.Writable()), view)
+		}
+	case 3:
+		if t.Kind() == op.Slice {
+			capacity := below(limit)
+			high := below(capacity)
+			b.emit(op.Reslice, 0, t, view, below(high), high, capacity)
+		}
+	default:
+		b.emit(op.Reslice, 0, t, view, below(limit), limit)
+	}
+}
+
+func (b *body) bytes() {
+	isBytes := func(_ core.Value, t *core.Type) bool {
+		return t.Kind().IsView() && t.Kind() != op.Ref && t.Elem() == core.U8
+	}
+	view, ok := b.find(isBytes)
+	if !ok {
+		return
+	}
+	other, _ := b.find(isBytes)
+	x := b.pickIn(op.Ints)
+	switch t := b.typeOf(x); b.IntN(5) {
+	case 0:
+		b.emit(op.Equal, 0, core.Bool, view, other)
+	case 1:
+		b.emit(op.Compare, 0, core.I64, view, other)
+	default:
+		b.indexed(view, int(t.Size()), func(offset core.Value) {
+			if order := op.Op(b.IntN(2)); b.typeOf(view).Writable() && b.chance(2) {
+				b.emitAll(op.StoreLE+order, 0, nil, view, offset, x)
+			} else {
+				b.emit(op.LoadLE+order, 0, t, view, offset)
+			}
+		})
+	}
+}
+
+func (b *body) bulk() {
+	to, ok := b.sequence(true)
+	if !ok {
+		return
+	}
+	if b.chance(4) {
+		b.emitAll(op.Clear, 0, nil, to)
+		return
+	}
+	from, _ := b.find(func(_ core.Value, t *core.Type) bool {
+		return t.Kind().IsView() && t.Kind() != op.Ref && t.Elem().Equal(b.typeOf(to).Elem())
+	})
+	b.emit(op.Copy, 0, core.I64, to, from)
+}

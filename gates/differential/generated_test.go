@@ -1,0 +1,44 @@
+package differential
+
+import (
+	"flag"
+	"fmt"
+	"runtime/debug"
+	"testing"
+
+	"github.com/residua/residua/corpus/gen"
+)
+
+var (
+	first    = flag.Uint64("first", 0, "the number of the first generated program")
+	programs = flag.Uint64("programs", 1000, "how many generated programs to run; with 1, a failure prints the program")
+)
+
+// agree compares every engine on a case, and turns a panic of any stage into an error.
+func agree(test gen.Case) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
+		}
+	}()
+	engines, err := Engines(test.Program)
+	if err != nil {
+		return err
+	}
+	return Compare(test, engines)
+}
+
+func TestGeneratedPrograms(t *testing.T) {
+	failures := 0
+	for n := *first; n < *first+*programs && failures < 10; n++ {
+		test := gen.Numbered(n, gen.All)
+		if err := agree(test); err != nil {
+			failures++
+			t.Errorf("-first %d -programs 1 (%d values): %v", n, len(test.Program.Positions), err)
+			if *programs == 1 {
+				t.Logf("arguments %+v\n%v", test.Args, test.Program)
+			}
+		}
+	}
+}
