@@ -66,7 +66,9 @@ func (v *Vectorizer) innerLoop(header mir.BlockID) {
 			v.nodeOf[param] = v.carry(v.nodeOf[param], true)
 		}
 	}
-	v.body(v.blocks[header].stored)
+	if v.body(v.blocks[header].stored); v.reason != "" {
+		return
+	}
 	for _, param := range params {
 		_, next := v.loops[v.inner[v.level].loop].Inputs(param)
 		v.closeParam(param, v.use(next))
