@@ -29,3 +29,11 @@ func TestHashText(t *testing.T) {
 		}
 	}
 }
+
+func ExampleEncoder_Naturals() {
+	e := seal.New("first")
+	e.Reset("a", 16)
+	e.Naturals(1, 128, -1)
+	fmt.Printf("%x\n", e.Encoded())
+	// Output: 6100018001ffffffff0f
+}

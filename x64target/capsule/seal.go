@@ -1,6 +1,18 @@
 package capsule
 
-import "github.com/residua/residua/core/seal"
+import (
+	"sync"
+
+	"github.com/residua/residua/core/seal"
+)
+
+// encoders holds the buffers of records that are only hashed.
+var encoders = sync.Pool{New: func() any { return new(seal.Encoder) }}
+
+func finish(e *seal.Encoder) seal.Hash {
+	defer encoders.Put(e)
+	return e.Sum()
+}
 
 // Reseal sets the seals of both capsules from what they now hold.
 func (s *Set) Reseal() {
@@ -12,7 +24,7 @@ func (s *Set) Reseal() {
 func (s *Set) TransitionsSeal() seal.Hash {
 	e := s.record("residua:x64:transition-capsule:v1")
 	s.Transitions.encode(e)
-	return e.Sum()
+	return finish(e)
 }
 
 // BodySeal computes what Body.Seal should be. It covers Transitions.Seal.
@@ -20,7 +32,7 @@ func (s *Set) BodySeal() seal.Hash {
 	e := s.record("residua:x64:body-capsule:v1")
 	e.Hash(s.Transitions.Seal)
 	s.Body.encode(e)
-	return e.Sum()
+	return finish(e)
 }
 
 // PlanHash identifies the plan: the order and size of the fragments, the frames and the places of values.
@@ -30,21 +42,22 @@ func (s *Set) PlanHash() seal.Hash {
 	encodeFragments(e, s.Transitions.Fragments)
 	e.Count(len(s.Certificate.Funcs))
 	for _, f := range s.Certificate.Funcs {
-		encodeInts(e, f.Size, f.Spills, int32(len(f.Slots)), int32(len(f.MapAt)), int32(len(f.Maps)), int32(len(f.Homes)))
-		encodeInts(e, f.Slots...)
-		encodeInts(e, f.MapAt...)
+		e.Naturals(f.Size, f.Spills, int32(len(f.Slots)), int32(len(f.MapAt)), int32(len(f.Maps)), int32(len(f.Homes)))
+		e.Naturals(f.Slots...)
+		e.Naturals(f.MapAt...)
 		for _, h := range f.Maps {
-			encodeInts(e, int32(h.Value), int32(h.Place))
+			e.Naturals(int32(h.Value), int32(h.Place))
 		}
 		for _, h := range f.Homes {
-			encodeInts(e, int32(h.Value), int32(h.Block), h.Offset)
+			e.Naturals(int32(h.Value), int32(h.Block), h.Offset)
 		}
 	}
-	return e.Sum()
+	return finish(e)
 }
 
 func (s *Set) record(domain string) *seal.Encoder {
-	e := seal.New(domain)
+	e := encoders.Get().(*seal.Encoder)
+	e.Reset(domain, len(s.Body.Code)+8*(len(s.Body.Fragments)+len(s.Body.Fixups)))
 	e.U8(uint8(s.Target))
 	e.Version(s.Policy)
 	v := s.Envelope
@@ -60,24 +73,27 @@ func (c *Capsule) encode(e *seal.Encoder) {
 	encodeFragments(e, c.Fragments)
 	e.Count(len(c.Fixups))
 	for _, f := range c.Fixups {
-		e.U8(uint8(f.Link))
-		e.U8(f.Width)
-		encodeInts(e, f.At, f.Base-f.At, f.Target)
+		e.Naturals(int32(f.Link), int32(f.Width), f.At, f.Base-f.At, f.Target)
 	}
 }
 
+// encodeFragments leaves out a function and block that are those of the fragment before.
 func encodeFragments(e *seal.Encoder, fragments []Fragment) {
+	const stops, moves, flagBits = 1, 2, 2
 	e.Count(len(fragments))
-	for _, f := range fragments {
-		e.U8(uint8(f.Kind))
-		e.Bool(f.Stops)
-		encodeInts(e, f.Func, int32(f.Block), f.Index, f.Size)
-	}
-}
-
-func encodeInts(e *seal.Encoder, numbers ...int32) {
-	for _, n := range numbers {
-		e.Int(int64(n))
+	last := new(Fragment)
+	for i := range fragments {
+		f := &fragments[i]
+		head := int32(f.Kind) << flagBits
+		if f.Stops {
+			head |= stops
+		}
+		if f.Func == last.Func && f.Block == last.Block {
+			e.Naturals(head, f.Index, f.Size)
+		} else {
+			e.Naturals(head|moves, f.Index, f.Size, f.Func, int32(f.Block))
+		}
+		last = f
 	}
 }
 
@@ -89,25 +105,31 @@ func (m *Image) Reseal() {
 
 // Record returns the receipts in the canonical form that Seal is the hash of. It covers CodeHash.
 func (m *Image) Record() []byte {
-	e := seal.New("residua:x64:image:v1")
+	const fixedPart = 192
+	e := new(seal.Encoder)
+	e.Reset("residua:x64:image:v1", fixedPart+4*len(m.Ranges)+11*len(m.Relocations)+3*len(m.FallsInto))
 	e.Bool(m.Closed)
 	e.Hash(m.Body)
 	e.Hash(m.Transitions)
 	e.Hash(m.CodeHash)
 	t := m.Totals
-	encodeInts(e, m.Entry, t.Sites, t.Frontiers, t.Labels, t.BodyBytes, t.TransitionBytes, t.TerminalBytes)
+	e.Naturals(m.Entry, t.Sites, t.Frontiers, t.Labels, t.BodyBytes, t.TransitionBytes, t.TerminalBytes)
 	e.Int(t.Work)
 	e.Count(len(m.Ranges))
+	var last Range // most ranges follow on from it, in the image and in their capsule
 	for _, r := range m.Ranges {
-		encodeInts(e, r.Offset, r.Size, r.Source)
+		if r.Offset == last.Offset+last.Size && r.Source == last.Source+last.Size {
+			e.Naturals(0, r.Size)
+		} else {
+			e.Naturals(1, r.Size, r.Offset, r.Source)
+		}
+		last = r
 	}
 	e.Count(len(m.Relocations))
 	for _, r := range m.Relocations {
-		e.U8(uint8(r.Link))
-		e.U8(r.Width)
-		encodeInts(e, r.At, r.Owner, r.Target)
+		e.Naturals(int32(r.Link), int32(r.Width), r.At, r.Owner, r.Target)
 	}
 	e.Count(len(m.FallsInto))
-	encodeInts(e, m.FallsInto...)
+	e.Naturals(m.FallsInto...)
 	return e.Encoded()
 }

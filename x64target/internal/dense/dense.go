@@ -10,3 +10,12 @@ func Zeroed[T any](s []T, n int) []T {
 	clear(s)
 	return s
 }
+
+// Room returns s with room for n more elements. Unlike append it always at least
+// doubles, so a long list costs no more than twice its size.
+func Room[T any](s []T, n int) []T {
+	if n > cap(s)-len(s) {
+		return append(make([]T, 0, 2*len(s)+n), s...)
+	}
+	return s
+}

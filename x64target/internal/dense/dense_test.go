@@ -14,3 +14,13 @@ func TestZeroed(t *testing.T) {
 		t.Errorf("a slice that grew became %v", got)
 	}
 }
+
+func TestRoom(t *testing.T) {
+	s := make([]int, 1000, 1001)
+	if got := Room(s, 1); &got[0] != &s[0] {
+		t.Error("a slice with room was moved")
+	}
+	if got := Room(s, 2); !slices.Equal(got, s) || cap(got) < 2*len(s) {
+		t.Errorf("a full slice has %d elements of %d", len(got), cap(got))
+	}
+}

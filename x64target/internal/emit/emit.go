@@ -141,8 +141,10 @@ func (e *Emitter) closePiece() {
 // open starts a piece, which takes all that is encoded until the next.
 func (e *Emitter) open(f capsule.Fragment) *piece {
 	e.closePiece()
-	e.pieces = append(e.pieces, piece{Fragment: f, from: int32(len(e.encoder.Code))})
-	return e.last()
+	e.pieces = append(dense.Room(e.pieces, 1), piece{})
+	p := e.last()
+	p.Fragment, p.from = f, int32(len(e.encoder.Code))
+	return p
 }
 
 // own starts a piece of the current function.

@@ -48,7 +48,7 @@ type Selector struct {
 // Func selects instructions for the blocks of f in the given order, into out.
 func (s *Selector) Func(f *machineir.Func, order []machineir.BlockID, out *lir.Func) error {
 	s.f, s.out, s.err = f, out, nil
-	out.IR, out.Insts, out.Remakes = f, out.Insts[:0], append(out.Remakes[:0], asm.Inst{})
+	out.IR, out.Insts, out.Remakes = f, dense.Room(out.Insts[:0], len(f.Instrs)), append(out.Remakes[:0], asm.Inst{})
 	out.Blocks, out.Values = dense.Zeroed(out.Blocks, len(f.Blocks)), dense.Zeroed(out.Values, len(f.Instrs))
 	clear(s.leaves)
 	s.placeSlots()
@@ -213,7 +213,7 @@ func (s *Selector) single(v value, o machineir.Op) *machineir.Instr {
 // emit appends an instruction with operands A and B, either of which may be 0.
 // The result is valid until the next call.
 func (s *Selector) emit(op asm.Op, size uint8, def, a, b lir.VReg) *lir.Inst {
-	s.out.Insts = append(s.out.Insts, lir.Inst{})
+	s.out.Insts = append(dense.Room(s.out.Insts, 1), lir.Inst{})
 	in := &s.out.Insts[len(s.out.Insts)-1]
 	in.Op, in.Size, in.Site = op, size, int32(s.site)
 	in.Def, in.Uses[asm.A], in.Uses[asm.B] = def, a, b

@@ -9,11 +9,12 @@ import (
 
 	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/dense"
 	"github.com/residua/residua/x64target/internal/lir"
 )
 
 const (
-	fullSet   = 96
+	fullSet   = 48
 	shortWalk = 16
 
 	// defDies is the bit of Inst.Dies for a result that nothing uses.
@@ -32,7 +33,7 @@ type liveness struct {
 }
 
 func (l *liveness) push(list *int32, item int32) {
-	l.links = append(l.links, link{item, *list})
+	l.links = append(dense.Room(l.links, 1), link{item, *list})
 	*list = int32(len(l.links) - 1)
 }
 
@@ -87,7 +88,8 @@ func (a *Allocator) markLive(v vreg) {
 		visit(blockID(a.links[i].item))
 	}
 	for i := 0; i < len(a.walk); i++ {
-		if i >= shortWalk && a.blocks[a.walk[i]].liveCount >= fullSet {
+		at := &a.blocks[a.walk[i]]
+		if at.liveCount++; i >= shortWalk && at.liveCount > fullSet {
 			val.unlisted = true
 			return
 		}
@@ -96,7 +98,6 @@ func (a *Allocator) markLive(v vreg) {
 		}
 	}
 	for _, b := range a.walk {
-		a.blocks[b].liveCount++
 		a.push(&a.blocks[b].live, int32(v))
 	}
 }
@@ -121,7 +122,7 @@ func (a *Allocator) markValue(v vreg, stamp int32, count *census) {
 // scanUses goes through the function backwards. It finds where values die and
 // are next used, what registers they wish for, and what each loop demands.
 func (a *Allocator) scanUses() {
-	a.nextUses = a.nextUses[:0]
+	a.nextUses = dense.Room(a.nextUses[:0], 2*len(a.f.Insts))
 	for _, b := range slices.Backward(a.layout.Order) {
 		var live census
 		var needs demand

@@ -92,7 +92,7 @@ type holding struct {
 
 type block struct {
 	live        int32    // its list in liveness.links: the values live at its start, parameters aside
-	liveCount   int32    //
+	liveCount   int32    // how many walks have passed it
 	entry, exit lir.Span // of holdings
 	mark        int32
 	calls       bool
@@ -149,7 +149,8 @@ func (a *Allocator) Func(f *lir.Func, l *layout.Layout) *Code {
 
 func (a *Allocator) reset(f *lir.Func, l *layout.Layout) {
 	a.f, a.layout, a.stamp = f, l, 0
-	a.code.Insts, a.code.Edges, a.holdings, a.spilled = a.code.Insts[:0], a.code.Edges[:0], a.holdings[:0], a.spilled[:0]
+	a.code.Insts, a.code.Edges = dense.Room(a.code.Insts[:0], len(f.Insts)*5/4), dense.Room(a.code.Edges[:0], 2*len(l.Order))
+	a.holdings, a.spilled = a.holdings[:0], a.spilled[:0]
 	a.code.Blocks = dense.Zeroed(a.code.Blocks, len(l.Blocks))
 	a.blocks, a.loops = dense.Zeroed(a.blocks, len(l.Blocks)), dense.Zeroed(a.loops, len(l.Loops))
 	a.values = dense.Zeroed(a.values, len(f.Values))
@@ -185,6 +186,7 @@ func (a *Allocator) needed(e *machineir.Edge, i int) bool {
 func (a *Allocator) allocateBlock(b blockID) {
 	a.current, a.position, a.blockEnd = b, a.startOf(b), a.endOf(b)
 	a.code.Blocks[b].From = int32(len(a.code.Insts))
+	a.holdings = dense.Room(a.holdings, 2*asm.NumRegs)
 	a.enter(b)
 	code := a.f.Code(b)
 	a.nextCall = -1
@@ -249,5 +251,5 @@ func (a *Allocator) resume(b blockID) {
 
 func (a *Allocator) emit(in asm.Inst) {
 	in.Site = a.site
-	a.code.Insts = append(a.code.Insts, in)
+	a.code.Insts = append(dense.Room(a.code.Insts, 1), in)
 }

@@ -47,9 +47,10 @@ func (a *Allocator) release(v vreg) {
 }
 
 func (a *Allocator) releaseAll() {
-	for a.used != 0 {
-		a.release(a.holder[a.used.First()])
+	for rest := a.used; rest != 0; rest &= rest - 1 {
+		a.values[a.holder[rest.First()]].reg = asm.None
 	}
+	a.used = 0
 }
 
 // define notes that v has just been computed in r, which what it flows into then wishes for too.

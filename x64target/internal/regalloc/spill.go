@@ -7,6 +7,7 @@ import (
 
 	"github.com/residua/residua/x64target/capsule"
 	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/dense"
 	"github.com/residua/residua/x64target/internal/lir"
 )
 
@@ -104,7 +105,7 @@ func (a *Allocator) placeSpills() {
 	for i := range a.vacant {
 		a.vacant[i] = a.vacant[i][:0]
 	}
-	a.final = a.final[:0]
+	a.final = dense.Room(a.final[:0], len(a.code.Insts)+len(a.insertions))
 	pending := a.insertions
 	for i, b := range a.layout.Order {
 		n := 0
