@@ -203,3 +203,6 @@ func (f *Form) Scalar() bool { return f.Traits&scalar != 0 }
 
 // WritesMask reports whether the form's result is K1.
 func (f *Form) WritesMask() bool { return f.Traits&maskReg != 0 }
+
+// UsesV reports whether the form has an operand in vvvv.
+func (f *Form) UsesV() bool { return f.Traits&useV != 0 }
