@@ -32,10 +32,15 @@ func MachineIR(name string, src *core.Program, p *machineir.Program) Engine {
 		exit := func(call machineir.ExitCall, lanes []uint64) error { return c.host(call.Index, lanes, lanes) }
 		err := eval.Run(p, &eval.Env{Exit: exit, MaxSteps: maxSteps}, c.Args, c.Results)
 		if r, ok := errors.AsType[*eval.Raised](err); ok {
-			return &core.Trap{Code: r.Trap.Fault, Message: interp.Message(src, r.Trap.Format, r.Trap.Args, r.Lanes), Pos: p.Positions.At(r.Stack[0])}
+			return Trap(src, p, r.Trap, r.Lanes, r.Stack[0])
 		}
 		return err
 	}}
+}
+
+// Trap returns the error for a trap of p at a position, given the operands of its message.
+func Trap(src *core.Program, p *machineir.Program, t machineir.Trap, lanes []uint64, pos core.Pos) error {
+	return &core.Trap{Code: t.Fault, Message: interp.Message(src, t.Format, t.Args, lanes), Pos: p.Positions.At(pos)}
 }
 
 // Engines compiles a program's first function for every engine: the interpreter

@@ -30,6 +30,7 @@ func agree(test gen.Case) (err error) {
 }
 
 func TestGeneratedPrograms(t *testing.T) {
+	t.Parallel()
 	failures := 0
 	for n := *first; n < *first+*programs && failures < 10; n++ {
 		test := gen.Numbered(n, gen.All)

@@ -7,8 +7,8 @@
 //
 // which takes the entry's five lanes and a context laid out by package abi. It
 // returns Returned, Overflowed, or FirstTrap plus the index of the trap that was
-// raised. Compile it with floating-point contraction off. No text of the
-// program's, not even a name, enters the source.
+// raised, whose core.Pos it leaves in the word at abi.TrapPC. Compile it with
+// floating-point contraction off. No text of the program's, not even a name, enters the source.
 package cemit
 
 import (
@@ -17,6 +17,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
@@ -142,13 +143,18 @@ func (w *writer) instr(v mir.Value) {
 	case in.Op == mir.MemMove:
 		w.printf("\tif (v%[3]d) memmove((void *)v%[1]d, (void *)v%[2]d, v%[3]d);\n", args[0], args[1], args[2])
 	case in.Op == mir.Check:
-		w.printf("\tif (!%s) return TRAP + %d;\n", w.relation(in.Cond, args), in.Imm)
+		w.printf("\tif (!%s) ", w.relation(in.Cond, args))
+		w.raise(in.Imm, in.Pos)
 	case in.Op == mir.Call:
 		w.pass(args)
 		w.printf("\tif ((outcome = call(m, %d)) != RETURNED) return outcome;\n", in.Imm)
 	case in.Op == mir.Exit:
 		w.printf("\tm->context[%[1]d] = bits64(fmod(f64(m->context[%[1]d]), f64(m->context[%[2]d])));\n", abi.Lane(0)/8, abi.Lane(1)/8)
 	}
+}
+
+func (w *writer) raise(trap int64, pos core.Pos) {
+	w.printf("return m->context[%d] = %d, TRAP + %d;\n", abi.TrapPC/8, pos, trap)
 }
 
 func (w *writer) end(end *mir.End) {
@@ -160,7 +166,8 @@ func (w *writer) end(end *mir.End) {
 		w.pass(end.Args)
 		w.printf("\treturn -%d;\n", end.Imm)
 	case mir.Raise:
-		w.printf("\treturn TRAP + %d;\n", end.Imm)
+		w.printf("\t")
+		w.raise(end.Imm, end.Pos)
 	}
 	for i, e := range end.Edges {
 		w.printf("\t")
