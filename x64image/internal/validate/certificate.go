@@ -54,10 +54,8 @@ func (v *Validator) named(x ir.Value) *ir.Instr {
 	return &v.f.Instrs[x]
 }
 
-// timeless reports whether an instruction has the same value throughout its function.
-func timeless(in *ir.Instr) bool {
-	return in.Op == ir.Const || in.Op == ir.SlotAddr || in.Op == ir.DataAddr
-}
+// timeless reports whether an instruction has the same value throughout its function, as a constant or a slot's address does.
+func timeless(in *ir.Instr) bool { return in.Op.Is(ir.Pure) && len(in.Args) == 0 }
 
 // strictlyDominates reports whether a strictly dominates b. Both are reachable.
 func (v *Validator) strictlyDominates(a, b ir.BlockID) bool {
