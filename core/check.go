@@ -82,6 +82,7 @@ type checker struct {
 	defs    []point
 	effects op.Effects
 	scratch int64
+	lanes   int64   // defined and used
 	results []*Type // a buffer
 }
 
@@ -100,11 +101,18 @@ func (a point) precedes(b point, flow *graph.Graph[BlockID]) bool {
 	return flow.Dominates(a.block, b.block)
 }
 
-func (c *checker) declarations() error {
-	for i, pos := range c.p.Positions {
+func (t Positions) check() error {
+	for i, pos := range t {
 		if pos.Caller < 0 || int(pos.Caller) > i {
 			return fmt.Errorf("the caller of position %d is no earlier position", i+1)
 		}
+	}
+	return nil
+}
+
+func (c *checker) declarations() error {
+	if err := c.p.Positions.check(); err != nil {
+		return err
 	}
 	for i, f := range c.p.Funcs {
 		if f == nil {
@@ -127,17 +135,13 @@ func (c *checker) signature(f *Func) error {
 	if err := c.at(f.Pos); err != nil {
 		return err
 	}
-	lanes := 0
 	for v, t := range f.Types {
 		if err := c.types.checkValue(t); err != nil {
 			c.pos = f.definedAt(Value(v))
 			return err
 		}
-		if lanes += t.lanes; lanes > MaxFuncLanes {
-			return &LimitError{"lanes in the values of one function", MaxFuncLanes}
-		}
 	}
-	lanes = 0
+	lanes := 0
 	for _, v := range f.Params() {
 		if v < 0 || int(v) >= len(f.Types) {
 			return fmt.Errorf("parameter %d has no type", v)
@@ -154,15 +158,18 @@ func (c *checker) signature(f *Func) error {
 }
 
 func (c *checker) body() error {
+	c.scratch, c.lanes = 0, 0
 	if err := c.definitions(); err != nil {
 		return err
 	}
 	c.f.Flow(&c.flow)
-	c.scratch = 0
 	for b := range c.f.Blocks {
 		if err := c.block(BlockID(b)); err != nil {
 			return err
 		}
+	}
+	if c.pos = c.f.Pos; c.lanes > MaxFuncLanes {
+		return &LimitError{"lanes in the operands and results of one function's instructions", MaxFuncLanes}
 	}
 	return nil
 }
@@ -203,7 +210,7 @@ func (c *checker) define(values []Value, at point) error {
 		} else if c.defs[v].block != graph.None {
 			return fmt.Errorf("%s is defined twice", c.f.describe(v))
 		}
-		c.defs[v] = at
+		c.defs[v], c.lanes = at, c.lanes+int64(c.f.Types[v].lanes)
 	}
 	return nil
 }
@@ -243,6 +250,7 @@ func (c *checker) use(at point, values ...Value) error {
 		if !c.defs[v].precedes(at, &c.flow) && c.flow.Reachable(at.block) {
 			return fmt.Errorf("%s is used here, but is not computed on every path that leads here", c.f.describe(v))
 		}
+		c.lanes += int64(c.f.Types[v].lanes)
 	}
 	return nil
 }

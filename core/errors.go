@@ -35,7 +35,7 @@ const (
 	MaxFrameSize  = 16 << 20  // bytes of scratch in one function
 	MaxDataSize   = 256 << 20 // bytes of constant data in a program
 	MaxTypeSize   = 1 << 30   // bytes that a type takes in memory
-	MaxFuncLanes  = 1 << 24   // lanes in all the values of one function
+	MaxFuncLanes  = 1 << 24   // lanes in all the operands and results of one function's instructions
 
 	maxTypeTerms = 1 << 16
 )

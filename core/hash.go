@@ -5,10 +5,12 @@ import (
 	"github.com/residua/residua/core/seal"
 )
 
-// Hash identifies a program that Check accepts. It leaves out positions, the
-// names and numbering of values, and edge counts, so it survives the text form.
+// Hash identifies a program. It leaves out positions, the names and numbering of
+// values, and edge counts, so it survives the text form. The program need not
+// have been checked: no malformed one has the hash of one that Check accepts.
 func (p *Program) Hash() seal.Hash {
-	h := hasher{Encoder: seal.New("residua.core.program.v1"), records: map[*Type]int{}}
+	h := hasher{Encoder: seal.New("residua.core.program.v1"), positions: len(p.Positions)}
+	h.malformed = p.Positions.check() != nil
 	h.count(len(p.Errors))
 	for _, e := range p.Errors {
 		h.Text(e.Name)
@@ -33,12 +35,15 @@ func (p *Program) Hash() seal.Hash {
 	}
 	h.count(len(p.Funcs))
 	for _, f := range p.Funcs {
-		h.function(f)
+		if h.demand(f != nil && len(f.Blocks) > 0) {
+			h.function(f)
+		}
 	}
 	for i := 0; i < len(h.queue); i++ {
 		h.Text(h.queue[i].name)
 		h.fields(h.queue[i])
 	}
+	h.Bool(h.malformed)
 	return h.Sum()
 }
 
@@ -46,19 +51,34 @@ type hasher struct {
 	*seal.Encoder
 	records map[*Type]int // numbered as they are met; their fields come last
 	queue   []*Type
-	numbers []int32 // of the values of the function in hand, in order of definition
+	numbers []int32 // of the values of the function in hand, from 1 in order of definition
+
+	positions int
+	malformed bool // in some way that the encoding does not show
 }
+
+func (h *hasher) demand(ok bool) bool {
+	h.malformed = h.malformed || !ok
+	return ok
+}
+
+func (h *hasher) position(pos Pos) { h.demand(0 <= pos && int(pos) <= h.positions) }
 
 func (h *hasher) count(n int) { h.Int(int64(n)) }
 
 func (h *hasher) typ(t *Type) {
-	h.U8(uint8(t.kind))
+	if !h.demand(t.isPlain() || t.checkOutermost() == nil) {
+		return
+	}
+	h.U8(uint8(t.kind) | uint8(min(len(t.name), 7))<<5) // The length tells int, uint, uintptr and error from the plain types.
 	switch {
 	case t.kind.IsScalar():
-		h.count(len(t.name)) // which tells int, uint, uintptr and error from the plain types
 	case t.kind == op.Record:
 		number, ok := h.records[t]
 		if !ok {
+			if h.records == nil {
+				h.records = map[*Type]int{}
+			}
 			number = len(h.queue)
 			h.records[t], h.queue = number, append(h.queue, t)
 		}
@@ -90,7 +110,13 @@ func (h *hasher) types(list []*Type) {
 func (h *hasher) values(list []Value) {
 	h.count(len(list))
 	for _, v := range list {
-		h.count(int(h.numbers[v]))
+		h.value(v)
+	}
+}
+
+func (h *hasher) value(v Value) {
+	if h.demand(uint(v) < uint(len(h.numbers))) {
+		h.Int(int64(h.numbers[v]))
 	}
 }
 
@@ -105,8 +131,10 @@ func (h *hasher) function(f *Func) {
 	define := func(values []Value) {
 		h.count(len(values))
 		for _, v := range values {
-			h.numbers[v], next = next, next+1
-			h.typ(f.Types[v])
+			if next++; h.demand(uint(v) < uint(len(h.numbers)) && h.numbers[v] == 0) {
+				h.numbers[v] = next
+				h.typ(f.Types[v])
+			}
 		}
 	}
 	h.count(len(f.Blocks))
@@ -117,6 +145,12 @@ func (h *hasher) function(f *Func) {
 			define(f.Blocks[b].Instrs[i].Results)
 		}
 	}
+	var unused typeSet
+	for v, number := range h.numbers {
+		h.demand(number != 0 || unused.checkValue(f.Types[v]) == nil)
+	}
+	h.position(f.Pos)
+	h.demand(len(f.ParamNames) == 0 || len(f.ParamNames) == len(f.Params()))
 	for i := range f.Params() {
 		h.Text(f.declaredName(i))
 	}
@@ -137,7 +171,7 @@ func (h *hasher) block(b *Block) {
 	h.count(len(b.Keys))
 	for _, key := range b.Keys {
 		h.Text(key.Name)
-		h.count(int(h.numbers[key.Value]))
+		h.value(key.Value)
 		h.count(len(key.Path))
 		for _, step := range key.Path {
 			h.count(step)
@@ -147,10 +181,14 @@ func (h *hasher) block(b *Block) {
 		in := &b.Instrs[i]
 		if h.U8(uint8(in.Op)); in.Op.Info().HasImm {
 			h.Int(int64(in.Imm))
+		} else {
+			h.demand(in.Imm == 0)
 		}
+		h.position(in.Pos)
 		h.values(in.Args)
 	}
 	h.U8(uint8(b.End.Kind))
+	h.position(b.End.Pos)
 	h.values(b.End.Args)
 	h.count(len(b.End.Edges))
 	for _, e := range b.End.Edges {
@@ -159,6 +197,7 @@ func (h *hasher) block(b *Block) {
 	}
 	switch b.End.Kind {
 	case Switch:
+		h.count(len(b.End.Cases))
 		for _, c := range b.End.Cases {
 			h.Int(int64(c))
 		}

@@ -108,7 +108,7 @@ func (p *Program) start(env *Env, fn int, results []uint64) (*function, error) {
 	if len(results) < f.results {
 		return nil, fmt.Errorf("%w: %s returns %d lanes, not %d", ErrMisuse, p.src.Funcs[fn].Name, f.results, len(results))
 	}
-	if data == nil {
+	if len(data) == 0 {
 		data = p.data()
 	}
 	m.data, m.base, m.work, m.results = addressOf(&data[0]), 0, workPerPoll, f.results
