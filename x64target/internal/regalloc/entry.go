@@ -16,6 +16,8 @@ const (
 	frequentCalls = 0.5
 	// minResidents is how many values a loop keeps in registers however busy its body is.
 	minResidents = 5
+	// paramWeight stands for the uses of a parameter's later versions.
+	paramWeight = 0.5
 )
 
 // demand is what some code needs of the registers.
@@ -59,6 +61,7 @@ func (a *Allocator) sumLoops() {
 // A candidate is a value that may be in a register when a block starts.
 type candidate struct {
 	holding // reg is where the chosen predecessor has it, or its argument
+	arg     vreg
 	weight  float32
 }
 
@@ -73,7 +76,7 @@ func (a *Allocator) enter(b blockID) {
 	args := a.edges(at.from)[at.edge].Args
 	for i, p := range a.f.IR.Blocks[b].Params {
 		if a.values[p].Size != 0 {
-			a.candidates = append(a.candidates, candidate{holding: holding{p, a.values[args[i]].reg, int32(i + 1)}})
+			a.candidates = append(a.candidates, candidate{holding: holding{p, a.values[args[i]].reg, int32(i + 1)}, arg: args[i]})
 		}
 	}
 	loop := a.layout.Blocks[b].Loop
@@ -85,12 +88,11 @@ func (a *Allocator) enter(b blockID) {
 	if loop != graph.None {
 		a.reserved = a.loops[loop].reserved
 	}
+	a.passInMemory()
 	params := asm.Set(0)
 	for _, c := range a.candidates {
 		if val := &a.values[c.v]; c.param != 0 {
-			if params |= val.reg.Set(); val.reg == asm.None {
-				a.passInMemory(c.v)
-			}
+			params |= val.reg.Set()
 			a.holdings = append(a.holdings, holding{c.v, val.reg, c.param})
 		}
 	}
@@ -110,12 +112,18 @@ func (a *Allocator) enterPlain(b blockID) {
 			a.release(v)
 		}
 	}
-	for _, c := range a.candidates {
+	chosen := 0
+	for i, c := range a.candidates {
+		if a.kin(&c) != 0 {
+			continue
+		}
 		if wish := a.wish(c.v); a.free(a.values[c.v].Class).Has(wish) {
 			a.define(c.v, wish)
 		}
+		a.candidates[chosen], a.candidates[i] = c, a.candidates[chosen]
+		chosen++
 	}
-	a.seat(a.candidates, 0)
+	a.seat(a.candidates[:chosen], 0)
 }
 
 // reaches reports whether v may be named at the start of b.
@@ -224,7 +232,7 @@ func (a *Allocator) weigh(header blockID, index int32) (live census) {
 		c := &a.candidates[i]
 		switch val := &a.values[c.v]; {
 		case c.param != 0:
-			c.weight = 2*val.weight + 1
+			c.weight = 2*val.weight + paramWeight
 		case val.Remake != 0:
 			c.weight = val.weight / 2
 		case val.weight == 0 && val.next < a.loops[index].end:

@@ -67,7 +67,7 @@ func (a *Allocator) connect(b blockID) {
 				v = e.Args[h.param-1]
 			}
 			if h.reg == asm.None {
-				dst = inSpillArea(h.v)
+				dst = inSpillArea(a.placeOwner(h.v))
 			}
 			a.addMove(dst, v)
 		}
@@ -81,8 +81,10 @@ func (a *Allocator) connect(b blockID) {
 func (a *Allocator) addMove(to place, v vreg) {
 	val := &a.values[v]
 	from := place(val.reg)
-	if val.reg == asm.None && val.Remake == 0 {
-		from = inSpillArea(v)
+	if own := inSpillArea(a.placeOwner(v)); val.reg == asm.None && val.Remake == 0 {
+		from = own
+	} else if val.owner != 0 && own == to {
+		return
 	}
 	a.width[val.reg] = val.Size
 	if from == to {

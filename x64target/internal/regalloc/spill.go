@@ -24,6 +24,8 @@ type spill struct {
 	restores int32   // the number of loads
 	anchor   blockID // dominates the loads; in the end, the block of the store
 	offset   int32
+	owner    vreg // of a parameter that arrives in the spill area: the first value to have its place
+	shared   bool // whether other parameters have its place too
 }
 
 // An insertion is the store of a value ahead of an instruction.
@@ -58,7 +60,10 @@ func (a *Allocator) reload(r asm.Reg, v vreg) {
 // noteRestore records that the current block reads the place of v.
 func (a *Allocator) noteRestore(v vreg) {
 	val := &a.values[v]
-	if val.restores++; val.restores == 1 && !val.home {
+	if val.restores++; val.owner != 0 {
+		return
+	}
+	if val.restores == 1 {
 		val.anchor, a.spilled = a.current, append(a.spilled, v)
 		return
 	}
@@ -71,12 +76,6 @@ func (a *Allocator) noteRestore(v vreg) {
 	for !a.layout.Flow.Dominates(val.anchor, a.current) {
 		val.anchor = a.layout.Flow.Idom(val.anchor)
 	}
-}
-
-// passInMemory notes that a parameter of the current block arrives in the spill area.
-func (a *Allocator) passInMemory(v vreg) {
-	val := &a.values[v]
-	val.home, val.anchor, a.spilled = true, a.current, append(a.spilled, v)
 }
 
 // temporary returns a new value to be parked in the spill area during a parallel move.
@@ -167,7 +166,7 @@ func (a *Allocator) rewrite(span *lir.Span, stores []insertion) {
 
 func (a *Allocator) finish(in asm.Inst) {
 	if in.In[asm.Base] == asm.Spill {
-		val := &a.values[in.Ref]
+		val := &a.values[a.placeOwner(vreg(in.Ref))]
 		vacant := &a.vacant[bits.Len8(val.Size/16)]
 		switch n := len(*vacant); {
 		case val.home:
@@ -201,16 +200,17 @@ func (a *Allocator) certify() {
 	}
 	for b := range a.blocks {
 		for _, h := range a.held(a.blocks[b].entry) {
-			at := h.reg.Place()
 			if h.reg == asm.None {
-				at = capsule.Stack + capsule.Place(a.values[h.v].offset)
+				frame.Maps = append(frame.Maps, a.inMemory(h.v))
+			} else {
+				frame.Maps = append(frame.Maps, capsule.Holding{Value: h.v, Place: h.reg.Place()})
 			}
-			frame.Maps = append(frame.Maps, capsule.Holding{Value: h.v, Place: at})
 		}
+		frame.Maps = a.appendShared(frame.Maps, blockID(b))
 		frame.MapAt[b+1] = int32(len(frame.Maps))
 	}
 	for _, v := range a.spilled {
-		if val := &a.values[v]; val.home {
+		if val := &a.values[v]; val.home && !val.shared {
 			frame.Homes = append(frame.Homes, capsule.Home{Value: v, Block: val.anchor, Offset: val.offset})
 		}
 	}
