@@ -87,10 +87,11 @@ func (o *optimizer) reduceAddress(l *ssa.Loop, address mir.Value) {
 			}
 		}
 	}
-	step, pointer := l.Step(address), o.NewParam(l.Header, mir.I64)
+	step := l.Step(address)
 	o.Block = l.Back.From
-	entry, back := l.Entry(), o.EdgeAt(l.Back)
-	entry.Args, back.Args = o.Append(entry.Args, first), o.Append(back.Args, o.Op(mir.Add, pointer, step))
+	next := o.Op(mir.Add, first, step)
+	pointer := o.addParam(l, first, next)
+	o.Instr(next).Args[0] = pointer
 	copy(o.Instr(address).Args, []mir.Value{pointer, zero})
 }
 

@@ -36,6 +36,8 @@ var earlyPasses = []pass{
 // recursivePasses run once the effects of a component are known, so that the equal pure calls that they expose are merged.
 var recursivePasses = []pass{
 	{name: "inline recursion", needs: simplified, run: func(o *optimizer) bool { return o.inlineCalls(true) }, then: simplified, again: 1},
+	// Inlining may have closed a cycle of tail calls.
+	{name: "tail calls", run: (*optimizer).loopTailCalls, then: simplified},
 }
 
 // latePasses make a function fast. They run on what is left after inlining.
@@ -57,6 +59,8 @@ var latePasses = []pass{
 	{name: "version", needs: swept, when: hasLoops, run: (*optimizer).versionLoops, then: simplified},
 	// Loads are free to move once the checks before them are gone, and so are parts of guards.
 	{name: "hoist", needs: swept, when: func(o *optimizer) bool { return o.census.loops && o.stale == simplified }, run: (*optimizer).hoistInvariants},
+	// It moves the first load out of the loop, which checks before it would forbid.
+	{name: "carry stores", when: hasLoops, run: (*optimizer).carryStores, then: simplified},
 	// Addresses need no index once their checks are gone.
 	{name: "reduce strength", when: hasLoops, run: (*optimizer).reduceStrength, then: simplified},
 	// Divisions by constants are expanded last, as ranges and the vectorizer understand them better whole.

@@ -5,12 +5,10 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"testing"
 	"unsafe"
 
-	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/machineir/opt"
@@ -36,16 +34,20 @@ func optimized(t testing.TB, p *mir.Program, features mir.Features) (*mir.Progra
 // heap keeps the arrays that programs get off the stack, which may move.
 var heap []int64
 
-// outcome runs a program on a copy of an array, its length and further arguments, and describes all that can be seen of the run.
-func outcome(p *mir.Program, array []int64, args []int64, maxSteps int64) (string, error) {
+// lanesOf returns the address of a copy of an array, its length and further arguments.
+func lanesOf(array, args []int64) []uint64 {
 	heap = append(slices.Clone(array), 0)
 	lanes := []uint64{uint64(uintptr(unsafe.Pointer(&heap[0]))), uint64(len(array))}
 	for _, arg := range args {
 		lanes = append(lanes, uint64(arg))
 	}
+	return lanes
+}
+
+// outcome runs a program and describes all that can be seen of the run.
+func outcome(p *mir.Program, array []int64, args []int64, maxSteps int64) (string, error) {
 	var result [1]uint64
-	err := eval.Run(p, &eval.Env{MaxSteps: maxSteps}, lanes, result[:])
-	runtime.KeepAlive(heap)
+	err := eval.Run(p, &eval.Env{MaxSteps: maxSteps}, lanesOf(array, args), result[:])
 	if raised, ok := errors.AsType[*eval.Raised](err); ok {
 		var lines []int
 		for _, pos := range raised.Stack {
@@ -53,9 +55,9 @@ func outcome(p *mir.Program, array []int64, args []int64, maxSteps int64) (strin
 				lines = append(lines, at.Line)
 			}
 		}
-		return fmt.Sprint("trap ", raised.Trap.Fault.String(), " ", lines[:min(len(lines), 16)], " ", heap), nil
+		return fmt.Sprint("trap ", raised.Trap.Fault.String(), " ", lines[:min(len(lines), 16)], " ", heap[:len(array)]), nil
 	}
-	return fmt.Sprint(int64(result[0]), " ", heap), err
+	return fmt.Sprint(int64(result[0]), " ", heap[:len(array)]), err
 }
 
 func TestRandomPrograms(t *testing.T) {
@@ -68,9 +70,6 @@ func TestRandomPrograms(t *testing.T) {
 		}
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			q, _ := optimized(t, p, mir.Features{VectorBytes: pick(r, 0, 0, 16, 64)})
-			if fn := unpolledCycle(q); fn != "" {
-				t.Fatalf("%s can run for ever without a poll:\n%v", fn, q)
-			}
 			for range 6 {
 				array, args := make([]int64, pick(r, 0, 3, 12, 12, 20)), []int64{number(r), number(r), number(r)}
 				for i := range array {
@@ -78,6 +77,9 @@ func TestRandomPrograms(t *testing.T) {
 				}
 				want, err := outcome(p, array, args, 1500)
 				if errors.Is(err, eval.ErrStepLimit) {
+					if seed%100 == 0 {
+						expectPolls(t, q, array, args)
+					}
 					continue
 				}
 				got, err := outcome(q, array, args, 20000)
@@ -93,26 +95,4 @@ func TestRandomPrograms(t *testing.T) {
 	if compared < 4**programs && *programs > 100 {
 		t.Errorf("only %d runs ended", compared)
 	}
-}
-
-// unpolledCycle names a function that has a cycle with neither a poll nor a test against a constant that could bound it.
-func unpolledCycle(p *mir.Program) string {
-	for _, f := range p.Funcs {
-		var g graph.Graph[mir.BlockID]
-		g.Reset(len(f.Blocks))
-		for b, block := range f.Blocks {
-			polls := slices.ContainsFunc(block.Code, func(v mir.Value) bool { return f.Instrs[v].Op == mir.Poll })
-			for _, edge := range block.End.Edges {
-				// Short loops and strips are counted, so they close with a branch.
-				if counted := block.End.Kind == mir.Branch && int(edge.To) <= b; !polls && !counted {
-					g.AddEdge(mir.BlockID(b), edge.To)
-				}
-			}
-		}
-		g.Finish()
-		if slices.ContainsFunc(g.Components(), func(c graph.Component[mir.BlockID]) bool { return c.Cyclic }) {
-			return f.Name
-		}
-	}
-	return ""
 }

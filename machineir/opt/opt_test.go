@@ -1,0 +1,156 @@
+package opt_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/eval"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in testdata")
+
+const separator = "-- optimized --\n"
+
+// A testCase is a file of testdata: a program, then the separator and the optimized program. Comments in the first say:
+//
+//	// run [ARRAY] [ARGS]     both give the same outcome on the array's address and length, then the arguments
+//	// endless [ARRAY] [ARGS] the optimized program polls as it runs on and on
+//	// count OP N             so many of this instruction or transfer are left in blocks that are not cold
+type testCase struct {
+	input, output string
+	program       *mir.Program
+}
+
+func readCase(t *testing.T, file string) (c testCase) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.input, c.output, _ = strings.Cut(strings.ReplaceAll(string(text), "\r\n", "\n"), separator)
+	if c.program, err = mir.Parse([]byte(c.input)); err == nil {
+		err = c.program.Check()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func count(p *mir.Program, name string) (n int) {
+	for _, f := range p.Funcs {
+		for b, block := range f.Blocks {
+			if block.Cold {
+				continue
+			}
+			for _, v := range block.Code {
+				if f.Instrs[v].Op.String() == name {
+					n++
+				}
+			}
+			if strings.HasPrefix(f.EndString(mir.BlockID(b)), name) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+func TestFiles(t *testing.T) {
+	files, _ := filepath.Glob("testdata/*.mir")
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			c := readCase(t, file)
+			q, _ := optimized(t, c.program, mir.Features{})
+			for line := range strings.Lines(c.input) {
+				if directive, ok := strings.CutPrefix(line, "// "); ok {
+					obey(t, strings.Fields(directive), c.program, q)
+				}
+			}
+			if *update {
+				if err := os.WriteFile(file, []byte(c.input+separator+q.String()), 0o666); err != nil {
+					t.Fatal(err)
+				}
+			} else if diff := cmp.Diff(c.output, q.String()); diff != "" {
+				t.Errorf("-want +got:\n%s", diff)
+			}
+		})
+	}
+}
+
+func obey(t *testing.T, words []string, p, q *mir.Program) {
+	var array, args []int64
+	switch words[0] {
+	case "count":
+		if got := fmt.Sprint(count(q, words[1])); got != words[2] {
+			t.Errorf("%s of %s are left, want %s", got, words[1], words[2])
+		}
+	case "run", "endless":
+		if json.Unmarshal([]byte(words[1]), &array) != nil || json.Unmarshal([]byte(words[2]), &args) != nil {
+			t.Fatalf("malformed: %v", words)
+		}
+		if words[0] == "endless" {
+			expectPolls(t, q, array, args)
+			return
+		}
+		want, wantErr := outcome(p, array, args, 1e6)
+		if got, err := outcome(q, array, args, 1e6); got != want || err != nil || wantErr != nil {
+			t.Errorf("%v:\n got %s (%v)\nwant %s (%v)", words, got, err, want, wantErr)
+		}
+	}
+}
+
+// TestDivision tries the dividends where a multiplier that is slightly off shows: around multiples near the ends of the range.
+func TestDivision(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	divisors := []int64{math.MinInt64, math.MaxInt64, math.MinInt32, math.MaxInt32, math.MaxUint32, 1000000007, 641, 6700417}
+	for d := int64(-12); d <= 40; d++ {
+		divisors = append(divisors, d, r.Int64()>>r.IntN(63), 1<<r.IntN(63)+d%2)
+	}
+	for _, typ := range []mir.Type{mir.I32, mir.I64} {
+		for _, o := range []mir.Op{mir.DivS, mir.DivU, mir.RemS, mir.RemU} {
+			for _, d := range divisors {
+				if d = typ.Wrap(d); d != 0 && d != -1 {
+					testDivision(t, o, typ, d, pick[int64](r, -1, -1, math.MaxInt64, math.MaxUint32, math.MaxInt32, math.MaxUint16))
+				}
+			}
+		}
+	}
+}
+
+func testDivision(t *testing.T, o mir.Op, typ mir.Type, d, mask int64) {
+	f := mir.NewFunc("divide", 8)
+	c := mir.Cursor{F: f, Block: f.NewBlock()}
+	x := c.OpImm(mir.And, f.NewParam(0, mir.I64), mask)
+	if typ == mir.I32 {
+		x = c.Convert(mir.Narrow, typ, x)
+	}
+	c.Emit(mir.Instr{Op: mir.CtxStore}, c.OpImm(o, x, d))
+	c.End(mir.End{Kind: mir.Return})
+	q, _ := optimized(t, &mir.Program{Funcs: []*mir.Func{f}}, mir.Features{})
+	if count(q, o.String()) > 0 {
+		t.Fatalf("the division is still there:\n%v", q)
+	}
+	for _, end := range []int64{0, d, -1, mask, math.MaxInt64, math.MinInt64, math.MaxInt32, math.MinInt32} {
+		rest, _ := mir.Fold(mir.RemU, typ, typ, end, d)
+		if o.Is(mir.Signed) {
+			rest, _ = mir.Fold(mir.RemS, typ, typ, end, d)
+		}
+		for _, x := range []int64{end, end - rest - 1, end - rest, end - rest + 1} {
+			var got [1]uint64
+			err := eval.Run(q, &eval.Env{}, []uint64{uint64(x)}, got[:])
+			if want, _ := mir.Fold(o, typ, typ, x&mask, d); err != nil || typ.Wrap(int64(got[0])) != want {
+				t.Fatalf("%v %v of %d and %d gives %d (%v), want %d:\n%v", typ, o, x&mask, d, got[0], err, want, q)
+			}
+		}
+	}
+}
