@@ -8,7 +8,6 @@
 package x64image
 
 import (
-	"bytes"
 	"sync"
 	"unsafe"
 
@@ -87,7 +86,6 @@ func check(final *machineir.Program, set *capsule.Set, image *capsule.Image, clo
 		c.validator.Release()
 		checkers.Put(c)
 	}()
-	code = bytes.Clone(image.Code)
-	c.image.Decode(final, set, image, code)
-	return code, c.validator.Validate(&c.image), nil
+	c.image.Decode(final, set, image)
+	return c.image.Code, c.validator.Validate(&c.image), nil
 }

@@ -9,6 +9,7 @@
 package decode
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/residua/residua/machineir"
@@ -42,14 +43,15 @@ type Image struct {
 // span says where a fragment's instructions and relocations begin.
 type span struct{ instr, relocation int32 }
 
-// Decode decodes code, which stands in for receipts.Code. It panics with a *reject.Error if it finds a fault.
-func (m *Image) Decode(p *machineir.Program, set *capsule.Set, receipts *capsule.Image, code []byte) {
+// Decode decodes its own copy of the code, which the caller may keep. It panics with a *reject.Error if it finds a fault.
+func (m *Image) Decode(p *machineir.Program, set *capsule.Set, receipts *capsule.Image) {
 	*m = Image{
-		Program: p, Set: set, Code: code, Closed: receipts.Closed, Fragments: set.Body.Fragments,
+		Program: p, Set: set, Code: receipts.Code, Closed: receipts.Closed, Fragments: set.Body.Fragments,
 		Ranges: m.Ranges[:0], Relocations: m.Relocations[:0], FallsInto: m.FallsInto[:0],
 		spans: m.spans[:0], instrs: m.instrs[:0], fields: m.fields[:0], envelope: m.envelope,
 	}
 	m.admit()
+	m.Code = bytes.Clone(m.Code)
 	m.envelope.build(set.Envelope, m.Closed)
 	m.checkGrammar()
 	m.place()
