@@ -1,0 +1,190 @@
+package specialize
+
+// This file is the backward pass of the relevance analysis.
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/op"
+)
+
+func (r *relevance) link(subject, from int32, address bool) {
+	r.feeds = append(r.feeds, feed{from, r.first[subject], address})
+	r.first[subject] = int32(len(r.feeds))
+}
+
+// want marks a value, and in time what feeds it, if it may be static.
+func (r *relevance) want(f *function, v core.Value, m mark) {
+	if r.of(f, v)&mayBeStatic != 0 {
+		r.seeds = append(r.seeds, seed{f.base + int32(v), m})
+	}
+}
+
+func (r *relevance) backward(f *function, in *core.Instr) {
+	id := func(v core.Value) int32 { return f.base + int32(v) }
+	feedAll := func(address bool) {
+		for _, v := range in.Args {
+			r.link(id(in.Results[0]), id(v), address)
+		}
+	}
+	inTable := len(in.Args) > 0 && r.of(f, in.Args[0])&fromTable != 0
+	switch in.Op {
+	case op.Make:
+		for i, v := range in.Args {
+			r.link(r.class(f.Types[in.Results[0]], i), id(v), false)
+		}
+	case op.Extract:
+		r.link(id(in.Results[0]), r.class(f.Types[in.Args[0]], int(in.Imm)), false)
+		feedAll(false)
+	case op.Field:
+		class := r.class(f.Types[in.Args[0]].Elem(), int(in.Imm))
+		r.link(id(in.Results[0]), class, false)
+		r.link(class, id(in.Results[0]), false)
+		fallthrough
+	case op.Index, op.Reslice, op.View:
+		if r.seedAccess(f, in.Args); inTable || in.Op == op.Reslice {
+			feedAll(false)
+		}
+	case op.Load, op.LoadLE, op.LoadBE:
+		if r.seedAccess(f, in.Args); inTable || len(in.Args) == 1 {
+			feedAll(inTable)
+		}
+	case op.Store, op.StoreLE, op.StoreBE:
+		if r.seedAccess(f, in.Args[:len(in.Args)-1]); len(in.Args) == 2 {
+			r.link(id(in.Args[0]), id(in.Args[1]), false)
+		}
+	case op.Select, op.Inject, op.Payload, op.Len:
+		feedAll(false)
+	default:
+		if in.Op.IsScalar() {
+			feedAll(false)
+		}
+	}
+}
+
+// seedAccess marks the operands of an access: a view and its indexes.
+func (r *relevance) seedAccess(f *function, args []core.Value) {
+	switch base := r.of(f, args[0]); {
+	case base&fromTable != 0:
+		for _, v := range args {
+			r.want(f, v, tableIndex)
+		}
+	case base&fromScratch != 0:
+		for _, v := range args[1:] {
+			r.want(f, v, scratchIndex)
+		}
+	}
+}
+
+// seedControl marks what decides f's dispatches and ends its loops, and its directives.
+func (r *relevance) seedControl(f *function, directives bool) {
+	compared := map[int32][]uint64{} // the constants that each subject is tested against
+	dispatch := func(v core.Value, cases ...uint64) {
+		if r.of(f, v)&fromTable == 0 {
+			return
+		}
+		subject := r.tested(f, v)
+		for _, c := range cases {
+			if seen := compared[subject]; len(seen) < minDispatch && !slices.Contains(seen, c) {
+				compared[subject] = append(seen, c)
+			}
+		}
+		if len(compared[subject]) == minDispatch {
+			r.want(f, v, opcode)
+		}
+	}
+	f.eachInstr(func(_ core.BlockID, in *core.Instr) {
+		if (in.Op == op.Eq || in.Op == op.Ne) && f.fixed(in.Args[1]) {
+			dispatch(in.Args[0], f.defs[in.Args[1]].Imm)
+		}
+	})
+	for _, b := range f.flow.Order() {
+		block, info := &f.Blocks[b], &f.blocks[b]
+		if info.header || b == 0 && f.tailCalled {
+			for _, v := range block.Params {
+				r.marks[f.base+int32(v)] |= boundary
+			}
+		}
+		if end := &block.End; len(end.Edges) > 1 {
+			dispatch(end.Args[0], end.Cases...)
+			if info.exits || f.recursive || end.Kind != core.Branch && info.loop != graph.None {
+				r.want(f, end.Args[0], counter)
+			}
+		}
+		if directives {
+			for _, k := range block.Keys {
+				r.seeds = append(r.seeds, seed{r.subjectOf(f, k), directed})
+			}
+		}
+	}
+}
+
+// tested returns the subject that a test of v counts for, so that repeated reads of one field count together.
+func (r *relevance) tested(f *function, v core.Value) int32 {
+	switch def := f.defs[v]; {
+	case def != nil && def.Op == op.Load:
+		return r.target(f, def, len(def.Args))
+	case def != nil && def.Op == op.Extract:
+		return r.class(f.Types[def.Args[0]], int(def.Imm))
+	}
+	return f.base + int32(v)
+}
+
+// subjectOf returns the value or the field that a directive names.
+func (r *relevance) subjectOf(f *function, k core.Key) int32 {
+	subject, t := f.base+int32(k.Value), f.Types[k.Value]
+	for _, step := range k.Path {
+		for t.Kind() == op.Ref {
+			t = t.Elem()
+		}
+		subject, t = r.class(t, step), t.Field(step).Type
+	}
+	return subject
+}
+
+// spread carries the seeds' marks back along the feeds.
+func (r *relevance) spread() {
+	for len(r.seeds) > 0 {
+		s := r.seeds[len(r.seeds)-1]
+		r.seeds = r.seeds[:len(r.seeds)-1]
+		m := s.marks &^ r.marks[s.subject]
+		r.marks[s.subject] |= m
+		if r.marks[s.subject]&boundary != 0 {
+			m &^= fetch // What a program counter is computed from is not itself one.
+		}
+		for i := r.first[s.subject]; i != 0 && m != 0; i = r.feeds[i-1].next {
+			feed, passed := r.feeds[i-1], m
+			if feed.address && m&opcode != 0 {
+				passed = m&^opcode | fetch
+			}
+			r.seeds = append(r.seeds, seed{feed.from, passed})
+		}
+	}
+}
+
+// isFetch reports whether an instruction reads an opcode from static data.
+func (r *relevance) isFetch(f *function, in *core.Instr) bool {
+	return (in.Op == op.Load || in.Op == op.LoadLE || in.Op == op.LoadBE) &&
+		r.of(f, in.Results[0])&opcode != 0 && r.of(f, in.Args[0])&fromTable != 0
+}
+
+// summarize records what f and its loops do. Its callees have been summarized.
+func (r *relevance) summarize(f *function) {
+	f.eachInstr(func(b core.BlockID, in *core.Instr) {
+		fetches := r.isFetch(f, in) || in.Op == op.Call && !r.funcs[in.Imm].recursive && r.funcs[in.Imm].fetches
+		if f.blocks[b].loop == graph.None {
+			f.fetches = f.fetches || fetches
+			return
+		}
+		loop := &f.loops[f.blocks[b].loop]
+		loop.fetches = loop.fetches || fetches
+		loop.accesses = loop.accesses || in.Op == op.Index || in.Op == op.Load && len(in.Args) == 2 || in.Op == op.Store && len(in.Args) == 3
+		if in.Op == op.Store && len(in.Args) == 2 {
+			if class := r.target(f, in, 1); !slices.Contains(loop.stores, class) {
+				loop.stores = append(loop.stores, class)
+			}
+		}
+	})
+}

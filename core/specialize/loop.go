@@ -1,0 +1,249 @@
+package specialize
+
+import (
+	"math"
+	"slices"
+
+	"github.com/residua/residua/core/graph"
+)
+
+// An instance is a loop in one scope. It has one version of its header, an
+// iteration, for each combination of its keys' static values. The functions that
+// a frame reaches by tail calls are loops of that frame.
+type instance struct {
+	group
+	at         *point
+	loop       int32 // graph.None for a function that is tail-called
+	identity   string
+	outer      *version
+	outerTrial *link
+	iterations map[string]*version
+	entries    []*version // those that lead into it from outside
+	interprets bool
+	abandoned  bool
+	observed   bool       // for the report
+	given      []demotion // why keys were given up
+	jumps      jumpTargets
+}
+
+// A demotion is a key that was given up.
+type demotion struct {
+	name   string
+	grew   bool    // whether for taking too many values, not for being dynamic
+	values []*node // of all the keys, when some were dynamic
+	index  int
+}
+
+// How many iterations a loop is unrolled to when static data does not decide its branches.
+const (
+	tableTrips   = 64 // if it indexes static data or scratch
+	counterTrips = 16
+	accessTrips  = 4 // if it only counts its way through dynamic memory: that is for the vectorizer
+)
+
+// A record counts the instances of a source loop, so that one which never unrolls stops being tried.
+type record struct{ tried, failed int }
+
+// leave takes st out of the loops that do not hold the block that it has reached.
+func (st *state) leave(f *function, info *blockInfo, b blockID) (left bool) {
+	for st.iter != nil {
+		inst := st.iter.loop
+		if inst.loop == info.loop || inst.loop == graph.None || f.flow.InLoop(inst.loop, b) {
+			break
+		}
+		st.iter, st.trial, left = inst.outer, inst.outerTrial, true
+	}
+	return left
+}
+
+// enterLoop ends the path at a loop's header.
+func (u *unit) enterLoop(st *state) {
+	from := st.iter
+	if from == nil || from.loop.at != st.at {
+		u.iterate(u.instanceFor(st), st, true)
+		return
+	}
+	inst := from.loop
+	if t := from.trial; t != nil && !inst.interprets && !t.tested && !t.earned && !inst.abandoned {
+		// Nothing static will end this loop.
+		u.generalize(inst, math.MaxUint64, demotion{})
+	}
+	u.iterate(inst, st, false)
+}
+
+func (u *unit) instanceFor(st *state) *instance {
+	f := st.at.fn
+	loop := f.blocks[st.at.block].loop
+	info := &loopInfo{fetches: f.fetches}
+	if loop != graph.None {
+		info = &f.loops[loop]
+	}
+	if len(f.Blocks[st.at.block].Keys) > 0 && !u.ignoreKeys {
+		info = &loopInfo{fetches: true}
+	}
+	scope := u.scopeOf(st.iter, st.caller)
+	b := u.startKey(scope, st.at)
+	common := len(*b)
+	for i := range st.at.keys {
+		if k := &st.at.keys[i]; k.index >= st.at.defined {
+			b.value(u.variable(st.values, k))
+		}
+	}
+	if loop != graph.None {
+		u.appendCells(b, &st.mem, info.changes)
+	}
+	if u.instances[string(*b)] == nil && len(*b) > common && u.crowded(-scope-1, st) {
+		*b = (*b)[:common]
+	}
+	inst := u.instances[string(*b)]
+	if inst == nil {
+		inst = &instance{at: st.at, loop: loop, identity: string(*b), outer: st.iter, outerTrial: st.trial, interprets: info.fetches}
+		u.open(inst, st, info)
+	}
+	if n := len(inst.entries); n == 0 || inst.entries[n-1] != u.current {
+		inst.entries = append(inst.entries, u.current)
+	}
+	return inst
+}
+
+func (u *unit) open(inst *instance, st *state, info *loopInfo) {
+	inst.keys, inst.trips = u.chooseKeys(st, info), counterTrips
+	inst.where = position{pos: st.at.fn.position(st.at.block)}
+	if slices.ContainsFunc(inst.keys, func(k key) bool { return k.marks&relevant != 0 }) {
+		inst.trips = tableTrips
+	} else if info.accesses {
+		inst.trips = accessTrips
+	}
+	r := u.records[st.at]
+	if r.tried++; !inst.interprets && r.failed > 8 && r.failed > r.tried/2 {
+		inst.mask, r.tried = math.MaxUint64, r.tried-1
+	}
+	u.records[st.at] = r
+	u.register(inst)
+}
+
+func (u *unit) register(inst *instance) {
+	inst.iterations = map[string]*version{}
+	u.instances[inst.identity] = inst
+	u.groups = append(u.groups, &inst.group)
+}
+
+// generalize abandons an instance for one without some of its keys.
+func (u *unit) generalize(inst *instance, mask uint64, why demotion) {
+	next := &instance{
+		group: group{keys: inst.keys, mask: inst.mask | mask, trips: inst.trips, where: inst.where},
+		at:    inst.at, loop: inst.loop, identity: inst.identity, outer: inst.outer, outerTrial: inst.outerTrial,
+		interprets: inst.interprets, given: inst.given, jumps: jumpTargets{tier: inst.jumps.tier, faster: inst.jumps.faster},
+	}
+	next.note(mask&^inst.mask, why)
+	inst.abandoned, inst.members = true, nil
+	if faster := inst.jumps.faster; faster != nil {
+		faster.jumps.slower = next
+	}
+	u.register(next)
+	for _, v := range inst.entries {
+		v.invalidate()
+	}
+	if why.grew {
+		r := u.records[inst.at]
+		r.failed++
+		u.records[inst.at] = r
+	}
+}
+
+// note records, for the report, why the keys in a mask were given up.
+func (inst *instance) note(mask uint64, why demotion) {
+	for i, k := range inst.keys {
+		if mask>>i&1 != 0 && (why.grew || why.values != nil && inst.interprets) {
+			why.name, why.index = k.name, i
+			inst.given = append(slices.Clip(inst.given), why)
+		}
+	}
+}
+
+// iterate ends the path with an edge to the iteration that its keys select.
+func (u *unit) iterate(inst *instance, st *state, entering bool) {
+	if inst.abandoned {
+		// Either this version is abandoned too, or it is an entry and will be evaluated again.
+		return
+	}
+	values := make([]*node, len(inst.keys))
+	var dynamic uint64
+	dispatch := false
+	for i := range inst.keys {
+		k := &inst.keys[i]
+		if !inst.holds(i) {
+			continue
+		}
+		n, at := u.locate(st, k)
+		switch {
+		case n != nil && !n.dynamic():
+			values[i] = n
+		case n != nil && n.parts != nil && (k.lead || k.named):
+			u.noteJump(inst, k, n, at)
+			u.chooseAmong(inst, st, n, at, entering)
+			return
+		case k.lead && inst.jumps.tier != generic:
+			dispatch = true
+			u.noteJump(inst, k, n, at)
+			inst.jumps.expect(n, entering)
+		case !k.named && inst.jumps.tier == guessing:
+			dynamic |= 1 << i
+		}
+	}
+	if dynamic != 0 && !dispatch {
+		why := demotion{values: make([]*node, len(values))}
+		for i := range inst.keys {
+			why.values[i] = u.fresh(u.locate(st, &inst.keys[i]))
+		}
+		if len(inst.iterations) > 0 {
+			u.generalize(inst, dynamic, why)
+			return
+		}
+		inst.mask |= dynamic
+		inst.note(dynamic, why)
+	}
+	if v := u.iteration(inst, st, values, dispatch); v != nil {
+		u.jump(v, st)
+	}
+}
+
+// iteration returns the version for the keys' values, or nil if the loop has had to be generalized.
+func (u *unit) iteration(inst *instance, st *state, values []*node, dispatch bool) *version {
+	u.buffer = u.buffer[:0]
+	for _, n := range values {
+		u.buffer.value(n)
+	}
+	if v := inst.iterations[string(u.buffer)]; v != nil {
+		return v
+	}
+	if inst.overgrown() {
+		if mask := inst.culprits(); mask != 0 {
+			u.generalize(inst, mask, demotion{grew: true})
+			return nil
+		}
+		inst.trips *= 2
+	}
+	outside := *st
+	outside.iter = inst.outer
+	v := u.newVersion(&outside)
+	v.loop, v.level, v.keys, v.dispatcher = inst, v.level+1, values, dispatch
+	v.entry.iter, v.entry.trial = v, inst.outerTrial
+	inst.iterations[string(u.buffer)] = v
+	if dispatch {
+		v.order = math.MaxInt64
+		inst.jumps.dispatchers = append(inst.jumps.dispatchers, v)
+	} else if i := slices.IndexFunc(values, func(n *node) bool { return n != nil }); i >= 0 {
+		if v.order = int64(values[i].bits); values[i].at != nil {
+			v.order = values[i].at.lo
+		}
+		u.spend(PartialNodes, 1)
+		v.trial = inst.add(values, u.buffer)
+		if inst.loop == graph.None && st.trial != nil && st.trial != inst.outerTrial {
+			// A handler earns by the dispatch that it tail-calls.
+			v.entry.trial = &link{st.trial.trial, inst.outerTrial}
+		}
+		v.entry.trial = &link{v.trial, v.entry.trial}
+	}
+	return v
+}

@@ -1,0 +1,153 @@
+package specialize
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/seal"
+)
+
+// Policy says which programs are admitted, and how freely they are transformed.
+type Policy uint8
+
+// The policies.
+const (
+	// Default admits every program.
+	Default Policy = iota
+	// Strict is for evidence. It admits programs on unit, bool, i64, f64, tuples,
+	// sums and dynamic read-only spans of f64, whose only effect is a bounds trap,
+	// with at most two recursive components. It unfolds only helpers that have no
+	// effect and whose control is static, gives each residual function its
+	// source's effect row and results, and works first in, first out.
+	Strict
+)
+
+func (p Policy) String() string {
+	if p == Strict {
+		return "strict"
+	}
+	return "default"
+}
+
+// Version returns the version of the policy's rules.
+func (p Policy) Version() seal.Version {
+	if p == Strict {
+		return seal.Version{1, 2, 0}
+	}
+	return seal.Version{1, 0, 0}
+}
+
+// Hash returns the identity of the policy, with its version and hard caps.
+func (p Policy) Hash() seal.Hash {
+	e := seal.New("residua:specialize:policy:v1")
+	e.Text(p.String())
+	e.Version(p.Version())
+	e.U32(maxDepth)
+	for _, most := range MaxBudget() {
+		e.U64(uint64(most))
+	}
+	return e.Sum()
+}
+
+// The rules of the strict policy, as the causes of an *AdmissionError.
+var (
+	ErrType        = errors.New("the type is not admitted")
+	ErrEffect      = errors.New("only the bounds trap is admitted as an effect")
+	ErrOperation   = errors.New("the operation is not admitted")
+	ErrStaticArray = errors.New("an array may not be static")
+	ErrRecursion   = errors.New("at most two recursive components are admitted")
+)
+
+// AdmissionError is the strict policy's refusal of a program or a request.
+type AdmissionError struct {
+	Rule    error
+	Subject string // what breaks it
+	Pos     core.Position
+}
+
+func (e *AdmissionError) Error() string {
+	return "specialize: " + (&core.CompileError{Pos: e.Pos, Msg: fmt.Sprintf("strict policy: %s: %v", e.Subject, e.Rule)}).Error()
+}
+
+// Unwrap returns the rule.
+func (e *AdmissionError) Unwrap() error { return e.Rule }
+
+const maxRecursiveComponents = 2
+
+func (v *Validated) admit() error {
+	for _, s := range v.request.Static {
+		if s.Value.typ.HasViews() {
+			return &AdmissionError{Rule: ErrStaticArray, Subject: s.Path}
+		}
+	}
+	_, order := reachable(v.source, v.entries)
+	components := map[int]bool{}
+	for _, f := range order {
+		if f.recursive {
+			components[f.component] = true
+		}
+		err := admitFunction(f)
+		if err == nil && len(components) > maxRecursiveComponents {
+			err = &refusal{ErrRecursion, f.Name, f.Pos}
+		}
+		if err != nil {
+			pos := v.source.Program.Positions.At(cmp.Or(err.pos, f.Pos))
+			pos.Func = f.Name
+			return &AdmissionError{Rule: err.rule, Subject: err.subject, Pos: pos}
+		}
+	}
+	return nil
+}
+
+type refusal struct {
+	rule    error
+	subject string
+	pos     core.Pos
+}
+
+func admitFunction(f *function) (first *refusal) {
+	for _, types := range [][]*core.Type{f.Types, f.Results} {
+		for _, t := range types {
+			if !admitsType(t) {
+				return &refusal{ErrType, t.String(), 0}
+			}
+		}
+	}
+	if (f.effects|f.Effects)&^op.Bounds.Effect() != 0 {
+		return &refusal{ErrEffect, f.Name, 0}
+	}
+	f.eachInstr(func(_ blockID, in *core.Instr) {
+		if first == nil && !admitsOp(in.Op) {
+			first = &refusal{ErrOperation, in.Op.String(), in.Pos}
+		}
+	})
+	return first
+}
+
+func admitsType(t *core.Type) bool {
+	switch t.Kind() {
+	case op.Bool, op.I64, op.F64:
+		return true
+	case op.Span:
+		return t.Equal(core.SpanOf(core.F64))
+	case op.Tuple, op.Sum:
+		for i := range t.NumFields() {
+			if !admitsType(t.Field(i).Type) {
+				return false
+			}
+		}
+		return true
+	}
+	return false
+}
+
+func admitsOp(o op.Op) bool {
+	switch o {
+	case op.Add, op.Sub, op.Mul, op.Const, op.Zero, op.Make, op.Extract, op.Inject, op.Payload, op.Len, op.Load, op.Call:
+		return true
+	}
+	return o.Info().Form == op.Comparison
+}
