@@ -99,7 +99,9 @@ func (g *generator) get(i int64) mir.Value {
 	return g.Emit(mir.Instr{Op: mir.Load, Type: mir.I64, Imm: 8 * i}, g.frame)
 }
 
-func (g *generator) set(i int64, v mir.Value) { g.Emit(mir.Instr{Op: mir.Store, Imm: 8 * i}, g.frame, v) }
+func (g *generator) set(i int64, v mir.Value) {
+	g.Emit(mir.Instr{Op: mir.Store, Imm: 8 * i}, g.frame, v)
+}
 
 func (g *generator) newPos() {
 	g.Pos = g.p.Positions.Add(core.Position{Line: len(g.p.Positions) + 1})

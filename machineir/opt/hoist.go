@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	maxSpeculatedBlocks = 12 // in a larger loop, only what every iteration runs is worth a register
+	maxSpeculatedBlocks = 12  // in a larger loop, only what every iteration runs is worth a register
+	maxHoistedBlocks    = 256 // in a larger one nothing is, and no instruction moves through more levels than this allows
 	maxSurveyedBlocks   = 64
 	maxSurveyedStores   = 32
 )
@@ -30,7 +31,7 @@ func (o *optimizer) hoistInvariants() (changed bool) {
 		l := &loops[i]
 		o.writes.surveyed = false
 		for _, b := range l.Blocks {
-			if g.LoopOf(b) != int32(i) {
+			if g.LoopOf(b) != int32(i) || len(l.Blocks) > maxHoistedBlocks {
 				break
 			}
 			if !o.F.Blocks[b].Cold && (len(l.Blocks) <= maxSpeculatedBlocks || l.Always(b)) {

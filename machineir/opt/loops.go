@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	maxRotatedSize   = 24
+	maxRotatedSize   = 24  // of the header
+	maxRotatedBlocks = 128 // repair takes time for each block, and a large loop gains nothing
 	maxUnrolledTrips = 32
 	maxUnrolledSize  = 400
 	minVectorTrips   = 8
@@ -38,7 +39,7 @@ func (o *optimizer) rotateLoops() (changed bool) {
 		if _, counted := l.Counter(); counted || !o.leaves(l, l.Header) || o.leaves(l, l.Back.From) && !o.testsInduction(l) {
 			continue
 		}
-		if size := len(o.F.Blocks[l.Header].Code); size <= maxRotatedSize && o.spend(size) {
+		if size := len(o.F.Blocks[l.Header].Code); size <= maxRotatedSize && len(l.Blocks) <= maxRotatedBlocks && o.spend(size) {
 			entry := o.Clone(l.Header)
 			l.Entry().To, changed = entry, true
 		}
