@@ -35,6 +35,8 @@ type Env struct {
 	Data     []uint64 // the program's loaded segment; Run sets it if it is nil
 	MaxSteps int64    // the most blocks to run; 0 for no limit
 	Profile  *Profile // if not nil, counts the edges taken
+	// Access, if not nil, is told of the bytes that each lane of a load or store touches.
+	Access func(address uint64, size int)
 }
 
 // Raised is the error of a run that trapped.

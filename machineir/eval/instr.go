@@ -79,7 +79,11 @@ func (fr *frame) element(in *machineir.Instr, t machineir.Type, lane int) []byte
 	if size == 0 {
 		size = int64(t.Lane().Size())
 	}
-	return memory(fr.word(in.Args[0])+in.Imm+int64(lane)*size, size)
+	at := fr.word(in.Args[0]) + in.Imm + int64(lane)*size
+	if fr.env.Access != nil {
+		fr.env.Access(uint64(at), int(size))
+	}
+	return memory(at, size)
 }
 
 func (fr *frame) compute(in *machineir.Instr, lane int) (int64, bool) {

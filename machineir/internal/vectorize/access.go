@@ -22,9 +22,12 @@ type access struct {
 	stride int64
 	size   int64
 	memory mir.Memory
-	stored uint32 // of a load: the stores that may have come before it
+	stored uint32 // of a load: the stores that may have come before it; of a store: those that it stands for
 	node   id     // the load, or the value stored
 	mask   id     // the lanes that must do it
+
+	fields    uint8 // of a record: a bit for each byte that the loop asks for
+	fieldSize int64 // of a record that is stored
 }
 
 type storeSite struct {
@@ -47,15 +50,15 @@ func (v *Vectorizer) access(in *mir.Instr, address id) access {
 	if a.base == none || a.offset < -1<<30 || a.offset > 1<<30 {
 		a.base, a.offset = start, 0
 	}
-	switch direction := stride / a.size; {
+	switch {
 	case !ok && v.at(address).params != 0:
 		v.refuse(recurs)
-	case !ok || stride != 0 && abs(stride) != a.size:
+	case !ok || stride != 0 && abs(stride) != a.size && !(a.isField() && v.fitsLane(stride)):
 		v.refuse(scattered)
-	case direction*v.direction < 0:
+	case v.reversed(&a) && (v.bytes == 16 || a.isField()):
 		v.refuse(bothWays)
-	case stride != 0:
-		v.direction = direction
+	case stride != 0 && v.direction == 0:
+		v.direction = stride / abs(stride)
 	}
 	return a
 }
@@ -75,12 +78,24 @@ func (v *Vectorizer) load(in *mir.Instr, address id) id {
 		a.mask = always
 	}
 	a.stored = v.blocks[in.Block].stored
-	if a.node = v.intern(key{op: in.Op, typ: in.Type, args: [3]id{a.base}, imm: int64(len(v.loads))}); a.node == none {
+	for i, s := range v.stores {
+		if s.base == a.base && s.stride == a.stride && (s.offset+s.size <= a.offset || a.offset+a.size <= s.offset) {
+			a.stored &^= 1 << i
+		}
+	}
+	if a.isField() {
+		return v.loadField(in, a)
+	}
+	return v.addLoad(in.Op, in.Type, a)
+}
+
+func (v *Vectorizer) addLoad(o mir.Op, t mir.Type, a access) id {
+	if a.node = v.intern(key{op: o, typ: t, args: [3]id{a.base}, imm: int64(len(v.loads))}); a.node == none {
 		return none
 	}
 	n := v.at(a.node)
 	if a.stride != 0 {
-		n.varying, n.width = true, uint8(a.size)
+		n.varying, n.width = true, uint8(a.lane())
 	}
 	if a.stride != 0 || v.level != 0 || n.segment != 0 {
 		n.segment = int32(len(v.segments) - 1)
@@ -98,11 +113,12 @@ func (v *Vectorizer) store(in *mir.Instr, address, value id) {
 		v.refuse(scattered)
 	}
 	i := slices.IndexFunc(v.stores, func(b access) bool {
-		return a.base == b.base && a.offset == b.offset && a.size == b.size && v.at(b.node).typ == v.at(value).typ
+		return a.base == b.base && a.offset == b.offset && a.stride == b.stride && a.size == b.size && v.at(b.node).typ == v.at(value).typ
 	})
 	if i >= 0 {
 		v.stores[i].node = v.choose(a.mask, value, v.stores[i].node)
 	} else if i = len(v.stores); i < maxStores {
+		a.stored = 1 << i
 		v.stores = append(v.stores, a)
 	} else {
 		v.refuse(manyArrays)
@@ -124,14 +140,20 @@ func (v *Vectorizer) orderAccesses() {
 			s.mask = always
 		}
 		if s.mask != always && !v.masks(s.size) {
-			v.refuse(needsMaskedSave)
+			v.refuse(needsMaskedStore)
 		}
+	}
+	v.joinFields()
+	v.spareLastRecord()
+	v.stores = slices.DeleteFunc(v.stores, func(s access) bool { return s.stored == 0 })
+	for i := range v.stores {
+		s := &v.stores[i]
 		for _, other := range v.stores[:i] {
 			v.separate(*s, other, false)
 		}
 		for _, load := range v.loads {
 			if load.memory == mir.Plain {
-				v.separate(*s, load, load.stored&(1<<i) == 0 && v.segments[v.at(load.node).segment].level == 0)
+				v.separate(*s, load, load.stored&s.stored == 0 && v.segments[v.at(load.node).segment].level == 0)
 			}
 		}
 	}
@@ -143,7 +165,7 @@ func (v *Vectorizer) orderAccesses() {
 // separate sees to it that a store does not disturb another access.
 func (v *Vectorizer) separate(store, other access, ordered bool) {
 	if store.base == other.base && store.stride == other.stride {
-		distance := (store.offset - other.offset) * v.direction
+		distance := (store.offset - other.offset) * store.stride / store.size
 		if !ordered || distance > 0 {
 			v.maxStep = min(v.maxStep, abs(distance)/store.size)
 		}

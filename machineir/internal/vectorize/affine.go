@@ -108,7 +108,7 @@ func (v *Vectorizer) sum(o mir.Op, x, y id) id {
 	case a == none:
 		a = b
 	default:
-		a = v.make(o, t, min(a, b), max(a, b))
+		a = v.make(o, t, a, b) // in this order: the optimizer finds what an address points into by the first operand
 	}
 	return v.join(t, a, j+k)
 }

@@ -34,6 +34,7 @@ func (v *Vectorizer) keepAll() {
 	}
 	for _, r := range v.params {
 		v.keep(r.packed)
+		v.keep(r.flag)
 	}
 	for _, s := range v.segments {
 		v.keep(s.fails)
@@ -69,6 +70,10 @@ func (v *Vectorizer) cost(x *node) int {
 		return 0
 	case x.op == mir.Splat, x.op == mir.MulHighS && x.typ == mir.I32, x.op == mir.MulHighU && x.typ == mir.I32:
 		return 4
+	case x.op == mir.PopCount:
+		return 8
+	case x.op == mir.Load && v.loads[x.imm].size%3 == 0:
+		return 4
 	case full:
 		return 1
 	case x.op == mir.Mul && x.typ == mir.I64, x.op == mir.Mul && x.typ == mir.I32 && baseline:
@@ -94,6 +99,13 @@ func (v *Vectorizer) chooseStages() {
 		}
 	}
 	least := 16 / widest
+	for _, list := range [...][]access{v.loads, v.stores} {
+		for _, a := range list {
+			if a.size%3 == 0 { // squeezed, the records must fill whole 32-bit lanes
+				least = max(least, 16/a.lane())
+			}
+		}
+	}
 	most := v.maxStep
 	if most < int64(least) {
 		v.refuse(depends)

@@ -107,44 +107,6 @@ func (v *Vectorizer) emitGuards() {
 	}
 }
 
-// emitOverlap tests that a store stays clear of other accesses in the first n iterations.
-func (v *Vectorizer) emitOverlap(o overlap, n mir.Value) {
-	store, other := v.value(o.store.base, 0), v.value(o.other.base, 0)
-	if o.store.stride != o.other.stride {
-		from, length := v.extent(o.store, store, o.store.offset, n)
-		otherFrom, otherLength := v.extent(o.other, other, o.end, n)
-		v.testApart(from, length, otherFrom, otherLength, v.skip)
-		return
-	}
-	// They keep their distance. It must not lie strictly between low and high.
-	window := int64(v.stages[0].step()) * o.store.size
-	low, high := o.other.offset-o.store.offset-window, o.end-o.store.offset+window
-	if o.ordered && v.direction > 0 {
-		low += window
-	} else if o.ordered {
-		high -= window
-	}
-	v.test(mir.UGe, v.plus(v.Op(mir.Sub, store, other), -low-1), v.Const(mir.I64, high-low-1), v.skip)
-}
-
-// extent returns the lowest address and the bytes that accesses at offsets up to end cover in n iterations.
-func (v *Vectorizer) extent(a access, base mir.Value, end int64, n mir.Value) (from, length mir.Value) {
-	if a.stride == 0 {
-		return v.plus(base, a.offset), v.Const(mir.I64, end-a.offset+a.size)
-	}
-	moved := v.times(n, abs(a.stride))
-	if from = v.plus(base, a.offset); a.stride < 0 {
-		from = v.Op(mir.Sub, v.plus(from, a.size), moved)
-	}
-	return from, v.plus(moved, end-a.offset)
-}
-
-// testApart goes on if two ranges of memory do not overlap.
-func (v *Vectorizer) testApart(a, aLength, b, bLength mir.Value, otherwise mir.BlockID) {
-	v.test(mir.UGe, v.Op(mir.Sub, a, b), bLength, otherwise)
-	v.test(mir.UGe, v.Op(mir.Sub, b, a), aLength, otherwise)
-}
-
 func (v *Vectorizer) plus(x mir.Value, k int64) mir.Value {
 	if k == 0 {
 		return x

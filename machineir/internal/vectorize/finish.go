@@ -15,7 +15,8 @@ import (
 // finish counts the last iteration in, given the condition on which the latch goes round. It reports whether it could.
 func (v *Vectorizer) finish(stays id) bool {
 	c := *v.at(stays)
-	if c.segment != 0 || !v.countable(stays) || !approaches(c.cond, v.at(c.args[0]).imm) || v.source.LatchEnd().Kind != mir.Branch {
+	ends := v.converges(stays) || v.countable(stays) && approaches(c.cond, v.at(c.args[0]).imm)
+	if c.segment != 0 || !ends || v.source.LatchEnd().Kind != mir.Branch {
 		return false
 	}
 	if len(v.leastDepth) == 0 {
@@ -95,7 +96,7 @@ func (v *Vectorizer) emitFinish(j mir.Value, reductions []mir.Value) {
 		return v.advanced(v.plus(v.value(start, 0), -stride), stride, j)
 	}
 	c := v.at(v.finishes)
-	v.test(c.cond.Not(), before(c.args[0]), v.value(c.args[1], 0), more)
+	v.test(c.cond.Not(), before(c.args[0]), before(c.args[1]), more)
 	v.list = v.list[:0]
 	for _, x := range v.liveOut {
 		if i := v.reductionOf(x); i >= 0 {

@@ -24,7 +24,7 @@ func (v *Vectorizer) require(c id) {
 	case n.op == both:
 		v.require(n.args[0])
 		v.require(n.args[1])
-	case n.segment == 0 && v.countable(c):
+	case n.segment == 0 && (v.countable(c) || v.converges(c)):
 		v.limit(n.cond, n.args[0], n.args[1], 0)
 	case !n.varying || v.countable(c) && n.cond != mir.Ne:
 		v.mayGiveUp()
@@ -55,6 +55,13 @@ func (v *Vectorizer) countable(c id) bool {
 	n := v.at(c)
 	x := v.at(n.args[0])
 	return n.op == compare && x.op == stepped && !v.at(n.args[1]).varying && n.cond != mir.Eq
+}
+
+// converges reports whether a condition orders two counters that move towards each other.
+func (v *Vectorizer) converges(c id) bool {
+	n := v.at(c)
+	x, y := v.at(n.args[0]), v.at(n.args[1])
+	return n.op == compare && n.cond > mir.Ne && x.op == stepped && y.op == stepped && approaches(n.cond, x.imm) && !approaches(n.cond, y.imm)
 }
 
 // requireWithin keeps a stepped node inside a span.
@@ -90,6 +97,8 @@ func approaches(cond mir.Cond, stride int64) bool {
 // limit lowers the count to the iterations in which cond holds of the counter x and the bound y, and extra more.
 func (v *Vectorizer) limit(cond mir.Cond, x, y id, extra int64) {
 	start, stride, _ := v.parts(x)
+	y, closing, _ := v.parts(y)
+	stride -= closing
 	if first := v.relate(cond, start, y); first == never {
 		v.refuse(tooShort)
 	} else if first != always {

@@ -1,6 +1,10 @@
 package vectorize
 
-import mir "github.com/residua/residua/machineir"
+import (
+	"math"
+
+	mir "github.com/residua/residua/machineir"
+)
 
 // An id indexes the nodes. A node's operands have lower ids.
 type id int32
@@ -175,6 +179,15 @@ func identity(o mir.Op, t mir.Type) int64 {
 		return 1
 	case mir.And, mir.MinU:
 		return -1
+	case mir.FMin, mir.FMax:
+		infinity := math.Inf(1)
+		if o == mir.FMax {
+			infinity = -infinity
+		}
+		if t.Lane() == mir.F32 {
+			return int64(math.Float32bits(float32(infinity)))
+		}
+		return int64(math.Float64bits(infinity))
 	case mir.MinS:
 		return spanOfLane(t.Lane().Size(), true).hi
 	case mir.MaxS:

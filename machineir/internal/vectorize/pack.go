@@ -42,8 +42,8 @@ func (v *Vectorizer) placed(k key, segment int32) id {
 func (v *Vectorizer) pack() {
 	for i := range v.stores {
 		s := &v.stores[i]
-		if s.node = v.lanes(s.node, int(s.size)); s.mask != always {
-			s.mask = v.lanes(s.mask, int(s.size))
+		if s.node = v.lanes(s.node, s.lane()); s.mask != always {
+			s.mask = v.lanes(s.mask, s.lane())
 		}
 	}
 	for i := range v.params {
@@ -79,11 +79,14 @@ func (v *Vectorizer) packVarying(c id) id {
 
 func (v *Vectorizer) packTerm(r *recurrence) {
 	term := *v.at(r.term)
+	if r.laneOp = r.op; r.flag != none || term.typ.IsFloat() {
+		r.packed = v.lanes(r.term, max(int(term.width), term.typ.Size()))
+		return
+	}
 	width, natural := term.typ.Size(), max(int(term.width), term.fit())
 	if r.wrap != mir.Nop {
 		width = int(r.wrap.Info().Width)
 	}
-	r.laneOp = r.op
 	switch {
 	case natural >= width:
 	case r.op == mir.Add && term.within(spanOfLane(1, false)):
@@ -222,6 +225,17 @@ func (v *Vectorizer) packAt(n id, x *node, lane mir.Type) id {
 	case mir.Floor, mir.Ceil, mir.Trunc, mir.Nearest, mir.Sqrt:
 		if x.op == mir.Sqrt || v.bytes > 16 {
 			return v.vector(x.op, lane, v.whole(a))
+		}
+	case mir.ByteSwap:
+		if v.bytes > 16 {
+			return v.resize(v.vector(x.op, x.typ, v.whole(a)), width, false)
+		}
+	case mir.PopCount:
+		if holds := x.typ.Size(); v.bytes > 16 {
+			if v.at(a).lo >= 0 {
+				holds = v.at(a).fit()
+			}
+			return v.resize(v.vector(x.op, intLane(holds), v.lanes(a, holds)), width, false)
 		}
 	case mir.MulHighS, mir.MulHighU:
 		if x.typ == mir.I32 {

@@ -18,6 +18,7 @@ type recurrence struct {
 	wrap mir.Op // the extension that keeps it in a narrow type, or Nop
 	bare bool   // whether some path changes it without that extension
 	term id
+	flag id // if not none, the parameter becomes this once any term, a condition, has held
 
 	packed   id     // the term in lanes
 	laneOp   mir.Op // the op on those lanes
@@ -55,11 +56,15 @@ func (v *Vectorizer) findReductions() {
 		for n := range v.nodes {
 			v.nodes[n].rewrite = none
 		}
-		if r.op = v.reducer(r, next); r.op == mir.Nop {
+		if v.findFlag(r, next) {
+			continue
+		}
+		switch r.op = v.reducer(r, next); {
+		case r.op == mir.Nop, isFloatExtreme(r.op) && len(v.stores) > 0:
 			v.refuse(recurs)
-		} else if v.at(r.node).typ.IsFloat() && (r.op == mir.Add || r.op == mir.Mul) {
+		case v.at(r.node).typ.IsFloat() && (r.op == mir.Add || r.op == mir.Mul):
 			v.refuse(floatOrder)
-		} else if v.at(r.node).typ.IsFloat() {
+		case v.at(r.node).typ.IsFloat() && !isFloatExtreme(r.op):
 			v.refuse(recurs)
 		}
 		r.term = v.term(r, next, false)
@@ -74,6 +79,25 @@ func (v *Vectorizer) findReductions() {
 	}
 }
 
+// findFlag recognizes a parameter that is set, on some condition, to a value from before the loop.
+func (v *Vectorizer) findFlag(r *recurrence, next id) bool {
+	x := *v.at(next)
+	if x.op != choice || x.typ.IsFloat() || x.args[1] != r.node && x.args[2] != r.node {
+		return false
+	}
+	keeps := x.args[1] == r.node
+	flag := x.args[1] + x.args[2] - r.node
+	if v.at(flag).varying || v.at(flag).segment != 0 {
+		return false
+	}
+	if r.op, r.term, r.flag = mir.Or, x.args[0], flag; keeps {
+		r.term = v.not(r.term)
+	}
+	return true
+}
+
+func isFloatExtreme(o mir.Op) bool { return o == mir.FMin || o == mir.FMax }
+
 func (v *Vectorizer) feeds(r *recurrence, n id) bool { return v.at(n).params&v.at(r.node).params != 0 }
 
 func isExtension(o mir.Op) bool { return mir.Ext8S <= o && o <= mir.Ext32U }
@@ -85,7 +109,7 @@ func (v *Vectorizer) reducer(r *recurrence, n id) mir.Op {
 		switch {
 		case x.op == mir.Sub:
 			return mir.Add
-		case x.op == mir.Add || x.op == mir.Mul || x.op == mir.And || x.op == mir.Or || x.op == mir.Xor || isExtreme(x.op):
+		case x.op == mir.Add || x.op == mir.Mul || x.op == mir.And || x.op == mir.Or || x.op == mir.Xor || isExtreme(x.op) || isFloatExtreme(x.op):
 			return x.op
 		case x.op == choice && x.args[1] == r.node:
 			n = x.args[2]
@@ -116,7 +140,7 @@ func (v *Vectorizer) term(r *recurrence, n id, wrapped bool) id {
 	case isExtension(x.op) && (r.wrap == mir.Nop || r.wrap == x.op):
 		r.wrap = x.op
 		result = v.term(r, a, true)
-	case combines && !v.feeds(r, b):
+	case combines && !v.feeds(r, b) && !isFloatExtreme(x.op):
 		result = v.combine(x.op, v.term(r, a, wrapped), b)
 	case combines && !v.feeds(r, a) && x.op != mir.Sub:
 		result = v.combine(x.op, v.term(r, b, wrapped), a)
@@ -128,6 +152,9 @@ func (v *Vectorizer) term(r *recurrence, n id, wrapped bool) id {
 }
 
 func (v *Vectorizer) combine(o mir.Op, term, y id) id {
+	if isFloatExtreme(o) {
+		return v.binary(o, y, term) // which is never a NaN
+	}
 	if o != mir.Sub && v.is(term, identity(o, v.at(y).typ)) {
 		return y
 	}

@@ -23,11 +23,7 @@ func (v *Vectorizer) accumulate(r *recurrence, sofar mir.Value) mir.Value {
 	if !r.bytewise {
 		return v.Op(r.laneOp, sofar, v.merged(r.gathers(), r.packed))
 	}
-	add := func(terms mir.Value) {
-		bytes := v.Cast(v.inUse(terms), mir.I8)
-		zero := v.Const(v.f.Type(bytes), 0)
-		sofar = v.Op(mir.Add, sofar, v.Emit(mir.Instr{Op: mir.SumDiffs, Type: v.f.Type(sofar)}, bytes, zero))
-	}
+	add := func(terms mir.Value) { sofar = v.Op(mir.Add, sofar, v.sumBytes(v.inUse(terms))) }
 	if v.at(r.term).hi*int64(v.stage.parts) <= 0xff {
 		add(v.merged(mir.Add, r.packed))
 		return sofar
@@ -59,6 +55,10 @@ func (v *Vectorizer) fold(r *recurrence, lanes, before mir.Value) mir.Value {
 	}
 	x := v.Convert(mir.First, lane.Scalar(), lanes)
 	switch signed := v.at(r.term).lo < 0; {
+	case r.flag != none:
+		return v.Select(mir.Ne, x, v.Const(lane.Scalar(), 0), v.value(r.flag, 0), before)
+	case t.IsFloat():
+		return v.foldFloat(r.op, x, before)
 	case lane.Size() < t.Size():
 		x = v.Convert(extension(lane.Size(), signed), t, x)
 	case lane.Size() > t.Size():
@@ -70,5 +70,23 @@ func (v *Vectorizer) fold(r *recurrence, lanes, before mir.Value) mir.Value {
 	if x = v.Op(r.op, before, x); r.wrap != mir.Nop {
 		x = v.Convert(r.wrap, t, x)
 	}
+	return x
+}
+
+// sumBytes returns the sums of the unsigned bytes of a vector, in groups of eight.
+func (v *Vectorizer) sumBytes(x mir.Value) mir.Value {
+	t := v.f.Type(x)
+	return v.Emit(mir.Instr{Op: mir.SumDiffs, Type: t.As(mir.I64)}, v.Cast(x, mir.I8), v.Const(t.As(mir.I8), 0))
+}
+
+// foldFloat combines a float minimum or maximum with its value before. Of equal
+// numbers the first must win, which only shows for zeros of two signs. So if a
+// zero is new, the scalar loop starts afresh; nothing has been stored.
+func (v *Vectorizer) foldFloat(o mir.Op, x, before mir.Value) mir.Value {
+	t := v.f.Type(x)
+	x = v.Op(o, x, before)
+	bits, had := v.Convert(mir.Bitcast, t.AsInt(), x), v.Convert(mir.Bitcast, t.AsInt(), before)
+	zero := v.Const(t.AsInt(), 0)
+	v.test(mir.Ne, v.Select(mir.Eq, bits, had, v.Const(t.AsInt(), 1), v.OpImm(mir.Shl, bits, 1)), zero, v.skip)
 	return x
 }

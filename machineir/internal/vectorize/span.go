@@ -59,6 +59,8 @@ func (v *Vectorizer) exactSpan(k *key, x, y span) (span, bool) {
 		return y.union(v.at(k.args[2]).span), true
 	case last:
 		return x.union(span{}), true
+	case mir.PopCount:
+		return span{0, int64(k.typ.Bits())}, true
 	case mir.Narrow:
 		return x, true
 	case mir.Add:

@@ -51,7 +51,11 @@ func (v *Vectorizer) emitStage(n mir.Value, state []mir.Value, next mir.BlockID)
 	for s := 1; s < len(v.segments); s++ {
 		v.emitSegment(int32(s))
 	}
-	v.emitStores()
+	for i := range v.stores {
+		for part := range v.stage.parts {
+			v.emitStore(&v.stores[i], part)
+		}
+	}
 
 	again := []mir.Value{v.plus(v.j, step)}
 	for i := range v.params {
@@ -122,86 +126,6 @@ func (v *Vectorizer) emitNodes(segment int32) {
 	}
 }
 
-// widens reports whether a packed load is only extended, so that one instruction can do both.
-func (v *Vectorizer) widens(load *node) bool {
-	if load.uses > 1 || v.bytes == 16 {
-		return false
-	}
-	for n := load.users; n != none; n = v.at(n).sibling {
-		if v.at(n).live && isExtension(v.at(n).op) {
-			return true
-		}
-	}
-	return false
-}
-
-// address returns where a part of an access starts, as a value and a constant to add.
-func (v *Vectorizer) address(a *access, part int) (mir.Value, int64) {
-	base := v.value(a.base, 0)
-	if a.stride == 0 {
-		return base, a.offset
-	}
-	first, _ := v.firstLane()
-	o := mir.Add
-	if a.stride < 0 {
-		o = mir.Sub
-	}
-	return v.Op(o, base, v.times(v.j, abs(a.stride))), a.offset + first*a.stride + int64(part*v.stage.lanes)*a.size
-}
-
-// partial gives the scalar that moves the lanes of a vector with lanes to spare, by their bytes.
-var partial = [...]struct {
-	load, store mir.Op
-	lane        mir.Type
-}{2: {mir.Load16U, mir.Store16, mir.I16}, 4: {mir.Load, mir.Store, mir.F32}, 8: {mir.Load, mir.Store, mir.F64}}
-
-// inUse clears the lanes of an integer vector that are to spare.
-func (v *Vectorizer) inUse(x mir.Value) mir.Value {
-	t := v.f.Type(x)
-	if t.Lanes() == v.stage.lanes {
-		return x
-	}
-	number := v.Emit(mir.Instr{Op: mir.Iota, Type: t, Imm: 1})
-	return v.Op(mir.And, x, v.Emit(mir.Instr{Op: mir.Mask, Type: t, Cond: mir.Lt}, number, v.Const(t, int64(v.stage.lanes))))
-}
-
-// emitLoad writes a load as an op, which may widen it to the type t.
-func (v *Vectorizer) emitLoad(x *node, o mir.Op, t mir.Type, part int) mir.Value {
-	a := &v.loads[x.imm]
-	at, offset := v.address(a, part)
-	in := mir.Instr{Op: o, Type: t, Imm: offset, Memory: a.memory}
-	switch {
-	case o == mir.LoadMasked:
-		return v.Emit(in, at, v.inUse(v.value(x.args[1], part)))
-	case t.Lanes() == v.stage.lanes:
-		return v.Emit(in, at)
-	}
-	p := partial[v.stage.lanes*t.Lane().Size()]
-	in.Op, in.Type = p.load, p.lane.Scalar()
-	return v.Cast(v.Convert(mir.Splat, t.As(p.lane), v.Emit(in, at)), t.Lane())
-}
-
-func (v *Vectorizer) emitStores() {
-	for i := range v.stores {
-		s := &v.stores[i]
-		for part := range v.stage.parts {
-			at, offset := v.address(s, part)
-			in, x := mir.Instr{Op: mir.Store, Imm: offset}, v.value(s.node, part)
-			switch bytes := v.stage.lanes * int(s.size); {
-			case s.mask != always:
-				in.Op = mir.StoreMasked
-				v.Emit(in, at, x, v.inUse(v.value(s.mask, part)))
-			case bytes >= 16:
-				v.Emit(in, at, x)
-			default:
-				p := partial[bytes]
-				in.Op = p.store
-				v.Emit(in, at, v.Convert(mir.First, p.lane.Scalar(), v.Cast(x, p.lane)))
-			}
-		}
-	}
-}
-
 // emitVector writes one part of a packed node.
 func (v *Vectorizer) emitVector(x *node, part int) mir.Value {
 	t, first := v.typeOf(x.typ), v.at(x.args[0])
@@ -213,6 +137,8 @@ func (v *Vectorizer) emitVector(x *node, part int) mir.Value {
 		return v.plus(v.value(v.placed(x.key, 1), 0), each*int64(part*v.stage.lanes)*x.imm)
 	case x.op == mir.Load || x.op == mir.LoadMasked:
 		return v.emitLoad(x, x.op, t, part)
+	case x.op == mir.PopCount || x.op == mir.ByteSwap:
+		return v.emitLookups(x.op, v.value(x.args[0], part))
 	case isExtension(x.op) && first.op == mir.Load && v.widens(first) && t.Lanes() == v.stage.lanes:
 		return v.emitLoad(first, mir.Load8S+x.op-mir.Ext8S, t, part)
 	}
@@ -298,13 +224,4 @@ func (v *Vectorizer) emitTest(c id) {
 	}
 	v.test(n.cond, nearest, v.value(n.args[1], 0), v.abandon())
 	v.test(unwrapped, first, final, v.abandon())
-}
-
-// emitMovingOverlap gives up if a load whose address an inner loop moves meets a store of this iteration.
-func (v *Vectorizer) emitMovingOverlap(o *overlap) {
-	store, storeOffset := v.address(&o.store, 0)
-	load, loadOffset := v.address(&o.other, 0)
-	stored, loaded := int64(v.stage.step())*o.store.size, o.other.size+int64(v.stage.step()-1)*abs(o.other.stride)
-	distance := v.Op(mir.Sub, v.plus(store, storeOffset-loadOffset+stored-1), load)
-	v.test(mir.UGe, distance, v.Const(mir.I64, stored+loaded-1), v.abandon())
 }

@@ -70,7 +70,7 @@ type plan struct {
 	storeSites []storeSite
 	guards     []guard
 	count      id    // how many iterations are known to run to their end
-	direction  int64 // 1 if the accesses go up in memory, -1 if down, 0 if there are none
+	direction  int64 // 1 if the first access goes up in memory, -1 if down, 0 if there are none
 	maxStep    int64 // the most iterations that may run at once
 	hoists     bool  // whether the guards load or divide
 	exposed    bool  // whether a telling exit has been passed

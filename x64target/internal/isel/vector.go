@@ -146,7 +146,7 @@ const k1 = asm.K0 + 1
 func (s *Selector) underK(v value, in *mir.Instr) bool {
 	t, size, args := in.Type.AsInt(), s.size(v), in.Args
 	switch o := in.Op; {
-	case o == mir.Mask || o == mir.And && s.comparison(args[0]) != nil && s.single(args[1], mir.Mask) != nil:
+	case o == mir.Mask || o == mir.And && s.onlyCompares(args[0]) && s.single(args[1], mir.Mask) != nil:
 		s.compareToK(in, asm.None)
 		s.emit(s.row(mir.Mask, t, asm.FromK), size, v, 0, 0).In[asm.B] = k1
 	case o == mir.Blend:
@@ -174,6 +174,12 @@ func (s *Selector) comparison(v value) *mir.Instr {
 		return and
 	}
 	return s.single(v, mir.Mask)
+}
+
+// onlyCompares reports whether a comparison takes in no mask from a vector register.
+func (s *Selector) onlyCompares(v value) bool {
+	in := s.comparison(v)
+	return in != nil && (in.Op == mir.Mask || s.onlyCompares(in.Args[0]))
 }
 
 // toK brings a mask into K1.

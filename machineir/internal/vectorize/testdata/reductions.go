@@ -1,0 +1,80 @@
+package reductions
+
+import "math/bits"
+
+func Sum(x []int32) (sum int) {
+	for _, v := range x {
+		sum += int(v)
+	}
+	return sum
+}
+
+func Checksum(data []byte) (sum uint8) {
+	for _, b := range data {
+		sum += b
+	}
+	return sum
+}
+
+func Distance(a, b []byte) (sum int) {
+	for i := range a {
+		d := int(a[i]) - int(b[i])
+		if d < 0 {
+			d = -d
+		}
+		sum += d
+	}
+	return sum
+}
+
+func Spaces(text []byte) (count int) {
+	for _, c := range text {
+		switch c {
+		case ' ', '\t', '\n':
+			count++
+		}
+	}
+	return count
+}
+
+func Both(x, y []float64, t float64) (count int) {
+	for i := range x {
+		if x[i] > t && y[i] < t {
+			count++
+		}
+	}
+	return count
+}
+
+func Bounds(x []int16) (lo, hi int16) {
+	for _, v := range x {
+		lo, hi = min(lo, v), max(hi, v)
+	}
+	return lo, hi
+}
+
+func Peak(x []float32) (peak float32) {
+	peak = -100
+	for _, v := range x {
+		if v > peak {
+			peak = v
+		}
+	}
+	return peak
+}
+
+func AnyNegative(x []int32) (found bool) {
+	for _, v := range x {
+		if v < 0 {
+			found = true
+		}
+	}
+	return found
+}
+
+func Ones(words []uint64) (count int) {
+	for _, w := range words {
+		count += bits.OnesCount64(w)
+	}
+	return count
+}

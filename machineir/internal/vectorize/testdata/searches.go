@@ -1,0 +1,28 @@
+package searches
+
+func Index(text []byte, c byte) int {
+	for i, b := range text {
+		if b == c {
+			return i
+		}
+	}
+	return -1
+}
+
+func CommonPrefix(a, b []byte) int {
+	i := 0
+	for i < len(a) && i < len(b) && a[i] == b[i] {
+		i++
+	}
+	return i
+}
+
+func CopyUntilNegative(out, x []int32) int {
+	for i, v := range x {
+		if v < 0 {
+			return i
+		}
+		out[i] = v
+	}
+	return len(x)
+}
