@@ -1,7 +1,6 @@
 package core
 
 import (
-	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -50,7 +49,8 @@ type lexer struct {
 }
 
 func (l *lexer) init(file string, src []byte) {
-	s := l.scanner.Init(bytes.NewReader(bytes.TrimPrefix(src, []byte("\ufeff"))))
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(src), "\ufeff"))
+	s := l.scanner.Init(strings.NewReader(text))
 	s.Mode &^= scanner.ScanChars
 	s.Whitespace &^= 1 << '\n'
 	s.IsIdentRune = isNameRune

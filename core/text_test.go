@@ -74,6 +74,7 @@ func TestTextAsSaved(t *testing.T) {
 	want := mustCheck(t, "a.core", src).Program.StringWithPositions()
 	for name, variant := range map[string][]byte{
 		"CRLF":             bytes.ReplaceAll(src, []byte("\n"), []byte("\r\n")),
+		"CR":               bytes.ReplaceAll(src, []byte("\n"), []byte("\r")),
 		"byte order mark":  append([]byte("\ufeff"), src...),
 		"no final newline": bytes.TrimSpace(src),
 		"trailing spaces":  bytes.ReplaceAll(src, []byte("\n"), []byte(" \t\n")),
