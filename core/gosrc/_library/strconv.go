@@ -1,0 +1,6 @@
+package strconv
+
+const IntSize = 64
+
+func Itoa(i int) string
+func Quote(s string) string

@@ -1,0 +1,194 @@
+package strings
+
+import (
+	"unicode"
+	"unicode/utf8"
+)
+
+func Compare(a, b string) int
+
+func HasPrefix(s, prefix string) bool { return len(prefix) <= len(s) && prefix == s[:len(prefix)] }
+func HasSuffix(s, suffix string) bool {
+	return len(suffix) <= len(s) && suffix == s[len(s)-len(suffix):]
+}
+
+func Contains(s, substr string) bool                { return Index(s, substr) != -1 }
+func ContainsAny(s, chars string) bool              { return IndexAny(s, chars) != -1 }
+func ContainsRune(s string, r rune) bool            { return IndexRune(s, r) != -1 }
+func ContainsFunc(s string, f func(rune) bool) bool { return IndexFunc(s, f) != -1 }
+
+func IndexByte(s string, c byte) int {
+	for i := range len(s) {
+		if s[i] == c {
+			return i
+		}
+	}
+	return -1
+}
+
+func LastIndexByte(s string, c byte) int {
+	i := len(s) - 1
+	for i >= 0 && s[i] != c {
+		i--
+	}
+	return i
+}
+
+// Index compares in full only where the first and last bytes match.
+func Index(s, substr string) int {
+	if substr == "" {
+		return 0
+	}
+	end := len(substr) - 1
+	first, last := substr[0], substr[end]
+	for i := range len(s) - end {
+		if s[i] == first && s[i+end] == last && s[i:i+end] == substr[:end] {
+			return i
+		}
+	}
+	return -1
+}
+
+func LastIndex(s, substr string) int {
+	for end := len(s); end >= len(substr); end-- {
+		if HasSuffix(s[:end], substr) {
+			return end - len(substr)
+		}
+	}
+	return -1
+}
+
+func IndexFunc(s string, f func(rune) bool) int {
+	for i, r := range s {
+		if f(r) {
+			return i
+		}
+	}
+	return -1
+}
+
+func LastIndexFunc(s string, f func(rune) bool) int {
+	for s != "" {
+		r, width := utf8.DecodeLastRuneInString(s)
+		if s = s[:len(s)-width]; f(r) {
+			return len(s)
+		}
+	}
+	return -1
+}
+
+func IndexRune(s string, r rune) int {
+	if uint32(r) < utf8.RuneSelf {
+		return IndexByte(s, byte(r))
+	}
+	return IndexFunc(s, func(c rune) bool { return c == r })
+}
+
+func IndexAny(s, chars string) int {
+	return IndexFunc(s, func(r rune) bool { return ContainsRune(chars, r) })
+}
+func LastIndexAny(s, chars string) int {
+	return LastIndexFunc(s, func(r rune) bool { return ContainsRune(chars, r) })
+}
+
+func Count(s, substr string) (n int) {
+	switch len(substr) {
+	case 0:
+		return 1 + utf8.RuneCountInString(s)
+	case 1:
+		c := substr[0]
+		for i := range len(s) {
+			if s[i] == c {
+				n++
+			}
+		}
+		return n
+	}
+	for i := Index(s, substr); i >= 0; i = Index(s, substr) {
+		s, n = s[i+len(substr):], n+1
+	}
+	return n
+}
+
+func EqualFold(s, t string) bool {
+	for _, a := range s {
+		b, width := utf8.DecodeRuneInString(t)
+		if t = t[width:]; width == 0 || a != b && !foldsTo(a, b) {
+			return false
+		}
+	}
+	return t == ""
+}
+
+func foldsTo(a, b rune) bool {
+	if a|b < utf8.RuneSelf {
+		return a^b == 0x20 && uint32(a|0x20-'a') < 26
+	}
+	r := unicode.SimpleFold(a)
+	for r != a && r != b {
+		r = unicode.SimpleFold(r)
+	}
+	return r == b
+}
+
+func Cut(s, sep string) (before, after string, found bool) {
+	i := Index(s, sep)
+	if i < 0 {
+		return s, "", false
+	}
+	return s[:i], s[i+len(sep):], true
+}
+
+func CutPrefix(s, prefix string) (after string, found bool) {
+	if found = HasPrefix(s, prefix); found {
+		s = s[len(prefix):]
+	}
+	return s, found
+}
+
+func CutSuffix(s, suffix string) (before string, found bool) {
+	if found = HasSuffix(s, suffix); found {
+		s = s[:len(s)-len(suffix)]
+	}
+	return s, found
+}
+
+func TrimPrefix(s, prefix string) string {
+	s, _ = CutPrefix(s, prefix)
+	return s
+}
+
+func TrimSuffix(s, suffix string) string {
+	s, _ = CutSuffix(s, suffix)
+	return s
+}
+
+func TrimLeftFunc(s string, f func(rune) bool) string {
+	for i, r := range s {
+		if !f(r) {
+			return s[i:]
+		}
+	}
+	return ""
+}
+
+func TrimRightFunc(s string, f func(rune) bool) string {
+	for s != "" {
+		r, width := utf8.DecodeLastRuneInString(s)
+		if !f(r) {
+			break
+		}
+		s = s[:len(s)-width]
+	}
+	return s
+}
+
+func TrimFunc(s string, f func(rune) bool) string { return TrimRightFunc(TrimLeftFunc(s, f), f) }
+func TrimSpace(s string) string                   { return TrimFunc(s, unicode.IsSpace) }
+func Trim(s, cutset string) string                { return TrimLeft(TrimRight(s, cutset), cutset) }
+func TrimLeft(s, cutset string) string {
+	return TrimLeftFunc(s, func(r rune) bool { return ContainsRune(cutset, r) })
+}
+func TrimRight(s, cutset string) string {
+	return TrimRightFunc(s, func(r rune) bool { return ContainsRune(cutset, r) })
+}

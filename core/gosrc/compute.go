@@ -1,0 +1,131 @@
+package gosrc
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"go/ast"
+	"go/types"
+	"reflect"
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/instrument"
+	"github.com/residua/residua/core/interp"
+	"github.com/residua/residua/core/op"
+)
+
+// compute finds a package-level variable's value by translating its initializer
+// to a program of its own, and interpreting that. The program ends by handing the
+// value to a host function, which copies it out while its memory is still there.
+func (c *frame) compute(v *types.Var, spec *ast.ValueSpec) *object {
+	p := c.newProgram()
+	init := p.newFrame(c.fn, p.b.Func(p.uniqueName(v.Name())), c.calledAt)
+	keep := p.b.Host(p.uniqueName("keep value"), []*core.Type{core.RefTo(c.coreType(v.Type()))})
+	init.at(spec.Pos())
+	values, i := spec.Values, indexIn(spec, v)
+	if len(values) > 1 {
+		values, i = values[i:i+1], 0
+	}
+	init.hoistAll(values)
+	init.f.CallHost(keep, init.spill(init.assignable(init.operands(values)[i], v.Type())).v)
+	prog := p.finish()
+	if len(prog.Hosts) > 1 {
+		c.refuse(spec.Pos(), "calling the host function "+prog.Hosts[1].Name+" to initialize "+v.Name(), "pass the value in as a parameter")
+	}
+	o, err := c.run(prog, c.coreType(v.Type()))
+	if errors.Is(err, op.OutOfFuel) {
+		fail(c.blame(spec.Pos()), overLimit("operations to initialize "+v.Name(), MaxInitSteps))
+	} else if err != nil {
+		failf(c.blame(spec.Pos()), "initializing %s: %w", v.Name(), err)
+	}
+	return o
+}
+
+func (c *frame) run(prog *core.Program, t *core.Type) (result *object, err error) {
+	checked, err := core.Check(prog)
+	if err == nil {
+		checked, err = core.Check(instrument.Meter(checked))
+	}
+	if err != nil {
+		return nil, err
+	}
+	env := &interp.Env{Fuel: MaxInitSteps, Data: checked.Program.Segment().Load()}
+	env.Host = func(_ int, args, _ []uint64) error {
+		s := &snapshot{frame: c, copies: map[region]*object{}}
+		s.addMemory(env.Data)
+		env.Words(s.addMemory)
+		slices.SortFunc(s.memory, func(a, b span) int { return cmp.Compare(a.address, b.address) })
+		result = s.copy(region{args[0], t, -1})
+		return nil
+	}
+	return result, interp.New(checked).Run(env, 0, nil, nil)
+}
+
+// A snapshot copies values out of the interpreter's memory.
+type snapshot struct {
+	*frame
+	memory []span // in order of address
+	copies map[region]*object
+}
+
+type span struct {
+	address uint64
+	words   []uint64
+}
+
+// A region is count elements, or with a negative count a single value.
+type region struct {
+	address uint64
+	elem    *core.Type
+	count   int
+}
+
+func (s *snapshot) addMemory(words []uint64) {
+	if len(words) > 0 {
+		s.memory = append(s.memory, span{uint64(reflect.ValueOf(words).Pointer()), words})
+	}
+}
+
+func (s *snapshot) read(bytes []byte, address uint64) {
+	i, _ := slices.BinarySearchFunc(s.memory, address+1, func(m span, after uint64) int { return cmp.Compare(m.address, after) })
+	offset := address - s.memory[i-1].address
+	words := s.memory[i-1].words[offset/8 : (offset+uint64(len(bytes))+7)/8]
+	all, _ := binary.Append(nil, binary.LittleEndian, words) // Words always have an encoding.
+	copy(bytes, all[offset%8:])
+}
+
+func (s *snapshot) copy(r region) *object {
+	if s.copies[r] == nil {
+		t := r.elem
+		if r.count >= 0 {
+			t = core.ArrayOf(r.count, t)
+		}
+		o := s.objectOf(t)
+		if s.copies[r] = o; t.Size() > 0 {
+			s.read(o.bytes, r.address)
+			s.relink(o, 0, t)
+		}
+	}
+	return s.copies[r]
+}
+
+// relink replaces the addresses in a part of an object by links to copies.
+func (s *snapshot) relink(o *object, offset int64, t *core.Type) {
+	if !t.HasViews() {
+		return
+	}
+	for i := range t.NumFields() {
+		s.relink(o, offset+t.Offset(i), t.Field(i).Type)
+	}
+	if address := o.get(offset, 8); t.Kind().IsView() && address != 0 {
+		target := region{address, t.Elem(), -1}
+		if t.Kind() != op.Ref {
+			target.count = int(o.get(offset+t.Size()-8, 8))
+		}
+		s.blurredPointers = s.blurredPointers || t.Kind() != op.String
+		o.put(offset, 8, 0)
+		copied := s.copy(target)
+		o.links = append(o.links, link{offset, copied})
+	}
+}

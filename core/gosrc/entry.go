@@ -1,0 +1,186 @@
+package gosrc
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/build"
+	"github.com/residua/residua/core/gosrc/internal/syntax"
+)
+
+// addEntries declares the entries, each under exactly the name given.
+func (p *program) addEntries(entries []string) {
+	var wrapped []func()
+	for _, name := range entries {
+		if p.names[name]++; p.names[name] > 1 {
+			continue
+		}
+		p.try(func() {
+			fn := p.findEntry(name)
+			c := p.newFrame(fn, nil, core.Position{})
+			if c.requireBoundary("an entry") && len(p.instances[fn]) == 0 {
+				p.declare(name, fn, make([]closure, len(fn.params)), c.position(fn.node.Pos()))
+			} else {
+				wrapped = append(wrapped, func() { c.wrapEntry(name) })
+			}
+		})
+	}
+	for _, wrap := range wrapped {
+		p.try(wrap)
+	}
+}
+
+// addEverything declares every function and method that is not generic.
+func (p *program) addEverything() {
+	for _, file := range p.user.files {
+		for _, decl := range file.Decls {
+			if decl, ok := decl.(*ast.FuncDecl); ok && !p.user.isHost(decl) {
+				if obj, ok := p.user.info.Defs[decl.Name].(*types.Func); ok && !isGeneric(obj) {
+					fn := p.declared(obj, nil)
+					p.try(func() { p.instanceOf(fn, make([]closure, len(fn.params)), p.user.position(decl.Pos())) })
+				}
+			}
+		}
+	}
+}
+
+func (s *session) findEntry(name string) *function {
+	at := core.Position{File: s.user.position(s.user.files[0].Pos()).File}
+	obj, args := s.user.lookUp(name)
+	switch {
+	case obj == nil:
+		failf(at, "there is no function %s; package %s has %s", name, s.user.pkg.Name(), s.user.funcNames())
+	case isGeneric(obj.Origin()) && len(args) == 0:
+		failf(s.user.position(obj.Pos()), "%s is generic: give the entry its type arguments, as in Sum[int] or Stack[int].Push", name)
+	case s.user.isHost(s.user.funcs[obj.Origin()]):
+		failf(s.user.position(obj.Pos()), "%s is a host function, so it cannot be an entry", name)
+	}
+	return s.declared(obj, args)
+}
+
+// lookUp returns the function that an entry names, if any, and its type arguments.
+// A method needs no receiver if it is the only one of its name.
+func (s *source) lookUp(name string) (*types.Func, []types.Type) {
+	if obj, ok := s.pkg.Scope().Lookup(name).(*types.Func); ok {
+		return obj, nil
+	}
+	var methods []*types.Func
+	for obj := range s.funcs {
+		if obj.Name() == name && obj.Signature().Recv() != nil {
+			methods = append(methods, obj)
+		}
+	}
+	if len(methods) == 1 {
+		return methods[0], nil
+	}
+	e, err := parser.ParseExpr(name)
+	if err != nil {
+		return nil, nil
+	}
+	sel, isMethod := e.(*ast.SelectorExpr)
+	if isMethod {
+		e = sel.X
+	}
+	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{}, Instances: map[*ast.Ident]types.Instance{}}
+	if types.CheckExpr(s.fset, s.pkg, token.NoPos, e, info) != nil {
+		return nil, nil
+	}
+	if !isMethod {
+		id := syntax.Name(syntax.Generic(info, e))
+		obj, _ := info.Uses[id].(*types.Func)
+		return obj, slices.Collect(info.Instances[id].TypeArgs.Types())
+	}
+	if named := namedOf(info.TypeOf(e)); named != nil && info.Types[e].IsType() {
+		for m := range named.Methods() {
+			if m.Name() == sel.Sel.Name && s.funcs[m.Origin()] != nil {
+				return m, slices.Collect(named.TypeArgs().Types())
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (s *source) funcNames() string {
+	const most = 20
+	var names []string
+	for obj := range s.funcs {
+		if recv := obj.Signature().Recv(); recv == nil {
+			names = append(names, obj.Name())
+		} else if named := namedOf(recv.Type()); named != nil {
+			names = append(names, named.Obj().Name()+"."+obj.Name())
+		}
+	}
+	if slices.Sort(names); len(names) > most {
+		names = append(names[:most], "and more")
+	} else if len(names) == 0 {
+		return "none"
+	}
+	return strings.Join(names, ", ")
+}
+
+// requireBoundary refuses a function that Go calls, or that calls Go, if a value
+// that crosses would lose its meaning. It reports whether all of them are small.
+func (c *frame) requireBoundary(what string) (small bool) {
+	c.requireSignature()
+	small = true
+	for _, v := range slices.AppendSeq(slices.Clone(c.fn.params), c.fn.sig.Results().Variables()) {
+		t := c.fn.env.subst(v.Type())
+		if inner := findLocalType(t, map[types.Type]bool{}); inner != nil && !isError(t) {
+			hint := "return errors as results of their own"
+			if !isError(inner) {
+				hint = "mark the function to call with //residua:host, or pass a number to switch on"
+			}
+			c.refuse(v.Pos(), "a "+c.typeName(inner)+" in a parameter or result of "+what, hint)
+		}
+		small = small && !isLarge(c.coreType(t))
+	}
+	return small
+}
+
+// findLocalType returns a type within t whose values mean something only inside
+// the program, as they are numbers there: a function or an error.
+func findLocalType(t types.Type, seen map[types.Type]bool) types.Type {
+	if seen[t] {
+		return nil
+	}
+	seen[t] = true
+	switch u := t.Underlying().(type) {
+	case *types.Pointer, *types.Slice, *types.Array:
+		return findLocalType(elemOf(u), seen)
+	case *types.Struct:
+		for f := range u.Fields() {
+			if inner := findLocalType(f.Type(), seen); inner != nil {
+				return inner
+			}
+		}
+	}
+	if isError(t) || is[*types.Signature](t) {
+		return t
+	}
+	return nil
+}
+
+// wrapEntry defines an entry that takes and returns everything by value, and calls the function.
+func (c *frame) wrapEntry(name string) {
+	fn := c.fn
+	results := make([]*core.Type, fn.sig.Results().Len())
+	for i := range results {
+		results[i] = c.coreType(fn.resultType(i))
+	}
+	c.f = c.b.Func(name, results...)
+	c.at(fn.node.Pos())
+	args := make([]operand, len(fn.params))
+	for i, v := range fn.params {
+		args[i] = value(fn.paramType(i), c.f.Param(v.Name(), c.coreType(fn.paramType(i))))
+	}
+	var values []build.Value
+	for _, result := range c.callInstance(closure{fn: fn}, nil, args) {
+		values = append(values, c.load(result))
+	}
+	c.f.Return(values...)
+}

@@ -1,0 +1,98 @@
+package gosrc
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"strings"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/build"
+	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/op"
+)
+
+// An error is a number: 0 for nil, and one for each call of errors.New in the
+// source. Inside a function Go makes a new error each time the call runs, which
+// only comparing two of them could show; see session.
+
+// libraryName returns a name such as "errors.New" if e calls a library function.
+func (c *frame) libraryName(e ast.Expr) (*ast.CallExpr, string) {
+	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok {
+		if fn, ok := syntax.Callee(c.info, call).(*types.Func); ok && fn.Pkg() != nil && fn.Pkg() != c.user.pkg {
+			return call, fn.Pkg().Name() + "." + fn.Name()
+		}
+	}
+	return nil, ""
+}
+
+// errorLiteral returns the message of an error that e makes from a constant.
+func (c *frame) errorLiteral(e ast.Expr) (message string, ok bool) {
+	call, name := c.libraryName(e)
+	if name != "errors.New" && name != "fmt.Errorf" || len(call.Args) != 1 {
+		return "", false
+	}
+	message, ok = c.constantString(call.Args[0])
+	return message, ok && (name == "errors.New" || !strings.Contains(message, "%"))
+}
+
+// isErrorLiteral reports whether a package-level variable is an error of its own.
+func (c *frame) isErrorLiteral(v *types.Var) bool {
+	declaration, value := c.initializer(v)
+	_, ok := declaration.errorLiteral(value)
+	return ok
+}
+
+// specialCall translates the library calls that depend on the syntax of their arguments.
+func (c *frame) specialCall(e *ast.CallExpr, callee *types.Func) ([]operand, bool) {
+	if callee.Pkg() == c.user.pkg {
+		return nil, false
+	}
+	if message, ok := c.errorLiteral(e); ok {
+		c.blurredErrors = true
+		return []operand{value(errorType, c.f.Const(core.Error, c.sentinel(e, "", message)))}, true
+	}
+	switch _, name := c.libraryName(e); name {
+	case "errors.Is":
+		c.hoistAll(e.Args)
+		args := c.operands(e.Args)
+		c.at(e.Lparen)
+		c.noteComparison(e.Args[0], e.Args[len(e.Args)-1])
+		return []operand{value(c.typeOf(e), c.compare(token.EQL, c.assignable(args[0], errorType), c.assignable(args[1], errorType)))}, true
+	case "unicode.table":
+		return []operand{c.unicodeTable(e)}, true
+	case "fmt.Errorf", "fmt.Sprintf", "fmt.Sprint":
+		c.at(e.Pos())
+		c.otherIntrinsic(name, nil)
+	}
+	return nil, false
+}
+
+// errorMessage evaluates err.Error().
+func (c *frame) errorMessage(err operand) operand {
+	number := c.load(err)
+	c.trapIf(c.f.Eq(number, c.f.Zero(core.Error)), op.NilRef)
+	return value(types.Typ[types.String], c.errorString(number))
+}
+
+// errorString returns an error's message, or "<nil>".
+func (c *frame) errorString(number build.Value) build.Value {
+	if c.errorText == nil {
+		c.errorText = c.b.Func(c.uniqueName("error.Error"), core.String)
+		c.errorText.At(c.position(c.pos))
+		c.errorNumber = c.errorText.Param("err", core.Error)
+	}
+	return c.f.Call(c.errorText, number)[0]
+}
+
+// finishErrors numbers the error values, and defines the function that gives their messages.
+func (p *program) finishErrors() {
+	messages := []string{"<nil>"}
+	for _, s := range p.sentinels {
+		p.b.Sentinel(s.Name, s.Message)
+		messages = append(messages, s.Message)
+	}
+	if f := p.errorText; f != nil {
+		f.Return(f.LoadAt(f.Strings(messages), p.errorNumber))
+	}
+}

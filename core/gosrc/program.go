@@ -1,0 +1,163 @@
+package gosrc
+
+import (
+	"errors"
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/build"
+)
+
+// A program is the translation of some entries and all that they reach.
+type program struct {
+	*session
+	b         *build.Builder
+	names     map[string]int // how often each function name was wanted
+	instances map[*function][]*instance
+	queue     []*instance // those whose bodies are yet to be translated
+	hosts     map[*function]build.Host
+	data      map[*object]int
+	refusals  *[]*core.CompileError // not nil while they are being listed
+
+	dispatchers []*dispatcher
+	errorText   *build.Func // gives the message of errorNumber
+	errorNumber build.Value
+
+	comparesErrors, comparesPointers core.Position // where it does, if it does
+}
+
+// An instance is a function as one Core function. It takes the values that the
+// function captures, then the parameters, then a ref for each large result. A
+// large parameter is a ref to a copy that the callee may use as its own.
+type instance struct {
+	fn       *function
+	known    []closure // for each parameter, the function that it is known to be, if any
+	f        *build.Func
+	params   []build.Value
+	calledAt core.Position // the user's call that first led to it
+}
+
+func (s *session) newProgram() *program {
+	return &program{
+		session: s, b: build.New(), names: map[string]int{}, instances: map[*function][]*instance{},
+		hosts: map[*function]build.Host{}, data: map[*object]int{},
+	}
+}
+
+func (p *program) uniqueName(name string) string {
+	if p.names[name]++; p.names[name] > 1 {
+		return fmt.Sprintf("%s#%d", name, p.names[name])
+	}
+	return name
+}
+
+// instanceOf returns the Core function for fn with some parameters known, declaring it if need be.
+func (p *program) instanceOf(fn *function, known []closure, at core.Position) *instance {
+	for _, in := range p.instances[fn] {
+		if slices.Equal(in.known, known) {
+			return in
+		}
+	}
+	var names []string
+	for _, k := range known {
+		if k.fn != nil {
+			names = append(names, k.fn.name)
+		}
+	}
+	name := fn.name
+	if names != nil {
+		name += "(" + strings.Join(names, ",") + ")"
+	}
+	if name != fn.name || fn.env != nil {
+		p.expand(at)
+	}
+	if len(name) > maxNameLength {
+		fail(at, unsupported("recursion that wraps its type or function argument at each level", "pass the same one down"))
+	}
+	return p.declare(p.uniqueName(name), fn, known, at)
+}
+
+const maxNameLength = 2000
+
+func (p *program) declare(name string, fn *function, known []closure, at core.Position) *instance {
+	c := p.newFrame(fn, nil, at)
+	c.requireSignature()
+	var results, outs []*core.Type
+	for i := range fn.sig.Results().Len() {
+		if t := c.coreType(fn.resultType(i)); isLarge(t) {
+			outs = append(outs, core.RefTo(t))
+		} else {
+			results = append(results, t)
+		}
+	}
+	in := &instance{fn: fn, known: known, calledAt: at, f: p.b.Func(name, results...)}
+	c.f = in.f
+	c.at(fn.node.Pos())
+	add := func(name string, list ...*core.Type) {
+		for _, t := range list {
+			in.params = append(in.params, in.f.Param(name, t))
+		}
+	}
+	for _, captured := range fn.captures {
+		add(captured.v.Name(), captured.types...)
+	}
+	for i, v := range fn.params {
+		if known[i].fn != nil {
+			add(v.Name(), c.envTypes(known[i])...)
+		} else {
+			add(v.Name(), c.passedType(fn.paramType(i)))
+		}
+	}
+	add("result", outs...)
+	p.instances[fn], p.queue = append(p.instances[fn], in), append(p.queue, in)
+	return in
+}
+
+// translate builds the bodies of all the functions that are reached.
+func (p *program) translate() {
+	for len(p.queue) > 0 {
+		in := p.queue[0]
+		p.queue = p.queue[1:]
+		p.try(func() { p.newFrame(in.fn, in.f, in.calledAt).translate(in) })
+		if len(p.queue) == 0 {
+			p.extendDispatchers()
+		}
+	}
+}
+
+// finish translates what is left and returns the checked program.
+func (p *program) finish() *core.Program {
+	p.extendDispatchers()
+	p.translate()
+	p.finishDispatchers()
+	p.finishErrors()
+	if p.blurredErrors && p.comparesErrors.Line > 0 {
+		fail(p.comparesErrors, unsupported("comparing two errors where one may have been made inside a function",
+			"compare with nil or a package-level error, or declare every error at package level"))
+	}
+	if p.blurredPointers && p.comparesPointers.Line > 0 {
+		fail(p.comparesPointers, unsupported("comparing pointers in a program that reads a computed table of slices or pointers",
+			"compare indexes, or write the table as a literal"))
+	}
+	prog, err := p.b.Program()
+	if refusal, ok := errors.AsType[*core.CompileError](err); ok {
+		panic(bailout{refusal})
+	}
+	return prog
+}
+
+// requireSignature refuses a function whose parameters or results have no Core type.
+func (c *frame) requireSignature() {
+	for _, list := range [][]*types.Var{c.fn.params, slices.Collect(c.fn.sig.Results().Variables())} {
+		for _, v := range list {
+			if _, err := c.types.of(c.fn.env.subst(v.Type())); err == errInvalidType {
+				c.refuseUntyped(c.fn.src.declaration(v))
+			} else if err != nil {
+				fail(c.blame(v.Pos()), err)
+			}
+		}
+	}
+}
