@@ -148,9 +148,10 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 
 // State is the state of one run.
 type State struct {
-	Context context.Context
-	Fuel    int64
-	Scope   marshal.Scope
+	Context     context.Context
+	Fuel        int64
+	Scope       marshal.Scope
+	Deoptimized int // for the handler to count in
 
 	err   error
 	block unsafe.Pointer // the context of a pooled block

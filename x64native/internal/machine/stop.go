@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/residua/residua/machineir/abi"
@@ -46,4 +47,13 @@ func (at Stop) Sites(limit int) (sites []x64image.ReturnSite) {
 
 func (at Stop) site(address uint64) (x64image.ReturnSite, bool) {
 	return at.entry.code.mapping.Image.ReturnSite(int(address - uint64(at.entry.address)))
+}
+
+// Detach is Frames for a caller that keeps them in the heap: it copies them if
+// they may move, in which case nothing can change them during the exit.
+func (at Stop) Detach() []uint64 {
+	if at.block == nil {
+		return slices.Clone(at.Frames())
+	}
+	return at.Frames()
 }

@@ -1,7 +1,6 @@
 package marshal
 
 import (
-	"iter"
 	"reflect"
 	"unsafe"
 
@@ -34,7 +33,7 @@ func (s *Scope) inScratch(address uint64) bool {
 		return false
 	}
 	for _, run := range s.kept.scratch {
-		if within(run, address) {
+		if run[0] <= address && address < run[1] {
 			return true
 		}
 	}
@@ -102,11 +101,12 @@ func (c *copier) fill(p pendingCopy) {
 	copy(to[next:], from[next:])
 }
 
-// Lend says where the run's scratch is, for the values that are written until Repay. That memory must not move.
-func (s *Scope) Lend(scratch iter.Seq[[]uint64]) {
+// Lend says where the run's scratch is, for the values that are written until Repay.
+func (s *Scope) Lend(scratch [][]uint64) {
 	k := s.open()
-	for run := range scratch {
-		k.scratch = append(k.scratch, run)
+	for _, run := range scratch {
+		start := uint64(uintptr(unsafe.Pointer(unsafe.SliceData(run))))
+		k.scratch = append(k.scratch, [2]uint64{start, start + 8*uint64(len(run))})
 	}
 }
 
@@ -127,6 +127,5 @@ func (s *Scope) Repay() {
 		})
 	}
 	clear(k.loans)
-	clear(k.scratch)
 	k.loans, k.scratch = k.loans[:0], k.scratch[:0]
 }

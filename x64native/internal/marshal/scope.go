@@ -2,7 +2,7 @@ package marshal
 
 import (
 	"cmp"
-	"iter"
+	"reflect"
 	"slices"
 	"sync"
 	"unsafe"
@@ -32,7 +32,7 @@ type kept struct {
 	errors    []heldError
 	plans     []*Plan // of encoded values that had records
 	loans     []loan
-	scratch   [][]uint64 // during a host call that may be lent some of it
+	scratch   [][2]uint64 // its ranges of addresses, during a host call that may be lent some of it
 	lastError uint32
 	bytes     uint64
 	// What the last sweep found, which the next one waits to see doubled.
@@ -118,12 +118,15 @@ func (s *Scope) Full() bool {
 	return k != nil && (len(k.views)+len(k.errors) > sweepCount+2*k.sweptCount || k.bytes > sweepBytes+2*k.sweptBytes)
 }
 
-// Sweep lets go of what none of the words refers to. They must be all that the run holds.
-func (s *Scope) Sweep(words iter.Seq[[]uint64]) {
+// Sweep lets go of what no lane or word refers to. Together they must be all that the run holds.
+func (s *Scope) Sweep(lanes []uint64, words [][]uint64) {
 	k := s.kept
 	k.mergeViews()
 	scanned := 0
-	for run := range words {
+	for _, word := range lanes {
+		k.mark(word)
+	}
+	for _, run := range words {
 		scanned += len(run)
 		for _, word := range run {
 			k.mark(word)
@@ -166,5 +169,14 @@ func (k *kept) mark(word uint64) {
 		for i := 0; half >= firstError && i < len(k.errors); i++ {
 			k.errors[i].used = k.errors[i].used || k.errors[i].number == half
 		}
+	}
+}
+
+// HoldElements is Hold for each element of a view.
+func (s *Scope) HoldElements(t *core.Type, lanes []uint64) {
+	if v := viewOf(t, lanes); v.size(t) > 0 {
+		eachView(t.Elem(), nil, 0, int(v.length), func(t *core.Type, _ reflect.Type, offset uintptr) {
+			s.Hold(t, unsafe.Slice((*uint64)(unsafe.Add(v.pointer(), offset)), t.NumLanes()))
+		})
 	}
 }

@@ -1,0 +1,116 @@
+package jit
+
+import (
+	"context"
+	"reflect"
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"github.com/residua/residua/machineir/abi"
+	"github.com/residua/residua/x64native/internal/machine"
+	"github.com/residua/residua/x64native/internal/marshal"
+)
+
+// Func is an entry with Go types. It is safe for concurrent use.
+type Func[In, Out any] struct {
+	binding
+	// leak is always nil. That Call might store its argument there puts all that the
+	// argument points to in the heap, where it cannot move while native code holds
+	// its address. The argument itself stays on the stack.
+	leak *In
+}
+
+// A binding is the part of a Func that does not depend on its types.
+type binding struct {
+	unit    *Unit
+	in, out *marshal.Plan
+	// direct is whether an In starts with its lanes, and an Out is the start of the result words.
+	direct bool
+}
+
+// Bind checks Go types against a unit's signature. In is a struct with a field
+// for each remaining parameter, and Out one with a field for each result; where
+// there is only one, its own type will do too. Named types match by their shape.
+func Bind[In, Out any](u *Unit) (f *Func[In, Out], err error) {
+	if u == nil || u.family == nil {
+		return nil, ErrStage
+	}
+	f = &Func[In, Out]{binding: binding{unit: u}}
+	if f.in, err = u.params.match(u.realm, reflect.TypeFor[In]()); err != nil {
+		return nil, err
+	}
+	if f.out, err = u.results.match(u.realm, reflect.TypeFor[Out]()); err != nil {
+		return nil, err
+	}
+	f.direct = f.in.Words() && f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords
+	return f, nil
+}
+
+// Unit returns the unit that f calls, or nil if f is nil.
+func (f *Func[In, Out]) Unit() *Unit {
+	if f == nil {
+		return nil
+	}
+	return f.unit
+}
+
+// Call runs the entry, without reflection or allocation. Its errors are those of [Unit.Call].
+func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
+	if f.leak != nil {
+		*f.leak = in
+	}
+	u := f.unit
+	v := u.current.Load()
+	if v == nil || v.quick == nil || !f.direct || ctx == nil {
+		err = f.convert(ctx, unsafe.Pointer(&in), unsafe.Pointer(&out))
+		return out, err
+	}
+	if err = ctx.Err(); err != nil {
+		return out, err
+	}
+	var words [abi.ResultWords]uint64
+	s := machine.State{Context: ctx, Fuel: u.fuel}
+	if err = v.quick.Run(&s, unsafe.Pointer(&in), unsafe.Pointer(&words)); err != nil || s.Deoptimized > 0 {
+		err = u.settle(v, &s, unsafe.Slice((*uint64)(unsafe.Pointer(&in)), u.params.lanes), words[:], err)
+		runtime.KeepAlive(&in)
+	}
+	s.Scope.Close()
+	if err != nil {
+		return out, err
+	}
+	return *(*Out)(unsafe.Pointer(&words)), nil
+}
+
+// stackLanes is how many lanes of arguments and results fit in a call's own frame.
+const stackLanes = 16
+
+var laneBuffers = sync.Pool{New: func() any { return new([]uint64) }}
+
+// convert is a call that goes through a buffer of lanes.
+func (b *binding) convert(ctx context.Context, in, out unsafe.Pointer) error {
+	u := b.unit
+	var own [stackLanes]uint64
+	var pooled *[]uint64
+	lanes := own[:]
+	if need := u.params.lanes + u.resultRoom(); need > stackLanes {
+		if pooled = laneBuffers.Get().(*[]uint64); len(*pooled) < need {
+			*pooled = make([]uint64, need)
+		}
+		lanes = *pooled
+	}
+	args, results := lanes[:u.params.lanes], lanes[u.params.lanes:]
+	s := machine.State{Context: ctx, Fuel: u.fuel}
+	err := b.in.Read(&s.Scope, in, args)
+	if err != nil {
+		err = &ArgumentError{Func: u.params.owner, Err: err}
+	} else if err = u.run(&s, args, results); err == nil {
+		err = b.out.Write(&s.Scope, out, results)
+	}
+	runtime.KeepAlive(in)
+	s.Scope.Close()
+	if pooled != nil {
+		laneBuffers.Put(pooled)
+	}
+	return err
+}

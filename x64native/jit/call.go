@@ -1,0 +1,102 @@
+package jit
+
+import (
+	"context"
+	"runtime"
+	"unsafe"
+
+	"github.com/residua/residua/machineir/abi"
+	"github.com/residua/residua/x64native/internal/machine"
+)
+
+// Call runs the entry with a Go value for each remaining parameter, and returns its results.
+//
+// A number of any type does for a numeric parameter that holds it exactly, nil for
+// a pointer, slice or error, a []any for a tuple, record or array, and a [Variant]
+// for a sum. Slices, strings and pointers are borrowed. [GoType] gives the results' types.
+//
+// The error is a *core.Trap, a [*HostError], an [*ArgumentError], that of the
+// context, or [ErrClosed]. A panic in a host function passes through.
+func (u *Unit) Call(ctx context.Context, args ...any) ([]any, error) {
+	if len(args) != len(u.params.values) {
+		return nil, u.params.miscount("the call has %d", len(args))
+	}
+	s := machine.State{Context: ctx, Fuel: u.fuel}
+	defer s.Scope.Close()
+	lanes := make([]uint64, u.params.lanes+u.resultRoom())
+	rest := lanes
+	for i, p := range u.params.values {
+		if err := u.realm.Encode(&s.Scope, args[i], p.Type, rest[:p.Type.NumLanes()]); err != nil {
+			return nil, u.params.refuse(i, err)
+		}
+		rest = rest[p.Type.NumLanes():]
+	}
+	for i, r := range u.results.values {
+		if _, err := s.Scope.GoType(r.Type); err != nil {
+			return nil, u.results.refuse(i, err)
+		}
+	}
+	if err := u.run(&s, lanes[:u.params.lanes], rest); err != nil {
+		return nil, err
+	}
+	results := make([]any, len(u.results.values))
+	for i, r := range u.results.values {
+		var err error
+		if results[i], err = u.realm.Decode(&s.Scope, r.Type, rest); err != nil {
+			return nil, u.results.refuse(i, err)
+		}
+		rest = rest[r.Type.NumLanes():]
+	}
+	runtime.KeepAlive(args)
+	return results, nil
+}
+
+// resultRoom is the size of a buffer for the results.
+func (u *Unit) resultRoom() int { return max(u.results.lanes, abi.ResultWords) }
+
+// run is a call in lanes, on whichever engine is current.
+func (u *Unit) run(s *machine.State, args, results []uint64) error {
+	v := u.current.Load()
+	if v == nil {
+		return ErrClosed
+	}
+	if s.Context == nil {
+		s.Context = context.Background()
+	} else if err := s.Context.Err(); err != nil {
+		return err
+	}
+	if v.native == nil {
+		return u.runCold(s, args, results)
+	}
+	err := errMissed
+	if v.quick != nil || v.guard.aligned(args) {
+		err = v.native.Run(s, unsafe.Pointer(unsafe.SliceData(args)), unsafe.Pointer(&results[0]))
+	}
+	if err != nil || s.Deoptimized > 0 {
+		return u.settle(v, s, args, results, err)
+	}
+	return nil
+}
+
+// settle deals with a native call that failed or left its speculation.
+func (u *Unit) settle(v *version, s *machine.State, args, results []uint64, err error) error {
+	if s.Deoptimized > 0 || err == errMissed {
+		u.counts.deoptimized.Add(uint64(s.Deoptimized))
+		if u.tiers != nil {
+			u.tiers.failed(u, v)
+		}
+	}
+	if err != errMissed {
+		return err
+	}
+	u.counts.missed.Add(1)
+	return u.interpret(s, args, results, u.tiers.observe(u, args))
+}
+
+func (u *Unit) runCold(s *machine.State, args, results []uint64) error {
+	err := u.interpret(s, args, results, u.tiers.observe(u, args))
+	if u.tiers != nil {
+		u.tiers.called()
+	}
+	return err
+}

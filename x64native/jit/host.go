@@ -1,0 +1,199 @@
+package jit
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"runtime"
+	"slices"
+	"strconv"
+	"unsafe"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/x64native/internal/machine"
+	"github.com/residua/residua/x64native/internal/marshal"
+	"github.com/residua/residua/x64native/internal/rewrite"
+)
+
+// A host is a granted function, ready to be called with lanes.
+type host struct {
+	run   hostCall
+	lends bool // whether it may be shown scratch that holds views
+}
+
+// A hostCall reads all of its arguments before it writes a result, as they may share memory.
+type hostCall func(s *machine.State, args, results []uint64) error
+
+// callHost calls one of a runnable's hosts, which may be hidden. words is all that the run holds, besides args.
+func (l *linkage) callHost(p *runnable, index int, s *machine.State, args, results []uint64, words [][]uint64) error {
+	if index >= len(l.hosts) {
+		if hidden := &p.checked.Program.Hosts[index]; hidden.Name == rewrite.KeepElements {
+			s.Scope.HoldElements(hidden.Params[0], args)
+		} else {
+			s.Scope.Hold(hidden.Params[0], args)
+		}
+	}
+	if s.Scope.Full() {
+		s.Scope.Sweep(args, words)
+	}
+	switch {
+	case index >= len(l.hosts):
+		return nil
+	case !l.hosts[index].lends:
+		return l.hosts[index].run(s, args, results)
+	}
+	s.Scope.Lend(words)
+	err := l.hosts[index].run(s, args, results)
+	s.Scope.Repay()
+	return err
+}
+
+func newHost(realm *marshal.Realm, declared core.Host, function any) (h host, err error) {
+	signature := hostSignature(declared)
+	b := &hostBinding{realm: realm, params: signature.params(), results: signature.results()}
+	h.lends = slices.ContainsFunc(declared.Params, rewrite.Nested)
+	b.holds = slices.ContainsFunc(declared.Results, (*core.Type).HasViews)
+	typed, ok := function.(TypedHost)
+	if v := reflect.ValueOf(function); ok && typed.bind == nil || !ok && (v.Kind() != reflect.Func || v.IsNil() || v.Type().IsVariadic()) {
+		return h, &ArgumentError{Func: declared.Name, Err: fmt.Errorf("the grant is a %T, not a function with fixed parameters", function)}
+	}
+	if ok {
+		h.run, err = typed.bind(b)
+		return h, err
+	}
+	// Whether a function fits is decided once, by reflection.
+	if h.run, err = b.reflected(reflect.ValueOf(function)); err == nil && !slices.ContainsFunc(declared.Results, marshal.IsError) {
+		if typed := common(function); typed.bind != nil {
+			h.run, err = typed.bind(b)
+		}
+	}
+	return h, err
+}
+
+// A hostBinding moves the values of one host function.
+type hostBinding struct {
+	realm           *marshal.Realm
+	params, results list
+	in, out         *marshal.Plan
+	holds           bool // whether the results have views
+}
+
+func (b *hostBinding) fail(err error) error { return &HostError{b.params.owner, err} }
+
+// give turns the results at src into lanes, and keeps alive what they point to.
+func (b *hostBinding) give(s *machine.State, src unsafe.Pointer, lanes []uint64) error {
+	if err := b.out.Read(&s.Scope, src, lanes); err != nil {
+		return b.fail(err)
+	}
+	for i := 0; b.holds && i < len(b.results.values); i++ {
+		t := b.results.values[i].Type
+		s.Scope.Hold(t, lanes)
+		lanes = lanes[t.NumLanes():]
+	}
+	runtime.KeepAlive(src)
+	return nil
+}
+
+// TypedHost is a host function that is called without reflection. Use it as a value of [Grants].
+type TypedHost struct {
+	bind func(*hostBinding) (hostCall, error)
+}
+
+// Typed makes a host function of any signature as fast as the common ones. In and Out are as for [Bind].
+func Typed[In, Out any](function func(context.Context, In) (Out, error)) TypedHost {
+	if function == nil {
+		return TypedHost{}
+	}
+	return TypedHost{func(b *hostBinding) (_ hostCall, err error) {
+		if b.in, err = b.params.match(b.realm, reflect.TypeFor[In]()); err != nil {
+			return nil, err
+		}
+		if b.out, err = b.results.match(b.realm, reflect.TypeFor[Out]()); err != nil {
+			return nil, err
+		}
+		scalars := b.in.Scalars() && reflect.TypeFor[In]().Size() <= 8*uintptr(b.params.lanes)
+		words := b.out.Words() && !b.holds && reflect.TypeFor[Out]().Size() == 8*uintptr(b.results.lanes)
+		return func(s *machine.State, args, results []uint64) error {
+			if err := s.Context.Err(); err != nil {
+				return err
+			}
+			var in In
+			if scalars {
+				if unsafe.Sizeof(in) > 0 {
+					in = *(*In)(unsafe.Pointer(&args[0]))
+				}
+			} else if err := b.in.Write(&s.Scope, unsafe.Pointer(&in), args); err != nil {
+				return b.fail(err)
+			}
+			out, err := function(s.Context, in)
+			switch {
+			case err != nil:
+				return b.fail(err)
+			case !words:
+				return b.give(s, unsafe.Pointer(&out), results)
+			case unsafe.Sizeof(out) > 0:
+				*(*Out)(unsafe.Pointer(&results[0])) = out
+			}
+			return nil
+		}, nil
+	}}
+}
+
+// reflected binds a function of any signature.
+func (b *hostBinding) reflected(function reflect.Value) (_ hostCall, err error) {
+	params, results := slices.Collect(function.Type().Ins()), slices.Collect(function.Type().Outs())
+	takesContext := len(params) > 0 && params[0] == reflect.TypeFor[context.Context]()
+	if takesContext {
+		params = params[1:]
+	}
+	fails := len(results) == len(b.results.values)+1 && results[len(results)-1] == reflect.TypeFor[error]()
+	if fails {
+		results = results[:len(results)-1]
+	}
+	inType, outType := structOf(params), structOf(results)
+	if b.in, err = b.matchHost(&b.params, inType, function.Type()); err != nil {
+		return nil, err
+	}
+	if b.out, err = b.matchHost(&b.results, outType, function.Type()); err != nil {
+		return nil, err
+	}
+	return func(s *machine.State, args, lanes []uint64) error {
+		if err := s.Context.Err(); err != nil {
+			return err
+		}
+		in, out := reflect.New(inType).Elem(), reflect.New(outType).Elem()
+		if err := b.in.Write(&s.Scope, in.Addr().UnsafePointer(), args); err != nil {
+			return b.fail(err)
+		}
+		values := make([]reflect.Value, 0, 1+len(params))
+		if takesContext {
+			values = append(values, reflect.ValueOf(s.Context))
+		}
+		for i := range params {
+			values = append(values, in.Field(i))
+		}
+		values = function.Call(values)
+		if fails && !values[len(results)].IsNil() {
+			return b.fail(values[len(results)].Interface().(error))
+		}
+		for i := range results {
+			out.Field(i).Set(values[i])
+		}
+		return b.give(s, out.Addr().UnsafePointer(), lanes)
+	}, nil
+}
+
+func (b *hostBinding) matchHost(l *list, fields, function reflect.Type) (*marshal.Plan, error) {
+	if fields.NumField() != len(l.values) {
+		return nil, l.miscount("the grant is a %v", function)
+	}
+	return l.matchFields(b.realm, fields)
+}
+
+func structOf(types []reflect.Type) reflect.Type {
+	fields := make([]reflect.StructField, len(types))
+	for i, t := range types {
+		fields[i] = reflect.StructField{Name: "F" + strconv.Itoa(i), Type: t}
+	}
+	return reflect.StructOf(fields)
+}

@@ -1,0 +1,103 @@
+package jit
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/x64image"
+	"github.com/residua/residua/x64native/internal/machine"
+	"github.com/residua/residua/x64native/internal/marshal"
+	"github.com/residua/residua/x64native/internal/rewrite"
+)
+
+// A linkage ties a residual to one caller's types, host functions, errors and positions.
+// It holds no native code, so that closing a unit lets go of that.
+type linkage struct {
+	*request
+	residual *residual
+	key      func() Identity
+	realm    *marshal.Realm
+	hosts    []host            // by their index in the program
+	places   func() []core.Pos // nil unless the residual's positions are anonymous
+}
+
+func newLinkage(c *compilation, grants Grants) (*linkage, error) {
+	l := &linkage{
+		request: c.request, residual: c.residual, key: c.key, hosts: make([]host, len(c.source.Hosts)),
+		realm: &marshal.Realm{Errors: c.sentinels, Constants: c.data, MutableStrings: c.mutableStrings},
+	}
+	if c.cache != nil {
+		l.places = sync.OnceValue(func() []core.Pos { return rewrite.Places(l.source) })
+	}
+	for _, i := range c.residual.hosts {
+		var err error
+		if l.hosts[i], err = newHost(l.realm, l.source.Hosts[i], grants[l.source.Hosts[i].Name]); err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
+}
+
+// A version is how one entry runs for now.
+type version struct {
+	quick  *machine.Entry // native, if Go has nothing to check first
+	native *machine.Entry // nil on the interpreter
+	guard  guard
+	image  *x64image.Verified
+	key    func() Identity
+}
+
+// link maps a build, and returns a version of each entry.
+func (l *linkage) link(b *build, key func() Identity) ([]*version, error) {
+	image, err := b.verify()
+	if err != nil {
+		return nil, err
+	}
+	code, err := b.load(l.mappings)
+	if err != nil {
+		return nil, err
+	}
+	if l.perfMap != nil {
+		if err := b.writePerfMap(l.perfMap, code.Address()); err != nil {
+			return nil, err
+		}
+	}
+	c := machine.Config{Transfer: b.transfer, Data: l.residual.data, Stack: l.stack, Handler: &handler{l, b}}
+	for _, t := range b.traps {
+		c.TrapViews = c.TrapViews || slices.ContainsFunc(t.Args, (*core.Type).HasViews)
+	}
+	versions := make([]*version, len(l.signatures))
+	for i, s := range l.signatures {
+		c.Selector, c.Args, c.Results = i, s.params().lanes, s.results().lanes
+		v := &version{guard: l.guards[i], image: image, key: key}
+		if v.native, err = machine.NewEntry(code, c); err != nil {
+			return nil, err
+		}
+		if len(v.guard.alignments) == 0 {
+			v.quick = v.native
+		}
+		versions[i] = v
+	}
+	return versions, nil
+}
+
+// locate puts a stack of the residual's positions in the caller's terms.
+func (l *linkage) locate(stack []core.Position) []core.Position {
+	if l.places == nil {
+		return stack
+	}
+	var own []core.Position
+	for _, p := range stack {
+		own = l.source.Positions.AppendChain(own, l.places()[p.Line])
+	}
+	return own
+}
+
+// withStack completes a trap.
+func withStack(t *core.Trap, stack []core.Position) *core.Trap {
+	if t.Pos, t.Stack = (core.Position{}), stack[:min(len(stack), core.MaxTrapStack)]; len(stack) > 0 {
+		t.Pos = stack[0]
+	}
+	return t
+}

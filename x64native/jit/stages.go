@@ -1,0 +1,143 @@
+package jit
+
+import (
+	"maps"
+	"sync"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/x64native/internal/rewrite"
+)
+
+// Each stage of the lifecycle is a type whose only source is the stage before it.
+
+// An artifact is what a compilation makes, and a cache holds.
+type artifact struct {
+	*residual
+	build *build // nil if there is no native code yet
+}
+
+// A compilation is an artifact with the request of one caller.
+type compilation struct {
+	*request
+	artifact
+	key func() Identity
+}
+
+// Compiled is a program whose code has been generated. Nothing of it is trusted yet.
+type Compiled struct{ compiled *compilation }
+
+// Validated is a program whose code has been shown to compute it.
+type Validated struct{ validated *compilation }
+
+// Authorized is a validated program that has a grant for everything in its manifest.
+type Authorized struct {
+	authorized *compilation
+	grants     Grants
+}
+
+// Linked is an authorized program that is mapped, and bound to its host functions.
+type Linked struct {
+	linkage *linkage
+	first   []*version // of each entry
+}
+
+// Translate is the first stage: it checks and specializes a program, and generates its code.
+// It takes the arguments of [Compile].
+func Translate(prog *core.Program, entry string, options ...Option) (*Compiled, error) {
+	r, err := newRequest(prog, entry, options)
+	if err != nil {
+		return nil, err
+	}
+	c := &compilation{request: r, key: sync.OnceValue(r.key)}
+	if r.cache != nil {
+		c.artifact, err = r.cache.get(c.key(), func() (artifact, error) {
+			return r.translate(relying(r.checked, rewrite.Anonymize(prog)))
+		})
+		if err == nil {
+			return &Compiled{c}, nil
+		}
+		r.cache = nil // Fail again, this time with the caller's own positions.
+	}
+	if c.artifact, err = r.translate(r.checked); err != nil {
+		return nil, err
+	}
+	return &Compiled{c}, nil
+}
+
+func (r *request) translate(c *core.Checked) (a artifact, err error) {
+	if a.residual, err = newResidual(r, c); err != nil || r.interpret || r.hot > 0 {
+		return a, err
+	}
+	a.build, err = newBuild(a.residual, a.residual.checked.Program, r.guards, r.config, r.stages())
+	return a, err
+}
+
+// Validate decodes the code, independently of what made it, and compares it with the program.
+func (c *Compiled) Validate() (*Validated, error) {
+	if c == nil || c.compiled == nil {
+		return nil, ErrStage
+	}
+	if b := c.compiled.build; b != nil {
+		if _, err := b.verify(); err != nil {
+			return nil, err
+		}
+	}
+	return &Validated{c.compiled}, nil
+}
+
+// Manifest returns what the program can do.
+func (v *Validated) Manifest() Manifest {
+	if v == nil || v.validated == nil {
+		return Manifest{}
+	}
+	return v.validated.manifest.clone()
+}
+
+// CheckCapabilities compares the manifest with the grants, to which those among the
+// options are added. It refuses with a [*CapabilityError]. Nothing has been mapped for the program so far.
+func (v *Validated) CheckCapabilities(grants Grants) (*Authorized, error) {
+	if v == nil || v.validated == nil {
+		return nil, ErrStage
+	}
+	all := Grants{}
+	maps.Copy(all, v.validated.grants)
+	maps.Copy(all, grants)
+	var missing []string
+	for _, host := range v.validated.manifest.Hosts {
+		if all[host.Name] == nil {
+			missing = append(missing, host.Name)
+		}
+	}
+	if missing != nil {
+		return nil, &CapabilityError{missing}
+	}
+	return &Authorized{v.validated, all}, nil
+}
+
+// Link checks the types of the granted functions, and maps the code.
+func (a *Authorized) Link() (*Linked, error) {
+	if a == nil || a.authorized == nil {
+		return nil, ErrStage
+	}
+	c := a.authorized
+	l, err := newLinkage(c, a.grants)
+	if err != nil {
+		return nil, err
+	}
+	linked := &Linked{linkage: l}
+	if c.build != nil {
+		c.stages().Measure("map", func() { linked.first, err = l.link(c.build, c.key) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	return linked, nil
+}
+
+// Publish returns a new unit, which can be called, or put in a [Slot].
+func (l *Linked) Publish() (*Unit, error) {
+	if l == nil || l.linkage == nil {
+		return nil, ErrStage
+	}
+	return newFamily(l.linkage, l.first).units[0], nil
+}

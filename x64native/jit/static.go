@@ -1,0 +1,90 @@
+package jit
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/specialize"
+	"github.com/residua/residua/x64native/internal/marshal"
+	"github.com/residua/residua/x64native/internal/rewrite"
+)
+
+type static struct {
+	path  string
+	value any
+}
+
+// snapshot copies a static value, as the type that the first entry with its path gives it.
+func (r *request) snapshot(s static) (specialize.Static, error) {
+	var t *core.Type
+	var failure error
+	for _, entry := range r.entries {
+		found, err := specialize.TypeOf(r.source, entry, s.path)
+		if err == nil {
+			t = found
+			break
+		} else if failure == nil {
+			failure = err
+		}
+	}
+	if t == nil {
+		return specialize.Static{}, failure
+	}
+	value, err := r.constant(s.value, t)
+	if err != nil {
+		return specialize.Static{}, &ArgumentError{r.entries[0], "static " + s.path, err}
+	}
+	return specialize.Static{Path: s.path, Value: value}, nil
+}
+
+func (r *request) constant(value any, t *core.Type) (specialize.Value, error) {
+	defer runtime.KeepAlive(value)
+	var scope marshal.Scope
+	defer scope.Close()
+	lanes := make([]uint64, t.NumLanes())
+	if err := (&marshal.Realm{Errors: r.sentinels}).Encode(&scope, value, t, lanes); err != nil {
+		return specialize.Value{}, err
+	}
+	if scope.HoldsErrors() {
+		return specialize.Value{}, errors.New("a static error must be one that the program declares")
+	}
+	return r.fromLanes(t, lanes)
+}
+
+func (r *request) fromLanes(t *core.Type, lanes []uint64) (specialize.Value, error) {
+	if t.Storable() {
+		objects, err := marshal.Snapshot(t, lanes, r.seesCapacity)
+		return specialize.Constant(objects...), err
+	}
+	if t.Kind() == op.Sum {
+		i := int(lanes[0])
+		payload, err := r.fromLanes(t.Field(i).Type, lanes[t.FirstLane(i):])
+		return specialize.Variant(t, i, payload), err
+	}
+	fields := make([]specialize.Value, t.NumFields())
+	for i := range fields {
+		var err error
+		if fields[i], err = r.fromLanes(t.Field(i).Type, lanes[t.FirstLane(i):]); err != nil {
+			return specialize.Value{}, err
+		}
+	}
+	return specialize.Aggregate(t, fields...), nil
+}
+
+// seesCapacity reports whether the program could tell a slice of type t from one without spare capacity.
+func (r *request) seesCapacity(t *core.Type) bool {
+	if r.resliced == nil {
+		r.resliced = []*core.Type{}
+		for f, in := range rewrite.Instrs(r.source) {
+			if (in.Op == op.Cap || in.Op == op.Reslice) && f.Types[in.Args[0]].Kind() == op.Slice {
+				if elem := f.Types[in.Args[0]].Elem(); !slices.ContainsFunc(r.resliced, elem.Equal) {
+					r.resliced = append(r.resliced, elem)
+				}
+			}
+		}
+	}
+	return slices.ContainsFunc(r.resliced, t.Elem().Equal)
+}

@@ -1,0 +1,142 @@
+package jit
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/x64target"
+)
+
+// Unit is a compiled entry. It is safe for concurrent use, and its host functions may call it again.
+type Unit struct {
+	current atomic.Pointer[version] // nil once it is closed
+	*family
+	index           int
+	params, results list
+}
+
+// A family is the entries of one publication, which share their code and their fate.
+type family struct {
+	*linkage
+	units  []*Unit
+	counts struct{ interpreted, missed, deoptimized, compiled, invalidated atomic.Uint64 }
+
+	mu     sync.Mutex // orders changes of version
+	closed bool
+	tiers  *tiers // nil without tiering
+}
+
+func newFamily(l *linkage, first []*version) *family {
+	f := &family{linkage: l}
+	for i, s := range l.signatures {
+		f.units = append(f.units, &Unit{family: f, index: i, params: s.params(), results: s.results()})
+	}
+	if first != nil {
+		f.counts.compiled.Add(1)
+	} else if l.hot > 0 && !l.interpret {
+		f.tiers = newTiers(f)
+	}
+	f.install(first)
+	return f
+}
+
+// install switches every entry to its version, or with nil to the interpreter. The caller holds the lock.
+func (f *family) install(versions []*version) {
+	if f.closed {
+		return
+	}
+	if versions == nil {
+		versions = slices.Repeat([]*version{{key: f.key}}, len(f.units))
+	}
+	for i, u := range f.units {
+		u.current.Store(versions[i])
+	}
+}
+
+// Signature returns the parameters that remain after [Static], and the results.
+func (u *Unit) Signature() Signature { return u.signatures[u.index].clone() }
+
+// Entry returns another of the entries that were named by [Entries]. They are one
+// unit in all but their signatures: to close or invalidate one does so to all.
+func (u *Unit) Entry(name string) (*Unit, error) {
+	i := slices.Index(u.entries, name)
+	if i < 0 {
+		return nil, fmt.Errorf("%w: the unit has no entry %q", ErrNoEntry, name)
+	}
+	return u.units[i], nil
+}
+
+// Close makes every later call fail with [ErrClosed]. Calls in progress finish,
+// and the collector then unmaps the code, as it does for a unit that is dropped
+// without Close. The error is always nil.
+func (u *Unit) Close() error {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.closed = true
+	for _, entry := range u.units {
+		entry.current.Store(nil)
+	}
+	return nil
+}
+
+// Invalidate withdraws the native code. Later calls run on the interpreter,
+// until a [Tiered] unit is hot again; calls in progress finish as they began.
+func (u *Unit) Invalidate() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.invalidate()
+}
+
+func (f *family) invalidate() {
+	f.counts.invalidated.Add(1)
+	if f.tiers != nil {
+		f.tiers.restart()
+	}
+	f.install(nil)
+}
+
+// Info describes how a unit runs.
+type Info struct {
+	Engine   Engine
+	Target   x64target.Target // of the native code
+	CodeHash seal.Hash        // the SHA-256 of the mapped bytes
+	CodeSize int
+	Identity Identity
+	Manifest Manifest
+}
+
+// Engine reports what the next call will run on.
+func (u *Unit) Engine() Engine {
+	if v := u.current.Load(); v != nil && v.native != nil {
+		return Native
+	}
+	return Interpreter
+}
+
+// Info describes the unit as it is now. Once it is closed or invalidated it has no code.
+func (u *Unit) Info() Info {
+	info, key := Info{Manifest: u.residual.manifest.clone()}, u.key
+	if v := u.current.Load(); v != nil && v.native != nil {
+		info.Engine, info.Target, info.CodeHash, info.CodeSize, key = Native, v.image.Target(), v.image.CodeHash(), v.image.Len(), v.key
+	}
+	info.Identity = key().complete(u.signatures, u.residual.manifest)
+	return info
+}
+
+// Stats counts the events in the life of a unit. Native calls are not counted, which would double their cost.
+type Stats struct {
+	Interpreted     uint64 // calls that ran on the interpreter from their start
+	Missed          uint64 // those of them that broke an assumption
+	Deoptimizations uint64 // safe points that failed
+	Compilations    uint64 // versions of native code that were published
+	Invalidations   uint64
+}
+
+// Stats returns the counts so far.
+func (u *Unit) Stats() Stats {
+	c := &u.counts
+	return Stats{c.interpreted.Load(), c.missed.Load(), c.deoptimized.Load(), c.compiled.Load(), c.invalidated.Load()}
+}
