@@ -115,6 +115,7 @@ func TestDecoderReasons(t *testing.T) {
 		{reject.Terminal, func(x parts) { x.image.Code[0]++ }},
 		{reject.Terminal, func(x parts) { x.image.Closed = true }},
 		{reject.Terminal, func(x parts) { x.set.Envelope.Lanes = 6 }},
+		{reject.Terminal, func(x parts) { x.set.Envelope.Wide = true }},
 		{reject.Drift, func(x parts) { x.image.Code[x.image.Entry]++ }},
 		{reject.Relocation, func(x parts) { x.image.Code[x.image.Relocations[0].At]++ }},
 		{reject.Relocation, func(x parts) { x.set.Body.Fixups[0].Base-- }},

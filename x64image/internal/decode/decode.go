@@ -15,6 +15,7 @@ import (
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64image/internal/x86"
 	"github.com/residua/residua/x64image/reject"
+	"github.com/residua/residua/x64target"
 	"github.com/residua/residua/x64target/capsule"
 )
 
@@ -107,6 +108,9 @@ func (m *Image) admit() {
 	relocations := len(set.Body.Fixups) + len(set.Transitions.Fixups)
 	m.limit("relocations", relocations, capsule.MaxRelocations)
 	m.limit("units of work", len(m.Code)+len(m.Fragments)+relocations, capsule.MaxWork)
+	if set.Envelope.Wide && set.Target == x64target.Baseline {
+		m.refuse(reject.Terminal, nowhere, nowhere, "the baseline has no VZEROUPPER")
+	}
 	if int(set.Envelope.Lanes) >= len(takeContext) {
 		m.refuse(reject.Terminal, nowhere, nowhere, "no entry has %d lanes", set.Envelope.Lanes)
 	}

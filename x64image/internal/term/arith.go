@@ -35,10 +35,10 @@ func (t *Table) affine(size int, core Term, scale, offset int64) Term {
 		return t.Const(size, offset)
 	}
 	if scale != 1 {
-		core = t.intern(Node{Op: Scale, Size: uint8(size), A: core, Imm: scale})
+		core = t.intern(Node{Head{Op: Scale, Size: uint8(size)}, Args{A: core}, scale})
 	}
 	if offset != 0 {
-		core = t.intern(Node{Op: Offset, Size: uint8(size), A: core, Imm: offset})
+		core = t.intern(Node{Head{Op: Offset, Size: uint8(size)}, Args{A: core}, offset})
 	}
 	return core
 }
@@ -78,7 +78,7 @@ func (t *Table) Sum(x, y Term) Term {
 	if yCore, yScale := t.factor(y); xCore == yCore {
 		return t.affine(size, xCore, xScale+yScale, xOffset+yOffset)
 	}
-	sum := t.intern(Node{Op: ir.Add, Lane: Int(size), Size: uint8(size), A: x, B: y})
+	sum := t.intern(Node{Head{Op: ir.Add, Lane: Int(size), Size: uint8(size)}, Args{A: x, B: y}, 0})
 	return t.affine(size, sum, 1, xOffset+yOffset)
 }
 
@@ -93,7 +93,7 @@ func (t *Table) Unary(op ir.Op, lane ir.Type, x Term) Term {
 	case op == ir.Neg && size <= 8:
 		return t.Times(x, -1)
 	}
-	return t.intern(Node{Op: op, Lane: lane, Size: uint8(size), A: x})
+	return t.intern(Node{Head{Op: op, Lane: lane, Size: uint8(size)}, Args{A: x}, 0})
 }
 
 // Binary returns an operation of two operands of one size, whose result has lanes of the given type.
@@ -131,7 +131,7 @@ func (t *Table) Binary(op ir.Op, lane ir.Type, x, y Term) Term {
 	if op.Is(ir.Commutes) && x < y {
 		x, y = y, x
 	}
-	return t.intern(Node{Op: op, Lane: lane, Size: uint8(size), A: x, B: y})
+	return t.intern(Node{Head{Op: op, Lane: lane, Size: uint8(size)}, Args{A: x, B: y}, 0})
 }
 
 func (t *Table) bitwise(op ir.Op, x, y Term) Term {
@@ -147,7 +147,7 @@ func (t *Table) bitwise(op ir.Op, x, y Term) Term {
 		c, _ := ir.Fold(op, ir.I64, ir.I64, cx, cy)
 		return t.Const(size, c)
 	}
-	return t.intern(Node{Op: op, Size: uint8(size), A: max(x, y), B: min(x, y)})
+	return t.intern(Node{Head{Op: op, Size: uint8(size)}, Args{A: max(x, y), B: min(x, y)}, 0})
 }
 
 // Shift shifts or rotates each lane of x by a count that is taken modulo the
@@ -176,7 +176,7 @@ func (t *Table) Shift(op ir.Op, lane ir.Type, x, count Term) Term {
 	if count == Poison {
 		return Poison
 	}
-	return t.intern(Node{Op: op, Lane: lane, Size: uint8(size), A: x, B: count})
+	return t.intern(Node{Head{Op: op, Lane: lane, Size: uint8(size)}, Args{A: x, B: count}, 0})
 }
 
 // BelowWidth reports whether each lane of count is plainly less than the lane's width in bits.
@@ -205,5 +205,5 @@ func (t *Table) Convert(op ir.Op, from, to ir.Type, x Term, size int) Term {
 	if x == Poison {
 		return Poison
 	}
-	return t.intern(Node{Op: op, Lane: to, Size: uint8(size), Detail: uint8(from), A: x})
+	return t.intern(Node{Head{Op: op, Lane: to, Size: uint8(size), Detail: uint8(from)}, Args{A: x}, 0})
 }

@@ -13,7 +13,7 @@ func (t *Table) Const(size int, x int64) Term {
 	if size == 0 {
 		return Poison
 	}
-	return t.intern(Node{Op: ir.Const, Size: uint8(size), Imm: wrap(size, x)})
+	return t.intern(Node{Head{Op: ir.Const, Size: uint8(size)}, Args{}, wrap(size, x)})
 }
 
 // wrap sign-extends the low bytes of x.
@@ -58,7 +58,7 @@ func (t *Table) Bytes(b []byte) Term {
 	if word, ok := t.IsConst(low); ok && low == high {
 		return t.Const(len(b), word)
 	}
-	return t.intern(Node{Op: Concat, Size: uint8(len(b)), A: low, B: high})
+	return t.intern(Node{Head{Op: Concat, Size: uint8(len(b))}, Args{A: low, B: high}, 0})
 }
 
 // Low returns the low bytes of x, or Poison if it has too few.
@@ -82,7 +82,7 @@ func (t *Table) cut(x Term, size int) Term {
 	case extends:
 		return t.Extend(n.Op == SignExt, n.A, size)
 	}
-	return t.intern(Node{Op: Low, Size: uint8(size), A: x})
+	return t.intern(Node{Head{Op: Low, Size: uint8(size)}, Args{A: x}, 0})
 }
 
 // Fit returns x, cut to size if it is larger.
@@ -93,7 +93,7 @@ func (t *Table) High(x Term) Term {
 	if x == Poison {
 		return Poison
 	}
-	return t.intern(Node{Op: High, Size: t.nodes[x].Size / 2, A: x})
+	return t.intern(Node{Head{Op: High, Size: t.nodes[x].Size / 2}, Args{A: x}, 0})
 }
 
 // Extend widens the scalar x to size bytes.
@@ -114,7 +114,7 @@ func (t *Table) Extend(signed bool, x Term, size int) Term {
 	case n.Op == op:
 		x = n.A
 	}
-	return t.intern(Node{Op: op, Lane: Int(size), Size: uint8(size), Detail: uint8(Int(t.Size(x))), A: x})
+	return t.intern(Node{Head{Op: op, Lane: Int(size), Size: uint8(size), Detail: uint8(Int(t.Size(x)))}, Args{A: x}, 0})
 }
 
 // Splat returns the vector that has the scalar x in every lane.
@@ -126,7 +126,7 @@ func (t *Table) Splat(x Term, size int) Term {
 	if c, ok := t.IsConst(x); ok {
 		return t.Repeat(size, lane, c)
 	}
-	return t.intern(Node{Op: ir.Splat, Lane: lane, Size: uint8(size), A: x})
+	return t.intern(Node{Head{Op: ir.Splat, Lane: lane, Size: uint8(size)}, Args{A: x}, 0})
 }
 
 // Shuffle returns the 32-bit lanes of x and y that order picks.
@@ -134,7 +134,7 @@ func (t *Table) Shuffle(x, y Term, order uint8) Term {
 	if !t.alike(x, y) {
 		return Poison
 	}
-	return t.intern(Node{Op: ir.Shuffle, Size: t.nodes[x].Size, A: x, B: y, Imm: int64(order)})
+	return t.intern(Node{Head{Op: ir.Shuffle, Size: t.nodes[x].Size}, Args{A: x, B: y}, int64(order)})
 }
 
 // alike reports whether two terms are known and of one size.

@@ -37,7 +37,7 @@ func (t *Table) Mask(r Relation) Term {
 	if !r.Known() {
 		return Poison
 	}
-	return t.intern(Node{Op: ir.Mask, Lane: r.Lane, Size: t.nodes[r.X].Size, Detail: uint8(r.Cond), A: r.X, B: r.Y})
+	return t.intern(Node{Head{Op: ir.Mask, Lane: r.Lane, Size: t.nodes[r.X].Size, Detail: uint8(r.Cond)}, Args{A: r.X, B: r.Y}, 0})
 }
 
 // Bit returns a byte that is 1 if the scalar relation holds, and 0 if not.
@@ -45,7 +45,7 @@ func (t *Table) Bit(r Relation) Term {
 	if !r.Known() {
 		return Poison
 	}
-	return t.intern(Node{Op: Bit, Size: 1, A: t.Mask(r)})
+	return t.intern(Node{Head{Op: Bit, Size: 1}, Args{A: t.Mask(r)}, 0})
 }
 
 // Choose returns a if the scalar relation holds, and b if not.
@@ -60,7 +60,7 @@ func (t *Table) Choose(r Relation, a, b Term) Term {
 	case r.Cond&1 != 0:
 		r, a, b = r.Not(), b, a
 	}
-	return t.intern(Node{Op: Choose, Size: t.nodes[a].Size, A: t.Mask(r), B: a, C: b})
+	return t.intern(Node{Head{Op: Choose, Size: t.nodes[a].Size}, Args{A: t.Mask(r), B: a, C: b}, 0})
 }
 
 // Blend returns the lanes of a where the top bit of mask's lane is set, and those of b elsewhere.
@@ -72,7 +72,7 @@ func (t *Table) Blend(lane ir.Type, mask, a, b Term) Term {
 	case n.Op == ir.Mask && n.Lane.Size() == int(n.Size) && lane.Size() == int(n.Size):
 		return t.Choose(Relation{ir.Cond(n.Detail), n.Lane, n.A, n.B}, a, b)
 	}
-	return t.intern(Node{Op: ir.Blend, Lane: lane.AsInt(), Size: n.Size, A: mask, B: a, C: b})
+	return t.intern(Node{Head{Op: ir.Blend, Lane: lane.AsInt(), Size: n.Size}, Args{A: mask, B: a, C: b}, 0})
 }
 
 // Signs returns eight bytes whose bit i is the top bit of lane i of x.
@@ -80,7 +80,7 @@ func (t *Table) Signs(lane ir.Type, x Term) Term {
 	if x == Poison {
 		return Poison
 	}
-	return t.intern(Node{Op: ir.Signs, Lane: lane.AsInt(), Size: 8, A: x})
+	return t.intern(Node{Head{Op: ir.Signs, Lane: lane.AsInt(), Size: 8}, Args{A: x}, 0})
 }
 
 // Signed undoes Signs: it returns the vector of size bytes whose lanes gave the bits.

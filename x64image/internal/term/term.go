@@ -41,26 +41,36 @@ const (
 // Node is an operation on terms. An operation of Machine IR means what it does
 // there, on lanes of type Lane, with these differences: Const repeats Imm every 8
 // bytes, a scalar shift's count is one byte, and Blend and Signs look at the top bit of each lane.
+//
+// It is nested so that the compiler keeps it in registers, which it does for no struct of more than four fields.
 type Node struct {
-	Op      ir.Op
-	Lane    ir.Type
-	Size    uint8
-	Detail  uint8 // the ir.Cond of a Mask, or the ir.Type of the lanes that a conversion reads
-	A, B, C Term
-	Imm     int64
+	Head
+	Args
+	Imm int64
 }
+
+// Head is a node's operation and shape.
+type Head struct {
+	Op     ir.Op
+	Lane   ir.Type
+	Size   uint8
+	Detail uint8 // the ir.Cond of a Mask, or the ir.Type of the lanes that a conversion reads
+}
+
+// Args are a node's operands. Those that it lacks are Poison.
+type Args struct{ A, B, C Term }
 
 // Table holds terms. Reset makes it ready for use.
 type Table struct {
 	nodes []Node
-	slots []Term // open addressing with linear probing; at most half are taken
+	slots []Term // open addressing with linear probing; at most a third are taken
 	shift uint8  // turns a hash into a slot
 }
 
 // Reset forgets all terms, and makes room for about n.
 func (t *Table) Reset(n int) {
 	t.nodes = append(t.nodes[:0], Node{})
-	t.resize(bits.Len(uint(2*n) | 63))
+	t.resize(bits.Len(uint(4*n) | 63))
 }
 
 func (t *Table) resize(log int) {
@@ -69,39 +79,37 @@ func (t *Table) resize(log int) {
 	}
 	t.slots, t.shift = t.slots[:1<<log], uint8(64-log)
 	clear(t.slots)
-	for x := 1; x < len(t.nodes); x++ {
-		if n := &t.nodes[x]; n.Op != Symbol && n.Op != Padded {
-			*t.find(*n) = Term(x)
+	for x, n := range t.nodes {
+		if x != int(Poison) && n.Op != Symbol && n.Op != Padded {
+			i := t.hash(n)
+			for t.slots[i] != Poison {
+				i = (i + 1) & (len(t.slots) - 1)
+			}
+			t.slots[i] = Term(x)
 		}
 	}
 }
 
-// find returns the slot that holds n, or the empty one where it belongs.
-func (t *Table) find(n Node) *Term {
+// hash returns the first slot to try for n.
+func (t *Table) hash(n Node) int {
 	const k1, k2 = 0x9e3779b97f4a7c15, 0xc2b2ae3d27d4eb4f
-	head := uint64(n.Op) | uint64(n.Lane)<<8 | uint64(n.Size)<<16 | uint64(n.Detail)<<24 | uint64(n.A)<<32
-	hi, lo := bits.Mul64(head^k1, (uint64(n.B)|uint64(n.C)<<32)^k2)
-	for i := int((hi ^ lo + uint64(n.Imm)) * k1 >> (t.shift & 63)); ; i = (i + 1) & (len(t.slots) - 1) {
-		slot := &t.slots[i]
-		if *slot == Poison {
-			return slot
-		}
-		if m := &t.nodes[*slot]; m.A == n.A && m.Imm == n.Imm && m.B == n.B && m.C == n.C &&
-			m.Op == n.Op && m.Lane == n.Lane && m.Size == n.Size && m.Detail == n.Detail {
-			return slot
-		}
-	}
+	x := (uint64(n.Op)|uint64(n.Size)<<8|uint64(n.A)<<16^uint64(n.B)<<40)*k1 + uint64(n.Imm) + uint64(n.C)
+	return int((x ^ x>>32) * k2 >> (t.shift & 63))
 }
 
+// intern returns the one term that n is.
 func (t *Table) intern(n Node) Term {
-	if 2*len(t.nodes) > len(t.slots) {
+	i := t.hash(n)
+	for ; t.slots[i] != Poison; i = (i + 1) & (len(t.slots) - 1) {
+		if m := &t.nodes[t.slots[i]]; m.A == n.A && m.Imm == n.Imm && m.B == n.B && m.C == n.C && m.Head == n.Head {
+			return t.slots[i]
+		}
+	}
+	x := t.fresh(n)
+	if t.slots[i] = x; 3*len(t.nodes) > len(t.slots) {
 		t.resize(65 - int(t.shift))
 	}
-	slot := t.find(n)
-	if *slot == Poison {
-		*slot = t.fresh(n)
-	}
-	return *slot
+	return x
 }
 
 func (t *Table) fresh(n Node) Term {
@@ -117,7 +125,7 @@ func (t *Table) Size(x Term) int { return int(t.nodes[x].Size) }
 
 // Symbol returns a new unknown. Its number is only for messages: a value of Machine IR, or a Name.
 func (t *Table) Symbol(size int, number int64) Term {
-	return t.fresh(Node{Op: Symbol, Size: uint8(size), Imm: number})
+	return t.fresh(Node{Head{Op: Symbol, Size: uint8(size)}, Args{}, number})
 }
 
 // Pad returns size bytes whose low bytes are x, or as many of them as fit.
@@ -125,7 +133,7 @@ func (t *Table) Pad(x Term, size int) Term {
 	if x == Poison || t.Size(x) >= size {
 		return t.Low(x, size)
 	}
-	return t.fresh(Node{Op: Padded, Size: uint8(size), A: x})
+	return t.fresh(Node{Head{Op: Padded, Size: uint8(size)}, Args{A: x}, 0})
 }
 
 // Int returns the integer type of a size of 1, 2, 4 or 8 bytes.

@@ -61,7 +61,6 @@ func (v *Validator) assume() {
 		}
 	}
 	for _, h := range v.frame.Map(v.block) {
-		v.checkHolding(v.block, h)
 		v.put(h.Place, v.term(h.Value))
 	}
 }

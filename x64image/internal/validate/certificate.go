@@ -76,11 +76,19 @@ func (v *Validator) checkHomes() {
 	}
 }
 
-// checkHolding checks that an entry of the map of block b names a value that b may know, and a place that can hold it.
-func (v *Validator) checkHolding(b ir.BlockID, h capsule.Holding) *ir.Instr {
-	in := v.named(h.Value)
+func (v *Validator) checkMaps() {
+	for _, v.block = range v.checker.Flow.Order() {
+		for _, h := range v.frame.Map(v.block) {
+			v.checkHolding(h)
+		}
+	}
+}
+
+// checkHolding checks that an entry of a block's map names a value that the block may know, and a place that can hold it.
+func (v *Validator) checkHolding(h capsule.Holding) {
+	b, in := v.block, v.named(h.Value)
 	if !(in.Op == ir.Param && in.Block == b || timeless(in) || v.strictlyDominates(in.Block, b)) {
-		v.refuse(reject.Certificate, h.Value, "the map of b%d names it, and its definition does not dominate that block", b)
+		v.refuse(reject.Certificate, h.Value, "the map names it, and its definition does not dominate the block")
 	}
 	var fits bool
 	switch p := h.Place; {
@@ -92,9 +100,8 @@ func (v *Validator) checkHolding(b ir.BlockID, h capsule.Holding) *ir.Instr {
 		fits = !in.Type.IsVector() && v.cpu.Reserved>>p&1 == 0
 	}
 	if !fits {
-		v.refuse(reject.Certificate, h.Value, "the map of b%d cannot have it in %v", b, h.Place)
+		v.refuse(reject.Certificate, h.Value, "the map cannot have it in %v", h.Place)
 	}
-	return in
 }
 
 // put records that a place holds x.

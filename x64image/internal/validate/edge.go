@@ -171,7 +171,7 @@ func (v *Validator) follow(at int32, edge int) {
 	for _, h := range holdings {
 		// Terms are read from before the edge, so the parameters are all replaced at once.
 		x := h.Value
-		if in := v.checkHolding(e.To, h); in.Op == ir.Param && in.Block == e.To {
+		if in := &v.f.Instrs[x]; in.Op == ir.Param && in.Block == e.To {
 			x = e.Args[v.values[x].position-1]
 		}
 		v.expect(h.Place, x, destination(e.To))

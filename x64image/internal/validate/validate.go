@@ -129,6 +129,7 @@ func (v *Validator) function(prologue int32) {
 	v.f, v.frame = v.p.Funcs[v.index], &v.image.Set.Certificate.Funcs[v.index]
 	v.checkFrame()
 	v.evaluate()
+	v.checkMaps()
 	v.checkHomes()
 	end := v.findLabels(prologue)
 	v.enter(prologue)
