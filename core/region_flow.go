@@ -182,7 +182,12 @@ func (r *regions) instr(in *Instr) {
 			results = results[copy(r.of(v), results):]
 		}
 	case op.CallHost:
-		r.lend(r.Program.Hosts[in.Imm].Name, args)
+		strings := r.lend(r.Program.Hosts[in.Imm].Name, args)
+		for _, v := range in.Results {
+			for i := range r.of(v) {
+				r.of(v)[i] = strings
+			}
+		}
 	default:
 		if len(in.Results) == 1 && r.f.Types[in.Results[0]].HasViews() {
 			r.compute(in, in.Results[0])
@@ -269,9 +274,10 @@ func (r *regions) call(fn int, args []Value) []node {
 	return results
 }
 
-// lend hands values to a host function, which may write through any writable view that it can reach.
-func (r *regions) lend(host string, args []Value) {
-	reached := map[*Type]node{}
+// lend hands values to a host function, which may write through any writable view that it
+// can reach. It returns a node for the strings among them, parts of which the host may return.
+func (r *regions) lend(host string, args []Value) (strings node) {
+	reached, strings := map[*Type]node{}, r.newNode()
 	var nodeFor func(view *Type) node
 	nodeFor = func(view *Type) node {
 		n, ok := reached[view]
@@ -279,6 +285,8 @@ func (r *regions) lend(host string, args []Value) {
 			n = r.newNode()
 			if reached[view] = n; view.writable {
 				r.use(memoryUse{kind: writing, target: n, callee: host})
+			} else if view.kind == op.String {
+				r.include(strings, n, 0)
 			}
 			for _, s := range view.elem.appendSlots(nil, 0) {
 				r.load(nodeFor(s.view), n, s)
@@ -291,6 +299,7 @@ func (r *regions) lend(host string, args []Value) {
 			r.include(nodeFor(s.view), r.of(v)[i], 0)
 		}
 	}
+	return strings
 }
 
 func (r *regions) end(end *End) {
