@@ -37,6 +37,8 @@ func (l *legalizer) vectorExpansion(in *mir.Instr) expansion {
 	case l.has(o, t, asm.Plain):
 	case mir.MinS <= o && o <= mir.MaxU:
 		return (*legalizer).extreme
+	case o == mir.Mul && t.Lane() == mir.I8:
+		return (*legalizer).byteProduct
 	case o == mir.Mul && t.Lane() == mir.I64:
 		return (*legalizer).wideProduct
 	case (o == mir.Mul || o == mir.MulHighU || o == mir.MulHighS) && t.Lane() == mir.I32:
@@ -220,6 +222,13 @@ func (l *legalizer) extend(in mir.Instr) {
 		}
 		x = l.Cast(l.Op(mir.Zip, x, upper), from.Lane()+1)
 	}
+}
+
+// byteProduct multiplies the even and the odd bytes in lanes of 16 bits.
+func (l *legalizer) byteProduct(in mir.Instr) {
+	x, y := l.Cast(in.Args[0], mir.I16), l.Cast(in.Args[1], mir.I16)
+	even := l.OpImm(mir.And, l.Op(mir.Mul, x, y), 0xff)
+	l.Cast(l.Op(mir.Or, even, l.Op(mir.Mul, l.OpImm(mir.ShrU, x, 8), l.OpImm(mir.And, y, ^0xff))), mir.I8)
 }
 
 func (l *legalizer) wideProduct(in mir.Instr) {

@@ -32,12 +32,9 @@ func vectorCases(target x64target.Target, t mir.Type) (cases []vectorCase) {
 	mask := func(c cursor, cond mir.Cond, x, y value) value {
 		return c.Emit(mir.Instr{Op: mir.Mask, Type: t, Cond: cond}, x, y)
 	}
-	ops := []mir.Op{mir.MinS, mir.MinU, mir.MaxS, mir.MaxU}
-	switch t.Lane() {
-	case mir.I16, mir.I32:
-		ops = append(ops, mir.Mul, mir.MulHighS, mir.MulHighU)
-	case mir.I64:
-		ops = append(ops, mir.Mul)
+	ops := []mir.Op{mir.MinS, mir.MinU, mir.MaxS, mir.MaxU, mir.Mul}
+	if t.Lane() == mir.I16 || t.Lane() == mir.I32 {
+		ops = append(ops, mir.MulHighS, mir.MulHighU)
 	}
 	for _, o := range []mir.Op{mir.Shl, mir.ShrU, mir.ShrS} {
 		if t.Lane() >= mir.I32 && target > x64target.Baseline {

@@ -29,6 +29,10 @@ func (v *Vectorizer) relate(cond mir.Cond, x, y id) id {
 	if !cond.IsFloat() && x == y {
 		return truth(cond.Holds(a.typ, 0, 0))
 	}
+	if b := v.at(y); a.varying && !b.varying && b.segment == 0 && b.op != mir.Const && !cond.IsFloat() && a.fit() < b.fit() {
+		// A bound that narrow data cannot reach is so unusual that the scalar loop may have it.
+		y = v.assumeWithin(y, extension(a.fit(), a.lo < 0))
+	}
 	n := v.intern(key{op: compare, cond: cond, args: [3]id{x, y}})
 	if c := v.at(n); n != none && !cond.IsFloat() {
 		// Lengths are I64, so a narrower comparison of data says nothing of them.

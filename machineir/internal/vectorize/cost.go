@@ -70,7 +70,7 @@ func (v *Vectorizer) cost(x *node) int {
 		return 0
 	case x.op == mir.Splat, x.op == mir.MulHighS && x.typ == mir.I32, x.op == mir.MulHighU && x.typ == mir.I32:
 		return 4
-	case x.op == mir.PopCount:
+	case x.op == mir.PopCount, x.op == mir.Mul && x.typ == mir.I8:
 		return 8
 	case x.op == mir.Load && v.loads[x.imm].size%3 == 0:
 		return 4

@@ -142,3 +142,10 @@ func (v *Vectorizer) over(x id, by int64) id {
 	}
 	return v.binaryImm(mir.DivU, x, by)
 }
+
+// assumeWithin returns the extension of a node from before the loop, and a guard sees to it that this changes nothing.
+func (v *Vectorizer) assumeWithin(x id, extend mir.Op) id {
+	extended := v.convert(extend, v.at(x).typ, x)
+	v.require(v.relate(mir.Eq, x, extended))
+	return extended
+}

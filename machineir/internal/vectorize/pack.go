@@ -172,8 +172,6 @@ func (v *Vectorizer) packInt(n id, x *node, width int) id {
 		return v.lanes(x.args[0], width)
 	case x.op == mir.Mul && natural == 8 && width < 8:
 		natural = 4
-	case x.op == mir.Mul:
-		natural = max(natural, 2)
 	}
 	if natural != width {
 		return v.resize(v.lanes(n, natural), width, x.lo < 0)
@@ -302,8 +300,6 @@ func (v *Vectorizer) packProduct(a, b id, lane mir.Type) id {
 		o = mir.MulLowU
 	case lane == mir.I64 && s.within(spanOfLane(4, true)) && v.bytes > 16:
 		o = mir.MulLowS
-	case lane == mir.I8:
-		return v.resize(v.packProduct(a, b, mir.I16), 1, false)
 	}
 	return v.vector(o, lane, v.lanes(a, width), v.lanes(b, width))
 }

@@ -69,12 +69,10 @@ func (v *Vectorizer) findReductions() {
 		}
 		r.term = v.term(r, next, false)
 		if r.wrap != mir.Nop {
-			narrow := spanOfLane(int(r.wrap.Info().Width), r.wrap.Is(mir.Signed))
 			if isExtreme(r.op) || r.bare {
 				v.refuse(recurs)
-			} else if first := v.at(r.node).args[0]; !v.at(first).within(narrow) {
-				v.guards = append(v.guards, guard{holds: v.relate(mir.Eq, first, v.convert(r.wrap, v.at(first).typ, first))})
 			}
+			v.assumeWithin(v.at(r.node).args[0], r.wrap)
 		}
 	}
 }

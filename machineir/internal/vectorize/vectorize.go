@@ -184,7 +184,7 @@ func (v *Vectorizer) screen() {
 			case in.Type.IsVector() || in.Op.Is(mir.Packed):
 				v.refuse(holdsVectorLoop)
 			case in.Op == mir.Call || in.Op == mir.Exit:
-				v.refuse(calls)
+				v.reason = calls // which explains more than the passing of its arguments
 			case form == mir.Stores && v.flow.LoopOf(b) != v.loop:
 				v.refuse(innerStore)
 			case form == mir.Stores && in.Memory == mir.ViewWord:

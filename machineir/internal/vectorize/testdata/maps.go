@@ -6,31 +6,31 @@ import (
 )
 
 func Saxpy(y, x []float32, a float32) {
-	for i := range y {
+	for i := range y { // 8 | 16
 		y[i] += a * x[i]
 	}
 }
 
 func Stencil(out, x []float64) {
-	for i := 1; i < len(x)-1; i++ {
+	for i := 1; i < len(x)-1; i++ { // 4 | 8
 		out[i] = (x[i-1] + x[i] + x[i+1]) / 3
 	}
 }
 
 func Brighten(pixels []byte, by uint8) {
-	for i, p := range pixels {
+	for i, p := range pixels { // vector code would be no faster | 8
 		pixels[i] = byte(min(int(p)+int(by), 255))
 	}
 }
 
 func Average(out, a, b, c []byte) {
-	for i := range out {
+	for i := range out { // 8 | 16 | 32
 		out[i] = byte((int(a[i]) + int(b[i]) + int(c[i])) / 3)
 	}
 }
 
 func Lower(text []byte) {
-	for i, c := range text {
+	for i, c := range text { // 16 | 64
 		if 'A' <= c && c <= 'Z' {
 			c += 'a' - 'A'
 		}
@@ -39,55 +39,55 @@ func Lower(text []byte) {
 }
 
 func Samples(out []float32, in []int16) {
-	for i, s := range in {
+	for i, s := range in { // 8 | 16
 		out[i] = float32(s) / 32768
 	}
 }
 
 func Number(out []int32) {
-	for i := range out {
+	for i := range out { // 4 | 16 | 32
 		out[i] = int32(i*i + 1)
 	}
 }
 
 func NarrowCounter(out, x []uint16, n int32) {
-	for i := int32(0); i < n; i++ {
+	for i := int32(0); i < n; i++ { // 16 | 32
 		out[i] = x[i]<<3 | x[i]>>13
 	}
 }
 
 func Knapsack(best []int32, weight int, value int32) {
-	for room := len(best) - 1; room >= weight; room-- {
+	for room := len(best) - 1; room >= weight; room-- { // 8 | 16
 		best[room] = max(best[room], best[room-weight]+value)
 	}
 }
 
 func Reverse(x []int32) {
-	for i, j := 0, len(x)-1; i < j; i, j = i+1, j-1 {
+	for i, j := 0, len(x)-1; i < j; i, j = i+1, j-1 { // it goes both up and down in memory | 16 | 32
 		x[i], x[j] = x[j], x[i]
 	}
 }
 
 func Round(x []float64) {
-	for i := range x {
+	for i := range x { // the target has no vector form of floor | 8 | 16
 		x[i] = math.Floor(x[i] + 0.5)
 	}
 }
 
 func SwapBytes(x []uint32) {
-	for i := range x {
+	for i := range x { // the target has no vector form of byteswap | 16 | 32
 		x[i] = bits.ReverseBytes32(x[i])
 	}
 }
 
 func Remainders(x []int32, by int32) {
-	for i := range x {
+	for i := range x { // vector code would be no faster | 8
 		x[i] %= by
 	}
 }
 
 func BothArms(out, x []int32) {
-	for i := range out {
+	for i := range out { // 4 | 16
 		if x[i] < 0 {
 			out[i] = 1
 		} else {
@@ -97,7 +97,7 @@ func BothArms(out, x []int32) {
 }
 
 func OneArm(out, x []int32) {
-	for i, v := range x {
+	for i, v := range x { // a store to only some elements needs a mask that the target lacks | 16 | 32
 		if v > 5 {
 			out[i] = v
 		}
@@ -105,7 +105,7 @@ func OneArm(out, x []int32) {
 }
 
 func Padded(out, x []int32) {
-	for i := range out {
+	for i := range out { // a conditional load needs a mask that the target lacks | 8
 		var v int32
 		if i < len(x) {
 			v = x[i]

@@ -1,9 +1,9 @@
 package nests
 
 func Convolve(out, x, taps []float32) {
-	for i := range out {
+	for i := range out { // 16 | 32 | 64
 		var sum float32
-		for k := range len(taps) % 8 {
+		for k := range len(taps) % 8 { // 16 | 32 | 64
 			sum += taps[k] * x[i+k]
 		}
 		out[i] = sum
@@ -11,9 +11,9 @@ func Convolve(out, x, taps []float32) {
 }
 
 func Escape(steps []int32, c []float64, limit uint8) {
-	for i := range steps {
+	for i := range steps { // 4 | 8 | 16
 		z, n := 0.0, 0
-		for n < int(limit) && z < 100 {
+		for n < int(limit) && z < 100 { // 4 | 8 | 16
 			z = z*z + c[i]
 			n++
 		}
@@ -22,9 +22,9 @@ func Escape(steps []int32, c []float64, limit uint8) {
 }
 
 func Digits(counts []uint8, x []uint32) {
-	for i, v := range x {
+	for i, v := range x { // 8 | 16 | 32
 		var n uint8
-		for ; v != 0; v /= 10 {
+		for ; v != 0; v /= 10 { // 8 | 16 | 32
 			n++
 		}
 		counts[i] = n
@@ -32,8 +32,8 @@ func Digits(counts []uint8, x []uint32) {
 }
 
 func Rows(out, x []int32, width uint8) {
-	for row := range 3 {
-		for col := range int(width) {
+	for row := range 3 { // it holds a vectorized loop
+		for col := range int(width) { // 8 | 16 | 32
 			out[row*int(width)+col] += x[col]
 		}
 	}

@@ -3,21 +3,21 @@ package reductions
 import "math/bits"
 
 func Sum(x []int32) (sum int) {
-	for _, v := range x {
+	for _, v := range x { // 4 | 8 | 16
 		sum += int(v)
 	}
 	return sum
 }
 
 func Checksum(data []byte) (sum uint8) {
-	for _, b := range data {
+	for _, b := range data { // 32 | 64 | 128
 		sum += b
 	}
 	return sum
 }
 
 func Distance(a, b []byte) (sum int) {
-	for i := range a {
+	for i := range a { // 8 | 32
 		d := int(a[i]) - int(b[i])
 		if d < 0 {
 			d = -d
@@ -28,7 +28,7 @@ func Distance(a, b []byte) (sum int) {
 }
 
 func Spaces(text []byte) (count int) {
-	for _, c := range text {
+	for _, c := range text { // 16 | 64
 		switch c {
 		case ' ', '\t', '\n':
 			count++
@@ -38,7 +38,7 @@ func Spaces(text []byte) (count int) {
 }
 
 func Both(x, y []float64, t float64) (count int) {
-	for i := range x {
+	for i := range x { // 4 | 8
 		if x[i] > t && y[i] < t {
 			count++
 		}
@@ -47,7 +47,7 @@ func Both(x, y []float64, t float64) (count int) {
 }
 
 func Bounds(x []int16) (lo, hi int16) {
-	for _, v := range x {
+	for _, v := range x { // 16 | 32 | 64
 		lo, hi = min(lo, v), max(hi, v)
 	}
 	return lo, hi
@@ -55,7 +55,7 @@ func Bounds(x []int16) (lo, hi int16) {
 
 func Peak(x []float32) (peak float32) {
 	peak = -100
-	for _, v := range x {
+	for _, v := range x { // 8 | 16 | 32
 		if v > peak {
 			peak = v
 		}
@@ -64,7 +64,7 @@ func Peak(x []float32) (peak float32) {
 }
 
 func AnyNegative(x []int32) (found bool) {
-	for _, v := range x {
+	for _, v := range x { // 8 | 16 | 32
 		if v < 0 {
 			found = true
 		}
@@ -73,7 +73,7 @@ func AnyNegative(x []int32) (found bool) {
 }
 
 func Ones(words []uint64) (count int) {
-	for _, w := range words {
+	for _, w := range words { // the target has no vector form of popcount | 4 | 8
 		count += bits.OnesCount64(w)
 	}
 	return count

@@ -1,7 +1,7 @@
 package searches
 
 func Index(text []byte, c byte) int {
-	for i, b := range text {
+	for i, b := range text { // 16 | 32 | 64
 		if b == c {
 			return i
 		}
@@ -11,14 +11,14 @@ func Index(text []byte, c byte) int {
 
 func CommonPrefix(a, b []byte) int {
 	i := 0
-	for i < len(a) && i < len(b) && a[i] == b[i] {
+	for i < len(a) && i < len(b) && a[i] == b[i] { // 16 | 32 | 64
 		i++
 	}
 	return i
 }
 
 func CopyUntilNegative(out, x []int32) int {
-	for i, v := range x {
+	for i, v := range x { // 8 | 16 | 32
 		if v < 0 {
 			return i
 		}
