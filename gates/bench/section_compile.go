@@ -18,6 +18,8 @@ type compiler struct {
 func compileSection() section {
 	compilers := []compiler{
 		{"wazero", wazeroCompilation},
+		{"residua", residuaCompilation(false)},
+		{"residua-from-go", residuaCompilation(true)},
 	}
 	var names []string
 	for _, c := range compilers {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/x64native/jit"
 )
 
 // interpreterSection compares interpreters on the kernels that have a Lua twin,
@@ -11,6 +12,7 @@ import (
 func interpreterSection() section {
 	list := engines{
 		luaEngine(),
+		residuaEngine("residua-interpreter", jit.Interpret()),
 		goEngine(),
 	}
 	return section{"interpreter", list.names(), func(c *config) error {

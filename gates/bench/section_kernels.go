@@ -10,6 +10,7 @@ import (
 func kernelSection() section {
 	list := engines{
 		goEngine(),
+		residuaEngine("residua"),
 		gccEngine(),
 		wazeroEngine("wazero"),
 		wazeroEngine("wazero-simd", "-msimd128"),
