@@ -3,12 +3,15 @@ package differential
 import (
 	"errors"
 	"fmt"
+	"runtime"
+	"slices"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/machineir/lower"
+	"github.com/residua/residua/x64native/jit"
 	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64target"
 )
@@ -24,13 +27,27 @@ const maxSteps = 10_000_000
 
 // MachineIR evaluates Machine IR that was made from a Core program.
 func MachineIR(name string, src *core.Program, p *machineir.Program) Engine {
-	illFormed := p.Check()
+	checked, illFormed := core.Check(src)
+	if illFormed == nil {
+		illFormed = p.Check()
+	}
 	return Engine{name, func(c *Call) error {
 		if illFormed != nil {
 			return illFormed
 		}
-		exit := func(call machineir.ExitCall, lanes []uint64) error { return c.host(call.Index, lanes, lanes) }
-		err := eval.Run(p, &eval.Env{Exit: exit, MaxSteps: maxSteps}, c.Args, c.Results)
+		env := eval.Env{MaxSteps: maxSteps}
+		env.Exit = func(call machineir.ExitCall, lanes []uint64) error {
+			if call.Kind == machineir.HostExit {
+				return c.host(call.Index, lanes, lanes)
+			}
+			f, state := src.Funcs[call.Index], 0
+			for _, v := range f.Blocks[call.Block].Instrs[call.Instr].Args[1:] {
+				state += f.Types[v].NumLanes()
+			}
+			results := lanes[:core.TupleOf(f.Results...).NumLanes()]
+			return interp.New(checked).Resume(&interp.Env{Host: c.host, Data: env.Data}, call.Index, call.Block, call.Instr, slices.Clone(lanes[:state]), results)
+		}
+		err := eval.Run(p, &env, c.Args, c.Results)
 		if r, ok := errors.AsType[*eval.Raised](err); ok {
 			return Trap(src, p, r.Trap, r.Lanes, r.Stack[0])
 		}
@@ -44,7 +61,8 @@ func Trap(src *core.Program, p *machineir.Program, t machineir.Trap, lanes []uin
 }
 
 // Engines compiles a program's first function for every engine: the interpreter
-// first, Machine IR as lowered, and then for each target Machine IR as optimized and as legalized.
+// first, Machine IR as lowered, and then for each target Machine IR as optimized, as
+// legalized, and as native code if this processor can run it.
 func Engines(p *core.Program) ([]Engine, error) {
 	checked, err := core.Check(p)
 	if err != nil {
@@ -52,13 +70,23 @@ func Engines(p *core.Program) ([]Engine, error) {
 	}
 	engines := []Engine{Interpreter(checked), MachineIR("lowered Machine IR", p, lower.Program(p, []int{0}, lower.Options{}))}
 	for _, target := range x64target.Targets() {
-		var stages pipeline.Stages
-		if _, _, err := pipeline.Compile(checked, []int{0}, pipeline.Options{Target: target, Stages: &stages}); err != nil {
+		var stages jit.Stages
+		var native []Engine
+		if runsNatively && target <= pipeline.HostTarget() {
+			e, err := Unit(fmt.Sprint("native code for ", target), p, nil, jit.Target(target), jit.RequireNative(), jit.Trace(&stages))
+			if err != nil {
+				return nil, err
+			}
+			native = append(native, e)
+		} else if _, _, err := pipeline.Compile(checked, []int{0}, pipeline.Options{Target: target, Stages: &stages.Stages}); err != nil {
 			return nil, fmt.Errorf("%v: %w", target, err)
 		}
 		engines = append(engines,
-			MachineIR(fmt.Sprint("optimized Machine IR for ", target), p, stages.Optimized),
-			MachineIR(fmt.Sprint("final Machine IR for ", target), p, stages.Artifact.Final))
+			MachineIR(fmt.Sprint("optimized Machine IR for ", target), stages.Core, stages.Optimized),
+			MachineIR(fmt.Sprint("final Machine IR for ", target), stages.Core, stages.Artifact.Final))
+		engines = append(engines, native...)
 	}
 	return engines, nil
 }
+
+const runsNatively = runtime.GOOS == "linux" && runtime.GOARCH == "amd64"

@@ -3,6 +3,7 @@ package differential
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"runtime/debug"
 	"testing"
 
@@ -15,7 +16,7 @@ var (
 )
 
 // agree compares every engine on a case, and turns a panic of any stage into an error.
-func agree(test gen.Case) (err error) {
+func agree(test gen.Case, seed uint64) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if r := recover(); r != nil {
@@ -26,7 +27,11 @@ func agree(test gen.Case) (err error) {
 	if err != nil {
 		return err
 	}
-	return Compare(test, engines)
+	residual, err := Specialized(test, rand.New(rand.NewPCG(seed, 0)))
+	if err != nil {
+		return err
+	}
+	return Compare(test, append(engines, residual...))
 }
 
 func TestGeneratedPrograms(t *testing.T) {
@@ -34,7 +39,7 @@ func TestGeneratedPrograms(t *testing.T) {
 	failures := 0
 	for n := *first; n < *first+*programs && failures < 10; n++ {
 		test := gen.Numbered(n, gen.All)
-		if err := agree(test); err != nil {
+		if err := agree(test, n); err != nil {
 			failures++
 			t.Errorf("-first %d -programs 1 (%d values): %v", n, len(test.Program.Positions), err)
 			if *programs == 1 {
