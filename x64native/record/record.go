@@ -186,3 +186,11 @@ func CheckSeal(name string, stated, computed seal.Hash) error {
 	}
 	return nil
 }
+
+// Part lists a record inside another. It serves as the item of a List.
+func Part[T any, P interface {
+	*T
+	Fields(*Fields)
+}](f *Fields, name string, p *T) {
+	f.In(name, P(p).Fields)
+}

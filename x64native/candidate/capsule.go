@@ -1,0 +1,163 @@
+// Package candidate qualifies a candidate policy of the compiler, profile-guided
+// layout and tail duplication, on a suite.
+//
+// Candidate code never leaves this package: it runs only on the suite's own
+// cases, and all that comes out is hashes and observations. Workloads that are
+// not selected run their ordinary code, and a candidate that fails is never
+// answered by running that instead.
+package candidate
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/eval"
+	"github.com/residua/residua/machineir/taildup"
+	"github.com/residua/residua/x64native/failure"
+	"github.com/residua/residua/x64native/internal/oneshot"
+	"github.com/residua/residua/x64native/record"
+	"github.com/residua/residua/x64native/suite"
+)
+
+// Policy returns the version of the candidate policy.
+func Policy() seal.Version { return seal.Version{1, 5, 0} }
+
+// Frozen is an accepted candidate as data: enough to rebuild its code from the
+// suite without profiling again, and to know that the result is the same. It holds no code.
+type Frozen struct {
+	Policy      seal.Version `json:"policy"`
+	Compiler    seal.Version `json:"compiler"` // the ordinary policy that the candidate builds on
+	Manifest    seal.Hash    `json:"manifest"`
+	Selected    []Selected   `json:"selected"`
+	Capsule     seal.Hash    `json:"capsule"`     // seals the fields above
+	Correctness seal.Hash    `json:"correctness"` // seals the records of all the cases
+}
+
+// Selected is a workload that is compiled under the candidate policy.
+type Selected struct {
+	Workload  uint8          `json:"workload"`
+	Counts    []uint64       `json:"counts"` // of each edge of its optimized Machine IR, over its cases
+	Profile   seal.Hash      `json:"profile"`
+	Baseline  suite.Identity `json:"baseline"`
+	Candidate suite.Identity `json:"candidate"`
+}
+
+// Fields lists the workload.
+func (s *Selected) Fields(f *record.Fields) {
+	record.U8(f, "workload", &s.Workload)
+	record.List(f, "counts", &s.Counts, record.U64)
+	record.Hash(f, "profile", &s.Profile)
+	f.In("baseline", s.Baseline.Fields)
+	f.In("candidate", s.Candidate.Fields)
+}
+
+// Fields lists the candidate, its two seals last.
+func (z *Frozen) Fields(f *record.Fields) {
+	z.body(f)
+	record.Hash(f, "capsule", &z.Capsule)
+	record.Hash(f, "correctness", &z.Correctness)
+}
+
+func (z *Frozen) body(f *record.Fields) {
+	record.Version(f, "policy", &z.Policy)
+	record.Version(f, "compiler", &z.Compiler)
+	record.Hash(f, "manifest", &z.Manifest)
+	record.List(f, "selected", &z.Selected, record.Part[Selected])
+}
+
+// Digest returns what Capsule should be.
+func (z *Frozen) Digest(s suite.Scheme) seal.Hash {
+	return record.Digest(s.CandidateDomain("capsule"), z.body)
+}
+
+// Capsule is a candidate that can run the cases of its suite, and nothing else.
+// No runner accepts it, and it has no way to give up its image.
+type Capsule struct {
+	cases  *oneshot.Cases
+	scheme suite.Scheme
+	frozen Frozen
+	images map[uint8]*oneshot.Image
+}
+
+// Rebuild returns the capsule that was frozen. Before a case first runs a
+// workload's candidate, that is compiled again from its source and the frozen
+// profile, and must have every frozen identity.
+func Rebuild(s suite.Suite, frozen Frozen) (*Capsule, error) {
+	c, err := newCapsule(s)
+	if err != nil {
+		return nil, err
+	}
+	c.frozen.Compiler, c.frozen.Selected, c.frozen.Correctness = frozen.Compiler, frozen.clone().Selected, frozen.Correctness
+	c.frozen.Capsule = c.frozen.Digest(c.scheme)
+	if err := record.Compare(frozen.Fields, c.frozen.Fields); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (z Frozen) clone() Frozen {
+	z.Selected = slices.Clone(z.Selected)
+	for i := range z.Selected {
+		z.Selected[i].Counts = slices.Clone(z.Selected[i].Counts)
+	}
+	return z
+}
+
+func newCapsule(s suite.Suite) (*Capsule, error) {
+	cases, err := oneshot.Open(s)
+	if err != nil {
+		return nil, err
+	}
+	return &Capsule{cases, s.Scheme(), Frozen{Policy: Policy(), Compiler: oneshot.Policy(), Manifest: cases.Manifest}, map[uint8]*oneshot.Image{}}, nil
+}
+
+// compile applies the candidate policy to a workload, and describes the result.
+func (c *Capsule) compile(workload uint8, counts []uint64) (*oneshot.Image, Selected, error) {
+	baseline, err := c.cases.Baseline(workload)
+	if err != nil {
+		return nil, Selected{}, err
+	}
+	s := Selected{Workload: workload, Counts: counts, Baseline: baseline.Identity()}
+	image, err := baseline.Recompile(func(p *machineir.Program) error {
+		profile := eval.NewProfile(p)
+		if !profile.SetCounts(counts) {
+			return failure.EvidenceMismatch.With("the profile of workload %d is of another program", workload)
+		}
+		profile.Apply(p)
+		taildup.Run(p)
+		s.Profile = profile.Hash()
+		return nil
+	})
+	if err != nil {
+		return nil, Selected{}, err
+	}
+	s.Candidate = image.Identity()
+	return image, s, nil
+}
+
+func (c *Capsule) selected(workload uint8) *Selected {
+	if i := slices.IndexFunc(c.frozen.Selected, func(s Selected) bool { return s.Workload == workload }); i >= 0 {
+		return &c.frozen.Selected[i]
+	}
+	return nil
+}
+
+// image returns the code that a case is to run.
+func (c *Capsule) image(of oneshot.Case) (*oneshot.Image, error) {
+	frozen := c.selected(of.Workload)
+	if frozen == nil {
+		return of.Baseline, nil
+	}
+	if c.images[of.Workload] == nil {
+		image, rebuilt, err := c.compile(of.Workload, frozen.Counts)
+		if err != nil {
+			return nil, err
+		}
+		if err := record.Compare(frozen.Fields, rebuilt.Fields); err != nil {
+			return nil, err
+		}
+		c.images[of.Workload] = image
+	}
+	return c.images[of.Workload], nil
+}

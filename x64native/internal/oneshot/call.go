@@ -1,0 +1,142 @@
+package oneshot
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/machineir/abi"
+	"github.com/residua/residua/x64native/failure"
+	"github.com/residua/residua/x64native/suite"
+)
+
+// sentinel fills the result words before a run. It is no canonical bool, narrow
+// integer, float or length, and not zero; only a 64-bit integer can equal it.
+const sentinel = 0xfff4dead5e171e11
+
+// admitArguments checks the arguments against the signature and returns their lanes.
+func (im *Image) admitArguments(args []suite.Value) ([]uint64, error) {
+	if len(args) != len(im.params) {
+		return nil, failure.InputArityMismatch.With("%d for %d parameters", len(args), len(im.params))
+	}
+	var lanes []uint64
+	for i, arg := range args {
+		if arg.Type() == nil || !arg.Type().Equal(im.params[i]) {
+			return nil, failure.InputTypeMismatch.With("argument %d must have type %v", i, im.params[i])
+		}
+		own := arg.Lanes()
+		if !canonical(arg.Type(), own, false) {
+			return nil, failure.NonCanonicalInput.With("argument %d has the lanes %#x", i, own)
+		}
+		lanes = append(lanes, own...)
+	}
+	return lanes, nil
+}
+
+// canonical reports whether lanes are those of a value of type t; if oneNaN is set, with no NaN but the canonical one.
+func canonical(t *core.Type, lanes []uint64, oneNaN bool) bool {
+	switch k := t.Kind(); {
+	case k == op.Bool:
+		return lanes[0] <= 1
+	case k.IsFloat() && oneNaN && math.IsNaN(k.Float(lanes[0])):
+		return lanes[0] == k.CanonicalNaN()
+	case k.IsScalar():
+		return lanes[0] == k.Wrap(lanes[0])
+	case k == op.Sum && lanes[0] >= uint64(t.NumFields()):
+		return false
+	}
+	for i := range t.NumFields() {
+		field := t.Field(i).Type
+		own := lanes[t.FirstLane(i):][:field.NumLanes()]
+		absent := t.Kind() == op.Sum && lanes[0] != uint64(i)
+		if !canonical(field, own, oneNaN) || absent && !allZero(own) {
+			return false
+		}
+	}
+	return true
+}
+
+func allZero(words []uint64) bool {
+	return !slices.ContainsFunc(words, func(w uint64) bool { return w != 0 })
+}
+
+// admitSpans checks that each view among the lanes is a range of addresses that keeps clear of the context.
+func (im *Image) admitSpans(lanes, context []uint64) (err error) {
+	output := uint64(uintptr(unsafe.Pointer(&context[0])))
+	suite.EachPart(core.TupleOf(im.params...), lanes, func(t *core.Type, view []uint64) {
+		if t.Kind().IsView() && err == nil {
+			count := view[len(view)-1]
+			if t.Kind() == op.Ref {
+				count = min(view[0], 1)
+			}
+			err = admitSpan(view[0], count, uint64(t.Elem().Size()), output, 8*uint64(len(context)))
+		}
+	})
+	return err
+}
+
+func admitSpan(address, count, size, output, outputSize uint64) error {
+	high, bytes := bits.Mul64(count, size)
+	end, carry := bits.Add64(address, bytes, 0)
+	switch {
+	case count > math.MaxInt64 || high != 0 || carry != 0:
+		return failure.InputSpanOverflow.With("%d elements of %d bytes", count, size)
+	case count > 0 && address == 0:
+		return failure.NonCanonicalInput.With("%d elements at the null address", count)
+	case bytes > 0 && address < output+outputSize && output < end:
+		return failure.InputOutputOverlap
+	}
+	return nil
+}
+
+// resultWords returns the number of words that a run's results take, with the zeros that make at least two.
+func (im *Image) resultWords() int {
+	return max(core.TupleOf(im.results...).NumLanes(), abi.ResultWords)
+}
+
+// decode checks every word that a run left, and turns them into results and an observation.
+func (im *Image) decode(fault op.Fault, words []uint64, args []suite.Value) (results []suite.Value, seen suite.Observation, err error) {
+	words = slices.Clone(words)
+	rest := words
+	if fault != op.NoFault {
+		seen.Outcome, seen.Effects = abi.TagTrap, []suite.Effect{suite.Effect(fault)}
+		clear(words[abi.ResultWords:]) // Only the first two are defined after a trap.
+	} else {
+		for i, t := range im.results {
+			result, refusal := decodeResult(t, rest[:t.NumLanes()], args)
+			if refusal != "" {
+				return nil, seen, refusal.With("result %d is %#x", i, rest[:t.NumLanes()])
+			}
+			results, rest = append(results, result), rest[t.NumLanes():]
+		}
+	}
+	if !allZero(rest) {
+		return nil, seen, failure.NonCanonicalOutput.With("reserved words hold %#x", rest)
+	}
+	for _, w := range words {
+		seen.Words = append(seen.Words, suite.Word(w))
+	}
+	if im.writes {
+		seen.Written, err = im.scheme.Contents(args)
+	}
+	return results, seen, err
+}
+
+// decodeResult gives, for a view, the argument that it is, and replaces its address by that argument's index.
+func decodeResult(t *core.Type, lanes []uint64, args []suite.Value) (suite.Value, failure.Kind) {
+	if !t.Kind().IsView() {
+		if !canonical(t, lanes, true) {
+			return suite.Value{}, failure.NonCanonicalOutput
+		}
+		return suite.Plain(t, lanes...), ""
+	}
+	i := slices.IndexFunc(args, func(arg suite.Value) bool { return arg.Type().Equal(t) && slices.Equal(arg.Lanes(), lanes) })
+	if i < 0 {
+		return suite.Value{}, failure.ForeignArrayResult
+	}
+	lanes[0] = uint64(i)
+	return args[i], ""
+}
