@@ -1,0 +1,122 @@
+package x64process
+
+import (
+	"context"
+
+	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/x64native/evidence"
+	"github.com/residua/residua/x64native/record"
+	"github.com/residua/residua/x64native/suite"
+)
+
+// Receipt is the parent's record that it admitted one child's frame.
+type Receipt struct {
+	Schema         seal.Version `json:"schema"`
+	Policy         seal.Version `json:"policy"`
+	Ordinal        uint32       `json:"ordinal"`
+	Input          seal.Hash    `json:"input"`
+	Execution      seal.Hash    `json:"execution"`
+	Correspondence seal.Hash    `json:"correspondence"`
+	Frame          seal.Hash    `json:"frame"`
+	Seal           seal.Hash    `json:"seal"`
+}
+
+// Fields lists the receipt, its seal last.
+func (r *Receipt) Fields(f *record.Fields) {
+	r.body(f)
+	record.Hash(f, "seal", &r.Seal)
+}
+
+func (r *Receipt) body(f *record.Fields) {
+	record.Version(f, "schema", &r.Schema)
+	record.Version(f, "policy", &r.Policy)
+	record.U32(f, "ordinal", &r.Ordinal)
+	record.Hash(f, "input", &r.Input)
+	record.Hash(f, "execution", &r.Execution)
+	record.Hash(f, "correspondence", &r.Correspondence)
+	record.Hash(f, "frame", &r.Frame)
+}
+
+// Digest returns what the receipt's seal should be.
+func (r *Receipt) Digest(s suite.Scheme) seal.Hash {
+	return record.Digest(s.Domain("process:receipt"), r.body)
+}
+
+// Report is the evidence for a suite whose cases each ran in a child. Its
+// Results are the same as those of a run in one process.
+type Report struct {
+	Results  evidence.Results `json:"results"`
+	Receipts []Receipt        `json:"receipts"`
+	Seal     seal.Hash        `json:"seal"` // the isolated result hash
+}
+
+// Fields lists the report, its seal last.
+func (r *Report) Fields(f *record.Fields) {
+	f.In("results", r.Results.Fields)
+	record.List(f, "receipts", &r.Receipts, record.Part[Receipt])
+	record.Hash(f, "seal", &r.Seal)
+}
+
+// Digest returns what the report's seal should be.
+func (r *Report) Digest(s suite.Scheme) seal.Hash {
+	e := seal.New(s.Domain("process:results"))
+	e.Version(version())
+	e.Version(version())
+	e.Hash(r.Results.Manifest)
+	e.Hash(r.Results.Seal)
+	e.Count(len(r.Receipts))
+	for i := range r.Receipts {
+		e.Hash(r.Receipts[i].Seal)
+	}
+	return e.Sum()
+}
+
+// Attest runs every case of a suite in its own child, in order. The first failure ends it, with no report and no retry.
+func Attest(ctx context.Context, s suite.Suite, w Worker) (*Report, error) {
+	session, err := evidence.Open(s)
+	if err != nil {
+		return nil, err
+	}
+	results, err := session.Collect(func(ordinal uint32) (evidence.Execution, error) {
+		// A fault of the suite itself is better reported from here than by a dying child.
+		if err := session.Prepare(ordinal); err != nil {
+			return evidence.Execution{}, err
+		}
+		data, err := w.Run(ctx, ordinal, session.Len(), int(s.Scheme().Limits().RecordBytes))
+		if err != nil {
+			return evidence.Execution{}, err
+		}
+		return ReadFrame(session, ordinal, data)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newReport(session, results), nil
+}
+
+// newReport adds the receipts. An admitted frame is canonical, so its seal follows from the record in it.
+func newReport(s *evidence.Session, results *evidence.Results) *Report {
+	r := &Report{Results: *results}
+	for i, c := range results.Correspondences {
+		receipt := Receipt{
+			Schema: version(), Policy: version(), Ordinal: c.Ordinal, Input: c.Input, Execution: c.Execution,
+			Correspondence: c.Seal, Frame: newFrame(s, c.Ordinal, results.Executions[i]).Seal,
+		}
+		receipt.Seal = receipt.Digest(s.Scheme())
+		r.Receipts = append(r.Receipts, receipt)
+	}
+	r.Seal = r.Digest(s.Scheme())
+	return r
+}
+
+// Verify checks a report against the suite's source, as evidence.Session.Verify does its results.
+func Verify(s suite.Suite, r *Report) (replayed bool, err error) {
+	session, err := evidence.Open(s)
+	if err != nil {
+		return false, err
+	}
+	if replayed, err = session.Verify(&r.Results); err != nil {
+		return false, err
+	}
+	return replayed, record.Compare(r.Fields, newReport(session, &r.Results).Fields)
+}
