@@ -11,11 +11,16 @@ func Zeroed[T any](s []T, n int) []T {
 	return s
 }
 
-// Room returns s with room for n more elements. Unlike append it always at least
-// doubles, so a long list costs no more than twice its size.
-func Room[T any](s []T, n int) []T {
-	if n > cap(s)-len(s) {
-		return append(make([]T, 0, 2*len(s)+n), s...)
+// Reserve makes room in a list for n more elements. Unlike append it always at
+// least doubles, so a long list costs no more than twice its size.
+func Reserve[T any](list *[]T, n int) {
+	if s := *list; n > cap(s)-len(s) {
+		*list = append(make([]T, 0, 2*len(s)+n), s...)
 	}
-	return s
+}
+
+// Empty empties a list and makes room in it for n elements.
+func Empty[T any](list *[]T, n int) {
+	*list = (*list)[:0]
+	Reserve(list, n)
 }

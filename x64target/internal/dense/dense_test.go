@@ -15,12 +15,16 @@ func TestZeroed(t *testing.T) {
 	}
 }
 
-func TestRoom(t *testing.T) {
-	s := make([]int, 1000, 1001)
-	if got := Room(s, 1); &got[0] != &s[0] {
+func TestReserve(t *testing.T) {
+	old := make([]int, 1000, 1001)
+	s := old
+	if Reserve(&s, 1); &s[0] != &old[0] {
 		t.Error("a slice with room was moved")
 	}
-	if got := Room(s, 2); !slices.Equal(got, s) || cap(got) < 2*len(s) {
-		t.Errorf("a full slice has %d elements of %d", len(got), cap(got))
+	if Reserve(&s, 2); !slices.Equal(s, old) || cap(s) < 2*len(old) {
+		t.Errorf("a full slice has %d elements of %d", len(s), cap(s))
+	}
+	if Empty(&s, 5000); len(s) != 0 || cap(s) < 5000 {
+		t.Errorf("an emptied slice has %d elements of %d", len(s), cap(s))
 	}
 }

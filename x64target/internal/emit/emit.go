@@ -141,7 +141,8 @@ func (e *Emitter) closePiece() {
 // open starts a piece, which takes all that is encoded until the next.
 func (e *Emitter) open(f capsule.Fragment) *piece {
 	e.closePiece()
-	e.pieces = append(dense.Room(e.pieces, 1), piece{})
+	dense.Reserve(&e.pieces, 1)
+	e.pieces = append(e.pieces, piece{})
 	p := e.last()
 	p.Fragment, p.from = f, int32(len(e.encoder.Code))
 	return p

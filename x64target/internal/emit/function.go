@@ -53,7 +53,8 @@ func (f *function) forget() { f.ir = nil }
 func (e *Emitter) Func(index int, ir *machineir.Func, l *layout.Layout, code *regalloc.Code) {
 	e.index, e.ir, e.layout, e.code, e.stubs = int32(index), ir, l, code, e.stubs[:0]
 	e.labels, e.transitions = e.newSymbols(len(ir.Blocks)), e.newSymbols(len(code.Edges))
-	e.pieces, e.encoder.Code = dense.Room(e.pieces, len(code.Insts)+len(l.Order)), dense.Room(e.encoder.Code, 5*len(code.Insts))
+	dense.Reserve(&e.pieces, len(code.Insts)+len(l.Order))
+	dense.Reserve(&e.encoder.Code, 5*len(code.Insts))
 	e.planRoutes()
 	if index > 0 {
 		e.open(capsule.Fragment{Kind: capsule.Padding}).align = functionAlignment

@@ -66,13 +66,13 @@ func (s *Selector) pass(values []value) {
 }
 
 func (s *Selector) result(v value, in *machineir.Instr) {
-	call := len(s.earlier) - 1
-	for s.f.Instrs[s.earlier[call]].Op != machineir.Call {
+	call := len(s.earlier()) - 1
+	for s.f.Instrs[s.earlier()[call]].Op != machineir.Call {
 		call--
 	}
 	var c convention
 	var r asm.Reg
-	for _, t := range s.Program.Funcs[s.f.Instrs[s.earlier[call]].Imm].Results[:in.Imm+1] {
+	for _, t := range s.Program.Funcs[s.f.Instrs[s.earlier()[call]].Imm].Results[:in.Imm+1] {
 		r = s.next(&c, t)
 	}
 	s.emit(asm.Receive, 0, v, 0, 0).Dst = r

@@ -23,7 +23,8 @@ type value = machineir.Value
 
 // facts is what selection knows of a value.
 type facts struct {
-	uses int32
+	uses    int32
+	exposed bool // whether it has a use that no address can take in
 	// epoch is equal for two instructions of one block when nothing between them can change memory.
 	epoch int32
 }
@@ -34,21 +35,22 @@ type Selector struct {
 	Target  x64target.Target
 	Pool    lir.Pool
 
-	f       *machineir.Func
-	out     *lir.Func
-	facts   []facts
-	leaves  map[leaf]value
-	block   machineir.BlockID
-	earlier []value // the block's instructions before the current one
-	site    value
-	epoch   int32
-	err     error
+	f      *machineir.Func
+	out    *lir.Func
+	facts  []facts
+	leaves map[leaf]value
+	block  machineir.BlockID
+	index  int // of the current instruction in the block
+	site   value
+	epoch  int32
+	err    error
 }
 
 // Func selects instructions for the blocks of f in the given order, into out.
 func (s *Selector) Func(f *machineir.Func, order []machineir.BlockID, out *lir.Func) error {
 	s.f, s.out, s.err = f, out, nil
-	out.IR, out.Insts, out.Remakes = f, dense.Room(out.Insts[:0], len(f.Instrs)), append(out.Remakes[:0], asm.Inst{})
+	dense.Empty(&out.Insts, len(f.Instrs))
+	out.IR, out.Remakes = f, append(out.Remakes[:0], asm.Inst{})
 	out.Blocks, out.Values = dense.Zeroed(out.Blocks, len(f.Blocks)), dense.Zeroed(out.Values, len(f.Instrs))
 	clear(s.leaves)
 	s.placeSlots()
@@ -63,15 +65,16 @@ func (s *Selector) Func(f *machineir.Func, order []machineir.BlockID, out *lir.F
 		n, span := int32(len(out.Insts)), out.Blocks[b]
 		out.Blocks[b] = lir.Span{From: n - span.To, To: n - span.From}
 	}
-	s.f, s.earlier = nil, nil
+	s.f = nil
 	return s.err
 }
 
 func (s *Selector) countUses(order []machineir.BlockID) {
 	s.facts = dense.Zeroed(s.facts, len(s.f.Instrs))
-	count := func(values []value) {
-		for _, v := range values {
-			s.facts[v].uses++
+	count := func(values []value, terms int) {
+		for i, v := range values {
+			at := &s.facts[v]
+			at.uses, at.exposed = at.uses+1, at.exposed || i >= terms
 		}
 	}
 	epoch := int32(0)
@@ -80,16 +83,28 @@ func (s *Selector) countUses(order []machineir.BlockID) {
 		epoch++
 		for _, v := range block.Code {
 			in := &s.f.Instrs[v]
-			count(in.Args)
+			count(in.Args, addressTerms(in.Op))
 			if s.facts[v].epoch = epoch; separates(in.Op) {
 				epoch++
 			}
 		}
-		count(block.End.Args)
+		count(block.End.Args, 0)
 		for _, e := range block.End.Edges {
-			count(e.Args)
+			count(e.Args, 0)
 		}
 	}
+}
+
+// addressTerms returns how many of an op's first operands may be parts of an address.
+func addressTerms(o machineir.Op) int {
+	switch form := o.Info().Form; {
+	case o == machineir.Add:
+		return 2
+	case form == machineir.Loads || form == machineir.Stores || o == machineir.Sub || o == machineir.Shl ||
+		o == machineir.LoadMasked || o == machineir.StoreMasked:
+		return 1
+	}
+	return 0
 }
 
 // separates reports whether a load may not be moved past an op.
@@ -97,7 +112,7 @@ func separates(o machineir.Op) bool { return o.Is(machineir.Acts) && o != machin
 
 func (s *Selector) selectBlock(b machineir.BlockID) {
 	block := &s.f.Blocks[b]
-	s.block, s.earlier, s.site, s.epoch = b, block.Code, 0, -1
+	s.block, s.index, s.site, s.epoch = b, len(block.Code), 0, -1
 	if n := len(block.Code); n > 0 && !separates(s.f.Instrs[block.Code[n-1]].Op) {
 		s.epoch = s.facts[block.Code[n-1]].epoch
 	}
@@ -110,7 +125,7 @@ func (s *Selector) selectBlock(b machineir.BlockID) {
 		if !in.Op.Is(machineir.Acts) && (!s.wanted(v) || s.out.Values[v].Remake != 0) {
 			continue
 		}
-		s.earlier, s.site, s.epoch, from = block.Code[:i], v, s.facts[v].epoch, len(s.out.Insts)
+		s.index, s.site, s.epoch, from = i, v, s.facts[v].epoch, len(s.out.Insts)
 		s.instr(v, in)
 		slices.Reverse(s.out.Insts[from:])
 	}
@@ -153,6 +168,9 @@ func (s *Selector) unsupported() {
 	}
 	s.err = fmt.Errorf("%s: b%d: the %v target has no code for %q", s.f.Name, s.block, s.Target, text)
 }
+
+// earlier returns the block's instructions before the current one.
+func (s *Selector) earlier() []value { return s.f.Blocks[s.block].Code[:s.index] }
 
 func (s *Selector) avx() bool { return s.Target >= x64target.AVX2 }
 
@@ -213,7 +231,8 @@ func (s *Selector) single(v value, o machineir.Op) *machineir.Instr {
 // emit appends an instruction with operands A and B, either of which may be 0.
 // The result is valid until the next call.
 func (s *Selector) emit(op asm.Op, size uint8, def, a, b lir.VReg) *lir.Inst {
-	s.out.Insts = append(dense.Room(s.out.Insts, 1), lir.Inst{})
+	dense.Reserve(&s.out.Insts, 1)
+	s.out.Insts = append(s.out.Insts, lir.Inst{})
 	in := &s.out.Insts[len(s.out.Insts)-1]
 	in.Op, in.Size, in.Site = op, size, int32(s.site)
 	in.Def, in.Uses[asm.A], in.Uses[asm.B] = def, a, b

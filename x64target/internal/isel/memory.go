@@ -38,10 +38,10 @@ func (s *Selector) placeSlots() {
 }
 
 // part returns the instruction of v if it is an op that is worth folding into a
-// sum. Once a later user has asked for v in a register, it is not. A sum that is
+// sum. It is not if v is needed in a register anyway. A sum that is
 // itself computed, not an operand, takes only what nothing else uses.
 func (s *Selector) part(v value, o machineir.Op, shared bool) *machineir.Instr {
-	if in := &s.f.Instrs[v]; in.Op == o && in.Block == s.block && !s.wanted(v) && (shared || s.facts[v].uses == 1) {
+	if in := &s.f.Instrs[v]; in.Op == o && in.Block == s.block && !s.wanted(v) && !s.facts[v].exposed && (shared || s.facts[v].uses == 1) {
 		return in
 	}
 	return nil

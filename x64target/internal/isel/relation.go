@@ -64,7 +64,7 @@ func (s *Selector) test(c machineir.Cond, x value) {
 
 // flagsHold reports whether the site before this one is a conditional move that compares x with y.
 func (s *Selector) flagsHold(x, y value) bool {
-	for _, v := range slices.Backward(s.earlier) {
+	for _, v := range slices.Backward(s.earlier()) {
 		in := &s.f.Instrs[v]
 		if in.Op == machineir.Const {
 			continue

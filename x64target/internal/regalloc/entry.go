@@ -14,6 +14,8 @@ const (
 	negligible = 0.01
 	// A loop that calls in more of its iterations keeps only its parameters in registers.
 	frequentCalls = 0.5
+	// A block that follows a call in more of its runs loads values only when it needs them.
+	importantCall = 0.3
 	// minResidents is how many values a loop keeps in registers however busy its body is.
 	minResidents = 5
 	// paramWeight stands for the uses of a parameter's later versions.
@@ -106,6 +108,7 @@ func (a *Allocator) enter(b blockID) {
 func (a *Allocator) enterPlain(b blockID) {
 	stamp := a.newStamp()
 	a.markLiveIn(b, stamp, new(census))
+	a.dropAtMerge(b)
 	for rest := a.used; rest != 0; rest &= rest - 1 {
 		v := a.holder[rest.First()]
 		if val := &a.values[v]; val.mark != stamp && !(val.unlisted && val.kept > a.position && a.reaches(v, b)) {
@@ -124,6 +127,21 @@ func (a *Allocator) enterPlain(b blockID) {
 		chosen++
 	}
 	a.seat(a.candidates[:chosen], 0)
+}
+
+// dropAtMerge frees the registers of values that an important predecessor has
+// lost to a call, unless the block or its loop wants them at once. Loading them
+// on that edge would mostly be in vain.
+func (a *Allocator) dropAtMerge(b blockID) {
+	if a.blocks[b].afterCall < a.layout.Weight(b)*importantCall {
+		return
+	}
+	for rest := a.used; rest != 0; rest &= rest - 1 {
+		v := a.holder[rest.First()]
+		if val := &a.values[v]; val.next >= a.blockEnd && val.kept <= a.position && val.restores > 0 {
+			a.release(v)
+		}
+	}
 }
 
 // reaches reports whether v may be named at the start of b.
@@ -198,9 +216,9 @@ func (a *Allocator) enterLoop(header blockID, index int32) {
 }
 
 // weigh adds the values that are live into a loop, and the unlisted ones that
-// it uses, to the candidates, and weighs them all. It counts the listed ones.
+// an innermost loop uses, to the candidates, and weighs them all. It counts the listed ones.
 func (a *Allocator) weigh(header blockID, index int32) (live census) {
-	stamp := a.newStamp()
+	stamp, inner := a.newStamp(), a.layout.Flow.Loops()[index].Inner
 	add := func(v vreg) {
 		a.candidates = append(a.candidates, candidate{holding: holding{v: v, reg: a.values[v].reg}})
 	}
@@ -220,7 +238,7 @@ func (a *Allocator) weigh(header blockID, index int32) (live census) {
 		for i := 0; i < len(code) && at.Share >= negligible; i++ {
 			for _, v := range &code[i].Uses {
 				val := &a.values[v]
-				if val.unlisted && val.mark != stamp && code[i].Op != asm.Pass && a.reaches(v, header) {
+				if inner && val.unlisted && val.mark != stamp && code[i].Op != asm.Pass && a.reaches(v, header) {
 					val.mark, val.weight = stamp, 0
 					add(v)
 				}

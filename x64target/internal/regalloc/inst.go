@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target/internal/asm"
 	"github.com/residua/residua/x64target/internal/lir"
 )
@@ -132,7 +133,9 @@ func (a *Allocator) twoAddress(in *lir.Inst, form *asm.Form) {
 	a.loadOperands(in, form)
 	r := val.reg
 	wishFree := a.free(val.Class).Has(wish) || wish == in.In[asm.B] && dies(in, asm.B)
-	if r != wish && (!expendable || wishFree) && toLea(in) {
+	// The next version of a variable takes its register even if the old one is still needed.
+	succeeds := r == wish && val.kept <= a.position && a.isParam(a.values[in.Def].flows)
+	if (expendable && r != wish && wishFree || !expendable && !succeeds) && toLea(in) {
 		a.takeResult(in)
 		return
 	}
@@ -143,7 +146,7 @@ func (a *Allocator) twoAddress(in *lir.Inst, form *asm.Form) {
 		if to != r {
 			a.emit(asm.Move(to, r, val.Size))
 		}
-		if to != r && r == wish && val.kept <= a.position {
+		if to != r && succeeds {
 			a.release(v)
 			a.assign(v, to)
 		} else {
@@ -153,6 +156,10 @@ func (a *Allocator) twoAddress(in *lir.Inst, form *asm.Form) {
 		a.release(v)
 	}
 	a.releaseDead(in)
+}
+
+func (a *Allocator) isParam(v vreg) bool {
+	return int(v) < len(a.f.IR.Instrs) && a.f.IR.Instrs[v].Op == machineir.Param
 }
 
 // merit says how well an operand would serve as the one that is overwritten.

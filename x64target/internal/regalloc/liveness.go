@@ -33,7 +33,8 @@ type liveness struct {
 }
 
 func (l *liveness) push(list *int32, item int32) {
-	l.links = append(dense.Room(l.links, 1), link{item, *list})
+	dense.Reserve(&l.links, 1)
+	l.links = append(l.links, link{item, *list})
 	*list = int32(len(l.links) - 1)
 }
 
@@ -81,7 +82,8 @@ func (a *Allocator) markLive(v vreg) {
 	a.walk = a.walk[:0]
 	visit := func(b blockID) {
 		if a.blocks[b].mark != stamp {
-			a.blocks[b].mark, a.walk = stamp, append(a.walk, b)
+			a.blocks[b].mark = stamp
+			a.walk = append(a.walk, b)
 		}
 	}
 	for i := val.link; i != 0; i = a.links[i].next {
@@ -122,7 +124,7 @@ func (a *Allocator) markValue(v vreg, stamp int32, count *census) {
 // scanUses goes through the function backwards. It finds where values die and
 // are next used, what registers they wish for, and what each loop demands.
 func (a *Allocator) scanUses() {
-	a.nextUses = dense.Room(a.nextUses[:0], 2*len(a.f.Insts))
+	dense.Empty(&a.nextUses, 2*len(a.f.Insts))
 	for _, b := range slices.Backward(a.layout.Order) {
 		var live census
 		var needs demand
@@ -132,7 +134,7 @@ func (a *Allocator) scanUses() {
 		code, start := a.f.Code(b), a.startOf(b)
 		for i := len(code) - 1; i >= 0; i-- {
 			a.scanInst(&code[i], start+int32(i), stamp, &live)
-			a.scanWishes(&code[i], &needs)
+			a.scanWishes(&code[i], &needs, live)
 			needs.raise(live)
 		}
 		a.blocks[b].calls = needs.calls > 0
@@ -157,7 +159,8 @@ func (a *Allocator) scanEdges(b blockID, stamp int32, live *census) {
 				continue
 			}
 			val := &a.values[v]
-			a.nextUses, val.next = append(a.nextUses, val.next), a.endOf(b)
+			a.nextUses = append(a.nextUses, val.next)
+			val.next = a.endOf(b)
 			a.markValue(v, stamp, live)
 			if param := a.f.IR.Blocks[e.To].Params[k]; val.Remake == 0 && param != v && (back || val.flows == 0) {
 				val.flows = param
@@ -189,7 +192,7 @@ func (a *Allocator) scanInst(in *lir.Inst, position, stamp int32, live *census) 
 	}
 }
 
-func (a *Allocator) scanWishes(in *lir.Inst, needs *demand) {
+func (a *Allocator) scanWishes(in *lir.Inst, needs *demand, live census) {
 	first := &a.values[in.Uses[asm.A]]
 	switch form := in.Op.Form(); {
 	case form.Is(asm.Calls):
@@ -197,16 +200,19 @@ func (a *Allocator) scanWishes(in *lir.Inst, needs *demand) {
 	case in.Op == asm.Pass:
 		first.hint = in.In[asm.A]
 	case form.Is(asm.Accumulates):
-		if needs.clobbers |= accumulators; in.Dies&(1<<asm.A) != 0 {
+		if needs.clobbers |= accumulators; dies(in, asm.A) {
 			first.hint = asm.RAX
 		}
 	case form.Is(asm.CountInCL):
-		if needs.clobbers |= asm.RCX.Set(); in.Dies&(1<<asm.C) != 0 {
+		if needs.clobbers |= asm.RCX.Set(); dies(in, asm.C) {
 			a.values[in.Uses[asm.C]].hint = asm.RCX
 		}
 		fallthrough
 	case in.Op == asm.Copy || form.TwoAddress(a.AVX):
-		if in.Dies&(1<<asm.A) != 0 && first.flows == 0 {
+		if !dies(in, asm.A) && !form.Is(asm.Commutes) {
+			live[first.Class]++ // The result needs a register while all operands have theirs.
+			needs.raise(live)
+		} else if dies(in, asm.A) && first.flows == 0 {
 			first.flows = in.Def
 		}
 	}
@@ -216,5 +222,6 @@ func (a *Allocator) scanWishes(in *lir.Inst, needs *demand) {
 func (a *Allocator) advance(v vreg) {
 	last := len(a.nextUses) - 1
 	val := &a.values[v]
-	val.previous, val.next, a.nextUses = a.position, a.nextUses[last], a.nextUses[:last]
+	val.previous, val.next = a.position, a.nextUses[last]
+	a.nextUses = a.nextUses[:last]
 }

@@ -116,7 +116,8 @@ func (a *Allocator) resolve() {
 	for _, m := range a.moves {
 		*a.cellOf(m.to), *a.cellOf(m.from) = cell{}, cell{}
 	}
-	a.moves, a.read, a.finished = a.moves[:0], 0, 0
+	a.moves = a.moves[:0]
+	a.read, a.finished = 0, 0
 }
 
 // drain makes move i if it can, and then each move that the last one frees.

@@ -96,6 +96,7 @@ type block struct {
 	entry, exit lir.Span // of holdings
 	mark        int32
 	calls       bool
+	afterCall   float32 // how often it is entered from a block that calls
 
 	// The edge whose registers it starts from.
 	from  blockID
@@ -149,7 +150,8 @@ func (a *Allocator) Func(f *lir.Func, l *layout.Layout) *Code {
 
 func (a *Allocator) reset(f *lir.Func, l *layout.Layout) {
 	a.f, a.layout, a.stamp = f, l, 0
-	a.code.Insts, a.code.Edges = dense.Room(a.code.Insts[:0], len(f.Insts)*5/4), dense.Room(a.code.Edges[:0], 2*len(l.Order))
+	dense.Empty(&a.code.Insts, len(f.Insts)*5/4)
+	dense.Empty(&a.code.Edges, 2*len(l.Order))
 	a.holdings, a.spilled = a.holdings[:0], a.spilled[:0]
 	a.code.Blocks = dense.Zeroed(a.code.Blocks, len(l.Blocks))
 	a.blocks, a.loops = dense.Zeroed(a.blocks, len(l.Blocks)), dense.Zeroed(a.loops, len(l.Loops))
@@ -186,7 +188,7 @@ func (a *Allocator) needed(e *machineir.Edge, i int) bool {
 func (a *Allocator) allocateBlock(b blockID) {
 	a.current, a.position, a.blockEnd = b, a.startOf(b), a.endOf(b)
 	a.code.Blocks[b].From = int32(len(a.code.Insts))
-	a.holdings = dense.Room(a.holdings, 2*asm.NumRegs)
+	dense.Reserve(&a.holdings, 2*asm.NumRegs)
 	a.enter(b)
 	code := a.f.Code(b)
 	a.nextCall = -1
@@ -228,7 +230,11 @@ func (a *Allocator) leave(b blockID) {
 				a.advance(v)
 			}
 		}
-		if to := &a.blocks[e.To]; score >= to.score {
+		to := &a.blocks[e.To]
+		if a.blocks[b].calls {
+			to.afterCall += a.layout.Weight(b) / float32(len(edges))
+		}
+		if score >= to.score {
 			to.from, to.edge, to.score = b, int32(i), score
 		}
 	}
@@ -251,5 +257,6 @@ func (a *Allocator) resume(b blockID) {
 
 func (a *Allocator) emit(in asm.Inst) {
 	in.Site = a.site
-	a.code.Insts = append(dense.Room(a.code.Insts, 1), in)
+	dense.Reserve(&a.code.Insts, 1)
+	a.code.Insts = append(a.code.Insts, in)
 }

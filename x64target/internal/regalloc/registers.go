@@ -58,10 +58,11 @@ func (a *Allocator) define(v vreg, r asm.Reg) {
 	a.assign(v, r)
 	val := &a.values[v]
 	val.hint, val.bornIn, val.bornAt = r, r, int32(len(a.code.Insts))
+	if a.wish(val.flows) != asm.None {
+		return
+	}
 	for i := 0; i < maxChain && val.flows != 0; i++ {
-		if val = &a.values[val.flows]; val.hint != asm.None {
-			break
-		}
+		val = &a.values[val.flows]
 		val.hint = r
 	}
 }

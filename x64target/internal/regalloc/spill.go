@@ -104,7 +104,7 @@ func (a *Allocator) placeSpills() {
 	for i := range a.vacant {
 		a.vacant[i] = a.vacant[i][:0]
 	}
-	a.final = dense.Room(a.final[:0], len(a.code.Insts)+len(a.insertions))
+	dense.Empty(&a.final, len(a.code.Insts)+len(a.insertions))
 	pending := a.insertions
 	for i, b := range a.layout.Order {
 		n := 0
