@@ -122,7 +122,7 @@ func (u *unit) namedKeys(at *point) (keys []key) {
 			}
 			t = t.Field(step).Type
 		}
-		if len(k.Path) == 0 && t.Kind() == op.Ref && isAtom(t.Elem()) && !slices.Contains(at.live[:at.defined], k.Value) {
+		if t.Kind() == op.Ref && isAtom(t.Elem()) && !slices.Contains(at.live[:at.defined], k.Value) {
 			t = t.Elem() // a variable whose address is taken
 		}
 		if index := slices.Index(at.live, k.Value); index >= 0 && !u.ignoreKeys {

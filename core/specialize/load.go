@@ -20,12 +20,9 @@ func (n *node) exact() bool { return n.object() != nil && n.at.exact }
 func (u *unit) loadAt(in *core.Instr, t *core.Type, args []*node) *node {
 	ref := args[0]
 	if len(args) == 2 {
-		if static, ok := u.staticElement(u.refType(t), ref, args[1]); ok {
-			ref = static
-		} else if at := elementAt(ref, args[1]); at != nil && at.exact {
-			ref = u.index(core.ViewOf(op.Ref, t, ref.typ.Writable()), ref, args[1])
-		} else {
-			return u.loadDynamic(in, t, args)
+		var static bool
+		if ref, static = u.staticElement(u.refType(t), ref, args[1]); !static {
+			return u.loadElement(in, t, args)
 		}
 	}
 	switch {
@@ -49,6 +46,19 @@ func (u *unit) loadAt(in *core.Instr, t *core.Type, args []*node) *node {
 		n = u.overlay(n, ref.at.fixed)
 	}
 	return n
+}
+
+// loadElement loads from a dynamic view or at a dynamic index. The index is checked even if the element is known.
+func (u *unit) loadElement(in *core.Instr, t *core.Type, args []*node) *node {
+	at := elementAt(args[0], args[1])
+	switch {
+	case at == nil || !at.exact || u.policy == Strict:
+		return u.loadDynamic(in, t, args)
+	case u.allKnown(at.obj, at.lo, t):
+		u.index(core.ViewOf(op.Ref, t, false), args[0], args[1])
+		return u.read(at.obj, at.lo, t, nil)
+	}
+	return u.read(at.obj, at.lo, t, u.loadDynamic(in, t, args))
 }
 
 func (u *unit) loadDynamic(in *core.Instr, t *core.Type, args []*node) *node {
