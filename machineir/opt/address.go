@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
@@ -97,29 +98,59 @@ func (o *optimizer) reduceAddress(l *ssa.Loop, address mir.Value) {
 
 // sinkAddresses gives each access a copy, in its own block, of the parts of its address that are free there.
 func (o *optimizer) sinkAddresses() (changed bool) {
-	f, g := o.F, o.Flow()
-	for _, b := range g.Order() {
+	f := o.F
+	for _, b := range o.Flow().Order() {
 		code := append(o.scratch[:0], f.Blocks[b].Code...)
 		o.Block, o.scratch, f.Blocks[b].Code = b, code, f.Blocks[b].Code[:0]
-		away := func(v mir.Value) bool {
-			home := o.Instr(v).Block
-			return home != b && g.LoopOf(home) == g.LoopOf(b)
-		}
 		for _, v := range code {
 			if in := o.Instr(v); isAccess(in) && o.Instr(in.Args[0]).Op == mir.Add {
-				address := &in.Args[0]
-				base, index := o.operands(*address, mir.Add)
-				_, shift, scaled := o.withConst(index, mir.Shl)
-				scaled = scaled && shift <= 3 && away(index)
-				if away(*address) || scaled && o.Instr(*address).Block == b {
-					if o.Pos = in.Pos; scaled {
-						index = o.Op(mir.Shl, o.Instr(index).Args...)
-					}
-					*address, changed = o.Op(mir.Add, base, index), true
-				}
+				changed = o.sinkAddress(v) || changed
 			}
 			f.Blocks[b].Code = append(f.Blocks[b].Code, v)
 		}
 	}
 	return changed
+}
+
+// nearby reports whether v is computed at least as often as the cursor's block runs, as far as loops tell.
+func (o *optimizer) nearby(v mir.Value) bool {
+	g := o.Flow()
+	l := g.LoopOf(o.Block)
+	return l == graph.None || g.InLoop(l, o.Instr(v).Block)
+}
+
+func (o *optimizer) sinkAddress(access mir.Value) bool {
+	address := o.Instr(access).Args[0]
+	if !o.nearby(address) {
+		return false
+	}
+	base, index := o.operands(address, mir.Add)
+	unscaled, shift, scaled := o.withConst(index, mir.Shl)
+	if scaled = scaled && uint64(shift) <= 3 && o.nearby(index); !scaled {
+		unscaled, shift = index, 0
+	}
+	next, by := o.advanced(unscaled)
+	if next == unscaled && o.Instr(address).Block == o.Block && (!scaled || o.Instr(index).Block == o.Block) {
+		return false
+	}
+	if o.Pos = o.Instr(access).Pos; scaled {
+		next = o.Op(mir.Shl, next, o.Instr(index).Args[1])
+	}
+	address = o.Op(mir.Add, base, next)
+	in := o.Instr(access)
+	in.Args[0], in.Imm = address, in.Imm-by<<shift
+	return true
+}
+
+// advanced returns the next value of an induction variable, and its step, if the cursor's
+// block has computed that already. Using it lets the two share a register. Otherwise it returns v.
+func (o *optimizer) advanced(v mir.Value) (next mir.Value, by int64) {
+	if in := o.Instr(v); o.finishing && in.Op == mir.Param && in.Block != 0 {
+		entries, code := o.Entries(in.Block), o.F.Blocks[o.Block].Code
+		next = o.EdgeAt(entries[len(entries)-1]).Args[slices.Index(o.F.Blocks[in.Block].Params, v)]
+		if x, by, ok := o.withConst(next, mir.Add); ok && x == v && magnitude(by) < 1<<16 && slices.Contains(code[max(0, len(code)-64):], next) {
+			return next, by
+		}
+	}
+	return v, 0
 }

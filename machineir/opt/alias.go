@@ -19,6 +19,9 @@ type place struct {
 	offset int64
 	size   uint8
 	class  mir.Memory
+	// If stride is not zero, base is array plus a multiple of it.
+	array  mir.Value
+	stride int32
 }
 
 func (o *optimizer) placeOf(in *mir.Instr) place {
@@ -34,7 +37,14 @@ func (o *optimizer) placeOf(in *mir.Instr) place {
 	} else if in.Op.Info().Width != 0 {
 		size *= o.F.Type(in.Args[1]).Lanes()
 	}
-	return place{in.Args[0], o.regionOf(in.Args[0]), in.Imm, uint8(size), in.Memory}
+	p := place{base: in.Args[0], region: o.regionOf(in.Args[0]), offset: in.Imm, size: uint8(size), class: in.Memory}
+	array, index := o.operands(p.base, mir.Add)
+	if _, shift, ok := o.withConst(index, mir.Shl); ok && uint64(shift) < 16 {
+		p.array, p.stride = array, 1<<shift
+	} else if _, scale, ok := o.withConst(index, mir.Mul); ok && uint64(scale) < 1<<16 {
+		p.array, p.stride = array, int32(scale)
+	}
+	return p
 }
 
 // regionOf follows an address to what it was computed from: it is the first operand of the sum that indexes it.
@@ -62,6 +72,10 @@ func (p place) mayOverlap(q place) bool {
 		return p.offset < q.offset+int64(q.size) && q.offset < p.offset+int64(p.size)
 	case p.region == contextRegion || q.region == contextRegion || p.class != q.class:
 		return false
+	case p.stride > int32(p.size) && p.stride == q.stride && p.array == q.array: // fields of one array's records
+		stride := int64(p.stride)
+		apart := ((q.offset-p.offset)%stride + stride) % stride
+		return apart < int64(p.size) || stride-apart < int64(q.size)
 	}
 	return p.region == q.region || p.region == anyRegion || q.region == anyRegion
 }

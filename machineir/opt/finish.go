@@ -29,7 +29,11 @@ func (o *optimizer) markCold() {
 func (o *optimizer) compact() {
 	f, g := o.F, o.Flow()
 	o.scratch, o.slotIndex = ssa.Zeroed(o.scratch, len(f.Instrs)), ssa.Zeroed(o.slotIndex, len(f.Slots))
-	instrs, blocks := ssa.Zeroed(o.spareInstrs, 1), o.spareBlocks[:0]
+	count := 1
+	for _, b := range g.Order() {
+		count += len(f.Blocks[b].Params) + len(f.Blocks[b].Code)
+	}
+	instrs, blocks := ssa.Zeroed(withRoom(o.spareInstrs, count), 1), withRoom(o.spareBlocks, len(g.Order()))
 	var slots []mir.Slot
 	for rank, b := range g.Order() {
 		block := &f.Blocks[b]
@@ -57,9 +61,22 @@ func (o *optimizer) compact() {
 		}
 		blocks = append(blocks, *block)
 	}
-	f.Instrs, f.Blocks, f.Slots = append(f.Instrs[:0], instrs...), append(f.Blocks[:0], blocks...), slots
-	clear(instrs)
-	clear(blocks)
-	o.spareInstrs, o.spareBlocks = instrs, blocks
+	clear(f.Instrs)
+	clear(f.Blocks)
+	o.spareInstrs, o.spareBlocks, f.Instrs, f.Blocks, f.Slots = f.Instrs, f.Blocks, instrs, blocks, slots
 	o.Open(f)
+}
+
+// borrowBuffers moves a function into the optimizer's own arrays, where it has room to grow, until compact moves it back.
+func (o *optimizer) borrowBuffers(f *mir.Func) {
+	f.Instrs, o.spareInstrs = append(withRoom(o.spareInstrs, len(f.Instrs)), f.Instrs...), f.Instrs
+	f.Blocks, o.spareBlocks = append(withRoom(o.spareBlocks, len(f.Blocks)), f.Blocks...), f.Blocks
+}
+
+// withRoom returns an empty slice with room for n elements and some more, in the memory of s if it can.
+func withRoom[T any](s []T, n int) []T {
+	if cap(s) >= n {
+		return s[:0]
+	}
+	return make([]T, 0, n+n/4+4)
 }

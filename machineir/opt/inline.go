@@ -38,7 +38,7 @@ func (o *optimizer) inlineCalls(recursive bool) (changed bool) {
 		}
 		return self
 	}
-	if o.funcs[o.fn].census = o.census; recursive && o.census.size <= inlineRecursive {
+	if o.funcs[o.fn].census = o.census; recursive && o.census.size <= inlineRecursive && !o.census.loops {
 		self = f.Clone()
 	}
 	for b := range mir.BlockID(len(f.Blocks)) {
@@ -80,7 +80,7 @@ func (o *optimizer) worthInlining(b mir.BlockID, fn int64, args []mir.Value, rec
 	case frame > maxInlinedFrame && (!onlyCall || caller.recursive):
 		return false
 	case recursive:
-		if limit = inlineRecursive; o.F.Blocks[b].Cold {
+		if limit = inlineRecursive; o.F.Blocks[b].Cold || callee.loops { // A loop outweighs the call.
 			return false
 		}
 	case callee.recursive:

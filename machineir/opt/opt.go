@@ -66,6 +66,7 @@ type optimizer struct {
 	polls      pollPlacer
 	threads    []thread
 	webs       []web
+	depends    []mir.Value // by value: the parameter that it was last found to depend on
 	writes     writes
 
 	scratch     []mir.Value
@@ -145,6 +146,9 @@ func (o *optimizer) prepareComponent(c graph.Component[int32]) {
 func (o *optimizer) finish(passes []pass) Report {
 	for _, c := range o.components() {
 		for _, fn := range c.Nodes {
+			if passes != nil {
+				o.borrowBuffers(o.Program.Funcs[fn])
+			}
 			o.apply(fn, passes)
 			o.markCold()
 			o.listChecks()

@@ -35,7 +35,7 @@ var earlyPasses = []pass{
 
 // recursivePasses run once the effects of a component are known, so that the equal pure calls that they expose are merged.
 var recursivePasses = []pass{
-	{name: "inline recursion", needs: simplified, run: func(o *optimizer) bool { return o.inlineCalls(true) }, then: simplified, again: 1},
+	{name: "inline recursion", needs: simplified, run: func(o *optimizer) bool { return o.inlineCalls(true) }, then: simplified},
 	// Inlining may have closed a cycle of tail calls.
 	{name: "tail calls", run: (*optimizer).loopTailCalls, then: simplified},
 }
@@ -46,6 +46,8 @@ var latePasses = []pass{
 	{name: "retype", needs: simplified, when: func(o *optimizer) bool { return o.census.bitcasts }, run: (*optimizer).retypeWebs, then: simplified},
 	// After the simplifier has drawn its facts from branches, and before loops are measured.
 	{name: "select", needs: simplified, run: (*optimizer).convertBranches, then: simplified},
+	// So that rotation passes on indices, and not also the addresses made from them.
+	{name: "sink addresses", when: hasLoops, run: (*optimizer).sinkAddresses},
 	// Every pass below wants the test at the latch.
 	{name: "rotate", when: hasLoops, run: (*optimizer).rotateLoops, then: simplified},
 	// Before hoisting and versioning, so that the loop around an unrolled one is the inner one for them.
@@ -61,6 +63,8 @@ var latePasses = []pass{
 	{name: "hoist", needs: swept, when: func(o *optimizer) bool { return o.census.loops && o.stale == simplified }, run: (*optimizer).hoistInvariants},
 	// It moves the first load out of the loop, which checks before it would forbid.
 	{name: "carry stores", when: hasLoops, run: (*optimizer).carryStores, then: simplified},
+	// Carrying has made the recurrences explicit.
+	{name: "shorten recurrences", needs: simplified, when: hasLoops, run: (*optimizer).shortenRecurrences, then: swept},
 	// Addresses need no index once their checks are gone.
 	{name: "reduce strength", when: hasLoops, run: (*optimizer).reduceStrength, then: simplified},
 	// Divisions by constants are expanded last, as ranges and the vectorizer understand them better whole.
