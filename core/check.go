@@ -102,8 +102,8 @@ func (a point) precedes(b point, flow *graph.Graph[BlockID]) bool {
 }
 
 func (t Positions) check() error {
-	for i, pos := range t {
-		if pos.Caller < 0 || int(pos.Caller) > i {
+	for i := range t {
+		if t[i].Caller < 0 || int(t[i].Caller) > i {
 			return fmt.Errorf("the caller of position %d is no earlier position", i+1)
 		}
 	}

@@ -111,6 +111,10 @@ func TestErrors(t *testing.T) {
 		"cannot assign bool to the variable x":            func(_ *build.Builder, f *build.Func) { f.Set(f.Var("x", f.Int(0)), f.Bool(true)) },
 		"the constant 256 does not fit u8":                func(_ *build.Builder, f *build.Func) { f.IntOf(core.U8, 256) },
 		"branch needs bool as operand 1, not int":         func(_ *build.Builder, f *build.Func) { f.If(f.Int(1), nil) },
+		"pair has no field z": func(_ *build.Builder, f *build.Func) {
+			pair := f.Scratch(core.RecordOf("pair", core.Field{Name: "x", Type: core.Int}))
+			f.Store(f.FieldNamed(pair, "x"), f.ExtractNamed(f.Load(pair), "z"))
+		},
 		"outside a loop":            func(_ *build.Builder, f *build.Func) { f.Break() },
 		"never started":             func(_ *build.Builder, f *build.Func) { f.Goto(f.NewBlock()) },
 		"missing return":            func(*build.Builder, *build.Func) {},

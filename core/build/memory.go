@@ -50,14 +50,25 @@ func (f *Func) Field(ref Value, i int) Value { return f.Emit(op.Field, uint64(i)
 
 // FieldNamed returns a ref to the named field of the record behind a ref.
 func (f *Func) FieldNamed(ref Value, name string) Value {
-	if t := ref.Type(); t.Kind() == op.Ref && t.Elem().Kind() == op.Record {
-		for i := range t.Elem().NumFields() {
-			if t.Elem().Field(i).Name == name {
-				return f.Field(ref, i)
-			}
+	if ref.Type().Kind() != op.Ref {
+		return f.Errorf("the field %s needs a ref, not %v", name, ref.Type())
+	}
+	return f.Field(ref, f.member(ref.Type().Elem(), name))
+}
+
+// ExtractNamed returns the named field of a record.
+func (f *Func) ExtractNamed(record Value, name string) Value {
+	return f.Extract(record, f.member(record.Type(), name))
+}
+
+func (f *Func) member(t *core.Type, name string) int {
+	for i := 0; t.Kind() == op.Record && i < t.NumFields(); i++ {
+		if t.Field(i).Name == name {
+			return i
 		}
 	}
-	return f.Errorf("%v has no field %s", ref.Type(), name)
+	f.Errorf("%v has no field %s", t, name)
+	return 0
 }
 
 // Reslice returns view[low:high].

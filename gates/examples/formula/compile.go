@@ -41,7 +41,7 @@ func translate(files *token.FileSet, tree ast.Expr, names []string) (*core.Progr
 	f := b.Func("Eval")
 	out := f.Param("out", columnType)
 	c := compiler{f: f, files: files, names: names, table: f.Param("table", core.SliceOf(columnType))}
-	c.rows = f.Len(f.Extract(out, 0))
+	c.rows = f.Len(f.ExtractNamed(out, "Values"))
 	c.words = f.Shr(f.Add(c.rows, f.Int(63)), f.Int(6))
 	values, valid := c.open(out, "the result")
 
@@ -54,7 +54,7 @@ func translate(files *token.FileSet, tree ast.Expr, names []string) (*core.Progr
 // open checks a column's length, ahead of the loops, and returns its two slices.
 func (c *compiler) open(column build.Value, name string) (values, valid build.Value) {
 	f := c.f
-	values, valid = f.Extract(column, 0), f.Extract(column, 1)
+	values, valid = f.ExtractNamed(column, "Values"), f.ExtractNamed(column, "Valid")
 	f.If(f.Or(f.Lt(f.Len(values), c.rows), f.Lt(f.Len(valid), c.words)), func() {
 		f.Panic("%s has fewer than %d rows", f.String(name), c.rows)
 	})
