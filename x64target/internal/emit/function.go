@@ -63,7 +63,7 @@ func (e *Emitter) Func(index int, ir *machineir.Func, l *layout.Layout, code *re
 	e.own(capsule.Prologue, 0, 0)
 	e.adjustStack(asm.SubImm)
 	padding, loopEnd := 0, int32(0)
-	for i, b := range l.Order {
+	for i, b := range l.Placed {
 		if e.worthAligning(b) {
 			padding, loopEnd = len(e.pieces), l.Loops[l.Blocks[b].Loop].To
 			e.open(capsule.Fragment{Kind: capsule.Padding})
@@ -79,7 +79,7 @@ func (e *Emitter) Func(index int, ir *machineir.Func, l *layout.Layout, code *re
 
 func (e *Emitter) worthAligning(b machineir.BlockID) bool {
 	at := &e.layout.Blocks[b]
-	return at.Loop != graph.None && !at.Cold && e.layout.IsHeader(b) && e.layout.Flow.Loops()[at.Loop].Inner
+	return at.Loop != graph.None && !at.Cold && at.Place == e.layout.Loops[at.Loop].From && e.layout.Flow.Loops()[at.Loop].Inner
 }
 
 func (e *Emitter) label(b machineir.BlockID) symbol { return e.labels + symbol(b) }
@@ -94,13 +94,13 @@ func (e *Emitter) moves(x edge) []asm.Inst { return e.insts(e.code.Edges[e.numbe
 
 // distance returns how many blocks after its source an edge's target lies.
 func (e *Emitter) distance(x edge) int32 {
-	return e.layout.Blocks[e.target(x)].Index - e.layout.Blocks[x.block].Index
+	return e.layout.Blocks[e.target(x)].Place - e.layout.Blocks[x.block].Place
 }
 
 // planRoutes decides which edge of each block is taken by falling through, and which transitions precede a label.
 func (e *Emitter) planRoutes() {
 	e.routes = dense.Zeroed(e.routes, len(e.ir.Blocks))
-	for _, b := range e.layout.Order {
+	for _, b := range e.layout.Placed {
 		r := &e.routes[b]
 		switch r.inline = -1; e.ir.Blocks[b].End.Kind {
 		case machineir.Jump:
@@ -110,8 +110,8 @@ func (e *Emitter) planRoutes() {
 		}
 		r.fallsOn = r.inline >= 0 && e.distance(edge{b, r.inline}) == 1
 	}
-	for i := len(e.layout.Order) - 1; i >= 0; i-- {
-		b := e.layout.Order[i]
+	for i := len(e.layout.Placed) - 1; i >= 0; i-- {
+		b := e.layout.Placed[i]
 		for k := range int32(len(e.ir.Blocks[b].End.Edges)) {
 			if x := (edge{b, k}); k != e.routes[b].inline && len(e.moves(x)) > 0 {
 				e.placeBefore(x)
@@ -141,7 +141,7 @@ func (e *Emitter) inlineEdge(b machineir.BlockID) int32 {
 // unless that would add a jump to a path that is taken more often.
 func (e *Emitter) placeBefore(x edge) {
 	to := e.target(x)
-	previous := e.layout.Order[e.layout.Blocks[to].Index-1]
+	previous := e.layout.Placed[e.layout.Blocks[to].Place-1]
 	hotBackEdge := e.distance(x) <= 0 && e.layout.Weight(x.block) > e.layout.Weight(previous)
 	if r := &e.routes[to]; !r.hasBefore && (!e.routes[previous].fallsOn || hotBackEdge) {
 		r.hasBefore, r.before, e.routes[previous].fallsOn = true, x, false

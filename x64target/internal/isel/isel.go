@@ -26,7 +26,9 @@ type facts struct {
 	uses    int32
 	exposed bool // whether it has a use that no address can take in
 	// epoch is equal for two instructions of one block when nothing between them can change memory.
-	epoch int32
+	epoch     int32
+	index     int32 // in its block
+	successor value // the value plus a constant, if an edge carries that
 }
 
 // A Selector selects one function at a time and keeps its buffers between them.
@@ -81,8 +83,9 @@ func (s *Selector) countUses(order []machineir.BlockID) {
 	for _, b := range order {
 		block := &s.f.Blocks[b]
 		epoch++
-		for _, v := range block.Code {
+		for i, v := range block.Code {
 			in := &s.f.Instrs[v]
+			s.facts[v].index = int32(i)
 			count(in.Args, addressTerms(in.Op))
 			if s.facts[v].epoch = epoch; separates(in.Op) {
 				epoch++
@@ -91,6 +94,7 @@ func (s *Selector) countUses(order []machineir.BlockID) {
 		count(block.End.Args, 0)
 		for _, e := range block.End.Edges {
 			count(e.Args, 0)
+			s.noteSuccessors(e.Args)
 		}
 	}
 }

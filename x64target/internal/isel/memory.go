@@ -116,7 +116,33 @@ func (s *Selector) addressOf(in *machineir.Instr) address {
 	if add := s.part(a.base, machineir.Add, true); add != nil {
 		s.sum(&a, add.Args[0], add.Args[1], true)
 	}
+	a.base, a.index = s.latest(&a, a.base, 0), s.latest(&a, a.index, a.scale)
 	return a
+}
+
+// noteSuccessors looks among an edge's arguments for the next values of counters and pointers.
+func (s *Selector) noteSuccessors(args []value) {
+	for _, v := range args {
+		if in := &s.f.Instrs[v]; in.Op == machineir.Add && in.Type == machineir.I64 {
+			if x, _, ok := s.offset(in); ok && s.f.Instrs[x].Op == machineir.Param {
+				s.facts[x].successor = v
+			}
+		}
+	}
+}
+
+// latest rewrites a term of an address in terms of its successor, once that has
+// been computed, so that the two need not be in registers at the same time.
+func (s *Selector) latest(a *address, v value, scale uint8) value {
+	next := s.facts[v].successor
+	if in := &s.f.Instrs[next]; next != 0 && in.Block == s.block && int(s.facts[next].index) < s.index {
+		_, step, _ := s.offset(in)
+		if disp := a.disp - step<<scale; -MaxOffset <= disp && disp <= MaxOffset {
+			a.disp = disp
+			return next
+		}
+	}
+	return v
 }
 
 // emitAt is emit with memory as operand B.

@@ -23,6 +23,7 @@ const (
 // Block is what the layout knows of a block.
 type Block struct {
 	Index int32   // in Order, if it is reachable
+	Place int32   // in Placed
 	Loop  int32   // the innermost one, or graph.None
 	Share float32 // how often it runs for each run of that loop's header
 	Cold  bool
@@ -42,7 +43,8 @@ type Loop struct {
 // Layout is the order of one function's blocks. It keeps its buffers from one function to the next.
 type Layout struct {
 	Flow   graph.Graph[machineir.BlockID]
-	Order  []machineir.BlockID
+	Order  []machineir.BlockID // dominators first
+	Placed []machineir.BlockID // as in memory: Order, with some loops turned
 	Blocks []Block
 	Loops  []Loop // as Flow.Loops numbers them
 
@@ -80,6 +82,7 @@ func (l *Layout) Plan(f *machineir.Func) {
 			b = l.next(l.Blocks[b].Loop)
 		}
 	}
+	l.turnLoops()
 	l.f = nil
 }
 

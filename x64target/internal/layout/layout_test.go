@@ -41,6 +41,16 @@ func TestOrder(t *testing.T) {
 	}
 }
 
+func TestALoopTurnsAtASeam(t *testing.T) {
+	var l Layout
+	if l.Plan(function(ids{1}, ids{2, 3}, ids{4}, ids{4}, ids{1, 5}, nil)); !slices.Equal(l.Placed, ids{0, 3, 4, 1, 2, 5}) {
+		t.Errorf("a loop around a diamond is placed as %v", l.Placed)
+	}
+	if l.Plan(function(ids{1}, ids{2, 3}, ids{3}, ids{1, 4}, nil)); !slices.Equal(l.Placed, l.Order) {
+		t.Errorf("a loop with no seam is placed as %v", l.Placed)
+	}
+}
+
 func setCounts(f *machineir.Func, b int, first, second uint32) {
 	f.Blocks[b].End.Edges[0].Count, f.Blocks[b].End.Edges[1].Count = first, second
 }
