@@ -39,6 +39,12 @@ func TestCompileSection(t *testing.T) {
 	expect(t, runReport(t, "-sections", "compile", "-kernels", "fib"), "## Compile time", "| fib |")
 }
 
+// Each of these sections checks its engines' answers as it times them.
+func TestCallSections(t *testing.T) {
+	output := runReport(t, "-sections", "calls,rules,slots,cache", "-kernels", "fib")
+	expect(t, output, "| host call |", "| arithmetic |", "slot-with-checks", "cache-hit")
+}
+
 func TestMissingPeersAreNamed(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	output := runReport(t, "-kernels", "fib", "-engines", "go,gcc,wazero")

@@ -36,6 +36,10 @@ func sections() []section {
 		kernelSection(),
 		compileSection(),
 		interpreterSection(),
+		callSection(),
+		ruleSection(),
+		slotSection(),
+		cacheSection(),
 	}
 }
 

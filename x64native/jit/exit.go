@@ -25,10 +25,13 @@ func (h *handler) Exit(at machine.Stop, index int) error {
 	call, lanes := &h.build.exits[index], at.Lanes()
 	switch call.Kind {
 	case machineir.HostExit:
-		if call.Index < len(h.hosts) && !h.hosts[call.Index].lends && !at.Scope.Full() {
+		var words [1][]uint64
+		if h.lends(call.Index) || at.Scope.Full() {
+			words[0] = at.Detach()
+		} else if call.Index < len(h.hosts) {
 			return h.hosts[call.Index].run(at.State, lanes, lanes)
 		}
-		return h.callHost(h.build.program, call.Index, at.State, lanes, lanes, [][]uint64{at.Frames()})
+		return h.callHost(h.build.program, call.Index, at.State, lanes, lanes, words[:])
 	case machineir.MathExit:
 		var x [3]float64
 		for i := range op.Math(call.Index).Arity() {

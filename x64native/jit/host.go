@@ -24,29 +24,28 @@ type host struct {
 // A hostCall reads all of its arguments before it writes a result, as they may share memory.
 type hostCall func(s *machine.State, args, results []uint64) error
 
-// callHost calls one of a runnable's hosts, which may be hidden. words is all that the run holds, besides args.
+// callHost calls one of a runnable's hosts, which may be hidden. If the host lends or the
+// scope is full, words must be all that the run holds besides args.
 func (l *linkage) callHost(p *runnable, index int, s *machine.State, args, results []uint64, words [][]uint64) error {
-	if index >= len(l.hosts) {
-		if hidden := &p.checked.Program.Hosts[index]; hidden.Name == rewrite.KeepElements {
-			s.Scope.HoldElements(hidden.Params[0], args)
-		} else {
-			s.Scope.Hold(hidden.Params[0], args)
-		}
-	}
 	if s.Scope.Full() {
 		s.Scope.Sweep(args, words)
 	}
-	switch {
-	case index >= len(l.hosts):
-		return nil
-	case !l.hosts[index].lends:
+	switch declared := &p.checked.Program.Hosts[index]; {
+	case l.lends(index):
+		s.Scope.Lend(words)
+		defer s.Scope.Repay()
+		fallthrough
+	case index < len(l.hosts):
 		return l.hosts[index].run(s, args, results)
+	case declared.Name == rewrite.KeepElements:
+		s.Scope.HoldElements(declared.Params[0], args)
+	default:
+		s.Scope.Hold(declared.Params[0], args)
 	}
-	s.Scope.Lend(words)
-	err := l.hosts[index].run(s, args, results)
-	s.Scope.Repay()
-	return err
+	return nil
 }
+
+func (l *linkage) lends(index int) bool { return index < len(l.hosts) && l.hosts[index].lends }
 
 func newHost(realm *marshal.Realm, declared core.Host, function any) (h host, err error) {
 	signature := hostSignature(declared)

@@ -20,22 +20,22 @@ func (at Stop) Lanes() []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Add(at.ctx, abi.Transfer)), at.entry.transfer)
 }
 
-// Frames returns the native stack, which starts with the return address of the
+// frames returns the native stack, which starts with the return address of the
 // trap or exit. No register holds anything else of the run.
-func (at Stop) Frames() []uint64 {
+func (at Stop) frames() []uint64 {
 	start := *(*int)(unsafe.Add(at.ctx, linkNative))
 	return unsafe.Slice((*uint64)(unsafe.Add(at.ctx, start)), (at.entry.top-start)/8)
 }
 
 // Site describes the trap or exit.
 func (at Stop) Site() x64image.ReturnSite {
-	site, _ := at.site(at.Frames()[0])
+	site, _ := at.site(at.frames()[0])
 	return site
 }
 
 // Sites returns at most limit sites: that of the trap or exit, then those of the calls that led there.
 func (at Stop) Sites(limit int) (sites []x64image.ReturnSite) {
-	for frames := at.Frames(); len(sites) < limit; {
+	for frames := at.frames(); len(sites) < limit; {
 		site, ok := at.site(frames[0])
 		if !ok {
 			break // at the trampoline
@@ -49,11 +49,11 @@ func (at Stop) site(address uint64) (x64image.ReturnSite, bool) {
 	return at.entry.code.mapping.Image.ReturnSite(int(address - uint64(at.entry.address)))
 }
 
-// Detach is Frames for a caller that keeps them in the heap: it copies them if
-// they may move, in which case nothing can change them during the exit.
+// Detach returns the native stack in a form that may be kept in the heap: a copy if
+// it may move, in which case nothing can change it during the exit.
 func (at Stop) Detach() []uint64 {
 	if at.block == nil {
-		return slices.Clone(at.Frames())
+		return slices.Clone(at.frames())
 	}
-	return at.Frames()
+	return at.frames()
 }

@@ -77,7 +77,7 @@ var (
 func (m *matcher) value(plan *Plan, t *core.Type, g reflect.Type, offset uintptr, lane int) *Mismatch {
 	mv := move{lane: lane, offset: offset, core: t, goType: g}
 	switch k := t.Kind(); {
-	case g.Kind() == reflect.Interface && g.NumMethod() == 0:
+	case g == anyType && standIn(t, g) == g:
 		mv.kind = moveAny
 	case g == errorType && IsError(t):
 		mv.kind = moveError
@@ -124,6 +124,7 @@ func (m *matcher) fields(t *core.Type, g reflect.Type, each func(int, reflect.St
 	if bad := m.shape(t, g); bad != nil {
 		return bad
 	}
+	g = standIn(t, g)
 	for i := 0; i < t.NumFields() && t.NumLanes() > 0; i++ {
 		if g.Kind() == reflect.Array {
 			if bad := each(i, reflect.StructField{Type: g.Elem(), Offset: uintptr(i) * g.Elem().Size()}); bad != nil {
@@ -138,10 +139,10 @@ func (m *matcher) fields(t *core.Type, g reflect.Type, each func(int, reflect.St
 
 // shape checks that two aggregates have equally many parts.
 func (m *matcher) shape(t *core.Type, g reflect.Type) *Mismatch {
-	switch {
+	switch s := standIn(t, g); {
 	case t.Kind() == op.Array && (g.Kind() != reflect.Array || g.Len() != t.NumFields()):
 		return &Mismatch{Core: t, Go: g}
-	case t.Kind() != op.Array && (g.Kind() != reflect.Struct || g.NumField() != t.NumFields()):
+	case t.Kind() != op.Array && (s.Kind() != reflect.Struct || s.NumField() != t.NumFields()):
 		return &Mismatch{Core: t, Go: g, Hint: fmt.Sprintf("it takes a struct of %d fields", t.NumFields())}
 	case t.Kind() == op.Record:
 		if m.records == nil {
@@ -154,7 +155,7 @@ func (m *matcher) shape(t *core.Type, g reflect.Type) *Mismatch {
 
 func (m *matcher) view(t *core.Type, g reflect.Type) *Mismatch {
 	switch k := t.Kind(); {
-	case g.Kind() == reflect.String && isText(t):
+	case g.Kind() == reflect.String && isText(t), g == unsafePointerType && isOpaque(t):
 		return nil
 	case g.Kind() == reflect.Pointer && k == op.Ref, g.Kind() == reflect.Slice && (k == op.Slice || k == op.Span):
 		bad := m.memory(t.Elem(), g.Elem())

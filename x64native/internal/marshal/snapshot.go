@@ -14,6 +14,7 @@ import (
 // Snapshot copies a value of a storable type, and all that it reaches, as constant
 // data. The first object holds the value. A slice keeps its spare capacity only if
 // roomy says so of its type. What lay inside another object still does.
+// Maps, channels and interfaces become nil.
 func Snapshot(t *core.Type, lanes []uint64, roomy func(*core.Type) bool) ([]core.Data, error) {
 	memory := make([]uint64, t.Size()/8+2)
 	root := bytesAt(unsafe.Pointer(&memory[0]), 8*uintptr(len(memory)))
@@ -50,7 +51,9 @@ type snapshot struct {
 // target returns the view of type t at an offset in r, and the region that it shows.
 func (s *snapshot) target(r region, t *core.Type, offset uintptr) (view, region) {
 	v := viewAt(t, unsafe.Add(r.at, offset))
-	if t.Kind() == op.Slice && !s.roomy(t) {
+	if isOpaque(t) {
+		v = view{}
+	} else if t.Kind() == op.Slice && !s.roomy(t) {
 		v.capacity = v.length
 	}
 	to := region{elem: t.Elem(), count: int(v.capacity), single: t.Kind() == op.Ref}

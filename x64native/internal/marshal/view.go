@@ -27,7 +27,13 @@ func viewAt(t *core.Type, at unsafe.Pointer) view {
 	return viewOf(t, unsafe.Slice((*uint64)(at), t.NumLanes()))
 }
 
-func (v view) size(t *core.Type) uint64 { return v.capacity * uint64(t.Elem().Size()) }
+// size returns the bytes that the view shows. An opaque pointer counts as showing one.
+func (v view) size(t *core.Type) uint64 {
+	if isOpaque(t) {
+		return v.capacity
+	}
+	return v.capacity * uint64(t.Elem().Size())
+}
 
 // pointer may be called only if the view's size is not zero: an empty view can point past its object.
 func (v view) pointer() unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&v.address)) }
@@ -46,7 +52,7 @@ func eachView(t *core.Type, g reflect.Type, offset uintptr, count int, visit fun
 			for i := range t.NumFields() {
 				var field reflect.Type
 				if g != nil {
-					field = g.Field(i).Type
+					field = standIn(t, g).Field(i).Type
 				}
 				eachView(t.Field(i).Type, field, offset+uintptr(t.Offset(i)), 1, visit)
 			}

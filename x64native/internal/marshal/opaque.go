@@ -1,0 +1,37 @@
+package marshal
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+)
+
+// Core has no maps, channels, interfaces or complex numbers, but a struct that a
+// program works on may. The first three are records of opaque words, which the
+// program only carries about, and a complex number is a pair of floats.
+
+// isOpaque reports whether t is a pointer that only Go can follow.
+func isOpaque(t *core.Type) bool { return t.Kind() == op.Ref && !t.Writable() && t.Elem() == core.Unit }
+
+var unsafePointerType = reflect.TypeFor[unsafe.Pointer]()
+
+// standIn returns the struct that has the layout of g, if g may be used for the aggregate t and is no struct. Otherwise it returns g.
+func standIn(t *core.Type, g reflect.Type) reflect.Type {
+	switch g.Kind() {
+	case reflect.Complex64:
+		return reflect.TypeFor[struct{ real, imag float32 }]()
+	case reflect.Complex128:
+		return reflect.TypeFor[struct{ real, imag float64 }]()
+	case reflect.Map, reflect.Chan, reflect.Func, reflect.Pointer, reflect.UnsafePointer, reflect.Interface:
+		switch {
+		case t.Kind() != op.Record || t.NumFields() == 0 || !isOpaque(t.Field(0).Type):
+		case g.Kind() == reflect.Interface:
+			return reflect.TypeFor[struct{ typ, value unsafe.Pointer }]()
+		default:
+			return reflect.TypeFor[struct{ word unsafe.Pointer }]()
+		}
+	}
+	return g
+}
