@@ -135,6 +135,18 @@ func chain(n int) []byte {
 
 func TestLargeFunction(t *testing.T) { mustCheck(t, "chain.core", chain(5000)) }
 
+func TestInferenceIsBounded(t *testing.T) {
+	const n = 2000 // Each of n views may point into each of n objects.
+	var locals, blocks []byte
+	for i := range n {
+		locals = fmt.Appendf(locals, "x%d: *int = scratch\n", i)
+		blocks = fmt.Appendf(blocks, "b%[1]d(p%[1]d *int):\nbranch true, b%[2]d(p%[1]d), b%[2]d(x%[1]d)\n", i, (i+1)%n)
+	}
+	if _, err := admit("web.core", fmt.Sprintf("func f() {\n%sjump b0(x0)\n%s}", locals, blocks)); !errors.As(err, new(*core.LimitError)) {
+		t.Errorf("got %v, want a limit", err)
+	}
+}
+
 func BenchmarkProgram(b *testing.B) {
 	for _, n := range []int{1, 1000, 10000} {
 		src := chain(n)

@@ -33,14 +33,16 @@ type pointsTo struct {
 }
 
 // The steps that inference may take on a whole program. Only a program in which
-// thousands of views may each point into thousands of objects runs out.
+// about a thousand views may each point into as many objects runs out.
 const (
 	regionBudget         = 1 << 22
 	regionBudgetPerValue = 64
 )
 
-// smallSet is the most locations that are searched one by one.
-const smallSet = 16
+const (
+	smallSet     = 16 // the most locations that are searched one by one
+	overflowCost = 4  // the steps that each further one counts for
+)
 
 func (r *regions) newNode() node {
 	n := len(r.nodes)
@@ -69,7 +71,7 @@ func (r *regions) point(n node, l location) {
 		if r.overflow == nil {
 			r.overflow = map[pointsTo]bool{}
 		}
-		r.overflow[fact] = true
+		r.overflow[fact], r.budget = true, r.budget-overflowCost
 	}
 	if state.points == nil {
 		if len(r.spare) == 0 {
