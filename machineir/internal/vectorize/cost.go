@@ -3,11 +3,25 @@ package vectorize
 import mir "github.com/residua/residua/machineir"
 
 // A stage is one vector loop. Each iteration takes parts vectors of each value.
-type stage struct{ lanes, parts int }
+type stage struct {
+	lanes, parts int
+	masksRest    bool // whether masked iterations follow it, which leave nothing over
+}
 
 const maxParts = 4
 
 func (s stage) step() int { return s.lanes * s.parts }
+
+// minIterations is the fewest that are worth the way into vector code.
+const minIterations = 4
+
+// fewest returns the fewest iterations that a stage takes on.
+func (s stage) fewest() int64 {
+	if s.masksRest {
+		return minIterations
+	}
+	return int64(s.step())
+}
 
 // keep marks a node, and all that it needs, as live.
 func (v *Vectorizer) keep(n id) {
@@ -86,7 +100,7 @@ func (v *Vectorizer) cost(x *node) int {
 	return 1
 }
 
-// chooseStages decides on the vector loops: a wide one, and a narrow one for what it leaves.
+// chooseStages decides on the vector loops: a wide one, and one for what it leaves, with masks or else narrower.
 func (v *Vectorizer) chooseStages() {
 	v.keepAll()
 	widest, cost, carries := 1, len(v.stores), 0
@@ -98,24 +112,26 @@ func (v *Vectorizer) chooseStages() {
 			}
 		}
 	}
-	least := 16 / widest
+	least, maskable := 16/widest, v.bytes == 64 && len(v.inner) == 1
 	for _, list := range [...][]access{v.loads, v.stores} {
 		for _, a := range list {
 			if a.size%3 == 0 { // squeezed, the records must fill whole 32-bit lanes
 				least = max(least, 16/a.lane())
 			}
+			maskable = maskable && a.size%3 != 0 && a.stride >= 0
 		}
 	}
 	most := v.maxStep
 	if most < int64(least) {
 		v.refuse(depends)
 	}
-	if n, ok := v.known(v.count); ok && uint64(n) < uint64(most) {
-		if most = n; n < int64(max(least, 4)) {
+	count, known := v.known(v.count)
+	if known && uint64(count) < uint64(most) {
+		if most = count; count < int64(max(least, minIterations)) {
 			v.refuse(tooShort)
 		}
 	}
-	main := stage{v.bytes / widest, v.interleaving(cost, carries)}
+	main := stage{lanes: v.bytes / widest, parts: v.interleaving(cost, carries)}
 	for int64(main.step()) > most && main.step() > least {
 		if main.parts > 1 {
 			main.parts /= 2
@@ -126,12 +142,15 @@ func (v *Vectorizer) chooseStages() {
 	if cost == 0 && len(v.params) == 1 || 5*cost > 4*v.scalarCost*main.lanes {
 		v.refuse(unprofitable)
 	}
-	v.stages = append(v.stages[:0], main)
-	if n, ok := v.known(v.count); ok && n%int64(main.step()) < 4 {
-		return
+	// What a short step leaves is not worth more code, unless the loop is entered again and again.
+	leaves := main.step() > 8 || main.step() == 8 && maskable && v.flow.Loops()[v.loop].Depth > 1
+	if known && count%int64(main.step()) < minIterations {
+		leaves = false
 	}
-	if rest := max(main.step()/4, least, 4); rest < main.step() && rest <= main.lanes && (main.step() > 8 || len(v.inner) > 1) {
-		v.stages = append(v.stages, stage{rest, 1})
+	main.masksRest = leaves && maskable
+	v.stages = append(v.stages[:0], main)
+	if rest := max(main.step()/4, least); leaves && !maskable && main.step() > 16 && rest <= main.lanes {
+		v.stages = append(v.stages, stage{lanes: rest, parts: 1})
 	}
 }
 
@@ -145,7 +164,7 @@ func (v *Vectorizer) interleaving(cost, carries int) int {
 		return 2
 	case len(v.inner) > 1 || v.searches():
 		return 1
-	case cost <= 8 && v.bytes < 64, cost <= 4:
+	case cost <= 8 && v.bytes < 64:
 		return 2
 	}
 	return 1

@@ -11,7 +11,9 @@ import (
 //	n = the count
 //	for each stage:
 //		m = n rounded down to the stage's step
-//		if j < m { do { vector iteration; j += step } while j < m; fold the reductions }
+//		while j < m { vector iteration; j += step }
+//		with masks: while j < n { vector iteration in the lanes below n-j }
+//		fold the reductions
 //	go to the scalar loop, with the counters advanced by j
 
 // An emitter is the state of writing that code.
@@ -27,7 +29,12 @@ type emitter struct {
 	done     mir.BlockID // goes there, given j and the reductions
 	j        mir.Value
 	giveUp   mir.BlockID // ends the stage before the present iteration
-	nesting  []openLoop
+	// In the masked rest of a stage, tail is the most iterations that it takes,
+	// busy is the number of lanes in use, and busyMasks has their masks by width.
+	tail      int
+	busy      mir.Value
+	busyMasks [4]mir.Value
+	nesting   []openLoop
 }
 
 func (v *Vectorizer) emit() {
@@ -38,7 +45,7 @@ func (v *Vectorizer) emit() {
 	v.Cursor = mir.Cursor{F: v.f, Block: v.source.Preheader, Pos: v.source.Pos}
 	v.emitGuards()
 	n := v.value(v.count, 0)
-	v.test(mir.UGe, n, v.Const(mir.I64, int64(v.stages[len(v.stages)-1].step())), v.skip)
+	v.test(mir.UGe, n, v.Const(mir.I64, v.stages[len(v.stages)-1].fewest()), v.skip)
 	for _, o := range v.overlaps {
 		if !v.moves(o.other) {
 			v.emitOverlap(o, n)

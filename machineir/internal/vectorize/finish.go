@@ -39,8 +39,14 @@ func (v *Vectorizer) finish(stays id) bool {
 		}
 	}
 	v.finishes = stays
-	v.limit(c.cond, c.args[0], c.args[1], 1)
+	v.limit(c.cond, v.earlier(c.args[0]), v.earlier(c.args[1])) // an iteration runs if the test held in the one before
 	return true
+}
+
+// earlier returns what a counter was one iteration before.
+func (v *Vectorizer) earlier(n id) id {
+	_, stride, _ := v.parts(n)
+	return v.binaryImm(mir.Sub, n, stride)
 }
 
 // reductionOf returns which of the reductions has x as its next value, or -1.

@@ -197,24 +197,24 @@ func (v *Vectorizer) walkBlock(w *walk, b mir.BlockID) id {
 		return v.blocks[b].gated
 	}
 	result := none
-	add := func(from mir.BlockID, i int, ends bool) {
-		if n := v.walkEdge(w, &v.f.Blocks[from].End.Edges[i]); result == none {
+	// differs takes in what lies along an edge, and reports whether a condition must tell it from what came so far.
+	differs := func(n id) bool {
+		if result == none {
 			result = n
-		} else if n != none && n != result {
-			if ends {
-				result = v.choose(v.outOf(v.exitTaken(from)), n, result)
-			} else {
-				result = v.choose(v.taken(from, i), n, result)
-			}
 		}
+		return n != none && n != result
 	}
-	if v.flow.LoopOf(b) == v.inner[v.level].loop {
-		for i := range slices.Backward(v.f.Blocks[b].End.Edges) {
-			add(b, i, false)
+	if edges := v.f.Blocks[b].End.Edges; v.flow.LoopOf(b) == v.inner[v.level].loop {
+		for i := range slices.Backward(edges) {
+			if n := v.walkEdge(w, &edges[i]); differs(n) {
+				result = v.choose(v.taken(b, i), n, result)
+			}
 		}
 	} else {
 		for _, exit := range slices.Backward(v.inner[v.blocks[b].inner].exits) {
-			add(exit.from, exit.edge, true)
+			if n := v.walkEdge(w, &v.f.Blocks[exit.from].End.Edges[exit.edge]); differs(n) {
+				result = v.byExit(exit, n, result)
+			}
 		}
 	}
 	v.blocks[b].stamp, v.blocks[b].gated = v.stamp, result

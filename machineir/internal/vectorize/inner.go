@@ -28,8 +28,10 @@ type innerLoop struct {
 }
 
 type exit struct {
-	from mir.BlockID
-	edge int
+	from  mir.BlockID
+	edge  int
+	taken id    // the condition on which it is, as its loop sees it
+	next  int32 // the segment after it
 }
 
 // carry returns a new parameter of the current loop.
@@ -121,7 +123,7 @@ func (v *Vectorizer) innerExit(b mir.BlockID, edge int) {
 		v.refuse(tangled)
 		return
 	}
-	l.exits = append(l.exits, exit{b, edge})
+	l.exits = append(l.exits, exit{b, edge, v.taken(b, edge), int32(len(v.segments))})
 	stays, active := v.taken(b, 1-edge), v.here().active
 	if v.at(stays).varying {
 		l.diverges, l.tells = true, l.tells || v.at(stays).telling
@@ -130,19 +132,6 @@ func (v *Vectorizer) innerExit(b mir.BlockID, edge int) {
 	}
 	v.here().stays = stays
 	v.cut(mayLeave, active)
-}
-
-// exitTaken returns the condition on which a block leaves its inner loop, as that loop sees it.
-func (v *Vectorizer) exitTaken(b mir.BlockID) id {
-	outer := v.level
-	v.level = v.blocks[v.lift(b)].inner
-	edge := 0
-	if v.flow.InLoop(v.inner[v.level].loop, v.f.Blocks[b].End.Edges[0].To) {
-		edge = 1
-	}
-	c := v.taken(b, edge)
-	v.level = outer
-	return c
 }
 
 // encloses reports whether a loop is the current one or is around it.
@@ -175,4 +164,39 @@ func (v *Vectorizer) outOf(n id) id {
 		}
 	}
 	return v.outOf(n)
+}
+
+// counter returns the parameter of an inner loop that a node left behind by it is a constant away from,
+// and the constant that it changes by, if there are such.
+func (v *Vectorizer) counter(left id) (param id, offset, step int64) {
+	if x := v.at(left); x.op == last && x.typ.IsInt() && v.inner[v.segments[x.imm].level].diverges {
+		param, offset = v.split(x.args[0])
+		if p := v.at(param); p.op == carried && !p.varying && int32(p.imm>>32) == v.segments[x.imm].level {
+			if base, step := v.split(p.next); base == param {
+				return param, offset, step
+			}
+		}
+	}
+	return none, 0, 0
+}
+
+// counted returns what a counter of an inner loop would be, plus an offset, if it changed whenever a lane entered a segment.
+// To count that takes one instruction, which is cheaper than to keep the counter's last value in each lane.
+func (v *Vectorizer) counted(param id, offset, step int64, segment int32) id {
+	p := *v.at(param)
+	n := v.intern(key{op: passes, typ: p.typ, imm: int64(segment)})
+	if x := v.at(n); n != none {
+		x.segment, x.varying, x.indexed = v.inner[p.imm>>32].after, true, true
+		x.width = min(uint8(p.typ.Size()), v.at(v.segments[x.segment-1].active).width)
+	}
+	return v.binary(mir.Add, v.binaryImm(mir.Mul, n, step), v.binaryImm(mir.Add, p.args[0], offset))
+}
+
+// byExit returns a for the lanes that took an exit, and b for those that took a later one.
+func (v *Vectorizer) byExit(e exit, a, b id) id {
+	param, offset, step := v.counter(a)
+	if other, later, _ := v.counter(b); param != none && other == param && later == offset+step && int32(v.at(param).imm>>32) == v.segments[e.next].level {
+		return v.counted(param, offset, step, e.next)
+	}
+	return v.choose(v.outOf(e.taken), a, b)
 }

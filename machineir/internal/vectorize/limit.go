@@ -25,7 +25,7 @@ func (v *Vectorizer) require(c id) {
 		v.require(n.args[0])
 		v.require(n.args[1])
 	case n.segment == 0 && (v.countable(c) || v.converges(c)):
-		v.limit(n.cond, n.args[0], n.args[1], 0)
+		v.limit(n.cond, n.args[0], n.args[1])
 	case !n.varying || v.countable(c) && n.cond != mir.Ne:
 		v.mayGiveUp()
 		here := v.here()
@@ -94,8 +94,8 @@ func approaches(cond mir.Cond, stride int64) bool {
 	return cond == mir.Ne || below == (stride > 0)
 }
 
-// limit lowers the count to the iterations in which cond holds of the counter x and the bound y, and extra more.
-func (v *Vectorizer) limit(cond mir.Cond, x, y id, extra int64) {
+// limit lowers the count to the iterations in which cond holds of the counter x and the bound y.
+func (v *Vectorizer) limit(cond mir.Cond, x, y id) {
 	start, stride, _ := v.parts(x)
 	y, closing, _ := v.parts(y)
 	stride -= closing
@@ -117,11 +117,10 @@ func (v *Vectorizer) limit(cond mir.Cond, x, y id, extra int64) {
 	if v.at(distance).typ == mir.I32 {
 		distance = v.convert(mir.Ext32U, mir.I64, distance)
 	}
-	if cond.Holds(mir.I64, 0, 0) {
-		distance = v.binaryImm(mir.Add, v.over(distance, abs(stride)), 1+extra)
-	} else {
-		distance = v.binaryImm(mir.Add, v.over(v.binaryImm(mir.Sub, distance, 1), abs(stride)), 1+extra)
+	if !cond.Holds(mir.I64, 0, 0) {
+		distance = v.binaryImm(mir.Sub, distance, 1)
 	}
+	distance = v.binaryImm(mir.Add, v.over(distance, abs(stride)), 1)
 	if v.count == none {
 		v.count = distance
 	} else if !v.limitedBy(v.count, distance) {

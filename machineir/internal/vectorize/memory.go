@@ -29,15 +29,32 @@ var partial = [...]struct {
 	lane        mir.Type
 }{2: {mir.Load16U, mir.Store16, mir.I16}, 4: {mir.Load, mir.Store, mir.F32}, 8: {mir.Load, mir.Store, mir.F64}}
 
-// firstLanes returns the mask of type t that has n lanes set.
-func (v *Vectorizer) firstLanes(t mir.Type, n int) mir.Value {
-	return v.Emit(mir.Instr{Op: mir.Mask, Type: t, Cond: mir.Lt}, v.Emit(mir.Instr{Op: mir.Iota, Type: t, Imm: 1}), v.Const(t, int64(n)))
+// firstLanes returns the mask that has as many lanes set as each lane of n says.
+func (v *Vectorizer) firstLanes(n mir.Value) mir.Value {
+	t := v.f.Type(n)
+	return v.Emit(mir.Instr{Op: mir.Mask, Type: t, Cond: mir.Gt}, n, v.Emit(mir.Instr{Op: mir.Iota, Type: t, Imm: 1}))
 }
 
-// inUse clears the lanes of an integer vector that are to spare.
+// used returns the mask of the lanes of a vector of type t that stand for an iteration.
+func (v *Vectorizer) used(t mir.Type) mir.Value {
+	if t = t.AsInt(); v.tail == 0 {
+		return v.firstLanes(v.Const(t, int64(v.stage.lanes)))
+	}
+	mask := &v.busyMasks[t.Lane()-mir.I8]
+	if *mask == mir.NoValue {
+		n := v.busy
+		if t.Lane() != mir.I64 {
+			n = v.Convert(mir.Narrow, mir.I32, n)
+		}
+		*mask = v.firstLanes(v.Convert(mir.Splat, t, n))
+	}
+	return *mask
+}
+
+// inUse clears the lanes of an integer vector that stand for no iteration.
 func (v *Vectorizer) inUse(x mir.Value) mir.Value {
-	if t := v.f.Type(x); t.Lanes() > v.stage.lanes {
-		return v.Op(mir.And, x, v.firstLanes(t, v.stage.lanes))
+	if t := v.f.Type(x); t.Lanes() > v.stage.lanes || v.tail > 0 {
+		return v.Op(mir.And, v.used(t), x)
 	}
 	return x
 }
@@ -52,7 +69,7 @@ func (v *Vectorizer) ordered(a *access, x mir.Value) mir.Value {
 
 // widens reports whether a packed load is only extended, and one instruction can do both.
 func (v *Vectorizer) widens(load *node) bool {
-	if a := &v.loads[load.imm]; load.uses > 1 || v.bytes == 16 || v.reversed(a) || a.fields != 0 {
+	if a := &v.loads[load.imm]; load.uses > 1 || v.bytes == 16 || v.tail > 0 || v.reversed(a) || a.fields != 0 {
 		return false
 	}
 	for n := load.users; n != none; n = v.at(n).sibling {
@@ -71,6 +88,9 @@ func (v *Vectorizer) emitLoad(x *node, o mir.Op, t mir.Type, part int) mir.Value
 	switch {
 	case o == mir.LoadMasked:
 		return v.ordered(a, v.Emit(in, at, v.inUse(v.ordered(a, v.value(x.args[1], part)))))
+	case v.tail > 0:
+		in.Op = mir.LoadMasked
+		return v.Emit(in, at, v.used(t))
 	case int(a.size) != a.lane():
 		in.Op, in.Type = mir.LoadMasked, t.As(mir.I32)
 		return v.Cast(v.spread(v.Emit(in, at, v.threeQuarters(t)), a), t.Lane())
@@ -104,6 +124,8 @@ func (v *Vectorizer) emitStore(s *access, part int) {
 		v.Emit(in, at, v.Cast(x, lane), v.Cast(v.inUse(fields), lane))
 	case mask != mir.NoValue:
 		v.Emit(in, at, x, v.inUse(mask))
+	case v.tail > 0:
+		v.Emit(in, at, x, v.used(t))
 	case bytes >= 16:
 		in.Op = mir.Store
 		v.Emit(in, at, x)

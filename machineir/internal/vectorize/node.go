@@ -22,6 +22,7 @@ const (
 	stepped                      // start: start + imm*j in iteration j
 	carried                      // a parameter of loop inner[imm>>32]; the rest of imm tells them apart
 	last                         // x, or packed x, mask: x as it was when each lane last ran segment imm
+	passes                       // how often each lane has entered segment imm; packed, it is a last without an x
 	choice                       // condition, a, b
 	compare                      // x, y: a condition
 	both                         // two conditions

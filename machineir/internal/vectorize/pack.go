@@ -205,7 +205,12 @@ func (v *Vectorizer) packAt(n id, x *node, lane mir.Type) id {
 			return counter
 		}
 		return v.vector(mir.Add, lane, counter, v.lanes(a, width))
+	case passes:
+		return v.placed(key{op: last, typ: lane, imm: x.imm, args: [3]id{none, v.lanes(v.segments[x.imm].active, width)}}, x.segment)
 	case carried, last:
+		if param, offset, step := v.counter(n); param != none {
+			return v.lanes(v.counted(param, offset-step, step, v.at(param).segment), width)
+		}
 		return v.packCarried(x, lane)
 	case choice:
 		return v.vector(mir.Blend, lane, v.lanes(a, width), v.lanes(b, width), v.lanes(x.args[2], width))

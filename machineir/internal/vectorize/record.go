@@ -146,7 +146,7 @@ func (v *Vectorizer) rearrange(x mir.Value, lane mir.Type, from func(i int) int)
 
 // threeQuarters returns the mask of the I32 lanes of a vector that its records fill when they are squeezed.
 func (v *Vectorizer) threeQuarters(t mir.Type) mir.Value {
-	return v.firstLanes(t.As(mir.I32), v.stage.lanes*t.Lane().Size()*3/16)
+	return v.firstLanes(v.Const(t.As(mir.I32), int64(v.stage.lanes*t.Lane().Size()*3/16)))
 }
 
 func (v *Vectorizer) spread(x mir.Value, a *access) mir.Value {

@@ -21,7 +21,11 @@ func (r *recurrence) gathers() mir.Op {
 // accumulate combines the terms of a vector iteration with those before.
 func (v *Vectorizer) accumulate(r *recurrence, sofar mir.Value) mir.Value {
 	if !r.bytewise {
-		return v.Op(r.laneOp, sofar, v.merged(r.gathers(), r.packed))
+		terms := v.merged(r.gathers(), r.packed)
+		if t := v.f.Type(terms); v.tail > 0 {
+			terms = v.Emit(mir.Instr{Op: mir.Blend, Type: t}, v.used(t), terms, v.Const(t, identity(r.laneOp, t)))
+		}
+		return v.Op(r.laneOp, sofar, terms)
 	}
 	add := func(terms mir.Value) { sofar = v.Op(mir.Add, sofar, v.sumBytes(v.inUse(terms))) }
 	if v.at(r.term).hi*int64(v.stage.parts) <= 0xff {

@@ -50,11 +50,7 @@ func (v *Vectorizer) emitSegment(index int32) {
 	if s.level != 0 {
 		for at := range v.state(s.level, last) {
 			if x := v.at(at.node()); int32(x.imm) == index {
-				latest := v.value(x.args[0], at.part())
-				if v.lingers(at) {
-					latest = v.Emit(mir.Instr{Op: mir.Blend, Type: v.f.Type(latest)}, v.value(x.args[1], at.part()), latest, v.values[at])
-				}
-				v.values[at] = latest
+				v.values[at] = v.latest(x, at)
 			}
 		}
 	}
@@ -65,6 +61,18 @@ func (v *Vectorizer) emitSegment(index int32) {
 		v.leaveUnless(s.level, s.stays)
 	case repeats:
 		v.closeLoop(s.level)
+	}
+}
+
+// latest returns what a loop would leave behind in a slot if it ended now.
+func (v *Vectorizer) latest(x *node, at slot) mir.Value {
+	switch value, mask := x.args[0], x.args[1]; {
+	case mask == none:
+		return v.value(value, at.part())
+	case value == none:
+		return v.Op(mir.Sub, v.values[at], v.value(mask, at.part()))
+	default:
+		return v.Emit(mir.Instr{Op: mir.Blend, Type: v.typeOf(x.typ)}, v.value(mask, at.part()), v.value(value, at.part()), v.values[at])
 	}
 }
 

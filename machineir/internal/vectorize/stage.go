@@ -11,20 +11,17 @@ func (v *Vectorizer) typeOf(lane mir.Type) mir.Type {
 	return mir.VectorOf(lane, max(v.stage.lanes, 16/lane.Size()))
 }
 
-// emitStage writes one vector loop, which starts from a state (j and the reductions) and passes it on to next.
+// emitStage writes a vector loop, which starts from a state (j and the reductions) and passes it on to next.
 func (v *Vectorizer) emitStage(n mir.Value, state []mir.Value, next mir.BlockID) {
-	for x := range v.nodes {
-		if v.nodes[x].packed || v.nodes[x].segment > 0 {
-			clear(v.values[x*maxParts:][:maxParts])
-		}
-	}
-	step := int64(v.stage.step())
-	end := v.OpImm(mir.And, n, -step)
+	s := v.stage
+	end := v.OpImm(mir.And, n, -int64(s.step()))
 	if len(v.stages) > 1 {
 		v.test(mir.ULt, state[0], end, next, state...)
 	}
+	v.forget(0)
 	v.emitNodes(0)
 
+	// What goes round is j, an accumulator for each reduction, and the ramps.
 	v.list = append(v.list[:0], state[0])
 	for i := range v.params {
 		if r := &v.params[i]; !r.counts {
@@ -32,45 +29,27 @@ func (v *Vectorizer) emitStage(n mir.Value, state []mir.Value, next mir.BlockID)
 			v.list = append(v.list, v.Const(t, identity(r.laneOp, t)))
 		}
 	}
-	kept := len(v.list)
 	for x := range v.ramps {
 		v.list = append(v.list, v.firstRamp(v.at(x), state[0]))
 	}
-	head, finish := v.blockFor(v.list), v.blockFor(v.list[:kept])
-	v.Jump(head, v.list...)
-	if v.Block = head; v.stage != v.stages[0] {
+	round := v.f.List(v.list...)
+	after, finish := v.blockFor(round), v.blockFor(round[:len(state)])
+	if s.masksRest {
+		v.test(mir.Ne, end, v.Const(mir.I64, 0), after, round...)
+	}
+	if head := v.emitLoop(round, end, after, finish); s != v.stages[0] {
 		v.e.Settle(head)
 	}
-	params := v.f.Blocks[head].Params
-	v.j, v.giveUp = params[0], 0
-	ramps := params[kept:]
-	for x := range v.ramps {
-		v.values[x*maxParts], ramps = ramps[0], ramps[1:]
+	v.Block, round = after, v.f.Blocks[after].Params
+	if s.masksRest {
+		v.test(mir.ULt, round[0], n, finish, round[:len(state)]...)
+		v.forget(1)
+		v.stage.parts, v.tail = 1, s.parts
+		after = v.blockFor(round)
+		v.e.Settle(v.emitLoop(round, n, after, finish))
+		v.Block, round, v.tail = after, v.f.Blocks[after].Params, 0
 	}
-
-	for s := 1; s < len(v.segments); s++ {
-		v.emitSegment(int32(s))
-	}
-	for i := range v.stores {
-		for part := range v.stage.parts {
-			v.emitStore(&v.stores[i], part)
-		}
-	}
-
-	again := []mir.Value{v.plus(v.j, step)}
-	for i := range v.params {
-		if r := &v.params[i]; !r.counts {
-			again = append(again, v.accumulate(r, params[len(again)]))
-		}
-	}
-	for x := range v.ramps {
-		again = append(again, v.plus(v.value(x, 0), step*v.at(x).imm))
-	}
-	v.Branch(mir.ULt, again[0], end, v.Edge(head, again...), v.Edge(finish, again[:kept]...))
-	if v.giveUp != 0 {
-		v.Block = v.giveUp
-		v.Jump(finish, params[:kept]...)
-	}
+	v.Jump(finish, round[:len(state)]...)
 
 	v.Block = finish
 	results := v.f.List(v.f.Blocks[finish].Params...)
@@ -82,6 +61,67 @@ func (v *Vectorizer) emitStage(n mir.Value, state []mir.Value, next mir.BlockID)
 		}
 	}
 	v.Jump(next, results...)
+}
+
+// forget drops the code of the vectors from a segment on, and that of the scalars in the loop.
+func (v *Vectorizer) forget(from int32) {
+	for n := range v.nodes {
+		if x := &v.nodes[n]; x.segment > 0 || x.packed && from == 0 {
+			clear(v.values[n*maxParts:][:maxParts])
+		}
+	}
+}
+
+// emitLoop writes vector iterations until j reaches end, and returns the head of their loop.
+// It passes what goes round to after or, if it gives up, j and the accumulators to finish.
+func (v *Vectorizer) emitLoop(round []mir.Value, end mir.Value, after, finish mir.BlockID) mir.BlockID {
+	head, kept, step := v.blockFor(round), len(v.f.Blocks[finish].Params), int64(v.stage.step())
+	v.Jump(head, round...)
+	v.Block, round = head, v.f.Blocks[head].Params
+	v.j, v.giveUp = round[0], 0
+	ramps := round[kept:]
+	for x := range v.ramps {
+		v.values[x*maxParts], ramps = ramps[0], ramps[1:]
+	}
+	again := v.f.List(round...)
+	if v.tail > 0 {
+		left, most := v.Op(mir.Sub, end, v.j), v.Const(mir.I64, step)
+		v.busy, v.busyMasks = v.Select(mir.ULt, left, most, left, most), [4]mir.Value{}
+		again[0] = v.Op(mir.Add, v.j, v.busy)
+	}
+
+	for s := 1; s < len(v.segments); s++ {
+		v.emitSegment(int32(s))
+	}
+	for i := range v.stores {
+		for part := range v.stage.parts {
+			v.emitStore(&v.stores[i], part)
+		}
+	}
+	at := 1
+	for i := range v.params {
+		if r := &v.params[i]; !r.counts {
+			again[at] = v.accumulate(r, round[at])
+			at++
+		}
+	}
+	for x := range v.ramps {
+		again[at] = v.plus(v.value(x, 0), step*v.at(x).imm)
+		at++
+	}
+	if v.tail == 0 {
+		again[0] = v.plus(v.j, step)
+	}
+	if v.tail == 1 {
+		v.Jump(after, again...)
+	} else {
+		v.Branch(mir.ULt, again[0], end, v.Edge(head, again...), v.Edge(after, again...))
+	}
+	if v.giveUp != 0 {
+		v.Block = v.giveUp
+		v.Jump(finish, round[:kept]...)
+	}
+	return head
 }
 
 // ramps yields the live ramps.
@@ -153,6 +193,9 @@ func (v *Vectorizer) emitVector(x *node, part int) mir.Value {
 // signs returns a scalar with a bit for each byte of a mask that is set in any part.
 func (v *Vectorizer) signs(mask id) mir.Value {
 	x := v.merged(mir.Or, mask)
+	if v.tail > 0 {
+		x = v.inUse(x)
+	}
 	signs := v.Convert(mir.Signs, mir.I64, v.Cast(x, mir.I8))
 	if bytes := v.stage.lanes * v.at(mask).typ.Size(); bytes < 16 {
 		return v.OpImm(mir.And, signs, 1<<bytes-1)

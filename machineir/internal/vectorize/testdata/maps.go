@@ -45,7 +45,7 @@ func Samples(out []float32, in []int16) {
 }
 
 func Number(out []int32) {
-	for i := range out { // 4 | 16 | 32
+	for i := range out { // 4 | 16
 		out[i] = int32(i*i + 1)
 	}
 }
@@ -63,19 +63,19 @@ func Knapsack(best []int32, weight int, value int32) {
 }
 
 func Reverse(x []int32) {
-	for i, j := 0, len(x)-1; i < j; i, j = i+1, j-1 { // it goes both up and down in memory | 16 | 32
+	for i, j := 0, len(x)-1; i < j; i, j = i+1, j-1 { // it goes both up and down in memory | 16
 		x[i], x[j] = x[j], x[i]
 	}
 }
 
 func Round(x []float64) {
-	for i := range x { // the target has no vector form of floor | 8 | 16
+	for i := range x { // the target has no vector form of floor | 8
 		x[i] = math.Floor(x[i] + 0.5)
 	}
 }
 
 func SwapBytes(x []uint32) {
-	for i := range x { // the target has no vector form of byteswap | 16 | 32
+	for i := range x { // the target has no vector form of byteswap | 16
 		x[i] = bits.ReverseBytes32(x[i])
 	}
 }
@@ -97,7 +97,7 @@ func BothArms(out, x []int32) {
 }
 
 func OneArm(out, x []int32) {
-	for i, v := range x { // a store to only some elements needs a mask that the target lacks | 16 | 32
+	for i, v := range x { // a store to only some elements needs a mask that the target lacks | 16
 		if v > 5 {
 			out[i] = v
 		}

@@ -15,7 +15,7 @@ func Invert(rgba []byte) {
 }
 
 func Left(mono, stereo []int16) {
-	for i := range mono { // 8 | 16 | 32
+	for i := range mono { // 8 | 16
 		mono[i] = stereo[2*i]
 	}
 }
