@@ -152,25 +152,30 @@ func (a *Allocator) reaches(v vreg, b blockID) bool {
 
 // seat gives registers, while they last, to the candidates that have none: first the ones that they came in.
 func (a *Allocator) seat(candidates []candidate, avoid asm.Set) {
-	put := func(c *candidate, r asm.Reg) {
-		if c.param != 0 {
-			a.define(c.v, r)
-		} else {
-			a.assign(c.v, r)
-			a.values[c.v].hint = r
-		}
-	}
 	for i := range candidates {
-		c := &candidates[i]
-		if val := &a.values[c.v]; val.reg == asm.None && (a.free(val.Class) &^ avoid).Has(c.reg) {
-			put(c, c.reg)
-		}
+		a.keep(&candidates[i], avoid)
 	}
 	for i := range candidates {
 		c := &candidates[i]
 		if val := &a.values[c.v]; val.reg == asm.None && a.free(val.Class)&^avoid != 0 {
-			put(c, a.choose(c.v, a.free(val.Class)&^avoid))
+			a.put(c, a.choose(c.v, a.free(val.Class)&^avoid))
 		}
+	}
+}
+
+// keep gives a candidate the register that it came in, if that is free.
+func (a *Allocator) keep(c *candidate, avoid asm.Set) {
+	if val := &a.values[c.v]; val.reg == asm.None && (a.free(val.Class) &^ avoid).Has(c.reg) {
+		a.put(c, c.reg)
+	}
+}
+
+func (a *Allocator) put(c *candidate, r asm.Reg) {
+	if c.param != 0 {
+		a.define(c.v, r)
+	} else {
+		a.assign(c.v, r)
+		a.values[c.v].hint = r
 	}
 }
 
@@ -179,10 +184,9 @@ func (a *Allocator) enterLoop(header blockID, index int32) {
 	loop := &a.loops[index]
 	live := a.weigh(header, index)
 	a.releaseAll()
-	slices.SortStableFunc(a.candidates, func(x, y candidate) int { return cmp.Compare(y.weight, x.weight) })
-
-	var room, wanted census
+	var room, wanted, all census
 	for _, c := range a.candidates {
+		all[a.values[c.v].Class]++
 		if c.weight > 0 {
 			wanted[a.values[c.v].Class]++
 		}
@@ -193,6 +197,9 @@ func (a *Allocator) enterLoop(header blockID, index int32) {
 			room[class]-- // to load the others into
 		}
 		room[class] = max(room[class], min(wanted[class], minResidents))
+	}
+	if all[asm.General] > room[asm.General] || all[asm.Vector] > room[asm.Vector] {
+		slices.SortStableFunc(a.candidates, func(x, y candidate) int { return cmp.Compare(y.weight, x.weight) })
 	}
 	chosen := 0
 	for i, c := range a.candidates {
@@ -210,7 +217,11 @@ func (a *Allocator) enterLoop(header blockID, index int32) {
 		}
 	}
 	// An invariant keeps its register in preference to a parameter that starts as a copy of it.
-	slices.SortStableFunc(a.candidates[:chosen], func(x, y candidate) int { return cmp.Compare(min(x.param, 1), min(y.param, 1)) })
+	for i := range a.candidates[:chosen] {
+		if c := &a.candidates[i]; c.param == 0 {
+			a.keep(c, loop.clobbers)
+		}
+	}
 	a.seat(a.candidates[:chosen], loop.clobbers)
 	loop.reserved = a.used
 }

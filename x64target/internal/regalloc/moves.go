@@ -8,6 +8,7 @@ package regalloc
 import (
 	"slices"
 
+	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target/internal/asm"
 	"github.com/residua/residua/x64target/internal/lir"
 )
@@ -51,9 +52,9 @@ func (a *Allocator) cellOf(p place) *cell {
 func (a *Allocator) connect(b blockID) {
 	a.current, a.site, a.flagsLive = b, 0, false
 	a.code.Blocks[b].Edge = int32(len(a.code.Edges))
-	a.resume(b)
 	edges, stamp := a.edges(b), a.newStamp()
-	for i, e := range edges {
+	for i := range edges {
+		e := &edges[i]
 		to, from := &a.blocks[e.To], int32(len(a.code.Insts))
 		if to.mark != stamp {
 			to.mark, to.edge = stamp, int32(i)
@@ -61,20 +62,26 @@ func (a *Allocator) connect(b blockID) {
 			a.code.Edges = append(a.code.Edges, Edge{Same: to.edge})
 			continue
 		}
-		for _, h := range a.held(to.entry) {
-			v, dst := h.v, place(h.reg)
-			if h.param != 0 {
-				v = e.Args[h.param-1]
-			}
-			if h.reg == asm.None {
-				dst = inSpillArea(a.placeOwner(h.v))
-			}
-			a.addMove(dst, v)
+		if inherited := to.from == b && len(e.Args) == 0 && !a.layout.IsHeader(e.To); !inherited {
+			a.resume(b)
+			a.moveAlong(e)
 		}
-		a.resolve()
 		a.code.Edges = append(a.code.Edges, Edge{lir.Span{From: from, To: int32(len(a.code.Insts))}, int32(i)})
 	}
-	a.releaseAll()
+}
+
+func (a *Allocator) moveAlong(e *machineir.Edge) {
+	for _, h := range a.held(a.blocks[e.To].entry) {
+		v, to := h.v, place(h.reg)
+		if h.param != 0 {
+			v = e.Args[h.param-1]
+		}
+		if h.reg == asm.None {
+			to = inSpillArea(a.placeOwner(h.v))
+		}
+		a.addMove(to, v)
+	}
+	a.resolve()
 }
 
 // addMove adds the move of v, from wherever it is, to the parallel move.

@@ -125,6 +125,7 @@ type Allocator struct {
 	candidates []candidate
 
 	current   blockID
+	resumed   blockID // the block at whose end the registers are, between blocks
 	position  int32
 	blockEnd  int32
 	nextCall  int32 // the position of the block's next call, or never
@@ -234,7 +235,7 @@ func (a *Allocator) leave(b blockID) {
 		if a.blocks[b].calls {
 			to.afterCall += a.layout.Weight(b) / float32(len(edges))
 		}
-		if score >= to.score {
+		if score >= to.score && a.layout.Blocks[e.To].Index > a.layout.Blocks[b].Index {
 			to.from, to.edge, to.score = b, int32(i), score
 		}
 	}
@@ -243,13 +244,18 @@ func (a *Allocator) leave(b blockID) {
 		a.holdings = append(a.holdings, holding{v: a.holder[rest.First()], reg: rest.First()})
 	}
 	a.blocks[b].exit = lir.Span{From: from, To: int32(len(a.holdings))}
-	a.releaseAll()
+	a.resumed = b
 }
 
 func (a *Allocator) held(s lir.Span) []holding { return a.holdings[s.From:s.To] }
 
 // resume puts the registers as they were at the end of a block.
 func (a *Allocator) resume(b blockID) {
+	if a.resumed == b {
+		return
+	}
+	a.releaseAll()
+	a.resumed = b
 	for _, h := range a.held(a.blocks[b].exit) {
 		a.assign(h.v, h.reg)
 	}
