@@ -65,6 +65,8 @@ func (c *frame) funcLiteral(e *ast.FuncLit, self *types.Var) operand {
 			values := captured.as.env
 			if captured.as.mode != knownFunc {
 				values = []build.Value{captured.as.v}
+			} else {
+				fn.depth = max(fn.depth, captured.as.code.fn.depth+1)
 			}
 			for _, value := range values {
 				captured.types, x.env = append(captured.types, value.Type()), append(x.env, value)

@@ -55,7 +55,7 @@ func (c *frame) equal(x, y operand) build.Value {
 	case t.Kind() == op.Ref && t.Elem().Size() == 0:
 		c.refuse(c.pos, "comparing pointers to values of size zero", "Go leaves the result open; give the type a field")
 	case t.Kind() == op.Ref:
-		c.comparesPointers = c.blame(c.pos)
+		c.comparesPointers = append(c.comparesPointers, pointerComparison{c.blame(c.pos), t.Elem()})
 		return c.f.Same(c.load(x), c.load(y))
 	case t.Kind() == op.Tuple:
 		a, b := c.parts(c.load(x))

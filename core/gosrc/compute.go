@@ -123,9 +123,41 @@ func (s *snapshot) relink(o *object, offset int64, t *core.Type) {
 		if t.Kind() != op.Ref {
 			target.count = int(o.get(offset+t.Size()-8, 8))
 		}
-		s.blurredPointers = s.blurredPointers || t.Kind() != op.String
+		if t.Kind() != op.String {
+			s.blur(t.Elem())
+		}
 		o.put(offset, 8, 0)
 		copied := s.copy(target)
 		o.links = append(o.links, link{offset, copied})
+	}
+}
+
+// blur records that pointers to a t, or to a part of one, may no longer compare as in Go.
+func (s *snapshot) blur(t *core.Type) {
+	if s.blurredMemory[t] {
+		return
+	}
+	if s.blurredMemory[t] = true; t.Kind() == op.Array {
+		s.blur(t.Elem())
+		return
+	}
+	for i := range t.NumFields() {
+		s.blur(t.Field(i).Type)
+	}
+}
+
+// requireIdentities refuses a program that could tell a blurred identity from Go's.
+func (p *program) requireIdentities() {
+	if p.blurredErrors && p.comparesErrors.Line > 0 {
+		fail(p.comparesErrors, unsupported("comparing two errors where one may have been made inside a function",
+			"compare with nil or a package-level error, or declare every error at package level"))
+	}
+	for _, comparison := range p.comparesPointers {
+		for t := range p.blurredMemory {
+			if t.Equal(comparison.elem) {
+				fail(comparison.at, unsupported("comparing pointers that may point into a computed package-level variable",
+					"compare indexes, or write the variable as a literal"))
+			}
+		}
 	}
 }

@@ -35,15 +35,19 @@ func (p *program) addEntries(entries []string) {
 	}
 }
 
-// addEverything declares every function and method that is not generic.
-func (p *program) addEverything() {
+// addEverything declares every function and method that is not generic. Those
+// that are always inlined may be valid only inside their callers.
+func (p *program) addEverything(inlinedToo bool) {
 	for _, file := range p.user.files {
 		for _, decl := range file.Decls {
-			if decl, ok := decl.(*ast.FuncDecl); ok && !p.user.isHost(decl) {
-				if obj, ok := p.user.info.Defs[decl.Name].(*types.Func); ok && !isGeneric(obj) {
-					fn := p.declared(obj, nil)
-					p.try(func() { p.instanceOf(fn, make([]closure, len(fn.params)), p.user.position(decl.Pos())) })
-				}
+			decl, ok := decl.(*ast.FuncDecl)
+			if !ok || p.user.isHost(decl) {
+				continue
+			}
+			obj, ok := p.user.info.Defs[decl.Name].(*types.Func)
+			if ok && !isGeneric(obj) && (inlinedToo || !p.mustInline(p.factsOf(p.user, decl), obj.Signature())) {
+				fn := p.declared(obj, nil)
+				p.try(func() { p.instanceOf(fn, make([]closure, len(fn.params)), p.user.position(decl.Pos())) })
 			}
 		}
 	}

@@ -9,6 +9,7 @@ package gosrc
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -60,15 +61,21 @@ func CompileFiles(files []File, entries ...string) (prog *core.Program, err erro
 func Check(files []File, entries ...string) []*core.CompileError {
 	var found []*core.CompileError
 	refusal := attempt(func() {
-		p := newSession(files).newProgram()
+		s := newSession(files)
+		p := s.newProgram()
 		p.refusals = &found
-		if len(entries) == 0 {
-			p.addEverything()
-		}
 		p.addEntries(entries)
-		if p.translate(); len(found) == 0 {
-			p.finish()
+		if len(entries) == 0 {
+			p.addEverything(true)
 		}
+		if p.translate(); len(found) > 0 {
+			return
+		}
+		if len(entries) == 0 {
+			p = s.newProgram()
+			p.addEverything(false)
+		}
+		found = checkEntries(p.finish(), entries)
 	})
 	if refusal != nil {
 		found = append(found, refusal)
@@ -77,4 +84,15 @@ func Check(files []File, entries ...string) []*core.CompileError {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line, a.Pos.Col-b.Pos.Col)
 	})
 	return slices.CompactFunc(found, func(a, b *core.CompileError) bool { return a.Error() == b.Error() })
+}
+
+// checkEntries applies Core's rules for functions that Go calls.
+func checkEntries(prog *core.Program, entries []string) (found []*core.CompileError) {
+	checked, _ := core.Check(prog) // The builder has checked it.
+	for _, name := range entries {
+		if refusal, ok := errors.AsType[*core.CompileError](checked.CheckEntry(prog.Func(name))); ok {
+			found = append(found, refusal)
+		}
+	}
+	return found
 }

@@ -26,7 +26,13 @@ type program struct {
 	errorText   *build.Func // gives the message of errorNumber
 	errorNumber build.Value
 
-	comparesErrors, comparesPointers core.Position // where it does, if it does
+	comparesErrors   core.Position // where it does, if it does
+	comparesPointers []pointerComparison
+}
+
+type pointerComparison struct {
+	at   core.Position
+	elem *core.Type
 }
 
 // An instance is a function as one Core function. It takes the values that the
@@ -62,9 +68,10 @@ func (p *program) instanceOf(fn *function, known []closure, at core.Position) *i
 		}
 	}
 	var names []string
+	depth := 0
 	for _, k := range known {
 		if k.fn != nil {
-			names = append(names, k.fn.name)
+			names, depth = append(names, k.fn.name), max(depth, k.fn.depth)
 		}
 	}
 	name := fn.name
@@ -74,7 +81,7 @@ func (p *program) instanceOf(fn *function, known []closure, at core.Position) *i
 	if name != fn.name || fn.env != nil {
 		p.expand(at)
 	}
-	if len(name) > maxNameLength {
+	if len(name) > maxNameLength || depth > core.MaxNesting {
 		fail(at, unsupported("recursion that wraps its type or function argument at each level", "pass the same one down"))
 	}
 	return p.declare(p.uniqueName(name), fn, known, at)
@@ -134,14 +141,7 @@ func (p *program) finish() *core.Program {
 	p.translate()
 	p.finishDispatchers()
 	p.finishErrors()
-	if p.blurredErrors && p.comparesErrors.Line > 0 {
-		fail(p.comparesErrors, unsupported("comparing two errors where one may have been made inside a function",
-			"compare with nil or a package-level error, or declare every error at package level"))
-	}
-	if p.blurredPointers && p.comparesPointers.Line > 0 {
-		fail(p.comparesPointers, unsupported("comparing pointers in a program that reads a computed table of slices or pointers",
-			"compare indexes, or write the table as a literal"))
-	}
+	p.requireIdentities()
 	prog, err := p.b.Program()
 	if refusal, ok := errors.AsType[*core.CompileError](err); ok {
 		panic(bailout{refusal})

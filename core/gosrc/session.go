@@ -33,8 +33,8 @@ type session struct {
 	dataSize   int64
 
 	// Core cannot keep two kinds of identity as Go does. Each is harmless unless compared.
-	blurredErrors   bool // an error is made inside a function
-	blurredPointers bool // a computed variable holds slices or pointers, which were copied one by one
+	blurredErrors bool                // an error is made inside a function
+	blurredMemory map[*core.Type]bool // the types in what computed variables point to, which was copied view by view
 }
 
 func newSession(files []File) *session {
@@ -43,6 +43,7 @@ func newSession(files []File) *session {
 		types: typeMap{known: map[types.Type]*core.Type{}, records: map[string][]*record{}},
 		facts: map[ast.Node]*facts{}, usage: map[*types.Var]usage{}, functions: map[ast.Node][]*function{},
 		errorSites: map[ast.Expr]uint64{}, globals: map[*types.Var]*object{}, probed: map[*function]bool{},
+		blurredMemory: map[*core.Type]bool{},
 	}
 }
 
@@ -57,6 +58,7 @@ type function struct {
 	params   []*types.Var     // the receiver, if any, comes first
 	env      *typeEnv
 	captures []capture
+	depth    int // of closures captured by closures
 	host     bool
 	number   uint64 // as a run-time value, or 0
 }

@@ -59,15 +59,12 @@ func (a *Analysis) funcAsValue(fn *types.Func, pos token.Pos) {
 		if a.visible(target) {
 			a.usedAsValue(target.Signature())
 		} else if a.refs.In(target.Signature().Params()) && (target.Pkg() == nil || !readsOnly(target.Pkg().Path(), target.Name())) {
-			a.mark([]node{dynamicArgs, elements, everyField}, Cause{pos, true})
+			a.callsOut(pos, target.Signature())
 		} else if a.refs.In(target.Signature().Results()) {
 			a.flow([]node{dynamicArgs}, dynamicResults)
 		}
 	}
 }
-
-// foreignValue records the use of something of another package, which may be a function.
-func (a *Analysis) foreignValue(pos token.Pos) { a.mark([]node{dynamicArgs}, Cause{pos, true}) }
 
 func (a *Analysis) usedAsValue(sig *types.Signature) {
 	for _, p := range syntax.Params(sig) {
@@ -251,5 +248,14 @@ func (w *walker) builtin(name string, args []value, spread bool) {
 		w.putInMemory(args[0], args[0].typ)
 	case name == "panic", types.Unsafe.Scope().Lookup(name) != nil && !strings.HasSuffix(name, "of"):
 		w.escape(args[0])
+	}
+}
+
+// callsOut records that a function value with the given signature may be one that cannot be seen.
+func (a *Analysis) callsOut(pos token.Pos, sig *types.Signature) {
+	for p := range sig.Params().Variables() {
+		if a.refs.In(p.Type()) {
+			a.escape(value{[]node{dynamicArgs}, p.Type(), pos})
+		}
 	}
 }

@@ -205,6 +205,8 @@ func (a *Analysis) give(v value, t types.Type, to node) {
 		a.escape(v)
 	} else if to != nil && a.refs.In(t) {
 		a.flow(v.nodes, to)
+	} else if sig, ok := t.Underlying().(*types.Signature); ok && v.pos.IsValid() && isUnknown(v.typ) {
+		a.callsOut(v.pos, sig)
 	}
 }
 

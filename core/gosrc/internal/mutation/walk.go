@@ -213,9 +213,7 @@ func (w *walker) selector(e *ast.SelectorExpr) {
 		w.receiver(e, sel)
 	case sel != nil || w.info.Uses[e.Sel] != nil:
 	case importPath(w.info, e) != "":
-		if w.called[e.Sel] = true; !w.called[e] && !readsOnly(importPath(w.info, e), e.Sel.Name) {
-			w.foreignValue(e.Pos())
-		}
+		w.called[e.Sel] = true
 	default: // an unknown field or method
 		w.called[e.Sel] = true
 		w.escape(w.value(e.X))
