@@ -3,7 +3,9 @@
 package guests
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -41,6 +43,16 @@ type Static struct {
 
 // Undirected returns the guest's source without its directives.
 func (g Guest) Undirected() string { return strings.ReplaceAll(g.Source, "//residua:key", "//") }
+
+// Equal reports whether got is the result want of a run, which is nil for a
+// fault. It may be of another type with the same fields, and any NaN equals any other.
+func Equal(got, want any) bool {
+	if _, ok := want.(tiny.Value); ok && got != nil {
+		fields := reflect.ValueOf(got)
+		got = tiny.Value{Tag: tiny.Tag(fields.Field(0).Uint()), Bits: fields.Field(1).Uint()}
+	}
+	return fmt.Sprint(got) == fmt.Sprint(want)
+}
 
 // All returns the guests, the main ones first.
 func All() []Guest {

@@ -16,8 +16,11 @@ require (
 	github.com/tetratelabs/wazero v1.12.0
 	github.com/yuin/gopher-lua v1.1.2
 	golang.org/x/arch v0.34.0
+	golang.org/x/net v0.65.0
 	golang.org/x/sys v0.51.0
 )
+
+require pgregory.net/rapid v1.3.0 // indirect
 
 replace (
 	github.com/residua/residua/core => ../../core

@@ -40,6 +40,10 @@ func sections() []section {
 		ruleSection(),
 		slotSection(),
 		cacheSection(),
+		guestSection(),
+		branchMixSection(),
+		filterSection(),
+		scaleSection(),
 	}
 }
 
@@ -49,6 +53,7 @@ type config struct {
 	rounds                     int
 	size                       kernels.Size
 	sections, kernels, engines selection
+	guests                     selection
 }
 
 // A selection is a list of names. An empty one selects everything.
@@ -97,6 +102,7 @@ func parseFlags(args []string) *config {
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	c.sections.define(flags, "sections", sectionNames)
 	c.kernels.define(flags, "kernels", kernelNames)
+	c.guests.define(flags, "guests", guestNames())
 	c.engines.define(flags, "engines", slices.Compact(engineNames))
 	flags.IntVar(&c.rounds, "rounds", 10, "number of interleaved rounds to take the minimum of")
 	small := flags.Bool("small", false, "run the kernels at their small test size")

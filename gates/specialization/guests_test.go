@@ -11,7 +11,6 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/corpus/guests"
-	"github.com/residua/residua/corpus/tiny"
 	"github.com/residua/residua/x64native/jit"
 )
 
@@ -59,12 +58,7 @@ func agrees(unit *jit.Unit, run, twin guests.Run) error {
 	} else if err == nil {
 		got = results[0]
 	}
-	if value, ok := want.(tiny.Value); ok && got != nil {
-		fields := reflect.ValueOf(got)
-		value.Tag, value.Bits = tiny.Tag(fields.Field(0).Uint()), fields.Field(1).Uint()
-		got = value
-	}
-	if fmt.Sprint(got) != fmt.Sprint(want) {
+	if !guests.Equal(got, want) {
 		return fmt.Errorf("got %v (%v), want %v", got, err, want)
 	} else if !reflect.DeepEqual(run.Args, twin.Args) && fmt.Sprint(run.Args) != fmt.Sprint(twin.Args) {
 		return errors.New("the arguments' memory differs afterwards")
