@@ -62,6 +62,13 @@ var libraries = patterns{"core/...", "corpus/...", "machineir/...", "x64target/.
 
 var bans = []ban{
 	{
+		why:      "the decoder and the validator share no code with what they check",
+		from:     patterns{"x64image/..."},
+		except:   patterns{"x64image/compose"},
+		imports:  patterns{"x64image/compose", "x64target/codegen", "x64target/legalize", "x64target/envelope", "x64target/internal/..."},
+		indirect: true,
+	},
+	{
 		why:     "one routine contains every child",
 		from:    libraries,
 		except:  patterns{"x64process/contain"},

@@ -96,7 +96,11 @@ func (m *Image) matchSource(i int32, from *source) {
 }
 
 func (m *Image) sameBytes(fragment, offset int32, want []byte) {
-	for j, b := range m.Code[offset:][:len(want)] {
+	got := m.Code[offset:][:len(want)]
+	if bytes.Equal(got, want) {
+		return
+	}
+	for j, b := range got {
 		if b != want[j] {
 			m.refuse(reject.Drift, fragment, offset+int32(j), "%#02x, and the capsule has %#02x", b, want[j])
 		}

@@ -116,6 +116,12 @@ func (v *Validator) put(p capsule.Place, x term.Term) {
 	}
 }
 
+// plainlyHolds is the quick answer for most entries of a map: a general register has the value's very term.
+// No value that is checked is Poison.
+func (v *Validator) plainlyHolds(p capsule.Place, x ir.Value) bool {
+	return p < capsule.Vector && v.cpu.General[p] == v.values[x].term
+}
+
 // expect requires that a place hold the value x, if control is to go on to what is named.
 func (v *Validator) expect(p capsule.Place, x ir.Value, where destination) {
 	t, want := &v.terms, v.term(x)
@@ -126,9 +132,7 @@ func (v *Validator) expect(p capsule.Place, x ir.Value, where destination) {
 	case p >= capsule.Vector:
 		got = t.Fit(v.cpu.Vector[p-capsule.Vector], size)
 	default:
-		if got = v.cpu.General[p]; got != want {
-			got, want = v.cpu.Get(x86.Reg(p), 8), t.Extend(false, want, 8)
-		}
+		got, want = v.cpu.Get(x86.Reg(p), 8), t.Extend(false, want, 8)
 	}
 	if got != want || want == term.Poison {
 		v.refuse(reject.Value, x, "%v, %v should hold %s, and holds %s", where, p, t.String(want), t.String(got))

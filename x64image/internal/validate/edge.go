@@ -174,7 +174,9 @@ func (v *Validator) follow(at int32, edge int) {
 		if in := &v.f.Instrs[x]; in.Op == ir.Param && in.Block == e.To {
 			x = e.Args[v.values[x].position-1]
 		}
-		v.expect(h.Place, x, destination(e.To))
+		if !v.plainlyHolds(h.Place, x) {
+			v.expect(h.Place, x, destination(e.To))
+		}
 	}
 	v.expectHomes(e.To)
 }

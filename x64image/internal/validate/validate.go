@@ -175,6 +175,8 @@ func (v *Validator) checkEnvelope() {
 		v.refuse(reject.Envelope, ir.NoValue, "the code computes with floats, and MXCSR is not set")
 	case v.image.Wide && !has.Wide:
 		v.refuse(reject.Envelope, ir.NoValue, "the code uses wide vectors, and they are neither kept nor cleared")
+	case has.Saves && (v.facts.Yields || v.facts.Exits):
+		v.refuse(reject.Envelope, ir.NoValue, "it would restore the caller's R15, but the context may move while Go runs")
 	case v.facts.Yields != has.Polls:
 		v.refuse(reject.Envelope, ir.NoValue, "it loads a poll counter that nothing uses")
 	}
