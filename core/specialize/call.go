@@ -153,7 +153,7 @@ func (u *unit) tailCall(f *function, args []*node) {
 		return
 	}
 	outside := *st
-	if outside.iter, outside.trial = nil, u.root.entry.trial; u.caller != nil {
+	if outside.iter, outside.trial = nil, u.root.trials; u.caller != nil {
 		outside.trial = u.caller.inner
 	}
 	st.iter = nil
@@ -343,7 +343,10 @@ func (u *unit) unitFor(f *function, member *trial, args, fields []*node) *unit {
 	if callee == nil {
 		u.spend(PartialNodes, len(args))
 		callee = u.newUnit(f)
-		callee.member, callee.params, callee.fieldsIn, callee.aliases = member, signature, fields, aliases
+		callee.params, callee.fieldsIn, callee.aliases = signature, fields, aliases
+		if member != nil {
+			callee.root.trials = &link{trial: member}
+		}
 		if fam.units[string(b)] = callee; u.policy == Strict {
 			callee.returns, callee.results = true, holes(f.Results)
 		}

@@ -38,21 +38,15 @@ type fork struct {
 // evaluate drafts the code of a version from its entry state.
 func (u *unit) evaluate(v *version) {
 	u.token++
-	u.current, u.first, u.lastOrigin = v, v.code == nil, 0
-	v.stamp, v.dirty, v.code, v.issues = u.newID(), false, new(block), nil
+	u.current, u.first, u.lastOrigin = v, v.code == nil && v.host == nil, 0
+	v.stamp, v.dirty, v.code, v.issues, v.passed = u.newID(), false, new(block), nil, v.passed[:0]
 	u.out, u.split = v.code, v.loop == nil && v != u.root
 	if v == u.root {
 		u.start()
 	} else {
-		entry := v.entry
-		u.resume(&entry, true)
+		u.resume(v.entry, true)
 	}
-	if v.trial != nil {
-		if u.first {
-			v.trial.group.started++
-		}
-		u.trace(v, &v.entry)
-	}
+	u.begin(v, v.entry)
 	if v.dispatcher {
 		u.pos, u.running = v.loop.where.pos, false
 		u.dispatch(v)

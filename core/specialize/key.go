@@ -156,7 +156,7 @@ func (u *unit) chooseKeys(st *state, info *loopInfo) []key {
 	}
 	for _, obj := range objects {
 		for _, a := range obj.keyCells {
-			if info.changes(&a) {
+			if info.changes(&a) && !u.isFixed(obj, a.path) {
 				guesses = append(guesses, key{name: u.objectNames[obj] + a.name, typ: a.typ, marks: a.marks,
 					location: location{path: a.path, obj: obj, offset: a.offset}})
 			}

@@ -68,7 +68,43 @@ func (u *unit) enterLoop(st *state) {
 		// Nothing static will end this loop.
 		u.generalize(inst, math.MaxUint64, demotion{})
 	}
-	u.iterate(inst, st, false)
+	token := u.token
+	if v := u.target(inst, st, false); v != nil && u.runsThrough(v) {
+		u.token = token - 1 // No one has kept the snapshot.
+		u.resume(st, false)
+		u.iter, u.trial, u.split, u.lastOrigin = v, v.trials, false, 0
+		u.begin(v, st)
+	} else if v != nil {
+		u.jump(v, st)
+	}
+}
+
+// maxRun is the most iterations that one evaluation runs through.
+const maxRun = 48
+
+// runsThrough reports whether the path may go on into an iteration as part of the
+// current version, which spares a straight run of guest code the cost of stopping.
+// It may until a second path comes there; the first then has to stop there too.
+func (u *unit) runsThrough(v *version) bool {
+	host := u.current
+	taken := v.host != nil && v.stamp == v.host.stamp && (!v.host.dirty || v.host == host)
+	if v.entry != nil || taken || v.trial == nil || u.out != host.code || len(host.passed) == maxRun {
+		return false
+	}
+	u.first = v.host == nil
+	v.host, v.stamp = host, host.stamp
+	host.passed = append(host.passed, v)
+	return true
+}
+
+// begin starts an iteration from a state that has been resumed.
+func (u *unit) begin(v *version, st *state) {
+	if v.trial == nil {
+		return
+	} else if u.first {
+		v.trial.group.started++
+	}
+	u.trace(v, st)
 }
 
 func (u *unit) instanceFor(st *state) *instance {
@@ -163,9 +199,16 @@ func (inst *instance) note(mask uint64, why demotion) {
 
 // iterate ends the path with an edge to the iteration that its keys select.
 func (u *unit) iterate(inst *instance, st *state, entering bool) {
+	if v := u.target(inst, st, entering); v != nil {
+		u.jump(v, st)
+	}
+}
+
+// target returns the iteration that the keys select, or nil if it has ended the path in another way.
+func (u *unit) target(inst *instance, st *state, entering bool) *version {
 	if inst.abandoned {
 		// Either this version is abandoned too, or it is an entry and will be evaluated again.
-		return
+		return nil
 	}
 	values := make([]*node, len(inst.keys))
 	var dynamic uint64
@@ -182,7 +225,7 @@ func (u *unit) iterate(inst *instance, st *state, entering bool) {
 		case n != nil && n.parts != nil && (k.lead || k.named):
 			u.noteJump(inst, k, n, at)
 			u.chooseAmong(inst, st, n, at, entering)
-			return
+			return nil
 		case k.lead && inst.jumps.tier != generic:
 			dispatch = true
 			u.noteJump(inst, k, n, at)
@@ -198,14 +241,12 @@ func (u *unit) iterate(inst *instance, st *state, entering bool) {
 		}
 		if len(inst.iterations) > 0 {
 			u.generalize(inst, dynamic, why)
-			return
+			return nil
 		}
 		inst.mask |= dynamic
 		inst.note(dynamic, why)
 	}
-	if v := u.iteration(inst, st, values, dispatch); v != nil {
-		u.jump(v, st)
-	}
+	return u.iteration(inst, st, values, dispatch)
 }
 
 // iteration returns the version for the keys' values, or nil if the loop has had to be generalized.
@@ -228,7 +269,7 @@ func (u *unit) iteration(inst *instance, st *state, values []*node, dispatch boo
 	outside.iter = inst.outer
 	v := u.newVersion(&outside)
 	v.loop, v.level, v.keys, v.dispatcher = inst, v.level+1, values, dispatch
-	v.entry.iter, v.entry.trial = v, inst.outerTrial
+	v.trials = inst.outerTrial
 	inst.iterations[string(u.buffer)] = v
 	if dispatch {
 		v.order = math.MaxInt64
@@ -241,9 +282,9 @@ func (u *unit) iteration(inst *instance, st *state, values []*node, dispatch boo
 		v.trial = inst.add(values, u.buffer)
 		if inst.loop == graph.None && st.trial != nil && st.trial != inst.outerTrial {
 			// A handler earns by the dispatch that it tail-calls.
-			v.entry.trial = &link{st.trial.trial, inst.outerTrial}
+			v.trials = &link{st.trial.trial, inst.outerTrial}
 		}
-		v.entry.trial = &link{v.trial, v.entry.trial}
+		v.trials = &link{v.trial, v.trials}
 	}
 	return v
 }

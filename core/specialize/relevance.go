@@ -185,6 +185,16 @@ func (r *relevance) target(f *function, in *core.Instr, n int) int32 {
 	return r.class(t.Elem(), -1)
 }
 
+// guessable reports whether an index into a view with the given traits might be a
+// program counter, which a dispatcher can make static even if it starts dynamic.
+func guessable(f *function, view mark, index core.Value) bool {
+	def := f.defs[index]
+	for def != nil && def.Op == op.Convert {
+		def = f.defs[def.Args[0]]
+	}
+	return view&fromTable != 0 && (def == nil || def.Op == op.Load && len(def.Args) == 1)
+}
+
 func (r *relevance) forward(f *function, in *core.Instr) {
 	all, some := traits, mark(0)
 	for _, v := range in.Args {
@@ -217,14 +227,16 @@ func (r *relevance) forward(f *function, in *core.Instr) {
 			m |= r.marks[r.class(f.Types[in.Args[0]].Elem(), int(in.Imm))] & (mayBeStatic | fromTable)
 		}
 	case op.Index, op.Reslice, op.View:
-		m = first & (all | ^mayBeStatic)
+		if m = first; all&mayBeStatic == 0 && !(in.Op == op.Index && guessable(f, first, in.Args[1])) {
+			m &^= mayBeStatic
+		}
 	case op.Len, op.Cap:
 		m = first & mayBeStatic
 	case op.Load:
 		if m = first &^ fromScratch; len(in.Args) == 1 || first&fromScratch != 0 {
 			m |= r.marks[r.target(f, in, len(in.Args))] & traits
 		}
-		if len(in.Args) == 2 {
+		if len(in.Args) == 2 && !guessable(f, first, in.Args[1]) {
 			m &= r.of(f, in.Args[1]) | ^mayBeStatic
 		}
 	case op.Store:

@@ -151,6 +151,9 @@ func (s *specializer) observe(r *resolver) {
 		if v.loop != nil && !v.dispatcher {
 			r.observeIteration(f.loop(v.loop.at), v)
 		}
+		for _, passed := range v.passed {
+			r.observeIteration(f.loop(passed.loop.at), passed)
+		}
 	}
 }
 

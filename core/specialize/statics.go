@@ -86,6 +86,20 @@ func (s *specializer) fixedField(whole *field, i int) *field {
 	return whole.fields[i]
 }
 
+// isFixed reports whether a field of the record behind a parameter is static, and so never read from there.
+func (s *specializer) isFixed(obj *object, path []int) bool {
+	if obj.self == nil {
+		return false
+	}
+	f := obj.self.at.fixed
+	for _, step := range path {
+		if f = s.fixedField(f, step); f != nil && f.value != nil {
+			return true
+		}
+	}
+	return false
+}
+
 // overlay returns a dynamic value with its static fields filled in.
 func (u *unit) overlay(n *node, f *field) *node {
 	switch {

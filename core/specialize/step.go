@@ -139,8 +139,14 @@ func (u *unit) compute(o op.Op, t *core.Type, args []*node) *node {
 	if len(args) == 2 && !k.IsFloat() {
 		if x.form == constant && o.Info().Commutes {
 			x, y = y, x
-			args[0], args[1] = x, y
 		}
+		if o == op.Sub && y.form == constant {
+			o, y = op.Add, scalar(y.typ, k.Wrap(-y.bits))
+		}
+		if o == op.Add && y.form == constant && x.form == result && x.def.op == op.Add && x.def.args[1].form == constant {
+			x, y = x.def.args[0], scalar(y.typ, k.Wrap(y.bits+x.def.args[1].bits))
+		}
+		args[0], args[1] = x, y
 		if n := identity(o, x, y); n != nil {
 			return n
 		}
@@ -194,7 +200,7 @@ func identity(o op.Op, x, y *node) *node {
 	}
 	isTrue := y.bits == 1 && y.typ.Kind() == op.Bool
 	switch o {
-	case op.Add, op.Sub, op.Or, op.Xor, op.Shl, op.Shr, op.ShlGo, op.ShrGo:
+	case op.Add, op.Or, op.Xor, op.Shl, op.Shr, op.ShlGo, op.ShrGo:
 		if y.bits == 0 {
 			return x
 		} else if isTrue && o == op.Or {

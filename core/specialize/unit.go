@@ -51,7 +51,8 @@ func (s *specializer) newUnit(f *function) *unit {
 		instances: map[string]*instance{}, scopes: map[string]int32{}, splits: map[[2]int32]int32{},
 		scratch: map[site]*object{}, copies: map[int]*object{}, behind: map[viewCell]*place{},
 	}
-	u.root = u.newVersion(&state{at: s.entryOf(f, 0)})
+	u.root = u.newVersion(&state{})
+	f.prepare()
 	u.root.invalidate()
 	return u
 }
@@ -68,10 +69,7 @@ func holes(types []*core.Type) []*node {
 // start sets up the path at the function's first instruction.
 func (u *unit) start() {
 	f := u.source
-	u.state, u.fn, u.block, u.next, u.pos, u.running = state{}, f, 0, 0, f.Pos, true
-	if u.member != nil {
-		u.trial = &link{trial: u.member}
-	}
+	u.state, u.fn, u.block, u.next, u.pos, u.running = state{trial: u.root.trials}, f, 0, 0, f.Pos, true
 	if u.entry {
 		u.startEntry()
 		return

@@ -64,7 +64,8 @@ func (st *state) enclosing() *version {
 // keys. Its code is a tree of blocks, drafted anew whenever its entry state widens.
 type version struct {
 	unit   *unit
-	entry  state
+	entry  *state // nil until a path stops here
+	trials *link
 	id     int32
 	level  int32 // deeper versions go first, so that a loop settles before what follows it
 	order  int64 // then those that come earlier in the source or the guest program
@@ -75,7 +76,9 @@ type version struct {
 	// A dispatcher stands for the iterations whose program counter is dynamic.
 	dispatcher bool
 
-	stamp    int32 // of its last evaluation
+	stamp    int32      // of its last evaluation, or of the host's
+	host     *version   // the last one that ran through it
+	passed   []*version // the iterations that it runs through
 	dirty    bool
 	queued   bool
 	code     *block
@@ -184,16 +187,27 @@ func (u *unit) drain() {
 
 func (u *unit) newVersion(st *state) *version {
 	u.spend(Variants, 1)
-	return &version{unit: u, entry: *st, id: u.newID(), level: st.level(), parent: st.enclosing(), dirty: true}
+	return &version{unit: u, id: u.newID(), level: st.level(), parent: st.enclosing(), trials: st.trial, dirty: true}
 }
 
 // jump ends the current block with an edge to v.
 func (u *unit) jump(v *version, st *state) {
 	v.incoming = &edge{from: u.current, to: v, stamp: u.current.stamp, pos: u.pos, state: *st, next: v.incoming}
 	u.out.kind, u.out.edge, u.out.pos = core.Jump, v.incoming, u.position()
-	if m := (merger{unit: u}); m.state(&v.entry, st) || v.dirty {
-		v.invalidate()
+	if v.entry != nil {
+		if m := (merger{unit: u}); m.state(v.entry, st) || v.dirty {
+			v.invalidate()
+		}
+		return
 	}
+	v.entry = new(*st)
+	if v.entry.trial = v.trials; v.loop != nil {
+		v.entry.iter = v
+	}
+	if v.host != nil && v.stamp == v.host.stamp {
+		v.host.invalidate()
+	}
+	v.invalidate()
 }
 
 // scopeOf returns the identity of the calls and the iterations that lead to a function's state.
