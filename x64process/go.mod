@@ -9,6 +9,7 @@ require (
 	github.com/residua/residua/x64image v0.0.0-00010101000000-000000000000
 	github.com/residua/residua/x64native v0.0.0-00010101000000-000000000000
 	github.com/residua/residua/x64target v0.0.0-00010101000000-000000000000
+	golang.org/x/arch v0.34.0
 	golang.org/x/sys v0.51.0
 )
 

@@ -1,0 +1,139 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/machineir"
+)
+
+// A control-flow graph is drawn in layers. Each block lies one layer below the
+// lowest block that has a forward edge to it, in the first free column from that
+// block's. An edge that spans layers keeps a column to itself in those between,
+// so that it crosses no box; one that goes back runs up a lane at the left.
+
+const (
+	maxDrawn              = 400 // blocks in a function
+	boxWidth, boxHeight   = 128, 38
+	cellWidth, cellHeight = 150, 66
+	laneWidth             = 12
+)
+
+type drawing struct {
+	Name          string
+	Blocks        int
+	Width, Height int // zero if the function is too large to draw
+	Left          int // the room that back edges take
+	Boxes         []box
+	Edges         []edge
+}
+
+type box struct {
+	X, Y          int
+	Label, Detail string
+	Class         string
+	Places        []core.Position
+}
+
+type edge struct {
+	Path string
+	Back bool
+}
+
+type cell struct{ layer, column int }
+
+func draw(p *machineir.Program, f *machineir.Func) drawing {
+	var g graph.Graph[machineir.BlockID]
+	f.Flow(&g)
+	d := drawing{Name: f.Name, Blocks: len(g.Order())}
+	if d.Blocks > maxDrawn {
+		return d
+	}
+	forward := func(from, to machineir.BlockID) bool { return g.Rank(from) < g.Rank(to) }
+	cells, taken := make([]cell, len(f.Blocks)), map[cell]bool{}
+	// take returns the first column, from a given one, that is free in layers first to last.
+	take := func(column, first, last int) int {
+		for layer := first; layer <= last; layer++ {
+			if taken[cell{layer, column}] {
+				column, layer = column+1, first-1
+			}
+		}
+		for layer := first; layer <= last; layer++ {
+			taken[cell{layer, column}] = true
+		}
+		d.Width, d.Height = max(d.Width, (column+1)*cellWidth), max(d.Height, (last+1)*cellHeight)
+		return column
+	}
+	for _, b := range g.Order() {
+		at := cell{column: len(f.Blocks)}
+		for _, from := range g.Preds(b) {
+			if forward(from, b) {
+				at = cell{max(at.layer, cells[from].layer+1), min(at.column, cells[from].column)}
+			}
+		}
+		cells[b] = cell{at.layer, take(at.column%len(f.Blocks), at.layer, at.layer)}
+		d.Boxes = append(d.Boxes, newBox(p, f, &g, b, cells[b]))
+	}
+	for _, from := range g.Order() {
+		for _, to := range g.Succs(from) {
+			a, b := cells[from], cells[to]
+			if !forward(from, to) {
+				d.Left += laneWidth
+				d.Edges = append(d.Edges, edge{backPath(a, b, d.Left), true})
+			} else if b.layer == a.layer+1 {
+				d.Edges = append(d.Edges, edge{Path: forwardPath(a, b, b.column)})
+			} else {
+				d.Edges = append(d.Edges, edge{Path: forwardPath(a, b, take(min(a.column, b.column), a.layer+1, b.layer-1))})
+			}
+		}
+	}
+	d.Left += laneWidth
+	d.Width += d.Left
+	return d
+}
+
+func newBox(p *machineir.Program, f *machineir.Func, g *graph.Graph[machineir.BlockID], b machineir.BlockID, at cell) box {
+	block := &f.Blocks[b]
+	x := box{X: at.column * cellWidth, Y: at.layer * cellHeight, Label: fmt.Sprintf("b%d", b), Places: p.Positions.AppendChain(nil, block.End.Pos)}
+	x.Detail = fmt.Sprint("operations: ", len(block.Code)+1)
+	for _, v := range block.Code {
+		if x.Places = p.Positions.AppendChain(x.Places, f.Instrs[v].Pos); usesVectors(f, v) {
+			x.Label = fmt.Sprintf("b%d, vector", b)
+		}
+	}
+	if block.Cold {
+		x.Class = "cold"
+	} else if g.LoopOf(b) != graph.None {
+		x.Class = "loop"
+	}
+	return x
+}
+
+func usesVectors(f *machineir.Func, v machineir.Value) bool {
+	return slices.ContainsFunc(f.Instrs[v].Args, func(arg machineir.Value) bool { return f.Type(arg).IsVector() })
+}
+
+func (c cell) middle() int { return c.column*cellWidth + boxWidth/2 }
+func (c cell) top() int    { return c.layer * cellHeight }
+
+// forwardPath runs from the bottom of a, down the given column, to the top of b.
+func forwardPath(a, b cell, column int) string {
+	const gap = cellHeight - boxHeight
+	bend := func(x0, x1, y int) string {
+		return fmt.Sprintf("C%d,%d %d,%d %d,%d", x0, y+gap/2, x1, y+gap/2, x1, y+gap)
+	}
+	via := cell{column: column}.middle()
+	path := fmt.Sprintf("M%d,%d ", a.middle(), a.top()+boxHeight) + bend(a.middle(), via, a.top()+boxHeight)
+	if b.layer > a.layer+1 {
+		path += fmt.Sprintf(" V%d ", b.top()-gap) + bend(via, b.middle(), b.top()-gap)
+	}
+	return path
+}
+
+// backPath runs from below a, left to its own lane, and up to above b.
+func backPath(a, b cell, lane int) string {
+	const inset, clear = boxWidth/2 - 12, 10
+	return fmt.Sprintf("M%d,%d v%d H%d V%d H%d v%d", a.middle()-inset, a.top()+boxHeight, clear/2, -lane, b.top()-clear, b.middle()-inset, clear)
+}
