@@ -1,0 +1,3 @@
+package pkg
+
+func Twice(x int) int { return add(x, x) }

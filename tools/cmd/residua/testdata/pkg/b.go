@@ -1,0 +1,3 @@
+package pkg
+
+func add(x, y int) int { return x + y }

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"flag"
+	"fmt"
+	"strings"
+
+	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/tools/attest"
+	"github.com/residua/residua/tools/subject"
+)
+
+func attestCommand() command {
+	return command{
+		name: "attest", operands: "[FILE FUNC CASES]", summary: "run cases in child processes and seal the evidence",
+		details: "Runs each case in a fresh child process, which compiles from source, and checks\nit against Machine IR. With no operands the cases are the 51 conformance cases.\n" +
+			"CASES is a JSON file: a list of cases, each a list of FUNC's arguments or an\nobject of them by name.\n\n" + valuesHelp,
+		examples: []string{"attest -o evidence.json", "attest -candidate", "attest -o evidence.json rule.go Score cases.json"},
+		setup: func(flags *flag.FlagSet) action {
+			l := newLoader(flags)
+			output := flags.String("o", "", "write the evidence to `file`")
+			candidate := flags.Bool("candidate", false, "qualify the candidate policy: profile-guided layout and tail duplication")
+			return func(e *env, operands []string) error { return attestCases(e, l, operands, *candidate, *output) }
+		},
+	}
+}
+
+func attestCases(e *env, l *loader, operands []string, candidate bool, output string) error {
+	var user *attest.UserSuite
+	if len(operands) == 3 {
+		s, rest, err := l.load(e, operands)
+		if err != nil {
+			return err
+		}
+		cases, err := subject.ReadFile(strings.TrimPrefix(rest[0], "@"))
+		if err != nil {
+			return err
+		}
+		user = &attest.UserSuite{Spec: s.Spec, Cases: string(cases)}
+	} else if len(operands) > 0 || len(l.static) > 0 {
+		return errOperands
+	}
+	run, role := attest.Run, evidenceWorker
+	if candidate {
+		run, role = attest.Qualify, candidateWorker
+	}
+	w, err := worker(role)
+	if err != nil {
+		return err
+	}
+	w.Done = func(done, all int) { e.progress.show("cases", done, all) }
+	f, err := run(e.ctx, user, w)
+	if err != nil {
+		return err
+	}
+	if output != "" {
+		if err := f.Write(output); err != nil {
+			return err
+		}
+	}
+	return e.print(summarize(f))
+}
+
+// summarize returns the hashes that stand for a file's evidence, for JSON and as text.
+func summarize(f *attest.File) (map[string]any, string) {
+	fields, text := map[string]any{}, ""
+	hash := func(name string, h seal.Hash) {
+		fields[name], text = h, text+fmt.Sprintf("%-12s %v\n", name, h)
+	}
+	if r := f.Report; r != nil {
+		hash("manifest", r.Results.Manifest)
+		hash("results", r.Results.Seal)
+		hash("isolated", r.Seal)
+		fields["cases"] = len(r.Receipts)
+		return fields, text + fmt.Sprintf("%d cases, each in its own child, agree with Machine IR\n", len(r.Receipts))
+	}
+	q := f.Qualification
+	hash("manifest", q.Manifest)
+	hash("capsule", q.Capsule)
+	hash("correctness", q.Correctness)
+	hash("isolated", q.Seal)
+	fields["cases"], fields["candidates"], fields["baselines"] = len(q.Receipts), q.Candidates, q.Baselines
+	return fields, text + fmt.Sprintf("%d candidate and %d baseline cases, each in its own child, agree with Machine IR\n", q.Candidates, q.Baselines)
+}
+
+func verifyCommand() command {
+	return command{
+		name: "verify", operands: "FILE", summary: "recheck an evidence file from its source",
+		details:  "Compiles the source that the evidence is about, evaluates each case, and names the\nfirst field that differs. If an older compiler made the file, the seals and\nresults are checked but the bytes cannot be replayed.",
+		examples: []string{"verify evidence.json"},
+		setup:    func(*flag.FlagSet) action { return verify },
+	}
+}
+
+func verify(e *env, operands []string) error {
+	if len(operands) != 1 {
+		return errOperands
+	}
+	f, err := attest.Read(operands[0])
+	if err != nil {
+		return err
+	}
+	replayed, err := f.Verify()
+	if err != nil {
+		return fmt.Errorf("%s: %w", operands[0], err)
+	}
+	fields, text := summarize(f)
+	fields["replayed"] = replayed
+	if !replayed {
+		return e.print(fields, text+"verified: seals and results match the source; the bytes were not replayed, as an older compiler made them\n")
+	}
+	return e.print(fields, text+"verified: seals, results and bytes match the source\n")
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"flag"
+	"fmt"
+	"strings"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc"
+	"github.com/residua/residua/tools/subject"
+)
+
+func checkCommand() command {
+	return command{
+		name: "check", operands: "FILE [FUNC]...", summary: "list every construct that cannot be compiled",
+		details:  "Lists every construct outside the Go subset in the named functions and all that\nthey reach, or in the whole file. For a .core file it runs the checker.",
+		examples: []string{"check vm.go", "check ./rules Match"},
+		setup:    func(*flag.FlagSet) action { return check },
+	}
+}
+
+func check(e *env, operands []string) (err error) {
+	if len(operands) == 0 {
+		return errOperands
+	}
+	if e.files, err = subject.ReadFiles(operands[0]); err != nil {
+		return err
+	}
+	problems := []problem{}
+	if !subject.IsCore(e.files) {
+		for _, refusal := range gosrc.Check(subject.GoFiles(e.files), operands[1:]...) {
+			problems = append(problems, classify(refusal))
+		}
+	} else if err := checkCore(e.files[0]); err != nil {
+		problems = append(problems, classify(err))
+	}
+	var text strings.Builder
+	for _, p := range problems {
+		text.WriteString(e.describe(p))
+	}
+	if len(problems) == 0 {
+		fmt.Fprintf(&text, "%s: ok\n", operands[0])
+	}
+	if err := e.print(map[string][]problem{"problems": problems}, text.String()); err != nil || len(problems) == 0 {
+		return err
+	}
+	return reported(exitCompile)
+}
+
+func checkCore(f subject.File) error {
+	p, err := core.Parse(f.Name, []byte(f.Text))
+	if err == nil {
+		_, err = core.Check(p)
+	}
+	return err
+}

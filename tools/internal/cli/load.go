@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"strings"
+
+	"github.com/residua/residua/tools/subject"
+	"github.com/residua/residua/x64native/jit"
+	"github.com/residua/residua/x64native/pipeline"
+	"github.com/residua/residua/x64target"
+)
+
+// A loader holds the flags that say what to compile and how.
+type loader struct {
+	static [][2]string
+	target x64target.Target
+}
+
+func newLoader(flags *flag.FlagSet) *loader {
+	l := new(loader)
+	flags.Func("static", "make a parameter or a field of one static, as `NAME=VALUE`; may be repeated", func(s string) error {
+		name, value, ok := strings.Cut(s, "=")
+		if !ok {
+			return errors.New("expected NAME=VALUE")
+		}
+		l.static = append(l.static, [2]string{name, value})
+		return nil
+	})
+	return l
+}
+
+func (l *loader) withTarget(flags *flag.FlagSet) *loader {
+	flags.TextVar(&l.target, "target", pipeline.HostTarget(), "the instruction `set`: baseline, avx2 or avx512")
+	return l
+}
+
+// load reads the operands FILE FUNC, and returns those that follow.
+func (l *loader) load(e *env, operands []string) (s *subject.Subject, rest []string, err error) {
+	if len(operands) < 2 {
+		return nil, nil, errOperands
+	}
+	if e.files, err = subject.ReadFiles(operands[0]); err != nil {
+		return nil, nil, err
+	}
+	if s, err = subject.Load(subject.Spec{Files: e.files, Entry: operands[1]}); err != nil {
+		return nil, nil, err
+	}
+	for _, static := range l.static {
+		if err := s.SetStatic(static[0], static[1]); err != nil {
+			return nil, nil, err
+		}
+	}
+	return s, operands[2:], nil
+}
+
+// options returns the jit options that the flags ask for.
+func (l *loader) options() []jit.Option {
+	if l.target == pipeline.HostTarget() {
+		return nil
+	}
+	return []jit.Option{jit.Target(l.target), jit.RequireNative()}
+}
