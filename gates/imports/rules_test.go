@@ -85,4 +85,33 @@ var bans = []ban{
 		imports:  patterns{"net", "net/http/...", "plugin"},
 		indirect: true,
 	},
+	{
+		why:     "candidate code is consumed only by the gate that qualifies it",
+		from:    append(patterns{"tools/..."}, libraries...),
+		except:  patterns{"x64process/qualify", "tools/attest", "tools/conformance"},
+		imports: patterns{"x64native/candidate"},
+	},
+	{
+		why:     "an evidence image runs only as an artifact or as a candidate",
+		from:    libraries,
+		except:  patterns{"x64native/evidence", "x64native/candidate"},
+		imports: patterns{"x64native/internal/oneshot"},
+	},
+	{
+		why:      "no ordinary runner can reach the candidate policy",
+		from:     patterns{"x64native/jit", "x64native/evidence", "x64process"},
+		imports:  patterns{"x64native/candidate", "machineir/taildup"},
+		indirect: true,
+	},
+	{
+		why:      "code from a C compiler is not validated, so only the oracle's tests may make or load it",
+		from:     append(patterns{"tools/...", "gates/..."}, libraries...),
+		imports:  patterns{"machineir/cemit", "gates/coracle/..."},
+		indirect: true,
+	},
+	{
+		why:     "misbehaving workers exist only in tests",
+		from:    patterns{"gates/..."},
+		imports: patterns{"gates/internal/rogue"},
+	},
 }

@@ -1,0 +1,2 @@
+// Package candidate is the acceptance suite of the candidate gate.
+package candidate

@@ -1,0 +1,2 @@
+// Package evidence is the acceptance suite of the evidence runner, its records and its child processes.
+package evidence
