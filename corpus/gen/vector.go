@@ -115,7 +115,7 @@ func numeric(t goType, x string) string {
 
 func (w *loopWriter) loop(exit string) {
 	w.indices = []string{"i", "i", "i", "i", "i", "i", "i+1", "i+k", among(w, "i", "i+2", "i-1", "i+17", "k", "n-i")}
-	switch w.IntN(12) {
+	switch w.IntN(14) {
 	case 0:
 		w.line("for i = range a {")
 	case 1:
@@ -131,6 +131,11 @@ func (w *loopWriter) loop(exit string) {
 		w.line("for i = range %d {", among(w, 8, 16, 37, 64, 100))
 	case 6:
 		w.line("for i = n; i > k; i-- {")
+	case 7:
+		w.line("for i = 0; i+%d < n+int(%s&1); i++ {", w.IntN(3), converted(goTypes[7], w.slices[1].goType, "b[0]"))
+	case 8:
+		w.line("i = 0\nfor j := n; i %s j; i, j = i+1, j%+d {", among(w, "<", "<="), among(w, -1, -2, 0))
+		w.indices = append(w.indices, "j", "j")
 	default:
 		w.line("for i = 0; i < n; i++ {")
 	}
@@ -208,7 +213,7 @@ func (w *loopWriter) store() {
 func (w *loopWriter) update(t goType) string {
 	extreme := "if x := %[2]s; x " + among(w, "<", ">", "<=", ">=") + " %[1]s {\n%[1]s = x\n}"
 	if t.kind.IsFloat() {
-		return among(w, extreme, extreme, "%s += %s")
+		return among(w, extreme, extreme, "%s += %s", "%[1]s = min(%[1]s, %[2]s)", "%[1]s = max(%[2]s, %[1]s)")
 	}
 	return among(w, "%s += %s", "%s += %s", "%s += %s", "%s -= %s", "%s ^= %s", "%s |= %s", "%s &= %s", "%s *= %s",
 		"%[1]s = min(%[1]s, %[2]s)", "%[1]s = max(%[2]s, %[1]s)", "%s = %s", extreme)

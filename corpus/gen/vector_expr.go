@@ -88,7 +88,7 @@ func (w *loopWriter) condition(depth int) string {
 		return fmt.Sprintf("(%s %s %s)", w.condition(depth-1), among(w, "&&", "||"), w.condition(depth-1))
 	}
 	if w.oneIn(12) {
-		return among(w, "i < len(b)", "i+1 < len(c)", "k > 2", "i > k", "i&1 == 0")
+		return among(w, "i < len(b)", "i+1 < len(c)", "k > 2", "i > k", "2*i < i+n", "i+k <= i+3", "i&1 == 0")
 	}
 	t := among(w, among(w, w.types...), among(w, w.types...), goTypes[0])
 	return fmt.Sprintf("%s %s %s", w.expression(t, w.IntN(2)), among(w, "<", "<=", ">", ">=", "==", "!="), w.operand(t, 0))

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/residua/residua/core"
 	mir "github.com/residua/residua/machineir"
 )
 
@@ -22,6 +23,7 @@ type access struct {
 	stride int64
 	size   int64
 	memory mir.Memory
+	pos    core.Pos
 	stored uint32 // of a load: the stores that may have come before it; of a store: those that it stands for
 	node   id     // the load, or the value stored
 	mask   id     // the lanes that must do it
@@ -45,7 +47,7 @@ type overlap struct {
 
 func (v *Vectorizer) access(in *mir.Instr, address id) access {
 	start, stride, ok := v.parts(v.binaryImm(mir.Add, address, in.Imm))
-	a := access{stride: stride, size: int64(v.f.AccessSize(in)), memory: in.Memory, mask: v.mask()}
+	a := access{stride: stride, size: int64(v.f.AccessSize(in)), memory: in.Memory, pos: in.Pos, mask: v.mask()}
 	a.base, a.offset = v.split(start)
 	if a.base == none || a.offset < -1<<30 || a.offset > 1<<30 {
 		a.base, a.offset = start, 0

@@ -116,6 +116,6 @@ func (v *Vectorizer) sum(o mir.Op, x, y id) id {
 // extendLinear extends a stepped I32, for as many iterations as it does not wrap.
 func (v *Vectorizer) extendLinear(o mir.Op, x id) id {
 	start, stride, _ := v.parts(x)
-	v.require(v.unwrapped(x, o == mir.Ext32U))
+	v.untilWrap(x, o == mir.Ext32U)
 	return v.linear(v.convert(o, mir.I64, start), stride)
 }

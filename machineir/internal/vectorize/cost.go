@@ -1,6 +1,10 @@
 package vectorize
 
-import mir "github.com/residua/residua/machineir"
+import (
+	"slices"
+
+	mir "github.com/residua/residua/machineir"
+)
 
 // A stage is one vector loop. Each iteration takes parts vectors of each value.
 type stage struct {
@@ -14,6 +18,10 @@ func (s stage) step() int { return s.lanes * s.parts }
 
 // minIterations is the fewest that are worth the way into vector code.
 const minIterations = 4
+
+// maxSearcher is the most instructions of a function in which nested searches of
+// bytes are vectorized. In a larger one they are too many, and mostly short.
+const maxSearcher = 300
 
 // fewest returns the fewest iterations that a stage takes on.
 func (s stage) fewest() int64 {
@@ -88,6 +96,8 @@ func (v *Vectorizer) cost(x *node) int {
 		return 8
 	case x.op == mir.Load && v.loads[x.imm].size%3 == 0:
 		return 4
+	case x.op == minimum || x.op == maximum:
+		return 4
 	case full:
 		return 1
 	case x.op == mir.Mul && x.typ == mir.I64, x.op == mir.Mul && x.typ == mir.I32 && baseline:
@@ -139,8 +149,14 @@ func (v *Vectorizer) chooseStages() {
 			main.lanes /= 2
 		}
 	}
+	if slices.ContainsFunc(v.inner, func(l innerLoop) bool { return l.diverges }) {
+		cost += cost / 2 // lanes wait for the slowest
+	}
 	if cost == 0 && len(v.params) == 1 || 5*cost > 4*v.scalarCost*main.lanes {
 		v.refuse(unprofitable)
+	}
+	if v.mayEnd && v.flow.Loops()[v.loop].Depth > 1 && (widest > 1 || len(v.nodeOf) > maxSearcher) {
+		v.refuse(likelyShort)
 	}
 	// What a short step leaves is not worth more code, unless the loop is entered again and again.
 	leaves := main.step() > 8 || main.step() == 8 && maskable && v.flow.Loops()[v.loop].Depth > 1

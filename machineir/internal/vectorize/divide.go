@@ -9,28 +9,49 @@ import (
 // divide returns a quotient or a remainder. No target divides integer lanes, so
 // it multiplies by the reciprocal of a constant, or else divides as floats.
 func (v *Vectorizer) divide(o mir.Op, x, y id) id {
-	t, signed := v.at(x).typ, o.Is(mir.Signed)
+	signed := o.Is(mir.Signed)
 	if !v.at(x).varying && !v.at(y).varying {
 		return v.divideOnce(o, x, y)
 	}
-	wideX, wideY := x, y
-	if t == mir.I32 {
-		extend := extension(4, signed)
-		wideX, wideY = v.convert(extend, mir.I64, x), v.convert(extend, mir.I64, y)
-	}
-	s := v.at(wideX).union(v.at(wideY).span)
-	if s.fit() == 8 || s.lo < 0 && !signed {
-		return v.refuse(lacksOp + "a 64-bit division")
-	}
-	q := v.byReciprocal(wideX, wideY)
+	q := v.byPowerOfTwo(x, y, signed)
 	if q == none {
-		q = v.asFloats(wideX, wideY)
-	}
-	if t == mir.I32 {
-		q = v.convert(mir.Narrow, t, q)
+		q = v.narrowQuotient(x, y, signed)
 	}
 	if o == mir.RemS || o == mir.RemU {
 		return v.binary(mir.Sub, x, v.binary(mir.Mul, q, y))
+	}
+	return q
+}
+
+// byPowerOfTwo divides by shifting, or returns none.
+func (v *Vectorizer) byPowerOfTwo(x, y id, signed bool) id {
+	d, known := v.known(y)
+	shift, ok := log2(d)
+	switch {
+	case !known || !ok:
+		return none
+	case !signed || v.at(x).lo >= 0:
+		return v.binaryImm(mir.ShrU, x, shift)
+	}
+	sign := v.binaryImm(mir.ShrS, x, int64(v.at(x).typ.Bits()-1))
+	return v.binaryImm(mir.ShrS, v.binary(mir.Add, x, v.binaryImm(mir.And, sign, d-1)), shift)
+}
+
+// narrowQuotient divides numbers of up to 32 bits.
+func (v *Vectorizer) narrowQuotient(x, y id, signed bool) id {
+	t := v.at(x).typ
+	if t == mir.I32 {
+		x, y = v.convert(extension(4, signed), mir.I64, x), v.convert(extension(4, signed), mir.I64, y)
+	}
+	if s := v.at(x).union(v.at(y).span); s.fit() == 8 || s.lo < 0 && !signed {
+		return v.refuse(lacksOp + "a 64-bit division")
+	}
+	q := v.byReciprocal(x, y)
+	if q == none {
+		q = v.asFloats(x, y)
+	}
+	if t == mir.I32 {
+		return v.convert(mir.Narrow, t, q)
 	}
 	return q
 }
@@ -57,9 +78,6 @@ func (v *Vectorizer) byReciprocal(x, y id) id {
 	s := v.at(x).span
 	if !ok || d <= 0 || s.lo < 0 {
 		return none
-	}
-	if shift, ok := log2(d); ok {
-		return v.binaryImm(mir.ShrU, x, shift)
 	}
 	for _, width := range [...]int{16, 32} {
 		// m/2^shift exceeds 1/d by so little that no dividend reaches the next quotient.

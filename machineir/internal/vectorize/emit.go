@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
@@ -39,10 +41,7 @@ type emitter struct {
 
 func (v *Vectorizer) emit() {
 	v.values = ssa.Zeroed(v.values, len(v.nodes)*maxParts)
-	v.scalar = v.e.Funnel(v.header)
-	v.source.Entry().To = v.scalar
-	v.skip = v.e.SplitEdge(ssa.EdgeRef{From: v.source.Preheader})
-	v.Cursor = mir.Cursor{F: v.f, Block: v.source.Preheader, Pos: v.source.Pos}
+	v.enter()
 	v.emitGuards()
 	n := v.value(v.count, 0)
 	v.test(mir.UGe, n, v.Const(mir.I64, v.stages[len(v.stages)-1].fewest()), v.skip)
@@ -73,6 +72,40 @@ func (v *Vectorizer) emit() {
 		v.Block, state = next, v.f.Blocks[next].Params
 	}
 	v.resume(state[0], state[1:])
+}
+
+// warmUp is how many iterations the scalar loop performs before it calls on
+// vector code, if it searches. Most searches are short, and so never pay for the way in.
+const warmUp = 12
+
+// enter makes the ways into the scalar loop, and starts the block that leads to the vector loops.
+func (v *Vectorizer) enter() {
+	e, l := v.e, v.source
+	v.scalar = e.Funnel(v.header)
+	v.Cursor = mir.Cursor{F: v.f, Block: l.Preheader, Pos: l.Pos}
+	if !v.warmsUp {
+		l.Entry().To = v.scalar
+		v.skip = e.SplitEdge(ssa.EdgeRef{From: l.Preheader})
+		return
+	}
+	pass := func(from mir.BlockID, count int64) {
+		v.Block = from
+		edge := e.EdgeAt(ssa.EdgeRef{From: from})
+		edge.Args = e.Append(edge.Args, v.Const(mir.I64, count))
+	}
+	left := e.NewParam(v.header, mir.I64)
+	pass(l.Preheader, warmUp)
+	pass(v.scalar, 0) // which counts down for ever
+
+	next := e.EdgeAt(l.Back).Args
+	latch, start := e.SplitEdge(l.Back), v.f.NewBlock()
+	v.skip = v.f.NewBlock()
+	v.Block = v.skip
+	v.Jump(v.scalar, next...)
+	v.Block = latch
+	left = v.plus(left, -1)
+	v.Branch(mir.Ne, left, v.Const(mir.I64, 0), v.Edge(v.header, append(slices.Clip(next), left)...), v.Edge(start))
+	v.Block = start
 }
 
 // blockFor returns a new block whose parameters have the types of the values.
@@ -184,11 +217,13 @@ func (v *Vectorizer) value(n id, part int) mir.Value {
 		return v.Cmp(v.relation(n))
 	}
 	if v.values[at] == mir.NoValue {
-		if x.packed {
+		user := v.Pos
+		if v.Pos = x.pos; x.packed {
 			v.values[at] = v.emitVector(x, part)
 		} else {
 			v.values[at] = v.emitScalar(x)
 		}
+		v.Pos = user
 	}
 	return v.values[at]
 }
@@ -223,8 +258,6 @@ func (v *Vectorizer) emitScalar(x *node) mir.Value {
 		return v.Op(mir.And, a, b)
 	case x.op == either:
 		return v.Op(mir.Or, a, b)
-	case isExtreme(x.op):
-		return v.Select(x.op.Order(), a, b, a, b)
 	}
-	return v.Op(x.op, a, b)
+	return v.apply(x.op, a, b)
 }

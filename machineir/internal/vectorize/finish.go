@@ -15,7 +15,7 @@ import (
 // finish counts the last iteration in, given the condition on which the latch goes round. It reports whether it could.
 func (v *Vectorizer) finish(stays id) bool {
 	c := *v.at(stays)
-	ends := v.converges(stays) || v.countable(stays) && approaches(c.cond, v.at(c.args[0]).imm)
+	ends := (v.countable(stays) || v.races(stays)) && v.closes(c.cond, c.args[0], c.args[1])
 	if c.segment != 0 || !ends || v.source.LatchEnd().Kind != mir.Branch {
 		return false
 	}

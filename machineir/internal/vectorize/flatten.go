@@ -53,6 +53,7 @@ func (v *Vectorizer) cut(end segmentEnd, active id) {
 func (v *Vectorizer) mask() id { return v.and(v.here().active, v.inner[v.level].reached) }
 
 func (v *Vectorizer) flatten() {
+	v.Pos = v.source.Pos
 	v.startGraph()
 	v.segments = append(v.segments, segment{active: always, fails: never})
 	v.inner = append(v.inner, innerLoop{loop: v.loop, header: v.header})
@@ -61,6 +62,7 @@ func (v *Vectorizer) flatten() {
 		return
 	}
 	v.body(0)
+	v.confirmCounters()
 	if v.count == none {
 		v.refuse(uncounted)
 	}
@@ -91,9 +93,11 @@ func (v *Vectorizer) body(stored uint32) {
 		}
 		for _, x := range v.f.Blocks[b].Code {
 			if v.reason == "" {
+				v.Pos = v.f.Instrs[x].Pos
 				v.nodeOf[x] = v.instr(&v.f.Instrs[x])
 			}
 		}
+		v.Pos = v.f.Blocks[b].End.Pos
 		v.leave(b)
 	}
 }
@@ -152,7 +156,9 @@ func (v *Vectorizer) leave(b mir.BlockID) {
 		case v.reason != "":
 		case !v.flow.InLoop(v.loop, e.To):
 			if stays := v.not(v.taken(b, i)); b != v.source.Back.From || !v.finish(stays) {
+				fails := v.here().fails
 				v.require(stays)
+				v.mayEnd = v.mayEnd || v.here().fails != fails && v.f.Blocks[e.To].End.Kind != mir.Raise
 			}
 		case !v.flow.InLoop(v.inner[v.level].loop, e.To):
 			v.innerExit(b, i)

@@ -24,7 +24,7 @@ func (v *Vectorizer) require(c id) {
 	case n.op == both:
 		v.require(n.args[0])
 		v.require(n.args[1])
-	case n.segment == 0 && (v.countable(c) || v.converges(c)):
+	case n.segment == 0 && (v.countable(c) || v.races(c)):
 		v.limit(n.cond, n.args[0], n.args[1])
 	case !n.varying || v.countable(c) && n.cond != mir.Ne:
 		v.mayGiveUp()
@@ -57,11 +57,17 @@ func (v *Vectorizer) countable(c id) bool {
 	return n.op == compare && x.op == stepped && !v.at(n.args[1]).varying && n.cond != mir.Eq
 }
 
-// converges reports whether a condition orders two counters that move towards each other.
-func (v *Vectorizer) converges(c id) bool {
+// races reports whether a condition orders two counters.
+func (v *Vectorizer) races(c id) bool {
 	n := v.at(c)
-	x, y := v.at(n.args[0]), v.at(n.args[1])
-	return n.op == compare && n.cond > mir.Ne && x.op == stepped && y.op == stepped && approaches(n.cond, x.imm) && !approaches(n.cond, y.imm)
+	return n.op == compare && n.cond > mir.Ne && v.at(n.args[0]).op == stepped && v.at(n.args[1]).op == stepped
+}
+
+// closes reports whether a condition on counters will come to an end, other than by one of them wrapping.
+func (v *Vectorizer) closes(cond mir.Cond, x, y id) bool {
+	_, stride, _ := v.parts(x)
+	_, other, _ := v.parts(y)
+	return stride != other && approaches(cond, stride-other)
 }
 
 // requireWithin keeps a stepped node inside a span.
@@ -71,8 +77,8 @@ func (v *Vectorizer) requireWithin(x id, s span) {
 	v.require(v.relate(mir.Le, x, v.constant(t, s.hi)))
 }
 
-// unwrapped returns a condition that limits a stepped node to the iterations before it wraps.
-func (v *Vectorizer) unwrapped(x id, unsigned bool) id {
+// untilWrap limits the iterations to those before a stepped node wraps.
+func (v *Vectorizer) untilWrap(x id, unsigned bool) {
 	t, cond, edge := v.at(x).typ, mir.Le, mir.MinS
 	switch up := v.at(x).imm > 0; {
 	case up && unsigned:
@@ -85,7 +91,7 @@ func (v *Vectorizer) unwrapped(x id, unsigned bool) id {
 	if t == mir.I64 && cond == mir.ULe {
 		cond = mir.ULt // or the count itself could wrap
 	}
-	return v.relate(cond, x, v.constant(t, identity(edge, t)))
+	v.require(v.relate(cond, x, v.constant(t, identity(edge, t))))
 }
 
 // approaches reports whether a counter with a stride moves towards the bound that it has a relation to.
@@ -96,17 +102,24 @@ func approaches(cond mir.Cond, stride int64) bool {
 
 // limit lowers the count to the iterations in which cond holds of the counter x and the bound y.
 func (v *Vectorizer) limit(cond mir.Cond, x, y id) {
+	closes, counters := v.closes(cond, x, y), [...]id{x, y}
 	start, stride, _ := v.parts(x)
-	y, closing, _ := v.parts(y)
-	stride -= closing
+	y, other, _ := v.parts(y)
+	// The bound keeps a counter from wrapping only if it does not move away.
+	mayWrap := !closes || stride*other > 0
+	stride -= other
 	if first := v.relate(cond, start, y); first == never {
 		v.refuse(tooShort)
 	} else if first != always {
 		implied := abs(stride) == 1 && (cond == mir.Ne || cond == mir.ULt && stride == 1 && v.is(start, 0))
 		v.guards = append(v.guards, guard{first, implied})
 	}
-	if !approaches(cond, stride) {
-		v.require(v.unwrapped(x, cond.IsUnsigned()))
+	for _, counter := range counters {
+		if mayWrap && v.at(counter).op == stepped {
+			v.untilWrap(counter, cond.IsUnsigned())
+		}
+	}
+	if !closes {
 		return
 	}
 	from, to := start, y

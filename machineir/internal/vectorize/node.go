@@ -3,6 +3,7 @@ package vectorize
 import (
 	"math"
 
+	"github.com/residua/residua/core"
 	mir "github.com/residua/residua/machineir"
 )
 
@@ -27,7 +28,9 @@ const (
 	compare                      // x, y: a condition
 	both                         // two conditions
 	either                       // two conditions
-	ramp                         // packed: imm*j for each lane's iteration j
+	minimum                      // of two floats, as in Go: a NaN if either is, and -0 before +0
+	maximum
+	ramp // packed: imm*j for each lane's iteration j
 )
 
 // A key is what makes two nodes the same.
@@ -44,6 +47,7 @@ type key struct {
 type node struct {
 	key
 	span
+	pos     core.Pos
 	segment int32 // the earliest in which it can be computed
 	// varying is whether it differs between iterations that run together. For a
 	// packed node, it is whether it differs between the vectors that hold them.
@@ -84,7 +88,7 @@ func (v *Vectorizer) intern(k key) id {
 		return v.refuse(tooLarge)
 	}
 	n, first := id(len(v.nodes)), v.at(k.args[0])
-	made := node{key: k, width: 1, sibling: first.users}
+	made := node{key: k, pos: v.Pos, width: 1, sibling: first.users}
 	first.users = n
 	for _, arg := range k.args {
 		a := v.at(arg)
@@ -147,11 +151,11 @@ func (v *Vectorizer) binary(o mir.Op, x, y id) id {
 		return none
 	}
 	t := v.at(x).typ
-	if v.at(x).op == mir.Const && o.Is(mir.Commutes) {
+	if v.at(x).op == mir.Const && o < outside && o.Is(mir.Commutes) {
 		x, y = y, x
 	}
 	if t.IsFloat() {
-		return v.make(o, t, x, y)
+		return v.floatBinary(o, x, y)
 	}
 	if k, ok := v.known(y); ok {
 		if j, ok := v.known(x); ok {
@@ -180,9 +184,9 @@ func identity(o mir.Op, t mir.Type) int64 {
 		return 1
 	case mir.And, mir.MinU:
 		return -1
-	case mir.FMin, mir.FMax:
+	case mir.FMin, mir.FMax, minimum, maximum:
 		infinity := math.Inf(1)
-		if o == mir.FMax {
+		if o == mir.FMax || o == maximum {
 			infinity = -infinity
 		}
 		if t.Lane() == mir.F32 {

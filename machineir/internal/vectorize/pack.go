@@ -124,7 +124,8 @@ func (v *Vectorizer) lanes(n id, width int) id {
 		return none
 	}
 	if v.at(n).lanes[slot] == none {
-		var packed id
+		packed, user := none, v.Pos
+		v.Pos = v.at(n).pos
 		switch x := *v.at(n); {
 		case x.typ == mir.Void:
 			packed = v.packCondition(n, &x, width)
@@ -133,7 +134,7 @@ func (v *Vectorizer) lanes(n id, width int) id {
 		default:
 			packed = v.packInt(n, &x, width)
 		}
-		v.at(n).lanes[slot] = packed
+		v.at(n).lanes[slot], v.Pos = packed, user
 	}
 	return v.at(n).lanes[slot]
 }
@@ -244,7 +245,7 @@ func (v *Vectorizer) packAt(n id, x *node, lane mir.Type) id {
 		if x.typ == mir.I32 {
 			return v.resize(v.vector(x.op, x.typ, v.whole(a), v.whole(b)), width, false)
 		}
-	case mir.Add, mir.Sub, mir.And, mir.AndNot, mir.Or, mir.Xor, mir.FDiv, mir.FMin, mir.FMax:
+	case mir.Add, mir.Sub, mir.And, mir.AndNot, mir.Or, mir.Xor, mir.FDiv, mir.FMin, mir.FMax, minimum, maximum:
 		return v.vector(x.op, lane, v.lanes(a, width), v.lanes(b, width))
 	}
 	if x.op.Info().Form == mir.Loads {

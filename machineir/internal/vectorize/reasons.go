@@ -23,6 +23,7 @@ const (
 	unsafeLoad       = "a load may be out of bounds in iterations that do not run"
 	lateExit         = "it may leave after an inner loop whose length varies"
 	tooShort         = "it has too few iterations"
+	likelyShort      = "it is a search inside another loop, and likely to be short"
 	unprofitable     = "vector code would be no faster"
 	lacksOp          = "the target has no vector form of "
 )

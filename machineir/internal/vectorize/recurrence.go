@@ -1,6 +1,10 @@
 package vectorize
 
-import mir "github.com/residua/residua/machineir"
+import (
+	"slices"
+
+	mir "github.com/residua/residua/machineir"
+)
 
 // A recurrence is a parameter of the loop: a counter, or else a reduction.
 //
@@ -8,11 +12,12 @@ import mir "github.com/residua/residua/machineir"
 // by one associative op, with a term that depends on no reduction. The vector
 // loop combines the terms alone, lane by lane.
 type recurrence struct {
-	first  mir.Value
-	next   mir.Value
-	node   id
-	stride int64
-	counts bool
+	first   mir.Value
+	next    mir.Value
+	node    id
+	stride  int64
+	counts  bool
+	follows bool // whether it is taken for a counter because its next value is one
 
 	op   mir.Op
 	wrap mir.Op // the extension that keeps it in a narrow type, or Nop
@@ -31,7 +36,15 @@ func (v *Vectorizer) findCounters() {
 	for i, param := range v.f.Blocks[v.header].Params {
 		var r recurrence
 		r.first, r.next = v.source.Inputs(param)
-		r.stride, r.counts = v.source.Stride(param)
+		if r.stride, r.counts = v.source.Stride(param); !r.counts && v.f.Type(param).IsInt() {
+			if r.stride, r.counts = v.source.Stride(r.next); !r.counts {
+				r.stride, r.counts = 0, v.unchanging(r.next, 4)
+			}
+			r.follows = r.counts
+		}
+		if v.warmsUp { // the vector loops start from the latch
+			r.first = r.next
+		}
 		if r.counts = r.counts && abs(r.stride) <= maxStride; r.counts {
 			r.node = v.linear(v.before(r.first), r.stride)
 			counters++
@@ -42,6 +55,31 @@ func (v *Vectorizer) findCounters() {
 	}
 	if counters == 0 {
 		v.refuse(uncounted)
+	}
+}
+
+// unchanging reports whether a value is computed, in a few steps, from invariants and from memory at such addresses.
+func (v *Vectorizer) unchanging(x mir.Value, steps int) bool {
+	in := &v.f.Instrs[x]
+	if v.source.Invariant(x) {
+		return true
+	}
+	return steps > 0 && (in.Op.Is(mir.Pure) || in.Op.Info().Form == mir.Loads) &&
+		!slices.ContainsFunc(in.Args, func(arg mir.Value) bool { return !v.unchanging(arg, steps-1) })
+}
+
+// confirmCounters requires of each parameter that follows a counter that it is in step from the start.
+func (v *Vectorizer) confirmCounters() {
+	for _, r := range v.params {
+		if !r.follows || v.reason != "" {
+			continue
+		}
+		first, _, _ := v.parts(r.node)
+		if next, stride, ok := v.parts(v.use(r.next)); ok && stride == r.stride && v.at(next).segment == 0 {
+			v.require(v.relate(mir.Eq, v.binaryImm(mir.Add, first, stride), next))
+		} else {
+			v.refuse(recurs)
+		}
 	}
 }
 
@@ -64,7 +102,7 @@ func (v *Vectorizer) findReductions() {
 			v.refuse(recurs)
 		case v.at(r.node).typ.IsFloat() && (r.op == mir.Add || r.op == mir.Mul):
 			v.refuse(floatOrder)
-		case v.at(r.node).typ.IsFloat() && !isFloatExtreme(r.op):
+		case v.at(r.node).typ.IsFloat() && !isFloatExtreme(r.op) && r.op != minimum && r.op != maximum:
 			v.refuse(recurs)
 		}
 		r.term = v.term(r, next, false)
@@ -107,7 +145,7 @@ func (v *Vectorizer) reducer(r *recurrence, n id) mir.Op {
 		switch {
 		case x.op == mir.Sub:
 			return mir.Add
-		case x.op == mir.Add || x.op == mir.Mul || x.op == mir.And || x.op == mir.Or || x.op == mir.Xor || isExtreme(x.op) || isFloatExtreme(x.op):
+		case x.op == mir.Add || x.op == mir.Mul || x.op == mir.And || x.op == mir.Or || x.op == mir.Xor || isExtreme(x.op) || isFloatExtreme(x.op) || x.op == minimum || x.op == maximum:
 			return x.op
 		case x.op == choice && x.args[1] == r.node:
 			n = x.args[2]

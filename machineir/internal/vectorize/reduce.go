@@ -25,7 +25,7 @@ func (v *Vectorizer) accumulate(r *recurrence, sofar mir.Value) mir.Value {
 		if t := v.f.Type(terms); v.tail > 0 {
 			terms = v.Emit(mir.Instr{Op: mir.Blend, Type: t}, v.used(t), terms, v.Const(t, identity(r.laneOp, t)))
 		}
-		return v.Op(r.laneOp, sofar, terms)
+		return v.apply(r.laneOp, sofar, terms)
 	}
 	add := func(terms mir.Value) { sofar = v.Op(mir.Add, sofar, v.sumBytes(v.inUse(terms))) }
 	if v.at(r.term).hi*int64(v.stage.parts) <= 0xff {
@@ -55,23 +55,20 @@ func (v *Vectorizer) fold(r *recurrence, lanes, before mir.Value) mir.Value {
 		default:
 			upper = v.Cast(v.OpImm(mir.ShrU, v.Cast(lanes, mir.I32), int64(8*half)), lane)
 		}
-		lanes = v.Op(r.gathers(), lanes, upper)
+		lanes = v.apply(r.gathers(), lanes, upper)
 	}
 	x := v.Convert(mir.First, lane.Scalar(), lanes)
 	switch signed := v.at(r.term).lo < 0; {
 	case r.flag != none:
 		return v.Select(mir.Ne, x, v.Const(lane.Scalar(), 0), v.value(r.flag, 0), before)
-	case t.IsFloat():
+	case isFloatExtreme(r.op):
 		return v.foldFloat(r.op, x, before)
 	case lane.Size() < t.Size():
 		x = v.Convert(extension(lane.Size(), signed), t, x)
 	case lane.Size() > t.Size():
 		x = v.Convert(mir.Narrow, t, x)
 	}
-	if isExtreme(r.op) {
-		return v.Select(r.op.Order(), x, before, x, before)
-	}
-	if x = v.Op(r.op, before, x); r.wrap != mir.Nop {
+	if x = v.apply(r.op, before, x); r.wrap != mir.Nop {
 		x = v.Convert(r.wrap, t, x)
 	}
 	return x

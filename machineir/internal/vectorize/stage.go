@@ -95,16 +95,19 @@ func (v *Vectorizer) emitLoop(round []mir.Value, end mir.Value, after, finish mi
 	}
 	for i := range v.stores {
 		for part := range v.stage.parts {
+			v.Pos = v.stores[i].pos
 			v.emitStore(&v.stores[i], part)
 		}
 	}
 	at := 1
 	for i := range v.params {
 		if r := &v.params[i]; !r.counts {
+			v.Pos = v.f.Instrs[r.next].Pos
 			again[at] = v.accumulate(r, round[at])
 			at++
 		}
 	}
+	v.Pos = v.source.Pos
 	for x := range v.ramps {
 		again[at] = v.plus(v.value(x, 0), step*v.at(x).imm)
 		at++
@@ -177,6 +180,8 @@ func (v *Vectorizer) emitVector(x *node, part int) mir.Value {
 		return v.plus(v.value(v.placed(x.key, 1), 0), each*int64(part*v.stage.lanes)*x.imm)
 	case x.op == mir.Load || x.op == mir.LoadMasked:
 		return v.emitLoad(x, x.op, t, part)
+	case x.op == minimum || x.op == maximum:
+		return v.apply(x.op, v.value(x.args[0], part), v.value(x.args[1], part))
 	case x.op == mir.PopCount || x.op == mir.ByteSwap:
 		return v.emitLookups(x.op, v.value(x.args[0], part))
 	case isExtension(x.op) && first.op == mir.Load && v.widens(first) && t.Lanes() == v.stage.lanes:
@@ -207,7 +212,7 @@ func (v *Vectorizer) signs(mask id) mir.Value {
 func (v *Vectorizer) merged(o mir.Op, n id) mir.Value {
 	x := v.value(n, 0)
 	for part := 1; part < v.stage.parts; part++ {
-		x = v.Op(o, x, v.value(n, part))
+		x = v.apply(o, x, v.value(n, part))
 	}
 	return x
 }

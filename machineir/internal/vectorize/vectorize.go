@@ -75,6 +75,8 @@ type plan struct {
 	hoists     bool  // whether the guards load or divide
 	exposed    bool  // whether a telling exit has been passed
 	scalarCost int
+	mayEnd     bool        // whether the data decide when the loop ends, other than by a trap
+	warmsUp    bool        // whether the scalar loop runs first, as it may well end early
 	finishes   id          // the latch's test, if the vector loops may perform the last iteration too
 	liveOut    []mir.Value // the values that they then have to supply
 }
@@ -125,13 +127,17 @@ func (v *Vectorizer) Func(e *ssa.Editor) (changed bool) {
 // try vectorizes a loop and returns its lanes, or sets the reason and returns 0.
 func (v *Vectorizer) try(loop *ssa.Loop) int {
 	v.unsteady = v.unsteady[:0]
+	warmsUp := false
 	for guesses := -1; guesses < len(v.unsteady); {
 		guesses = len(v.unsteady)
 		v.start(loop)
 		if v.screen(); v.reason != "" {
 			return 0
 		}
-		v.flatten()
+		v.warmsUp = warmsUp
+		if v.flatten(); v.mayEnd && !warmsUp && v.reason == "" {
+			warmsUp, guesses = true, -1
+		}
 	}
 	for _, step := range [...]func(*Vectorizer){(*Vectorizer).findReductions, (*Vectorizer).orderAccesses, (*Vectorizer).pack, (*Vectorizer).chooseStages} {
 		if v.reason != "" {

@@ -113,3 +113,17 @@ func Padded(out, x []int32) {
 		out[i] = v
 	}
 }
+
+func Drain(data []byte) (sum int) {
+	for len(data) > 0 { // 32 | 64
+		sum += int(data[0])
+		data = data[1:]
+	}
+	return sum
+}
+
+func RereadsItsBound(best []int, weights []int) {
+	for c := len(best) - 1; c >= weights[0]; c-- { // 2 | 8
+		best[c] = max(best[c], best[c-weights[0]]+1)
+	}
+}

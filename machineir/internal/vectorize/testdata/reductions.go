@@ -78,3 +78,17 @@ func Ones(words []uint64) (count int) {
 	}
 	return count
 }
+
+func Range(x []float64) (lo, hi float64) {
+	for _, v := range x { // 4 | 8
+		lo, hi = min(lo, v), max(hi, v)
+	}
+	return lo, hi
+}
+
+func Words(data []byte) (sum uint32) {
+	for i := 0; i+1 < len(data); i += 2 { // 8 | 16
+		sum += uint32(data[i])<<8 | uint32(data[i+1])
+	}
+	return sum
+}
