@@ -39,7 +39,7 @@ var vectorForms = []Form{
 	{"pmuldq", p38 | 0x28, packed | useV | evexW1, avx2, Lanes, ir.MulLowS, ir.I64, 0},
 	{"pmuludq", p | 0xf4, packed | useV | evexW1, base, Lanes, ir.MulLowU, ir.I64, 0},
 
-	{"pshufb", p38 | 0x00, packed | useV, avx2, Lanes, ir.Lookup, ir.I8, 0},
+	{"pshufb", p38, packed | useV, avx2, Lanes, ir.Lookup, ir.I8, 0},
 	{"permd", p38 | 0x36, l256 | l512 | useV, avx2, Permute, ir.Permute, ir.I32, 0},
 	{"shufps", x0F | 0xc6, packed | useV | imm8, base, Shuffle, 0, 0, 0},
 	{"pshufd", p | 0x70, l128 | regOnly | imm8, base, SplatImm, 0, 0, 0},
