@@ -65,7 +65,7 @@ func (g *generator) compile(p *machineir.Program, o Options) (*capsule.Set, erro
 	g.emitter.Begin(len(p.Funcs), avx)
 	for i, f := range p.Funcs {
 		g.layout.Plan(f)
-		if err := g.selector.Func(f, g.layout.Order, &g.selected); err != nil {
+		if err := g.selector.Func(f, &g.layout, &g.selected); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
 		}
 		code := g.allocator.Func(&g.selected, &g.layout)

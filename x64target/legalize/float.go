@@ -17,7 +17,14 @@ func (l *legalizer) mask(c machineir.Cond, x, y value) value {
 }
 
 func (l *legalizer) toBits(x value) value {
-	return l.Convert(machineir.Bitcast, bitsOf(l.F.Type(x)), x)
+	switch in := l.F.Instrs[x]; in.Op {
+	case machineir.Bitcast:
+		return in.Args[0]
+	case machineir.Const:
+		return l.Const(bitsOf(in.Type), in.Imm)
+	default:
+		return l.Convert(machineir.Bitcast, bitsOf(in.Type), x)
+	}
 }
 
 // throughMask turns a relation of the floats args[0] and args[1] into one of integers, in place.

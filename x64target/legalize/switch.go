@@ -10,8 +10,8 @@ import (
 
 const (
 	maxChain     = 3 // this many cases are tested one after another
-	minTable     = 5
-	tableDensity = 8 // a table has at most this many entries for each case
+	minTable     = 8
+	tableDensity = 4 // a table has at most this many entries for each case
 )
 
 type switchCase struct {

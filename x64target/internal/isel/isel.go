@@ -16,6 +16,7 @@ import (
 	"github.com/residua/residua/x64target"
 	"github.com/residua/residua/x64target/internal/asm"
 	"github.com/residua/residua/x64target/internal/dense"
+	"github.com/residua/residua/x64target/internal/layout"
 	"github.com/residua/residua/x64target/internal/lir"
 )
 
@@ -38,6 +39,7 @@ type Selector struct {
 	Pool    lir.Pool
 
 	f      *machineir.Func
+	layout *layout.Layout
 	out    *lir.Func
 	facts  []facts
 	leaves map[leaf]value
@@ -48,9 +50,10 @@ type Selector struct {
 	err    error
 }
 
-// Func selects instructions for the blocks of f in the given order, into out.
-func (s *Selector) Func(f *machineir.Func, order []machineir.BlockID, out *lir.Func) error {
-	s.f, s.out, s.err = f, out, nil
+// Func selects instructions for the blocks of f in the order of l, into out.
+func (s *Selector) Func(f *machineir.Func, l *layout.Layout, out *lir.Func) error {
+	s.f, s.layout, s.out, s.err = f, l, out, nil
+	order := l.Order
 	dense.Empty(&out.Insts, len(f.Instrs))
 	out.IR, out.Remakes = f, append(out.Remakes[:0], asm.Inst{})
 	out.Blocks, out.Values = dense.Zeroed(out.Blocks, len(f.Blocks)), dense.Zeroed(out.Values, len(f.Instrs))
@@ -94,8 +97,8 @@ func (s *Selector) countUses(order []machineir.BlockID) {
 		count(block.End.Args, 0)
 		for _, e := range block.End.Edges {
 			count(e.Args, 0)
-			s.noteSuccessors(e.Args)
 		}
+		s.noteSuccessors(&block.End)
 	}
 }
 
@@ -122,6 +125,7 @@ func (s *Selector) selectBlock(b machineir.BlockID) {
 	}
 	// Each site is emitted forwards and then reversed, as the whole function will be.
 	from := len(s.out.Insts)
+	s.noteSuccessors(&block.End)
 	s.end(&block.End)
 	slices.Reverse(s.out.Insts[from:])
 	for i, v := range slices.Backward(block.Code) {

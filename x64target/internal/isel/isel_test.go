@@ -6,6 +6,7 @@ import (
 
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/layout"
 	"github.com/residua/residua/x64target/internal/lir"
 )
 
@@ -31,8 +32,10 @@ func TestLoadsFoldOnlyWhereTheyMayRun(t *testing.T) {
 			t.Fatal(c.name, err)
 		}
 		var out lir.Func
+		var l layout.Layout
+		l.Plan(p.Funcs[0])
 		s := Selector{Program: p}
-		if err := s.Func(p.Funcs[0], []machineir.BlockID{0, 1}[:len(p.Funcs[0].Blocks)], &out); err != nil {
+		if err := s.Func(p.Funcs[0], &l, &out); err != nil {
 			t.Fatal(c.name, err)
 		}
 		var names []string

@@ -120,23 +120,32 @@ func (s *Selector) addressOf(in *machineir.Instr) address {
 	return a
 }
 
-// noteSuccessors looks among an edge's arguments for the next values of counters and pointers.
-func (s *Selector) noteSuccessors(args []value) {
-	for _, v := range args {
-		if in := &s.f.Instrs[v]; in.Op == machineir.Add && in.Type == machineir.I64 {
-			if x, _, ok := s.offset(in); ok && s.f.Instrs[x].Op == machineir.Param {
-				s.facts[x].successor = v
+// noteSuccessors looks among the arguments of a block's edges for the next values of counters and pointers.
+func (s *Selector) noteSuccessors(end *machineir.End) {
+	for _, e := range end.Edges {
+		for _, v := range e.Args {
+			if in := &s.f.Instrs[v]; in.Op == machineir.Add && in.Type == machineir.I64 {
+				if x, _, ok := s.offset(in); ok && s.f.Instrs[x].Op == machineir.Param {
+					s.facts[x].successor = v
+				}
 			}
 		}
 	}
 }
 
+// computed reports whether v is defined ahead of the current site.
+func (s *Selector) computed(v value) bool {
+	if b := s.f.Instrs[v].Block; b != s.block {
+		return s.layout.Flow.Dominates(b, s.block)
+	}
+	return int(s.facts[v].index) < s.index
+}
+
 // latest rewrites a term of an address in terms of its successor, once that has
 // been computed, so that the two need not be in registers at the same time.
 func (s *Selector) latest(a *address, v value, scale uint8) value {
-	next := s.facts[v].successor
-	if in := &s.f.Instrs[next]; next != 0 && in.Block == s.block && int(s.facts[next].index) < s.index {
-		_, step, _ := s.offset(in)
+	if next := s.facts[v].successor; next != 0 && s.computed(next) {
+		_, step, _ := s.offset(&s.f.Instrs[next])
 		if disp := a.disp - step<<scale; -MaxOffset <= disp && disp <= MaxOffset {
 			a.disp = disp
 			return next

@@ -28,8 +28,9 @@ type Block struct {
 	Share float32 // how often it runs for each run of that loop's header
 	Cold  bool
 
-	waiting int32             // forward edges from blocks that are not yet placed
-	below   machineir.BlockID // the next block of its stack; block 0 is on none
+	waiting  int32             // forward edges from blocks that are not yet placed
+	lastFrom machineir.BlockID // 1 + the last block whose edges to it were weighed
+	below    machineir.BlockID // the next block of its stack; block 0 is on none
 }
 
 // Loop is the run of Order from a loop's header to its last block that is as hot as the header.
@@ -159,16 +160,21 @@ func (l *Layout) split(b machineir.BlockID) (counted bool) {
 	l.shares = l.shares[:0]
 	var total float32
 	for _, e := range edges {
-		share := float32(1)
+		share, to := float32(1), &l.Blocks[e.To]
 		switch loop := l.Blocks[b].Loop; {
 		case counted:
 			share = float32(e.Count) + coldShare
+		case to.lastFrom == b+1: // The gaps of a table all go one way, which makes that no likelier.
+			share = 0
+		case l.f.Blocks[e.To].End.Kind == machineir.Table:
+			share = tripCount
 		case l.unlikely(e.To):
 			share = coldShare
 		case loop != graph.None && !l.Flow.InLoop(loop, e.To):
 			share = 1. / tripCount
 		}
-		l.shares, total = append(l.shares, share), total+share
+		l.shares = append(l.shares, share)
+		to.lastFrom, total = b+1, total+share
 	}
 	for i := range l.shares {
 		l.shares[i] /= total

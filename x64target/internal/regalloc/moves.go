@@ -106,10 +106,12 @@ func (a *Allocator) addMove(to place, v vreg) {
 
 // resolve emits the parallel move. Registers that it does not write may be overwritten.
 func (a *Allocator) resolve() {
-	// Copies within memory go first, while registers are most likely to be spare.
-	for i, m := range a.moves {
-		if !m.to.isRegister() {
-			a.drain(i)
+	// Stores go first, and then copies within memory, which can pass through the registers that the stores free.
+	for _, fromRegister := range [...]bool{true, false} {
+		for i, m := range a.moves {
+			if !m.to.isRegister() && m.from.isRegister() == fromRegister {
+				a.make(i)
+			}
 		}
 	}
 	for i := range a.moves {
@@ -129,15 +131,23 @@ func (a *Allocator) resolve() {
 
 // drain makes move i if it can, and then each move that the last one frees.
 func (a *Allocator) drain(i int) {
-	for i >= 0 && !a.moves[i].done && a.cellOf(a.moves[i].to).readers == 0 {
-		m := &a.moves[i]
-		a.transfer(m.to, m.from, m.v)
-		if m.done = true; m.to.isRegister() {
-			a.finished |= asm.Reg(m.to).Set()
-		}
-		a.unread(m.from)
-		i = int(a.cellOf(m.from).writer) - 1
+	for i >= 0 && a.make(i) {
+		i = int(a.cellOf(a.moves[i].from).writer) - 1
 	}
+}
+
+// make emits move i, unless it is done or has to wait.
+func (a *Allocator) make(i int) bool {
+	m := &a.moves[i]
+	if m.done || a.cellOf(m.to).readers != 0 {
+		return false
+	}
+	a.transfer(m.to, m.from, m.v)
+	if m.done = true; m.to.isRegister() {
+		a.finished |= asm.Reg(m.to).Set()
+	}
+	a.unread(m.from)
+	return true
 }
 
 func (a *Allocator) unread(p place) {
@@ -209,9 +219,6 @@ func (a *Allocator) transfer(to, from place, v vreg) {
 func (a *Allocator) transferInMemory(to, from place, v vreg) {
 	class := a.values[v].Class
 	spare := a.spare(class)
-	if spare == 0 && from != 0 && a.values[v].Size <= 8 {
-		spare = a.spare(class ^ 1)
-	}
 	r, saved := spare.First(), vreg(0)
 	if spare == 0 {
 		r = a.allocatable[class].First()
