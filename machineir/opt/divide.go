@@ -94,3 +94,11 @@ func (s *simplifier) signedQuotient(x mir.Value, d uint64) mir.Value {
 	}
 	return s.op(mir.Sub, q, s.opImm(mir.ShrS, x, width-1))
 }
+
+func isDivision(o mir.Op) bool { return mir.DivS <= o && o <= mir.RemU }
+
+// dividesSafely reports whether a division may run anywhere.
+func (o *optimizer) dividesSafely(in *mir.Instr) bool {
+	divisor, known := o.F.Const(in.Args[1])
+	return known && divisor > 0
+}

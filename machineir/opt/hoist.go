@@ -53,9 +53,8 @@ func (o *optimizer) hoistFrom(l *ssa.Loop, b mir.BlockID) (changed bool) {
 		case slices.ContainsFunc(in.Args, func(arg mir.Value) bool { return !l.Invariant(arg) }):
 		case in.Op.Is(mir.Pure):
 			moves = true
-		case form == mir.Binary:
-			divisor, known := o.F.Const(in.Args[1])
-			moves = unchecked || known && divisor > 0
+		case isDivision(in.Op):
+			moves = unchecked || o.dividesSafely(in)
 		case form == mir.Loads:
 			moves = unchecked && !o.writtenIn(l, o.placeOf(in))
 		case in.Op == mir.Check:

@@ -8,6 +8,8 @@ import (
 // maxGuardDistance is how many dominators of a latch are searched for the tests that bound an induction variable.
 const maxGuardDistance = 12
 
+const maxComparedParams = 8
+
 // enterLoop replaces what the entries say of a header's parameters with what holds in every iteration.
 // The loop's own code has not been simplified yet.
 func (s *simplifier) enterLoop(state blockState, back []ssa.EdgeRef) {
@@ -25,11 +27,48 @@ func (s *simplifier) enterLoop(state blockState, back []ssa.EdgeRef) {
 		if unchanged {
 			s.values[p].alias = first
 		} else if len(back) == 1 && s.F.Type(p).IsInt() {
-			if base, by := s.Offset(s.EdgeAt(back[0]).Args[i]); base == p && by != 0 && magnitude(by) < maxOffset {
+			if first != mir.NoValue && s.followsEarlier(i, s.EdgeAt(state.entry).Args, s.EdgeAt(back[0]).Args) {
+				s.again = true
+			} else if base, by := s.Offset(s.EdgeAt(back[0]).Args[i]); base == p && by != 0 && magnitude(by) < maxOffset {
 				s.boundInduction(induction{p, first, initial, by}, back[0])
 			}
 		}
 	}
+}
+
+// followsEarlier replaces a header's parameter i if it stays a constant away from an earlier one.
+func (s *simplifier) followsEarlier(i int, first, next []mir.Value) bool {
+	params := s.F.Blocks[s.Block].Params
+	q, t := params[i], s.F.Type(params[i])
+	split := func(v mir.Value) (mir.Value, int64) {
+		if c, ok := s.F.Const(v); ok {
+			return mir.NoValue, c
+		}
+		return s.Offset(v)
+	}
+	qFirst, qOffset := split(first[i])
+	for j, p := range params[:min(i, maxComparedParams)] {
+		pFirst, pOffset := split(first[j])
+		if pFirst != qFirst || s.F.Type(p) != t || s.values[p].alias != mir.NoValue {
+			continue
+		}
+		distance := qOffset - pOffset
+		pNext, pStep := split(next[j])
+		qNext, qStep := split(next[i])
+		if pNext == q {
+			pNext, pStep = p, pStep+distance
+		}
+		if qNext == q {
+			qNext, qStep = p, qStep+distance
+		}
+		if pNext == qNext && t.Wrap(qStep-pStep-distance) == 0 {
+			s.Pos = s.F.Blocks[s.Block].End.Pos
+			alias := s.opImm(mir.Add, p, distance)
+			s.values[q].alias = alias
+			return true
+		}
+	}
+	return false
 }
 
 // An induction is a parameter that a constant is added to in each iteration.

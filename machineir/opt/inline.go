@@ -161,13 +161,7 @@ func (o *optimizer) splice(b mir.BlockID, g *mir.Func, fn int64, args []mir.Valu
 
 // renumber replaces every operand in a block with its entry in values.
 func renumber(f *mir.Func, block *mir.Block, values []mir.Value) {
-	for _, v := range block.Code {
-		replaceAll(f.Instrs[v].Args, values)
-	}
-	replaceAll(block.End.Args, values)
-	for _, edge := range block.End.Edges {
-		replaceAll(edge.Args, values)
-	}
+	eachOperand(f, block, func(list []mir.Value) { replaceAll(list, values) })
 }
 
 func replaceAll(list, values []mir.Value) {

@@ -87,14 +87,15 @@ func (s *simplifier) remember(c cell) {
 }
 
 // splitOffset returns an I64 as a value plus a small constant, moving constants out of sums and scalings.
-// The value is NoValue for a constant.
+// The value is NoValue for a constant. In a program that calls the host, whose
+// memory only addresses inside it keep alive, no constant is taken from an index.
 func (s *simplifier) splitOffset(v mir.Value, depth int) (base mir.Value, offset int64) {
 	in := s.Instr(v)
 	o := in.Op
 	if o == mir.Const && magnitude(in.Imm) < maxOffset/16 {
 		return mir.NoValue, in.Imm
 	}
-	if depth == 4 || o != mir.Add && o != mir.Sub && o != mir.Shl && o != mir.Mul {
+	if depth == 4 || s.callsHost && depth > 0 || o != mir.Add && o != mir.Sub && o != mir.Shl && o != mir.Mul {
 		return v, 0
 	}
 	left, right := in.Args[0], in.Args[1]
@@ -134,7 +135,13 @@ func (s *simplifier) locate(v mir.Value) place {
 			in.Args[0], in.Imm = base, in.Imm+offset
 		}
 	}
-	return s.placeOf(s.Instr(v))
+	at := s.placeOf(s.Instr(v))
+	if slot, index := s.indexedSlot(at.base); slot >= 0 {
+		r, _ := s.rangeOf(index).plus(interval{at.offset, at.offset + int64(at.size)}, mir.I64)
+		r = r.intersect(interval{0, s.F.Slots[slot].Size})
+		s.extents = append(s.extents, field{slot: slot, offset: r.low, size: r.high - r.low})
+	}
+	return at
 }
 
 func (s *simplifier) load(v mir.Value) mir.Value {

@@ -9,6 +9,7 @@
 package opt
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/residua/residua/core/graph"
@@ -48,6 +49,7 @@ type optimizer struct {
 	funcs     []function
 	calls     graph.Graph[int32]
 	entryOnly [1]graph.Component[int32]
+	callsHost bool
 	growth    int // what is left of the budget for new code
 	checks    []CheckReport
 
@@ -55,6 +57,7 @@ type optimizer struct {
 	census    census
 	stale     cleanup // what it needs since it last changed
 	unswept   bool
+	measured  bool // whether extents is about it
 	threading bool // whether the simplifier looks for jumps to thread
 	finishing bool // whether the loop passes are over
 
@@ -65,6 +68,8 @@ type optimizer struct {
 	vectorizer vectorize.Vectorizer
 	polls      pollPlacer
 	threads    []thread
+	extents    []field // the parts of slots that accesses at varying offsets may touch
+	uses       []int32
 	webs       []web
 	depends    []mir.Value // by value: the parameter that it was last found to depend on
 	writes     writes
@@ -91,7 +96,7 @@ func (o *optimizer) open(fn int32) {
 		o.Open(o.Program.Funcs[fn])
 	}
 	o.fn, o.census, o.stale, o.unswept, o.finishing = fn, o.funcs[fn].census, nothing, false, false
-	if o.funcs[fn].dirty {
+	if o.measured = false; o.funcs[fn].dirty {
 		o.stale = simplified
 	}
 }
@@ -108,6 +113,7 @@ func (o *optimizer) apply(fn int32, passes []pass) {
 func (o *optimizer) shrink() {
 	p := o.Program
 	o.growth = baseGrowth
+	o.callsHost = slices.ContainsFunc(p.Exits, func(e mir.ExitCall) bool { return e.Kind == mir.HostExit })
 	for fn, f := range p.Funcs {
 		o.growth += 2 * len(f.Instrs)
 		o.funcs[fn].dirty, o.funcs[fn].effects = true, allEffects

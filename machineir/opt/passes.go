@@ -67,6 +67,9 @@ var latePasses = []pass{
 	{name: "shorten recurrences", needs: simplified, when: hasLoops, run: (*optimizer).shortenRecurrences, then: swept},
 	// Addresses need no index once their checks are gone.
 	{name: "reduce strength", when: hasLoops, run: (*optimizer).reduceStrength, then: simplified},
+	// The vectorizer is better off with the narrow forms of these two; and the checks between loads must be gone.
+	{name: "widen loads", needs: simplified, when: func(o *optimizer) bool { return o.census.widenedLoads }, run: (*optimizer).widenLoads, then: simplified},
+	{name: "merge tests", run: (*optimizer).mergeRangeTests, then: swept},
 	// Divisions by constants are expanded last, as ranges and the vectorizer understand them better whole.
 	{name: "divide", run: (*optimizer).startFinishing, then: simplified},
 	// Value numbering would undo it.
@@ -97,9 +100,10 @@ func (o *optimizer) runPasses(passes []pass) {
 func (o *optimizer) cleanUp(to cleanup) {
 	for round := 0; to == simplified && o.stale == simplified && round < maxSimplifyRounds; round++ {
 		o.threading = !o.finishing && round < maxSimplifyRounds-1
-		o.simplify()
-		threaded := o.applyThreads()
-		if o.unswept = false; !o.sweep() && !threaded || o.finishing || round == maxSimplifyRounds-1 {
+		more := o.simplify()
+		more = o.applyThreads() || more
+		more = o.sweep() || more
+		if o.unswept, o.measured = false, true; !more || o.finishing || round == maxSimplifyRounds-1 {
 			o.stale = nothing
 		}
 		o.after("simplify")

@@ -114,6 +114,9 @@ func (s *simplifier) rewriteWithConst(v mir.Value, o mir.Op, x mir.Value, c int6
 		if c == 1 || power && o == mir.DivU {
 			return s.becomeImm(v, mir.ShrU, x, shift)
 		}
+		if power && c > 0 && s.rangeOf(s.opImm(mir.And, x, c-1)) == (interval{}) { // Nothing needs rounding.
+			return s.becomeImm(v, mir.ShrS, x, shift)
+		}
 		return s.expandDivision(o, x, c)
 	case mir.RemU, mir.RemS:
 		if c == 1 || power && o == mir.RemU {

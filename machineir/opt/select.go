@@ -9,6 +9,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
@@ -50,6 +51,9 @@ func (o *optimizer) convertBranch(b mir.BlockID) bool {
 	for i, v := range yes.Args {
 		if v != no.Args[i] {
 			cost += selectCost(f.Type(end.Args[0]), f.Type(v))
+			if o.wrapsCounter(&end, v) || o.wrapsCounter(&end, no.Args[i]) {
+				return false
+			}
 		}
 	}
 	if cost > maxDataSelectCost || cost > maxSelectCost && !o.erratic(end.Args[0], 0) && !o.erratic(end.Args[1], 0) {
@@ -64,7 +68,7 @@ func (o *optimizer) convertBranch(b mir.BlockID) bool {
 	}
 	for i, v := range yes.Args {
 		if v != no.Args[i] {
-			yes.Args[i] = o.choose(edgeRelation(&end, 0), v, no.Args[i])
+			yes.Args[i] = o.Select(end.Cond, end.Args[0], end.Args[1], v, no.Args[i])
 		}
 	}
 	o.Jump(yes.To, yes.Args...)
@@ -79,9 +83,18 @@ func (o *optimizer) convertBranch(b mir.BlockID) bool {
 	return true
 }
 
-// choose emits the choice of yes if r holds, or else no.
-func (o *optimizer) choose(r relation, yes, no mir.Value) mir.Value {
-	return o.Select(r.cond, r.x, r.y, yes, no)
+// wrapsCounter reports whether a branch compares a loop's parameter with a bound, and v is that parameter
+// but for a constant. Such a branch is periodic, and a Select would be on the way from each iteration to the next.
+func (o *optimizer) wrapsCounter(end *mir.End, v mir.Value) bool {
+	g := o.Flow()
+	counter, _ := o.Offset(v)
+	tested, _ := o.Offset(end.Args[0])
+	in := o.Instr(counter)
+	if counter != tested || in.Op != mir.Param {
+		return false
+	}
+	l := g.LoopOf(in.Block)
+	return l != graph.None && g.Loops()[l].Header == in.Block && !g.InLoop(l, o.Instr(end.Args[1]).Block)
 }
 
 func (o *optimizer) armCost(b mir.BlockID) (cost int) {
@@ -90,6 +103,8 @@ func (o *optimizer) armCost(b mir.BlockID) (cost int) {
 	}
 	for _, v := range o.F.Blocks[b].Code {
 		switch in := o.Instr(v); {
+		case isDivision(in.Op) && o.dividesSafely(in):
+			cost += 5
 		case !in.Op.Is(mir.Pure) || in.Op == mir.FDiv || in.Op == mir.Sqrt || o.F.Blocks[b].Cold || cost > maxDataSelectCost:
 			return unaffordable
 		case in.Op == mir.Const || in.Op == mir.Or && o.isConst(in.Args[1], 0):

@@ -28,6 +28,7 @@ type simplifier struct {
 	scopes []scope
 	// earlier is the call whose results stand for those of the call just dropped, and last the latest Call or Result kept.
 	earlier, last mir.Value
+	again         bool // whether another walk is sure to find more
 
 	numbering
 	knowledge
@@ -48,16 +49,15 @@ type blockState struct {
 	cells   span        // what all of them know of memory
 }
 
-// simplify walks the function in hand once.
-func (o *optimizer) simplify() {
+// simplify walks the function in hand once, and reports whether another walk would find more.
+func (o *optimizer) simplify() (more bool) {
 	s, f := &o.simplifier, o.F
-	s.optimizer, s.g = o, o.Flow()
+	s.optimizer, s.g, s.again = o, o.Flow(), false
 	s.values, s.blocks = ssa.Zeroed(s.values, len(f.Instrs)), ssa.Zeroed(s.blocks, len(f.Blocks))
 	s.consts, s.scopes, o.threads = s.consts[:0], s.scopes[:0], o.threads[:0]
 	s.resetNumbering()
 	s.resetKnowledge()
-	s.saved = s.saved[:0]
-	o.Entries(0)
+	s.saved, o.extents = s.saved[:0], o.extents[:0]
 	folded := false
 	for _, b := range s.g.Dominated(0) {
 		if depth := int(s.g.Depth(b)); depth < len(s.scopes) {
@@ -75,6 +75,7 @@ func (o *optimizer) simplify() {
 	if folded {
 		o.Invalidate()
 	}
+	return s.again
 }
 
 func (s *simplifier) resolve(v mir.Value) mir.Value {
@@ -164,7 +165,7 @@ func (s *simplifier) place(v mir.Value) mir.Value {
 		return s.call(v)
 	case in.Op == mir.Result:
 		return s.result(v)
-	case in.Op.Is(mir.Pure) || form == mir.Binary:
+	case in.Op.Is(mir.Pure) || isDivision(in.Op):
 		return s.compute(v)
 	default:
 		if !s.otherEffect(v) {

@@ -1,8 +1,9 @@
 package opt
 
-// A slot whose address is only used to load, store and zero at constant
-// offsets becomes variables: one for each field, a run of bytes that accesses
-// start at. The simplifier has already moved those offsets into the accesses.
+// A slot whose address is only used to load, store and zero becomes variables:
+// one for each field, a run of bytes that accesses at a constant offset start
+// at. The simplifier has moved those offsets into the accesses. It has also
+// bounded those that vary, as an array's do, and what they may touch stays in memory.
 
 import (
 	"cmp"
@@ -16,6 +17,7 @@ const maxFields = 1024 // in one slot
 
 type promoter struct {
 	*optimizer
+	partial []bool // by slot: whether some of it stays in memory
 	vars    *ssa.Variables
 	escapes []bool // by slot
 	fields  []field
@@ -44,6 +46,9 @@ func (o *optimizer) promoteSlots() (changed bool) {
 	if s.mergeFields(); !slices.Contains(s.escapes, false) {
 		return false
 	}
+	if s.excludeExtents(); len(s.fields) == 0 && slices.Contains(s.partial, true) {
+		return false
+	}
 	s.vars = o.Variables()
 	for i := range s.fields {
 		s.fields[i].variable = s.vars.New(s.fields[i].t)
@@ -63,9 +68,20 @@ func (s *promoter) slotAt(v mir.Value) (slot, offset int64) {
 	return -1, 0
 }
 
+// indexedSlot takes v apart if it is a slot's address plus an index that varies. Otherwise the slot is -1.
+func (o *optimizer) indexedSlot(v mir.Value) (slot int64, index mir.Value) {
+	if base, index := o.operands(v, mir.Add); o.Instr(base).Op == mir.SlotAddr && o.Instr(index).Op != mir.Const {
+		return o.Instr(base).Imm, index
+	}
+	return -1, mir.NoValue
+}
+
 func (s *promoter) escape(values []mir.Value) {
 	for _, v := range values {
+		base, _ := s.Offset(v)
 		if slot, _ := s.slotAt(v); slot >= 0 {
+			s.escapes[slot] = true
+		} else if slot, _ := s.indexedSlot(base); slot >= 0 {
 			s.escapes[slot] = true
 		}
 	}
@@ -94,19 +110,55 @@ func (s *promoter) accessed(in *mir.Instr) field {
 func (s *promoter) survey(block *mir.Block) {
 	for _, v := range block.Code {
 		in := s.Instr(v)
+		operands := in.Args
 		if f := s.accessed(in); f.slot >= 0 {
-			s.fields = append(s.fields, f)
-			s.escape(in.Args[1:])
-		} else if in.Op != mir.Add && in.Op != mir.MemZero || s.Instr(in.Args[1]).Op != mir.Const {
-			s.escape(in.Args)
-		} else if slot, offset := s.slotAt(in.Args[0]); slot >= 0 && in.Op == mir.MemZero {
-			// Zeroing all but whole words could split a field.
-			s.escapes[slot] = s.escapes[slot] || (offset|s.Instr(in.Args[1]).Imm)&7 != 0
+			s.fields, operands = append(s.fields, f), operands[1:]
+		} else if s.tracks(v) {
+			operands = operands[1:]
 		}
+		s.escape(operands)
 	}
 	s.escape(block.End.Args)
 	for _, edge := range block.End.Edges {
 		s.escape(edge.Args)
+	}
+}
+
+// tracks reports whether it is known what an instruction does with an address in its first operand.
+func (s *promoter) tracks(v mir.Value) bool {
+	switch in := s.Instr(v); {
+	case isAccess(in):
+		slot, _ := s.indexedSlot(in.Args[0])
+		return slot >= 0 && s.measured
+	case in.Op == mir.Add:
+		slot, _ := s.indexedSlot(v)
+		return slot >= 0 || s.Instr(in.Args[1]).Op == mir.Const
+	case in.Op == mir.MemZero: // Zeroing other than whole words could split a field.
+		slot, offset := s.slotAt(in.Args[0])
+		size, known := s.F.Const(in.Args[1])
+		return slot >= 0 && known && (offset|size)&7 == 0
+	}
+	return false
+}
+
+// excludeExtents drops the fields that an access at a varying offset may touch.
+func (s *promoter) excludeExtents() {
+	s.partial = ssa.Zeroed(s.partial, len(s.F.Slots))
+	if !s.measured {
+		return
+	}
+	slices.SortFunc(s.extents, field.compare)
+	rest, reach := s.extents, field{slot: -1} // reach.offset is the furthest end of the extents so far
+	s.fields = slices.DeleteFunc(s.fields, func(f field) bool {
+		for end := (field{slot: f.slot, offset: f.offset + f.size}); len(rest) > 0 && rest[0].compare(end) < 0; rest = rest[1:] {
+			if e := (field{slot: rest[0].slot, offset: rest[0].offset + rest[0].size}); reach.compare(e) < 0 {
+				reach = e
+			}
+		}
+		return reach.compare(f) > 0
+	})
+	for _, e := range s.extents {
+		s.partial[e.slot] = true
 	}
 }
 
@@ -140,19 +192,28 @@ func (s *promoter) from(at field) []field {
 	return s.fields[i:]
 }
 
+// promoted returns the field that an instruction loads or stores, if that becomes a variable.
+func (s *promoter) promoted(in *mir.Instr) *field {
+	if at := s.accessed(in); at.slot >= 0 {
+		if rest := s.from(at); len(rest) > 0 && rest[0].compare(at) == 0 {
+			return &rest[0]
+		}
+	}
+	return nil
+}
+
 func (s *promoter) rewriteBlock(b mir.BlockID) (changed bool) {
 	code := s.F.Blocks[b].Code
 	s.Block, s.F.Blocks[b].Code = b, s.F.List(code...)[:0]
 	for _, v := range code {
 		in := *s.Instr(v)
 		s.Pos = in.Pos
-		if at := s.accessed(&in); at.slot >= 0 && !s.escapes[at.slot] {
+		if f := s.promoted(&in); f != nil {
 			if changed = true; in.Type == mir.Void {
-				f := &s.from(at)[0]
 				s.assign(f, reinterpret(s.F, in.Args[1], mir.Load, f.t, s.Convert))
 				continue
 			}
-			s.read(&s.from(at)[0], v)
+			s.read(f, v)
 		} else if in.Op == mir.MemZero && s.zero(&in) {
 			changed = true
 			continue
@@ -177,7 +238,7 @@ func (s *promoter) read(f *field, load mir.Value) {
 	s.makeCopy(load, v)
 }
 
-// zero assigns the fields that a MemZero covers, and reports whether its slot is promoted.
+// zero assigns the fields that a MemZero covers, and reports whether nothing else is left of its slot.
 func (s *promoter) zero(in *mir.Instr) bool {
 	slot, offset := s.slotAt(in.Args[0])
 	if slot < 0 || s.escapes[slot] {
@@ -187,7 +248,7 @@ func (s *promoter) zero(in *mir.Instr) bool {
 	for i := 0; i < len(fields) && fields[i].slot == slot && fields[i].offset < end; i++ {
 		s.assign(&fields[i], s.Const(fields[i].t, 0))
 	}
-	return true
+	return !s.partial[slot]
 }
 
 // makeCopy turns an instruction that comes after the cursor into one that gives x, for the simplifier to remove.

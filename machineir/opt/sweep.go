@@ -167,6 +167,7 @@ func keepWhere[T any](list []T, keep func(i int) bool) []T {
 type census struct {
 	size                              int // instructions and blocks, without constants
 	loops, slots, bitcasts, divisions bool
+	widenedLoads                      bool // whether a load is extended or combined with another
 }
 
 func (c *census) count(f *mir.Func, in *mir.Instr) {
@@ -177,6 +178,12 @@ func (c *census) count(f *mir.Func, in *mir.Instr) {
 		c.slots = true
 	case mir.Bitcast:
 		c.bitcasts = true
+	case mir.Ext32S, mir.Shl:
+		load := &f.Instrs[in.Args[0]]
+		if load.Op == mir.Ext32U {
+			load = &f.Instrs[load.Args[0]]
+		}
+		c.widenedLoads = c.widenedLoads || load.Op == mir.Load8U && in.Op == mir.Shl || load.Op == mir.Load && in.Op == mir.Ext32S
 	case mir.DivS, mir.DivU, mir.RemS, mir.RemU:
 		c.divisions = c.divisions || f.Instrs[in.Args[1]].Op == mir.Const
 	}

@@ -23,10 +23,10 @@ type thread struct {
 }
 
 // threadable leaves out headers, whose copies would be second entries to their loops.
-func (s *simplifier) threadable(b mir.BlockID) bool {
-	block, entries := &s.F.Blocks[b], s.Entries(b)
-	return s.threading && (block.End.Kind == mir.Branch || block.End.Kind == mir.Switch) && len(block.Code) <= maxThreadedSize &&
-		s.g.Rank(entries[len(entries)-1].From) < s.g.Rank(b)
+func (o *optimizer) threadable(b mir.BlockID) bool {
+	block, entries := &o.F.Blocks[b], o.Entries(b)
+	return o.threading && (block.End.Kind == mir.Branch || block.End.Kind == mir.Switch) && len(block.Code) <= maxThreadedSize &&
+		o.Flow().Rank(entries[len(entries)-1].From) < o.Flow().Rank(b)
 }
 
 // foresee records a thread if what is known decides the end of the block that an edge enters.

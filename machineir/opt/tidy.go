@@ -8,8 +8,8 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
-// tidy shortens control flow, and reports whether a branch went, which may leave its operands dead.
-func (o *optimizer) tidy() (folded bool) {
+// tidy shortens control flow, and reports whether a branch went or came to a join, which the simplifier may make use of.
+func (o *optimizer) tidy() (more bool) {
 	f, g, s := o.F, o.Flow(), &o.sweeper
 	s.countEntries()
 	changed := false
@@ -19,18 +19,20 @@ func (o *optimizer) tidy() (folded bool) {
 			changed = s.bypass(&end.Edges[i]) || changed
 		}
 		if end.Kind == mir.Branch && s.unbranch(b) {
-			changed, folded = true, true
+			changed, more = true, true
 		}
 	}
 	for _, b := range g.Order() {
+		absorbed := false
 		for s.absorb(b) {
-			changed = true
+			absorbed = true
 		}
+		changed, more = changed || absorbed, more || absorbed && s.entries[b] > 1 && o.threadable(b)
 	}
 	if changed {
 		o.Invalidate()
 	}
-	return folded
+	return more
 }
 
 func (s *sweeper) countEntries() {
