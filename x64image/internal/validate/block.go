@@ -206,7 +206,8 @@ func (v *Validator) beginPoll() {
 func (v *Validator) endPoll(at *x86.Instr, in *ir.Instr) {
 	counter, cost := v.site.counter, v.term(in.Args[0])
 	if v.cpu.Flags != (cpu.Flags{Lane: ir.I64, X: counter, Y: cost}) || v.cpu.General[x86.R14] != v.terms.Binary(ir.Sub, ir.I64, counter, cost) {
-		v.refuse(reject.Value, v.site.value, "the poll does not test the taking of %s from r14", v.terms.String(cost))
+		v.refuse(reject.Value, v.site.value, "the poll should take %s from the counter and test what is left; r14 holds %s",
+			v.terms.String(cost), v.terms.String(v.cpu.General[x86.R14]))
 	}
 	code := v.stub(at.Target, capsule.YieldStub)
 	if len(code) != 2 || !callsRoutine(&code[0], abi.YieldExit) || code[1].Does != x86.Jump ||
