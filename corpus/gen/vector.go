@@ -181,6 +181,8 @@ func (w *loopWriter) statement(exit string) {
 	case choice < 15 && len(w.locals) > 0:
 		x := among(w, w.locals...)
 		w.line("if %s {\n%s = %s\n}", w.condition(1), x.name, w.expression(x.goType, 1))
+	case choice < 17:
+		w.guardedLoad()
 	default:
 		w.declare()
 	}
@@ -192,6 +194,18 @@ func (w *loopWriter) declare() goVariable {
 	w.line("%s := %s\n_ = %[1]s", x.name, w.expression(x.goType, 2))
 	w.locals = append(w.locals, x)
 	return x
+}
+
+// guardedLoad writes a load of d that a condition keeps in bounds, so that it needs no check.
+func (w *loopWriter) guardedLoad() {
+	x, bound := w.declare(), w.load(goTypes[0])
+	guard := among(w, "i < len(d)", "n <= len(d)", "m := %s; i < m && m <= len(d)", "m := %s; n <= m && m <= len(d)", "m := %s; n == m && m == len(d)")
+	guard, load := strings.Replace(guard, "%s", bound, 1), converted(x.goType, w.slices[3].goType, "d[i]")
+	if w.oneIn(3) && !strings.Contains(guard, ";") {
+		w.line("if !(%s) {\nbreak\n}\n%s += %s", guard, x.name, load)
+	} else {
+		w.line("if %s {\n%s += %s\n}", guard, x.name, load)
+	}
 }
 
 func (w *loopWriter) store() {
@@ -266,7 +280,7 @@ func (w *loopWriter) call() Case {
 	for i, s := range w.slices {
 		size := int(s.kind.Bits() / 8)
 		arg := Arg{Buffer: len(c.Buffers), Len: room}
-		if w.oneIn(10) {
+		if w.oneIn(12) || i == 3 && w.oneIn(3) {
 			arg.Len = among(w, w.IntN(room), w.record*n, w.record*n+1)
 		}
 		if j := w.IntN(i + 1); shares && j < i && w.slices[j].kind == s.kind {

@@ -29,7 +29,7 @@ func converted(t, from goType, x string) string {
 }
 
 func (w *loopWriter) load(t goType) string {
-	from := among(w, w.slices[w.IntN(4)], w.slices[1+w.IntN(3)])
+	from := among(w, w.slices[w.IntN(4)], w.slices[w.IntN(3)], w.slices[1+w.IntN(2)])
 	return converted(t, from.goType, from.name+"["+w.index()+"]")
 }
 

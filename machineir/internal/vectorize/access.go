@@ -71,14 +71,19 @@ func (v *Vectorizer) masks(size int64) bool { return v.bytes == 64 || v.bytes ==
 // load returns the node of a load. It is done in every lane, unless that may be out of bounds.
 func (v *Vectorizer) load(in *mir.Instr, address id) id {
 	a := v.access(in, address)
-	switch telling := v.at(a.mask).telling; {
-	case v.exposed || telling && a.stride == 0:
-		v.refuse(unsafeLoad)
-	case telling && !v.masks(a.size):
-		v.refuse(needsMaskedLoad)
-	case !telling:
-		a.mask = always
+	if v.exposed { // test the exits so far, which every lane must pass
+		v.exposed, v.passedExit = false, true
+		v.cut(fallsThrough, v.here().active)
 	}
+	switch tells := v.tells(); {
+	case tells == nothing || tells == little && v.checked:
+		a.mask = always
+	case a.stride == 0:
+		v.refuse(unsafeLoad)
+	case !v.masks(a.size):
+		v.refuse(needsMaskedLoad)
+	}
+	v.checked = false
 	a.stored = v.blocks[in.Block].stored
 	for i, s := range v.stores {
 		if s.base == a.base && s.stride == a.stride && (s.offset+s.size <= a.offset || a.offset+a.size <= s.offset) {
@@ -91,6 +96,20 @@ func (v *Vectorizer) load(in *mir.Instr, address id) id {
 	return v.addLoad(in.Op, in.Type, a)
 }
 
+// tells returns how telling the conditions are that the block in hand is under. Those that
+// keep an inner loop going do not count: they have held in some lane, and innerExit sees to the rest.
+func (v *Vectorizer) tells() (t telling) {
+	for level := v.level; ; level = v.inner[level].parent {
+		reached := v.inner[level].reached
+		if level != v.level {
+			reached = v.varyingPart(reached)
+		}
+		if t = max(t, v.at(reached).tells); level == 0 {
+			return t
+		}
+	}
+}
+
 func (v *Vectorizer) addLoad(o mir.Op, t mir.Type, a access) id {
 	if a.node = v.intern(key{op: o, typ: t, args: [3]id{a.base}, imm: int64(len(v.loads))}); a.node == none {
 		return none
@@ -99,10 +118,10 @@ func (v *Vectorizer) addLoad(o mir.Op, t mir.Type, a access) id {
 	if a.stride != 0 {
 		n.varying, n.width = true, uint8(a.lane())
 	}
-	if a.stride != 0 || v.level != 0 || n.segment != 0 {
+	if a.stride != 0 || v.level != 0 || n.segment != 0 || v.passedExit {
 		n.segment = int32(len(v.segments) - 1)
 	} else {
-		v.hoists = true
+		v.hoists, n.bounded = true, t.IsInt()
 	}
 	v.loads = append(v.loads, a)
 	return a.node

@@ -2,6 +2,17 @@ package vectorize
 
 import mir "github.com/residua/residua/machineir"
 
+// telling is how much the optimizer may have learnt about indices from a
+// condition. It may then have dropped the bounds check of a load that the
+// condition guards, and that load must not be done in the other lanes.
+type telling uint8
+
+const (
+	nothing telling = iota // it relates floats, or data to data and constants
+	little                 // it relates data to something from before the loop, but orders no I64s: it matters only if the load's check is gone
+	much
+)
+
 func truth(holds bool) id {
 	if holds {
 		return always
@@ -35,9 +46,11 @@ func (v *Vectorizer) relate(cond mir.Cond, x, y id) id {
 	}
 	n := v.intern(key{op: compare, cond: cond, args: [3]id{x, y}})
 	if c := v.at(n); n != none && !cond.IsFloat() {
-		// Lengths are I64, so a narrower comparison of data says nothing of them.
-		orders := a.typ == mir.I64 && cond > mir.Ne && v.at(y).op != mir.Const
-		c.telling = c.indexed || !c.varying || orders
+		if c.indexed || !c.varying || c.bounded && a.typ == mir.I64 && cond > mir.Ne {
+			c.tells = much
+		} else if c.bounded {
+			c.tells = little
+		}
 		if c.varying {
 			width, _ := v.ordering(cond, x, y)
 			c.width = max(c.width, uint8(width))

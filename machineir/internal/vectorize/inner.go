@@ -22,7 +22,7 @@ type innerLoop struct {
 	entered  id // the lanes that enter it
 	exits    []exit
 	diverges bool  // whether lanes may leave at different times
-	tells    bool  // whether they do so on a telling condition
+	tells    bool  // whether they do so on a condition that tells of their own indices
 	skipped  bool  // whether lanes that run the loop around it may pass it by
 	after    int32 // the segment that follows it; 0 until it is flattened
 }
@@ -126,7 +126,7 @@ func (v *Vectorizer) innerExit(b mir.BlockID, edge int) {
 	l.exits = append(l.exits, exit{b, edge, v.taken(b, edge), int32(len(v.segments))})
 	stays, active := v.taken(b, 1-edge), v.here().active
 	if v.at(stays).varying {
-		l.diverges, l.tells = true, l.tells || v.at(stays).telling
+		l.diverges, l.tells = true, l.tells || v.at(stays).indexed && v.at(stays).tells > nothing
 		active = v.and(active, stays)
 		stays = active
 	}

@@ -33,8 +33,8 @@ func (v *Vectorizer) require(c id) {
 	default:
 		v.mayGiveUp()
 		fails := v.or(v.here().fails, v.and(v.mask(), v.not(c)))
-		v.here().fails, v.exposed = fails, v.exposed || n.telling
-		if n.indexed && n.telling && len(v.loads) > 0 {
+		v.here().fails, v.exposed = fails, v.exposed || n.tells > nothing
+		if n.indexed && n.tells > nothing && len(v.loads) > 0 {
 			v.refuse(unsafeLoad)
 		}
 	}

@@ -53,9 +53,8 @@ type node struct {
 	// packed node, it is whether it differs between the vectors that hold them.
 	varying bool
 	indexed bool // whether it depends on the iteration's number other than through memory
-	// telling marks a condition from which the optimizer may have learnt that an
-	// index is in bounds, so that a load that it guards is safe only under it.
-	telling bool
+	bounded bool // whether it depends on an integer from before the loop, which may be a bound or a length
+	tells   telling
 	live    bool
 	uses    uint8  // by live nodes and by the loop itself; 2 stands for more
 	width   uint8  // the widest lanes that go into it, in bytes
@@ -93,10 +92,11 @@ func (v *Vectorizer) intern(k key) id {
 	for _, arg := range k.args {
 		a := v.at(arg)
 		made.segment, made.width, made.params = max(made.segment, a.segment), max(made.width, a.width), made.params|a.params
-		made.varying, made.indexed, made.telling = made.varying || a.varying, made.indexed || a.indexed, made.telling || a.telling
+		made.varying, made.indexed, made.bounded = made.varying || a.varying, made.indexed || a.indexed, made.bounded || a.bounded
+		made.tells = max(made.tells, a.tells)
 	}
 	if k.typ != mir.Void {
-		made.telling = false
+		made.tells, made.bounded = nothing, k.typ.IsInt() && (made.bounded || k.op == outside)
 		if !k.packed && !k.typ.IsFloat() {
 			made.span = v.spanOf(&k)
 		}

@@ -73,7 +73,9 @@ type plan struct {
 	direction  int64 // 1 if the first access goes up in memory, -1 if down, 0 if there are none
 	maxStep    int64 // the most iterations that may run at once
 	hoists     bool  // whether the guards load or divide
-	exposed    bool  // whether a telling exit has been passed
+	exposed    bool  // whether a telling exit has been passed in this segment
+	passedExit bool  // and whether one has in an earlier segment
+	checked    bool  // whether the block in hand has had a check since its last load
 	scalarCost int
 	mayEnd     bool        // whether the data decide when the loop ends, other than by a trap
 	warmsUp    bool        // whether the scalar loop runs first, as it may well end early
