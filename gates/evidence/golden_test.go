@@ -69,7 +69,7 @@ func TestGoldenHashes(t *testing.T) {
 
 // TestStoredFilesStillVerify holds files as each version of the format wrote them. They are never rewritten.
 func TestStoredFilesStillVerify(t *testing.T) {
-	names := must(filepath.Glob("testdata/v*.json"))
+	names := must(filepath.Glob("../../tools/attest/testdata/v*.json"))
 	if len(names) == 0 {
 		t.Fatal("there are no stored files")
 	}

@@ -44,7 +44,7 @@ func length(t *core.Type, view []uint64) uint64 {
 // each visits the lanes of every element of a view.
 func (w *walk) each(t *core.Type, view []uint64, visit func(i int64, lanes []uint64)) {
 	n := length(t, view)
-	if w.elements += n; w.err == nil && (w.depth == MaxDepth || w.elements > MaxElements) {
+	if w.elements += n; w.err == nil && (n > 0 && w.depth == MaxDepth || w.elements > MaxElements) {
 		w.err = failure.LimitExceeded.With("the arguments nest more than %d deep or hold more than %d elements", MaxDepth, MaxElements)
 	}
 	w.depth++

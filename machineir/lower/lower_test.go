@@ -1,0 +1,70 @@
+package lower_test
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/lower"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected Machine IR")
+
+func lowered(name string, text []byte) *machineir.Program {
+	p, err := core.Parse(name, text)
+	if err == nil {
+		_, err = core.Check(p)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	return lower.Program(p, []int{0}, lower.Options{})
+}
+
+func ExampleProgram() {
+	fmt.Print(lowered("next.core", []byte("core 1\nfunc next(x u8) -> u8 {\ny = add x, 1\nreturn y\n}")))
+	// Output:
+	// func "next"
+	// b0(v1: i64):
+	// 	v2: i32 = narrow v1
+	// 	v3: i32 = const #1
+	// 	v4: i32 = add v2, v3
+	// 	v5: i32 = ext8u v4
+	// 	v6: i64 = ext32u v5
+	// 	ctxstore v6 #0
+	// 	return
+}
+
+// What lowered programs compute is compared with the interpreter in gates/differential.
+func TestListings(t *testing.T) {
+	names, _ := filepath.Glob("testdata/*.core")
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p := lowered(name, text)
+		lower.FitCalls(p)
+		if err := p.Check(); err != nil {
+			t.Fatal(err)
+		}
+		golden := strings.TrimSuffix(name, ".core") + ".mir"
+		if *update {
+			if err := os.WriteFile(golden, []byte(p.String()), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+		want, err := os.ReadFile(golden)
+		if diff := cmp.Diff(string(want), p.String()); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", golden, err, diff)
+		}
+	}
+}
