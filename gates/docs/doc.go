@@ -1,0 +1,2 @@
+// Package docs checks the README and the manual: their links, their snippets, and the tests that they name.
+package docs
