@@ -63,7 +63,7 @@ func ReadFiles(path string) ([]File, error) {
 		for _, name := range pkg.GoFiles {
 			names = append(names, filepath.Join(path, name))
 		}
-	} else if ext := filepath.Ext(path); err == nil && ext != ".go" && ext != ".core" {
+	} else if ext := strings.ToLower(filepath.Ext(path)); err == nil && ext != ".go" && ext != ".core" {
 		return nil, &InputError{path, errors.New("expected a .go file, a .core file, or the directory of a Go package")}
 	}
 	files := make([]File, len(names))
@@ -98,7 +98,9 @@ func ReadFile(name string) ([]byte, error) {
 }
 
 // IsCore reports whether the files are Core text and not Go.
-func IsCore(files []File) bool { return len(files) == 1 && filepath.Ext(files[0].Name) == ".core" }
+func IsCore(files []File) bool {
+	return len(files) == 1 && strings.EqualFold(filepath.Ext(files[0].Name), ".core")
+}
 
 // GoFiles returns the files as package gosrc takes them.
 func GoFiles(files []File) []gosrc.File {

@@ -16,7 +16,7 @@ func Text(value any) string { return string(format(nil, reflect.ValueOf(value), 
 func JSON(value any) json.RawMessage { return format(nil, reflect.ValueOf(value), `"%v"`) }
 
 func format(out []byte, v reflect.Value, nonFinite string) []byte {
-	if !v.IsValid() {
+	if !v.IsValid() || v.Kind() == reflect.Slice && v.IsNil() {
 		return append(out, "null"...)
 	}
 	if err, ok := v.Interface().(error); ok {

@@ -35,7 +35,7 @@ func TestParse(t *testing.T) {
 		{"1 2", 0, "!line 1, column 3: bad JSON: more text"},
 		{" ", 0, "!there is no value"},
 		{`{"TAGS": ["x"], "Next": [1, 0.1]}`, event{}, `{"tags":["x"],"Next":[1,0.1]}`},
-		{`[null, null]`, event{}, `{"tags":[],"Next":null}`},
+		{`[null, null]`, event{}, `{"tags":null,"Next":null}`},
 		{`[{"tags": [1]}]`, []event{}, "!at [0].tags[0]: 1 is not"},
 		{`{"tag": 1}`, event{}, "!the fields are tags, Next"},
 		{`[1]`, [2]int{}, "!has 1 items, and needs 2"},
