@@ -30,7 +30,8 @@ type Frame struct {
 // Map returns what holds at the label of a block.
 func (f *Frame) Map(b machineir.BlockID) []Holding { return f.Maps[f.MapAt[b]:f.MapAt[b+1]] }
 
-// Holding says that a place holds a value: a parameter of the block, or one defined in a strict dominator.
+// Holding says that a place holds a value: a parameter of the block, one defined
+// in a strict dominator, or one that has no operands.
 type Holding struct {
 	Value machineir.Value
 	Place Place

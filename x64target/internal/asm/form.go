@@ -83,9 +83,6 @@ type Form struct {
 
 var forms = slices.Concat(scalarForms[:], vectorForms[:])
 
-// NumOps returns the number of rows.
-func NumOps() int { return len(forms) }
-
 // Form returns the op's row, which callers must not change.
 func (o Op) Form() *Form { return &forms[o] }
 

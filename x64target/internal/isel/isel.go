@@ -42,7 +42,7 @@ type Selector struct {
 	layout *layout.Layout
 	out    *lir.Func
 	facts  []facts
-	leaves map[leaf]value
+	leaves [1 << leafBits]value
 	block  machineir.BlockID
 	index  int // of the current instruction in the block
 	site   value
@@ -57,7 +57,7 @@ func (s *Selector) Func(f *machineir.Func, l *layout.Layout, out *lir.Func) erro
 	dense.Empty(&out.Insts, len(f.Instrs))
 	out.IR, out.Remakes = f, append(out.Remakes[:0], asm.Inst{})
 	out.Blocks, out.Values = dense.Zeroed(out.Blocks, len(f.Blocks)), dense.Zeroed(out.Values, len(f.Instrs))
-	clear(s.leaves)
+	clear(s.leaves[:])
 	s.placeSlots()
 	s.countUses(order)
 	for _, b := range slices.Backward(order) {

@@ -9,27 +9,22 @@ import (
 	"github.com/residua/residua/x64target/internal/lir"
 )
 
-// A leaf is a value with no operands, which can be made afresh anywhere.
-type leaf struct {
-	imm  int64
-	kind int64 // the op and the type
-}
+// leafBits sets the size of the cache through which equal leaves find each other.
+const leafBits = 6
 
+// isLeaf reports whether an op has no operands, so that its value can be made afresh anywhere.
 func isLeaf(o machineir.Op) bool {
 	return o == machineir.Const || o == machineir.Iota || o == machineir.Nibbles || o == machineir.SlotAddr || o == machineir.DataAddr
 }
 
-// shared returns the one value that stands for all leaves equal to v.
+// shared returns a recent leaf that is equal to v, or else v.
 func (s *Selector) shared(v value, in *machineir.Instr) value {
-	key := leaf{in.Imm, int64(in.Op)<<8 | int64(in.Type)}
-	if first, ok := s.leaves[key]; ok {
-		return first
+	const golden = 0x9e3779b97f4a7c15
+	recent := &s.leaves[(uint64(in.Imm)+uint64(in.Op)<<40+uint64(in.Type)<<32)*golden>>(64-leafBits)]
+	if other := &s.f.Instrs[*recent]; other.Op != in.Op || other.Type != in.Type || other.Imm != in.Imm {
+		*recent = v
 	}
-	if s.leaves == nil {
-		s.leaves = make(map[leaf]value)
-	}
-	s.leaves[key] = v
-	return v
+	return *recent
 }
 
 func (s *Selector) setRemake(v lir.VReg, in asm.Inst) {

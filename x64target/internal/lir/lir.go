@@ -63,6 +63,10 @@ type Pool struct {
 
 // Reset empties the pool.
 func (p *Pool) Reset() {
+	const large = 256 // clearing a map takes as long as it has ever been
+	if len(p.List) > large {
+		p.index = nil
+	}
 	p.List = p.List[:0]
 	clear(p.index)
 }
