@@ -82,8 +82,12 @@ func (u *unit) trace(v *version, st *state) {
 	for i := range v.loop.keys {
 		k := &v.loop.keys[i]
 		if n := v.keys[i]; n != nil && n.form == constant && (k.lead || k.named && i == 0) {
+			now, at := u.locate(st, k)
+			if now.key == uint8(i+1) && now.origin == 0 {
+				continue
+			}
 			traced := &node{typ: n.typ, bits: n.bits, key: uint8(i + 1)}
-			if _, at := u.locate(st, k); at.obj == nil {
+			if at.obj == nil {
 				live := &u.fn.regs[st.at.live[at.index]]
 				*live = u.with(*live, at.path, traced)
 			} else if at.obj.kind != constantData {

@@ -26,6 +26,7 @@ type evaluator struct {
 	out        *block
 	pending    []fork
 	lastOrigin int32
+	lastStore  *instr  // to an element, if nothing with an effect or a read has followed it in out
 	args       []*node // a buffer
 }
 
@@ -38,7 +39,7 @@ type fork struct {
 // evaluate drafts the code of a version from its entry state.
 func (u *unit) evaluate(v *version) {
 	u.token++
-	u.current, u.first, u.lastOrigin = v, v.code == nil && v.host == nil, 0
+	u.current, u.first, u.lastOrigin, u.lastStore = v, v.code == nil && v.host == nil, 0, nil
 	v.stamp, v.dirty, v.code, v.issues, v.passed = u.newID(), false, new(block), nil, v.passed[:0]
 	u.out, u.split = v.code, v.loop == nil && v != u.root
 	if v == u.root {
@@ -54,7 +55,7 @@ func (u *unit) evaluate(v *version) {
 	for u.run(); len(u.pending) > 0; u.run() {
 		f := u.pending[len(u.pending)-1]
 		u.pending = u.pending[:len(u.pending)-1]
-		u.out, u.split, u.lastOrigin = f.out, true, 0
+		u.out, u.split, u.lastOrigin, u.lastStore = f.out, true, 0, nil
 		if u.resume(f.state, false); f.state.at.next == 0 {
 			u.arrive(f.state.at.block, f.state)
 		}
@@ -203,6 +204,7 @@ func (u *unit) branch(kind core.EndKind, on *node, cases []uint64, n int) []*blo
 	}
 	u.spend(WorkUnits, n)
 	u.charge(1)
+	u.lastStore = nil
 	b, arms := u.out, make([]block, n)
 	b.kind, b.args, b.cases, b.pos, b.blocks = kind, []*node{on}, cases, u.position(), make([]*block, n)
 	for i := range arms {

@@ -19,22 +19,17 @@ func (n *node) exact() bool { return n.object() != nil && n.at.exact }
 
 func (u *unit) loadAt(in *core.Instr, t *core.Type, args []*node) *node {
 	ref := args[0]
-	if len(args) == 2 {
-		var static bool
-		if ref, static = u.staticElement(u.refType(t), ref, args[1]); !static {
-			return u.loadElement(in, t, args)
-		}
-	}
+	offset, static := u.staticAddress(args)
 	switch {
-	case ref == nil:
+	case !u.running:
 		return nil
-	case ref.form == zero:
-		return u.trap(op.NilRef)
-	case ref.form == view:
+	case static:
 		if obj := ref.at.obj; obj.kind == constantData && !obj.code {
 			obj.code = u.relevance.of(u.fn, in.Results[0])&opcode != 0
 		}
-		return u.read(ref.at.obj, ref.at.lo, t, nil)
+		return u.read(ref.at.obj, offset, t, nil)
+	case len(args) == 2:
+		return u.loadElement(in, t, args)
 	case ref.exact() && u.nonNil(ref) && ref.at.fixed == nil && u.allKnown(ref.at.obj, ref.at.lo, t):
 		return u.read(ref.at.obj, ref.at.lo, t, nil)
 	}
@@ -50,6 +45,9 @@ func (u *unit) loadAt(in *core.Instr, t *core.Type, args []*node) *node {
 
 // loadElement loads from a dynamic view or at a dynamic index. The index is checked even if the element is known.
 func (u *unit) loadElement(in *core.Instr, t *core.Type, args []*node) *node {
+	if u.justStored(args) && !t.HasViews() {
+		return u.lastStore.args[2]
+	}
 	at := elementAt(args[0], args[1])
 	switch {
 	case at == nil || !at.exact || u.policy == Strict:

@@ -91,6 +91,15 @@ func (n *node) choices() []*node {
 
 func scalar(t *core.Type, bits uint64) *node { return &node{typ: t, bits: bits} }
 
+// shared is scalar for constants that recur, which it takes from a small cache.
+func (s *specializer) shared(t *core.Type, bits uint64) *node {
+	entry := &s.recent[(bits*16+uint64(t.Kind()))%uint64(len(s.recent))]
+	if n := *entry; n == nil || n.bits != bits || n.typ != t {
+		*entry = scalar(t, bits)
+	}
+	return *entry
+}
+
 func integer(n int64) *node { return scalar(core.Int, uint64(n)) }
 
 func zeroOf(t *core.Type) *node {

@@ -75,6 +75,7 @@ type specializer struct {
 
 	ids          int32
 	token        int32 // who may change pages and object lists in place
+	recent       [509]*node
 	bools        [2]*node
 	constants    []*object
 	origins      []int32 // of each datum's first byte

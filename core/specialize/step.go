@@ -55,7 +55,9 @@ func (u *unit) draft(o op.Op, imm uint64, t *core.Type, keep bool, args ...*node
 		in.results = space.nodes[:1:1]
 	}
 	u.out.instrs = append(u.out.instrs, in)
-	u.noisy = u.noisy || keep
+	if u.noisy = u.noisy || keep; keep || o.Info().Ordered {
+		u.lastStore = nil
+	}
 	return in
 }
 
@@ -141,10 +143,10 @@ func (u *unit) compute(o op.Op, t *core.Type, args []*node) *node {
 			x, y = y, x
 		}
 		if o == op.Sub && y.form == constant {
-			o, y = op.Add, scalar(y.typ, k.Wrap(-y.bits))
+			o, y = op.Add, u.shared(y.typ, k.Wrap(-y.bits))
 		}
 		if o == op.Add && y.form == constant && x.form == result && x.def.op == op.Add && x.def.args[1].form == constant {
-			x, y = x.def.args[0], scalar(y.typ, k.Wrap(y.bits+x.def.args[1].bits))
+			x, y = x.def.args[0], u.shared(y.typ, k.Wrap(y.bits+x.def.args[1].bits))
 		}
 		args[0], args[1] = x, y
 		if n := identity(o, x, y); n != nil {
@@ -167,11 +169,14 @@ func (s *specializer) fold(o op.Op, t *core.Type, x, y *node) (*node, op.Fault) 
 	if info.Form == op.Comparison {
 		return s.bools[bits], fault
 	}
-	n := &node{typ: t, bits: bits, origin: max(x.origin, y.origin)}
-	if o == op.Add || o == op.Sub || o == op.Convert {
-		n.key = max(x.key, y.key)
+	origin, key := max(x.origin, y.origin), max(x.key, y.key)
+	if o != op.Add && o != op.Sub && o != op.Convert {
+		key = 0
 	}
-	return n, fault
+	if origin == 0 && key == 0 {
+		return s.shared(t, bits), fault
+	}
+	return &node{typ: t, bits: bits, origin: origin, key: key}, fault
 }
 
 // foldChoices returns the values of an op on a constant and a scalar whose choices are known.

@@ -11,32 +11,44 @@ const maxCopy = 1024
 
 func (u *unit) storeAt(args []*node) {
 	to, value := args[0], args[len(args)-1]
-	at := to.at
-	if len(args) == 3 {
-		at = elementAt(to, args[1])
-		if static, ok := u.staticElement(u.refType(value.typ), to, args[1]); ok {
-			to = static
-		} else {
-			u.storeDynamic(args, at)
-			return
-		}
-	}
-	switch {
-	case to == nil:
-	case to.form == zero:
-		u.trap(op.NilRef)
-	case to.form == view:
+	switch offset, static := u.staticAddress(args[:len(args)-1]); {
+	case !u.running:
+	case static:
 		u.mustBeWritable(to.at)
-		u.write(to.at.obj, to.at.lo, value)
+		u.write(to.at.obj, offset, value)
+	case len(args) == 3:
+		u.storeDynamic(args, elementAt(to, args[1]))
 	default:
-		u.storeDynamic(args, at)
+		u.storeDynamic(args, to.at)
 	}
+}
+
+// justStored reports whether the last thing that the path did was to store to the element that a view and an index name.
+func (u *unit) justStored(args []*node) bool {
+	if u.lastStore == nil || !same(u.lastStore.args[0], args[0]) {
+		return false
+	}
+	a, b := u.lastStore.args[1], args[1]
+	if !a.typ.Equal(b.typ) {
+		return false
+	}
+	return same(a, b) || a.form == result && b.form == result && a.def.op == op.Add && b.def.op == op.Add &&
+		slices.EqualFunc(a.def.args, b.def.args, same)
 }
 
 // storeDynamic emits a store whose address is computed at run time.
 func (u *unit) storeDynamic(args []*node, at *place) {
-	value := args[len(args)-1]
+	value, overwritten := args[len(args)-1], u.lastStore
+	if len(args) == 2 || !u.justStored(args) {
+		overwritten = nil
+	}
 	u.emit(op.Store, 0, nil, true, args...)
+	if len(args) == 3 {
+		u.lastStore = u.out.instrs[len(u.out.instrs)-1]
+	}
+	if overwritten != nil {
+		overwritten.keep, u.lastStore.pos = false, overwritten.pos
+	}
 	u.escape(value)
 	u.overwrite(args[0], at)
 	if at != nil && at.obj != nil && at.exact {

@@ -82,7 +82,7 @@ func (u *unit) inspect(o op.Op, t *core.Type, args []*node) *node {
 	case o == op.IsNil:
 		return u.truth(x.form == zero)
 	case o == op.Len || o == op.Cap && x.form == zero:
-		return scalar(t, uint64(x.length()))
+		return u.shared(t, uint64(x.length()))
 	case o == op.Cap && x.sized():
 		return scalar(t, uint64(x.capacity()))
 	case o == op.Same && (x.form == zero || y.form == zero):
@@ -122,24 +122,30 @@ func elementAt(n, i *node) *place {
 	return at
 }
 
-// staticElement returns a ref to an element whose place is certain. The ref is nil if the index traps.
-func (u *unit) staticElement(t *core.Type, n, i *node) (ref *node, ok bool) {
-	switch {
+// staticAddress returns the offset that a ref, or a view and an index, names in
+// its object, if that is static. If the access is sure to trap, it ends the path.
+func (u *unit) staticAddress(args []*node) (offset int64, static bool) {
+	switch n, i := args[0], args[len(args)-1]; {
 	case n.form == zero && n.typ.Kind() == op.Ref:
-		return u.trap(op.NilRef), true
+		u.trap(op.NilRef)
 	case n.form == zero:
-		return u.trap(op.Bounds), true
+		u.trap(op.Bounds)
 	case n.dynamic() || i.dynamic():
-		return nil, false
+	case len(args) == 1:
+		return n.at.lo, true
 	case i.asIndex() < 0 || i.asIndex() >= n.length():
-		return u.trap(op.Bounds), true
+		u.trap(op.Bounds)
+	default:
+		return n.at.lo + i.asIndex()*element(n.typ).Size(), true
 	}
-	return refTo(t, n.at.obj, n.at.lo+i.asIndex()*t.Elem().Size()), true
+	return 0, false
 }
 
 func (u *unit) index(t *core.Type, n, i *node) *node {
-	if ref, ok := u.staticElement(t, n, i); ok {
-		return ref
+	if offset, static := u.staticAddress([]*node{n, i}); static {
+		return refTo(t, n.at.obj, offset)
+	} else if !u.running {
+		return nil
 	}
 	ref := u.emit(op.Index, 0, t, true, n, i)
 	ref.at = elementAt(n, i)
