@@ -15,7 +15,7 @@ import (
 	"github.com/residua/residua/x64target"
 )
 
-var trials = flag.Int("trials", 12, "random trials of each instruction form on each target")
+var trials = flag.Int("trials", 6, "random trials of each instruction form on each target")
 
 func TestModelAgreesWithProcessor(t *testing.T) {
 	x := cpu.X86

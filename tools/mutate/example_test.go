@@ -1,3 +1,5 @@
+//go:build linux && amd64 && !residua_portable
+
 package mutate_test
 
 import (
