@@ -121,7 +121,8 @@ func (v *Vectorizer) addLoad(o mir.Op, t mir.Type, a access) id {
 	if a.stride != 0 || v.level != 0 || n.segment != 0 || v.passedExit {
 		n.segment = int32(len(v.segments) - 1)
 	} else {
-		v.hoists, n.bounded = true, t.IsInt()
+		n.bounded = t.IsInt()
+		v.hoist()
 	}
 	v.loads = append(v.loads, a)
 	return a.node

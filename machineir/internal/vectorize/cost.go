@@ -158,11 +158,8 @@ func (v *Vectorizer) chooseStages() {
 	if v.mayEnd && v.flow.Loops()[v.loop].Depth > 1 && (widest > 1 || len(v.nodeOf) > maxSearcher) {
 		v.refuse(likelyShort)
 	}
-	// What a short step leaves is not worth more code, unless the loop is entered again and again.
-	leaves := main.step() > 8 || main.step() == 8 && maskable && v.flow.Loops()[v.loop].Depth > 1
-	if known && count%int64(main.step()) < minIterations {
-		leaves = false
-	}
+	// What a short step leaves is not worth more code.
+	leaves := main.step() > 8 && !(known && count%int64(main.step()) < minIterations)
 	main.masksRest = leaves && maskable
 	v.stages = append(v.stages[:0], main)
 	if rest := max(main.step()/4, least); leaves && !maskable && main.step() > 16 && rest <= main.lanes {
@@ -180,7 +177,7 @@ func (v *Vectorizer) interleaving(cost, carries int) int {
 		return 2
 	case len(v.inner) > 1 || v.searches():
 		return 1
-	case cost <= 8 && v.bytes < 64:
+	case cost <= 8 && v.bytes < 64, cost <= 4 && len(v.stores) == 0:
 		return 2
 	}
 	return 1

@@ -68,7 +68,7 @@ func (v *Vectorizer) divideOnce(o mir.Op, x, y id) id {
 		v.at(n).segment = int32(len(v.segments) - 1)
 		return n
 	}
-	v.hoists = true
+	v.hoist()
 	return v.make(o, t, x, y)
 }
 

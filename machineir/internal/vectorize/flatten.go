@@ -63,6 +63,7 @@ func (v *Vectorizer) flatten() {
 	}
 	v.body(0)
 	v.confirmCounters()
+	v.limitIndices()
 	if v.count == none {
 		v.refuse(uncounted)
 	}

@@ -102,6 +102,43 @@ func approaches(cond mir.Cond, stride int64) bool {
 
 // limit lowers the count to the iterations in which cond holds of the counter x and the bound y.
 func (v *Vectorizer) limit(cond mir.Cond, x, y id) {
+	start, stride, _ := v.parts(x)
+	if cond != mir.ULt || stride != 1 || v.at(y).varying {
+		v.limitAlone(cond, x, y)
+		return
+	}
+	for i := range v.indices {
+		if other := &v.indices[i]; other.length == y {
+			if !v.takesIn(mir.MaxU, other.start, start) && !v.is(start, 0) {
+				other.start = v.binary(mir.MaxU, other.start, start)
+			}
+			return
+		}
+	}
+	v.indices = append(v.indices, index{start, y})
+}
+
+// An index stands for all those that rise by one towards a length, by the greatest of their starts.
+type index struct{ start, length id }
+
+// limitIndices turns the indices so far into guards and limits.
+func (v *Vectorizer) limitIndices() {
+	for _, i := range v.indices {
+		v.limitAlone(mir.ULt, v.linear(i.start, 1), i.length)
+	}
+	v.indices = v.indices[:0]
+}
+
+// hoist notes that the guards load or divide, which they may only do after the tests so far.
+func (v *Vectorizer) hoist() {
+	v.limitIndices()
+	v.hoists = true
+}
+
+func (v *Vectorizer) limitAlone(cond mir.Cond, x, y id) {
+	if v.reason != "" {
+		return
+	}
 	closes, counters := v.closes(cond, x, y), [...]id{x, y}
 	start, stride, _ := v.parts(x)
 	y, other, _ := v.parts(y)
@@ -136,15 +173,15 @@ func (v *Vectorizer) limit(cond mir.Cond, x, y id) {
 	distance = v.binaryImm(mir.Add, v.over(distance, abs(stride)), 1)
 	if v.count == none {
 		v.count = distance
-	} else if !v.limitedBy(v.count, distance) {
+	} else if !v.takesIn(mir.MinU, v.count, distance) {
 		v.count = v.binary(mir.MinU, v.count, distance)
 	}
 }
 
-// limitedBy reports whether a count already takes a limit into account.
-func (v *Vectorizer) limitedBy(count, limit id) bool {
-	n := v.at(count)
-	return count == limit || n.op == mir.MinU && (v.limitedBy(n.args[0], limit) || v.limitedBy(n.args[1], limit))
+// takesIn reports whether a chain of minima or maxima already has an operand.
+func (v *Vectorizer) takesIn(op mir.Op, chain, x id) bool {
+	n := v.at(chain)
+	return chain == x || n.op == op && (v.takesIn(op, n.args[0], x) || v.takesIn(op, n.args[1], x))
 }
 
 // over divides an unsigned node by a positive constant.

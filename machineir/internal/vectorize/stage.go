@@ -37,7 +37,8 @@ func (v *Vectorizer) emitStage(n mir.Value, state []mir.Value, next mir.BlockID)
 	if s.masksRest {
 		v.test(mir.Ne, end, v.Const(mir.I64, 0), after, round...)
 	}
-	if head := v.emitLoop(round, end, after, finish); s != v.stages[0] {
+	// An iteration on 64 bytes is a strip already: its poll takes scalar slots that would stay idle.
+	if head := v.emitLoop(round, end, after, finish); s != v.stages[0] || v.bytes == 64 {
 		v.e.Settle(head)
 	}
 	v.Block, round = after, v.f.Blocks[after].Params

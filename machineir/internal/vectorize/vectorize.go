@@ -68,6 +68,7 @@ type plan struct {
 	loads      []access
 	stores     []access
 	storeSites []storeSite
+	indices    []index
 	guards     []guard
 	count      id    // how many iterations are known to run to their end
 	direction  int64 // 1 if the first access goes up in memory, -1 if down, 0 if there are none
@@ -158,7 +159,7 @@ func (v *Vectorizer) start(l *ssa.Loop) {
 	v.plan = plan{
 		source: l, loop: v.flow.LoopOf(l.Header), header: l.Header, liveOut: v.liveOut[:0], maxStep: 1 << 16,
 		nodes: v.nodes[:0], segments: v.segments[:0], inner: v.inner[:0], params: v.params[:0],
-		loads: v.loads[:0], stores: v.stores[:0], storeSites: v.storeSites[:0], guards: v.guards[:0],
+		loads: v.loads[:0], stores: v.stores[:0], storeSites: v.storeSites[:0], guards: v.guards[:0], indices: v.indices[:0],
 	}
 }
 

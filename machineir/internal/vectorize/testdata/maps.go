@@ -115,7 +115,7 @@ func Padded(out, x []int32) {
 }
 
 func Drain(data []byte) (sum int) {
-	for len(data) > 0 { // 32 | 64
+	for len(data) > 0 { // 32 | 64 | 128
 		sum += int(data[0])
 		data = data[1:]
 	}

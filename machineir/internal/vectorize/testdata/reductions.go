@@ -3,14 +3,14 @@ package reductions
 import "math/bits"
 
 func Sum(x []int32) (sum int) {
-	for _, v := range x { // 4 | 8
+	for _, v := range x { // 4 | 8 | 16
 		sum += int(v)
 	}
 	return sum
 }
 
 func Checksum(data []byte) (sum uint8) {
-	for _, b := range data { // 32 | 64
+	for _, b := range data { // 32 | 64 | 128
 		sum += b
 	}
 	return sum
@@ -47,7 +47,7 @@ func Both(x, y []float64, t float64) (count int) {
 }
 
 func Bounds(x []int16) (lo, hi int16) {
-	for _, v := range x { // 16 | 32
+	for _, v := range x { // 16 | 32 | 64
 		lo, hi = min(lo, v), max(hi, v)
 	}
 	return lo, hi
@@ -55,7 +55,7 @@ func Bounds(x []int16) (lo, hi int16) {
 
 func Peak(x []float32) (peak float32) {
 	peak = -100
-	for _, v := range x { // 8 | 16
+	for _, v := range x { // 8 | 16 | 32
 		if v > peak {
 			peak = v
 		}
@@ -64,7 +64,7 @@ func Peak(x []float32) (peak float32) {
 }
 
 func AnyNegative(x []int32) (found bool) {
-	for _, v := range x { // 8 | 16
+	for _, v := range x { // 8 | 16 | 32
 		if v < 0 {
 			found = true
 		}
@@ -80,7 +80,7 @@ func Ones(words []uint64) (count int) {
 }
 
 func Range(x []float64) (lo, hi float64) {
-	for _, v := range x { // 4 | 8
+	for _, v := range x { // 4 | 8 | 16
 		lo, hi = min(lo, v), max(hi, v)
 	}
 	return lo, hi
