@@ -41,12 +41,18 @@ func (l *legalizer) floatEquality(in machineir.Instr) {
 
 func (l *legalizer) floatSelect(in *machineir.Instr) expansion {
 	switch {
-	case l.F.Type(in.Args[0]) != in.Type:
+	case l.F.Type(in.Args[0]) != in.Type && l.fromBits(in.Args[2]) && l.fromBits(in.Args[3]):
 		return (*legalizer).selectAsBits
-	case l.baseline() || l.isZero(in.Args[2]) || l.isZero(in.Args[3]):
+	case l.F.Type(in.Args[0]) != in.Type || l.baseline() || l.isZero(in.Args[2]) || l.isZero(in.Args[3]):
 		return (*legalizer).selectByMask
 	}
 	return nil
+}
+
+// fromBits reports whether a float is to be had as an integer at no cost.
+func (l *legalizer) fromBits(v value) bool {
+	o := l.F.Instrs[v].Op
+	return o == machineir.Bitcast || o == machineir.Const
 }
 
 func (l *legalizer) isZero(v value) bool {
@@ -59,9 +65,15 @@ func (l *legalizer) selectAsBits(in machineir.Instr) {
 	l.Convert(machineir.Bitcast, in.Type, l.Select(in.Cond, in.Args[0], in.Args[1], yes, no))
 }
 
+// selectByMask keeps the floats in their registers, where only the mask has to come to them.
 func (l *legalizer) selectByMask(in machineir.Instr) {
-	mask, yes, no := l.mask(in.Cond, in.Args[0], in.Args[1]), in.Args[2], in.Args[3]
-	switch {
+	var mask value
+	if x, y, t := in.Args[0], in.Args[1], bitsOf(in.Type); l.F.Type(x) == in.Type {
+		mask = l.mask(in.Cond, x, y)
+	} else {
+		mask = l.Convert(machineir.Bitcast, in.Type, l.allOrNone(t, in.Cond, x, y))
+	}
+	switch yes, no := in.Args[2], in.Args[3]; {
 	case l.isZero(no):
 		l.Op(machineir.And, mask, yes)
 	case l.isZero(yes):

@@ -3,11 +3,31 @@ package legalize
 import "github.com/residua/residua/machineir"
 
 func (l *legalizer) integerMask(in machineir.Instr) {
-	truth := l.Cmp(in.Cond, in.Args[0], in.Args[1])
-	if in.Type == machineir.I64 {
-		truth = l.Convert(machineir.Ext32U, in.Type, truth)
+	l.allOrNone(in.Type, in.Cond, in.Args[0], in.Args[1])
+}
+
+// allOrNone returns the integer of type t with all bits set if a relation holds, else none.
+func (l *legalizer) allOrNone(t machineir.Type, c machineir.Cond, x, y value) value {
+	truth := l.Cmp(c, x, y)
+	if t == machineir.I64 {
+		truth = l.Convert(machineir.Ext32U, t, truth)
 	}
-	l.Op(machineir.Neg, truth)
+	return l.Op(machineir.Neg, truth)
+}
+
+// isNot reports whether v is a complement that the current block computes.
+func (l *legalizer) isNot(v value) bool {
+	in := &l.F.Instrs[v]
+	return in.Op == machineir.Not && in.Block == l.Block
+}
+
+// andNot joins an And with the complement that is one of its operands.
+func (l *legalizer) andNot(in machineir.Instr) {
+	x, y := in.Args[0], in.Args[1]
+	if !l.isNot(y) {
+		x, y = y, x
+	}
+	l.Op(machineir.AndNot, x, l.F.Instrs[y].Args[0])
 }
 
 // bitOp expands the ops that need BMI1, LZCNT or POPCNT.

@@ -59,6 +59,10 @@ func (l *legalizer) expansionOf(in *machineir.Instr) expansion {
 		if in.Type.IsInt() {
 			return (*legalizer).integerMask
 		}
+	case machineir.And:
+		if !l.baseline() && (l.isNot(in.Args[0]) || l.isNot(in.Args[1])) {
+			return (*legalizer).andNot
+		}
 	case machineir.AndNot, machineir.Clz, machineir.Ctz, machineir.PopCount:
 		if l.baseline() && in.Type.IsInt() {
 			return (*legalizer).bitOp

@@ -83,6 +83,7 @@ func TestIntegers(t *testing.T) {
 	for i := 0; i < 64; i += 7 {
 		inputs = append(inputs, 1<<i, 1<<i-1, ^uint64(1<<i))
 	}
+	agree(t, "v4: i64 = not v1\nv5: i64 = and v4, v2\nv6: i64 = and v5, v4\nctxstore v6 #0", inputs)
 	for _, op := range []string{"clz X", "ctz X", "popcount X", "andnot X, Y", "mask.lt X, Y"} {
 		agree(t, "v4: i64 = "+strings.NewReplacer("X", "v1", "Y", "v2").Replace(op)+"\nctxstore v4 #0", inputs)
 		agree(t, "v4: i32 = narrow v1\nv5: i32 = narrow v2\nv6: i32 = "+strings.NewReplacer("X", "v4", "Y", "v5").Replace(op)+"\nctxstore v6 #0", inputs)
@@ -105,6 +106,7 @@ func TestFloats(t *testing.T) {
 		bodies := []string{
 			"v6: i32 = cmp.feq v4, v5" + show, "v6: i64 = select.fne v4, v5, v1, v2" + show, "check.feq v4, v5 #0",
 			"v6: T = select.flt v4, v5, v5, v4" + show, "v6: T = select.ult v1, v2, v5, v4" + show,
+			"v7: T = and v4, v5\nv6: T = select.ult v1, v2, v7, v4" + show,
 			zero + "v6: T = select.fge v4, v5, v7, v4" + show, zero + "v6: T = select.fngt v4, v5, v5, v7" + show,
 			"branch.fne v4, v5 -> b1, b2\nb1:\nraise #0\nb2:",
 		}

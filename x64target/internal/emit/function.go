@@ -12,7 +12,11 @@ import (
 	"github.com/residua/residua/x64target/internal/regalloc"
 )
 
-const functionAlignment = 16
+const (
+	functionAlignment = 16
+	// A back edge that is taken in this share of the iterations matters more than the entry to the loop.
+	usualShare = 0.3
+)
 
 // An edge is named by its block and its index there.
 type edge struct {
@@ -142,7 +146,8 @@ func (e *Emitter) inlineEdge(b machineir.BlockID) int32 {
 func (e *Emitter) placeBefore(x edge) {
 	to := e.target(x)
 	previous := e.layout.Placed[e.layout.Blocks[to].Place-1]
-	hotBackEdge := e.distance(x) <= 0 && e.layout.Weight(x.block) > e.layout.Weight(previous)
+	hotBackEdge := e.layout.IsHeader(to) && e.layout.Flow.Dominates(to, x.block) && e.layout.Blocks[x.block].Share >= usualShare &&
+		e.layout.Blocks[previous].Loop != e.layout.Blocks[to].Loop
 	if r := &e.routes[to]; !r.hasBefore && (!e.routes[previous].fallsOn || hotBackEdge) {
 		r.hasBefore, r.before, e.routes[previous].fallsOn = true, x, false
 	}

@@ -17,7 +17,8 @@ const (
 	// A block that follows a call in more of its runs loads values only when it needs them.
 	importantCall = 0.3
 	// minResidents is how many values a loop keeps in registers however busy its body is.
-	minResidents = 5
+	minResidents   = 5
+	minTemporaries = 1
 	// paramWeight stands for the uses of a parameter's later versions.
 	paramWeight = 0.5
 )
@@ -184,7 +185,9 @@ func (a *Allocator) enterLoop(header blockID, index int32) {
 	loop := &a.loops[index]
 	live := a.weigh(header, index)
 	a.releaseAll()
-	var room, wanted, all census
+	// A parameter that every iteration uses may go beyond the room: if the body then
+	// has to store and load it, that is no more than it would cost in memory.
+	var room, most, wanted, all census
 	for _, c := range a.candidates {
 		all[a.values[c.v].Class]++
 		if c.weight > 0 {
@@ -197,6 +200,7 @@ func (a *Allocator) enterLoop(header blockID, index int32) {
 			room[class]-- // to load the others into
 		}
 		room[class] = max(room[class], min(wanted[class], minResidents))
+		most[class] = int32((regs &^ loop.clobbers).Len()) - minTemporaries
 	}
 	if all[asm.General] > room[asm.General] || all[asm.Vector] > room[asm.Vector] {
 		slices.SortStableFunc(a.candidates, func(x, y candidate) int { return cmp.Compare(y.weight, x.weight) })
@@ -205,11 +209,12 @@ func (a *Allocator) enterLoop(header blockID, index int32) {
 	for i, c := range a.candidates {
 		val := &a.values[c.v]
 		switch {
-		case room[val.Class] == 0:
+		case room[val.Class] <= 0 && !(c.param != 0 && val.weight >= 1 && most[val.Class] > 0):
 		case c.param == 0 && loop.calls >= frequentCalls:
 		case c.weight < negligible && c.reg == asm.None:
 		default:
 			room[val.Class]--
+			most[val.Class]--
 			a.candidates[chosen], a.candidates[i] = c, a.candidates[chosen]
 			if chosen++; c.param == 0 {
 				val.kept = max(val.kept, loop.end)

@@ -203,6 +203,9 @@ func (a *Allocator) scanWishes(in *lir.Inst, needs *demand, live census) {
 		if needs.clobbers |= accumulators; dies(in, asm.A) {
 			first.hint = asm.RAX
 		}
+		if dies(in, asm.B) {
+			a.values[in.Uses[asm.B]].hint = asm.RCX
+		}
 	case form.Is(asm.CountInCL):
 		if needs.clobbers |= asm.RCX.Set(); dies(in, asm.C) {
 			a.values[in.Uses[asm.C]].hint = asm.RCX
