@@ -25,8 +25,8 @@ type Func[In, Out any] struct {
 type binding struct {
 	unit    *Unit
 	in, out *marshal.Plan
-	// direct is whether an In starts with its lanes, and an Out is the start of the result words.
-	direct bool
+	words   bool // whether an In starts with its lanes
+	quick   bool // whether an In is easily read, and an Out is the start of the result words
 }
 
 // Bind checks Go types against a unit's signature. In is a struct with a field
@@ -43,7 +43,9 @@ func Bind[In, Out any](u *Unit) (f *Func[In, Out], err error) {
 	if f.out, err = u.results.match(u.realm, reflect.TypeFor[Out]()); err != nil {
 		return nil, err
 	}
-	f.direct = f.in.Words() && f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords
+	f.words = f.in.Words()
+	f.quick = (f.words || f.in.Plain() && u.params.lanes <= quickLanes) &&
+		f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords
 	return f, nil
 }
 
@@ -60,30 +62,50 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 	if f.leak != nil {
 		*f.leak = in
 	}
-	u := f.unit
-	v := u.current.Load()
-	if v == nil || v.quick == nil || !f.direct || ctx == nil {
+	v := f.unit.current.Load()
+	if v == nil || v.quick == nil || !f.quick || ctx == nil {
 		err = f.convert(ctx, unsafe.Pointer(&in), unsafe.Pointer(&out))
 		return out, err
 	}
 	if err = ctx.Err(); err != nil {
 		return out, err
 	}
-	var words [abi.ResultWords]uint64
-	s := machine.State{Context: ctx, Fuel: u.fuel}
-	if err = v.quick.Run(&s, unsafe.Pointer(&in), unsafe.Pointer(&words)); err != nil || s.Deoptimized > 0 {
-		err = u.settle(v, &s, unsafe.Slice((*uint64)(unsafe.Pointer(&in)), u.params.lanes), words[:], err)
-		runtime.KeepAlive(&in)
+	args := unsafe.Pointer(&in)
+	if !f.words {
+		var lanes [quickLanes]uint64
+		f.in.ReadPlain(args, lanes[:])
+		args = unsafe.Pointer(&lanes)
 	}
-	s.Scope.Close()
+	var words [abi.ResultWords]uint64
+	if v.quick.IsLeaf() {
+		if words[0], words[1], err = v.quick.RunLeaf(args); err == nil {
+			return *(*Out)(unsafe.Pointer(&words)), nil
+		}
+	}
+	// A leaf that refused its arguments has done nothing, and will refuse them again.
+	if err == nil || err == errMissed {
+		err = f.unit.runQuick(v, ctx, args, &words)
+	}
+	runtime.KeepAlive(&in)
 	if err != nil {
 		return out, err
 	}
 	return *(*Out)(unsafe.Pointer(&words)), nil
 }
 
-// stackLanes is how many lanes of arguments and results fit in a call's own frame.
-const stackLanes = 16
+// runQuick is a native call whose results need no scope.
+func (u *Unit) runQuick(v *version, ctx context.Context, args unsafe.Pointer, words *[abi.ResultWords]uint64) error {
+	s := machine.State{Context: ctx, Fuel: u.fuel}
+	err := v.quick.Run(&s, args, unsafe.Pointer(words))
+	if err != nil || s.Deoptimized > 0 {
+		err = u.settle(v, &s, unsafe.Slice((*uint64)(args), u.params.lanes), words[:], err)
+	}
+	s.Scope.Close()
+	return err
+}
+
+// How many lanes fit in a call's own frame: of the arguments of a quick call, and of the arguments and results of any other.
+const quickLanes, stackLanes = 8, 24
 
 var laneBuffers = sync.Pool{New: func() any { return new([]uint64) }}
 

@@ -56,7 +56,7 @@ func newBuild(res *residual, p *core.Program, g guards, c *config, stages *pipel
 		}
 		b.program = newRunnable(checked, entries)
 	}
-	a, err := pipeline.Generate(b.program.checked, entries, pipeline.Options{Target: c.target, Deoptimize: true, Stages: stages})
+	a, err := pipeline.Generate(b.program.checked, entries, pipeline.Options{Target: c.target, Evidence: c.attested != nil, Deoptimize: c.attested == nil, Stages: stages})
 	if err != nil {
 		return nil, err
 	}

@@ -1,8 +1,10 @@
 package jit
 
 import (
-	lists "container/list"
+	linked "container/list"
 	"sync"
+
+	"github.com/residua/residua/core/seal"
 )
 
 // Cache shares compilations, and their mapped code, among units of one [Identity].
@@ -11,8 +13,9 @@ import (
 type Cache struct {
 	mu       sync.Mutex
 	capacity int
-	entries  map[Identity]*lists.Element
-	recent   lists.List // of *cacheEntry, the latest first
+	entries  map[key]*linked.Element
+	programs map[seal.Hash]int // the number of entries that have been compiled from each
+	recent   linked.List       // of *cacheEntry, the latest first
 	stats    CacheStats
 }
 
@@ -23,13 +26,14 @@ type CacheStats struct {
 }
 
 type cacheEntry struct {
-	key Identity
-	get func() (artifact, error)
+	key  key
+	get  func() (artifact, error)
+	done bool // whether get has succeeded while the entry was in the cache
 }
 
 // NewCache returns a cache of at most capacity compilations.
 func NewCache(capacity int) *Cache {
-	return &Cache{capacity: capacity, entries: map[Identity]*lists.Element{}}
+	return &Cache{capacity: capacity, entries: map[key]*linked.Element{}, programs: map[seal.Hash]int{}}
 }
 
 // Stats returns the counts so far.
@@ -41,40 +45,60 @@ func (c *Cache) Stats() CacheStats {
 }
 
 // get calls create once for all who ask for a key. A failure is not kept.
-func (c *Cache) get(key Identity, create func() (artifact, error)) (artifact, error) {
-	element := c.find(key, create)
-	a, err := element.Value.(*cacheEntry).get()
-	if err != nil {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if c.entries[key] == element {
-			c.remove(element)
-		}
+func (c *Cache) get(key key, create func() (artifact, error)) (artifact, error) {
+	element, made := c.find(key, create)
+	entry := element.Value.(*cacheEntry)
+	a, err := entry.get()
+	if !made {
+		return a, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.entries[key] != element:
+	case err != nil:
+		c.remove(element)
+	default:
+		entry.done = true
+		c.programs[key.program]++
 	}
 	return a, err
 }
 
-func (c *Cache) find(key Identity, create func() (artifact, error)) *lists.Element {
+// knows reports whether a program has been compiled, and so needs no checking.
+func (c *Cache) knows(program seal.Hash) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.programs[program] > 0
+}
+
+func (c *Cache) find(key key, create func() (artifact, error)) (element *linked.Element, made bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if element := c.entries[key]; element != nil {
 		c.stats.Hits++
 		c.recent.MoveToFront(element)
-		return element
+		return element, false
 	}
 	c.stats.Misses++
-	entry := &cacheEntry{key, sync.OnceValues(create)}
+	entry := &cacheEntry{key: key, get: sync.OnceValues(create)}
 	if c.capacity <= 0 {
-		return &lists.Element{Value: entry}
+		return &linked.Element{Value: entry}, false
 	}
 	if len(c.entries) == c.capacity {
 		c.stats.Evictions++
 		c.remove(c.recent.Back())
 	}
 	c.entries[key] = c.recent.PushFront(entry)
-	return c.entries[key]
+	return c.entries[key], true
 }
 
-func (c *Cache) remove(element *lists.Element) {
-	delete(c.entries, c.recent.Remove(element).(*cacheEntry).key)
+func (c *Cache) remove(element *linked.Element) {
+	entry := c.recent.Remove(element).(*cacheEntry)
+	delete(c.entries, entry.key)
+	if entry.done {
+		if c.programs[entry.key.program]--; c.programs[entry.key.program] == 0 {
+			delete(c.programs, entry.key.program)
+		}
+	}
 }

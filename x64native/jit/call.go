@@ -69,7 +69,11 @@ func (u *Unit) run(s *machine.State, args, results []uint64) error {
 		return u.runCold(s, args, results)
 	}
 	err := errMissed
-	if v.quick != nil || v.guard.aligned(args) {
+	switch {
+	case v.quick == nil && !v.guard.aligned(args):
+	case v.native.IsLeaf():
+		results[0], results[1], err = v.native.RunLeaf(unsafe.Pointer(unsafe.SliceData(args)))
+	default:
 		err = v.native.Run(s, unsafe.Pointer(unsafe.SliceData(args)), unsafe.Pointer(&results[0]))
 	}
 	if err != nil || s.Deoptimized > 0 {

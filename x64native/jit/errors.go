@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/x64native/internal/wx"
 )
 
@@ -50,6 +51,13 @@ type CapabilityError struct {
 
 func (e *CapabilityError) Error() string {
 	return "jit: the program calls host functions that were not granted: " + strings.Join(e.Missing, ", ")
+}
+
+// AttestationError is the refusal of code that is not the code named by [Attested].
+type AttestationError struct{ Want, Got seal.Hash }
+
+func (e *AttestationError) Error() string {
+	return fmt.Sprintf("jit: the code has the hash %v, not the attested %v", e.Got, e.Want)
 }
 
 // HostError is the failure of a host function, which ended the call.

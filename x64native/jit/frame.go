@@ -149,7 +149,7 @@ func Set[T any](f *Frame, i int, value T) {
 		return
 	}
 	if *cell = value; p.plan.Plain() {
-		_ = p.plan.Read(nil, unsafe.Pointer(cell), p.lanes) // A plain plan cannot fail.
+		p.plan.ReadPlain(unsafe.Pointer(cell), p.lanes)
 	} else {
 		p.at, f.late = unsafe.Pointer(cell), true
 	}

@@ -48,8 +48,7 @@ func (l *linkage) callHost(p *runnable, index int, s *machine.State, args, resul
 func (l *linkage) lends(index int) bool { return index < len(l.hosts) && l.hosts[index].lends }
 
 func newHost(realm *marshal.Realm, declared core.Host, function any) (h host, err error) {
-	signature := hostSignature(declared)
-	b := &hostBinding{realm: realm, params: signature.params(), results: signature.results()}
+	b := &hostBinding{realm: realm, lists: hostSignature(declared).lists()}
 	h.lends = slices.ContainsFunc(declared.Params, rewrite.Nested)
 	b.holds = slices.ContainsFunc(declared.Results, (*core.Type).HasViews)
 	typed, ok := function.(TypedHost)
@@ -71,10 +70,10 @@ func newHost(realm *marshal.Realm, declared core.Host, function any) (h host, er
 
 // A hostBinding moves the values of one host function.
 type hostBinding struct {
-	realm           *marshal.Realm
-	params, results list
-	in, out         *marshal.Plan
-	holds           bool // whether the results have views
+	realm *marshal.Realm
+	lists
+	in, out *marshal.Plan
+	holds   bool // whether the results have views
 }
 
 func (b *hostBinding) fail(err error) error { return &HostError{b.params.owner, err} }

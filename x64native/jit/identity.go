@@ -5,6 +5,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/core/specialize"
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/x64target"
 )
@@ -37,7 +38,7 @@ type Identity struct {
 	Entries     seal.Hash
 	Statics     seal.Hash
 	Assumptions seal.Hash
-	Options     seal.Hash // whether fuel is counted, and the specializer's policy and budget
+	Options     seal.Hash // whether fuel is counted, the evidence profile, and the specializer's policy and budget
 	Schema      seal.Hash // the signatures, with the layout of every record
 	Profile     seal.Hash // the counts on the program's edges
 	Manifest    seal.Hash // which follows from the rest
@@ -57,67 +58,90 @@ func (id Identity) Hash() seal.Hash {
 	return e.Sum()
 }
 
-func digest(domain string, encode func(*seal.Encoder)) seal.Hash {
-	e := seal.New("residua:jit:" + domain + ":v1")
-	encode(e)
-	return e.Sum()
+// A key is the part of an identity that the rest follows from. It is known without
+// compiling, and has the small parts in their encoding, which is quicker than hashing them.
+type key struct {
+	kind    Engine
+	target  x64target.Target
+	program seal.Hash
+
+	entries, statics, assumptions, options, profile string
 }
 
-// key returns the part of the request's identity that the rest follows from, without compiling.
-func (r *request) key() Identity {
-	id := Identity{Format: x64target.Policy(), ABI: abi.Major, Program: r.source.Hash(), Profile: profileHash(r.source)}
+// newKey returns the key of the request's first compilation.
+func (r *request) newKey(program seal.Hash) key {
+	k := key{program: program, profile: encodeProfile(r.source)}
 	if !r.interpret && r.hot == 0 {
-		id = id.native(r.target, r.guards)
+		k = k.native(r.target, r.guards)
 	}
-	id.Entries = digest("entries", func(e *seal.Encoder) {
-		for _, name := range r.entries {
-			e.Text(name)
-		}
-	})
-	id.Statics = digest("statics", func(e *seal.Encoder) {
-		for _, s := range r.snapshots {
-			e.Text(s.Path)
-			e.Hash(s.Value.Hash())
-		}
-	})
-	id.Options = digest("options", func(e *seal.Encoder) {
-		e.Bool(r.metered)
-		e.Int(int64(r.policy))
-		if r.budget != nil {
-			e.Text(fmt.Sprint(*r.budget))
-		}
-	})
-	return id
+	var entries, statics seal.Encoder
+	for _, name := range r.entries {
+		entries.Text(name)
+	}
+	for _, s := range r.snapshots {
+		statics.Text(s.Path)
+		statics.Hash(s.Value.Hash())
+	}
+	k.entries, k.statics = string(entries.Encoded()), string(statics.Encoded())
+	if r.metered || r.attested != nil || r.policy != specialize.Default || r.budget != nil {
+		k.options = fmt.Sprintf("%t %t %d %#v", r.metered, r.attested != nil, r.policy, r.budget)
+	}
+	return k
 }
 
-// native returns the identity of native code for the same residual.
-func (id Identity) native(target x64target.Target, g guards) Identity {
-	id.Kind, id.Target, id.Features = Native, target, target.Features().VectorBytes
-	id.Assumptions = digest("assumptions", func(e *seal.Encoder) {
-		for _, entry := range g {
-			e.Count(len(entry.bounds))
-			for _, b := range entry.bounds {
-				e.Count(b.Param)
-				e.U64(b.Low)
-				e.U64(b.High)
-			}
-			e.Count(len(entry.alignments))
-			for _, a := range entry.alignments {
-				e.Count(a.lane)
-				e.U64(a.mask)
-			}
+// native returns the key of native code for the same residual.
+func (k key) native(target x64target.Target, g guards) key {
+	var e seal.Encoder
+	for i, entry := range g {
+		for _, b := range entry.bounds {
+			e.Count(2 * i)
+			e.Count(b.Param)
+			e.U64(b.Low)
+			e.U64(b.High)
 		}
-	})
-	return id
+		for _, a := range entry.alignments {
+			e.Count(2*i + 1)
+			e.Count(a.lane)
+			e.U64(a.mask)
+		}
+	}
+	k.kind, k.target, k.assumptions = Native, target, string(e.Encoded())
+	return k
 }
 
-// complete adds to a key what follows from it.
-func (id Identity) complete(signatures []Signature, m Manifest) Identity {
-	id.Schema = schemaHash(signatures)
-	id.Manifest = digest("manifest", func(e *seal.Encoder) {
-		e.U32(uint32(m.Effects))
-		e.Hash(schemaHash(m.Hosts))
-	})
+// encodeProfile lists the edges that have counts.
+func encodeProfile(p *core.Program) string {
+	var e seal.Encoder
+	var edges int64
+	for _, f := range p.Funcs {
+		for b := range f.Blocks {
+			for _, edge := range f.Blocks[b].End.Edges {
+				if edges++; edge.Count != 0 {
+					e.Int(edges)
+					e.U32(edge.Count)
+				}
+			}
+		}
+	}
+	return string(e.Encoded())
+}
+
+// identity spells out a key.
+func (k key) identity(signatures []Signature, m Manifest) Identity {
+	digest := func(domain, encoding string) seal.Hash {
+		e := seal.New("residua:jit:" + domain + ":v1")
+		e.Text(encoding)
+		return e.Sum()
+	}
+	id := Identity{
+		Kind: k.kind, Format: x64target.Policy(), ABI: abi.Major, Target: k.target, Program: k.program,
+		Entries: digest("entries", k.entries), Statics: digest("statics", k.statics), Options: digest("options", k.options),
+		Assumptions: digest("assumptions", k.assumptions), Profile: digest("profile", k.profile),
+		Schema: schemaHash(signatures), Manifest: digest("manifest", fmt.Sprint(uint32(m.Effects), schemaHash(m.Hosts))),
+	}
+	if k.kind == Native {
+		id.Features = k.target.Features().VectorBytes
+	}
 	return id
 }
 
@@ -132,16 +156,4 @@ func schemaHash(signatures []Signature) seal.Hash {
 		p.Hosts = append(p.Hosts, h)
 	}
 	return p.Hash()
-}
-
-func profileHash(p *core.Program) seal.Hash {
-	return digest("profile", func(e *seal.Encoder) {
-		for _, f := range p.Funcs {
-			for b := range f.Blocks {
-				for _, edge := range f.Blocks[b].End.Edges {
-					e.Int(int64(edge.Count))
-				}
-			}
-		}
-	})
 }

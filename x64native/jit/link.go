@@ -15,20 +15,17 @@ import (
 // It holds no native code, so that closing a unit lets go of that.
 type linkage struct {
 	*request
-	residual *residual
-	key      func() Identity
-	realm    *marshal.Realm
-	hosts    []host            // by their index in the program
-	places   func() []core.Pos // nil unless the residual's positions are anonymous
+	residual   *residual
+	realm      *marshal.Realm
+	hosts      []host     // by their index in the program
+	places     []core.Pos // made when it is first needed, if the residual is from a cache
+	placesOnce sync.Once
 }
 
 func newLinkage(c *compilation, grants Grants) (*linkage, error) {
 	l := &linkage{
-		request: c.request, residual: c.residual, key: c.key, hosts: make([]host, len(c.source.Hosts)),
+		request: c.request, residual: c.residual, hosts: make([]host, len(c.source.Hosts)),
 		realm: &marshal.Realm{Errors: c.sentinels, Constants: c.data, MutableStrings: c.mutableStrings},
-	}
-	if c.cache != nil {
-		l.places = sync.OnceValue(func() []core.Pos { return rewrite.Places(l.source) })
 	}
 	for _, i := range c.residual.hosts {
 		var err error
@@ -45,11 +42,11 @@ type version struct {
 	native *machine.Entry // nil on the interpreter
 	guard  guard
 	image  *x64image.Verified
-	key    func() Identity
+	key    *key // nil for the first compilation
 }
 
 // link maps a build, and returns a version of each entry.
-func (l *linkage) link(b *build, key func() Identity) ([]*version, error) {
+func (l *linkage) link(b *build, key *key) ([]*version, error) {
 	image, err := b.verify()
 	if err != nil {
 		return nil, err
@@ -63,13 +60,13 @@ func (l *linkage) link(b *build, key func() Identity) ([]*version, error) {
 			return nil, err
 		}
 	}
-	c := machine.Config{Transfer: b.transfer, Data: l.residual.data, Stack: l.stack, Handler: &handler{l, b}}
+	c := machine.Config{Transfer: b.transfer, Data: l.residual.data, Stack: l.stack, Metered: l.metered, Handler: &handler{l, b}}
 	for _, t := range b.traps {
 		c.TrapViews = c.TrapViews || slices.ContainsFunc(t.Args, (*core.Type).HasViews)
 	}
 	versions := make([]*version, len(l.signatures))
-	for i, s := range l.signatures {
-		c.Selector, c.Args, c.Results = i, s.params().lanes, s.results().lanes
+	for i, s := range l.lists {
+		c.Selector, c.Args, c.Results = i, s.params.lanes, s.results.lanes
 		v := &version{guard: l.guards[i], image: image, key: key}
 		if v.native, err = machine.NewEntry(code, c); err != nil {
 			return nil, err
@@ -84,12 +81,13 @@ func (l *linkage) link(b *build, key func() Identity) ([]*version, error) {
 
 // locate puts a stack of the residual's positions in the caller's terms.
 func (l *linkage) locate(stack []core.Position) []core.Position {
-	if l.places == nil {
+	if l.cache == nil {
 		return stack
 	}
+	l.placesOnce.Do(func() { l.places = rewrite.Places(l.source) })
 	var own []core.Position
 	for _, p := range stack {
-		own = l.source.Positions.AppendChain(own, l.places()[p.Line])
+		own = l.source.Positions.AppendChain(own, l.places[p.Line])
 	}
 	return own
 }

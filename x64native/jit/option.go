@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/core/specialize"
 	"github.com/residua/residua/x64native/internal/wx"
 	"github.com/residua/residua/x64native/pipeline"
@@ -38,6 +39,7 @@ type config struct {
 	target      x64target.Target
 	interpret   bool // by request or by necessity
 	native      bool
+	attested    *seal.Hash
 	metered     bool
 	fuel        int64
 	stack       int
@@ -49,33 +51,38 @@ type config struct {
 	mappings    *wx.Budget
 }
 
-func newConfig(entry string, options []Option) (*config, error) {
-	c := &config{entries: []string{entry}, target: pipeline.HostTarget(), stack: DefaultStackSize, mappings: wx.Process()}
+func (c *config) configure(entry string, options []Option) error {
+	*c = config{entries: []string{entry}, target: pipeline.HostTarget(), stack: DefaultStackSize, mappings: wx.Process()}
 	for _, o := range options {
 		if o != nil {
 			o.apply(c)
 		}
 	}
-	if err := c.check(); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrOption, err)
+	if c.attested != nil {
+		c.native, c.target = true, x64target.Baseline
+	}
+	if err := c.consistent(); err != nil {
+		return fmt.Errorf("%w: %w", ErrOption, err)
 	}
 	word := uint64(1)
 	switch {
 	case bits.UintSize != 64 || *(*byte)(unsafe.Pointer(&word)) != 1:
-		return nil, fmt.Errorf("%w: programs share Go's memory, which must be 64-bit and little-endian", ErrUnsupported)
+		return fmt.Errorf("%w: programs share Go's memory, which must be 64-bit and little-endian", ErrUnsupported)
 	case c.native && !wx.Supported:
-		return nil, fmt.Errorf("%w: %w", ErrUnsupported, wx.ErrUnsupported)
+		return fmt.Errorf("%w: %w", ErrUnsupported, wx.ErrUnsupported)
 	case c.native && c.target > pipeline.HostTarget():
-		return nil, fmt.Errorf("%w: the processor lacks the target %v", ErrUnsupported, c.target)
+		return fmt.Errorf("%w: the processor lacks the target %v", ErrUnsupported, c.target)
 	}
 	c.interpret = c.interpret || !wx.Supported || c.target > pipeline.HostTarget()
-	return c, nil
+	return nil
 }
 
-func (c *config) check() error {
+func (c *config) consistent() error {
 	switch {
 	case c.native && (c.interpret || c.hot != 0):
-		return errors.New("RequireNative rules out Interpret and Tiered")
+		return errors.New("RequireNative and Attested rule out Interpret and Tiered")
+	case c.attested != nil && len(c.assumptions) > 0:
+		return errors.New("attested code makes no assumptions")
 	case !c.target.Valid():
 		return fmt.Errorf("there is no %v", c.target)
 	case c.fuel < 0:
@@ -97,6 +104,9 @@ func Static(path string, value any) Option {
 
 // Specializer sets the specializer's policy and, unless it is nil, its budget.
 func Specializer(policy specialize.Policy, budget *specialize.Budget) Option {
+	if budget != nil {
+		budget = new(*budget)
+	}
 	return option(func(c *config) { c.policy, c.budget = policy, budget })
 }
 
@@ -114,6 +124,11 @@ func RequireNative() Option { return option(func(c *config) { c.native = true })
 // Target pins the instruction set, which is otherwise the best that the processor
 // has. On a processor without it the unit is interpreted.
 func Target(t x64target.Target) Option { return option(func(c *config) { c.target = t }) }
+
+// Attested compiles under the evidence profile, and refuses with an [*AttestationError] unless the
+// code has the given hash. It implies [RequireNative] and the baseline target. Such
+// code never yields: while it runs, it can hold up the collector and ignores cancellation.
+func Attested(codeHash seal.Hash) Option { return option(func(c *config) { c.attested = &codeHash }) }
 
 // Fuel limits each call. A function call and an iteration of a loop use one
 // unit each, on every engine, and a call that runs out traps with op.OutOfFuel.

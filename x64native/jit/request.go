@@ -1,29 +1,35 @@
 package jit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/core/specialize"
 )
 
 // A request is a caller's program and options, checked, with the static values copied.
 // It is all that belongs to one unit; the rest may be shared with others.
 type request struct {
-	*config
+	config
 	source     *core.Program
-	checked    *core.Checked
-	signatures []Signature // of each entry
+	checked    *core.Checked // nil if the cache vouched for the source
+	signatures []Signature   // of each entry
+	lists      []lists
 	sentinels  []error
 	snapshots  []specialize.Static
 	resliced   []*core.Type // the elements of the slices whose capacity matters, once that has been asked
 	guards     guards
+	knownKey   key
+	keyOnce    sync.Once
 }
 
 func newRequest(prog *core.Program, entry string, options []Option) (r *request, err error) {
 	r = &request{source: prog}
-	if r.config, err = newConfig(entry, options); err != nil {
+	if err := r.configure(entry, options); err != nil {
 		return nil, err
 	}
 	if r.trace != nil {
@@ -32,8 +38,14 @@ func newRequest(prog *core.Program, entry string, options []Option) (r *request,
 	if r.trace != nil || r.rewrite != nil {
 		r.cache = nil
 	}
-	if r.stages().Measure("check", func() { r.checked, err = core.Check(prog) }); err != nil {
-		return nil, err
+	var hash seal.Hash
+	if r.cache != nil && prog != nil {
+		hash = prog.Hash()
+	}
+	if r.cache == nil || !r.cache.knows(hash) {
+		if err := r.check(); err != nil {
+			return nil, err
+		}
 	}
 	if err := r.findEntries(); err != nil {
 		return nil, err
@@ -47,12 +59,36 @@ func newRequest(prog *core.Program, entry string, options []Option) (r *request,
 		r.snapshots = append(r.snapshots, snapshot)
 	}
 	r.statics = nil
-	r.guards, err = resolve(r.assumptions, r.signatures)
-	return r, err
+	slices.SortStableFunc(r.snapshots, func(a, b specialize.Static) int { return cmp.Compare(a.Path, b.Path) })
+	if r.guards, err = resolve(r.assumptions, r.signatures); err != nil {
+		return nil, err
+	}
+	if r.cache != nil {
+		r.knownKey = r.newKey(hash)
+	}
+	return r, nil
+}
+
+// check checks the program, unless that has been done.
+func (r *request) check() (err error) {
+	if r.checked == nil {
+		r.stages().Measure("check", func() { r.checked, err = core.Check(r.source) })
+	}
+	return err
+}
+
+// key returns the key of the first compilation. Without a cache, nothing is hashed until someone asks.
+func (r *request) key() key {
+	r.keyOnce.Do(func() {
+		if r.knownKey == (key{}) {
+			r.knownKey = r.newKey(r.source.Hash())
+		}
+	})
+	return r.knownKey
 }
 
 func (r *request) findEntries() error {
-	seen := make(map[string]bool, len(r.entries))
+	seen := map[string]bool{}
 	r.entries = slices.DeleteFunc(r.entries, func(name string) bool {
 		repeated := seen[name]
 		seen[name] = true
@@ -63,6 +99,7 @@ func (r *request) findEntries() error {
 			return fmt.Errorf("%w: the program has no function %q", ErrNoEntry, r.entries[i])
 		}
 		r.signatures = append(r.signatures, entrySignature(r.source.Funcs[fn], r.statics))
+		r.lists = append(r.lists, r.signatures[i].lists())
 	}
 	return nil
 }

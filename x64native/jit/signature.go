@@ -36,7 +36,7 @@ func (s Signature) String() string {
 
 // entrySignature leaves out the parameters that are static as a whole.
 func entrySignature(f *core.Func, statics []static) Signature {
-	s := Signature{Name: f.Name, Results: f.Results}
+	s := Signature{Name: f.Name, Params: make([]core.Field, 0, len(f.Params())), Results: f.Results}
 	for i, v := range f.Params() {
 		p := core.Field{Type: f.Types[v]}
 		if i < len(f.ParamNames) {
@@ -65,14 +65,14 @@ type list struct {
 	lanes  int
 }
 
-func (s Signature) params() list { return newList(s.Name, "parameter", s.Params) }
+type lists struct{ params, results list }
 
-func (s Signature) results() list {
+func (s Signature) lists() lists {
 	values := make([]core.Field, len(s.Results))
 	for i, t := range s.Results {
 		values[i].Type = t
 	}
-	return newList(s.Name, "result", values)
+	return lists{newList(s.Name, "parameter", s.Params), newList(s.Name, "result", values)}
 }
 
 func newList(owner, noun string, values []core.Field) list {

@@ -2,7 +2,6 @@ package jit
 
 import (
 	"maps"
-	"sync"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/x64native/internal/rewrite"
@@ -20,7 +19,6 @@ type artifact struct {
 type compilation struct {
 	*request
 	artifact
-	key func() Identity
 }
 
 // Compiled is a program whose code has been generated. Nothing of it is trusted yet.
@@ -48,15 +46,21 @@ func Translate(prog *core.Program, entry string, options ...Option) (*Compiled, 
 	if err != nil {
 		return nil, err
 	}
-	c := &compilation{request: r, key: sync.OnceValue(r.key)}
+	c := &compilation{request: r}
 	if r.cache != nil {
-		c.artifact, err = r.cache.get(c.key(), func() (artifact, error) {
+		c.artifact, err = r.cache.get(r.key(), func() (artifact, error) {
+			if err := r.check(); err != nil {
+				return artifact{}, err
+			}
 			return r.translate(relying(r.checked, rewrite.Anonymize(prog)))
 		})
 		if err == nil {
 			return &Compiled{c}, nil
 		}
 		r.cache = nil // Fail again, this time with the caller's own positions.
+	}
+	if err := r.check(); err != nil {
+		return nil, err
 	}
 	if c.artifact, err = r.translate(r.checked); err != nil {
 		return nil, err
@@ -68,7 +72,7 @@ func (r *request) translate(c *core.Checked) (a artifact, err error) {
 	if a.residual, err = newResidual(r, c); err != nil || r.interpret || r.hot > 0 {
 		return a, err
 	}
-	a.build, err = newBuild(a.residual, a.residual.checked.Program, r.guards, r.config, r.stages())
+	a.build, err = newBuild(a.residual, a.residual.checked.Program, r.guards, &r.config, r.stages())
 	return a, err
 }
 
@@ -78,8 +82,12 @@ func (c *Compiled) Validate() (*Validated, error) {
 		return nil, ErrStage
 	}
 	if b := c.compiled.build; b != nil {
-		if _, err := b.verify(); err != nil {
+		image, err := b.verify()
+		if err != nil {
 			return nil, err
+		}
+		if want := c.compiled.attested; want != nil && *want != image.CodeHash() {
+			return nil, &AttestationError{*want, image.CodeHash()}
 		}
 	}
 	return &Validated{c.compiled}, nil
@@ -99,9 +107,12 @@ func (v *Validated) CheckCapabilities(grants Grants) (*Authorized, error) {
 	if v == nil || v.validated == nil {
 		return nil, ErrStage
 	}
-	all := Grants{}
-	maps.Copy(all, v.validated.grants)
-	maps.Copy(all, grants)
+	all := v.validated.grants
+	if len(grants) > 0 {
+		all = Grants{}
+		maps.Copy(all, v.validated.grants)
+		maps.Copy(all, grants)
+	}
 	var missing []string
 	for _, host := range v.validated.manifest.Hosts {
 		if all[host.Name] == nil {
@@ -126,7 +137,7 @@ func (a *Authorized) Link() (*Linked, error) {
 	}
 	linked := &Linked{linkage: l}
 	if c.build != nil {
-		c.stages().Measure("map", func() { linked.first, err = l.link(c.build, c.key) })
+		c.stages().Measure("map", func() { linked.first, err = l.link(c.build, nil) })
 	}
 	if err != nil {
 		return nil, err

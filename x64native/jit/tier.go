@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/residua/residua/core/interp"
@@ -126,21 +127,22 @@ func (t *tiers) promote(r *round, speculate bool) {
 
 func (t *tiers) compile(speculate bool) ([]*version, error) {
 	f := t.family
-	p, g := rewrite.Count(f.residual.checked.Program, t.profile.Count), make(guards, len(f.units))
+	counted := rewrite.Count(f.residual.checked.Program, t.profile.Count)
+	p, g := counted, make(guards, len(f.units))
 	if speculate {
 		p, g = rewrite.Speculate(p, minEvidence), t.guards()
 	}
 	key := f.key().native(f.target, g)
-	key.Profile = profileHash(p) // whose detours have edges too, so that it tells whether p speculates
+	key.profile, key.options = encodeProfile(counted), key.options+" speculates="+strconv.FormatBool(speculate)
 	create := func() (a artifact, err error) {
-		a.build, err = newBuild(f.residual, p, g, f.config, nil)
+		a.build, err = newBuild(f.residual, p, g, &f.config, nil)
 		return a, err
 	}
 	a, err := cmp.Or(f.cache, new(Cache)).get(key, create)
 	if err != nil {
 		return nil, err
 	}
-	return f.link(a.build, func() Identity { return key })
+	return f.link(a.build, &key)
 }
 
 // guards adds to the caller's assumptions that each integer or bool argument which has never varied will not.

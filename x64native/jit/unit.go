@@ -14,8 +14,8 @@ import (
 type Unit struct {
 	current atomic.Pointer[version] // nil once it is closed
 	*family
-	index           int
-	params, results list
+	index int
+	lists
 }
 
 // A family is the entries of one publication, which share their code and their fate.
@@ -31,8 +31,8 @@ type family struct {
 
 func newFamily(l *linkage, first []*version) *family {
 	f := &family{linkage: l}
-	for i, s := range l.signatures {
-		f.units = append(f.units, &Unit{family: f, index: i, params: s.params(), results: s.results()})
+	for i, s := range l.lists {
+		f.units = append(f.units, &Unit{family: f, index: i, lists: s})
 	}
 	if first != nil {
 		f.counts.compiled.Add(1)
@@ -49,7 +49,7 @@ func (f *family) install(versions []*version) {
 		return
 	}
 	if versions == nil {
-		versions = slices.Repeat([]*version{{key: f.key}}, len(f.units))
+		versions = slices.Repeat([]*version{{}}, len(f.units))
 	}
 	for i, u := range f.units {
 		u.current.Store(versions[i])
@@ -118,11 +118,14 @@ func (u *Unit) Engine() Engine {
 
 // Info describes the unit as it is now. Once it is closed or invalidated it has no code.
 func (u *Unit) Info() Info {
-	info, key := Info{Manifest: u.residual.manifest.clone()}, u.key
+	info, key := Info{Manifest: u.residual.manifest.clone()}, u.key()
 	if v := u.current.Load(); v != nil && v.native != nil {
-		info.Engine, info.Target, info.CodeHash, info.CodeSize, key = Native, v.image.Target(), v.image.CodeHash(), v.image.Len(), v.key
+		info.Engine, info.Target, info.CodeHash, info.CodeSize = Native, v.image.Target(), v.image.CodeHash(), v.image.Len()
+		if v.key != nil {
+			key = *v.key
+		}
 	}
-	info.Identity = key().complete(u.signatures, u.residual.manifest)
+	info.Identity = key.identity(u.signatures, u.residual.manifest)
 	return info
 }
 

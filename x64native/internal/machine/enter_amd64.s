@@ -10,6 +10,7 @@
 
 // FRAME is const_inlineContext, the context and const_inlineLanes lanes.
 #define FRAME 3968
+#define LEAF_FRAME 936
 
 // LOCATE loads the entry into R10, the state into R11 and the context into R15.
 #define LOCATE \
@@ -21,14 +22,39 @@
 	CMOVQNE BX, R15
 
 // LANES loads the n lanes at p into the entry registers and the context into the
-// next one. It goes to done if there are fewer than five.
+// next one, and into R9, where an image of several entries always has it. It goes
+// to done if there are fewer than five.
 #define LANES(p, n, context, done) \
+	MOVQ context, R9;                                      \
 	MOVQ context, DI; CMPQ n, $1; JB done; MOVQ 0(p), DI;  \
 	MOVQ context, SI; JE done; MOVQ 8(p), SI;              \
 	MOVQ context, DX; CMPQ n, $3; JB done; MOVQ 16(p), DX; \
 	MOVQ context, CX; JE done; MOVQ 24(p), CX;             \
-	MOVQ context, R8; CMPQ n, $5; JB done; MOVQ 32(p), R8; \
-	MOVQ context, R9
+	MOVQ context, R8; CMPQ n, $5; JB done; MOVQ 32(p), R8
+
+// ARGUMENTS sets up the registers and the context at R15 for the entry in R10, from the lanes at R12.
+#define ARGUMENTS \
+	MOVQ Entry_data(R10), AX;                   \
+	MOVQ AX, const_ctxDataBase(R15);            \
+	MOVQ Entry_selector(R10), AX;               \
+	MOVQ AX, const_ctxSelector(R15);            \
+	MOVQ Entry_args(R10), R13;                  \
+	LANES(R12, R13, R15, ready);                \
+	SUBQ $5, R13;                               \
+	JE   ready;                                 \
+argument:                                       \
+	MOVQ 32(R12)(R13*8), AX;                    \
+	MOVQ AX, (const_ctxTransfer-8)(R15)(R13*8); \
+	DECQ R13;                                   \
+	JNE  argument;                              \
+ready:
+
+// TRAPPED notes where the frames of a trap begin. Its terminal popped the return address, and left it in place.
+#define TRAPPED \
+	MOVQ const_ctxTrapStack(R15), BX; \
+	SUBQ R15, BX;                     \
+	SUBQ $8, BX;                      \
+	MOVQ BX, const_linkNative(R15)
 
 #define PUT(op, r, at) op r, (at)(R15)
 #define GET(op, r, at) op (at)(R15), r
@@ -87,28 +113,13 @@ TEXT ·enter(SB), 0, $3968-32
 	MOVQ   $const_pollBudget, const_ctxPoll(R15)
 	MOVUPS Entry_routines(R10), X0
 	MOVUPS X0, const_ctxYieldExit(R15)
-	MOVQ   Entry_data(R10), AX
-	MOVQ   AX, const_ctxDataBase(R15)
-	MOVQ   Entry_selector(R10), AX
-	MOVQ   AX, const_ctxSelector(R15)
 	MOVQ   State_limit(R11), AX
 	MOVQ   AX, const_ctxStackLimit(R15)
 	MOVQ   State_Fuel(R11), AX
 	MOVQ   AX, const_ctxFuel(R15)
 	MOVQ   args+16(FP), R12
-	MOVQ   Entry_args(R10), R13
-	LANES(R12, R13, R15, call)
-	SUBQ   $5, R13
-	JE     call
-
-argument:
-	MOVQ 32(R12)(R13*8), AX
-	MOVQ AX, (const_ctxTransfer-8)(R15)(R13*8)
-	DECQ R13
-	JNE  argument
-
-call:
-	CALL start<>(SB)
+	ARGUMENTS
+	CALL   start<>(SB)
 
 	// The code has stopped, and AX says why. Every register but R15 may have changed.
 	LEAQ  FRAME(SP), BP
@@ -143,12 +154,7 @@ stopped:
 	CMPL AX, $const_stopYield
 	JA   leave
 	JE   yielded
-
-	// The trap terminal popped the return address, and left it in place.
-	MOVQ const_ctxTrapStack(R15), BX
-	SUBQ R15, BX
-	SUBQ $8, BX
-	MOVQ BX, const_linkNative(R15)
+	TRAPPED
 	JMP  serve
 
 yielded:
@@ -190,6 +196,43 @@ resume:
 	JMP  afterExit<>(SB)
 	CALL getVectors<>(SB)
 	JMP  afterYield<>(SB)
+
+// func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
+//
+// The frame is 32 bytes for the call of trapped, the native stack, the link words, the context and const_leafLanes lanes.
+TEXT ·leaf(SB), 0, $936-48
+	NO_LOCAL_POINTERS
+	MOVQ  e+0(FP), R10
+	MOVQ  args+8(FP), R12
+	LEAQ  (32+const_leafStack-const_linkTop)(SP), R15
+	MOVQ  $0, const_ctxStackLimit(R15)
+	ARGUMENTS
+	MOVQ  Entry_address(R10), AX
+	ADJSP $-(32+const_leafStack)
+	CALL  AX
+	ADJSP $(32+const_leafStack)
+	LEAQ  LEAF_FRAME(SP), BP
+	MOVQ  0(R15), BX
+	MOVQ  BX, first+16(FP)
+	MOVQ  8(R15), BX
+	MOVQ  BX, second+24(FP)
+	TESTL AX, AX
+	JNE   trap
+	MOVQ  $0, err_itable+32(FP)
+	MOVQ  $0, err_data+40(FP)
+	RET
+
+trap:
+	TRAPPED
+	MOVQ e+0(FP), AX
+	MOVQ AX, 0(SP)
+	MOVQ R15, 8(SP)
+	CALL ·trapped(SB)
+	MOVQ 16(SP), AX
+	MOVQ AX, err_itable+32(FP)
+	MOVQ 24(SP), AX
+	MOVQ AX, err_data+40(FP)
+	RET
 
 // start calls the entry in R10 on the native stack.
 TEXT start<>(SB), NOSPLIT|NOFRAME, $0

@@ -4,11 +4,14 @@ package machine
 
 import "unsafe"
 
-// The assembly calls serve.
-var _ = serve
+// The assembly calls these.
+var _, _ = serve, trapped
 
 //go:noescape
 func enter(e *Entry, s *State, args, results unsafe.Pointer)
+
+//go:noescape
+func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
 
 //go:noescape
 func probe(code, stack uintptr, lanes *[5]uint64, count int, context *uint64, mxcsr uint32, outcome *Outcome)

@@ -10,9 +10,11 @@ import (
 
 // Nothing is ever mapped on this platform, so nothing reaches these.
 
-var _ = serve
+var _, _ = serve, trapped
 
 func enter(*Entry, *State, unsafe.Pointer, unsafe.Pointer) { panic(wx.ErrUnsupported) }
+
+func leaf(*Entry, unsafe.Pointer) (_, _ uint64, _ error) { panic(wx.ErrUnsupported) }
 
 func probe(uintptr, uintptr, *[5]uint64, int, *uint64, uint32, *Outcome) { panic(wx.ErrUnsupported) }
 

@@ -34,14 +34,16 @@ const (
 	linkGo       = -8  // the trampoline's stack pointer
 	linkNative   = -16 // the native stack pointer at an exit, less the context's address
 	linkContinue = -24 // where the trampoline goes on
-	saveInts     = -32 - 13*8
+	linkTop      = -32
+	saveInts     = linkTop - 13*8
 	saveVectors  = saveInts - 16*64
 	saveMasks    = saveVectors - 8*8
 	saveHigh     = saveMasks - 16*64 // ZMM16 to ZMM31
 
-	inlineLanes   = 48   // of the transfer area in the trampoline's frame
-	inlineBelow   = 3424 // bytes of that frame for the stack and the saved registers
-	inlineContext = 48 + inlineBelow
+	inlineLanes          = 48   // of the transfer area in the trampoline's frame
+	inlineBelow          = 3424 // bytes of that frame for the stack and the saved registers
+	inlineContext        = 48 + inlineBelow
+	leafStack, leafLanes = 512, 32 // the same, for a leaf
 
 	ctxPoll, ctxStackLimit, ctxEntryStack = abi.Poll, abi.StackLimit, abi.EntryStack
 	ctxFloat, ctxYieldExit, ctxDataBase   = abi.CallerFloat, abi.YieldExit, abi.DataBase
@@ -89,6 +91,7 @@ type Config struct {
 	Data          []uint64 // the loaded constant data
 	Stack         int      // the bytes of stack that recursion may use
 	TrapViews     bool     // whether the message of a trap may read the code's memory
+	Metered       bool     // whether the code counts fuel
 	Handler       Handler
 }
 
@@ -106,6 +109,7 @@ type Entry struct {
 	masks        bool  // whether it may use the registers that AVX-512 adds
 	vectorBytes  uint8 // of each vector register that it may use
 
+	leaf     bool
 	transfer int
 	below    int // the bytes of a block below its context, or 0 if the block is inline
 	slack    int // the bytes that are used below the stack limit, or -1 if there is none
@@ -124,7 +128,7 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 	}
 	e := &Entry{
 		routines: routines(), address: code.Address(), data: unsafe.SliceData(c.Data), selector: c.Selector,
-		args: c.Args, extraResults: max(c.Results-abi.ResultWords, 0), top: linkContinue - 8,
+		args: c.Args, extraResults: max(c.Results-abi.ResultWords, 0), top: linkTop,
 		floats: image.Envelope().Floats, masks: image.Target() == x64target.AVX512, vectorBytes: 16,
 		slack: -1, code: code, handler: c.Handler,
 	}
@@ -142,6 +146,8 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 		e.below, e.slack = max(c.Stack, below+int(stack.Bytes)), int(stack.Bytes)
 	case below > inlineBelow, e.transfer > inlineLanes, image.TakesSlotAddresses() && (image.Yields() || image.Exits() || c.TrapViews):
 		e.below = below
+	default:
+		e.leaf = !image.Yields() && !image.Exits() && !c.Metered && e.extraResults == 0 && 8+stack.Bytes <= leafStack && e.transfer <= leafLanes
 	}
 	return e, nil
 }
@@ -168,6 +174,15 @@ func (e *Entry) Run(s *State, args, results unsafe.Pointer) error {
 	enter(e, s, args, results)
 	return s.err
 }
+
+// IsLeaf reports whether the entry needs no State: it never leaves for Go, and its results fit in two words.
+func (e *Entry) IsLeaf() bool { return e.leaf }
+
+// RunLeaf is Run for a leaf, at half the cost.
+func (e *Entry) RunLeaf(args unsafe.Pointer) (first, second uint64, err error) { return leaf(e, args) }
+
+// trapped is what the trampoline of a leaf calls after a trap.
+func trapped(e *Entry, ctx unsafe.Pointer) error { return e.handler.Trap(Stop{nil, e, ctx}) }
 
 // serve is what the trampoline calls when the code has stopped without
 // returning. It reports whether the code is to go on. Its own stack check is

@@ -10,9 +10,9 @@ import (
 
 // Stop is a run that has trapped, or that is suspended at an exit.
 type Stop struct {
-	*State
-	entry *Entry
-	ctx   unsafe.Pointer
+	*State // nil for the trap of a leaf
+	entry  *Entry
+	ctx    unsafe.Pointer
 }
 
 // Lanes returns the transfer area.

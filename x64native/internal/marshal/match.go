@@ -77,17 +77,22 @@ var (
 func (m *matcher) value(plan *Plan, t *core.Type, g reflect.Type, offset uintptr, lane int) *Mismatch {
 	mv := move{lane: lane, offset: offset, core: t, goType: g}
 	switch k := t.Kind(); {
-	case g == anyType && standIn(t, g) == g:
-		mv.kind = moveAny
-	case g == errorType && IsError(t):
-		mv.kind = moveError
+	case g == anyType && standIn(t, g) == g, g == errorType && IsError(t):
+		plan.boxed = append(plan.boxed, mv)
 	case k.IsScalar() && kindOf(g) == k:
-		mv.kind = scalarMoves[k]
+		l := load{offset: offset, lane: int32(lane), size: uint8(t.Size())}
+		if k.IsSigned() {
+			l.sign = 1 << (k.Bits() - 1)
+		}
+		plan.loads = append(plan.loads, l)
 	case k.IsView():
 		if bad := m.view(t, g); bad != nil {
 			return bad
 		}
-		mv.kind = moveView
+		plan.views = append(plan.views, mv)
+		for word := range t.NumLanes() {
+			plan.loads = append(plan.loads, load{offset: offset + 8*uintptr(word), lane: int32(lane + word), size: 8, inView: true})
+		}
 	case k == op.Sum:
 		return m.sum(plan, mv)
 	case k.IsAggregate():
@@ -97,7 +102,6 @@ func (m *matcher) value(plan *Plan, t *core.Type, g reflect.Type, offset uintptr
 	default:
 		return &Mismatch{Core: t, Go: g}
 	}
-	plan.moves = append(plan.moves, mv)
 	return nil
 }
 
@@ -114,8 +118,7 @@ func (m *matcher) sum(plan *Plan, mv move) *Mismatch {
 		}
 		mv.variants = append(mv.variants, variant)
 	}
-	mv.kind = moveSum
-	plan.moves = append(plan.moves, mv)
+	plan.boxed = append(plan.boxed, mv)
 	return nil
 }
 
@@ -213,11 +216,6 @@ func IsError(t *core.Type) bool { return t.Kind() == op.U32 && t.Name() == core.
 // isText reports whether a Go string can stand for the view t.
 func isText(t *core.Type) bool {
 	return t.Kind() == op.String || t.Kind() == op.Span && !t.Writable() && t.Elem().Kind() == op.U8
-}
-
-var scalarMoves = [...]moveKind{
-	op.Bool: moveU8, op.I8: moveI8, op.U8: moveU8, op.I16: moveI16, op.U16: moveU16,
-	op.I32: moveI32, op.U32: moveU32, op.F32: moveU32, op.I64: moveWord, op.U64: moveWord, op.F64: moveWord,
 }
 
 var scalarKinds = [...]op.Kind{

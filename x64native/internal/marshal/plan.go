@@ -8,30 +8,23 @@ package marshal
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/residua/residua/core"
 )
 
-type moveKind uint8
+// A load carries one lane: a scalar, or a word of a view.
+type load struct {
+	offset uintptr
+	sign   uint64 // the sign bit of a signed integer
+	lane   int32
+	size   uint8
+	inView bool
+}
 
-const (
-	moveWord moveKind = iota
-	moveI8
-	moveU8
-	moveI16
-	moveU16
-	moveI32
-	moveU32
-	moveView
-	moveError
-	moveSum
-	moveAny
-)
-
-// A move carries one part of a Go value.
+// A move carries a part of a Go value that takes more than loads and stores.
 type move struct {
-	kind     moveKind
 	lane     int
 	offset   uintptr
 	core     *core.Type
@@ -42,79 +35,61 @@ type move struct {
 // Plan moves values of one Go type. It is safe for concurrent use.
 type Plan struct {
 	realm   *Realm
-	moves   []move
+	loads   []load
+	views   []move
+	boxed   []move                      // errors, sums and values of type any
 	records map[*core.Type]reflect.Type // the Go type that each record was matched with
 }
 
+// Plain reports whether the value is made of scalars and views.
+func (p *Plan) Plain() bool { return len(p.boxed) == 0 }
+
 // Words reports whether a value's first words are its lanes, as Read would give them.
 func (p *Plan) Words() bool {
-	for _, m := range p.moves {
-		if m.kind != moveWord && m.kind != moveView || m.offset != 8*uintptr(m.lane) {
-			return false
-		}
-	}
-	return true
+	return p.Plain() && !slices.ContainsFunc(p.loads, func(l load) bool { return l.size != 8 || l.offset != 8*uintptr(l.lane) })
 }
 
 // Scalars reports whether the first bytes of a value's lanes are the value, as Write would make it.
 func (p *Plan) Scalars() bool {
-	for _, m := range p.moves {
-		if m.kind >= moveView || m.offset != 8*uintptr(m.lane) {
-			return false
-		}
-	}
-	return true
-}
-
-// Plain reports whether Read and Write need no scope and cannot fail.
-func (p *Plan) Plain() bool {
-	for _, m := range p.moves {
-		if m.kind > moveView {
-			return false
-		}
-	}
-	return true
+	return p.Plain() && !slices.ContainsFunc(p.loads, func(l load) bool { return l.inView || l.offset != 8*uintptr(l.lane) })
 }
 
 // Read fills lanes from the value at src, which keeps alive all that they point to.
 func (p *Plan) Read(s *Scope, src unsafe.Pointer, lanes []uint64) error {
-	for i := range p.moves {
-		m := &p.moves[i]
-		at := unsafe.Add(src, m.offset)
-		switch m.kind {
-		case moveWord:
-			lanes[m.lane] = *(*uint64)(at)
-		case moveI8:
-			lanes[m.lane] = uint64(*(*int8)(at))
-		case moveU8:
-			lanes[m.lane] = uint64(*(*uint8)(at))
-		case moveI16:
-			lanes[m.lane] = uint64(*(*int16)(at))
-		case moveU16:
-			lanes[m.lane] = uint64(*(*uint16)(at))
-		case moveI32:
-			lanes[m.lane] = uint64(*(*int32)(at))
-		case moveU32:
-			lanes[m.lane] = uint64(*(*uint32)(at))
-		case moveView:
-			for word := range m.core.NumLanes() {
-				lanes[m.lane+word] = *(*uint64)(unsafe.Add(at, 8*word))
-			}
-		default:
-			if err := p.readBoxed(s, m, at, lanes[m.lane:][:m.core.NumLanes()]); err != nil {
-				return err
-			}
+	p.ReadPlain(src, lanes)
+	for i := range p.boxed {
+		m := &p.boxed[i]
+		if err := p.readBoxed(s, m, unsafe.Add(src, m.offset), lanes[m.lane:][:m.core.NumLanes()]); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// ReadPlain is the part of Read that moves scalars and views.
+func (p *Plan) ReadPlain(src unsafe.Pointer, lanes []uint64) {
+	for _, l := range p.loads {
+		var bits uint64
+		switch at := unsafe.Add(src, l.offset); l.size {
+		case 8:
+			bits = *(*uint64)(at)
+		case 4:
+			bits = uint64(*(*uint32)(at))
+		case 1:
+			bits = uint64(*(*uint8)(at))
+		default:
+			bits = uint64(*(*uint16)(at))
+		}
+		lanes[l.lane] = (bits ^ l.sign) - l.sign
+	}
+}
+
 func (p *Plan) readBoxed(s *Scope, m *move, at unsafe.Pointer, lanes []uint64) error {
-	switch m.kind {
-	case moveError:
+	switch m.goType {
+	case errorType:
 		lanes[0] = p.realm.number(s, *(*error)(at))
 		return nil
-	case moveAny:
+	case anyType:
 		return p.realm.Encode(s, *(*any)(at), m.core, lanes)
 	}
 	tag := *(*int)(at)
@@ -128,34 +103,37 @@ func (p *Plan) readBoxed(s *Scope, m *move, at unsafe.Pointer, lanes []uint64) e
 
 // Write sets the zeroed value at dst from lanes.
 func (p *Plan) Write(s *Scope, dst unsafe.Pointer, lanes []uint64) error {
-	for i := range p.moves {
-		m := &p.moves[i]
-		at := unsafe.Add(dst, m.offset)
-		switch m.kind {
-		case moveWord:
-			*(*uint64)(at) = lanes[m.lane]
-		case moveI8, moveU8:
-			*(*uint8)(at) = uint8(lanes[m.lane])
-		case moveI16, moveU16:
-			*(*uint16)(at) = uint16(lanes[m.lane])
-		case moveI32, moveU32:
-			*(*uint32)(at) = uint32(lanes[m.lane])
-		case moveView:
-			p.realm.writeView(s, m.core, m.goType, at, lanes[m.lane:])
+	for _, l := range p.loads {
+		switch at, bits := unsafe.Add(dst, l.offset), lanes[l.lane]; {
+		case l.inView:
+		case l.size == 8:
+			*(*uint64)(at) = bits
+		case l.size == 4:
+			*(*uint32)(at) = uint32(bits)
+		case l.size == 1:
+			*(*uint8)(at) = uint8(bits)
 		default:
-			if err := p.writeBoxed(s, m, at, lanes[m.lane:]); err != nil {
-				return err
-			}
+			*(*uint16)(at) = uint16(bits)
+		}
+	}
+	for i := range p.views {
+		m := &p.views[i]
+		p.realm.writeView(s, m.core, m.goType, unsafe.Add(dst, m.offset), lanes[m.lane:])
+	}
+	for i := range p.boxed {
+		m := &p.boxed[i]
+		if err := p.writeBoxed(s, m, unsafe.Add(dst, m.offset), lanes[m.lane:]); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
 func (p *Plan) writeBoxed(s *Scope, m *move, at unsafe.Pointer, lanes []uint64) (err error) {
-	switch m.kind {
-	case moveError:
+	switch m.goType {
+	case errorType:
 		*(*error)(at) = p.realm.errorOf(s, lanes[0])
-	case moveAny:
+	case anyType:
 		*(*any)(at), err = p.realm.Decode(s, m.core, lanes)
 	default:
 		*(*int)(at) = int(lanes[0])
