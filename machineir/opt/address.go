@@ -145,7 +145,7 @@ func (o *optimizer) sinkAddress(access mir.Value) bool {
 // advanced returns the next value of an induction variable, and its step, if the cursor's
 // block has computed that already. Using it lets the two share a register. Otherwise it returns v.
 func (o *optimizer) advanced(v mir.Value) (next mir.Value, by int64) {
-	if in := o.Instr(v); o.finishing && in.Op == mir.Param && in.Block != 0 {
+	if in := o.Instr(v); o.phase == finishing && in.Op == mir.Param && in.Block != 0 {
 		entries, code := o.Entries(in.Block), o.F.Blocks[o.Block].Code
 		next = o.EdgeAt(entries[len(entries)-1]).Args[slices.Index(o.F.Blocks[in.Block].Params, v)]
 		if x, by, ok := o.withConst(next, mir.Add); ok && x == v && magnitude(by) < 1<<16 && slices.Contains(code[max(0, len(code)-64):], next) {

@@ -13,7 +13,7 @@ import (
 // expandDivision returns the quotient or remainder of x by a constant, once the passes that would rather see a division are over.
 func (s *simplifier) expandDivision(o mir.Op, x mir.Value, d int64) mir.Value {
 	t := s.F.Type(x)
-	if !s.finishing || d == 0 || d == -1 && o.Is(mir.Signed) {
+	if s.phase != finishing || d == 0 || d == -1 && o.Is(mir.Signed) {
 		return mir.NoValue
 	}
 	var q mir.Value

@@ -153,7 +153,10 @@ func (g *generator) address(writable bool) mir.Value {
 	base, length := g.array, g.length
 	if g.IntN(8) == 0 {
 		base, length = g.slot(1), g.Const(mir.I64, localWords)
-		if index = g.OpImm(mir.And, index, 3); !writable && g.IntN(2) == 0 {
+		if g.IntN(2) == 0 { // an array among the variables
+			base, length = g.OpImm(mir.Add, g.frame, 8*(freeVariables-2)), g.Const(mir.I64, 2)
+			index = g.OpImm(mir.And, index, 1)
+		} else if index = g.OpImm(mir.And, index, 3); !writable && g.IntN(2) == 0 {
 			base = g.Emit(mir.Instr{Op: mir.DataAddr, Type: mir.I64})
 		}
 	}
@@ -166,7 +169,9 @@ func (g *generator) expression(t mir.Type, depth int) mir.Value {
 		return g.atom(t)
 	}
 	x := g.expression(t, g.IntN(depth))
-	switch g.IntN(12) {
+	switch g.IntN(13) {
+	case 8:
+		return g.bytes(t)
 	case 0, 1:
 		return g.Emit(mir.Instr{Op: pick(g.Rand, mir.Load, mir.Load, mir.Load8U, mir.Load16S), Type: t}, g.address(false))
 	case 2:
@@ -222,7 +227,9 @@ func (g *generator) statement() {
 		g.leaveIf(pick(g.Rand, pick(g.Rand, g.exits...), g.repeats[len(g.repeats)-1]))
 	case n == 8 && len(g.p.Funcs) > 1:
 		g.call()
-	case n < 12:
+	case n == 9:
+		g.storeEither()
+	case n < 13:
 		v := g.expression(mir.I64, 2)
 		g.Emit(mir.Instr{Op: pick(g.Rand, mir.Store, mir.Store, mir.Store8, mir.Store32)}, g.address(true), v)
 	default:
@@ -230,6 +237,35 @@ func (g *generator) statement() {
 		v := g.expression(mir.I64, 3)
 		g.set(x, pick(g.Rand, v, g.Op(mir.Add, g.get(x), v), g.Const(mir.I64, number(g.Rand))))
 	}
+}
+
+// storeEither stores one of two values to the same element, in the arms of a branch.
+func (g *generator) storeEither() {
+	arms, join := [2]mir.BlockID{g.F.NewBlock(), g.F.NewBlock()}, g.F.NewBlock()
+	cond, x, y := g.relation()
+	index := g.atom(mir.I64)
+	g.Branch(cond, x, y, g.Edge(arms[0]), g.Edge(arms[1]))
+	for _, g.Block = range arms {
+		g.check(mir.ULt, index, g.length, 0)
+		g.Emit(mir.Instr{Op: mir.Store}, g.Op(mir.Add, g.array, g.OpImm(mir.Shl, index, 3)), g.atom(mir.I64))
+		g.set(g.Int64N(freeVariables), g.atom(mir.I64))
+		g.Jump(join)
+	}
+	g.Block = join
+}
+
+// bytes joins adjacent bytes of an element, in one order or the other.
+func (g *generator) bytes(t mir.Type) mir.Value {
+	address, n, reverse := g.address(false), pick[int64](g.Rand, 2, 2, 3, 4, int64(t.Size())), g.IntN(2) == 0
+	word := g.Const(t, 0)
+	for i := range n {
+		b := g.as(t, g.Emit(mir.Instr{Op: mir.Load8U, Type: mir.I32, Imm: i}, address))
+		if reverse {
+			i = n - 1 - i
+		}
+		word = g.Op(mir.Or, word, g.OpImm(mir.Shl, b, 8*i))
+	}
+	return word
 }
 
 func (g *generator) choice() {
@@ -272,7 +308,7 @@ func (g *generator) loop() {
 	}
 	g.Jump(pick(g.Rand, test, test, test, body))
 	g.Block = test
-	g.Branch(cond, g.as(t, g.get(counter)), limit, g.Edge(body), g.Edge(exit))
+	g.Branch(cond, g.OpImm(mir.Add, g.as(t, g.get(counter)), pick(g.Rand, 0, 0, 0, 0, by, 4)), limit, g.Edge(body), g.Edge(exit))
 	g.Block, g.counters, g.exits, g.repeats = body, append(g.counters, counter), append(g.exits, exit), append(g.repeats, step)
 	g.budget++
 	g.statements(3)

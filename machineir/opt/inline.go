@@ -2,6 +2,7 @@ package opt
 
 import (
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
@@ -10,7 +11,7 @@ import (
 const (
 	inlineAlways    = 12  // about the size of a call
 	inlineSmall     = 60  // where the call is not cold
-	inlineRewarding = 200 // where an argument is a constant or a slot's address
+	inlineRewarding = 200 // in a loop, or where an argument is a constant or a slot's address
 	inlineRecursive = 70  // into its own component
 	maxInlinedFrame = 1024
 )
@@ -20,6 +21,7 @@ type inliner struct {
 	positions []inlinedPos
 	site      int32 // counts the calls inlined
 	args      []mir.Value
+	inLoop    bool // whether the block in hand is
 }
 
 type inlinedPos struct {
@@ -41,7 +43,8 @@ func (o *optimizer) inlineCalls(recursive bool) (changed bool) {
 	if o.funcs[o.fn].census = o.census; recursive && o.census.size <= inlineRecursive && !o.census.loops {
 		self = f.Clone()
 	}
-	for b := range mir.BlockID(len(f.Blocks)) {
+	for _, b := range o.Flow().Order() {
+		o.inliner.inLoop = o.Flow().LoopOf(b) != graph.None
 		// Calls are taken from last to first, so that each instruction moves to a new block only once.
 		if end := &f.Blocks[b].End; end.Kind == mir.TailCall && end.Imm != int64(o.fn) && o.worthInlining(b, end.Imm, end.Args, recursive) {
 			o.splice(b, callee(end.Imm), end.Imm, end.Args, 0, ssa.None)
@@ -71,6 +74,9 @@ func (o *optimizer) worthInlining(b mir.BlockID, fn int64, args []mir.Value, rec
 		frame += slot.Size
 	}
 	limit, onlyCall := inlineSmall, callee.calls == 1 && !callee.recursive
+	if !callee.loops && o.inliner.inLoop {
+		limit = inlineRewarding
+	}
 	for _, v := range args {
 		if r := o.regionOf(v); o.Instr(v).Op == mir.Const || r >= 0 || r == dataRegion {
 			limit = inlineRewarding

@@ -55,11 +55,11 @@ type optimizer struct {
 
 	fn        int32 // the function in hand
 	census    census
-	stale     cleanup // what it needs since it last changed
+	stale     bool // whether it has changed since it was simplified
 	unswept   bool
 	measured  bool // whether extents is about it
 	threading bool // whether the simplifier looks for jumps to thread
-	finishing bool // whether the loop passes are over
+	phase     phase
 
 	simplifier simplifier
 	sweeper    sweeper
@@ -95,10 +95,7 @@ func (o *optimizer) open(fn int32) {
 	if o.F != o.Program.Funcs[fn] {
 		o.Open(o.Program.Funcs[fn])
 	}
-	o.fn, o.census, o.stale, o.unswept, o.finishing = fn, o.funcs[fn].census, nothing, false, false
-	if o.measured = false; o.funcs[fn].dirty {
-		o.stale = simplified
-	}
+	o.fn, o.census, o.stale, o.unswept, o.measured = fn, o.funcs[fn].census, o.funcs[fn].dirty, false, false
 }
 
 // apply runs passes on a function and leaves it clean.
@@ -112,7 +109,7 @@ func (o *optimizer) apply(fn int32, passes []pass) {
 // shrink inlines and simplifies, and drops what that leaves unused.
 func (o *optimizer) shrink() {
 	p := o.Program
-	o.growth = baseGrowth
+	o.growth, o.phase = baseGrowth, shrinking
 	o.callsHost = slices.ContainsFunc(p.Exits, func(e mir.ExitCall) bool { return e.Kind == mir.HostExit })
 	for fn, f := range p.Funcs {
 		o.growth += 2 * len(f.Instrs)
@@ -152,7 +149,7 @@ func (o *optimizer) prepareComponent(c graph.Component[int32]) {
 func (o *optimizer) finish(passes []pass) Report {
 	for _, c := range o.components() {
 		for _, fn := range c.Nodes {
-			if passes != nil {
+			if o.phase = transforming; passes != nil {
 				o.borrowBuffers(o.Program.Funcs[fn])
 			}
 			o.apply(fn, passes)
@@ -162,7 +159,6 @@ func (o *optimizer) finish(passes []pass) Report {
 				o.placePolls()
 			}
 			if passes != nil {
-				o.finishing = true
 				o.tidy()
 				o.compact()
 			}

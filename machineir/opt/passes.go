@@ -20,6 +20,15 @@ const (
 	simplified // and swept
 )
 
+// A phase is how far the optimizer has got with a function.
+type phase uint8
+
+const (
+	shrinking phase = iota
+	transforming
+	finishing // the loop passes are over
+)
+
 func hasLoops(o *optimizer) bool    { return o.census.loops }
 func hasSlots(o *optimizer) bool    { return o.census.slots }
 func hasCalls(o *optimizer) bool    { return len(o.funcs) > 1 }
@@ -58,22 +67,25 @@ var latePasses = []pass{
 	{name: "hoist", needs: simplified, when: hasLoops, run: (*optimizer).hoistInvariants},
 	// It keeps the original loop, checks and all, for the remainder; so it saves versioning a copy.
 	{name: "vectorize", when: hasLoops, run: func(o *optimizer) bool { return o.vectorizer.Func(&o.Editor) }, then: simplified},
-	{name: "version", needs: swept, when: hasLoops, run: (*optimizer).versionLoops, then: simplified},
+	{name: "version", when: hasLoops, run: (*optimizer).versionLoops, then: simplified},
 	// Loads are free to move once the checks before them are gone, and so are parts of guards.
-	{name: "hoist", needs: swept, when: func(o *optimizer) bool { return o.census.loops && o.stale == simplified }, run: (*optimizer).hoistInvariants},
+	{name: "hoist", when: func(o *optimizer) bool { return o.census.loops && o.stale }, run: (*optimizer).hoistInvariants},
 	// It moves the first load out of the loop, which checks before it would forbid.
 	{name: "carry stores", when: hasLoops, run: (*optimizer).carryStores, then: simplified},
-	// Carrying has made the recurrences explicit.
-	{name: "shorten recurrences", needs: simplified, when: hasLoops, run: (*optimizer).shortenRecurrences, then: swept},
 	// Addresses need no index once their checks are gone.
 	{name: "reduce strength", when: hasLoops, run: (*optimizer).reduceStrength, then: simplified},
-	// The vectorizer is better off with the narrow forms of these two; and the checks between loads must be gone.
-	{name: "widen loads", needs: simplified, when: func(o *optimizer) bool { return o.census.widenedLoads }, run: (*optimizer).widenLoads, then: simplified},
-	{name: "merge tests", run: (*optimizer).mergeRangeTests, then: swept},
+	// Bytes must have no checks between them, and the vectorizer would rather see them one by one.
+	{name: "widen loads", when: func(o *optimizer) bool { return o.census.widenedLoads }, run: (*optimizer).widenLoads, then: simplified},
 	// Divisions by constants are expanded last, as ranges and the vectorizer understand them better whole.
 	{name: "divide", run: (*optimizer).startFinishing, then: simplified},
+	// Now it also takes arms that store, whose checks were better left to the vectorizer and to versioning.
+	{name: "select", needs: simplified, when: hasLoops, run: (*optimizer).convertBranches, then: simplified},
+	// Carrying and Selects have made the recurrences explicit.
+	{name: "shorten recurrences", needs: simplified, when: hasLoops, run: (*optimizer).shortenRecurrences, then: swept},
+	// It hides ranges from the simplifier.
+	{name: "merge tests", run: (*optimizer).mergeRangeTests, then: swept},
 	// Value numbering would undo it.
-	{name: "sink addresses", needs: simplified, run: (*optimizer).sinkAddresses, then: swept},
+	{name: "sink addresses", run: (*optimizer).sinkAddresses, then: swept},
 }
 
 const maxSimplifyRounds = 4
@@ -87,7 +99,7 @@ func (o *optimizer) runPasses(passes []pass) {
 			}
 			if p.then != nothing {
 				o.Commit()
-				o.stale, o.unswept = max(o.stale, p.then), true
+				o.stale, o.unswept = o.stale || p.then == simplified, true
 			}
 			if o.AfterPass != nil {
 				o.after(p.name)
@@ -96,16 +108,17 @@ func (o *optimizer) runPasses(passes []pass) {
 	}
 }
 
-// cleanUp brings the function in hand to at least a given state.
+// cleanUp brings the function in hand to at least a given state. While it is
+// shrinking, any change is worth another round; after that, only a likely fold is.
 func (o *optimizer) cleanUp(to cleanup) {
-	for round := 0; to == simplified && o.stale == simplified && round < maxSimplifyRounds; round++ {
-		o.threading = !o.finishing && round < maxSimplifyRounds-1
-		more := o.simplify()
-		more = o.applyThreads() || more
-		more = o.sweep() || more
-		if o.unswept, o.measured = false, true; !more || o.finishing || round == maxSimplifyRounds-1 {
-			o.stale = nothing
-		}
+	for round := 1; to == simplified && o.stale; round++ {
+		o.threading = o.phase != finishing
+		likely := o.simplify()
+		possible := o.applyThreads()
+		left := o.sweep()
+		likely, possible = likely || left == folds, possible || left != clean
+		o.stale = round < maxSimplifyRounds && (likely && o.phase != finishing || possible && o.phase == shrinking)
+		o.unswept, o.measured = false, true
 		o.after("simplify")
 	}
 	if to != nothing && o.unswept {
@@ -117,7 +130,7 @@ func (o *optimizer) cleanUp(to cleanup) {
 
 // startFinishing reports whether the simplifier has divisions to expand.
 func (o *optimizer) startFinishing() bool {
-	o.finishing = true
+	o.phase = finishing
 	return o.census.divisions
 }
 

@@ -47,7 +47,8 @@ func (o *optimizer) convertBranch(b mir.BlockID) bool {
 	if a, b := uint64(end.Edges[0].Count), uint64(end.Edges[1].Count); yes.To != no.To || max(a, b) > lopsided*min(a, b) {
 		return false
 	}
-	cost := o.armCost(yesArm) + o.armCost(noArm)
+	shared := o.sharedEffects(yesArm, noArm)
+	cost := o.armCost(yesArm, len(shared) > 0) + o.armCost(noArm, len(shared) > 0)
 	for i, v := range yes.Args {
 		if v != no.Args[i] {
 			cost += selectCost(f.Type(end.Args[0]), f.Type(v))
@@ -56,15 +57,19 @@ func (o *optimizer) convertBranch(b mir.BlockID) bool {
 			}
 		}
 	}
-	if cost > maxDataSelectCost || cost > maxSelectCost && !o.erratic(end.Args[0], 0) && !o.erratic(end.Args[1], 0) {
+	if cost > maxDataSelectCost || (cost > maxSelectCost || len(shared) > 0) && !o.erratic(end.Args[0], 0) && !o.erratic(end.Args[1], 0) {
 		return false
 	}
 	o.Block, o.Pos = b, end.Pos
 	for _, arm := range [2]mir.BlockID{yesArm, noArm} {
 		if arm != ssa.None {
+			f.Blocks[arm].Code = slices.DeleteFunc(f.Blocks[arm].Code, func(v mir.Value) bool { return o.Instr(v).Op.Is(mir.Acts) })
 			s.moveCode(arm, b)
 			f.Blocks[arm] = mir.Block{}
 		}
+	}
+	for _, pair := range shared {
+		o.emitShared(edgeRelation(&end, 0), pair)
 	}
 	for i, v := range yes.Args {
 		if v != no.Args[i] {
@@ -72,7 +77,7 @@ func (o *optimizer) convertBranch(b mir.BlockID) bool {
 		}
 	}
 	o.Jump(yes.To, yes.Args...)
-	if s.entries[yes.To]--; s.entries[yes.To] == 1 && yes.To != b {
+	if s.entries[yes.To]--; s.entries[yes.To] == 1 && yes.To != b && o.Block == b {
 		for i, p := range f.Blocks[yes.To].Params {
 			o.makeCopy(p, yes.Args[i])
 			o.Instr(p).Block, f.Blocks[b].Code = b, append(f.Blocks[b].Code, p)
@@ -93,16 +98,18 @@ func (o *optimizer) wrapsCounter(end *mir.End, v mir.Value) bool {
 	if counter != tested || in.Op != mir.Param {
 		return false
 	}
-	l := g.LoopOf(in.Block)
-	return l != graph.None && g.Loops()[l].Header == in.Block && !g.InLoop(l, o.Instr(end.Args[1]).Block)
+	l, bound := g.LoopOf(in.Block), o.Instr(end.Args[1]).Block
+	return l != graph.None && g.Loops()[l].Header == in.Block && int(bound) < g.Len() && !g.InLoop(l, bound)
 }
 
-func (o *optimizer) armCost(b mir.BlockID) (cost int) {
+// armCost leaves out the arm's effects if the other arm shares them.
+func (o *optimizer) armCost(b mir.BlockID, shared bool) (cost int) {
 	if b == ssa.None {
 		return 0
 	}
 	for _, v := range o.F.Blocks[b].Code {
 		switch in := o.Instr(v); {
+		case shared && in.Op.Is(mir.Acts):
 		case isDivision(in.Op) && o.dividesSafely(in):
 			cost += 5
 		case !in.Op.Is(mir.Pure) || in.Op == mir.FDiv || in.Op == mir.Sqrt || o.F.Blocks[b].Cold || cost > maxDataSelectCost:

@@ -26,15 +26,26 @@ type mark struct {
 	index int32 // of a parameter
 }
 
-// sweep cleans the function in hand, and reports whether another round of simplifying may find more.
-func (o *optimizer) sweep() (more bool) {
+// A leftover says what another round of simplifying may find.
+type leftover uint8
+
+const (
+	clean leftover = iota
+	changes
+	folds // an instruction has a new constant operand
+)
+
+func (o *optimizer) sweep() leftover {
 	s := &o.sweeper
 	s.marks = ssa.Zeroed(s.marks, len(o.F.Instrs))
 	for round := 0; round < maxParamRounds && s.aliasParams(); round++ {
 	}
-	more = s.markLive()
+	left := s.markLive()
 	s.removeDead()
-	return o.tidy() || more
+	if o.tidy() {
+		return max(left, changes)
+	}
+	return left
 }
 
 func (s *sweeper) resolve(v mir.Value) mir.Value {
@@ -76,14 +87,16 @@ func (s *sweeper) onlyInput(p mir.Value, i int, entries []ssa.EdgeRef) (only mir
 	return only
 }
 
-// markLive finds what the function's effects depend on, and reports whether an instruction got a new operand.
-func (s *sweeper) markLive() (changed bool) {
+// markLive finds what the function's effects depend on.
+func (s *sweeper) markLive() (left leftover) {
 	f := s.F
 	use := func(operand *mir.Value) {
 		v := *operand
 		if s.marks[v].alias != mir.NoValue {
 			v = s.resolve(v)
-			*operand, changed = v, true
+			if *operand, left = v, max(left, changes); f.Instrs[v].Op == mir.Const {
+				left = folds
+			}
 		}
 		if !s.marks[v].live {
 			s.marks[v].live, s.work = true, append(s.work, v)
@@ -113,7 +126,7 @@ func (s *sweeper) markLive() (changed bool) {
 			}
 		}
 	}
-	return changed
+	return left
 }
 
 // removeDead also counts what the function has, so that passes with nothing to do are skipped.

@@ -68,7 +68,7 @@ func (s *sweeper) bypass(edge *mir.Edge) bool {
 	entries, to := s.Entries(g.Succs(b)[0]), g.Succs(b)[0]
 	isLatch := g.Rank(to) <= g.Rank(b)
 	dominates := len(g.Succs(b)) > 1 || !isLatch && (len(entries) == 1 || g.Rank(entries[1].From) >= g.Rank(to))
-	if dominates && len(block.Params) > 0 || !s.finishing && (dominates && len(entries) > 1 || isLatch && s.entries[b] > 1) {
+	if dominates && len(block.Params) > 0 || s.phase != finishing && (dominates && len(entries) > 1 || isLatch && s.entries[b] > 1) {
 		return false
 	}
 	args := s.F.List(next.Args...)
