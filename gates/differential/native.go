@@ -17,13 +17,20 @@ import (
 // Unit is the engine that calls a program through package jit, as a user does,
 // with Go values. The parameters for which static is true must be fixed by the options.
 func Unit(name string, p *core.Program, static []bool, options ...jit.Option) (Engine, error) {
+	engine, _, err := Compiled(name, p, static, options...)
+	return engine, err
+}
+
+// Compiled is Unit for a caller that needs the unit too. A grant among the options replaces the case's own host.
+func Compiled(name string, p *core.Program, static []bool, options ...jit.Option) (Engine, *jit.Unit, error) {
 	var current *Call
+	hosts := jit.Grants{}
 	for i, h := range p.Hosts {
-		options = append(options, jit.Grant(h.Name, hostFunc(h, func(args, results []uint64) { _ = current.host(i, args, results) })))
+		hosts[h.Name] = hostFunc(h, func(args, results []uint64) { _ = current.host(i, args, results) })
 	}
-	unit, err := jit.Compile(p, p.Funcs[0].Name, options...)
+	unit, err := jit.Compile(p, p.Funcs[0].Name, append([]jit.Option{hosts}, options...)...)
 	if err != nil {
-		return Engine{}, fmt.Errorf("%s: %w", name, err)
+		return Engine{}, nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return Engine{name, func(c *Call) error {
 		current = c
@@ -38,7 +45,7 @@ func Unit(name string, p *core.Program, static []bool, options ...jit.Option) (E
 			c.Results[i] = bitsOf(reflect.ValueOf(result), p.Funcs[0].Results[i].Kind())
 		}
 		return err
-	}}, nil
+	}}, unit, nil
 }
 
 // Specialized returns engines for the program as specialized to a random choice of a case's constant arguments.

@@ -1,6 +1,7 @@
 package jit_test
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -10,9 +11,11 @@ import (
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/core/specialize"
 	"github.com/residua/residua/x64image/reject"
+	"github.com/residua/residua/x64native/evidence"
 	"github.com/residua/residua/x64native/internal/wx"
 	"github.com/residua/residua/x64native/jit"
 	"github.com/residua/residua/x64native/pipeline"
+	"github.com/residua/residua/x64native/suite"
 	"github.com/residua/residua/x64target"
 )
 
@@ -270,4 +273,20 @@ func TestSlot(t *testing.T) {
 	is(t, second(slot.Call(background, 1)), jit.ErrClosed)
 	e.equal(slot.Clear() == count, true)
 	is(t, second(slot.Call(background, 1)), jit.ErrEmpty)
+}
+
+func TestAttestedCodeIsTheEvidence(t *testing.T) {
+	const src = `func F(s []float64, n int) (sum float64) { for i := range n { sum += s[i] }; return sum }`
+	e, n := native(t), jit.Static("n", 300)
+	var stages jit.Stages
+	must(jit.Translate(parse(t, src), "F", n, jit.Interpret(), jit.Trace(&stages)))(t)
+	hash := must(evidence.Compile(suite.General(1), suite.Workload{Program: stages.Core, Entry: "F"}))(t).Identity().Code
+
+	cache := jit.Cached(jit.NewCache(9))
+	e.equal(e.compile(src, "F", n, cache, jit.Target(x64target.Baseline)).Info().CodeHash == hash, false)
+	u := e.compile(src, "F", n, cache, jit.Attested(hash))
+	e.equal(u.Info().CodeHash, hash)
+	e.returns(u, list(slices.Repeat([]float64{0.5}, 300)), 150.0)
+	e.equal(lines(refused[*core.Trap](t, second(u.Call(background, []float64{1})), "range").Stack), []int{1})
+	refused[*jit.AttestationError](t, second(jit.Compile(parse(t, src), "F", jit.Static("n", 301), jit.Attested(hash))), hash.String())
 }
