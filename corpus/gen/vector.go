@@ -114,7 +114,7 @@ func numeric(t goType, x string) string {
 }
 
 func (w *loopWriter) loop(exit string) {
-	w.indices = []string{"i", "i", "i", "i", "i", "i", "i+1", "i+k", among(w, "i", "i+2", "i-1", "i+17", "k", "n-i")}
+	w.indices = []string{"i", "i", "i", "i", "i", "i", "i+1", "i+k", among(w, "i", "i+2", "i-1", "i+17", "k", "k", "n-i")}
 	switch w.IntN(14) {
 	case 0:
 		w.line("for i = range a {")

@@ -174,7 +174,9 @@ func (v *Vectorizer) orderAccesses() {
 			v.separate(*s, other, false)
 		}
 		for _, load := range v.loads {
-			if load.memory == mir.Plain {
+			if v.warmsUp && v.runsInto(s, &load) {
+				v.stopBefore(s, &load)
+			} else if load.memory == mir.Plain {
 				v.separate(*s, load, load.stored&s.stored == 0 && v.segments[v.at(load.node).segment].level == 0)
 			}
 		}
@@ -208,3 +210,48 @@ func (v *Vectorizer) separate(store, other access, ordered bool) {
 
 // moves reports whether the address of an access is not known before the loop.
 func (v *Vectorizer) moves(a access) bool { return v.at(a.base).segment != 0 }
+
+// A loop may read one element of the very array that it fills, as a search for
+// shortest paths does. The vector loops then stop short of that element, and
+// start again once the scalar loop has passed it.
+
+// runsInto reports whether a store rises through the array that a load has a fixed place in.
+func (v *Vectorizer) runsInto(store, load *access) bool {
+	return load.stride == 0 && store.stride == store.size && !v.moves(*load) && load.memory == mir.Plain && v.origin(store.base) == v.origin(load.base)
+}
+
+func (v *Vectorizer) rereads() bool {
+	for i := range v.stores {
+		for k := range v.loads {
+			if v.runsInto(&v.stores[i], &v.loads[k]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// origin returns the pointer that an address was computed from, as a node or, negated, as a value.
+func (v *Vectorizer) origin(n id) int64 {
+	for v.at(n).op == mir.Add {
+		n = v.at(n).args[0]
+	}
+	if v.at(n).op != outside {
+		return int64(n)
+	}
+	x := mir.Value(v.at(n).imm)
+	for range 8 {
+		if in := &v.f.Instrs[x]; in.Op == mir.Add {
+			x = in.Args[0]
+		}
+	}
+	return -int64(x)
+}
+
+// stopBefore limits the count to the iterations before a store reaches a load. If it is already past, the distance wraps.
+func (v *Vectorizer) stopBefore(store, load *access) {
+	spare := load.size - 1
+	toEnd := v.binaryImm(mir.Add, v.binary(mir.Sub, load.base, store.base), load.offset-store.offset+spare)
+	toStart := v.binaryImm(mir.Sub, v.binaryImm(mir.MaxU, toEnd, spare), spare)
+	v.count, v.resumes = v.binary(mir.MinU, v.count, v.over(toStart, store.stride)), true
+}

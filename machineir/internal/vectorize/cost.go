@@ -9,6 +9,7 @@ import (
 // A stage is one vector loop. Each iteration takes parts vectors of each value.
 type stage struct {
 	lanes, parts int
+	fewest       int  // the fewest iterations that it takes on
 	masksRest    bool // whether masked iterations follow it, which leave nothing over
 }
 
@@ -19,17 +20,8 @@ func (s stage) step() int { return s.lanes * s.parts }
 // minIterations is the fewest that are worth the way into vector code.
 const minIterations = 4
 
-// maxSearcher is the most instructions of a function in which nested searches of
-// bytes are vectorized. In a larger one they are too many, and mostly short.
-const maxSearcher = 300
-
-// fewest returns the fewest iterations that a stage takes on.
-func (s stage) fewest() int64 {
-	if s.masksRest {
-		return minIterations
-	}
-	return int64(s.step())
-}
+// minMaskedStores is the same for a loop that stores under a mask: a load soon after such a store has to wait for it.
+const minMaskedStores = 12
 
 // keep marks a node, and all that it needs, as live.
 func (v *Vectorizer) keep(n id) {
@@ -81,6 +73,9 @@ func (v *Vectorizer) keepAll() {
 	}
 }
 
+// slowOp is what a scalar division or square root costs, in instructions.
+const slowOp = 8
+
 // cost returns about how many instructions a packed node takes.
 func (v *Vectorizer) cost(x *node) int {
 	baseline, full := v.bytes == 16, v.bytes == 64
@@ -98,6 +93,8 @@ func (v *Vectorizer) cost(x *node) int {
 		return 4
 	case x.op == minimum || x.op == maximum:
 		return 4
+	case x.op == mir.FDiv || x.op == mir.Sqrt:
+		return slowOp / 2
 	case full:
 		return 1
 	case x.op == mir.Mul && x.typ == mir.I64, x.op == mir.Mul && x.typ == mir.I32 && baseline:
@@ -150,20 +147,21 @@ func (v *Vectorizer) chooseStages() {
 		}
 	}
 	if slices.ContainsFunc(v.inner, func(l innerLoop) bool { return l.diverges }) {
-		cost += cost / 2 // lanes wait for the slowest
+		cost *= 2 // lanes wait for the slowest
 	}
 	if cost == 0 && len(v.params) == 1 || 5*cost > 4*v.scalarCost*main.lanes {
 		v.refuse(unprofitable)
 	}
-	if v.mayEnd && v.flow.Loops()[v.loop].Depth > 1 && (widest > 1 || len(v.nodeOf) > maxSearcher) {
-		v.refuse(likelyShort)
-	}
 	// What a short step leaves is not worth more code.
 	leaves := main.step() > 8 && !(known && count%int64(main.step()) < minIterations)
-	main.masksRest = leaves && maskable
+	if main.fewest, main.masksRest = main.step(), leaves && maskable; main.masksRest && len(v.stores) > 0 {
+		main.fewest = minMaskedStores
+	} else if main.masksRest {
+		main.fewest = minIterations
+	}
 	v.stages = append(v.stages[:0], main)
 	if rest := max(main.step()/4, least); leaves && !maskable && main.step() > 16 && rest <= main.lanes {
-		v.stages = append(v.stages, stage{lanes: rest, parts: 1})
+		v.stages = append(v.stages, stage{lanes: rest, parts: 1, fewest: rest})
 	}
 }
 

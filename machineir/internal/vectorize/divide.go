@@ -41,7 +41,7 @@ func (v *Vectorizer) byPowerOfTwo(x, y id, signed bool) id {
 func (v *Vectorizer) narrowQuotient(x, y id, signed bool) id {
 	t := v.at(x).typ
 	if t == mir.I32 {
-		x, y = v.convert(extension(4, signed), mir.I64, x), v.convert(extension(4, signed), mir.I64, y)
+		x, y = v.widen(x, signed), v.widen(y, signed)
 	}
 	if s := v.at(x).union(v.at(y).span); s.fit() == 8 || s.lo < 0 && !signed {
 		return v.refuse(lacksOp + "a 64-bit division")
@@ -54,6 +54,14 @@ func (v *Vectorizer) narrowQuotient(x, y id, signed bool) id {
 		return v.convert(mir.Narrow, t, q)
 	}
 	return q
+}
+
+// widen extends an I32 to a node whose span says so, even if it is a counter.
+func (v *Vectorizer) widen(x id, signed bool) id {
+	if v.at(x).op == stepped {
+		return v.make(extension(4, signed), mir.I64, x)
+	}
+	return v.convert(extension(4, signed), mir.I64, x)
 }
 
 // divideOnce returns a scalar division, after making sure that it is defined.
@@ -87,7 +95,13 @@ func (v *Vectorizer) byReciprocal(x, y id) id {
 			return v.binaryImm(mir.ShrU, v.binaryImm(mir.Mul, x, int64(m)), int64(shift))
 		}
 	}
-	return none
+	// The reciprocal needs 33 bits. Its top one stands for x itself, which is added without a carry out.
+	shift := bits.Len64(uint64(d))
+	m := (1<<shift - uint64(d)) << 32 / uint64(d)
+	narrow := v.convert(mir.Narrow, mir.I32, x)
+	high := v.binaryImm(mir.MulHighU, narrow, int64(m+1))
+	half := v.binary(mir.Add, v.binaryImm(mir.ShrU, v.binary(mir.Sub, narrow, high), 1), high)
+	return v.widen(v.binaryImm(mir.ShrU, half, int64(shift-1)), false)
 }
 
 // asFloats divides numbers of up to 32 bits. A quotient that is no integer is too

@@ -9,8 +9,8 @@ import (
 
 // The code in front of the loop has this shape, where j counts the iterations done:
 //
-//	guards, each of which may go to the scalar loop
-//	n = the count
+//	n = the count, or 0 if a guard fails
+//	if n is small, go to the scalar loop
 //	for each stage:
 //		m = n rounded down to the stage's step
 //		while j < m { vector iteration; j += step }
@@ -29,6 +29,7 @@ type emitter struct {
 	scalar   mir.BlockID // takes the loop's parameters to its header
 	skip     mir.BlockID // goes there with their first values
 	done     mir.BlockID // goes there, given j and the reductions
+	n        mir.Value   // the count, while the guards are written
 	j        mir.Value
 	giveUp   mir.BlockID // ends the stage before the present iteration
 	// In the masked rest of a stage, tail is the most iterations that it takes,
@@ -42,14 +43,7 @@ type emitter struct {
 func (v *Vectorizer) emit() {
 	v.values = ssa.Zeroed(v.values, len(v.nodes)*maxParts)
 	v.enter()
-	v.emitGuards()
-	n := v.value(v.count, 0)
-	v.test(mir.UGe, n, v.Const(mir.I64, v.stages[len(v.stages)-1].fewest()), v.skip)
-	for _, o := range v.overlaps {
-		if !v.moves(o.other) {
-			v.emitOverlap(o, n)
-		}
-	}
+	n := v.emitGuards()
 	for x := range v.nodes {
 		if n := v.at(id(x)); n.live && !n.packed && n.op != compare && n.segment == 0 {
 			v.value(id(x), 0)
@@ -94,17 +88,24 @@ func (v *Vectorizer) enter() {
 		edge.Args = e.Append(edge.Args, v.Const(mir.I64, count))
 	}
 	left := e.NewParam(v.header, mir.I64)
-	pass(l.Preheader, warmUp)
-	pass(v.scalar, 0) // which counts down for ever
+	first, afterwards, retry := int64(warmUp), int64(0), int64(0) // from 0 it counts down for ever
+	if v.resumes {
+		afterwards, retry = 1, warmUp
+	}
+	if !v.mayEnd {
+		first = 1
+	}
+	pass(l.Preheader, first)
+	pass(v.scalar, afterwards)
 
-	next := e.EdgeAt(l.Back).Args
+	next := slices.Clip(e.EdgeAt(l.Back).Args)
 	latch, start := e.SplitEdge(l.Back), v.f.NewBlock()
 	v.skip = v.f.NewBlock()
 	v.Block = v.skip
-	v.Jump(v.scalar, next...)
+	v.Jump(v.header, append(next, v.Const(mir.I64, retry))...)
 	v.Block = latch
 	left = v.plus(left, -1)
-	v.Branch(mir.Ne, left, v.Const(mir.I64, 0), v.Edge(v.header, append(slices.Clip(next), left)...), v.Edge(start))
+	v.Branch(mir.Ne, left, v.Const(mir.I64, 0), v.Edge(v.header, append(next, left)...), v.Edge(start))
 	v.Block = start
 }
 
@@ -134,17 +135,41 @@ func (v *Vectorizer) relation(c id) (mir.Cond, mir.Value, mir.Value) {
 	return mir.Ne, v.value(c, 0), v.Const(mir.I32, 0)
 }
 
-func (v *Vectorizer) emitGuards() {
-	for i, g := range v.guards {
-		repeated := false
-		for _, earlier := range v.guards[:i] {
-			repeated = repeated || earlier.holds == g.holds
-		}
-		if !repeated && (v.hoists || !g.implied) {
+// emitGuards returns the count, after leaving for the scalar loop if it is too small.
+// Only the guards that a load or a division relies on are branches; the others clear the count.
+func (v *Vectorizer) emitGuards() mir.Value {
+	fewest := v.Const(mir.I64, int64(v.stages[len(v.stages)-1].fewest))
+	if v.trips != none && v.trips != v.count && !v.hoists && v.flow.Loops()[v.loop].Depth > 1 {
+		v.test(mir.UGe, v.value(v.trips, 0), fewest, v.skip) // a short loop that is entered often should pay for no more
+	}
+	fresh := func(i int) bool {
+		return !slices.ContainsFunc(v.guards[:i], func(g guard) bool { return g.holds == v.guards[i].holds })
+	}
+	for i, g := range v.guards[:v.relied] {
+		if fresh(i) {
 			cond, x, y := v.relation(g.holds)
 			v.test(cond, x, y, v.skip)
 		}
 	}
+	v.n = v.value(v.count, 0)
+	count := v.n
+	for i := v.relied; i < len(v.guards); i++ {
+		if g := v.guards[i]; !g.implied && fresh(i) {
+			v.demand(v.relation(g.holds))
+		}
+	}
+	for _, o := range v.overlaps {
+		if !v.moves(o.other) {
+			v.emitOverlap(o, count)
+		}
+	}
+	v.test(mir.UGe, v.n, fewest, v.skip)
+	return v.n
+}
+
+// demand clears the count unless a relation holds.
+func (v *Vectorizer) demand(cond mir.Cond, x, y mir.Value) {
+	v.n = v.Select(cond, x, y, v.n, v.Const(mir.I64, 0))
 }
 
 func (v *Vectorizer) plus(x mir.Value, k int64) mir.Value {

@@ -39,7 +39,7 @@ func (v *Vectorizer) finish(stays id) bool {
 		}
 	}
 	v.finishes = stays
-	v.limit(c.cond, v.earlier(c.args[0]), v.earlier(c.args[1])) // an iteration runs if the test held in the one before
+	v.trips = v.limitAlone(c.cond, v.earlier(c.args[0]), v.earlier(c.args[1])) // an iteration runs if the test held in the one before
 	return true
 }
 

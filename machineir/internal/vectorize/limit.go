@@ -132,12 +132,13 @@ func (v *Vectorizer) limitIndices() {
 // hoist notes that the guards load or divide, which they may only do after the tests so far.
 func (v *Vectorizer) hoist() {
 	v.limitIndices()
-	v.hoists = true
+	v.hoists, v.relied = true, len(v.guards)
 }
 
-func (v *Vectorizer) limitAlone(cond mir.Cond, x, y id) {
+// limitAlone is limit for one counter at a time. It returns the limit, if the condition closes.
+func (v *Vectorizer) limitAlone(cond mir.Cond, x, y id) id {
 	if v.reason != "" {
-		return
+		return none
 	}
 	closes, counters := v.closes(cond, x, y), [...]id{x, y}
 	start, stride, _ := v.parts(x)
@@ -157,7 +158,7 @@ func (v *Vectorizer) limitAlone(cond mir.Cond, x, y id) {
 		}
 	}
 	if !closes {
-		return
+		return none
 	}
 	from, to := start, y
 	if stride < 0 {
@@ -176,6 +177,7 @@ func (v *Vectorizer) limitAlone(cond mir.Cond, x, y id) {
 	} else if !v.takesIn(mir.MinU, v.count, distance) {
 		v.count = v.binary(mir.MinU, v.count, distance)
 	}
+	return distance
 }
 
 // takesIn reports whether a chain of minima or maxima already has an operand.

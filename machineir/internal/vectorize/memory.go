@@ -142,8 +142,8 @@ func (v *Vectorizer) emitOverlap(o overlap, n mir.Value) {
 	if o.store.stride != o.other.stride {
 		from, length := v.extent(o.store, store, o.store.offset, n)
 		otherFrom, otherLength := v.extent(o.other, other, o.end, n)
-		v.test(mir.UGe, v.Op(mir.Sub, from, otherFrom), otherLength, v.skip)
-		v.test(mir.UGe, v.Op(mir.Sub, otherFrom, from), length, v.skip)
+		v.demand(mir.UGe, v.Op(mir.Sub, from, otherFrom), otherLength)
+		v.demand(mir.UGe, v.Op(mir.Sub, otherFrom, from), length)
 		return
 	}
 	// They keep their distance. It must not lie strictly between low and high.
@@ -154,7 +154,7 @@ func (v *Vectorizer) emitOverlap(o overlap, n mir.Value) {
 	} else if o.ordered {
 		high -= window
 	}
-	v.test(mir.UGe, v.plus(v.Op(mir.Sub, store, other), -low-1), v.Const(mir.I64, high-low-1), v.skip)
+	v.demand(mir.UGe, v.plus(v.Op(mir.Sub, store, other), -low-1), v.Const(mir.I64, high-low-1))
 }
 
 // extent returns the lowest address and the bytes that accesses at offsets up to end cover in n iterations.

@@ -86,8 +86,11 @@ func (v *Vectorizer) emitLoop(round []mir.Value, end mir.Value, after, finish mi
 	}
 	again := v.f.List(round...)
 	if v.tail > 0 {
-		left, most := v.Op(mir.Sub, end, v.j), v.Const(mir.I64, step)
-		v.busy, v.busyMasks = v.Select(mir.ULt, left, most, left, most), [4]mir.Value{}
+		v.busy, v.busyMasks, again[0] = v.Op(mir.Sub, end, v.j), [4]mir.Value{}, end
+	}
+	if v.tail > 1 {
+		most := v.Const(mir.I64, step)
+		v.busy = v.Select(mir.ULt, v.busy, most, v.busy, most)
 		again[0] = v.Op(mir.Add, v.j, v.busy)
 	}
 

@@ -74,12 +74,15 @@ type plan struct {
 	direction  int64 // 1 if the first access goes up in memory, -1 if down, 0 if there are none
 	maxStep    int64 // the most iterations that may run at once
 	hoists     bool  // whether the guards load or divide
+	relied     int   // how many of them must have held by then
+	trips      id    // the limit that the latch sets
 	exposed    bool  // whether a telling exit has been passed in this segment
 	passedExit bool  // and whether one has in an earlier segment
 	checked    bool  // whether the block in hand has had a check since its last load
 	scalarCost int
-	mayEnd     bool        // whether the data decide when the loop ends, other than by a trap
-	warmsUp    bool        // whether the scalar loop runs first, as it may well end early
+	mayEnd     bool        // whether the data may well end the loop early
+	resumes    bool        // whether the scalar loop calls on the vector loops again and again
+	warmsUp    bool        // whether the vector loops are entered from the latch of the scalar one
 	finishes   id          // the latch's test, if the vector loops may perform the last iteration too
 	liveOut    []mir.Value // the values that they then have to supply
 }
@@ -138,7 +141,11 @@ func (v *Vectorizer) try(loop *ssa.Loop) int {
 			return 0
 		}
 		v.warmsUp = warmsUp
-		if v.flatten(); v.mayEnd && !warmsUp && v.reason == "" {
+		switch v.flatten(); {
+		case v.reason != "":
+		case v.mayEnd && v.flow.Loops()[v.loop].Depth > 1:
+			v.refuse(likelyShort)
+		case !warmsUp && (v.mayEnd || v.rereads()):
 			warmsUp, guesses = true, -1
 		}
 	}
@@ -202,6 +209,8 @@ func (v *Vectorizer) screen() {
 				v.refuse(copies)
 			case form == mir.Special && !in.Op.Is(mir.Pure) && in.Op != mir.Check:
 				v.refuse(usesContext)
+			case in.Op == mir.FDiv || in.Op == mir.Sqrt || mir.DivS <= in.Op && in.Op <= mir.RemU:
+				v.scalarCost += slowOp - 1
 			case in.Op == mir.Const:
 				v.scalarCost--
 			}

@@ -12,7 +12,7 @@ func Saxpy(y, x []float32, a float32) {
 }
 
 func Stencil(out, x []float64) {
-	for i := 1; i < len(x)-1; i++ { // 4 | 8
+	for i := 1; i < len(x)-1; i++ { // 2 | 4 | 8
 		out[i] = (x[i-1] + x[i] + x[i+1]) / 3
 	}
 }
@@ -81,7 +81,7 @@ func SwapBytes(x []uint32) {
 }
 
 func Remainders(x []int32, by int32) {
-	for i := range x { // vector code would be no faster | 8
+	for i := range x { // 2 | 4 | 8
 		x[i] %= by
 	}
 }
@@ -125,5 +125,11 @@ func Drain(data []byte) (sum int) {
 func RereadsItsBound(best []int, weights []int) {
 	for c := len(best) - 1; c >= weights[0]; c-- { // 2 | 8
 		best[c] = max(best[c], best[c-weights[0]]+1)
+	}
+}
+
+func Relax(row, via []int32, k uint8) {
+	for j := range row { // 8 | 16
+		row[j] = min(row[j], row[k]-1+via[j])
 	}
 }
