@@ -170,21 +170,50 @@ func (r *relevance) isFetch(f *function, in *core.Instr) bool {
 		r.of(f, in.Results[0])&opcode != 0 && r.of(f, in.Args[0])&fromTable != 0
 }
 
-// summarize records what f and its loops do. Its callees have been summarized.
-func (r *relevance) summarize(f *function) {
+// selectsCode reports whether an instruction picks, from a static table, where opcodes will be read.
+func (r *relevance) selectsCode(f *function, in *core.Instr) bool {
+	return (in.Op == op.Index || in.Op == op.Load) && len(in.Args) == 2 && r.of(f, in.Results[0])&(fetch|opcode) == fetch &&
+		r.of(f, in.Args[0])&fromTable != 0
+}
+
+// summarize records what f and its loops do, given what is known of its callees. It reports whether that is news.
+func (r *relevance) summarize(f *function) (changed bool) {
 	f.eachInstr(func(b core.BlockID, in *core.Instr) {
-		fetches := r.isFetch(f, in) || in.Op == op.Call && !r.funcs[in.Imm].recursive && r.funcs[in.Imm].fetches
-		if f.blocks[b].loop == graph.None {
-			f.fetches = f.fetches || fetches
-			return
+		if r.isFetch(f, in) || in.Op == op.Call && !r.funcs[in.Imm].recursive && r.funcs[in.Imm].body.fetches {
+			f.around(b).fetches = true
 		}
-		loop := &f.loops[f.blocks[b].loop]
-		loop.fetches = loop.fetches || fetches
-		loop.accesses = loop.accesses || in.Op == op.Index || in.Op == op.Load && len(in.Args) == 2 || in.Op == op.Store && len(in.Args) == 3
-		if in.Op == op.Store && len(in.Args) == 2 {
-			if class := r.target(f, in, 1); !slices.Contains(loop.stores, class) {
-				loop.stores = append(loop.stores, class)
+		if in.Op == op.Index || in.Op == op.Load && len(in.Args) == 2 || in.Op == op.Store && len(in.Args) == 3 {
+			f.around(b).accesses = true
+		}
+	})
+	f.eachInstr(func(b core.BlockID, in *core.Instr) {
+		var stores []int32
+		if in.Op == op.Call {
+			stores = r.funcs[in.Imm].body.stores
+		} else if in.Op == op.Store && len(in.Args) == 2 && r.of(f, in.Args[0])&relevant != 0 {
+			stores = []int32{r.target(f, in, 1)}
+		}
+		for _, class := range stores {
+			// An interpreter's loop keeps its changes to itself: they are no keys of a loop around it.
+			for loop := f.blocks[b].loop; ; loop = f.flow.Loops()[loop].Parent {
+				info := f.loopInfo(loop)
+				if !slices.Contains(info.stores, class) {
+					info.stores, changed = append(info.stores, class), true
+				}
+				if info.fetches || loop == graph.None {
+					break
+				}
 			}
 		}
 	})
+	return changed
+}
+
+func (f *function) around(b core.BlockID) *loopInfo { return f.loopInfo(f.blocks[b].loop) }
+
+func (f *function) loopInfo(loop int32) *loopInfo {
+	if loop == graph.None {
+		return &f.body
+	}
+	return &f.loops[loop]
 }

@@ -38,7 +38,7 @@ func (u *unit) call(f *function, args []*node) {
 	}
 	args = slices.Clone(args)
 	member := u.memberFor(f, args)
-	if f.recursive && permitted && u.unfoldsRecursion(member, resume) {
+	if f.recursive && permitted && !runsGuestFunction(f, args) && u.unfoldsRecursion(member, resume) {
 		u.charge(1)
 		u.unfold(f, args, resume, &link{member, u.trial})
 		return
@@ -75,6 +75,13 @@ func (u *unit) worthUnfolding(f *function, args []*node) bool {
 	return tracked || f.size <= smallHelper || static && f.size <= mediumHelper
 }
 
+// runsGuestFunction reports whether f is an interpreter that keeps its state to itself.
+// Each guest function then becomes one residual function, which the optimizer may inline.
+func runsGuestFunction(f *function, args []*node) bool {
+	return slices.ContainsFunc(f.loops, func(l loopInfo) bool { return l.fetches }) &&
+		!slices.ContainsFunc(args, func(n *node) bool { return n.form == view && n.typ.Kind() == op.Ref && n.at.obj.kind == scratch })
+}
+
 // unfoldsRecursion reports whether to unfold a recursive call, as of a tree
 // walker on a child. That happens at the first site, and at others while it is small.
 func (u *unit) unfoldsRecursion(member *trial, resume *point) bool {
@@ -89,11 +96,12 @@ func (u *unit) unfoldsRecursion(member *trial, resume *point) bool {
 			site, inCaller = site*1099511628211^l.hash, !l.call
 		}
 	}
-	if n := len(member.sites); !slices.Contains(member.sites[:min(n, 1)], site) && n > 0 && member.cost > n*smallBody {
-		return slices.Contains(member.sites, site)
-	} else if n < smallBody && !slices.Contains(member.sites, site) || n >= smallBody {
-		member.sites = append(member.sites, site)
+	if n := len(member.sites); n == 0 {
+		member.sites = map[uint64]bool{}
+	} else if !member.sites[site] && member.cost > n*smallBody {
+		return false
 	}
+	member.sites[site] = true
 	return true
 }
 
@@ -125,7 +133,7 @@ func (u *unit) leaveFunction(results []*node) {
 		return
 	}
 	left := u.iter != nil
-	meets := u.fn.manyExits || left
+	meets := u.fn.manyExits || left || u.enumerated
 	u.mem.release(u.depth())
 	u.caller, u.iter, u.trial, u.split = f.caller, f.iter, f.trial, u.split || left
 	u.restore(f.at, f.values, f.depth, f.stamp != u.current.stamp)

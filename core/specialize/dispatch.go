@@ -300,6 +300,35 @@ func (u *unit) slower(inst *instance) *instance {
 	return j.slower
 }
 
+// enumerate turns a dynamic index into a short table of code, as in an indirect
+// call, into a switch, and follows a path for each element. It reports whether it did.
+func (u *unit) enumerate(in *core.Instr, t *core.Type, table, index *node) bool {
+	obj, iter := table.at.obj, u.interpreter()
+	if u.enumerated || !u.relevance.selectsCode(u.fn, in) || obj.kind != constantData || obj.code || table.length() > maxFallbackTable ||
+		u.plan.plain || iter != nil && iter.loop.jumps.tier != guessing {
+		return false
+	}
+	u.enumerated = true // once in an evaluation, so that switches do not multiply
+	var cases []*node
+	for i := uint64(0); i < uint64(table.length()) && index.typ.Kind().Wrap(i) == i; i++ {
+		cases = append(cases, scalar(index.typ, i))
+	}
+	resume := u.resumeOf(u.fn, u.block, u.next-1)
+	for i, b := range slices.Backward(u.switchOn(index, cases)) {
+		offset := table.at.lo + int64(i)*element(table.typ).Size()
+		switch {
+		case i == len(cases):
+			u.out = b
+			u.trap(op.Bounds)
+		case in.Op == op.Index:
+			u.pending = append(u.pending, fork{u.snapshot(resume, []*node{refTo(t, obj, offset)}), b})
+		default:
+			u.pending = append(u.pending, fork{u.snapshot(resume, []*node{u.initial(obj, offset, t)}), b})
+		}
+	}
+	return true
+}
+
 // recheck follows a call that may have changed the key cells in borrowed memory,
 // though it seldom does: a test of each keeps it static on the usual path.
 func (u *unit) recheck(before memory, resume *point) {

@@ -23,6 +23,7 @@ type evaluator struct {
 
 	current    *version
 	first      bool // whether this is the first evaluation of current
+	enumerated bool
 	out        *block
 	pending    []fork
 	lastOrigin int32
@@ -41,6 +42,7 @@ func (u *unit) evaluate(v *version) {
 	u.token++
 	u.current, u.first, u.lastOrigin, u.lastStore = v, v.code == nil && v.host == nil, 0, nil
 	v.stamp, v.dirty, v.code, v.issues, v.passed = u.newID(), false, new(block), nil, v.passed[:0]
+	u.enumerated = false
 	u.out, u.split = v.code, v.loop == nil && v != u.root
 	if v == u.root {
 		u.start()

@@ -18,14 +18,14 @@ type function struct {
 	defs    []*core.Instr // of each value; nil for a parameter
 	blocks  []blockInfo
 	loops   []loopInfo
-	base    int32 // its first value in the relevance analysis
+	body    loopInfo // of what is outside its loops
+	base    int32    // its first value in the relevance analysis
 
 	component  int  // in the call graph
 	recursive  bool // whether that has a cycle
 	tailCalled bool
 	manyExits  bool // whether paths may meet where it returns to
 	hasLoops   bool // in itself or in what it calls
-	fetches    bool // whether it reads an opcode outside its own loops
 	size       int  // instructions, with every call that is not recursive unfolded
 
 	// regs holds the values of the activation that is running. Every other
@@ -48,7 +48,7 @@ type blockInfo struct {
 type loopInfo struct {
 	fetches  bool    // whether it is an interpreter's loop
 	accesses bool    // whether it indexes memory
-	stores   []int32 // the classes of the fields that it assigns itself
+	stores   []int32 // the classes of the fields that it assigns, if they are relevant
 }
 
 // A point is a place in a function at which evaluation can stop and go on.
@@ -207,7 +207,7 @@ func (s *specializer) entryOf(f *function, b core.BlockID) *point {
 	return info.entry
 }
 
-// resumeOf returns the point after the call that is instruction i of a block.
+// resumeOf returns the point after instruction i of a block, which is a call or selects code.
 func (s *specializer) resumeOf(f *function, b core.BlockID, i int) *point {
 	info, block := &f.blocks[b], &f.Blocks[b]
 	if info.resumes != nil {
@@ -232,7 +232,7 @@ func (s *specializer) resumeOf(f *function, b core.BlockID, i int) *point {
 				live = slices.Delete(live, at, at+1)
 			}
 		}
-		if in.Op == op.Call || in.Op == op.CallHost {
+		if in.Op == op.Call || in.Op == op.CallHost || s.relevance.selectsCode(f, &in) {
 			info.resumes[j] = s.newPoint(f, b, j+1, in.Results, live)
 		}
 		for _, v := range operands(&in) {

@@ -44,8 +44,8 @@ type trial struct {
 
 	// Of a recursive function.
 	call   bool
-	shared bool     // whether it has been given a residual function
-	sites  []uint64 // the calls that unfold it
+	shared bool            // whether it has been given a residual function
+	sites  map[uint64]bool // the calls that unfold it
 }
 
 // A link lists the trials that a path is in, innermost first.

@@ -2,6 +2,7 @@ package specialize
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -15,6 +16,7 @@ type key struct {
 	marks mark
 	named bool // whether a directive names it
 	lead  bool // whether it says where in the guest program the loop is
+	stack bool // whether it is the frames of its object
 	location
 }
 
@@ -30,7 +32,7 @@ type location struct {
 func (s *specializer) appendKeys(keys []key, f *function, index int, v core.Value, marks mark) []key {
 	t, own := f.Types[v], s.relevance.of(f, v)
 	if own&marks != 0 && (t.Kind().IsScalar() || t.Kind().IsView() || own&directed != 0 && own&boundary != 0) {
-		return append(keys, key{name: cmp.Or(f.name(v), "a temporary"), typ: t, marks: own, location: location{index: index}})
+		return append(keys, key{name: cmp.Or(f.name(v), fmt.Sprintf("%%%d", v)), typ: t, marks: own, location: location{index: index}})
 	}
 	for _, a := range s.layoutOf(t).atoms {
 		if a.marks&marks != 0 {
@@ -55,7 +57,9 @@ func (u *unit) variable(values []*node, k *key) *node {
 // locate finds a key in a state, following the refs on a directive's path. The value is nil if it is unknown.
 func (u *unit) locate(st *state, k *key) (*node, location) {
 	nowhere := location{index: -1}
-	if k.obj != nil {
+	if k.stack {
+		return u.guestStack(&st.mem, k.obj), nowhere
+	} else if k.obj != nil {
 		return u.known(&st.mem, k.obj, k.offset, k.typ), k.location
 	}
 	n, at := st.values[k.index], k.location
@@ -148,20 +152,7 @@ func (u *unit) chooseKeys(st *state, info *loopInfo) []key {
 	for i, v := range at.live[:at.defined] {
 		guesses = u.appendKeys(guesses, at.fn, i, v, marks)
 	}
-	objects := slices.Clone(u.regions)
-	for _, c := range st.mem.objects {
-		if c.obj.kind == scratch {
-			objects = append(objects, c.obj)
-		}
-	}
-	for _, obj := range objects {
-		for _, a := range obj.keyCells {
-			if info.changes(&a) && !u.isFixed(obj, a.path) {
-				guesses = append(guesses, key{name: u.objectNames[obj] + a.name, typ: a.typ, marks: a.marks,
-					location: location{path: a.path, obj: obj, offset: a.offset}})
-			}
-		}
-	}
+	guesses = u.appendCellKeys(guesses, st, info, named == 0)
 	for _, guess := range guesses {
 		_, where := u.locate(st, &guess)
 		repeats := slices.ContainsFunc(keys[:named], func(k key) bool {
@@ -188,6 +179,37 @@ func (u *unit) chooseKeys(st *state, info *loopInfo) []key {
 	}
 	slices.SortStableFunc(keys, func(a, b key) int { return rank(a) - rank(b) })
 	return keys[:min(len(keys), maxKeys)]
+}
+
+// appendCellKeys appends the cells that may be keys of a loop.
+func (u *unit) appendCellKeys(keys []key, st *state, info *loopInfo, stacks bool) []key {
+	objects := slices.Clone(u.regions)
+	var static []int32 // the classes that are static in some object
+	for _, c := range st.mem.objects {
+		if c.obj.kind == scratch {
+			objects = append(objects, c.obj)
+		}
+		for _, a := range c.obj.keyCells {
+			if n := u.known(&st.mem, c.obj, a.offset, a.typ); n != nil && !n.dynamic() {
+				static = append(static, a.class)
+			}
+		}
+	}
+	for _, obj := range objects {
+		name := u.objectNames[obj]
+		if obj.frames != nil && info.fetches && stacks {
+			keys = append(keys, key{name: name + obj.frames.name, typ: core.Unit, stack: true, location: location{obj: obj}})
+		}
+		for _, a := range obj.keyCells {
+			// Of two machines of one type, the loop is taken to run the one that is static.
+			n := u.known(&st.mem, obj, a.offset, a.typ)
+			bystander := (n == nil || n.dynamic()) && slices.Contains(static, a.class)
+			if info.changes(&a) && !bystander && !u.isFixed(obj, a.path) {
+				keys = append(keys, key{name: name + a.name, typ: a.typ, marks: a.marks, location: location{path: a.path, obj: obj, offset: a.offset}})
+			}
+		}
+	}
+	return keys
 }
 
 // changes reports whether a cell is likely to change from one iteration to the next.

@@ -27,6 +27,7 @@ type layout struct {
 	atoms    []atom
 	keyCells []atom // the atoms that are relevant
 	arrays   []span
+	frames   *frameArray
 	granule  uint8 // log2 of the size of its smallest scalar, in arrays too
 	within   map[*core.Type]bool
 }
@@ -43,6 +44,7 @@ func (s *specializer) layoutOf(t *core.Type) *layout {
 		l.granule = uint8(bits.TrailingZeros64(uint64(t.Size())))
 	case k == op.Array:
 		l.granule, l.arrays = s.layoutOf(t.Elem()).granule, []span{{0, t.Size()}}
+		l.frames = s.asFrames(t)
 	case k.IsAggregate():
 		for i := range t.NumFields() {
 			s.addField(l, t, i)
@@ -65,6 +67,11 @@ func (s *specializer) addField(l *layout, t *core.Type, i int) {
 	l.granule = min(l.granule, inner.granule)
 	for _, array := range inner.arrays {
 		l.arrays = append(l.arrays, span{offset + array.lo, offset + array.hi})
+	}
+	if inner.frames != nil && l.frames == nil {
+		frames := *inner.frames
+		frames.name, frames.span = "."+f.Name+frames.name, span{offset + frames.lo, offset + frames.hi}
+		l.frames = &frames
 	}
 	atoms := inner.atoms
 	if isAtom(f.Type) {

@@ -42,7 +42,10 @@ const (
 )
 
 // A record counts the instances of a source loop, so that one which never unrolls stops being tried.
-type record struct{ tried, failed int }
+type record struct {
+	tried, failed int
+	dynamic       []string // the keys that became dynamic in one
+}
 
 // leave takes st out of the loops that do not hold the block that it has reached.
 func (st *state) leave(f *function, info *blockInfo, b blockID) (left bool) {
@@ -110,10 +113,7 @@ func (u *unit) begin(v *version, st *state) {
 func (u *unit) instanceFor(st *state) *instance {
 	f := st.at.fn
 	loop := f.blocks[st.at.block].loop
-	info := &loopInfo{fetches: f.fetches}
-	if loop != graph.None {
-		info = &f.loops[loop]
-	}
+	info := f.loopInfo(loop)
 	if len(f.Blocks[st.at.block].Keys) > 0 && !u.ignoreKeys {
 		info = &loopInfo{fetches: true}
 	}
@@ -154,6 +154,11 @@ func (u *unit) open(inst *instance, st *state, info *loopInfo) {
 	if r.tried++; !inst.interprets && r.failed > 8 && r.failed > r.tried/2 {
 		inst.mask, r.tried = math.MaxUint64, r.tried-1
 	}
+	for i, k := range inst.keys {
+		if !inst.interprets && k.marks&relevant == 0 && slices.Contains(r.dynamic, k.name) {
+			inst.mask |= 1 << i
+		}
+	}
 	u.records[st.at] = r
 	u.register(inst)
 }
@@ -180,11 +185,16 @@ func (u *unit) generalize(inst *instance, mask uint64, why demotion) {
 	for _, v := range inst.entries {
 		v.invalidate()
 	}
-	if why.grew {
-		r := u.records[inst.at]
-		r.failed++
-		u.records[inst.at] = r
+	r := u.records[inst.at]
+	for i, k := range inst.keys {
+		if why.values != nil && mask>>i&1 != 0 && !slices.Contains(r.dynamic, k.name) {
+			r.dynamic = append(r.dynamic, k.name)
+		}
 	}
+	if why.values == nil {
+		r.failed++
+	}
+	u.records[inst.at] = r
 }
 
 // note records, for the report, why the keys in a mask were given up.

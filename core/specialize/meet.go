@@ -189,7 +189,7 @@ func (m *merger) state(a, b *state) bool {
 	for _, c := range a.mem.objects {
 		if i, ok := b.mem.find(c.obj); ok {
 			other := b.mem.objects[i]
-			objects = append(objects, contents{c.obj, m.cells(c, other), c.stored.hull(other.stored), c.escaped.hull(other.escaped)})
+			objects = append(objects, contents{c.obj, m.cells(c, other), c.stored.hull(other.stored), c.escaped.hull(other.escaped), max(c.inUse, other.inUse)})
 		}
 	}
 	m.objects = objects

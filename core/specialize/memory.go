@@ -34,7 +34,8 @@ type object struct {
 	shift    uint8      // of its root page
 	code     bool       // whether opcodes are read from it
 	keyCells []atom     // the cells that tell versions apart
-	self     *node      // the parameter that a borrowed object lies behind, if any
+	frames   *frameArray
+	self     *node // the parameter that a borrowed object lies behind, if any
 
 	// For writing the residual function.
 	reads       []span
@@ -46,6 +47,9 @@ type object struct {
 func (s *specializer) newObject(kind objectKind, t *core.Type) *object {
 	l := s.layoutOf(t)
 	obj := &object{id: s.newID(), kind: kind, typ: t, image: -1, depth: -1, granule: l.granule, keyCells: l.keyCells}
+	if kind != constantData {
+		obj.frames = l.frames
+	}
 	for t.Size()>>obj.granule > pageSize<<obj.shift {
 		obj.shift += pageBits
 	}
@@ -65,6 +69,7 @@ type contents struct {
 	root *page
 	// A view of stored has been written to memory, and one of escaped may be any dynamic view.
 	stored, escaped span
+	inUse           int64 // how many of its frames are
 }
 
 // memory is what a state knows of all objects, in order of id. Of an object
@@ -111,6 +116,9 @@ func (m *memory) set(token int32, obj *object, offset int64, n *node) {
 	if offset < obj.typ.Size() {
 		c := m.edit(token, obj)
 		c.root = c.root.set(token, obj.shift, offset>>obj.granule, n)
+		if obj.frames != nil {
+			c.touch(offset)
+		}
 	}
 }
 

@@ -128,8 +128,11 @@ func (r *relevance) run(order []*function, directives bool) {
 		r.seedControl(f, directives)
 	}
 	r.spread()
-	for _, f := range order {
-		r.summarize(f)
+	for again := true; again; {
+		again = false
+		for _, f := range order {
+			again = r.summarize(f) && f.recursive || again
+		}
 	}
 }
 
@@ -189,7 +192,7 @@ func (r *relevance) target(f *function, in *core.Instr, n int) int32 {
 // program counter, which a dispatcher can make static even if it starts dynamic.
 func guessable(f *function, view mark, index core.Value) bool {
 	def := f.defs[index]
-	for def != nil && def.Op == op.Convert {
+	for def != nil && (def.Op == op.Convert || (def.Op == op.Add || def.Op == op.Sub) && f.fixed(def.Args[1])) {
 		def = f.defs[def.Args[0]]
 	}
 	return view&fromTable != 0 && (def == nil || def.Op == op.Load && len(def.Args) == 1)

@@ -278,6 +278,9 @@ func (u *unit) join(st *state) {
 // appendCells appends the static key cells in memory, but for those that skip picks.
 func (u *unit) appendCells(b *keyBuffer, m *memory, skip func(*atom) bool) {
 	for _, c := range m.objects {
+		if c.inUse > 0 && skip == nil {
+			b.value(u.guestStack(m, c.obj))
+		}
 		for i := range c.obj.keyCells {
 			a := &c.obj.keyCells[i]
 			if n := u.known(m, c.obj, a.offset, a.typ); n != nil && !n.dynamic() && (skip == nil || !skip(a)) {

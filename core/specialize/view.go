@@ -9,6 +9,9 @@ import (
 
 // access evaluates an op on views. It returns nil if there is no result, or if the op traps.
 func (u *unit) access(in *core.Instr, t *core.Type, args []*node) *node {
+	if len(args) == 2 && args[0].form == view && args[1].dynamic() && u.enumerate(in, t, args[0], args[1]) {
+		return nil
+	}
 	switch in.Op {
 	case op.Scratch:
 		return u.allocate(in, t)
