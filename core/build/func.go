@@ -13,8 +13,9 @@ type Func struct {
 	fn    *core.Func
 	index int
 
-	at  core.Position
-	pos core.Pos // of at, or 0 until something needs it
+	at     core.Position
+	pos    core.Pos // of at, or 0 until something needs it
+	caller core.Pos // see Inline
 
 	block  core.BlockID   // the current one
 	placed []core.BlockID // in the order started
@@ -43,7 +44,7 @@ func (v Value) Type() *core.Type {
 // At sets the source position of the code that follows, which errors and traps
 // report. The first one is also the function's own. An empty pos.Func means this function.
 func (f *Func) At(pos core.Position) {
-	if pos.Caller = 0; pos.Func == "" {
+	if pos.Caller = f.caller; pos.Func == "" {
 		pos.Func = f.fn.Name
 	}
 	if pos != f.at {
@@ -52,6 +53,17 @@ func (f *Func) At(pos core.Position) {
 	if f.fn.Pos == 0 && !f.b.finished {
 		f.fn.Pos = f.position()
 	}
+}
+
+// Inline runs body, which builds the code of a call in its place. A trap in that
+// code has the current position in its stack, below those that body gives to At.
+func (f *Func) Inline(body func()) {
+	if f.b.open() {
+		at, pos, caller := f.at, f.position(), f.caller
+		defer func() { f.at, f.pos, f.caller = at, pos, caller }()
+		f.caller = pos
+	}
+	body()
 }
 
 // Position returns what was last given to At.

@@ -51,7 +51,7 @@ func (c *frame) assignStmt(s *ast.AssignStmt) {
 	c.hoist(s.Rhs[0])
 	place := c.expr(s.Lhs[0])
 	x := c.load(place)
-	y := c.rightOperand(operator, s.Rhs[0])
+	y := c.load(c.rightOperand(operator, s.Rhs[0]))
 	c.at(s.TokPos)
 	c.store(place, value(t, c.arithmetic(operator, t, x, y)))
 }
@@ -122,116 +122,4 @@ func (c *frame) assignTo(target ast.Expr, x operand) {
 	x = c.read(x)
 	place := c.expr(target)
 	c.store(place, c.assignable(x, place.typ))
-}
-
-// writes orders an assignment to several targets as gc does. It runs as single
-// assignments from left to right, after computing whatever an earlier one of them
-// might change. The rest is computed late, so that if it traps, earlier targets
-// have been written. That makes gc's rough idea of "might change" part of the result.
-type writes struct {
-	*frame
-	variables map[*types.Var]bool
-	memory    bool
-}
-
-func (w *writes) add(target ast.Expr) {
-	outer := syntax.Outermost(w.info, target)
-	if id, ok := outer.(*ast.Ident); ok && id.Name == "_" {
-		return
-	}
-	if v := syntax.Variable(w.info, outer); v == nil || w.usage[v].shared() {
-		w.memory = true
-	} else if w.variables == nil {
-		w.variables = map[*types.Var]bool{v: true}
-	} else {
-		w.variables[v] = true
-	}
-}
-
-// protectOperands protects the indexes and pointers that a target is found by.
-func (w *writes) protectOperands(target ast.Expr) {
-	for {
-		target = ast.Unparen(target)
-		outer := syntax.Container(w.info, target)
-		switch e := target.(type) {
-		case *ast.IndexExpr:
-			if outer == nil || !is[*types.Array](w.typeOf(e.X)) {
-				outer = nil
-				w.protect(e.X)
-			}
-			w.protect(e.Index)
-		case *ast.StarExpr:
-			w.protect(e.X)
-		case *ast.SelectorExpr:
-			if sel := w.info.Selections[e]; outer == nil && sel != nil {
-				w.protectSelector(e, sel.Index())
-			}
-		}
-		if target = outer; outer == nil {
-			return
-		}
-	}
-}
-
-// protectSelector protects the last pointer on the way to a field, which may be an embedded one.
-func (w *writes) protectSelector(e *ast.SelectorExpr, path []int) {
-	last, t := 0, w.typeOf(e.X)
-	for i, field := range path {
-		if is[*types.Pointer](t) {
-			last, t = i, elemOf(t)
-		}
-		t = memberOf(t, field)
-	}
-	if last == 0 {
-		w.protect(e.X)
-	} else if w.memory || w.affects(e.X) {
-		pointer := w.settle(w.follow(w.expr(e.X), path[:last]))
-		pointer.path = path[last:]
-		w.pin(e.Sel, pointer)
-	}
-}
-
-func (w *writes) protect(e ast.Expr) {
-	if w.affects(e) {
-		w.pin(e, w.settle(w.expr(e)))
-	}
-}
-
-func (w *writes) affects(e ast.Expr) (affected bool) {
-	if !w.memory && w.variables == nil {
-		return false
-	}
-	ast.Inspect(e, func(n ast.Node) bool {
-		e, ok := n.(ast.Expr)
-		if _, pinned := w.pinned[e]; !ok || pinned || affected {
-			return !ok && !affected
-		}
-		if tv := w.info.Types[e]; tv.Value != nil || tv.IsType() {
-			return false
-		}
-		v := syntax.Variable(w.info, e)
-		affected = w.variables[v] || w.memory && w.readsMemory(e, v)
-		return true
-	})
-	return affected
-}
-
-// readsMemory is gc's test of one node, which is the variable v if that is not nil.
-func (w *writes) readsMemory(e ast.Expr, v *types.Var) bool {
-	if v != nil {
-		return syntax.IsGlobal(v) || w.usage[v].shared()
-	}
-	switch e := e.(type) {
-	case *ast.Ident, *ast.ParenExpr:
-		return false
-	case *ast.CallExpr: // a conversion
-		return !isBasic(w.typeOf(e), types.IsNumeric|types.IsBoolean) && !types.Identical(w.typeOf(e).Underlying(), w.typeOf(e.Args[0]).Underlying())
-	case *ast.SelectorExpr:
-		return syntax.Container(w.info, e) == nil
-	case *ast.UnaryExpr:
-		return e.Op == token.NOT || e.Op == token.AND
-	case *ast.BinaryExpr:
-		return e.Op.Precedence() == token.EQL.Precedence()
-	}
-	return true
 }

@@ -87,23 +87,20 @@ func (c *frame) copyCall(e *ast.CallExpr) build.Value {
 	return c.f.Copy(args[0], args[1])
 }
 
-// makeSlice evaluates a make whose capacity is a constant, in the function's frame.
+// makeSlice evaluates a make whose capacity is known, in the function's frame.
 func (c *frame) makeSlice(e *ast.CallExpr) build.Value {
 	t := c.typeOf(e)
 	c.at(e.Pos())
 	typ := c.coreType(t)
-	capacity, ok := c.constantInt(e.Args[len(e.Args)-1])
-	if !ok {
+	c.hoistAll(e.Args[1:])
+	sizes := c.operands(e.Args[1:])
+	capacity := sizes[len(sizes)-1]
+	if c.at(e.Pos()); !capacity.known || int64(capacity.bits) < 0 {
 		c.refuse(e.Pos(), "make with a size that is not constant", hintBuffer)
 	}
-	var length build.Value
-	if len(e.Args) == 3 {
-		length = c.load(c.full(e.Args[1]))
-		c.at(e.Pos())
-	}
-	view := c.f.View(typ, c.allocate(types.NewArray(elemOf(t), capacity)).v)
-	if len(e.Args) == 3 {
-		return c.f.Reslice(view, c.f.Int(0), length)
+	view := c.f.View(typ, c.allocate(types.NewArray(elemOf(t), int64(capacity.bits))).v)
+	if len(sizes) == 2 {
+		return c.f.Reslice(view, c.f.Int(0), c.load(sizes[0]))
 	}
 	return view
 }

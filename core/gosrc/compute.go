@@ -21,14 +21,18 @@ import (
 func (c *frame) compute(v *types.Var, spec *ast.ValueSpec) *object {
 	p := c.newProgram()
 	init := p.newFrame(c.fn, p.b.Func(p.uniqueName(v.Name())), c.calledAt)
-	keep := p.b.Host(p.uniqueName("keep value"), []*core.Type{core.RefTo(c.coreType(v.Type()))})
+	keep := p.b.Host(p.uniqueName("keep value"), []*core.Type{core.RefTo(core.U64)})
 	init.at(spec.Pos())
 	values, i := spec.Values, indexIn(spec, v)
 	if len(values) > 1 {
 		values, i = values[i:i+1], 0
 	}
 	init.hoistAll(values)
-	init.f.CallHost(keep, init.spill(init.assignable(init.operands(values)[i], v.Type())).v)
+	x := init.assignable(init.operands(values)[i], v.Type())
+	// The host is given the word before the value, as Core would take it to write through any view that it got.
+	box := init.f.Scratch(core.TupleOf(core.U64, c.coreType(v.Type())))
+	init.store(memory(v.Type(), init.f.Field(box, 1)), x)
+	init.f.CallHost(keep, init.f.Field(box, 0))
 	prog := p.finish()
 	if len(prog.Hosts) > 1 {
 		c.refuse(spec.Pos(), "calling the host function "+prog.Hosts[1].Name+" to initialize "+v.Name(), "pass the value in as a parameter")
@@ -56,7 +60,7 @@ func (c *frame) run(prog *core.Program, t *core.Type) (result *object, err error
 		s.addMemory(env.Data)
 		env.Words(s.addMemory)
 		slices.SortFunc(s.memory, func(a, b span) int { return cmp.Compare(a.address, b.address) })
-		result = s.copy(region{args[0], t, -1})
+		result = s.copy(region{args[0] + 8, t, -1})
 		return nil
 	}
 	return result, interp.New(checked).Run(env, 0, nil, nil)

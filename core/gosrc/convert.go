@@ -63,6 +63,8 @@ func (c *frame) conversion(e *ast.CallExpr, borrow bool) operand {
 		return value(to, c.f.View(core.String, c.load(x)))
 	case isBasic(to, types.IsComplex):
 		return value(to, c.resize(t, c.load(x)))
+	case x.known && isBasic(from, types.IsInteger) && t.Kind().IsInt():
+		return c.scalar(to, t.Kind().Wrap(x.bits))
 	case isBasic(to, types.IsNumeric):
 		v := c.load(x)
 		if v.Type().Kind() != t.Kind() {

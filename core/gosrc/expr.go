@@ -72,7 +72,7 @@ func (c *frame) constant(e ast.Expr, t types.Type, v constant.Value) operand {
 		re, im := constantBits(part.Kind(), constant.Real(v)), constantBits(part.Kind(), constant.Imag(v))
 		return value(t, c.f.Make(typ, c.f.Const(part, re), c.f.Const(part, im)))
 	}
-	return value(t, c.f.Const(typ, constantBits(typ.Kind(), v)))
+	return c.scalar(t, constantBits(typ.Kind(), v))
 }
 
 // constantBits returns the canonical bits of a constant as a scalar of kind k.
@@ -247,18 +247,23 @@ func (c *frame) binary(e *ast.BinaryExpr) operand {
 	if isBasic(t, types.IsString) {
 		c.refuse(e.OpPos, "string concatenation", hintString)
 	}
-	x := c.load(c.expr(e.X))
+	x := c.read(c.expr(e.X))
 	y := c.rightOperand(e.Op, e.Y)
 	c.at(e.OpPos)
-	return value(t, c.arithmetic(e.Op, t, x, y))
+	if x.known && y.known && isBasic(t, types.IsInteger) && e.Op != token.AND_NOT {
+		if bits, fault := op.Eval(operators[e.Op], c.coreType(t).Kind(), c.coreType(y.typ).Kind(), x.bits, y.bits); fault == op.NoFault {
+			return c.scalar(t, bits)
+		}
+	}
+	return value(t, c.arithmetic(e.Op, t, c.load(x), c.load(y)))
 }
 
 // rightOperand gives a constant shift count, which may be untyped and huge, the type uint.
-func (c *frame) rightOperand(operator token.Token, e ast.Expr) build.Value {
+func (c *frame) rightOperand(operator token.Token, e ast.Expr) operand {
 	if v := c.info.Types[e].Value; v != nil && (operator == token.SHL || operator == token.SHR) {
-		return c.f.Const(core.Uint, constantBits(op.U64, v))
+		return c.scalar(types.Typ[types.Uint], constantBits(op.U64, v))
 	}
-	return c.load(c.expr(e))
+	return c.read(c.expr(e))
 }
 
 var operators = map[token.Token]op.Op{

@@ -187,9 +187,8 @@ func (c *frame) inline(fn *function, env []build.Value, args []operand) []operan
 	for i, arg := range args {
 		args[i] = c.own(arg)
 	}
-	inner.body(env, args)
+	c.f.Inline(func() { inner.body(env, args) })
 	c.f.Start(inner.exit)
-	c.at(c.pos)
 	for i, result := range inner.gives {
 		inner.gives[i] = c.settle(result)
 	}
@@ -216,7 +215,8 @@ func (c *frame) define(v *types.Var, first operand) {
 	case use.changes():
 		c.vars[v] = operand{typ: first.typ, mode: inVariable, variable: c.f.Var(v.Name(), c.load(first))}
 	default:
-		c.vars[v] = value(first.typ, c.f.Name(v.Name(), c.load(first)))
+		first = c.read(first)
+		c.vars[v] = operand{typ: first.typ, v: c.f.Name(v.Name(), c.load(first)), known: first.known, bits: first.bits}
 	}
 }
 

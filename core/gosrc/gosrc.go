@@ -75,7 +75,7 @@ func Check(files []File, entries ...string) []*core.CompileError {
 			p = s.newProgram()
 			p.addEverything(false)
 		}
-		found = checkEntries(p.finish(), entries)
+		found = p.checkEntries(p.finish(), entries)
 	})
 	if refusal != nil {
 		found = append(found, refusal)
@@ -87,11 +87,11 @@ func Check(files []File, entries ...string) []*core.CompileError {
 }
 
 // checkEntries applies Core's rules for functions that Go calls.
-func checkEntries(prog *core.Program, entries []string) (found []*core.CompileError) {
+func (p *program) checkEntries(prog *core.Program, entries []string) (found []*core.CompileError) {
 	checked, _ := core.Check(prog) // The builder has checked it.
 	for _, name := range entries {
 		if refusal, ok := errors.AsType[*core.CompileError](checked.CheckEntry(prog.Func(name))); ok {
-			found = append(found, refusal)
+			found = append(found, p.blameCaller(refusal))
 		}
 	}
 	return found

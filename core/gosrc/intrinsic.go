@@ -37,7 +37,8 @@ func (c *frame) intrinsic(fn *function, operands []operand) []build.Value {
 	}
 	switch o {
 	case op.None:
-		return []build.Value{c.otherIntrinsic(fn.name, args)}
+		name, _, _ := strings.Cut(fn.name, "[")
+		return []build.Value{c.otherIntrinsic(name, args)}
 	case op.Clz, op.Ctz, op.PopCount:
 		return []build.Value{f.Convert(result, f.Op(o, args...))}
 	case op.LoadLE, op.LoadBE:
@@ -57,6 +58,8 @@ func (c *frame) otherIntrinsic(name string, args []build.Value) build.Value {
 	case "bits.overflowIf":
 		c.trapIf(args[0], op.Overflow)
 		return args[0]
+	case "slices.All", "slices.Backward", "slices.Values":
+		c.refuse(c.pos, name+" outside a range clause", "range over it directly")
 	case "fmt.Errorf", "errors.New":
 		c.refuse(c.pos, name+" with a message that is not constant", "use a package-level errors.New, and return details as other results")
 	}

@@ -1,8 +1,8 @@
 package gosrc
 
 import (
+	"cmp"
 	"embed"
-	"errors"
 	"go/types"
 	"strings"
 	"sync"
@@ -40,7 +40,16 @@ func (libraryImporter) Import(path string) (*types.Package, error) {
 	if s := librarySource(path); s != nil {
 		return s.pkg, nil
 	}
-	return nil, errors.New("not built in")
+	// Any other package is empty, and has the name that its path suggests.
+	elems := strings.Split(path, "/")
+	name := elems[len(elems)-1]
+	if len(elems) > 1 && strings.TrimRight(name, "0123456789") == "v" {
+		name = elems[len(elems)-2]
+	}
+	name, _, _ = strings.Cut(strings.TrimPrefix(name, "go-"), ".")
+	pkg := types.NewPackage(path, cmp.Or(name, "_"))
+	pkg.MarkComplete()
+	return pkg, nil
 }
 
 // sourceOf returns the package that declares obj.

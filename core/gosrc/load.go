@@ -97,7 +97,7 @@ func (s *source) limitNesting(file *ast.File) {
 // sortErrors also refuses a name that is declared twice, as it is unclear which one is reached.
 func (s *source) sortErrors() {
 	s.errs = slices.DeleteFunc(s.errs, func(e types.Error) bool {
-		return strings.HasPrefix(e.Msg, "\t") || e.Msg == "missing function body"
+		return strings.HasPrefix(e.Msg, "\t") || strings.HasSuffix(e.Msg, "missing function body")
 	})
 	slices.SortStableFunc(s.errs, func(a, b types.Error) int { return int(a.Pos - b.Pos) })
 	for _, e := range s.errs {

@@ -25,6 +25,9 @@ type operand struct {
 	code     closure
 	env      []build.Value // what the closure captures
 
+	bits uint64 // of a value that is known
+
+	known    bool // the value is a scalar that the translation has worked out
 	maybeNil bool // the ref has not been checked
 	fresh    bool // nothing else refers to the memory
 	fixed    bool // the memory never changes
@@ -49,6 +52,10 @@ func memory(t types.Type, ref build.Value) operand { return operand{typ: t, mode
 func (c *frame) zero(t types.Type) operand {
 	c.coreType(t)
 	return operand{typ: t, mode: isZero}
+}
+
+func (c *frame) scalar(t types.Type, bits uint64) operand {
+	return operand{typ: t, v: c.f.Const(c.coreType(t), bits), known: true, bits: bits}
 }
 
 // allocate returns zeroed memory in the function's frame.
@@ -129,6 +136,8 @@ func (c *frame) read(x operand) operand {
 	switch {
 	case x.mode == isValue, x.mode == isZero, x.mode == knownFunc:
 		return x
+	case x.mode == inData && x.object.typ.Kind().IsScalar():
+		return c.scalar(x.typ, x.object.typ.Kind().Wrap(x.object.get(0, x.object.typ.Size())))
 	case isLarge(c.coreType(x.typ)):
 		return operand{typ: x.typ, mode: atRef, v: c.address(x), fresh: x.fresh, fixed: x.fixed}
 	}

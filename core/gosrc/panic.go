@@ -5,8 +5,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/op"
@@ -80,7 +80,16 @@ func (m *message) addAll(args []ast.Expr) {
 	}
 }
 
-var verbPattern = regexp.MustCompile(`%[-+# 0]*[0-9]*(\.[0-9]*)?[^0-9.]`)
+// cutVerb splits a format around its first verb, if it has one.
+func cutVerb(format string) (before, verb, after string) {
+	before, rest, _ := strings.Cut(format, "%")
+	letter := strings.TrimLeft(rest, "-+# .0123456789")
+	if letter == "" {
+		return format, "", ""
+	}
+	_, width := utf8.DecodeRuneInString(letter)
+	return before, format[len(before) : len(format)-len(letter)+width], letter[width:]
+}
 
 func (m *message) addFormatted(format ast.Expr, args []ast.Expr) {
 	rest, ok := m.constantString(format)
@@ -88,10 +97,11 @@ func (m *message) addFormatted(format ast.Expr, args []ast.Expr) {
 		m.refuse(format.Pos(), "a panic whose format is not constant", "write the format in the call")
 	}
 	m.hoistAll(args)
-	for at := verbPattern.FindStringIndex(rest); at != nil; at = verbPattern.FindStringIndex(rest) {
-		verb := rest[at[0]:at[1]]
-		m.text(rest[:at[0]])
-		switch rest = rest[at[1]:]; {
+	for rest != "" {
+		var before, verb string
+		before, verb, rest = cutVerb(rest)
+		switch m.text(before); {
+		case verb == "":
 		case strings.HasSuffix(verb, "%"):
 			m.text("%")
 		case len(args) == 0 || strings.ContainsAny(verb, "*["):
@@ -101,7 +111,7 @@ func (m *message) addFormatted(format ast.Expr, args []ast.Expr) {
 			args = args[1:]
 		}
 	}
-	if m.text(rest); len(args) > 0 {
+	if len(args) > 0 {
 		m.refuse(args[0].Pos(), "an argument without a verb", "give each verb one argument of its own")
 	}
 }

@@ -144,9 +144,19 @@ func (p *program) finish() *core.Program {
 	p.requireIdentities()
 	prog, err := p.b.Program()
 	if refusal, ok := errors.AsType[*core.CompileError](err); ok {
-		panic(bailout{refusal})
+		panic(bailout{p.blameCaller(refusal)})
 	}
 	return prog
+}
+
+// blameCaller moves a refusal inside the library to the user's call.
+func (p *program) blameCaller(refusal *core.CompileError) *core.CompileError {
+	for fn, instances := range p.instances {
+		if fn.src.library && fn.name == refusal.Pos.Func {
+			refusal.Pos = instances[0].calledAt
+		}
+	}
+	return refusal
 }
 
 // requireSignature refuses a function whose parameters or results have no Core type.

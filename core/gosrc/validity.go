@@ -7,28 +7,29 @@ import (
 	"strings"
 )
 
-// The type checker knows only the library's packages, and says nothing about code
-// that uses another: it leaves that code without types. So reached code is valid
-// if it has no type error, names nothing foreign, and has a type on each expression.
+// The type checker knows only the library's packages, and leaves code that uses
+// anything else without types. That is no error until the translation comes to
+// such code, which a constant condition may prevent. Any other type error counts
+// once the declaration that holds it is reached.
 
-// requireValid refuses a reached declaration that is not valid. When refusals
+// requireValid refuses a reached declaration that has type errors. When refusals
 // are being listed it notes them all, and returns whether translation may go on.
 func (p *program) requireValid(s *source, decl ast.Node) bool {
-	if len(s.errs) == 0 {
+	errs := s.errorsIn(decl)
+	if len(errs) == 0 {
 		return true
 	}
 	foreign := map[token.Pos]bool{}
 	ast.Inspect(decl, func(n ast.Node) bool {
 		if sel, ok := n.(*ast.SelectorExpr); ok && s.isForeign(sel) {
 			foreign[sel.Sel.Pos()] = true
-			p.try(func() { fail(s.position(sel.Pos()), s.foreignError(sel)) })
 		}
 		return true
 	})
 	valid := true
-	for _, e := range s.errorsIn(decl) {
-		// A foreign call hides the uses of its arguments.
-		if !foreign[e.Pos] && (len(foreign) == 0 || !e.Soft) {
+	for _, e := range errs {
+		// A foreign name may hide the uses of a variable.
+		if !foreign[e.Pos] && (len(foreign) == 0 || !strings.HasPrefix(e.Msg, "declared and not used")) {
 			valid = false
 			p.try(func() { failf(s.position(e.Pos), "%s", e.Msg) })
 		}

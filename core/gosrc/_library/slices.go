@@ -2,6 +2,7 @@ package slices
 
 import (
 	"cmp"
+	"internal/order"
 	"sort"
 )
 
@@ -99,5 +100,11 @@ func Reverse[S ~[]E, E any](s S) {
 		s[i], s[j] = s[j], s[i]
 	}
 }
+
+func All[S ~[]E, E any](s S) func(func(int, E) bool)
+func Backward[S ~[]E, E any](s S) func(func(int, E) bool)
+func Values[S ~[]E, E any](s S) func(func(E) bool)
+
+func Sort[S ~[]E, E order.IntegersOrStrings](s S) { order.Sort([]E(s)) }
 
 func Clip[S ~[]E, E any](s S) S { return s[:len(s):len(s)] }

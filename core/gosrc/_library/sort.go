@@ -1,5 +1,10 @@
 package sort
 
+import "internal/order"
+
+func Ints(x []int)       { order.Sort(x) }
+func Strings(x []string) { order.Sort(x) }
+
 func Search(n int, f func(int) bool) int {
 	low := 0
 	for low < n {

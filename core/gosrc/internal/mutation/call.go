@@ -24,7 +24,7 @@ var readers = map[string][]string{
 	"math/bits":       {""},
 	"math/cmplx":      {""},
 	"reflect":         {"DeepEqual"},
-	"slices":          {"BinarySearch", "Clone", "Compare", "Contains", "Equal", "Index", "IsSorted", "Max", "Min"},
+	"slices":          {"All", "Backward", "BinarySearch", "Clone", "Compare", "Contains", "Equal", "Index", "IsSorted", "Max", "Min", "Values"},
 	"sort":            {"Search"},
 	"strings":         {""},
 	"unicode":         {"Is", "To"},
@@ -195,7 +195,8 @@ func (w *walker) callForeign(pkg *types.Package, name string, args []value) {
 		w.escape(args[0])
 		name, args = "Print", args[1:]
 	}
-	callsBack := slices.ContainsFunc(args, func(v value) bool { return isA[*types.Signature](v.typ) })
+	callsBack := name == "All" || name == "Backward" || name == "Values" ||
+		slices.ContainsFunc(args, func(v value) bool { return isA[*types.Signature](v.typ) })
 	for _, arg := range args {
 		if pkg == nil || pkg == w.pkg || !readsOnly(pkg.Path(), name) {
 			w.escape(arg)

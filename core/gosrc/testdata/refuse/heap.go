@@ -2,6 +2,7 @@ package p
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strings"
 )
@@ -82,6 +83,14 @@ func Unreached() {
 	if debug {
 		_ = append([]int{}, 1)
 	}
+}
+
+func Random() int { return rand.IntN(3) } // ERROR package math/rand/v2 is not among those built in
+
+func Ambiguous(s []int, k int) (q int) {
+	func() { k++ }()
+	s[0], q = 1, 100/k // ERROR Go leaves open what has been written
+	return q
 }
 
 func Mistakes() int {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
+	"sort"
 	"strconv"
 )
 
@@ -169,4 +171,43 @@ func (Case) Panics(x, y int) int {
 		panic(fmt.Sprint("a", y, y, "b"))
 	}
 	panic(y)
+}
+
+const tracing = false
+
+var verbose bool
+
+func trace(n int) {
+	if !tracing {
+		return
+	}
+	fmt.Println(n)
+}
+
+func (Case) Unreached(x, y int) int {
+	if trace(x); verbose && x > 0 {
+		fmt.Println(map[int]int{x: y})
+	}
+	return x
+}
+
+func (Case) Sorting(x, y int) (n int) {
+	var values, organ [200]int
+	for i := range values {
+		values[i], organ[i] = (i*i*x+y)%97, min(i, 200-i)^i&x
+	}
+	words := []string{"b", "ab", "", names[y&1]}
+	slices.Sort(values[:])
+	sort.Ints(organ[:])
+	sort.Strings(words)
+	for i, w := range slices.Backward(words) {
+		n = mix(n, i, hashText(w))
+	}
+	for v := range slices.Values(primes) {
+		n += v
+	}
+	for i := range slices.All(primes) {
+		n += i
+	}
+	return mix(n, mix(values[:]...), mix(organ[:]...))
 }

@@ -210,3 +210,18 @@ func (Case) Generics(x, y int) int {
 	return mix(total(x, y), int(total(uint8(x), 200)), int(10*total(1.5, float64(y%9))), total[int](),
 		sumOf(point{x, 1}, point{y, 2}), sumOf(&shape{}, &shape{point: point{x, y}}), first([3]int{1}, x&1, y))
 }
+
+var slots = 3
+
+func ring(size int) []int { return make([]int, size, 2*size) }
+
+func (Case) KnownSizes(x, y int) int {
+	n := 4
+	a, b := ring(n+1), make([]byte, uint8(slots)<<1)
+	a[x], b[y] = 1, 2
+	return mix(len(a), cap(a), len(b), mix(a...))
+}
+
+var tail = struct{ rest []int }{primes[2:]}
+
+func (Case) SharedTables(x, y int) int { return tail.rest[x] + cap(tail.rest) }

@@ -1,0 +1,100 @@
+package gosrc_test
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc"
+	"github.com/residua/residua/core/interp"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected Core of testdata/shape")
+
+// The Core of each file shows the names, keys, hosts and memory that later stages rely on.
+func TestShape(t *testing.T) {
+	for _, file := range readFiles(t, "shape/*.go") {
+		first, _, _ := strings.Cut(string(file.Source), "\n")
+		entries := strings.Fields(strings.TrimPrefix(first, "// Entries:"))
+		compile := func(src []byte) string {
+			prog, err := gosrc.Compile(file.Name, src, entries...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return prog.String()
+		}
+		got, path := compile(file.Source), "testdata/shape/"+strings.TrimSuffix(file.Name, ".go")+".core"
+		if *update {
+			if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if want, _ := os.ReadFile(path); got != string(want) {
+			t.Errorf("%s gives\n%s", file.Name, got)
+		}
+		saved := append([]byte("\ufeff"), bytes.ReplaceAll(bytes.TrimSpace(file.Source), []byte("\n"), []byte("\r\n"))...)
+		if compile(saved) != got {
+			t.Errorf("%s compiles differently with a byte order mark, CRLF and no final newline", file.Name)
+		}
+	}
+}
+
+func TestTrapStackGoesThroughInlinedCalls(t *testing.T) {
+	prog, err := gosrc.Compile("a.go", []byte(`package p
+func tail(n int) []int {
+	return []int{1, 2}[n:]
+}
+func count(n int) int { return len(tail(n)) }
+func F(n int) int {
+	return count(n)
+}`), "F")
+	if err != nil {
+		t.Fatal(err)
+	}
+	trap, ok := errors.AsType[*core.Trap](interpreter(t, prog).Run(&interp.Env{}, 0, []uint64{3}, make([]uint64, 1)))
+	if !ok {
+		t.Fatal("no trap")
+	}
+	var got []string
+	for _, at := range trap.Stack {
+		got = append(got, fmt.Sprint(at.Func, " ", at))
+	}
+	if want := []string{"tail a.go:3:20", "count a.go:5:40", "F a.go:7:14"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// BenchmarkCompile sets compiling beside parsing and type-checking alone.
+func BenchmarkCompile(b *testing.B) {
+	for _, statements := range []int{5, 5000} {
+		src := []byte("package p\nfunc F(s []int, n int) int {\n" +
+			strings.Repeat("for i := range s { if s[i] > n { n += s[i] * 3 } }\n", statements) + "return n }")
+		b.Run(fmt.Sprint("gosrc/", statements), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := gosrc.Compile("a.go", src, "F"); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+		b.Run(fmt.Sprint("types/", statements), func(b *testing.B) {
+			for b.Loop() {
+				fset := token.NewFileSet()
+				file, _ := parser.ParseFile(fset, "a.go", src, parser.SkipObjectResolution)
+				info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
+				if _, err := new(types.Config).Check("p", fset, []*ast.File{file}, info); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
