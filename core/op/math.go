@@ -83,6 +83,9 @@ func (m Math) Arity() int {
 	return 3
 }
 
+// Unary returns the function if it has one operand, and nil otherwise.
+func (m Math) Unary() func(float64) float64 { return maths[m].unary }
+
 // Eval calls the function, ignoring operands beyond its arity.
 func (m Math) Eval(x, y, z float64) float64 {
 	switch f := &maths[m]; {

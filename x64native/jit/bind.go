@@ -33,8 +33,8 @@ type binding struct {
 // for each remaining parameter, and Out one with a field for each result; where
 // there is only one, its own type will do too. Named types match by their shape.
 func Bind[In, Out any](u *Unit) (f *Func[In, Out], err error) {
-	if u == nil || u.family == nil {
-		return nil, ErrStage
+	if !u.exists() {
+		return nil, ErrNoUnit
 	}
 	f = &Func[In, Out]{binding: binding{unit: u}}
 	if f.in, err = u.params.match(u.realm, reflect.TypeFor[In]()); err != nil {

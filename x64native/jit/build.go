@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64image"
 	"github.com/residua/residua/x64native/internal/machine"
@@ -20,12 +21,14 @@ import (
 type build struct {
 	program *runnable // what a failed safe point resumes in
 	miss    string    // the message of the trap for a broken assumption, if there are any
-	// What is needed of the Machine IR at run time.
+
 	traps     []machineir.Trap
 	exits     []machineir.ExitCall
 	positions core.Positions
 	transfer  int
 	symbols   []symbol
+	unary     []func(float64) float64 // by exit
+	trapViews bool
 
 	verify func() (*x64image.Verified, error)
 	mu     sync.Mutex
@@ -60,8 +63,7 @@ func newBuild(res *residual, p *core.Program, g guards, c *config, stages *pipel
 	if err != nil {
 		return nil, err
 	}
-	b.traps, b.exits, b.positions, b.transfer = a.Final.Traps, a.Final.Exits, a.Final.Positions, a.Final.Transfer
-	b.symbols = symbolsOf(a)
+	b.describe(a)
 	if c.rewrite != nil {
 		changed := pipeline.Artifact{Final: a.Final.Clone(), Set: a.Set, Image: a.Image}
 		if err := c.rewrite(&changed); err != nil {
@@ -71,6 +73,20 @@ func newBuild(res *residual, p *core.Program, g guards, c *config, stages *pipel
 	}
 	b.verify = sync.OnceValues(func() (*x64image.Verified, error) { return a.Verify(stages) })
 	return b, nil
+}
+
+// describe keeps what is needed of an artifact at run time.
+func (b *build) describe(a pipeline.Artifact) {
+	b.traps, b.exits, b.positions, b.transfer = a.Final.Traps, a.Final.Exits, a.Final.Positions, a.Final.Transfer
+	b.symbols, b.unary = symbolsOf(a), make([]func(float64) float64, len(b.exits))
+	for i, exit := range b.exits {
+		if exit.Kind == machineir.MathExit {
+			b.unary[i] = op.Math(exit.Index).Unary()
+		}
+	}
+	for _, t := range b.traps {
+		b.trapViews = b.trapViews || slices.ContainsFunc(t.Args, (*core.Type).HasViews)
+	}
 }
 
 // load maps the code, unless that has been done. A failure may pass, so it is not remembered.

@@ -11,13 +11,17 @@ import (
 
 // Call runs the entry with a Go value for each remaining parameter, and returns its results.
 //
-// A number of any type does for a numeric parameter that holds it exactly, nil for
+// A number of any type does for a numeric parameter that holds it exactly (a float32
+// also takes one that it prints the same, such as 0.1), nil for
 // a pointer, slice or error, a []any for a tuple, record or array, and a [Variant]
 // for a sum. Slices, strings and pointers are borrowed. [GoType] gives the results' types.
 //
 // The error is a *core.Trap, a [*HostError], an [*ArgumentError], that of the
 // context, or [ErrClosed]. A panic in a host function passes through.
 func (u *Unit) Call(ctx context.Context, args ...any) ([]any, error) {
+	if !u.exists() {
+		return nil, ErrNoUnit
+	}
 	if len(args) != len(u.params.values) {
 		return nil, u.params.miscount("the call has %d", len(args))
 	}

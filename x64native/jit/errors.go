@@ -12,6 +12,8 @@ import (
 var (
 	// ErrClosed is the error of a call to a unit that has been closed.
 	ErrClosed = errors.New("jit: the unit is closed")
+	// ErrNoUnit is the error of using a unit that did not come from a compilation, such as the nil of a failed one.
+	ErrNoUnit = errors.New("jit: there is no unit")
 	// ErrEmpty is the error of a call to a slot that holds no unit.
 	ErrEmpty = errors.New("jit: the slot is empty")
 	// ErrNoEntry is wrapped by the error for a name that is no function of the program, or no entry of the unit.

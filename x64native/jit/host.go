@@ -2,6 +2,7 @@ package jit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -52,12 +53,14 @@ func newHost(realm *marshal.Realm, declared core.Host, function any) (h host, er
 	h.lends = slices.ContainsFunc(declared.Params, rewrite.Nested)
 	b.holds = slices.ContainsFunc(declared.Results, (*core.Type).HasViews)
 	typed, ok := function.(TypedHost)
-	if v := reflect.ValueOf(function); ok && typed.bind == nil || !ok && (v.Kind() != reflect.Func || v.IsNil() || v.Type().IsVariadic()) {
-		return h, &ArgumentError{Func: declared.Name, Err: fmt.Errorf("the grant is a %T, not a function with fixed parameters", function)}
-	}
-	if ok {
+	switch v := reflect.ValueOf(function); {
+	case typed.bind != nil:
 		h.run, err = typed.bind(b)
 		return h, err
+	case ok || v.Kind() == reflect.Func && v.IsNil():
+		return h, &ArgumentError{Func: declared.Name, Err: errors.New("the grant is a nil function")}
+	case v.Kind() != reflect.Func || v.Type().IsVariadic():
+		return h, &ArgumentError{Func: declared.Name, Err: fmt.Errorf("the grant has type %T, which is no function with fixed parameters", function)}
 	}
 	// Whether a function fits is decided once, by reflection.
 	if h.run, err = b.reflected(reflect.ValueOf(function)); err == nil && !slices.ContainsFunc(declared.Results, marshal.IsError) {

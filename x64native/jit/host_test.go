@@ -155,8 +155,8 @@ func F(b []byte) (string, uint16, error) {
 		}
 	})
 	for words, grant := range map[string]any{
-		"the grant is a int":                     7,
-		"not a function":                         (func(int) int)(nil),
+		"the grant has type int":                 7,
+		"a nil function":                         (func(int) int)(nil),
 		"but the grant is a func() int":          func() int { return 0 },
 		"parameter 1: cannot use float64 as int": func(float64) int { return 0 },
 		"result 1: cannot use string as int":     func(int) string { return "" },

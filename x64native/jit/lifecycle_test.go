@@ -46,9 +46,14 @@ func TestStages(t *testing.T) {
 
 	for _, err := range []error{
 		second(new(jit.Compiled).Validate()), second(new(jit.Validated).CheckCapabilities(nil)),
-		second(new(jit.Authorized).Link()), second(new(jit.Linked).Publish()), second(jit.Bind[int, int](new(jit.Unit))),
+		second(new(jit.Authorized).Link()), second(new(jit.Linked).Publish()),
 	} {
 		is(t, err, jit.ErrStage)
+	}
+	for _, none := range []*jit.Unit{nil, {}} {
+		is(t, second(jit.Bind[int, int](none)), jit.ErrNoUnit)
+		is(t, second(none.Call(background)), jit.ErrNoUnit)
+		is(t, none.Close(), nil)
 	}
 }
 

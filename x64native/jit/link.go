@@ -1,7 +1,6 @@
 package jit
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/residua/residua/core"
@@ -60,10 +59,7 @@ func (l *linkage) link(b *build, key *key) ([]*version, error) {
 			return nil, err
 		}
 	}
-	c := machine.Config{Transfer: b.transfer, Data: l.residual.data, Stack: l.stack, Metered: l.metered, Handler: &handler{l, b}}
-	for _, t := range b.traps {
-		c.TrapViews = c.TrapViews || slices.ContainsFunc(t.Args, (*core.Type).HasViews)
-	}
+	c := machine.Config{Transfer: b.transfer, Data: l.residual.data, Stack: l.stack, Metered: l.metered, Handler: &handler{l, b}, Unary: b.unary, TrapViews: b.trapViews}
 	versions := make([]*version, len(l.signatures))
 	for i, s := range l.lists {
 		c.Selector, c.Args, c.Results = i, s.params.lanes, s.results.lanes

@@ -57,7 +57,7 @@ func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 func (r *request) specialize(c *core.Checked) (*core.Checked, error) {
 	valid, err := specialize.Validate(c, specialize.Request{Entries: r.entries, Static: r.snapshots, Policy: r.policy, Budget: r.budget})
 	if err != nil {
-		return nil, err
+		return nil, r.blameStatic(err)
 	}
 	result, err := valid.Run()
 	if err != nil {

@@ -31,13 +31,21 @@ func (r *request) snapshot(s static) (specialize.Static, error) {
 		}
 	}
 	if t == nil {
-		return specialize.Static{}, failure
+		return specialize.Static{}, r.blameStatic(failure)
 	}
 	value, err := r.constant(s.value, t)
 	if err != nil {
 		return specialize.Static{}, &ArgumentError{r.entries[0], "static " + s.path, err}
 	}
 	return specialize.Static{Path: s.path, Value: value}, nil
+}
+
+// blameStatic words the specializer's refusal of a path as any other wrong argument is.
+func (r *request) blameStatic(err error) error {
+	if _, ok := errors.AsType[*specialize.RequestError](err); ok {
+		return &ArgumentError{Func: r.entries[0], Err: err}
+	}
+	return err
 }
 
 func (r *request) constant(value any, t *core.Type) (specialize.Value, error) {

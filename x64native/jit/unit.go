@@ -56,6 +56,8 @@ func (f *family) install(versions []*version) {
 	}
 }
 
+func (u *Unit) exists() bool { return u != nil && u.family != nil }
+
 // Signature returns the parameters that remain after [Static], and the results.
 func (u *Unit) Signature() Signature { return u.signatures[u.index].clone() }
 
@@ -71,8 +73,11 @@ func (u *Unit) Entry(name string) (*Unit, error) {
 
 // Close makes every later call fail with [ErrClosed]. Calls in progress finish,
 // and the collector then unmaps the code, as it does for a unit that is dropped
-// without Close. The error is always nil.
+// without Close. The error is always nil, even for a nil unit.
 func (u *Unit) Close() error {
+	if !u.exists() {
+		return nil
+	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.closed = true

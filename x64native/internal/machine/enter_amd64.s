@@ -12,6 +12,9 @@
 #define FRAME 3968
 #define LEAF_FRAME 936
 
+// STICKY is the exception flags of MXCSR, which change no result.
+#define STICKY 0x3f
+
 // LOCATE loads the entry into R10, the state into R11 and the context into R15.
 #define LOCATE \
 	MOVQ    e+0(FP), R10;                 \
@@ -150,7 +153,7 @@ done:
 
 stopped:
 	MOVL AX, AX
-	MOVQ AX, 40(SP)
+	MOVQ AX, 40(SP) // why it stopped, and at 44(SP) whether MXCSR is switched
 	CMPL AX, $const_stopYield
 	JA   leave
 	JE   yielded
@@ -164,8 +167,15 @@ leave:
 	CMPB Entry_vectorBytes(R10), $16
 	JE   2(PC)
 	VZEROUPPER
-	CMPB Entry_floats(R10), $0
-	JE   serve
+
+	// Go runs in the mode that the code has set, so MXCSR is switched only for a caller with another.
+	CMPB    Entry_floats(R10), $0
+	JE      serve
+	MOVL    const_ctxFloat(R15), BX
+	XORL    (const_ctxFloat+4)(R15), BX
+	ANDL    $~STICKY, BX
+	MOVL    BX, 44(SP)
+	JE      serve
 	LDMXCSR const_ctxFloat(R15)
 
 serve:
@@ -185,7 +195,7 @@ serve:
 	MOVQ BX, const_ctxEntryStack(R15)
 	MOVQ State_Fuel(R11), BX
 	MOVQ BX, const_ctxFuel(R15)
-	CMPB Entry_floats(R10), $0
+	CMPL 44(SP), $0
 	JE   resume
 	STMXCSR const_ctxFloat(R15)
 	LDMXCSR (const_ctxFloat+4)(R15)

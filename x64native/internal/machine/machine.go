@@ -93,6 +93,8 @@ type Config struct {
 	TrapViews     bool     // whether the message of a trap may read the code's memory
 	Metered       bool     // whether the code counts fuel
 	Handler       Handler
+	// Unary has an element for each exit. One that is not nil serves it, on the first lane, in place of the handler.
+	Unary []func(float64) float64
 }
 
 // Entry is an entry of mapped code, ready to run. It is safe for concurrent use.
@@ -115,6 +117,7 @@ type Entry struct {
 	slack    int // the bytes that are used below the stack limit, or -1 if there is none
 	code     *Code
 	handler  Handler
+	unary    []func(float64) float64
 }
 
 // ErrEntry reports an image that does not take the lanes that it is to be called with.
@@ -130,7 +133,7 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 		routines: routines(), address: code.Address(), data: unsafe.SliceData(c.Data), selector: c.Selector,
 		args: c.Args, extraResults: max(c.Results-abi.ResultWords, 0), top: linkTop,
 		floats: image.Envelope().Floats, masks: image.Target() == x64target.AVX512, vectorBytes: 16,
-		slack: -1, code: code, handler: c.Handler,
+		slack: -1, code: code, handler: c.Handler, unary: c.Unary,
 	}
 	e.transfer = max(c.Transfer, c.Args-abi.EntryLanes, e.extraResults)
 	if image.Envelope().Wide {
@@ -191,6 +194,11 @@ func serve(e *Entry, s *State, ctx unsafe.Pointer, stop int) bool {
 	var err error
 	switch {
 	case stop >= stopExit:
+		if f := e.unary[stop-stopExit]; f != nil {
+			x := (*float64)(unsafe.Add(ctx, abi.Transfer))
+			*x = f(*x)
+			return true
+		}
 		err = e.handler.Exit(Stop{s, e, ctx}, stop-stopExit)
 	case stop == stopYield:
 		err = s.Context.Err()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"strconv"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
@@ -44,7 +45,7 @@ func (r *Realm) Encode(s *Scope, value any, t *core.Type, lanes []uint64) error 
 	v := reflect.ValueOf(value)
 	if from := kindOf(v.Type()); k.IsScalar() && from.IsScalar() {
 		bits, exact := Convert(from, k, scalarBits(v, from))
-		if !exact {
+		if !exact && (from != op.F64 || k != op.F32 || !printsAs(k.Float(bits), v.Float())) {
 			return fmt.Errorf("cannot use %v (%T) as %v", value, value, t)
 		}
 		lanes[0] = bits
@@ -87,6 +88,11 @@ func (r *Realm) encodeParts(s *Scope, parts []any, t *core.Type, lanes []uint64)
 		}
 	}
 	return nil
+}
+
+// printsAs reports whether a float32 is written as the given number is, so that none of the digits that a user typed are lost.
+func printsAs(narrow, typed float64) bool {
+	return strconv.FormatFloat(narrow, 'e', -1, 32) == strconv.FormatFloat(typed, 'e', -1, 64)
 }
 
 // scalarBits returns the canonical bits of a Go scalar of kind k.

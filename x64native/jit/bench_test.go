@@ -1,0 +1,55 @@
+package jit_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/residua/residua/x64native/jit"
+)
+
+// These are for profiling; gates/bench compares calls with the peers'.
+
+func BenchmarkMath(b *testing.B) {
+	const src = `import "math"
+func F(n int) (sum float64) { for i := range n { sum += math.Log(float64(i + 1)) }; return sum }`
+	f := must(jit.Bind[int, float64](must(jit.Compile(parse(b, src), "F"))(b)))(b)
+	b.Run("go", func(b *testing.B) {
+		sum := 0.0
+		for i := range b.N {
+			sum += math.Log(float64(i + 1))
+		}
+	})
+	b.Run("jit", func(b *testing.B) { f.Call(background, b.N) })
+}
+
+func benchmarkCall[In, Out any](b *testing.B, src string, in In) {
+	f := must(jit.Bind[In, Out](must(jit.Compile(parse(b, src), "F"))(b)))(b)
+	for b.Loop() {
+		f.Call(background, in)
+	}
+}
+
+func BenchmarkCall(b *testing.B) {
+	b.Run("words", func(b *testing.B) {
+		benchmarkCall[struct{ a, b int }, int](b, "func F(a, b int) int { return a + b }", struct{ a, b int }{1, 2})
+	})
+	b.Run("narrow", func(b *testing.B) {
+		benchmarkCall[struct{ a, b int32 }, int32](b, "func F(a, b int32) int32 { return a + b }", struct{ a, b int32 }{1, 2})
+	})
+	b.Run("float", func(b *testing.B) {
+		benchmarkCall[float64, float64](b, "func F(x float64) float64 { return x / 3 }", 1)
+	})
+	b.Run("loop", func(b *testing.B) {
+		benchmarkCall[[]int, int](b, "func F(s []int) (n int) { for _, x := range s { n += x }; return n }", []int{1})
+	})
+	b.Run("view", func(b *testing.B) { benchmarkCall[string, string](b, "func F(s string) string { return s[1:] }", "ab") })
+	b.Run("recursion", func(b *testing.B) {
+		benchmarkCall[int, int](b, "func F(n int) int { if n < 2 { return n }; return F(n-1) + F(n-2) }", 1)
+	})
+	b.Run("dynamic", func(b *testing.B) {
+		u := must(jit.Compile(parse(b, programs), "At"))(b)
+		for s := []int{1}; b.Loop(); {
+			u.Call(background, s, 0)
+		}
+	})
+}
