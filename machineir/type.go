@@ -55,7 +55,9 @@ func (t Type) IsInt() bool { return t == I32 || t == I64 }
 func (t Type) IsFloat() bool { return t.Lane() >= F32 }
 
 // Size returns the number of bytes.
-func (t Type) Size() int { return [8]int{0, 1, 2, 4, 8, 4, 8}[t.Lane()] * t.Lanes() }
+func (t Type) Size() int { return int(laneSizes[t.Lane()]) << (t >> countShift & 7) }
+
+var laneSizes = [laneMask + 1]uint8{I8: 1, I16: 2, I32: 4, I64: 8, F32: 4, F64: 8}
 
 // Bits returns the width of one lane.
 func (t Type) Bits() uint { return 8 * uint(t.Lane().Size()) }

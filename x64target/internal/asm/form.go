@@ -46,6 +46,7 @@ const (
 	RegisterB                      // B may not be taken from the spill area
 	Accumulates                    // A is in RAX, and RAX and RDX are overwritten; Dst is set to one of them beforehand
 	CountInCL                      // C is in RCX
+	Compares                       // sets the flags and nothing else
 	Calls                          // keeps no allocatable register
 )
 

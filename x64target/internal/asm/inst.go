@@ -48,7 +48,9 @@ const (
 )
 
 // IntArg returns the register of integer argument or result i.
-func IntArg(i int) Reg { return [...]Reg{RDI, RSI, RDX, RCX, R8, R9, R10, R11}[i] }
+func IntArg(i int) Reg { return intArgs[i] }
+
+var intArgs = [...]Reg{RDI, RSI, RDX, RCX, R8, R9, R10, R11}
 
 // Class is a kind of register that values are kept in.
 type Class uint8
@@ -64,11 +66,13 @@ const (
 func (r Reg) Class() Class { return Class(r >> 5 & 1) }
 
 // number returns the register's number within its class; that of a marker is 0.
-func (r Reg) number() byte { return byte(r) & [8]byte{0, 7, 15, 15, 31, 31, 31, 31}[r>>3&7] }
+func (r Reg) number() byte { return byte(r) & numberMasks[r>>3&7] }
 
-// Place returns the register as a certificate names it.
+var numberMasks = [8]byte{0, 7, 15, 15, 31, 31, 31, 31}
+
+// Place returns a general or vector register as a certificate names it.
 func (r Reg) Place() capsule.Place {
-	return [NumClasses]capsule.Place{capsule.General, capsule.Vector}[r.Class()] + capsule.Place(r.number())
+	return capsule.General + capsule.Place(r-RAX) // The vector registers follow the general ones in both.
 }
 
 // Set is a set of registers.

@@ -8,29 +8,10 @@ import (
 	"github.com/residua/residua/x64target/internal/asm"
 	"github.com/residua/residua/x64target/internal/dense"
 	"github.com/residua/residua/x64target/internal/layout"
-	"github.com/residua/residua/x64target/internal/lir"
 	"github.com/residua/residua/x64target/internal/regalloc"
 )
 
-const (
-	functionAlignment = 16
-	// A back edge that is taken in this share of the iterations matters more than the entry to the loop.
-	usualShare = 0.3
-)
-
-// An edge is named by its block and its index there.
-type edge struct {
-	block machineir.BlockID
-	index int32
-}
-
-// route says how control enters and leaves a block.
-type route struct {
-	inline    int32 // the edge that it takes by falling through, or -1
-	fallsOn   bool  // whether that edge runs into the next label
-	hasBefore bool
-	before    edge // the transition that lies just before its label
-}
+const functionAlignment = 16
 
 // A stub is code that waits for the end of the function.
 type stub struct {
@@ -88,71 +69,6 @@ func (e *Emitter) worthAligning(b machineir.BlockID) bool {
 
 func (e *Emitter) label(b machineir.BlockID) symbol { return e.labels + symbol(b) }
 
-func (e *Emitter) target(x edge) machineir.BlockID { return e.ir.Blocks[x.block].End.Edges[x.index].To }
-
-func (e *Emitter) number(x edge) int32 { return e.code.Blocks[x.block].Edge + x.index }
-
-func (e *Emitter) insts(s lir.Span) []asm.Inst { return e.code.Insts[s.From:s.To] }
-
-func (e *Emitter) moves(x edge) []asm.Inst { return e.insts(e.code.Edges[e.number(x)].Span) }
-
-// distance returns how many blocks after its source an edge's target lies.
-func (e *Emitter) distance(x edge) int32 {
-	return e.layout.Blocks[e.target(x)].Place - e.layout.Blocks[x.block].Place
-}
-
-// planRoutes decides which edge of each block is taken by falling through, and which transitions precede a label.
-func (e *Emitter) planRoutes() {
-	e.routes = dense.Zeroed(e.routes, len(e.ir.Blocks))
-	for _, b := range e.layout.Placed {
-		r := &e.routes[b]
-		switch r.inline = -1; e.ir.Blocks[b].End.Kind {
-		case machineir.Jump:
-			r.inline = 0
-		case machineir.Branch:
-			r.inline = e.inlineEdge(b)
-		}
-		r.fallsOn = r.inline >= 0 && e.distance(edge{b, r.inline}) == 1
-	}
-	for i := len(e.layout.Placed) - 1; i >= 0; i-- {
-		b := e.layout.Placed[i]
-		for k := range int32(len(e.ir.Blocks[b].End.Edges)) {
-			if x := (edge{b, k}); k != e.routes[b].inline && len(e.moves(x)) > 0 {
-				e.placeBefore(x)
-			}
-		}
-	}
-}
-
-func (e *Emitter) inlineEdge(b machineir.BlockID) int32 {
-	yes, no := edge{b, 0}, edge{b, 1}
-	switch {
-	case e.distance(yes) == 1:
-		return 0
-	case e.distance(no) == 1:
-		return 1
-	case len(e.moves(yes)) > 0 && len(e.moves(no)) == 0:
-		return 0
-	case len(e.moves(no)) > 0 && len(e.moves(yes)) == 0:
-		return 1
-	case e.layout.Weight(e.target(yes)) < e.layout.Weight(e.target(no)):
-		return 0
-	}
-	return 1
-}
-
-// placeBefore puts a transition just before its target, where it needs no jump,
-// unless that would add a jump to a path that is taken more often.
-func (e *Emitter) placeBefore(x edge) {
-	to := e.target(x)
-	previous := e.layout.Placed[e.layout.Blocks[to].Place-1]
-	hotBackEdge := e.layout.IsHeader(to) && e.layout.Flow.Dominates(to, x.block) && e.layout.Blocks[x.block].Share >= usualShare &&
-		e.layout.Blocks[previous].Loop != e.layout.Blocks[to].Loop
-	if r := &e.routes[to]; !r.hasBefore && (!e.routes[previous].fallsOn || hotBackEdge) {
-		r.hasBefore, r.before, e.routes[previous].fallsOn = true, x, false
-	}
-}
-
 // destination returns where a conditional jump or a table entry goes to take an edge.
 func (e *Emitter) destination(x edge) symbol {
 	first := edge{x.block, e.code.Edges[e.number(x)].Same}
@@ -171,9 +87,7 @@ func (e *Emitter) transition(x edge, falls bool) {
 	}
 	e.bind(e.transitions + symbol(e.number(x)))
 	e.own(capsule.Transition, x.block, x.index)
-	for i := range e.moves(x) {
-		e.inst(x.block, &e.moves(x)[i])
-	}
+	e.sequence(x.block, e.moves(x))
 	if !falls {
 		e.jump(e.label(e.target(x)))
 	}
@@ -191,10 +105,19 @@ func (e *Emitter) block(b machineir.BlockID) {
 		if i == 0 || insts[i].Site != insts[i-1].Site {
 			e.own(capsule.Site, b, insts[i].Site)
 		}
+		if i == len(insts)-2 {
+			e.sequence(b, e.insts(r.early))
+		}
 		e.inst(b, &insts[i])
 	}
 	if r.inline >= 0 {
 		e.transition(edge{b, r.inline}, r.fallsOn)
+	}
+}
+
+func (e *Emitter) sequence(b machineir.BlockID, insts []asm.Inst) {
+	for i := range insts {
+		e.inst(b, &insts[i])
 	}
 }
 

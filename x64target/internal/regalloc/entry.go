@@ -102,7 +102,7 @@ func (a *Allocator) enter(b blockID) {
 	for rest := a.used &^ params; rest != 0; rest &= rest - 1 {
 		a.holdings = append(a.holdings, holding{v: a.holder[rest.First()], reg: rest.First()})
 	}
-	at.entry = lir.Span{From: from, To: int32(len(a.holdings))}
+	at.entry, at.occupied = lir.Span{From: from, To: int32(len(a.holdings))}, a.used
 }
 
 // enterPlain leaves live values where they are, and fits the parameters around them.
@@ -253,6 +253,9 @@ func (a *Allocator) weigh(header blockID, index int32) (live census) {
 		code := a.f.Code(b)
 		for i := 0; i < len(code) && at.Share >= negligible; i++ {
 			for _, v := range &code[i].Uses {
+				if v == 0 {
+					continue
+				}
 				val := &a.values[v]
 				if inner && val.unlisted && val.mark != stamp && code[i].Op != asm.Pass && a.reaches(v, header) {
 					val.mark, val.weight = stamp, 0

@@ -62,15 +62,17 @@ func (a *Allocator) connect(b blockID) {
 			a.code.Edges = append(a.code.Edges, Edge{Same: to.edge})
 			continue
 		}
+		needs := to.occupied
 		if inherited := to.from == b && len(e.Args) == 0 && !a.layout.IsHeader(e.To); !inherited {
 			a.resume(b)
-			a.moveAlong(e)
+			needs = a.moveAlong(e)
 		}
-		a.code.Edges = append(a.code.Edges, Edge{lir.Span{From: from, To: int32(len(a.code.Insts))}, int32(i)})
+		a.code.Edges = append(a.code.Edges, Edge{lir.Span{From: from, To: int32(len(a.code.Insts))}, int32(i), needs})
 	}
 }
 
-func (a *Allocator) moveAlong(e *machineir.Edge) {
+// moveAlong emits the moves of an edge, and returns the registers that it needs.
+func (a *Allocator) moveAlong(e *machineir.Edge) asm.Set {
 	for _, h := range a.held(a.blocks[e.To].entry) {
 		v, to := h.v, place(h.reg)
 		if h.param != 0 {
@@ -81,7 +83,9 @@ func (a *Allocator) moveAlong(e *machineir.Edge) {
 		}
 		a.addMove(to, v)
 	}
+	needs := a.read | a.finished
 	a.resolve()
+	return needs
 }
 
 // addMove adds the move of v, from wherever it is, to the parallel move.

@@ -54,7 +54,8 @@ type Block struct {
 // Edge locates the moves of an edge.
 type Edge struct {
 	lir.Span
-	Same int32 // the block's first edge with the same target and arguments, which alone has the moves
+	Same  int32   // the block's first edge with the same target and arguments, which alone has the moves
+	Needs asm.Set // the registers whose values it moves or passes on
 }
 
 // never is the position of a use that does not come.
@@ -94,6 +95,7 @@ type block struct {
 	live        int32    // its list in liveness.links: the values live at its start, parameters aside
 	liveCount   int32    // how many walks have passed it
 	entry, exit lir.Span // of holdings
+	occupied    asm.Set  // at its start
 	mark        int32
 	calls       bool
 	afterCall   float32 // how often it is entered from a block that calls
