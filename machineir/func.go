@@ -12,9 +12,17 @@ func NewFunc(name string, size int) *Func {
 	return &Func{Name: name, Instrs: make([]Instr, 1, size+1), spare: make([]Value, 2*size)}
 }
 
+// doubled makes room in a full slice. Append would grow a large one by a quarter, and copy it three times as often.
+func doubled[T any](s []T) []T {
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, len(s))
+}
+
 // NewBlock adds an empty block. It invalidates pointers into f.Blocks.
 func (f *Func) NewBlock() BlockID {
-	f.Blocks = append(f.Blocks, Block{})
+	f.Blocks = append(doubled(f.Blocks), Block{})
 	return BlockID(len(f.Blocks) - 1)
 }
 
@@ -35,7 +43,7 @@ func (f *Func) List(values ...Value) []Value {
 // to place in the code of in.Block. It invalidates pointers into f.Instrs.
 func (f *Func) New(in Instr, args ...Value) Value {
 	in.Args = f.List(args...)
-	f.Instrs = append(f.Instrs, in)
+	f.Instrs = append(doubled(f.Instrs), in)
 	return Value(len(f.Instrs) - 1)
 }
 

@@ -69,8 +69,8 @@ func (o *optimizer) compact() {
 
 // borrowBuffers moves a function into the optimizer's own arrays, where it has room to grow, until compact moves it back.
 func (o *optimizer) borrowBuffers(f *mir.Func) {
-	f.Instrs, o.spareInstrs = append(withRoom(o.spareInstrs, len(f.Instrs)), f.Instrs...), f.Instrs
-	f.Blocks, o.spareBlocks = append(withRoom(o.spareBlocks, len(f.Blocks)), f.Blocks...), f.Blocks
+	f.Instrs, o.spareInstrs = append(withRoom(o.spareInstrs, len(f.Instrs)*3/2), f.Instrs...), f.Instrs
+	f.Blocks, o.spareBlocks = append(withRoom(o.spareBlocks, len(f.Blocks)*3/2), f.Blocks...), f.Blocks
 }
 
 // withRoom returns an empty slice with room for n elements and some more, in the memory of s if it can.

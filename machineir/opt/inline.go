@@ -13,7 +13,11 @@ const (
 	inlineSmall     = 60  // where the call is not cold
 	inlineRewarding = 200 // in a loop, or where an argument is a constant or a slot's address
 	inlineRecursive = 70  // into its own component
+)
+
+const (
 	maxInlinedFrame = 1024
+	maxInlineDepth  = 12 // each level copies the code once more
 )
 
 type inliner struct {
@@ -83,7 +87,7 @@ func (o *optimizer) worthInlining(b mir.BlockID, fn int64, args []mir.Value, rec
 		}
 	}
 	switch {
-	case frame > maxInlinedFrame && (!onlyCall || caller.recursive):
+	case callee.depth >= maxInlineDepth, frame > maxInlinedFrame && (!onlyCall || caller.recursive):
 		return false
 	case recursive:
 		if limit = inlineRecursive; o.F.Blocks[b].Cold || callee.loops { // A loop outweighs the call.
@@ -125,6 +129,7 @@ func (o *optimizer) splice(b mir.BlockID, g *mir.Func, fn int64, args []mir.Valu
 	f.Slots, s.values = append(f.Slots, g.Slots...), ssa.Extended(s.values, len(g.Instrs))
 	s.site++
 	o.funcs[fn].calls--
+	o.funcs[o.fn].depth = max(o.funcs[o.fn].depth, o.funcs[fn].depth+1)
 	copyValues := func(values []mir.Value) []mir.Value {
 		list := f.List(values...)
 		for i, v := range values {
@@ -190,14 +195,16 @@ func (o *optimizer) returnTo(after mir.BlockID, end mir.End) {
 	o.Jump(after, results...)
 }
 
-// inlinedPos returns the position that pos has in the call being inlined.
+// inlinedPos returns the position that pos has in the call being inlined. Chains share their entries.
 func (o *optimizer) inlinedPos(pos, call core.Pos) core.Pos {
-	if call == 0 {
-		return pos
+	if call == 0 || pos == 0 {
+		return max(pos, call)
 	}
 	s := &o.inliner
 	if s.positions = ssa.Extended(s.positions, int(pos)+1); s.positions[pos].site != s.site {
-		s.positions[pos] = inlinedPos{s.site, o.Program.Positions.Inlined(pos, call)}
+		place := o.Program.Positions.At(pos)
+		place.Caller = o.inlinedPos(place.Caller, call)
+		s.positions[pos] = inlinedPos{s.site, o.Program.Positions.Add(place)}
 	}
 	return s.positions[pos].pos
 }

@@ -42,6 +42,11 @@ func (o *optimizer) rotateLoops() (changed bool) {
 		if size := len(o.F.Blocks[l.Header].Code); size <= maxRotatedSize && len(l.Blocks) <= maxRotatedBlocks && o.spend(size) {
 			entry := o.Clone(l.Header)
 			l.Entry().To, changed = entry, true
+			for i, edge := range o.F.Blocks[entry].End.Edges {
+				if l.Contains(edge.To) { // The new header needs a preheader.
+					o.SplitEdge(ssa.EdgeRef{From: entry, Index: int32(i)})
+				}
+			}
 		}
 	}
 	return changed

@@ -39,9 +39,6 @@ func Run(p *mir.Program, opts Options) Report {
 // Minimal does only what a program needs in order to run: it fits calls, and places polls and stack checks.
 func Minimal(p *mir.Program, opts Options) Report { return start(p, opts).finish(nil) }
 
-// The passes may add this much code to a program, and as much again as it has, twice over.
-const baseGrowth = 4000
-
 // An optimizer holds every buffer that the passes use, from one program to the next.
 type optimizer struct {
 	ssa.Editor
@@ -109,10 +106,10 @@ func (o *optimizer) apply(fn int32, passes []pass) {
 // shrink inlines and simplifies, and drops what that leaves unused.
 func (o *optimizer) shrink() {
 	p := o.Program
-	o.growth, o.phase = baseGrowth, shrinking
+	o.phase = shrinking
+	o.grantGrowth()
 	o.callsHost = slices.ContainsFunc(p.Exits, func(e mir.ExitCall) bool { return e.Kind == mir.HostExit })
 	for fn, f := range p.Funcs {
-		o.growth += 2 * len(f.Instrs)
 		o.funcs[fn].dirty, o.funcs[fn].effects = true, allEffects
 		eachCall(f, func(callee *int64, _ *[]mir.Value) { o.funcs[*callee].calls++ })
 	}
@@ -147,6 +144,7 @@ func (o *optimizer) prepareComponent(c graph.Component[int32]) {
 
 // finish takes each function, callees first, through the given passes to its final form.
 func (o *optimizer) finish(passes []pass) Report {
+	o.grantGrowth()
 	for _, c := range o.components() {
 		for _, fn := range c.Nodes {
 			if o.phase = transforming; passes != nil {

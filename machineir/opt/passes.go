@@ -88,7 +88,10 @@ var latePasses = []pass{
 	{name: "sink addresses", run: (*optimizer).sinkAddresses, then: swept},
 }
 
-const maxSimplifyRounds = 4
+const (
+	maxSimplifyRounds = 4
+	baseGrowth        = 4000 // what even the smallest program may grow by
+)
 
 func (o *optimizer) runPasses(passes []pass) {
 	for i := range passes {
@@ -137,6 +140,14 @@ func (o *optimizer) startFinishing() bool {
 func (o *optimizer) after(pass string) {
 	if o.AfterPass != nil {
 		o.AfterPass(pass)
+	}
+}
+
+// grantGrowth sets the budget for new code. Inlining has one, and the loop passes another.
+func (o *optimizer) grantGrowth() {
+	o.growth = baseGrowth
+	for _, f := range o.Program.Funcs {
+		o.growth += 2 * len(f.Instrs)
 	}
 }
 

@@ -19,10 +19,11 @@ import (
 )
 
 const (
-	shortWork     = 1 << 15 // the most work that goes without a poll, and that of a strip
-	maxStripBody  = 40      // a poll in each iteration of a larger loop is lost in the noise
-	exitWork      = 32
-	bytesPerShift = 4 // a block copy of 16 bytes is one unit
+	shortWork      = 1 << 15 // the most work that goes without a poll, and that of a strip
+	maxStripBody   = 40      // a poll in each iteration of a larger loop is lost in the noise
+	maxBoundedWork = 512     // of a loop that counts as running to its bound, though it may end much sooner
+	exitWork       = 32
+	bytesPerShift  = 4 // a block copy of 16 bytes is one unit
 )
 
 type pollPlacer struct {
@@ -145,18 +146,40 @@ func (o *optimizer) blockWork(b mir.BlockID, repeats bool) int64 {
 // weighShortLoop adds the work of a loop's later iterations to its header, if the whole is short.
 func (o *optimizer) weighShortLoop(l *ssa.Loop) {
 	s := &o.polls
-	trips, ok := l.Trips(shortWork)
-	if !ok {
-		return
+	trips, exact := l.Trips(shortWork)
+	most := int64(shortWork)
+	if !exact {
+		if trips, most = o.mostTrips(l), maxBoundedWork; trips == 0 {
+			return
+		}
 	}
 	var work int64
 	for _, b := range l.Blocks {
-		if work += s.work[b]; work*int64(trips) > shortWork {
+		if work += s.work[b]; work*int64(trips) > most {
 			return
 		}
 	}
 	s.work[l.Header] += work * int64(trips-1)
 	s.short[l.Header] = true
+}
+
+// mostTrips returns a bound on an inner loop's iterations, from a check of an index that moves in a small array, or 0.
+func (o *optimizer) mostTrips(l *ssa.Loop) int {
+	for _, b := range l.Blocks {
+		if !l.Inner || !l.Always(b) {
+			break
+		}
+		for _, v := range o.F.Blocks[b].Code {
+			if in := o.Instr(v); o.IsBounds(in) {
+				length, known := o.F.Const(in.Args[1])
+				by, _ := l.Stride(in.Args[0])
+				if _, extended := l.Affine(in.Args[0]); known && by != 0 && !extended && uint64(length) < maxBoundedWork {
+					return int(uint64(length)/magnitude(by)) + 2
+				}
+			}
+		}
+	}
+	return 0
 }
 
 // pollIrreducible polls where a cycle that is no natural loop closes.

@@ -186,6 +186,9 @@ func (s *simplifier) rewriteBinary(v mir.Value, o mir.Op, x, y mir.Value) mir.Va
 			return x
 		}
 	case mir.Shl, mir.ShrU, mir.ShrS, mir.RotL, mir.RotR:
+		if s.isConst(x, 0) {
+			return x
+		}
 		if count, mask, ok := s.withConst(y, mir.And); ok && ^mask&int64(t.Bits()-1) == 0 {
 			return s.become(v, o, x, count)
 		}

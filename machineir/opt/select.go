@@ -18,6 +18,7 @@ const (
 	maxSelectCost     = 5
 	maxDataSelectCost = 14
 	lopsided          = 32 // one edge is taken this many times as often as the other
+	maxAbsorbed       = 64 // the longest join that is appended at once, in case the result is an arm in its turn
 	unaffordable      = 1000
 )
 
@@ -40,24 +41,36 @@ func (o *optimizer) arm(edge mir.Edge) (mir.BlockID, mir.Edge) {
 	return ssa.None, edge
 }
 
+// worthSelecting weighs a branch whose arms cost so much, and pass on the given values.
+func (o *optimizer) worthSelecting(end *mir.End, cost int, stores bool, yes, no []mir.Value) bool {
+	if a, b := uint64(end.Edges[0].Count), uint64(end.Edges[1].Count); max(a, b) > lopsided*min(a, b) {
+		return false
+	}
+	for i, v := range yes {
+		if v == no[i] {
+			continue
+		}
+		cost += selectCost(o.F.Type(end.Args[0]), o.F.Type(v))
+		if cost > maxDataSelectCost || o.wrapsCounter(end, v) || o.wrapsCounter(end, no[i]) {
+			return false
+		}
+	}
+	if o.keepsRecord(end, yes, no) || o.keepsRecord(end, no, yes) {
+		return false
+	}
+	return cost <= maxSelectCost && !stores || cost <= maxDataSelectCost && o.erratic(end)
+}
+
 func (o *optimizer) convertBranch(b mir.BlockID) bool {
 	f, s, end := o.F, &o.sweeper, o.F.Blocks[b].End
 	yesArm, yes := o.arm(end.Edges[0])
 	noArm, no := o.arm(end.Edges[1])
-	if a, b := uint64(end.Edges[0].Count), uint64(end.Edges[1].Count); yes.To != no.To || max(a, b) > lopsided*min(a, b) {
+	if yes.To != no.To {
 		return false
 	}
 	shared := o.sharedEffects(yesArm, noArm)
-	cost := o.armCost(yesArm, len(shared) > 0) + o.armCost(noArm, len(shared) > 0)
-	for i, v := range yes.Args {
-		if v != no.Args[i] {
-			cost += selectCost(f.Type(end.Args[0]), f.Type(v))
-			if o.wrapsCounter(&end, v) || o.wrapsCounter(&end, no.Args[i]) {
-				return false
-			}
-		}
-	}
-	if cost > maxDataSelectCost || (cost > maxSelectCost || len(shared) > 0) && !o.erratic(end.Args[0], 0) && !o.erratic(end.Args[1], 0) {
+	stores := len(shared) > 0
+	if !o.worthSelecting(&end, o.armCost(yesArm, stores)+o.armCost(noArm, stores), stores, yes.Args, no.Args) {
 		return false
 	}
 	o.Block, o.Pos = b, end.Pos
@@ -77,7 +90,7 @@ func (o *optimizer) convertBranch(b mir.BlockID) bool {
 		}
 	}
 	o.Jump(yes.To, yes.Args...)
-	if s.entries[yes.To]--; s.entries[yes.To] == 1 && yes.To != b && o.Block == b {
+	if s.entries[yes.To]--; s.entries[yes.To] == 1 && yes.To != b && o.Block == b && len(f.Blocks[yes.To].Code) <= maxAbsorbed {
 		for i, p := range f.Blocks[yes.To].Params {
 			o.makeCopy(p, yes.Args[i])
 			o.Instr(p).Block, f.Blocks[b].Code = b, append(f.Blocks[b].Code, p)
@@ -91,15 +104,41 @@ func (o *optimizer) convertBranch(b mir.BlockID) bool {
 // wrapsCounter reports whether a branch compares a loop's parameter with a bound, and v is that parameter
 // but for a constant. Such a branch is periodic, and a Select would be on the way from each iteration to the next.
 func (o *optimizer) wrapsCounter(end *mir.End, v mir.Value) bool {
-	g := o.Flow()
 	counter, _ := o.Offset(v)
 	tested, _ := o.Offset(end.Args[0])
-	in := o.Instr(counter)
-	if counter != tested || in.Op != mir.Param {
+	if counter != tested {
 		return false
 	}
-	l, bound := g.LoopOf(in.Block), o.Instr(end.Args[1]).Block
-	return l != graph.None && g.Loops()[l].Header == in.Block && int(bound) < g.Len() && !g.InLoop(l, bound)
+	l, bound := o.loopCarrying(counter), o.Instr(end.Args[1]).Block
+	return l != graph.None && int(bound) < o.Flow().Len() && !o.Flow().InLoop(l, bound)
+}
+
+// keepsRecord reports whether one edge leaves a loop's parameters as they are, and the test loads from where
+// one of them says, as a search for the best element does. Records are rare, and a Select would wait for each load.
+func (o *optimizer) keepsRecord(end *mir.End, kept, changed []mir.Value) (loads bool) {
+	for i, v := range kept {
+		if v == changed[i] {
+			continue
+		}
+		if o.loopCarrying(v) == graph.None {
+			return false
+		}
+		loadsFrom := func(load mir.Value) bool {
+			return isAccess(o.Instr(load)) && o.derives(o.Instr(load).Args, 3, func(x mir.Value) bool { return x == v })
+		}
+		loads = loads || o.derives(end.Args, 2, loadsFrom)
+	}
+	return loads
+}
+
+// loopCarrying returns the loop whose header has v as a parameter, or graph.None.
+func (o *optimizer) loopCarrying(v mir.Value) int32 {
+	if in, g := o.Instr(v), o.Flow(); in.Op == mir.Param {
+		if l := g.LoopOf(in.Block); l != graph.None && g.Loops()[l].Header == in.Block {
+			return l
+		}
+	}
+	return graph.None
 }
 
 // armCost leaves out the arm's effects if the other arm shares them.
@@ -138,11 +177,20 @@ func selectCost(compared, chosen mir.Type) int {
 	return 4
 }
 
-// erratic reports whether a value is computed in a few steps from a load, or from bit operations as hashes are.
-func (o *optimizer) erratic(v mir.Value, depth int) bool {
-	in := o.Instr(v)
-	if in.Op.Info().Form == mir.Loads || in.Op == mir.Xor || in.Op == mir.And || in.Op == mir.ShrU {
-		return true
+// erratic reports whether a branch tests what is computed in a few steps from a load, or by bit operations as hashes are.
+func (o *optimizer) erratic(end *mir.End) bool {
+	return o.derives(end.Args, 3, func(v mir.Value) bool {
+		in := o.Instr(v)
+		return isAccess(in) || in.Op == mir.Xor || in.Op == mir.And || in.Op == mir.ShrU
+	})
+}
+
+// derives reports whether one of the values is computed in at most so many steps from one that is sought.
+func (o *optimizer) derives(values []mir.Value, steps int, sought func(mir.Value) bool) bool {
+	for _, v := range values {
+		if sought(v) || steps > 0 && o.derives(o.Instr(v).Args, steps-1, sought) {
+			return true
+		}
 	}
-	return depth < 3 && slices.ContainsFunc(in.Args, func(arg mir.Value) bool { return o.erratic(arg, depth+1) })
+	return false
 }

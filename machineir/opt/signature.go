@@ -18,6 +18,7 @@ type function struct {
 	component int
 	recursive bool
 	calls     int // how many instructions call it
+	depth     int // how deeply calls have been inlined into it
 	effects   effects
 	unpolled  int64 // the work that a call of it adds to its caller's
 	dirty     bool  // whether it has changed since it was simplified

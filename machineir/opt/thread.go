@@ -33,6 +33,10 @@ func (o *optimizer) threadable(b mir.BlockID) bool {
 func (s *simplifier) foresee(r ssa.EdgeRef) {
 	edge := s.EdgeAt(r)
 	end, taken := &s.F.Blocks[edge.To].End, -1
+	// A second latch would hide a loop's counter. One that tests a flag has none.
+	if tested := s.Instr(end.Args[0]); (tested.Op != mir.Param || tested.Block != edge.To) && s.isLatch(edge.To) {
+		return
+	}
 	x, xRange := s.ahead(edge, end.Args[0])
 	if end.Kind == mir.Switch {
 		if xRange.low == xRange.high {
@@ -54,6 +58,12 @@ func (s *simplifier) foresee(r ssa.EdgeRef) {
 	if taken >= 0 {
 		s.threads = append(s.threads, thread{r, edge.To, int32(taken), int32(len(end.Edges))})
 	}
+}
+
+func (o *optimizer) isLatch(b mir.BlockID) bool {
+	g := o.Flow()
+	succs := g.Succs(b)
+	return g.Rank(succs[0]) <= g.Rank(b) || g.Rank(succs[len(succs)-1]) <= g.Rank(b)
 }
 
 // ahead returns what a value of the block that an edge enters will be, if that exists already, and its range.

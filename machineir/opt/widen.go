@@ -36,13 +36,18 @@ func (o *optimizer) widenLoads() (changed bool) {
 	}
 	for b := range mir.BlockID(len(f.Blocks)) {
 		// From last to first, so that a word is seen before its parts.
-		for i := len(f.Blocks[b].Code) - 1; i >= 0; i-- {
-			o.Block = b
-			if w, ok := o.wordAt(f.Blocks[b].Code[:i+1]); ok {
-				o.loadWord(w, i)
-				changed = true
+		code, reversed := f.Blocks[b].Code, o.scratch[:0]
+		for i, v := range slices.Backward(code) {
+			reversed = append(reversed, v)
+			if w, ok := o.wordAt(code[:i+1]); ok {
+				o.Block, f.Blocks[b].Code, changed = b, nil, true
+				o.loadWord(w, v)
+				slices.Reverse(f.Blocks[b].Code)
+				reversed = append(reversed, f.Blocks[b].Code...)
 			}
 		}
+		slices.Reverse(reversed)
+		f.Blocks[b].Code, o.scratch = append(code[:0], reversed...), reversed
 	}
 	return changed
 }
@@ -128,18 +133,15 @@ func (o *optimizer) arrange(w *word, t mir.Type) bool {
 	return magnitude(step) == 1
 }
 
-// loadWord replaces instruction i of the cursor's block.
-func (o *optimizer) loadWord(w word, i int) {
-	code := o.F.Blocks[o.Block].Code
-	v, load := code[i], *o.Instr(w.lowest)
+// loadWord emits a word, and makes v a copy of it.
+func (o *optimizer) loadWord(w word, v mir.Value) {
+	load := *o.Instr(w.lowest)
 	load.Op, load.Type, o.Pos = w.load, o.F.Type(v), load.Pos
-	o.F.Blocks[o.Block].Code = nil
 	result := o.Emit(load, load.Args...)
 	if w.swap {
 		result = o.OpImm(mir.ShrU, o.Op(mir.ByteSwap, result), int64(load.Type.Bits())-8*int64(w.count))
 	}
 	o.makeCopy(v, result)
-	o.F.Blocks[o.Block].Code = slices.Insert(code, i, o.F.Blocks[o.Block].Code...)
 	for _, old := range w.loads[:w.count] {
 		o.uses[old] = 0
 	}
