@@ -97,6 +97,16 @@ func (f *Func) Branch(cond Value, yes, no Block) {
 	f.end(core.End{Kind: core.Branch}, []Value{cond}, yes, no)
 }
 
+// BranchLikely is Branch for a condition that almost always holds. It guides layout only.
+func (f *Func) BranchLikely(cond Value, yes, no Block) {
+	if ended := f.Ended(); !ended {
+		f.Branch(cond, yes, no)
+		if edges := f.fn.Blocks[f.block].End.Edges; len(edges) == 2 {
+			edges[0].Count, edges[1].Count = 100, 1
+		}
+	}
+}
+
 // BranchTable jumps to targets[i] if the integer x has the canonical bits cases[i], and else to otherwise.
 func (f *Func) BranchTable(x Value, cases []uint64, targets []Block, otherwise Block) {
 	f.end(core.End{Kind: core.Switch, Cases: slices.Clone(cases)}, []Value{x}, append(slices.Clip(targets), otherwise)...)

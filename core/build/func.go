@@ -63,7 +63,9 @@ func (f *Func) Inline(body func()) {
 		defer func() { f.at, f.pos, f.caller = at, pos, caller }()
 		f.caller = pos
 	}
-	body()
+	if body != nil {
+		body()
+	}
 }
 
 // Position returns what was last given to At.

@@ -130,7 +130,7 @@ func (c *frame) invoke(code closure, env []build.Value, args []operand) []operan
 		return c.results(fn, c.intrinsic(fn, args))
 	}
 	c.factsOf(fn.src, fn.decl)
-	if !fn.src.library && c.mustInline(c.facts[fn.node], fn.sig) && !c.isInside(fn) {
+	if !fn.src.library && (c.filling != nil && c.f == c.filler || c.mustInline(c.facts[fn.node], fn.sig)) && !c.isInside(fn) {
 		return c.inline(fn, env, args)
 	}
 	return c.callInstance(code, env, args)

@@ -2,11 +2,10 @@ package gosrc
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"go/ast"
 	"go/types"
-	"reflect"
+	"path/filepath"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -15,38 +14,115 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// compute finds a package-level variable's value by translating its initializer
-// to a program of its own, and interpreting that. The program ends by handing the
-// value to a host function, which copies it out while its memory is still there.
-func (c *frame) compute(v *types.Var, spec *ast.ValueSpec) *object {
-	p := c.newProgram()
-	init := p.newFrame(c.fn, p.b.Func(p.uniqueName(v.Name())), c.calledAt)
-	keep := p.b.Host(p.uniqueName("keep value"), []*core.Type{core.RefTo(core.U64)})
-	init.at(spec.Pos())
-	values, i := spec.Values, indexIn(spec, v)
-	if len(values) > 1 {
-		values, i = values[i:i+1], 0
+// compute finds the values of package-level variables by interpreting a program
+// of their own, whose code fill builds. The program ends by calling a host
+// function, which copies the values out while their memory is still there.
+func (c *frame) compute(vars []*types.Var, fill func(init *frame, places []operand)) []*object {
+	p, name := c.newProgram(), vars[0].Name()
+	p.filler = p.b.Func(p.uniqueName(name))
+	init := p.newFrame(c.fn, p.filler, c.calledAt)
+	init.at(c.pos)
+	// The host is given a word before the values, as Core would take it to write through any view that it got.
+	keep, members := p.b.Host("keep values", []*core.Type{core.RefTo(core.U64)}), []*core.Type{core.U64}
+	for _, v := range vars {
+		members = append(members, c.coreType(v.Type()))
 	}
-	init.hoistAll(values)
-	x := init.assignable(init.operands(values)[i], v.Type())
-	// The host is given the word before the value, as Core would take it to write through any view that it got.
-	box := init.f.Scratch(core.TupleOf(core.U64, c.coreType(v.Type())))
-	init.store(memory(v.Type(), init.f.Field(box, 1)), x)
+	all := core.TupleOf(members...)
+	box, places := init.f.Scratch(all), make([]operand, len(vars))
+	for i, v := range vars {
+		places[i] = memory(v.Type(), init.f.Field(box, i+1))
+	}
+	fill(init, places)
 	init.f.CallHost(keep, init.f.Field(box, 0))
 	prog := p.finish()
 	if len(prog.Hosts) > 1 {
-		c.refuse(spec.Pos(), "calling the host function "+prog.Hosts[1].Name+" to initialize "+v.Name(), "pass the value in as a parameter")
+		c.refuse(c.pos, "calling the host function "+prog.Hosts[1].Name+" to initialize "+name, "pass the value in as a parameter")
 	}
-	o, err := c.run(prog, c.coreType(v.Type()))
+	objects, err := c.run(prog, all)
 	if errors.Is(err, op.OutOfFuel) {
-		fail(c.blame(spec.Pos()), overLimit("operations to initialize "+v.Name(), MaxInitSteps))
+		fail(c.blame(c.pos), overLimit("operations to initialize "+name, MaxInitSteps))
 	} else if err != nil {
-		failf(c.blame(spec.Pos()), "initializing %s: %w", v.Name(), err)
+		failf(c.blame(c.pos), "initializing %s: %w", name, err)
 	}
-	return o
+	return objects
 }
 
-func (c *frame) run(prog *core.Program, t *core.Type) (result *object, err error) {
+// initialize builds the code of one initializer, which gives these variables their values.
+func (c *frame) initialize(vars []*types.Var, places []operand) {
+	declaration, e := c.declaration(vars[0])
+	declaration.f = c.f
+	declaration.at(e.Pos())
+	declaration.hoist(e)
+	values, spec := declaration.operands([]ast.Expr{e}), declaration.fn.decl.(*ast.ValueSpec)
+	for i, v := range vars {
+		declaration.store(places[i], declaration.assignable(values[min(indexIn(spec, v), len(values)-1)], v.Type()))
+	}
+}
+
+// runInits computes all the variables that only init functions write. Every call
+// that they make is inlined, so that the variables can be local to one function.
+func (c *frame) runInits() {
+	c.initializing = true
+	defer func() { c.initializing = false }()
+	var vars []*types.Var
+	scope := c.user.pkg.Scope()
+	for _, name := range scope.Names() {
+		if v, ok := scope.Lookup(name).(*types.Var); ok {
+			if cause, _ := c.changes(v); cause.InInit {
+				if _, err := c.types.of(v.Type()); err == nil {
+					c.declaration(v)
+					vars = append(vars, v)
+				}
+			}
+		}
+	}
+	objects := c.compute(vars, func(init *frame, places []operand) {
+		init.filling = map[*types.Var]operand{}
+		for i, v := range vars {
+			init.filling[v] = places[i]
+		}
+		init.initializeFilled()
+		for _, obj := range c.user.initFuncs() {
+			if fn := c.declared(obj, nil); fn.body != nil {
+				init.inline(fn, nil, nil)
+			}
+		}
+	})
+	for i, v := range vars {
+		c.globals[v] = objects[i]
+	}
+}
+
+func (c *frame) initializeFilled() {
+	for _, initializer := range c.user.info.InitOrder {
+		var vars []*types.Var
+		var places []operand
+		for _, v := range initializer.Lhs {
+			if place, ok := c.filling[v]; ok {
+				vars, places = append(vars, v), append(places, place)
+			}
+		}
+		if vars != nil {
+			c.initialize(vars, places)
+		}
+	}
+}
+
+// initFuncs returns the init functions in the order that they run, which for files is that of their names.
+func (s *source) initFuncs() (inits []*types.Func) {
+	for obj, decl := range s.funcs {
+		if decl.Recv == nil && obj.Name() == "init" {
+			inits = append(inits, obj)
+		}
+	}
+	slices.SortFunc(inits, func(a, b *types.Func) int {
+		return cmp.Or(cmp.Compare(filepath.Base(s.fset.File(a.Pos()).Name()), filepath.Base(s.fset.File(b.Pos()).Name())), int(a.Pos()-b.Pos()))
+	})
+	return inits
+}
+
+// run returns copies of all but the first member of the tuple that a program hands to its host.
+func (c *frame) run(prog *core.Program, all *core.Type) (objects []*object, err error) {
 	checked, err := core.Check(prog)
 	if err == nil {
 		checked, err = core.Check(instrument.Meter(checked))
@@ -56,112 +132,12 @@ func (c *frame) run(prog *core.Program, t *core.Type) (result *object, err error
 	}
 	env := &interp.Env{Fuel: MaxInitSteps, Data: checked.Program.Segment().Load()}
 	env.Host = func(_ int, args, _ []uint64) error {
-		s := &snapshot{frame: c, copies: map[region]*object{}}
-		s.addMemory(env.Data)
-		env.Words(s.addMemory)
-		slices.SortFunc(s.memory, func(a, b span) int { return cmp.Compare(a.address, b.address) })
-		result = s.copy(region{args[0] + 8, t, -1})
+		s := c.newSnapshot(env)
+		for i := 1; i < all.NumFields(); i++ {
+			objects = append(objects, s.copy(region{args[0] + uint64(all.Offset(i)), all.Field(i).Type, -1}))
+		}
 		return nil
 	}
-	return result, interp.New(checked).Run(env, 0, nil, nil)
-}
-
-// A snapshot copies values out of the interpreter's memory.
-type snapshot struct {
-	*frame
-	memory []span // in order of address
-	copies map[region]*object
-}
-
-type span struct {
-	address uint64
-	words   []uint64
-}
-
-// A region is count elements, or with a negative count a single value.
-type region struct {
-	address uint64
-	elem    *core.Type
-	count   int
-}
-
-func (s *snapshot) addMemory(words []uint64) {
-	if len(words) > 0 {
-		s.memory = append(s.memory, span{uint64(reflect.ValueOf(words).Pointer()), words})
-	}
-}
-
-func (s *snapshot) read(bytes []byte, address uint64) {
-	i, _ := slices.BinarySearchFunc(s.memory, address+1, func(m span, after uint64) int { return cmp.Compare(m.address, after) })
-	offset := address - s.memory[i-1].address
-	words := s.memory[i-1].words[offset/8 : (offset+uint64(len(bytes))+7)/8]
-	all, _ := binary.Append(nil, binary.LittleEndian, words) // Words always have an encoding.
-	copy(bytes, all[offset%8:])
-}
-
-func (s *snapshot) copy(r region) *object {
-	if s.copies[r] == nil {
-		t := r.elem
-		if r.count >= 0 {
-			t = core.ArrayOf(r.count, t)
-		}
-		o := s.objectOf(t)
-		if s.copies[r] = o; t.Size() > 0 {
-			s.read(o.bytes, r.address)
-			s.relink(o, 0, t)
-		}
-	}
-	return s.copies[r]
-}
-
-// relink replaces the addresses in a part of an object by links to copies.
-func (s *snapshot) relink(o *object, offset int64, t *core.Type) {
-	if !t.HasViews() {
-		return
-	}
-	for i := range t.NumFields() {
-		s.relink(o, offset+t.Offset(i), t.Field(i).Type)
-	}
-	if address := o.get(offset, 8); t.Kind().IsView() && address != 0 {
-		target := region{address, t.Elem(), -1}
-		if t.Kind() != op.Ref {
-			target.count = int(o.get(offset+t.Size()-8, 8))
-		}
-		if t.Kind() != op.String {
-			s.blur(t.Elem())
-		}
-		o.put(offset, 8, 0)
-		copied := s.copy(target)
-		o.links = append(o.links, link{offset, copied})
-	}
-}
-
-// blur records that pointers to a t, or to a part of one, may no longer compare as in Go.
-func (s *snapshot) blur(t *core.Type) {
-	if s.blurredMemory[t] {
-		return
-	}
-	if s.blurredMemory[t] = true; t.Kind() == op.Array {
-		s.blur(t.Elem())
-		return
-	}
-	for i := range t.NumFields() {
-		s.blur(t.Field(i).Type)
-	}
-}
-
-// requireIdentities refuses a program that could tell a blurred identity from Go's.
-func (p *program) requireIdentities() {
-	if p.blurredErrors && p.comparesErrors.Line > 0 {
-		fail(p.comparesErrors, unsupported("comparing two errors where one may have been made inside a function",
-			"compare with nil or a package-level error, or declare every error at package level"))
-	}
-	for _, comparison := range p.comparesPointers {
-		for t := range p.blurredMemory {
-			if t.Equal(comparison.elem) {
-				fail(comparison.at, unsupported("comparing pointers that may point into a computed package-level variable",
-					"compare indexes, or write the variable as a literal"))
-			}
-		}
-	}
+	err = interp.New(checked).Run(env, 0, nil, nil)
+	return objects, err
 }

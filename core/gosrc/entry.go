@@ -141,6 +141,9 @@ func (c *frame) requireBoundary(what string) (small bool) {
 			}
 			c.refuse(v.Pos(), "a "+c.typeName(inner)+" in a parameter or result of "+what, hint)
 		}
+		if c.coreType(t).NumLanes() > core.MaxLanes {
+			c.refuse(v.Pos(), "passing a value as large as "+c.typeName(t)+" to or from "+what, "pass a pointer to it")
+		}
 		small = small && !isLarge(c.coreType(t))
 	}
 	return small

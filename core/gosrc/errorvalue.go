@@ -2,7 +2,6 @@ package gosrc
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"strings"
 
@@ -40,32 +39,8 @@ func (c *frame) errorLiteral(e ast.Expr) (message string, ok bool) {
 func (c *frame) isErrorLiteral(v *types.Var) bool {
 	declaration, value := c.initializer(v)
 	_, ok := declaration.errorLiteral(value)
-	return ok
-}
-
-// specialCall translates the library calls that depend on the syntax of their arguments.
-func (c *frame) specialCall(e *ast.CallExpr, callee *types.Func) ([]operand, bool) {
-	if callee.Pkg() == c.user.pkg {
-		return nil, false
-	}
-	if message, ok := c.errorLiteral(e); ok {
-		c.blurredErrors = true
-		return []operand{value(errorType, c.f.Const(core.Error, c.sentinel(e, "", message)))}, true
-	}
-	switch _, name := c.libraryName(e); name {
-	case "errors.Is":
-		c.hoistAll(e.Args)
-		args := c.operands(e.Args)
-		c.at(e.Lparen)
-		c.noteComparison(e.Args[0], e.Args[len(e.Args)-1])
-		return []operand{value(c.typeOf(e), c.compare(token.EQL, c.assignable(args[0], errorType), c.assignable(args[1], errorType)))}, true
-	case "unicode.table":
-		return []operand{c.unicodeTable(e)}, true
-	case "fmt.Errorf", "fmt.Sprintf", "fmt.Sprint":
-		c.at(e.Pos())
-		c.otherIntrinsic(name, nil)
-	}
-	return nil, false
+	_, changes := c.changes(v)
+	return ok && !changes
 }
 
 // errorMessage evaluates err.Error().

@@ -11,27 +11,31 @@ import (
 
 // global returns a package-level variable, as constant data.
 func (c *frame) global(v *types.Var) operand {
-	o, started := c.globals[v]
-	if started && o == nil {
-		failf(c.blame(c.pos), "the initializer of %s depends on %[1]s", v.Name())
+	if x, ok := c.filling[v]; ok && c.f == c.filler {
+		return x
 	}
-	if o == nil {
-		c.requireConstant(v)
-		c.globals[v] = nil
-		defer func() {
-			if o == nil {
-				delete(c.globals, v)
-			}
-		}()
-		o = c.initialValue(v)
-		c.globals[v] = o
+	c.coreType(v.Type())
+	cause, changes := c.changes(v)
+	switch {
+	case changes && (!cause.InInit || c.filler != nil || c.initializing):
+		c.refuseChanging(v, cause)
+	case changes && c.globals[v] == nil:
+		c.runInits()
+	case c.globals[v] == nil:
+		if c.computing[v] {
+			failf(c.blame(c.pos), "the initializer of %s depends on %[1]s", v.Name())
+		}
+		c.computing[v] = true
+		defer delete(c.computing, v)
+		c.globals[v] = c.initialValue(v)
 	}
-	return c.constantData(o, v.Type())
+	return c.constantData(c.globals[v], v.Type())
 }
 
-func (c *frame) requireConstant(v *types.Var) {
-	if c.coreType(v.Type()).Size() == 0 || c.fn.src.library {
-		return
+// changes returns why a package-level variable does not keep its initial value, if it does not.
+func (c *frame) changes(v *types.Var) (mutation.Cause, bool) {
+	if t, err := c.types.of(v.Type()); err == nil && t.Size() == 0 || c.fn.src.library {
+		return mutation.Cause{}, false
 	}
 	user := c.user
 	if c.mutations == nil {
@@ -39,15 +43,17 @@ func (c *frame) requireConstant(v *types.Var) {
 			return user.funcs[fn] != nil && !user.isHost(user.funcs[fn])
 		})
 	}
-	cause, changes := c.mutations.Changes(v)
-	switch {
-	case changes && cause.Escapes:
-		c.refuse(c.pos, fmt.Sprintf("the package-level variable %s, which other code may get hold of at %v,", v.Name(), user.position(cause.Pos)),
-			"pass it in as a parameter, or give that code a copy")
-	case changes:
-		c.refuse(c.pos, fmt.Sprintf("the package-level variable %s, which may be written at %v,", v.Name(), user.position(cause.Pos)),
-			"pass it in as a parameter; to fill a table once, return it from a function that its declaration calls")
+	return c.mutations.Changes(v)
+}
+
+func (c *frame) refuseChanging(v *types.Var, cause mutation.Cause) {
+	what, hint := "may be written", "pass it in as a parameter; a table may be filled by its initializer or by func init"
+	if cause.InInit {
+		hint = "another variable's initializer or a recursive helper of init uses it; do that work in init itself"
+	} else if cause.Escapes {
+		what, hint = "other code may get hold of", "pass it in as a parameter, or give that code a copy"
 	}
+	c.refuse(c.pos, fmt.Sprintf("the package-level variable %s, which %s at %v,", v.Name(), what, c.user.position(cause.Pos)), hint)
 }
 
 // initializer returns a frame for v's declaration, and the expression that gives v its value, if any.
@@ -66,7 +72,8 @@ func indexIn(spec *ast.ValueSpec, v *types.Var) int {
 	return slices.IndexFunc(spec.Names, func(id *ast.Ident) bool { return id.Pos() == v.Pos() })
 }
 
-func (c *frame) initialValue(v *types.Var) *object {
+// declaration is initializer for a variable that is reached, whose declaration must be valid.
+func (c *frame) declaration(v *types.Var) (*frame, ast.Expr) {
 	declaration, e := c.initializer(v)
 	src, spec := declaration.fn.src, declaration.fn.decl.(*ast.ValueSpec)
 	if !c.requireValid(src, spec) {
@@ -76,11 +83,16 @@ func (c *frame) initialValue(v *types.Var) *object {
 		c.refuse(c.pos, "the embedded file "+v.Name(), "pass its contents in as a parameter")
 	}
 	c.factsOf(src, spec)
+	return declaration, e
+}
+
+func (c *frame) initialValue(v *types.Var) *object {
+	declaration, e := c.declaration(v)
 	if e != nil && !declaration.isStatic(e) {
-		return declaration.compute(v, spec)
+		return declaration.compute([]*types.Var{v}, func(p *frame, places []operand) { p.initialize([]*types.Var{v}, places) })[0]
 	}
 	o, name := declaration.newObject(v.Type()), v.Name()
-	if src.library {
+	if src := declaration.fn.src; src.library {
 		name = src.pkg.Name() + "." + name
 	}
 	if e != nil {

@@ -20,7 +20,7 @@ const (
 	MaxSourceSize = 16 << 20 // bytes in all the files of a package
 	MaxNesting    = 2000     // levels of statements and expressions
 	MaxExpansions = 20000    // generic instances, closures and inlined calls in one compilation
-	MaxInitSteps  = 1 << 28  // operations that the initializer of one package-level variable may run
+	MaxInitSteps  = 1 << 28  // operations that one variable's initializer, or all the init functions, may run
 )
 
 // File is one source file of a package. Its name appears in errors and traps.

@@ -1,6 +1,10 @@
 package gosrc
 
 import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/residua/residua/core"
@@ -21,7 +25,7 @@ var intrinsicOps = map[string]op.Op{
 	"binary.littleEndian.Uint": op.LoadLE, "binary.littleEndian.PutUint": op.StoreLE,
 	"binary.bigEndian.Uint": op.LoadBE, "binary.bigEndian.PutUint": op.StoreBE,
 
-	"strings.Compare": op.Compare, "bytes.Compare": op.Compare, "bytes.Equal": op.Equal,
+	"strings.Compare": op.Compare, "strings.equal": op.Equal, "bytes.Compare": op.Compare, "bytes.Equal": op.Equal,
 }
 
 // intrinsic translates a call of a library function that has no body.
@@ -55,6 +59,8 @@ func (c *frame) otherIntrinsic(name string, args []build.Value) build.Value {
 		return c.f.Math(strings.ToUpper(function[:1])+function[1:], args...)
 	}
 	switch name {
+	case "strings.word":
+		return c.f.LoadLE(core.U64, args[0], args[1])
 	case "bits.overflowIf":
 		c.trapIf(args[0], op.Overflow)
 		return args[0]
@@ -65,4 +71,68 @@ func (c *frame) otherIntrinsic(name string, args []build.Value) build.Value {
 	}
 	c.refuse(c.pos, name+" outside a call of panic", hintString)
 	return build.Value{}
+}
+
+// specialCall translates the library calls that depend on the syntax of their arguments.
+func (c *frame) specialCall(e *ast.CallExpr, callee *types.Func) ([]operand, bool) {
+	if callee.Pkg() == c.user.pkg {
+		return nil, false
+	}
+	if message, ok := c.errorLiteral(e); ok {
+		c.blurredErrors = true
+		return []operand{value(errorType, c.f.Const(core.Error, c.sentinel(e, "", message)))}, true
+	}
+	_, name := c.libraryName(e)
+	if search, ok := strings.CutPrefix(name, "bytes."); ok && !c.refs.In(callee.Signature().Results()) && c.convertsString(e.Args) {
+		return c.searchAsStrings(e, search), true
+	}
+	switch name {
+	case "errors.Is":
+		c.hoistAll(e.Args)
+		args := c.operands(e.Args)
+		c.at(e.Lparen)
+		c.noteComparison(e.Args[0], e.Args[len(e.Args)-1])
+		return []operand{value(c.typeOf(e), c.compare(token.EQL, c.assignable(args[0], errorType), c.assignable(args[1], errorType)))}, true
+	case "unicode.table":
+		return []operand{c.unicodeTable(e)}, true
+	case "fmt.Errorf", "fmt.Sprintf", "fmt.Sprint":
+		c.at(e.Pos())
+		c.otherIntrinsic(name, nil)
+	}
+	return nil, false
+}
+
+func (c *frame) convertsString(args []ast.Expr) bool {
+	return slices.ContainsFunc(args, func(e ast.Expr) bool {
+		_, converts := c.withoutBytesConversion(e)
+		return converts
+	})
+}
+
+// searchAsStrings calls the twin in package strings of a function of package bytes, so that []byte(s) needs no copy.
+func (c *frame) searchAsStrings(e *ast.CallExpr, name string) []operand {
+	list := slices.Clone(e.Args)
+	for i, arg := range list {
+		if s, converts := c.withoutBytesConversion(arg); converts {
+			list[i] = s
+			c.pin(s, c.read(c.full(s)))
+		} else {
+			c.hoist(arg)
+		}
+	}
+	args := c.operands(list)
+	c.at(e.Lparen)
+	for i, arg := range args {
+		if isBytes(arg.typ) {
+			args[i] = value(types.Typ[types.String], c.f.View(core.String, c.load(arg)))
+		}
+	}
+	if name == "Equal" {
+		name = "equal"
+	}
+	fn := c.libraryFunc("strings", name)
+	for i := range args {
+		args[i] = c.assignable(args[i], fn.paramType(i))
+	}
+	return c.invoke(closure{fn: fn}, nil, args)
 }

@@ -1,6 +1,7 @@
 package gosrc
 
 import (
+	"bytes"
 	"errors"
 	"go/ast"
 	"go/parser"
@@ -70,6 +71,9 @@ func (s *source) parse(files []File) (size int) {
 		syntax, err := parser.ParseFile(s.fset, file.Name, file.Source, parser.ParseComments|parser.SkipObjectResolution)
 		if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 			at := list[0].Pos
+			if bytes.Count(file.Source, []byte("\r")) > 2*bytes.Count(file.Source, []byte("\n")) {
+				failf(core.Position{File: file.Name, Line: 1}, "lines end in a carriage return alone, which Go does not accept: save the file with LF or CRLF")
+			}
 			failf(core.Position{File: at.Filename, Line: at.Line, Col: at.Column}, "syntax error: %s", list[0].Msg)
 		}
 		s.limitNesting(syntax)

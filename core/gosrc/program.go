@@ -22,6 +22,9 @@ type program struct {
 	data      map[*object]int
 	refusals  *[]*core.CompileError // not nil while they are being listed
 
+	filler  *build.Func            // the entry of a program that computes package-level variables
+	filling map[*types.Var]operand // those that init functions write, as its locals
+
 	dispatchers []*dispatcher
 	errorText   *build.Func // gives the message of errorNumber
 	errorNumber build.Value

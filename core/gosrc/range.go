@@ -177,7 +177,7 @@ func (c *frame) decodeRune(s operand, i build.Value) (operand, build.Value) {
 	first := f.LoadAt(text, i)
 	r, width := f.Var("", f.Convert(core.I32, first)), f.Var("", f.Int(1))
 	wide, done := f.NewBlock(), f.NewBlock()
-	f.Branch(f.Lt(first, f.Const(core.U8, utf8.RuneSelf)), done, wide)
+	f.BranchLikely(f.Lt(first, f.Const(core.U8, utf8.RuneSelf)), done, wide)
 	f.Start(wide)
 	rest := value(types.Typ[types.String], f.Reslice(text, i, f.Len(text)))
 	results := c.invoke(closure{fn: c.libraryFunc("unicode/utf8", "DecodeRuneInString")}, nil, []operand{rest})

@@ -22,15 +22,17 @@ type session struct {
 	facts   map[ast.Node]*facts
 	usage   map[*types.Var]usage
 
-	functions  map[ast.Node][]*function // of each declaration, or literal that captures nothing
-	numbered   []*function              // those used as run-time values, from 1
-	sentinels  []core.Sentinel          // the error values, from 1
-	errorSites map[ast.Expr]uint64      // the number of the error that each call makes
-	globals    map[*types.Var]*object
-	mutations  *mutation.Analysis
-	probed     map[*function]bool // whether each compiles
-	expansions int
-	dataSize   int64
+	functions    map[ast.Node][]*function // of each declaration, or literal that captures nothing
+	numbered     []*function              // those used as run-time values, from 1
+	sentinels    []core.Sentinel          // the error values, from 1
+	errorSites   map[ast.Expr]uint64      // the number of the error that each call makes
+	globals      map[*types.Var]*object
+	computing    map[*types.Var]bool
+	initializing bool // the init functions are being run
+	mutations    *mutation.Analysis
+	probed       map[*function]bool // whether each compiles
+	expansions   int
+	dataSize     int64
 
 	// Core cannot keep two kinds of identity as Go does. Each is harmless unless compared.
 	blurredErrors bool                // an error is made inside a function
@@ -43,7 +45,7 @@ func newSession(files []File) *session {
 		types: typeMap{known: map[types.Type]*core.Type{}, records: map[string][]*record{}},
 		facts: map[ast.Node]*facts{}, usage: map[*types.Var]usage{}, functions: map[ast.Node][]*function{},
 		errorSites: map[ast.Expr]uint64{}, globals: map[*types.Var]*object{}, probed: map[*function]bool{},
-		blurredMemory: map[*core.Type]bool{},
+		computing: map[*types.Var]bool{}, blurredMemory: map[*core.Type]bool{},
 	}
 }
 

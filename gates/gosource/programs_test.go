@@ -59,7 +59,7 @@ func growStack(depth int) int {
 	if depth > 0 {
 		padding[depth%128] = growStack(depth - 1)
 	}
-	return padding[0] & 0
+	return padding[depth%128]
 }
 
 func TestCallbackThatCollectsAndGrowsItsStack(t *testing.T) {

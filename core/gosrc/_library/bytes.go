@@ -59,7 +59,13 @@ func TrimLeftFunc(s []byte, f func(rune) bool) []byte {
 }
 func Trim(s []byte, cutset string) []byte         { return TrimLeft(TrimRight(s, cutset), cutset) }
 func TrimFunc(s []byte, f func(rune) bool) []byte { return TrimRightFunc(TrimLeftFunc(s, f), f) }
-func TrimSpace(s []byte) []byte                   { return TrimFunc(s, unicode.IsSpace) }
+
+func TrimSpace(s []byte) []byte {
+	if len(s) > 0 && s[0]-'!' <= '~'-'!' && s[len(s)-1]-'!' <= '~'-'!' {
+		return s
+	}
+	return TrimFunc(s, unicode.IsSpace)
+}
 
 // last returns the last n bytes. Trimming everything from the left gives nil.
 func last(s []byte, n int) []byte {

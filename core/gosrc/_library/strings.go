@@ -1,11 +1,13 @@
 package strings
 
 import (
+	"math/bits"
 	"unicode"
 	"unicode/utf8"
 )
 
 func Compare(a, b string) int
+func equal(a, b string) bool
 
 func HasPrefix(s, prefix string) bool { return len(prefix) <= len(s) && prefix == s[:len(prefix)] }
 func HasSuffix(s, suffix string) bool {
@@ -17,8 +19,22 @@ func ContainsAny(s, chars string) bool              { return IndexAny(s, chars) 
 func ContainsRune(s string, r rune) bool            { return IndexRune(s, r) != -1 }
 func ContainsFunc(s string, f func(rune) bool) bool { return IndexFunc(s, f) != -1 }
 
+// word returns the eight bytes from s[i] on, the first lowest.
+func word(s string, i int) uint64
+
+const lows, highs = 0x0101010101010101, 0x8080808080808080
+
+// zeros sets the top bit of the lowest zero byte of x, if there is one, and perhaps those of higher bytes.
+func zeros(x uint64) uint64 { return (x - lows) &^ x & highs }
+
 func IndexByte(s string, c byte) int {
-	for i := range len(s) {
+	i, wanted := 0, uint64(c)*lows
+	for ; i <= len(s)-8; i += 8 {
+		if found := zeros(word(s, i) ^ wanted); found != 0 {
+			return i + bits.TrailingZeros64(found)>>3
+		}
+	}
+	for ; i < len(s); i++ {
 		if s[i] == c {
 			return i
 		}
@@ -34,14 +50,24 @@ func LastIndexByte(s string, c byte) int {
 	return i
 }
 
-// Index compares in full only where the first and last bytes match.
+// Index tries eight places at a time, and compares in full only where the first and last bytes match.
 func Index(s, substr string) int {
-	if substr == "" {
+	switch len(substr) {
+	case 0:
 		return 0
+	case 1:
+		return IndexByte(s, substr[0])
 	}
-	end := len(substr) - 1
+	i, end := 0, len(substr)-1
 	first, last := substr[0], substr[end]
-	for i := range len(s) - end {
+	for ; i <= len(s)-end-8; i += 8 {
+		for found := zeros(word(s, i) ^ uint64(first)*lows | (word(s, i+end) ^ uint64(last)*lows)); found != 0; found &= found - 1 {
+			if at := i + bits.TrailingZeros64(found)>>3; s[at:at+len(substr)] == substr {
+				return at
+			}
+		}
+	}
+	for ; i < len(s)-end; i++ {
 		if s[i] == first && s[i+end] == last && s[i:i+end] == substr[:end] {
 			return i
 		}
@@ -184,11 +210,25 @@ func TrimRightFunc(s string, f func(rune) bool) string {
 }
 
 func TrimFunc(s string, f func(rune) bool) string { return TrimRightFunc(TrimLeftFunc(s, f), f) }
-func TrimSpace(s string) string                   { return TrimFunc(s, unicode.IsSpace) }
 func Trim(s, cutset string) string                { return TrimLeft(TrimRight(s, cutset), cutset) }
 func TrimLeft(s, cutset string) string {
 	return TrimLeftFunc(s, func(r rune) bool { return ContainsRune(cutset, r) })
 }
 func TrimRight(s, cutset string) string {
 	return TrimRightFunc(s, func(r rune) bool { return ContainsRune(cutset, r) })
+}
+
+func isASCIISpace(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
+
+func TrimSpace(s string) string {
+	for s != "" && isASCIISpace(s[0]) {
+		s = s[1:]
+	}
+	for s != "" && isASCIISpace(s[len(s)-1]) {
+		s = s[:len(s)-1]
+	}
+	if s == "" || s[0]|s[len(s)-1] < utf8.RuneSelf {
+		return s
+	}
+	return TrimFunc(s, unicode.IsSpace)
 }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 )
@@ -131,7 +132,8 @@ func (a *Analysis) holder(place ast.Expr) node {
 		return v.Origin()
 	}
 	if sel, ok := ast.Unparen(place).(*ast.SelectorExpr); ok {
-		return field(sel.Sel.Name)
+		_, last := a.selected(sel)
+		return last
 	}
 	return nil
 }
@@ -173,18 +175,15 @@ func (w *walker) composite(e *ast.CompositeLit) {
 		}
 	}
 	for i, element := range e.Elts {
-		var f *types.Var
 		if pair, ok := element.(*ast.KeyValueExpr); ok {
 			if element = pair.Value; fields == nil {
 				w.escape(w.value(pair.Key))
-			} else if id, ok := pair.Key.(*ast.Ident); ok {
-				f, _ = w.info.Uses[id].(*types.Var)
+			} else {
+				i = slices.IndexFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return f == w.info.Uses[syntax.Name(pair.Key)] })
 			}
-		} else if fields != nil && i < fields.NumFields() {
-			f = fields.Field(i)
 		}
-		if f != nil {
-			w.give(w.value(element), f.Type(), field(f.Name()))
+		if fields != nil && 0 <= i && i < fields.NumFields() {
+			w.give(w.value(element), fields.Field(i).Type(), w.field(fields, i))
 		} else {
 			w.putInMemory(w.value(element), elem)
 		}
@@ -201,7 +200,7 @@ func (w *walker) ident(id *ast.Ident) {
 	case nil:
 		// The type checker gave up before it came to this name.
 		if v, ok := w.pkg.Scope().Lookup(id.Name).(*types.Var); ok && !declares && !w.called[id] {
-			w.mark([]node{addressOf{v}}, Cause{id.Pos(), true})
+			w.mark([]node{addressOf{v}}, Cause{Pos: id.Pos(), Escapes: true})
 		}
 	}
 }
@@ -217,7 +216,7 @@ func (w *walker) selector(e *ast.SelectorExpr) {
 	default: // an unknown field or method
 		w.called[e.Sel] = true
 		w.escape(w.value(e.X))
-		w.mark(w.memory(e.X), Cause{e.Pos(), true})
+		w.mark(w.memory(e.X), Cause{Pos: e.Pos(), Escapes: true})
 	}
 }
 

@@ -33,7 +33,9 @@ var (
 	onlyRead                 counter
 )
 
-func init() { inInit[0] = 1 } // ERROR written
+func init()   { fill() }
+func fill()   { inInit[0] = 1 } // ERROR written
+func Refill() { fill() }
 
 func set(s []int)         { s[0] = 2 }
 func setAll(s ...[]int)   { s[0][0] = 2 }
@@ -93,7 +95,7 @@ func elsewhere[T any](m *machine) {
 func Constant() int { return printed[0] + summed[0] + int(program[0]) + onlyRead.n }
 
 func Written() {
-	_ = assigned    // ERROR assigned, which may be written at globals.go:52
+	_ = assigned    // ERROR assigned, which may be written at globals.go:54
 	_ = incremented // ERROR written
 	_ = pointed     // ERROR written
 	_ = ranged      // ERROR written
@@ -133,4 +135,18 @@ func Initializers() {
 	_ = zero
 	_ = broken
 	_ = embedded // ERROR the embedded file
+}
+
+type item struct {
+	name    string
+	weights []int
+}
+
+var items = []item{{"a", []int{1}}}
+
+func SameFieldName(own []int) int {
+	c := config{own}
+	c.weights[0] = 1
+	p := &items[0]
+	return p.weights[0]
 }

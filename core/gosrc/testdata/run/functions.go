@@ -117,7 +117,7 @@ func triangle() ([][]int, int) {
 	return rows, len(rows)
 }
 
-func init() {
+func describe() {
 	own := primes[0]
 	own++
 	_ = fmt.Sprint(primes, names, grid)

@@ -58,6 +58,18 @@ func (Case) Predicates(s string, b []byte, r rune) ([6]int, string, []byte, []by
 		strings.TrimFunc(s, above), bytes.TrimFunc(b, above), bytes.TrimRightFunc(b, above), strings.ContainsFunc(s, above) != bytes.ContainsFunc(b, above)
 }
 
+func (Case) StringsAsBytes(s string, b []byte) (bool, bool, bool, int, int) {
+	return bytes.Equal(b, []byte(s)), bytes.Equal([]byte(s), nil), bytes.HasPrefix([]byte(s), []byte("a")), bytes.Index(b, []byte(s)), bytes.IndexByte([]byte(s), 'a')
+}
+
+func (Case) LongSearch(a, b, c, needle string) (int, int, int) {
+	var buffer [128]byte
+	n := copy(buffer[:], a)
+	n += copy(buffer[n:], b)
+	n += copy(buffer[n:], c)
+	return strings.Index(string(buffer[:n]), needle), strings.Index(string(buffer[:n]), c), bytes.IndexByte(buffer[:n], '7')
+}
+
 func (Case) Slices(a, b []float64, words []string, x float64) ([10]int, [7]bool, [4]float64) {
 	i, found := slices.BinarySearch(a, x)
 	j, there := slices.BinarySearchFunc(words, "b", strings.Compare)
