@@ -8,6 +8,7 @@
 package x64image
 
 import (
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -69,6 +70,8 @@ func check(final *machineir.Program, set *capsule.Set, image *capsule.Image, clo
 	switch {
 	case final == nil || set == nil || image == nil:
 		return nil, facts, &reject.Error{Reason: reject.Program, Offset: -1, Detail: "the program, the capsules or the image is nil"}
+	case slices.Contains(final.Funcs, nil):
+		return nil, facts, &reject.Error{Reason: reject.Program, Offset: -1, Detail: "a function is nil"}
 	case image.Closed != closed:
 		return nil, facts, &reject.Error{Reason: reject.Terminal, Offset: -1, Detail: "a closed image and an executable one cannot stand for each other"}
 	}

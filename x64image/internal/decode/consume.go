@@ -192,6 +192,7 @@ func (m *Image) readCode(i int32) (stops bool) {
 		}
 		m.Floats = m.Floats || in.Traits&x86.Floats != 0
 		m.Wide = m.Wide || in.Length > 16
+		m.CopiesRSP = m.CopiesRSP || in.Base == x86.RSP && in.Does == x86.Address
 		stops = in.Does == x86.Jump || in.Does == x86.JumpIndirect || in.Does == x86.Return ||
 			in.Does == x86.Call && m.Fragments[in.Target].Kind == capsule.TrapTerminal
 		at = next

@@ -33,6 +33,7 @@ type Image struct {
 	Totals      capsule.Totals
 	Floats      bool // whether an instruction uses MXCSR
 	Wide        bool // whether one is wider than 16 bytes
+	CopiesRSP   bool // whether one puts an address in the stack into another register
 
 	spans    []span      // for each fragment, and one more
 	instrs   []x86.Instr // with Target set to a fragment

@@ -72,7 +72,8 @@ type block struct {
 // Validate checks a decoded image. It panics with a *reject.Error if it finds a fault.
 func (v *Validator) Validate(image *decode.Image) Facts {
 	v.image, v.p, v.f, v.work, v.offset = image, image.Program, nil, 0, -1
-	v.facts = Facts{Sites: make([]ReturnSite, 0, image.Totals.Frontiers)}
+	// One term stands for RSP throughout a function, which holds of a copy only if the frame stays where it is.
+	v.facts = Facts{Slots: image.CopiesRSP, Sites: make([]ReturnSite, 0, image.Totals.Frontiers)}
 	v.used = scratch.Zeroed(v.used, len(image.Fragments))
 	v.calls.reset()
 	v.cpu = cpu.CPU{Terms: &v.terms, World: (*world)(v), Reserved: 1<<x86.RSP | 1<<x86.R15}

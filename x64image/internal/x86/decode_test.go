@@ -215,3 +215,25 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+// FuzzDecode checks that whatever the decoder accepts is the same instruction to x86asm, and has no shorter prefix that it accepts.
+func FuzzDecode(f *testing.F) {
+	eachSample(1, func(code []byte, _ x86.Instr, target x64target.Target) { f.Add(code, uint8(target)) })
+	f.Fuzz(func(t *testing.T, code []byte, n uint8) {
+		var in x86.Instr
+		target := x64target.Targets()[int(n)%len(x64target.Targets())]
+		if x86.Decode(&in, code, target) != nil {
+			return
+		}
+		theirs, err := x86asm.Decode(code[:in.Len], 64)
+		if err == nil {
+			err = agree(in, theirs)
+		}
+		if err != nil {
+			t.Errorf("% x: %s: x86asm has %v: %v", code, in.Name, theirs, err)
+		}
+		if x86.Decode(new(x86.Instr), code[:in.Len-1], target) == nil {
+			t.Errorf("% x is accepted without its last byte", code[:in.Len])
+		}
+	})
+}
