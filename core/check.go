@@ -176,7 +176,7 @@ func (c *checker) body() error {
 
 // definitions finds where each value is defined, and checks what Flow relies on.
 func (c *checker) definitions() error {
-	c.defs = c.defs[:0]
+	c.defs = slices.Grow(c.defs[:0], len(c.f.Types))
 	for range c.f.Types {
 		c.defs = append(c.defs, point{block: graph.None})
 	}

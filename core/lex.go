@@ -11,16 +11,16 @@ import (
 // A token is a name, a number, a string or one character. A name may end in a
 // suffix such as %2, which tells it from its namesakes; with one, it may be quoted or empty.
 type token struct {
-	kind      rune   // scanner.Ident, Int for every number, String, EOF, or the character
 	text      string // unquoted, and without the suffix
 	suffix    string
-	line, col int
+	kind      rune // scanner.Ident, Int for every number, String, EOF, or the character
+	line, col int32
 }
 
-// A label is what a name token is looked up by.
-type label struct{ text, suffix string }
+// A label is what a name token is looked up by. Only a name with a suffix can hold a %, so no two are confused.
+type label string
 
-func (t token) label() label { return label{t.text, t.suffix} }
+func (t token) label() label { return label(t.text + t.suffix) }
 
 // is reports whether the token is a given keyword.
 func (t token) is(word string) bool {
@@ -49,13 +49,14 @@ type lexer struct {
 }
 
 func (l *lexer) init(file string, src []byte) {
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(src), "\ufeff"))
+	text := strings.TrimPrefix(string(src), "\ufeff")
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	s := l.scanner.Init(strings.NewReader(text))
 	s.Mode &^= scanner.ScanChars
 	s.Whitespace &^= 1 << '\n'
 	s.IsIdentRune = isNameRune
 	s.Error = func(s *scanner.Scanner, msg string) {
-		l.failf(token{line: s.Pos().Line, col: s.Pos().Column}, "%s", msg)
+		l.failf(token{line: int32(s.Pos().Line), col: int32(s.Pos().Column)}, "%s", msg)
 	}
 	l.file = file
 	l.next()
@@ -63,7 +64,7 @@ func (l *lexer) init(file string, src []byte) {
 }
 
 func (l *lexer) fail(at token, err error) {
-	panic(errorAt(Position{File: l.file, Line: at.line, Col: at.col}, err))
+	panic(errorAt(Position{File: l.file, Line: int(at.line), Col: int(at.col)}, err))
 }
 
 func (l *lexer) failf(at token, format string, args ...any) { l.fail(at, fmt.Errorf(format, args...)) }
@@ -77,7 +78,7 @@ func (l *lexer) next() token {
 
 func (l *lexer) scan() token {
 	s := &l.scanner
-	t := token{kind: s.Scan(), text: s.TokenText(), line: max(s.Line, 1), col: s.Column}
+	t := token{kind: s.Scan(), text: s.TokenText(), line: int32(max(s.Line, 1)), col: int32(s.Column)}
 	switch t.kind {
 	case scanner.Float:
 		t.kind = scanner.Int

@@ -51,6 +51,7 @@ type parser struct {
 	written []writtenType
 	links   []pendingLink
 	bodies  []*body
+	pending []statement // of the block that is being read
 }
 
 type namedType struct {
@@ -257,7 +258,7 @@ func (p *parser) view(k op.Kind) *Type {
 // position reads an explicit position with its inline chain, if there is one, and else gives that of the token.
 func (p *parser) position(at token, function string) Pos {
 	if p.tok.kind != '@' {
-		return p.prog.Positions.Add(Position{File: p.file, Line: at.line, Col: at.col, Func: function})
+		return p.prog.Positions.Add(Position{File: p.file, Line: int(at.line), Col: int(at.col), Func: function})
 	}
 	var chain []Position
 	for p.accept('@') && !p.accept('-') {

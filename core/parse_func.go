@@ -14,7 +14,7 @@ type body struct {
 	f      *Func
 	values map[label]int
 	labels map[label]int
-	blocks []blockSyntax
+	blocks []*blockSyntax
 }
 
 type blockSyntax struct {
@@ -72,11 +72,11 @@ func (p *parser) effect() op.Effects {
 
 func (b *body) newBlock() {
 	b.f.NewBlock()
-	b.blocks = append(b.blocks, blockSyntax{})
+	b.blocks = append(b.blocks, new(blockSyntax))
 }
 
 func (b *body) last() (*Block, *blockSyntax) {
-	return &b.f.Blocks[len(b.blocks)-1], &b.blocks[len(b.blocks)-1]
+	return &b.f.Blocks[len(b.blocks)-1], b.blocks[len(b.blocks)-1]
 }
 
 func (b *body) needEnd() {
@@ -90,7 +90,7 @@ func (b *body) newValue() Value {
 	if b.tok.suffix == "" && isLiteralWord(b.tok.text) {
 		b.expected("a name")
 	}
-	b.f.Names = append(b.f.Names, b.declare(b.values, len(b.f.Types)))
+	b.f.Names = push(b.f.Names, b.declare(b.values, len(b.f.Types)))
 	return b.f.NewValue(nil)
 }
 
@@ -130,10 +130,11 @@ func (b *body) line() {
 		block.End.Kind = EndKind(kind)
 		b.transfer(&block.End, &s)
 		block.End.Pos, syntax.end = b.position(s.at, b.f.Name), s
+		syntax.instrs, b.pending = slices.Clone(b.pending), b.pending[:0]
 	default:
 		b.instruction(word, &s)
 		s.Pos = b.position(s.at, b.f.Name)
-		syntax.instrs = append(syntax.instrs, s)
+		b.pending = push(b.pending, s)
 	}
 	b.endLine()
 }

@@ -30,8 +30,12 @@ func (b *body) resolve() {
 }
 
 func (b *body) resolveBlock(id BlockID) {
-	block, syntax := &b.f.Blocks[id], &b.blocks[id]
-	block.Instrs = make([]Instr, 0, len(syntax.instrs))
+	block, syntax := &b.f.Blocks[id], b.blocks[id]
+	count := len(syntax.instrs) + syntax.end.literals()
+	for i := range syntax.instrs {
+		count += syntax.instrs[i].literals()
+	}
+	block.Instrs = make([]Instr, 0, count)
 	for i, name := range syntax.keys {
 		block.Keys[i].Value = b.value(name)
 	}
@@ -39,6 +43,17 @@ func (b *body) resolveBlock(id BlockID) {
 		b.resolveInstr(block, &syntax.instrs[i])
 	}
 	b.resolveEnd(block, &syntax.end)
+	b.blocks[id] = nil
+}
+
+// literals counts the operands that become instructions of their own.
+func (s *statement) literals() (n int) {
+	for _, operand := range s.operands {
+		if operand.kind != scanner.Ident {
+			n++
+		}
+	}
+	return n
 }
 
 func (b *body) value(name token) Value {
@@ -73,7 +88,7 @@ func (b *body) resolveOperands(block *Block, pos Pos, operands []token, want fun
 			}
 			in.Imm = b.scalar(operand, t)
 		}
-		in.Results, b.f.Names = []Value{b.f.NewValue(t)}, append(b.f.Names, "")
+		in.Results, b.f.Names = []Value{b.f.NewValue(t)}, push(b.f.Names, "")
 		block.Instrs, values = append(block.Instrs, in), append(values, in.Results[0])
 	}
 	return values

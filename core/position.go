@@ -39,7 +39,7 @@ type Positions []Position
 
 // Add appends a place.
 func (t *Positions) Add(p Position) Pos {
-	*t = append(*t, p)
+	*t = push(*t, p)
 	return Pos(len(*t))
 }
 
@@ -85,8 +85,10 @@ type Trap struct {
 
 func (t *Trap) Error() string {
 	var b strings.Builder
-	if t.Pos != (Position{}) {
+	if t.Pos.File != "" || t.Pos.Line != 0 {
 		b.WriteString(t.Pos.String() + ": ")
+	} else if t.Pos.Func != "" {
+		b.WriteString("in " + t.Pos.Func + ": ")
 	}
 	b.WriteString(t.Code.Error())
 	if t.Message != "" {

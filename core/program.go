@@ -149,14 +149,23 @@ func (f *Func) Params() []Value { return f.Blocks[0].Params }
 
 // NewValue adds a value of type t, for the caller to define.
 func (f *Func) NewValue(t *Type) Value {
-	f.Types = append(f.Types, t)
+	f.Types = push(f.Types, t)
 	return Value(len(f.Types) - 1)
 }
 
 // NewBlock adds an empty, unfinished block.
 func (f *Func) NewBlock() BlockID {
-	f.Blocks = append(f.Blocks, Block{})
+	f.Blocks = push(f.Blocks, Block{})
 	return BlockID(len(f.Blocks) - 1)
+}
+
+// push is append for a list that grows with the program. It doubles the list when it is full;
+// append adds only a quarter to a long one, and so copies each element about five times.
+func push[S ~[]E, E any](list S, e E) S {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, e)
 }
 
 // Flow rebuilds g as the function's control-flow graph.

@@ -146,7 +146,7 @@ func (r *regions) load(to, from node, s slot) {
 
 func (r *regions) use(u memoryUse) {
 	u.site = r.at
-	r.uses = append(r.uses, u)
+	r.uses = push(r.uses, u)
 	if u.kind == storing {
 		r.constrain(u.target, constraint{kind: storeFrom, other: u.source, offset: u.offset})
 	}
@@ -201,7 +201,7 @@ func (r *regions) compute(in *Instr, v Value) {
 	switch in.Op {
 	case op.Scratch:
 		nodes[0] = r.pointingTo(^object(len(r.scratch)))
-		r.scratch = append(r.scratch, scratchSite{r.at, v})
+		r.scratch = push(r.scratch, scratchSite{r.at, v})
 	case op.Data:
 		nodes[0] = r.constant
 	case op.Index, op.Reslice, op.View:

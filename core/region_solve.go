@@ -75,11 +75,11 @@ func (r *regions) point(n node, l location) {
 	}
 	if state.points == nil {
 		if len(r.spare) == 0 {
-			r.spare = make([]location, 8+len(r.nodes))
+			r.spare = make([]location, min(8+len(r.nodes), 1024))
 		}
 		state.points, r.spare = r.spare[:0:1], r.spare[1:]
 	}
-	state.points, r.work = append(state.points, l), append(r.work, fact)
+	state.points, r.work = append(state.points, l), push(r.work, fact)
 }
 
 // constrain adds a constraint on n, and applies it to what n is already known to point to.
@@ -89,7 +89,7 @@ func (r *regions) constrain(n node, c constraint) {
 	}
 	r.budget--
 	c.next = r.nodes[n].rules
-	r.constraints = append(r.constraints, c)
+	r.constraints = push(r.constraints, c)
 	r.nodes[n].rules = int32(len(r.constraints))
 	for _, l := range r.nodes[n].points {
 		r.apply(c, l)
