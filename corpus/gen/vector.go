@@ -98,9 +98,20 @@ func (w *loopWriter) function() string {
 		w.line("%s := %s", total.name, among(w, w.constant(total.goType), fmt.Sprintf("%v(s)", total.goType)))
 	}
 	w.line("i := 0")
+	if w.oneIn(8) { // the loops go through a local array
+		w.line("var local [200]%v\ncopy(local[:], b)\nb = local[:min(len(b), 200)]", w.slices[1].goType)
+	}
+	repeats := w.oneIn(6)
+	if repeats {
+		w.line("for range k&3 {")
+	}
 	for range among(w, 1, 1, 1, 1, 2) {
 		w.loop(exit)
 	}
+	if repeats {
+		w.line("}")
+	}
+	w.line("if len(a) > 0 && k < len(b) {\na[0] = %s\n}", numeric(w.slices[0].goType, converted(w.slices[0].goType, w.slices[1].goType, "b[k]")))
 	w.line(exit+"\n}", "i")
 	return w.text.String()
 }
@@ -136,6 +147,8 @@ func (w *loopWriter) loop(exit string) {
 	case 8:
 		w.line("i = 0\nfor j := n; i %s j; i, j = i+1, j%+d {", among(w, "<", "<="), among(w, -1, -2, 0))
 		w.indices = append(w.indices, "j", "j")
+	case 9:
+		w.line("for i = %s; i < n && %s != 5; i++ {", among(w, "0", "i/2"), w.load(goTypes[7]))
 	default:
 		w.line("for i = 0; i < n; i++ {")
 	}

@@ -66,7 +66,7 @@ var latePasses = []pass{
 	// The analysis of loops takes only what is outside a loop for invariant.
 	{name: "hoist", needs: simplified, when: hasLoops, run: (*optimizer).hoistInvariants},
 	// It keeps the original loop, checks and all, for the remainder; so it saves versioning a copy.
-	{name: "vectorize", when: hasLoops, run: func(o *optimizer) bool { return o.vectorizer.Func(&o.Editor) }, then: simplified},
+	{name: "vectorize", when: hasLoops, run: (*optimizer).vectorize, then: swept},
 	{name: "version", when: hasLoops, run: (*optimizer).versionLoops, then: simplified},
 	// Loads are free to move once the checks before them are gone, and so are parts of guards.
 	{name: "hoist", when: func(o *optimizer) bool { return o.census.loops && o.stale }, run: (*optimizer).hoistInvariants},
@@ -129,6 +129,12 @@ func (o *optimizer) cleanUp(to cleanup) {
 		o.sweep()
 		o.after("sweep")
 	}
+}
+
+func (o *optimizer) vectorize() bool {
+	changed, untidy := o.vectorizer.Func(&o.Editor)
+	o.stale = o.stale || untidy
+	return changed
 }
 
 // startFinishing reports whether the simplifier has divisions to expand.

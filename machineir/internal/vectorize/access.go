@@ -184,6 +184,11 @@ func (v *Vectorizer) orderAccesses() {
 	if len(v.overlaps) > maxOverlapTests {
 		v.refuse(manyArrays)
 	}
+	// The extents in those tests must not wrap. An access in every iteration sees to that, as it stays within its array.
+	unmasked := func(a access) bool { return a.stride != 0 && a.mask == always }
+	if len(v.overlaps) > 0 && !slices.ContainsFunc(v.stores, unmasked) && !slices.ContainsFunc(v.loads, unmasked) {
+		v.count = v.binaryImm(mir.MinU, v.count, 1<<48)
+	}
 }
 
 // separate sees to it that a store does not disturb another access.

@@ -37,10 +37,13 @@ type emitter struct {
 	tail      int
 	busy      mir.Value
 	busyMasks [4]mir.Value
+	untidy    bool
+	addresses []address
 	nesting   []openLoop
 }
 
 func (v *Vectorizer) emit() {
+	v.findEscapes()
 	v.values = ssa.Zeroed(v.values, len(v.nodes)*maxParts)
 	v.enter()
 	n := v.emitGuards()
@@ -70,7 +73,7 @@ func (v *Vectorizer) emit() {
 
 // warmUp is how many iterations the scalar loop performs before it calls on
 // vector code, if it searches. Most searches are short, and so never pay for the way in.
-const warmUp = 12
+const warmUp = 8
 
 // enter makes the ways into the scalar loop, and starts the block that leads to the vector loops.
 func (v *Vectorizer) enter() {
@@ -151,7 +154,7 @@ func (v *Vectorizer) emitGuards() mir.Value {
 			v.test(cond, x, y, v.skip)
 		}
 	}
-	v.n = v.value(v.count, 0)
+	v.n, v.untidy = v.value(v.count, 0), v.untidy || v.at(v.count).op == mir.Const || len(v.inner) > 1
 	count := v.n
 	for i := v.relied; i < len(v.guards); i++ {
 		if g := v.guards[i]; !g.implied && fresh(i) {

@@ -19,9 +19,7 @@ func (v *Vectorizer) finish(stays id) bool {
 	if c.segment != 0 || !ends || v.source.LatchEnd().Kind != mir.Branch {
 		return false
 	}
-	if len(v.leastDepth) == 0 {
-		v.findEscapes()
-	}
+	v.findEscapes()
 	depth := v.flow.Loops()[v.loop].Depth
 	for _, b := range v.source.Blocks {
 		for _, list := range [...][]mir.Value{v.f.Blocks[b].Params, v.f.Blocks[b].Code} {
@@ -62,16 +60,16 @@ func (v *Vectorizer) reductionOf(x mir.Value) int {
 	return -1
 }
 
-// findEscapes fills in leastDepth for the whole function.
+// findEscapes fills in leastDepth for the whole function, once. That must come before any change to it.
 func (v *Vectorizer) findEscapes() {
+	if len(v.leastDepth) > 0 {
+		return
+	}
 	v.leastDepth = ssa.Zeroed(v.leastDepth, len(v.f.Instrs))
 	loops := v.flow.Loops()
 	note := func(values []mir.Value, user mir.BlockID) {
 		for _, x := range values {
 			home := v.f.Instrs[x].Block
-			if int(home) >= v.flow.Len() {
-				continue
-			}
 			for l := v.flow.LoopOf(home); l != graph.None && !v.flow.InLoop(l, user); l = loops[l].Parent {
 				if v.leastDepth[x] == 0 || loops[l].Depth < v.leastDepth[x] {
 					v.leastDepth[x] = loops[l].Depth

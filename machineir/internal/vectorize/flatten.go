@@ -159,8 +159,9 @@ func (v *Vectorizer) leave(b mir.BlockID) {
 			if stays := v.not(v.taken(b, i)); b != v.source.Back.From || !v.finish(stays) {
 				fails := v.here().fails
 				v.require(stays)
-				ends := v.here().fails != fails && v.f.Blocks[e.To].End.Kind != mir.Raise
-				v.mayEnd = v.mayEnd || ends && !v.seeksDelimiter(v.here().fails)
+				if now := v.here().fails; now != fails && v.f.Blocks[e.To].End.Kind != mir.Raise {
+					v.mayEnd, v.endsSoon = true, v.endsSoon || !v.seeksDelimiter(now)
+				}
 			}
 		case !v.flow.InLoop(v.inner[v.level].loop, e.To):
 			v.innerExit(b, i)

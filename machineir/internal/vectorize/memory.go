@@ -13,11 +13,32 @@ func (v *Vectorizer) address(a *access, part int) (mir.Value, int64) {
 	if v.reversed(a) {
 		lowest += each * int64(v.stage.lanes-1)
 	}
-	o := mir.Add
-	if a.stride < 0 {
-		o = mir.Sub
+	var moved, at mir.Value
+	for _, known := range v.addresses {
+		if known.stride == a.stride {
+			if moved = known.moved; known.base == base {
+				at = known.at
+			}
+		}
 	}
-	return v.Op(o, base, v.times(v.j, abs(a.stride))), a.offset + lowest*a.stride
+	if moved == mir.NoValue {
+		moved = v.times(v.j, abs(a.stride))
+	}
+	if at == mir.NoValue {
+		o := mir.Add
+		if a.stride < 0 {
+			o = mir.Sub
+		}
+		at = v.Op(o, base, moved)
+		v.addresses = append(v.addresses, address{a.stride, base, moved, at})
+	}
+	return at, a.offset + lowest*a.stride
+}
+
+// An address is one that the segment in hand has computed: at is the base, moved by j strides.
+type address struct {
+	stride          int64
+	base, moved, at mir.Value
 }
 
 // reversed reports whether an access goes through memory against the order of the lanes.
@@ -32,6 +53,7 @@ var partial = [...]struct {
 // firstLanes returns the mask that has as many lanes set as each lane of n says.
 func (v *Vectorizer) firstLanes(n mir.Value) mir.Value {
 	t := v.f.Type(n)
+	v.untidy = v.untidy || v.f.Instrs[n].Op == mir.Const
 	return v.Emit(mir.Instr{Op: mir.Mask, Type: t, Cond: mir.Gt}, n, v.Emit(mir.Instr{Op: mir.Iota, Type: t, Imm: 1}))
 }
 

@@ -36,6 +36,7 @@ func (v *Vectorizer) lingers(s slot) bool { return v.at(s.node()).args[1] != non
 
 func (v *Vectorizer) emitSegment(index int32) {
 	s := &v.segments[index]
+	v.addresses = v.addresses[:0]
 	// A test goes before the loads that rely on it, and after those that it needs.
 	for _, c := range s.tests {
 		v.emitTest(c)

@@ -80,7 +80,8 @@ type plan struct {
 	passedExit bool  // and whether one has in an earlier segment
 	checked    bool  // whether the block in hand has had a check since its last load
 	scalarCost int
-	mayEnd     bool        // whether the data may well end the loop early
+	mayEnd     bool        // whether the data decide when the loop ends, other than by a trap
+	endsSoon   bool        // and whether that is likely to be after a few iterations
 	resumes    bool        // whether the scalar loop calls on the vector loops again and again
 	warmsUp    bool        // whether the vector loops are entered from the latch of the scalar one
 	finishes   id          // the latch's test, if the vector loops may perform the last iteration too
@@ -93,12 +94,14 @@ type outcome struct {
 }
 
 // Func vectorizes the loops of the editor's function, notes what became of each,
-// and reports whether any changed. The caller must then Commit.
-func (v *Vectorizer) Func(e *ssa.Editor) (changed bool) {
+// and reports whether any changed. The caller must then Commit. The new code is
+// as good as it gets unless it is untidy: it then holds constants to fold or to hoist.
+func (v *Vectorizer) Func(e *ssa.Editor) (changed, untidy bool) {
 	loops := e.Loops()
 	if e.Features.VectorBytes == 0 || len(loops) == 0 {
-		return false
+		return false, false
 	}
+	v.untidy = false
 	v.e, v.f, v.flow, v.loops, v.bytes = e, e.F, e.Flow(), loops, e.Features.VectorBytes
 	v.nodeOf, v.blocks = ssa.Zeroed(v.nodeOf, len(v.f.Instrs)), ssa.Zeroed(v.blocks, len(v.f.Blocks))
 	v.outcomes, v.leastDepth, v.stamp = ssa.Zeroed(v.outcomes, len(loops)), v.leastDepth[:0], 0
@@ -127,7 +130,7 @@ func (v *Vectorizer) Func(e *ssa.Editor) (changed bool) {
 		}
 	}
 	v.e, v.f, v.F, v.flow, v.source, v.loops = nil, nil, nil, nil, nil, nil
-	return changed
+	return changed, v.untidy
 }
 
 // try vectorizes a loop and returns its lanes, or sets the reason and returns 0.
@@ -143,7 +146,7 @@ func (v *Vectorizer) try(loop *ssa.Loop) int {
 		v.warmsUp = warmsUp
 		switch v.flatten(); {
 		case v.reason != "":
-		case v.mayEnd && v.flow.Loops()[v.loop].Depth > 1:
+		case v.endsSoon && v.flow.Loops()[v.loop].Depth > 1:
 			v.refuse(likelyShort)
 		case !warmsUp && (v.mayEnd || v.rereads()):
 			warmsUp, guesses = true, -1
