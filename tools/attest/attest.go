@@ -9,6 +9,7 @@ import (
 	"github.com/residua/residua/tools/conformance"
 	"github.com/residua/residua/x64native/candidate"
 	"github.com/residua/residua/x64native/evidence"
+	"github.com/residua/residua/x64native/failure"
 	"github.com/residua/residua/x64native/suite"
 	"github.com/residua/residua/x64process"
 	"github.com/residua/residua/x64process/qualify"
@@ -103,6 +104,9 @@ func ServeCandidate(args []string, in io.Reader, out io.Writer) error {
 // Verify rechecks the file from its source. It reports whether the code's bytes
 // were replayed, which they cannot be if an older compiler made them.
 func (f *File) Verify() (replayed bool, err error) {
+	if err := f.checkParts(); err != nil {
+		return false, failure.MalformedRecord.With("%w", err)
+	}
 	s, err := f.suite()
 	if err != nil {
 		return false, err

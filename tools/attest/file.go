@@ -80,8 +80,15 @@ func parse(data []byte) (*File, error) {
 	if err := d.Decode(f); err != nil {
 		return nil, err
 	}
-	if (f.Report == nil) == (f.Qualification == nil) || (f.Qualification == nil) != (f.Candidate == nil) {
-		return nil, errors.New("it must hold either a report, or a candidate and its qualification")
+	if err := f.checkParts(); err != nil {
+		return nil, err
 	}
-	return f, nil
+	return f, checkExact(data, f)
+}
+
+func (f *File) checkParts() error {
+	if (f.Report == nil) == (f.Qualification == nil) || (f.Qualification == nil) != (f.Candidate == nil) {
+		return errors.New("it must hold either a report, or a candidate and its qualification")
+	}
+	return nil
 }

@@ -70,7 +70,7 @@ func (c *Capsule) Check(ordinal uint32) (Commitment, error) {
 		return Commitment{}, err
 	}
 	if err := record.Compare(run.Observed.Fields, evaluated.Fields); err != nil {
-		return Commitment{}, err
+		return Commitment{}, oneshot.Explain(err, run.Observed, evaluated)
 	}
 	return c.commit(ordinal, one, image.Identity().Artifact, evaluated), nil
 }

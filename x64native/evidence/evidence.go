@@ -7,6 +7,8 @@
 package evidence
 
 import (
+	"strconv"
+
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/x64native/internal/oneshot"
 	"github.com/residua/residua/x64native/suite"
@@ -28,7 +30,12 @@ func Compile(scheme suite.Scheme, w suite.Workload) (*Artifact, error) {
 func (a *Artifact) Identity() suite.Identity { return a.image.Identity() }
 
 // MappingState is a state of the memory that holds the code.
-type MappingState uint32
+type MappingState uint8
+
+// MarshalJSON keeps a list of states a list of numbers, which would otherwise be written as bytes are.
+func (s MappingState) MarshalJSON() ([]byte, error) {
+	return strconv.AppendUint(nil, uint64(s), 10), nil
+}
 
 // The states. A run goes through them in order and ends Unmapped.
 const (
@@ -39,7 +46,7 @@ const (
 
 // Outcome is what a run gave. It is no evidence, and cannot be sealed.
 type Outcome struct {
-	Results  []suite.Value // none after a trap; an array is the argument itself
+	Results  []suite.Value // none after a trap; see suite.Scheme.Result
 	Observed suite.Observation
 }
 

@@ -61,11 +61,7 @@ func (x *Execution) body(f *record.Fields) {
 	record.Hash(f, "copied", &x.Copied)
 	record.Hash(f, "readBack", &x.ReadBack)
 	record.U32(f, "lanes", &x.Lanes)
-	record.List(f, "mapping", &x.Mapping, func(f *record.Fields, name string, s *MappingState) {
-		tag := uint8(*s)
-		record.U8(f, name, &tag)
-		*s = MappingState(tag)
-	})
+	record.List(f, "mapping", &x.Mapping, record.U8)
 	record.U32(f, "mxcsrBefore", &x.MXCSRBefore)
 	record.U32(f, "mxcsrAfter", &x.MXCSRAfter)
 	f.In("native", x.Native.Fields)

@@ -109,7 +109,7 @@ func (s *Session) correspond(ordinal uint32, x, older *Execution) (Correspondenc
 		want.Seal = want.Digest(s.scheme)
 	}
 	if err := s.compare(x, &want); err != nil {
-		return Correspondence{}, fmt.Errorf("case %d: %w", ordinal, err)
+		return Correspondence{}, fmt.Errorf("case %d: %w", ordinal, oneshot.Explain(err, x.Native, evaluated))
 	}
 	r := Correspondence{
 		Version: schema(), Ordinal: ordinal, Input: c.Input, Identity: x.Identity,

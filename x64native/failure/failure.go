@@ -25,7 +25,7 @@ const (
 	EntryABIMismatch           Kind = "entry does not take the lanes of its signature"
 	UnknownOutcomeTag          Kind = "code returned an unknown outcome"
 	NonCanonicalOutput         Kind = "result is not canonical"
-	ForeignArrayResult         Kind = "array result is not one whole argument"
+	ForeignArrayResult         Kind = "result points to memory that it may not"
 	MXCSRNotRestored           Kind = "code did not restore MXCSR"
 	UnmapFailed                Kind = "code could not be unmapped"
 	NativeFault                Kind = "child running native code failed"

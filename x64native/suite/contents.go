@@ -45,7 +45,7 @@ func length(t *core.Type, view []uint64) uint64 {
 func (w *walk) each(t *core.Type, view []uint64, visit func(i int64, lanes []uint64)) {
 	n := length(t, view)
 	if w.elements += n; w.err == nil && (n > 0 && w.depth == MaxDepth || w.elements > MaxElements) {
-		w.err = failure.LimitExceeded.With("the arguments nest more than %d deep or hold more than %d elements", MaxDepth, MaxElements)
+		w.err = failure.LimitExceeded.With("the values nest more than %d deep or hold more than %d elements", MaxDepth, MaxElements)
 	}
 	w.depth++
 	layout := t.Elem().AppendLanes(nil)
@@ -89,12 +89,16 @@ func Copy(values []Value) ([]Value, error) {
 type copier struct {
 	walk
 	buffers [][]uint64
+	within  regions // if not nil, the only memory that may be read
 }
 
 // value points the views among lanes to copies of their elements.
 func (c *copier) value(t *core.Type, lanes []uint64) {
 	EachPart(t, lanes, func(t *core.Type, view []uint64) {
-		if !t.Kind().IsView() || isNil(t, view) {
+		if t.Kind().IsView() && c.within != nil && c.err == nil && !c.within.hold(t, view) {
+			c.err = failure.ForeignArrayResult.With("a %v lies outside the arguments and the constant data", t)
+		}
+		if !t.Kind().IsView() || isNil(t, view) || c.err != nil {
 			return
 		}
 		elem, layout := t.Elem(), t.Elem().AppendLanes(nil)

@@ -13,10 +13,12 @@ import (
 type Observation struct {
 	Outcome uint8 `json:"outcome"` // abi.TagReturn or abi.TagTrap
 	// Words holds the lanes of the results, with zeros to make at least two, and
-	// all zero after a trap. An array's address is replaced by its argument's index.
-	Words   []Word    `json:"words"`
-	Effects []Effect  `json:"effects"` // the trap, if there was one
-	Written seal.Hash `json:"written"` // the contents of the arguments afterwards, if the program may write to them
+	// all zero after a trap. Addresses are replaced as Scheme.Result says.
+	Words   []Word   `json:"words"`
+	Effects []Effect `json:"effects"` // the trap, if there was one
+	// Written hashes the contents of the arguments afterwards, if the program may write to them,
+	// and under the general scheme those of the results that hold views. If there are none it is zero.
+	Written seal.Hash `json:"written"`
 }
 
 // Fields lists the observation.

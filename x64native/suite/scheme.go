@@ -88,9 +88,7 @@ func (s Scheme) Admit(params, results []*core.Type, effects op.Effects) error {
 		}
 	}
 	for _, t := range results {
-		if words += t.NumLanes(); t.HasViews() && !t.Kind().IsView() {
-			return failure.ForeignArrayResult.With("a result of type %v holds a view", t)
-		}
+		words += t.NumLanes()
 	}
 	for _, count := range []struct {
 		what  string

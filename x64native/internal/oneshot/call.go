@@ -1,6 +1,7 @@
 package oneshot
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -9,7 +10,9 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/machineir/abi"
+	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/x64native/failure"
+	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
 )
 
@@ -98,19 +101,30 @@ func (im *Image) resultWords() int {
 }
 
 // decode checks every word that a run left, and turns them into results and an observation.
-func (im *Image) decode(fault op.Fault, words []uint64, args []suite.Value) (results []suite.Value, seen suite.Observation, err error) {
+func (im *Image) decode(fault op.Fault, words []uint64, args []suite.Value, data []uint64) (results []suite.Value, seen suite.Observation, err error) {
 	words = slices.Clone(words)
 	rest := words
+	var memory []suite.Value // the values whose contents are part of the outcome
+	if im.writes {
+		memory = slices.Clone(args)
+	}
 	if fault != op.NoFault {
 		seen.Outcome, seen.Effects = abi.TagTrap, []suite.Effect{suite.Effect(fault)}
 		clear(words[abi.ResultWords:]) // Only the first two are defined after a trap.
 	} else {
 		for i, t := range im.results {
-			result, refusal := decodeResult(t, rest[:t.NumLanes()], args)
-			if refusal != "" {
-				return nil, seen, refusal.With("result %d is %#x", i, rest[:t.NumLanes()])
+			lanes := rest[:t.NumLanes()]
+			if !canonical(t, lanes, true) {
+				return nil, seen, failure.NonCanonicalOutput.With("result %d is %#x", i, lanes)
 			}
-			results, rest = append(results, result), rest[t.NumLanes():]
+			result, err := im.scheme.Result(t, lanes, args, data)
+			if err != nil {
+				return nil, seen, fmt.Errorf("result %d: %w", i, err)
+			}
+			if t.HasViews() && im.scheme != suite.Conformance() {
+				memory = append(memory, result)
+			}
+			results, rest = append(results, result), rest[len(lanes):]
 		}
 	}
 	if !allZero(rest) {
@@ -119,24 +133,18 @@ func (im *Image) decode(fault op.Fault, words []uint64, args []suite.Value) (res
 	for _, w := range words {
 		seen.Words = append(seen.Words, suite.Word(w))
 	}
-	if im.writes {
-		seen.Written, err = im.scheme.Contents(args)
+	if len(memory) > 0 {
+		seen.Written, err = im.scheme.Contents(memory)
 	}
 	return results, seen, err
 }
 
-// decodeResult gives, for a view, the argument that it is, and replaces its address by that argument's index.
-func decodeResult(t *core.Type, lanes []uint64, args []suite.Value) (suite.Value, failure.Kind) {
-	if !t.Kind().IsView() {
-		if !canonical(t, lanes, true) {
-			return suite.Value{}, failure.NonCanonicalOutput
-		}
-		return suite.Plain(t, lanes...), ""
+// Explain names the cause of a mismatch between the engines if one ran out of stack, at a depth on which they need not agree.
+func Explain(mismatch error, native, evaluated suite.Observation) error {
+	overflow := suite.Effect(op.StackOverflow)
+	if !slices.Contains(native.Effects, overflow) && !slices.Contains(evaluated.Effects, overflow) ||
+		record.Compare(native.Fields, evaluated.Fields) == nil {
+		return mismatch
 	}
-	i := slices.IndexFunc(args, func(arg suite.Value) bool { return arg.Type().Equal(t) && slices.Equal(arg.Lanes(), lanes) })
-	if i < 0 {
-		return suite.Value{}, failure.ForeignArrayResult
-	}
-	lanes[0] = uint64(i)
-	return args[i], ""
+	return failure.LimitExceeded.With("the case runs out of stack, which evaluation does at %d calls deep: %w", eval.MaxDepth, mismatch)
 }

@@ -167,7 +167,11 @@ func TestForgedOutputs(t *testing.T) {
 		{"a reserved word", "Third", machine.Outcome{}, []uint64{0, 1}, failure.NonCanonicalOutput},
 		{"another NaN", "Third", machine.Outcome{}, []uint64{0x7ff8000000000001, 0}, failure.NonCanonicalOutput},
 		{"a bool of 2", "Truth", machine.Outcome{}, []uint64{2, 0}, failure.NonCanonicalOutput},
-		{"part of an array", "Same", machine.Outcome{}, []uint64{whole[0], 1, 2}, failure.ForeignArrayResult},
+		{"a capacity past the array", "Same", machine.Outcome{}, []uint64{whole[0], 1, 3}, failure.ForeignArrayResult},
+		{"a length past the capacity", "Same", machine.Outcome{}, []uint64{whole[0], 3, 2}, failure.ForeignArrayResult},
+		{"elements at nil", "Same", machine.Outcome{}, []uint64{0, 1, 1}, failure.ForeignArrayResult},
+		{"a size that wraps", "Same", machine.Outcome{}, []uint64{whole[0], 1 << 61, 1 << 61}, failure.ForeignArrayResult},
+		{"residue for an array", "Same", machine.Outcome{}, []uint64{sentinel, sentinel, sentinel}, failure.ForeignArrayResult},
 		{"another array", "Same", machine.Outcome{}, []uint64{whole[0] + 8, 2, 2}, failure.ForeignArrayResult},
 	} {
 		context := make([]uint64, abi.Lane(1)/8)
@@ -177,6 +181,6 @@ func TestForgedOutputs(t *testing.T) {
 		_, _, err := compile(t, row.entry).judge(row.outcome, context, 0, array)
 		wantKind(t, row.what, err, row.want)
 	}
-	_, _, err := compile(t, "Third").decode(1, []uint64{0, sentinel}, array)
+	_, _, err := compile(t, "Third").decode(1, []uint64{0, sentinel}, array, nil)
 	wantKind(t, "residue after a trap", err, failure.NonCanonicalOutput)
 }

@@ -107,7 +107,7 @@ func (im *Image) judge(outcome machine.Outcome, context []uint64, entry uint64, 
 		words[i] = context[abi.Result(i)/8]
 	}
 	defer runtime.KeepAlive(args)
-	return im.decode(fault, words, args)
+	return im.decode(fault, words, args, im.data)
 }
 
 // evaluate runs Machine IR on a copy of the arguments, and decodes its outcome as it would that of native code.
@@ -122,7 +122,8 @@ func (im *Image) evaluate(p *machineir.Program, args []suite.Value, profile *eva
 		return suite.Observation{}, err
 	}
 	fault, words := op.NoFault, make([]uint64, im.resultWords())
-	err = eval.Run(p, &eval.Env{Profile: profile, MaxSteps: maxSteps}, lanes, words)
+	env := &eval.Env{Profile: profile, MaxSteps: maxSteps}
+	err = eval.Run(p, env, lanes, words)
 	if raised, ok := errors.AsType[*eval.Raised](err); ok {
 		fault = raised.Trap.Fault
 		clear(words)
@@ -131,6 +132,6 @@ func (im *Image) evaluate(p *machineir.Program, args []suite.Value, profile *eva
 	} else if err != nil {
 		return suite.Observation{}, err
 	}
-	_, seen, err := im.decode(fault, words, args)
+	_, seen, err := im.decode(fault, words, args, env.Data)
 	return seen, err
 }
