@@ -1,14 +1,17 @@
 package opt
 
 import (
+	"slices"
+
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
-// maxGuardDistance is how many dominators of a latch are searched for the tests that bound an induction variable.
-const maxGuardDistance = 12
-
-const maxComparedParams = 8
+const (
+	maxGuardDistance  = 12 // how many dominators of a latch are searched for a test that bounds an induction variable
+	maxComparedParams = 8
+	maxLookAhead      = 8
+)
 
 // enterLoop replaces what the entries say of a header's parameters with what holds in every iteration.
 // The loop's own code has not been simplified yet.
@@ -29,11 +32,29 @@ func (s *simplifier) enterLoop(state blockState, back []ssa.EdgeRef) {
 		} else if len(back) == 1 && s.F.Type(p).IsInt() {
 			if first != mir.NoValue && s.followsEarlier(i, s.EdgeAt(state.entry).Args, s.EdgeAt(back[0]).Args) {
 				s.again = true
-			} else if base, by := s.Offset(s.EdgeAt(back[0]).Args[i]); base == p && by != 0 && magnitude(by) < maxOffset {
+			} else if base, by := s.offsetAhead(s.EdgeAt(back[0]).Args[i]); base == p && by != 0 && magnitude(by) < maxOffset {
 				s.boundInduction(induction{p, first, initial, by}, back[0])
 			}
 		}
 	}
+}
+
+// offsetAhead is Offset for code that is yet to be simplified: it also sees through
+// differences, and through the parameters of blocks that have one entry.
+func (s *simplifier) offsetAhead(v mir.Value) (base mir.Value, offset int64) {
+	t := s.F.Type(v)
+	for range maxLookAhead {
+		if x, c, ok := s.withConst(v, mir.Add); ok {
+			v, offset = x, offset+c
+		} else if x, c, ok := s.withConst(v, mir.Sub); ok {
+			v, offset = x, offset-c
+		} else if in := s.Instr(v); in.Op == mir.Param && s.g.Rank(in.Block) > s.g.Rank(s.Block) && len(s.g.Preds(in.Block)) == 1 {
+			v = s.EdgeAt(s.Entries(in.Block)[0]).Args[slices.Index(s.F.Blocks[in.Block].Params, v)]
+		} else {
+			break
+		}
+	}
+	return s.resolve(v), t.Wrap(offset)
 }
 
 // followsEarlier replaces a header's parameter i if it stays a constant away from an earlier one.
@@ -44,7 +65,7 @@ func (s *simplifier) followsEarlier(i int, first, next []mir.Value) bool {
 		if c, ok := s.F.Const(v); ok {
 			return mir.NoValue, c
 		}
-		return s.Offset(v)
+		return s.offsetAhead(v)
 	}
 	qFirst, qOffset := split(first[i])
 	for j, p := range params[:min(i, maxComparedParams)] {
@@ -101,7 +122,7 @@ func (s *simplifier) boundInduction(v induction, edge ssa.EdgeRef) {
 // boundBy uses a test of the variable, or of its next value, against a limit
 // that it moves towards. If the test keeps it from wrapping, it never goes back past its first value.
 func (s *simplifier) boundBy(v induction, r relation) bool {
-	base, offset := s.Offset(r.x)
+	base, offset := s.offsetAhead(r.x)
 	if base != v.param || offset != 0 && offset != v.by {
 		return false
 	}

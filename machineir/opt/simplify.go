@@ -10,8 +10,6 @@ package opt
 // leaves dead code and useless parameters for the sweep.
 
 import (
-	"slices"
-
 	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
@@ -41,6 +39,7 @@ type valueState struct {
 	alias   mir.Value // what replaces it
 	facts   int32     // the latest fact about it
 	result  mir.Value // the next Result of a Call
+	input   mir.Value // what a parameter gets on every forward edge, or an equal instruction; else NoValue
 }
 
 type blockState struct {
@@ -116,12 +115,25 @@ func (s *simplifier) enter(b mir.BlockID) bool {
 	}
 	if forward < len(entries) {
 		s.enterLoop(state, entries[forward:])
-	} else if state.entries == 1 {
-		for i, arg := range s.EdgeAt(state.entry).Args {
-			s.values[params[i]].alias = arg
-		}
+	} else if b != 0 {
+		s.enterJoin(state)
 	}
 	return true
+}
+
+// enterJoin replaces the parameters that get the same on every edge, computing that afresh if each edge has its own copy.
+func (s *simplifier) enterJoin(state blockState) {
+	for i, p := range s.F.Blocks[s.Block].Params {
+		input := s.values[p].input
+		if state.entries == 1 {
+			input = s.EdgeAt(state.entry).Args[i]
+		} else if in := *s.Instr(input); input != mir.NoValue && !s.g.Dominates(in.Block, s.Block) {
+			if s.Pos, input = in.Pos, mir.NoValue; in.Op.Is(mir.Pure) {
+				input = s.build(in, in.Args...)
+			}
+		}
+		s.values[p].alias = input
+	}
 }
 
 // block simplifies a block, and reports whether it lost an edge.
@@ -288,93 +300,4 @@ func (s *simplifier) result(v mir.Value) mir.Value {
 		w = s.values[w].result
 	}
 	return w
-}
-
-// end simplifies a block's transfer, and reports whether it lost an edge.
-func (s *simplifier) end(end *mir.End) bool {
-	s.resolveAll(end.Args)
-	for _, edge := range end.Edges {
-		s.resolveAll(edge.Args)
-	}
-	edges := len(end.Edges)
-	switch end.Kind {
-	case mir.Switch:
-		s.pruneSwitch(end)
-	case mir.Table:
-		if r := s.rangeOf(end.Args[0]); r.low == r.high && uint64(r.low) < uint64(edges) {
-			jumpAlong(end, int(r.low))
-		}
-	}
-	if end.Kind == mir.Branch {
-		r := s.cheapRelation(relation{end.Cond, end.Args[0], end.Args[1]})
-		end.Cond, end.Args[0], end.Args[1] = r.cond, r.x, r.y
-		if answer := s.decide(r); answer != unknown {
-			jumpAlong(end, answer.edge())
-		}
-	}
-	return len(end.Edges) != edges
-}
-
-// jumpAlong makes a transfer a jump along one of its edges.
-func jumpAlong(end *mir.End, i int) {
-	edge := end.Edges[i]
-	edge.Count = 0
-	*end = mir.End{Kind: mir.Jump, Pos: end.Pos, Edges: append(end.Edges[:0], edge)}
-}
-
-// pruneSwitch drops the cases that the operand's range rules out.
-func (s *simplifier) pruneSwitch(end *mir.End) {
-	on, n := end.Args[0], 0
-	r := s.rangeOf(on)
-	for i, c := range end.Cases {
-		if r.low <= c && c <= r.high {
-			end.Cases[n], end.Edges[n] = c, end.Edges[i]
-			n++
-		}
-	}
-	if n > 0 && uint64(r.high-r.low) == uint64(n-1) {
-		n-- // The cases cover the range, so the last can be the default.
-	} else {
-		end.Edges[n] = end.Edges[len(end.Cases)]
-	}
-	end.Cases, end.Edges = end.Cases[:n], end.Edges[:n+1]
-	switch n {
-	case 0:
-		jumpAlong(end, 0)
-	case 1:
-		end.Kind, end.Cond, end.Args, end.Cases = mir.Branch, mir.Eq, s.F.List(on, s.constant(s.F.Type(on), end.Cases[0])), nil
-	}
-}
-
-// leave passes what is known along a forward edge.
-func (s *simplifier) leave(r ssa.EdgeRef) {
-	edge := s.EdgeAt(r)
-	if s.g.Rank(edge.To) <= s.g.Rank(r.From) {
-		return
-	}
-	to := &s.blocks[edge.To]
-	to.entries, to.entry = to.entries+1, r
-	to.cells = s.mergeMemory(to.cells, to.entries == 1)
-	if len(s.g.Preds(edge.To)) == 1 {
-		return
-	}
-	threadable := s.threadable(edge.To)
-	if !threadable && !slices.ContainsFunc(edge.Args, func(v mir.Value) bool { return s.F.Type(v).IsInt() }) {
-		return
-	}
-	before := s.mark()
-	s.assumeEdge(r)
-	for i, p := range s.F.Blocks[edge.To].Params {
-		if state := &s.values[p]; s.F.Type(p).IsInt() {
-			arriving := s.rangeOf(edge.Args[i])
-			if to.entries > 1 {
-				arriving = arriving.union(state.interval)
-			}
-			state.interval, state.bounded = arriving, true
-		}
-	}
-	if threadable {
-		s.foresee(r)
-	}
-	s.forget(before)
 }
