@@ -93,6 +93,14 @@ func (s *specializer) spend(d Dimension, n int) {
 	}
 }
 
+// most returns the least budget that all the attempts so far would have fitted.
+func (s *specializer) most() (b Budget) {
+	for d := range b {
+		b[d] = max(s.usage[d], s.peak[d])
+	}
+	return b
+}
+
 func (s *specializer) exhaust(d Dimension) {
 	err := &BudgetError{Dimension: d, Limit: s.budget[d]}
 	var largest *group

@@ -48,8 +48,8 @@ func (u *unit) copy(t *core.Type, to, from *node) *node {
 	store := u.write
 	if from.at.obj.kind == constantData {
 		// One copy does for all the stores, should any be needed.
-		in := u.draft(op.Copy, 0, t, false, from)
-		in.target, store = to, u.remember
+		u.draftWrite(op.Copy, t, to, from)
+		store = u.remember
 	}
 	for i, n := range values {
 		store(at.obj, at.lo+int64(i)*elem.Size(), n)

@@ -39,7 +39,9 @@ type fork struct {
 
 // evaluate drafts the code of a version from its entry state.
 func (u *unit) evaluate(v *version) {
-	u.token++
+	if u.token++; v.code != nil {
+		v.code.eachBlock((*block).discard)
+	}
 	u.current, u.first, u.lastOrigin, u.lastStore = v, v.code == nil && v.host == nil, 0, nil
 	v.stamp, v.dirty, v.code, v.issues, v.passed = u.newID(), false, new(block), nil, v.passed[:0]
 	u.enumerated = false

@@ -173,9 +173,9 @@ type viewCell struct {
 }
 
 // regionBehind returns the place of a view that an entry loads from its caller's
-// memory. Only a host function could make that point elsewhere.
+// memory, if nothing can make that point elsewhere.
 func (u *unit) regionBehind(obj *object, offset int64, t *core.Type) *place {
-	if !u.entry || u.source.effects&op.CallsHost != 0 || obj.self == nil {
+	if !u.steadyViews || obj.self == nil {
 		return nil
 	}
 	cell := viewCell{obj, offset}

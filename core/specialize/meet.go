@@ -107,7 +107,7 @@ func mergePlaces(a, b *node) *place {
 	case a.at != nil && merged == *a.at:
 		return a.at
 	case a.dynamic() && merged.span != p.span && p.obj != nil:
-		merged.span = merged.hull(p.obj.whole()) // rather than creep along the object
+		merged.span, merged.exact = merged.hull(p.obj.whole()), false // rather than creep along the object
 	}
 	return &merged
 }

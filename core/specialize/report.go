@@ -39,7 +39,7 @@ type Loop struct {
 type Dynamic struct {
 	Name  string
 	Pos   core.Position // where it is used
-	Why   string        // such as "is loaded from memory"
+	Why   string        // such as "depends on the load"
 	Cause core.Position // the line that made it so
 }
 
@@ -212,42 +212,48 @@ func (r *resolver) slotName(v *version, s slot) string {
 	return name
 }
 
+// A cause is what makes a value dynamic. One of higher rank says more.
+type cause struct {
+	rank int
+	why  string
+	pos  core.Pos
+}
+
 // explain follows a value back to the first thing that is dynamic in its own right.
 func (r *resolver) explain(is issue) Dynamic {
-	const maxSteps = 256
-	why, cause := "is not known", is.pos
-	seen := map[phiKey]bool{}
-	work := []*node{is.value}
-	for step := 0; len(work) > 0 && work[0] != nil && step < maxSteps; step++ {
+	const maxSteps, final = 256, 3
+	best := cause{0, "comes from memory whose contents are unknown", is.pos}
+	offer := func(c cause) {
+		if c.rank > best.rank {
+			best = c
+		}
+	}
+	seen, work := map[phiKey]bool{}, []*node{is.value}
+	for step := 0; len(work) > 0 && is.value != nil && best.rank < final && step < maxSteps; step++ {
 		n := work[len(work)-1]
 		switch work = work[:len(work)-1]; {
 		case n.form == argument:
-			why, cause, work = "depends on the parameter "+r.source.name(r.source.Params()[n.bits]), r.source.Pos, nil
+			offer(cause{final, "depends on the parameter " + r.source.name(r.source.Params()[n.bits]), r.source.Pos})
 		case n.form == result && n.def.op.Info().Ordered:
-			why, cause, work = "depends on a "+n.def.op.String(), n.def.pos.pos, nil
+			offer(cause{final, "depends on the " + n.def.op.String(), n.def.pos.pos})
 		case n.form == result:
-			if work = append(work, n.def.args...); why == "is not known" || why == "differs between paths" {
-				why, cause = "is changed", n.def.pos.pos
-			}
+			offer(cause{2, "is changed", n.def.pos.pos})
+			work = append(work, n.def.args...)
 		case n.form == input && !seen[phiKey{n.in.version, n.in.slot}]:
 			seen[phiKey{n.in.version, n.in.slot}] = true
 			for e := n.in.version.incoming; e != nil && len(work) < maxSteps; e = e.next {
-				if e.stamp != e.from.stamp {
-					continue
-				}
-				if passed := r.passed(e, n.in.slot, n.typ); passed != nil && passed.dynamic() {
-					work = append(work, r.refreshIn(e.from, passed, n.in.slot))
-				} else if why == "is not known" {
-					why, cause = "differs between paths", cmp.Or(e.pos, cause)
+				if e.stamp == e.from.stamp {
+					offer(cause{1, "differs between paths", cmp.Or(e.pos, is.pos)})
+					work = append(work, r.refreshIn(e.from, r.passed(e, n.in.slot, n.typ), n.in.slot))
 				}
 			}
 		}
 	}
-	return Dynamic{Name: is.name, Pos: r.program.Positions.At(is.pos), Why: why, Cause: r.program.Positions.At(cause)}
+	return Dynamic{Name: is.name, Pos: r.program.Positions.At(is.pos), Why: best.why, Cause: r.program.Positions.At(best.pos)}
 }
 
 func (s *specializer) report(p *core.Program) Report {
-	r := Report{Policy: s.policy, Usage: s.usage, Functions: len(p.Funcs), Plain: s.plan.plain, Accesses: s.findings.accesses}
+	r := Report{Policy: s.policy, Usage: s.most(), Functions: len(p.Funcs), Plain: s.plan.plain, Accesses: s.findings.accesses}
 	for _, f := range p.Funcs {
 		r.Blocks += len(f.Blocks)
 	}

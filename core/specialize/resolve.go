@@ -130,8 +130,7 @@ func (r *resolver) markEffects(b *block) {
 	for _, in := range b.instrs {
 		if in.keep {
 			r.markInstr(in)
-		} else if in.target != nil {
-			obj := in.target.at.obj
+		} else if obj := in.into; obj != nil {
 			if len(obj.stores)+len(obj.allocations) == 0 {
 				r.written = append(r.written, obj)
 			}
@@ -164,7 +163,11 @@ func (r *resolver) markInstr(in *instr) {
 		in.callee.eachParameter(in.args, func(_ slot, n *node) { args = append(args, n) })
 		in.args = args
 	}
-	r.work = append(r.work, in.args...)
+	if in.into != nil && in.op != op.Store {
+		r.work = append(r.work, in.args[1:]...) // Writing is no reason to keep other writes.
+	} else {
+		r.work = append(r.work, in.args...)
+	}
 }
 
 func (r *resolver) propagate() {
@@ -240,7 +243,7 @@ func (r *resolver) markStores() (found bool) {
 		}
 		obj.reads = reads
 		obj.stores = slices.DeleteFunc(obj.stores, func(in *instr) bool {
-			s := in.target.extent()
+			s := in.written()
 			i, _ := slices.BinarySearchFunc(reads, s.lo, func(read span, lo int64) int { return cmp.Compare(read.hi, lo+1) })
 			if i < len(reads) && reads[i].lo < s.hi {
 				r.markInstr(in)

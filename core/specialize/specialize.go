@@ -26,6 +26,7 @@ import (
 	"fmt"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/seal"
 )
 
@@ -71,7 +72,8 @@ type specializer struct {
 	funcs      []*function
 	relevance  *relevance
 	plan       plan
-	usage      Budget
+	usage      Budget // the work of all attempts, and the rest of this one
+	peak       Budget // of earlier attempts
 
 	ids          int32
 	token        int32 // who may change pages and object lists in place
@@ -116,7 +118,7 @@ func (v *Validated) Run() (*Result, error) {
 		_, tooLarge := errors.AsType[*core.LimitError](err)
 		switch {
 		case (exhausted || tooLarge) && v.request.Budget == nil && s.policy == Default && !s.plan.plain && !s.directedAstray:
-			s.plan.plain, s.usage = true, Budget{}
+			s.plan.plain, s.usage, s.peak = true, Budget{}, Budget{}
 		case result != nil || err != nil:
 			return result, err
 		}
@@ -162,7 +164,7 @@ func (s *specializer) try() (result *Result, err error) {
 		families: map[*function]*family{}, records: map[*point]record{},
 		chains: map[position]*chain{}, objectNames: map[*object]string{},
 	}
-	s.usage = Budget{WorkUnits: s.usage[WorkUnits]}
+	s.peak, s.usage = s.most(), Budget{WorkUnits: s.usage[WorkUnits]}
 	var entries []*unit
 	for e, fn := range s.entries {
 		entries = append(entries, s.newEntry(s.funcs[fn], s.bound[e]))
@@ -185,6 +187,7 @@ func (s *specializer) try() (result *Result, err error) {
 func (s *specializer) newEntry(f *function, statics []*field) *unit {
 	u := s.newUnit(f)
 	u.entry, u.statics, u.returns, u.results = true, statics, true, holes(f.Results)
+	u.steadyViews = f.effects&op.CallsHost == 0 && s.source.CheckEntry(f.index) == nil
 	for i, v := range f.Params() {
 		signature := &node{typ: f.Types[v], form: hole}
 		if statics[i] != nil && statics[i].value != nil {

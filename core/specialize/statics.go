@@ -150,11 +150,11 @@ func (u *unit) fillCopy(obj *object, offset int64, t *core.Type) {
 	case isAtom(t):
 		n := u.initial(obj, offset, t)
 		u.deposit(n)
-		u.draft(op.Store, 0, nil, false, n).target = refTo(u.refType(t), obj, offset)
+		u.draftStore(obj, offset, n)
 	case t.Kind() == op.Array && !t.HasViews():
 		slice := core.SliceOf(t.Elem())
 		from := u.convertView(slice, refTo(u.refType(t), u.constantObject(obj.image), offset))
-		u.draft(op.Copy, 0, core.Int, false, from).target = u.convertView(slice, refTo(u.refType(t), obj, offset))
+		u.draftWrite(op.Copy, core.Int, u.convertView(slice, refTo(u.refType(t), obj, offset)), from)
 	default:
 		u.spend(WorkUnits, t.NumFields())
 		for i := range t.NumFields() {

@@ -17,9 +17,9 @@ type instr struct {
 	args    []*node
 	results []*node
 	callee  *unit
-	// target is the scratch that an allocation, a store or a clear writes. It is
-	// known exactly, so the instruction matters only if that memory is read.
-	target *node
+	// An allocation, or a write to scratch at a static address, matters only if that
+	// memory is read. A store lacks its first operand, and has the offset as imm.
+	into *object
 }
 
 // A position is a place in the source, within the calls that were unfolded to reach it.
@@ -59,6 +59,36 @@ func (u *unit) draft(o op.Op, imm uint64, t *core.Type, keep bool, args ...*node
 		u.lastStore = nil
 	}
 	return in
+}
+
+// draftWrite drafts an allocation, a clear or a copy, whose first operand is a static view of scratch.
+func (u *unit) draftWrite(o op.Op, t *core.Type, args ...*node) {
+	u.draft(o, 0, t, false, args...).into = args[0].at.obj
+}
+
+// draftStore drafts a store to scratch. It takes the place of a recent one to the same cell that nothing can have read.
+func (u *unit) draftStore(obj *object, offset int64, value *node) {
+	const lookBack = 8
+	list := u.out.instrs
+	for i := len(list) - 1; i >= max(len(list)-lookBack, 0); i-- {
+		in := list[i]
+		if in.op == op.Store && in.into == obj && in.imm == uint64(offset) && in.args[0].typ.Equal(value.typ) {
+			copy(list[i:], list[i+1:])
+			list[len(list)-1], in.args[0], u.lastStore = in, value, nil
+			return
+		} else if in.op.Info().Ordered && (in.op != op.Store || in.into == nil) {
+			break
+		}
+	}
+	u.draft(op.Store, uint64(offset), nil, false, value).into = obj
+}
+
+// written returns the bytes of scratch that a drafted write changes.
+func (in *instr) written() span {
+	if in.op == op.Store {
+		return span{int64(in.imm), int64(in.imm) + in.args[0].typ.Size()}
+	}
+	return in.args[0].extent()
 }
 
 // emit drafts an instruction that counts as residual code, and returns its result.

@@ -113,10 +113,10 @@ func (u *unit) write(obj *object, offset int64, n *node) {
 	u.spend(WorkUnits, 1)
 	u.deposit(n)
 	u.remember(obj, offset, n)
-	if target := refTo(u.refType(t), obj, offset); n.form == zero {
-		u.draft(op.Clear, 0, nil, false).target = target
+	if n.form == zero && !isAtom(t) {
+		u.draftWrite(op.Clear, nil, refTo(u.refType(t), obj, offset))
 	} else {
-		u.draft(op.Store, 0, nil, false, n).target = target
+		u.draftStore(obj, offset, n)
 	}
 }
 
@@ -140,7 +140,7 @@ func (u *unit) clear(n *node) {
 		} else {
 			u.forget(obj, n.extent())
 		}
-		u.draft(op.Clear, 0, nil, false).target = n
+		u.draftWrite(op.Clear, nil, n)
 	default:
 		u.emit(op.Clear, 0, nil, true, n)
 		u.overwrite(n, n.at)

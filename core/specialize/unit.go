@@ -11,10 +11,11 @@ import (
 type unit struct {
 	*specializer
 	evaluator
-	source  *function
-	entry   bool
-	statics []*field // of an entry's parameters
-	member  *trial   // among the versions of source
+	source      *function
+	entry       bool
+	steadyViews bool     // whether no view in its caller's memory can change
+	statics     []*field // of an entry's parameters
+	member      *trial   // among the versions of source
 
 	// The signature covers every call and every return. Its holes are the residual
 	// parameters and results. The fields are those of the records behind ref
@@ -192,7 +193,7 @@ func (u *unit) staticFields(f *function, args []*node) []*node {
 	list := u.pointees(f)
 	fields := make([]*node, len(list))
 	for i, p := range list {
-		if ref := args[p.param]; ref != nil && ref.exact() && ref.at.obj.kind != constantData {
+		if ref := args[p.param]; ref != nil && ref.exact() && u.nonNil(ref) && ref.at.obj.kind != constantData {
 			if n := u.known(&u.mem, ref.at.obj, ref.at.lo+p.offset, p.typ); n != nil && !portable(n).dynamic() {
 				fields[i] = portable(n)
 			}

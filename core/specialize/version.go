@@ -116,6 +116,13 @@ type edge struct {
 	next     *edge
 }
 
+// discard lets go of what an outdated block holds: its edge stays listed with its target.
+func (b *block) discard() {
+	if b.edge != nil {
+		b.edge.state = state{}
+	}
+}
+
 // abandoned reports whether v lies in a loop that has been generalized since.
 func (v *version) abandoned() bool {
 	for ; v != nil; v = v.parent {

@@ -118,7 +118,7 @@ func elementAt(n, i *node) *place {
 	at := within(n)
 	if size := element(n.typ).Size(); at != nil && n.form == view {
 		at.hi = at.lo + n.length()*size
-	} else if at != nil && n.at.exact && i.form == constant && 0 <= i.asIndex() && i.asIndex() < math.MaxInt32 {
+	} else if at != nil && n.at.exact && i.form == constant && 0 <= i.asIndex() && i.asIndex() < min((at.hi-at.lo)/max(size, 1), math.MaxInt32) {
 		at.lo += i.asIndex() * size
 		at.hi, at.exact = at.lo+size, true
 	}
@@ -248,7 +248,7 @@ func (u *unit) allocate(in *core.Instr, t *core.Type) *node {
 func (u *unit) reset(t *core.Type, obj *object) *node {
 	*u.mem.edit(u.token, obj) = contents{obj: obj}
 	ref := wholeView(t, obj)
-	u.draft(op.Scratch, 0, nil, false).target = ref
+	u.draftWrite(op.Scratch, nil, ref)
 	return ref
 }
 

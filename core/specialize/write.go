@@ -165,7 +165,7 @@ func (w *writer) block(b *block) {
 }
 
 func (in *instr) needed() bool {
-	return in.live || in.op == op.Scratch && len(in.target.at.obj.reads) > 0
+	return in.live || in.op == op.Scratch && len(in.into.reads) > 0
 }
 
 func (w *writer) end(b *block) core.End {
@@ -224,12 +224,12 @@ func (w *writer) edge(e *edge) core.Edge {
 
 func (w *writer) instr(in *instr) {
 	if in.op == op.Scratch {
-		w.allocate(in.target.at.obj)
+		w.allocate(in.into)
 		return
 	}
 	out := core.Instr{Op: in.op, Imm: in.imm, Results: w.list(len(in.results))}
-	if in.target != nil {
-		out.Args = w.values(append([]*node{in.target}, in.args...))
+	if in.into != nil && in.op == op.Store {
+		out.Imm, out.Args = 0, w.values([]*node{refTo(w.refType(in.args[0].typ), in.into, int64(in.imm)), in.args[0]})
 	} else {
 		out.Args = w.values(in.args)
 	}

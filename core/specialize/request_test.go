@@ -1,0 +1,141 @@
+package specialize_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/specialize"
+)
+
+const twoEntries = `core 1
+record config {scale int, table []u8}
+func run(c *config, n int) -> int {
+	scale_ref = field c, scale
+	scale = load scale_ref
+	product = mul scale, n
+	return product
+}
+func other(n int, flag bool) -> int {
+	return n
+}`
+
+func number(n int) specialize.Value { return specialize.Scalar(core.Int, uint64(n)) }
+
+func TestBadRequestsAreRefused(t *testing.T) {
+	c := checked(t, "t.core", twoEntries)
+	bytes := core.SliceOf(core.U8)
+	short := specialize.Constant(core.Data{Type: bytes, Bytes: []byte{8: 9, 16: 9, 23: 0}, Links: []core.Link{{Target: 1}}},
+		core.Data{Type: core.ArrayOf(2, core.U8), Bytes: []byte{1, 2}})
+	type statics = []specialize.Static
+	for want, r := range map[string]specialize.Request{
+		"names no entry":                {Entries: []string{}},
+		"no function missing":           {Entries: []string{"missing"}},
+		"named twice":                   {Entries: []string{"run", "run"}},
+		"no policy 9":                   {Policy: 9},
+		`no parameter "m", only (c, n)`: {Static: statics{{Path: "m", Value: number(1)}}},
+		`no field "size"`:               {Static: statics{{Path: "c.size", Value: number(1)}}},
+		`no field "x"`:                  {Static: statics{{Path: "n.x", Value: number(1)}}},
+		"there is no value":             {Static: statics{{Path: "n"}}},
+		"of type f64, not int":          {Static: statics{{Path: "n", Value: specialize.Scalar(core.F64, 0)}}},
+		"overlaps":                      {Static: statics{{Path: "n", Value: number(1)}, {Path: "n", Value: number(2)}}},
+		"does not have the parts":       {Static: statics{{Path: "n", Value: specialize.Aggregate(core.Int)}}},
+		"static c.table":                {Static: statics{{Path: "c.table", Value: short}}},
+		"static flag":                   {Entries: []string{"other"}, Static: statics{{Path: "flag", Value: specialize.Scalar(core.Bool, 2)}}},
+	} {
+		if r.Entries == nil {
+			r.Entries = []string{"run"}
+		}
+		_, err := specialize.Validate(c, r)
+		if _, ok := errors.AsType[*specialize.RequestError](err); !ok || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want a request error with %q", err, want)
+		}
+	}
+	if _, err := specialize.Validate(nil, specialize.Request{}); err == nil {
+		t.Error("a request for no program was accepted")
+	}
+}
+
+func TestStaticsBindInEveryEntryThatHasThem(t *testing.T) {
+	c := checked(t, "t.core", twoEntries)
+	r := specialize.Request{Entries: []string{"other", "run"}, Static: []specialize.Static{{Path: "n", Value: number(6)}, {Path: "c.scale", Value: number(7)}}}
+	result, err := run(c, r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []struct {
+		name, param string
+		result      uint64
+	}{{"other", "flag", 6}, {"run", "c", 42}} {
+		f := result.Residual.Program.Funcs[i]
+		if first := f.Blocks[0].Instrs[0]; f.Name != want.name || !slices.Equal(f.ParamNames, []string{want.param}) || first.Op != op.Const || first.Imm != want.result {
+			t.Errorf("entry %d is not %v in\n%v", i, want, result.Residual.Program)
+		}
+	}
+	slices.Reverse(r.Static)
+	if again, _ := run(c, r); again.Hashes() != result.Hashes() {
+		t.Error("the order of the static values changes a hash")
+	}
+	r.Static[0].Value = number(8)
+	if other, _ := run(c, r); other.Hashes().Request == result.Hashes().Request || other.Hashes().Residual == result.Hashes().Residual {
+		t.Error("a static value does not change the hashes")
+	}
+}
+
+const endless = `core 1
+func run(step int, n int) -> int {
+	jump loop(0, 0)
+loop(mode int, i int):
+	key mode
+	key i
+	next = add i, step
+	more = lt next, n
+	branch more, loop(mode, next), done
+done:
+	return i
+}`
+
+func TestExhaustedBudgetNamesTheKey(t *testing.T) {
+	c, budget := checked(t, "t.core", endless), specialize.DefaultBudget()
+	budget[specialize.Variants] = 5000
+	r := specialize.Request{Entries: []string{"run"}, Static: []specialize.Static{{Path: "step", Value: number(3)}}, Budget: &budget}
+	_, err := run(c, r)
+	if e, ok := errors.AsType[*specialize.BudgetError](err); !ok || e.Variable != "i" || e.Pos.Line != 3 || !errors.Is(err, specialize.Variants) {
+		t.Errorf("got %v", err)
+	}
+	r.IgnoreKeys = true
+	if result, err := run(c, r); err != nil || result.Report.Loops[0].Versions != 1 {
+		t.Errorf("inference did not generalize: %v, %v", result, err)
+	}
+}
+
+func TestPositionsKeepTheirCalls(t *testing.T) {
+	c := checked(t, "t.core", `core 1
+func run(x int, y int) -> int {
+	q = call outer(x, y)
+	return q
+}
+func outer(x int, y int) -> int {
+	q = call inner(x, y)
+	return q
+}
+func inner(x int, y int) -> int {
+	q = div x, y
+	return q
+}`)
+	result, err := run(c, specialize.Request{Entries: []string{"run"}, Static: []specialize.Static{{Path: "x", Value: number(1)}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := result.Residual.Program
+	var lines []int
+	for _, pos := range p.Positions.AppendChain(nil, p.Funcs[0].Blocks[0].Instrs[1].Pos) {
+		lines = append(lines, pos.Line)
+	}
+	if !slices.Equal(lines, []int{11, 7, 3}) {
+		t.Errorf("the division is at lines %v in\n%v", lines, p)
+	}
+}
