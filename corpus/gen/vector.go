@@ -243,7 +243,7 @@ func (w *loopWriter) update(t goType) string {
 		return among(w, extreme, extreme, "%s += %s", "%[1]s = min(%[1]s, %[2]s)", "%[1]s = max(%[2]s, %[1]s)")
 	}
 	return among(w, "%s += %s", "%s += %s", "%s += %s", "%s -= %s", "%s ^= %s", "%s |= %s", "%s &= %s", "%s *= %s",
-		"%[1]s = min(%[1]s, %[2]s)", "%[1]s = max(%[2]s, %[1]s)", "%s = %s", extreme)
+		"%[1]s = min(%[1]s, %[2]s)", "%[1]s = max(%[2]s, %[1]s)", "%s = %s", "%s = %s", extreme)
 }
 
 func (w *loopWriter) accumulate(i int) {
@@ -253,7 +253,7 @@ func (w *loopWriter) accumulate(i int) {
 	}
 	if w.oneIn(3) {
 		w.line("if %s {\n"+strings.NewReplacer("[1]", "[2]", "[2]", "[3]").Replace(update)+"\n}",
-			w.condition(1), total.name, among(w, total.goType.name+"(1)", w.expression(total.goType, 1)))
+			w.condition(1), total.name, among(w, total.goType.name+"(1)", total.goType.name+"(i)", w.expression(total.goType, 1)))
 	} else {
 		w.line(update, total.name, w.expression(total.goType, 2))
 	}

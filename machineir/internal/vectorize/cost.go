@@ -107,62 +107,85 @@ func (v *Vectorizer) cost(x *node) int {
 	return 1
 }
 
-// chooseStages decides on the vector loops: a wide one, and one for what it leaves, with masks or else narrower.
-func (v *Vectorizer) chooseStages() {
-	v.keepAll()
-	widest, cost, carries := 1, len(v.stores), 0
+// A workload sums up the packed nodes.
+type workload struct {
+	cost     int
+	widest   int  // lane, in bytes
+	least    int  // the fewest lanes that a vector may have
+	carries  int  // the vectors that inner loops pass along
+	maskable bool // whether a partial iteration can run under a mask
+}
+
+func (v *Vectorizer) weigh() workload {
+	w := workload{cost: len(v.stores), widest: 1, maskable: v.bytes == 64 && len(v.inner) == 1}
 	for n := range v.nodes {
 		if x := &v.nodes[n]; x.live && x.packed {
-			widest, cost = max(widest, x.typ.Size()), cost+v.cost(x)
+			w.widest, w.cost = max(w.widest, x.typ.Size()), w.cost+v.cost(x)
 			if x.op == carried || x.op == last && x.args[1] != none {
-				carries++
+				w.carries++
 			}
 		}
 	}
-	least, maskable := 16/widest, v.bytes == 64 && len(v.inner) == 1
+	w.least = 16 / w.widest
 	for _, list := range [...][]access{v.loads, v.stores} {
 		for _, a := range list {
 			if a.size%3 == 0 { // squeezed, the records must fill whole 32-bit lanes
-				least = max(least, 16/a.lane())
+				w.least = max(w.least, 16/a.lane())
 			}
-			maskable = maskable && a.size%3 != 0 && a.stride >= 0
-		}
-	}
-	most := v.maxStep
-	if most < int64(least) {
-		v.refuse(depends)
-	}
-	count, known := v.known(v.count)
-	if known && uint64(count) < uint64(most) {
-		if most = count; count < int64(max(least, minIterations)) {
-			v.refuse(tooShort)
-		}
-	}
-	main := stage{lanes: v.bytes / widest, parts: v.interleaving(cost, carries)}
-	for int64(main.step()) > most && main.step() > least {
-		if main.parts > 1 {
-			main.parts /= 2
-		} else {
-			main.lanes /= 2
+			w.maskable = w.maskable && a.size%3 != 0 && a.stride >= 0
 		}
 	}
 	if slices.ContainsFunc(v.inner, func(l innerLoop) bool { return l.diverges }) {
-		cost *= 2 // lanes wait for the slowest
+		w.cost *= 2 // lanes wait for the slowest
 	}
-	if cost == 0 && len(v.params) == 1 || 5*cost > 4*v.scalarCost*main.lanes {
+	return w
+}
+
+// chooseStages decides on the vector loops: a wide one, and one for what it leaves, with masks or else narrower.
+func (v *Vectorizer) chooseStages() {
+	v.keepAll()
+	w := v.weigh()
+	main := v.widestStage(w)
+	if w.cost == 0 && len(v.params) == 1 || 5*w.cost > 4*v.scalarCost*main.lanes {
 		v.refuse(unprofitable)
 	}
 	// What a short step leaves is not worth more code.
+	count, known := v.known(v.count)
 	leaves := main.step() > 8 && !(known && count%int64(main.step()) < minIterations)
-	if main.fewest, main.masksRest = main.step(), leaves && maskable; main.masksRest && len(v.stores) > 0 {
+	switch main.masksRest = leaves && w.maskable; {
+	case !main.masksRest:
+		main.fewest = main.step()
+	case len(v.stores) > 0:
 		main.fewest = minMaskedStores
-	} else if main.masksRest {
+	default:
 		main.fewest = minIterations
 	}
 	v.stages = append(v.stages[:0], main)
-	if rest := max(main.step()/4, least); leaves && !maskable && main.step() > 16 && rest <= main.lanes {
+	if rest := max(main.step()/4, w.least); leaves && !w.maskable && main.step() > 16 && rest <= main.lanes {
 		v.stages = append(v.stages, stage{lanes: rest, parts: 1, fewest: rest})
 	}
+}
+
+// widestStage returns the widest stage that the dependences and a constant count allow.
+func (v *Vectorizer) widestStage(w workload) stage {
+	most := v.maxStep
+	if most < int64(w.least) {
+		v.refuse(depends)
+	}
+	if count, known := v.known(v.count); known && uint64(count) < uint64(most) {
+		if most = count; count < int64(max(w.least, minIterations)) {
+			v.refuse(tooShort)
+		}
+	}
+	s := stage{lanes: v.bytes / w.widest, parts: v.interleaving(w.cost, w.carries)}
+	for int64(s.step()) > most && s.step() > w.least {
+		if s.parts > 1 {
+			s.parts /= 2
+		} else {
+			s.lanes /= 2
+		}
+	}
+	return s
 }
 
 // interleaving returns how many vectors of each value an iteration should take:

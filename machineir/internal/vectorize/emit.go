@@ -1,8 +1,6 @@
 package vectorize
 
 import (
-	"slices"
-
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
@@ -71,47 +69,6 @@ func (v *Vectorizer) emit() {
 	v.resume(state[0], state[1:])
 }
 
-// warmUp is how many iterations the scalar loop performs before it calls on
-// vector code, if it searches. Most searches are short, and so never pay for the way in.
-const warmUp = 8
-
-// enter makes the ways into the scalar loop, and starts the block that leads to the vector loops.
-func (v *Vectorizer) enter() {
-	e, l := v.e, v.source
-	v.scalar = e.Funnel(v.header)
-	v.Cursor = mir.Cursor{F: v.f, Block: l.Preheader, Pos: l.Pos}
-	if !v.warmsUp {
-		l.Entry().To = v.scalar
-		v.skip = e.SplitEdge(ssa.EdgeRef{From: l.Preheader})
-		return
-	}
-	pass := func(from mir.BlockID, count int64) {
-		v.Block = from
-		edge := e.EdgeAt(ssa.EdgeRef{From: from})
-		edge.Args = e.Append(edge.Args, v.Const(mir.I64, count))
-	}
-	left := e.NewParam(v.header, mir.I64)
-	first, afterwards, retry := int64(warmUp), int64(0), int64(0) // from 0 it counts down for ever
-	if v.resumes {
-		afterwards, retry = 1, warmUp
-	}
-	if !v.mayEnd {
-		first = 1
-	}
-	pass(l.Preheader, first)
-	pass(v.scalar, afterwards)
-
-	next := slices.Clip(e.EdgeAt(l.Back).Args)
-	latch, start := e.SplitEdge(l.Back), v.f.NewBlock()
-	v.skip = v.f.NewBlock()
-	v.Block = v.skip
-	v.Jump(v.header, append(next, v.Const(mir.I64, retry))...)
-	v.Block = latch
-	left = v.plus(left, -1)
-	v.Branch(mir.Ne, left, v.Const(mir.I64, 0), v.Edge(v.header, append(next, left)...), v.Edge(start))
-	v.Block = start
-}
-
 // blockFor returns a new block whose parameters have the types of the values.
 func (v *Vectorizer) blockFor(values []mir.Value) mir.BlockID {
 	b := v.f.NewBlock()
@@ -136,43 +93,6 @@ func (v *Vectorizer) relation(c id) (mir.Cond, mir.Value, mir.Value) {
 		return n.cond, v.value(n.args[0], 0), v.value(n.args[1], 0)
 	}
 	return mir.Ne, v.value(c, 0), v.Const(mir.I32, 0)
-}
-
-// emitGuards returns the count, after leaving for the scalar loop if it is too small.
-// Only the guards that a load or a division relies on are branches; the others clear the count.
-func (v *Vectorizer) emitGuards() mir.Value {
-	fewest := v.Const(mir.I64, int64(v.stages[len(v.stages)-1].fewest))
-	if v.trips != none && v.trips != v.count && !v.hoists && v.flow.Loops()[v.loop].Depth > 1 {
-		v.test(mir.UGe, v.value(v.trips, 0), fewest, v.skip) // a short loop that is entered often should pay for no more
-	}
-	fresh := func(i int) bool {
-		return !slices.ContainsFunc(v.guards[:i], func(g guard) bool { return g.holds == v.guards[i].holds })
-	}
-	for i, g := range v.guards[:v.relied] {
-		if fresh(i) {
-			cond, x, y := v.relation(g.holds)
-			v.test(cond, x, y, v.skip)
-		}
-	}
-	v.n, v.untidy = v.value(v.count, 0), v.untidy || v.at(v.count).op == mir.Const || len(v.inner) > 1
-	count := v.n
-	for i := v.relied; i < len(v.guards); i++ {
-		if g := v.guards[i]; !g.implied && fresh(i) {
-			v.demand(v.relation(g.holds))
-		}
-	}
-	for _, o := range v.overlaps {
-		if !v.moves(o.other) {
-			v.emitOverlap(o, count)
-		}
-	}
-	v.test(mir.UGe, v.n, fewest, v.skip)
-	return v.n
-}
-
-// demand clears the count unless a relation holds.
-func (v *Vectorizer) demand(cond mir.Cond, x, y mir.Value) {
-	v.n = v.Select(cond, x, y, v.n, v.Const(mir.I64, 0))
 }
 
 func (v *Vectorizer) plus(x mir.Value, k int64) mir.Value {

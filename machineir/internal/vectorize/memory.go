@@ -158,39 +158,6 @@ func (v *Vectorizer) emitStore(s *access, part int) {
 	}
 }
 
-// emitOverlap tests that a store stays clear of other accesses in the first n iterations.
-func (v *Vectorizer) emitOverlap(o overlap, n mir.Value) {
-	store, other := v.value(o.store.base, 0), v.value(o.other.base, 0)
-	if o.store.stride != o.other.stride {
-		from, length := v.extent(o.store, store, o.store.offset, n)
-		otherFrom, otherLength := v.extent(o.other, other, o.end, n)
-		v.demand(mir.UGe, v.Op(mir.Sub, from, otherFrom), otherLength)
-		v.demand(mir.UGe, v.Op(mir.Sub, otherFrom, from), length)
-		return
-	}
-	// They keep their distance. It must not lie strictly between low and high.
-	window := int64(v.stages[0].step()) * o.store.size
-	low, high := o.other.offset-o.store.offset-window, o.end-o.store.offset+window
-	if o.ordered && o.store.stride > 0 {
-		low += window
-	} else if o.ordered {
-		high -= window
-	}
-	v.demand(mir.UGe, v.plus(v.Op(mir.Sub, store, other), -low-1), v.Const(mir.I64, high-low-1))
-}
-
-// extent returns the lowest address and the bytes that accesses at offsets up to end cover in n iterations.
-func (v *Vectorizer) extent(a access, base mir.Value, end int64, n mir.Value) (from, length mir.Value) {
-	if a.stride == 0 {
-		return v.plus(base, a.offset), v.Const(mir.I64, end-a.offset+a.size)
-	}
-	moved := v.times(n, abs(a.stride))
-	if from = v.plus(base, a.offset); a.stride < 0 {
-		from = v.Op(mir.Sub, v.plus(from, a.size), moved)
-	}
-	return from, v.plus(moved, end-a.offset)
-}
-
 // emitMovingOverlap gives up if a load whose address an inner loop moves meets a store of this vector iteration.
 func (v *Vectorizer) emitMovingOverlap(o *overlap) {
 	span := func(a *access) (base mir.Value, offset, length int64) {

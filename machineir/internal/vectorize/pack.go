@@ -79,7 +79,11 @@ func (v *Vectorizer) packVarying(c id) id {
 func (v *Vectorizer) packTerm(r *recurrence) {
 	term := *v.at(r.term)
 	if r.laneOp = r.op; r.flag != none || term.typ.IsFloat() {
-		r.packed = v.lanes(r.term, max(int(term.width), term.typ.Size()))
+		width := term.typ.Size()
+		if term.typ == mir.Void {
+			width = int(term.width)
+		}
+		r.packed = v.lanes(r.term, width)
 		return
 	}
 	width, natural := term.typ.Size(), max(int(term.width), term.fit())

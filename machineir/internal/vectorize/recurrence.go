@@ -1,6 +1,7 @@
 package vectorize
 
 import (
+	"math"
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
@@ -23,7 +24,9 @@ type recurrence struct {
 	wrap mir.Op // the extension that keeps it in a narrow type, or Nop
 	bare bool   // whether some path changes it without that extension
 	term id
-	flag id // if not none, the parameter becomes this once any term, a condition, has held
+	// If flag is not none, the parameter is set to it on some condition. The term is
+	// that condition or, if the flag is a counter, then 1 + j and otherwise 0.
+	flag id
 
 	packed   id     // the term in lanes
 	laneOp   mir.Op // the op on those lanes
@@ -115,7 +118,7 @@ func (v *Vectorizer) findReductions() {
 	}
 }
 
-// findFlag recognizes a parameter that is set, on some condition, to a value from before the loop.
+// findFlag recognizes a parameter that is set, on some condition, to a value from before the loop or to a counter.
 func (v *Vectorizer) findFlag(r *recurrence, next id) bool {
 	x := *v.at(next)
 	if x.op != choice || x.typ.IsFloat() || x.args[1] != r.node && x.args[2] != r.node {
@@ -123,11 +126,15 @@ func (v *Vectorizer) findFlag(r *recurrence, next id) bool {
 	}
 	keeps := x.args[1] == r.node
 	flag := x.args[1] + x.args[2] - r.node
-	if v.at(flag).varying || v.at(flag).segment != 0 {
+	if _, _, ok := v.parts(flag); !ok || v.at(flag).segment != 0 {
 		return false
 	}
 	if r.op, r.term, r.flag = mir.Or, x.args[0], flag; keeps {
 		r.term = v.not(r.term)
+	}
+	if v.at(flag).varying { // the last iteration to set it counts
+		r.op, r.term = mir.MaxS, v.choose(r.term, v.linear(v.constant(mir.I32, 1), 1), v.constant(mir.I32, 0))
+		v.count = v.binaryImm(mir.MinU, v.count, math.MaxInt32)
 	}
 	return true
 }

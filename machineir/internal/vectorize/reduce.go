@@ -60,7 +60,7 @@ func (v *Vectorizer) fold(r *recurrence, lanes, before mir.Value) mir.Value {
 	x := v.Convert(mir.First, lane.Scalar(), lanes)
 	switch signed := v.at(r.term).lo < 0; {
 	case r.flag != none:
-		return v.Select(mir.Ne, x, v.Const(lane.Scalar(), 0), v.value(r.flag, 0), before)
+		return v.foldFlag(r, x, before)
 	case isFloatExtreme(r.op):
 		return v.foldFloat(r.op, x, before)
 	case lane.Size() < t.Size():
@@ -90,4 +90,14 @@ func (v *Vectorizer) foldFloat(o mir.Op, x, before mir.Value) mir.Value {
 	zero := v.Const(t.AsInt(), 0)
 	v.test(mir.Ne, v.Select(mir.Eq, bits, had, v.Const(t.AsInt(), 1), v.OpImm(mir.Shl, bits, 1)), zero, v.skip)
 	return x
+}
+
+// foldFlag returns a flag's value, given its terms combined.
+func (v *Vectorizer) foldFlag(r *recurrence, x, before mir.Value) mir.Value {
+	start, stride, _ := v.parts(r.flag)
+	flag, set := v.value(start, 0), mir.Ne
+	if stride != 0 {
+		flag, set = v.advanced(v.plus(flag, -stride), stride, v.Convert(mir.Ext32U, mir.I64, x)), mir.Gt
+	}
+	return v.Select(set, x, v.Const(v.f.Type(x), 0), flag, before)
 }

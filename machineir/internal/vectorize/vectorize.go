@@ -1,6 +1,6 @@
 // Package vectorize runs several iterations of a loop at once.
 //
-// It never changes the loop. In front of it, it puts guards and vector loops
+// It leaves the body of the loop alone. Ahead of it go guards and vector loops
 // that perform a prefix of the iterations: those in which nothing leaves the
 // loop and no check fails. The scalar loop then takes over, so it is at once the
 // remainder, the fallback and the only code that traps.

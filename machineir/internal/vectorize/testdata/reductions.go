@@ -92,3 +92,13 @@ func Words(data []byte) (sum uint32) {
 	}
 	return sum
 }
+
+func LastIndex(x []int32, key int32) int {
+	last := -1
+	for i, v := range x { // 8 | 16
+		if v == key {
+			last = i
+		}
+	}
+	return last
+}

@@ -26,3 +26,24 @@ func CopyUntilNegative(out, x []int32) int {
 	}
 	return len(x)
 }
+
+func LongestLine(text []byte) (longest int) {
+	for start := 0; start < len(text); { // it holds a vectorized loop
+		end := start
+		for end < len(text) && text[end] != '\n' { // 16 | 32 | 64
+			end++
+		}
+		longest, start = max(longest, end-start), end+1
+	}
+	return longest
+}
+
+func Numbers(text []byte) (count int) {
+	for i := 0; i < len(text); i++ { // an iteration needs a value from the one before
+		for i < len(text) && text[i] <= '9' { // it is a search inside another loop, and likely to be short
+			i++
+		}
+		count++
+	}
+	return count
+}
