@@ -104,14 +104,21 @@ func Div64(hi, lo, y uint64) (quo, rem uint64) {
 	return upper<<32 | lower, rem >> scale
 }
 
-// divideDigit divides top·2^32 + digit by y, which is above top. The first guess is at most two too large.
+// divideDigit divides top·2^32 + digit by y, which is above top. The first guess
+// is at most two too large, and whether it is cannot be predicted.
 func divideDigit(top, digit, y uint64) (quo, rem uint64) {
-	hi, lo := top>>32, top<<32|digit
-	for quo = min(top/(y>>32), 0xffffffff); ; quo-- {
-		if h, l := Mul64(quo, y); h < hi || h == hi && l <= lo {
-			return quo, lo - l
-		}
-	}
+	quo = min(top/(y>>32), 0xffffffff)
+	high, low := Mul64(quo, y)
+	rem, borrow := Sub64(top<<32|digit, low, 0)
+	return stepBack(quo, top>>32-high-borrow, rem, y)
+}
+
+// stepBack takes up to two off a quotient whose remainder, high·2^64 + low, is negative.
+func stepBack(quo, high, low, y uint64) (uint64, uint64) {
+	once := uint64(int64(high) >> 63)
+	low, carry := Add64(low, y&once, 0)
+	twice := uint64(int64(high+carry) >> 63)
+	return quo + once + twice, low + y&twice
 }
 
 func Rem64(hi, lo, y uint64) uint64 {

@@ -225,3 +225,16 @@ func (Case) KnownSizes(x, y int) int {
 var tail = struct{ rest []int }{primes[2:]}
 
 func (Case) SharedTables(x, y int) int { return tail.rest[x] + cap(tail.rest) }
+
+var (
+	noItems  = []int{}
+	nilItems []int
+	emptied  = primes[:0:0]
+)
+
+func (Case) Empty(x, y int) int {
+	var nothing struct{}
+	var none [0]int
+	return mix(bit(noItems == nil), bit(nilItems == nil), bit(emptied == nil), bit([]byte("") == nil), bit(&nothing == nil),
+		bit(none[:] == nil), bit(make([]int, 0) == nil), bit(none == [0]int{}), len(none[x:]))
+}
