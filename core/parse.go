@@ -27,7 +27,7 @@ func Parse(filename string, src []byte) (prog *Program, err error) {
 		}
 	}()
 	p := parser{
-		prog: new(Program), types: map[label]*namedType{}, places: map[Position]Pos{},
+		prog: new(Program), types: map[label]*namedType{}, places: map[Position]Pos{}, views: map[viewKey]*Type{},
 		funcs: map[label]int{}, hosts: map[label]int{}, data: map[label]int{}, errors: map[label]int{}, strings: map[string]int{},
 	}
 	p.init(filename, src)
@@ -46,6 +46,7 @@ type parser struct {
 	funcs, hosts, data, errors map[label]int
 	strings                    map[string]int // the objects behind string literals
 	places                     map[Position]Pos
+	views                      map[viewKey]*Type
 	dataSize                   int64
 
 	written []writtenType
@@ -252,7 +253,26 @@ func (p *parser) typeForm() *Type {
 
 func (p *parser) view(k op.Kind) *Type {
 	writable := !p.acceptWord("const")
-	return ViewOf(k, p.typ(), writable)
+	return p.share(ViewOf(k, p.typ(), writable))
+}
+
+type viewKey struct {
+	kind     op.Kind
+	elem     *Type
+	writable bool
+}
+
+// share returns one Type for all equal views of an element, so that a long program does not have one for each value.
+func (p *parser) share(t *Type) *Type {
+	if !t.kind.IsView() {
+		return t
+	}
+	key := viewKey{t.kind, t.elem, t.writable}
+	if shared := p.views[key]; shared != nil {
+		return shared
+	}
+	p.views[key] = t
+	return t
 }
 
 // position reads an explicit position with its inline chain, if there is one, and else gives that of the token.

@@ -160,7 +160,7 @@ func (b *body) resolveInstr(block *Block, s *statement) {
 	}
 	for i, v := range s.Results {
 		if t := b.f.Types[v]; t == nil {
-			b.f.Types[v] = results[i]
+			b.f.Types[v] = b.share(results[i])
 		} else if !t.Equal(results[i]) {
 			b.failf(s.at, "%v gives %v as result %d, not %v", s.Op, results[i], i+1, t)
 		}

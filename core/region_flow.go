@@ -21,6 +21,7 @@ type regions struct {
 	slots   []node
 	scratch []scratchSite
 	uses    []memoryUse
+	written []slot // a buffer
 
 	nodes       []nodeState
 	constraints []constraint
@@ -96,7 +97,7 @@ func (r *regions) reset() {
 		r.first, count = append(r.first, int32(count)), count+t.views
 	}
 	r.first, r.slots = append(r.first, int32(count)), append(r.slots[:0], make([]node, count)...)
-	r.nodes = slices.Grow(r.nodes[:0], 2+count)
+	r.nodes, r.constraints = slices.Grow(r.nodes[:0], 2+count), slices.Grow(r.constraints, count)
 	r.newNode()
 	r.constant = r.pointingTo(constantData)
 	next := constantData
@@ -152,14 +153,15 @@ func (r *regions) use(u memoryUse) {
 	}
 }
 
-// write notes a store through a view, and returns the slots of its element.
+// write notes a store through a view, and returns the slots of its element, which last until the next write.
 func (r *regions) write(view Value) []slot {
 	elem, kind := r.f.Types[view].elem, writing
 	if elem.HasViews() {
 		kind = writingView
 	}
 	r.use(memoryUse{kind: kind, target: r.of(view)[0]})
-	return elem.appendSlots(nil, 0)
+	r.written = elem.appendSlots(r.written[:0], 0)
+	return r.written
 }
 
 func (r *regions) instr(in *Instr) {

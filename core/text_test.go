@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata")
@@ -82,5 +83,25 @@ func TestTextAsSaved(t *testing.T) {
 		if got := mustCheck(t, "a.core", variant).Program.StringWithPositions(); got != want {
 			t.Errorf("%s:\n%s", name, cmp.Diff(want, got))
 		}
+	}
+}
+
+func TestParseSharesViewTypes(t *testing.T) {
+	distinct := func(blocks int) int {
+		seen := map[*core.Type]bool{}
+		for _, typ := range mustCheck(t, "chain.core", chain(blocks)).Program.Funcs[0].Types {
+			seen[typ] = true
+		}
+		return len(seen)
+	}
+	if few, many := distinct(2), distinct(200); many != few {
+		t.Errorf("200 like blocks have %d types, and two have %d", many, few)
+	}
+}
+
+func TestTrapWithoutPlaceNamesItsFunction(t *testing.T) {
+	trap := &core.Trap{Code: op.StackOverflow, Pos: core.Position{Func: "f"}}
+	if got, want := trap.Error(), "in f: stack overflow"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
