@@ -16,8 +16,9 @@ const (
 )
 
 const (
-	maxInlinedFrame = 1024
-	maxInlineDepth  = 12 // each level copies the code once more
+	maxInlinedFrame   = 32 << 10
+	maxRecursiveFrame = 1 << 10
+	maxInlineDepth    = 12 // each level copies the code once more
 )
 
 type inliner struct {
@@ -73,10 +74,6 @@ func (o *optimizer) worthInlining(b mir.BlockID, fn int64, args []mir.Value, rec
 	if (callee.component == caller.component) != recursive {
 		return false
 	}
-	var frame int64
-	for _, slot := range o.Program.Funcs[fn].Slots {
-		frame += slot.Size
-	}
 	limit, onlyCall := inlineSmall, callee.calls == 1 && !callee.recursive
 	if !callee.loops && o.inliner.inLoop {
 		limit = inlineRewarding
@@ -87,7 +84,7 @@ func (o *optimizer) worthInlining(b mir.BlockID, fn int64, args []mir.Value, rec
 		}
 	}
 	switch {
-	case callee.depth >= maxInlineDepth, frame > maxInlinedFrame && (!onlyCall || caller.recursive):
+	case callee.depth >= maxInlineDepth || !o.hasRoomFor(callee):
 		return false
 	case recursive:
 		if limit = inlineRecursive; o.F.Blocks[b].Cold || callee.loops { // A loop outweighs the call.
@@ -101,6 +98,15 @@ func (o *optimizer) worthInlining(b mir.BlockID, fn int64, args []mir.Value, rec
 		limit = inlineAlways
 	}
 	return callee.size <= limit && o.spend(callee.size)
+}
+
+// hasRoomFor reports whether the function in hand may take on a callee's slots. Those of calls
+// that follow one another would share the stack, and a recursive function's are on it many times.
+func (o *optimizer) hasRoomFor(callee *function) bool {
+	if o.funcs[o.fn].recursive {
+		return callee.frame == 0 || o.census.frame+callee.frame <= maxRecursiveFrame
+	}
+	return callee.frame == 0 || o.census.frame == 0 || o.census.frame+callee.frame <= maxInlinedFrame
 }
 
 // splitAtCall removes the call at index i of a block, and returns a new block
@@ -128,6 +134,7 @@ func (o *optimizer) splice(b mir.BlockID, g *mir.Func, fn int64, args []mir.Valu
 	firstBlock, firstSlot := mir.BlockID(len(f.Blocks)), int64(len(f.Slots))
 	f.Slots, s.values = append(f.Slots, g.Slots...), ssa.Extended(s.values, len(g.Instrs))
 	s.site++
+	o.census.frame += o.funcs[fn].frame
 	o.funcs[fn].calls--
 	o.funcs[o.fn].depth = max(o.funcs[o.fn].depth, o.funcs[fn].depth+1)
 	copyValues := func(values []mir.Value) []mir.Value {

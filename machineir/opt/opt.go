@@ -101,6 +101,9 @@ func (o *optimizer) apply(fn int32, passes []pass) {
 	o.runPasses(passes)
 	o.cleanUp(simplified)
 	o.funcs[fn].census, o.funcs[fn].dirty = o.census, false
+	if o.phase == shrinking && fn != 0 && (len(o.F.Blocks) > 2*o.census.size || len(o.F.Slots) > 0) {
+		o.compact() // or inlining would copy its dead blocks and slots, level after level
+	}
 }
 
 // shrink inlines and simplifies, and drops what that leaves unused.

@@ -13,8 +13,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/residua/residua/core/gosrc"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
+	"github.com/residua/residua/machineir/lower"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata")
@@ -25,6 +27,7 @@ const separator = "-- optimized --\n"
 //
 //	// run [ARRAY] [ARGS]     both give the same outcome on the array's address and length, then the arguments
 //	// endless [ARRAY] [ARGS] the optimized program polls as it runs on and on
+//	// brief [ARRAY] [ARGS]   it charges its polls little
 //	// count OP N             so many of this instruction or transfer are left in blocks that are not cold
 type testCase struct {
 	input, output string
@@ -94,12 +97,15 @@ func obey(t *testing.T, words []string, p, q *mir.Program) {
 		if got := fmt.Sprint(count(q, words[1])); got != words[2] {
 			t.Errorf("%s of %s are left, want %s", got, words[1], words[2])
 		}
-	case "run", "endless":
+	case "run", "endless", "brief":
 		if json.Unmarshal([]byte(words[1]), &array) != nil || json.Unmarshal([]byte(words[2]), &args) != nil {
 			t.Fatalf("malformed: %v", words)
 		}
-		if words[0] == "endless" {
-			expectPolls(t, q, array, args)
+		if words[0] != "run" {
+			most := map[string]int64{"endless": 100_000_000, "brief": 100}[words[0]]
+			if charged := expectPolls(t, q, array, args); charged > most {
+				t.Errorf("%v: charged %d", words, charged)
+			}
 			return
 		}
 		want, wantErr := outcome(p, array, args, 1e6)
@@ -152,5 +158,23 @@ func testDivision(t *testing.T, o mir.Op, typ mir.Type, d, mask int64) {
 				t.Fatalf("%v %v of %d and %d gives %d (%v), want %d:\n%v", typ, o, x&mask, d, got[0], err, want, q)
 			}
 		}
+	}
+}
+
+// TestGrowth takes programs whose naive treatment is exponential: ten calls at each of
+// ten levels of functions that fold to nothing, and an index that doubles forty times.
+func TestGrowth(t *testing.T) {
+	src := "package p\nfunc f0(x int) int { var a [2]int; if x > 0 { a[1] = x }; return x + a[0] }\n"
+	for level := range 10 {
+		src += fmt.Sprintf("func f%d(x int) int {%s return x }\n", level+1, strings.Repeat(fmt.Sprintf(" x = f%d(x);", level), 10))
+	}
+	src += "func F(a []int, n int) { for i := range f10(n) { x := i;" + strings.Repeat(" x += x; a[x] = 0;", 40) + " } }"
+	program, err := gosrc.Compile("p.go", []byte(src), "F")
+	if err != nil {
+		t.Fatal(err)
+	}
+	q, _ := optimized(t, lower.Program(program, []int{program.Func("F")}, lower.Options{}), mir.Features{VectorBytes: 32})
+	if f := q.Funcs[0]; len(q.Funcs) > 1 || len(f.Instrs) > 2000 || len(f.Slots) > 0 {
+		t.Errorf("%d functions, %d instructions and %d slots", len(q.Funcs), len(f.Instrs), len(f.Slots))
 	}
 }

@@ -223,7 +223,16 @@ func (o *optimizer) runInStrips(l *ssa.Loop, c ssa.Counter, work int64) {
 
 	outer := o.Funnel(l.Header)
 	l.Entry().To, l.Preheader, o.Pos = outer, outer, l.Pos
-	first, limit, cond := l.First(c.Value), c.Limit, c.Cond
+	// A strip is measured from the counter's value before its first step, which the entry
+	// has tested: the one after may be past the limit. That cannot be where the test is for equality.
+	base, offset := o.Offset(c.Value)
+	first, limit, cond := l.First(base), c.Limit, c.Cond
+	if cond != mir.Ne {
+		offset -= c.Stride
+	}
+	if offset != 0 {
+		first = o.OpImm(mir.Add, first, offset)
+	}
 	if c.Inclusive() {
 		limit, cond = o.OpImm(mir.Add, limit, c.Direction()), cond.Not().Swap()
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/residua/residua/machineir/opt"
 )
 
-// expectPolls checks that a long run charges its polls about as much as it works.
-// It counts the charges as fuel, which the evaluator keeps.
-func expectPolls(t *testing.T, optimized *mir.Program, array, args []int64) {
+// expectPolls checks that a run charges its polls at least about as much as it works, and returns the charge.
+// It counts that as fuel, which the evaluator keeps.
+func expectPolls(t *testing.T, optimized *mir.Program, array, args []int64) int64 {
 	t.Helper()
 	const steps = 100_000
 	p := optimized.Clone()
@@ -30,9 +30,10 @@ func expectPolls(t *testing.T, optimized *mir.Program, array, args []int64) {
 	}
 	env := eval.Env{MaxSteps: steps}
 	err := eval.Run(p, &env, lanesOf(array, args), nil)
-	if errors.Is(err, eval.ErrStepLimit) && (env.Fuel < steps/4 || env.Fuel > 1000*steps) {
+	if errors.Is(err, eval.ErrStepLimit) && env.Fuel < steps/4 {
 		t.Errorf("on %v %v, %d blocks charged %d:\n%v", array, args, steps, env.Fuel, optimized)
 	}
+	return env.Fuel
 }
 
 func TestMinimalAndEvidence(t *testing.T) {

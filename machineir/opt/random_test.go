@@ -69,7 +69,13 @@ func TestRandomPrograms(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			q, _ := optimized(t, p, mir.Features{VectorBytes: pick(r, 0, 0, 16, 64)})
+			features := mir.Features{VectorBytes: pick(r, 0, 0, 16, 64)}
+			q, _ := optimized(t, p, features)
+			if again := p.Clone(); seed%4 == 0 {
+				if opt.Run(again, opt.Options{Features: features}); again.Hash() != q.Hash() {
+					t.Fatalf("a second run gives\n%v\nafter\n%v", again, q)
+				}
+			}
 			for range 6 {
 				array, args := make([]int64, pick(r, 0, 3, 12, 12, 20)), []int64{number(r), number(r), number(r)}
 				for i := range array {

@@ -178,7 +178,8 @@ func keepWhere[T any](list []T, keep func(i int) bool) []T {
 
 // A census says what a function had when it was last swept.
 type census struct {
-	size                              int // instructions and blocks, without constants
+	size                              int   // instructions and blocks, without constants
+	frame                             int64 // the bytes of the slots in use
 	loops, slots, bitcasts, divisions bool
 	widenedLoads                      bool // whether a load is extended or combined with another
 }
@@ -188,7 +189,7 @@ func (c *census) count(f *mir.Func, in *mir.Instr) {
 	case mir.Const:
 		c.size--
 	case mir.SlotAddr:
-		c.slots = true
+		c.slots, c.frame = true, c.frame+f.Slots[in.Imm].Size
 	case mir.Bitcast:
 		c.bitcasts = true
 	case mir.Ext32S, mir.Shl:

@@ -33,8 +33,9 @@ func (o *optimizer) threadable(b mir.BlockID) bool {
 func (s *simplifier) foresee(r ssa.EdgeRef) {
 	edge := s.EdgeAt(r)
 	end, taken := &s.F.Blocks[edge.To].End, -1
-	// A second latch would hide a loop's counter. One that tests a flag has none.
-	if tested := s.Instr(end.Args[0]); (tested.Op != mir.Param || tested.Block != edge.To) && s.isLatch(edge.To) {
+	// A second latch would hide a loop's counter, and the tests that the loop passes add are not worth copies.
+	// Neither is a reason not to thread the test of a flag.
+	if tested := s.Instr(end.Args[0]); (tested.Op != mir.Param || tested.Block != edge.To) && (s.phase != shrinking || s.isLatch(edge.To)) {
 		return
 	}
 	x, xRange := s.ahead(edge, end.Args[0])

@@ -69,7 +69,7 @@ func (o *optimizer) wordAt(code []mir.Value) (w word, ok bool) {
 		return w, false
 	case in.Op == mir.Ext32S && o.Instr(in.Args[0]).Op == mir.Load && o.F.Type(in.Args[0]) == mir.I32 && o.uses[in.Args[0]] == 1:
 		w.loads[0], w.count, w.load, w.lowest = in.Args[0], 1, mir.Load32S, in.Args[0]
-	case in.Op != mir.Or && in.Op != mir.Add || !o.gatherBytes(&w, in.Args[0]) || !o.gatherBytes(&w, in.Args[1]) || !o.arrange(&w, in.Type):
+	case in.Op != mir.Or && in.Op != mir.Add || !o.gatherBytes(&w, in.Args[0], 0) || !o.gatherBytes(&w, in.Args[1], 0) || !o.arrange(&w, in.Type):
 		return w, false
 	}
 	// The loads must be near, with nothing written since.
@@ -87,10 +87,10 @@ func (o *optimizer) wordAt(code []mir.Value) (w word, ok bool) {
 	return w, false
 }
 
-func (o *optimizer) gatherBytes(w *word, v mir.Value) bool {
+func (o *optimizer) gatherBytes(w *word, v mir.Value, depth int) bool {
 	only := func(v mir.Value) bool { return int(v) < len(o.uses) && o.uses[v] == 1 }
 	if in := o.Instr(v); in.Op == mir.Or || in.Op == mir.Add {
-		return only(v) && w.count < len(w.loads) && o.gatherBytes(w, in.Args[0]) && o.gatherBytes(w, in.Args[1])
+		return only(v) && depth < len(w.loads) && o.gatherBytes(w, in.Args[0], depth+1) && o.gatherBytes(w, in.Args[1], depth+1)
 	}
 	var shift int64
 	if x, by, ok := o.withConst(v, mir.Shl); ok && only(v) {

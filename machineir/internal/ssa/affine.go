@@ -10,6 +10,7 @@ import mir "github.com/residua/residua/machineir"
 const (
 	maxStride      = 1 << 20 // of a constant stride, in magnitude
 	maxAffineDepth = 12
+	maxAffineTerms = 32 // First and Step emit an expression as a tree
 )
 
 type strideKind uint8
@@ -24,6 +25,7 @@ type stride struct {
 	loop     int32 // 1 + the index of the loop that this is about
 	kind     strideKind
 	extended bool // whether it relies on an I32 not wrapping
+	terms    uint8
 	by       int64
 }
 
@@ -55,6 +57,9 @@ func (l *Loop) stride(v mir.Value, depth int) stride {
 	if s.by = e.F.Type(v).Wrap(s.by); s.by > maxStride || s.by < -maxStride {
 		s.kind, s.by = min(s.kind, symbolic), 0
 	}
+	if s.terms++; s.terms > maxAffineTerms {
+		s = stride{}
+	}
 	s.loop = l.index + 1
 	e.strides[v] = s
 	return s
@@ -74,7 +79,7 @@ func (l *Loop) findStride(v mir.Value, depth int) stride {
 		if in.Op == mir.Sub {
 			y.by = -y.by
 		}
-		return stride{kind: min(x.kind, y.kind), extended: x.extended || y.extended, by: x.by + y.by}
+		return stride{kind: min(x.kind, y.kind), extended: x.extended || y.extended, terms: x.terms + y.terms, by: x.by + y.by}
 	case mir.Mul, mir.Shl:
 		x, factor := l.factors(in)
 		if factor == mir.NoValue {
