@@ -23,10 +23,11 @@ type Func[In, Out any] struct {
 
 // A binding is the part of a Func that does not depend on its types.
 type binding struct {
-	unit    *Unit
-	in, out *marshal.Plan
-	words   bool // whether an In starts with its lanes
-	quick   bool // whether an In is easily read, and an Out is the start of the result words
+	unit       *Unit
+	in, out    *marshal.Plan
+	background uintptr // the typeWord of context.Background, which need not be asked whether it is done
+	words      bool    // whether an In starts with its lanes
+	quick      bool    // whether an In is easily read, and an Out is the start of the result words
 }
 
 // Bind checks Go types against a unit's signature. In is a struct with a field
@@ -36,7 +37,7 @@ func Bind[In, Out any](u *Unit) (f *Func[In, Out], err error) {
 	if !u.exists() {
 		return nil, ErrNoUnit
 	}
-	f = &Func[In, Out]{binding: binding{unit: u}}
+	f = &Func[In, Out]{binding: binding{unit: u, background: typeWord(context.Background())}}
 	if f.in, err = u.params.match(u.realm, reflect.TypeFor[In]()); err != nil {
 		return nil, err
 	}
@@ -48,6 +49,9 @@ func Bind[In, Out any](u *Unit) (f *Func[In, Out], err error) {
 		f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords
 	return f, nil
 }
+
+// typeWord returns the first word of an interface, which is the same only for values of one type.
+func typeWord(ctx context.Context) uintptr { return *(*uintptr)(unsafe.Pointer(&ctx)) }
 
 // Unit returns the unit that f calls, or nil if f is nil.
 func (f *Func[In, Out]) Unit() *Unit {
@@ -62,13 +66,11 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 	if f.leak != nil {
 		*f.leak = in
 	}
-	v := f.unit.current.Load()
-	if v == nil || v.quick == nil || !f.quick || ctx == nil {
-		err = f.convert(ctx, unsafe.Pointer(&in), unsafe.Pointer(&out))
-		return out, err
-	}
-	if err = ctx.Err(); err != nil {
-		return out, err
+	e := f.unit.ready.Load()
+	if e == nil || !f.quick || typeWord(ctx) != f.background && (ctx == nil || ctx.Err() != nil) {
+		var converted Out
+		err = f.convert(ctx, unsafe.Pointer(&in), unsafe.Pointer(&converted))
+		return converted, err
 	}
 	args := unsafe.Pointer(&in)
 	if !f.words {
@@ -77,35 +79,33 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 		args = unsafe.Pointer(&lanes)
 	}
 	var words [abi.ResultWords]uint64
-	if v.quick.IsLeaf() {
-		if words[0], words[1], err = v.quick.RunLeaf(args); err == nil {
+	if e.IsLeaf() {
+		if words[0], words[1], err = e.RunLeaf(args); err == nil {
 			return *(*Out)(unsafe.Pointer(&words)), nil
 		}
 	}
-	// A leaf that refused its arguments has done nothing, and will refuse them again.
-	if err == nil || err == errMissed {
-		err = f.unit.runQuick(v, ctx, args, &words)
-	}
-	runtime.KeepAlive(&in)
-	if err != nil {
+	err = f.unit.finishQuick(ctx, e, args, &words, err)
+	if runtime.KeepAlive(&in); err != nil {
 		return out, err
 	}
 	return *(*Out)(unsafe.Pointer(&words)), nil
 }
 
-// runQuick is a native call whose results need no scope.
-func (u *Unit) runQuick(v *version, ctx context.Context, args unsafe.Pointer, words *[abi.ResultWords]uint64) error {
+// finishQuick is the rest of a quick call: all of it, unless a leaf has failed with err.
+func (u *Unit) finishQuick(ctx context.Context, e *machine.Entry, args unsafe.Pointer, words *[abi.ResultWords]uint64, err error) error {
 	s := machine.State{Context: ctx, Fuel: u.fuel}
-	err := v.quick.Run(&s, args, unsafe.Pointer(words))
+	if err == nil {
+		err = e.Run(&s, args, unsafe.Pointer(words))
+	}
 	if err != nil || s.Deoptimized > 0 {
-		err = u.settle(v, &s, unsafe.Slice((*uint64)(args), u.params.lanes), words[:], err)
+		err = u.settle(e, &s, unsafe.Slice((*uint64)(args), u.params.lanes), words[:], err)
 	}
 	s.Scope.Close()
 	return err
 }
 
 // How many lanes fit in a call's own frame: of the arguments of a quick call, and of the arguments and results of any other.
-const quickLanes, stackLanes = 8, 24
+const quickLanes, stackLanes = 8, 16
 
 var laneBuffers = sync.Pool{New: func() any { return new([]uint64) }}
 

@@ -74,24 +74,24 @@ func (u *Unit) run(s *machine.State, args, results []uint64) error {
 	}
 	err := errMissed
 	switch {
-	case v.quick == nil && !v.guard.aligned(args):
+	case len(v.guard.alignments) > 0 && !v.guard.aligned(args):
 	case v.native.IsLeaf():
 		results[0], results[1], err = v.native.RunLeaf(unsafe.Pointer(unsafe.SliceData(args)))
 	default:
 		err = v.native.Run(s, unsafe.Pointer(unsafe.SliceData(args)), unsafe.Pointer(&results[0]))
 	}
 	if err != nil || s.Deoptimized > 0 {
-		return u.settle(v, s, args, results, err)
+		return u.settle(v.native, s, args, results, err)
 	}
 	return nil
 }
 
 // settle deals with a native call that failed or left its speculation.
-func (u *Unit) settle(v *version, s *machine.State, args, results []uint64, err error) error {
+func (u *Unit) settle(e *machine.Entry, s *machine.State, args, results []uint64, err error) error {
 	if s.Deoptimized > 0 || err == errMissed {
 		u.counts.deoptimized.Add(uint64(s.Deoptimized))
 		if u.tiers != nil {
-			u.tiers.failed(u, v)
+			u.tiers.failed(u, e)
 		}
 	}
 	if err != errMissed {

@@ -240,13 +240,13 @@ func F(n int) (sum int) {
 func TestHostMayStoreViewsInScratch(t *testing.T) {
 	const src = `
 type Line struct { Text string; Fields []int; Next *Line }
-func read(l *Line)
+func read(text *string, l, same *Line)
 func check()
 func F() int {
 	var fields [2]int
 	var last Line
 	l := Line{Text: "old", Fields: fields[:], Next: &last}
-	read(&l)
+	read(&last.Text, &l, &l)
 	check()
 	if l.Next != &last { return -1 }
 	return int(l.Text[50]) + fields[1] + len(last.Text)
@@ -259,9 +259,9 @@ func F() int {
 	onEngines(t, func(e engine) {
 		var w watch
 		e.returns(e.compile(src, "F", jit.Grants{
-			"read": func(l *line) {
-				l.text, l.fields[1], l.next.text = w.text(100), 1000, l.text
-				e.equal(w.freed(), 0)
+			"read": func(text *string, l, same *line) {
+				l.text, l.fields[1], *text = w.text(100), 1000, l.text
+				e.equal(list(w.freed(), l == same), list(0, true))
 			},
 			"check": func() { e.equal(w.freed(), 0) },
 		}), nil, int('x')+1003)

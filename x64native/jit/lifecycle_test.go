@@ -261,6 +261,15 @@ func TestTiering(t *testing.T) {
 	e.equal(list(u.Engine(), u.Stats()), list(jit.Native, jit.Stats{Interpreted: 136, Missed: 8, Deoptimizations: 8, Compilations: 2, Invalidations: 1}))
 }
 
+func TestFailedPromotionIsReported(t *testing.T) {
+	e := native(t)
+	u := e.compile(programs, "Add", jit.Tiered(1), jit.WithBudget(new(wx.Budget)))
+	e.returns(u, list(1, 2), 3)
+	is(t, u.Wait(background), jit.ErrMappings)
+	e.returns(u, list(1, 2), 3)
+	e.equal(u.Stats(), jit.Stats{Interpreted: 2, Failures: 1})
+}
+
 func TestSlot(t *testing.T) {
 	e := engine{t, nil}
 	var slot jit.Slot[int, int]

@@ -37,7 +37,6 @@ func newLinkage(c *compilation, grants Grants) (*linkage, error) {
 
 // A version is how one entry runs for now.
 type version struct {
-	quick  *machine.Entry // native, if Go has nothing to check first
 	native *machine.Entry // nil on the interpreter
 	guard  guard
 	image  *x64image.Verified
@@ -45,7 +44,7 @@ type version struct {
 }
 
 // link maps a build, and returns a version of each entry.
-func (l *linkage) link(b *build, key *key) ([]*version, error) {
+func (l *linkage) link(b *build, g guards, key *key) ([]*version, error) {
 	image, err := b.verify()
 	if err != nil {
 		return nil, err
@@ -63,12 +62,9 @@ func (l *linkage) link(b *build, key *key) ([]*version, error) {
 	versions := make([]*version, len(l.signatures))
 	for i, s := range l.lists {
 		c.Selector, c.Args, c.Results = i, s.params.lanes, s.results.lanes
-		v := &version{guard: l.guards[i], image: image, key: key}
+		v := &version{guard: g[i], image: image, key: key}
 		if v.native, err = machine.NewEntry(code, c); err != nil {
 			return nil, err
-		}
-		if len(v.guard.alignments) == 0 {
-			v.quick = v.native
 		}
 		versions[i] = v
 	}

@@ -137,7 +137,7 @@ func (a *Authorized) Link() (*Linked, error) {
 	}
 	linked := &Linked{linkage: l}
 	if c.build != nil {
-		c.stages().Measure("map", func() { linked.first, err = l.link(c.build, nil) })
+		c.stages().Measure("map", func() { linked.first, err = l.link(c.build, c.guards, nil) })
 	}
 	if err != nil {
 		return nil, err

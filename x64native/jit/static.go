@@ -49,6 +49,10 @@ func (r *request) blameStatic(err error) error {
 }
 
 func (r *request) constant(value any, t *core.Type) (specialize.Value, error) {
+	if t.NumLanes() > core.MaxLanes { // Only a field behind a pointer can be.
+		objects, err := marshal.SnapshotValue(t, value, r.seesCapacity)
+		return specialize.Constant(objects...), err
+	}
 	defer runtime.KeepAlive(value)
 	var scope marshal.Scope
 	defer scope.Close()

@@ -18,6 +18,7 @@ import (
 
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64native/internal/rewrite"
 )
 
@@ -100,11 +101,11 @@ func (t *tiers) called() {
 	}
 }
 
-// failed counts a call that broke the speculation of version v.
-func (t *tiers) failed(u *Unit, v *version) {
+// failed counts a call that broke the speculation of some native code.
+func (t *tiers) failed(u *Unit, e *machine.Entry) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.current.Load() != v || t.letdowns >= maxSpeculations {
+	if v := u.current.Load(); v == nil || v.native != e || t.letdowns >= maxSpeculations {
 		return
 	}
 	if t.round.failures++; t.round.failures >= maxFailures {
@@ -118,7 +119,9 @@ func (t *tiers) promote(r *round, speculate bool) {
 	versions, err := t.compile(speculate)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if r.err = err; err == nil && t.round == r && !f.closed {
+	if r.err = err; err != nil {
+		f.counts.failed.Add(1)
+	} else if t.round == r && !f.closed {
 		f.counts.compiled.Add(1)
 		f.install(versions)
 	}
@@ -142,7 +145,7 @@ func (t *tiers) compile(speculate bool) ([]*version, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.link(a.build, &key)
+	return f.link(a.build, g, &key)
 }
 
 // guards adds to the caller's assumptions that each integer or bool argument which has never varied will not.

@@ -7,12 +7,14 @@ import (
 	"sync/atomic"
 
 	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64target"
 )
 
 // Unit is a compiled entry. It is safe for concurrent use, and its host functions may call it again.
 type Unit struct {
-	current atomic.Pointer[version] // nil once it is closed
+	current atomic.Pointer[version]       // nil once it is closed
+	ready   atomic.Pointer[machine.Entry] // its native code, if Go has nothing to check first
 	*family
 	index int
 	lists
@@ -22,7 +24,7 @@ type Unit struct {
 type family struct {
 	*linkage
 	units  []*Unit
-	counts struct{ interpreted, missed, deoptimized, compiled, invalidated atomic.Uint64 }
+	counts struct{ interpreted, missed, deoptimized, compiled, failed, invalidated atomic.Uint64 }
 
 	mu     sync.Mutex // orders changes of version
 	closed bool
@@ -52,8 +54,17 @@ func (f *family) install(versions []*version) {
 		versions = slices.Repeat([]*version{{}}, len(f.units))
 	}
 	for i, u := range f.units {
-		u.current.Store(versions[i])
+		u.set(versions[i])
 	}
+}
+
+func (u *Unit) set(v *version) {
+	var ready *machine.Entry
+	if v != nil && len(v.guard.alignments) == 0 {
+		ready = v.native
+	}
+	u.ready.Store(ready)
+	u.current.Store(v)
 }
 
 func (u *Unit) exists() bool { return u != nil && u.family != nil }
@@ -82,7 +93,7 @@ func (u *Unit) Close() error {
 	defer u.mu.Unlock()
 	u.closed = true
 	for _, entry := range u.units {
-		entry.current.Store(nil)
+		entry.set(nil)
 	}
 	return nil
 }
@@ -140,11 +151,12 @@ type Stats struct {
 	Missed          uint64 // those of them that broke an assumption
 	Deoptimizations uint64 // safe points that failed
 	Compilations    uint64 // versions of native code that were published
+	Failures        uint64 // background compilations that failed; [Unit.Wait] gives the error
 	Invalidations   uint64
 }
 
 // Stats returns the counts so far.
 func (u *Unit) Stats() Stats {
 	c := &u.counts
-	return Stats{c.interpreted.Load(), c.missed.Load(), c.deoptimized.Load(), c.compiled.Load(), c.invalidated.Load()}
+	return Stats{c.interpreted.Load(), c.missed.Load(), c.deoptimized.Load(), c.compiled.Load(), c.failed.Load(), c.invalidated.Load()}
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/residua/residua/core"
@@ -234,6 +235,9 @@ func Walk(n *Node, steps int) int { for range steps { n = n.Next }; return n.Val
 func Inside(all []Node, one *Node) bool { return &all[1] == one }
 type Both struct { All []Node; One *Node }
 func Within(b Both) bool { return Inside(b.All, b.One) }
+type Big struct { n int; table [5000]byte }
+func Lookup(b *Big) byte { return b.table[b.n] }
+func Name(names []string, i int) string { return names[i] }
 func Spare(s []int) int { return s[:cap(s)][2] }`
 	type node struct {
 		value int
@@ -256,6 +260,17 @@ func Spare(s []int) int { return s[:cap(s)][2] }`
 		e.returns(e.compile(src, "Walk", jit.Static("n", &ring[0])), list(7), 2)
 		e.returns(e.compile(src, "Within", jit.Static("b", list(ring, &ring[1]))), nil, true)
 		e.returns(e.compile(src, "Spare", jit.Static("s", code[:1])), nil, 3)
+		e.returns(e.compile(src, "Lookup", jit.Static("b.table", [5000]byte{4999: 9})), list(&struct {
+			n     int
+			table [5000]byte
+		}{n: 4999}), byte(9))
+
+		// Equal values have one identity, wherever their strings lie and whatever room they have to spare.
+		text := "abcab"
+		shared := e.compile(src, "Name", jit.Static("names", []string{text, text[:2], text[3:], text[5:]}))
+		apart := e.compile(src, "Name", jit.Static("names", append(make([]string, 0, 9), "abcab", "ab", strings.Clone("ab"), "")))
+		e.equal(shared.Info().Identity, apart.Info().Identity)
+		e.returns(shared, list(2), "ab")
 	})
 	refused[*jit.ArgumentError](t, second(jit.Compile(parse(t, src), "Run", jit.Static("vm.code", "text"))), "static vm.code: cannot use string as []int")
 	refused[*jit.ArgumentError](t, second(jit.Compile(parse(t, src), "Run", jit.Static("cod", 1))), "cod")

@@ -2,6 +2,7 @@ package marshal
 
 import (
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/residua/residua/core"
@@ -70,6 +71,13 @@ func (r *Realm) deepCopy(s *Scope, t *core.Type, g reflect.Type, v view) unsafe.
 // reserve returns where the copy of a view's elements is to be.
 func (c *copier) reserve(t *core.Type, g reflect.Type, v view) unsafe.Pointer {
 	key := copyKey{g.Elem(), v.address, v.capacity}
+	if c.done[key] == nil && c.scope.inScratch(v.address) {
+		for _, l := range c.scope.kept.loans {
+			if distance := v.address - uint64(uintptr(l.from)); distance < uint64(l.size()) && distance+v.size(t) <= uint64(l.size()) {
+				return unsafe.Add(l.to, distance)
+			}
+		}
+	}
 	if c.done[key] == nil {
 		count := int(v.capacity)
 		c.done[key] = reflect.MakeSlice(reflect.SliceOf(g.Elem()), count, count).UnsafePointer()
@@ -111,21 +119,39 @@ func (s *Scope) Lend(scratch [][]uint64) {
 }
 
 // Repay writes back to scratch what the host has changed in its copies, and holds the views in them.
+// Loans may overlap, so each writes only the words that differ from what it was made of.
 func (s *Scope) Repay() {
 	k := s.kept
-	for _, l := range k.loans {
-		copy(bytesAt(l.from, l.size()), bytesAt(l.to, l.size()))
-		eachView(l.elem, nil, 0, l.count, func(t *core.Type, _ reflect.Type, offset uintptr) {
-			lanes := unsafe.Slice((*uint64)(unsafe.Add(l.from, offset)), t.NumLanes())
-			for _, other := range k.loans {
-				if distance := lanes[0] - uint64(uintptr(other.to)); distance < uint64(other.size()) {
-					lanes[0] = uint64(uintptr(other.from)) + distance
-					return
-				}
+	before, after := make([][]uint64, len(k.loans)), make([][]uint64, len(k.loans))
+	for i, l := range k.loans {
+		before[i], after[i] = slices.Clone(l.words(l.from)), s.translate(l)
+	}
+	for i, l := range k.loans {
+		for at, word := range after[i] {
+			if word != before[i][at] {
+				l.words(l.from)[at] = word
 			}
-			s.Hold(t, lanes)
-		})
+		}
 	}
 	clear(k.loans)
 	k.loans, k.scratch = k.loans[:0], k.scratch[:0]
+}
+
+// words returns either side of a loan of scratch, which holds views and so is whole words.
+func (l loan) words(at unsafe.Pointer) []uint64 { return unsafe.Slice((*uint64)(at), l.size()/8) }
+
+// translate returns a loan's words as scratch is to have them, and holds the views among them that are Go's.
+func (s *Scope) translate(l loan) []uint64 {
+	words := slices.Clone(l.words(l.to))
+	eachView(l.elem, nil, 0, l.count, func(t *core.Type, _ reflect.Type, offset uintptr) {
+		lanes := words[offset/8:]
+		for _, other := range s.kept.loans {
+			if distance := lanes[0] - uint64(uintptr(other.to)); distance < uint64(other.size()) {
+				lanes[0] = uint64(uintptr(other.from)) + distance
+				return
+			}
+		}
+		s.Hold(t, lanes)
+	})
+	return words
 }

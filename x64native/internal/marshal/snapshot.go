@@ -3,6 +3,7 @@ package marshal
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -21,14 +22,35 @@ func Snapshot(t *core.Type, lanes []uint64, roomy func(*core.Type) bool) ([]core
 	for i, lane := range t.AppendLanes(nil) { // in order of offset, so each overwrites the excess of the last
 		binary.LittleEndian.PutUint64(root[lane.Offset:], lanes[i])
 	}
-	s := snapshot{roomy: roomy, index: map[region]int{}}
-	s.regions = append(s.regions, region{elem: t, at: unsafe.Pointer(&memory[0]), count: 1, single: true})
-	for i := 0; i < len(s.regions); i++ {
-		if err := s.explore(s.regions[i]); err != nil {
-			return nil, err
-		}
+	return snapshotAt(t, unsafe.Pointer(&memory[0]), roomy)
+}
+
+// SnapshotValue is Snapshot for a Go value that has the layout of t, however large it is.
+func SnapshotValue(t *core.Type, value any, roomy func(*core.Type) bool) ([]core.Data, error) {
+	v := reflect.ValueOf(value)
+	if !v.IsValid() {
+		return nil, fmt.Errorf("cannot use nil as %v", t)
 	}
-	return s.objects(), nil
+	if bad := new(matcher).memory(t, v.Type()); bad != nil {
+		return nil, bad
+	}
+	cell := reflect.New(v.Type())
+	cell.Elem().Set(v)
+	return snapshotAt(t, cell.UnsafePointer(), roomy)
+}
+
+var errDataSize = &core.LimitError{What: "bytes of constant data in a program", Limit: core.MaxDataSize}
+
+func snapshotAt(t *core.Type, at unsafe.Pointer, roomy func(*core.Type) bool) ([]core.Data, error) {
+	s := snapshot{roomy: roomy, index: map[region]int{}, texts: map[string]unsafe.Pointer{}}
+	s.regions = append(s.regions, region{elem: t, at: at, count: 1, single: true})
+	for i := 0; i < len(s.regions); i++ {
+		if s.regions[i].size() > core.MaxDataSize || len(s.regions) > core.MaxDataSize/8 {
+			return nil, errDataSize
+		}
+		s.explore(s.regions[i])
+	}
+	return s.objects()
 }
 
 // A region is the memory that one view shows.
@@ -36,6 +58,7 @@ type region struct {
 	elem   *core.Type
 	at     unsafe.Pointer // nil if it is empty
 	count  int
+	text   bool // whether it is a string's
 	single bool // whether it is the target of a ref, and so no array
 }
 
@@ -46,33 +69,39 @@ type snapshot struct {
 	roomy   func(*core.Type) bool
 	regions []region
 	index   map[region]int
+	// texts has one address for each string. Where strings lie cannot be told by
+	// the program, so it must not make a difference to the program's code.
+	texts map[string]unsafe.Pointer
 }
 
 // target returns the view of type t at an offset in r, and the region that it shows.
 func (s *snapshot) target(r region, t *core.Type, offset uintptr) (view, region) {
 	v := viewAt(t, unsafe.Add(r.at, offset))
-	if isOpaque(t) {
+	if isOpaque(t) || t.Kind() == op.String && v.length == 0 {
 		v = view{}
 	} else if t.Kind() == op.Slice && !s.roomy(t) {
 		v.capacity = v.length
 	}
-	to := region{elem: t.Elem(), count: int(v.capacity), single: t.Kind() == op.Ref}
+	to := region{elem: t.Elem(), count: int(v.capacity), single: t.Kind() == op.Ref, text: t.Kind() == op.String}
 	if v.size(t) > 0 {
 		to.at = v.pointer()
+	}
+	if to.text {
+		text := unsafe.String((*byte)(to.at), to.count)
+		if first, met := s.texts[text]; met {
+			to.at = first
+		}
+		s.texts[text] = to.at
 	}
 	return v, to
 }
 
-func (s *snapshot) explore(r region) error {
-	if r.size() > core.MaxDataSize || len(s.regions) > core.MaxDataSize/8 {
-		return &core.LimitError{What: "bytes of constant data in a program", Limit: core.MaxDataSize}
-	}
+func (s *snapshot) explore(r region) {
 	eachView(r.elem, nil, 0, r.count, func(t *core.Type, _ reflect.Type, offset uintptr) {
 		if v, to := s.target(r, t, offset); v.address != 0 && s.index[to] == 0 {
 			s.index[to], s.regions = len(s.regions), append(s.regions, to)
 		}
 	})
-	return nil
 }
 
 // owners returns, for each region, the one that is to be its object: itself, or one that it lies inside.
@@ -85,23 +114,30 @@ func (s *snapshot) owners() []int {
 		x, y := s.regions[a], s.regions[b]
 		return cmp.Or(cmp.Compare(x.start(), y.start()), cmp.Compare(y.size(), x.size()))
 	})
-	outer := order[0]
+	outer, end := 0, uintptr(0)
 	for _, i := range order {
-		r, o := s.regions[i], s.regions[outer]
-		if r.at == nil || r.start()+r.size() > o.start()+o.size() {
-			outer = i
+		switch r := s.regions[i]; {
+		case r.at == nil || r.text:
+			owners[i] = i
+		case r.start()+r.size() > end:
+			owners[i], outer, end = i, i, r.start()+r.size()
+		default:
+			owners[i] = outer
 		}
-		owners[i] = outer
 	}
 	return owners
 }
 
-func (s *snapshot) objects() []core.Data {
+func (s *snapshot) objects() ([]core.Data, error) {
 	owners, numbers := s.owners(), make([]int, len(s.regions))
 	var objects []core.Data
+	var total uintptr
 	for i, r := range s.regions {
 		if owners[i] != i {
 			continue
+		}
+		if total += r.size(); total > core.MaxDataSize {
+			return nil, errDataSize
 		}
 		t := r.elem
 		if !r.single {
@@ -124,7 +160,7 @@ func (s *snapshot) objects() []core.Data {
 			}
 		})
 	}
-	return objects
+	return objects, nil
 }
 
 // scalars returns a copy of the region with zero for all padding.

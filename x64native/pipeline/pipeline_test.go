@@ -1,0 +1,86 @@
+package pipeline_test
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"testing"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64native/pipeline"
+	"github.com/residua/residua/x64target"
+)
+
+func countdown() *core.Checked {
+	p, err := core.Parse("countdown.core", []byte(`core 1
+func countdown(n u64) -> u64 {
+	jump loop(n, 0)
+loop(i u64, steps u64):
+	next = shr i, 1
+	more = add steps, 1
+	done = eq next, n
+	branch done, out, loop(next, more)
+out:
+	return more
+}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	checked, err := core.Check(p)
+	if err != nil {
+		log.Fatal(err)
+	}
+	return checked
+}
+
+func Example() {
+	var stages pipeline.Stages
+	_, image, err := pipeline.Compile(countdown(), []int{0}, pipeline.Options{Target: x64target.AVX2, Stages: &stages})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, t := range stages.Times {
+		fmt.Print(t.Stage, ", ")
+	}
+	fmt.Println("for", image.Target())
+	// Output: lower, optimize, legalize, encode, compose, validate, for avx2
+}
+
+func TestOptions(t *testing.T) {
+	for _, evidence := range []bool{false, true} {
+		var stages pipeline.Stages
+		var transformed *machineir.Program
+		o := pipeline.Options{Evidence: evidence, Stages: &stages, Transform: func(p *machineir.Program) { transformed = p }}
+		a, image, err := pipeline.Compile(countdown(), []int{0}, o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if image.Evidence() != evidence || image.Yields() == evidence {
+			t.Errorf("with Evidence %t, the image's Evidence is %t and its Yields %t", evidence, image.Evidence(), image.Yields())
+		}
+		if transformed != a.Final || stages.Optimized == a.Final || stages.Lowered.Hash() == stages.Optimized.Hash() || stages.Verified != image {
+			t.Errorf("the stages are not kept apart: %+v", stages)
+		}
+		if _, again, _ := pipeline.Compile(countdown(), []int{0}, pipeline.Options{Evidence: evidence}); again.CodeHash() != image.CodeHash() {
+			t.Error("recording the stages changed the code")
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for _, c := range []struct {
+		entries []int
+		options pipeline.Options
+		want    error
+	}{
+		{nil, pipeline.Options{}, pipeline.ErrEntries},
+		{[]int{1}, pipeline.Options{}, pipeline.ErrEntries},
+		{[]int{0}, pipeline.Options{Target: 9}, pipeline.ErrTarget},
+		{[]int{0}, pipeline.Options{Target: x64target.AVX2, Evidence: true}, pipeline.ErrTarget},
+	} {
+		if _, _, err := pipeline.Compile(countdown(), c.entries, c.options); !errors.Is(err, c.want) {
+			t.Errorf("%v with %+v: got %v, want %v", c.entries, c.options, err, c.want)
+		}
+	}
+}
