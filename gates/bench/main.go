@@ -44,6 +44,7 @@ func sections() []section {
 		branchMixSection(),
 		filterSection(),
 		scaleSection(),
+		growthSection(),
 	}
 }
 
