@@ -1,12 +1,9 @@
 package gosrc
 
 import (
-	"cmp"
 	"errors"
 	"go/ast"
 	"go/types"
-	"path/filepath"
-	"slices"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/instrument"
@@ -57,68 +54,6 @@ func (c *frame) initialize(vars []*types.Var, places []operand) {
 	for i, v := range vars {
 		declaration.store(places[i], declaration.assignable(values[min(indexIn(spec, v), len(values)-1)], v.Type()))
 	}
-}
-
-// runInits computes all the variables that only init functions write. Every call
-// that they make is inlined, so that the variables can be local to one function.
-func (c *frame) runInits() {
-	c.initializing = true
-	defer func() { c.initializing = false }()
-	var vars []*types.Var
-	scope := c.user.pkg.Scope()
-	for _, name := range scope.Names() {
-		if v, ok := scope.Lookup(name).(*types.Var); ok {
-			if cause, _ := c.changes(v); cause.InInit {
-				if _, err := c.types.of(v.Type()); err == nil {
-					c.declaration(v)
-					vars = append(vars, v)
-				}
-			}
-		}
-	}
-	objects := c.compute(vars, func(init *frame, places []operand) {
-		init.filling = map[*types.Var]operand{}
-		for i, v := range vars {
-			init.filling[v] = places[i]
-		}
-		init.initializeFilled()
-		for _, obj := range c.user.initFuncs() {
-			if fn := c.declared(obj, nil); fn.body != nil {
-				init.inline(fn, nil, nil)
-			}
-		}
-	})
-	for i, v := range vars {
-		c.globals[v] = objects[i]
-	}
-}
-
-func (c *frame) initializeFilled() {
-	for _, initializer := range c.user.info.InitOrder {
-		var vars []*types.Var
-		var places []operand
-		for _, v := range initializer.Lhs {
-			if place, ok := c.filling[v]; ok {
-				vars, places = append(vars, v), append(places, place)
-			}
-		}
-		if vars != nil {
-			c.initialize(vars, places)
-		}
-	}
-}
-
-// initFuncs returns the init functions in the order that they run, which for files is that of their names.
-func (s *source) initFuncs() (inits []*types.Func) {
-	for obj, decl := range s.funcs {
-		if decl.Recv == nil && obj.Name() == "init" {
-			inits = append(inits, obj)
-		}
-	}
-	slices.SortFunc(inits, func(a, b *types.Func) int {
-		return cmp.Or(cmp.Compare(filepath.Base(s.fset.File(a.Pos()).Name()), filepath.Base(s.fset.File(b.Pos()).Name())), int(a.Pos()-b.Pos()))
-	})
-	return inits
 }
 
 // run returns copies of all but the first member of the tuple that a program hands to its host.

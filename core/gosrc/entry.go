@@ -35,13 +35,13 @@ func (p *program) addEntries(entries []string) {
 	}
 }
 
-// addEverything declares every function and method that is not generic. Those
-// that are always inlined may be valid only inside their callers.
+// addEverything declares every function and method that is neither generic nor
+// only part of initialization. Those that are always inlined may be valid only inside their callers.
 func (p *program) addEverything(inlinedToo bool) {
 	for _, file := range p.user.files {
 		for _, decl := range file.Decls {
 			decl, ok := decl.(*ast.FuncDecl)
-			if !ok || p.user.isHost(decl) {
+			if !ok || p.user.isHost(decl) || p.analysis().InInit(decl.Pos()) {
 				continue
 			}
 			obj, ok := p.user.info.Defs[decl.Name].(*types.Func)

@@ -17,10 +17,13 @@ func (c *frame) global(v *types.Var) operand {
 	c.coreType(v.Type())
 	cause, changes := c.changes(v)
 	switch {
-	case changes && (!cause.InInit || c.filler != nil || c.initializing):
+	case changes && (!cause.InInit || c.filler != nil || c.initializing || v.Pkg() != c.user.pkg):
+		if cause.InInit && c.filling != nil && c.f == c.filler && v.Pkg() == c.user.pkg {
+			c.alsoWanted = v
+		}
 		c.refuseChanging(v, cause)
 	case changes && c.globals[v] == nil:
-		c.runInits()
+		c.runInits(v)
 	case c.globals[v] == nil:
 		if c.computing[v] {
 			failf(c.blame(c.pos), "the initializer of %s depends on %[1]s", v.Name())
@@ -37,13 +40,16 @@ func (c *frame) changes(v *types.Var) (mutation.Cause, bool) {
 	if t, err := c.types.of(v.Type()); err == nil && t.Size() == 0 || c.fn.src.library {
 		return mutation.Cause{}, false
 	}
-	user := c.user
-	if c.mutations == nil {
-		c.mutations = mutation.Analyze(user.pkg, user.files, user.info, func(fn *types.Func) bool {
+	return c.analysis().Changes(v)
+}
+
+func (s *session) analysis() *mutation.Analysis {
+	if user := s.user; s.mutations == nil {
+		s.mutations = mutation.Analyze(user.pkg, user.files, user.info, func(fn *types.Func) bool {
 			return user.funcs[fn] != nil && !user.isHost(user.funcs[fn])
 		})
 	}
-	return c.mutations.Changes(v)
+	return s.mutations
 }
 
 func (c *frame) refuseChanging(v *types.Var, cause mutation.Cause) {

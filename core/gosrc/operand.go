@@ -165,7 +165,7 @@ func (c *frame) store(to, x operand) {
 	case to.mode == inVariable:
 		c.f.Set(to.variable, c.replace(to.variable, to.path, c.load(x)))
 	case to.mode != atRef && to.mode != atIndex:
-		fail(c.position(c.pos), ErrInternal)
+		c.refuse(c.pos, "writing a package-level variable after init", "pass it in as a parameter")
 	case isLarge(t) && x.mode == isZero:
 		c.f.Clear(c.address(to))
 	case isLarge(t) && x.inMemory():

@@ -45,6 +45,7 @@ func TestBadInput(t *testing.T) {
 		{"\xff\xfep\x00a\x00", "F", "a.go:1:1: syntax error"},
 		{"package p\rfunc F() {}\r", "F", "a.go:1: lines end in a carriage return alone"},
 		{"package p\nfunc F(a [1 << 16]byte) {}", "F", "a.go:2:8: passing a value as large as [65536]byte"},
+		{"package p\nvar n int\nfunc init() { set() }\nfunc set() { n = 1 }", "set", "a.go:4:14: writing a package-level variable after init"},
 		{kernel, "Run", "a.go: there is no function Run; package p has F, G, H"},
 		{kernel, "F(", "there is no function"},
 		{kernel, "int", "there is no function"},

@@ -28,7 +28,8 @@ type session struct {
 	errorSites   map[ast.Expr]uint64      // the number of the error that each call makes
 	globals      map[*types.Var]*object
 	computing    map[*types.Var]bool
-	initializing bool // the init functions are being run
+	initializing bool       // the init functions are being run
+	alsoWanted   *types.Var // see runInits
 	mutations    *mutation.Analysis
 	probed       map[*function]bool // whether each compiles
 	expansions   int

@@ -3,6 +3,7 @@ package gosource
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"go/format"
@@ -12,6 +13,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/residua/residua/core/gosrc"
@@ -111,7 +113,8 @@ func outcomesInGo(t *testing.T, support []byte, names, sources []string) (outcom
 
 func TestRandomFunctionsAgreeWithGoBuild(t *testing.T) {
 	needAMD64(t)
-	support, calls, panics, failures := readFile(t, "testdata/random/support.go"), 0, 0, 0
+	support := readFile(t, "testdata/random/support.go")
+	var calls, panics, failures, refused int
 	for first, end := *firstSeed, *firstSeed+*functions; first < end; first += batchSize {
 		var names, sources []string
 		for seed := first; seed < min(first+batchSize, end); seed++ {
@@ -120,17 +123,21 @@ func TestRandomFunctionsAgreeWithGoBuild(t *testing.T) {
 		}
 		outcomes := outcomesInGo(t, support, names, sources)
 		for i, want := range slices.Collect(slices.Chunk(outcomes, len(inputs()))) {
-			if err := compareRandom(t, support, names[i], sources[i], want); err != nil {
+			err := compareRandom(t, support, names[i], sources[i], want)
+			if refusal, ok := errors.AsType[*gosrc.UnsupportedError](err); ok && strings.Contains(refusal.Hint, "Go leaves open") {
+				refused++
+			} else if err != nil {
 				text, _ := format.Source([]byte(header + sources[i]))
 				t.Errorf("%s: %v\n%s", names[i], err, text[len(header):])
 				failures++
 			}
 		}
 		calls, panics = calls+len(outcomes), panics+len(slices.DeleteFunc(outcomes, func(c call) bool { return c.Panic == "" }))
-		t.Logf("%d functions, %d calls, %d of which panic; %d functions differ", calls/len(inputs()), calls, panics, failures)
+		t.Logf("%d functions, %d calls, %d of which panic; %d functions differ, and %d are refused as ambiguous",
+			calls/len(inputs()), calls, panics, failures, refused)
 	}
-	if calls != *functions*len(inputs()) || *functions >= 100 && (panics == 0 || panics > calls/2) {
-		t.Errorf("%d calls, of which %d panic, do not make a useful comparison", calls, panics)
+	if calls != *functions*len(inputs()) || refused > 1+*functions/500 || *functions >= 100 && (panics == 0 || panics > calls/2) {
+		t.Errorf("%d calls, %d panics and %d refusals do not make a useful comparison", calls, panics, refused)
 	}
 }
 

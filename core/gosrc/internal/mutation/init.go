@@ -4,67 +4,101 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"sort"
 
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 )
 
-// initOnly returns a test of whether only init functions can run the code at a
-// position: it is in one, or in an unexported function that only such code calls.
-// A function literal may be kept and run later, so it never counts.
-func initOnly(files []*ast.File, info *types.Info) func(token.Pos) bool {
-	var decls []*ast.FuncDecl // that may qualify, in source order
+// A callGraph tells the code that only init functions can run: theirs, and that
+// of unexported functions which only such code calls. A function literal may be
+// kept and run later, so it never counts. The nil function stands for all that cannot count.
+type callGraph struct {
+	info     *types.Info
+	decls    []*ast.FuncDecl // that may count, in source order
+	literals []*ast.FuncLit  // the outermost, in source order
+	calls    map[types.Object][]types.Object
+	late     map[types.Object]bool
+}
+
+func newCallGraph(files []*ast.File, info *types.Info) *callGraph {
+	g := &callGraph{info: info, calls: map[types.Object][]types.Object{}}
+	var inits []types.Object
 	for _, file := range files {
 		for _, decl := range file.Decls {
 			if decl, ok := decl.(*ast.FuncDecl); ok && decl.Recv == nil && !decl.Name.IsExported() {
-				decls = append(decls, decl)
-			}
-		}
-	}
-	var literals []*ast.FuncLit // the outermost, in source order
-	owner := func(pos token.Pos) types.Object {
-		if _, inLiteral := around(literals, pos); !inLiteral {
-			if decl, ok := around(decls, pos); ok {
-				return info.Defs[decl.Name]
-			}
-		}
-		return nil
-	}
-	// What each function calls. Under nil is whatever is used in any other way.
-	calls, called := map[types.Object][]types.Object{}, map[*ast.Ident]bool{}
-	for _, file := range files {
-		ast.Inspect(file, func(n ast.Node) bool {
-			switch n := n.(type) {
-			case *ast.FuncLit:
-				if _, inner := around(literals, n.Pos()); !inner {
-					literals = append(literals, n)
-				}
-			case *ast.CallExpr:
-				called[syntax.Name(syntax.Generic(info, ast.Unparen(n.Fun)))] = true
-			case *ast.Ident:
-				if fn, ok := info.Uses[n].(*types.Func); ok && called[n] {
-					calls[owner(n.Pos())] = append(calls[owner(n.Pos())], fn)
-				} else if ok {
-					calls[nil] = append(calls[nil], fn)
+				if g.decls = append(g.decls, decl); decl.Name.Name == "init" {
+					inits = append(inits, info.Defs[decl.Name])
 				}
 			}
-			return true
-		})
-	}
-	var inits, others []types.Object
-	for _, decl := range decls {
-		if decl.Name.Name == "init" {
-			inits = append(inits, info.Defs[decl.Name])
 		}
+		g.addCalls(file)
 	}
-	early := reach(calls, inits)
-	for _, decl := range decls {
+	early, others := reach(g.calls, inits), []types.Object{nil}
+	for _, decl := range g.decls {
 		if !early[info.Defs[decl.Name]] {
 			others = append(others, info.Defs[decl.Name])
 		}
 	}
-	late := reach(calls, append(others, nil))
-	return func(pos token.Pos) bool { return !late[owner(pos)] }
+	g.late = reach(g.calls, others)
+	return g
+}
+
+func (g *callGraph) addCalls(file *ast.File) {
+	called := map[*ast.Ident]bool{}
+	ast.Inspect(file, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			if _, inner := around(g.literals, n.Pos()); !inner {
+				g.literals = append(g.literals, n)
+			}
+		case *ast.CallExpr:
+			called[syntax.Name(syntax.Generic(g.info, ast.Unparen(n.Fun)))] = true
+		case *ast.Ident:
+			if fn, ok := g.info.Uses[n].(*types.Func); ok {
+				var caller types.Object
+				if called[n] {
+					caller = g.owner(n.Pos())
+				}
+				g.calls[caller] = append(g.calls[caller], fn)
+			}
+		}
+		return true
+	})
+}
+
+func (g *callGraph) owner(pos token.Pos) types.Object {
+	if _, inLiteral := around(g.literals, pos); !inLiteral {
+		if decl, ok := around(g.decls, pos); ok {
+			return g.info.Defs[decl.Name]
+		}
+	}
+	return nil
+}
+
+// InInit reports whether only init functions run the code at a position.
+func (a *Analysis) InInit(pos token.Pos) bool { return !a.graph.late[a.graph.owner(pos)] }
+
+// WrittenBy returns, in source order, the variables that an init function may change and that only init functions change.
+func (a *Analysis) WrittenBy(init *types.Func) (vars []*types.Var) {
+	runs := reach(a.graph.calls, []types.Object{init})
+	var marked []node
+	for _, m := range a.marks {
+		if runs[a.graph.owner(m.Pos)] {
+			marked = append(marked, m.node)
+		}
+	}
+	for n := range reach(a.from, marked) {
+		v, _ := n.(*types.Var)
+		if address, ok := n.(addressOf); ok {
+			v = address.Var
+		}
+		if cause, _ := a.Changes(v); cause.InInit && v.Pkg() == a.pkg && syntax.IsGlobal(v) {
+			vars = append(vars, v)
+		}
+	}
+	slices.SortFunc(vars, func(v, w *types.Var) int { return int(v.Pos() - w.Pos()) })
+	return slices.Compact(vars)
 }
 
 // around returns the node that holds a position, from a list of disjoint nodes in source order.
@@ -76,11 +110,11 @@ func around[N ast.Node](list []N, pos token.Pos) (n N, ok bool) {
 	return n, false
 }
 
-func reach(calls map[types.Object][]types.Object, work []types.Object) map[types.Object]bool {
-	reached := map[types.Object]bool{}
+func reach[N comparable](edges map[N][]N, work []N) map[N]bool {
+	reached := map[N]bool{}
 	for i := 0; i < len(work); i++ {
 		if !reached[work[i]] {
-			reached[work[i]], work = true, append(work, calls[work[i]]...)
+			reached[work[i]], work = true, append(work, edges[work[i]]...)
 		}
 	}
 	return reached

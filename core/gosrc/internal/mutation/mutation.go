@@ -53,6 +53,7 @@ type Analysis struct {
 	visible func(*types.Func) bool
 	refs    syntax.Refs
 	methods map[string][]*types.Func
+	graph   *callGraph
 	shapes  map[*types.Struct]string
 	from    map[node][]node // the edges, reversed
 	causes  map[node]Cause
@@ -77,10 +78,10 @@ func Analyze(pkg *types.Package, files []*ast.File, info *types.Info, visible fu
 	for _, file := range files {
 		ast.Walk(&walker{Analysis: a, called: map[ast.Expr]bool{}}, file)
 	}
-	inInit := initOnly(files, info)
+	a.graph = newCallGraph(files, info)
 	for _, early := range []bool{false, true} {
 		for _, m := range a.marks {
-			if m.InInit = inInit(m.Pos); m.InInit == early {
+			if m.InInit = a.InInit(m.Pos); m.InInit == early {
 				a.spread(m.node, m.Cause)
 			}
 		}

@@ -46,3 +46,19 @@ func init() {
 func (Case) InitFunctions(x, y int) int {
 	return mix(int(crcTable[uint8(x)]), hashText(encoded), bit(ready), version, down(y&7), int(window[y]))
 }
+
+var (
+	base, derived int
+	registry      map[string]int
+	started       bool
+)
+
+func init() { base = version + 1 }
+
+func init() { registry, started = map[string]int{"unrelated": 1}, true }
+
+func init() { derived = base * 2 }
+
+func init() { base = 7 }
+
+func (Case) InitOrder(x, y int) int { return mix(derived, base) }
