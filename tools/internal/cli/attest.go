@@ -32,7 +32,11 @@ func attestCases(e *env, l *loader, operands []string, candidate bool, output st
 		if err != nil {
 			return err
 		}
-		cases, err := subject.ReadFile(strings.TrimPrefix(rest[0], "@"))
+		name := strings.TrimPrefix(rest[0], "@")
+		if err := l.checkOutput(e, output, name); err != nil {
+			return err
+		}
+		cases, err := subject.ReadFile(name)
 		if err != nil {
 			return err
 		}

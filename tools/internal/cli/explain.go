@@ -53,6 +53,9 @@ func explainStages(e *env, l *loader, operands []string, stages []explain.Stage,
 		return errOperands
 	}
 	s, _, err := l.load(e, operands)
+	if err == nil {
+		err = l.checkOutput(e, output)
+	}
 	if err != nil {
 		return err
 	}

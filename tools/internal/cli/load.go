@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"flag"
+	"os"
 	"strings"
 
 	"github.com/residua/residua/tools/subject"
@@ -52,6 +53,25 @@ func (l *loader) load(e *env, operands []string) (s *subject.Subject, rest []str
 		}
 	}
 	return s, operands[2:], nil
+}
+
+// checkOutput refuses an output file that is one of those that were loaded, or of the other inputs.
+func (l *loader) checkOutput(e *env, output string, inputs ...string) error {
+	for _, f := range e.files {
+		inputs = append(inputs, f.Name)
+	}
+	for _, static := range l.static {
+		if name, isFile := strings.CutPrefix(static[1], "@"); isFile {
+			inputs = append(inputs, name)
+		}
+	}
+	target, _ := os.Stat(output) // If there is none, it is the same as no file.
+	for _, name := range inputs {
+		if input, _ := os.Stat(name); os.SameFile(input, target) {
+			return &subject.InputError{What: output, Err: errors.New("the output would replace an input")}
+		}
+	}
+	return nil
 }
 
 // options returns the jit options that the flags ask for.
