@@ -254,7 +254,7 @@ func F() int {
 	type line struct {
 		text   string
 		fields []int
-		next   *line
+		Next   *line
 	}
 	onEngines(t, func(e engine) {
 		var w watch

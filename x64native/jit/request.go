@@ -1,14 +1,16 @@
 package jit
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/core/specialize"
+	"github.com/residua/residua/x64native/internal/marshal"
 )
 
 // A request is a caller's program and options, checked, with the static values copied.
@@ -21,7 +23,8 @@ type request struct {
 	lists      []lists
 	sentinels  []error
 	snapshots  []specialize.Static
-	resliced   []*core.Type // the elements of the slices whose capacity matters, once that has been asked
+	camera     *marshal.Camera // while they are taken
+	resliced   []*core.Type    // the elements of the slices whose capacity matters, once that has been asked
 	guards     guards
 	knownKey   key
 	keyOnce    sync.Once
@@ -51,15 +54,9 @@ func newRequest(prog *core.Program, entry string, options []Option) (r *request,
 		return nil, err
 	}
 	r.findSentinels()
-	for _, s := range r.statics {
-		snapshot, err := r.snapshot(s)
-		if err != nil {
-			return nil, err
-		}
-		r.snapshots = append(r.snapshots, snapshot)
+	if err := r.takeSnapshots(); err != nil {
+		return nil, err
 	}
-	r.statics = nil
-	slices.SortStableFunc(r.snapshots, func(a, b specialize.Static) int { return cmp.Compare(a.Path, b.Path) })
 	if r.guards, err = resolve(r.assumptions, r.signatures); err != nil {
 		return nil, err
 	}
@@ -124,8 +121,25 @@ func (r *request) findSentinels() {
 	for _, e := range r.source.Errors {
 		err := r.errors[e.Name]
 		if err == nil {
-			err = &Sentinel{Name: e.Name, Message: e.Message}
+			err = defaultError(e)
 		}
 		r.sentinels = append(r.sentinels, err)
 	}
+}
+
+// defaultError returns the standard library's own value for one of its errors, and else a new one.
+func defaultError(e core.Sentinel) error {
+	switch e.Name {
+	case "io.EOF":
+		return io.EOF
+	case "io.ErrUnexpectedEOF":
+		return io.ErrUnexpectedEOF
+	case "io.ErrShortBuffer":
+		return io.ErrShortBuffer
+	case "io.ErrShortWrite":
+		return io.ErrShortWrite
+	case "errors.ErrUnsupported":
+		return errors.ErrUnsupported
+	}
+	return &Sentinel{Name: e.Name, Message: e.Message}
 }

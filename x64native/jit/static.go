@@ -1,9 +1,12 @@
 package jit
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
@@ -15,6 +18,44 @@ import (
 type static struct {
 	path  string
 	value any
+}
+
+// takeSnapshots copies the static values, and lets go of the caller's.
+func (r *request) takeSnapshots() (err error) {
+	if len(r.statics) == 0 {
+		return nil
+	}
+	r.camera = &marshal.Camera{Roomy: r.seesCapacity}
+	for _, s := range r.statics {
+		snapshot, err := r.snapshot(s)
+		if err != nil {
+			return err
+		}
+		r.snapshots = append(r.snapshots, snapshot)
+	}
+	slices.SortStableFunc(r.snapshots, func(a, b specialize.Static) int { return cmp.Compare(a.Path, b.Path) })
+	r.camera.Overlaps(func(a, b string) {
+		if err == nil && (r.seesAliases(a) || r.seesAliases(b)) {
+			err = &ArgumentError{r.entries[0], "static " + b, fmt.Errorf(
+				"it overlaps static %s, and the program could tell that from their copies: pass copies, or one of them at run time", a)}
+		}
+	})
+	r.statics, r.camera = nil, nil
+	return err
+}
+
+// seesAliases reports whether the program may write to the parameter that a path starts at, or compares pointers.
+func (r *request) seesAliases(path string) bool {
+	for _, in := range rewrite.Instrs(r.source) {
+		if in.Op == op.Same {
+			return true
+		}
+	}
+	name, _, _ := strings.Cut(path, ".")
+	return r.check() != nil || slices.ContainsFunc(indexes(r.source, r.entries), func(fn int) bool {
+		param := slices.Index(r.source.Funcs[fn].ParamNames, name)
+		return param >= 0 && r.checked.MayWrite(fn, param)
+	})
 }
 
 // snapshot copies a static value, as the type that the first entry with its path gives it.
@@ -33,6 +74,7 @@ func (r *request) snapshot(s static) (specialize.Static, error) {
 	if t == nil {
 		return specialize.Static{}, r.blameStatic(failure)
 	}
+	r.camera.Label = s.path
 	value, err := r.constant(s.value, t)
 	if err != nil {
 		return specialize.Static{}, &ArgumentError{r.entries[0], "static " + s.path, err}
@@ -50,7 +92,7 @@ func (r *request) blameStatic(err error) error {
 
 func (r *request) constant(value any, t *core.Type) (specialize.Value, error) {
 	if t.NumLanes() > core.MaxLanes { // Only a field behind a pointer can be.
-		objects, err := marshal.SnapshotValue(t, value, r.seesCapacity)
+		objects, err := r.camera.Value(t, value)
 		return specialize.Constant(objects...), err
 	}
 	defer runtime.KeepAlive(value)
@@ -68,7 +110,7 @@ func (r *request) constant(value any, t *core.Type) (specialize.Value, error) {
 
 func (r *request) fromLanes(t *core.Type, lanes []uint64) (specialize.Value, error) {
 	if t.Storable() {
-		objects, err := marshal.Snapshot(t, lanes, r.seesCapacity)
+		objects, err := r.camera.Lanes(t, lanes)
 		return specialize.Constant(objects...), err
 	}
 	if t.Kind() == op.Sum {

@@ -244,9 +244,9 @@ func Spare(s []int) int { return s[:cap(s)][2] }`
 		next  *node
 	}
 	type vm struct {
-		code  []int
+		Code  []int
 		acc   int
-		cache map[int]int
+		Cache map[int]int
 	}
 	onEngines(t, func(e engine) {
 		code := []int{1, 2, 3}
@@ -275,6 +275,25 @@ func Spare(s []int) int { return s[:cap(s)][2] }`
 	refused[*jit.ArgumentError](t, second(jit.Compile(parse(t, src), "Run", jit.Static("vm.code", "text"))), "static vm.code: cannot use string as []int")
 	refused[*jit.ArgumentError](t, second(jit.Compile(parse(t, src), "Run", jit.Static("cod", 1))), "cod")
 	refused[*jit.ArgumentError](t, second(jit.Compile(parse(t, src), "Run", jit.Static("scale", 1), jit.Static("scale", 2))), "scale")
+}
+
+func TestStaticsThatOverlap(t *testing.T) {
+	e, s := engine{t, nil}, []int{1, 2}
+	a, b := jit.Static("a", s), jit.Static("b", s[1:])
+	e.returns(e.compile("func F(a, b []int) int { return a[0] + b[0] }", "F", a, b), nil, 3)
+	for _, src := range []string{"func F(a, b []int) int { a[1] = 5; return b[0] }", "func F(a, b []int) bool { return &a[1] == &b[0] }"} {
+		refused[*jit.ArgumentError](t, second(jit.Compile(parse(t, src), "F", a, b)), "static b: it overlaps static a")
+	}
+}
+
+func TestStandardErrorsAreThemselves(t *testing.T) {
+	onEngines(t, func(e engine) {
+		u := e.compile(`import "io"; func F(err error) (bool, error) { return err == io.EOF, io.ErrUnexpectedEOF }`, "F")
+		for err, want := range map[error]bool{io.EOF: true, errors.New("EOF"): false} {
+			got := must(u.Call(background, err))(e)
+			e.equal(list(got[0], got[1] == io.ErrUnexpectedEOF), list(want, true))
+		}
+	})
 }
 
 func TestFrame(t *testing.T) {

@@ -8,7 +8,7 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-// FRAME is const_inlineContext, the context and const_inlineLanes lanes.
+// The frame sizes of enter and leaf.
 #define FRAME 3968
 #define LEAF_FRAME 936
 

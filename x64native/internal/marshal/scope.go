@@ -180,3 +180,6 @@ func (s *Scope) HoldElements(t *core.Type, lanes []uint64) {
 		})
 	}
 }
+
+// HoldsErrors reports whether the scope has numbered an error that the program does not declare.
+func (s *Scope) HoldsErrors() bool { return s.kept != nil && len(s.kept.errors) > 0 }

@@ -12,21 +12,51 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// Snapshot copies a value of a storable type, and all that it reaches, as constant
-// data. The first object holds the value. A slice keeps its spare capacity only if
-// roomy says so of its type. What lay inside another object still does.
-// Maps, channels and interfaces become nil.
-func Snapshot(t *core.Type, lanes []uint64, roomy func(*core.Type) bool) ([]core.Data, error) {
+// A Camera copies values of storable types, and all that they reach, as constant
+// data. The first object of a snapshot holds the value. What lay inside another
+// object of the same value still does. Maps, channels and interfaces become nil.
+type Camera struct {
+	// Roomy says whether a slice of the given type keeps its spare capacity.
+	Roomy func(*core.Type) bool
+	// Label is noted with the memory of the snapshots that follow.
+	Label string
+
+	extents []extent
+}
+
+// An extent is memory that became one object.
+type extent struct {
+	start, end uintptr
+	label      string
+}
+
+// Overlaps calls visit with the labels of objects that were copied apart but share memory.
+// Each such object is in at least one pair. The values must have been kept alive.
+func (c *Camera) Overlaps(visit func(a, b string)) {
+	slices.SortStableFunc(c.extents, func(a, b extent) int { return cmp.Compare(a.start, b.start) })
+	var last extent
+	for _, e := range c.extents {
+		if e.start < last.end {
+			visit(last.label, e.label)
+		}
+		if e.end > last.end {
+			last = e
+		}
+	}
+}
+
+// Lanes takes a snapshot of a value's lanes.
+func (c *Camera) Lanes(t *core.Type, lanes []uint64) ([]core.Data, error) {
 	memory := make([]uint64, t.Size()/8+2)
 	root := bytesAt(unsafe.Pointer(&memory[0]), 8*uintptr(len(memory)))
 	for i, lane := range t.AppendLanes(nil) { // in order of offset, so each overwrites the excess of the last
 		binary.LittleEndian.PutUint64(root[lane.Offset:], lanes[i])
 	}
-	return snapshotAt(t, unsafe.Pointer(&memory[0]), roomy)
+	return c.take(t, unsafe.Pointer(&memory[0]))
 }
 
-// SnapshotValue is Snapshot for a Go value that has the layout of t, however large it is.
-func SnapshotValue(t *core.Type, value any, roomy func(*core.Type) bool) ([]core.Data, error) {
+// Value takes a snapshot of a Go value that has the layout of t, however large it is.
+func (c *Camera) Value(t *core.Type, value any) ([]core.Data, error) {
 	v := reflect.ValueOf(value)
 	if !v.IsValid() {
 		return nil, fmt.Errorf("cannot use nil as %v", t)
@@ -36,13 +66,13 @@ func SnapshotValue(t *core.Type, value any, roomy func(*core.Type) bool) ([]core
 	}
 	cell := reflect.New(v.Type())
 	cell.Elem().Set(v)
-	return snapshotAt(t, cell.UnsafePointer(), roomy)
+	return c.take(t, cell.UnsafePointer())
 }
 
 var errDataSize = &core.LimitError{What: "bytes of constant data in a program", Limit: core.MaxDataSize}
 
-func snapshotAt(t *core.Type, at unsafe.Pointer, roomy func(*core.Type) bool) ([]core.Data, error) {
-	s := snapshot{roomy: roomy, index: map[region]int{}, texts: map[string]unsafe.Pointer{}}
+func (c *Camera) take(t *core.Type, at unsafe.Pointer) ([]core.Data, error) {
+	s := snapshot{Camera: c, index: map[region]int{}, texts: map[string]unsafe.Pointer{}}
 	s.regions = append(s.regions, region{elem: t, at: at, count: 1, single: true})
 	for i := 0; i < len(s.regions); i++ {
 		if s.regions[i].size() > core.MaxDataSize || len(s.regions) > core.MaxDataSize/8 {
@@ -66,7 +96,7 @@ func (r region) start() uintptr { return uintptr(r.at) }
 func (r region) size() uintptr  { return uintptr(r.count) * uintptr(r.elem.Size()) }
 
 type snapshot struct {
-	roomy   func(*core.Type) bool
+	*Camera
 	regions []region
 	index   map[region]int
 	// texts has one address for each string. Where strings lie cannot be told by
@@ -79,7 +109,7 @@ func (s *snapshot) target(r region, t *core.Type, offset uintptr) (view, region)
 	v := viewAt(t, unsafe.Add(r.at, offset))
 	if isOpaque(t) || t.Kind() == op.String && v.length == 0 {
 		v = view{}
-	} else if t.Kind() == op.Slice && !s.roomy(t) {
+	} else if t.Kind() == op.Slice && !s.Roomy(t) {
 		v.capacity = v.length
 	}
 	to := region{elem: t.Elem(), count: int(v.capacity), single: t.Kind() == op.Ref, text: t.Kind() == op.String}
@@ -139,6 +169,9 @@ func (s *snapshot) objects() ([]core.Data, error) {
 		if total += r.size(); total > core.MaxDataSize {
 			return nil, errDataSize
 		}
+		if i > 0 && r.at != nil && !r.text {
+			s.extents = append(s.extents, extent{r.start(), r.start() + r.size(), s.Label})
+		}
 		t := r.elem
 		if !r.single {
 			t = core.ArrayOf(r.count, t)
@@ -185,6 +218,3 @@ func copyFields(to, from []byte, t *core.Type, count int) {
 		}
 	}
 }
-
-// HoldsErrors reports whether the scope has numbered an error that the program does not declare.
-func (s *Scope) HoldsErrors() bool { return s.kept != nil && len(s.kept.errors) > 0 }

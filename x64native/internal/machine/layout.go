@@ -1,0 +1,42 @@
+package machine
+
+//lint:file-ignore U1000 The assembler reads these constants, through go_asm.h.
+
+import "github.com/residua/residua/machineir/abi"
+
+// pollBudget is the work between two yields, in instructions: some tens of microseconds.
+const pollBudget = 1 << 17
+
+// The layout of a block, in bytes from its context.
+const (
+	linkGo       = -8  // the trampoline's stack pointer
+	linkNative   = -16 // the native stack pointer at an exit, less the context's address
+	linkContinue = -24 // where the trampoline goes on
+	linkTop      = -32 // the top of the native stack, unless the code yields
+	saveInts     = linkTop - 13*8
+	saveVectors  = saveInts - 16*64
+	saveMasks    = saveVectors - 8*8
+	saveHigh     = saveMasks - 16*64 // ZMM16 to ZMM31
+
+	inlineLanes          = 48   // of the transfer area in the trampoline's frame
+	inlineBelow          = 3424 // bytes of that frame for the stack and the saved registers
+	inlineContext        = 48 + inlineBelow
+	leafStack, leafLanes = 512, 32 // the same, for a leaf
+
+	ctxPoll, ctxStackLimit, ctxEntryStack = abi.Poll, abi.StackLimit, abi.EntryStack
+	ctxFloat, ctxYieldExit, ctxDataBase   = abi.CallerFloat, abi.YieldExit, abi.DataBase
+	ctxFuel, ctxSelector, ctxTransfer     = abi.Fuel, abi.Selector, abi.Transfer
+	ctxTrapStack                          = abi.TrapStack
+)
+
+// Why native code has stopped, beyond its own two tags.
+const (
+	stopYield = abi.TagTrap + 1 + iota
+	stopExit  // and up, by the exit's number
+)
+
+// The frames of enter and leaf, whose sizes the assembler needs as plain numbers, are large enough.
+const (
+	_ = uint(3968 - (inlineContext + abi.Transfer + 8*inlineLanes))
+	_ = uint(936 - (32 + leafStack - linkTop + abi.Transfer + 8*leafLanes))
+)
