@@ -116,7 +116,7 @@ func (o *optimizer) versionLoops() (changed bool) {
 			continue
 		}
 		counter, counted := l.Counter()
-		if !counted || l.Size() > maxVersionedSize {
+		if !counted || o.drains(l, counter) || l.Size() > maxVersionedSize {
 			continue
 		}
 		checks, always := o.hoistableChecks(l)
@@ -144,6 +144,13 @@ func (o *optimizer) versionLoops() (changed bool) {
 		changed = true
 	}
 	return changed
+}
+
+// drains reports whether a loop inside another takes several at a time from a count, down to a constant,
+// as one that flushes a buffer of bits does. It tends to go round once or twice, so nothing is worth doing before it.
+func (o *optimizer) drains(l *ssa.Loop, c ssa.Counter) bool {
+	limit, known := o.F.Const(c.Limit)
+	return l.Nested && c.Stride < -1 && known && limit > 0
 }
 
 // hoistableChecks returns the checks that a guard covers, and whether every iteration makes them all.

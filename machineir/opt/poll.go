@@ -200,7 +200,7 @@ func (o *optimizer) pollIrreducible() {
 
 func (o *optimizer) pollLoop(l *ssa.Loop, work int64) {
 	if l.Inner && !l.Settled && work <= maxStripBody && !l.HasSideExit() {
-		if c, ok := l.Counter(); ok {
+		if c, ok := l.Counter(); ok && !o.drains(l, c) {
 			o.runInStrips(l, c, work)
 			o.Note(l, "polls once a strip")
 			return
@@ -230,11 +230,9 @@ func (o *optimizer) runInStrips(l *ssa.Loop, c ssa.Counter, work int64) {
 	if cond != mir.Ne {
 		offset -= c.Stride
 	}
-	if offset != 0 {
-		first = o.OpImm(mir.Add, first, offset)
-	}
+	first = o.plus(first, offset)
 	if c.Inclusive() {
-		limit, cond = o.OpImm(mir.Add, limit, c.Direction()), cond.Not().Swap()
+		limit, cond = o.plus(limit, c.Direction()), cond.Not().Swap()
 	}
 	from, to, advance := first, limit, mir.Add
 	if c.Stride < 0 {
@@ -245,7 +243,7 @@ func (o *optimizer) runInStrips(l *ssa.Loop, c ssa.Counter, work int64) {
 	if cond == mir.Ne {
 		limit = o.Op(advance, first, cost)
 	} else {
-		near := o.OpImm(mir.Add, first, span*c.Direction())
+		near := o.plus(first, span*c.Direction())
 		limit = o.Select(cond, near, limit, near, limit)
 	}
 	if t == mir.I32 {
@@ -267,4 +265,15 @@ func (o *optimizer) runInStrips(l *ssa.Loop, c ssa.Counter, work int64) {
 	o.Branch(c.Cond, c.Value, c.Limit, o.Edge(again), exit)
 	o.Block, back.Count = l.Back.From, 0
 	o.Branch(cond, c.Value, limit, back, o.Edge(after))
+}
+
+// plus emits v+c where no simplifier will follow.
+func (o *optimizer) plus(v mir.Value, c int64) mir.Value {
+	if x, known := o.F.Const(v); known {
+		return o.Const(o.F.Type(v), x+c)
+	}
+	if c == 0 {
+		return v
+	}
+	return o.OpImm(mir.Add, v, c)
 }

@@ -9,7 +9,6 @@ package opt
 import (
 	"slices"
 
-	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
@@ -25,6 +24,7 @@ const (
 func (o *optimizer) convertBranches() (changed bool) {
 	g, s := o.Flow(), &o.sweeper
 	s.countEntries()
+	o.findSteering()
 	for _, b := range slices.Backward(g.Order()) {
 		for o.F.Blocks[b].End.Kind == mir.Branch && !o.F.Blocks[b].Cold && o.convertBranch(b) {
 			changed = true
@@ -42,7 +42,7 @@ func (o *optimizer) arm(edge mir.Edge) (mir.BlockID, mir.Edge) {
 }
 
 // worthSelecting weighs a branch whose arms cost so much, and pass on the given values.
-func (o *optimizer) worthSelecting(end *mir.End, cost int, stores bool, yes, no []mir.Value) bool {
+func (o *optimizer) worthSelecting(end *mir.End, cost int, stores bool, join mir.BlockID, yes, no []mir.Value) bool {
 	if a, b := uint64(end.Edges[0].Count), uint64(end.Edges[1].Count); max(a, b) > lopsided*min(a, b) {
 		return false
 	}
@@ -51,7 +51,7 @@ func (o *optimizer) worthSelecting(end *mir.End, cost int, stores bool, yes, no 
 			continue
 		}
 		cost += selectCost(o.F.Type(end.Args[0]), o.F.Type(v))
-		if cost > maxDataSelectCost || o.wrapsCounter(end, v) || o.wrapsCounter(end, no[i]) {
+		if cost > maxDataSelectCost || o.steers(o.F.Blocks[join].Params[i]) || o.wrapsCounter(end, v) || o.wrapsCounter(end, no[i]) {
 			return false
 		}
 	}
@@ -70,7 +70,7 @@ func (o *optimizer) convertBranch(b mir.BlockID) bool {
 	}
 	shared := o.sharedEffects(yesArm, noArm)
 	stores := len(shared) > 0
-	if !o.worthSelecting(&end, o.armCost(yesArm, stores)+o.armCost(noArm, stores), stores, yes.Args, no.Args) {
+	if !o.worthSelecting(&end, o.armCost(yesArm, stores)+o.armCost(noArm, stores), stores, yes.To, yes.Args, no.Args) {
 		return false
 	}
 	o.Block, o.Pos = b, end.Pos
@@ -99,46 +99,6 @@ func (o *optimizer) convertBranch(b mir.BlockID) bool {
 		s.absorb(b)
 	}
 	return true
-}
-
-// wrapsCounter reports whether a branch compares a loop's parameter with a bound, and v is that parameter
-// but for a constant. Such a branch is periodic, and a Select would be on the way from each iteration to the next.
-func (o *optimizer) wrapsCounter(end *mir.End, v mir.Value) bool {
-	counter, _ := o.Offset(v)
-	tested, _ := o.Offset(end.Args[0])
-	if counter != tested {
-		return false
-	}
-	l, bound := o.loopCarrying(counter), o.Instr(end.Args[1]).Block
-	return l != graph.None && int(bound) < o.Flow().Len() && !o.Flow().InLoop(l, bound)
-}
-
-// keepsRecord reports whether one edge leaves a loop's parameters as they are, and the test loads from where
-// one of them says, as a search for the best element does. Records are rare, and a Select would wait for each load.
-func (o *optimizer) keepsRecord(end *mir.End, kept, changed []mir.Value) (loads bool) {
-	for i, v := range kept {
-		if v == changed[i] {
-			continue
-		}
-		if o.loopCarrying(v) == graph.None {
-			return false
-		}
-		loadsFrom := func(load mir.Value) bool {
-			return isAccess(o.Instr(load)) && o.derives(o.Instr(load).Args, 3, func(x mir.Value) bool { return x == v })
-		}
-		loads = loads || o.derives(end.Args, 2, loadsFrom)
-	}
-	return loads
-}
-
-// loopCarrying returns the loop whose header has v as a parameter, or graph.None.
-func (o *optimizer) loopCarrying(v mir.Value) int32 {
-	if in, g := o.Instr(v), o.Flow(); in.Op == mir.Param {
-		if l := g.LoopOf(in.Block); l != graph.None && g.Loops()[l].Header == in.Block {
-			return l
-		}
-	}
-	return graph.None
 }
 
 // armCost leaves out the arm's effects if the other arm shares them.
@@ -175,22 +135,4 @@ func selectCost(compared, chosen mir.Type) int {
 		return 2
 	}
 	return 4
-}
-
-// erratic reports whether a branch tests what is computed in a few steps from a load, or by bit operations as hashes are.
-func (o *optimizer) erratic(end *mir.End) bool {
-	return o.derives(end.Args, 3, func(v mir.Value) bool {
-		in := o.Instr(v)
-		return isAccess(in) || in.Op == mir.Xor || in.Op == mir.And || in.Op == mir.ShrU
-	})
-}
-
-// derives reports whether one of the values is computed in at most so many steps from one that is sought.
-func (o *optimizer) derives(values []mir.Value, steps int, sought func(mir.Value) bool) bool {
-	for _, v := range values {
-		if sought(v) || steps > 0 && o.derives(o.Instr(v).Args, steps-1, sought) {
-			return true
-		}
-	}
-	return false
 }

@@ -150,6 +150,7 @@ func (s *sweeper) removeDead() {
 		}
 		block.Code = block.Code[:n]
 		s.census.size++
+		s.census.switches = s.census.switches || block.End.Kind == mir.Switch
 		for _, to := range g.Succs(b) {
 			s.census.loops = s.census.loops || g.Rank(to) <= g.Rank(b)
 		}
@@ -178,10 +179,10 @@ func keepWhere[T any](list []T, keep func(i int) bool) []T {
 
 // A census says what a function had when it was last swept.
 type census struct {
-	size                              int   // instructions and blocks, without constants
-	frame                             int64 // the bytes of the slots in use
-	loops, slots, bitcasts, divisions bool
-	widenedLoads                      bool // whether a load is extended or combined with another
+	size                                        int   // instructions and blocks, without constants
+	frame                                       int64 // the bytes of the slots in use
+	loops, slots, bitcasts, divisions, switches bool
+	widenedLoads                                bool // whether a load is extended or combined with another
 }
 
 func (c *census) count(f *mir.Func, in *mir.Instr) {
