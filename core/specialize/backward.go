@@ -78,26 +78,32 @@ func (r *relevance) seedAccess(f *function, args []core.Value) {
 	}
 }
 
+// A test is one way in which a subject is examined: which bits, and against what constant.
+type test struct{ bits, against uint64 }
+
 // seedControl marks what decides f's dispatches and ends its loops, and its directives.
 func (r *relevance) seedControl(f *function, directives bool) {
-	compared := map[int32][]uint64{} // the constants that each subject is tested against
+	tests := map[int32][]test{}
 	dispatch := func(v core.Value, cases ...uint64) {
 		if r.of(f, v)&fromTable == 0 {
 			return
 		}
-		subject := r.tested(f, v)
+		whole, bits := unmask(f, v)
+		subject := r.tested(f, whole)
 		for _, c := range cases {
-			if seen := compared[subject]; len(seen) < minDispatch && !slices.Contains(seen, c) {
-				compared[subject] = append(seen, c)
+			if seen := tests[subject]; len(seen) < minDispatch && !slices.Contains(seen, test{bits, c}) {
+				tests[subject] = append(seen, test{bits, c})
 			}
 		}
-		if len(compared[subject]) == minDispatch {
+		if len(tests[subject]) == minDispatch {
 			r.want(f, v, opcode)
 		}
 	}
 	f.eachInstr(func(_ core.BlockID, in *core.Instr) {
-		if (in.Op == op.Eq || in.Op == op.Ne) && f.fixed(in.Args[1]) {
-			dispatch(in.Args[0], f.defs[in.Args[1]].Imm)
+		if in.Op.Info().Form == op.Comparison || in.Op == op.Equal {
+			if def := f.defs[in.Args[1]]; def != nil && (def.Op == op.Const || def.Op == op.Data) {
+				dispatch(in.Args[0], def.Imm)
+			}
 		}
 	})
 	for _, b := range f.flow.Order() {
@@ -119,6 +125,19 @@ func (r *relevance) seedControl(f *function, directives bool) {
 			}
 		}
 	}
+}
+
+// unmask returns the value that v takes some bits of, and a number that stands for which.
+func unmask(f *function, v core.Value) (whole core.Value, bits uint64) {
+	for def := f.defs[v]; def != nil; def = f.defs[v] {
+		if (def.Op == op.And || def.Op == op.Shr || def.Op == op.ShrGo) && f.fixed(def.Args[1]) {
+			bits = bits*67 + f.defs[def.Args[1]].Imm
+		} else if def.Op != op.Convert {
+			break
+		}
+		v = def.Args[0]
+	}
+	return v, bits
 }
 
 // tested returns the subject that a test of v counts for, so that repeated reads of one field count together.

@@ -88,8 +88,26 @@ func (e *BudgetError) Unwrap() error { return e.Dimension }
 
 // spend reserves part of a budget, before what it pays for is built.
 func (s *specializer) spend(d Dimension, n int) {
-	if s.usage[d] += int64(n); s.usage[d] > s.budget[d] {
+	if s.usage[d] += int64(n); s.usage[d] > s.limits[d] {
 		s.exhaust(d)
+	}
+}
+
+// Without a budget of its own, a request under the default policy starts with a
+// ration of work, which grows as it gets through a guest program.
+const (
+	baseWork   = 1_500_000
+	sourceWork = 200  // for each instruction of the source
+	opcodeWork = 2000 // for each opcode of the guest
+)
+
+func (s *specializer) rationed() bool { return s.request.Budget == nil && s.policy == Default }
+
+// reward raises the ration, once for each opcode.
+func (s *specializer) reward(origin int32) {
+	if word, bit := &s.rewarded[origin/64], uint64(1)<<(origin%64); *word&bit == 0 {
+		*word |= bit
+		s.limits[WorkUnits] = min(s.limits[WorkUnits]+opcodeWork, s.budget[WorkUnits])
 	}
 }
 
@@ -102,7 +120,7 @@ func (s *specializer) most() (b Budget) {
 }
 
 func (s *specializer) exhaust(d Dimension) {
-	err := &BudgetError{Dimension: d, Limit: s.budget[d]}
+	err := &BudgetError{Dimension: d, Limit: s.limits[d]}
 	var largest *group
 	for _, g := range s.groups {
 		if largest == nil || len(g.members) > len(largest.members) {

@@ -93,7 +93,7 @@ func (u *unit) staticBytes(n *node, from, count int64) (data []byte, origin int3
 // onBytes evaluates the ops that treat memory as bytes.
 func (u *unit) onBytes(in *core.Instr, t *core.Type, args []*node) *node {
 	if in.Op == op.Equal || in.Op == op.Compare {
-		return u.compareBytes(in.Op, t, args[0], args[1])
+		return u.compareBytes(in, t, args[0], args[1])
 	}
 	n, index, word := args[0], args[1], t
 	if t == nil {
@@ -132,7 +132,8 @@ func littleEndian(data []byte) (bits uint64) {
 	return bits
 }
 
-func (u *unit) compareBytes(o op.Op, t *core.Type, x, y *node) *node {
+func (u *unit) compareBytes(in *core.Instr, t *core.Type, x, y *node) *node {
+	o := in.Op
 	if x.dynamic() || y.dynamic() {
 		return u.pure(o, 0, t, x, y)
 	}
@@ -141,8 +142,8 @@ func (u *unit) compareBytes(o op.Op, t *core.Type, x, y *node) *node {
 	if !okA || !okB {
 		return u.pure(o, 0, t, x, y)
 	}
-	u.decide(&node{origin: originA})
-	u.decide(&node{origin: originB})
+	u.decide(originA, in.Args[0])
+	u.decide(originB, in.Args[1])
 	if o == op.Equal {
 		return u.truth(bytes.Equal(a, b))
 	}

@@ -39,7 +39,7 @@ func (u *unit) call(f *function, args []*node) {
 	args = slices.Clone(args)
 	member := u.memberFor(f, args)
 	if f.recursive && permitted && !runsGuestFunction(f, args) && u.unfoldsRecursion(member, resume) {
-		u.charge(1)
+		u.charge()
 		u.unfold(f, args, resume, &link{member, u.trial})
 		return
 	}
@@ -98,7 +98,7 @@ func (u *unit) unfoldsRecursion(member *trial, resume *point) bool {
 	}
 	if n := len(member.sites); n == 0 {
 		member.sites = map[uint64]bool{}
-	} else if !member.sites[site] && member.cost > n*smallBody {
+	} else if !member.sites[site] && member.size > n*smallBody {
 		return false
 	}
 	member.sites[site] = true
@@ -228,7 +228,7 @@ func (u *unit) memberFor(f *function, args []*node) *trial {
 			if mask := fam.culprits(); mask != 0 {
 				u.giveUp(f, mask)
 			}
-			fam.trips *= 2
+			fam.pardons++
 		}
 		member = fam.add(values, u.buffer)
 		member.call, fam.trials[string(u.buffer)] = true, member

@@ -285,7 +285,7 @@ func (u *unit) slower(inst *instance) *instance {
 	j := &inst.jumps
 	if j.slower == nil {
 		j.slower = &instance{
-			group: group{keys: inst.keys, mask: inst.mask, trips: inst.trips, where: inst.where},
+			group: group{keys: inst.keys, mask: inst.mask, trips: inst.trips, directed: inst.directed, where: inst.where},
 			at:    inst.at, loop: inst.loop, identity: inst.identity + "+", outer: inst.outer, outerTrial: inst.outerTrial,
 			interprets: true, jumps: jumpTargets{tier: j.tier + 1, faster: inst},
 		}

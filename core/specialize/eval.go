@@ -26,7 +26,10 @@ type evaluator struct {
 	enumerated bool
 	out        *block
 	pending    []fork
+	drafted    int32
 	lastOrigin int32
+	billed     *link // the trials that the work since billedWork counts against
+	billedWork int64
 	lastStore  *instr  // to an element, if nothing with an effect or a read has followed it in out
 	args       []*node // a buffer
 }
@@ -44,7 +47,7 @@ func (u *unit) evaluate(v *version) {
 	}
 	u.current, u.first, u.lastOrigin, u.lastStore = v, v.code == nil && v.host == nil, 0, nil
 	v.stamp, v.dirty, v.code, v.issues, v.passed = u.newID(), false, new(block), nil, v.passed[:0]
-	u.enumerated = false
+	u.enumerated, u.billed, u.drafted = false, nil, 0
 	u.out, u.split = v.code, v.loop == nil && v != u.root
 	if v == u.root {
 		u.start()
@@ -116,8 +119,11 @@ func (u *unit) define(values []core.Value, nodes []*node) {
 
 // run follows the path until it ends.
 func (u *unit) run() {
+	defer u.settle()
 	for u.running {
-		u.spend(WorkUnits, 1)
+		if u.spend(WorkUnits, 1); u.trial != u.billed {
+			u.settle()
+		}
 		block := &u.fn.Blocks[u.block]
 		if u.next == len(block.Instrs) {
 			u.pos = block.End.Pos
@@ -165,7 +171,7 @@ func (u *unit) choose(end *core.End, on *node) {
 		u.forkAll(end, on)
 		return
 	}
-	u.decide(on)
+	u.decide(on.origin, end.Args[0])
 	if it := u.iter; it != nil && it.trial != nil && (u.fn.blocks[u.block].exits || it.loop.loop == graph.None) {
 		it.trial.tested = true
 	}
@@ -207,7 +213,7 @@ func (u *unit) branch(kind core.EndKind, on *node, cases []uint64, n int) []*blo
 		u.spend(ControlSplits, 1)
 	}
 	u.spend(WorkUnits, n)
-	u.charge(1)
+	u.charge()
 	u.lastStore = nil
 	b, arms := u.out, make([]block, n)
 	b.kind, b.args, b.cases, b.pos, b.blocks = kind, []*node{on}, cases, u.position(), make([]*block, n)

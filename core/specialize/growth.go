@@ -3,44 +3,60 @@ package specialize
 // Keys are on trial. The iterations of a loop form a group, and so do the
 // versions of a function. A member earns its place by deciding a branch on a
 // static datum that the group has not used before, as each instruction of a guest
-// program does. The others get a small allowance, plus a multiple of what was
-// earned, so the residual program stays proportional to the static data. A group
-// that outgrows this gives up the key that is to blame.
+// program does. Idle members get a small allowance plus a multiple of the earners.
+//
+// Effort is rationed too. It counts work, and more for each instruction drafted.
+// A member that dispatches on a new opcode may cost what it likes, and pays for a
+// few that do not; any other datum buys a little, up to a limit. So the effort
+// and the residual program stay proportional to the guest program, and plain
+// computation on static data is mostly left for run time. A group that outgrows
+// either allowance gives up the key that is to blame.
 
 import (
 	"hash/fnv"
 	"slices"
+
+	"github.com/residua/residua/core"
 )
 
 const (
-	idleShare  = 3    // idle members, and idle code, allowed for each unit earned
-	idleCode   = 1024 // instructions allowed before anything is earned
+	idleShare  = 3    // idle members, and idle effort, allowed for each unit earned
 	freeTrips  = 1024 // members allowed while they leave no code at all
 	earnLevels = 4    // how many enclosing groups one datum counts for
+
+	instrEffort = 20      // of drafting an instruction
+	idleEffort  = 24_000  // allowed before anything is earned
+	datumEffort = 300     // allowed for each earner that dispatches on no opcode
+	dataEffort  = 150_000 // and for all of those together
 )
 
 type group struct {
-	keys    []key
-	mask    uint64 // the keys that have been given up
-	trips   int    // idle members allowed
-	members []*trial
-	started int
-	earners int
-	useful  int // instructions drafted by earners
-	waste   int // and by the others
-	used    map[int32]struct{}
-	where   position
+	keys     []key
+	mask     uint64 // the keys that have been given up
+	trips    int    // idle members allowed
+	pardons  int    // how often its allowances have doubled for want of a key to blame
+	directed bool   // whether a directive names its keys
+	members  []*trial
+	started  int
+	earners  int
+	useful   int  // the effort of the members that dispatch
+	waste    int  // and of the others
+	code     bool // whether any has drafted an instruction
+	used     map[int32]struct{}
+	where    position
 }
 
 // A trial is a member of a group.
 type trial struct {
-	group  *group
-	keys   []*node
-	hash   uint64
-	cost   int
-	earned bool
-	tested bool // whether a static test could have ended the loop
-	forked bool // whether it took a dynamic branch
+	group      *group
+	keys       []*node
+	hash       uint64
+	cost       int
+	earned     bool
+	dispatches bool // whether it earned by an opcode
+	size       int  // instructions drafted, and calls unfolded
+	tested     bool // whether a static test could have ended the loop
+	forked     bool // whether it took a dynamic branch
 
 	// Of a recursive function.
 	call   bool
@@ -64,45 +80,67 @@ func (g *group) add(keys []*node, identity []byte) *trial {
 
 func (g *group) holds(i int) bool { return g.mask>>i&1 == 0 }
 
-// charge counts drafted instructions against the trials of the path.
-func (u *unit) charge(n int) {
-	if !u.first {
-		return
-	}
-	for l := u.trial; l != nil; l = l.outer {
-		if l.cost += n; l.earned {
-			l.group.useful += n
-		} else {
-			l.group.waste += n
-		}
+// charge counts a drafted instruction against the trials of the path,
+// unless an earlier evaluation of the version drafted as many.
+func (u *unit) charge() {
+	u.drafted++
+	counts := u.first || u.drafted > u.current.drafted
+	u.current.drafted = max(u.current.drafted, u.drafted)
+	for l := u.trial; l != nil && counts; l = l.outer {
+		l.size, l.group.code = l.size+1, true
+		l.expend(instrEffort)
 	}
 }
 
-// decide notes that control has been decided by the constant n.
-func (u *unit) decide(n *node) {
-	if n.origin == 0 || n.origin == u.lastOrigin {
+// settle counts the work since it last did so against the trials that the path was in.
+func (u *unit) settle() {
+	for l := u.billed; l != nil && u.first; l = l.outer {
+		l.expend(int(u.usage[WorkUnits] - u.billedWork))
+	}
+	u.billed, u.billedWork = u.trial, u.usage[WorkUnits]
+}
+
+func (t *trial) expend(effort int) {
+	if t.cost += effort; t.dispatches {
+		t.group.useful += effort
+	} else {
+		t.group.waste += effort
+	}
+}
+
+// decide notes that control has been decided by a datum, which an operand of the running function came from.
+func (u *unit) decide(origin int32, operand core.Value) {
+	if origin == 0 || origin == u.lastOrigin {
 		return
 	}
-	u.lastOrigin = n.origin
+	u.lastOrigin = origin
+	isOpcode := u.relevance.of(u.fn, operand)&opcode != 0
 	for l, level := u.trial, 0; l != nil && level < earnLevels; l, level = l.outer, level+1 {
 		g := l.group
 		if g.used == nil {
 			g.used = map[int32]struct{}{}
 		}
 		before := len(g.used)
-		if g.used[n.origin] = struct{}{}; len(g.used) > before && !l.earned {
-			l.earned = true
-			g.earners, g.useful, g.waste = g.earners+1, g.useful+l.cost, g.waste-l.cost
+		if g.used[origin] = struct{}{}; len(g.used) == before {
+			continue
+		}
+		if !l.earned {
+			l.earned, g.earners = true, g.earners+1
+		}
+		if !l.dispatches && (isOpcode || g.directed) {
+			l.dispatches, g.useful, g.waste = true, g.useful+l.cost, g.waste-l.cost
+			u.reward(origin)
 		}
 	}
 }
 
 func (g *group) overgrown() bool {
 	trips := g.trips
-	if g.waste+g.useful == 0 {
+	if !g.code {
 		trips = max(trips, freeTrips)
 	}
-	return g.started-g.earners > trips+idleShare*g.earners || g.waste > max(idleCode, g.trips)+idleShare*g.useful
+	effort := idleEffort + idleShare*g.useful + min(datumEffort*g.earners, dataEffort)
+	return g.started-g.earners > (trips+idleShare*g.earners)<<g.pardons || g.waste > effort<<g.pardons
 }
 
 // novelty returns, for each key, how many values it has in idle members that it has in no earner.
@@ -134,7 +172,7 @@ func (g *group) culprits() (mask uint64) {
 	for i, k := range g.keys {
 		switch {
 		case total[i] < 2 || k.named && (k.lead || g.earners == 0):
-		case g.earners == 0:
+		case g.earners == 0 || g.useful == 0:
 			mask |= 1 << i
 		case best < 0 || g.keys[best].lead && !k.lead || g.keys[best].lead == k.lead && novel[i] > novel[best]:
 			best = i

@@ -2,7 +2,6 @@ package specialize
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -32,7 +31,7 @@ type location struct {
 func (s *specializer) appendKeys(keys []key, f *function, index int, v core.Value, marks mark) []key {
 	t, own := f.Types[v], s.relevance.of(f, v)
 	if own&marks != 0 && (t.Kind().IsScalar() || t.Kind().IsView() || own&directed != 0 && own&boundary != 0) {
-		return append(keys, key{name: cmp.Or(f.name(v), fmt.Sprintf("%%%d", v)), typ: t, marks: own, location: location{index: index}})
+		return append(keys, key{name: cmp.Or(f.name(v), "(unnamed)"), typ: t, marks: own, location: location{index: index}})
 	}
 	for _, a := range s.layoutOf(t).atoms {
 		if a.marks&marks != 0 {

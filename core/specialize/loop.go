@@ -44,7 +44,7 @@ const (
 // A record counts the instances of a source loop, so that one which never unrolls stops being tried.
 type record struct {
 	tried, failed int
-	dynamic       []string // the keys that became dynamic in one
+	dynamic       []int // the live values that were keys in one, and became dynamic
 }
 
 // leave takes st out of the loops that do not hold the block that it has reached.
@@ -94,6 +94,7 @@ func (u *unit) runsThrough(v *version) bool {
 	if v.entry != nil || taken || v.trial == nil || u.out != host.code || len(host.passed) == maxRun {
 		return false
 	}
+	u.settle()
 	u.first = v.host == nil
 	v.host, v.stamp = host, host.stamp
 	host.passed = append(host.passed, v)
@@ -144,6 +145,7 @@ func (u *unit) instanceFor(st *state) *instance {
 
 func (u *unit) open(inst *instance, st *state, info *loopInfo) {
 	inst.keys, inst.trips = u.chooseKeys(st, info), counterTrips
+	inst.directed = slices.ContainsFunc(inst.keys, func(k key) bool { return k.named })
 	inst.where = position{pos: st.at.fn.position(st.at.block)}
 	if slices.ContainsFunc(inst.keys, func(k key) bool { return k.marks&relevant != 0 }) {
 		inst.trips = tableTrips
@@ -155,7 +157,7 @@ func (u *unit) open(inst *instance, st *state, info *loopInfo) {
 		inst.mask, r.tried = math.MaxUint64, r.tried-1
 	}
 	for i, k := range inst.keys {
-		if !inst.interprets && k.marks&relevant == 0 && slices.Contains(r.dynamic, k.name) {
+		if !inst.interprets && k.marks&relevant == 0 && slices.Contains(r.dynamic, k.index) {
 			inst.mask |= 1 << i
 		}
 	}
@@ -172,7 +174,7 @@ func (u *unit) register(inst *instance) {
 // generalize abandons an instance for one without some of its keys.
 func (u *unit) generalize(inst *instance, mask uint64, why demotion) {
 	next := &instance{
-		group: group{keys: inst.keys, mask: inst.mask | mask, trips: inst.trips, where: inst.where},
+		group: group{keys: inst.keys, mask: inst.mask | mask, trips: inst.trips, directed: inst.directed, where: inst.where},
 		at:    inst.at, loop: inst.loop, identity: inst.identity, outer: inst.outer, outerTrial: inst.outerTrial,
 		interprets: inst.interprets, given: inst.given, jumps: jumpTargets{tier: inst.jumps.tier, faster: inst.jumps.faster},
 	}
@@ -187,8 +189,8 @@ func (u *unit) generalize(inst *instance, mask uint64, why demotion) {
 	}
 	r := u.records[inst.at]
 	for i, k := range inst.keys {
-		if why.values != nil && mask>>i&1 != 0 && !slices.Contains(r.dynamic, k.name) {
-			r.dynamic = append(r.dynamic, k.name)
+		if why.values != nil && mask>>i&1 != 0 && k.obj == nil && !slices.Contains(r.dynamic, k.index) {
+			r.dynamic = append(r.dynamic, k.index)
 		}
 	}
 	if why.values == nil {
@@ -265,19 +267,20 @@ func (u *unit) iteration(inst *instance, st *state, values []*node, dispatch boo
 	for _, n := range values {
 		u.buffer.value(n)
 	}
-	if v := inst.iterations[string(u.buffer)]; v != nil {
-		return v
-	}
-	if inst.overgrown() {
+	v := inst.iterations[string(u.buffer)]
+	if (v == nil || !inst.interprets) && inst.overgrown() {
 		if mask := inst.culprits(); mask != 0 {
 			u.generalize(inst, mask, demotion{grew: true})
 			return nil
 		}
-		inst.trips *= 2
+		inst.pardons++
+	}
+	if v != nil {
+		return v
 	}
 	outside := *st
 	outside.iter = inst.outer
-	v := u.newVersion(&outside)
+	v = u.newVersion(&outside)
 	v.loop, v.level, v.keys, v.dispatcher = inst, v.level+1, values, dispatch
 	v.trials = inst.outerTrial
 	inst.iterations[string(u.buffer)] = v

@@ -37,7 +37,7 @@ const (
 	relevant = steering | scratchIndex
 )
 
-// minDispatch is the least number of constants that a dispatch tells apart.
+// minDispatch is the least number of different tests that make a dispatch.
 const minDispatch = 3
 
 type classKey struct {

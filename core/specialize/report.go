@@ -161,7 +161,7 @@ func (r *resolver) observeIteration(l *Loop, v *version) {
 	inst, f := v.loop, &r.findings
 	if l.Versions++; !inst.observed {
 		inst.observed, l.Pos = true, r.program.Positions.At(inst.where.pos)
-		l.Inferred = !slices.ContainsFunc(inst.keys, func(k key) bool { return k.named })
+		l.Inferred = !inst.directed
 		for i, k := range inst.keys {
 			if inst.holds(i) && !slices.Contains(l.Keys, k.name) {
 				l.Keys = append(l.Keys, k.name)

@@ -18,7 +18,8 @@ type Request struct {
 	Static  []Static // every other parameter is dynamic
 	Policy  Policy
 	// Budget makes going past any of its limits an error. If it is nil the limits
-	// are DefaultBudget, and the default policy falls back on specializing less.
+	// are DefaultBudget; the default policy then also rations work by the size of
+	// the guest program, and falls back on inferring no keys.
 	Budget *Budget
 	// IgnoreKeys has keys inferred even where the program names them.
 	IgnoreKeys bool

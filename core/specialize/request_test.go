@@ -106,6 +106,11 @@ func TestExhaustedBudgetNamesTheKey(t *testing.T) {
 	if e, ok := errors.AsType[*specialize.BudgetError](err); !ok || e.Variable != "i" || e.Pos.Line != 3 || !errors.Is(err, specialize.Variants) {
 		t.Errorf("got %v", err)
 	}
+	r.Budget = nil
+	_, err = run(c, r)
+	if e, ok := errors.AsType[*specialize.BudgetError](err); !ok || e.Variable != "i" || e.Limit > 2e6 {
+		t.Errorf("without a budget: got %v", err)
+	}
 	r.IgnoreKeys = true
 	if result, err := run(c, r); err != nil || result.Report.Loops[0].Versions != 1 {
 		t.Errorf("inference did not generalize: %v, %v", result, err)

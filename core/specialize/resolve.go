@@ -87,7 +87,6 @@ type resolver struct {
 	*unit
 	order   []*version
 	phis    map[phiKey]*node
-	all     []*node // the same phis, in order
 	work    []*node
 	written []*object // scratch with stores that may turn out to be needed
 }
@@ -218,7 +217,7 @@ func (r *resolver) trace(n *node) {
 	if n.in.is = r.phis[phiKey{v, s}]; n.in.is != nil {
 		return
 	}
-	r.phis[phiKey{v, s}], r.all = n, append(r.all, n)
+	r.phis[phiKey{v, s}], v.phis = n, append(v.phis, n)
 	n.in.version, n.in.args = v, make([]*node, len(v.preds))
 	for i, e := range v.preds {
 		n.in.args[i] = r.refreshIn(e.from, r.passed(e, s, n.typ), s)
@@ -271,24 +270,29 @@ func actual(n *node) *node {
 // Dropping one may make another needless, so it sweeps to and fro.
 func (r *resolver) dropNeedlessPhis() {
 	const maxSweeps = 8
-	slices.SortStableFunc(r.all, func(a, b *node) int { return cmp.Compare(a.in.version.id, b.in.version.id) })
-	for sweep, before := 0, -1; sweep < maxSweeps && len(r.all) != before; sweep++ {
-		before = len(r.all)
-		r.all = slices.DeleteFunc(r.all, func(phi *node) bool {
-			var only *node
-			for _, arg := range phi.in.args {
-				if arg = actual(arg); arg != phi && only != nil && !same(arg, only) {
-					return false
-				} else if arg != phi {
-					only = arg
-				}
-			}
-			phi.in.is = only
-			return true
-		})
-		slices.Reverse(r.all)
+	joins := slices.DeleteFunc(slices.Clone(r.order), func(v *version) bool { return v.phis == nil })
+	slices.SortFunc(joins, func(a, b *version) int { return cmp.Compare(a.id, b.id) })
+	for sweep, changed := 0, true; sweep < maxSweeps && changed; sweep++ {
+		changed = false
+		for _, v := range joins {
+			before := len(v.phis)
+			v.phis = slices.DeleteFunc(v.phis, needless)
+			changed = changed || len(v.phis) != before
+		}
+		slices.Reverse(joins)
 	}
-	for _, phi := range r.all {
-		phi.in.version.phis = append(phi.in.version.phis, phi)
+}
+
+// needless reports whether a phi has only one value, which it then stands for.
+func needless(phi *node) bool {
+	var only *node
+	for _, arg := range phi.in.args {
+		if arg = actual(arg); arg != phi && only != nil && !same(arg, only) {
+			return false
+		} else if arg != phi {
+			only = arg
+		}
 	}
+	phi.in.is = only
+	return true
 }

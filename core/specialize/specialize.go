@@ -73,7 +73,9 @@ type specializer struct {
 	relevance  *relevance
 	plan       plan
 	usage      Budget // the work of all attempts, and the rest of this one
-	peak       Budget // of earlier attempts
+	limits     Budget
+	rewarded   []uint64 // a bit for each byte of data
+	peak       Budget   // of earlier attempts
 
 	ids          int32
 	token        int32 // who may change pages and object lists in place
@@ -117,8 +119,8 @@ func (v *Validated) Run() (*Result, error) {
 		_, exhausted := errors.AsType[*BudgetError](err)
 		_, tooLarge := errors.AsType[*core.LimitError](err)
 		switch {
-		case (exhausted || tooLarge) && v.request.Budget == nil && s.policy == Default && !s.plan.plain && !s.directedAstray:
-			s.plan.plain, s.usage, s.peak = true, Budget{}, Budget{}
+		case (exhausted || tooLarge) && s.rationed() && !s.plan.plain && !s.directedAstray:
+			s.plan.plain, s.limits, s.usage, s.peak = true, s.budget, Budget{}, Budget{}
 		case result != nil || err != nil:
 			return result, err
 		}
@@ -140,6 +142,9 @@ func (v *Validated) newSpecializer() *specializer {
 	var order []*function
 	s.funcs, order = reachable(v.source, v.entries)
 	s.relevance = newRelevance(s.funcs, order)
+	if s.limits, s.rewarded = s.budget, make([]uint64, origin/64+1); s.rationed() {
+		s.limits[WorkUnits] = min(baseWork+sourceWork*int64(len(s.relevance.marks))+int64(origin), s.budget[WorkUnits])
+	}
 	for e, fn := range v.entries {
 		for i, param := range s.funcs[fn].Params() {
 			s.relevance.seedStatics(s.funcs[fn].base+int32(param), v.bound[e][i])

@@ -31,7 +31,6 @@ type position struct {
 // A chain is a call that was unfolded.
 type chain struct {
 	position
-	resolved core.Pos
 }
 
 func (u *unit) position() position {
@@ -93,7 +92,7 @@ func (in *instr) written() span {
 
 // emit drafts an instruction that counts as residual code, and returns its result.
 func (u *unit) emit(o op.Op, imm uint64, t *core.Type, keep bool, args ...*node) *node {
-	if u.charge(1); u.first {
+	if u.charge(); u.first {
 		u.spend(ResidualNodes, 1)
 	}
 	if in := u.draft(o, imm, t, keep, args...); t != nil {
@@ -143,7 +142,7 @@ func (u *unit) step(in *core.Instr) {
 		u.emit(in.Op, in.Imm, nil, true, args...)
 	default:
 		if in.Op.IsScalar() {
-			n = u.compute(in.Op, t, args)
+			n = u.compute(in, t, args)
 		} else {
 			n = u.access(in, t, args)
 		}
@@ -154,12 +153,12 @@ func (u *unit) step(in *core.Instr) {
 }
 
 // compute evaluates a scalar op. It returns nil if that traps.
-func (u *unit) compute(o op.Op, t *core.Type, args []*node) *node {
-	x, y := args[0], args[len(args)-1]
+func (u *unit) compute(in *core.Instr, t *core.Type, args []*node) *node {
+	o, x, y := in.Op, args[0], args[len(args)-1]
 	if x.form == constant && y.form == constant {
 		if o.Info().Form == op.Comparison {
-			u.decide(x)
-			u.decide(y)
+			u.decide(x.origin, in.Args[0])
+			u.decide(y.origin, in.Args[1])
 		}
 		n, fault := u.fold(o, t, x, y)
 		if fault != op.NoFault {
@@ -266,7 +265,7 @@ func mayTrap(o op.Op, k op.Kind, y *node) bool {
 
 func (u *unit) selectOne(in *core.Instr, t *core.Type, cond, x, y *node) *node {
 	if cond.form == constant {
-		if u.decide(cond); cond.bits == 0 {
+		if u.decide(cond.origin, in.Args[0]); cond.bits == 0 {
 			return y
 		}
 		return x

@@ -15,7 +15,6 @@ type unit struct {
 	entry       bool
 	steadyViews bool     // whether no view in its caller's memory can change
 	statics     []*field // of an entry's parameters
-	member      *trial   // among the versions of source
 
 	// The signature covers every call and every return. Its holes are the residual
 	// parameters and results. The fields are those of the records behind ref

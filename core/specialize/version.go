@@ -79,6 +79,7 @@ type version struct {
 	stamp    int32      // of its last evaluation, or of the host's
 	host     *version   // the last one that ran through it
 	passed   []*version // the iterations that it runs through
+	drafted  int32      // the most instructions of any evaluation
 	dirty    bool
 	queued   bool
 	code     *block

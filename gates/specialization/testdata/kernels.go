@@ -191,6 +191,51 @@ func Bytes(header string, x int) int {
 	return x
 }
 
+// Long computations on static data are left for run time.
+// static: seed
+// call: ["glider"]
+// keeps: loop
+// report: takes too many values
+func Life(seed string) (alive int) {
+	var grid, next [32][32]bool
+	for i := range 32 * 32 {
+		grid[i/32][i%32] = seed[i%len(seed)]&1 == 0
+	}
+	for range 3 {
+		for y := range grid {
+			for x := range grid[y] {
+				around := 0
+				for k := range 9 {
+					if k != 4 && grid[(y+k/3+31)%32][(x+k%3+31)%32] {
+						around++
+					}
+				}
+				if next[y][x] = around == 3 || around == 2 && grid[y][x]; next[y][x] {
+					alive++
+				}
+			}
+		}
+		grid = next
+	}
+	return alive
+}
+
+// The inner loop leaves no code on the first round, when all is static, but would on later ones.
+// static: seed
+// call: [1, 5]
+// report: no longer a key: i takes too many values
+func Limbs(seed uint64, rounds int) uint64 {
+	limbs := [200]uint64{seed}
+	for range rounds {
+		for i := 1; i < len(limbs); i++ {
+			limbs[i] += limbs[i-1] >> 1
+		}
+		limbs[0] *= 1 << 20
+		limbs[0] += uint64(rounds)
+	}
+	return limbs[3]
+}
+
 type tree struct {
 	Leaf        bool
 	Feature     int
