@@ -49,7 +49,9 @@ func (b *body) data() {
 // Unless the index is risky, use runs only if that is so, and gives a value to the code after it.
 func (b *body) indexed(view core.Value, span int, use func(index core.Value)) {
 	i := b.pickIn(op.Ints)
-	if len(b.loops) > 0 && !b.chance(4) {
+	if b.chance(3) {
+		i = b.affine(view)
+	} else if len(b.loops) > 0 && !b.chance(4) {
 		if i = oneOf(b.generator, b.loops).counter; b.chance(3) {
 			i = b.binary(op.Add, i, b.constant(b.typeOf(i), uint64(b.IntN(4)-1)))
 		}

@@ -15,6 +15,7 @@ func statementKinds() []statementKind {
 	return []statementKind{
 		{0, 30, (*body).arithmetic},
 		{0, 3, (*body).choice},
+		{0, 8, (*body).idiom},
 		{Branches, 5, (*body).branch},
 		{Branches, 1, (*body).multiway},
 		{Loops, 4, (*body).countedLoop},
@@ -22,6 +23,8 @@ func statementKinds() []statementKind {
 		{Irreducible, 1, (*body).tangle},
 		{Calls | Recursion, 4, (*body).call},
 		{Memory, 14, (*body).access},
+		{Memory, 8, (*body).neighbours},
+		{Memory, 6, (*body).sweep},
 		{Memory, 3, (*body).reshape},
 		{Memory, 2, (*body).bytes},
 		{Memory, 1, (*body).bulk},
@@ -120,7 +123,7 @@ func (b *body) cast(o op.Op, x core.Value, tame bool) {
 
 func (b *body) comparison() core.Value {
 	x := b.pickIn(op.Numbers)
-	return b.binary(op.Eq+op.Op(b.IntN(6)), x, b.pick(b.typeOf(x), inner))
+	return b.binary(b.order(), x, b.pick(b.typeOf(x), inner))
 }
 
 func (b *body) choice() {
