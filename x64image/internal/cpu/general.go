@@ -38,9 +38,9 @@ func (c *CPU) general(in *x86.Instr) {
 		}
 		c.set(in.Reg, c.arith(in.Op, lane, c.Get(in.Reg, size), c.read(in, size)))
 	case x86.ArithTo:
-		c.write(in, size, c.arith(in.Op, lane, c.read(in, size), c.Get(in.Reg, size)))
+		c.modify(in, c.Get(in.Reg, stored(in)))
 	case x86.ArithImm:
-		c.write(in, size, c.arith(in.Op, lane, c.read(in, size), t.Const(size, in.Imm)))
+		c.modify(in, t.Const(stored(in), in.Imm))
 	case x86.Compare:
 		c.compare(in.Op, lane, c.Get(in.Reg, size), c.read(in, size))
 	case x86.CompareTo:
@@ -83,6 +83,13 @@ func (c *CPU) spoilingFlags(in *x86.Instr, lane ir.Type, size int) {
 		c.set(in.RM, t.Shift(in.Op, lane, x, t.Const(1, in.Imm)))
 	case x86.ShiftCL:
 		c.set(in.RM, t.Shift(in.Op, lane, x, c.Get(x86.RCX, 1)))
+	case x86.Carry:
+		c.require(in.Imm == 0 || in.Imm == -1)
+		op, carry := in.Op, c.Condition(x86.B)
+		if in.Imm == -1 { // The carry less one is minus its negation.
+			op, carry = ir.Add+ir.Sub-op, carry.Not()
+		}
+		c.set(in.RM, t.Binary(op, lane, x, t.Extend(false, t.Bit(carry), size)))
 	case x86.MulWide:
 		y := c.Get(x86.RAX, size)
 		c.set(x86.RAX, t.Binary(ir.Mul, lane, x, y))
@@ -94,7 +101,13 @@ func (c *CPU) spoilingFlags(in *x86.Instr, lane ir.Type, size int) {
 	}
 }
 
-// stored returns the size of a move's destination.
+// modify sets the r/m operand to the result of the instruction's operation on itself and y.
+func (c *CPU) modify(in *x86.Instr, y term.Term) {
+	size := stored(in)
+	c.write(in, size, c.arith(in.Op, term.Int(size), c.read(in, size), y))
+}
+
+// stored returns the size of an r/m operand that is written.
 func stored(in *x86.Instr) int {
 	if in.Lane != ir.Void {
 		return in.Lane.Size()

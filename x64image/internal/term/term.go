@@ -13,6 +13,7 @@ import (
 	"math/bits"
 
 	ir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64image/internal/scratch"
 )
 
 // Term names a node of a Table.
@@ -61,32 +62,31 @@ type Head struct {
 type Args struct{ A, B, C Term }
 
 // Table holds terms. Reset makes it ready for use.
+//
+// The first node that is made from an operand is found through that operand, which is
+// likely to be in the cache. Only constants and an operand's later users are hashed.
 type Table struct {
-	nodes []Node
-	slots []Term // open addressing with linear probing; at most a third are taken
-	shift uint8  // turns a hash into a slot
+	nodes  []Node
+	users  []Term // for each node, the first whose latest operand it is
+	slots  []Term // open addressing with linear probing; at most a third are taken
+	hashed []Term // those in the slots
+	shift  uint8  // turns a hash into a slot
 }
 
 // Reset forgets all terms, and makes room for about n.
 func (t *Table) Reset(n int) {
-	t.nodes = append(t.nodes[:0], Node{})
-	t.resize(bits.Len(uint(4*n) | 63))
+	t.nodes, t.users, t.hashed = append(t.nodes[:0], Node{}), append(t.users[:0], Poison), t.hashed[:0]
+	t.resize(bits.Len(uint(n) | 127))
 }
 
 func (t *Table) resize(log int) {
-	if cap(t.slots) < 1<<log {
-		t.slots = make([]Term, 1<<log)
-	}
-	t.slots, t.shift = t.slots[:1<<log], uint8(64-log)
-	clear(t.slots)
-	for x, n := range t.nodes {
-		if x != int(Poison) && n.Op != Symbol && n.Op != Padded {
-			i := t.hash(n)
-			for t.slots[i] != Poison {
-				i = (i + 1) & (len(t.slots) - 1)
-			}
-			t.slots[i] = Term(x)
+	t.slots, t.shift = scratch.Zeroed(t.slots, 1<<log), uint8(64-log)
+	for _, x := range t.hashed {
+		i := t.hash(t.nodes[x])
+		for t.slots[i] != Poison {
+			i = (i + 1) & (len(t.slots) - 1)
 		}
+		t.slots[i] = x
 	}
 }
 
@@ -99,21 +99,36 @@ func (t *Table) hash(n Node) int {
 
 // intern returns the one term that n is.
 func (t *Table) intern(n Node) Term {
+	if latest := max(n.A, n.B); latest != Poison {
+		first := t.users[latest]
+		if first == Poison {
+			first = t.fresh(n)
+			t.users[latest] = first
+			return first
+		} else if t.is(first, n) {
+			return first
+		}
+	}
 	i := t.hash(n)
 	for ; t.slots[i] != Poison; i = (i + 1) & (len(t.slots) - 1) {
-		if m := &t.nodes[t.slots[i]]; m.A == n.A && m.Imm == n.Imm && m.B == n.B && m.C == n.C && m.Head == n.Head {
+		if t.is(t.slots[i], n) {
 			return t.slots[i]
 		}
 	}
 	x := t.fresh(n)
-	if t.slots[i] = x; 3*len(t.nodes) > len(t.slots) {
+	if t.slots[i], t.hashed = x, append(t.hashed, x); 3*len(t.hashed) > len(t.slots) {
 		t.resize(65 - int(t.shift))
 	}
 	return x
 }
 
+func (t *Table) is(x Term, n Node) bool {
+	m := &t.nodes[x]
+	return m.A == n.A && m.Imm == n.Imm && m.B == n.B && m.C == n.C && m.Head == n.Head
+}
+
 func (t *Table) fresh(n Node) Term {
-	t.nodes = append(t.nodes, n)
+	t.nodes, t.users = append(t.nodes, n), append(t.users, Poison)
 	return Term(len(t.nodes) - 1)
 }
 

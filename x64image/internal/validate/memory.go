@@ -138,10 +138,24 @@ func (v *Validator) write(in *x86.Instr, a cpu.Access, x term.Term) {
 		v.refuse(reject.Effect, s.value, "it should write at %s, and writes at %s", t.String(v.values[s.value].address), t.String(address))
 	case a != v.access(store, t.Size(want)):
 		v.refuse(reject.Effect, s.value, "it should write %d bytes, and writes %d or has another mask", t.Size(want), a.Size)
-	case x != want:
+	case x != want && (store.Op != ir.Store8 || x == term.Poison || x != v.onBytes(stored)):
 		v.refuse(reject.Value, stored, "the store should write %s, and writes %s", t.String(want), t.String(x))
 	}
 	v.done()
+}
+
+// onBytes returns the low byte of a sum, difference or bitwise operation as that
+// operation on the low bytes of its operands, which are all that it depends on. For any other value it returns Poison.
+func (v *Validator) onBytes(x ir.Value) term.Term {
+	t, in := &v.terms, &v.f.Instrs[x]
+	if ir.Ext8S <= in.Op && in.Op <= ir.Narrow {
+		in = &v.f.Instrs[in.Args[0]]
+	}
+	switch in.Op {
+	case ir.Add, ir.Sub, ir.And, ir.Or, ir.Xor:
+		return t.Binary(in.Op, ir.I8, t.Low(v.term(in.Args[0]), 1), t.Low(v.term(in.Args[1]), 1))
+	}
+	return term.Poison
 }
 
 // divide admits only the division that is the site's own, which the checks before it make safe.

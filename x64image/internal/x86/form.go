@@ -105,8 +105,8 @@ const (
 	Address                  // reg = the address of r/m
 	Exchange                 // reg and r/m change places
 	Arith                    // reg = reg Op r/m
-	ArithTo                  // r/m = r/m Op reg
-	ArithImm                 // r/m = r/m Op imm
+	ArithTo                  // r/m = r/m Op reg, on Lane if there is one
+	ArithImm                 // r/m = r/m Op imm, likewise
 	Compare                  // the flags of reg Op r/m, where Op is Sub or And
 	CompareTo                // the flags of r/m Op reg
 	CompareImm               // the flags of r/m Op imm
@@ -121,6 +121,7 @@ const (
 	ShiftV                   // reg = r/m Op v
 	RotateImm                // reg = r/m rotated right by imm
 	AndNot                   // reg = r/m &^ v
+	Carry                    // r/m = r/m Op (imm + the carry flag)
 	SetIf                    // the byte r/m = whether the condition holds
 	MoveIf                   // reg = r/m if the condition holds
 )

@@ -55,6 +55,8 @@ var generalForms = []Form{
 	{"imul", x0F | 0xaf, sized, base, Arith, ir.Mul, 0, 0},
 	{"imul", 0x6b, sized | imm8, base, MulImm, 0, 0, 0},
 	{"imul", 0x69, sized | imm32, base, MulImm, 0, 0, 0},
+	{"adc", 0x83 | digit(2), sized | regOnly | imm8, base, Carry, ir.Add, 0, 0},
+	{"sbb", 0x83 | digit(3), sized | regOnly | imm8, base, Carry, ir.Sub, 0, 0},
 	{"set", x0F | 0x90 | digit(0), plusCC | regOnly | byteRM, base, SetIf, 0, 0, 0},
 	{"cmov", x0F | 0x40, sized | plusCC, base, MoveIf, 0, 0, 0},
 
@@ -89,6 +91,8 @@ func arithmeticForms() (rows []Form) {
 		rows = append(rows,
 			Form{m.name, m.n<<3 | 3, sized, base, Arith, m.op, 0, 0},
 			Form{m.name, m.n<<3 | 1, sized | memOnly, base, ArithTo, m.op, 0, 0},
+			Form{m.name, m.n << 3, memOnly | byteReg, base, ArithTo, m.op, ir.I8, 0},
+			Form{m.name, 0x80 | digit(m.n), memOnly | imm8, base, ArithImm, m.op, ir.I8, 0},
 			Form{m.name, 0x83 | digit(m.n), sized | imm8, base, ArithImm, m.op, 0, 0},
 			Form{m.name, 0x81 | digit(m.n), sized | imm32, base, ArithImm, m.op, 0, 0})
 	}
