@@ -312,6 +312,10 @@ func (g *generator) loop() {
 	g.Block, g.counters, g.exits, g.repeats = body, append(g.counters, counter), append(g.exits, exit), append(g.repeats, step)
 	g.budget++
 	g.statements(3)
+	if g.IntN(8) == 0 { // The counter is also advanced in some iterations only.
+		g.leaveIf(step)
+		g.set(counter, g.OpImm(mir.Add, g.get(counter), pick[int64](g.Rand, 1, 1, -2)))
+	}
 	g.Jump(step)
 	g.Block = step
 	g.set(counter, g.as(mir.I64, g.OpImm(mir.Add, g.as(t, g.get(counter)), by)))

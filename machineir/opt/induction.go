@@ -10,6 +10,7 @@ import (
 const (
 	maxGuardDistance  = 12 // how many dominators of a latch are searched for a test that bounds an induction variable
 	maxComparedParams = 8
+	maxReachedParams  = 16
 	maxLookAhead      = 8
 )
 
@@ -180,4 +181,33 @@ func (s *simplifier) boundBy(v induction, r relation) bool {
 		s.assumeAtMost(x, y, slack)
 	}
 	return true
+}
+
+// dropSignChecks runs after the walk, when every value has the range that it was
+// computed with. A parameter is not negative if nothing that reaches it through
+// parameters is. Such a range may rest on the very check, as a scanner's i+1
+// does; but then by induction there is no first time that it fails.
+func (s *simplifier) dropSignChecks() {
+	for _, check := range s.signChecks {
+		reached := append(s.scratch[:0], s.Instr(check).Args[0])
+		reach := func(v mir.Value) {
+			if s.ownRange(v).low < 0 && !slices.Contains(reached, v) {
+				reached = append(reached, v)
+			}
+		}
+		i := 0
+		for ; i < len(reached) && i < maxReachedParams; i++ {
+			in := s.Instr(reached[i])
+			if in.Op != mir.Param || in.Block == 0 || len(s.Entries(in.Block)) > maxReachedParams {
+				break
+			}
+			index := slices.Index(s.F.Blocks[in.Block].Params, reached[i])
+			for _, r := range s.Entries(in.Block) {
+				reach(s.EdgeAt(r).Args[index])
+			}
+		}
+		if s.scratch = reached; i == len(reached) {
+			s.Instr(check).Op = mir.Nop
+		}
+	}
 }

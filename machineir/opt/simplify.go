@@ -18,12 +18,13 @@ import (
 
 type simplifier struct {
 	*optimizer
-	g      *graph.Graph[mir.BlockID]
-	values []valueState
-	blocks []blockState
-	code   []mir.Value // of the block in hand, so far
-	consts []mir.Value
-	scopes []scope
+	g          *graph.Graph[mir.BlockID]
+	values     []valueState
+	blocks     []blockState
+	code       []mir.Value // of the block in hand, so far
+	consts     []mir.Value
+	scopes     []scope
+	signChecks []mir.Value // those that can only fail for a negative parameter
 	// earlier is the call whose results stand for those of the call just dropped, and last the latest Call or Result kept.
 	earlier, last mir.Value
 	again         bool // whether another walk is sure to find more
@@ -56,7 +57,7 @@ func (o *optimizer) simplify() (more bool) {
 	s.consts, s.scopes, o.threads = s.consts[:0], s.scopes[:0], o.threads[:0]
 	s.resetNumbering()
 	s.resetKnowledge()
-	s.saved, o.extents = s.saved[:0], o.extents[:0]
+	s.saved, s.signChecks, o.extents = s.saved[:0], s.signChecks[:0], o.extents[:0]
 	folded := false
 	for _, b := range s.g.Dominated(0) {
 		if depth := int(s.g.Depth(b)); depth < len(s.scopes) {
@@ -74,6 +75,8 @@ func (o *optimizer) simplify() (more bool) {
 	if folded {
 		o.Invalidate()
 	}
+	s.forget(s.scopes[0])
+	s.dropSignChecks()
 	return s.again
 }
 
@@ -270,6 +273,9 @@ func (s *simplifier) check(v mir.Value) mir.Value {
 		return mir.NoValue
 	}
 	s.Instr(v).Cond, args[0], args[1] = r.cond, r.x, r.y
+	if r.cond == mir.ULt && s.Instr(r.x).Op == mir.Param && s.proves(r.x, r.y, -1) {
+		s.signChecks = append(s.signChecks, v)
+	}
 	s.assume(r)
 	s.observeStores()
 	return s.keep(v)
