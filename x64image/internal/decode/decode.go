@@ -13,6 +13,7 @@ import (
 	"fmt"
 
 	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64image/internal/scratch"
 	"github.com/residua/residua/x64image/internal/x86"
 	"github.com/residua/residua/x64image/reject"
 	"github.com/residua/residua/x64target"
@@ -56,9 +57,19 @@ func (m *Image) Decode(p *machineir.Program, set *capsule.Set, receipts *capsule
 	m.Code = bytes.Clone(m.Code)
 	m.envelope.build(set.Envelope, m.Closed)
 	m.checkGrammar()
+	m.reserve()
 	m.place()
 	m.consume()
 	m.replay(receipts)
+}
+
+// reserve sizes the buffers at once: growing them step by step would copy a large image's many times.
+func (m *Image) reserve() {
+	const bytesPerInstr = 4 // a little under the average
+	fragments, fixups := len(m.Fragments), len(m.Set.Body.Fixups)+len(m.Set.Transitions.Fixups)
+	m.Ranges, m.spans = scratch.Empty(m.Ranges, fragments), scratch.Empty(m.spans, fragments+1)
+	m.Relocations, m.fields = scratch.Empty(m.Relocations, fixups), scratch.Empty(m.fields, fixups)
+	m.instrs = scratch.Empty(m.instrs, len(m.Code)/bytesPerInstr)
 }
 
 // Release drops the references to what was decoded.

@@ -75,7 +75,8 @@ type Table struct {
 
 // Reset forgets all terms, and makes room for about n.
 func (t *Table) Reset(n int) {
-	t.nodes, t.users, t.hashed = append(t.nodes[:0], Node{}), append(t.users[:0], Poison), t.hashed[:0]
+	t.nodes, t.users, t.hashed = scratch.Empty(t.nodes, 2*n), scratch.Empty(t.users, 2*n), t.hashed[:0]
+	t.fresh(Node{}) // Poison
 	t.resize(bits.Len(uint(n) | 127))
 }
 
