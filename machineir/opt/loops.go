@@ -17,6 +17,7 @@ const (
 	maxUnrolledSize  = 400
 	minVectorTrips   = 8
 	maxVersionedSize = 400
+	guardSize        = 50 // about what comes with a faster copy of a loop
 	codePerCheck     = 24 // a loop with more code than this for each check gains too little from losing them
 )
 
@@ -105,6 +106,24 @@ func (o *optimizer) suitsVectors(l *ssa.Loop, trips int) bool {
 	return false
 }
 
+// vectorizeLoops sets aside enough of the budget for a faster copy of each inner
+// loop, nested ones first, and leaves alone the loops for which there is none.
+func (o *optimizer) vectorizeLoops() bool {
+	loops := o.Loops()
+	for _, nested := range [2]bool{true, false} {
+		for i := range loops {
+			if l := &loops[i]; l.Inner && l.Nested == nested && !l.Settled && !o.spend(min(l.Size(), maxVersionedSize)+guardSize) {
+				o.Settle(l.Header)
+				o.Note(l, "left as it is: the program has too many loops")
+				l.Settled = true
+			}
+		}
+	}
+	changed, untidy := o.vectorizer.Func(&o.Editor)
+	o.stale = o.stale || untidy
+	return changed
+}
+
 // versionLoops gives counted inner loops a copy without the checks that a guard can make for all iterations at once.
 // Where the guard fails the original runs, so a trap still comes in its own iteration.
 func (o *optimizer) versionLoops() (changed bool) {
@@ -120,7 +139,7 @@ func (o *optimizer) versionLoops() (changed bool) {
 			continue
 		}
 		checks, always := o.hoistableChecks(l)
-		if len(checks)*codePerCheck < l.Size() || !o.spend(l.Size()+8*len(checks)) {
+		if len(checks)*codePerCheck < l.Size() {
 			continue
 		}
 		guard := l.Guard(counter)

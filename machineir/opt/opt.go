@@ -111,7 +111,7 @@ func (o *optimizer) apply(fn int32, passes []pass) {
 func (o *optimizer) shrink() {
 	p := o.Program
 	o.phase = shrinking
-	o.grantGrowth()
+	o.grantGrowth(inlineGrowth)
 	o.callsHost = slices.ContainsFunc(p.Exits, func(e mir.ExitCall) bool { return e.Kind == mir.HostExit })
 	for fn, f := range p.Funcs {
 		o.funcs[fn].dirty, o.funcs[fn].effects = true, allEffects
@@ -148,7 +148,7 @@ func (o *optimizer) prepareComponent(c graph.Component[int32]) {
 
 // finish takes each function, callees first, through the given passes to its final form.
 func (o *optimizer) finish(passes []pass) Report {
-	o.grantGrowth()
+	o.grantGrowth(loopGrowth)
 	for _, c := range o.components() {
 		for _, fn := range c.Nodes {
 			if o.phase = transforming; passes != nil {

@@ -6,7 +6,8 @@ type pass struct {
 	when func(o *optimizer) bool // whether it may have something to do; nil for always
 	run  func(o *optimizer) bool
 	// then is what must follow a change. Simplifying can be put off until a pass needs it.
-	then  cleanup
+	then cleanup
+	// needs is what must come before it.
 	needs cleanup
 	// again is how many more times to run it while it makes changes.
 	again int
@@ -66,7 +67,7 @@ var latePasses = []pass{
 	// The analysis of loops takes only what is outside a loop for invariant.
 	{name: "hoist", needs: simplified, when: hasLoops, run: (*optimizer).hoistInvariants},
 	// It keeps the original loop, checks and all, for the remainder; so it saves versioning a copy.
-	{name: "vectorize", when: hasLoops, run: (*optimizer).vectorize, then: swept},
+	{name: "vectorize", when: hasLoops, run: (*optimizer).vectorizeLoops, then: swept},
 	{name: "version", when: hasLoops, run: (*optimizer).versionLoops, then: simplified},
 	// Loads are free to move once the checks before them are gone, and so are parts of guards.
 	{name: "hoist", when: func(o *optimizer) bool { return o.census.loops && o.stale }, run: (*optimizer).hoistInvariants},
@@ -90,7 +91,10 @@ var latePasses = []pass{
 
 const (
 	maxSimplifyRounds = 4
-	baseGrowth        = 4000 // what even the smallest program may grow by
+	baseGrowth        = 4000    // what even the smallest program may grow by
+	maxGrowth         = 150_000 // and the largest
+	inlineGrowth      = 2       // times the program's size
+	loopGrowth        = 6
 )
 
 func (o *optimizer) runPasses(passes []pass) {
@@ -104,9 +108,7 @@ func (o *optimizer) runPasses(passes []pass) {
 				o.Commit()
 				o.stale, o.unswept = o.stale || p.then == simplified, true
 			}
-			if o.AfterPass != nil {
-				o.after(p.name)
-			}
+			o.after(p.name)
 		}
 	}
 }
@@ -131,12 +133,6 @@ func (o *optimizer) cleanUp(to cleanup) {
 	}
 }
 
-func (o *optimizer) vectorize() bool {
-	changed, untidy := o.vectorizer.Func(&o.Editor)
-	o.stale = o.stale || untidy
-	return changed
-}
-
 // startFinishing reports whether the simplifier has divisions to expand.
 func (o *optimizer) startFinishing() bool {
 	o.phase = finishing
@@ -150,10 +146,10 @@ func (o *optimizer) after(pass string) {
 }
 
 // grantGrowth sets the budget for new code. Inlining has one, and the loop passes another.
-func (o *optimizer) grantGrowth() {
+func (o *optimizer) grantGrowth(factor int) {
 	o.growth = baseGrowth
 	for _, f := range o.Program.Funcs {
-		o.growth += 2 * len(f.Instrs)
+		o.growth = min(o.growth+factor*len(f.Instrs), maxGrowth)
 	}
 }
 
