@@ -40,7 +40,7 @@ func (o *optimizer) rotateLoops() (changed bool) {
 		if _, counted := l.Counter(); counted || !o.leaves(l, l.Header) || o.leaves(l, l.Back.From) && !o.testsInduction(l) {
 			continue
 		}
-		if size := len(o.F.Blocks[l.Header].Code); size <= maxRotatedSize && len(l.Blocks) <= maxRotatedBlocks && o.spend(size) {
+		if len(o.F.Blocks[l.Header].Code) <= maxRotatedSize && len(l.Blocks) <= maxRotatedBlocks {
 			entry := o.Clone(l.Header)
 			l.Entry().To, changed = entry, true
 			for i, edge := range o.F.Blocks[entry].End.Edges {

@@ -213,6 +213,11 @@ func (s *simplifier) rewriteDifference(v, x, y mir.Value) mir.Value {
 	if a, b := s.operands(y, mir.Sub); a == x {
 		return b
 	}
+	if a, b := s.operands(y, mir.And); a == x { // x - (x & -x) clears the lowest bit that is set
+		if negated, _ := s.operands(b, mir.Neg); negated == x {
+			return s.become(v, mir.And, x, s.opImm(mir.Add, x, -1))
+		}
+	}
 	return mir.NoValue
 }
 

@@ -3,7 +3,7 @@ package ssa
 // An integer is affine in a loop if it changes by the same amount, modulo its
 // width, in every iteration. Sums, differences, and products with invariants of
 // induction variables are. So is the extension of an affine I32, provided that
-// it does not wrap while the loop runs, which Guard.Exact tests.
+// it does not wrap while the loop runs, which a guard tests.
 
 import mir "github.com/residua/residua/machineir"
 
@@ -30,13 +30,13 @@ type stride struct {
 }
 
 // Stride returns what an integer changes by in each iteration, if that is a constant: 0 for an invariant.
-// If v is computed through an extension, this only holds under Guard.Exact.
+// If v is computed through an extension, this only holds under a guard.
 func (l *Loop) Stride(v mir.Value) (int64, bool) {
 	s := l.stride(v, 0)
 	return s.by, s.kind == constant
 }
 
-// Affine reports whether an integer changes by the same amount in each iteration, and if so whether that needs Guard.Exact.
+// Affine reports whether an integer changes by the same amount in each iteration, and if so whether that needs a guard.
 func (l *Loop) Affine(v mir.Value) (affine, extended bool) {
 	s := l.stride(v, 0)
 	return s.kind != irregular, s.extended

@@ -47,8 +47,8 @@ func (l *Loop) Guard(c Counter) *Guard {
 	return g
 }
 
-// Require adds the test that cond holds of x and y.
-func (g *Guard) Require(cond mir.Cond, x, y mir.Value) {
+// require adds the test that cond holds of x and y.
+func (g *Guard) require(cond mir.Cond, x, y mir.Value) {
 	e := g.l.e
 	next := e.NewBlockLike(e.Block)
 	e.Branch(cond, x, y, e.Edge(next), e.Edge(g.Fallback))
@@ -64,22 +64,22 @@ func (g *Guard) count(c Counter) {
 	}
 	if by > 1 || c.Inclusive() { // the counter must not wrap as it passes the limit
 		if c.Stride > 0 {
-			g.Require(atMost, to, e.Const(t, greatest-by))
+			g.require(atMost, to, e.Const(t, greatest-by))
 		} else {
-			g.Require(atMost, e.Const(t, greatest+1+by), to)
+			g.require(atMost, e.Const(t, greatest+1+by), to)
 		}
 	}
 	if c.Stride < 0 {
 		from, to = to, from
 	}
 	if c.Cond != mir.Ne {
-		g.Require(atMost, from, to)
+		g.require(atMost, from, to)
 	}
 	n := e.Op(mir.Sub, to, from)
 	if t == mir.I32 {
 		n = e.Convert(mir.Ext32U, mir.I64, n)
 	} else {
-		g.Require(mir.ULt, n, e.Const(mir.I64, maxRepeats))
+		g.require(mir.ULt, n, e.Const(mir.I64, maxRepeats))
 	}
 	if c.Inclusive() {
 		n = e.OpImm(mir.Add, n, by)
@@ -94,8 +94,8 @@ func (g *Guard) count(c Counter) {
 	g.Repeats = n
 }
 
-// Exact adds the tests that no I32 which an affine value extends wraps while the loop runs.
-func (g *Guard) Exact(v mir.Value) {
+// requireExact adds the tests that no I32 which an affine value extends wraps while the loop runs.
+func (g *Guard) requireExact(v mir.Value) {
 	l, e := g.l, g.l.e
 	if _, extended := l.Affine(v); !extended || slices.Contains(g.exact, v) {
 		return
@@ -103,11 +103,11 @@ func (g *Guard) Exact(v mir.Value) {
 	g.exact = append(g.exact, v)
 	in := *e.Instr(v)
 	for _, arg := range in.Args {
-		g.Exact(arg)
+		g.requireExact(arg)
 	}
 	if in.Op == mir.Ext32S || in.Op == mir.Ext32U {
 		last := l.At(v, g.Repeats)
-		g.Require(mir.Eq, last, e.Convert(in.Op, mir.I64, last))
+		g.require(mir.Eq, last, e.Convert(in.Op, mir.I64, last))
 	}
 }
 
@@ -162,16 +162,16 @@ func (g *Guard) addWindow(index, length mir.Value) {
 
 func (g *Guard) requireAll(cond mir.Cond, w window) {
 	l, e := g.l, g.l.e
-	require := func(v mir.Value, offset int64) {
+	requireAt := func(v mir.Value, offset int64) {
 		if offset != 0 {
 			v = e.OpImm(mir.Add, v, offset)
 		}
-		g.Require(cond, v, w.length)
+		g.require(cond, v, w.length)
 	}
-	g.Exact(w.base)
+	g.requireExact(w.base)
 	by, known := l.Stride(w.base)
 	if !known {
-		g.Require(mir.ULe, l.Step(w.base), e.Const(mir.I64, maxStride))
+		g.require(mir.ULe, l.Step(w.base), e.Const(mir.I64, maxStride))
 	}
 	least := l.First(w.base)
 	greatest := least
@@ -181,8 +181,8 @@ func (g *Guard) requireAll(cond mir.Cond, w window) {
 	if known && by < 0 {
 		least, greatest = greatest, least
 	}
-	require(greatest, w.high)
+	requireAt(greatest, w.high)
 	if least != greatest || w.low != w.high {
-		require(least, w.low)
+		requireAt(least, w.low)
 	}
 }
