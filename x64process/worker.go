@@ -25,17 +25,24 @@ type Worker struct {
 	Path    string
 	Args    []string
 	Env     []string      // KEY=value settings on top of this process's environment
-	Stdin   []byte        // the source of a suite that is not built into the worker
 	Timeout time.Duration // for each case; zero means contain.DefaultTimeout
+	// Stdin, if not nil, gives what a case's child reads: the source of a suite that is not built into the worker.
+	Stdin func(ordinal uint32) ([]byte, error)
 	// Done, if not nil, is told after each child how many of all the cases have run.
 	Done func(done, all int)
 }
 
 // Run starts the child for one of all cases and returns its output, which may be up to limit bytes long.
-func (w Worker) Run(ctx context.Context, ordinal, all uint32, limit int) ([]byte, error) {
-	output, err := contain.Run(ctx, contain.Command{
+func (w Worker) Run(ctx context.Context, ordinal, all uint32, limit int) (output []byte, err error) {
+	var input []byte
+	if w.Stdin != nil {
+		if input, err = w.Stdin(ordinal); err != nil {
+			return nil, err
+		}
+	}
+	output, err = contain.Run(ctx, contain.Command{
 		Path: w.Path, Args: append(slices.Clip(w.Args), strconv.FormatUint(uint64(ordinal), 10)),
-		Env: w.Env, Stdin: w.Stdin, Timeout: w.Timeout, MaxOutput: limit,
+		Env: w.Env, Stdin: input, Timeout: w.Timeout, MaxOutput: limit,
 	})
 	switch {
 	case errors.Is(err, contain.ErrTimeout):

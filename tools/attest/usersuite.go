@@ -17,7 +17,13 @@ type UserSuite struct {
 	Cases string `json:"cases"`
 }
 
-func (u *UserSuite) build() (suite.Suite, error) {
+// userTable is a user's suite, with each case as it was read.
+type userTable struct {
+	suite.Table
+	trees []any
+}
+
+func (u *UserSuite) build() (*userTable, error) {
 	s, err := subject.Load(u.Spec)
 	if err != nil {
 		return nil, err
@@ -26,7 +32,6 @@ func (u *UserSuite) build() (suite.Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	table := &suite.Table{Workloads: []suite.Workload{{Program: residual, Entry: s.Entry}}}
 	tree, err := values.Decode([]byte(u.Cases))
 	cases, isList := tree.([]any)
 	if err == nil && (!isList || len(cases) == 0) {
@@ -35,6 +40,7 @@ func (u *UserSuite) build() (suite.Suite, error) {
 	if err != nil {
 		return nil, &subject.InputError{What: "cases", Err: err}
 	}
+	table := &userTable{suite.Table{Workloads: []suite.Workload{{Program: residual, Entry: s.Entry}}}, cases}
 	for i, tree := range cases {
 		args, err := arguments(s, tree)
 		if err != nil {

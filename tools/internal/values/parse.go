@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Error is a value that does not parse or does not fit its type.
@@ -66,6 +67,12 @@ func Decode(text []byte) (any, error) {
 		err = errors.New("there is no value")
 	} else if rest := bytes.TrimSpace(text[d.InputOffset():]); err == nil && len(rest) > 0 {
 		offset, err = int64(len(bytes.TrimRight(text, " \t\r\n"))-len(rest)), errors.New("more text follows the value; a list needs [brackets, and commas]")
+	}
+	if err == nil && !utf8.Valid(text) { // Package json would put U+FFFD in its place.
+		offset, err = 0, errors.New("the text is not UTF-8; save it so, or write such bytes as a list of numbers")
+		for r, size := utf8.DecodeRune(text); r != utf8.RuneError || size > 1; r, size = utf8.DecodeRune(text[offset:]) {
+			offset += int64(size)
+		}
 	}
 	if err != nil {
 		before := text[:max(offset, 0)]

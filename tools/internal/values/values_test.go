@@ -32,6 +32,7 @@ func TestParse(t *testing.T) {
 		{`[104, 255]`, "", "[104,255]"},
 		{"\uFEFF[1,\r\n 2]\r\n\r\n", []int{}, "[1,2]"},
 		{"[1,\n 2,]", []int{}, "!line 2, column 4"},
+		{"\"caf\xe9\"", "", "!line 1, column 5: bad JSON: the text is not UTF-8"},
 		{"1 2", 0, "!line 1, column 3: bad JSON: more text"},
 		{" ", 0, "!there is no value"},
 		{`{"TAGS": ["x"], "Next": [1, 0.1]}`, event{}, `{"tags":["x"],"Next":[1,0.1]}`},
