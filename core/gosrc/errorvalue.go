@@ -15,6 +15,23 @@ import (
 // source. Inside a function Go makes a new error each time the call runs, which
 // only comparing two of them could show; see session.
 
+// firstForeignError is the least number of an error that came from Go and is none
+// of the program's own. Its message and what it wraps are out of reach.
+const firstForeignError = 1 << 31
+
+func (c *frame) isForeignError(number build.Value) build.Value {
+	return c.f.Ge(number, c.f.Const(core.Error, firstForeignError))
+}
+
+// errorsIs evaluates errors.Is, which for the program's own errors is ==.
+func (c *frame) errorsIs(err, target operand) build.Value {
+	f, x, y := c.f, c.load(c.assignable(err, errorType)), c.load(c.assignable(target, errorType))
+	f.If(f.And(c.isForeignError(x), f.And(f.Ne(x, y), f.Truth(y))), func() {
+		f.Panic("errors.Is cannot look into an error that came from Go; test it there")
+	})
+	return f.Eq(x, y)
+}
+
 // libraryName returns a name such as "errors.New" if e calls a library function.
 func (c *frame) libraryName(e ast.Expr) (*ast.CallExpr, string) {
 	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok {
@@ -47,6 +64,7 @@ func (c *frame) isErrorLiteral(v *types.Var) bool {
 func (c *frame) errorMessage(err operand) operand {
 	number := c.load(err)
 	c.trapIf(c.f.Eq(number, c.f.Zero(core.Error)), op.NilRef)
+	c.f.If(c.isForeignError(number), func() { c.f.Panic("the message of an error that came from Go cannot be read; read it there") })
 	return value(types.Typ[types.String], c.errorString(number))
 }
 
@@ -68,6 +86,7 @@ func (p *program) finishErrors() {
 		messages = append(messages, s.Message)
 	}
 	if f := p.errorText; f != nil {
-		f.Return(f.LoadAt(f.Strings(messages), p.errorNumber))
+		foreign := f.IntOf(core.Error, int64(len(messages)))
+		f.Return(f.LoadAt(f.Strings(append(messages, "<an error from Go>")), f.Min(p.errorNumber, foreign)))
 	}
 }

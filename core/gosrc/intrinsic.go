@@ -2,7 +2,6 @@ package gosrc
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -59,7 +58,7 @@ func (c *frame) otherIntrinsic(name string, args []build.Value) build.Value {
 		return c.f.Math(strings.ToUpper(function[:1])+function[1:], args...)
 	}
 	switch name {
-	case "strings.word":
+	case "strings.word", "utf8.word":
 		return c.f.LoadLE(core.U64, args[0], args[1])
 	case "bits.overflowIf":
 		c.trapIf(args[0], op.Overflow)
@@ -92,7 +91,7 @@ func (c *frame) specialCall(e *ast.CallExpr, callee *types.Func) ([]operand, boo
 		args := c.operands(e.Args)
 		c.at(e.Lparen)
 		c.noteComparison(e.Args[0], e.Args[len(e.Args)-1])
-		return []operand{value(c.typeOf(e), c.compare(token.EQL, c.assignable(args[0], errorType), c.assignable(args[1], errorType)))}, true
+		return []operand{value(c.typeOf(e), c.errorsIs(args[0], args[1]))}, true
 	case "unicode.table":
 		return []operand{c.unicodeTable(e)}, true
 	case "fmt.Errorf", "fmt.Sprintf", "fmt.Sprint":

@@ -74,6 +74,33 @@ func F(n int) int {
 	}
 }
 
+func TestErrorsFromGoAreNotLookedInto(t *testing.T) {
+	prog, err := gosrc.Compile("a.go", []byte(`package p
+import ("errors"; "io")
+func F(err error, use int) int {
+	switch {
+	case use == 0 && errors.Is(err, io.EOF):
+	case use == 1 && err.Error() == "":
+	case use == 2:
+		panic(err)
+	case err == io.EOF || errors.Is(err, nil):
+	default:
+		return 1
+	}
+	return 0
+}`), "F")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for use, want := range []string{"panic: errors.Is cannot", "panic: the message of", "panic: <an error from Go>", "1"} {
+		var result [1]uint64
+		err := interpreter(t, prog).Run(&interp.Env{}, 0, []uint64{1 << 31, uint64(use)}, result[:])
+		if got := outcome(result[0], err); !strings.HasPrefix(got, want) {
+			t.Errorf("use %d gives %s, want %s", use, got, want)
+		}
+	}
+}
+
 // BenchmarkCompile sets compiling beside parsing and type-checking alone.
 func BenchmarkCompile(b *testing.B) {
 	for _, statements := range []int{5, 5000} {

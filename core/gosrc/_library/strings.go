@@ -22,6 +22,9 @@ func ContainsFunc(s string, f func(rune) bool) bool { return IndexFunc(s, f) != 
 // word returns the eight bytes from s[i] on, the first lowest.
 func word(s string, i int) uint64
 
+// A search goes a word at a time for this many bytes. Further on, the plain loop is vectorized, and faster.
+const near = 64
+
 const lows, highs = 0x0101010101010101, 0x8080808080808080
 
 // zeros sets the top bit of the lowest zero byte of x, if there is one, and perhaps those of higher bytes.
@@ -29,7 +32,7 @@ func zeros(x uint64) uint64 { return (x - lows) &^ x & highs }
 
 func IndexByte(s string, c byte) int {
 	i, wanted := 0, uint64(c)*lows
-	for ; i <= len(s)-8; i += 8 {
+	for ; i <= min(len(s), near)-8; i += 8 {
 		if found := zeros(word(s, i) ^ wanted); found != 0 {
 			return i + bits.TrailingZeros64(found)>>3
 		}
@@ -60,7 +63,7 @@ func Index(s, substr string) int {
 	}
 	i, end := 0, len(substr)-1
 	first, last := substr[0], substr[end]
-	for ; i <= len(s)-end-8; i += 8 {
+	for ; i <= min(len(s)-end, near)-8; i += 8 {
 		for found := zeros(word(s, i) ^ uint64(first)*lows | (word(s, i+end) ^ uint64(last)*lows)); found != 0; found &= found - 1 {
 			if at := i + bits.TrailingZeros64(found)>>3; s[at:at+len(substr)] == substr {
 				return at

@@ -69,21 +69,31 @@ func FullRuneInString(s string) bool {
 	return len(s) >= width || len(s) > 1 && (s[1] < low || s[1] > high) || len(s) > 2 && RuneStart(s[2])
 }
 
-func RuneCountInString(s string) (n int) {
-	for range s {
-		n++
+// word returns the eight bytes from s[i] on.
+func word(s string, i int) uint64
+
+// scan counts runes, passing over ASCII a word at a time. If strict, it gives -1 at an invalid byte.
+func scan(s string, strict bool) int {
+	n := len(s)
+	for i := 0; i < len(s); {
+		switch {
+		case i <= len(s)-8 && word(s, i)&0x8080808080808080 == 0:
+			i += 8
+		case s[i] < RuneSelf:
+			i++
+		default:
+			_, width := DecodeRuneInString(s[i:])
+			if width == 1 && strict {
+				return -1
+			}
+			i, n = i+width, n-(width-1)
+		}
 	}
 	return n
 }
 
-func ValidString(s string) bool {
-	for i, r := range s {
-		if r == RuneError && s[i:min(i+3, len(s))] != "\ufffd" {
-			return false
-		}
-	}
-	return true
-}
+func RuneCountInString(s string) int { return scan(s, false) }
+func ValidString(s string) bool      { return scan(s, true) >= 0 }
 
 func DecodeRune(p []byte) (rune, int)     { return DecodeRuneInString(string(p)) }
 func DecodeLastRune(p []byte) (rune, int) { return DecodeLastRuneInString(string(p)) }
