@@ -153,7 +153,9 @@ func (g *generator) address(writable bool) mir.Value {
 	base, length := g.array, g.length
 	if g.IntN(8) == 0 {
 		base, length = g.slot(1), g.Const(mir.I64, localWords)
-		if g.IntN(2) == 0 { // an array among the variables
+		if g.IntN(4) == 0 { // Only the check bounds the index.
+			g.check(mir.ULt, index, length, 0)
+		} else if g.IntN(2) == 0 { // an array among the variables
 			base, length = g.OpImm(mir.Add, g.frame, 8*(freeVariables-2)), g.Const(mir.I64, 2)
 			index = g.OpImm(mir.And, index, 1)
 		} else if index = g.OpImm(mir.And, index, 3); !writable && g.IntN(2) == 0 {

@@ -16,6 +16,7 @@ import (
 
 var (
 	programs  = flag.Int("programs", 1500, "how many random programs to try")
+	pollEvery = flag.Int("polls", 100, "check the polls of one random program in so many, which is slow")
 	firstSeed = flag.Int("seed", 0, "the seed of the first random program")
 )
 
@@ -83,7 +84,7 @@ func TestRandomPrograms(t *testing.T) {
 				}
 				want, err := outcome(p, array, args, 1500)
 				if errors.Is(err, eval.ErrStepLimit) {
-					if seed%100 == 0 {
+					if seed%*pollEvery == 0 {
 						expectPolls(t, q, array, args)
 					}
 					continue

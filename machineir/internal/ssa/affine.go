@@ -29,7 +29,7 @@ type stride struct {
 	by       int64
 }
 
-// Stride returns what an integer changes by in each iteration, if that is a constant: 0 for an invariant.
+// Stride returns what an integer changes by in each iteration, if that is a constant: 0 for an invariant. Otherwise it is 0, false.
 // If v is computed through an extension, this only holds under a guard.
 func (l *Loop) Stride(v mir.Value) (int64, bool) {
 	s := l.stride(v, 0)
@@ -54,7 +54,7 @@ func (l *Loop) stride(v mir.Value, depth int) stride {
 		return e.strides[v]
 	}
 	s := l.findStride(v, depth+1)
-	if s.by = e.F.Type(v).Wrap(s.by); s.by > maxStride || s.by < -maxStride {
+	if s.by = e.F.Type(v).Wrap(s.by); s.kind != constant || s.by > maxStride || s.by < -maxStride {
 		s.kind, s.by = min(s.kind, symbolic), 0
 	}
 	if s.terms++; s.terms > maxAffineTerms {
