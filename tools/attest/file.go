@@ -68,8 +68,10 @@ func parse(data []byte) (*File, error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
 	}
-	if err != nil || header.Format != format {
+	if header.Format != format {
 		return nil, errors.New("it is not an evidence file")
+	} else if err != nil {
+		return nil, errors.New("its version is not a whole number")
 	}
 	if header.Version != Version {
 		return nil, fmt.Errorf("its format has version %d, and this release reads version %d", header.Version, Version)

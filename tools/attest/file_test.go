@@ -61,6 +61,7 @@ func TestEditedFilesAreRefused(t *testing.T) {
 		{`"mappings":1`, `"mappings":2`, "limits.mappings is 2, not 1"},
 		{`[[[1, 2, 3]]`, `[[[1, 2, 4]]`, "manifest is"},
 		{`"version":1}`, `"version":2}`, "this release reads version 1"},
+		{`"version":1}`, `"version":"1"}`, "its version is not a whole number"},
 		{`"version":1}`, `"version":1`, "line 1"},
 		{`"version":1}`, `"version":1}{}`, "line 1"},
 	} {
