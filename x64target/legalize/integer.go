@@ -1,6 +1,37 @@
 package legalize
 
-import "github.com/residua/residua/machineir"
+import (
+	"math/bits"
+
+	"github.com/residua/residua/machineir"
+)
+
+// maxShiftedFactor bounds the factors that are worth two instructions: those of strides, digits and hashes.
+const maxShiftedFactor = 129
+
+func isPowerOfTwo(c int64) bool { return c&(c-1) == 0 }
+
+// scalesInOne reports whether LEA multiplies by c.
+func scalesInOne(c int64) bool { return c == 3 || c == 5 || c == 9 }
+
+// shiftsAndAdds reports whether multiplying by c takes two instructions, which are done sooner than one IMUL.
+func shiftsAndAdds(c int64) bool {
+	return 5 < c && c <= maxShiftedFactor && !scalesInOne(c) &&
+		(scalesInOne(c>>bits.TrailingZeros64(uint64(c))) || isPowerOfTwo(c-1) || isPowerOfTwo(c+1))
+}
+
+func (l *legalizer) multiply(in machineir.Instr) {
+	x, c := in.Args[0], l.F.Instrs[in.Args[1]].Imm
+	log := func(c int64) int64 { return int64(bits.TrailingZeros64(uint64(c))) }
+	switch {
+	case c%2 == 0:
+		l.OpImm(machineir.Shl, l.OpImm(machineir.Mul, x, c>>log(c)), log(c))
+	case isPowerOfTwo(c - 1):
+		l.Op(machineir.Add, l.OpImm(machineir.Shl, x, log(c-1)), x)
+	default:
+		l.Op(machineir.Sub, l.OpImm(machineir.Shl, x, log(c+1)), x)
+	}
+}
 
 func (l *legalizer) integerMask(in machineir.Instr) {
 	l.allOrNone(in.Type, in.Cond, in.Args[0], in.Args[1])

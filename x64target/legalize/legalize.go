@@ -59,6 +59,10 @@ func (l *legalizer) expansionOf(in *machineir.Instr) expansion {
 		if in.Type.IsInt() {
 			return (*legalizer).integerMask
 		}
+	case machineir.Mul:
+		if c, ok := l.F.Const(in.Args[1]); ok && shiftsAndAdds(c) {
+			return (*legalizer).multiply
+		}
 	case machineir.And:
 		if !l.baseline() && (l.isNot(in.Args[0]) || l.isNot(in.Args[1])) {
 			return (*legalizer).andNot

@@ -84,6 +84,9 @@ func TestIntegers(t *testing.T) {
 		inputs = append(inputs, 1<<i, 1<<i-1, ^uint64(1<<i))
 	}
 	agree(t, "v4: i64 = not v1\nv5: i64 = and v4, v2\nv6: i64 = and v5, v4\nctxstore v6 #0", inputs)
+	for c := range 140 {
+		agree(t, fmt.Sprintf("v4: i64 = const #%d\nv5: i64 = mul v1, v4\nctxstore v5 #0", c), inputs[:3])
+	}
 	for _, op := range []string{"clz X", "ctz X", "popcount X", "andnot X, Y", "mask.lt X, Y"} {
 		agree(t, "v4: i64 = "+strings.NewReplacer("X", "v1", "Y", "v2").Replace(op)+"\nctxstore v4 #0", inputs)
 		agree(t, "v4: i32 = narrow v1\nv5: i32 = narrow v2\nv6: i32 = "+strings.NewReplacer("X", "v4", "Y", "v5").Replace(op)+"\nctxstore v6 #0", inputs)
@@ -129,9 +132,11 @@ func TestSwitches(t *testing.T) {
 		var keys, edges []string
 		var inputs []uint64
 		key := []int64{lowest, -5, 0, 3, 1000, ^lowest - 8}[r.IntN(6)]
+		run := 1 + i%3*i%11 // of cases with one edge
 		for n := 1 + r.IntN(30); n > 0; n-- {
 			body += fmt.Sprintf("v%d: i64 = const #%d\n", 10+n, n)
-			keys, edges = append(keys, fmt.Sprint(key)), append(edges, fmt.Sprintf("b1(v%d)*%d", 10+n, r.IntN(9)))
+			arg := min(n/run*run+run, n+len(keys))
+			keys, edges = append(keys, fmt.Sprint(key)), append(edges, fmt.Sprintf("b1(v%d)*%d", 10+arg, r.IntN(9)))
 			inputs = append(inputs, uint64(key-1), uint64(key), uint64(key+1))
 			step := []int64{1, 1, 1, 1, 1, 2, 7, 900}[r.IntN(8)]
 			if key > ^lowest-step {

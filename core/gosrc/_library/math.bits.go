@@ -82,11 +82,11 @@ func below(x, y uint64) uint64 {
 
 func Add64(x, y, carry uint64) (sum, carryOut uint64) {
 	sum = x + y + carry
-	return sum, below(x+y, x) | below(sum, carry)
+	return sum, below(x+y, x) + below(sum, carry)
 }
 
 func Sub64(x, y, borrow uint64) (diff, borrowOut uint64) {
-	return x - y - borrow, below(x, y) | below(x-y, borrow)
+	return x - y - borrow, below(x, y) + below(x-y, borrow)
 }
 
 func Mul64(x, y uint64) (hi, lo uint64) { return mulHigh(x, y), x * y }

@@ -41,6 +41,7 @@ const (
 	ByteRM                         // r/m is a byte register
 	ByteReg                        // reg is a byte register
 	HasCond                        // Cond is added to the opcode, and the flags are read
+	ReadsCarry                     // the carry flag is an operand
 	Commutes                       // A and B may change places; with HasCond that negates Cond
 	Overwrites                     // Dst is A in every encoding
 	RegisterB                      // B may not be taken from the spill area

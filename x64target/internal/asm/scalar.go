@@ -1,7 +1,7 @@
 package asm
 
 // The directives, then the scalar instructions and those that move any value.
-// An op that ends in To changes memory.
+// An op that ends in To or To8 changes memory.
 const (
 	Copy     Op = iota // Dst = A, which needs no code if they can share a register
 	Receive            // a parameter or result arrives in the register that Dst is set to
@@ -35,22 +35,34 @@ const (
 	AddImm
 	AddTo
 	AddImmTo
+	AddTo8
+	AddImmTo8
 	Or
 	OrImm
 	OrTo
 	OrImmTo
+	OrTo8
+	OrImmTo8
 	And
 	AndImm
 	AndTo
 	AndImmTo
+	AndTo8
+	AndImmTo8
 	Sub
 	SubImm
 	SubTo
 	SubImmTo
+	SubTo8
+	SubImmTo8
 	Xor
 	XorImm
 	XorTo
 	XorImmTo
+	XorTo8
+	XorImmTo8
+	AdcImm
+	SbbImm
 	Cmp
 	CmpImm
 	Test
@@ -158,22 +170,34 @@ var scalarForms = [firstVectorOp]Form{
 	AddImm:    {Name: "add", Layout: DstA, Opcode: 0x81, Imm: ImmShort, Traits: Sized},
 	AddTo:     {Name: "add", Layout: AB, Opcode: 0x01, Traits: Sized},
 	AddImmTo:  {Name: "add", Layout: OnlyB, Opcode: 0x81, Imm: ImmShort, Traits: Sized},
+	AddTo8:    {Name: "add", Layout: AB, Opcode: 0x00, Traits: ByteReg | ByteRM},
+	AddImmTo8: {Name: "add", Layout: OnlyB, Opcode: 0x80, Imm: Imm8, Traits: ByteRM},
 	Or:        {Name: "or", Layout: DstAB, Opcode: 0x0b, Traits: Sized | Commutes},
 	OrImm:     {Name: "or", Layout: DstA, Opcode: 0x81, Ext: 1, Imm: ImmShort, Traits: Sized},
 	OrTo:      {Name: "or", Layout: AB, Opcode: 0x09, Traits: Sized},
 	OrImmTo:   {Name: "or", Layout: OnlyB, Opcode: 0x81, Ext: 1, Imm: ImmShort, Traits: Sized},
+	OrTo8:     {Name: "or", Layout: AB, Opcode: 0x08, Traits: ByteReg | ByteRM},
+	OrImmTo8:  {Name: "or", Layout: OnlyB, Opcode: 0x80, Ext: 1, Imm: Imm8, Traits: ByteRM},
 	And:       {Name: "and", Layout: DstAB, Opcode: 0x23, Traits: Sized | Commutes},
 	AndImm:    {Name: "and", Layout: DstA, Opcode: 0x81, Ext: 4, Imm: ImmShort, Traits: Sized},
 	AndTo:     {Name: "and", Layout: AB, Opcode: 0x21, Traits: Sized},
 	AndImmTo:  {Name: "and", Layout: OnlyB, Opcode: 0x81, Ext: 4, Imm: ImmShort, Traits: Sized},
+	AndTo8:    {Name: "and", Layout: AB, Opcode: 0x20, Traits: ByteReg | ByteRM},
+	AndImmTo8: {Name: "and", Layout: OnlyB, Opcode: 0x80, Ext: 4, Imm: Imm8, Traits: ByteRM},
 	Sub:       {Name: "sub", Layout: DstAB, Opcode: 0x2b, Traits: Sized},
 	SubImm:    {Name: "sub", Layout: DstA, Opcode: 0x81, Ext: 5, Imm: ImmShort, Traits: Sized},
 	SubTo:     {Name: "sub", Layout: AB, Opcode: 0x29, Traits: Sized},
 	SubImmTo:  {Name: "sub", Layout: OnlyB, Opcode: 0x81, Ext: 5, Imm: ImmShort, Traits: Sized},
+	SubTo8:    {Name: "sub", Layout: AB, Opcode: 0x28, Traits: ByteReg | ByteRM},
+	SubImmTo8: {Name: "sub", Layout: OnlyB, Opcode: 0x80, Ext: 5, Imm: Imm8, Traits: ByteRM},
 	Xor:       {Name: "xor", Layout: DstAB, Opcode: 0x33, Traits: Sized | Commutes},
 	XorImm:    {Name: "xor", Layout: DstA, Opcode: 0x81, Ext: 6, Imm: ImmShort, Traits: Sized},
 	XorTo:     {Name: "xor", Layout: AB, Opcode: 0x31, Traits: Sized},
 	XorImmTo:  {Name: "xor", Layout: OnlyB, Opcode: 0x81, Ext: 6, Imm: ImmShort, Traits: Sized},
+	XorTo8:    {Name: "xor", Layout: AB, Opcode: 0x30, Traits: ByteReg | ByteRM},
+	XorImmTo8: {Name: "xor", Layout: OnlyB, Opcode: 0x80, Ext: 6, Imm: Imm8, Traits: ByteRM},
+	AdcImm:    {Name: "adc", Layout: DstA, Opcode: 0x81, Ext: 2, Imm: ImmShort, Traits: Sized | ReadsCarry},
+	SbbImm:    {Name: "sbb", Layout: DstA, Opcode: 0x81, Ext: 3, Imm: ImmShort, Traits: Sized | ReadsCarry},
 	Cmp:       {Name: "cmp", Layout: AB, Opcode: 0x3b, Traits: Sized | Compares},
 	CmpImm:    {Name: "cmp", Layout: OnlyB, Opcode: 0x81, Ext: 7, Imm: ImmShort, Traits: Sized | Compares},
 	Test:      {Name: "test", Layout: AB, Opcode: 0x85, Traits: Sized | RegisterB | Compares},

@@ -82,7 +82,7 @@ func (e *Emitter) inlineEdge(b machineir.BlockID) int32 {
 		return 0
 	case len(e.moves(no)) > 0 && len(e.moves(yes)) == 0:
 		return 1
-	case e.layout.Weight(e.target(yes)) < e.layout.Weight(e.target(no)):
+	case e.layout.Weight(e.target(yes)) < e.layout.Weight(e.target(no)) == (len(e.moves(yes)) == 0):
 		return 0
 	}
 	return 1

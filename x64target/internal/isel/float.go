@@ -90,6 +90,10 @@ func (s *Selector) convert(v value, in *machineir.Instr) {
 		s.emit(bySize(from, asm.F32ToInt, asm.F64ToInt), size, v, 0, s.reg(x))
 	case o == machineir.FloatToFloat:
 		s.emit(asm.FConvert, from, v, s.reg(x), s.reg(x))
+	case o == machineir.Bitcast && s.foldable(x):
+		s.emitFrom(asm.LoadOp(classOf(in.Type), size), size, v, 0, x)
+	case o == machineir.Ext32S && from == 4:
+		s.emitFrom(asm.MovSX32, size, v, 0, x)
 	case o == machineir.Bitcast && in.Type.IsFloat():
 		s.emit(asm.MovToVector, size, v, 0, s.low(x))
 	case o == machineir.Bitcast:

@@ -8,14 +8,14 @@ import (
 )
 
 // arithmeticOps are the forms of an op that can also change memory.
-type arithmeticOps struct{ reg, imm, to, immTo asm.Op }
+type arithmeticOps struct{ reg, imm, to, immTo, to8, immTo8 asm.Op }
 
 var arithmeticTable = [...]arithmeticOps{
-	machineir.Add: {asm.Add, asm.AddImm, asm.AddTo, asm.AddImmTo},
-	machineir.Sub: {asm.Sub, asm.SubImm, asm.SubTo, asm.SubImmTo},
-	machineir.And: {asm.And, asm.AndImm, asm.AndTo, asm.AndImmTo},
-	machineir.Or:  {asm.Or, asm.OrImm, asm.OrTo, asm.OrImmTo},
-	machineir.Xor: {asm.Xor, asm.XorImm, asm.XorTo, asm.XorImmTo},
+	machineir.Add: {asm.Add, asm.AddImm, asm.AddTo, asm.AddImmTo, asm.AddTo8, asm.AddImmTo8},
+	machineir.Sub: {asm.Sub, asm.SubImm, asm.SubTo, asm.SubImmTo, asm.SubTo8, asm.SubImmTo8},
+	machineir.And: {asm.And, asm.AndImm, asm.AndTo, asm.AndImmTo, asm.AndTo8, asm.AndImmTo8},
+	machineir.Or:  {asm.Or, asm.OrImm, asm.OrTo, asm.OrImmTo, asm.OrTo8, asm.OrImmTo8},
+	machineir.Xor: {asm.Xor, asm.XorImm, asm.XorTo, asm.XorImmTo, asm.XorTo8, asm.XorImmTo8},
 }
 
 func arithmetic(o machineir.Op) *arithmeticOps {
@@ -60,7 +60,7 @@ func (s *Selector) integer(v value, in *machineir.Instr) {
 	}
 	switch in.Op {
 	case machineir.Add, machineir.Sub, machineir.And, machineir.Or, machineir.Xor:
-		if s.lea(v, in) {
+		if s.carry(v, in) || s.lea(v, in) {
 			return
 		}
 		if imm, ok := s.immediate(y); ok {

@@ -180,8 +180,11 @@ func (s *Selector) term(v value, op asm.Op) lir.VReg {
 // foldable reports whether v is a full-width load that may run as an operand of the current site.
 func (s *Selector) foldable(v value) bool {
 	o := s.f.Instrs[v].Op
-	return (o == machineir.Load || o == machineir.CtxLoad) && s.facts[v].uses == 1 && s.facts[v].epoch == s.epoch
+	return (o == machineir.Load || o == machineir.CtxLoad) && s.movable(v)
 }
+
+// movable reports whether the current site is a load's only user, and finds memory as the load did.
+func (s *Selector) movable(v value) bool { return s.facts[v].uses == 1 && s.facts[v].epoch == s.epoch }
 
 // extension returns the op that widens an integer as a narrow load or an extension does.
 func extension(o machineir.Op, size uint8) (asm.Op, uint8) {
@@ -205,24 +208,24 @@ func (s *Selector) store(in *machineir.Instr) {
 	size := s.size(x)
 	if width := in.Op.Info().Width; width != 0 {
 		size = width
-	} else if s.modify(in, x) {
-		return
+	} else if cast := s.single(x, machineir.Bitcast); cast != nil {
+		x = cast.Args[0]
 	}
 	switch imm, ok := s.immediate(x); {
 	case ok && size == 1:
 		s.emitAt(asm.StoreImm8, size, 0, 0, s.addressOf(in)).Imm = imm
 	case ok:
 		s.emitAt(asm.StoreImm, size, 0, 0, s.addressOf(in)).Imm = imm
-	default:
+	case !s.modify(in, x, size):
 		s.emitAt(asm.StoreOp(classOf(s.f.Type(x)), size), size, 0, s.low(x), s.addressOf(in))
 	}
 }
 
 // modify emits a store of x as one instruction that changes memory, if x is computed from what was there.
-func (s *Selector) modify(store *machineir.Instr, x value) bool {
+func (s *Selector) modify(store *machineir.Instr, x value, size uint8) bool {
 	in := &s.f.Instrs[x]
 	ops := arithmetic(in.Op)
-	if ops == nil || !in.Type.IsInt() || s.single(x, in.Op) == nil {
+	if ops == nil || !in.Type.IsInt() || s.single(x, in.Op) == nil || size != 1 && size != s.size(x) {
 		return false
 	}
 	old, y := in.Args[0], in.Args[1]
@@ -232,17 +235,23 @@ func (s *Selector) modify(store *machineir.Instr, x value) bool {
 	if !s.loadsTarget(old, store) {
 		return false
 	}
+	to, immTo := ops.to, ops.immTo
+	if size == 1 {
+		to, immTo = ops.to8, ops.immTo8
+	}
 	if imm, ok := s.immediate(y); ok {
-		s.emitAt(ops.immTo, s.size(x), 0, 0, s.addressOf(store)).Imm = imm
+		s.emitAt(immTo, size, 0, 0, s.addressOf(store)).Imm = imm
 	} else {
-		s.emitAt(ops.to, s.size(x), 0, s.low(y), s.addressOf(store))
+		s.emitAt(to, size, 0, s.low(y), s.addressOf(store))
 	}
 	return true
 }
 
-// loadsTarget reports whether v is a load, which can be folded, from where a store writes.
+// loadsTarget reports whether v is a load, which may run at the current site, of just what a store writes.
 func (s *Selector) loadsTarget(v value, store *machineir.Instr) bool {
 	load := &s.f.Instrs[v]
-	return s.foldable(v) && load.Imm == store.Imm && len(load.Args) == len(store.Args)-1 &&
+	same := s.foldable(v) && store.Op != machineir.Store8 ||
+		store.Op == machineir.Store8 && (load.Op == machineir.Load8U || load.Op == machineir.Load8S) && s.movable(v)
+	return same && load.Imm == store.Imm && len(load.Args) == len(store.Args)-1 &&
 		(len(load.Args) == 0 || load.Args[0] == store.Args[0])
 }

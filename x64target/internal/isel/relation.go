@@ -52,11 +52,13 @@ func (s *Selector) relation(c machineir.Cond, x, y value) asm.Cond {
 // test compares x with zero.
 func (s *Selector) test(c machineir.Cond, x value) {
 	size, y := s.size(x), x
-	if and := s.single(x, machineir.And); and != nil && (c == machineir.Eq || c == machineir.Ne) {
-		x, y = and.Args[0], and.Args[1]
-		if imm, ok := s.immediate(y); ok {
-			s.emit(asm.TestImm, size, 0, 0, s.low(x)).Imm = imm
+	if and := &s.f.Instrs[x]; and.Op == machineir.And && and.Block == s.block && !s.wanted(x) && (c == machineir.Eq || c == machineir.Ne) {
+		if imm, ok := s.immediate(and.Args[1]); ok {
+			s.emit(asm.TestImm, size, 0, 0, s.low(and.Args[0])).Imm = imm
 			return
+		}
+		if s.facts[x].uses == 1 {
+			x, y = and.Args[0], and.Args[1]
 		}
 	}
 	s.emit(asm.Test, size, 0, s.low(x), s.low(y))
@@ -76,4 +78,48 @@ func (s *Selector) flagsHold(x, y value) bool {
 		return first == x && second == y
 	}
 	return false
+}
+
+// carry emits an Add or Sub of the truth of a relation as ADC or SBB, if the carry flag can hold that.
+func (s *Selector) carry(v value, in *machineir.Instr) bool {
+	if in.Op != machineir.Add && in.Op != machineir.Sub {
+		return false
+	}
+	rest := in.Args[0]
+	c, x, y, ok := s.asCarry(in.Args[1])
+	if !ok && in.Op == machineir.Add {
+		rest = in.Args[1]
+		c, x, y, ok = s.asCarry(in.Args[0])
+	}
+	if !ok {
+		return false
+	}
+	op, imm := asm.AdcImm, int64(0)
+	negated := s.relation(c, x, y) == asm.AboveOrEqual
+	if negated { // The truth is 1 less the carry.
+		imm = -1
+	}
+	if negated == (in.Op == machineir.Add) {
+		op = asm.SbbImm
+	}
+	s.emit(op, s.size(v), v, s.low(rest), 0).Imm = imm
+	return true
+}
+
+// asCarry returns the relation whose truth is v, turned so that comparing leaves it or its negation in the carry flag.
+func (s *Selector) asCarry(v value) (c machineir.Cond, x, y value, ok bool) {
+	if ext := s.single(v, machineir.Ext32U); ext != nil {
+		v = ext.Args[0]
+	}
+	cmp := s.single(v, machineir.Cmp)
+	if cmp == nil {
+		return 0, 0, 0, false
+	}
+	c, x, y = cmp.Cond, cmp.Args[0], cmp.Args[1]
+	if c == machineir.UGt || c == machineir.ULe {
+		c, x, y = c.Swap(), y, x
+	}
+	c, x, y = s.orient(c, x, y)
+	imm, constant := s.immediate(y)
+	return c, x, y, (c == machineir.ULt || c == machineir.UGe) && (!constant || imm != 0)
 }
