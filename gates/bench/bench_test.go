@@ -41,7 +41,7 @@ func TestCompileSection(t *testing.T) {
 
 // Each of these sections checks its engines' answers as it times them.
 func TestCallSections(t *testing.T) {
-	output := runReport(t, "-sections", "calls,rules,slots,cache", "-kernels", "fib")
+	output := runReport(t, "-sections", "calls,rules,slots,cache,scheduling", "-kernels", "fib")
 	expect(t, output, "| host call |", "| arithmetic |", "slot-with-checks", "cache-hit")
 }
 

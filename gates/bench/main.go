@@ -40,6 +40,7 @@ func sections() []section {
 		ruleSection(),
 		slotSection(),
 		cacheSection(),
+		schedulingSection(),
 		guestSection(),
 		branchMixSection(),
 		filterSection(),

@@ -86,6 +86,7 @@ func TestSwapUnderLoad(t *testing.T) {
 		published.Store(int64(version))
 	}
 	publish(1)
+	before := measure()
 
 	ctx, stop := context.WithCancel(context.Background())
 	var callers sync.WaitGroup
@@ -107,15 +108,14 @@ func TestSwapUnderLoad(t *testing.T) {
 			}
 		})
 	}
-	var before footprint
 	for version := 2; version <= 10_000 && !t.Failed(); version++ {
-		if publish(version); version == 500 {
-			before = measure()
-		}
+		publish(version)
 		runtime.Gosched()
 		slot.Invalidate()
 		runtime.Gosched()
 	}
+	stop()
+	callers.Wait()
 	before.staysFlat(t)
 	if calls.Load() < 10_000 {
 		t.Errorf("only %d calls were made", calls.Load())

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
+	"runtime/debug"
 	"runtime/pprof"
 	"strings"
 	"sync"
@@ -69,7 +71,7 @@ func TestTraps(t *testing.T) {
 func TestDeepRecursionTraps(t *testing.T) {
 	onEngines(t, func(e engine) {
 		u := e.compile(programs, "Depth")
-		is(e, second(u.Call(background, 1<<40)), op.StackOverflow)
+		is(e, second(u.Call(background, int64(1<<40))), op.StackOverflow)
 		want := 0
 		for range 200_000 {
 			want = want*3%1000 + 1
@@ -77,6 +79,34 @@ func TestDeepRecursionTraps(t *testing.T) {
 		e.returns(u, list(200_000), want)
 	})
 	is(t, second(native(t).compile(programs, "Depth", jit.StackSize(4096)).Call(background, 200_000)), op.StackOverflow)
+}
+
+func TestDeepStacksAreGivenBack(t *testing.T) {
+	const src = `func bottom()
+func F(n int) int { var a [64]int; a[n&63] = n; if n == 0 { bottom(); return 0 }; return F(n-1) ^ a[n>>3&63] }`
+	resident := func() (bytes int) {
+		var size int
+		must(fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))(t)), &size, &bytes))(t)
+		return bytes * os.Getpagesize()
+	}
+	panics := false
+	u := native(t).compile(src, "F", jit.Grant("bottom", func() {
+		if panics {
+			panic("at the bottom")
+		}
+	}))
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	for i, depth := range []int{-1, 100_000, 100_000} {
+		before := resident()
+		func() {
+			defer func() { recover() }()
+			panics = i == 2
+			u.Call(background, depth)
+		}()
+		if kept := resident() - before; kept > 20<<20 {
+			t.Errorf("call %d kept %d bytes", i, kept)
+		}
+	}
 }
 
 // With one thread, only the loop itself can let the collector, and then the cancellation, run.
@@ -113,11 +143,11 @@ func (c clobberer) Err() error {
 func TestYieldKeepsEveryRegister(t *testing.T) {
 	e := native(t)
 	args := func(rounds int) []any { return list(make([]float64, 1003), make([]int32, 1001), rounds) }
-	wantArgs := args(2000)
+	wantArgs := args(6000)
 	want := must(e.compile(programs, "Mix", jit.Interpret()).Call(background, wantArgs...))(t)
 	other := e.compile(programs, "Mix")
 	for _, target := range x64target.Targets()[:pipeline.HostTarget()+1] {
-		u, asked, gotArgs := e.compile(programs, "Mix", jit.Target(target)), 0, args(2000)
+		u, asked, gotArgs := e.compile(programs, "Mix", jit.Target(target)), 0, args(6000)
 		onFreshStack(func() {
 			got, err := u.Call(clobberer{background, &asked, func() { other.Call(background, args(2)...) }}, gotArgs...)
 			e.equal(list(got, err, gotArgs), list(want, nil, wantArgs))
@@ -128,8 +158,8 @@ func TestYieldKeepsEveryRegister(t *testing.T) {
 	}
 	asked := 0
 	onFreshStack(func() {
-		got, _ := e.compile(programs, "Scratch").Call(clobberer{background, &asked, func() {}}, 100_000)
-		e.returns(e.compile(programs, "Scratch", jit.Interpret()), list(100_000), got...)
+		got, _ := e.compile(programs, "Scratch").Call(clobberer{background, &asked, func() {}}, 400_000)
+		e.returns(e.compile(programs, "Scratch", jit.Interpret()), list(400_000), got...)
 	})
 }
 

@@ -62,7 +62,7 @@ type event struct {
 func TestScalarsOfEveryWidth(t *testing.T) {
 	onEngines(t, func(e engine) {
 		u := e.compile(shapes, "Narrow")
-		e.returns(u, list(-128, 65535.0, int64(-5), 0.1, true, uint8(7), 1<<53, -2),
+		e.returns(u, list(-128, 65535.0, int64(-5), 0.1, true, uint8(7), int64(1<<53), -2),
 			int16(-2), float64(1<<53), uint64(7), false, float32(0.1), int32(-5), uint16(65535), int8(-128))
 		type celsius float32
 		type in struct {
@@ -93,7 +93,7 @@ func TestScalarsOfEveryWidth(t *testing.T) {
 func TestWrongArgumentsNameTheirParameter(t *testing.T) {
 	e := engine{t, nil}
 	narrow, last := e.compile(shapes, "Narrow"), e.compile(shapes, "Last")
-	for i, wrong := range list(128, -1, 1.5, math.Pi, 1, math.NaN(), 1<<53+1, "7") {
+	for i, wrong := range list(128, -1, 1.5, math.Pi, 1, math.NaN(), int64(1<<53+1), "7") {
 		args := list(0, 0, 0, 0, false, 0, 0, 0)
 		args[i] = wrong
 		refused[*jit.ArgumentError](t, second(narrow.Call(background, args...)), "Narrow: parameter "+string(rune('a'+i))+": cannot use")

@@ -18,7 +18,16 @@ const maxHeapBlock = 64 << 10
 // blocks holds idle blocks, by the logarithm of their size.
 var blocks [bits.UintSize]sync.Pool
 
-type block struct{ memory []byte }
+// keptStack is the most memory that recursion leaves in use in an idle block.
+const keptStack = 8 << 20
+
+// untouched is what a block's mark holds until a frame is written over it.
+var untouched = [16]uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
+
+type block struct {
+	memory []byte
+	mark   *[len(untouched)]uint64 // at the depth of keptStack, if the block is larger
+}
 
 func takeBlock(class int) (*block, error) {
 	if b, ok := blocks[class].Get().(*block); ok {
@@ -31,12 +40,15 @@ func takeBlock(class int) (*block, error) {
 	}
 	return b, wx.Own(wx.Process(), b, func() (func() error, error) {
 		memory, err := wx.Stack(1 << class)
-		b.memory = memory
+		if b.memory = memory; len(memory) > keptStack {
+			b.mark = (*[len(untouched)]uint64)(unsafe.Pointer(&memory[len(memory)-keptStack]))
+			*b.mark = untouched
+		}
 		return func() error { return wx.Free(memory) }, err
 	})
 }
 
-// runPooled is Run in a block from the pool. After a panic the block is left to the collector.
+// runPooled is Run in a block from the pool.
 func (e *Entry) runPooled(s *State, args, results unsafe.Pointer) error {
 	above := (int(abi.Lane(e.transfer)) + 63) &^ 63
 	class := bits.Len(uint(e.below + above - 1))
@@ -48,10 +60,22 @@ func (e *Entry) runPooled(s *State, args, results unsafe.Pointer) error {
 	if e.slack >= 0 {
 		s.limit = uintptr(s.block) - uintptr(e.below-e.slack)
 	}
-	enter(e, s, args, results)
-	s.block, s.limit = nil, 0
-	if s.err == nil || !errors.Is(s.err, op.StackOverflow) { // A full stack is too much memory to keep.
+	defer func() { // A host may panic.
+		if s.block, s.limit = nil, 0; e.slack >= 0 {
+			b.trim(s.err)
+		}
 		blocks[class].Put(b)
-	}
+	}()
+	enter(e, s, args, results)
 	return s.err
+}
+
+// trim gives back the pages below keptStack if recursion has reached them. The
+// collector does not count them, so it would be in no hurry to drop the block.
+func (b *block) trim(err error) {
+	if b.mark == nil || *b.mark == untouched && (err == nil || !errors.Is(err, op.StackOverflow)) {
+		return
+	}
+	_ = wx.Discard(b.memory[:len(b.memory)-keptStack]) // If it fails, the memory is only kept for longer.
+	*b.mark = untouched
 }

@@ -4,8 +4,8 @@ package machine
 
 import "github.com/residua/residua/machineir/abi"
 
-// pollBudget is the work between two yields, in instructions: some tens of microseconds.
-const pollBudget = 1 << 17
+// pollBudget is the work between two yields, in instructions: from about 40 microseconds up.
+const pollBudget = 1 << 20
 
 // The layout of a block, in bytes from its context.
 const (

@@ -26,6 +26,9 @@ func Stack(size int) ([]byte, error) {
 	return unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, private|unix.MAP_NORESERVE|unix.MAP_STACK)
 }
 
+// Discard gives back the pages of part of a stack, which then reads as zero.
+func Discard(memory []byte) error { return unix.Madvise(memory, unix.MADV_DONTNEED) }
+
 // Free unmaps memory.
 func Free(memory []byte) error { return unix.Munmap(memory) }
 

@@ -12,6 +12,9 @@ func protect([]byte) error { return ErrUnsupported }
 // Stack maps memory that is never executable, and whose pages cost nothing until they are used.
 func Stack(int) ([]byte, error) { return nil, ErrUnsupported }
 
+// Discard gives back the pages of part of a stack, which then reads as zero.
+func Discard([]byte) error { return ErrUnsupported }
+
 // Free unmaps memory.
 func Free([]byte) error { return ErrUnsupported }
 
