@@ -52,8 +52,13 @@ func Compiled(name string, p *core.Program, static []bool, options ...jit.Option
 func Specialized(test gen.Case, rng *rand.Rand) ([]Engine, error) {
 	c, static := newCall(test), make([]bool, len(test.Args))
 	var options []jit.Option
+	taken := make([]bool, len(test.Buffers)) // Static views that overlap may be refused.
 	for i, arg := range test.Args {
-		if static[i] = arg.Constant && rng.IntN(3) > 0; static[i] {
+		static[i] = arg.Constant && rng.IntN(3) > 0
+		if static[i] && c.paramType(i).Kind().IsView() {
+			static[i], taken[arg.Buffer] = !taken[arg.Buffer], true
+		}
+		if static[i] {
 			options = append(options, jit.Static(test.Program.Funcs[0].ParamNames[i], c.goValue(i)))
 		}
 	}
