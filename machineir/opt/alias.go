@@ -104,7 +104,7 @@ func (e effects) mayWrite(p place) bool {
 
 func (o *optimizer) effectsOf(in *mir.Instr) effects {
 	switch form := in.Op.Info().Form; {
-	case in.Op.Is(mir.Pure) || isDivision(in.Op) || in.Op == mir.Check || in.Op == mir.Result || in.Op == mir.Nop:
+	case in.Op.Is(mir.Pure) || isDivision(in.Op) || in.Op == mir.Check || in.Op == mir.Result || in.Op == mir.Poll || in.Op == mir.Nop:
 		return 0
 	case form == mir.Loads && in.Memory == mir.Constant:
 		return 0

@@ -142,18 +142,27 @@ func (o *optimizer) versionLoops() (changed bool) {
 		if len(checks)*codePerCheck < l.Size() {
 			continue
 		}
-		guard := l.Guard(counter)
+		// A loop inside another may be short, so its guard is also its only poll. Where it is very long the original runs.
+		most, work, prepaid := int64(ssa.MaxRepeats), o.loopWork(l), l.Nested && !o.Evidence
+		if prepaid {
+			most = max(maxPrepaidWork/work, 1) * counter.Stride * counter.Direction()
+		}
+		guard := l.Guard(counter, min(most, ssa.MaxRepeats))
 		guard.Checks()
-		o.Jump(o.Clone(l.Blocks...), l.Entry().Args...)
+		fast := o.Clone(l.Blocks...)
+		if prepaid {
+			o.prepay(fast, guard.Repeats, work)
+		}
+		o.Jump(fast, l.Entry().Args...)
 		for _, v := range checks {
 			o.Instr(o.Copy(v)).Op = mir.Nop
 		}
 		for _, b := range l.Blocks {
-			fast := &o.F.Blocks[o.BlockCopy(b)]
-			fast.Code = slices.DeleteFunc(fast.Code, func(v mir.Value) bool { return o.Instr(v).Op == mir.Nop })
+			block := &o.F.Blocks[o.BlockCopy(b)]
+			block.Code = slices.DeleteFunc(block.Code, func(v mir.Value) bool { return o.Instr(v).Op == mir.Nop })
 		}
 		o.Settle(l.Header)
-		if always { // so the original is about to trap, unless it leaves early
+		if always && !prepaid { // so the original is about to trap, unless it leaves early
 			for _, b := range l.Blocks {
 				o.F.Blocks[b].Cold = true
 			}

@@ -2,11 +2,12 @@ package opt
 
 // Polls let a long run yield. Work is counted in instructions, and every cycle
 // of blocks or of calls charges the longest way round it to the poll counter.
-// There are two exceptions, so that tight code pays nothing per iteration:
+// There are three exceptions, so that tight code pays nothing per iteration:
 //
 //   - A loop or function whose whole work is known to be short charges nothing;
 //     its work counts as that of the code around it.
 //   - A small counted loop runs in strips, and charges each strip in advance.
+//   - The guard of a versioned loop inside another charges for all of it.
 
 import (
 	"math/bits"
@@ -19,17 +20,20 @@ import (
 )
 
 const (
-	shortWork      = 1 << 15 // the most work that goes without a poll, and that of a strip
-	maxStripBody   = 40      // a poll in each iteration of a larger loop is lost in the noise
-	maxBoundedWork = 512     // of a loop that counts as running to its bound, though it may end much sooner
-	exitWork       = 32
-	bytesPerShift  = 4 // a block copy of 16 bytes is one unit
+	shortWork          = 1 << 15 // the most work that goes without a poll, and that of a strip
+	maxStripBody       = 40      // a poll in each iteration of a larger loop is lost in the noise
+	maxBoundedWork     = 512     // of a loop that counts as running to its bound, though it may end much sooner
+	maxNestedStripBody = 12      // inside another loop, which may have to start the strips often
+	maxPrepaidWork     = 1 << 20
+	exitWork           = 32
+	bytesPerShift      = 4 // a block copy of 16 bytes is one unit
 )
 
 type pollPlacer struct {
-	work  []int64 // by block
-	reach []int64 // by block: the most work from the function's start to the block's end, going round no loop
-	short []bool  // by header
+	work    []int64       // by block
+	reach   []int64       // by block: the most work from the function's start to the block's end, going round no loop
+	short   []bool        // by header
+	prepaid []mir.BlockID // headers, in order
 }
 
 // placeStackCheck guards a function that may be called again while a call that it made is running.
@@ -92,6 +96,8 @@ func (o *optimizer) placePolls() {
 	for i := range loops {
 		if l := &loops[i]; s.short[l.Header] {
 			o.Note(l, "too short to poll")
+		} else if _, prepaid := slices.BinarySearch(s.prepaid, l.Header); prepaid {
+			o.Note(l, "polls once")
 		} else {
 			o.pollLoop(l, s.reach[l.Back.From]-s.reach[l.Header]+s.work[l.Header])
 		}
@@ -101,7 +107,7 @@ func (o *optimizer) placePolls() {
 	} else {
 		o.funcs[fn].unpolled = longest
 	}
-	if len(loops) > 0 {
+	if s.prepaid = s.prepaid[:0]; len(loops) > 0 {
 		o.Commit()
 	}
 }
@@ -141,6 +147,19 @@ func (o *optimizer) blockWork(b mir.BlockID, repeats bool) int64 {
 		work += o.funcs[block.End.Imm].unpolled
 	}
 	return work
+}
+
+func (o *optimizer) loopWork(l *ssa.Loop) (work int64) {
+	for _, b := range l.Blocks {
+		work += o.blockWork(b, false)
+	}
+	return work
+}
+
+// prepay emits a poll for the repeats of a loop, which then needs no other. Its first iteration counts as work of the loop around it.
+func (o *optimizer) prepay(header mir.BlockID, repeats mir.Value, work int64) {
+	o.Emit(mir.Instr{Op: mir.Poll}, o.OpImm(mir.Shl, repeats, int64(bits.Len64(uint64(work))-1)))
+	o.polls.prepaid = append(o.polls.prepaid, header)
 }
 
 // weighShortLoop adds the work of a loop's later iterations to its header, if the whole is short.
@@ -199,7 +218,7 @@ func (o *optimizer) pollIrreducible() {
 }
 
 func (o *optimizer) pollLoop(l *ssa.Loop, work int64) {
-	if l.Inner && !l.Settled && work <= maxStripBody && !l.HasSideExit() {
+	if l.Inner && !l.Settled && (work <= maxNestedStripBody || !l.Nested && work <= maxStripBody) && !l.HasSideExit() {
 		if c, ok := l.Counter(); ok && !o.drains(l, c) {
 			o.runInStrips(l, c, work)
 			o.Note(l, "polls once a strip")
