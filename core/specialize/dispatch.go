@@ -81,7 +81,7 @@ func (u *unit) interpreter() *version {
 func (u *unit) trace(v *version, st *state) {
 	for i := range v.loop.keys {
 		k := &v.loop.keys[i]
-		if n := v.keys[i]; n != nil && n.form == constant && (k.lead || k.named && i == 0) {
+		if n := v.trial.keys[i]; n != nil && n.form == constant && (k.lead || k.named && i == 0) {
 			now, at := u.locate(st, k)
 			if now.key == uint8(i+1) && now.origin == 0 {
 				continue
@@ -100,16 +100,16 @@ func (u *unit) trace(v *version, st *state) {
 // save notes that n, a constant computed from a program counter, has been stored outside the key cells.
 func (u *unit) save(n *node) {
 	iter, index := u.interpreter(), int(n.key-1)
-	if iter == nil || index >= len(iter.keys) || iter.keys[index] == nil || iter.loop.jumps.tier != guessing {
+	if iter == nil || iter.trial == nil || index >= len(iter.trial.keys) || iter.trial.keys[index] == nil || iter.loop.jumps.tier != guessing {
 		return
 	}
-	keys := make([]*node, len(iter.keys))
+	keys := make([]*node, len(iter.trial.keys))
 	u.buffer = u.buffer[:0]
 	for i, k := range iter.loop.keys {
 		if i == index {
 			keys[i] = scalar(k.typ, k.typ.Kind().Wrap(n.bits))
 		} else if k.lead || k.typ.Kind().IsView() && k.marks&fromTable != 0 {
-			keys[i] = iter.keys[i]
+			keys[i] = iter.trial.keys[i]
 		}
 		u.buffer.value(keys[i])
 	}
@@ -158,8 +158,12 @@ func (u *unit) dispatch(v *version) {
 	case j.tier == guessing:
 		targets = inst.likelyTargets()
 	case j.bound <= maxFallbackTable || j.bound <= maxTable && len(j.faster.jumps.saved) == 0:
-		i := slices.Index(v.keys, nil)
-		if k := &inst.keys[i]; k.lead && k.typ.Kind().IsInt() {
+		i := slices.IndexFunc(inst.keys, func(k key) bool {
+			n, _ := u.locate(&v.entry, &k)
+			return k.lead && k.typ.Kind().IsInt() && (n == nil || n.dynamic())
+		})
+		if i >= 0 {
+			k := &inst.keys[i]
 			for pc := uint64(0); pc < uint64(j.bound) && k.typ.Kind().Wrap(pc) == pc; pc++ {
 				targets = append(targets, make([]*node, len(inst.keys)))
 				targets[pc][i] = scalar(k.typ, pc)

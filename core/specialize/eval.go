@@ -31,6 +31,8 @@ type evaluator struct {
 	billed     *link // the trials that the work since billedWork counts against
 	billedWork int64
 	lastStore  *instr  // to an element, if nothing with an effect or a read has followed it in out
+	keyValues  []*node // a buffer
+	passing    state   // a buffer, for a snapshot that may not be needed
 	args       []*node // a buffer
 }
 
@@ -52,9 +54,9 @@ func (u *unit) evaluate(v *version) {
 	if v == u.root {
 		u.start()
 	} else {
-		u.resume(v.entry, true)
+		u.resume(&v.entry, true)
 	}
-	u.begin(v, v.entry)
+	u.begin(v, &v.entry)
 	if v.dispatcher {
 		u.pos, u.running = v.loop.where.pos, false
 		u.dispatch(v)
@@ -235,10 +237,17 @@ func (u *unit) arrive(b blockID, st *state) {
 	if u.leave(u.fn, info, b) {
 		u.split = true
 	}
-	if !info.cyclic && !(info.join && u.split) {
+	// The paths through an interpreter's latch may as well meet at its header.
+	if !info.cyclic && (!info.join || !u.split || info.latch && u.iter.loop.interprets) {
 		return
 	}
-	if u.running = false; st == nil {
+	if u.running = false; st == nil && info.header && u.iter != nil && u.iter.loop.at == info.entry && u.mayRunOn() {
+		values := append(u.passing.values[:0], u.operands(info.entry.live)...)
+		u.passing = u.state
+		u.passing.at, u.passing.values = info.entry, values
+		u.repeat(&u.passing)
+		return
+	} else if st == nil {
 		st = u.snapshot(u.entryOf(u.fn, b), nil)
 	}
 	if st.iter, st.trial = u.iter, u.trial; info.header {

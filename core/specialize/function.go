@@ -39,6 +39,7 @@ type blockInfo struct {
 	header  bool
 	join    bool
 	cyclic  bool // whether an edge comes back to it
+	latch   bool // whether it only steps its loop's variables and goes round
 	exits   bool // whether it may leave its loop
 	liveIn  []core.Value
 	entry   *point
@@ -134,6 +135,7 @@ func (f *function) analyze(funcs []*function) {
 		}
 	}
 	f.manyExits = returns > 1
+	f.findLatches()
 	callees(f.Func, func(i int, tail bool) {
 		callee := funcs[i]
 		if tail {
@@ -144,6 +146,19 @@ func (f *function) analyze(funcs []*function) {
 		}
 		f.hasLoops = f.hasLoops || callee.hasLoops
 	})
+}
+
+func (f *function) findLatches() {
+	const maxLatch = 4 // instructions
+	for _, b := range slices.Backward(f.flow.Order()) {
+		block, info := &f.Blocks[b], &f.blocks[b]
+		if info.loop == graph.None || info.header || block.End.Kind != core.Jump {
+			continue
+		}
+		next := &f.blocks[block.End.Edges[0].To]
+		info.latch = next.loop == info.loop && (next.latch && len(block.Instrs) == 0 || next.header && len(block.Instrs) <= maxLatch) &&
+			!slices.ContainsFunc(block.Instrs, func(in core.Instr) bool { return in.Op.Info().Ordered })
+	}
 }
 
 // fixed reports whether v is the same in every activation, and so never needs saving.

@@ -39,10 +39,10 @@ type group struct {
 	members  []*trial
 	started  int
 	earners  int
-	useful   int  // the effort of the members that dispatch
-	waste    int  // and of the others
-	code     bool // whether any has drafted an instruction
-	used     map[int32]struct{}
+	useful   int              // the effort of the members that dispatch
+	waste    int              // and of the others
+	code     bool             // whether any has drafted an instruction
+	used     map[int32]uint64 // a bit for each origin
 	where    position
 }
 
@@ -118,12 +118,13 @@ func (u *unit) decide(origin int32, operand core.Value) {
 	for l, level := u.trial, 0; l != nil && level < earnLevels; l, level = l.outer, level+1 {
 		g := l.group
 		if g.used == nil {
-			g.used = map[int32]struct{}{}
+			g.used = map[int32]uint64{}
 		}
-		before := len(g.used)
-		if g.used[origin] = struct{}{}; len(g.used) == before {
+		word, bit := g.used[origin/64], uint64(1)<<(origin%64)
+		if word&bit != 0 {
 			continue
 		}
+		g.used[origin/64] = word | bit
 		if !l.earned {
 			l.earned, g.earners = true, g.earners+1
 		}

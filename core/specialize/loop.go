@@ -17,7 +17,7 @@ type instance struct {
 	identity   string
 	outer      *version
 	outerTrial *link
-	iterations map[string]*version
+	iterations iterations
 	entries    []*version // those that lead into it from outside
 	interprets bool
 	abandoned  bool
@@ -61,43 +61,57 @@ func (st *state) leave(f *function, info *blockInfo, b blockID) (left bool) {
 
 // enterLoop ends the path at a loop's header.
 func (u *unit) enterLoop(st *state) {
-	from := st.iter
-	if from == nil || from.loop.at != st.at {
+	if from := st.iter; from == nil || from.loop.at != st.at {
 		u.iterate(u.instanceFor(st), st, true)
-		return
+	} else {
+		u.endIteration(from)
+		u.iterate(from.loop, st, false)
 	}
-	inst := from.loop
-	if t := from.trial; t != nil && !inst.interprets && !t.tested && !t.earned && !inst.abandoned {
-		// Nothing static will end this loop.
+}
+
+// endIteration gives up all the keys of a loop if nothing static can end it.
+func (u *unit) endIteration(v *version) {
+	if t, inst := v.trial, v.loop; t != nil && !inst.interprets && !t.tested && !t.earned && !inst.abandoned {
 		u.generalize(inst, math.MaxUint64, demotion{})
-	}
-	token := u.token
-	if v := u.target(inst, st, false); v != nil && u.runsThrough(v) {
-		u.token = token - 1 // No one has kept the snapshot.
-		u.resume(st, false)
-		u.iter, u.trial, u.split, u.lastOrigin = v, v.trials, false, 0
-		u.begin(v, st)
-	} else if v != nil {
-		u.jump(v, st)
 	}
 }
 
 // maxRun is the most iterations that one evaluation runs through.
 const maxRun = 48
 
-// runsThrough reports whether the path may go on into an iteration as part of the
-// current version, which spares a straight run of guest code the cost of stopping.
-// It may until a second path comes there; the first then has to stop there too.
-func (u *unit) runsThrough(v *version) bool {
-	host := u.current
-	taken := v.host != nil && v.stamp == v.host.stamp && (!v.host.dirty || v.host == host)
-	if v.entry != nil || taken || v.trial == nil || u.out != host.code || len(host.passed) == maxRun {
-		return false
+// mayRunOn reports whether the path is the version's only one, and short.
+func (u *unit) mayRunOn() bool { return u.out == u.current.code && len(u.current.passed) < maxRun }
+
+// repeat takes the path round its loop. It goes on into the next iteration as part
+// of the current version, which spares a straight run of guest code the cost of
+// stopping, until a second path comes there; the first then has to stop there too.
+// The state is a buffer, and no snapshot yet.
+func (u *unit) repeat(st *state) {
+	host, inst := u.current, st.iter.loop
+	u.endIteration(st.iter)
+	if !u.allKeysStatic(inst, st) {
+		u.iterate(inst, u.snapshot(st.at, nil), false)
+		return
 	}
-	u.settle()
-	u.first = v.host == nil
-	v.host, v.stamp = host, host.stamp
-	host.passed = append(host.passed, v)
+	switch v := u.target(inst, st, false); {
+	case v == nil:
+	case v.body != nil || v.trial == nil || v.host != nil && v.stamp == v.host.stamp && (!v.host.dirty || v.host == host):
+		u.jump(v, u.snapshot(st.at, nil))
+	default:
+		u.settle()
+		u.first, host.passed = v.host == nil, append(host.passed, v)
+		v.host, v.stamp = host, host.stamp
+		u.iter, u.trial, u.running, u.split, u.lastOrigin = v, v.trials, true, false, 0
+		u.begin(v, st)
+	}
+}
+
+func (u *unit) allKeysStatic(inst *instance, st *state) bool {
+	for i := range inst.keys {
+		if n, _ := u.locate(st, &inst.keys[i]); inst.holds(i) && (n == nil || n.dynamic()) {
+			return false
+		}
+	}
 	return true
 }
 
@@ -166,7 +180,6 @@ func (u *unit) open(inst *instance, st *state, info *loopInfo) {
 }
 
 func (u *unit) register(inst *instance) {
-	inst.iterations = map[string]*version{}
 	u.instances[inst.identity] = inst
 	u.groups = append(u.groups, &inst.group)
 }
@@ -222,7 +235,8 @@ func (u *unit) target(inst *instance, st *state, entering bool) *version {
 		// Either this version is abandoned too, or it is an entry and will be evaluated again.
 		return nil
 	}
-	values := make([]*node, len(inst.keys))
+	values := append(u.keyValues[:0], make([]*node, len(inst.keys))...)
+	u.keyValues = values
 	var dynamic uint64
 	dispatch := false
 	for i := range inst.keys {
@@ -251,7 +265,7 @@ func (u *unit) target(inst *instance, st *state, entering bool) *version {
 		for i := range inst.keys {
 			why.values[i] = u.fresh(u.locate(st, &inst.keys[i]))
 		}
-		if len(inst.iterations) > 0 {
+		if inst.iterations.count > 0 {
 			u.generalize(inst, dynamic, why)
 			return nil
 		}
@@ -267,7 +281,7 @@ func (u *unit) iteration(inst *instance, st *state, values []*node, dispatch boo
 	for _, n := range values {
 		u.buffer.value(n)
 	}
-	v := inst.iterations[string(u.buffer)]
+	v := inst.iterations.find(values, u.buffer)
 	if (v == nil || !inst.interprets) && inst.overgrown() {
 		if mask := inst.culprits(); mask != 0 {
 			u.generalize(inst, mask, demotion{grew: true})
@@ -281,9 +295,9 @@ func (u *unit) iteration(inst *instance, st *state, values []*node, dispatch boo
 	outside := *st
 	outside.iter = inst.outer
 	v = u.newVersion(&outside)
-	v.loop, v.level, v.keys, v.dispatcher = inst, v.level+1, values, dispatch
+	v.loop, v.level, v.dispatcher = inst, v.level+1, dispatch
 	v.trials = inst.outerTrial
-	inst.iterations[string(u.buffer)] = v
+	inst.iterations.add(values, u.buffer, v)
 	if dispatch {
 		v.order = math.MaxInt64
 		inst.jumps.dispatchers = append(inst.jumps.dispatchers, v)
@@ -292,7 +306,7 @@ func (u *unit) iteration(inst *instance, st *state, values []*node, dispatch boo
 			v.order = values[i].at.lo
 		}
 		u.spend(PartialNodes, 1)
-		v.trial = inst.add(values, u.buffer)
+		v.trial = inst.add(slices.Clone(values), u.buffer)
 		if inst.loop == graph.None && st.trial != nil && st.trial != inst.outerTrial {
 			// A handler earns by the dispatch that it tail-calls.
 			v.trials = &link{st.trial.trial, inst.outerTrial}

@@ -173,6 +173,9 @@ func (r *resolver) observeIteration(l *Loop, v *version) {
 			}
 		}
 	}
+	if v.body == nil {
+		return
+	}
 	for _, phi := range v.phis {
 		if s := phi.in.slot; inst.interprets && f.isNew(finding{loop: inst.at, slot: s}) {
 			name := r.slotName(v, s)

@@ -52,6 +52,7 @@ func (s *specializer) newUnit(f *function) *unit {
 		scratch: map[site]*object{}, copies: map[int]*object{}, behind: map[viewCell]*place{},
 	}
 	u.root = u.newVersion(&state{})
+	u.root.body = &body{unit: u}
 	f.prepare()
 	u.root.invalidate()
 	return u

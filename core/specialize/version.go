@@ -63,33 +63,34 @@ func (st *state) enclosing() *version {
 // A version is a point specialized to a scope and to the static values of its
 // keys. Its code is a tree of blocks, drafted anew whenever its entry state widens.
 type version struct {
-	unit   *unit
-	entry  *state // nil until a path stops here
-	trials *link
-	id     int32
-	level  int32 // deeper versions go first, so that a loop settles before what follows it
-	order  int64 // then those that come earlier in the source or the guest program
-	parent *version
-	loop   *instance // if it is an iteration
-	trial  *trial
-	keys   []*node
+	id, level int32 // deeper versions go first, so that a loop settles before what follows it
+	order     int64 // then those that come earlier in the source or the guest program
+	parent    *version
+	loop      *instance // if it is an iteration
+	trial     *trial
+	trials    *link
+	host      *version // the last one that ran through it
+	stamp     int32    // of its last evaluation, or of the host's
 	// A dispatcher stands for the iterations whose program counter is dynamic.
-	dispatcher bool
+	dispatcher    bool
+	dirty, queued bool
+	*body
+}
 
-	stamp    int32      // of its last evaluation, or of the host's
-	host     *version   // the last one that ran through it
-	passed   []*version // the iterations that it runs through
-	drafted  int32      // the most instructions of any evaluation
-	dirty    bool
-	queued   bool
+// A body is the part of a version that it has once a path has stopped there.
+type body struct {
+	unit     *unit
+	entry    state
 	code     *block
+	passed   []*version // the iterations that it runs through
 	issues   []issue
 	incoming *edge // every edge ever drafted to it, newest first
+	drafted  int32 // the most instructions of any evaluation
 
 	// For writing the residual function.
+	seen  bool
 	preds []*edge
 	phis  []*node
-	seen  bool
 }
 
 // A block is a run of drafted instructions.
@@ -195,20 +196,23 @@ func (u *unit) drain() {
 
 func (u *unit) newVersion(st *state) *version {
 	u.spend(Variants, 1)
-	return &version{unit: u, id: u.newID(), level: st.level(), parent: st.enclosing(), trials: st.trial, dirty: true}
+	return &version{id: u.newID(), level: st.level(), parent: st.enclosing(), trials: st.trial, dirty: true}
 }
 
 // jump ends the current block with an edge to v.
 func (u *unit) jump(v *version, st *state) {
+	first := v.body == nil
+	if first {
+		v.body = &body{unit: u, entry: *st}
+	}
 	v.incoming = &edge{from: u.current, to: v, stamp: u.current.stamp, pos: u.pos, state: *st, next: v.incoming}
 	u.out.kind, u.out.edge, u.out.pos = core.Jump, v.incoming, u.position()
-	if v.entry != nil {
-		if m := (merger{unit: u}); m.state(v.entry, st) || v.dirty {
+	if !first {
+		if m := (merger{unit: u}); m.state(&v.entry, st) || v.dirty {
 			v.invalidate()
 		}
 		return
 	}
-	v.entry = new(*st)
 	if v.entry.trial = v.trials; v.loop != nil {
 		v.entry.iter = v
 	}
