@@ -123,8 +123,9 @@ func TestSparseSafePoints(t *testing.T) {
 	}
 }
 
-// A tiered unit is trained on a case, and then given others' numbers.
+// A tiered unit is trained on a case, whose memory is then shuffled.
 func TestSpeculation(t *testing.T) {
+	var total uint64
 	eachCase(t, func(test gen.Case, reference differential.Engine) error {
 		const training = 16
 		engine, unit, err := differential.Compiled("tiered", test.Program, nil, jit.Tiered(training))
@@ -150,8 +151,12 @@ func TestSpeculation(t *testing.T) {
 		if unit.Stats().Compilations == 0 {
 			return errors.New("it was never compiled")
 		}
+		total += unit.Stats().Deoptimizations
 		return nil
 	})
+	if t.Logf("%d deoptimizations", total); total == 0 {
+		t.Error("no speculation ever failed")
+	}
 }
 
 func swapWords(b []byte, x, y int) {
