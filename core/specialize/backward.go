@@ -44,15 +44,18 @@ func (r *relevance) backward(f *function, in *core.Instr) {
 		r.link(class, id(in.Results[0]), false)
 		fallthrough
 	case op.Index, op.Reslice, op.View:
-		if r.seedAccess(f, in.Args); inTable || in.Op == op.Reslice {
+		r.seedAccess(f, in.Args)
+		if inTable || in.Op == op.Reslice {
 			feedAll(false)
 		}
 	case op.Load, op.LoadLE, op.LoadBE:
-		if r.seedAccess(f, in.Args); inTable || len(in.Args) == 1 {
+		r.seedAccess(f, in.Args)
+		if inTable || len(in.Args) == 1 {
 			feedAll(inTable)
 		}
 	case op.Store, op.StoreLE, op.StoreBE:
-		if r.seedAccess(f, in.Args[:len(in.Args)-1]); len(in.Args) == 2 {
+		r.seedAccess(f, in.Args[:len(in.Args)-1])
+		if len(in.Args) == 2 {
 			r.link(id(in.Args[0]), id(in.Args[1]), false)
 		}
 	case op.Select, op.Inject, op.Payload, op.Len:

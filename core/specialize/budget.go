@@ -88,7 +88,8 @@ func (e *BudgetError) Unwrap() error { return e.Dimension }
 
 // spend reserves part of a budget, before what it pays for is built.
 func (s *specializer) spend(d Dimension, n int) {
-	if s.usage[d] += int64(n); s.usage[d] > s.limits[d] {
+	s.usage[d] += int64(n)
+	if s.usage[d] > s.limits[d] {
 		s.exhaust(d)
 	}
 }

@@ -48,7 +48,8 @@ func (u *unit) call(f *function, args []*node) {
 	}
 	before := u.snapshot(resume, make([]*node, resume.defined))
 	results, ok := u.invoke(f, member, args, false)
-	if u.running = ok; ok {
+	u.running = ok
+	if ok {
 		u.restore(resume, before.values, 0, false)
 		u.define(resume.live[:resume.defined], results)
 		u.recheck(before.mem, resume)
@@ -161,7 +162,8 @@ func (u *unit) tailCall(f *function, args []*node) {
 		return
 	}
 	outside := *st
-	if outside.iter, outside.trial = nil, u.root.trials; u.caller != nil {
+	outside.iter, outside.trial = nil, u.root.trials
+	if u.caller != nil {
 		outside.trial = u.caller.inner
 	}
 	st.iter = nil
@@ -191,7 +193,8 @@ func (u *unit) familyOf(f *function) *family {
 			fam.keys = u.appendKeys(fam.keys, f, i, v, counter)
 		}
 	}
-	if fam.keys = fam.keys[:min(len(fam.keys), maxKeys)]; u.plan.plain {
+	fam.keys = fam.keys[:min(len(fam.keys), maxKeys)]
+	if u.plan.plain {
 		fam.mask = math.MaxUint64
 	}
 	u.families[f], u.groups = fam, append(u.groups, &fam.group)
@@ -355,7 +358,8 @@ func (u *unit) unitFor(f *function, member *trial, args, fields []*node) *unit {
 		if member != nil {
 			callee.root.trials = &link{trial: member}
 		}
-		if fam.units[string(b)] = callee; u.policy == Strict {
+		fam.units[string(b)] = callee
+		if u.policy == Strict {
 			callee.returns, callee.results = true, holes(f.Results)
 		}
 		return callee
@@ -363,7 +367,8 @@ func (u *unit) unitFor(f *function, member *trial, args, fields []*node) *unit {
 	m := merger{unit: u}
 	var a, c bool
 	callee.params, a = m.values(callee.params, signature)
-	if callee.fieldsIn, c = m.values(callee.fieldsIn, fields); a || c {
+	callee.fieldsIn, c = m.values(callee.fieldsIn, fields)
+	if a || c {
 		callee.root.invalidate()
 	}
 	return callee

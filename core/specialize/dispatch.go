@@ -61,7 +61,8 @@ func (j *jumpTargets) expect(n *node, entering bool) {
 		addend = n.def.args[1].bits
 	}
 	if entering && !j.start || !slices.Contains(j.addends, addend) {
-		if j.start = j.start || entering; !slices.Contains(j.addends, addend) {
+		j.start = j.start || entering
+		if !slices.Contains(j.addends, addend) {
 			j.addends = append(j.addends, addend)
 		}
 		j.changed()
@@ -219,7 +220,8 @@ func (u *unit) test(inst *instance, st *state, targets [][]*node, i int) {
 	index := map[string]int{}
 	for _, t := range targets {
 		u.buffer = u.buffer[:0]
-		if u.buffer.value(t[i]); t[i] == nil || n == nil || !testable(t[i]) {
+		u.buffer.value(t[i])
+		if t[i] == nil || n == nil || !testable(t[i]) {
 			continue
 		}
 		g, ok := index[string(u.buffer)]
@@ -230,7 +232,8 @@ func (u *unit) test(inst *instance, st *state, targets [][]*node, i int) {
 		groups[g] = append(groups[g], t)
 	}
 	for g, b := range u.tell(n, values) {
-		if u.out = b; g == len(values) {
+		u.out = b
+		if g == len(values) {
 			u.test(inst, st, nil, 0)
 		} else {
 			u.test(inst, u.assume(*st, at, values[g]), groups[g], i+1)

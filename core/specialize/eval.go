@@ -23,11 +23,11 @@ type evaluator struct {
 
 	current    *version
 	first      bool // whether this is the first evaluation of current
-	enumerated bool
+	enumerated bool // whether this evaluation has switched over a table
 	out        *block
 	pending    []fork
-	drafted    int32
-	lastOrigin int32
+	drafted    int32 // instructions, in this evaluation
+	lastOrigin int32 // of the datum that last decided control
 	billed     *link // the trials that the work since billedWork counts against
 	billedWork int64
 	lastStore  *instr  // to an element, if nothing with an effect or a read has followed it in out
@@ -44,7 +44,8 @@ type fork struct {
 
 // evaluate drafts the code of a version from its entry state.
 func (u *unit) evaluate(v *version) {
-	if u.token++; v.code != nil {
+	u.token++
+	if v.code != nil {
 		v.code.eachBlock((*block).discard)
 	}
 	u.current, u.first, u.lastOrigin, u.lastStore = v, v.code == nil && v.host == nil, 0, nil
@@ -65,7 +66,8 @@ func (u *unit) evaluate(v *version) {
 		f := u.pending[len(u.pending)-1]
 		u.pending = u.pending[:len(u.pending)-1]
 		u.out, u.split, u.lastOrigin, u.lastStore = f.out, true, 0, nil
-		if u.resume(f.state, false); f.state.at.next == 0 {
+		u.resume(f.state, false)
+		if f.state.at.next == 0 {
 			u.arrive(f.state.at.block, f.state)
 		}
 	}
@@ -123,7 +125,8 @@ func (u *unit) define(values []core.Value, nodes []*node) {
 func (u *unit) run() {
 	defer u.settle()
 	for u.running {
-		if u.spend(WorkUnits, 1); u.trial != u.billed {
+		u.spend(WorkUnits, 1)
+		if u.trial != u.billed {
 			u.settle()
 		}
 		block := &u.fn.Blocks[u.block]
@@ -181,7 +184,8 @@ func (u *unit) choose(end *core.End, on *node) {
 	if end.Kind == core.Branch {
 		taken = 1 - taken
 	} else if end.Kind == core.Switch {
-		if taken = slices.Index(end.Cases, on.bits); taken < 0 {
+		taken = slices.Index(end.Cases, on.bits)
+		if taken < 0 {
 			taken = len(end.Cases)
 		}
 	}
@@ -211,7 +215,8 @@ func (u *unit) forkAll(end *core.End, on *node) {
 
 // branch ends the current block with a dynamic choice among n new ones.
 func (u *unit) branch(kind core.EndKind, on *node, cases []uint64, n int) []*block {
-	if u.noisy = true; u.first {
+	u.noisy = true
+	if u.first {
 		u.spend(ControlSplits, 1)
 	}
 	u.spend(WorkUnits, n)
@@ -241,7 +246,8 @@ func (u *unit) arrive(b blockID, st *state) {
 	if !info.cyclic && (!info.join || !u.split || info.latch && u.iter.loop.interprets) {
 		return
 	}
-	if u.running = false; st == nil && info.header && u.iter != nil && u.iter.loop.at == info.entry && u.mayRunOn() {
+	u.running = false
+	if st == nil && info.header && u.iter != nil && u.iter.loop.at == info.entry && u.mayRunOn() {
 		values := append(u.passing.values[:0], u.operands(info.entry.live)...)
 		u.passing = u.state
 		u.passing.at, u.passing.values = info.entry, values
@@ -250,7 +256,8 @@ func (u *unit) arrive(b blockID, st *state) {
 	} else if st == nil {
 		st = u.snapshot(u.entryOf(u.fn, b), nil)
 	}
-	if st.iter, st.trial = u.iter, u.trial; info.header {
+	st.iter, st.trial = u.iter, u.trial
+	if info.header {
 		u.enterLoop(st)
 	} else {
 		u.join(st)

@@ -101,7 +101,8 @@ func (u *unit) settle() {
 }
 
 func (t *trial) expend(effort int) {
-	if t.cost += effort; t.dispatches {
+	t.cost += effort
+	if t.dispatches {
 		t.group.useful += effort
 	} else {
 		t.group.waste += effort
@@ -153,9 +154,11 @@ func (g *group) novelty() (novel, total []int) {
 		for _, earned := range []bool{true, false} {
 			for _, t := range g.members {
 				b = b[:0]
-				if b.value(t.keys[i]); t.earned == earned && !seen[string(b)] {
+				b.value(t.keys[i])
+				if t.earned == earned && !seen[string(b)] {
 					seen[string(b)] = true
-					if total[i]++; !earned {
+					total[i]++
+					if !earned {
 						novel[i]++
 					}
 				}

@@ -167,7 +167,8 @@ func (u *unit) open(inst *instance, st *state, info *loopInfo) {
 		inst.trips = accessTrips
 	}
 	r := u.records[st.at]
-	if r.tried++; !inst.interprets && r.failed > 8 && r.failed > r.tried/2 {
+	r.tried++
+	if !inst.interprets && r.failed > 8 && r.failed > r.tried/2 {
 		inst.mask, r.tried = math.MaxUint64, r.tried-1
 	}
 	for i, k := range inst.keys {
@@ -302,7 +303,8 @@ func (u *unit) iteration(inst *instance, st *state, values []*node, dispatch boo
 		v.order = math.MaxInt64
 		inst.jumps.dispatchers = append(inst.jumps.dispatchers, v)
 	} else if i := slices.IndexFunc(values, func(n *node) bool { return n != nil }); i >= 0 {
-		if v.order = int64(values[i].bits); values[i].at != nil {
+		v.order = int64(values[i].bits)
+		if values[i].at != nil {
 			v.order = values[i].at.lo
 		}
 		u.spend(PartialNodes, 1)

@@ -9,7 +9,8 @@ import (
 
 // value returns a residual value for n, building what is static in it.
 func (w *writer) value(n *node) core.Value {
-	switch n = actual(n); n.form {
+	n = actual(n)
+	switch n.form {
 	case constant:
 		return w.constant(op.Const, n.typ, n.bits)
 	case zero:

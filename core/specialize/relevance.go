@@ -88,7 +88,8 @@ func (r *relevance) class(t *core.Type, field int) int32 {
 	shape := t
 	if t.Kind() != op.Record {
 		name := t.String()
-		if shape = r.shapes[name]; shape == nil {
+		shape = r.shapes[name]
+		if shape == nil {
 			shape, r.shapes[name] = t, t
 		}
 	}
@@ -226,17 +227,20 @@ func (r *relevance) forward(f *function, in *core.Instr) {
 	case op.Extract, op.Payload:
 		m = first | r.marks[r.class(f.Types[in.Args[0]], int(in.Imm))]&traits
 	case op.Field:
-		if m = first; !isAtom(f.Types[in.Results[0]].Elem()) {
+		m = first
+		if !isAtom(f.Types[in.Results[0]].Elem()) {
 			m |= r.marks[r.class(f.Types[in.Args[0]].Elem(), int(in.Imm))] & (mayBeStatic | fromTable)
 		}
 	case op.Index, op.Reslice, op.View:
-		if m = first; all&mayBeStatic == 0 && !(in.Op == op.Index && guessable(f, first, in.Args[1])) {
+		m = first
+		if all&mayBeStatic == 0 && !(in.Op == op.Index && guessable(f, first, in.Args[1])) {
 			m &^= mayBeStatic
 		}
 	case op.Len, op.Cap:
 		m = first & mayBeStatic
 	case op.Load:
-		if m = first &^ fromScratch; len(in.Args) == 1 || first&fromScratch != 0 {
+		m = first &^ fromScratch
+		if len(in.Args) == 1 || first&fromScratch != 0 {
 			m |= r.marks[r.target(f, in, len(in.Args))] & traits
 		}
 		if len(in.Args) == 2 && !guessable(f, first, in.Args[1]) {

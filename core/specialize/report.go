@@ -159,7 +159,8 @@ func (s *specializer) observe(r *resolver) {
 
 func (r *resolver) observeIteration(l *Loop, v *version) {
 	inst, f := v.loop, &r.findings
-	if l.Versions++; !inst.observed {
+	l.Versions++
+	if !inst.observed {
 		inst.observed, l.Pos = true, r.program.Positions.At(inst.where.pos)
 		l.Inferred = !inst.directed
 		for i, k := range inst.keys {
@@ -234,7 +235,8 @@ func (r *resolver) explain(is issue) Dynamic {
 	seen, work := map[phiKey]bool{}, []*node{is.value}
 	for step := 0; len(work) > 0 && is.value != nil && best.rank < final && step < maxSteps; step++ {
 		n := work[len(work)-1]
-		switch work = work[:len(work)-1]; {
+		work = work[:len(work)-1]
+		switch {
 		case n.form == argument:
 			offer(cause{final, "depends on the parameter " + r.source.name(r.source.Params()[n.bits]), r.source.Pos})
 		case n.form == result && n.def.op.Info().Ordered:

@@ -149,7 +149,8 @@ func (v *Validated) bind(s Static) error {
 			return err
 		}
 		leaf.path, leaf.value, found = s.Path, v.adopt(s.Value), true
-		if v.leaves[leaf.value.data] = leaf; leaf.behind && leaf.value.data < 0 {
+		v.leaves[leaf.value.data] = leaf
+		if leaf.behind && leaf.value.data < 0 {
 			return errors.New("a field behind a ref needs a constant")
 		}
 	}

@@ -2,11 +2,13 @@ package specialize_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize"
 )
@@ -103,7 +105,8 @@ func TestExhaustedBudgetNamesTheKey(t *testing.T) {
 	budget[specialize.Variants] = 5000
 	r := specialize.Request{Entries: []string{"run"}, Static: []specialize.Static{{Path: "step", Value: number(3)}}, Budget: &budget}
 	_, err := run(c, r)
-	if e, ok := errors.AsType[*specialize.BudgetError](err); !ok || e.Variable != "i" || e.Pos.Line != 3 || !errors.Is(err, specialize.Variants) {
+	if e, ok := errors.AsType[*specialize.BudgetError](err); !ok || e.Variable != "i" || e.Pos.Line != 3 || !errors.Is(err, specialize.Variants) ||
+		!strings.Contains(err.Error(), "more than 5000 variants: i kept changing at t.core:3:2") {
 		t.Errorf("got %v", err)
 	}
 	r.Budget = nil
@@ -142,5 +145,27 @@ func inner(x int, y int) -> int {
 	}
 	if !slices.Equal(lines, []int{11, 7, 3}) {
 		t.Errorf("the division is at lines %v in\n%v", lines, p)
+	}
+}
+
+// Each loop is within its own allowance, but together they are past the ration of work.
+func TestTooMuchWorkFallsBackOnInferringNothing(t *testing.T) {
+	const loops = 400
+	var text strings.Builder
+	text.WriteString("core 1\nfunc run(n int) -> int {\n jump l0(0)\n")
+	for i := range loops {
+		fmt.Fprintf(&text, "l%d(i%[1]d int):\n j%[1]d = add i%[1]d, 1\n more%[1]d = lt j%[1]d, n\n branch more%[1]d, l%[1]d(j%[1]d), l%d(0)\n", i, i+1)
+	}
+	fmt.Fprintf(&text, "l%d(last int):\n return j0\n}", loops)
+	c := checked(t, "t.core", text.String())
+	for n, plain := range map[int]bool{10: false, 1000: true} {
+		result, err := run(c, specialize.Request{Entries: []string{"run"}, Static: []specialize.Static{{Path: "n", Value: number(n)}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := []uint64{0}
+		if err := interp.New(result.Residual).Run(new(interp.Env), 0, nil, got); err != nil || got[0] != uint64(n) || result.Report.Plain != plain {
+			t.Errorf("n = %d: got %v (error: %v), plain %t", n, got, err, result.Report.Plain)
+		}
 	}
 }

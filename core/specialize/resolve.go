@@ -29,7 +29,8 @@ func cellSlot(obj *object, offset int64) slot { return slot{obj: obj, index: off
 
 func (s *specializer) partOf(whole slot, i int) slot {
 	step := pathStep{whole.path, int32(i)}
-	if whole.path = s.paths[step]; whole.path == 0 {
+	whole.path = s.paths[step]
+	if whole.path == 0 {
 		s.steps = append(s.steps, step)
 		whole.path = int32(len(s.steps))
 		s.paths[step] = whole.path
@@ -43,7 +44,8 @@ func (u *unit) project(n *node, path int32) *node {
 		return n
 	}
 	step := u.steps[path-1]
-	if n = u.project(n, step.from); n == nil || n.dynamic() {
+	n = u.project(n, step.from)
+	if n == nil || n.dynamic() {
 		return nil
 	}
 	return u.part(n, int(step.part))
@@ -110,7 +112,8 @@ func (u *unit) resolve() *resolver {
 		r.order[i].code.eachBlock(func(b *block) {
 			if e := b.edge; e != nil {
 				e.ordinal = int32(len(e.to.preds))
-				if e.to.preds = append(e.to.preds, e); !e.to.seen {
+				e.to.preds = append(e.to.preds, e)
+				if !e.to.seen {
 					e.to.seen, r.order = true, append(r.order, e.to)
 				}
 			}
@@ -157,7 +160,8 @@ func (r *resolver) markInstr(in *instr) {
 	if in.live {
 		return
 	}
-	if in.live = true; in.callee != nil {
+	in.live = true
+	if in.callee != nil {
 		var args []*node
 		in.callee.eachParameter(in.args, func(_ slot, n *node) { args = append(args, n) })
 		in.args = args
@@ -208,7 +212,8 @@ func (r *resolver) trace(n *node) {
 	for len(v.preds) == 1 {
 		e := v.preds[0]
 		passed := r.passed(e, s, n.typ)
-		if v = e.from; !passed.staleIn(v) {
+		v = e.from
+		if !passed.staleIn(v) {
 			n.in.is = r.refreshIn(v, passed, s)
 			r.work = append(r.work, n.in.is)
 			return
@@ -287,7 +292,8 @@ func (r *resolver) dropNeedlessPhis() {
 func needless(phi *node) bool {
 	var only *node
 	for _, arg := range phi.in.args {
-		if arg = actual(arg); arg != phi && only != nil && !same(arg, only) {
+		arg = actual(arg)
+		if arg != phi && only != nil && !same(arg, only) {
 			return false
 		} else if arg != phi {
 			only = arg

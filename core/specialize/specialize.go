@@ -16,7 +16,7 @@
 //	node, cells, memory, meet           partial values, memory, and how they merge
 //	function, relevance, backward, key  what is worked out beforehand; choosing keys
 //	eval, step, view, load, store       evaluating a path
-//	version, loop, growth, dispatch     versions, loops, and computed jumps
+//	version, loop, growth, dispatch     versions, loops, their allowances, and computed jumps
 //	call, unit, promote                 unfolding, and residual functions
 //	resolve, write, materialize         from drafts to Core
 package specialize
@@ -142,7 +142,8 @@ func (v *Validated) newSpecializer() *specializer {
 	var order []*function
 	s.funcs, order = reachable(v.source, v.entries)
 	s.relevance = newRelevance(s.funcs, order)
-	if s.limits, s.rewarded = s.budget, make([]uint64, origin/64+1); s.rationed() {
+	s.limits, s.rewarded = s.budget, make([]uint64, origin/64+1)
+	if s.rationed() {
 		s.limits[WorkUnits] = min(baseWork+sourceWork*int64(len(s.relevance.marks))+int64(origin), s.budget[WorkUnits])
 	}
 	for e, fn := range v.entries {

@@ -93,7 +93,8 @@ func (s *specializer) isFixed(obj *object, path []int) bool {
 	}
 	f := obj.self.at.fixed
 	for _, step := range path {
-		if f = s.fixedField(f, step); f != nil && f.value != nil {
+		f = s.fixedField(f, step)
+		if f != nil && f.value != nil {
 			return true
 		}
 	}
@@ -205,7 +206,8 @@ func (u *unit) mustBeWritable(at *place) {
 			}
 		}
 	}
-	if visit(at.fixed); changed {
+	visit(at.fixed)
+	if changed {
 		panic(restart{})
 	}
 }

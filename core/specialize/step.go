@@ -54,7 +54,8 @@ func (u *unit) draft(o op.Op, imm uint64, t *core.Type, keep bool, args ...*node
 		in.results = space.nodes[:1:1]
 	}
 	u.out.instrs = append(u.out.instrs, in)
-	if u.noisy = u.noisy || keep; keep || o.Info().Ordered {
+	u.noisy = u.noisy || keep
+	if keep || o.Info().Ordered {
 		u.lastStore = nil
 	}
 	return in
@@ -92,7 +93,8 @@ func (in *instr) written() span {
 
 // emit drafts an instruction that counts as residual code, and returns its result.
 func (u *unit) emit(o op.Op, imm uint64, t *core.Type, keep bool, args ...*node) *node {
-	if u.charge(); u.first {
+	u.charge()
+	if u.first {
 		u.spend(ResidualNodes, 1)
 	}
 	if in := u.draft(o, imm, t, keep, args...); t != nil {
@@ -265,7 +267,8 @@ func mayTrap(o op.Op, k op.Kind, y *node) bool {
 
 func (u *unit) selectOne(in *core.Instr, t *core.Type, cond, x, y *node) *node {
 	if cond.form == constant {
-		if u.decide(cond.origin, in.Args[0]); cond.bits == 0 {
+		u.decide(cond.origin, in.Args[0])
+		if cond.bits == 0 {
 			return y
 		}
 		return x

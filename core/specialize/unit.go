@@ -238,7 +238,8 @@ func (u *unit) finish(values []*node) {
 		m := merger{unit: u}
 		var a, b bool
 		results, a = m.values(u.results, results)
-		if fields, b = m.values(u.fieldsOut, fields); !a && !b {
+		fields, b = m.values(u.fieldsOut, fields)
+		if !a && !b {
 			return
 		}
 	}

@@ -187,7 +187,8 @@ func (u *unit) drain() {
 	u.active = true
 	for len(u.queue) > 0 {
 		v := heap.Pop(&u.queue).(*version)
-		if v.queued = false; v.wanted() {
+		v.queued = false
+		if v.wanted() {
 			u.evaluate(v)
 		}
 	}
@@ -213,7 +214,8 @@ func (u *unit) jump(v *version, st *state) {
 		}
 		return
 	}
-	if v.entry.trial = v.trials; v.loop != nil {
+	v.entry.trial = v.trials
+	if v.loop != nil {
 		v.entry.iter = v
 	}
 	if v.host != nil && v.stamp == v.host.stamp {
@@ -234,7 +236,8 @@ func (u *unit) scopeOf(iter *version, f *frame) int32 {
 		for i := range f.at.keys {
 			b.value(u.variable(f.values, &f.at.keys[i]))
 		}
-		if f.scope = u.scopes[string(*b)]; f.scope == 0 {
+		f.scope = u.scopes[string(*b)]
+		if f.scope == 0 {
 			f.scope = u.newID()
 			u.scopes[string(*b)] = f.scope
 		}

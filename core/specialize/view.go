@@ -174,7 +174,8 @@ func (u *unit) field(t *core.Type, n *node, i int) *node {
 	if n.form == argument && at.obj != nil && !u.nonNil(n) {
 		u.mem.edit(u.token, at.obj)
 	}
-	if at.fixed = u.fixedField(at.fixed, i); at.fixed != nil && at.fixed.value != nil {
+	at.fixed = u.fixedField(at.fixed, i)
+	if at.fixed != nil && at.fixed.value != nil {
 		return wholeView(t, u.dataObject(at.fixed.value.data))
 	}
 	ref.at = &at

@@ -60,7 +60,8 @@ func (c *patternCompiler) compile(re *syntax.Regexp) {
 			c.compile(re.Sub[0])
 		}
 		split := c.emit(MatchInstr{Op: mSplit})
-		if c.compile(re.Sub[0]); re.Op != syntax.OpQuest {
+		c.compile(re.Sub[0])
+		if re.Op != syntax.OpQuest {
 			c.emit(MatchInstr{Op: mJump, Target: split})
 		}
 		c.land(split)

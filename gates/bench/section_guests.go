@@ -30,7 +30,8 @@ func guestSection() section {
 				}
 			}
 			mean := meanRow("**"+g.Name+"**", t.rows[first:])
-			if t.add(mean); g.Main {
+			t.add(mean)
+			if g.Main {
 				main = append(main, mean.name)
 			}
 		}

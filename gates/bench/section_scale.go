@@ -24,11 +24,13 @@ func scaleSection() section {
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
 			unit, err := specializeGuest(brainfuck.Source, "Run", run)
-			if runtime.ReadMemStats(&after); err != nil {
+			runtime.ReadMemStats(&after)
+			if err != nil {
 				return err
 			}
 			checked, err := unitTask(unit, run)
-			if checked.close(); err != nil {
+			checked.close()
+			if err != nil {
 				return err
 			}
 			allocated[i] = after.TotalAlloc - before.TotalAlloc

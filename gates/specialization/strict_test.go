@@ -119,7 +119,8 @@ func fixed(xs span[const f64], i i64) -> f64, i64 {
 		for _, i := range []int64{math.MinInt64, -3, -2, 0, 1, 3, 9, math.MaxInt64} {
 			xs := []float64{1.5, -2, 3, math.Inf(1), 5, 6, 7}[:n]
 			got, want := outcome(t, result.Residual.Program, "run", xs, i), outcome(t, source.Program, "fixed", xs, i)
-			if seen[want] = true; got != want {
+			seen[want] = true
+			if got != want {
 				t.Errorf("run(%v, %d) = %s, want %s", xs, i, got, want)
 			}
 		}
@@ -177,7 +178,7 @@ func TestAdmission(t *testing.T) {
 			r.Static = []specialize.Static{{Path: "x", Value: test.static}}
 		}
 		_, err := strictly(c, nil, r.Static...)
-		if _, typed := errors.AsType[*specialize.AdmissionError](err); !errors.Is(err, test.want) || err != nil && !typed {
+		if _, typed := errors.AsType[*specialize.AdmissionError](err); !errors.Is(err, test.want) || err != nil && (!typed || !strings.Contains(err.Error(), test.want.Error())) {
 			t.Errorf("%s: got %v, want %v", name, err, test.want)
 		}
 		if _, err := specialize.Validate(c, r); err != nil {

@@ -169,6 +169,34 @@ func ReturnStack(code []instr, n int) int {
 	}
 }
 
+func spill(args, out []int, n int) int {
+	if n == 0 {
+		out[0] += 7
+		return args[0]
+	}
+	next := [2]int{args[1], args[0] + n}
+	return spill(next[:], out, n-1) + args[0]
+}
+
+// A slice of a local array is passed by value, though the callee writes to other memory.
+// static: k
+// call: [2, [1], 3]
+// lacks: scratch
+func ByValueArguments(k int, out []int, n int) int {
+	args := [2]int{k, n}
+	return spill(args[:], out, n)
+}
+
+// But not if that may be the same memory.
+// static: k
+// call: [2, 0]
+// call: [2, 1]
+// keeps: scratch
+func AliasedArguments(k, n int) int {
+	args := [2]int{k, n}
+	return spill(args[:], args[:], n)
+}
+
 type expr struct {
 	Op          string
 	Left, Right int

@@ -297,6 +297,49 @@ func HandlerTable(code []int, n int) int {
 	return m.pop()
 }
 
+type registers struct{ pc, acc int }
+
+func (r registers) next(code []int, n int) registers {
+	switch code[r.pc] {
+	case push:
+		return registers{r.pc + 2, code[r.pc+1]}
+	case add:
+		return registers{r.pc + 1, r.acc + n}
+	case jumpTo:
+		return registers{r.acc, r.acc}
+	}
+	return registers{-1, r.acc}
+}
+
+// The state is a value that each step replaces.
+// static: code
+// call: [[0,3, 3, 6, 3, 3, 9], 1]
+// call: [[0,3, 3, 6, 3, 3, 9], 2]
+// report: jump table: r.pc
+func Functional(code []int, n int) int {
+	var r registers
+	//residua:key r.pc
+	for r.pc >= 0 {
+		r = r.next(code, n)
+	}
+	return r.acc
+}
+
+type session struct {
+	Inner *machine
+	Spare machine
+}
+
+// Static fields that are written are first given their values in the caller's memory.
+// static: s.Inner.Vars s.Spare.SP
+// call: [{"Inner": {"Vars": [1, 2, 3, 4]}, "Spare": {"SP": 2}}, 1]
+// call: [{"Inner": {"Vars": [1, 2, 3, 4]}, "Spare": {"SP": 2}}, 4]
+func Assigned(s *session, i int) int {
+	s.Inner.Vars[i] += s.Spare.SP
+	s.Spare.push(s.Inner.Vars[1])
+	return s.Spare.SP + s.Inner.Vars[0]
+}
+
 // The program rewrites its own first constant, and runs again.
 // static: code
 // call: [[0,5, 1,0, 4,17, 0,0, 2,0, 0,1, 3, 8,1, 5,0, 9], 1]
