@@ -139,6 +139,7 @@ func (s *simplifier) locate(v mir.Value) place {
 	if slot, index := s.indexedSlot(at.base); slot >= 0 {
 		r, _ := s.rangeOf(index).plus(interval{at.offset, at.offset + int64(at.size)}, mir.I64)
 		r = r.intersect(interval{0, s.F.Slots[slot].Size})
+		s.values[v].measured = true
 		s.extents = append(s.extents, field{slot: slot, offset: r.low, size: r.high - r.low})
 	}
 	return at

@@ -36,11 +36,12 @@ type simplifier struct {
 
 type valueState struct {
 	interval
-	bounded bool      // whether the interval has been set
-	alias   mir.Value // what replaces it
-	facts   int32     // the latest fact about it
-	result  mir.Value // the next Result of a Call
-	input   mir.Value // what a parameter gets on every forward edge, or an equal instruction; else NoValue
+	bounded  bool      // whether the interval has been set
+	measured bool      // whether it is an access that has an extent
+	alias    mir.Value // what replaces it
+	facts    int32     // the latest fact about it
+	result   mir.Value // the next Result of a Call
+	input    mir.Value // what a parameter gets on every forward edge, or an equal instruction; else NoValue
 }
 
 type blockState struct {

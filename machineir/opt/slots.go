@@ -128,8 +128,7 @@ func (s *promoter) survey(block *mir.Block) {
 func (s *promoter) tracks(v mir.Value) bool {
 	switch in := s.Instr(v); {
 	case isAccess(in):
-		slot, _ := s.indexedSlot(in.Args[0])
-		return slot >= 0 && s.measured
+		return s.measured && int(v) < len(s.simplifier.values) && s.simplifier.values[v].measured
 	case in.Op == mir.Add:
 		slot, _ := s.indexedSlot(v)
 		return slot >= 0 || s.Instr(in.Args[1]).Op == mir.Const
