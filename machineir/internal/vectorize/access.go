@@ -76,14 +76,15 @@ func (v *Vectorizer) load(in *mir.Instr, address id) id {
 		v.cut(fallsThrough, v.here().active)
 	}
 	switch tells := v.tells(); {
-	case tells == nothing || tells == little && v.checked:
+	case tells == nothing:
 		a.mask = always
+	case tells == little && !v.tied:
+		a.mask, v.speculates = always, true
 	case a.stride == 0:
 		v.refuse(unsafeLoad)
 	case !v.masks(a.size):
 		v.refuse(needsMaskedLoad)
 	}
-	v.checked = false
 	a.stored = v.blocks[in.Block].stored
 	for i, s := range v.stores {
 		if s.base == a.base && s.stride == a.stride && (s.offset+s.size <= a.offset || a.offset+a.size <= s.offset) {
@@ -93,7 +94,7 @@ func (v *Vectorizer) load(in *mir.Instr, address id) id {
 	if a.isField() {
 		return v.loadField(in, a)
 	}
-	return v.addLoad(in.Op, in.Type, a)
+	return v.addLoad(in.Op, in.Type, a, v.source.Always(in.Block))
 }
 
 // tells returns how telling the conditions are that the block in hand is under. Those that
@@ -110,18 +111,25 @@ func (v *Vectorizer) tells() (t telling) {
 	}
 }
 
-func (v *Vectorizer) addLoad(o mir.Op, t mir.Type, a access) id {
+// addLoad returns the node of a load. certain is whether every iteration that reaches the latch does it.
+//
+// The guards do a load whose address never changes, unless it may rely on a test that they
+// do not make: an exit, or anything in an inner loop. After an inner loop they still load a
+// view, as stores need theirs early, provided that a scalar iteration has loaded it first.
+func (v *Vectorizer) addLoad(o mir.Op, t mir.Type, a access, certain bool) id {
 	if a.node = v.intern(key{op: o, typ: t, args: [3]id{a.base}, imm: int64(len(v.loads))}); a.node == none {
 		return none
 	}
 	n := v.at(a.node)
-	if a.stride != 0 {
+	n.mutable = n.mutable || a.memory == mir.Plain
+	if n.bounded = a.stride == 0 && t.IsInt(); a.stride != 0 {
 		n.varying, n.width = true, uint8(a.lane())
 	}
-	if a.stride != 0 || v.level != 0 || n.segment != 0 || v.passedExit {
+	late := len(v.inner) > 1
+	if a.stride != 0 || v.level != 0 || n.segment != 0 || v.passedExit || late && (a.memory != mir.ViewWord || n.mutable || !certain) {
 		n.segment = int32(len(v.segments) - 1)
 	} else {
-		n.bounded = t.IsInt()
+		v.reloads = v.reloads || late
 		v.hoist()
 	}
 	v.loads = append(v.loads, a)

@@ -2,16 +2,32 @@ package vectorize
 
 import mir "github.com/residua/residua/machineir"
 
-// telling is how much the optimizer may have learnt about indices from a
-// condition. It may then have dropped the bounds check of a load that the
-// condition guards, and that load must not be done in the other lanes.
+// The optimizer drops a bounds check that follows from the conditions before it,
+// so a load is known to be in bounds only where they hold. But it assumes nothing
+// of what memory holds, and no address here depends on a lane's data. So if other
+// data would have taken a lane to a load, that lane may do the load too.
+//
+// Other data can satisfy conditions on data and constants alone, whatever the
+// indices and lengths are. That ends once one condition on the way ties data to
+// any other integer: from d < len(s) and d > 3, it follows that s[3] exists.
+
+// telling is how much a condition can say of indices and lengths.
 type telling uint8
 
 const (
-	nothing telling = iota // it relates floats, or data to data and constants
-	little                 // it relates data to something from before the loop, but orders no I64s: it matters only if the load's check is gone
-	much
+	nothing telling = iota // it relates floats, from which the optimizer learns nothing of integers
+	little                 // it relates integers that are made of a lane's data and of constants
+	much                   // it relates any other integers
 )
+
+// pass notes a condition that lanes must have met from here on. In an inner loop it also precedes the next iteration's loads.
+func (v *Vectorizer) pass(c id) {
+	if n := v.at(c); n.varying && n.tells == much {
+		if v.tied = true; v.level != 0 && v.speculates {
+			v.refuse(unsafeLoad)
+		}
+	}
+}
 
 func truth(holds bool) id {
 	if holds {
@@ -46,10 +62,8 @@ func (v *Vectorizer) relate(cond mir.Cond, x, y id) id {
 	}
 	n := v.intern(key{op: compare, cond: cond, args: [3]id{x, y}})
 	if c := v.at(n); n != none && !cond.IsFloat() {
-		if c.indexed || !c.varying || c.bounded && a.typ == mir.I64 && cond > mir.Ne {
+		if c.tells = little; c.indexed || c.bounded || !c.varying {
 			c.tells = much
-		} else if c.bounded {
-			c.tells = little
 		}
 		if c.varying {
 			width, _ := v.ordering(cond, x, y)

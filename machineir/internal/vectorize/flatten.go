@@ -84,7 +84,7 @@ func (v *Vectorizer) body(stored uint32) {
 		if v.reason != "" {
 			return
 		}
-		v.inner[v.level].reached, v.blocks[b].stored, v.checked = always, stored, false
+		v.inner[v.level].reached, v.blocks[b].stored = always, stored
 		if b != l.header {
 			v.arrive(b)
 		}
@@ -294,7 +294,6 @@ func (v *Vectorizer) instr(in *mir.Instr) id {
 		return v.choose(v.relate(in.Cond, x[0], x[1]), x[2], x[3])
 	case mir.Check:
 		v.require(v.relate(in.Cond, x[0], x[1]))
-		v.checked = true
 		return none
 	}
 	switch in.Op.Info().Form {

@@ -39,7 +39,7 @@ func (v *Vectorizer) carry(first id, varying bool) id {
 	t := v.at(first).typ
 	n := v.intern(key{op: carried, typ: t, args: [3]id{first}, imm: int64(v.level)<<32 | int64(len(v.nodes))})
 	if x := v.at(n); n != none {
-		x.segment, x.varying = int32(len(v.segments)-1), varying
+		x.segment, x.varying, x.bounded = int32(len(v.segments)-1), varying, t.IsInt()
 		if varying && t != mir.Void {
 			x.width, x.indexed = uint8(t.Size()), !t.IsFloat()
 		}
@@ -127,6 +127,7 @@ func (v *Vectorizer) innerExit(b mir.BlockID, edge int) {
 	stays, active := v.taken(b, 1-edge), v.here().active
 	if v.at(stays).varying {
 		l.diverges, l.tells = true, l.tells || v.at(stays).indexed && v.at(stays).tells > nothing
+		v.pass(stays)
 		active = v.and(active, stays)
 		stays = active
 	}

@@ -34,6 +34,7 @@ func (v *Vectorizer) require(c id) {
 		v.mayGiveUp()
 		fails := v.or(v.here().fails, v.and(v.mask(), v.not(c)))
 		v.here().fails, v.exposed = fails, v.exposed || n.tells > nothing
+		v.pass(fails)
 		if n.indexed && n.tells > nothing && len(v.loads) > 0 {
 			v.refuse(unsafeLoad)
 		}

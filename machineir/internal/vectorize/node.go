@@ -53,7 +53,8 @@ type node struct {
 	// packed node, it is whether it differs between the vectors that hold them.
 	varying bool
 	indexed bool // whether it depends on the iteration's number other than through memory
-	bounded bool // whether it depends on an integer from before the loop, which may be a bound or a length
+	bounded bool // whether it depends on an integer that is neither a constant nor a lane's data
+	mutable bool // whether it depends on memory that the loop may change
 	tells   telling
 	live    bool
 	uses    uint8  // by live nodes and by the loop itself; 2 stands for more
@@ -93,7 +94,7 @@ func (v *Vectorizer) intern(k key) id {
 		a := v.at(arg)
 		made.segment, made.width, made.params = max(made.segment, a.segment), max(made.width, a.width), made.params|a.params
 		made.varying, made.indexed, made.bounded = made.varying || a.varying, made.indexed || a.indexed, made.bounded || a.bounded
-		made.tells = max(made.tells, a.tells)
+		made.tells, made.mutable = max(made.tells, a.tells), made.mutable || a.mutable
 	}
 	if k.typ != mir.Void {
 		made.tells, made.bounded = nothing, k.typ.IsInt() && (made.bounded || k.op == outside)

@@ -47,7 +47,7 @@ func (v *Vectorizer) loadField(in *mir.Instr, field access) id {
 		if whole.size = field.stride; whole.size == 2 {
 			o = mir.Load16U
 		}
-		if whole.fields = 1; v.addLoad(o, recordType(&whole), whole) == none {
+		if whole.fields = 1; v.addLoad(o, recordType(&whole), whole, false) == none {
 			return none
 		}
 	}

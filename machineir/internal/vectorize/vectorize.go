@@ -78,7 +78,9 @@ type plan struct {
 	trips      id    // the limit that the latch sets
 	exposed    bool  // whether a telling exit has been passed in this segment
 	passedExit bool  // and whether one has in an earlier segment
-	checked    bool  // whether the block in hand has had a check since its last load
+	tied       bool  // whether a condition that has been passed ties data to other integers
+	speculates bool  // whether a load is done in lanes that fail a condition on data
+	reloads    bool  // whether the guards repeat a load that the scalar loop must have done
 	scalarCost int
 	mayEnd     bool        // whether the data decide when the loop ends, other than by a trap
 	endsSoon   bool        // and whether that is likely to be after a few iterations
@@ -148,7 +150,7 @@ func (v *Vectorizer) try(loop *ssa.Loop) int {
 		case v.reason != "":
 		case v.endsSoon && v.flow.Loops()[v.loop].Depth > 1:
 			v.refuse(likelyShort)
-		case !warmsUp && (v.mayEnd || v.rereads()):
+		case !warmsUp && (v.mayEnd || v.reloads || v.rereads()):
 			warmsUp, guesses = true, -1
 		}
 	}

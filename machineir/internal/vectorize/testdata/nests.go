@@ -38,3 +38,15 @@ func Rows(out, x []int32, width uint8) {
 		}
 	}
 }
+
+func FirstTapAgain(out, x, taps []float32) {
+	for i := range out { // 16 | 32 | 64
+		var sum float32
+		for k := 0; ; k++ {
+			if sum += taps[k] * x[i+k]; k >= len(x)%8 { // 16 | 32 | 64
+				break
+			}
+		}
+		out[i] = sum + taps[0]
+	}
+}

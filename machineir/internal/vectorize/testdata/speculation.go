@@ -1,0 +1,45 @@
+package speculation
+
+func BothPositive(x, y []int32) (count int32) {
+	for i, v := range x { // 8 | 16
+		if v > 0 && y[i] > 0 {
+			count++
+		}
+	}
+	return count
+}
+
+func AboveLimit(x, y []int32, limit int32) (count int32) {
+	for i, v := range x { // a conditional load needs a mask that the target lacks | 16
+		if v > limit && y[i] > 0 {
+			count++
+		}
+	}
+	return count
+}
+
+func IndexEqualsData(x, out, table []int, k int) (sum int) {
+	if len(table) < 16 {
+		return 0
+	}
+	for i, v := range x { // a load may be out of bounds in iterations that do not run
+		if v&15 == k {
+			out[i] = 1
+			sum += table[k]
+		}
+	}
+	return sum
+}
+
+func LengthAboveData(x, out, table []int32) (sum int32) {
+	for i, v := range x { // a load may be out of bounds in iterations that do not run
+		if int(v) >= len(table) {
+			break
+		}
+		if v > 3 {
+			out[i] = 1
+			sum += table[3]
+		}
+	}
+	return sum
+}
