@@ -25,7 +25,7 @@ func (g *Graph[ID]) dominators() *dominators[ID] {
 
 func (g *Graph[ID]) findDominators() {
 	d, n := &g.dom, len(g.byPreorder)
-	d.buffer = filled(d.buffer, 4*n, 0)
+	d.buffer = sized(d.buffer, 4*n)
 	semi, least, ancestor, idom := d.buffer[:n], d.buffer[n:2*n], d.buffer[2*n:3*n], d.buffer[3*n:]
 	copy(ancestor, g.parent)
 	for v := range int32(n) {
@@ -35,6 +35,10 @@ func (g *Graph[ID]) findDominators() {
 		semi[v] = g.parent[v]
 		for _, p := range g.Preds(g.byPreorder[v]) {
 			u := g.preorder[p]
+			if u <= v {
+				semi[v] = min(semi[v], u)
+				continue
+			}
 			d.path = d.path[:0]
 			for x := u; x > v && ancestor[x] > v; x = ancestor[x] {
 				d.path = append(d.path, x)
@@ -60,14 +64,14 @@ func (g *Graph[ID]) findDominators() {
 func (g *Graph[ID]) numberDominatorTree() {
 	d := &g.dom
 	d.first, d.size, d.depth = filled(d.first, g.n, None), filled(d.size, g.n, 0), filled(d.depth, g.n, 0)
-	d.tree = filled(d.tree, len(g.order), 0)
+	d.tree = sized(d.tree, len(g.order))
 	for i := len(g.order) - 1; i >= 0; i-- {
 		b := g.order[i]
 		if d.size[b]++; i > 0 {
 			d.size[d.idom[b]] += d.size[b]
 		}
 	}
-	g.work = filled(g.work, g.n, 0)
+	g.work = sized(g.work, g.n)
 	free := g.work // the next number in each node's subtree
 	for _, b := range g.order {
 		if up := d.idom[b]; up == None {

@@ -14,7 +14,6 @@ const None = -1
 // Graph is a directed graph whose root is node 0. Edges may repeat.
 type Graph[ID ~int32] struct {
 	n            int
-	from         []ID
 	succs, preds []ID
 	succAt       []int32 // node b's successors are succs[succAt[b]:succAt[b+1]]
 	predAt       []int32
@@ -29,9 +28,17 @@ type Graph[ID ~int32] struct {
 	forest forest[ID]
 }
 
+// sized returns n elements of any value, in the memory of s if they fit.
+func sized[T any](s []T, n int) []T {
+	if n > cap(s) {
+		return make([]T, n, n+n/4+8)
+	}
+	return s[:n]
+}
+
 // filled returns s with n elements, all v.
 func filled[T any](s []T, n int, v T) []T {
-	s = slices.Grow(s[:0], n)[:n]
+	s = sized(s, n)
 	for i := range s {
 		s[i] = v
 	}
@@ -40,68 +47,76 @@ func filled[T any](s []T, n int, v T) []T {
 
 // Reset starts a graph of n nodes and no edges.
 func (g *Graph[ID]) Reset(n int) {
-	g.n, g.from, g.succs = n, g.from[:0], g.succs[:0]
+	g.n, g.succs, g.succAt = n, slices.Grow(g.succs[:0], 2*n), filled(g.succAt, n+1, 0)
 	g.dom.ready, g.forest.ready = false, false
 }
 
 // AddEdge adds an edge. Edges must be added in order of their source.
 func (g *Graph[ID]) AddEdge(from, to ID) {
-	g.from, g.succs = append(g.from, from), append(g.succs, to)
+	g.succAt[from+1]++
+	g.succs = append(g.succs, to)
 }
 
 // Finish makes the graph ready for queries.
 func (g *Graph[ID]) Finish() {
-	g.succAt = filled(g.succAt, g.n+1, 0)
-	for _, from := range g.from {
-		g.succAt[from+1]++
-	}
-	for b := range g.n {
-		g.succAt[b+1] += g.succAt[b]
-	}
+	sumUp(g.succAt)
 	g.search()
+	predAt := filled(g.predAt, g.n+2, 0)
+	for _, from := range g.order {
+		for _, to := range g.Succs(from) {
+			predAt[to+2]++
+		}
+	}
+	preds := sized(g.preds, int(sumUp(predAt)))
+	for from, rank := range g.rank {
+		if rank == None {
+			continue
+		}
+		for _, to := range g.Succs(ID(from)) {
+			preds[predAt[to+1]] = ID(from)
+			predAt[to+1]++
+		}
+	}
+	g.preds, g.predAt = preds, predAt
+}
 
-	g.predAt = filled(g.predAt, g.n+2, 0)
-	for i, to := range g.succs {
-		if g.Reachable(g.from[i]) {
-			g.predAt[to+2]++
-		}
+// sumUp replaces each count by the total up to it, and returns the last.
+func sumUp(counts []int32) (total int32) {
+	for i, n := range counts {
+		total += n
+		counts[i] = total
 	}
-	for b := range g.n {
-		g.predAt[b+2] += g.predAt[b+1]
-	}
-	g.preds = filled(g.preds, int(g.predAt[g.n+1]), 0)
-	for i, to := range g.succs {
-		if g.Reachable(g.from[i]) {
-			g.preds[g.predAt[to+1]] = g.from[i]
-			g.predAt[to+1]++
-		}
-	}
+	return total
 }
 
 // search numbers the nodes depth first. It takes each node's edges from last to
 // first, so that reverse postorder follows first edges where it can.
 func (g *Graph[ID]) search() {
 	g.preorder, g.rank = filled(g.preorder, g.n, None), filled(g.rank, g.n, None)
-	g.order, g.byPreorder, g.parent = slices.Grow(g.order[:0], g.n), slices.Grow(g.byPreorder[:0], g.n), slices.Grow(g.parent[:0], g.n)
+	g.order, g.byPreorder, g.parent = sized(g.order, g.n), sized(g.byPreorder, g.n), sized(g.parent, g.n)
 	if g.n == 0 {
 		return
 	}
 	g.work = append(g.work[:0], g.succAt[1:]...)
-	next := g.work
-	g.preorder[0], g.byPreorder, g.parent = 0, append(g.byPreorder, 0), append(g.parent, None)
+	next, succAt, succs := g.work, g.succAt, g.succs
+	preorder, byPreorder, parent, order := g.preorder, g.byPreorder, g.parent, g.order
+	preorder[0], byPreorder[0], parent[0] = 0, 0, None
+	entered, left := int32(1), 0
 	for at := int32(0); at != None; {
-		b := g.byPreorder[at]
-		if next[b] == g.succAt[b] {
-			g.order, at = append(g.order, b), g.parent[at]
+		b := byPreorder[at]
+		if next[b] == succAt[b] {
+			order[left], at = b, parent[at]
+			left++
 			continue
 		}
 		next[b]--
-		if to := g.succs[next[b]]; g.preorder[to] == None {
-			g.parent = append(g.parent, at)
-			at = int32(len(g.byPreorder))
-			g.preorder[to], g.byPreorder = at, append(g.byPreorder, to)
+		if to := succs[next[b]]; preorder[to] == None {
+			preorder[to], byPreorder[entered], parent[entered] = entered, to, at
+			at = entered
+			entered++
 		}
 	}
+	g.order, g.byPreorder, g.parent = order[:left], byPreorder[:left], parent[:left]
 	slices.Reverse(g.order)
 	for i, b := range g.order {
 		g.rank[b] = int32(i)

@@ -87,7 +87,7 @@ func (g *Graph[ID]) walkLoop(header ID) {
 // listLoopNodes gives each loop a range of one array, with inner loops at its end.
 func (g *Graph[ID]) listLoopNodes() {
 	f := &g.forest
-	f.nodes = filled(f.nodes, len(g.order), 0)
+	f.nodes = sized(f.nodes, len(g.order))
 	g.work = filled(g.work, len(f.loops), 0)
 	end, top := g.work, int32(0)
 	for l := len(f.loops) - 1; l >= 0; l-- {

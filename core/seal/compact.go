@@ -14,7 +14,11 @@ func (e *Encoder) Reset(domain string, size int) {
 func (e *Encoder) Naturals(numbers ...int32) {
 	buf := e.buf
 	for _, n := range numbers {
-		buf = binary.AppendUvarint(buf, uint64(uint32(n)))
+		if uint32(n) < 0x80 {
+			buf = append(buf, byte(n))
+		} else {
+			buf = binary.AppendUvarint(buf, uint64(uint32(n)))
+		}
 	}
 	e.buf = buf
 }

@@ -8,6 +8,7 @@ package lower
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/graph"
@@ -27,8 +28,10 @@ type Options struct {
 // Program lowers the given entries of a checked program and all that they reach. With several
 // entries, the context's selector chooses one by its index in entries.
 func Program(src *core.Program, entries []int, opts Options) *mir.Program {
+	b := spareBuffers.Get().(*buffers)
+	defer spareBuffers.Put(b)
 	l := &lowerer{
-		Options: opts, src: src, index: make([]int64, len(src.Funcs)),
+		Options: opts, src: src, index: make([]int64, len(src.Funcs)), buffers: b,
 		p: &mir.Program{Data: src.Segment(), Positions: slices.Clip(src.Positions), Funcs: make([]*mir.Func, 1, 4)},
 	}
 	l.entry(entries)
@@ -37,6 +40,17 @@ func Program(src *core.Program, entries []int, opts Options) *mir.Program {
 	}
 	return l.p
 }
+
+// buffers is the memory that is reused from one function and program to the next.
+type buffers struct {
+	flow   graph.Graph[core.BlockID]
+	values []value
+	blocks []mir.BlockID
+	lanes  []core.Lane
+	flat   []mir.Value
+}
+
+var spareBuffers = sync.Pool{New: func() any { return new(buffers) }}
 
 type lowerer struct {
 	Options
@@ -54,11 +68,7 @@ type lowerer struct {
 	fn      int
 	f       *core.Func
 	isEntry bool // whether it is lowered straight into the entry, and so stores its results
-	flow    graph.Graph[core.BlockID]
-	values  []value
-	blocks  []mir.BlockID
-	lanes   []core.Lane // a buffer
-	flat    []mir.Value // a buffer
+	*buffers
 }
 
 // value is what is known of a Core value.

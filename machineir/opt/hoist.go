@@ -54,7 +54,7 @@ func (o *optimizer) hoistFrom(l *ssa.Loop, b mir.BlockID) (changed bool) {
 		case in.Op.Is(mir.Pure):
 			moves = true
 		case isDivision(in.Op):
-			moves = unchecked || o.dividesSafely(in)
+			moves = unchecked || o.dividesSafely(in) || o.divisorHasBit(in)
 		case form == mir.Loads:
 			moves = unchecked && !o.writtenIn(l, o.placeOf(in))
 		case in.Op == mir.Check:
@@ -72,6 +72,16 @@ func (o *optimizer) hoistFrom(l *ssa.Loop, b mir.BlockID) (changed bool) {
 	}
 	o.scratch, block.Code = kept, append(block.Code[:0], kept...)
 	return changed
+}
+
+// divisorHasBit reports whether a division is unsigned, and its divisor plainly not zero.
+func (o *optimizer) divisorHasBit(division *mir.Instr) bool {
+	divisor := o.Instr(division.Args[1])
+	if division.Op.Is(mir.Signed) || divisor.Op != mir.Or {
+		return false
+	}
+	set, known := o.F.Const(divisor.Args[1])
+	return known && set != 0
 }
 
 func (o *optimizer) writtenIn(l *ssa.Loop, p place) bool {

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/x64image"
 	"github.com/residua/residua/x64image/compose"
 	"github.com/residua/residua/x64native/pipeline"
@@ -76,7 +75,7 @@ func (m *mutants) addImage(name string, image *capsule.Image) {
 		fields(name+" fall-through edges", &image.FallsInto),
 		fields(name+" entry", &image.Entry),
 		fields(name+" totals", &image.Totals))
-	add(func() { image.Seal = seal.Of(image.Record()) }, true,
+	add(func() { image.Seal, _ = image.Digest() }, true,
 		fields(name+" body seal", &image.Body),
 		fields(name+" transition seal", &image.Transitions),
 		fields(name+" code hash", &image.CodeHash))

@@ -66,11 +66,11 @@ func compose(set *capsule.Set, closed bool) (*capsule.Image, error) {
 		return nil, err
 	}
 	m.Entry, m.CodeHash = m.Ranges[1].Offset, seal.Of(m.Code)
-	record := m.Record()
-	if err := within("bytes of receipts", len(record), capsule.MaxRecordBytes); err != nil {
+	sum, size := m.Digest()
+	if err := within("bytes of receipts", size, capsule.MaxRecordBytes); err != nil {
 		return nil, err
 	}
-	m.Seal = seal.Of(record)
+	m.Seal = sum
 	return m, nil
 }
 

@@ -73,6 +73,7 @@ func TestSealCoversEveryFieldOfAnImage(t *testing.T) {
 			resealed.Reseal()
 			return resealed.Seal
 		}
-		return seal.Of(image.Record())
+		sum, _ := image.Digest()
+		return sum
 	})
 }

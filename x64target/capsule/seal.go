@@ -100,13 +100,13 @@ func encodeFragments(e *seal.Encoder, fragments []Fragment) {
 // Reseal sets CodeHash and Seal from what the image now holds.
 func (m *Image) Reseal() {
 	m.CodeHash = seal.Of(m.Code)
-	m.Seal = seal.Of(m.Record())
+	m.Seal, _ = m.Digest()
 }
 
-// Record returns the receipts in the canonical form that Seal is the hash of. It covers CodeHash.
-func (m *Image) Record() []byte {
+// Digest computes what Seal should be, which covers CodeHash, and the size of the receipts in their canonical form.
+func (m *Image) Digest() (sum seal.Hash, size int) {
 	const fixedPart = 192
-	e := new(seal.Encoder)
+	e := encoders.Get().(*seal.Encoder)
 	e.Reset("residua:x64:image:v1", fixedPart+4*len(m.Ranges)+11*len(m.Relocations)+3*len(m.FallsInto))
 	e.Bool(m.Closed)
 	e.Hash(m.Body)
@@ -131,5 +131,6 @@ func (m *Image) Record() []byte {
 	}
 	e.Count(len(m.FallsInto))
 	e.Naturals(m.FallsInto...)
-	return e.Encoded()
+	size = len(e.Encoded())
+	return finish(e), size
 }

@@ -91,38 +91,43 @@ func Sub64(x, y, borrow uint64) (diff, borrowOut uint64) {
 
 func Mul64(x, y uint64) (hi, lo uint64) { return mulHigh(x, y), x * y }
 
-// Div64 is long division in base 2^32, by a divisor scaled until its top bit is set.
+// Div64 multiplies by the reciprocal of the divisor, scaled until its top bit is set, as in
+// Möller and Granlund's "Improved division by invariant integers". Where a loop
+// keeps its divisor, as modular arithmetic does, the reciprocal is computed before the loop.
 func Div64(hi, lo, y uint64) (quo, rem uint64) {
-	if hi == 0 || y == 0 {
-		return lo / y, lo % y
-	}
+	_ = lo / y // traps on zero
 	overflowIf(hi >= y)
-	scale := uint(LeadingZeros64(y))
-	y, hi, lo = y<<scale, hi<<scale|lo>>(64-scale), lo<<scale
-	upper, rem := divideDigit(hi, lo>>32, y)
-	lower, rem := divideDigit(rem, lo&0xffffffff, y)
-	return upper<<32 | lower, rem >> scale
+	scale := uint(LeadingZeros64(y)) & 63
+	d := y << scale
+	inverse := reciprocal(d)
+	hi, lo = hi<<scale|lo>>1>>(63-scale), lo<<scale
+	fraction := inverse*hi + lo
+	quo = mulHigh(inverse, hi) + (hi + 1 + below(fraction, lo))
+	rem = lo - quo*d
+	over := below(fraction, rem)
+	quo, rem = quo-over, rem+d&-over
+	if rem >= d {
+		quo, rem = quo+1, rem-d
+	}
+	return quo, rem >> scale
 }
 
-// divideDigit divides top·2^32 + digit by y, which is above top. The first guess
-// is at most two too large, and whether it is cannot be predicted.
-func divideDigit(top, digit, y uint64) (quo, rem uint64) {
-	quo = min(top/(y>>32), 0xffffffff)
-	high, low := Mul64(quo, y)
-	rem, borrow := Sub64(top<<32|digit, low, 0)
-	return stepBack(quo, top>>32-high-borrow, rem, y)
-}
-
-// stepBack takes up to two off a quotient whose remainder, high·2^64 + low, is negative.
-func stepBack(quo, high, low, y uint64) (uint64, uint64) {
-	once := uint64(int64(high) >> 63)
-	low, carry := Add64(low, y&once, 0)
-	twice := uint64(int64(high+carry) >> 63)
-	return quo + once + twice, low + y&twice
+// reciprocal returns (2^128 - 1) / d - 2^64, for a d whose top bit is set. Newton's
+// method takes an estimate of 11 bits to 21, 34 and 64, and the last step makes it exact.
+func reciprocal(d uint64) uint64 {
+	top, odd := d>>24+1, d&1
+	v := uint64(0x7fd00 / (uint32(d>>55) | 256))
+	v = v<<11 - v*v*top>>40 - 1
+	v = v<<13 + v*(1<<60-v*top)>>47
+	v = v<<31 + mulHigh(v, v>>1&-odd-v*(d>>1+odd))>>1
+	return v - mulHigh(v, d) - below(v*d+d, d) - d
 }
 
 func Rem64(hi, lo, y uint64) uint64 {
-	_, rem := Div64(hi%y, lo, y)
+	if hi >= y {
+		hi %= y
+	}
+	_, rem := Div64(hi, lo, y)
 	return rem
 }
 

@@ -71,7 +71,7 @@ func Index(s, substr string) int {
 		}
 	}
 	for ; i < len(s)-end; i++ {
-		if s[i] == first && s[i+end] == last && s[i:i+end] == substr[:end] {
+		if (s[i]^first)|(s[i+end]^last) == 0 && s[i:i+end] == substr[:end] {
 			return i
 		}
 	}

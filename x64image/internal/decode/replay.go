@@ -25,9 +25,9 @@ func (m *Image) replay(receipts *capsule.Image) {
 	m.sameHash("the image's record of the transition capsule", receipts.Transitions, m.Set.Transitions.Seal)
 	m.sameHash("the image's record of the body capsule", receipts.Body, m.Set.Body.Seal)
 	m.sameHash("the hash of the code", receipts.CodeHash, seal.Of(m.Code))
-	record := receipts.Record()
-	m.limit("bytes of receipts", len(record), capsule.MaxRecordBytes)
-	m.sameHash("the seal of the image", receipts.Seal, seal.Of(record))
+	sum, size := receipts.Digest()
+	m.limit("bytes of receipts", size, capsule.MaxRecordBytes)
+	m.sameHash("the seal of the image", receipts.Seal, sum)
 }
 
 func sameList[T comparable](m *Image, what string, decoded, claimed []T) {

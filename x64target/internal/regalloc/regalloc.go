@@ -58,6 +58,9 @@ type Edge struct {
 	Needs asm.Set // the registers whose values it moves or passes on
 }
 
+// typicalHoldings is about how many registers are in use at the start and at the end of a block, in all.
+const typicalHoldings = 12
+
 // never is the position of a use that does not come.
 const never = math.MaxInt32
 
@@ -155,7 +158,8 @@ func (a *Allocator) reset(f *lir.Func, l *layout.Layout) {
 	a.f, a.layout, a.stamp = f, l, 0
 	dense.Empty(&a.code.Insts, len(f.Insts)*5/4)
 	dense.Empty(&a.code.Edges, 2*len(l.Order))
-	a.holdings, a.spilled = a.holdings[:0], a.spilled[:0]
+	dense.Empty(&a.holdings, typicalHoldings*len(l.Order))
+	a.spilled = a.spilled[:0]
 	a.code.Blocks = dense.Zeroed(a.code.Blocks, len(l.Blocks))
 	a.blocks, a.loops = dense.Zeroed(a.blocks, len(l.Blocks)), dense.Zeroed(a.loops, len(l.Loops))
 	a.values = dense.Zeroed(a.values, len(f.Values))
