@@ -25,13 +25,15 @@ func (h *handler) Exit(at machine.Stop, index int) error {
 	call, lanes := &h.build.exits[index], at.Lanes()
 	switch call.Kind {
 	case machineir.HostExit:
-		var words [1][]uint64
-		if h.lends(call.Index) || at.Scope.Full() {
-			words[0] = at.Detach()
-		} else if call.Index < len(h.hosts) {
-			return h.hosts[call.Index].run(at.State, lanes, lanes)
+		if call.Index >= len(h.hosts) {
+			keep(h.build.program, call.Index, at.State, lanes)
+			return nil
 		}
-		return h.callHost(h.build.program, call.Index, at.State, lanes, lanes, words[:])
+		host := &h.hosts[call.Index]
+		if host.needsWords(at.State) {
+			return host.call(at.State, lanes, lanes, [][]uint64{at.Detach()})
+		}
+		return host.run(at.State, lanes, lanes)
 	case machineir.MathExit:
 		var x [3]float64
 		for i := range op.Math(call.Index).Arity() {

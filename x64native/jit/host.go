@@ -18,39 +18,48 @@ import (
 
 // A host is a granted function, ready to be called with lanes.
 type host struct {
-	run   hostCall
-	lends bool // whether it may be shown scratch that holds views
+	run    hostCall
+	params []*core.Type
+	lends  bool // whether it may be shown scratch that holds views
 }
 
 // A hostCall reads all of its arguments before it writes a result, as they may share memory.
 type hostCall func(s *machine.State, args, results []uint64) error
 
-// callHost calls one of a runnable's hosts, which may be hidden. If the host lends or the
-// scope is full, words must be all that the run holds besides args.
-func (l *linkage) callHost(p *runnable, index int, s *machine.State, args, results []uint64, words [][]uint64) error {
-	if s.Scope.Full() {
-		s.Scope.Sweep(args, words)
+// keep serves a hidden host. It must drop nothing: until the next real host, the
+// code may use views that only their containers keep alive.
+func keep(p *runnable, index int, s *machine.State, args []uint64) {
+	if hidden := &p.checked.Program.Hosts[index]; hidden.Name == rewrite.KeepElements {
+		s.Scope.HoldElements(hidden.Params[0], args)
+	} else {
+		s.Scope.Hold(hidden.Params[0], args)
 	}
-	switch declared := &p.checked.Program.Hosts[index]; {
-	case l.lends(index):
-		s.Scope.Lend(words)
-		defer s.Scope.Repay()
-		fallthrough
-	case index < len(l.hosts):
-		return l.hosts[index].run(s, args, results)
-	case declared.Name == rewrite.KeepElements:
-		s.Scope.HoldElements(declared.Params[0], args)
-	default:
-		s.Scope.Hold(declared.Params[0], args)
-	}
-	return nil
 }
 
-func (l *linkage) lends(index int) bool { return index < len(l.hosts) && l.hosts[index].lends }
+// needsWords reports whether call looks at its words.
+func (h *host) needsWords(s *machine.State) bool { return h.lends || s.Scope.Full() }
+
+// call is run, after any sweep that is due. words is all that the run holds besides args.
+func (h *host) call(s *machine.State, args, results []uint64, words [][]uint64) error {
+	if s.Scope.Full() {
+		// The sweep may drop the containers that the arguments were loaded from.
+		lanes := args
+		for _, t := range h.params {
+			s.Scope.Hold(t, lanes)
+			lanes = lanes[t.NumLanes():]
+		}
+		s.Scope.Sweep(args, words)
+	}
+	if h.lends {
+		s.Scope.Lend(words)
+		defer s.Scope.Repay()
+	}
+	return h.run(s, args, results)
+}
 
 func newHost(realm *marshal.Realm, declared core.Host, function any) (h host, err error) {
 	b := &hostBinding{realm: realm, lists: hostSignature(declared).lists()}
-	h.lends = slices.ContainsFunc(declared.Params, rewrite.Nested)
+	h.params, h.lends = declared.Params, slices.ContainsFunc(declared.Params, rewrite.Nested)
 	b.holds = slices.ContainsFunc(declared.Results, (*core.Type).HasViews)
 	typed, ok := function.(TypedHost)
 	switch v := reflect.ValueOf(function); {

@@ -214,6 +214,38 @@ func Copied(b *Box) int { var a [4]string; n := copy(a[:], b.All); replace(); re
 	})
 }
 
+// A view that is used up between two host calls relies on its container, however many others are kept meanwhile.
+func TestContainersOutliveTheKeepingOfOtherViews(t *testing.T) {
+	const src = `
+type Box struct { Rows, Other []string }
+func replace()
+func F(b *Box, n int) (sum int) {
+	rows := b.Rows
+	replace()
+	row := rows[0]
+	var kept [300]string
+	for i, s := range b.Other { kept[i] = s }
+	for i := range n { sum = sum*3 + int(row[i%100]) }
+	return sum + len(kept[n%300])
+}`
+	type box struct{ rows, other []string }
+	onEngines(t, func(e engine) {
+		var w, others watch
+		b := &box{rows: []string{w.text(100)}}
+		for range 300 {
+			b.other = append(b.other, others.text(50))
+		}
+		asked := 0
+		ctx := clobberer{background, &asked, func() {
+			if asked < 8 && w.freed() > 0 {
+				e.Error("the row was freed while the code read it")
+			}
+		}}
+		must(e.compile(src, "F", jit.Grant("replace", func() { b.rows = nil })).Call(ctx, b, 500_000))(e)
+		e.equal(asked > 2, true)
+	})
+}
+
 func TestHostResultsLiveOnlyAsLongAsNeeded(t *testing.T) {
 	const src = `
 func next() string

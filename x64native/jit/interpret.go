@@ -54,9 +54,13 @@ func (a *activation) finish(err error, s *machine.State, results []uint64) (trap
 }
 
 func (a *activation) host(index int, args, results []uint64) error {
+	if index >= len(a.linkage.hosts) {
+		keep(a.program, index, &a.state, args)
+		return nil
+	}
 	a.words = append(a.words[:0], a.outer)
 	a.env.Words(func(words []uint64) { a.words = append(a.words, words) })
-	err := a.linkage.callHost(a.program, index, &a.state, args, results, a.words)
+	err := a.linkage.hosts[index].call(&a.state, args, results, a.words)
 	a.hostFailed = err != nil
 	return err
 }

@@ -170,7 +170,7 @@ func Cached(cache *Cache) Option { return option(func(c *config) { c.cache = cac
 
 // Stages records a compilation: the specializer's report, then the pipeline from the residual program on.
 type Stages struct {
-	Specialization *specialize.Report // nil if nothing was static
+	Specialization *specialize.Report // nil if the program was not specialized
 	pipeline.Stages
 }
 

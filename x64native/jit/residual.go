@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -30,7 +31,7 @@ func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 			return nil, err
 		}
 	}
-	if len(r.snapshots) > 0 {
+	if len(r.snapshots) > 0 || hasKeys(c.Program) {
 		if r.stages().Measure("specialize", func() { c, err = r.specialize(c) }); err != nil {
 			return nil, err
 		}
@@ -54,12 +55,22 @@ func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 	return res, nil
 }
 
+// hasKeys reports whether a program may be an interpreter whose guest is among its own constants.
+func hasKeys(p *core.Program) bool {
+	return len(p.Data) > 0 && slices.ContainsFunc(p.Funcs, func(f *core.Func) bool {
+		return slices.ContainsFunc(f.Blocks, func(b core.Block) bool { return len(b.Keys) > 0 })
+	})
+}
+
 func (r *request) specialize(c *core.Checked) (*core.Checked, error) {
 	valid, err := specialize.Validate(c, specialize.Request{Entries: r.entries, Static: r.snapshots, Policy: r.policy, Budget: r.budget})
 	if err != nil {
 		return nil, r.blameStatic(err)
 	}
 	result, err := valid.Run()
+	if _, spent := errors.AsType[*specialize.BudgetError](err); spent && len(r.snapshots) == 0 {
+		return c, nil // The keys follow a guest that comes at run time, so this is to stay an interpreter.
+	}
 	if err != nil {
 		return nil, err
 	}

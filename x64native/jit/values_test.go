@@ -277,6 +277,30 @@ func Spare(s []int) int { return s[:cap(s)][2] }`
 	refused[*jit.ArgumentError](t, second(jit.Compile(parse(t, src), "Run", jit.Static("scale", 1), jit.Static("scale", 2))), "scale")
 }
 
+func TestKeysAloneSpecialize(t *testing.T) {
+	const src = `
+var code = []byte{1, 2, 1, 0}
+func Run(x int) int {
+	pc := 0
+	//residua:key pc
+	for {
+		switch pc++; code[pc-1] {
+		case 0: return x
+		case 1: x++
+		case 2: x *= 7
+		}
+	}
+}`
+	var stages jit.Stages
+	e := engine{t, nil}
+	e.returns(e.compile(src, "Run", jit.Trace(&stages)), list(1), 15)
+	if text := stages.Core.String(); strings.Contains(text, "load") {
+		t.Errorf("the guest program is still read:\n%s", text)
+	}
+	dynamic := strings.Replace(src, "Run(x int) int {", "Constant(i int) byte { return code[i] }\nfunc Run(code []byte, x int) int {", 1)
+	e.returns(e.compile(dynamic, "Run"), list([]byte{2, 1, 0}, 1), 8)
+}
+
 func TestStaticsThatOverlap(t *testing.T) {
 	e, s := engine{t, nil}, []int{1, 2}
 	a, b := jit.Static("a", s), jit.Static("b", s[1:])

@@ -95,7 +95,8 @@ func TestLayoutsThatDiffer(t *testing.T) {
 
 func TestSweep(t *testing.T) {
 	var scope Scope
-	memory := make([]byte, 100)
+	memory := []byte(strings.Repeat("x", 100))
+	t.Cleanup(func() { clear(memory) }) // which keeps it in the heap, and alive
 	base := uint64(uintptr(unsafe.Pointer(&memory[0])))
 	for _, v := range [][2]uint64{{0, 10}, {5, 10}, {20, 10}, {30, 10}, {50, 10}, {70, 10}} {
 		scope.Hold(core.String, []uint64{base + v[0], v[1]})

@@ -28,13 +28,14 @@ const (
 type Scope struct{ kept *kept }
 
 type kept struct {
-	views     []heldView
-	errors    []heldError
-	plans     []*Plan // of encoded values that had records
-	loans     []loan
-	scratch   [][2]uint64 // its ranges of addresses, during a host call that may be lent some of it
-	lastError uint32
-	bytes     uint64
+	views       []heldView
+	errors      []heldError
+	plans       []*Plan // of encoded values that had records
+	loans       []loan
+	scratch     [][2]uint64 // its ranges of addresses, during a host call that may be lent some of it
+	lastError   uint32
+	mergedCount int // the views that the last merge or sweep left
+	bytes       uint64
 	// What the last sweep found, which the next one waits to see doubled.
 	sweptCount int
 	sweptBytes uint64
@@ -99,6 +100,10 @@ func (k *kept) hold(v heldView) {
 	if n := len(k.views); n == 0 || k.views[n-1] != v {
 		k.views, k.bytes = append(k.views, v), k.bytes+v.size
 	}
+	// No sweep comes without a host call, but neither does any new object.
+	if len(k.views) > 2*(sweepCount+k.mergedCount) {
+		k.mergeViews()
+	}
 }
 
 func (k *kept) holdError(err error) uint32 {
@@ -134,7 +139,7 @@ func (s *Scope) Sweep(lanes []uint64, words [][]uint64) {
 	}
 	k.views = slices.DeleteFunc(k.views, func(v heldView) bool { return !v.used })
 	k.errors = slices.DeleteFunc(k.errors, func(e heldError) bool { return !e.used })
-	k.bytes = 0
+	k.bytes, k.mergedCount = 0, len(k.views)
 	for i := range k.views {
 		k.views[i].used, k.bytes = false, k.bytes+k.views[i].size
 	}
@@ -156,7 +161,10 @@ func (k *kept) mergeViews() {
 		}
 	}
 	clear(k.views[len(merged):])
-	k.views = merged
+	k.views, k.mergedCount, k.bytes = merged, len(merged), 0
+	for _, v := range merged {
+		k.bytes += v.size
+	}
 }
 
 // mark notes the views that word points into or just past, and the errors that either half of it names.
