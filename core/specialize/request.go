@@ -28,8 +28,8 @@ type Request struct {
 // Static gives a value to a parameter of each entry that has one of that name.
 type Static struct {
 	// Path is the parameter's name, which the residual entry then lacks, or a field
-	// of it such as "vm.code". In that case callers still pass the whole, and a
-	// field behind a ref must hold an equal value.
+	// of it such as "vm.code". In that case callers still pass the whole, and the
+	// program sees the static value whatever they put in that field.
 	Path  string
 	Value Value
 }

@@ -19,6 +19,7 @@
 //	version, loop, growth, dispatch     versions, loops, their allowances, and computed jumps
 //	call, unit, promote                 unfolding, and residual functions
 //	resolve, write, materialize         from drafts to Core
+//	statics, stray                      static values, and keeping the caller's copy of a static field unread
 package specialize
 
 import (
@@ -180,6 +181,11 @@ func (s *specializer) try() (result *Result, err error) {
 		s.waiting[i].drain()
 	}
 	a := s.assemble(entries)
+	for e, params := range s.bound {
+		for i, f := range params {
+			a.guardFields(e, i, f, recordField{})
+		}
+	}
 	residual, err := core.Check(a.p)
 	switch {
 	case errors.Is(err, core.ErrConstantWrite) && a.suspectWrites():
