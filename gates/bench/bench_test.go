@@ -39,6 +39,10 @@ func TestCompileSection(t *testing.T) {
 	expect(t, runReport(t, "-sections", "compile", "-kernels", "fib"), "## Compile time", "| fib |")
 }
 
+func TestGrowthSection(t *testing.T) {
+	expect(t, runReport(t, "-sections", "growth"), "| straight line |", "| many live values |")
+}
+
 // Each of these sections checks its engines' answers as it times them.
 func TestCallSections(t *testing.T) {
 	output := runReport(t, "-sections", "calls,rules,slots,cache,scheduling", "-kernels", "fib")

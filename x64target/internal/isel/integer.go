@@ -108,6 +108,7 @@ func (s *Selector) lea(v value, in *machineir.Instr) bool {
 		return false
 	}
 	var a address
+	late := false // whether it starts from the next value of a counter
 	if x, c, ok := s.offset(in); ok {
 		a.disp = c
 		a.base = s.peel(&a, x, 0, false)
@@ -115,11 +116,13 @@ func (s *Selector) lea(v value, in *machineir.Instr) bool {
 			s.sum(&a, add.Args[0], add.Args[1], false)
 		} else if index, scale := s.scaled(a.base, false); scale != 0 {
 			a.base, a.index, a.scale = 0, index, scale
+		} else if next := s.latest(&a, a.base, 0); next != a.base {
+			a.base, late = next, true
 		}
 	} else if in.Op == machineir.Add {
 		s.sum(&a, in.Args[0], in.Args[1], false)
 	}
-	if a.scale == 0 && (a.index == 0 || a.disp == 0) && s.f.Instrs[a.base].Op != machineir.SlotAddr {
+	if !late && a.scale == 0 && (a.index == 0 || a.disp == 0) && s.f.Instrs[a.base].Op != machineir.SlotAddr {
 		return false
 	}
 	s.emitAt(asm.Lea, s.size(v), v, 0, a)
