@@ -23,11 +23,6 @@ type Receipt struct {
 
 // Fields lists the receipt, its seal last.
 func (r *Receipt) Fields(f *record.Fields) {
-	r.body(f)
-	record.Hash(f, "seal", &r.Seal)
-}
-
-func (r *Receipt) body(f *record.Fields) {
 	record.Version(f, "schema", &r.Schema)
 	record.Version(f, "policy", &r.Policy)
 	record.U32(f, "ordinal", &r.Ordinal)
@@ -35,11 +30,12 @@ func (r *Receipt) body(f *record.Fields) {
 	record.Hash(f, "execution", &r.Execution)
 	record.Hash(f, "correspondence", &r.Correspondence)
 	record.Hash(f, "frame", &r.Frame)
+	record.Seal(f, "seal", &r.Seal)
 }
 
 // Digest returns what the receipt's seal should be.
 func (r *Receipt) Digest(s suite.Scheme) seal.Hash {
-	return record.Digest(s.Domain("process:receipt"), r.body)
+	return record.Digest(s.Domain("process:receipt"), r.Fields)
 }
 
 // Report is the evidence for a suite whose cases each ran in a child. Its
@@ -54,7 +50,7 @@ type Report struct {
 func (r *Report) Fields(f *record.Fields) {
 	f.In("results", r.Results.Fields)
 	record.List(f, "receipts", &r.Receipts, record.Part[Receipt])
-	record.Hash(f, "seal", &r.Seal)
+	record.Seal(f, "seal", &r.Seal)
 }
 
 // Digest returns what the report's seal should be.

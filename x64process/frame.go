@@ -25,22 +25,18 @@ type Frame struct {
 
 // Fields lists the frame, its seal last.
 func (fr *Frame) Fields(f *record.Fields) {
-	fr.body(f)
-	record.Hash(f, "seal", &fr.Seal)
-}
-
-func (fr *Frame) body(f *record.Fields) {
 	record.Version(f, "schema", &fr.Schema)
 	record.Version(f, "policy", &fr.Policy)
 	record.Hash(f, "manifest", &fr.Manifest)
 	record.U32(f, "ordinal", &fr.Ordinal)
 	record.U32(f, "length", &fr.Length)
 	f.In("execution", fr.Execution.Fields)
+	record.Seal(f, "seal", &fr.Seal)
 }
 
 // Digest returns what the frame's seal should be.
 func (fr *Frame) Digest(s suite.Scheme) seal.Hash {
-	return record.Digest(s.Domain("ipc:record"), fr.body)
+	return record.Digest(s.Domain("ipc:record"), fr.Fields)
 }
 
 func newFrame(s *evidence.Session, ordinal uint32, x evidence.Execution) *Frame {

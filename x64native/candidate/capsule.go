@@ -54,21 +54,17 @@ func (s *Selected) Fields(f *record.Fields) {
 
 // Fields lists the candidate, its two seals last.
 func (z *Frozen) Fields(f *record.Fields) {
-	z.body(f)
-	record.Hash(f, "capsule", &z.Capsule)
-	record.Hash(f, "correctness", &z.Correctness)
-}
-
-func (z *Frozen) body(f *record.Fields) {
 	record.Version(f, "policy", &z.Policy)
 	record.Version(f, "compiler", &z.Compiler)
 	record.Hash(f, "manifest", &z.Manifest)
 	record.List(f, "selected", &z.Selected, record.Part[Selected])
+	record.Seal(f, "capsule", &z.Capsule)
+	record.Seal(f, "correctness", &z.Correctness)
 }
 
 // Digest returns what Capsule should be.
 func (z *Frozen) Digest(s suite.Scheme) seal.Hash {
-	return record.Digest(s.CandidateDomain("capsule"), z.body)
+	return record.Digest(s.CandidateDomain("capsule"), z.Fields)
 }
 
 // Capsule is a candidate that can run the cases of its suite, and nothing else.

@@ -33,16 +33,12 @@ type Commitment struct {
 
 // Fields lists the commitment.
 func (c *Commitment) Fields(f *record.Fields) {
-	c.route(f)
-	record.Hash(f, "record", &c.Record)
-}
-
-func (c *Commitment) route(f *record.Fields) {
 	record.U32(f, "ordinal", &c.Ordinal)
 	record.U8(f, "workload", &c.Workload)
 	record.U8(f, "selection", &c.Selection)
 	record.Hash(f, "input", &c.Input)
 	record.Hash(f, "artifact", &c.Artifact)
+	record.Seal(f, "record", &c.Record)
 }
 
 // Schema returns the version of the correctness record.
@@ -83,7 +79,7 @@ func (c *Capsule) commit(ordinal uint32, one oneshot.Case, artifact seal.Hash, a
 	commitment.Record = record.Digest(c.scheme.CandidateDomain("correctness:record"), func(f *record.Fields) {
 		record.Version(f, "schema", &schema)
 		record.Hash(f, "capsule", &c.frozen.Capsule)
-		commitment.route(f)
+		commitment.Fields(f)
 		agreed.Fields(f)
 	})
 	return commitment

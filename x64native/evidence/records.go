@@ -47,11 +47,6 @@ type Execution struct {
 
 // Fields lists the record, its seal last.
 func (x *Execution) Fields(f *record.Fields) {
-	x.body(f)
-	record.Hash(f, "seal", &x.Seal)
-}
-
-func (x *Execution) body(f *record.Fields) {
 	f.In("versions", x.Versions.Fields)
 	f.In("limits", x.Limits.Fields)
 	f.In("identity", x.Identity.Fields)
@@ -66,11 +61,12 @@ func (x *Execution) body(f *record.Fields) {
 	record.U32(f, "mxcsrAfter", &x.MXCSRAfter)
 	f.In("native", x.Native.Fields)
 	record.Bool(f, "fallback", &x.Fallback)
+	record.Seal(f, "seal", &x.Seal)
 }
 
 // Digest returns what the record's seal should be.
 func (x *Execution) Digest(s suite.Scheme) seal.Hash {
-	return record.Digest(s.Domain("execution:record"), x.body)
+	return record.Digest(s.Domain("execution:record"), x.Fields)
 }
 
 // Correspondence is the record that a native run of a case did what its Machine IR does.
@@ -87,11 +83,6 @@ type Correspondence struct {
 
 // Fields lists the record, its seal last.
 func (c *Correspondence) Fields(f *record.Fields) {
-	c.body(f)
-	record.Hash(f, "seal", &c.Seal)
-}
-
-func (c *Correspondence) body(f *record.Fields) {
 	record.Version(f, "version", &c.Version)
 	record.U32(f, "ordinal", &c.Ordinal)
 	record.Hash(f, "input", &c.Input)
@@ -99,11 +90,12 @@ func (c *Correspondence) body(f *record.Fields) {
 	f.In("machineIR", c.MachineIR.Fields)
 	f.In("native", c.Native.Fields)
 	record.Hash(f, "execution", &c.Execution)
+	record.Seal(f, "seal", &c.Seal)
 }
 
 // Digest returns what the record's seal should be.
 func (c *Correspondence) Digest(s suite.Scheme) seal.Hash {
-	return record.Digest(s.Domain("correspondence:record"), c.body)
+	return record.Digest(s.Domain("correspondence:record"), c.Fields)
 }
 
 // Results is the evidence for a whole suite: both records of every case, in order.
@@ -119,7 +111,7 @@ func (r *Results) Fields(f *record.Fields) {
 	record.Hash(f, "manifest", &r.Manifest)
 	record.List(f, "executions", &r.Executions, record.Part[Execution])
 	record.List(f, "correspondences", &r.Correspondences, record.Part[Correspondence])
-	record.Hash(f, "seal", &r.Seal)
+	record.Seal(f, "seal", &r.Seal)
 }
 
 // Digest returns what the seal should be.

@@ -18,11 +18,12 @@ type Layout func(*Fields)
 
 // Fields is one walk over a record, which either reads its fields or fills them in.
 type Fields struct {
-	out   *seal.Encoder // nil while decoding
-	rest  []byte
-	err   error
-	path  string
-	trace *[]field // set while comparing
+	out     *seal.Encoder // nil while decoding
+	rest    []byte
+	err     error
+	path    string
+	trace   *[]field // set while comparing
+	sealing bool     // set while hashing
 }
 
 type field struct{ name, value string }
@@ -34,9 +35,9 @@ func Encode(layout Layout) []byte {
 	return f.out.Encoded()
 }
 
-// Digest returns the hash of the record's bytes in a domain.
+// Digest returns the hash of the record's bytes in a domain, without its own seals.
 func Digest(domain string, layout Layout) seal.Hash {
-	f := Fields{out: seal.New(domain)}
+	f := Fields{out: seal.New(domain), sealing: true}
 	layout(&f)
 	return f.out.Sum()
 }
@@ -142,6 +143,14 @@ func Hash(f *Fields, name string, p *seal.Hash) {
 		f.out.Hash(*p)
 	} else {
 		*p = seal.Hash(f.take(name, len(p)))
+	}
+}
+
+// Seal lists a digest of the record itself. [Digest] leaves it out, unless
+// the record is a part of the one that is being hashed.
+func Seal(f *Fields, name string, p *seal.Hash) {
+	if !f.sealing || f.path != "" {
+		Hash(f, name, p)
 	}
 }
 

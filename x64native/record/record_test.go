@@ -57,3 +57,20 @@ func TestCountRefusesWhatDoesNotFit(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestDigestLeavesOutOnlyItsOwnSeal(t *testing.T) {
+	var own, inner seal.Hash
+	layout := func(f *record.Fields) {
+		f.In("part", func(f *record.Fields) { record.Seal(f, "seal", &inner) })
+		record.Seal(f, "seal", &own)
+	}
+	digest, encoded := record.Digest("test", layout), record.Encode(layout)
+	own[0] = 1
+	if record.Digest("test", layout) != digest || slices.Equal(record.Encode(layout), encoded) {
+		t.Error("a record's own seal must be encoded, and not hashed")
+	}
+	inner[0] = 1
+	if record.Digest("test", layout) == digest {
+		t.Error("the seal of a part is not hashed")
+	}
+}

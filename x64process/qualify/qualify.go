@@ -16,8 +16,8 @@ import (
 	"github.com/residua/residua/x64process"
 )
 
-// FrameSize is the length of every frame.
-const FrameSize = 4*6 + 3*32 + 102 + 32
+// frameSize is the length of every frame.
+const frameSize = 4*6 + 3*32 + 102 + 32
 
 // maxOutput is what a child may write before it is killed.
 const maxOutput = 512
@@ -33,11 +33,6 @@ type Frame struct {
 
 // Fields lists the frame, its seal last.
 func (fr *Frame) Fields(f *record.Fields) {
-	fr.body(f)
-	record.Hash(f, "seal", &fr.Seal)
-}
-
-func (fr *Frame) body(f *record.Fields) {
 	record.Version(f, "schema", &fr.Schema)
 	record.Version(f, "policy", &fr.Policy)
 	record.Version(f, "correctnessSchema", &fr.CorrectnessSchema)
@@ -46,11 +41,12 @@ func (fr *Frame) body(f *record.Fields) {
 	record.Hash(f, "correctness", &fr.Correctness)
 	record.Hash(f, "capsule", &fr.Capsule)
 	f.In("case", fr.Case.Fields)
+	record.Seal(f, "seal", &fr.Seal)
 }
 
 // Digest returns what the frame's seal should be.
 func (fr *Frame) Digest(s suite.Scheme) seal.Hash {
-	return record.Digest(s.CandidateDomain("ipc:record"), fr.body)
+	return record.Digest(s.CandidateDomain("ipc:record"), fr.Fields)
 }
 
 func newFrame(s suite.Scheme, z *candidate.Frozen, c candidate.Commitment) *Frame {
@@ -90,8 +86,8 @@ func Admit(w *candidate.Witness, ordinal uint32, data []byte) error {
 }
 
 func admit(data []byte, want *Frame) error {
-	if len(data) != FrameSize {
-		return failure.MalformedRecord.With("a frame has %d bytes, not %d", FrameSize, len(data))
+	if len(data) != frameSize {
+		return failure.MalformedRecord.With("a frame has %d bytes, not %d", frameSize, len(data))
 	}
 	var got Frame
 	if err := record.Decode(data, got.Fields); err != nil {

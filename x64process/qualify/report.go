@@ -19,20 +19,16 @@ type Receipt struct {
 
 // Fields lists the receipt, its seal last.
 func (r *Receipt) Fields(f *record.Fields) {
-	r.body(f)
-	record.Hash(f, "seal", &r.Seal)
-}
-
-func (r *Receipt) body(f *record.Fields) {
 	f.In("case", r.Case.Fields)
 	record.Hash(f, "capsule", &r.Capsule)
 	record.Hash(f, "correctness", &r.Correctness)
 	record.Hash(f, "frame", &r.Frame)
+	record.Seal(f, "seal", &r.Seal)
 }
 
 // Digest returns what the receipt's seal should be.
 func (r *Receipt) Digest(s suite.Scheme) seal.Hash {
-	return record.Digest(s.CandidateDomain("process:receipt"), r.body)
+	return record.Digest(s.CandidateDomain("process:receipt"), r.Fields)
 }
 
 // Report is the evidence that a candidate gave the witness's records in fresh children.
@@ -48,22 +44,18 @@ type Report struct {
 
 // Fields lists the report, its seal last.
 func (r *Report) Fields(f *record.Fields) {
-	r.body(f)
-	record.Hash(f, "seal", &r.Seal)
-}
-
-func (r *Report) body(f *record.Fields) {
 	record.Hash(f, "manifest", &r.Manifest)
 	record.U32(f, "candidates", &r.Candidates)
 	record.U32(f, "baselines", &r.Baselines)
 	record.Hash(f, "capsule", &r.Capsule)
 	record.Hash(f, "correctness", &r.Correctness)
 	record.List(f, "receipts", &r.Receipts, record.Part[Receipt])
+	record.Seal(f, "seal", &r.Seal)
 }
 
 // Digest returns what the report's seal should be.
 func (r *Report) Digest(s suite.Scheme) seal.Hash {
-	return record.Digest(s.CandidateDomain("process:results"), r.body)
+	return record.Digest(s.CandidateDomain("process:results"), r.Fields)
 }
 
 func newReport(s suite.Scheme, frozen candidate.Frozen, records []candidate.Commitment) (*Report, error) {
