@@ -7,8 +7,8 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// TextVersion is the version of the text form, which a file states as "core 1".
-const TextVersion = 1
+// textVersion is the version of the text form, which a file states as "core 1".
+const textVersion = 1
 
 // Parse reads a program in Core text. It types every instruction, but leaves the
 // rest to Check. An instruction without an explicit position gets its place in
@@ -68,8 +68,8 @@ type writtenType struct {
 
 func (p *parser) declarations() {
 	if p.skipLines(); p.acceptWord("core") {
-		if at := p.tok; p.number() != TextVersion {
-			p.failf(at, "this is version %v of Core text, and only version %d can be read", at, TextVersion)
+		if at := p.tok; p.number() != textVersion {
+			p.failf(at, "this is version %v of Core text, and only version %d can be read", at, textVersion)
 		}
 		p.endLine()
 	}

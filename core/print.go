@@ -46,7 +46,7 @@ func (p *Program) text(positions bool) string {
 		w.function(w.funcs[i], f)
 	}
 	rest := w.out
-	w.out = fmt.Appendf(nil, "core %d\n", TextVersion)
+	w.out = fmt.Appendf(nil, "core %d\n", textVersion)
 	for i := 0; i < len(w.queue); i++ {
 		if i == 0 {
 			w.print("\n")

@@ -151,14 +151,6 @@ func (s *summary) writes(param int) bool {
 // MayWrite reports whether a function may write to memory that it reaches through the given parameter.
 func (c *Checked) MayWrite(fn, param int) bool { return c.summaries[fn].writes(param) }
 
-// MayReturn reports whether a function's results may hold a view of memory that it reaches through the given parameter.
-func (c *Checked) MayReturn(fn, param int) bool {
-	s := &c.summaries[fn]
-	return slices.ContainsFunc(s.results, func(slot []location) bool {
-		return slices.ContainsFunc(slot, func(l location) bool { return l.object != constantData && s.objects[l.object].param == param })
-	})
-}
-
 // CheckEntry checks that Go may call a function. Its arguments are then Go's own
 // memory, in which compiled code may not store or overwrite a view.
 func (c *Checked) CheckEntry(fn int) error {

@@ -224,9 +224,6 @@ func (t *Type) FirstLane(i int) int {
 // Size returns the number of bytes in memory.
 func (t *Type) Size() int64 { return t.size }
 
-// Align returns the alignment in memory.
-func (t *Type) Align() int64 { return t.align }
-
 // NumLanes returns the number of lanes in a value.
 func (t *Type) NumLanes() int { return t.lanes }
 
