@@ -3,7 +3,6 @@ package differential
 import (
 	"flag"
 	"fmt"
-	"math/rand/v2"
 	"runtime/debug"
 	"testing"
 
@@ -27,7 +26,7 @@ func agree(test gen.Case, seed uint64) (err error) {
 	if err != nil {
 		return err
 	}
-	residual, err := Specialized(test, rand.New(rand.NewPCG(seed, 0)))
+	residual, err := residualUnits(test, seed)
 	if err != nil {
 		return err
 	}

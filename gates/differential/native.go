@@ -3,14 +3,11 @@ package differential
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"reflect"
-	"slices"
 	"unsafe"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
-	"github.com/residua/residua/corpus/gen"
 	"github.com/residua/residua/x64native/jit"
 )
 
@@ -46,31 +43,6 @@ func Compiled(name string, p *core.Program, static []bool, options ...jit.Option
 		}
 		return err
 	}}, unit, nil
-}
-
-// Specialized returns engines for the program as specialized to a random choice of a case's constant arguments.
-func Specialized(test gen.Case, rng *rand.Rand) ([]Engine, error) {
-	c, static := newCall(test), make([]bool, len(test.Args))
-	var options []jit.Option
-	taken := make([]bool, len(test.Buffers)) // Static views that overlap may be refused.
-	for i, arg := range test.Args {
-		static[i] = arg.Constant && rng.IntN(3) > 0
-		if static[i] && c.paramType(i).Kind().IsView() {
-			static[i], taken[arg.Buffer] = !taken[arg.Buffer], true
-		}
-		if static[i] {
-			options = append(options, jit.Static(test.Program.Funcs[0].ParamNames[i], c.goValue(i)))
-		}
-	}
-	if options == nil {
-		return nil, nil
-	}
-	interpreted, err := Unit(fmt.Sprint("residual program for ", static), test.Program, static, append(slices.Clip(options), jit.Interpret())...)
-	if err != nil {
-		return nil, err
-	}
-	native, err := Unit(fmt.Sprint("native residual program for ", static), test.Program, static, options...)
-	return []Engine{interpreted, native}, err
 }
 
 func goType(t *core.Type) reflect.Type {

@@ -2,25 +2,63 @@ package differential
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize"
 	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/x64native/jit"
 )
 
-// Residual specializes a case to some of its arguments, which the seed picks, and
-// returns the interpreter of the residual program.
+// chooseStatic picks the arguments to specialize a case to: any scalars, and views of constant memory.
+func chooseStatic(test gen.Case, seed uint64) []bool {
+	f, random := test.Program.Funcs[0], rand.New(rand.NewPCG(seed, 0))
+	static, share := make([]bool, len(test.Args)), random.Float64()*1.25
+	for i, arg := range test.Args {
+		static[i] = random.Float64() < share && (arg.Constant || !f.Types[f.Params()[i]].Kind().IsView())
+	}
+	return static
+}
+
+// residualUnits returns an interpreted and a native unit whose static arguments, which
+// the seed picks, are given to package jit as Go values. It returns none if the seed picks none.
+func residualUnits(test gen.Case, seed uint64) ([]Engine, error) {
+	c, static := newCall(test), chooseStatic(test, seed)
+	var options []jit.Option
+	taken := make([]bool, len(test.Buffers)) // Static views that overlap may be refused.
+	for i, arg := range test.Args {
+		if static[i] && c.paramType(i).Kind().IsView() {
+			static[i], taken[arg.Buffer] = !taken[arg.Buffer], true
+		}
+		if static[i] {
+			options = append(options, jit.Static(test.Program.Funcs[0].ParamNames[i], c.goValue(i)))
+		}
+	}
+	if options == nil {
+		return nil, nil
+	}
+	interpreted, err := Unit(fmt.Sprint("residual program for ", static), test.Program, static, append(slices.Clip(options), jit.Interpret())...)
+	if err != nil {
+		return nil, err
+	}
+	native, err := Unit(fmt.Sprint("native residual program for ", static), test.Program, static, options...)
+	return []Engine{interpreted, native}, err
+}
+
+// Residual gives the arguments that the seed picks straight to the specializer,
+// and returns the interpreter of the residual program.
 func Residual(checked *core.Checked, test gen.Case, seed uint64) (Engine, *specialize.Result, error) {
-	f, random := checked.Program.Funcs[0], rand.New(rand.NewPCG(seed, 0))
-	request, share := specialize.Request{Entries: []string{f.Name}}, random.Float64()*1.25
+	f, static := checked.Program.Funcs[0], chooseStatic(test, seed)
+	request := specialize.Request{Entries: []string{f.Name}}
 	var dynamic []int // lanes
 	lane := 0
 	for i, arg := range test.Args {
 		t := f.Types[f.Params()[i]]
-		if random.Float64() < share && (arg.Constant || !t.Kind().IsView()) {
+		if static[i] {
 			request.Static = append(request.Static, specialize.Static{Path: f.ParamNames[i], Value: staticValue(test, arg, t)})
 		} else {
 			for j := range t.NumLanes() {
