@@ -2,7 +2,6 @@ package core_test
 
 import (
 	"bytes"
-	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,10 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/op"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected output in testdata")
 
 func read(t testing.TB, path string) []byte {
 	t.Helper()
@@ -59,14 +57,7 @@ func TestText(t *testing.T) {
 		p := mustCheck(t, filepath.Base(path), read(t, path)).Program
 		roundTrip(t, p)
 		golden, got := strings.TrimSuffix(path, "core")+"printed", "// "+p.Hash().String()+"\n"+p.String()
-		if *update {
-			if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if diff := cmp.Diff(string(read(t, golden)), got); diff != "" {
-			t.Errorf("%s:\n%s", golden, diff)
-		}
+		goldentest.Check(t, golden, got)
 	}
 }
 

@@ -1,7 +1,6 @@
 package importgraph
 
 import (
-	"flag"
 	"io"
 	"os"
 	"path/filepath"
@@ -9,10 +8,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/residua/residua/core/goldentest"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected output")
 
 // toyWorkspace unpacks testdata/toy.txt, in which "-- name --" starts a file.
 func toyWorkspace(t *testing.T, newline string) string {
@@ -44,24 +41,9 @@ func TestWrite(t *testing.T) {
 				if err := Write(&got, nodes, format); err != nil {
 					t.Fatal(err)
 				}
-				checkGolden(t, "testdata/"+level+"."+string(format), got.String())
+				goldentest.Check(t, "testdata/"+level+"."+string(format), got.String())
 			}
 		}
-	}
-}
-
-func checkGolden(t *testing.T, name, got string) {
-	if *update {
-		if err := os.WriteFile(name, []byte(got), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(want), got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", name, diff)
 	}
 }
 
