@@ -3,7 +3,6 @@ package differential
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -88,5 +87,3 @@ func Engines(p *core.Program) ([]Engine, error) {
 	}
 	return engines, nil
 }
-
-const runsNatively = runtime.GOOS == "linux" && runtime.GOARCH == "amd64"

@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,9 +10,14 @@ import (
 	"github.com/residua/residua/tools/importgraph"
 )
 
+var standalone = flag.Bool("standalone", false, "build each module outside the workspace, which may download its requirements")
+
 // TestStandalone builds each module from its own go.mod. The workspace would
 // hide a missing requirement or checksum.
 func TestStandalone(t *testing.T) {
+	if !*standalone {
+		t.Skip("needs -standalone")
+	}
 	g := load(t)
 	for _, m := range g.Modules {
 		if m.Name == peerModule {

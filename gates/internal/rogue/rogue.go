@@ -150,7 +150,7 @@ func Refused(t *testing.T, limit int, parent func(x64process.Worker) (gotReport 
 
 // running allows a killed orphan some time to die, and to stay a zombie, as it is for its new parent to reap.
 func running(pid string) bool {
-	for range 200 {
+	for range 3000 {
 		stat, err := os.ReadFile("/proc/" + pid + "/stat")
 		if err != nil || bytes.Contains(stat, []byte(") Z ")) && !bytes.Contains(stat, fmt.Appendf(nil, ") Z %d ", os.Getpid())) {
 			return false

@@ -1,0 +1,5 @@
+//go:build linux && amd64 && !residua_portable
+
+package differential
+
+const runsNatively = true
