@@ -51,6 +51,11 @@ func (c *frame) initialize(vars []*types.Var, places []operand) {
 	declaration.at(e.Pos())
 	declaration.hoist(e)
 	values, spec := declaration.operands([]ast.Expr{e}), declaration.fn.decl.(*ast.ValueSpec)
+	for _, x := range values {
+		if x.mode == knownFunc {
+			declaration.numberOf(x) // It refuses a closure, which could change what the other variables refer to.
+		}
+	}
 	for i, v := range vars {
 		declaration.store(places[i], declaration.assignable(values[min(indexIn(spec, v), len(values)-1)], v.Type()))
 	}

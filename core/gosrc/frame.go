@@ -146,7 +146,22 @@ func (c *frame) returnStmt(s *ast.ReturnStmt) {
 	for i, result := range results {
 		results[i] = c.assignable(result, c.fn.resultType(i))
 	}
+	if len(s.Results) > 0 {
+		c.assignSharedResults(results)
+	}
 	c.leave(results)
+}
+
+// assignSharedResults sets the named results that a pointer or closure may show after the return.
+func (c *frame) assignSharedResults(results []operand) {
+	for i := range results {
+		if v := c.fn.sig.Results().At(i); c.usage[v].shared() {
+			for j := range results {
+				results[j] = c.settle(results[j])
+			}
+			c.store(c.local(v), results[i])
+		}
+	}
 }
 
 // leave returns from the function.

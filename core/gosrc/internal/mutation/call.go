@@ -31,8 +31,8 @@ var readers = map[string][]string{
 	"unicode/utf8":    {"Decode", "FullRune", "Rune", "Valid"},
 }
 
-func readsOnly(path, name string) bool {
-	return slices.ContainsFunc(readers[path], func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+func (a *Analysis) readsOnly(pkg *types.Package, name string) bool {
+	return pkg != nil && pkg != a.pkg && slices.ContainsFunc(readers[pkg.Path()], func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // importPath returns the path of the package that e selects from, or "".
@@ -46,9 +46,14 @@ func importPath(info *types.Info, e ast.Expr) string {
 	return ""
 }
 
+func isAbstract(fn *types.Func) bool {
+	recv := fn.Signature().Recv()
+	return recv != nil && isA[*types.Interface](recv.Type())
+}
+
 // targets returns the functions that a call of fn may run: for an abstract method, all of its name too.
 func (a *Analysis) targets(fn *types.Func) []*types.Func {
-	if recv := fn.Signature().Recv(); recv != nil && isA[*types.Interface](recv.Type()) {
+	if isAbstract(fn) {
 		return append(slices.Clip(a.methods[fn.Name()]), fn)
 	}
 	return []*types.Func{fn.Origin()}
@@ -58,7 +63,7 @@ func (a *Analysis) funcAsValue(fn *types.Func, pos token.Pos) {
 	for _, target := range a.targets(fn) {
 		if a.visible(target) {
 			a.usedAsValue(target.Signature())
-		} else if a.refs.In(target.Signature().Params()) && (target.Pkg() == nil || !readsOnly(target.Pkg().Path(), target.Name())) {
+		} else if a.refs.In(target.Signature().Params()) && !a.readsOnly(target.Pkg(), target.Name()) {
 			a.callsOut(pos, target.Signature())
 		} else if a.refs.In(target.Signature().Results()) {
 			a.flow([]node{dynamicArgs}, dynamicResults)
@@ -198,7 +203,7 @@ func (w *walker) callForeign(pkg *types.Package, name string, args []value) {
 	callsBack := name == "All" || name == "Backward" || name == "Values" ||
 		slices.ContainsFunc(args, func(v value) bool { return isA[*types.Signature](v.typ) })
 	for _, arg := range args {
-		if pkg == nil || pkg == w.pkg || !readsOnly(pkg.Path(), name) {
+		if !w.readsOnly(pkg, name) {
 			w.escape(arg)
 			continue
 		}
@@ -213,12 +218,12 @@ func (w *walker) callForeign(pkg *types.Package, name string, args []value) {
 	}
 }
 
-// format passes a value to the methods that package fmt calls.
+// format passes a value and its parts to the methods that package fmt calls.
 func (w *walker) format(v value) {
 	for _, name := range []string{"Error", "Format", "GoString", "String"} {
 		for _, fn := range w.methods[name] {
 			if recv := fn.Signature().Recv(); recv != nil && w.refs.In(recv.Type()) {
-				w.flow(v.nodes, recv)
+				w.flow(w.reachable(v), recv)
 			}
 		}
 	}

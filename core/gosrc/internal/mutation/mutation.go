@@ -33,15 +33,17 @@ type node any
 type (
 	addressOf struct{ *types.Var }
 	field     struct {
-		names string
-		index int
-	} // the names of all the struct's fields, which conversions keep
+		names    string // of all the struct's fields, which conversions keep
+		index    int
+		embedded bool
+	}
 	pool int
 )
 
 const (
 	elements       pool = iota // of all arrays, slices and maps, and the targets of all pointers
 	everyField                 // what any field holds
+	everyEmbedded              // what any embedded field holds
 	dynamicArgs                // of calls through function values
 	dynamicResults             // of functions that are used as values
 )
@@ -122,8 +124,11 @@ func (a *Analysis) mark(nodes []node, cause Cause) {
 
 func (a *Analysis) flow(from []node, to ...node) {
 	for _, n := range to {
-		if _, ok := n.(field); ok && len(from) > 0 && a.from[n] == nil {
+		if f, ok := n.(field); ok && len(from) > 0 && a.from[n] == nil {
 			a.from[everyField] = append(a.from[everyField], n)
+			if f.embedded {
+				a.from[everyEmbedded] = append(a.from[everyEmbedded], n)
+			}
 		}
 		a.from[n] = append(a.from[n], from...)
 	}

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/residua/residua/core/gosrc/internal/syntax"
@@ -57,7 +58,7 @@ func (a *Analysis) field(s *types.Struct, i int) node {
 		}
 		a.shapes[s] = names.String()
 	}
-	return field{a.shapes[s], i}
+	return field{a.shapes[s], i, s.Field(i).Embedded()}
 }
 
 // selected returns the embedded fields on a selector's way, and the field that it ends in, if any.
@@ -140,37 +141,48 @@ func (a *Analysis) give(v value, t types.Type, to node) {
 	}
 }
 
-// escape marks a value, and whatever may be stored in the memory that it refers to.
+// escape marks a value and all that it leads to. A function may be called, and may hand things to its callbacks.
 func (a *Analysis) escape(v value) {
-	cause, seen := Cause{Pos: v.pos, Escapes: true}, map[types.Type]bool{}
+	cause := Cause{Pos: v.pos, Escapes: true}
+	a.mark(a.reachable(v), cause)
+	if isA[*types.Signature](v.typ) {
+		a.mark([]node{dynamicResults}, cause)
+		for p := range v.typ.Underlying().(*types.Signature).Params().Variables() {
+			if callback, ok := p.Type().Underlying().(*types.Signature); ok {
+				a.callsOut(v.pos, callback)
+			}
+		}
+	}
+}
+
+// reachable returns the nodes of a value, and of whatever may be stored in the memory that it refers to.
+func (a *Analysis) reachable(v value) []node {
+	nodes, seen := slices.Clip(v.nodes), map[types.Type]bool{}
 	var within func(types.Type)
 	within = func(t types.Type) {
 		if t == nil || seen[t] || !a.refs.In(t) {
 			return
 		}
 		if seen[t] = true; isTypeParam(t) {
-			a.mark([]node{elements, everyField}, cause)
+			nodes = append(nodes, elements, everyField)
 		}
 		switch t := t.Underlying().(type) {
 		case *types.Struct:
 			for i := range t.NumFields() {
 				if f := t.Field(i); a.refs.In(f.Type()) {
-					a.mark([]node{a.field(t, i)}, cause)
+					nodes = append(nodes, a.field(t, i))
 					within(f.Type())
 				}
 			}
 		case interface{ Elem() types.Type }:
 			if a.refs.In(t.Elem()) && !isA[*types.Struct](t.Elem()) {
-				a.mark([]node{elements}, cause)
+				nodes = append(nodes, elements)
 			}
 			within(t.Elem())
 		}
 	}
-	a.mark(v.nodes, cause)
 	within(v.typ)
-	if isA[*types.Signature](v.typ) {
-		a.mark([]node{dynamicResults}, cause)
-	}
+	return nodes
 }
 
 // putInMemory records that a value may be read back through any pointer or index.

@@ -81,8 +81,10 @@ func (w *walker) inside(t types.Type) *walker {
 }
 
 func (w *walker) ranged(e ast.Expr) []node {
-	if isA[*types.Signature](w.info.TypeOf(e)) {
+	if t := w.info.TypeOf(e); isA[*types.Signature](t) {
 		return []node{dynamicArgs}
+	} else if isTypeParam(t) {
+		return append(w.holders(e), elements, dynamicArgs)
 	}
 	return append(w.holders(e), elements)
 }
@@ -208,7 +210,7 @@ func (w *walker) ident(id *ast.Ident) {
 func (w *walker) selector(e *ast.SelectorExpr) {
 	sel := w.info.Selections[e]
 	switch {
-	case sel != nil && sel.Kind() == types.MethodVal:
+	case sel != nil && sel.Kind() != types.FieldVal:
 		w.receiver(e, sel)
 	case sel != nil || w.info.Uses[e.Sel] != nil:
 	case importPath(w.info, e) != "":
@@ -220,7 +222,8 @@ func (w *walker) selector(e *ast.SelectorExpr) {
 	}
 }
 
-// receiver passes the operand of a selector to the methods that it may select.
+// receiver passes the operand of a selector to the methods that it may select, with what is loaded
+// on the way: embedded fields, and the target of a pointer. A method expression has only the latter.
 func (w *walker) receiver(e *ast.SelectorExpr, sel *types.Selection) {
 	v := value{w.along(e), sel.Recv(), e.Pos()}
 	if syntax.TakesAddress(sel) {
@@ -229,15 +232,19 @@ func (w *walker) receiver(e *ast.SelectorExpr, sel *types.Selection) {
 		if len(sel.Index()) > 1 || syntax.IsPointer(sel.Recv()) {
 			v.nodes = append(v.nodes, w.along(e)...)
 		}
-	} else if syntax.IsPointer(sel.Recv()) && !isA[*types.Struct](sel.Recv().Underlying().(*types.Pointer).Elem()) {
-		if !syntax.IsPointer(sel.Obj().(*types.Func).Signature().Recv().Type()) {
-			v.nodes = append(v.nodes, elements)
-		}
 	}
-	for _, fn := range w.targets(sel.Obj().(*types.Func)) {
-		if recv := fn.Signature().Recv(); w.visible(fn) {
+	method := sel.Obj().(*types.Func)
+	if isAbstract(method) {
+		v.nodes = append(v.nodes, everyEmbedded)
+	}
+	for _, fn := range w.targets(method) {
+		recv, v := fn.Signature().Recv(), v
+		if (sel.Indirect() || isAbstract(method)) && !syntax.IsPointer(recv.Type()) && !isA[*types.Struct](recv.Type()) {
+			v.nodes = append(slices.Clip(v.nodes), elements)
+		}
+		if w.visible(fn) {
 			w.give(v, recv.Type(), recv)
-		} else if w.refs.In(recv.Type()) && !isA[*types.Interface](recv.Type()) {
+		} else if w.refs.In(recv.Type()) && !isAbstract(fn) {
 			w.escape(v)
 		}
 	}

@@ -211,3 +211,21 @@ func (Case) Sorting(x, y int) (n int) {
 	}
 	return mix(n, mix(values[:]...), mix(organ[:]...))
 }
+
+func resultAndPointer(x int) (r int, p *int) { return x, &r }
+
+func resultAndClosure(x int) (r int, get func() int) { return x, func() int { return r } }
+
+func swappedResults(x int) (a, b [40]int, p *[40]int) {
+	a[0], b[0] = x, 2
+	return b, a, &a
+}
+
+func (Case) ReturnAssignsNamedResults(x, y int) int {
+	r, p := resultAndPointer(x)
+	*p += y
+	_, get := resultAndClosure(y)
+	a, b, q := swappedResults(x)
+	q[1] = y
+	return mix(r, *p, get(), a[0], a[1], b[0], q[0])
+}
