@@ -9,12 +9,12 @@ import (
 	"strings"
 )
 
-// Random returns the compiled form of a program from [RandomText].
-func Random(r *rand.Rand) []Func { return mustCompile(RandomText(r)) }
+// Random returns the compiled form of a program from randomText.
+func Random(r *rand.Rand) []Func { return mustCompile(randomText(r)) }
 
-// RandomText returns a program of mutually recursive functions that mix
+// randomText returns a program of mutually recursive functions that mix
 // integers and floats. It ends soon for any argument, now and then by a fault.
-func RandomText(r *rand.Rand) string {
+func randomText(r *rand.Rand) string {
 	g := generator{r: r, funcs: 1 + r.IntN(4)}
 	g.printf("func main(n) {\nreturn f0(%d, n, %s)\n}\n", 1+r.IntN(3), g.literal())
 	for i := range g.funcs {

@@ -24,8 +24,8 @@ func Interpreter(checked *core.Checked) Engine {
 // maxSteps ends the evaluation of a program that a fault has made endless.
 const maxSteps = 10_000_000
 
-// MachineIR evaluates Machine IR that was made from a Core program.
-func MachineIR(name string, src *core.Program, p *machineir.Program) Engine {
+// evaluator runs Machine IR that was made from a Core program.
+func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 	checked, illFormed := core.Check(src)
 	if illFormed == nil {
 		illFormed = p.Check()
@@ -67,12 +67,12 @@ func Engines(p *core.Program) ([]Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	engines := []Engine{Interpreter(checked), MachineIR("lowered Machine IR", p, lower.Program(p, []int{0}, lower.Options{}))}
+	engines := []Engine{Interpreter(checked), evaluator("lowered Machine IR", p, lower.Program(p, []int{0}, lower.Options{}))}
 	for _, target := range x64target.Targets() {
 		var stages jit.Stages
 		var native []Engine
 		if runsNatively && target <= pipeline.HostTarget() {
-			e, err := Unit(fmt.Sprint("native code for ", target), p, nil, jit.Target(target), jit.RequireNative(), jit.Trace(&stages))
+			e, err := unitEngine(fmt.Sprint("native code for ", target), p, nil, jit.Target(target), jit.RequireNative(), jit.Trace(&stages))
 			if err != nil {
 				return nil, err
 			}
@@ -81,8 +81,8 @@ func Engines(p *core.Program) ([]Engine, error) {
 			return nil, fmt.Errorf("%v: %w", target, err)
 		}
 		engines = append(engines,
-			MachineIR(fmt.Sprint("optimized Machine IR for ", target), stages.Core, stages.Optimized),
-			MachineIR(fmt.Sprint("final Machine IR for ", target), stages.Core, stages.Artifact.Final))
+			evaluator(fmt.Sprint("optimized Machine IR for ", target), stages.Core, stages.Optimized),
+			evaluator(fmt.Sprint("final Machine IR for ", target), stages.Core, stages.Artifact.Final))
 		engines = append(engines, native...)
 	}
 	return engines, nil

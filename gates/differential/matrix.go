@@ -118,7 +118,7 @@ func CheckRows(rows []Row, compile func(*core.Program) ([]Engine, error)) error 
 		for constant := range 1 << len(r.operands()) {
 			test := gen.Case{Program: p, Args: []gen.Arg{{Bits: numbers[r.variant(constant)]}, {Bits: r.X}, {Bits: r.Y}}}
 			for _, e := range engines {
-				if err := r.check(Observe(test, e)); err != nil {
+				if err := r.check(observe(test, e)); err != nil {
 					return fmt.Errorf("%v with constant operands %02b: %s: %w", r, constant, e.Name, err)
 				}
 			}
@@ -127,11 +127,11 @@ func CheckRows(rows []Row, compile func(*core.Program) ([]Engine, error)) error 
 	return nil
 }
 
-func (r Row) check(got Outcome, err error) error {
+func (r Row) check(got outcome, err error) error {
 	if err != nil {
 		return err
 	}
-	want := Outcome{Fault: r.Fault}
+	want := outcome{Fault: r.Fault}
 	if r.Fault == op.NoFault {
 		want.Results = []uint64{r.Want}
 	}
@@ -140,7 +140,7 @@ func (r Row) check(got Outcome, err error) error {
 		math.IsNaN(k.Float(r.Want)) && math.IsNaN(k.Float(got.Results[0])) {
 		return nil
 	}
-	return got.Differs(want)
+	return got.differs(want)
 }
 
 // block adds the block that computes a variant, taking and giving canonical bits.

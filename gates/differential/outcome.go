@@ -82,8 +82,8 @@ func (c *Call) host(index int, args, results []uint64) error {
 	return nil
 }
 
-// Outcome is all that can be seen of a run.
-type Outcome struct {
+// outcome is all that can be seen of a run.
+type outcome struct {
 	Results []uint64 // with every NaN made the canonical one
 	Fault   op.Fault
 	Message string
@@ -92,12 +92,12 @@ type Outcome struct {
 	HostLog []uint64
 }
 
-// Observe runs a case on one engine.
-func Observe(test gen.Case, e Engine) (Outcome, error) {
+// observe runs a case on one engine.
+func observe(test gen.Case, e Engine) (outcome, error) {
 	c := newCall(test)
 	err := e.Run(c)
 	runtime.KeepAlive(c)
-	o := Outcome{Buffers: c.buffers, HostLog: c.hostLog}
+	o := outcome{Buffers: c.buffers, HostLog: c.hostLog}
 	if trap, ok := errors.AsType[*core.Trap](err); ok {
 		o.Fault, o.Message, o.Line = trap.Code, trap.Message, trap.Pos.Line
 		return o, nil
@@ -111,8 +111,8 @@ func Observe(test gen.Case, e Engine) (Outcome, error) {
 	return o, err
 }
 
-// Differs describes the first way in which o is not want, or returns nil.
-func (o Outcome) Differs(want Outcome) error {
+// differs describes the first way in which o is not want, or returns nil.
+func (o outcome) differs(want outcome) error {
 	switch {
 	case o.Fault != want.Fault || o.Message != want.Message || o.Line != want.Line:
 		return fmt.Errorf("trap %s %q at line %d, not %s %q at line %d", o.Fault.String(), o.Message, o.Line, want.Fault.String(), want.Message, want.Line)
@@ -136,14 +136,14 @@ func (o Outcome) Differs(want Outcome) error {
 
 // Compare runs a case on each engine, and returns the first disagreement with the first of them.
 func Compare(test gen.Case, engines []Engine) error {
-	var want Outcome
+	var want outcome
 	for i, e := range engines {
-		got, err := Observe(test, e)
+		got, err := observe(test, e)
 		if i == 0 {
 			want = got
 		}
 		if err == nil {
-			err = got.Differs(want)
+			err = got.differs(want)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", e.Name, err)

@@ -41,11 +41,11 @@ func residualUnits(test gen.Case, seed uint64) ([]Engine, error) {
 	if options == nil {
 		return nil, nil
 	}
-	interpreted, err := Unit(fmt.Sprint("residual program for ", static), test.Program, static, append(slices.Clip(options), jit.Interpret())...)
+	interpreted, err := unitEngine(fmt.Sprint("residual program for ", static), test.Program, static, append(slices.Clip(options), jit.Interpret())...)
 	if err != nil {
 		return nil, err
 	}
-	native, err := Unit(fmt.Sprint("native residual program for ", static), test.Program, static, options...)
+	native, err := unitEngine(fmt.Sprint("native residual program for ", static), test.Program, static, options...)
 	return []Engine{interpreted, native}, err
 }
 

@@ -96,7 +96,7 @@ func (s Script) Check(compile func(*core.Program) ([]Engine, error)) error {
 			test.Args = append(test.Args, gen.Arg{Bits: uint64(n)})
 		}
 		for _, e := range engines {
-			o, err := Observe(test, e)
+			o, err := observe(test, e)
 			if got := o.summary(); err != nil || got != run[2] {
 				return fmt.Errorf("%s: %s: %s gives %s, %v", s.Name, run[0], e.Name, got, err)
 			}
@@ -105,7 +105,7 @@ func (s Script) Check(compile func(*core.Program) ([]Engine, error)) error {
 	return nil
 }
 
-func (o Outcome) summary() string {
+func (o outcome) summary() string {
 	if o.Fault != op.NoFault {
 		return o.Fault.String()
 	}

@@ -11,14 +11,15 @@ import (
 	"github.com/residua/residua/x64native/jit"
 )
 
-// Unit is the engine that calls a program through package jit, as a user does,
-// with Go values. The parameters for which static is true must be fixed by the options.
-func Unit(name string, p *core.Program, static []bool, options ...jit.Option) (Engine, error) {
+// unitEngine is Compiled for a caller that needs only the engine.
+func unitEngine(name string, p *core.Program, static []bool, options ...jit.Option) (Engine, error) {
 	engine, _, err := Compiled(name, p, static, options...)
 	return engine, err
 }
 
-// Compiled is Unit for a caller that needs the unit too. A grant among the options replaces the case's own host.
+// Compiled returns the engine that calls a program through package jit, as a user does, with
+// Go values, and its unit. The parameters for which static is true must be fixed by the options.
+// A grant among the options replaces the host of the case.
 func Compiled(name string, p *core.Program, static []bool, options ...jit.Option) (Engine, *jit.Unit, error) {
 	var current *Call
 	hosts := jit.Grants{}

@@ -20,8 +20,8 @@ import (
 	"github.com/residua/residua/x64native/suite"
 )
 
-// Policy returns the version of the candidate policy.
-func Policy() seal.Version { return seal.Version{1, 5, 0} }
+// policy returns the version of the candidate policy.
+func policy() seal.Version { return seal.Version{1, 5, 0} }
 
 // Frozen is an accepted candidate as data: enough to rebuild its code from the
 // suite without profiling again, and to know that the result is the same. It holds no code.
@@ -105,7 +105,7 @@ func newCapsule(s suite.Suite) (*Capsule, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Capsule{cases, s.Scheme(), Frozen{Policy: Policy(), Compiler: oneshot.Policy(), Manifest: cases.Manifest}, map[uint8]*oneshot.Image{}}, nil
+	return &Capsule{cases, s.Scheme(), Frozen{Policy: policy(), Compiler: oneshot.Policy(), Manifest: cases.Manifest}, map[uint8]*oneshot.Image{}}, nil
 }
 
 // compile applies the candidate policy to a workload, and describes the result.
