@@ -37,9 +37,9 @@ func load(path string, files []File) *source {
 	}
 	size := s.parse(files)
 	s.info = &types.Info{
-		Types:      make(map[ast.Expr]types.TypeAndValue, min(size/8, 1<<16)),
+		Types:      make(map[ast.Expr]types.TypeAndValue, min(size/8+64, 1<<16)),
 		Defs:       map[*ast.Ident]types.Object{},
-		Uses:       make(map[*ast.Ident]types.Object, min(size/16, 1<<16)),
+		Uses:       make(map[*ast.Ident]types.Object, min(size/16+32, 1<<16)),
 		Selections: map[*ast.SelectorExpr]*types.Selection{},
 		Instances:  map[*ast.Ident]types.Instance{},
 	}

@@ -129,6 +129,11 @@ func (c *frame) branch(cond ast.Expr, yes, no build.Block) {
 			c.branch(e.Y, yes, no)
 			return
 		}
+	case *ast.CallExpr:
+		if id, ok := e.Fun.(*ast.Ident); ok && c.fn.src.library && id.Name == "likely" {
+			c.f.BranchLikely(c.load(c.full(e.Args[0])), yes, no)
+			return
+		}
 	}
 	c.try(func() { c.f.Branch(c.load(c.full(cond)), yes, no) })
 }

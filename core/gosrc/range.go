@@ -48,9 +48,10 @@ func (c *frame) rangeStmt(s *ast.RangeStmt, label string) {
 		index = c.f.Sub(c.f.Sub(over.count, step), i)
 	}
 	var element operand
+	var afterRune build.Value
 	switch {
 	case over.runes:
-		element, step = c.decodeRune(over.elems, i)
+		element, afterRune = c.decodeRune(over.elems, i)
 	case wants(s.Value) || over.iterator == "slices.Values":
 		element = c.element(over.elems, index)
 	}
@@ -62,7 +63,11 @@ func (c *frame) rangeStmt(s *ast.RangeStmt, label string) {
 	c.stmts(s.Body.List)
 	c.at(s.Pos())
 	c.f.Start(again)
-	c.f.Set(next, c.f.Add(i, step))
+	if over.runes {
+		c.f.Set(next, afterRune)
+	} else {
+		c.f.Set(next, c.f.Add(i, step))
+	}
 	c.f.Goto(header)
 	c.f.Start(done)
 }
@@ -171,18 +176,18 @@ func (c *frame) mayWrite(s *ast.RangeStmt) (found bool) {
 
 func isScalar(t types.Type) bool { return is[*types.Basic](t) }
 
-// decodeRune returns the rune at s[i] and its width.
+// decodeRune returns the rune at s[i] and the place of the next one.
 func (c *frame) decodeRune(s operand, i build.Value) (operand, build.Value) {
 	f, text := c.f, c.load(s)
 	first := f.LoadAt(text, i)
-	r, width := f.Var("", f.Convert(core.I32, first)), f.Var("", f.Int(1))
+	r, after := f.Var("", f.Convert(core.I32, first)), f.Var("", f.Add(i, f.Int(1)))
 	wide, done := f.NewBlock(), f.NewBlock()
 	f.BranchLikely(f.Lt(first, f.Const(core.U8, utf8.RuneSelf)), done, wide)
 	f.Start(wide)
 	rest := value(types.Typ[types.String], f.Reslice(text, i, f.Len(text)))
 	results := c.invoke(closure{fn: c.libraryFunc("unicode/utf8", "DecodeRuneInString")}, nil, []operand{rest})
 	f.Set(r, c.load(results[0]))
-	f.Set(width, c.load(results[1]))
+	f.Set(after, f.Add(i, c.load(results[1])))
 	f.Start(done)
-	return value(types.Typ[types.Rune], f.Get(r)), f.Get(width)
+	return value(types.Typ[types.Rune], f.Get(r)), f.Get(after)
 }

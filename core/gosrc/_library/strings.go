@@ -71,11 +71,27 @@ func Index(s, substr string) int {
 		}
 	}
 	for ; i < len(s)-end; i++ {
-		if (s[i]^first)|(s[i+end]^last) == 0 && s[i:i+end] == substr[:end] {
+		if len(s)-end-i > near {
+			i += skip(s[i:], substr)
+		}
+		if i < len(s)-end && s[i] == first && s[i:i+len(substr)] == substr {
 			return i
 		}
 	}
 	return -1
+}
+
+// skip counts the places before the first at which three bytes of substr match. Its loop is vectorized.
+func skip(s, substr string) int {
+	end, n := len(substr)-1, len(s)-len(substr)+1
+	first, inner, last := substr[0], substr[end-1], substr[end]
+	firsts, inners, lasts := s[:n], s[end-1:][:n], s[end:][:n]
+	for i := range n {
+		if (firsts[i]^first)|(inners[i]^inner)|(lasts[i]^last) == 0 {
+			return i
+		}
+	}
+	return n
 }
 
 func LastIndex(s, substr string) int {
@@ -110,12 +126,36 @@ func IndexRune(s string, r rune) int {
 	if uint32(r) < utf8.RuneSelf {
 		return IndexByte(s, byte(r))
 	}
-	return IndexFunc(s, func(c rune) bool { return c == r })
+	if r == utf8.RuneError {
+		return IndexFunc(s, func(c rune) bool { return c == r })
+	}
+	if !utf8.ValidRune(r) {
+		return -1
+	}
+	var encoded [utf8.UTFMax]byte
+	return Index(s, string(encoded[:utf8.EncodeRune(encoded[:], r)]))
 }
 
 func IndexAny(s, chars string) int {
-	return IndexFunc(s, func(r rune) bool { return ContainsRune(chars, r) })
+	var all byte
+	for i := range len(chars) {
+		all |= chars[i]
+	}
+	if len(s) < 8 || all >= utf8.RuneSelf {
+		return IndexFunc(s, func(r rune) bool { return ContainsRune(chars, r) })
+	}
+	var wanted [256]bool
+	for i := range len(chars) {
+		wanted[chars[i]] = true
+	}
+	for i := range len(s) {
+		if wanted[s[i]] {
+			return i
+		}
+	}
+	return -1
 }
+
 func LastIndexAny(s, chars string) int {
 	return LastIndexFunc(s, func(r rune) bool { return ContainsRune(chars, r) })
 }

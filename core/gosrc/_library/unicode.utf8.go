@@ -1,5 +1,7 @@
 package utf8
 
+import "math/bits"
+
 const (
 	RuneError = '\ufffd'
 	RuneSelf  = 0x80
@@ -7,46 +9,35 @@ const (
 	UTFMax    = 4
 )
 
-// shape returns the width that a first byte announces, or 0, and the range of the second byte.
-func shape(first byte) (width int, low, high byte) {
-	switch {
-	case first < 0xc2 || first > 0xf4:
-		return 0, 0, 0
-	case first < 0xe0:
-		return 2, 0x80, 0xbf
-	case first == 0xe0:
-		return 3, 0xa0, 0xbf
-	case first == 0xed:
-		return 3, 0x80, 0x9f
-	case first < 0xf0:
-		return 3, 0x80, 0xbf
-	case first == 0xf0:
-		return 4, 0x90, 0xbf
-	case first == 0xf4:
-		return 4, 0x80, 0x8f
-	}
-	return 4, 0x80, 0xbf
-}
+// likely, as a condition, keeps its branch, so that the place of the next rune does not wait for a load.
+func likely(cond bool) bool
 
 func DecodeRuneInString(s string) (rune, int) {
 	if len(s) == 0 {
 		return RuneError, 0
 	}
-	if s[0] < RuneSelf {
-		return rune(s[0]), 1
-	}
-	width, low, high := shape(s[0])
-	if width == 0 || width > len(s) {
-		return RuneError, 1
-	}
-	r := rune(s[0] & (0x7f >> uint(width)))
-	for i := 1; i < width; i++ {
-		if s[i] < low || s[i] > high {
-			return RuneError, 1
+	// With its top bit flipped, a continuation byte is the six bits that it carries.
+	switch first := rune(s[0]); {
+	case first < RuneSelf:
+		return first, 1
+	case first < 0xe0:
+		if len(s) > 1 && first >= 0xc2 && likely(s[1]^0x80 < 64) {
+			return first&0x1f<<6 | rune(s[1]^0x80), 2
 		}
-		r, low, high = r<<6|rune(s[i]&0x3f), 0x80, 0xbf
+	case first < 0xf0:
+		if len(s) > 2 {
+			b, c := rune(s[1]^0x80), rune(s[2]^0x80)
+			if r := first&0xf<<12 | b<<6 | c; b|c < 64 && r >= 0x800 && likely(r>>11 != 0xd800>>11) {
+				return r, 3
+			}
+		}
+	case len(s) > 3:
+		b, c, d := rune(s[1]^0x80), rune(s[2]^0x80), rune(s[3]^0x80)
+		if r := first&0xf<<18 | b<<12 | c<<6 | d; b|c|d < 64 && r >= 0x10000 && likely(r <= MaxRune) {
+			return r, 4
+		}
 	}
-	return r, width
+	return RuneError, 1
 }
 
 func DecodeLastRuneInString(s string) (rune, int) {
@@ -61,33 +52,57 @@ func DecodeLastRuneInString(s string) (rune, int) {
 	return RuneError, min(len(s), 1)
 }
 
+// FullRuneInString is false only for the start of a valid rune. One of two fillers then completes it.
 func FullRuneInString(s string) bool {
-	if len(s) == 0 {
-		return false
+	if len(s) == 0 || len(s) >= UTFMax {
+		return len(s) > 0
 	}
-	width, low, high := shape(s[0])
-	return len(s) >= width || len(s) > 1 && (s[1] < low || s[1] > high) || len(s) > 2 && RuneStart(s[2])
+	for _, filler := range [...]byte{0x80, 0xbf} {
+		padded := [UTFMax]byte{filler, filler, filler, filler}
+		copy(padded[:], s)
+		if _, width := DecodeRune(padded[:]); width > len(s) {
+			return false
+		}
+	}
+	return true
 }
 
 // word returns the eight bytes from s[i] on.
 func word(s string, i int) uint64
 
-// scan counts runes, passing over ASCII a word at a time. If strict, it gives -1 at an invalid byte.
+const highs = 0x8080808080808080
+
+// skipASCII returns the place of the first byte from s[i] on that is not ASCII, or some place before it.
+func skipASCII(s string, i int) int {
+	for ; i <= len(s)-8; i += 8 {
+		if found := word(s, i) & highs; found != 0 {
+			return i + bits.TrailingZeros64(found)>>3
+		}
+		for i <= len(s)-40 {
+			if run := s[i+8 : i+40]; (word(run, 0)|word(run, 8)|word(run, 16)|word(run, 24))&highs != 0 {
+				break
+			}
+			i += 32
+		}
+	}
+	return i
+}
+
+// scan counts runes. If strict, it gives -1 at an invalid byte.
 func scan(s string, strict bool) int {
 	n := len(s)
-	for i := 0; i < len(s); {
-		switch {
-		case i <= len(s)-8 && word(s, i)&0x8080808080808080 == 0:
-			i += 8
-		case s[i] < RuneSelf:
-			i++
-		default:
-			_, width := DecodeRuneInString(s[i:])
-			if width == 1 && strict {
-				return -1
+	for i := 0; uint(i) < uint(len(s)); {
+		if s[i] < RuneSelf {
+			if i++; uint(i) < uint(len(s)) && s[i] < RuneSelf {
+				i = skipASCII(s, i+1)
 			}
-			i, n = i+width, n-(width-1)
+			continue
 		}
+		_, width := DecodeRuneInString(s[i:])
+		if width == 1 && strict {
+			return -1
+		}
+		i, n = i+width, n-(width-1)
 	}
 	return n
 }

@@ -186,12 +186,15 @@ func (v *Vectorizer) negates(a, b id) bool {
 	return x.op == mir.Sub && v.is(x.args[0], 0) && x.args[1] == y
 }
 
-// seeksDelimiter reports whether a condition is that a byte is one of a few, other than zero.
-// A search for such a byte tends to be long, unlike one that skips the bytes of a class.
+// seeksDelimiter reports whether a condition is that a byte is one of a few, other than zero, or that
+// several bytes match. Such a search tends to be long, unlike one that skips the bytes of a class.
 func (v *Vectorizer) seeksDelimiter(c id) bool {
 	n := v.at(c)
 	if n.op == either {
 		return v.seeksDelimiter(n.args[0]) && v.seeksDelimiter(n.args[1])
 	}
-	return n.op == compare && n.cond == mir.Eq && n.width == 1 && !v.at(n.args[1]).varying && !v.is(n.args[1], 0)
+	if n.op != compare || n.cond != mir.Eq || n.width != 1 || v.at(n.args[1]).varying {
+		return false
+	}
+	return !v.is(n.args[1], 0) || v.at(n.args[0]).op == mir.Or
 }

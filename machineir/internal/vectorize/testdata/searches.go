@@ -38,6 +38,18 @@ func LongestLine(text []byte) (longest int) {
 	return longest
 }
 
+func Pairs(text []byte) (count int) {
+	for ; len(text) > 1; count++ { // it holds a vectorized loop
+		next, i := text[1:], 0
+		firsts := text[:len(next)]
+		for i < len(next) && (firsts[i]^'\r')|(next[i]^'\n') != 0 { // 16 | 32 | 64
+			i++
+		}
+		text = next[i:]
+	}
+	return count
+}
+
 func Numbers(text []byte) (count int) {
 	for i := 0; i < len(text); i++ { // an iteration needs a value from the one before
 		for i < len(text) && text[i] <= '9' { // it is a search inside another loop, and likely to be short
