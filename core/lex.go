@@ -142,13 +142,16 @@ func (l *lexer) word() string {
 	return l.name().text
 }
 
-func (l *lexer) number() int {
+func (l *lexer) number() int { return int(l.sizedNumber(strconv.IntSize)) }
+
+// sizedNumber reads a whole number that fits a signed integer of so many bits.
+func (l *lexer) sizedNumber(bits int) int64 {
 	t := l.take(scanner.Int, "a number")
-	n, err := strconv.ParseInt(t.text, 0, strconv.IntSize)
+	n, err := strconv.ParseInt(t.text, 0, bits)
 	if err != nil {
 		l.failf(t, "%v is not a whole number in range", t)
 	}
-	return int(n)
+	return n
 }
 
 // operand reads a name, a string or a scalar literal, which it gives the kind of a number.

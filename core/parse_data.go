@@ -92,7 +92,7 @@ func (p *parser) constantView(d *Data, t *Type, offset int64) {
 	if !isString {
 		p.expect('&')
 		if target = p.name(); p.accept('+') {
-			link.Addend = int64(p.number())
+			link.Addend = p.sizedNumber(64)
 		}
 	}
 	for lane := 1; lane < t.lanes; lane++ {
