@@ -1,7 +1,6 @@
 package lower_test
 
 import (
-	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -9,14 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/lower"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected Machine IR")
 
 func lowered(name string, text []byte) *machineir.Program {
 	p, err := core.Parse(name, text)
@@ -56,15 +52,6 @@ func TestListings(t *testing.T) {
 		if err := p.Check(); err != nil {
 			t.Fatal(err)
 		}
-		golden := strings.TrimSuffix(name, ".core") + ".mir"
-		if *update {
-			if err := os.WriteFile(golden, []byte(p.String()), 0o666); err != nil {
-				t.Fatal(err)
-			}
-		}
-		want, err := os.ReadFile(golden)
-		if diff := cmp.Diff(string(want), p.String()); err != nil || diff != "" {
-			t.Errorf("%s: %v\n%s", golden, err, diff)
-		}
+		goldentest.Check(t, strings.TrimSuffix(name, ".core")+".mir", p.String())
 	}
 }

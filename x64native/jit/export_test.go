@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package jit
 
 import "github.com/residua/residua/x64native/internal/wx"

@@ -3,22 +3,18 @@ package codegen_test
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target"
 	"github.com/residua/residua/x64target/codegen"
 	"github.com/residua/residua/x64target/legalize"
 )
-
-var update = flag.Bool("update", false, "rewrite the listings in testdata")
 
 func parse(t testing.TB, src []byte) *machineir.Program {
 	t.Helper()
@@ -60,13 +56,7 @@ func TestListings(t *testing.T) {
 				}
 				got += fmt.Sprintf("-- %v\n%s", target, codegen.Listing(p, set))
 			}
-			if *update {
-				if err := os.WriteFile(file, []byte(got), 0o666); err != nil {
-					t.Fatal(err)
-				}
-			} else if diff := cmp.Diff(string(want), got); diff != "" {
-				t.Error(diff)
-			}
+			goldentest.Check(t, file, got)
 		})
 	}
 }
