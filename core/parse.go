@@ -229,7 +229,7 @@ func (p *parser) typeForm() *Type {
 		if p.accept(']') {
 			return p.view(op.Slice)
 		}
-		n := p.sizedNumber(64)
+		n := p.number()
 		p.expect(']')
 		return ArrayOf(n, p.member())
 	case p.acceptWord("span"):
