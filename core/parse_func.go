@@ -250,7 +250,7 @@ func (b *body) edge(end *End, s *statement) {
 		syntax.operands = b.arguments()
 	}
 	if b.acceptWord("count") {
-		edge.Count = uint32(min(uint64(b.number()), math.MaxUint32))
+		edge.Count = uint32(min(uint64(b.sizedNumber(64)), math.MaxUint32))
 	}
 	s.edges, end.Edges = append(s.edges, syntax), append(end.Edges, edge)
 }
