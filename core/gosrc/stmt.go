@@ -150,7 +150,10 @@ func (c *frame) truth(cond ast.Expr) (holds, known bool) {
 	switch e := ast.Unparen(cond).(type) {
 	case *ast.Ident:
 		if v := syntax.Variable(c.info, e); v != nil && syntax.IsGlobal(v) {
-			c.try(func() { holds, known = c.read(c.ident(e)).bits == 1, true })
+			c.try(func() {
+				flag := c.read(c.ident(e)) // It is not known while init functions set it.
+				holds, known = flag.bits == 1, flag.known
+			})
 		}
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT {

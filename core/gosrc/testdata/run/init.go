@@ -62,3 +62,19 @@ func init() { derived = base * 2 }
 func init() { base = 7 }
 
 func (Case) InitOrder(x, y int) int { return mix(derived, base) }
+
+var (
+	enabled bool
+	chosen  [2]int
+)
+
+func init() {
+	if !enabled {
+		chosen[0], enabled = 3, true
+	}
+	if enabled {
+		chosen[1] = 5
+	}
+}
+
+func (Case) InitTestsItsOwnFlag(x, y int) int { return chosen[x&1] }
