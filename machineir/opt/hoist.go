@@ -3,6 +3,7 @@ package opt
 // Invariant motion. Pure instructions move to the preheader from anywhere in a
 // loop. Loads, divisions and checks rely on what comes before them, so they
 // move only from the start of the header, up to the first thing that stays and may trap.
+// A bounds check that only the first iteration can fail moves in the same way.
 
 import (
 	"slices"
@@ -50,6 +51,11 @@ func (o *optimizer) hoistFrom(l *ssa.Loop, b mir.BlockID) (changed bool) {
 		in := o.Instr(v)
 		var moves bool
 		switch form := in.Op.Info().Form; {
+		case unchecked && unwritten && o.checksOnlyFirst(l, in):
+			o.Block, o.Pos = l.Preheader, in.Pos
+			first := l.First(in.Args[0])
+			in, moves = o.Instr(v), true
+			in.Args[0] = first
 		case slices.ContainsFunc(in.Args, func(arg mir.Value) bool { return !l.Invariant(arg) }):
 		case in.Op.Is(mir.Pure):
 			moves = true
@@ -72,6 +78,32 @@ func (o *optimizer) hoistFrom(l *ssa.Loop, b mir.BlockID) (changed bool) {
 	}
 	o.scratch, block.Code = kept, append(block.Code[:0], kept...)
 	return changed
+}
+
+// checksOnlyFirst reports whether an instruction of the header is a bounds check that holds in every iteration
+// if it does in the first: its index moves by one, and the latch stops it at the end that it moves towards.
+func (o *optimizer) checksOnlyFirst(l *ssa.Loop, in *mir.Instr) bool {
+	if !o.IsBounds(in) || in.Cond != mir.ULt || l.Invariant(in.Args[0]) || !l.Invariant(in.Args[1]) {
+		return false
+	}
+	c, counted := l.Counter()
+	if !counted {
+		return false
+	}
+	index, offset := o.Offset(in.Args[0])
+	tested, testedOffset := o.Offset(c.Value)
+	if index != tested || o.Instr(index).Op != mir.Param || c.Stride*c.Stride != 1 {
+		return false
+	}
+	ahead := testedOffset - offset // of the index, which is within the length
+	if c.Stride > 0 {
+		return ahead == 1 && c.Limit == in.Args[1] && !c.Inclusive()
+	}
+	limit, known := o.F.Const(c.Limit)
+	if !known || c.Cond != mir.Gt && c.Cond != mir.Ge {
+		return false
+	}
+	return !c.Cond.Holds(mir.I64, ahead, limit) // as it would be at index 0
 }
 
 // divisorHasBit reports whether a division is unsigned, and its divisor plainly not zero.

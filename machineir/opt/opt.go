@@ -68,6 +68,7 @@ type optimizer struct {
 	extents    []field // the parts of slots that accesses at varying offsets may touch
 	uses       []int32
 	steering   []bool // by value
+	counters   []bool // by value
 	webs       []web
 	depends    []mir.Value // by value: the parameter that it was last found to depend on
 	writes     writes

@@ -8,6 +8,8 @@ package opt
 //     its work counts as that of the code around it.
 //   - A small counted loop runs in strips, and charges each strip in advance.
 //   - The guard of a versioned loop inside another charges for all of it.
+//
+// Any other small loop is doubled, and pays once in two iterations.
 
 import (
 	"math/bits"
@@ -24,6 +26,7 @@ const (
 	maxStripBody       = 40      // a poll in each iteration of a larger loop is lost in the noise
 	maxBoundedWork     = 512     // of a loop that counts as running to its bound, though it may end much sooner
 	maxNestedStripBody = 12      // inside another loop, which may have to start the strips often
+	maxDoubledBody     = 14      // a loop this small is copied so that two iterations share a poll
 	maxPrepaidWork     = 1 << 20
 	exitWork           = 32
 	bytesPerShift      = 4 // a block copy of 16 bytes is one unit
@@ -225,74 +228,24 @@ func (o *optimizer) pollLoop(l *ssa.Loop, work int64) {
 			return
 		}
 	}
-	o.pollAtStart(l.Header, work)
+	at := l.Header
+	if (l.Inner || l.Settled) && l.HasSideExit() { // An iteration that leaves early counts as work of the code around the loop.
+		at = l.Back.From
+	}
+	note := "polls in each iteration"
+	if l.Inner && !l.Settled && work <= maxDoubledBody && o.phase == finishing && o.spend(l.Size()) {
+		o.double(l)
+		at, work, note = o.BlockCopy(at), 2*work, "polls in every other iteration"
+	}
+	o.pollAtStart(at, work)
 	if !l.Settled {
-		o.Note(l, "polls in each iteration")
+		o.Note(l, note)
 	}
 }
 
-// runInStrips puts a loop inside another, which polls and gives it a nearer
-// limit. The inner test implies the original one, which the outer loop makes,
-// so a limit that wraps only makes a strip short. The counter meets the nearer
-// limit exactly, so it cannot pass it by wrapping.
-func (o *optimizer) runInStrips(l *ssa.Loop, c ssa.Counter, work int64) {
-	t, by := o.F.Type(c.Value), c.Stride*c.Direction()
-	scale := bits.Len64(uint64(work)) - bits.Len64(uint64(by)) // about log2 of the work for each unit of the counter
-	span := by * min(shortWork/work, 1<<30/by)
-
-	outer := o.Funnel(l.Header)
-	l.Entry().To, l.Preheader, o.Pos = outer, outer, l.Pos
-	// A strip is measured from the counter's value before its first step, which the entry
-	// has tested: the one after may be past the limit. That cannot be where the test is for equality.
-	base, offset := o.Offset(c.Value)
-	first, limit, cond := l.First(base), c.Limit, c.Cond
-	if cond != mir.Ne {
-		offset -= c.Stride
-	}
-	first = o.plus(first, offset)
-	if c.Inclusive() {
-		limit, cond = o.plus(limit, c.Direction()), cond.Not().Swap()
-	}
-	from, to, advance := first, limit, mir.Add
-	if c.Stride < 0 {
-		from, to, advance = limit, first, mir.Sub
-	}
-	left, most := o.Op(mir.Sub, to, from), o.Const(t, span)
-	cost := o.Select(mir.ULt, left, most, left, most)
-	if cond == mir.Ne {
-		limit = o.Op(advance, first, cost)
-	} else {
-		near := o.plus(first, span*c.Direction())
-		limit = o.Select(cond, near, limit, near, limit)
-	}
-	if t == mir.I32 {
-		cost = o.Convert(mir.Ext32U, mir.I64, cost)
-	}
-	if scale > 0 {
-		cost = o.OpImm(mir.Shl, cost, int64(scale))
-	} else if scale < 0 {
-		cost = o.OpImm(mir.ShrU, cost, int64(-scale))
-	}
-	o.Emit(mir.Instr{Op: mir.Poll}, cost)
-
-	back, exit := *o.EdgeAt(l.Back), l.LatchEnd().Edges[1-l.Back.Index]
-	after, again := o.NewBlockLike(l.Header), o.F.NewBlock()
-	o.F.Blocks[again].Cold = true
-	o.Block = again
-	o.Jump(outer, back.Args...)
-	o.Block, exit.Count = after, 0
-	o.Branch(c.Cond, c.Value, c.Limit, o.Edge(again), exit)
-	o.Block, back.Count = l.Back.From, 0
-	o.Branch(cond, c.Value, limit, back, o.Edge(after))
-}
-
-// plus emits v+c where no simplifier will follow.
-func (o *optimizer) plus(v mir.Value, c int64) mir.Value {
-	if x, known := o.F.Const(v); known {
-		return o.Const(o.F.Type(v), x+c)
-	}
-	if c == 0 {
-		return v
-	}
-	return o.OpImm(mir.Add, v, c)
+// double makes a loop's iterations take turns between its body and a copy, exits and all.
+func (o *optimizer) double(l *ssa.Loop) {
+	second := o.Clone(l.Blocks...)
+	o.EdgeAt(l.Back).To = second
+	o.EdgeAt(ssa.EdgeRef{From: o.BlockCopy(l.Back.From), Index: l.Back.Index}).To = l.Header
 }

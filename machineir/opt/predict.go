@@ -72,6 +72,31 @@ func (o *optimizer) wrapsCounter(end *mir.End, v mir.Value) bool {
 	return l != graph.None && int(bound) < o.Flow().Len() && !o.Flow().InLoop(l, bound)
 }
 
+// findCounters marks the parameters of loops that every iteration advances by a constant.
+func (o *optimizer) findCounters() {
+	g := o.Flow()
+	o.counters = ssa.Zeroed(o.counters, len(o.F.Instrs))
+	for _, l := range g.Loops() {
+		if entries := o.Entries(l.Header); len(entries) == 2 {
+			for i, p := range o.F.Blocks[l.Header].Params {
+				base, by := o.Offset(o.EdgeAt(entries[1]).Args[i])
+				o.counters[p] = base == p && by != 0
+			}
+		}
+	}
+}
+
+// periodic reports whether a branch tests the low bits of a counter, in a pattern short enough to be learned.
+func (o *optimizer) periodic(end *mir.End) bool {
+	tested := o.Instr(end.Args[0])
+	if tested.Op != mir.And || o.Instr(end.Args[1]).Op != mir.Const {
+		return false
+	}
+	counter, _ := o.Offset(tested.Args[0])
+	mask, known := o.F.Const(tested.Args[1])
+	return known && uint64(mask) < maxPeriod && int(counter) < len(o.counters) && o.counters[counter]
+}
+
 // keepsRecord reports whether one edge leaves a loop's parameters as they are, and the test loads from where
 // one of them says, as a search for the best element does. Records are rare, and a Select would wait for each load.
 func (o *optimizer) keepsRecord(end *mir.End, kept, changed []mir.Value) (loads bool) {

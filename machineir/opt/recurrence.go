@@ -2,7 +2,8 @@ package opt
 
 // An iteration can be no shorter than the chain from a parameter to its next
 // value. Where that chain has two integer operations of one associative kind in
-// a row, their other operands are combined first, off the chain.
+// a row, their other operands are combined first, off the chain. Where it only
+// adds, under several conditions, the amount is chosen first and then added once.
 
 import (
 	"slices"
@@ -11,7 +12,10 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
-const maxRecurrenceWork = 2000 // parameters times instructions
+const (
+	maxRecurrenceWork = 2000 // parameters times instructions
+	maxChoiceDepth    = 5
+)
 
 // An association is an instruction that applies an associative and commutative operation to two values.
 type association struct {
@@ -75,7 +79,14 @@ func (o *optimizer) shortenRecurrence(l *ssa.Loop, p mir.Value) (changed bool) {
 		}
 		return a, a.op != mir.Nop && onChain(a.x) && !onChain(a.y)
 	}
-	_, v := l.Inputs(p)
+	first, v := l.Inputs(p)
+	if o.isTruth(first, mir.NoValue, maxChoiceDepth) && o.isTruth(v, p, maxChoiceDepth) {
+		return o.toggleDirectly(l, p)
+	}
+	if o.addsUnderConditions(v, p, onChain, maxChoiceDepth) > 1 {
+		o.addOnce(l, v, p, onChain)
+		return true
+	}
 	for {
 		outer, ok := chained(v)
 		if !ok {
@@ -94,4 +105,70 @@ func (o *optimizer) shortenRecurrence(l *ssa.Loop, p mir.Value) (changed bool) {
 		o.Instr(v).Cond, changed = outer.cond, true
 		copy(in.Args, []mir.Value{inner.x, rest, inner.x, rest})
 	}
+}
+
+// addsUnderConditions returns the most Selects in a row by which v is p plus some amount, if neither they nor it
+// depend on p, and otherwise a negative number.
+func (o *optimizer) addsUnderConditions(v, p mir.Value, onChain func(mir.Value) bool, depth int) int {
+	switch in := o.Instr(v); {
+	case v == p:
+		return 0
+	case depth == 0 || !onChain(v):
+	case in.Op == mir.Add && !onChain(in.Args[1]):
+		return o.addsUnderConditions(in.Args[0], p, onChain, depth-1)
+	case in.Op == mir.Select && !slices.ContainsFunc(in.Args[:2], onChain):
+		yes, no := o.addsUnderConditions(in.Args[2], p, onChain, depth-1), o.addsUnderConditions(in.Args[3], p, onChain, depth-1)
+		if min(yes, no) >= 0 {
+			return 1 + max(yes, no)
+		}
+	}
+	return -1
+}
+
+// addOnce makes such a v the sum of p and its amount.
+func (o *optimizer) addOnce(l *ssa.Loop, v, p mir.Value, onChain func(mir.Value) bool) {
+	o.Block, o.Pos = l.Preheader, o.Instr(v).Pos
+	zero, block := o.Const(o.F.Type(p), 0), &o.F.Blocks[l.Header]
+	var amount func(x mir.Value) mir.Value
+	amount = func(x mir.Value) mir.Value {
+		if !onChain(x) {
+			return x
+		} else if x == p {
+			return zero
+		}
+		in := *o.Instr(x)
+		args := o.F.List(in.Args...)
+		for i, arg := range args {
+			args[i] = amount(arg)
+		}
+		if in.Op == mir.Add && args[0] == zero {
+			return args[1]
+		}
+		part := o.F.New(in, args...)
+		block.Code = slices.Insert(block.Code, slices.Index(block.Code, v), part)
+		return part
+	}
+	sum := o.F.List(p, amount(v))
+	in := o.Instr(v)
+	in.Op, in.Cond, in.Args = mir.Add, 0, sum
+}
+
+// isTruth reports whether v is 0 or 1, given that p is.
+func (o *optimizer) isTruth(v, p mir.Value, depth int) bool {
+	if in := o.Instr(v); in.Op == mir.Select {
+		return depth > 0 && o.isTruth(in.Args[2], p, depth-1) && o.isTruth(in.Args[3], p, depth-1)
+	}
+	return v == p || o.Instr(v).Op == mir.Cmp || o.isConst(v, 0) || o.isConst(v, 1)
+}
+
+// toggleDirectly negates a parameter that is 0 or 1 in one step, where a comparison with zero takes three.
+func (o *optimizer) toggleDirectly(l *ssa.Loop, p mir.Value) (changed bool) {
+	for _, v := range o.F.Blocks[l.Header].Code {
+		if in := *o.Instr(v); in.Op == mir.Cmp && in.Cond == mir.Eq && in.Args[0] == p && o.isConst(in.Args[1], 0) && in.Type == o.F.Type(p) {
+			o.Block, o.Pos = l.Preheader, in.Pos
+			in.Op, in.Cond, in.Args[1] = mir.Xor, 0, o.Const(in.Type, 1)
+			*o.Instr(v), changed = in, true
+		}
+	}
+	return changed
 }

@@ -18,6 +18,7 @@ const (
 	maxDataSelectCost = 14
 	lopsided          = 32 // one edge is taken this many times as often as the other
 	maxAbsorbed       = 64 // the longest join that is appended at once, in case the result is an arm in its turn
+	maxPeriod         = 64
 	unaffordable      = 1000
 )
 
@@ -25,6 +26,7 @@ func (o *optimizer) convertBranches() (changed bool) {
 	g, s := o.Flow(), &o.sweeper
 	s.countEntries()
 	o.findSteering()
+	o.findCounters()
 	for _, b := range slices.Backward(g.Order()) {
 		for o.F.Blocks[b].End.Kind == mir.Branch && !o.F.Blocks[b].Cold && o.convertBranch(b) {
 			changed = true
@@ -43,7 +45,7 @@ func (o *optimizer) arm(edge mir.Edge) (mir.BlockID, mir.Edge) {
 
 // worthSelecting weighs a branch whose arms cost so much, and pass on the given values.
 func (o *optimizer) worthSelecting(end *mir.End, cost int, stores bool, join mir.BlockID, yes, no []mir.Value) bool {
-	if a, b := uint64(end.Edges[0].Count), uint64(end.Edges[1].Count); max(a, b) > lopsided*min(a, b) {
+	if a, b := uint64(end.Edges[0].Count), uint64(end.Edges[1].Count); max(a, b) > lopsided*min(a, b) || o.periodic(end) {
 		return false
 	}
 	for i, v := range yes {

@@ -54,6 +54,7 @@ func (s *sweeper) dropEntry(b mir.BlockID) {
 }
 
 // bypass leads an edge past an empty block, unless that is a loop's preheader or its common latch.
+// In the end only a preheader that several edges share stays, so that they share its moves too.
 func (s *sweeper) bypass(edge *mir.Edge) bool {
 	g, b := s.Flow(), edge.To
 	block := &s.F.Blocks[b]
@@ -68,7 +69,8 @@ func (s *sweeper) bypass(edge *mir.Edge) bool {
 	entries, to := s.Entries(g.Succs(b)[0]), g.Succs(b)[0]
 	isLatch := g.Rank(to) <= g.Rank(b)
 	dominates := len(g.Succs(b)) > 1 || !isLatch && (len(entries) == 1 || g.Rank(entries[1].From) >= g.Rank(to))
-	if dominates && len(block.Params) > 0 || s.phase != finishing && (dominates && len(entries) > 1 || isLatch && s.entries[b] > 1) {
+	isPreheader, shared := dominates && len(entries) > 1, s.entries[b] > 1
+	if dominates && len(block.Params) > 0 || isPreheader && shared || s.phase != finishing && (isPreheader || isLatch && shared) {
 		return false
 	}
 	args := s.F.List(next.Args...)

@@ -29,22 +29,28 @@ func (v *Vectorizer) enter() {
 		edge := e.EdgeAt(ssa.EdgeRef{From: from})
 		edge.Args = e.Append(edge.Args, v.Const(mir.I64, count))
 	}
-	left := e.NewParam(v.header, mir.I64)
-	first, afterwards, retry := int64(warmUp), int64(0), int64(0) // from 0 it counts down for ever
-	if v.resumes {
-		afterwards, retry = 1, warmUp
-	}
-	if !v.mayEnd {
-		first = 1
-	}
-	pass(l.Preheader, first)
-	pass(v.scalar, afterwards)
-
-	next := slices.Clip(e.EdgeAt(l.Back).Args)
+	left, next := e.NewParam(v.header, mir.I64), slices.Clip(e.EdgeAt(l.Back).Args)
 	latch, start := e.SplitEdge(l.Back), v.f.NewBlock()
 	v.skip = v.f.NewBlock()
 	v.Block = v.skip
-	v.Jump(v.header, append(next, v.Const(mir.I64, retry))...)
+	if v.mayEnd && v.searches() && !v.resumes {
+		// Every way in starts the same countdown, so the scalar loop is too short to need a poll.
+		v.Jump(v.scalar, next...)
+		l.Entry().To = v.scalar
+		pass(v.scalar, warmUp)
+		e.Settle(v.scalar)
+	} else {
+		first, afterwards, retry := int64(warmUp), int64(0), int64(0) // from 0 it counts down for ever
+		if v.resumes {
+			afterwards, retry = 1, warmUp
+		}
+		if !v.mayEnd {
+			first = 1
+		}
+		v.Jump(v.header, append(next, v.Const(mir.I64, retry))...)
+		pass(l.Preheader, first)
+		pass(v.scalar, afterwards)
+	}
 	v.Block = latch
 	left = v.plus(left, -1)
 	v.Branch(mir.Ne, left, v.Const(mir.I64, 0), v.Edge(v.header, append(next, left)...), v.Edge(start))
