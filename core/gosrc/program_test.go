@@ -3,23 +3,20 @@ package gosrc_test
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/interp"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected Core of testdata/shape")
 
 // The Core of each file shows the names, keys, hosts and memory that later stages rely on.
 func TestShape(t *testing.T) {
@@ -34,14 +31,7 @@ func TestShape(t *testing.T) {
 			return prog.String()
 		}
 		got, path := compile(file.Source), "testdata/shape/"+strings.TrimSuffix(file.Name, ".go")+".core"
-		if *update {
-			if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if want, _ := os.ReadFile(path); got != string(want) {
-			t.Errorf("%s gives\n%s", file.Name, got)
-		}
+		goldentest.Check(t, path, got)
 		saved := append([]byte("\ufeff"), bytes.ReplaceAll(bytes.TrimSpace(file.Source), []byte("\n"), []byte("\r\n"))...)
 		if compile(saved) != got {
 			t.Errorf("%s compiles differently with a byte order mark, CRLF and no final newline", file.Name)
