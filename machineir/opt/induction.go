@@ -35,8 +35,26 @@ func (s *simplifier) enterLoop(state blockState, back []ssa.EdgeRef) {
 				s.again = true
 			} else if base, by := s.offsetAhead(s.EdgeAt(back[0]).Args[i]); base == p && by != 0 && magnitude(by) < maxOffset {
 				s.boundInduction(induction{p, first, initial, by}, back[0])
+			} else if first != mir.NoValue {
+				s.assumeTested(p, first, s.EdgeAt(back[0]).Args[i], back[0])
 			}
 		}
+	}
+}
+
+// assumeTested takes the latch's test of a parameter's next value to hold of the parameter, if it holds of the first value too.
+func (s *simplifier) assumeTested(p, first, next mir.Value, back ssa.EdgeRef) {
+	end := &s.F.Blocks[back.From].End
+	if end.Kind != mir.Branch {
+		return
+	}
+	r := edgeRelation(end, back.Index)
+	if r.y == next {
+		r = r.swap()
+	}
+	limit := s.resolve(r.y)
+	if r.x == next && !s.g.Dominates(s.Block, s.Instr(limit).Block) && s.decide(relation{r.cond, first, limit}) == holds {
+		s.assume(relation{r.cond, p, limit})
 	}
 }
 

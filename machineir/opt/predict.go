@@ -12,6 +12,9 @@ import (
 
 // erratic reports whether a branch tests what is computed in a few steps from a load, or by bit operations as hashes are.
 func (o *optimizer) erratic(end *mir.End) bool {
+	if c, known := o.F.Const(end.Args[1]); known && c > maxTag && end.Cond <= mir.Ne {
+		return false // a test for one value among many, such as a quotation mark, seldom holds
+	}
 	return o.derives(end.Args, 3, func(v mir.Value) bool {
 		in := o.Instr(v)
 		return isAccess(in) || in.Op == mir.Xor || in.Op == mir.And || in.Op == mir.ShrU

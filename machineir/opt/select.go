@@ -18,6 +18,7 @@ const (
 	maxDataSelectCost = 14
 	lopsided          = 32 // one edge is taken this many times as often as the other
 	maxAbsorbed       = 64 // the longest join that is appended at once, in case the result is an arm in its turn
+	maxTag            = 8  // a value that is compared with a greater constant is taken to have many
 	maxPeriod         = 64
 	unaffordable      = 1000
 )
