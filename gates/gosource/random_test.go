@@ -96,7 +96,7 @@ func outcomesInGo(t *testing.T, support []byte, names, sources []string) (outcom
 	}
 	input, _ := json.Marshal(inputs())
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), "go", "run", "-trimpath", ".")
+	cmd := exec.CommandContext(t.Context(), "go", "run", ".")
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = dir, append(os.Environ(), "GOWORK=off", "GOAMD64=v1"), bytes.NewReader(input), &stderr
 	output, err := cmd.Output()
 	if err != nil {
