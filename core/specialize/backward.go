@@ -198,6 +198,24 @@ func (r *relevance) selectsCode(f *function, in *core.Instr) bool {
 		r.of(f, in.Args[0])&fromTable != 0
 }
 
+// readsCounter reports whether an instruction loads, through a ref, something that says where opcodes will be read.
+func (r *relevance) readsCounter(f *function, in *core.Instr) bool {
+	return in.Op == op.Load && len(in.Args) == 1 && r.marks[r.target(f, in, 1)]&fetch != 0
+}
+
+// seedFrameIndex marks an index that selects a record with a program counter.
+func (r *relevance) seedFrameIndex(f *function, in *core.Instr) {
+	if in.Op != op.Index {
+		return
+	}
+	t := f.Types[in.Results[0]].Elem()
+	for i := 0; t.Kind() == op.Record && i < t.NumFields(); i++ {
+		if t.Field(i).Type.Kind().IsInt() && r.marks[r.class(t, i)]&fetch != 0 {
+			r.seeds = append(r.seeds, seed{f.base + int32(in.Args[1]), frameIndex})
+		}
+	}
+}
+
 // summarize records what f and its loops do, given what is known of its callees. It reports whether that is news.
 func (r *relevance) summarize(f *function) (changed bool) {
 	f.eachInstr(func(b core.BlockID, in *core.Instr) {

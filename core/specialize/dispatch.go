@@ -84,7 +84,8 @@ func (u *unit) trace(v *version, st *state) {
 		k := &v.loop.keys[i]
 		if n := v.trial.keys[i]; n != nil && n.form == constant && (k.lead || k.named && i == 0) {
 			now, at := u.locate(st, k)
-			if now.key == uint8(i+1) && now.origin == 0 {
+			// A key behind a ref is nowhere once paths with different refs have met.
+			if now == nil || now.key == uint8(i+1) && now.origin == 0 {
 				continue
 			}
 			traced := &node{typ: n.typ, bits: n.bits, key: uint8(i + 1)}

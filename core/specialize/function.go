@@ -247,7 +247,7 @@ func (s *specializer) resumeOf(f *function, b core.BlockID, i int) *point {
 				live = slices.Delete(live, at, at+1)
 			}
 		}
-		if in.Op == op.Call || in.Op == op.CallHost || s.relevance.selectsCode(f, &in) {
+		if in.Op == op.Call || in.Op == op.CallHost || s.relevance.selectsCode(f, &in) || s.relevance.readsCounter(f, &in) {
 			info.resumes[j] = s.newPoint(f, b, j+1, in.Results, live)
 		}
 		for _, v := range operands(&in) {

@@ -111,11 +111,22 @@ func (t *trial) expend(effort int) {
 
 // decide notes that control has been decided by a datum, which an operand of the running function came from.
 func (u *unit) decide(origin int32, operand core.Value) {
-	if origin == 0 || origin == u.lastOrigin {
-		return
+	if origin != 0 && origin != u.lastOrigin {
+		u.earn(origin, u.relevance.of(u.fn, operand)&opcode != 0)
 	}
+}
+
+// lookUp counts an index into one of the program's own tables as an opcode, if what it selects decides
+// a dispatch. A table of handlers has too few entries to earn for a guest program.
+func (u *unit) lookUp(in *core.Instr, table *object, index *node) {
+	if index.origin != 0 && table.kind == constantData && table.image < len(u.program.Data) &&
+		u.relevance.of(u.fn, in.Results[0])&(opcode|fetch) != 0 {
+		u.earn(index.origin, true)
+	}
+}
+
+func (u *unit) earn(origin int32, isOpcode bool) {
 	u.lastOrigin = origin
-	isOpcode := u.relevance.of(u.fn, operand)&opcode != 0
 	for l, level := u.trial, 0; l != nil && level < earnLevels; l, level = l.outer, level+1 {
 		g := l.group
 		if g.used == nil {

@@ -56,7 +56,9 @@ func (u *unit) variable(values []*node, k *key) *node {
 // locate finds a key in a state, following the refs on a directive's path. The value is nil if it is unknown.
 func (u *unit) locate(st *state, k *key) (*node, location) {
 	nowhere := location{index: -1}
-	if k.stack {
+	if k.stack && u.plan.tops {
+		return u.runningFrame(st).key(), nowhere
+	} else if k.stack {
 		return u.guestStack(&st.mem, k.obj), nowhere
 	} else if k.obj != nil {
 		return u.known(&st.mem, k.obj, k.offset, k.typ), k.location
@@ -142,7 +144,11 @@ const maxKeys = 64
 // chooseKeys returns the keys of a loop that st enters: those that its directive
 // names, with the views of static data that it moves between, or else all that look relevant.
 func (u *unit) chooseKeys(st *state, info *loopInfo) []key {
-	at, keys := st.at, u.namedKeys(st.at)
+	// A counter in a frame is followed with its array.
+	at, keys := st.at, slices.DeleteFunc(u.namedKeys(st.at), func(k key) bool {
+		_, where := u.locate(st, &k)
+		return where.obj != nil && where.obj.frames.holdsCounter(where.offset)
+	})
 	named, marks := len(keys), relevant|counter
 	if info.fetches {
 		marks = relevant
@@ -151,7 +157,11 @@ func (u *unit) chooseKeys(st *state, info *loopInfo) []key {
 	for i, v := range at.live[:at.defined] {
 		guesses = u.appendKeys(guesses, at.fn, i, v, marks)
 	}
-	guesses = u.appendCellKeys(guesses, st, info, named == 0)
+	// A directive that leaves out an interpreter's program counter only adds to what is inferred.
+	infer := named == 0 || at.fn.around(at.block).fetches && !slices.ContainsFunc(keys, func(k key) bool {
+		return k.marks&(fetch|frameIndex) == fetch && !k.typ.Kind().IsView()
+	})
+	guesses = u.appendCellKeys(guesses, st, info, infer)
 	for _, guess := range guesses {
 		_, where := u.locate(st, &guess)
 		repeats := slices.ContainsFunc(keys[:named], func(k key) bool {
@@ -159,9 +169,12 @@ func (u *unit) chooseKeys(st *state, info *loopInfo) []key {
 			return other.obj == where.obj && other.offset == where.offset &&
 				(where.obj != nil || other.index == where.index && slices.Equal(other.path, where.path))
 		})
-		if !repeats && !u.plan.plain && (named == 0 || guess.typ.Kind().IsView() && guess.marks&fromTable != 0) {
+		if !repeats && !u.plan.plain && (infer || guess.typ.Kind().IsView() && guess.marks&fromTable != 0) {
 			keys = append(keys, guess)
 		}
+	}
+	if u.plan.tops && info.fetches {
+		keys = slices.DeleteFunc(keys, func(k key) bool { return u.followsDepth(st, &k) })
 	}
 	for i := range keys {
 		keys[i].lead = keys[i].marks&fetch != 0 && (info.fetches || keys[i].named)

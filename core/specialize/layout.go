@@ -71,6 +71,9 @@ func (s *specializer) addField(l *layout, t *core.Type, i int) {
 	if inner.frames != nil && l.frames == nil {
 		frames := *inner.frames
 		frames.name, frames.span = "."+f.Name+frames.name, span{offset + frames.lo, offset + frames.hi}
+		for j := range t.NumFields() {
+			frames.others = frames.others || j != i && s.holds(t.Field(j).Type, frames.elem)
+		}
 		l.frames = &frames
 	}
 	atoms := inner.atoms

@@ -187,6 +187,7 @@ func (u *unit) register(inst *instance) {
 
 // generalize abandons an instance for one without some of its keys.
 func (u *unit) generalize(inst *instance, mask uint64, why demotion) {
+	u.reconsiderFrames(inst, mask)
 	next := &instance{
 		group: group{keys: inst.keys, mask: inst.mask | mask, trips: inst.trips, directed: inst.directed, where: inst.where},
 		at:    inst.at, loop: inst.loop, identity: inst.identity, outer: inst.outer, outerTrial: inst.outerTrial,
@@ -270,6 +271,7 @@ func (u *unit) target(inst *instance, st *state, entering bool) *version {
 			u.generalize(inst, dynamic, why)
 			return nil
 		}
+		u.reconsiderFrames(inst, dynamic)
 		inst.mask |= dynamic
 		inst.note(dynamic, why)
 	}

@@ -199,7 +199,10 @@ func (m *merger) state(a, b *state) bool {
 		}
 	}
 	if !slices.Equal(objects, a.mem.objects) {
-		a.mem, changed = memory{objects: slices.Clone(objects)}, true
+		a.mem.objects, a.mem.owner, changed = slices.Clone(objects), 0, true
+	}
+	if top := a.mem.top.meet(b.mem.top); top != a.mem.top {
+		a.mem.top, changed = top, true
 	}
 	changed = changed || caller != a.caller
 	a.values, a.caller = values, caller

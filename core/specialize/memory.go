@@ -77,6 +77,8 @@ type contents struct {
 type memory struct {
 	objects []contents
 	owner   int32
+	top     *topFrame
+	tests   int // how many counters of frames the path has tested since it left a version
 }
 
 func (m *memory) find(obj *object) (int, bool) {
@@ -113,6 +115,7 @@ func (m *memory) edit(token int32, obj *object) *contents {
 }
 
 func (m *memory) set(token int32, obj *object, offset int64, n *node) {
+	m.spoil(obj, span{offset, offset + 1})
 	if offset < obj.typ.Size() {
 		c := m.edit(token, obj)
 		c.root = c.root.set(token, obj.shift, offset>>obj.granule, n)
@@ -123,6 +126,7 @@ func (m *memory) set(token int32, obj *object, offset int64, n *node) {
 }
 
 func (m *memory) fill(token int32, obj *object, s span, with *page) {
+	m.spoil(obj, s)
 	if lo, hi := obj.cellRange(s); lo < hi {
 		c := m.edit(token, obj)
 		c.root = c.root.fill(token, obj.shift, lo, hi, with)
@@ -131,6 +135,9 @@ func (m *memory) fill(token int32, obj *object, s span, with *page) {
 
 // release drops the scratch of the frames from depth on.
 func (m *memory) release(depth int32) {
+	if m.top != nil && m.top.obj.depth >= depth {
+		m.top = nil
+	}
 	dead := func(c contents) bool { return c.obj.depth >= depth }
 	if slices.ContainsFunc(m.objects, dead) {
 		m.objects, m.owner = slices.DeleteFunc(slices.Clone(m.objects), dead), 0
@@ -188,7 +195,7 @@ func (u *unit) clobber(to *node) {
 	for i := range u.mem.objects {
 		c := u.mem.objects[i]
 		reach := c.escaped
-		if c.obj == own || c.root == unknownPage || reach.empty() || c.obj.kind == scratch && own != nil {
+		if c.obj == own || c.root == unknownPage && u.mem.top == nil || reach.empty() || c.obj.kind == scratch && own != nil {
 			continue
 		}
 		if to == nil || !u.sparesFields(to, c.obj.typ) {

@@ -31,6 +31,7 @@ const (
 	scratchIndex // feeds an index into scratch
 	directed     // feeds a key that the user named
 	counter      // feeds a test that ends a loop or a recursion
+	frameIndex   // feeds an index into an array of frames
 
 	traits   = mayBeStatic | fromTable | fromScratch
 	steering = opcode | fetch | tableIndex | directed
@@ -127,6 +128,10 @@ func (r *relevance) run(order []*function, directives bool) {
 		r.eachTransfer(f, func(to, from int32) { r.link(to, from, false) })
 		f.eachInstr(func(_ core.BlockID, in *core.Instr) { r.backward(f, in) })
 		r.seedControl(f, directives)
+	}
+	r.spread()
+	for _, f := range order {
+		f.eachInstr(func(_ core.BlockID, in *core.Instr) { r.seedFrameIndex(f, in) })
 	}
 	r.spread()
 	for again := true; again; {

@@ -17,6 +17,7 @@
 //	function, relevance, backward, key  what is worked out beforehand; choosing keys
 //	eval, step, view, load, store       evaluating a path
 //	version, loop, growth, dispatch     versions, loops, their allowances, and computed jumps
+//	frames, top, returns                program counters that lie in an array of frames
 //	call, unit, promote                 unfolding, and residual functions
 //	resolve, write, materialize         from drafts to Core
 //	statics, stray                      static values, and keeping the caller's copy of a static field unread
@@ -49,13 +50,16 @@ func (r *Result) Hashes() Hashes {
 	return Hashes{r.request.request.Policy.Hash(), r.request.Hash(), r.Residual.Program.Hash()}
 }
 
-// A plan holds what earlier attempts found out. It only grows, so attempts are few.
+// A plan holds what earlier attempts found out. Nothing in it changes more than twice, so attempts are few.
 type plan struct {
 	copied    map[int]bool         // static data that is written
 	assigned  map[*field]bool      // static fields, behind a ref, that are written
 	masks     map[*function]uint64 // keys of functions that have been given up
 	preserved map[*point]bool      // calls that the strict policy may not unfold
-	plain     bool                 // whether to infer no keys, and to unfold only small helpers
+	tops      bool                 // whether to follow the top of an array of frames, not all that are in use
+	triedTops bool
+	running   *frameStyle // how an interpreter then gets at its running frame
+	plain     bool        // whether to infer no keys, and to unfold only small helpers
 }
 
 // An attempt ends early by a panic with one of these.
@@ -121,7 +125,7 @@ func (v *Validated) Run() (*Result, error) {
 		_, tooLarge := errors.AsType[*core.LimitError](err)
 		switch {
 		case (exhausted || tooLarge) && s.rationed() && !s.plan.plain && !s.directedAstray:
-			s.plan.plain, s.limits, s.usage, s.peak = true, s.budget, Budget{}, Budget{}
+			s.plan.plain, s.plan.tops, s.limits, s.usage, s.peak = true, false, s.budget, Budget{}, Budget{}
 		case result != nil || err != nil:
 			return result, err
 		}

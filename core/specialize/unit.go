@@ -42,6 +42,8 @@ type unit struct {
 	regions []*object       // behind its parameters
 	behind  map[viewCell]*place
 
+	resumptions resumptions
+
 	number int // 1 + its place in the residual program
 }
 
@@ -50,6 +52,7 @@ func (s *specializer) newUnit(f *function) *unit {
 		specializer: s, source: f, arguments: map[slot]*node{}, versions: map[string]*version{},
 		instances: map[string]*instance{}, scopes: map[string]int32{}, splits: map[[2]int32]int32{},
 		scratch: map[site]*object{}, copies: map[int]*object{}, behind: map[viewCell]*place{},
+		resumptions: resumptions{seen: map[string]bool{}},
 	}
 	u.root = u.newVersion(&state{})
 	u.root.body = &body{unit: u}

@@ -202,6 +202,15 @@ func (u *unit) newVersion(st *state) *version {
 
 // jump ends the current block with an edge to v.
 func (u *unit) jump(v *version, st *state) {
+	if u.plan.tops {
+		named := *st
+		if named.mem.tests = 0; v.trial != nil && v.loop.interprets {
+			named.mem.top = u.runningFrame(st)
+		} else {
+			named.mem.top = u.nameTop(st)
+		}
+		st = &named
+	}
 	first := v.body == nil
 	if first {
 		v.body = &body{unit: u, entry: *st}
@@ -292,8 +301,13 @@ func (u *unit) join(st *state) {
 
 // appendCells appends the static key cells in memory, but for those that skip picks.
 func (u *unit) appendCells(b *keyBuffer, m *memory, skip func(*atom) bool) {
+	if m.top != nil && skip == nil {
+		for _, n := range m.top.cells {
+			b.value(n)
+		}
+	}
 	for _, c := range m.objects {
-		if c.inUse > 0 && skip == nil {
+		if c.inUse > 0 && skip == nil && !u.plan.tops {
 			b.value(u.guestStack(m, c.obj))
 		}
 		for i := range c.obj.keyCells {

@@ -12,6 +12,9 @@ func (u *unit) access(in *core.Instr, t *core.Type, args []*node) *node {
 	if len(args) == 2 && args[0].form == view && args[1].dynamic() && u.enumerate(in, t, args[0], args[1]) {
 		return nil
 	}
+	if (in.Op == op.Load || in.Op == op.Index) && len(args) == 2 && args[0].form == view {
+		u.lookUp(in, args[0].at.obj, args[1])
+	}
 	switch in.Op {
 	case op.Scratch:
 		return u.allocate(in, t)
@@ -28,9 +31,16 @@ func (u *unit) access(in *core.Instr, t *core.Type, args []*node) *node {
 	case op.View:
 		return u.convertView(t, args[0])
 	case op.Load:
+		if u.plan.tops {
+			return u.loadFromFrame(in, t, args)
+		}
 		return u.loadAt(in, t, args)
 	case op.Store:
-		u.storeAt(args)
+		if u.plan.tops {
+			u.storeInFrame(args)
+		} else {
+			u.storeAt(args)
+		}
 	case op.Clear:
 		u.clear(args[0])
 	case op.Copy:
@@ -247,6 +257,7 @@ func (u *unit) allocate(in *core.Instr, t *core.Type) *node {
 
 // reset gives scratch its initial contents, and returns the ref to it.
 func (u *unit) reset(t *core.Type, obj *object) *node {
+	u.mem.spoil(obj, obj.whole())
 	*u.mem.edit(u.token, obj) = contents{obj: obj}
 	ref := wholeView(t, obj)
 	u.draftWrite(op.Scratch, nil, ref)

@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package specialization
 
 import (
@@ -59,10 +61,10 @@ var aliasingGrammar = map[string][]string{
 
 var phrase = regexp.MustCompile(`\$[A-Z]`)
 
-func expand(r *rand.Rand, text string) string {
+func expand(r *rand.Rand, grammar map[string][]string, text string) string {
 	return phrase.ReplaceAllStringFunc(text, func(name string) string {
-		forms := aliasingGrammar[name[1:]]
-		return expand(r, forms[r.IntN(len(forms))])
+		forms := grammar[name[1:]]
+		return expand(r, grammar, forms[r.IntN(len(forms))])
 	})
 }
 
@@ -70,7 +72,7 @@ func TestRandomAliasing(t *testing.T) {
 	accepted := 0
 	eachProgram(t, 200, func(n uint64) error {
 		r := rand.New(rand.NewPCG(n, 9))
-		source := fmt.Sprintf(aliasingFrame, expand(r, strings.Repeat("$T\n\t", 2+r.IntN(12))))
+		source := fmt.Sprintf(aliasingFrame, expand(r, aliasingGrammar, strings.Repeat("$T\n\t", 2+r.IntN(12))))
 		p, err := gosrc.Compile("p.go", []byte(source), "Run")
 		if err != nil {
 			return nil // The front end refuses an unclear order of evaluation.
