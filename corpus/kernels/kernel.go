@@ -18,6 +18,7 @@ const (
 	Classic     Group = iota // the eleven kernels of the headline figure
 	Varied                   // other element types and loop shapes
 	Specialized              // kernels that gain from a static argument
+	HeldOut                  // kernels that the compiler is not tuned to, which show whether its gains carry over
 )
 
 // A Size selects how much work a kernel's arguments ask for.

@@ -80,6 +80,9 @@ var oracles = map[string]any{
 	"Occurrences": func(text, pattern []byte) int {
 		return count(len(text), func(i int) bool { return bytes.HasPrefix(text[i:], pattern) })
 	},
+	"Distinct":    func(keys, _ []uint32) int { return len(slices.Compact(slices.Sorted(slices.Values(keys)))) },
+	"MergeSort":   func(a, _ []int32) []int32 { return slices.Sorted(slices.Values(a)) },
+	"Subsequence": longestChain,
 }
 
 func TestAgainstOracles(t *testing.T) {
@@ -168,4 +171,17 @@ func levenshtein(a, b []byte, _ []int32) int32 {
 		return known[key]
 	}
 	return int32(distance(len(a), len(b)))
+}
+
+// longestChain finds the longest increasing sequence among the places in b of each byte of a, taken from the right.
+func longestChain(a, b []byte, _ []int32) int32 {
+	var ends []int // the least last place of a chain of each length
+	for _, x := range a {
+		for place, y := range slices.Backward(b) {
+			if at, _ := slices.BinarySearch(ends, place); x == y {
+				ends = slices.Replace(ends, at, min(at+1, len(ends)), place)
+			}
+		}
+	}
+	return int32(len(ends))
 }

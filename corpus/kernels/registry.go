@@ -10,11 +10,12 @@ import (
 //go:embed branchmix.go formula.go filter.go matmul.go nbody.go mandelbrot.go sieve.go fib.go quicksort.go fnv.go
 //go:embed upper.go blend.go spread.go relu.go jacobi.go crc.go editdistance.go search.go
 //go:embed fir.go matbatch.go bucket.go occurrences.go
+//go:embed distinct.go mergesort.go subsequence.go
 var sources embed.FS
 
 // All returns every kernel, group by group.
 func All() []Kernel {
-	return slices.Concat(grouped(Classic, classic()), grouped(Varied, varied()), grouped(Specialized, specialized()))
+	return slices.Concat(grouped(Classic, classic()), grouped(Varied, varied()), grouped(Specialized, specialized()), grouped(HeldOut, heldOut()))
 }
 
 func grouped(group Group, list []Kernel) []Kernel {
@@ -149,5 +150,23 @@ func specialized() []Kernel {
 		define("Occurrences", fn2(Occurrences), func(in *inputs) []any {
 			return []any{in.text(in.pick(2039, 1<<18), "ACGT"), []byte("GATA")}
 		}).static(1, "pattern"),
+	}
+}
+
+func heldOut() []Kernel {
+	return []Kernel{
+		define("Distinct", fn2(Distinct), func(in *inputs) []any {
+			n := in.pick(512, 1<<17)
+			pool := fill(n, func() uint32 { return in.random.Uint32() | 1 })
+			return []any{fill(n, func() uint32 { return pool[in.random.IntN(n)] }), make([]uint32, 2*n)}
+		}),
+		define("MergeSort", proc2(MergeSort), func(in *inputs) []any {
+			n := in.pick(251, 1<<17)
+			return []any{fill(n, in.int32), make([]int32, n)}
+		}).inPlace(),
+		define("Subsequence", fn3(Subsequence), func(in *inputs) []any {
+			m, n := in.pick(31, 700), in.pick(37, 800)
+			return []any{in.text(m, "ACGT"), in.text(n, "ACGT"), make([]int32, (m+1)*(n+1))}
+		}),
 	}
 }

@@ -32,7 +32,7 @@ func expect(t *testing.T, output string, parts ...string) {
 // The report fails if any installed engine differs from Go on any kernel.
 func TestEnginesAgree(t *testing.T) {
 	output := runReport(t, "-sections", "kernels,interpreter")
-	expect(t, output, "| occurrences |", "first eleven without filter", "all 23", "all 8")
+	expect(t, output, "| occurrences |", "first eleven without filter", "held out from tuning", "all 26", "all 8")
 }
 
 func TestCompileSection(t *testing.T) {

@@ -28,13 +28,18 @@ func kernelSection() section {
 // finishKernels ends a table of kernels with its means. The filter gains so
 // much from vector code that the headline mean is also given without it.
 func finishKernels(t *table) {
-	var classic []string
-	for _, k := range kernels.All() {
-		if k.Group == kernels.Classic {
-			classic = append(classic, k.Name)
-		}
-	}
+	classic := kernelNames(kernels.Classic)
 	t.mean("first eleven", classic)
 	t.mean("first eleven without filter", slices.DeleteFunc(classic, func(name string) bool { return name == "filter" }))
+	t.mean("held out from tuning", kernelNames(kernels.HeldOut))
 	t.finish()
+}
+
+func kernelNames(group kernels.Group) (names []string) {
+	for _, k := range kernels.All() {
+		if k.Group == group {
+			names = append(names, k.Name)
+		}
+	}
+	return names
 }
