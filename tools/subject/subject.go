@@ -148,6 +148,9 @@ func (s *Subject) SetStatic(name, word string) error {
 func (s *Subject) addStatic(name string, read func(reflect.Type) (any, error)) error {
 	t, err := specialize.TypeOf(s.Program, s.Entry, name)
 	if err != nil {
+		if request, ok := errors.AsType[*specialize.RequestError](err); ok {
+			err = request.Err // without the path, which the InputError gives
+		}
 		return &InputError{"static " + name, err}
 	}
 	value, err := Param{"static " + name, t}.Read(read)
@@ -248,7 +251,13 @@ func parseWord(word string, t reflect.Type) (any, error) {
 		if _, err := values.Decode([]byte(word)); err != nil && values.IsText(t) && !strings.HasPrefix(word, `"`) && !strings.HasPrefix(word, "[") {
 			return values.Convert(word, t)
 		}
-		return values.Parse([]byte(word), t)
+		value, err := values.Parse([]byte(word), t)
+		if err != nil {
+			if info, statErr := os.Stat(word); statErr == nil && !info.IsDir() {
+				err = fmt.Errorf("%w; to read the file, write @%s", err, word)
+			}
+		}
+		return value, err
 	}
 	data, err := ReadFile(name)
 	if err != nil {

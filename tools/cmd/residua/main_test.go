@@ -1,23 +1,24 @@
+//go:build linux && amd64 && !residua_portable
+
 package main
 
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/residua/residua/core/goldentest"
+	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/tools/subject"
+	"github.com/residua/residua/x64native/jit"
 )
-
-var update = flag.Bool("update", false, "rewrite the transcript")
 
 // The test binary stands in for the command when this is set, and so for the command's own workers too.
 const asCommand = "RESIDUA_TEST_COMMAND"
@@ -26,9 +27,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
 		main()
 	}
-	if runtime.GOOS == "linux" && runtime.GOARCH == "amd64" {
-		os.Exit(m.Run())
-	}
+	os.Exit(m.Run())
 }
 
 func command(args ...string) (cmd *exec.Cmd, stdout, stderr *bytes.Buffer) {
@@ -70,14 +69,7 @@ func TestTranscript(t *testing.T) {
 			got += line + run(strings.Fields(words)...)
 		}
 	}
-	if *update {
-		err = os.WriteFile(name, []byte(got), 0o666)
-	} else if diff := cmp.Diff(string(want), got); diff != "" {
-		t.Error(diff)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	goldentest.Check(t, name, got)
 }
 
 func TestOutputThatVaries(t *testing.T) {
@@ -123,11 +115,32 @@ func TestAttestAndVerify(t *testing.T) {
 	}
 }
 
+func TestPrintedCodeHashAdmitsTheSameSource(t *testing.T) {
+	var printed struct{ Code seal.Hash }
+	if err := json.Unmarshal([]byte(run("attest", "-json", "sample.go", "Scale", "cases.json")), &printed); err != nil {
+		t.Fatal(err)
+	}
+	files, err := subject.ReadFiles("testdata/sample.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := subject.Load(subject.Spec{Files: files, Entry: "Scale"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	unit, err := s.Compile(jit.Attested(printed.Code))
+	if err != nil {
+		t.Fatal(err)
+	}
+	unit.Close()
+}
+
 func TestInterrupt(t *testing.T) {
 	cmd, _, stderr := command("run", "-perfmap", "sample.go", "Spin")
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
+	defer cmd.Process.Kill()
 	defer time.AfterFunc(time.Minute, func() { cmd.Process.Kill() }).Stop()
 	// The map is written just before the call, and so after the command has begun to listen for signals.
 	names := fmt.Sprintf("/tmp/perf-%d.map", cmd.Process.Pid)

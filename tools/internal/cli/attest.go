@@ -8,13 +8,14 @@ import (
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/tools/attest"
 	"github.com/residua/residua/tools/subject"
+	"github.com/residua/residua/x64native/evidence"
 )
 
 func attestCommand() command {
 	return command{
 		name: "attest", operands: "[FILE FUNC CASES]", summary: "run cases in child processes and seal the evidence",
 		details: "Runs each case in a fresh child process, which compiles from source, and checks\nit against Machine IR. With no operands the cases are the 51 conformance cases.\n" +
-			"CASES is a JSON file: a list of cases, each a list of FUNC's arguments or an\nobject of them by name.\n\n" + valuesHelp,
+			"CASES is a JSON file: a list of cases, each a list of FUNC's arguments or an\nobject of them by name. The hash printed as \"code\" is the one for jit.Attested.\n\n" + valuesHelp,
 		examples: []string{"attest -o evidence.json", "attest -candidate", "attest -o evidence.json rule.go Score cases.json"},
 		setup: func(flags *flag.FlagSet) action {
 			l := newLoader(flags)
@@ -75,6 +76,9 @@ func summarize(f *attest.File) (map[string]any, string) {
 		hash("manifest", r.Results.Manifest)
 		hash("results", r.Results.Seal)
 		hash("isolated", r.Seal)
+		if code, ok := soleCode(r.Results.Executions); ok {
+			hash("code", code)
+		}
 		fields["cases"] = len(r.Receipts)
 		return fields, text + fmt.Sprintf("%d cases, each in its own child, agree with Machine IR\n", len(r.Receipts))
 	}
@@ -85,6 +89,17 @@ func summarize(f *attest.File) (map[string]any, string) {
 	hash("isolated", q.Seal)
 	fields["cases"], fields["candidates"], fields["baselines"] = len(q.Receipts), q.Candidates, q.Baselines
 	return fields, text + fmt.Sprintf("%d candidate and %d baseline cases, each in its own child, agree with Machine IR\n", q.Candidates, q.Baselines)
+}
+
+// soleCode returns the hash that jit.Attested takes, if every case ran the same code.
+func soleCode(runs []evidence.Execution) (code seal.Hash, ok bool) {
+	for i, run := range runs {
+		if i > 0 && run.Identity.Code != code {
+			return seal.Hash{}, false
+		}
+		code = run.Identity.Code
+	}
+	return code, len(runs) > 0
 }
 
 func verifyCommand() command {

@@ -15,7 +15,8 @@ import (
 func benchCommand() command {
 	return command{
 		name: "bench", operands: "FILE FUNC [VALUE]...", summary: "time a function's compilation and its calls",
-		details:  "Times the compilation of FUNC, and its calls natively and on the interpreter. Each\nfigure is the least of several interleaved rounds. Every call gets the same\narguments, and the engines must agree.\n\n" + valuesHelp,
+		details: "Times the compilation of FUNC, and its calls natively and on Residua's reference\ninterpreter. Each figure is the least of several interleaved rounds. Every call\n" +
+			"gets the same arguments, and the engines must agree. To compare with the code of\ngo build, write a Go benchmark that calls the function through jit.Bind.\n\n" + valuesHelp,
 		examples: []string{"bench fib.go Fib 30", "bench -static code=@prog.json vm.go Run @input.json"},
 		setup: func(flags *flag.FlagSet) action {
 			l := newLoader(flags).withTarget(flags)
@@ -96,7 +97,7 @@ func bench(e *env, l *loader, operands []string, rounds int) error {
 	}
 	return e.print(
 		map[string]time.Duration{"frontEndNs": times[0], "compileNs": times[1], "nativeNs": times[2], "interpreterNs": times[3]},
-		fmt.Sprintf("source to Core  %10s\nCore to code    %10s\nnative call     %10s\ninterpreter     %10s  (%.1fx as long)\n",
+		fmt.Sprintf("source to Core  %10s\nCore to code    %10s\nnative call     %10s\nCore interpreter%10s  (%.1fx as long)\n",
 			brief(times[0]), brief(times[1]), brief(times[2]), brief(times[3]), float64(times[3])/float64(times[2])))
 }
 

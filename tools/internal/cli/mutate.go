@@ -14,10 +14,10 @@ func mutateCommand() command {
 		name: "mutate", operands: "FILE FUNC", summary: "damage a function's code bit by bit, and see that it is caught",
 		details: "Flips every bit of FUNC's image, and of its code as a faulty encoder might have\nmade it, and changes what the back end claims about it. Each mutant must be\n" +
 			"rejected, or behave as the original does in a child process.\n\n" + valuesHelp,
-		examples: []string{"mutate fib.go Fib", "mutate -sample 2000 -static code=@prog.json vm.go Run"},
+		examples: []string{"mutate fib.go Fib", "mutate -sample 100 -static code=@prog.json vm.go Run"},
 		setup: func(flags *flag.FlagSet) action {
 			l := newLoader(flags).withTarget(flags)
-			sample := flags.Uint("sample", 0, "try about `N` mutants, spread over them all; 0 for every one")
+			sample := flags.Uint("sample", 0, "try at most `N` mutants of each kind of damage, spread evenly; 0 for every one")
 			return func(e *env, operands []string) error { return mutateCode(e, l, operands, int(*sample)) }
 		},
 	}
