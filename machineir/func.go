@@ -169,6 +169,17 @@ func (c *Cursor) Op(o Op, args ...Value) Value {
 // OpImm appends a Binary op whose second operand is a constant.
 func (c *Cursor) OpImm(o Op, x Value, y int64) Value { return c.Op(o, x, c.Const(c.F.Type(x), y)) }
 
+// Plus returns the integer x+k. It emits no addition if x is a constant or k is zero.
+func (c *Cursor) Plus(x Value, k int64) Value {
+	if k == 0 {
+		return x
+	}
+	if j, known := c.F.Const(x); known {
+		return c.Const(c.F.Type(x), j+k)
+	}
+	return c.OpImm(Add, x, k)
+}
+
 // Convert appends a Convert op that gives type t.
 func (c *Cursor) Convert(o Op, t Type, x Value) Value { return c.Emit(Instr{Op: o, Type: t}, x) }
 

@@ -228,8 +228,10 @@ func (o *optimizer) pollLoop(l *ssa.Loop, work int64) {
 			return
 		}
 	}
-	at := l.Header
-	if (l.Inner || l.Settled) && l.HasSideExit() { // An iteration that leaves early counts as work of the code around the loop.
+	// An iteration that leaves early counts as work of the code around the loop, so the poll can wait
+	// for the latch, unless that is part of a loop inside, which may have been doubled.
+	at, g := l.Header, o.Flow()
+	if (l.Inner || l.Settled) && l.HasSideExit() && g.LoopOf(l.Back.From) == g.LoopOf(l.Header) {
 		at = l.Back.From
 	}
 	note := "polls in each iteration"

@@ -23,16 +23,16 @@ func (o *optimizer) runInStrips(l *ssa.Loop, c ssa.Counter, work int64) {
 	base, offset := o.Offset(c.Value)
 	first, limit, cond := l.First(base), c.Limit, c.Cond
 	if c.Inclusive() {
-		limit, cond = o.plus(limit, c.Direction()), cond.Not().Swap()
+		limit, cond = o.Plus(limit, c.Direction()), cond.Not().Swap()
 	}
 	most, measured := o.Const(t, span), ssa.None
 	if l.Nested && by == 1 {
-		measured = o.takeWhole(l, o.distance(c, o.plus(first, offset), limit), most, limit)
+		measured = o.takeWhole(l, o.distance(c, o.Plus(first, offset), limit), most, limit)
 	}
 	if cond != mir.Ne {
 		offset -= c.Stride
 	}
-	first = o.plus(first, offset)
+	first = o.Plus(first, offset)
 	left, advance := o.distance(c, first, limit), mir.Add
 	if c.Stride < 0 {
 		advance = mir.Sub
@@ -41,7 +41,7 @@ func (o *optimizer) runInStrips(l *ssa.Loop, c ssa.Counter, work int64) {
 	if cond == mir.Ne {
 		limit = o.Op(advance, first, cost)
 	} else {
-		near := o.plus(first, span*c.Direction())
+		near := o.Plus(first, span*c.Direction())
 		limit = o.Select(cond, near, limit, near, limit)
 	}
 	if measured != ssa.None {
@@ -88,15 +88,4 @@ func (o *optimizer) distance(c ssa.Counter, from, to mir.Value) mir.Value {
 		from, to = to, from
 	}
 	return o.Op(mir.Sub, to, from)
-}
-
-// plus emits v+c where no simplifier will follow.
-func (o *optimizer) plus(v mir.Value, c int64) mir.Value {
-	if x, known := o.F.Const(v); known {
-		return o.Const(o.F.Type(v), x+c)
-	}
-	if c == 0 {
-		return v
-	}
-	return o.OpImm(mir.Add, v, c)
 }

@@ -165,12 +165,6 @@ func (g *Guard) addWindow(index, length mir.Value) {
 
 func (g *Guard) requireAll(cond mir.Cond, w window) {
 	l, e := g.l, g.l.e
-	requireAt := func(v mir.Value, offset int64) {
-		if offset != 0 {
-			v = e.OpImm(mir.Add, v, offset)
-		}
-		g.require(cond, v, w.length)
-	}
 	g.requireExact(w.base)
 	by, known := l.Stride(w.base)
 	if !known {
@@ -184,8 +178,8 @@ func (g *Guard) requireAll(cond mir.Cond, w window) {
 	if known && by < 0 {
 		least, greatest = greatest, least
 	}
-	requireAt(greatest, w.high)
+	g.require(cond, e.Plus(greatest, w.high), w.length)
 	if least != greatest || w.low != w.high {
-		requireAt(least, w.low)
+		g.require(cond, e.Plus(least, w.low), w.length)
 	}
 }

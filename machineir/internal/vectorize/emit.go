@@ -95,16 +95,6 @@ func (v *Vectorizer) relation(c id) (mir.Cond, mir.Value, mir.Value) {
 	return mir.Ne, v.value(c, 0), v.Const(mir.I32, 0)
 }
 
-func (v *Vectorizer) plus(x mir.Value, k int64) mir.Value {
-	if k == 0 {
-		return x
-	}
-	if j, ok := v.f.Const(x); ok {
-		return v.Const(v.f.Type(x), j+k)
-	}
-	return v.OpImm(mir.Add, x, k)
-}
-
 func (v *Vectorizer) times(x mir.Value, k int64) mir.Value {
 	if j, ok := v.f.Const(x); ok {
 		return v.Const(v.f.Type(x), j*k)
@@ -130,7 +120,7 @@ func (v *Vectorizer) advanced(start mir.Value, stride int64, j mir.Value) mir.Va
 		return v.Op(mir.Sub, start, v.times(j, -stride))
 	}
 	if k, ok := v.f.Const(start); ok {
-		return v.plus(v.times(j, stride), k)
+		return v.Plus(v.times(j, stride), k)
 	}
 	return v.Op(mir.Add, start, v.times(j, stride))
 }

@@ -97,7 +97,7 @@ func (v *Vectorizer) emitFinish(j mir.Value, reductions []mir.Value) {
 	}
 	before := func(n id) mir.Value {
 		start, stride, _ := v.parts(n)
-		return v.advanced(v.plus(v.value(start, 0), -stride), stride, j)
+		return v.advanced(v.Plus(v.value(start, 0), -stride), stride, j)
 	}
 	c := v.at(v.finishes)
 	v.test(c.cond.Not(), before(c.args[0]), before(c.args[1]), more)

@@ -52,7 +52,7 @@ func (v *Vectorizer) enter() {
 		pass(v.scalar, afterwards)
 	}
 	v.Block = latch
-	left = v.plus(left, -1)
+	left = v.Plus(left, -1)
 	v.Branch(mir.Ne, left, v.Const(mir.I64, 0), v.Edge(v.header, append(next, left)...), v.Edge(start))
 	v.Block = start
 }
@@ -112,17 +112,17 @@ func (v *Vectorizer) emitOverlap(o overlap, n mir.Value) {
 	} else if o.ordered {
 		high -= window
 	}
-	v.demand(mir.UGe, v.plus(v.Op(mir.Sub, store, other), -low-1), v.Const(mir.I64, high-low-1))
+	v.demand(mir.UGe, v.Plus(v.Op(mir.Sub, store, other), -low-1), v.Const(mir.I64, high-low-1))
 }
 
 // extent returns the lowest address and the bytes that accesses at offsets up to end cover in n iterations.
 func (v *Vectorizer) extent(a access, base mir.Value, end int64, n mir.Value) (from, length mir.Value) {
 	if a.stride == 0 {
-		return v.plus(base, a.offset), v.Const(mir.I64, end-a.offset+a.size)
+		return v.Plus(base, a.offset), v.Const(mir.I64, end-a.offset+a.size)
 	}
 	moved := v.times(n, abs(a.stride))
-	if from = v.plus(base, a.offset); a.stride < 0 {
-		from = v.Op(mir.Sub, v.plus(from, a.size), moved)
+	if from = v.Plus(base, a.offset); a.stride < 0 {
+		from = v.Op(mir.Sub, v.Plus(from, a.size), moved)
 	}
-	return from, v.plus(moved, end-a.offset)
+	return from, v.Plus(moved, end-a.offset)
 }

@@ -170,6 +170,6 @@ func (v *Vectorizer) emitMovingOverlap(o *overlap) {
 	}
 	store, storeOffset, stored := span(&o.store)
 	load, loadOffset, loaded := span(&o.other)
-	distance := v.Op(mir.Sub, v.plus(store, storeOffset-loadOffset+stored-1), load)
+	distance := v.Op(mir.Sub, v.Plus(store, storeOffset-loadOffset+stored-1), load)
 	v.test(mir.UGe, distance, v.Const(mir.I64, stored+loaded-1), v.abandon())
 }

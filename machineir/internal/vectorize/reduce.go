@@ -97,7 +97,7 @@ func (v *Vectorizer) foldFlag(r *recurrence, x, before mir.Value) mir.Value {
 	start, stride, _ := v.parts(r.flag)
 	flag, set := v.value(start, 0), mir.Ne
 	if stride != 0 {
-		flag, set = v.advanced(v.plus(flag, -stride), stride, v.Convert(mir.Ext32U, mir.I64, x)), mir.Gt
+		flag, set = v.advanced(v.Plus(flag, -stride), stride, v.Convert(mir.Ext32U, mir.I64, x)), mir.Gt
 	}
 	return v.Select(set, x, v.Const(v.f.Type(x), 0), flag, before)
 }

@@ -113,11 +113,11 @@ func (v *Vectorizer) emitLoop(round []mir.Value, end mir.Value, after, finish mi
 	}
 	v.Pos = v.source.Pos
 	for x := range v.ramps {
-		again[at] = v.plus(v.value(x, 0), step*v.at(x).imm)
+		again[at] = v.Plus(v.value(x, 0), step*v.at(x).imm)
 		at++
 	}
 	if v.tail == 0 {
-		again[0] = v.plus(v.j, step)
+		again[0] = v.Plus(v.j, step)
 	}
 	if v.tail == 1 {
 		v.Jump(after, again...)
@@ -155,7 +155,7 @@ func (v *Vectorizer) firstRamp(x *node, j mir.Value) mir.Value {
 	first, each := v.firstLane()
 	steps := v.Emit(mir.Instr{Op: mir.Iota, Type: t, Imm: t.Wrap(each * x.imm)})
 	if k, ok := v.f.Const(j); ok {
-		return v.plus(steps, (k+first)*x.imm)
+		return v.Plus(steps, (k+first)*x.imm)
 	}
 	return v.Op(mir.Add, steps, v.Convert(mir.Splat, t, v.advanced(v.Const(t.Scalar(), first*x.imm), x.imm, j)))
 }
@@ -181,7 +181,7 @@ func (v *Vectorizer) emitVector(x *node, part int) mir.Value {
 		return v.Const(t, x.imm)
 	case x.op == ramp:
 		_, each := v.firstLane()
-		return v.plus(v.value(v.placed(x.key, 1), 0), each*int64(part*v.stage.lanes)*x.imm)
+		return v.Plus(v.value(v.placed(x.key, 1), 0), each*int64(part*v.stage.lanes)*x.imm)
 	case x.op == mir.Load || x.op == mir.LoadMasked:
 		return v.emitLoad(x, x.op, t, part)
 	case x.op == minimum || x.op == maximum:
@@ -263,7 +263,7 @@ func (v *Vectorizer) emitTest(c id) {
 	}
 	start, stride, _ := v.parts(n.args[0])
 	first := v.advanced(v.value(start, 0), stride, v.j)
-	final := v.plus(first, stride*int64(v.stage.step()-1))
+	final := v.Plus(first, stride*int64(v.stage.step()-1))
 	nearest, unwrapped := first, mir.Lt
 	if approaches(n.cond, stride) {
 		nearest = final
