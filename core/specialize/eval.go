@@ -50,7 +50,7 @@ func (u *unit) evaluate(v *version) {
 	}
 	u.current, u.first, u.lastOrigin, u.lastStore = v, v.code == nil && v.host == nil, 0, nil
 	v.stamp, v.dirty, v.code, v.issues, v.passed = u.newID(), false, new(block), nil, v.passed[:0]
-	u.enumerated, u.billed, u.drafted = false, nil, 0
+	v.fetches, u.enumerated, u.billed, u.drafted = false, false, nil, 0
 	u.out, u.split = v.code, v.loop == nil && v != u.root
 	if v == u.root {
 		u.start()

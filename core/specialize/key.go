@@ -182,7 +182,7 @@ func (u *unit) chooseKeys(st *state, info *loopInfo) []key {
 	// The program counter comes first: it orders the work and the tests of a dispatcher.
 	rank := func(k key) int {
 		switch {
-		case k.lead && k.typ.Kind().IsInt():
+		case k.stack || k.lead && k.typ.Kind().IsInt():
 			return 0
 		case k.lead:
 			return 1

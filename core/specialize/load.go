@@ -89,6 +89,7 @@ func (u *unit) survey(in *core.Instr, n *node, args []*node) {
 	}
 	marks := u.relevance.of(u.fn, in.Results[0])
 	if marks&opcode != 0 {
+		u.current.fetches = true
 		u.measure(table.length())
 	} else if marks&steering != 0 && in.Op == op.Load && n.typ.Kind().IsInt() && table.at.obj.kind == constantData &&
 		table.length() <= maxTableChoices && !table.at.obj.code && u.interpreter() != nil {

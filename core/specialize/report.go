@@ -29,6 +29,8 @@ type Loop struct {
 	Keys     []string
 	Inferred bool // whether no directive names its keys
 	Versions int  // of its header
+	// Interpreted says that the loop still fetches opcodes at run time, with no version for any of them.
+	Interpreted bool
 	// Generalized lists the keys that were given up, and Jumps those that go through a jump table.
 	Generalized, Jumps []Dynamic
 	// Carried lists the variables and cells that stayed dynamic from one iteration to the next.
@@ -60,6 +62,9 @@ func (r Report) String() string {
 			}
 		}
 		fmt.Fprintf(&b, "%v: loop with %s; versions: %d\n", l.Pos, keys, l.Versions)
+		if l.Interpreted {
+			b.WriteString("\tstill an interpreter: keep its program counter in a variable or a plain field, and name it as a key\n")
+		}
 		for i, list := range [][]Dynamic{l.Generalized, l.Jumps, l.Carried} {
 			for _, d := range list {
 				fmt.Fprintf(&b, "\t%s: %v\n", [...]string{"no longer a key", "jump table", "dynamic"}[i], d)
@@ -82,6 +87,9 @@ type issue struct {
 
 // concern notes an access to static data or scratch whose operands are not all static.
 func (u *unit) concern(args []*node) {
+	if iter := u.interpreter(); iter != nil && iter.loop.jumps.tier == generic || u.mem.top != nil && !u.mem.top.static() {
+		return // This is the last resort of a computed jump, where nothing is meant to be static.
+	}
 	n := args[len(args)-1]
 	for n.form == result && (n.def.op == op.Field || n.def.op == op.Index) {
 		n = n.def.args[len(n.def.args)-1]
@@ -160,6 +168,7 @@ func (s *specializer) observe(r *resolver) {
 func (r *resolver) observeIteration(l *Loop, v *version) {
 	inst, f := v.loop, &r.findings
 	l.Versions++
+	l.Interpreted = l.Versions == 1 && inst.interprets && v.body != nil && v.fetches
 	if !inst.observed {
 		inst.observed, l.Pos = true, r.program.Positions.At(inst.where.pos)
 		l.Inferred = !inst.directed
@@ -178,7 +187,7 @@ func (r *resolver) observeIteration(l *Loop, v *version) {
 		return
 	}
 	for _, phi := range v.phis {
-		if s := phi.in.slot; inst.interprets && f.isNew(finding{loop: inst.at, slot: s}) {
+		if s := phi.in.slot; inst.interprets && inst.jumps.tier != generic && f.isNew(finding{loop: inst.at, slot: s}) {
 			name := r.slotName(v, s)
 			if name != "" && !slices.ContainsFunc(l.Carried, func(d Dynamic) bool { return d.Name == name }) {
 				l.Carried = append(l.Carried, r.explain(issue{name: name, pos: inst.where.pos, value: phi}))

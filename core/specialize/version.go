@@ -84,6 +84,7 @@ type body struct {
 	code     *block
 	passed   []*version // the iterations that it runs through
 	issues   []issue
+	fetches  bool  // whether it reads an opcode at run time
 	incoming *edge // every edge ever drafted to it, newest first
 	drafted  int32 // the most instructions of any evaluation
 

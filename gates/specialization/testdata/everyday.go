@@ -482,3 +482,24 @@ func DeepFrames(c chunk, n int64) (int64, error) { return FramedLocal(c, n) }
 // call: [[{"Code": [1,0,0,10,1,0,11], "Constants": [2,1,2]}, {"Code": [1,0,0,0,0,0,7,9,14,0,1,0,0,11,1,0,0,0,1,0,4,10,1,0,1,0,0,0,2,0,4,10,1,0,3,11], "Constants": [2,1,2]}], 9]
 // report: versions: 17
 func DeepPointed(protos []proto, n int64) (int64, error) { return Pointed(protos, n) }
+
+// Frames in a slice that the caller lends are not followed, and the report says so.
+// static: code
+// call: [[0, 1, 2, 3], [{"PC": 0}, {"PC": 1}], 1]
+// report: still an interpreter
+func LentFrames(code []byte, frames []struct{ PC int }, depth int) (x int) {
+	for {
+		op := code[frames[depth].PC]
+		frames[depth].PC++
+		switch op {
+		case 0:
+			x++
+		case 1:
+			x += 7
+		case 2:
+			x *= 3
+		default:
+			return x
+		}
+	}
+}
