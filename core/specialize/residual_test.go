@@ -1,8 +1,6 @@
 package specialize_test
 
 import (
-	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,10 +9,9 @@ import (
 	"testing"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/specialize"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected residual programs")
 
 const separator = "---- residual\n"
 
@@ -73,21 +70,14 @@ func TestResiduals(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			source, want, _ := strings.Cut(strings.ReplaceAll(string(text), "\r\n", "\n"), separator)
+			source, _, _ := strings.Cut(strings.ReplaceAll(string(text), "\r\n", "\n"), separator)
 			c := checked(t, filepath.Base(file), source)
 			result, err := run(c, requestFor(c, source))
 			if err != nil {
 				t.Fatal(err)
 			}
 			got := strings.TrimPrefix(result.Residual.Program.String(), "core 1\n\n") + result.Report.String()
-			if *update {
-				err = os.WriteFile(file, []byte(source+separator+got), 0o644)
-			} else if got != want {
-				err = errors.New("the residual has changed to\n" + got)
-			}
-			if err != nil {
-				t.Error(err)
-			}
+			goldentest.Check(t, file, source+separator+got)
 		})
 	}
 }

@@ -4,21 +4,18 @@ package specialization
 
 import (
 	"encoding/binary"
-	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/specialize"
 	"github.com/residua/residua/corpus/corevm0"
 	"github.com/residua/residua/corpus/corevm0/definitional"
 	"github.com/residua/residua/corpus/corevm0/vmgen"
 )
-
-var update = flag.Bool("update", false, "rewrite testdata/locked.txt")
 
 // agreeOnCoreVM0 compares the residual of the definitional interpreter with the Go interpreter.
 func agreeOnCoreVM0(t *testing.T, p *corevm0.Program, residual *core.Program, array []float64, reps int64) error {
@@ -110,13 +107,5 @@ func TestLockedVector(t *testing.T) {
 		b := s.Binding
 		fmt.Fprintf(&got, "  program   %v\n  image     %v\n  semantics %v\n  artifact  %v\n  binding   %v\n", b.Program, b.Image, b.Semantics, b.Artifact, b.Hash())
 	}
-	const file = "testdata/locked.txt"
-	if *update {
-		if err := os.WriteFile(file, []byte(got.String()), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if want, err := os.ReadFile(file); err != nil || strings.ReplaceAll(string(want), "\r\n", "\n") != got.String() {
-		t.Errorf("%s (error: %v) differs from\n%s", file, err, &got)
-	}
+	goldentest.Check(t, "testdata/locked.txt", got.String())
 }
