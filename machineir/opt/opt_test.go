@@ -2,7 +2,6 @@ package opt_test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -11,15 +10,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/gosrc"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/machineir/lower"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected output in testdata")
 
 const separator = "-- optimized --\n"
 
@@ -30,8 +26,8 @@ const separator = "-- optimized --\n"
 //	// brief [ARRAY] [ARGS]   it charges its polls little
 //	// count OP N             so many of this instruction or transfer are left in blocks that are not cold
 type testCase struct {
-	input, output string
-	program       *mir.Program
+	input   string
+	program *mir.Program
 }
 
 func readCase(t *testing.T, file string) (c testCase) {
@@ -39,7 +35,7 @@ func readCase(t *testing.T, file string) (c testCase) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c.input, c.output, _ = strings.Cut(strings.ReplaceAll(string(text), "\r\n", "\n"), separator)
+	c.input, _, _ = strings.Cut(strings.ReplaceAll(string(text), "\r\n", "\n"), separator)
 	if c.program, err = mir.Parse([]byte(c.input)); err == nil {
 		err = c.program.Check()
 	}
@@ -79,13 +75,7 @@ func TestFiles(t *testing.T) {
 					obey(t, strings.Fields(directive), c.program, q)
 				}
 			}
-			if *update {
-				if err := os.WriteFile(file, []byte(c.input+separator+q.String()), 0o666); err != nil {
-					t.Fatal(err)
-				}
-			} else if diff := cmp.Diff(c.output, q.String()); diff != "" {
-				t.Errorf("-want +got:\n%s", diff)
-			}
+			goldentest.Check(t, file, c.input+separator+q.String())
 		})
 	}
 }

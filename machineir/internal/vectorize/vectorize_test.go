@@ -2,7 +2,6 @@ package vectorize_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -18,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
@@ -25,8 +25,6 @@ import (
 	"github.com/residua/residua/machineir/lower"
 	"github.com/residua/residua/machineir/opt"
 )
-
-var update = flag.Bool("update", false, "rewrite the comments on the loops in testdata")
 
 // TestLoops optimizes each function in testdata for vectors of 16, 32 and 64
 // bytes. The comment on each loop says how many iterations then run at once, or
@@ -58,13 +56,7 @@ func TestLoops(t *testing.T) {
 					lines[i] += " // " + strings.Join(slices.Compact(outcomes[i+1]), " | ")
 				}
 			}
-			if got := strings.Join(lines, "\n"); *update {
-				if err := os.WriteFile(file, []byte(got), 0o666); err != nil {
-					t.Fatal(err)
-				}
-			} else if diff := cmp.Diff(string(src), got); diff != "" {
-				t.Error(diff)
-			}
+			goldentest.Check(t, file, strings.Join(lines, "\n"))
 		})
 	}
 }
