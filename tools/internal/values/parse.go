@@ -74,11 +74,39 @@ func Decode(text []byte) (any, error) {
 			offset += int64(size)
 		}
 	}
+	if err == nil && bytes.ContainsRune(text, '{') { // Package json would keep only the last of equal keys.
+		d = json.NewDecoder(bytes.NewReader(text))
+		d.UseNumber()
+		err = distinctKeys(d)
+		offset = d.InputOffset() - 1
+	}
 	if err != nil {
 		before := text[:max(offset, 0)]
 		return nil, &Error{Line: 1 + bytes.Count(before, []byte("\n")), Col: len(before) - bytes.LastIndexByte(before, '\n'), Msg: "bad JSON: " + err.Error()}
 	}
 	return tree, nil
+}
+
+// distinctKeys reads one value, and stops after a key that its object already has.
+func distinctKeys(d *json.Decoder) error {
+	opening, err := d.Token()
+	if _, nested := opening.(json.Delim); err != nil || !nested {
+		return err
+	}
+	for keys := map[json.Token]bool{}; d.More(); {
+		if opening == json.Delim('{') {
+			key, _ := d.Token() // The text is known to be JSON.
+			if keys[key] {
+				return fmt.Errorf("the key %q is there twice", key)
+			}
+			keys[key] = true
+		}
+		if err := distinctKeys(d); err != nil {
+			return err
+		}
+	}
+	_, err = d.Token()
+	return err
 }
 
 // Parse reads a value of type t.
@@ -208,6 +236,7 @@ func setFields(v reflect.Value, object map[string]any) *Error {
 	for f := range v.Type().Fields() {
 		names = append(names, fieldName(f))
 	}
+	given := make([]bool, len(names))
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		i := slices.Index(names, key)
 		if i < 0 {
@@ -216,6 +245,10 @@ func setFields(v reflect.Value, object map[string]any) *Error {
 		if i < 0 {
 			return &Error{Msg: fmt.Sprintf("there is no field %q; the fields are %s", key, strings.Join(names, ", "))}
 		}
+		if given[i] {
+			return &Error{Msg: fmt.Sprintf("the field %s is there twice", names[i])}
+		}
+		given[i] = true
 		if err := set(v.Field(i), object[key]); err != nil {
 			err.Path = "." + key + err.Path
 			return err

@@ -40,6 +40,8 @@ func TestParse(t *testing.T) {
 		{`{"TAGS": ["x"], "Next": [1, 0.1]}`, event{}, `{"tags":["x"],"Next":[1,0.1]}`},
 		{`[null, null]`, event{}, `{"tags":null,"Next":null}`},
 		{`[{"tags": [1]}]`, []event{}, "!at [0].tags[0]: 1 is not"},
+		{`[{"tags": []}, {"tags": [], "tags": []}]`, []event{}, `!column 34: bad JSON: the key "tags" is there twice`},
+		{`{"tags": [], "Tags": []}`, event{}, "!the field tags is there twice"},
 		{`{"tag": 1}`, event{}, "!the fields are tags, Next"},
 		{`[1]`, [2]int{}, "!has 1 items, and needs 2"},
 	} {
