@@ -78,7 +78,7 @@ type BudgetError struct {
 func (e *BudgetError) Error() string {
 	text := fmt.Sprintf("specialize: more than %d %s", e.Limit, e.Dimension.String())
 	if e.Variable != "" {
-		text += fmt.Sprintf(": %s kept changing at %v, through %d versions; make it no key, or raise the budget", e.Variable, e.Pos, e.Versions)
+		text += fmt.Sprintf(": %s kept changing at %v, through %d versions; raise the budget, or unless it is the program counter make it no key", e.Variable, e.Pos, e.Versions)
 	}
 	return text
 }
