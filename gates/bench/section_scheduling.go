@@ -43,8 +43,9 @@ func goSpin(ctx context.Context) error {
 }
 
 // interruption times a loop that is canceled by a timer, once that has done its work.
+// The time depends on where in the scheduler's 10 ms tick the loop starts, so an untimed run sets that alike for each engine.
 func interruption(loop func(context.Context) error, work func()) task {
-	return task{repeat: looped(func() error {
+	once := func() error {
 		ctx, cancel := context.WithCancel(context.Background())
 		defer cancel()
 		time.AfterFunc(time.Millisecond, func() {
@@ -55,5 +56,6 @@ func interruption(loop func(context.Context) error, work func()) task {
 			return errors.Join(errors.New("the loop was not canceled"), err)
 		}
 		return nil
-	})}
+	}
+	return task{repeat: looped(once), reset: func() { _ = once() }} // The timed run reports any error.
 }
