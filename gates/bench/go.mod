@@ -3,24 +3,26 @@ module github.com/residua/residua/gates/bench
 go 1.26.0
 
 require (
-	github.com/residua/residua/core v0.0.0-00010101000000-000000000000
-	github.com/residua/residua/corpus v0.0.0-00010101000000-000000000000
-	github.com/residua/residua/machineir v0.0.0-00010101000000-000000000000
-	github.com/residua/residua/x64image v0.0.0-00010101000000-000000000000
-	github.com/residua/residua/x64native v0.0.0-00010101000000-000000000000
-	github.com/residua/residua/x64target v0.0.0-00010101000000-000000000000
+	github.com/residua/residua/core v0.0.0-20270102140250-1f630122fb84
+	github.com/residua/residua/corpus v0.0.0-20270102140250-1f630122fb84
+	github.com/residua/residua/machineir v0.0.0-20270102140250-1f630122fb84 // indirect
+	github.com/residua/residua/x64image v0.0.0-20270102140250-1f630122fb84 // indirect
+	github.com/residua/residua/x64native v0.0.0-20270102140250-1f630122fb84
+	github.com/residua/residua/x64target v0.0.0-20270102140250-1f630122fb84 // indirect
 )
 
 require (
 	github.com/expr-lang/expr v1.17.8
 	github.com/tetratelabs/wazero v1.12.0
 	github.com/yuin/gopher-lua v1.1.2
-	golang.org/x/arch v0.34.0
 	golang.org/x/net v0.65.0
 	golang.org/x/sys v0.51.0
 )
 
-require pgregory.net/rapid v1.3.0 // indirect
+require (
+	golang.org/x/arch v0.34.0 // indirect
+	pgregory.net/rapid v1.3.0 // indirect
+)
 
 replace (
 	github.com/residua/residua/core => ../../core
