@@ -100,7 +100,7 @@ func getLibraries(sh shell, version string) {
 		sh.t.Fatal(err)
 	}
 	sh.run("go", "mod", "init", userModule)
-	sh.run("go", "get", prefix+"/core/gosrc@"+version, prefix+"/x64native/jit@"+version)
+	sh.run("go", "get", prefix+"/x64native@"+version) // as the README has it
 	sh.expect("42 [42 6]\n270 [270 6]", "go", "run", ".", sh.guest())
 
 	sh.run("go", "get", prefix+"/x64process@"+version, prefix+"/corpus@"+version)
