@@ -72,6 +72,9 @@ func (t Type) Wrap(x int64) int64 {
 	return x << spare >> spare
 }
 
+// Unsigned returns the bits of one lane of a constant, zero-extended.
+func (t Type) Unsigned(x int64) uint64 { return uint64(x) & (1<<t.Bits() - 1) }
+
 func (t Type) String() string {
 	name := [8]string{"void", "i8", "i16", "i32", "i64", "f32", "f64", "invalid"}[t.Lane()]
 	if t.IsVector() {

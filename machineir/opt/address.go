@@ -9,6 +9,7 @@ import (
 
 	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
@@ -148,7 +149,7 @@ func (o *optimizer) advanced(v mir.Value) (next mir.Value, by int64) {
 	if in := o.Instr(v); o.phase == finishing && in.Op == mir.Param && in.Block != 0 {
 		entries, code := o.Entries(in.Block), o.F.Blocks[o.Block].Code
 		next = o.EdgeAt(entries[len(entries)-1]).Args[slices.Index(o.F.Blocks[in.Block].Params, v)]
-		if x, by, ok := o.withConst(next, mir.Add); ok && x == v && magnitude(by) < 1<<16 && slices.Contains(code[max(0, len(code)-64):], next) {
+		if x, by, ok := o.withConst(next, mir.Add); ok && x == v && facts.Magnitude(by) < 1<<16 && slices.Contains(code[max(0, len(code)-64):], next) {
 			return next, by
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 )
 
 // mergeRangeTests makes one unsigned test of two in a row that bound a value from both sides, and fail to the same place.
@@ -30,25 +31,25 @@ func (o *optimizer) mergeRangeTest(from, b mir.BlockID) bool {
 		return false
 	}
 	p, q := edgeRelation(first, int32(onward)), edgeRelation(second, int32(1-failed))
-	both, t := full(mir.I64), o.F.Type(p.x)
+	both, t := facts.Full(mir.I64), o.F.Type(p.x)
 	for _, r := range [2]relation{p, q} {
 		c, known := o.F.Const(r.y)
-		if !known || r.cond <= mir.Ne || r.cond.IsFloat() || r.cond.IsUnsigned() != p.cond.IsUnsigned() || magnitude(c) > maxOffset {
+		if !known || r.cond <= mir.Ne || r.cond.IsFloat() || r.cond.IsUnsigned() != p.cond.IsUnsigned() || facts.Magnitude(c) > maxOffset {
 			return false
 		}
 		if r.cond.IsUnsigned() {
-			if r.cond = signed(r.cond); c < 0 {
+			if r.cond = r.cond.Signed(); c < 0 {
 				return false
 			}
 		}
-		both = both.intersect(allowed(r.cond, interval{c, c}))
+		both = both.Intersect(facts.Allowed(r.cond, facts.Point(c)))
 	}
-	if both.low > both.high || !both.within(full(mir.I32)) {
+	if both.Low > both.High || !both.Within(facts.Full(mir.I32)) {
 		return false
 	}
 	inside, outside := second.Edges[1-failed], first.Edges[1-onward]
 	o.Block, o.Pos, outside.Count = from, first.Pos, outside.Count+second.Edges[failed].Count
-	o.Branch(mir.ULe, o.OpImm(mir.Add, p.x, -both.low), o.Const(t, both.high-both.low), inside, outside)
+	o.Branch(mir.ULe, o.OpImm(mir.Add, p.x, -both.Low), o.Const(t, both.High-both.Low), inside, outside)
 	*second = mir.End{}
 	return true
 }

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 )
 
 // expandDivision returns the quotient or remainder of x by a constant, once the passes that would rather see a division are over.
@@ -18,8 +19,8 @@ func (s *simplifier) expandDivision(o mir.Op, x mir.Value, d int64) mir.Value {
 	}
 	var q mir.Value
 	if !o.Is(mir.Signed) {
-		q = s.unsignedQuotient(x, unsigned(t, d))
-	} else if q = s.signedQuotient(x, magnitude(d)); d < 0 {
+		q = s.unsignedQuotient(x, t.Unsigned(d))
+	} else if q = s.signedQuotient(x, facts.Magnitude(d)); d < 0 {
 		q = s.op(mir.Neg, q)
 	}
 	if o == mir.RemS || o == mir.RemU {
@@ -43,8 +44,8 @@ func reciprocal(d uint64, k int) (m, excess uint64) {
 func (s *simplifier) unsignedQuotient(x mir.Value, d uint64) mir.Value {
 	t := s.F.Type(x)
 	width, log := int(t.Bits()), bits.Len64(d)-1
-	if r := s.rangeOf(x); r.low >= 0 {
-		width = bits.Len64(uint64(r.high))
+	if r := s.rangeOf(x); r.Low >= 0 {
+		width = bits.Len64(uint64(r.High))
 	}
 	if width <= log {
 		return s.constant(t, 0)

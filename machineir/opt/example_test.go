@@ -21,7 +21,10 @@ func Gather(out, table []int, at []uint8) {
 		log.Fatal(err)
 	}
 	p := lower.Program(src, []int{src.Func("Gather")}, lower.Options{})
-	report := opt.Run(p, opt.Options{})
+	report, err := opt.Run(p, opt.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
 	fmt.Print(report.Format(p.Positions))
 	// Output:
 	// gather.go:4:2: loop: versioned: 1 of its checks hoisted; polls once a strip

@@ -8,6 +8,7 @@ package opt
 
 import (
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
@@ -34,9 +35,6 @@ func (r relation) upward() relation {
 	return r
 }
 
-// signed returns the signed counterpart of an unsigned relation.
-func signed(c mir.Cond) mir.Cond { return c - mir.ULt + mir.Lt }
-
 type answer int8
 
 const (
@@ -61,7 +59,7 @@ type fact struct {
 	earlier        int32
 	kind           factKind
 	cond           mir.Cond
-	interval
+	facts.Interval
 }
 
 type knowledge struct {
@@ -72,7 +70,7 @@ type knowledge struct {
 
 type narrowing struct {
 	value mir.Value
-	was   interval
+	was   facts.Interval
 }
 
 // A scope is a point to go back to.
@@ -84,7 +82,7 @@ func (k *knowledge) mark() scope { return scope{len(k.facts), len(k.log)} }
 
 func (s *simplifier) forget(to scope) {
 	for i := len(s.log) - 1; i >= to.log; i-- {
-		s.values[s.log[i].value].interval = s.log[i].was
+		s.values[s.log[i].value].Interval = s.log[i].was
 	}
 	for i := len(s.facts) - 1; i >= to.facts; i-- {
 		s.values[s.facts[i].subject].facts = s.facts[i].earlier
@@ -106,23 +104,23 @@ func (s *simplifier) factsAbout(v mir.Value) func(yield func(*fact) bool) {
 	}
 }
 
-func (s *simplifier) ownRange(v mir.Value) interval {
+func (s *simplifier) ownRange(v mir.Value) facts.Interval {
 	if state := &s.values[v]; state.bounded {
-		return state.interval
+		return state.Interval
 	}
 	in := s.Instr(v)
 	if in.Op == mir.Const {
-		return interval{in.Imm, in.Imm}
+		return facts.Point(in.Imm)
 	}
-	return full(in.Type)
+	return facts.Full(in.Type)
 }
 
 // rangeOf bounds a scalar integer, using also what has been learned of its operand since it was computed.
-func (s *simplifier) rangeOf(v mir.Value) interval {
+func (s *simplifier) rangeOf(v mir.Value) facts.Interval {
 	r := s.ownRange(v)
 	if base, c, ok := s.step(v); ok {
-		shifted, _ := s.ownRange(base).plus(interval{c, c}, mir.I64)
-		if shifted = r.intersect(shifted); shifted.low <= shifted.high {
+		shifted, _ := s.ownRange(base).Plus(facts.Point(c), mir.I64)
+		if shifted = r.Intersect(shifted); shifted.Low <= shifted.High {
 			return shifted
 		}
 	}
@@ -133,14 +131,14 @@ func (s *simplifier) rangeOf(v mir.Value) interval {
 func (s *simplifier) step(v mir.Value) (base mir.Value, c int64, ok bool) {
 	switch in := s.Instr(v); in.Op {
 	case mir.Add:
-		if c, ok = s.F.Const(in.Args[1]); ok && magnitude(c) < maxOffset {
-			if _, ok = s.ownRange(in.Args[0]).plus(interval{c, c}, in.Type); !ok {
-				_, ok = s.ownRange(v).plus(interval{-c, -c}, in.Type)
+		if c, ok = s.F.Const(in.Args[1]); ok && facts.Magnitude(c) < maxOffset {
+			if _, ok = s.ownRange(in.Args[0]).Plus(facts.Point(c), in.Type); !ok {
+				_, ok = s.ownRange(v).Plus(facts.Point(-c), in.Type)
 			}
 			return in.Args[0], c, ok
 		}
 	case mir.Ext32S, mir.Ext32U:
-		return in.Args[0], 0, s.ownRange(in.Args[0]).within(extensionRange(in.Op))
+		return in.Args[0], 0, s.ownRange(in.Args[0]).Within(facts.Extension(in.Op))
 	}
 	return mir.NoValue, 0, false
 }
@@ -158,15 +156,15 @@ func (s *simplifier) term(v mir.Value) (base mir.Value, offset int64) {
 }
 
 // narrow records that v is in r. A contradiction, which means that the code cannot run, is ignored.
-func (s *simplifier) narrow(v mir.Value, r interval) {
+func (s *simplifier) narrow(v mir.Value, r facts.Interval) {
 	was := s.ownRange(v)
-	if r = r.intersect(was); r == was || r.low > r.high {
+	if r = r.Intersect(was); r == was || r.Low > r.High {
 		return
 	}
 	s.log = append(s.log, narrowing{v, was})
-	s.values[v].interval, s.values[v].bounded = r, true
+	s.values[v].Interval, s.values[v].bounded = r, true
 	if base, c, ok := s.step(v); ok {
-		if r, ok = s.rangeOf(v).plus(interval{-c, -c}, mir.I64); ok {
+		if r, ok = s.rangeOf(v).Plus(facts.Point(-c), mir.I64); ok {
 			s.narrow(base, r)
 		}
 	}
@@ -182,7 +180,7 @@ func (s *simplifier) assumeEdge(r ssa.EdgeRef) {
 	case end.Kind == mir.Branch:
 		s.assume(edgeRelation(end, r.Index))
 	case end.Kind == mir.Switch && int(r.Index) < len(end.Cases):
-		s.narrow(end.Args[0], interval{end.Cases[r.Index], end.Cases[r.Index]})
+		s.narrow(end.Args[0], facts.Point(end.Cases[r.Index]))
 	}
 }
 
@@ -192,12 +190,12 @@ func (s *simplifier) assume(r relation) {
 		return
 	}
 	x, y := s.rangeOf(r.x), s.rangeOf(r.y)
-	if r.cond == mir.Ne || r.cond.IsUnsigned() && y.low < 0 {
-		if r.cond == mir.Ne && y.low == y.high && x.low < x.high && (x.low == y.low || x.high == y.low) {
-			if x.low == y.low {
-				x.low++
+	if r.cond == mir.Ne || r.cond.IsUnsigned() && y.Low < 0 {
+		if r.cond == mir.Ne && y.Low == y.High && x.Low < x.High && (x.Low == y.Low || x.High == y.Low) {
+			if x.Low == y.Low {
+				x.Low++
 			} else {
-				x.high--
+				x.High--
 			}
 			s.narrow(r.x, x)
 		} else {
@@ -209,13 +207,13 @@ func (s *simplifier) assume(r relation) {
 		if r.cond == mir.ULt {
 			s.assumeIndex(r.x, r.y)
 		}
-		s.narrow(r.x, allowed(r.cond, y))
-		r.cond, x.low = signed(r.cond), max(x.low, 0)
+		s.narrow(r.x, facts.Allowed(r.cond, y))
+		r.cond, x.Low = r.cond.Signed(), max(x.Low, 0)
 	} else {
-		s.narrow(r.x, allowed(r.cond, y))
+		s.narrow(r.x, facts.Allowed(r.cond, y))
 	}
-	s.narrow(r.y, allowed(r.cond.Swap(), x))
-	if x.low == x.high || y.low == y.high {
+	s.narrow(r.y, facts.Allowed(r.cond.Swap(), x))
+	if x.Low == x.High || y.Low == y.High {
 		return
 	}
 	switch r.cond {
@@ -231,26 +229,26 @@ func (s *simplifier) assume(r relation) {
 
 func (s *simplifier) assumeAtMost(x, y mir.Value, c int64) {
 	x, offset := s.term(x)
-	s.record(fact{kind: atMost, subject: x, other: y, interval: interval{high: c - offset}})
+	s.record(fact{kind: atMost, subject: x, other: y, Interval: facts.Interval{High: c - offset}})
 }
 
 // indexWindow returns an index as base+offset, and the offsets from base that are known to be below length.
-func (s *simplifier) indexWindow(index, length mir.Value) (base mir.Value, offset int64, window interval, found bool) {
-	if base, offset = s.Offset(index); magnitude(offset) >= maxOffset/4 {
+func (s *simplifier) indexWindow(index, length mir.Value) (base mir.Value, offset int64, window facts.Interval, found bool) {
+	if base, offset = s.Offset(index); facts.Magnitude(offset) >= maxOffset/4 {
 		base, offset = index, 0
 	}
 	for f := range s.factsAbout(base) {
 		if f.kind == indexes && f.other == length {
-			return base, offset, f.interval, true
+			return base, offset, f.Interval, true
 		}
 	}
-	return base, offset, interval{offset, offset}, false
+	return base, offset, facts.Point(offset), false
 }
 
 func (s *simplifier) assumeIndex(index, length mir.Value) {
 	if s.F.Type(index) == mir.I64 && s.Instr(index).Op != mir.Const {
 		base, offset, window, _ := s.indexWindow(index, length)
-		s.record(fact{kind: indexes, subject: base, other: length, interval: window.union(interval{offset, offset})})
+		s.record(fact{kind: indexes, subject: base, other: length, Interval: window.Union(facts.Point(offset))})
 	}
 }
 
@@ -291,14 +289,14 @@ func (s *simplifier) known(r relation) bool {
 	case mir.Le:
 		return s.proves(r.x, r.y, 0)
 	case mir.ULt, mir.ULe:
-		if _, offset, window, found := s.indexWindow(r.x, r.y); found && window.low <= offset && offset <= window.high {
+		if _, offset, window, found := s.indexWindow(r.x, r.y); found && window.Low <= offset && offset <= window.High {
 			return true
 		}
 		x := s.rangeOf(r.x)
-		if r.cond == mir.ULe && (r.x == r.y || x == interval{}) {
+		if r.cond == mir.ULe && (r.x == r.y || x == facts.Interval{}) {
 			return true
 		}
-		return x.low >= 0 && (s.rangeOf(r.y).high < 0 || s.known(relation{signed(r.cond), r.x, r.y}))
+		return x.Low >= 0 && (s.rangeOf(r.y).High < 0 || s.known(relation{r.cond.Signed(), r.x, r.y}))
 	}
 	return false
 }
@@ -313,7 +311,7 @@ func (s *simplifier) search(x, y mir.Value, c int64, depth int) bool {
 	if s.budget--; s.budget < 0 {
 		return false
 	}
-	if bound, ok := addExact(s.rangeOf(y).low, c); ok && s.rangeOf(x).high <= bound {
+	if bound, ok := facts.AddExact(s.rangeOf(y).Low, c); ok && s.rangeOf(x).High <= bound {
 		return true
 	}
 	x, xOffset := s.term(x)
@@ -322,7 +320,7 @@ func (s *simplifier) search(x, y mir.Value, c int64, depth int) bool {
 		return x == y && c >= 0
 	}
 	for f := range s.factsAbout(x) {
-		if f.kind == atMost && s.search(f.other, y, c-f.high, depth-1) {
+		if f.kind == atMost && s.search(f.other, y, c-f.High, depth-1) {
 			return true
 		}
 	}
@@ -331,11 +329,11 @@ func (s *simplifier) search(x, y mir.Value, c int64, depth int) bool {
 
 // searchDefinition shows that an instruction is at most y+c from the operands that it cannot exceed.
 func (s *simplifier) searchDefinition(in *mir.Instr, y mir.Value, c int64, depth int) bool {
-	natural := func(i int) bool { return s.rangeOf(in.Args[i]).low >= 0 }
+	natural := func(i int) bool { return s.rangeOf(in.Args[i]).Low >= 0 }
 	below := func(i int, by int64) bool { return s.search(in.Args[i], y, c+by, depth) }
 	switch in.Op {
 	case mir.Sub:
-		return natural(0) && natural(1) && below(0, min(s.rangeOf(in.Args[1]).low, maxOffset))
+		return natural(0) && natural(1) && below(0, min(s.rangeOf(in.Args[1]).Low, maxOffset))
 	case mir.And:
 		return natural(0) && below(0, 0) || natural(1) && below(1, 0)
 	case mir.ShrU, mir.DivU:

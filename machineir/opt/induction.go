@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
@@ -33,7 +34,7 @@ func (s *simplifier) enterLoop(state blockState, back []ssa.EdgeRef) {
 		} else if len(back) == 1 && s.F.Type(p).IsInt() {
 			if first != mir.NoValue && s.followsEarlier(i, s.EdgeAt(state.entry).Args, s.EdgeAt(back[0]).Args) {
 				s.again = true
-			} else if base, by := s.offsetAhead(s.EdgeAt(back[0]).Args[i]); base == p && by != 0 && magnitude(by) < maxOffset {
+			} else if base, by := s.offsetAhead(s.EdgeAt(back[0]).Args[i]); base == p && by != 0 && facts.Magnitude(by) < maxOffset {
 				s.boundInduction(induction{p, first, initial, by}, back[0])
 			} else if first != mir.NoValue {
 				s.assumeTested(p, first, s.EdgeAt(back[0]).Args[i], back[0])
@@ -115,7 +116,7 @@ func (s *simplifier) followsEarlier(i int, first, next []mir.Value) bool {
 type induction struct {
 	param   mir.Value
 	first   mir.Value // NoValue if there are several entries
-	initial interval
+	initial facts.Interval
 	by      int64
 }
 
@@ -147,38 +148,38 @@ func (s *simplifier) boundBy(v induction, r relation) bool {
 	}
 	t, limit := s.F.Type(v.param), s.resolve(r.y)
 	invariant := s.Instr(limit).Op == mir.Const || !s.g.Dominates(s.Block, s.Instr(limit).Block)
-	limits, by := full(t), v.by
+	limits, by := facts.Full(t), v.by
 	if invariant {
 		limits = s.rangeOf(limit)
 	}
-	if (r.cond == mir.ULt || r.cond == mir.ULe) && limits.low >= 0 {
-		r.cond = signed(r.cond)
+	if (r.cond == mir.ULt || r.cond == mir.ULe) && limits.Low >= 0 {
+		r.cond = r.cond.Signed()
 	}
 	// From here on the variable rises: one that falls is seen in the mirror.
 	ordered := func(x, y mir.Value) (mir.Value, mir.Value) { return x, y }
 	if v.by < 0 {
-		r.cond, limits, v.initial, by = r.cond.Swap(), limits.mirror(), v.initial.mirror(), -by
+		r.cond, limits, v.initial, by = r.cond.Swap(), limits.Mirror(), v.initial.Mirror(), -by
 		ordered = func(x, y mir.Value) (mir.Value, mir.Value) { return y, x }
 	}
 	if r.cond != mir.Lt && r.cond != mir.Le {
 		return false
 	}
-	tested := min(allowed(r.cond, limits).high, full(t).high)
+	tested := min(facts.Allowed(r.cond, limits).High, facts.Full(t).High)
 	stepped := tested // the greatest value that the constant is added to
 	if offset != 0 {
-		stepped = max(tested, v.initial.high)
+		stepped = max(tested, v.initial.High)
 	}
-	if stepped > full(t).high-by {
+	if stepped > facts.Full(t).High-by {
 		return false
 	}
-	all := interval{v.initial.low, stepped}
+	all := facts.Between(v.initial.Low, stepped)
 	if offset == 0 {
-		all.high = max(tested+by, v.initial.high)
+		all.High = max(tested+by, v.initial.High)
 	}
 	if v.by < 0 {
-		all = all.mirror()
+		all = all.Mirror()
 	}
-	s.values[v.param].interval, s.values[v.param].bounded = all, true
+	s.values[v.param].Interval, s.values[v.param].bounded = all, true
 	if v.first == mir.NoValue {
 		return true
 	}
@@ -209,7 +210,7 @@ func (s *simplifier) dropSignChecks() {
 	for _, check := range s.signChecks {
 		reached := append(s.scratch[:0], s.Instr(check).Args[0])
 		reach := func(v mir.Value) {
-			if s.ownRange(v).low < 0 && !slices.Contains(reached, v) {
+			if s.ownRange(v).Low < 0 && !slices.Contains(reached, v) {
 				reached = append(reached, v)
 			}
 		}

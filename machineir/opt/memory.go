@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 )
 
 const maxCells = 16
@@ -92,7 +93,7 @@ func (s *simplifier) remember(c cell) {
 func (s *simplifier) splitOffset(v mir.Value, depth int) (base mir.Value, offset int64) {
 	in := s.Instr(v)
 	o := in.Op
-	if o == mir.Const && magnitude(in.Imm) < maxOffset/16 {
+	if o == mir.Const && facts.Magnitude(in.Imm) < maxOffset/16 {
 		return mir.NoValue, in.Imm
 	}
 	if depth == 4 || s.callsHost && depth > 0 || o != mir.Add && o != mir.Sub && o != mir.Shl && o != mir.Mul {
@@ -104,8 +105,8 @@ func (s *simplifier) splitOffset(v mir.Value, depth int) (base mir.Value, offset
 		if o == mir.Shl {
 			scale = 1 << (scale & 63)
 		}
-		if ok && magnitude(scale) < 1<<16 {
-			if x, c := s.splitOffset(left, depth+1); x != mir.NoValue && c != 0 && magnitude(c*scale) < maxOffset/16 {
+		if ok && facts.Magnitude(scale) < 1<<16 {
+			if x, c := s.splitOffset(left, depth+1); x != mir.NoValue && c != 0 && facts.Magnitude(c*scale) < maxOffset/16 {
 				return s.op(o, x, right), c * scale
 			}
 		}
@@ -117,7 +118,7 @@ func (s *simplifier) splitOffset(v mir.Value, depth int) (base mir.Value, offset
 		d = -d
 	}
 	switch {
-	case c == 0 && d == 0 || x == mir.NoValue && o == mir.Sub || magnitude(c+d) >= maxOffset/16:
+	case c == 0 && d == 0 || x == mir.NoValue && o == mir.Sub || facts.Magnitude(c+d) >= maxOffset/16:
 		return v, 0
 	case x == mir.NoValue:
 		return y, c + d
@@ -129,7 +130,7 @@ func (s *simplifier) splitOffset(v mir.Value, depth int) (base mir.Value, offset
 
 // locate moves the constant part of an access's address into its Imm, and returns its place.
 func (s *simplifier) locate(v mir.Value) place {
-	if in := s.Instr(v); in.Op != mir.CtxLoad && in.Op != mir.CtxStore && magnitude(in.Imm) < maxOffset/2 {
+	if in := s.Instr(v); in.Op != mir.CtxLoad && in.Op != mir.CtxStore && facts.Magnitude(in.Imm) < maxOffset/2 {
 		if base, offset := s.splitOffset(in.Args[0], 0); base != mir.NoValue {
 			in = s.Instr(v)
 			in.Args[0], in.Imm = base, in.Imm+offset
@@ -137,10 +138,10 @@ func (s *simplifier) locate(v mir.Value) place {
 	}
 	at := s.placeOf(s.Instr(v))
 	if slot, index := s.indexedSlot(at.base); slot >= 0 {
-		r, _ := s.rangeOf(index).plus(interval{at.offset, at.offset + int64(at.size)}, mir.I64)
-		r = r.intersect(interval{0, s.F.Slots[slot].Size})
+		r, _ := s.rangeOf(index).Plus(facts.Between(at.offset, at.offset+int64(at.size)), mir.I64)
+		r = r.Intersect(facts.Between(0, s.F.Slots[slot].Size))
 		s.values[v].measured = true
-		s.extents = append(s.extents, field{slot: slot, offset: r.low, size: r.high - r.low})
+		s.extents = append(s.extents, field{slot: slot, offset: r.Low, size: r.High - r.Low})
 	}
 	return at
 }
@@ -152,7 +153,7 @@ func (s *simplifier) load(v mir.Value) mir.Value {
 		in.Memory = mir.Constant
 	}
 	if in.Op.Info().Width != 0 && in.Type.IsInt() {
-		s.values[v].interval, s.values[v].bounded = extensionRange(in.Op), true
+		s.values[v].Interval, s.values[v].bounded = facts.Extension(in.Op), true
 	}
 	if in.Memory == mir.Constant {
 		if w := s.foldLoad(in, at); w != mir.NoValue {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
@@ -107,5 +108,5 @@ func (s *simplifier) placeConst(v mir.Value) mir.Value {
 func (s *simplifier) adoptConst(entry *numbered, v mir.Value) {
 	in := s.Instr(v)
 	entry.value, in.Block, in.Pos, s.consts = v, 0, 0, append(s.consts, v)
-	s.values[v].interval, s.values[v].bounded = interval{in.Imm, in.Imm}, true
+	s.values[v].Interval, s.values[v].bounded = facts.Point(in.Imm), true
 }

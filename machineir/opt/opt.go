@@ -9,6 +9,7 @@
 package opt
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -21,6 +22,8 @@ import (
 
 // Options adjusts the optimizer.
 type Options struct {
+	// Context, if not nil, cancels the work. Run and Minimal then return its error, and the program must be discarded.
+	Context  context.Context
 	Features mir.Features
 	// Evidence leaves out polls, so that the code never yields.
 	Evidence bool
@@ -30,14 +33,17 @@ type Options struct {
 
 // Run optimizes a checked program in place, fits its calls to the calling convention, and places polls and stack checks.
 // Every Call must be followed by all its Results, in order, as lowering leaves it.
-func Run(p *mir.Program, opts Options) Report {
+func Run(p *mir.Program, opts Options) (Report, error) {
 	o := start(p, opts)
 	o.shrink()
+	if err := o.err(); err != nil {
+		return Report{}, err
+	}
 	return o.finish(latePasses)
 }
 
 // Minimal does only what a program needs in order to run: it fits calls, and places polls and stack checks.
-func Minimal(p *mir.Program, opts Options) Report { return start(p, opts).finish(nil) }
+func Minimal(p *mir.Program, opts Options) (Report, error) { return start(p, opts).finish(nil) }
 
 // An optimizer holds every buffer that the passes use, from one program to the next.
 type optimizer struct {
@@ -119,6 +125,9 @@ func (o *optimizer) shrink() {
 		eachCall(f, func(callee *int64, _ *[]mir.Value) { o.funcs[*callee].calls++ })
 	}
 	for _, c := range o.components() {
+		if o.err() != nil {
+			return
+		}
 		o.prepareComponent(c)
 	}
 	if len(p.Funcs) > 1 && o.dropUncalled() {
@@ -148,7 +157,7 @@ func (o *optimizer) prepareComponent(c graph.Component[int32]) {
 }
 
 // finish takes each function, callees first, through the given passes to its final form.
-func (o *optimizer) finish(passes []pass) Report {
+func (o *optimizer) finish(passes []pass) (Report, error) {
 	o.grantGrowth(loopGrowth)
 	for _, c := range o.components() {
 		for _, fn := range c.Nodes {
@@ -156,6 +165,9 @@ func (o *optimizer) finish(passes []pass) Report {
 				o.borrowBuffers(o.Program.Funcs[fn])
 			}
 			o.apply(fn, passes)
+			if err := o.err(); err != nil {
+				return Report{}, err
+			}
 			o.markCold()
 			o.listChecks()
 			if !o.Evidence {
@@ -178,5 +190,13 @@ func (o *optimizer) finish(passes []pass) Report {
 	r := o.report()
 	o.Options, o.Program, o.F = Options{}, nil, nil
 	optimizers.Put(o)
-	return r
+	return r, nil
+}
+
+// err returns the context's error once the work is canceled.
+func (o *optimizer) err() error {
+	if o.Context == nil {
+		return nil
+	}
+	return o.Context.Err()
 }

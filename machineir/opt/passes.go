@@ -99,6 +99,9 @@ const (
 
 func (o *optimizer) runPasses(passes []pass) {
 	for i := range passes {
+		if o.err() != nil {
+			return
+		}
 		p := &passes[i]
 		for range 1 + p.again {
 			if o.cleanUp(p.needs); p.when != nil && !p.when(o) || !p.run(o) {

@@ -18,6 +18,7 @@ import (
 	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
@@ -196,7 +197,7 @@ func (o *optimizer) mostTrips(l *ssa.Loop) int {
 				length, known := o.F.Const(in.Args[1])
 				by, _ := l.Stride(in.Args[0])
 				if _, extended := l.Affine(in.Args[0]); known && by != 0 && !extended && uint64(length) < maxBoundedWork {
-					return int(uint64(length)/magnitude(by)) + 2
+					return int(uint64(length)/facts.Magnitude(by)) + 2
 				}
 			}
 		}

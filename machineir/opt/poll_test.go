@@ -39,7 +39,7 @@ func expectPolls(t *testing.T, optimized *mir.Program, array, args []int64) int6
 func TestMinimalAndEvidence(t *testing.T) {
 	for _, c := range []struct {
 		name  string
-		run   func(*mir.Program, opt.Options) opt.Report
+		run   func(*mir.Program, opt.Options) (opt.Report, error)
 		opts  opt.Options
 		polls bool
 	}{

@@ -24,11 +24,14 @@ var (
 func optimized(t testing.TB, p *mir.Program, features mir.Features) (*mir.Program, opt.Report) {
 	t.Helper()
 	q := p.Clone()
-	report := opt.Run(q, opt.Options{Features: features, AfterPass: func(pass string) {
+	report, err := opt.Run(q, opt.Options{Features: features, AfterPass: func(pass string) {
 		if err := q.Check(); err != nil {
 			t.Fatalf("after %s: %v\n%v", pass, err, q)
 		}
 	}})
+	if err != nil {
+		t.Fatal(err)
+	}
 	return q, report
 }
 

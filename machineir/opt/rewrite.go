@@ -8,6 +8,7 @@ import (
 	"math/bits"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 )
 
 func (s *simplifier) rewrite(v mir.Value) mir.Value {
@@ -40,7 +41,7 @@ func (s *simplifier) rewrite(v mir.Value) mir.Value {
 	case t.IsFloat():
 		return mir.NoValue
 	case o == mir.DivS || o == mir.RemS || o == mir.ShrS:
-		if s.rangeOf(x).low >= 0 && (o == mir.ShrS || s.rangeOf(y).low >= 0) {
+		if s.rangeOf(x).Low >= 0 && (o == mir.ShrS || s.rangeOf(y).Low >= 0) {
 			return s.become(v, unsignedForm[o], x, y)
 		}
 	}
@@ -54,8 +55,8 @@ var unsignedForm = [...]mir.Op{mir.DivS: mir.DivU, mir.RemS: mir.RemU, mir.ShrS:
 
 // sharpen returns the constant that v is known to be here, or else v.
 func (s *simplifier) sharpen(v mir.Value) mir.Value {
-	if state := &s.values[v]; state.bounded && state.low == state.high && s.Instr(v).Op != mir.Const {
-		return s.constant(s.F.Type(v), state.low)
+	if state := &s.values[v]; state.bounded && state.Low == state.High && s.Instr(v).Op != mir.Const {
+		return s.constant(s.F.Type(v), state.Low)
 	}
 	return v
 }
@@ -79,7 +80,7 @@ func (o *optimizer) operands(v mir.Value, op mir.Op) (x, y mir.Value) {
 
 func (s *simplifier) rewriteWithConst(v mir.Value, o mir.Op, x mir.Value, c int64) mir.Value {
 	t := s.F.Type(v)
-	u := unsigned(t, c)
+	u := t.Unsigned(c)
 	power, shift := bits.OnesCount64(u) == 1, int64(bits.TrailingZeros64(u))
 	switch o {
 	case mir.Sub:
@@ -98,7 +99,7 @@ func (s *simplifier) rewriteWithConst(v mir.Value, o mir.Op, x mir.Value, c int6
 			return s.build(mir.Instr{Op: mir.Cmp, Type: t, Cond: s.Instr(x).Cond.Not()}, s.Instr(x).Args...)
 		}
 	case mir.And:
-		if r := s.rangeOf(x); c == -1 || r.low >= 0 && r.covering().high&^c == 0 {
+		if r := s.rangeOf(x); c == -1 || r.Low >= 0 && r.Covering().High&^c == 0 {
 			return x
 		}
 	case mir.Mul:
@@ -114,7 +115,7 @@ func (s *simplifier) rewriteWithConst(v mir.Value, o mir.Op, x mir.Value, c int6
 		if c == 1 || power && o == mir.DivU {
 			return s.becomeImm(v, mir.ShrU, x, shift)
 		}
-		if power && c > 0 && s.rangeOf(s.opImm(mir.And, x, c-1)) == (interval{}) { // Nothing needs rounding.
+		if power && c > 0 && s.rangeOf(s.opImm(mir.And, x, c-1)) == (facts.Interval{}) { // Nothing needs rounding.
 			return s.becomeImm(v, mir.ShrS, x, shift)
 		}
 		return s.expandDivision(o, x, c)
@@ -122,7 +123,7 @@ func (s *simplifier) rewriteWithConst(v mir.Value, o mir.Op, x mir.Value, c int6
 		if c == 1 || power && o == mir.RemU {
 			return s.becomeImm(v, mir.And, x, c-1)
 		}
-		if c > 0 && s.rangeOf(x).within(interval{0, c - 1}) {
+		if c > 0 && s.rangeOf(x).Within(facts.Between(0, c-1)) {
 			return x
 		}
 		return s.expandDivision(o, x, c)
@@ -269,15 +270,15 @@ func (s *simplifier) rewriteUnary(v mir.Value, o mir.Op, x mir.Value) mir.Value 
 
 func (s *simplifier) rewriteExtension(v mir.Value, o mir.Op, x mir.Value) mir.Value {
 	t, r := s.F.Type(v), s.rangeOf(x)
-	if r.within(extensionRange(o)) {
+	if r.Within(facts.Extension(o)) {
 		switch wide, _ := s.operands(x, mir.Narrow); {
 		case s.F.Type(x) == t:
 			return x
 		case t == mir.I32:
 			return s.become(v, mir.Narrow, x)
-		case wide != mir.NoValue && s.rangeOf(wide).within(full(mir.I32)):
+		case wide != mir.NoValue && s.rangeOf(wide).Within(facts.Full(mir.I32)):
 			return wide
-		case r.low >= 0 && o != mir.Ext32U: // which costs nothing
+		case r.Low >= 0 && o != mir.Ext32U: // which costs nothing
 			return s.become(v, mir.Ext32U, x)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
@@ -35,7 +36,7 @@ type simplifier struct {
 }
 
 type valueState struct {
-	interval
+	facts.Interval
 	bounded  bool      // whether the interval has been set
 	measured bool      // whether it is an access that has an extent
 	alias    mir.Value // what replaces it
@@ -201,10 +202,10 @@ func (s *simplifier) compute(v mir.Value) mir.Value {
 	if w := s.rewrite(v); w != mir.NoValue {
 		return w
 	}
-	t, r := s.F.Type(v), interval{}
+	t, r := s.F.Type(v), facts.Interval{}
 	if t.IsInt() {
-		if r = s.rangeOfResult(s.Instr(v)); r.low == r.high {
-			return s.constant(t, r.low)
+		if r = s.rangeOfResult(s.Instr(v)); r.Low == r.High {
+			return s.constant(t, r.Low)
 		}
 	}
 	if w := s.number(v); w != v {
@@ -213,7 +214,7 @@ func (s *simplifier) compute(v mir.Value) mir.Value {
 		}
 		return w
 	}
-	s.values[v].interval, s.values[v].bounded = r, t.IsInt()
+	s.values[v].Interval, s.values[v].bounded = r, t.IsInt()
 	return s.keep(v)
 }
 
@@ -258,7 +259,7 @@ func (s *simplifier) becomeImm(v mir.Value, o mir.Op, x mir.Value, y int64) mir.
 func (s *simplifier) check(v mir.Value) mir.Value {
 	args := s.Instr(v).Args
 	if s.IsBounds(s.Instr(v)) {
-		s.narrow(args[1], interval{0, full(mir.I64).high})
+		s.narrow(args[1], facts.Between(0, facts.Full(mir.I64).High))
 		if base, offset := s.splitOffset(args[0], 0); base != mir.NoValue && offset != 0 && s.Instr(args[0]).Args[0] != base {
 			if s.decide(relation{s.Instr(v).Cond, args[0], args[1]}) == holds {
 				return mir.NoValue

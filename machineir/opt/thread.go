@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
@@ -40,8 +41,8 @@ func (s *simplifier) foresee(r ssa.EdgeRef) {
 	}
 	x, xRange := s.ahead(edge, end.Args[0])
 	if end.Kind == mir.Switch {
-		if xRange.low == xRange.high {
-			if taken = slices.Index(end.Cases, xRange.low); taken < 0 {
+		if xRange.Low == xRange.High {
+			if taken = slices.Index(end.Cases, xRange.Low); taken < 0 {
 				taken = len(end.Cases)
 			}
 		}
@@ -51,7 +52,7 @@ func (s *simplifier) foresee(r ssa.EdgeRef) {
 		}
 	} else if !end.Cond.IsFloat() {
 		for i := range 2 {
-			if possible := xRange.intersect(allowed(end.Cond^mir.Cond(i), yRange)); possible.low > possible.high {
+			if possible := xRange.Intersect(facts.Allowed(end.Cond^mir.Cond(i), yRange)); possible.Low > possible.High {
 				taken = 1 - i
 			}
 		}
@@ -68,7 +69,7 @@ func (o *optimizer) isLatch(b mir.BlockID) bool {
 }
 
 // ahead returns what a value of the block that an edge enters will be, if that exists already, and its range.
-func (s *simplifier) ahead(edge *mir.Edge, v mir.Value) (mir.Value, interval) {
+func (s *simplifier) ahead(edge *mir.Edge, v mir.Value) (mir.Value, facts.Interval) {
 	switch in := s.Instr(v); {
 	case in.Op == mir.Const:
 	case in.Block != edge.To:
@@ -76,10 +77,10 @@ func (s *simplifier) ahead(edge *mir.Edge, v mir.Value) (mir.Value, interval) {
 	case in.Op == mir.Param:
 		v = edge.Args[slices.Index(s.F.Blocks[edge.To].Params, v)]
 	default:
-		r := full(in.Type)
+		r := facts.Full(in.Type)
 		if x, c, ok := s.withConst(v, mir.Add); ok && in.Type.IsInt() {
 			_, r = s.ahead(edge, x)
-			r, _ = r.plus(interval{c, c}, in.Type)
+			r, _ = r.Plus(facts.Point(c), in.Type)
 		}
 		return mir.NoValue, r
 	}

@@ -18,8 +18,8 @@ func (s *simplifier) end(end *mir.End) bool {
 	case mir.Switch:
 		s.pruneSwitch(end)
 	case mir.Table:
-		if r := s.rangeOf(end.Args[0]); r.low == r.high && uint64(r.low) < uint64(edges) {
-			jumpAlong(end, int(r.low))
+		if r := s.rangeOf(end.Args[0]); r.Low == r.High && uint64(r.Low) < uint64(edges) {
+			jumpAlong(end, int(r.Low))
 		}
 	}
 	if end.Kind == mir.Branch {
@@ -44,12 +44,12 @@ func (s *simplifier) pruneSwitch(end *mir.End) {
 	on, n := end.Args[0], 0
 	r := s.rangeOf(on)
 	for i, c := range end.Cases {
-		if r.low <= c && c <= r.high {
+		if r.Low <= c && c <= r.High {
 			end.Cases[n], end.Edges[n] = c, end.Edges[i]
 			n++
 		}
 	}
-	if n > 0 && uint64(r.high-r.low) == uint64(n-1) {
+	if n > 0 && uint64(r.High-r.Low) == uint64(n-1) {
 		n-- // The cases cover the range, so the last can be the default.
 	} else {
 		end.Edges[n] = end.Edges[len(end.Cases)]
@@ -94,9 +94,9 @@ func (s *simplifier) leave(r ssa.EdgeRef) {
 		if state := &s.values[p]; s.F.Type(p).IsInt() {
 			arriving := s.rangeOf(edge.Args[i])
 			if to.entries > 1 {
-				arriving = arriving.union(state.interval)
+				arriving = arriving.Union(state.Interval)
 			}
-			state.interval, state.bounded = arriving, true
+			state.Interval, state.bounded = arriving, true
 		}
 	}
 	if threadable {

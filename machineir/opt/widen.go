@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
@@ -130,7 +131,7 @@ func (o *optimizer) arrange(w *word, t mir.Type) bool {
 	default:
 		w.load = mir.Load16U
 	}
-	return magnitude(step) == 1
+	return facts.Magnitude(step) == 1
 }
 
 // loadWord emits a word, and makes v a copy of it.

@@ -139,7 +139,7 @@ func optimized(src *core.Program, entries []int, o Options) (p *machineir.Progra
 		s.Core, s.Lowered = src, p.Clone()
 	}
 	var report opt.Report
-	s.Measure("optimize", func() { report = optimize(p, opt.Options{Features: o.Target.Features(), Evidence: o.Evidence}) })
+	s.Measure("optimize", func() { report, _ = optimize(p, opt.Options{Features: o.Target.Features(), Evidence: o.Evidence}) })
 	if s != nil {
 		s.Optimized, s.Report = p.Clone(), report
 	}

@@ -74,7 +74,7 @@ func testFunc(t *testing.T, file string, src []byte, name string, outcomes map[i
 	plain := lower.Program(source, []int{entry}, lower.Options{})
 	for _, bytes := range []int{16, 32, 64} {
 		p := plain.Clone()
-		report := opt.Run(p, opt.Options{Features: mir.Features{VectorBytes: bytes}, AfterPass: func(pass string) {
+		report, _ := opt.Run(p, opt.Options{Features: mir.Features{VectorBytes: bytes}, AfterPass: func(pass string) {
 			if err := p.Check(); err != nil {
 				t.Fatalf("%d bytes, after %s: %v", bytes, pass, err)
 			}
