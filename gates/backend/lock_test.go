@@ -1,0 +1,56 @@
+//go:build amd64 || arm64
+
+package backend
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/residua/residua/core/goldentest"
+	"github.com/residua/residua/core/gosrc"
+	"github.com/residua/residua/corpus/guests"
+	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/x64native/jit"
+	"github.com/residua/residua/x64target"
+)
+
+// TestLockedBytes holds the size and hash of the code for the whole corpus on every target,
+// so that a change which is meant to leave the code alone can be seen to do so.
+func TestLockedBytes(t *testing.T) {
+	var got strings.Builder
+	lock := func(name, file, source, entry string, options ...jit.Option) {
+		prog, err := gosrc.Compile(file, []byte(source), entry)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, target := range x64target.Targets() {
+			var stages jit.Stages
+			compiled, err := jit.Translate(prog, entry, append(options, jit.Target(target), jit.Trace(&stages))...)
+			if err == nil {
+				_, err = compiled.Validate()
+			}
+			if err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+			if stages.Verified == nil {
+				t.Skipf("this machine cannot run %v", target)
+			}
+			fmt.Fprintf(&got, "%.16s %6d %-8v %s\n", stages.Verified.CodeHash().String(), stages.Verified.Len(), target, name)
+		}
+	}
+	for _, k := range kernels.All() {
+		lock(k.Name, k.File, k.Source, k.Entry)
+	}
+	for _, g := range guests.All() {
+		lock(g.Name, "guest.go", g.Source, g.Entry)
+		for _, run := range g.Samples() {
+			var statics []jit.Option
+			for _, s := range run.Static {
+				statics = append(statics, jit.Static(s.Path, s.Value))
+			}
+			lock(g.Name+" on "+run.Name, "guest.go", g.Source, g.Entry, statics...)
+		}
+	}
+	goldentest.Check(t, "testdata/locked.txt", got.String())
+}
