@@ -40,7 +40,7 @@ func TestLockedBytes(t *testing.T) {
 		}
 	}
 	for _, k := range kernels.All() {
-		lock(k.Name, k.File, k.Source, k.Entry)
+		lock(k.Name, k.File, string(k.Source), k.Entry)
 	}
 	for _, g := range guests.All() {
 		lock(g.Name, "guest.go", g.Source, g.Entry)
