@@ -28,6 +28,8 @@ type Host struct {
 	Name    string
 	Params  []*Type
 	Results []*Type
+	// ParamNames and ResultNames are as [Func.ResultNames].
+	ParamNames, ResultNames []string
 }
 
 // Data is one object of constant data. Nothing may write to it.
@@ -62,8 +64,11 @@ type Func struct {
 	Name       string
 	ParamNames []string
 	Results    []*Type
-	Blocks     []Block
-	Types      []*Type // of each Value
+	// ResultNames holds the source's names for the results, if it has any. They only
+	// help to catch a caller who mixes up the order, and are in neither the text nor the hash.
+	ResultNames []string
+	Blocks      []Block
+	Types       []*Type // of each Value
 	// Names holds, for reports, the source variable that each Value stands for.
 	// It may be shorter than Types.
 	Names []string

@@ -118,3 +118,11 @@ func (b *Builder) Host(name string, params []*core.Type, results ...*core.Type) 
 	b.prog.Hosts = append(b.prog.Hosts, core.Host{Name: name, Params: slices.Clone(params), Results: slices.Clone(results)})
 	return Host{b, len(b.prog.Hosts) - 1}
 }
+
+// Name names the host function's parameters and results, as [Func.NameResults] does.
+func (h Host) Name(params, results []string) {
+	if h.b != nil && h.b.open() {
+		host := &h.b.prog.Hosts[h.index]
+		host.ParamNames, host.ResultNames = slices.Clone(params), slices.Clone(results)
+	}
+}

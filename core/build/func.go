@@ -1,6 +1,8 @@
 package build
 
 import (
+	"slices"
+
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 )
@@ -95,6 +97,13 @@ func (f *Func) Param(name string, t *core.Type) Value {
 	f.name(v, name)
 	f.fn.Blocks[0].Params, f.fn.ParamNames = append(f.fn.Blocks[0].Params, v), append(f.fn.ParamNames, name)
 	return Value{f, v}
+}
+
+// NameResults names the function's results, so that a Go struct that lists them in another order is refused.
+func (f *Func) NameResults(names ...string) {
+	if f.b.open() {
+		f.fn.ResultNames = slices.Clone(names)
+	}
 }
 
 // Allow declares the function's effect row. Without it the row is inferred.

@@ -215,6 +215,7 @@ func (c *frame) hostOf(fn *function) build.Host {
 			}
 		}
 		c.hosts[fn] = c.b.Host(fn.name, params, results...)
+		c.hosts[fn].Name(variableNames(fn.params), fn.resultNames())
 	}
 	return c.hosts[fn]
 }

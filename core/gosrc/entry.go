@@ -180,6 +180,7 @@ func (c *frame) wrapEntry(name string) {
 		results[i] = c.coreType(fn.resultType(i))
 	}
 	c.f = c.b.Func(name, results...)
+	c.f.NameResults(fn.resultNames()...)
 	c.at(fn.node.Pos())
 	args := make([]operand, len(fn.params))
 	for i, v := range fn.params {

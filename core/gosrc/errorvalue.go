@@ -27,7 +27,7 @@ func (c *frame) isForeignError(number build.Value) build.Value {
 func (c *frame) errorsIs(err, target operand) build.Value {
 	f, x, y := c.f, c.load(c.assignable(err, errorType)), c.load(c.assignable(target, errorType))
 	f.If(f.And(c.isForeignError(x), f.And(f.Ne(x, y), f.Truth(y))), func() {
-		f.Panic("errors.Is cannot look into an error that came from Go; test it there")
+		f.Panic("errors.Is cannot look into an error that came from Go; test it there, or bind it with jit.Error if it is the package's own")
 	})
 	return f.Eq(x, y)
 }
@@ -64,7 +64,9 @@ func (c *frame) isErrorLiteral(v *types.Var) bool {
 func (c *frame) errorMessage(err operand) operand {
 	number := c.load(err)
 	c.trapIf(c.f.Eq(number, c.f.Zero(core.Error)), op.NilRef)
-	c.f.If(c.isForeignError(number), func() { c.f.Panic("the message of an error that came from Go cannot be read; read it there") })
+	c.f.If(c.isForeignError(number), func() {
+		c.f.Panic("the message of an error that came from Go cannot be read; read it there, or bind it with jit.Error if it is the package's own")
+	})
 	return value(types.Typ[types.String], c.errorString(number))
 }
 
@@ -78,8 +80,27 @@ func (c *frame) errorString(number build.Value) build.Value {
 	return c.f.Call(c.errorText, number)[0]
 }
 
+// declareNamesakes declares the package-level errors that are not reached but have the
+// message of one that is. Callers then know that the message does not identify it.
+func (p *program) declareNamesakes() {
+	reached := map[string]bool{}
+	for _, s := range p.sentinels {
+		reached[s.Message] = true
+	}
+	scope, file := p.user.pkg.Scope(), p.newFrame(&function{src: p.user, node: p.user.files[0]}, nil, core.Position{})
+	for _, name := range scope.Names() {
+		if v, ok := scope.Lookup(name).(*types.Var); ok && len(reached) > 0 && p.user.specs[v] != nil {
+			declaration, value := file.initializer(v)
+			if message, ok := declaration.errorLiteral(value); ok && reached[message] {
+				p.sentinel(ast.Unparen(value), name, message)
+			}
+		}
+	}
+}
+
 // finishErrors numbers the error values, and defines the function that gives their messages.
 func (p *program) finishErrors() {
+	p.declareNamesakes()
 	messages := []string{"<nil>"}
 	for _, s := range p.sentinels {
 		p.b.Sentinel(s.Name, s.Message)

@@ -104,6 +104,9 @@ func (p *program) declare(name string, fn *function, known []closure, at core.Po
 		}
 	}
 	in := &instance{fn: fn, known: known, calledAt: at, f: p.b.Func(name, results...)}
+	if outs == nil {
+		in.f.NameResults(fn.resultNames()...)
+	}
 	c.f = in.f
 	c.at(fn.node.Pos())
 	add := func(name string, list ...*core.Type) {

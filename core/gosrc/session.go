@@ -70,6 +70,21 @@ func (fn *function) paramType(i int) types.Type { return fn.env.subst(fn.params[
 
 func (fn *function) resultType(i int) types.Type { return fn.env.subst(fn.sig.Results().At(i).Type()) }
 
+// resultNames returns nil if the results have no names.
+func (fn *function) resultNames() []string {
+	if results := fn.sig.Results(); results.Len() > 0 && results.At(0).Name() != "" {
+		return variableNames(slices.Collect(results.Variables()))
+	}
+	return nil
+}
+
+func variableNames(variables []*types.Var) (names []string) {
+	for _, v := range variables {
+		names = append(names, v.Name())
+	}
+	return names
+}
+
 // declared returns a declared function, or its instance for the type arguments of itself or its receiver.
 func (s *session) declared(obj *types.Func, args []types.Type) *function {
 	obj = obj.Origin()

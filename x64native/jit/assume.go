@@ -97,7 +97,7 @@ func (g *guard) add(a assumption, s Signature, param int) error {
 		if a.bytes <= 0 || bits.OnesCount(uint(a.bytes)) != 1 {
 			return fmt.Errorf("%d is no power of two", a.bytes)
 		}
-		g.alignments = append(g.alignments, alignment{newList("", "", s.Params[:param]).lanes, uint64(a.bytes - 1)})
+		g.alignments = append(g.alignments, alignment{countWords(s.Params[:param]), uint64(a.bytes - 1)})
 		return nil
 	case a.kind == ofLength && k.IsView() && k != op.Ref:
 		t = core.Int

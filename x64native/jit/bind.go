@@ -32,7 +32,8 @@ type binding struct {
 
 // Bind checks Go types against a unit's signature. In is a struct with a field
 // for each remaining parameter, and Out one with a field for each result; where
-// there is only one, its own type will do too. Named types match by their shape.
+// there is only one, its own type will do too. Named types match by their shape, and
+// fields by their order; a field with the name of a value in another position is refused.
 func Bind[In, Out any](u *Unit) (f *Func[In, Out], err error) {
 	if !u.exists() {
 		return nil, ErrNoUnit

@@ -57,7 +57,7 @@ func newBuild(res *residual, p *core.Program, g guards, c *config, stages *pipel
 		if err != nil {
 			return nil, err
 		}
-		b.program = newRunnable(checked, entries)
+		b.program = newRunnable(checked, entries, c)
 	}
 	a, err := pipeline.Generate(b.program.checked, entries, pipeline.Options{Target: c.target, Evidence: c.attested != nil, Deoptimize: c.attested == nil, Stages: stages})
 	if err != nil {

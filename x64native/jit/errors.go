@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/x64native/internal/marshal"
 	"github.com/residua/residua/x64native/internal/wx"
 )
 
@@ -24,6 +25,9 @@ var (
 	ErrUnsupported = errors.New("jit: not supported on this machine")
 	// ErrStage is the error of a stage of the lifecycle that did not come from the one before it.
 	ErrStage = errors.New("jit: the value did not come from the previous stage")
+	// ErrUndecided is wrapped by the error of a call that compares two errors, of which
+	// one may or may not be the Go variable that the other stands for. See [Error].
+	ErrUndecided = marshal.ErrUndecided
 	// ErrMappings is the refusal to map more when the process is near the kernel's limit on
 	// mappings. Close some units, or put several entries in one.
 	ErrMappings = wx.ErrBudget

@@ -26,8 +26,7 @@ func (h *handler) Exit(at machine.Stop, index int) error {
 	switch call.Kind {
 	case machineir.HostExit:
 		if call.Index >= len(h.hosts) {
-			keep(h.build.program, call.Index, at.State, lanes)
-			return nil
+			return h.serveHidden(h.build.program, call.Index, at.State, lanes)
 		}
 		host := &h.hosts[call.Index]
 		if host.needsWords(at.State) {

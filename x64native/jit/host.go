@@ -26,14 +26,18 @@ type host struct {
 // A hostCall reads all of its arguments before it writes a result, as they may share memory.
 type hostCall func(s *machine.State, args, results []uint64) error
 
-// keep serves a hidden host. It must drop nothing: until the next real host, the
-// code may use views that only their containers keep alive.
-func keep(p *runnable, index int, s *machine.State, args []uint64) {
-	if hidden := &p.checked.Program.Hosts[index]; hidden.Name == rewrite.KeepElements {
+// serveHidden serves a host that a rewrite has added. It must drop nothing: until the
+// next real host, the code may use views that only their containers keep alive.
+func (l *linkage) serveHidden(p *runnable, index int, s *machine.State, args []uint64) error {
+	switch hidden := &p.checked.Program.Hosts[index]; hidden.Name {
+	case rewrite.CompareErrors:
+		return l.realm.CheckComparison(&s.Scope, args[0], args[1])
+	case rewrite.KeepElements:
 		s.Scope.HoldElements(hidden.Params[0], args)
-	} else {
+	default:
 		s.Scope.Hold(hidden.Params[0], args)
 	}
+	return nil
 }
 
 // needsWords reports whether call looks at its words.
@@ -58,7 +62,7 @@ func (h *host) call(s *machine.State, args, results []uint64, words [][]uint64) 
 }
 
 func newHost(realm *marshal.Realm, declared core.Host, function any) (h host, err error) {
-	b := &hostBinding{realm: realm, lists: hostSignature(declared).lists()}
+	b := &hostBinding{realm: realm, lists: hostSignature(declared).lists(declared.ParamNames, declared.ResultNames)}
 	h.params, h.lends = declared.Params, slices.ContainsFunc(declared.Params, rewrite.Nested)
 	b.holds = slices.ContainsFunc(declared.Results, (*core.Type).HasViews)
 	typed, ok := function.(TypedHost)

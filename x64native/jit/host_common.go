@@ -15,6 +15,9 @@ func common(function any) TypedHost {
 	return TypedHost{}
 }
 
+// A pair holds two arguments, under names that are no parameter's.
+type pair[A any] struct{ _0, _1 A }
+
 // taking knows the functions whose parameters are all of type A.
 func taking[A any](function any) TypedHost {
 	switch f := function.(type) {
@@ -25,7 +28,7 @@ func taking[A any](function any) TypedHost {
 	case func(A) error:
 		return Typed(func(_ context.Context, a A) (struct{}, error) { return struct{}{}, f(a) })
 	case func(A, A):
-		return Typed(func(_ context.Context, in struct{ a, b A }) (_ struct{}, _ error) { f(in.a, in.b); return })
+		return Typed(func(_ context.Context, in pair[A]) (_ struct{}, _ error) { f(in._0, in._1); return })
 	}
 	for _, over := range [...]func(any) TypedHost{giving[A, A], giving[A, bool], giving[A, int], giving[A, int64], giving[A, float64], giving[A, string]} {
 		if typed := over(function); typed.bind != nil {
@@ -47,7 +50,7 @@ func giving[A, R any](function any) TypedHost {
 	case func(context.Context, A) (R, error):
 		return Typed(f)
 	case func(A, A) R:
-		return Typed(func(_ context.Context, in struct{ a, b A }) (R, error) { return f(in.a, in.b), nil })
+		return Typed(func(_ context.Context, in pair[A]) (R, error) { return f(in._0, in._1), nil })
 	}
 	return TypedHost{}
 }

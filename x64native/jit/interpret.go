@@ -55,8 +55,7 @@ func (a *activation) finish(err error, s *machine.State, results []uint64) (trap
 
 func (a *activation) host(index int, args, results []uint64) error {
 	if index >= len(a.linkage.hosts) {
-		keep(a.program, index, &a.state, args)
-		return nil
+		return a.linkage.serveHidden(a.program, index, &a.state, args)
 	}
 	a.words = append(a.words[:0], a.outer)
 	a.env.Words(func(words []uint64) { a.words = append(a.words, words) })

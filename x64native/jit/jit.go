@@ -48,7 +48,8 @@ type Variant = marshal.Variant
 
 // Sentinel is an error that a program declares, with its Name and Message.
 // errors.Is matches it with what errors.New makes of the same message, and so
-// with the variable in the program's own Go source. See also [Error].
+// with the variable in the program's own Go source, unless another variable there
+// has that message too. [Error] puts the variable itself in its place.
 type Sentinel = marshal.Sentinel
 
 // GoType returns the type that [Unit.Call] gives to a result of type t, unless an

@@ -138,6 +138,7 @@ func Fuel(limit int64) Option { return option(func(c *config) { c.metered, c.fue
 func StackSize(bytes int) Option { return option(func(c *config) { c.stack = bytes }) }
 
 // Error makes err the Go value of the error that the program declares under the name, in place of a [*Sentinel].
+// Without it, a call fails with [ErrUndecided] where it compares that error with one from Go that has its type and message.
 func Error(name string, err error) Option {
 	return option(func(c *config) {
 		if c.errors == nil {

@@ -1,9 +1,7 @@
 package jit
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 
@@ -53,7 +51,9 @@ func newRequest(prog *core.Program, entry string, options []Option) (r *request,
 	if err := r.findEntries(); err != nil {
 		return nil, err
 	}
-	r.findSentinels()
+	if r.sentinels, err = marshal.Declare(prog.Errors, r.errors); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrOption, err)
+	}
 	if err := r.takeSnapshots(); err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (r *request) findEntries() error {
 			return fmt.Errorf("%w: the program has no function %q", ErrNoEntry, r.entries[i])
 		}
 		r.signatures = append(r.signatures, entrySignature(r.source.Funcs[fn], r.statics))
-		r.lists = append(r.lists, r.signatures[i].lists())
+		r.lists = append(r.lists, entryLists(r.signatures[i], r.source.Funcs[fn]))
 	}
 	return nil
 }
@@ -115,31 +115,4 @@ func indexes(p *core.Program, names []string) []int {
 		found[i] = after[name] - 1
 	}
 	return found
-}
-
-func (r *request) findSentinels() {
-	for _, e := range r.source.Errors {
-		err := r.errors[e.Name]
-		if err == nil {
-			err = defaultError(e)
-		}
-		r.sentinels = append(r.sentinels, err)
-	}
-}
-
-// defaultError returns the standard library's own value for one of its errors, and else a new one.
-func defaultError(e core.Sentinel) error {
-	switch e.Name {
-	case "io.EOF":
-		return io.EOF
-	case "io.ErrUnexpectedEOF":
-		return io.ErrUnexpectedEOF
-	case "io.ErrShortBuffer":
-		return io.ErrShortBuffer
-	case "io.ErrShortWrite":
-		return io.ErrShortWrite
-	case "errors.ErrUnsupported":
-		return errors.ErrUnsupported
-	}
-	return &Sentinel{Name: e.Name, Message: e.Message}
 }

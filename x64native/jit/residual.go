@@ -9,6 +9,7 @@ import (
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize"
+	"github.com/residua/residua/x64native/internal/marshal"
 	"github.com/residua/residua/x64native/internal/rewrite"
 )
 
@@ -42,7 +43,7 @@ func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 			return nil, err
 		}
 	}
-	res.generic = newRunnable(c, res.entries)
+	res.generic = newRunnable(c, res.entries, &r.config)
 	res.manifest, res.hosts = manifestOf(c, res.entries)
 	for f, in := range rewrite.Instrs(c.Program) {
 		if in.Op == op.View && f.Types[in.Results[0]].Kind() == op.String && f.Types[in.Args[0]].Kind() != op.String {
@@ -80,14 +81,18 @@ func (r *request) specialize(c *core.Checked) (*core.Checked, error) {
 	return result.Residual, nil
 }
 
-// A runnable is a program in the form that both engines take: its views are kept alive, and its safe points have their state.
+// A runnable is a program in the form that both engines take: its views are kept alive,
+// its comparisons of errors are guarded, and its safe points have their state.
 type runnable struct {
 	checked     *core.Checked
 	interpreter *interp.Program
 }
 
-func newRunnable(c *core.Checked, entries []int) *runnable {
+func newRunnable(c *core.Checked, entries []int, options *config) *runnable {
 	c = relying(c, rewrite.Keep(c, entries))
+	if options.attested == nil { // Attested code cannot leave for Go, so its arguments are screened instead.
+		c = relying(c, rewrite.GuardComparisons(c.Program, entries, marshal.Lookalike))
+	}
 	for _, in := range rewrite.Instrs(c.Program) {
 		if in.Op == op.SafePoint {
 			c = relying(c, instrument.SafePoints(c))

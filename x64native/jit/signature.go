@@ -62,25 +62,42 @@ type list struct {
 	owner  string
 	noun   string
 	values []core.Field
+	names  []string // of the values, as far as they are known, and then of the static parameters
 	lanes  int
 }
 
 type lists struct{ params, results list }
 
-func (s Signature) lists() lists {
-	values := make([]core.Field, len(s.Results))
-	for i, t := range s.Results {
-		values[i].Type = t
+// entryLists returns the lists of s, which is the signature of f.
+func entryLists(s Signature, f *core.Func) lists {
+	var names []string
+	for _, p := range s.Params {
+		names = append(names, p.Name)
 	}
-	return lists{newList(s.Name, "parameter", s.Params), newList(s.Name, "result", values)}
+	for _, name := range f.ParamNames {
+		if len(names) < len(f.ParamNames) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return s.lists(names, f.ResultNames)
 }
 
-func newList(owner, noun string, values []core.Field) list {
-	l := list{owner: owner, noun: noun, values: values}
-	for _, v := range values {
-		l.lanes += v.Type.NumLanes()
+func (s Signature) lists(paramNames, resultNames []string) lists {
+	results := make([]core.Field, len(s.Results))
+	for i, t := range s.Results {
+		results[i].Type = t
 	}
-	return l
+	return lists{
+		list{s.Name, "parameter", s.Params, paramNames, countWords(s.Params)},
+		list{s.Name, "result", results, resultNames, countWords(results)},
+	}
+}
+
+func countWords(values []core.Field) (words int) {
+	for _, v := range values {
+		words += v.Type.NumLanes()
+	}
+	return words
 }
 
 // refuse blames value i.
@@ -111,6 +128,9 @@ func (l *list) match(realm *marshal.Realm, g reflect.Type) (*marshal.Plan, error
 	}
 	if !fits {
 		return nil, l.miscount("%v is no struct with a field for each", g)
+	}
+	if i, err := marshal.CheckNames(l.names, g, 0); err != nil {
+		return nil, l.refuse(i, err)
 	}
 	return l.matchFields(realm, g)
 }

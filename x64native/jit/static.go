@@ -103,7 +103,7 @@ func (r *request) constant(value any, t *core.Type) (specialize.Value, error) {
 		return specialize.Value{}, err
 	}
 	if scope.HoldsErrors() {
-		return specialize.Value{}, errors.New("a static error must be one that the program declares")
+		return specialize.Value{}, errors.New("a static error must be one that the program declares, and bound with jit.Error")
 	}
 	return r.fromLanes(t, lanes)
 }

@@ -166,7 +166,7 @@ func TestErrorValues(t *testing.T) {
 	onEngines(t, func(e engine) {
 		u := e.compile(shapes, "First")
 		e.returns(u, list([]int{5}, nil), 5, nil)
-		e.returns(u, list([]int{5}, errEmpty), 5, nil)
+		e.returns(e.compile(shapes, "First", jit.Error("ErrEmpty", errEmpty)), list([]int{5}, errEmpty), 5, nil)
 		got := must(u.Call(background, nil, nil))(e)[1].(error)
 		is(e, got, errEmpty)
 		e.equal(refused[*jit.Sentinel](e, got, "nothing there").Name, "ErrEmpty")

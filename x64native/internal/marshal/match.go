@@ -111,6 +111,9 @@ func (m *matcher) sum(plan *Plan, mv move) *Mismatch {
 	if g.Kind() != reflect.Struct || g.NumField() != 1+t.NumFields() || g.Field(0).Type.Kind() != reflect.Int {
 		return &Mismatch{Core: t, Go: g, Hint: "use a struct of an int, the variant's number, and then a field for each variant"}
 	}
+	if bad := misnamed(t, g, 1); bad != nil {
+		return bad
+	}
 	for i := range t.NumFields() {
 		f, variant := g.Field(1+i), &Plan{realm: m.realm}
 		if bad := m.value(variant, t.Field(i).Type, f.Type, f.Offset, t.FirstLane(i)); bad != nil {
@@ -125,6 +128,9 @@ func (m *matcher) sum(plan *Plan, mv move) *Mismatch {
 // fields pairs off the fields or elements of two aggregates, unless they have no lanes.
 func (m *matcher) fields(t *core.Type, g reflect.Type, each func(int, reflect.StructField) *Mismatch) *Mismatch {
 	if bad := m.shape(t, g); bad != nil {
+		return bad
+	}
+	if bad := misnamed(t, g, 0); bad != nil {
 		return bad
 	}
 	g = standIn(t, g)

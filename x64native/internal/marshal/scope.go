@@ -21,7 +21,6 @@ import (
 const (
 	sweepCount = 64      // the fewest views or errors that are worth a sweep
 	sweepBytes = 1 << 20 // or the fewest bytes
-	firstError = 1 << 31 // the number of the first error that the program does not declare
 )
 
 // Scope keeps Go values alive for one run. The zero Scope is empty, and costs nothing.
@@ -48,12 +47,6 @@ type heldView struct {
 }
 
 func (v heldView) start() uint64 { return uint64(uintptr(v.at)) }
-
-type heldError struct {
-	err    error
-	number uint32
-	used   bool
-}
 
 var scopes = sync.Pool{New: func() any { return new(kept) }}
 
@@ -104,17 +97,6 @@ func (k *kept) hold(v heldView) {
 	if len(k.views) > 2*(sweepCount+k.mergedCount) {
 		k.mergeViews()
 	}
-}
-
-func (k *kept) holdError(err error) uint32 {
-	for _, e := range k.errors {
-		if identical(e.err, err) {
-			return e.number
-		}
-	}
-	k.lastError++
-	k.errors = append(k.errors, heldError{err: err, number: k.lastError | firstError})
-	return k.lastError | firstError
 }
 
 // Full reports whether it is time for a Sweep.
@@ -174,7 +156,7 @@ func (k *kept) mark(word uint64) {
 		k.views[i].used = true
 	}
 	for _, half := range [...]uint32{uint32(word), uint32(word >> 32)} {
-		for i := 0; half >= firstError && i < len(k.errors); i++ {
+		for i := 0; half >= foreign && i < len(k.errors); i++ {
 			k.errors[i].used = k.errors[i].used || k.errors[i].number == half
 		}
 	}
@@ -188,6 +170,3 @@ func (s *Scope) HoldElements(t *core.Type, lanes []uint64) {
 		})
 	}
 }
-
-// HoldsErrors reports whether the scope has numbered an error that the program does not declare.
-func (s *Scope) HoldsErrors() bool { return s.kept != nil && len(s.kept.errors) > 0 }
