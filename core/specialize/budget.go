@@ -92,6 +92,19 @@ func (s *specializer) spend(d Dimension, n int) {
 	if s.usage[d] > s.limits[d] {
 		s.exhaust(d)
 	}
+	if s.untilPoll -= n; s.untilPoll < 0 {
+		s.poll()
+	}
+}
+
+// pollInterval is how much is spent between looks at the context: about a millisecond's worth.
+const pollInterval = 1 << 12
+
+func (s *specializer) poll() {
+	s.untilPoll = pollInterval
+	if ctx := s.request.Context; ctx != nil && ctx.Err() != nil {
+		panic(failure{ctx.Err()})
+	}
 }
 
 // Without a budget of its own, a request under the default policy starts with a

@@ -69,15 +69,18 @@ const maxUnfoldedSize = 1 << 16
 // callees visits the functions that f calls.
 func callees(f *core.Func, visit func(callee int, tail bool)) {
 	for b := range f.Blocks {
-		block := &f.Blocks[b]
-		for i := range block.Instrs {
-			if block.Instrs[i].Op == op.Call {
-				visit(int(block.Instrs[i].Imm), false)
-			}
+		blockCallees(&f.Blocks[b], visit)
+	}
+}
+
+func blockCallees(block *core.Block, visit func(callee int, tail bool)) {
+	for i := range block.Instrs {
+		if block.Instrs[i].Op == op.Call {
+			visit(int(block.Instrs[i].Imm), false)
 		}
-		if block.End.Kind == core.TailCall {
-			visit(block.End.Callee, true)
-		}
+	}
+	if block.End.Kind == core.TailCall {
+		visit(block.End.Callee, true)
 	}
 }
 

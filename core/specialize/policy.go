@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/seal"
 )
@@ -19,7 +21,7 @@ const (
 	Default Policy = iota
 	// Strict is for evidence. It admits programs on unit, bool, i64, f64, tuples,
 	// sums and dynamic read-only spans of f64, whose only effect is a bounds trap,
-	// with at most two recursive components. It unfolds only helpers that have no
+	// with at most two loops or recursions. It unfolds only helpers that have no
 	// effect and whose control is static, gives each residual function its
 	// source's effect row and results, and works first in, first out.
 	Strict
@@ -84,22 +86,52 @@ func (v *Validated) admit() error {
 		}
 	}
 	_, order := reachable(v.source, v.entries)
-	components := map[int]bool{}
 	for _, f := range order {
-		if f.recursive {
-			components[f.component] = true
-		}
-		err := admitFunction(f)
-		if err == nil && len(components) > maxRecursiveComponents {
-			err = &refusal{ErrRecursion, f.Name, f.Pos}
-		}
-		if err != nil {
-			pos := v.source.Program.Positions.At(cmp.Or(err.pos, f.Pos))
-			pos.Func = f.Name
-			return &AdmissionError{Rule: err.rule, Subject: err.subject, Pos: pos}
+		if err := admitFunction(f); err != nil {
+			return v.refuse(f, err)
 		}
 	}
+	if f, b := excessCycle(order); f != nil {
+		return v.refuse(f, &refusal{ErrRecursion, f.Name, f.position(b)})
+	}
 	return nil
+}
+
+func (v *Validated) refuse(f *function, r *refusal) error {
+	pos := v.source.Program.Positions.At(cmp.Or(r.pos, f.Pos))
+	pos.Func = f.Name
+	return &AdmissionError{Rule: r.rule, Subject: r.subject, Pos: pos}
+}
+
+// excessCycle returns a block of a recursive component past those admitted, or nil.
+// A jump is a tail call of a block, so the components are those of one graph of
+// all blocks, whose edges are the transfers and the calls.
+func excessCycle(funcs []*function) (*function, blockID) {
+	var owners []*function
+	first := map[int]int32{}
+	for _, f := range funcs {
+		first[f.index] = int32(len(owners))
+		owners = append(owners, slices.Repeat([]*function{f}, len(f.Blocks))...)
+	}
+	var g graph.Graph[int32]
+	g.Reset(len(owners))
+	for n, f := range owners {
+		b := blockID(int32(n) - first[f.index])
+		if !f.flow.Reachable(b) {
+			continue
+		}
+		for _, to := range f.flow.Succs(b) {
+			g.AddEdge(int32(n), first[f.index]+int32(to))
+		}
+		blockCallees(&f.Blocks[b], func(callee int, _ bool) { g.AddEdge(int32(n), first[callee]) })
+	}
+	g.Finish()
+	cycles := slices.DeleteFunc(g.Components(), func(c graph.Component[int32]) bool { return !c.Cyclic })
+	if len(cycles) <= maxRecursiveComponents {
+		return nil, 0
+	}
+	n := slices.Min(cycles[maxRecursiveComponents].Nodes)
+	return owners[n], blockID(n - first[owners[n].index])
 }
 
 type refusal struct {
@@ -124,6 +156,11 @@ func admitFunction(f *function) (first *refusal) {
 			first = &refusal{ErrOperation, in.Op.String(), in.Pos}
 		}
 	})
+	for _, b := range f.flow.Order() {
+		if end := &f.Blocks[b].End; first == nil && !admitsTransfer(end.Kind) {
+			first = &refusal{ErrOperation, end.Kind.String(), end.Pos}
+		}
+	}
 	return first
 }
 
@@ -150,4 +187,8 @@ func admitsOp(o op.Op) bool {
 		return true
 	}
 	return o.Info().Form == op.Comparison
+}
+
+func admitsTransfer(k core.EndKind) bool {
+	return k == core.Jump || k == core.Branch || k == core.Case || k == core.Return || k == core.TailCall
 }

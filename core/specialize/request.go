@@ -1,6 +1,7 @@
 package specialize
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,6 +24,8 @@ type Request struct {
 	Budget *Budget
 	// IgnoreKeys has keys inferred even where the program names them.
 	IgnoreKeys bool
+	// Context, unless it is nil, stops Run once it is done. Run then returns its error.
+	Context context.Context
 }
 
 // Static gives a value to a parameter of each entry that has one of that name.

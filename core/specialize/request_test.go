@@ -1,6 +1,7 @@
 package specialize_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -117,6 +118,32 @@ func TestExhaustedBudgetNamesTheKey(t *testing.T) {
 	r.IgnoreKeys = true
 	if result, err := run(c, r); err != nil || result.Report.Loops[0].Versions != 1 {
 		t.Errorf("inference did not generalize: %v, %v", result, err)
+	}
+}
+
+// A countdown is a context that is cancelled once it has been asked so many times.
+type countdown struct {
+	context.Context
+	left int
+}
+
+func (c *countdown) Err() error {
+	c.left--
+	if c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestContextStopsTheWork(t *testing.T) {
+	for _, polls := range []int{0, 20} {
+		r := specialize.Request{
+			Entries: []string{"run"}, Static: []specialize.Static{{Path: "step", Value: number(3)}},
+			Context: &countdown{context.Background(), polls},
+		}
+		if _, err := run(checked(t, "t.core", endless), r); !errors.Is(err, context.Canceled) {
+			t.Errorf("cancelled after %d polls: got %v", polls, err)
+		}
 	}
 }
 

@@ -82,6 +82,7 @@ type specializer struct {
 	rewarded   []uint64 // a bit for each byte of data
 	peak       Budget   // of earlier attempts
 
+	untilPoll    int
 	ids          int32
 	token        int32 // who may change pages and object lists in place
 	recent       [509]*node

@@ -154,6 +154,13 @@ func TestAdmission(t *testing.T) {
 		}
 		return text + fmt.Sprintf("func f%d(x i64) {\n return\n}\nfunc run(x i64) {\n tailcall f0(x)\n}", n)
 	}
+	loops := func(name string, n int, last string) string {
+		text := "func " + name + "(x i64) {\n jump l0\n"
+		for i := range n {
+			text += fmt.Sprintf("l%d:\n more%[1]d = gt x, 0\n branch more%[1]d, l%[1]d, l%d\n", i, i+1)
+		}
+		return text + fmt.Sprintf("l%d:\n %s\n}\n", n, last)
+	}
 	array := specialize.Elements(core.SpanOf(core.F64), make([]byte, 8))
 	for name, test := range map[string]struct {
 		text   string
@@ -162,6 +169,13 @@ func TestAdmission(t *testing.T) {
 	}{
 		"two recursive components":   {text: recursion(2)},
 		"three recursive components": {text: recursion(3), want: specialize.ErrRecursion},
+		"two loops":                  {text: loops("run", 2, "return")},
+		"three loops":                {text: loops("run", 3, "return"), want: specialize.ErrRecursion},
+		"loops in two functions":     {text: loops("run", 2, "tailcall g(x)") + loops("g", 1, "return"), want: specialize.ErrRecursion},
+		"a loop and two recursions":  {text: recursion(2)[:strings.Index(recursion(2), "func run")] + loops("run", 1, "tailcall f0(x)"), want: specialize.ErrRecursion},
+		"loops within one recursion": {text: loops("run", 3, "tailcall run(x)")},
+		"a switch":                   {text: "func run(x i64) {\n switch x, 1: a, default: b\na:\n return\nb:\n return\n}", want: specialize.ErrOperation},
+		"a raised bounds trap":       {text: "func run() {\n raise bounds\n}", want: specialize.ErrOperation},
 		"an unreachable misfit":      {text: "func run() {\n return\n}\nfunc other(x u8) {\n return\n}"},
 		"a static array":             {"func run(x span[const f64]) {\n return\n}", array, specialize.ErrStaticArray},
 		"a static array in a tuple": {"func run(x {span[const f64]}) {\n return\n}",

@@ -26,7 +26,7 @@ const (
 )
 
 // Version returns the version of the interpreter's construction.
-func Version() seal.Version { return seal.Version{1, 0, 0} }
+func Version() seal.Version { return seal.Version{1, 1, 0} }
 
 // A Package is a verified CoreVM0 program with the interpreter for its arguments.
 type Package struct {
@@ -76,7 +76,8 @@ func expand(args []corevm0.Type) ([]byte, error) {
 		"list": func(prefix string, n int) string {
 			return list(n, func(i int) string { return prefix + strconv.Itoa(i) })
 		},
-		"type": func(t corevm0.Type) string { return [...]string{"bool", "i64", "f64", "span[const f64]"}[t] },
+		"search": search,
+		"type":   func(t corevm0.Type) string { return [...]string{"bool", "i64", "f64", "span[const f64]"}[t] },
 	}).Parse(source + `{{template "entry" .}}`)
 	if err != nil {
 		return nil, fmt.Errorf("definitional: %w", err)
@@ -87,6 +88,27 @@ func expand(args []corevm0.Type) ([]byte, error) {
 		Args          []corevm0.Type
 	}{max(corevm0.MaxStack, corevm0.MaxLocals, corevm0.MaxArgs), corevm0.MaxInstrs, args})
 	return []byte(text.String()), err
+}
+
+// search returns a binary search, which goes to block atK if the variable is a K from 0 to n-1,
+// and to block outside otherwise. The strict policy admits no switch.
+func search(variable string, n int) string {
+	var text strings.Builder
+	var divide func(lo, hi int) (label string)
+	divide = func(lo, hi int) string {
+		switch {
+		case hi-lo > 1:
+			mid := (lo + hi) / 2
+			below, above := divide(lo, mid), divide(mid, hi)
+			fmt.Fprintf(&text, "\nsplit%d:\n\tbelow%[1]d = lt %s, %[1]d\n\tbranch below%[1]d, %[3]s, %s", mid, variable, below, above)
+			return "split" + strconv.Itoa(mid)
+		case lo < 0 || lo == n:
+			return "outside"
+		}
+		return "at" + strconv.Itoa(lo)
+	}
+	root := divide(-1, n+1)
+	return "\tjump " + root + text.String()
 }
 
 // image returns the full image of a program. Unused slots hold zeros and returns.
