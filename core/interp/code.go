@@ -25,6 +25,9 @@ const (
 // haltPC is the address of the instruction that the first function returns to.
 const haltPC = 0
 
+// unparkPC is that of the instruction that the frame at the bottom of the stack returns to if its callers are parked.
+const unparkPC = 1
+
 type opcode uint8
 
 // Unless it says otherwise, an instruction sets register a from registers b and c.
@@ -126,10 +129,12 @@ const (
 
 	// The rest are carried out by machine.step.
 	halt
-	evaluate     // the scalar op of the instruction
-	search       // as table, by binary search
-	count        // edge e of the profile
-	release      // gives back the scratch of the frame
+	evaluate // the scalar op of the instruction
+	search   // as table, by binary search
+	count    // edge e of the profile
+	release  // gives back the scratch of the frame
+	reserve  // takes it again, for funcs[d]
+	unpark
 	zeroMemory   // the c elements of e bytes at b
 	copyMemory   // c elements of e bytes from b to the address d
 	compareBytes // the views b and c, or tests them for equality
@@ -178,6 +183,8 @@ type code struct {
 	funcs     []function
 	tables    []jumpTable
 	raises    []raiseSite
+	frames    int64                      // the bytes in one frame of each function, with its scratch
+	callSites func() map[int32]*callSite // by return address; only a deep run asks
 }
 
 type function struct {

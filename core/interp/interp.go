@@ -8,6 +8,7 @@
 package interp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,14 +50,25 @@ type Env struct {
 	Data []uint64
 	// Profile, if set, counts the edges taken.
 	Profile *Profile
+	// Stack makes room for the recursion that native code has room for in this many
+	// bytes, or in DefaultStack if it is 0. Memory is taken only as a run needs it.
+	Stack int
 
 	machine machine
 }
+
+// DefaultStack is the size of the stack for recursion, unless another is chosen.
+const DefaultStack = 60 << 20
+
+// stackSlack is how many times its Stack a run may take. It allows for what
+// only native code saves: the frames that it inlines, and the values that it drops.
+const stackSlack = 4
 
 // Words shows a host function all the registers and scratch of the run that called it, and maybe some stale ones.
 func (e *Env) Words(visit func([]uint64)) {
 	visit(e.machine.stack[:e.machine.top])
 	e.machine.scratch.words(visit)
+	e.machine.parked.visit(visit)
 }
 
 // ErrMisuse is the cause of an error in how Run or Resume was called.
@@ -112,6 +124,7 @@ func (p *Program) start(env *Env, fn int, results []uint64) (*function, error) {
 		data = p.data()
 	}
 	m.data, m.base, m.work, m.results = addressOf(&data[0]), 0, workPerPoll, f.results
+	m.room, m.parked = stackSlack*(int64(cmp.Or(max(env.Stack, 0), DefaultStack))+m.frames+8*firstChunk), parked{}
 	m.scratch.release(0)
 	m.enter(f) // The first frame always fits.
 	m.stack[returnLane] = haltPC

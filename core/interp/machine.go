@@ -13,7 +13,7 @@ import (
 
 const (
 	workPerPoll = 1 << 12 // loop iterations and calls between looks at the context
-	maxStack    = 8 << 20 // words of registers under the innermost frame
+	maxStack    = 1 << 20 // words of registers, past which frames are parked
 	keptChunks  = 8       // An Env keeps this many chunks of scratch between runs,
 	keptStack   = 1 << 17 // and this many words of registers.
 )
@@ -27,6 +27,8 @@ type machine struct {
 	base    int // of the innermost frame
 	top     int // the end of the words in use, during a host call
 	scratch arena
+	parked  parked
+	room    int64 // the bytes that scratch and parked frames may take
 	work    int
 	results int // how many lanes the first function returns
 }
@@ -46,6 +48,7 @@ func (m *machine) shrink() {
 	if m.top = 0; len(m.stack) > keptStack {
 		m.stack = nil
 	}
+	m.parked = parked{}
 	m.scratch.release(0)
 	for i := keptChunks; i < maxChunks; i++ {
 		if m.scratch.chunks[i] != nil {
@@ -56,10 +59,13 @@ func (m *machine) shrink() {
 
 // enter sets up the frame of f at base, and reports whether there was room.
 func (m *machine) enter(f *function) bool {
-	if need := m.base + f.reach; need > len(m.stack) {
-		if m.base > maxStack {
+	if m.base > 0 && m.base+f.reach > max(len(m.stack), maxStack) {
+		if m.scratch.bytes()+m.parked.bytes() > m.room {
 			return false
 		}
+		m.park(f)
+	}
+	if need := m.base + f.reach; need > len(m.stack) {
 		grown := make([]uint64, max(need, min(4*need, maxStack), 256))
 		copy(grown, m.stack)
 		m.stack = grown
@@ -67,7 +73,7 @@ func (m *machine) enter(f *function) bool {
 	r, ok := m.stack[m.base:], true
 	if copy(r[f.firstConstant:], f.constants); f.scratch > 0 {
 		r[f.scratchAt+1] = m.scratch.mark()
-		r[f.scratchAt], ok = m.scratch.allocate(f.scratch)
+		r[f.scratchAt], ok = m.scratch.allocate(f.scratch, m.room-m.parked.bytes())
 	}
 	return ok
 }
@@ -96,6 +102,10 @@ func (m *machine) step(pc int32) (int32, error) {
 		}
 	case release:
 		m.scratch.release(r[in.b])
+	case reserve:
+		m.scratch.allocate(m.funcs[in.d].scratch, math.MaxInt64) // It gets the same memory as before.
+	case unpark:
+		return m.unpark(), m.spend(1)
 	case search:
 		t := &m.tables[in.e]
 		if i, found := slices.BinarySearch(t.cases, r[in.b]); found {
@@ -181,12 +191,17 @@ func (m *machine) callHost(in *instr) error {
 
 func (m *machine) trap(pc int32, fault op.Fault, message string) error {
 	t := &core.Trap{Code: fault, Message: message}
-	for base := m.base; len(t.Stack) < core.MaxTrapStack; base -= int(m.instrs[pc].d) {
+	for len(t.Stack) < core.MaxTrapStack {
 		t.Stack = m.src.Positions.AppendChain(t.Stack, m.positions[pc])
-		if pc = int32(m.stack[base+int(returnLane)]); pc == haltPC {
+		next := int32(m.stack[m.base+int(returnLane)])
+		if next == haltPC {
 			break
+		} else if next == unparkPC {
+			next = m.unpark()
+		} else {
+			m.base -= int(m.instrs[next-1].d)
 		}
-		pc-- // the call
+		pc = next - 1 // the call
 	}
 	if t.Stack = t.Stack[:min(len(t.Stack), core.MaxTrapStack)]; len(t.Stack) > 0 {
 		t.Pos = t.Stack[0]

@@ -29,7 +29,7 @@ type arena struct {
 
 const (
 	firstChunk = 1 << 9
-	maxChunks  = 15 // The last has 64 MiB.
+	maxChunks  = 21 // The last has 4 GiB.
 )
 
 // mark returns the state that release goes back to.
@@ -37,13 +37,19 @@ func (a *arena) mark() uint64 { return uint64(a.chunk)<<32 | uint64(a.used) }
 
 func (a *arena) release(mark uint64) { a.chunk, a.used = int(mark>>32), int(uint32(mark)) }
 
-// allocate returns the address of the given number of words, unless there is no more room.
-func (a *arena) allocate(words int) (address uint64, ok bool) {
+// bytes returns the size of all that lies before the next allocation.
+func (a *arena) bytes() int64 { return 8 * (firstChunk*(int64(1)<<a.chunk-1) + int64(a.used)) }
+
+// allocate returns the address of the given number of words, unless the arena would then be past the limit in bytes.
+func (a *arena) allocate(words int, limit int64) (address uint64, ok bool) {
 	for a.used+words > firstChunk<<a.chunk {
 		if a.chunk == maxChunks-1 {
 			return 0, false
 		}
 		a.chunk, a.used = a.chunk+1, 0
+	}
+	if a.bytes()+8*int64(words) > limit {
+		return 0, false
 	}
 	if a.chunks[a.chunk] == nil {
 		a.chunks[a.chunk] = make([]uint64, firstChunk<<a.chunk)

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"math"
+	"sync"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/graph"
@@ -27,6 +28,7 @@ type translator struct {
 	*code
 	dataOffsets []int64
 	counters    [][]int32 // of a profile, or nil
+	recursive   func() []bool
 
 	// The rest is the state of the function in hand.
 	fn        int
@@ -44,6 +46,12 @@ type translator struct {
 	lanes     []core.Lane
 	moves     []transfer
 	registers []pending
+	calls     []emittedCall
+}
+
+type emittedCall struct {
+	place
+	returnPC int32
 }
 
 type value struct {
@@ -55,13 +63,28 @@ type value struct {
 }
 
 func translate(p *core.Program, dataOffsets []int64, counting bool) *code {
+	c := translateWith(p, dataOffsets, counting, func(*translator) {})
+	c.callSites = sync.OnceValue(func() map[int32]*callSite {
+		sites := map[int32]*callSite{}
+		translateWith(p, dataOffsets, counting, func(t *translator) { t.describeCalls(sites) })
+		return sites
+	})
+	return c
+}
+
+// translateWith calls done after each function.
+func translateWith(p *core.Program, dataOffsets []int64, counting bool, done func(*translator)) *code {
 	t := translator{code: &code{src: p, funcs: make([]function, len(p.Funcs))}, dataOffsets: dataOffsets}
+	t.recursive = sync.OnceValue(func() []bool { return recursiveFuncs(p) })
 	if counting {
 		t.counters, _ = numberEdges(p)
 	}
 	t.emit(instr{code: halt})
+	t.emit(instr{code: unpark})
 	for fn := range p.Funcs {
 		t.function(fn)
+		t.frames += 8 * int64(t.out.reach+t.out.scratch)
+		done(&t)
 	}
 	for i := range t.instrs {
 		if in := &t.instrs[i]; in.code == call || in.code == jump && in.op == op.Call {
@@ -85,6 +108,11 @@ func (t *translator) function(fn int) {
 	firstTable := len(t.tables)
 	t.emit(instr{code: enter, d: int32(fn)})
 	scratch := 0
+	t.calls = t.calls[:0]
+	var keepsScratch map[place]bool // nil if every call does
+	if t.out.scratch > 0 && t.recursive()[fn] {
+		keepsScratch = t.callsThatKeepScratch()
+	}
 	for _, b := range t.flow.Order() {
 		block := &t.f.Blocks[b]
 		t.labels[b], t.fresh = t.pc(), -1
@@ -96,6 +124,8 @@ func (t *translator) function(fn int) {
 				scratch += t.scratchWords(in)
 			case op.SafePoint:
 				t.safePoint(in, place{b, i})
+			case op.Call:
+				t.call(in, place{b, i}, keepsScratch != nil && !keepsScratch[place{b, i}])
 			default:
 				t.instr(in)
 			}
@@ -243,8 +273,8 @@ func (t *translator) instr(in *core.Instr) {
 	switch args := in.Args; {
 	case in.Op.IsScalar():
 		t.scalar(in, v)
-	case in.Op == op.Call, in.Op == op.CallHost:
-		t.call(in)
+	case in.Op == op.CallHost:
+		t.callHost(in)
 	case in.Op == op.CallMath:
 		t.emit(instr{code: callMath, a: t.reg(v), b: t.reg(args[0]), c: t.reg(args[len(args)/2]), d: t.reg(args[len(args)-1]), e: int32(in.Imm)})
 	case in.Op == op.Fuel:
@@ -292,16 +322,32 @@ func (t *translator) send(values []core.Value, more int) (at register) {
 	return t.size + firstLane
 }
 
-func (t *translator) call(in *core.Instr) {
-	results := t.countLanes(in.Results)
-	from := t.send(in.Args, results)
-	if in.Op == op.Call {
-		t.emit(instr{code: call, d: t.size, e: int32(in.Imm)})
-	} else {
-		args := register(t.countLanes(in.Args))
-		t.emit(instr{code: callHost, b: from, c: int32(results), d: args, e: int32(in.Imm)})
-		from += args
+// call translates a call, for which the frame may lend out its scratch.
+func (t *translator) call(in *core.Instr, at place, lend bool) {
+	from := t.send(in.Args, t.countLanes(in.Results))
+	if lend {
+		t.emit(instr{code: release, b: t.out.scratchAt + 1})
 	}
+	t.emit(instr{code: call, d: t.size, e: int32(in.Imm)})
+	t.calls = append(t.calls, emittedCall{at, t.pc()})
+	if lend {
+		t.emit(instr{code: reserve, d: int32(t.fn)})
+	}
+	t.receive(in, from)
+	if len(in.Results) == 1 && t.width(in.Results[0]) == 1 {
+		t.fresh = in.Results[0]
+	}
+}
+
+func (t *translator) callHost(in *core.Instr) {
+	args, results := t.countLanes(in.Args), t.countLanes(in.Results)
+	from := t.send(in.Args, results)
+	t.emit(instr{code: callHost, b: from, c: int32(results), d: int32(args), e: int32(in.Imm)})
+	t.receive(in, from+register(args))
+}
+
+// receive moves the results of a call to their own registers.
+func (t *translator) receive(in *core.Instr, from register) {
 	for _, v := range in.Results {
 		for lane := range t.width(v) {
 			t.emit(instr{code: move, a: t.reg(v) + lane, b: from})

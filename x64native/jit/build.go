@@ -19,8 +19,9 @@ import (
 
 // A build is one native compilation of a residual. It is validated once and mapped once, and units may share it.
 type build struct {
-	program *runnable // what a failed safe point resumes in
-	miss    string    // the message of the trap for a broken assumption, if there are any
+	program     *runnable // what a failed safe point resumes in
+	miss        string    // the message of the trap for a broken assumption, if there are any
+	speculative bool      // whether it rests on assumptions or a profile
 
 	traps     []machineir.Trap
 	exits     []machineir.ExitCall
@@ -57,7 +58,7 @@ func newBuild(res *residual, p *core.Program, g guards, c *config, stages *pipel
 		if err != nil {
 			return nil, err
 		}
-		b.program = newRunnable(checked, entries, c)
+		b.program, b.speculative = newRunnable(checked, entries, c), true
 	}
 	a, err := pipeline.Generate(b.program.checked, entries, pipeline.Options{Target: c.target, Evidence: c.attested != nil, Deoptimize: c.attested == nil, Stages: stages})
 	if err != nil {

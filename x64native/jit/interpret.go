@@ -32,7 +32,7 @@ func (l *linkage) activate(p *runnable, s *machine.State, args []uint64, results
 	a := activations.Get().(*activation)
 	a.linkage, a.program, a.hostFailed = l, p, false
 	a.state.Context, a.state.Scope = s.Context, s.Scope
-	a.env.Ctx, a.env.Fuel, a.env.Data = s.Context, s.Fuel, l.residual.data
+	a.env.Ctx, a.env.Fuel, a.env.Data, a.env.Stack = s.Context, s.Fuel, l.residual.data, max(l.stack, 1)
 	a.args, a.results = append(a.args[:0], args...), slices.Grow(a.results[:0], results)[:results]
 	return a
 }
@@ -57,9 +57,12 @@ func (a *activation) host(index int, args, results []uint64) error {
 	if index >= len(a.linkage.hosts) {
 		return a.linkage.serveHidden(a.program, index, &a.state, args)
 	}
+	host := &a.linkage.hosts[index]
 	a.words = append(a.words[:0], a.outer)
-	a.env.Words(func(words []uint64) { a.words = append(a.words, words) })
-	err := a.linkage.hosts[index].call(&a.state, args, results, a.words)
+	if host.needsWords(&a.state) {
+		a.env.Words(func(words []uint64) { a.words = append(a.words, words) })
+	}
+	err := host.call(&a.state, args, results, a.words)
 	a.hostFailed = err != nil
 	return err
 }

@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"math"
 	"sync"
 
 	"github.com/residua/residua/core"
@@ -43,6 +44,10 @@ type version struct {
 	key    *key // nil for the first compilation
 }
 
+// speculativeSlack is how many times the unit's stack speculative code may use, so that it recurses no less
+// deeply than plain code. Its frames hold the state of its safe points, and a profile changes what it inlines.
+const speculativeSlack = 4
+
 // link maps a build, and returns a version of each entry.
 func (l *linkage) link(b *build, g guards, key *key) ([]*version, error) {
 	image, err := b.verify()
@@ -59,6 +64,9 @@ func (l *linkage) link(b *build, g guards, key *key) ([]*version, error) {
 		}
 	}
 	c := machine.Config{Transfer: b.transfer, Data: l.residual.data, Stack: l.stack, Metered: l.metered, Handler: &handler{l, b}, Unary: b.unary, TrapViews: b.trapViews}
+	if b.speculative {
+		c.Stack = min(c.Stack, math.MaxInt/speculativeSlack) * speculativeSlack
+	}
 	versions := make([]*version, len(l.signatures))
 	for i, s := range l.lists {
 		c.Selector, c.Args, c.Results = i, s.params.lanes, s.results.lanes

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/core/specialize"
 	"github.com/residua/residua/x64native/internal/wx"
@@ -17,7 +18,7 @@ import (
 
 // The stack that recursion may use in native code.
 const (
-	DefaultStackSize = 60 << 20
+	DefaultStackSize = interp.DefaultStack
 	MaxStackSize     = 1 << 30
 )
 
@@ -135,6 +136,7 @@ func Attested(codeHash seal.Hash) Option { return option(func(c *config) { c.att
 func Fuel(limit int64) Option { return option(func(c *config) { c.metered, c.fuel = true, limit }) }
 
 // StackSize sets the bytes of stack that recursion may use in native code before it traps with op.StackOverflow.
+// The interpreter and speculative code have larger frames, and so get up to four times as much.
 func StackSize(bytes int) Option { return option(func(c *config) { c.stack = bytes }) }
 
 // Error makes err the Go value of the error that the program declares under the name, in place of a [*Sentinel].

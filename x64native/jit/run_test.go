@@ -72,7 +72,7 @@ func TestTraps(t *testing.T) {
 
 func TestDeepRecursionTraps(t *testing.T) {
 	onEngines(t, func(e engine) {
-		u := e.compile(programs, "Depth")
+		u := e.compile(programs, "Depth", jit.StackSize(4<<20))
 		is(e, second(u.Call(background, int64(1<<40))), op.StackOverflow)
 		want := 0
 		for range 200_000 {
