@@ -67,7 +67,7 @@ func (m *machine) enter(f *function) bool {
 	}
 	if need := m.base + f.reach; need > len(m.stack) {
 		grown := make([]uint64, max(need, min(4*need, maxStack), 256))
-		copy(grown, m.stack)
+		copyInPieces(grown[:len(m.stack)], m.stack)
 		m.stack = grown
 	}
 	r, ok := m.stack[m.base:], true
@@ -144,16 +144,17 @@ func onMemory(in *instr, r []uint64) (n uint64) {
 	switch in.code {
 	case zeroMemory:
 		n = r[in.c] * uint64(in.e)
-		clear(bytesAt(r[in.b], n))
+		clearInPieces(bytesAt(r[in.b], n))
 	case copyMemory:
 		n = r[in.c] * uint64(in.e)
-		copy(bytesAt(r[in.d], n), bytesAt(r[in.b], n))
+		copyInPieces(bytesAt(r[in.d], n), bytesAt(r[in.b], n))
 	case compareBytes:
 		x, y := bytesAt(r[in.b], r[in.b+1]), bytesAt(r[in.c], r[in.c+1])
-		if n = uint64(min(len(x), len(y))); in.op == op.Equal {
-			r[in.a] = bit(bytes.Equal(x, y))
+		n = uint64(min(len(x), len(y)))
+		if in.op == op.Equal {
+			r[in.a] = bit(len(x) == len(y) && bytes.Equal(skipEqualPieces(x, y)))
 		} else {
-			r[in.a] = uint64(bytes.Compare(x, y))
+			r[in.a] = uint64(bytes.Compare(skipEqualPieces(x, y)))
 		}
 	case loadBytes:
 		var word uint64

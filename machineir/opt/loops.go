@@ -145,7 +145,7 @@ func (o *optimizer) versionLoops() (changed bool) {
 		// A loop inside another may be short, so its guard is also its only poll. Where it is very long the original runs.
 		most, work, prepaid := int64(ssa.MaxRepeats), o.loopWork(l), l.Nested && !o.Evidence
 		if prepaid {
-			most = max(maxPrepaidWork/work, 1) * counter.Stride * counter.Direction()
+			most = mostPrepaid(work) * counter.Stride * counter.Direction()
 		}
 		guard := l.Guard(counter, min(most, ssa.MaxRepeats))
 		guard.Checks()

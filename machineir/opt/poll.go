@@ -1,7 +1,7 @@
 package opt
 
-// Polls let a long run yield. Work is counted in instructions, and every cycle
-// of blocks or of calls charges the longest way round it to the poll counter.
+// Polls let a long run yield. Every cycle of blocks or of calls charges the work
+// of the longest way round it to the poll counter, and so does each long block copy.
 // There are three exceptions, so that tight code pays nothing per iteration:
 //
 //   - A loop or function whose whole work is known to be short charges nothing;
@@ -29,13 +29,11 @@ const (
 	maxNestedStripBody = 12      // inside another loop, which may have to start the strips often
 	maxDoubledBody     = 14      // a loop this small is copied so that two iterations share a poll
 	maxPrepaidWork     = 1 << 20
-	exitWork           = 32
-	bytesPerShift      = 4 // a block copy of 16 bytes is one unit
 )
 
 type pollPlacer struct {
-	work    []int64       // by block
-	reach   []int64       // by block: the most work from the function's start to the block's end, going round no loop
+	work    []work        // by block
+	reach   []work        // by block: the most work from the function's start to the block's end, going round no loop
 	short   []bool        // by header
 	prepaid []mir.BlockID // headers, in order
 }
@@ -68,9 +66,9 @@ func (o *optimizer) moveToFront(b mir.BlockID, n int) {
 	copy(code, last[:n])
 }
 
-func (o *optimizer) pollAtStart(b mir.BlockID, work int64) {
+func (o *optimizer) pollAtStart(b mir.BlockID, w work) {
 	o.Block, o.Pos = b, o.F.Blocks[b].End.Pos
-	o.Emit(mir.Instr{Op: mir.Poll}, o.Const(mir.I64, min(max(work, 1), 1<<30)))
+	o.Emit(mir.Instr{Op: mir.Poll}, o.Const(mir.I64, min(max(w.units(), 1), 1<<30)))
 	o.moveToFront(b, 2)
 }
 
@@ -79,20 +77,29 @@ func (o *optimizer) placePolls() {
 	loops, g := o.Loops(), o.Flow()
 	s.work, s.reach, s.short = ssa.Zeroed(s.work, g.Len()), ssa.Zeroed(s.reach, g.Len()), ssa.Zeroed(s.short, g.Len())
 	for _, b := range g.Order() {
-		s.work[b] = o.blockWork(b, fn != 0 || g.LoopOf(b) != graph.None || g.Irreducible())
+		if g.LoopOf(b) == graph.None {
+			s.work[b] = o.blockWork(b, nil)
+		}
 	}
 	for i := range loops {
-		o.weighShortLoop(&loops[i])
-	}
-	var longest int64
-	for _, b := range g.Order() {
-		for _, from := range g.Preds(b) {
-			if g.Rank(from) < g.Rank(b) {
-				s.reach[b] = max(s.reach[b], s.reach[from])
+		l := &loops[i]
+		for _, b := range l.Blocks {
+			if g.LoopOf(b) == g.LoopOf(l.Header) {
+				s.work[b] = o.blockWork(b, l)
 			}
 		}
-		s.reach[b] += s.work[b]
-		longest = max(longest, s.reach[b])
+		o.weighShortLoop(l)
+	}
+	var longest work
+	for _, b := range g.Order() {
+		o.pollLongCopies(b)
+		for _, from := range g.Preds(b) {
+			if g.Rank(from) < g.Rank(b) {
+				s.reach[b] = s.reach[b].max(s.reach[from])
+			}
+		}
+		s.reach[b] = s.reach[b].plus(s.work[b])
+		longest = longest.max(s.reach[b])
 	}
 	if g.Irreducible() {
 		o.pollIrreducible()
@@ -103,10 +110,10 @@ func (o *optimizer) placePolls() {
 		} else if _, prepaid := slices.BinarySearch(s.prepaid, l.Header); prepaid {
 			o.Note(l, "polls once")
 		} else {
-			o.pollLoop(l, s.reach[l.Back.From]-s.reach[l.Header]+s.work[l.Header])
+			o.pollLoop(l, s.reach[l.Back.From].minus(s.reach[l.Header]).plus(s.work[l.Header]))
 		}
 	}
-	if o.funcs[fn].recursive || fn != 0 && longest > shortWork {
+	if o.funcs[fn].recursive || fn != 0 && longest.units() > shortWork {
 		o.pollAtStart(0, longest)
 	} else {
 		o.funcs[fn].unpolled = longest
@@ -116,53 +123,33 @@ func (o *optimizer) placePolls() {
 	}
 }
 
-// blockWork estimates a block's work. If the block may run repeatedly, it has copies of unknown size charge for themselves.
-func (o *optimizer) blockWork(b mir.BlockID, repeats bool) int64 {
-	work, code := int64(1), o.F.Blocks[b].Code
-	o.F.Blocks[b].Code = code[:0:0]
-	rebuilt := 0 // how much of code has been moved to the block's new list
-	for i, v := range code {
-		switch in := *o.Instr(v); in.Op {
-		case mir.Const:
-		case mir.Call:
-			work += 4 + o.funcs[in.Imm].unpolled
-		case mir.Exit:
-			work += exitWork
-		case mir.DivS, mir.DivU, mir.RemS, mir.RemU, mir.FDiv, mir.Sqrt:
-			work += 8
-		case mir.MemZero, mir.MemMove:
-			size := in.Args[len(in.Args)-1]
-			if n, ok := o.F.Const(size); ok {
-				work += 1 + min(n>>bytesPerShift, shortWork)
-			} else if repeats {
-				o.F.Blocks[b].Code, rebuilt = append(o.F.Blocks[b].Code, code[rebuilt:i]...), i
-				o.Block, o.Pos = b, in.Pos
-				o.Emit(mir.Instr{Op: mir.Poll}, o.OpImm(mir.ShrU, size, bytesPerShift))
-			}
-		default:
-			work++
+// pollLongCopies puts a poll before each MemZero and MemMove of a block that may be long.
+func (o *optimizer) pollLongCopies(b mir.BlockID) {
+	for i := 0; i < len(o.F.Blocks[b].Code); i++ {
+		in := *o.Instr(o.F.Blocks[b].Code[i])
+		if in.Op != mir.MemZero && in.Op != mir.MemMove {
+			continue
 		}
+		if _, short := o.shortCopy(&in); short {
+			continue
+		}
+		rest := slices.Clone(o.F.Blocks[b].Code[i:])
+		o.Block, o.Pos, o.F.Blocks[b].Code = b, in.Pos, o.F.Blocks[b].Code[:i]
+		o.Emit(mir.Instr{Op: mir.Poll}, o.OpImm(mir.ShrU, in.Args[len(in.Args)-1], bytesPerShift))
+		i = len(o.F.Blocks[b].Code)
+		o.F.Blocks[b].Code = append(o.F.Blocks[b].Code, rest...)
 	}
-	block := &o.F.Blocks[b]
-	if len(block.Code) > 0 {
-		code = append(block.Code, code[rebuilt:]...)
-	}
-	if block.Code = code; block.End.Kind == mir.TailCall {
-		work += o.funcs[block.End.Imm].unpolled
-	}
-	return work
 }
 
-func (o *optimizer) loopWork(l *ssa.Loop) (work int64) {
-	for _, b := range l.Blocks {
-		work += o.blockWork(b, false)
-	}
-	return work
+// mostPrepaid returns how many iterations of the given work one poll may pay for.
+// Instructions take a short time at worst, so there may be many more of them than in a strip.
+func mostPrepaid(w work) int64 {
+	return max(min(maxPrepaidWork/w.instrs, shortWork*bytesPerUnit/max(w.bytes, 1)), 1)
 }
 
 // prepay emits a poll for the repeats of a loop, which then needs no other. Its first iteration counts as work of the loop around it.
-func (o *optimizer) prepay(header mir.BlockID, repeats mir.Value, work int64) {
-	o.Emit(mir.Instr{Op: mir.Poll}, o.OpImm(mir.Shl, repeats, int64(bits.Len64(uint64(work))-1)))
+func (o *optimizer) prepay(header mir.BlockID, repeats mir.Value, w work) {
+	o.Emit(mir.Instr{Op: mir.Poll}, o.OpImm(mir.Shl, repeats, int64(bits.Len64(uint64(w.units()))-1)))
 	o.polls.prepaid = append(o.polls.prepaid, header)
 }
 
@@ -176,13 +163,14 @@ func (o *optimizer) weighShortLoop(l *ssa.Loop) {
 			return
 		}
 	}
-	var work int64
+	var once work
 	for _, b := range l.Blocks {
-		if work += s.work[b]; work*int64(trips) > most {
+		once = once.plus(s.work[b])
+		if whole := once.times(int64(trips)); whole.instrs > most || whole.units() > shortWork {
 			return
 		}
 	}
-	s.work[l.Header] += work * int64(trips-1)
+	s.work[l.Header] = s.work[l.Header].plus(once.times(int64(trips - 1)))
 	s.short[l.Header] = true
 }
 
@@ -209,22 +197,22 @@ func (o *optimizer) mostTrips(l *ssa.Loop) int {
 func (o *optimizer) pollIrreducible() {
 	s, g := &o.polls, o.Flow()
 	for _, b := range g.Order() {
-		work := int64(-1)
+		var longest work
 		for _, from := range g.Preds(b) {
 			if g.Rank(from) >= g.Rank(b) && !g.Dominates(b, from) {
-				work = max(work, s.work[b]+max(s.reach[from]-s.reach[b], s.work[from]))
+				longest = longest.max(s.work[b].plus(s.reach[from].minus(s.reach[b]).max(s.work[from])))
 			}
 		}
-		if work >= 0 {
-			o.pollAtStart(b, work)
+		if longest.instrs > 0 {
+			o.pollAtStart(b, longest)
 		}
 	}
 }
 
-func (o *optimizer) pollLoop(l *ssa.Loop, work int64) {
-	if l.Inner && !l.Settled && (work <= maxNestedStripBody || !l.Nested && work <= maxStripBody) && !l.HasSideExit() {
+func (o *optimizer) pollLoop(l *ssa.Loop, w work) {
+	if l.Inner && !l.Settled && (w.instrs <= maxNestedStripBody || !l.Nested && w.instrs <= maxStripBody) && !l.HasSideExit() {
 		if c, ok := l.Counter(); ok && !o.drains(l, c) {
-			o.runInStrips(l, c, work)
+			o.runInStrips(l, c, w.units())
 			o.Note(l, "polls once a strip")
 			return
 		}
@@ -236,11 +224,11 @@ func (o *optimizer) pollLoop(l *ssa.Loop, work int64) {
 		at = l.Back.From
 	}
 	note := "polls in each iteration"
-	if l.Inner && !l.Settled && work <= maxDoubledBody && o.phase == finishing && o.spend(l.Size()) {
+	if l.Inner && !l.Settled && w.instrs <= maxDoubledBody && o.phase == finishing && o.spend(l.Size()) {
 		o.double(l)
-		at, work, note = o.BlockCopy(at), 2*work, "polls in every other iteration"
+		at, w, note = o.BlockCopy(at), w.times(2), "polls in every other iteration"
 	}
-	o.pollAtStart(at, work)
+	o.pollAtStart(at, w)
 	if !l.Settled {
 		o.Note(l, note)
 	}

@@ -20,8 +20,8 @@ type function struct {
 	calls     int // how many instructions call it
 	depth     int // how deeply calls have been inlined into it
 	effects   effects
-	unpolled  int64 // the work that a call of it adds to its caller's
-	dirty     bool  // whether it has changed since it was simplified
+	unpolled  work // the work that a call of it adds to its caller's
+	dirty     bool // whether it has changed since it was simplified
 }
 
 // eachCall calls visit with the callee and the arguments of every call and tail call in f.

@@ -54,8 +54,8 @@ const (
 	Label                      // the start of Block of Func; always empty
 	Site                       // the code of instruction Index of Block, or of its end if Index is 0; never empty
 	Transition                 // the moves and the jump of edge Index of Block; never empty
-	YieldStub                  // of the Poll that is instruction Index of Block
-	TrapExit                   // of the Check or StackCheck that is instruction Index of Block
+	YieldStub                  // of the Poll, or StackCheck in an image that polls, that is instruction Index of Block
+	TrapExit                   // of the Check, or any other StackCheck, that is instruction Index of Block
 	Padding                    // no-operation instructions in code, INT3 in data; never empty
 	ReturnTerminal             //
 	TrapTerminal               //

@@ -59,7 +59,7 @@ func (g *generator) compile(p *machineir.Program, o Options) (*capsule.Set, erro
 	set := &capsule.Set{Target: o.Target, Policy: x64target.Policy(), Envelope: envelopeOf(p, o.Evidence)}
 	set.Certificate.Funcs = make([]capsule.Frame, len(p.Funcs))
 	avx := o.Target >= x64target.AVX2
-	g.selector.Program, g.selector.Target = p, o.Target
+	g.selector.Program, g.selector.Target, g.selector.Polls = p, o.Target, set.Envelope.Polls
 	g.selector.Pool.Reset()
 	g.allocator.AVX, g.allocator.Polls = avx, set.Envelope.Polls
 	g.emitter.Begin(len(p.Funcs), avx)

@@ -3,10 +3,11 @@ package legalize
 // MemZero and MemMove of a small constant size become loads and stores in line.
 // Any other calls a function that is added to the program. Both cover a size that
 // is no multiple of their unit with two accesses that overlap, and load all of a
-// run before they store any of it.
+// run before they store any of it. In a program that polls, so does a long copy.
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/residua/residua/machineir"
 )
@@ -15,12 +16,14 @@ const (
 	inlineUnit   = 16
 	maxInline    = 8 * inlineUnit
 	maxInlineSet = 16 * inlineUnit // zeroing needs no registers
+	maxUnpolled  = 256 << 10       // A longer copy waits for memory, and a poll in each iteration costs it nothing.
 )
 
 // A copier emits the accesses of a block operation. It has no source if it zeroes.
 type copier struct {
 	*machineir.Cursor
 	to, from value
+	polls    bool // whether each iteration of a sweep does
 }
 
 // A chunk is a power of two of bytes, at a constant offset plus perhaps a value.
@@ -115,10 +118,19 @@ func (l *legalizer) helper(in machineir.Instr) int64 {
 		f.NewParam(entry, machineir.I64)
 	}
 	params := f.Blocks[entry].Params
-	newCopier(&machineir.Cursor{F: f}, params).anySize(params[len(params)-1], int64(min(l.target.Features().VectorBytes, 32)))
+	newCopier(&machineir.Cursor{F: f}, params).anySize(params[len(params)-1], int64(min(l.target.Features().VectorBytes, 32)), hasPolls(l.program))
 	l.helpers[in.Op] = int64(len(l.program.Funcs))
 	l.program.Funcs = append(l.program.Funcs, f)
 	return l.helpers[in.Op]
+}
+
+func hasPolls(p *machineir.Program) bool {
+	for _, f := range p.Funcs {
+		if slices.ContainsFunc(f.Instrs, func(in machineir.Instr) bool { return in.Op == machineir.Poll }) {
+			return true
+		}
+	}
+	return false
 }
 
 // when emits a branch to code that ends by returning, and goes on in a new block where the relation does not hold.
@@ -131,17 +143,29 @@ func (c *copier) when(cond machineir.Cond, x, y value, then func()) {
 	c.Block = no
 }
 
-func (c *copier) anySize(size value, unit int64) {
+func (c *copier) anySize(size value, unit int64, mayPoll bool) {
 	c.when(machineir.UGt, size, c.Const(machineir.I64, 2*unit), func() {
-		if c.from != machineir.NoValue {
-			c.when(machineir.ULt, c.Op(machineir.Sub, c.to, c.from), size, func() { c.backward(size, unit) })
+		if mayPoll {
+			c.when(machineir.UGt, size, c.Const(machineir.I64, maxUnpolled), func() {
+				long := *c
+				long.polls = true
+				long.eitherWay(size, unit)
+			})
 		}
-		c.forward(size, unit)
+		c.eitherWay(size, unit)
 	})
 	for part := unit; part > 0; part /= 2 {
 		c.when(machineir.UGe, size, c.Const(machineir.I64, part), func() { c.copy(chunk{size: part}, chunk{size, -part, part}) })
 	}
 	c.End(machineir.End{Kind: machineir.Return})
+}
+
+// eitherWay copies more than two units, in the direction that reads each byte before it is overwritten.
+func (c *copier) eitherWay(size value, unit int64) {
+	if c.from != machineir.NoValue {
+		c.when(machineir.ULt, c.Op(machineir.Sub, c.to, c.from), size, func() { c.backward(size, unit) })
+	}
+	c.forward(size, unit)
 }
 
 // pair returns two units that lie side by side.
@@ -165,6 +189,9 @@ func (c *copier) sweep(start value, step int64, cond machineir.Cond, limit value
 	c.Jump(body, start)
 	c.Block = body
 	i := c.F.NewParam(body, machineir.I64)
+	if c.polls {
+		c.Emit(machineir.Instr{Op: machineir.Poll}, c.Const(machineir.I64, 2*final[0].size/inlineUnit))
+	}
 	c.copy(pair(i, 0, final[0].size)...)
 	next := c.OpImm(machineir.Add, i, step)
 	c.Branch(cond, next, limit, c.Edge(body, next), c.Edge(done))

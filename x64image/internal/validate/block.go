@@ -181,12 +181,17 @@ func comparesStack(at *x86.Instr) bool {
 	return at.Does == x86.Compare && at.Op == ir.Sub && at.Size == 8 && at.Reg == x86.RSP && at.At(x86.R15) && at.Disp == abi.StackLimit
 }
 
-// stackCheck checks the instruction that follows the comparison of RSP with its limit.
+// stackCheck checks the instruction that follows the comparison of RSP with its limit. In an image
+// that polls it yields, and the runner either lowers the limit or raises the trap of that return site.
 func (v *Validator) stackCheck(at *x86.Instr, in *ir.Instr) {
 	if at.Does != x86.JumpIf || at.CC != x86.B || !v.site.pending {
 		v.refuse(reject.Stack, v.site.value, "the comparison with the stack limit is not followed by its one jb")
 	}
-	v.trapExit(at.Target, in)
+	if v.image.Set.Envelope.Polls {
+		v.yieldStub(at, in.Pos, in.Imm)
+	} else {
+		v.trapExit(at.Target, in)
+	}
 	v.cpu.Flags, v.site.guarded = cpu.Flags{}, true
 	v.done()
 }
@@ -201,21 +206,25 @@ func (v *Validator) beginPoll() {
 	v.cpu.Reserved &^= 1 << x86.R14
 }
 
-// endPoll checks the JS that ends a poll. It must test the subtraction of the cost from
-// the counter, and its stub must yield and come back with nothing else changed.
+// endPoll checks the JS that ends a poll. It must test the subtraction of the cost from the counter.
 func (v *Validator) endPoll(at *x86.Instr, in *ir.Instr) {
 	counter, cost := v.site.counter, v.term(in.Args[0])
 	if v.cpu.Flags != (cpu.Flags{Lane: ir.I64, X: counter, Y: cost}) || v.cpu.General[x86.R14] != v.terms.Binary(ir.Sub, ir.I64, counter, cost) {
 		v.refuse(reject.Value, v.site.value, "the poll should take %s from the counter and test what is left; r14 holds %s",
 			v.terms.String(cost), v.terms.String(v.cpu.General[x86.R14]))
 	}
+	v.yieldStub(at, in.Pos, noTrap)
+	v.facts.Yields = true
+	v.cpu.Reserved |= 1 << x86.R14
+}
+
+// yieldStub checks that the branch which ends a site leads to a stub that yields and comes back with nothing else changed.
+func (v *Validator) yieldStub(at *x86.Instr, pos core.Pos, trap int64) {
 	code := v.stub(at.Target, capsule.YieldStub)
 	if len(code) != 2 || !callsRoutine(&code[0], abi.YieldExit) || code[1].Does != x86.Jump ||
 		v.image.Ranges[code[1].Target].Offset != v.offset+int32(at.Len) {
 		v.refuse(reject.Control, v.site.value, "its stub does not yield and then go back to the end of the site")
 	}
-	v.stubs = append(v.stubs, v.returnSite(v.image.Ranges[at.Target].Offset+int32(code[0].Len), in.Pos, noTrap))
-	v.facts.Yields = true
-	v.cpu.Reserved |= 1 << x86.R14
+	v.stubs = append(v.stubs, v.returnSite(v.image.Ranges[at.Target].Offset+int32(code[0].Len), pos, trap))
 	v.cpu.General[x86.R14], v.cpu.K1, v.cpu.Flags = term.Poison, term.Poison, cpu.Flags{}
 }

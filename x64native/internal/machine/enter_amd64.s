@@ -270,13 +270,29 @@ TEXT afterExit<>(SB), NOSPLIT|NOFRAME, $0
 	RESUME
 	RET
 
+// yield goes straight back to the code, unless there is a reason to leave for Go.
 TEXT yield<>(SB), NOSPLIT|NOFRAME, $0
+	ADDQ $const_pollBudget, R14
+	CMPQ SP, const_ctxStackLimit(R15)
+	JCS  leave
+	ADDB $(256/const_yieldsPerLeave), const_linkYields(R15)
+	JCS  leave
+	MOVQ AX, const_saveInts(R15)
+	MOVQ (TLS), AX
+	MOVQ const_stackGuard(AX), AX
+	CMPQ AX, const_linkGo(R15)
+	MOVQ const_saveInts(R15), AX
+	JCC  leave
+	RET
+
+leave:
+	MOVQ R14, const_ctxPoll(R15)
 	INTS(PUT)
 	MOVL $const_stopYield, AX
 	SUSPEND
 
 TEXT afterYield<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ $const_pollBudget, R14
+	MOVQ const_ctxPoll(R15), R14
 	RESUME
 	INTS(GET)
 	RET

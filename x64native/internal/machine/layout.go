@@ -4,14 +4,24 @@ package machine
 
 import "github.com/residua/residua/machineir/abi"
 
-// pollBudget is the work between two yields, in instructions: from about 40 microseconds up.
-const pollBudget = 1 << 20
+// Each time that the code has done pollBudget units of work, the yield routine tests whether the
+// runtime wants the goroutine. That is every microsecond or two, or after about 2,000 cache misses.
+// It leaves for Go if so, and also once in yieldsPerLeave times, so that a cancellation is seen.
+const (
+	pollBudget     = 1 << 15
+	yieldsPerLeave = 32 // divides 256
+)
+
+// stackGuard is the offset in a goroutine's descriptor of the word that every Go function
+// compares its stack pointer with. The runtime asks for a preemption by raising it.
+const stackGuard = 16
 
 // The layout of a block, in bytes from its context.
 const (
 	linkGo       = -8  // the trampoline's stack pointer
 	linkNative   = -16 // the native stack pointer at an exit, less the context's address
 	linkContinue = -24 // where the trampoline goes on
+	linkYields   = -32 // a byte that counts yields, from whatever it holds
 	linkTop      = -32 // the top of the native stack, unless the code yields
 	saveInts     = linkTop - 13*8
 	saveVectors  = saveInts - 16*64

@@ -169,7 +169,7 @@ func serve(e *Entry, s *State, ctx unsafe.Pointer, stop int) bool {
 			return true
 		}
 		err = e.handler.Exit(Stop{s, e, ctx}, stop-stopExit)
-	case stop == stopYield:
+	case stop == stopYield && !(Stop{s, e, ctx}).failedStackCheck():
 		err = s.Context.Err()
 	default:
 		s.err = e.handler.Trap(Stop{s, e, ctx})

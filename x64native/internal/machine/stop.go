@@ -33,6 +33,9 @@ func (at Stop) Site() x64image.ReturnSite {
 	return site
 }
 
+// failedStackCheck reports whether a yield comes from a stack check, and not from a poll.
+func (at Stop) failedStackCheck() bool { return at.entry.slack >= 0 && at.Site().Trap >= 0 }
+
 // Sites returns at most limit sites: that of the trap or exit, then those of the calls that led there.
 func (at Stop) Sites(limit int) (sites []x64image.ReturnSite) {
 	for frames := at.frames(); len(sites) < limit; {

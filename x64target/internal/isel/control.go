@@ -16,7 +16,11 @@ func (s *Selector) action(v value, in *machineir.Instr) {
 		s.emit(asm.TrapIf, 0, 0, 0, 0).Cond = cond.Not()
 	case machineir.StackCheck:
 		s.emitAt(asm.Cmp, 8, 0, 0, address{fixed: asm.Context, disp: abi.StackLimit}).In[asm.A] = asm.RSP
-		s.emit(asm.TrapIf, 0, 0, 0, 0).Cond = asm.Below
+		leave := asm.TrapIf
+		if s.Polls {
+			leave = asm.YieldIf // The runner may be able to grow the stack.
+		}
+		s.emit(leave, 0, 0, 0, 0).Cond = asm.Below
 	case machineir.Poll:
 		s.poll(in.Args[0])
 	case machineir.Call:

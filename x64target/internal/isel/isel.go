@@ -37,6 +37,7 @@ type Selector struct {
 	Program *machineir.Program
 	Target  x64target.Target
 	Pool    lir.Pool
+	Polls   bool // whether the image may yield
 
 	f      *machineir.Func
 	layout *layout.Layout
