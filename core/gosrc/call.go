@@ -8,6 +8,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/unseen"
 )
 
 // call runs both passes over a call that is no conversion, and returns its settled results.
@@ -21,11 +22,20 @@ func (c *frame) call(e *ast.CallExpr) []operand {
 		}
 	}
 	sig := c.typeOf(e.Fun).Underlying().(*types.Signature)
-	c.hoist(e.Fun)
+	sel, isMethod := ast.Unparen(e.Fun).(*ast.SelectorExpr)
+	isMethod = isMethod && c.isMethod(sel)
+	switch {
+	case isMethod:
+		c.hoist(sel.X)
+	case c.hasCall(e.Fun):
+		c.pin(e.Fun, c.read(c.full(e.Fun)))
+	default:
+		c.hoist(e.Fun)
+	}
 	c.hoistAll(e.Args)
 	var args []operand
 	var callee operand
-	if sel, ok := ast.Unparen(e.Fun).(*ast.SelectorExpr); ok && c.isMethod(sel) {
+	if isMethod && c.lateMethod(sel) == nil {
 		fn, receiver := c.selectMethod(sel)
 		if fn == nil {
 			return []operand{c.errorMessage(receiver)}
@@ -96,10 +106,45 @@ func (c *frame) pack(t types.Type, elems []operand) operand {
 func (c *frame) selectMethod(e *ast.SelectorExpr) (*function, operand) {
 	x := c.expr(e.X)
 	c.at(e.Sel.Pos())
-	// The method is looked up again, as the operand's type may have been a type parameter.
-	declared := c.info.Selections[e].Obj()
-	obj, path, _ := types.LookupFieldOrMethod(x.typ, true, declared.Pkg(), declared.Name())
-	return c.receiver(obj.(*types.Func), c.follow(x, path[:len(path)-1]))
+	method, path := c.lookUpMethod(x.typ, c.info.Selections[e].Obj())
+	return c.receiver(method, c.follow(x, path))
+}
+
+// lookUpMethod finds a method again on the concrete type t, which may have been a type parameter.
+// It also returns the embedded fields that lead to it.
+func (c *frame) lookUpMethod(t types.Type, declared types.Object) (*types.Func, []int) {
+	obj, path, _ := types.LookupFieldOrMethod(t, true, declared.Pkg(), declared.Name())
+	method, ok := obj.(*types.Func)
+	if !ok || unseen.MayShadow(t, declared.Name(), path) {
+		c.refuse(c.pos, "the method "+declared.Name()+" of "+c.typeName(t), "it may come from a type of a package that is not built in; "+hintHost)
+	}
+	return method, path[:len(path)-1]
+}
+
+// lateMethod returns the method that e selects, if its operand is of a type parameter and is not itself
+// the receiver. Go then follows pointers and embedded fields each time that the method is called.
+func (c *frame) lateMethod(e *ast.SelectorExpr) *function {
+	sel := c.info.Selections[e]
+	if _, ok := types.Unalias(sel.Recv()).(*types.TypeParam); !ok {
+		return nil
+	}
+	t := c.typeOf(e.X)
+	c.pos = e.Sel.Pos()
+	method, path := c.lookUpMethod(t, sel.Obj())
+	owner := t
+	for _, i := range path {
+		if is[*types.Pointer](owner) {
+			owner = elemOf(owner)
+		}
+		owner = memberOf(owner, i)
+	}
+	if types.IsInterface(owner) {
+		return nil
+	}
+	if fn := c.method(method, owner); !types.Identical(fn.paramType(0), t) {
+		return fn
+	}
+	return nil
 }
 
 func (c *frame) receiver(method *types.Func, x operand) (*function, operand) {
@@ -118,10 +163,18 @@ func (c *frame) receiver(method *types.Func, x operand) (*function, operand) {
 // invoke calls a known function with arguments that have been read.
 func (c *frame) invoke(code closure, env []build.Value, args []operand) []operand {
 	fn := code.fn
-	if code.bound {
-		receiver := c.passed(fn.paramType(0), env[0])
+	if code.bound != nil {
+		receiver := c.passed(code.bound, env[0])
 		receiver.fresh = false
-		code.bound, env, args = false, nil, append([]operand{receiver}, args...)
+		if !types.Identical(code.bound, fn.paramType(0)) {
+			method, path := c.lookUpMethod(code.bound, fn.src.info.Defs[fn.decl.(*ast.FuncDecl).Name])
+			_, receiver = c.receiver(method, c.follow(receiver, path))
+			receiver = c.read(receiver)
+		}
+		code.bound, env, args = nil, nil, append([]operand{receiver}, args...)
+	}
+	if len(env) > 0 || slices.ContainsFunc(args, func(x operand) bool { return len(x.env) > 0 }) {
+		c.closureCalls++
 	}
 	switch {
 	case fn.host:

@@ -18,7 +18,7 @@ import (
 // where the translation can follow it: in parameters and unchanging variables.
 type closure struct {
 	fn    *function
-	bound bool // it is a method value, and its env is the receiver
+	bound types.Type // of the operand of a method value, which is its env
 }
 
 // A capture is an outer variable that a literal uses: by value if it never
@@ -31,8 +31,8 @@ type capture struct {
 }
 
 func (c *frame) envTypes(code closure) (list []*core.Type) {
-	if code.bound {
-		return []*core.Type{c.passedType(code.fn.paramType(0))}
+	if code.bound != nil {
+		return []*core.Type{c.passedType(code.bound)}
 	}
 	for _, captured := range code.fn.captures {
 		list = append(list, captured.types...)
@@ -98,19 +98,23 @@ func (c *frame) bindCaptures(env []build.Value) {
 
 // methodValue evaluates x.m without a call.
 func (c *frame) methodValue(e *ast.SelectorExpr) operand {
+	if fn := c.lateMethod(e); fn != nil {
+		x := c.expr(e.X)
+		return operand{typ: c.typeOf(e), mode: knownFunc, code: closure{fn, x.typ}, env: []build.Value{c.pass(x)}}
+	}
 	fn, receiver := c.selectMethod(e)
 	if fn == nil {
 		c.refuse(e.Pos(), "the Error method as a value", "call it")
 	}
-	return operand{typ: c.typeOf(e), mode: knownFunc, code: closure{fn, true}, env: []build.Value{c.pass(receiver)}}
+	return operand{typ: c.typeOf(e), mode: knownFunc, code: closure{fn, fn.paramType(0)}, env: []build.Value{c.pass(receiver)}}
 }
 
 // methodExpr evaluates T.m, which is the method as a function of its receiver.
 func (c *frame) methodExpr(e *ast.SelectorExpr) operand {
 	t, declared := c.typeOf(e.X), c.info.Selections[e].Obj()
-	obj, path, _ := types.LookupFieldOrMethod(t, false, declared.Pkg(), declared.Name())
-	if len(path) == 1 && !types.IsInterface(t) {
-		if fn := c.method(obj.(*types.Func), t); types.Identical(fn.paramType(0), t) {
+	method, path := c.lookUpMethod(t, declared)
+	if len(path) == 0 && !types.IsInterface(t) {
+		if fn := c.method(method, t); types.Identical(fn.paramType(0), t) {
 			return operand{typ: c.typeOf(e), mode: knownFunc, code: closure{fn: fn}}
 		}
 	}

@@ -16,13 +16,15 @@ func (c *frame) elements(e *ast.CompositeLit, t types.Type) iter.Seq2[int, ast.E
 		for _, element := range e.Elts {
 			if pair, ok := element.(*ast.KeyValueExpr); ok {
 				if element = pair.Value; isStruct {
-					_, path, _ := types.LookupFieldOrMethod(fields, false, c.fn.src.pkg, pair.Key.(*ast.Ident).Name)
-					i = path[0]
+					i = c.fieldIndex(fields, pair.Key)
 				} else if n, ok := c.constantInt(pair.Key); ok {
 					i = int(n)
 				} else {
 					c.refuseUntyped(pair.Key)
 				}
+			}
+			if isStruct && i >= fields.NumFields() {
+				c.refuse(element.Pos(), "a literal with more values than fields", "remove those that are left over")
 			}
 			if !yield(i, element) {
 				return
@@ -30,6 +32,19 @@ func (c *frame) elements(e *ast.CompositeLit, t types.Type) iter.Seq2[int, ast.E
 			i++
 		}
 	}
+}
+
+// fieldIndex returns the field that a key names. The type checker does not report a
+// wrong key if the struct has a field of an unseen type.
+func (c *frame) fieldIndex(fields *types.Struct, key ast.Expr) int {
+	name := types.ExprString(key)
+	for i := range fields.NumFields() {
+		if fields.Field(i).Name() == name {
+			return i
+		}
+	}
+	failf(c.blame(key.Pos()), "unknown field %s in struct literal", name)
+	return 0
 }
 
 // backingArray returns the type of the array behind a slice literal.

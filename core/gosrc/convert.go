@@ -5,6 +5,7 @@ import (
 	"go/types"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/op"
 )
 
@@ -61,16 +62,17 @@ func (c *frame) conversion(e *ast.CallExpr, borrow bool) operand {
 			c.refuse(e.Pos(), "converting "+c.typeName(from)+" to a string that is kept", hintString)
 		}
 		return value(to, c.f.View(core.String, c.load(x)))
+	case isBasic(to, types.IsComplex) && !isBasic(from, types.IsComplex): // A constant is converted to a type parameter.
+		part := t.Field(0).Type
+		return value(to, c.f.Make(t, c.convertNumber(part, c.load(x)), c.f.Zero(part)))
+	case isBasic(from, types.IsComplex) && !isBasic(to, types.IsComplex): // So is this, and it has no imaginary part.
+		return value(to, c.convertNumber(t, c.f.Extract(c.load(x), 0)))
 	case isBasic(to, types.IsComplex):
 		return value(to, c.resize(t, c.load(x)))
 	case x.known && isBasic(from, types.IsInteger) && t.Kind().IsInt():
 		return c.scalar(to, t.Kind().Wrap(x.bits))
 	case isBasic(to, types.IsNumeric):
-		v := c.load(x)
-		if v.Type().Kind() != t.Kind() {
-			v = c.f.Convert(t, v)
-		}
-		return value(to, v)
+		return value(to, c.convertNumber(t, c.load(x)))
 	case is[*types.Slice](from) && t.Kind() == op.Ref:
 		return value(to, c.f.View(t, c.load(x)))
 	case is[*types.Slice](from) && t.Kind() == op.Array && t.NumFields() == 0:
@@ -79,6 +81,13 @@ func (c *frame) conversion(e *ast.CallExpr, borrow bool) operand {
 		return memory(to, c.f.View(core.RefTo(t), c.load(x)))
 	}
 	return c.assignable(x, to)
+}
+
+func (c *frame) convertNumber(to *core.Type, v build.Value) build.Value {
+	if v.Type().Kind() == to.Kind() {
+		return v
+	}
+	return c.f.Convert(to, v)
 }
 
 // sliceOfString evaluates []byte(s), for a constant s.

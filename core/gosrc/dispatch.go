@@ -26,7 +26,7 @@ type dispatcher struct {
 
 func (c *frame) numberOf(x operand) uint64 {
 	fn := x.code.fn
-	if x.code.bound || len(fn.captures) > 0 {
+	if x.code.bound != nil || len(fn.captures) > 0 {
 		c.refuse(c.pos, "storing or returning a closure that captures variables", hintClosure)
 	}
 	if fn.number == 0 {

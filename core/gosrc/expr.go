@@ -18,8 +18,9 @@ func (c *frame) expr(e ast.Expr) operand {
 	if results, ok := c.unpin(e); ok {
 		return results[0]
 	}
+	c.requireOrdered(e)
 	if tv := c.info.Types[e]; tv.Value != nil {
-		return c.constant(e, c.fn.env.subst(tv.Type), tv.Value)
+		return c.constant(e, c.typeOf(e), tv.Value)
 	}
 	switch e := e.(type) {
 	case *ast.ParenExpr:

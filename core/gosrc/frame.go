@@ -2,6 +2,7 @@ package gosrc
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 
@@ -20,11 +21,14 @@ type frame struct {
 
 	vars     map[*types.Var]operand
 	pinned   map[ast.Expr][]operand // see order.go
+	doubtful map[ast.Expr]int       // the closureCalls when gc may have read it
 	keyed    map[ast.Stmt][]directive
 	labels   map[string]build.Block
 	targets  []target    // the enclosing loops and switches
 	next     build.Block // the clause that a fallthrough enters
 	closures int         // how many literals it has had
+
+	closureCalls int // how many calls it has made that may run a closure with captures
 
 	outs   []build.Value // where its large results go
 	caller *frame        // the frame that it is inlined into, if any
@@ -35,7 +39,7 @@ type frame struct {
 func (p *program) newFrame(fn *function, f *build.Func, calledAt core.Position) *frame {
 	return &frame{
 		program: p, fn: fn, f: f, info: fn.src.info, pos: fn.node.Pos(), calledAt: calledAt,
-		vars: map[*types.Var]operand{}, pinned: map[ast.Expr][]operand{},
+		vars: map[*types.Var]operand{}, pinned: map[ast.Expr][]operand{}, doubtful: map[ast.Expr]int{},
 	}
 }
 
@@ -57,7 +61,30 @@ func (c *frame) typeOf(e ast.Expr) types.Type {
 	if t == nil || t.Underlying() == types.Typ[types.Invalid] {
 		c.refuseUntyped(e)
 	}
+	if isBasic(t, types.IsUntyped) && isBasic(t, types.IsNumeric) && t != types.Typ[types.UntypedRune] {
+		return c.countType(e)
+	}
 	return c.fn.env.subst(t)
+}
+
+// countType returns the type of a number that the type checker leaves untyped, as it does
+// in a shift count such as 1<<k>>k. gc makes each constant in it a uint, or an int if it is negative.
+func (c *frame) countType(e ast.Expr) types.Type {
+	v := c.info.Types[e].Value
+	if v != nil && constant.Sign(v) < 0 {
+		return types.Typ[types.Int]
+	}
+	if v == nil {
+		switch e := e.(type) {
+		case *ast.ParenExpr:
+			return c.countType(e.X)
+		case *ast.UnaryExpr:
+			return c.countType(e.X)
+		case *ast.BinaryExpr:
+			return c.countType(e.X)
+		}
+	}
+	return types.Typ[types.Uint]
 }
 
 // coreType refuses a type that has no Core type, at the construct at hand.

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc/internal/unseen"
 )
 
 // A source is a parsed and type-checked package. It does not change once loaded.
@@ -45,12 +46,11 @@ func load(path string, files []File) *source {
 	}
 	config := types.Config{
 		Importer: libraryImporter{}, Sizes: types.SizesFor("gc", "amd64"), DisableUnusedImportCheck: true,
-		Error: func(err error) { s.errs = append(s.errs, err.(types.Error)) },
 	}
 	if !s.library {
 		path = s.files[0].Name.Name
 	}
-	s.pkg, _ = config.Check(path, s.fset, s.files, s.info) // The errors are in s.errs.
+	s.pkg, s.errs = unseen.Check(config, path, s.fset, s.files, s.info)
 	s.sortErrors()
 	for _, file := range s.files {
 		s.index(file)

@@ -5,15 +5,20 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
+	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/op"
 )
 
 // Go leaves open when variables are read relative to the calls in a statement.
 // The gc compiler settles it in two passes, and so do we:
 //
 //  1. From left to right, it runs each call (of most builtins too), slice
-//     expression, && and ||, and keeps the result in a temporary. We hoist such an
-//     expression, and pin its result to its syntax.
+//     expression, && and ||, and keeps the result in a temporary. So it does with a
+//     struct or array that is compared and has no address, a callee that holds a
+//     call, and a method value whose receiver depends on a type parameter. We hoist
+//     such an expression, and pin its result to its syntax.
 //  2. It evaluates the rest, which now has no side effects but traps.
 //
 // So in s[vm.sp-1] += vm.pop(), the index is computed after the pop.
@@ -32,6 +37,9 @@ func (c *frame) hoist(e ast.Expr) {
 		c.hoist(e.X)
 	case *ast.SelectorExpr:
 		c.hoist(e.X)
+		if c.isMethod(e) && c.hasGenericReceiver(e) {
+			c.pin(e, c.methodValue(e))
+		}
 	case *ast.StarExpr:
 		c.hoist(e.X)
 	case *ast.UnaryExpr:
@@ -49,6 +57,7 @@ func (c *frame) hoist(e ast.Expr) {
 		} else {
 			c.hoist(e.X)
 			c.hoist(e.Y)
+			c.hoistCompared(e)
 		}
 	case *ast.SliceExpr:
 		c.hoistSlice(e)
@@ -76,6 +85,92 @@ func (c *frame) hoistSlice(e *ast.SliceExpr) {
 		}
 	}
 	c.pin(e, c.slice(e))
+}
+
+// hoistCompared copies the structs or arrays that e compares, unless gc compares them where they are.
+func (c *frame) hoistCompared(e *ast.BinaryExpr) {
+	if e.Op != token.EQL && e.Op != token.NEQ {
+		return
+	}
+	x, y := c.typeOf(e.X), c.typeOf(e.Y)
+	if !is[*types.Struct](x) && !is[*types.Array](x) {
+		return
+	}
+	if types.Identical(x, y) {
+		c.hoistUnaddressable(e.X)
+	} else {
+		c.pin(e.X, c.settle(c.expr(e.X))) // It is converted to the type of the other.
+	}
+	c.hoistUnaddressable(e.Y)
+}
+
+// hoistUnaddressable copies a hoisted operand whose address gc needs, if it has none or may be in registers.
+func (c *frame) hoistUnaddressable(e ast.Expr) {
+	root := syntax.Outermost(c.info, e)
+	if _, pinned := c.pinned[root]; pinned {
+		return
+	}
+	v := syntax.Variable(c.info, root)
+	switch {
+	case v == nil && c.isIndirect(root):
+	case v == nil:
+		c.pin(e, c.settle(c.expr(e)))
+	case syntax.IsGlobal(v) || c.usage[v]&addressed != 0 || !fitsRegisters(c.coreType(c.typeOf(root))):
+	case c.usage[v].shared():
+		c.doubtful[e] = c.closureCalls
+	case root != ast.Unparen(e):
+		c.pin(e, c.settle(c.expr(e)))
+	}
+}
+
+// isIndirect reports whether e, which is no part of a struct or array operand, is reached through a pointer or slice.
+func (c *frame) isIndirect(e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.StarExpr, *ast.SelectorExpr:
+		return true
+	case *ast.IndexExpr:
+		return !isBasic(c.typeOf(e.X), types.IsString)
+	}
+	return false
+}
+
+// fitsRegisters is gc's test of whether a variable need not be in memory.
+func fitsRegisters(t *core.Type) bool {
+	const mostFields, mostBytes = 4, 32
+	if t.Size() == 0 {
+		return true
+	}
+	if t.Size() > mostBytes || t.NumFields() > mostFields || t.Kind() == op.Array && t.NumFields() > 1 {
+		return false
+	}
+	for i := range t.NumFields() {
+		if !fitsRegisters(t.Field(i).Type) {
+			return false
+		}
+	}
+	return true
+}
+
+// requireOrdered refuses a captured variable that gc reads before or after a later
+// call of a closure, depending on whether it inlines the closure.
+func (c *frame) requireOrdered(e ast.Expr) {
+	if calls, ok := c.doubtful[e]; ok && calls != c.closureCalls {
+		c.refuse(e.Pos(), "using a captured variable in this way before a call of a closure in the same statement",
+			"Go leaves open which comes first; make the call in a statement of its own")
+	}
+}
+
+// hasGenericReceiver reports whether the type that a method is selected from depends on a type parameter.
+func (c *frame) hasGenericReceiver(e *ast.SelectorExpr) bool {
+	if c.fn.env == nil {
+		return false
+	}
+	sel := c.info.Selections[e]
+	t := sel.Recv()
+	if len(sel.Index()) > 1 {
+		t = sel.Obj().(*types.Func).Signature().Recv().Type()
+	}
+	return !types.Identical(t, c.fn.env.subst(t))
 }
 
 func (c *frame) pin(e ast.Expr, results ...operand) { c.pinned[e] = results }

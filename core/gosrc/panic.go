@@ -33,24 +33,50 @@ func (c *frame) panicCall(e *ast.CallExpr) {
 
 func (m *message) text(s string) { m.format.WriteString(strings.ReplaceAll(s, "%", "%%")) }
 
-// add appends an expression, formatted by a verb such as "%5d".
+// add appends an expression, formatted by a verb such as "%5d". Of the terms
+// of a concatenation, the calls run first, those that format included.
 func (m *message) add(e ast.Expr, verb string) {
-	e = ast.Unparen(e)
-	if verb != "%v" && verb != "%s" || !m.addText(e) {
-		m.hoist(e)
-		m.addValue(e, verb)
+	terms := []ast.Expr{ast.Unparen(e)}
+	plain := verb == "%v" || verb == "%s"
+	if plain {
+		terms = m.terms(e)
+	}
+	parts := make([]*message, len(terms))
+	for i, term := range terms {
+		part := &message{frame: m.frame}
+		if plain && part.addText(term) {
+			parts[i] = part
+		} else {
+			m.hoist(term)
+		}
+	}
+	if len(terms) > 1 {
+		verb = "%s"
+	}
+	for i, part := range parts {
+		if part == nil {
+			m.addValue(terms[i], m.read(m.borrowed(terms[i])), verb)
+		} else {
+			m.format.WriteString(part.format.String())
+			m.args = append(m.args, part.args...)
+		}
 	}
 }
 
-// addText appends e if it is a constant string, or puts a string or error together.
+// terms returns the strings that e concatenates, or e alone.
+func (m *message) terms(e ast.Expr) []ast.Expr {
+	e = ast.Unparen(e)
+	sum, ok := e.(*ast.BinaryExpr)
+	if !ok || sum.Op != token.ADD || !isBasic(m.typeOf(e), types.IsString) || m.stringMethod(m.typeOf(e)) != nil {
+		return []ast.Expr{e}
+	}
+	return append(m.terms(sum.X), m.terms(sum.Y)...)
+}
+
+// addText appends e if it is a constant string, or a call that puts a string or error together.
 func (m *message) addText(e ast.Expr) bool {
 	if s, ok := m.constantString(e); ok && m.stringMethod(m.typeOf(e)) == nil {
 		m.text(s)
-		return true
-	}
-	if sum, ok := e.(*ast.BinaryExpr); ok && sum.Op == token.ADD && isBasic(m.typeOf(e), types.IsString) {
-		m.add(sum.X, "%s")
-		m.add(sum.Y, "%s")
 		return true
 	}
 	switch call, name := m.libraryName(e); {
@@ -70,13 +96,27 @@ func (m *message) addText(e ast.Expr) bool {
 	return true
 }
 
-func (m *message) addAll(args []ast.Expr) {
-	m.hoistAll(args)
+// boxed evaluates the arguments of a function of package fmt. To put a value of one byte into an interface, gc needs its address.
+func (m *message) boxed(args []ast.Expr) []operand {
+	for _, arg := range args {
+		m.hoist(arg)
+		if m.info.Types[arg].Value == nil && isBasic(m.typeOf(arg), types.IsInteger|types.IsBoolean) && m.coreType(m.typeOf(arg)).Size() == 1 {
+			m.hoistUnaddressable(arg)
+		}
+	}
+	values := make([]operand, len(args))
 	for i, arg := range args {
-		if i > 0 && !isBasic(m.typeOf(arg), types.IsString) && !isBasic(m.typeOf(args[i-1]), types.IsString) {
+		values[i] = m.settle(m.borrowed(arg))
+	}
+	return values
+}
+
+func (m *message) addAll(args []ast.Expr) {
+	for i, x := range m.boxed(args) {
+		if i > 0 && !isBasic(x.typ, types.IsString) && !isBasic(m.typeOf(args[i-1]), types.IsString) {
 			m.text(" ")
 		}
-		m.addValue(arg, "%v")
+		m.addValue(args[i], x, "%v")
 	}
 }
 
@@ -96,7 +136,7 @@ func (m *message) addFormatted(format ast.Expr, args []ast.Expr) {
 	if !ok {
 		m.refuse(format.Pos(), "a panic whose format is not constant", "write the format in the call")
 	}
-	m.hoistAll(args)
+	values := m.boxed(args)
 	for rest != "" {
 		var before, verb string
 		before, verb, rest = cutVerb(rest)
@@ -107,8 +147,8 @@ func (m *message) addFormatted(format ast.Expr, args []ast.Expr) {
 		case len(args) == 0 || strings.ContainsAny(verb, "*["):
 			m.refuse(format.Pos(), "the verb "+verb+" in this format", "give each verb one argument of its own")
 		default:
-			m.addValue(args[0], strings.Replace(verb, "w", "v", 1))
-			args = args[1:]
+			m.addValue(args[0], values[0], strings.Replace(verb, "w", "v", 1))
+			args, values = args[1:], values[1:]
 		}
 	}
 	if len(args) > 0 {
@@ -116,9 +156,8 @@ func (m *message) addFormatted(format ast.Expr, args []ast.Expr) {
 	}
 }
 
-// addValue appends a hoisted expression. What a trap cannot carry appears as its source text.
-func (m *message) addValue(e ast.Expr, verb string) {
-	x := m.read(m.borrowed(e))
+// addValue appends x, the value of e. What a trap cannot carry appears as its source text.
+func (m *message) addValue(e ast.Expr, x operand, verb string) {
 	if m.at(e.Pos()); strings.HasSuffix(verb, "T") {
 		m.text(fmt.Sprintf(strings.TrimSuffix(verb, "T")+"s", types.TypeString(types.Default(x.typ), (*types.Package).Name)))
 		return

@@ -108,7 +108,7 @@ func (c *frame) sequence(s *ast.RangeStmt) sequence {
 	case is[*types.Signature](t):
 		c.refuse(s.X.Pos(), "ranging over a function", "loop over the slice itself, or pass the body as a function")
 	case array != nil && !wants(s.Value):
-		if c.hasCall(e) {
+		if s.Value != nil || c.hasCall(e) || !hasConstantLength(c.info.TypeOf(e)) {
 			c.read(c.full(e))
 		}
 		return sequence{count: c.f.Int(array.Len())}
@@ -119,7 +119,7 @@ func (c *frame) sequence(s *ast.RangeStmt) sequence {
 		} else if !x.inMemory() || !x.fixed && !x.fresh && c.mayWrite(s) {
 			x = c.spill(x)
 		}
-		if array.Len() > 0 {
+		if array.Len() > 0 || !is[*types.Pointer](t) {
 			x = operand{typ: x.typ, mode: atRef, v: c.address(x), fixed: x.fixed}
 		}
 		return sequence{count: c.f.Int(array.Len()), elems: x}
@@ -134,6 +134,11 @@ func (c *frame) sequence(s *ast.RangeStmt) sequence {
 		return sequence{count: c.load(x)}
 	}
 	return sequence{count: c.f.Len(c.load(x)), elems: x, runes: isBasic(t, types.IsString) && !bytes}
+}
+
+// hasConstantLength reports whether t is an array or points to one. A type parameter is neither, whatever it stands for.
+func hasConstantLength(t types.Type) bool {
+	return is[*types.Array](t) || is[*types.Pointer](t) && is[*types.Array](elemOf(t))
 }
 
 // hasCall reports whether evaluating e makes a call, in which case even the length of an array is no constant.

@@ -51,6 +51,9 @@ func outcomeInGo(call func() int) (text string) {
 			text = fmt.Sprint("panic: ", r)
 		} else if ok {
 			text = op.Bounds.Error()
+			if strings.Contains(fmt.Sprint(r), "called using nil") {
+				text = op.NilRef.Error()
+			}
 			for _, fault := range []op.Fault{op.NilRef, op.DivideByZero, op.NegativeShift} {
 				if strings.Contains(fmt.Sprint(r), fault.Error()) {
 					text = fault.Error()

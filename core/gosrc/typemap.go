@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc/internal/unseen"
 	"github.com/residua/residua/core/op"
 )
 
@@ -97,6 +98,9 @@ func (m *typeMap) convert(t types.Type, sized bool) (*core.Type, error) {
 		return nil, unsupported("a map", hintMap)
 	case *types.Chan:
 		return nil, unsupported("a channel", hintThreads)
+	}
+	if unseen.Is(t) {
+		return nil, errInvalidType
 	}
 	if isError(t) {
 		return core.Error, nil

@@ -5,6 +5,7 @@ package gosource
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"runtime"
 	"strings"
 	"testing"
@@ -24,6 +25,15 @@ func needAMD64(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("the results to match are those of go build on amd64")
 	}
+}
+
+func goRoot(t *testing.T) string {
+	t.Helper()
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.TrimSpace(string(root))
 }
 
 func readFile(t *testing.T, path string) []byte {

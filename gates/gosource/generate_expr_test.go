@@ -141,7 +141,8 @@ func (g *generator) sideEffect(t string, depth int) string {
 		return t + "(" + g.closures[i].name + "(" + g.operand(g.closures[i].typ, depth) + "))"
 	}
 	if slices.Contains(numbers, t) && g.oneIn(3) {
-		return t + "(" + g.pick("r.pop()", "r.pop()", "r.peek()", "r.push("+g.operand("int16", depth)+")", "copy(is[1:], is)") + ")"
+		return t + "(" + g.pick("r.pop()", "r.pop()", "r.peek()", "r.push("+g.operand("int16", depth)+")",
+			"steps[r.sp&1"+g.pick("", "&len(is)")+"](r.pop())", "copy(is[1:], is)") + ")"
 	}
 	if place, ok := g.place(t, depth); ok {
 		return g.pick("swap", "slowSwap") + "(&" + place.name + ", " + g.operand(t, depth) + ")"
@@ -151,7 +152,9 @@ func (g *generator) sideEffect(t string, depth int) string {
 
 func (g *generator) condition(depth int) string {
 	t, operator := g.pick(append(numbers, "string")...), g.pick("==", "!=", "<", "<=", ">", ">=")
-	switch g.IntN(8) {
+	switch g.IntN(9) {
+	case 8:
+		return g.comparisonBeforeCall(depth)
 	case 0:
 		return "!" + g.expr("bool", depth)
 	case 1, 2:
@@ -162,8 +165,39 @@ func (g *generator) condition(depth int) string {
 	return "(" + g.expr(t, depth) + " " + operator + " " + g.operand(t, depth) + ")"
 }
 
+// comparisonBeforeCall compares a struct or array, perhaps converted, and then changes it in a call.
+func (g *generator) comparisonBeforeCall(depth int) string {
+	t := g.pick("pair", "[4]uint8")
+	place, _ := g.place(t, depth)
+	left := g.pick(place.name, t+"("+place.name+")", "(pair{a: "+place.name+".a, b: r.b})")
+	if t != "pair" {
+		left = g.pick(place.name, "quad("+place.name+")", "([4]uint8{"+place.name+"[0], 1: r.small[1]})")
+	}
+	sides := []string{left, g.pick(place.name, g.expr(t, depth))}
+	first := g.IntN(2)
+	return fmt.Sprintf("first(%s == %s, slowSwap(&%s, %s))", sides[first], sides[1-first], place.name, g.expr(t, depth))
+}
+
+// untypedCount returns a shift count that is made of untyped constants but is not constant.
+func (g *generator) untypedCount(depth int) string {
+	k := "(" + g.expr("uint8", depth) + g.pick("&63", "&63|60", "|63") + ")"
+	return fmt.Sprintf(g.pick("(1<<%s>>62&3)", "(3<<%s/5%%64)", "(^(1<<%s)>>59)", "(-(1<<%s)%%9)", "('a'<<%s>>28&7)"), k)
+}
+
+// generic returns a number from a function whose translation depends on its type arguments.
+func (g *generator) generic(depth int) string {
+	place, _ := g.place("pair", depth)
+	return g.pick(
+		"bindThenSet("+g.pick(place.name, "&"+place.name, "&r", "linked{r.link}")+", &"+g.pick(place.name, "r.pair", "*r.link")+")",
+		"real(twice(complex("+g.expr(g.pick(floats...), depth)+", 1)))", "twice("+g.expr(g.pick(numbers...), depth)+")",
+		"count(grid[:], uint64("+g.indexBelow(2, depth+1)+"))",
+	)
+}
+
 func (g *generator) number(t string, depth int) string {
-	switch g.IntN(12) {
+	switch g.IntN(13) {
+	case 12:
+		return t + "(" + g.generic(depth) + ")"
 	case 0, 1:
 		return t + "(" + g.expr(g.pick(numbers...), depth) + ")"
 	case 2:
@@ -194,6 +228,9 @@ func (g *generator) operation(t string, depth int) (operator, right string) {
 	case operator == "/" || operator == "%":
 		return operator, g.constant(t)
 	case operator == "<<" || operator == ">>":
+		if g.oneIn(4) {
+			return operator, g.untypedCount(depth)
+		}
 		if g.oneIn(30) {
 			return operator, g.expr("int8", depth)
 		}

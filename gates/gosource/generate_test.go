@@ -217,7 +217,10 @@ func (g *generator) loop(depth int) {
 	label, i, v := g.name("loop"), g.name("i"), g.name("e")
 	declared := []variable{{name: i, typ: "int"}}
 	g.line("%s:", label)
-	switch g.IntN(7) {
+	switch g.IntN(8) {
+	case 7:
+		row := g.pick(g.indexBelow(2, 2), g.expr("uint8", 1)+"%2", g.expr("uint8", 1)+"%3")
+		g.line("for %s%s := range grid[%s] {", i, g.pick("", ", _"), row)
 	case 0, 1:
 		declared[0].fixed = true
 		g.line("for %s := %d; %[1]s < %[3]s; %[1]s += %[4]d {", i, g.IntN(2), g.pick("3", "8", "len(is)", "int("+g.expr("uint8", 1)+"&7)"), 1+g.IntN(2))

@@ -11,7 +11,6 @@ import (
 	"hash/adler32"
 	"image/color"
 	"math/bits"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"reflect"
@@ -35,10 +34,7 @@ func nameOf(fn any) (pkg, name string) {
 // Go's own source of each function, with the whole of its package, is compiled as if it were the user's.
 func TestStandardLibrarySourceAgreesWithItsPackage(t *testing.T) {
 	needAMD64(t)
-	root, err := exec.Command("go", "env", "GOROOT").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
+	root := goRoot(t)
 	for _, funcs := range [][]any{
 		{adler32.Checksum},
 		{ascii85.Encode, ascii85.MaxEncodedLen},
@@ -54,7 +50,7 @@ func TestStandardLibrarySourceAgreesWithItsPackage(t *testing.T) {
 		{utf8.DecodeLastRune, utf8.DecodeRuneInString, utf8.EncodeRune, utf8.FullRune, utf8.RuneCountInString, utf8.Valid},
 	} {
 		importPath, _ := nameOf(funcs[0])
-		pkg, err := build.ImportDir(filepath.Join(string(bytes.TrimSpace(root)), "src", importPath), 0)
+		pkg, err := build.ImportDir(filepath.Join(root, "src", importPath), 0)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -22,6 +22,37 @@ type record struct {
 
 var table = [8]uint16{3, 1, 4, 1, 5, 9, 2, 65535}
 
+var (
+	grid  [2][3]int
+	steps = [2]func(int16) int16{func(n int16) int16 { return n + 1 }, func(n int16) int16 { return n * 3 }}
+)
+
+type (
+	quad   [4]uint8
+	linked struct{ *pair }
+)
+
+func (p pair) get() int32 { return p.a }
+
+func bindThenSet[T interface{ get() int32 }](x T, p *pair) int32 {
+	get := x.get
+	p.a++
+	return get()
+}
+
+func twice[T ~int | ~int64 | ~int32 | ~int16 | ~int8 | ~uint | ~uint64 | ~uint32 | ~uint16 | ~uint8 | ~float32 | ~float64 | ~complex64 | ~complex128](x T) T {
+	return x * T(2)
+}
+
+func count[A ~[3]int](rows []A, i uint64) (n int) {
+	for range rows[i] {
+		n++
+	}
+	return n
+}
+
+func first[T, U any](t T, _ U) T { return t }
+
 func (r *record) pop() int16 {
 	r.sp--
 	return r.large[r.sp&31]

@@ -1,0 +1,165 @@
+//go:build amd64 || arm64
+
+package gosource
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc"
+	"github.com/residua/residua/x64native/jit"
+)
+
+var sample = flag.Int("programs", 150, "how many of the programs in GOROOT/test to run, or 0 for all")
+
+// exitedWell is the message of the panic that stands for os.Exit(0).
+const exitedWell = "exit status 0"
+
+// Each program that tests Go's own compiler by running must pass, or be refused.
+func TestGoTestProgramsPassOrAreRefused(t *testing.T) {
+	needAMD64(t)
+	root := filepath.Join(goRoot(t), "test")
+	paths := runPrograms(t, root)
+	if len(paths) == 0 {
+		t.Skip("this installation of Go has no test directory")
+	}
+	if *sample > 0 && *sample < len(paths) {
+		rand.New(rand.NewPCG(uint64(*firstSeed), 0)).Shuffle(len(paths), func(i, j int) { paths[i], paths[j] = paths[j], paths[i] })
+		paths = paths[:*sample]
+	}
+	var ran, ranInInit, refused int
+	for _, path := range paths {
+		name, _ := filepath.Rel(root, path)
+		source := readFile(t, path)
+		if _, err := os.Stat(strings.TrimSuffix(path, ".go") + ".out"); err != nil {
+			source = failOnOutput(t, source)
+		}
+		count, err := &ran, runMain(t, source, "main")
+		if isRefusal(err) {
+			// Package-level variables may be written while init functions run, which they do in the compiler.
+			count, err = &ranInInit, runMain(t, append(source, "\nvar finished = 0\nfunc init() { main(); finished++ }\nfunc Main() { _ = finished }\n"...), "Main")
+		}
+		trap, trapped := errors.AsType[*core.Trap](err)
+		switch {
+		case err == nil, trapped && trap.Message == exitedWell:
+			*count++
+		case isRefusal(err):
+			t.Logf("%s is refused: %v", name, err)
+			refused++
+		default:
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	t.Logf("of %d programs, %d pass on both engines, %d pass as an init function, and %d are refused", len(paths), ran, ranInInit, refused)
+	if len(paths) >= 50 && ran < len(paths)/10 {
+		t.Errorf("only %d of %d programs run", ran, len(paths))
+	}
+}
+
+// runPrograms returns the files that are marked to be run, without arguments.
+func runPrograms(t *testing.T, root string) (paths []string) {
+	for _, dir := range []string{".", "ken", "typeparam", "abi", "fixedbugs"} {
+		files, _ := filepath.Glob(filepath.Join(root, dir, "*.go")) // The pattern is valid.
+		for _, path := range files {
+			if first, _, _ := bytes.Cut(readFile(t, path), []byte("\n")); string(bytes.TrimSpace(first)) == "// run" {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// failOnOutput rewrites a program that passes by printing nothing, so that it panics where it
+// would print or exit. The call stays behind a false condition, to keep its operands used.
+// A program that gives the name panic another meaning is left alone.
+func failOnOutput(t *testing.T, source []byte) []byte {
+	fset := token.NewFileSet()
+	file, err := parser.ParseFile(fset, "", source, parser.SkipObjectResolution)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for n := range ast.Preorder(file) {
+		if spec, ok := n.(*ast.ValueSpec); ok && spec.Names[0].Name == "panic" {
+			return source
+		}
+	}
+	var out bytes.Buffer
+	copied := 0
+	ast.Inspect(file, func(n ast.Node) bool {
+		s, ok := n.(*ast.ExprStmt)
+		if !ok {
+			return true
+		}
+		message := failureOf(s.X)
+		if message == "" {
+			return true
+		}
+		from, to := fset.PositionFor(s.Pos(), false).Offset, fset.PositionFor(s.End(), false).Offset
+		fmt.Fprintf(&out, "%sif 0 != 0 { %s } else { panic(%q) }", source[copied:from], source[from:to], message)
+		copied = to
+		return false
+	})
+	return append(out.Bytes(), source[copied:]...)
+}
+
+// failureOf returns the message to panic with in place of a call that prints or exits, or "".
+func failureOf(e ast.Expr) string {
+	call, ok := e.(*ast.CallExpr)
+	if !ok {
+		return ""
+	}
+	callee := types.ExprString(call.Fun)
+	switch {
+	case types.ExprString(call) == "os.Exit(0)":
+		return exitedWell
+	case slices.Contains([]string{"print", "println", "os.Exit"}, callee), strings.HasPrefix(callee, "fmt.Print"), strings.HasPrefix(callee, "log."):
+		return "it calls " + callee
+	}
+	return ""
+}
+
+func runMain(t *testing.T, source []byte, entry string) error {
+	prog, err := gosrc.Compile("main.go", source, entry)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	var exit error
+	for _, engine := range engines {
+		unit, err := jit.Compile(prog, entry, engine.options...)
+		if err != nil {
+			return fmt.Errorf("%s: %w", engine.name, err)
+		}
+		defer unit.Close()
+		_, exit = unit.Call(ctx)
+		if trap, ok := errors.AsType[*core.Trap](exit); exit != nil && (!ok || trap.Message != exitedWell) {
+			return fmt.Errorf("%s: %w", engine.name, exit)
+		}
+	}
+	return exit
+}
+
+// isRefusal reports whether err turns down valid Go for a stated reason. A type error, in Go or in Core, is no such reason.
+func isRefusal(err error) bool {
+	_, unsupported := errors.AsType[*gosrc.UnsupportedError](err)
+	_, limit := errors.AsType[*core.LimitError](err)
+	// Core's rules on the lifetime of local memory have no type of their own.
+	_, compiling := errors.AsType[*core.CompileError](err)
+	return unsupported || limit || compiling && strings.Contains(err.Error(), "a pointer into ")
+}
