@@ -20,7 +20,10 @@ type Checked struct {
 
 // Check checks a program's structure, types, limits, regions and effect rows.
 // Whatever p holds, a refusal is a *CompileError.
-func Check(p *Program) (*Checked, error) {
+func Check(p *Program) (*Checked, error) { return check(p, nil) }
+
+// check is Check, but if escaping is not nil it adds to that the scratch which it would refuse.
+func check(p *Program, escaping map[scratchID]bool) (*Checked, error) {
 	if p == nil {
 		return nil, &CompileError{Msg: "there is no program"}
 	}
@@ -48,7 +51,7 @@ func Check(p *Program) (*Checked, error) {
 	}
 	c.calls.Finish()
 	components := c.calls.Components()
-	if err := checked.inferRegions(&c.calls, components, &c.flow); err != nil {
+	if err := checked.inferRegions(&c.calls, components, &c.flow, escaping); err != nil {
 		return nil, err
 	}
 	if err := checked.inferEffects(&c.calls, components); err != nil {
@@ -123,6 +126,9 @@ func (c *checker) declarations() error {
 		if err := c.types.checkHost(host); err != nil {
 			return fmt.Errorf("host function %s: %w", host.Name, err)
 		}
+	}
+	if err := c.types.checkSymbols(c.p); err != nil {
+		return err
 	}
 	return c.data()
 }
@@ -321,7 +327,7 @@ func (c *checker) instr(in *Instr, at point) (err error) {
 	case op.Call:
 		c.calls.AddEdge(c.fn, funcID(in.Imm))
 	}
-	c.effects |= c.f.effectsOf(in)
+	c.effects |= c.p.effectsOf(c.f, in)
 	return nil
 }
 

@@ -54,6 +54,8 @@ func (w *dataChecker) value(t *Type, offset int64) error {
 			return fmt.Errorf("the view at byte %d %w", offset, err)
 		}
 		return nil
+	case t.kind.IsNilable() && slices.Max(w.Bytes[offset:][:t.size]) != 0:
+		return fmt.Errorf("the %v at byte %d is not nil", t, offset)
 	case t.size == 0 || t.kind == op.Array && op.Numbers.Has(t.elem.kind):
 		return nil
 	}

@@ -74,6 +74,29 @@ func f(dst [][]int, src []int, unused []int) -> []int {
 	}
 }
 
+func TestEscapingScratchMovesToTheHeap(t *testing.T) {
+	p, err := core.Parse("escape.core", []byte(`
+func f() -> **int {
+	a: *int = scratch
+	b: **int = scratch
+	kept: **int = scratch
+	store b, a
+	store kept, a
+	return b
+}`))
+	if err == nil {
+		_, err = core.CheckEscaping(p)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []op.Op{op.New, op.New, op.Scratch} {
+		if got := p.Funcs[0].Blocks[0].Instrs[i].Op; got != want {
+			t.Errorf("instruction %d is %v, want %v", i, got, want)
+		}
+	}
+}
+
 func TestDeclarations(t *testing.T) {
 	for src, want := range map[string]string{
 		"data a [4]u8\ndata b string = &a+2:3":                       "needs 3 of u8 at byte 2 of [4]u8",
@@ -84,7 +107,10 @@ func TestDeclarations(t *testing.T) {
 		"data a [2]{u8, [3]int}\ndata b *[2]int = &a+48":             "",
 		"data a [2]{u8, [3]int}\ndata b *[2]int = &a+56":             "needs 1 of [2]int",
 		"data a [2]int\ndata b []int = &a+16:0":                      "",
-		"host h() -> {string, []u8}":                                 "no views but strings",
+		"method m(int)":                                              "must be an interface",
+		"apply call(*int)":                                           "must be the opaque type",
+		"concrete T int in int":                                      "cannot be held in",
+		"extern x int\nextern x%2 bool":                              "declared as both",
 		"func f(p " + strings.Repeat("*", 102) + "int) { return }":   "levels of nesting",
 		"func f(p " + strings.Repeat("{", 1e6) + "int) { return }":   "levels of nesting",
 		"func f(p " + strings.Repeat("[]", 100) + "int) { return }":  "",

@@ -49,7 +49,7 @@ func (s *typeSet) check(root *Type) error {
 // checkOutermost checks a type that is not plain, but not the types in it.
 func (t *Type) checkOutermost() error {
 	switch {
-	case t == nil || t.kind <= op.F64 || t.kind > op.Slice || t.kind.IsView() && t.elem == nil:
+	case t == nil || t.kind <= op.F64 || t.kind > op.Opaque || t.kind.IsView() && t.elem == nil:
 		return errors.New("a type is missing or malformed")
 	case t.depth > MaxNesting:
 		return &LimitError{"levels of nesting in a type", MaxNesting}
@@ -106,11 +106,49 @@ func (s *typeSet) checkHost(host Host) error {
 	if err := s.checkList(host.Results, "results"); err != nil {
 		return err
 	}
-	for _, t := range host.Results {
-		for _, slot := range t.appendSlots(nil, 0) {
-			if slot.view.kind != op.String {
-				return fmt.Errorf("its results may hold no views but strings, and one holds %v", slot.view)
-			}
+	first := op.Invalid
+	if len(host.Params) > 0 {
+		first = host.Params[0].kind
+	}
+	switch {
+	case host.Kind > Apply:
+		return errors.New("it is of no known kind")
+	case host.Kind == Method && first != op.Interface:
+		return errors.New("the first parameter of a method must be an interface")
+	case host.Kind == Apply && first != op.Opaque:
+		return errors.New("the first parameter must be the opaque type of the function to call")
+	}
+	return nil
+}
+
+// checkSymbols checks the externs and concrete types of a program.
+// The embedder binds them by name, so namesakes must have one type.
+func (s *typeSet) checkSymbols(p *Program) error {
+	named := map[string]*Type{}
+	check := func(name string, t *Type) error {
+		err := s.checkValue(t)
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", name, err)
+		case t.sums:
+			return fmt.Errorf("%s: %v cannot be in memory, since it holds a sum", name, t)
+		case named[name] != nil && !named[name].Equal(t):
+			return fmt.Errorf("%s is declared as both %v and %v", name, named[name], t)
+		}
+		named[name] = t
+		return nil
+	}
+	for _, e := range p.Externs {
+		if err := check("extern "+e.Name, e.Type); err != nil {
+			return err
+		}
+	}
+	for _, c := range p.Concretes {
+		if err := check("concrete type "+c.Name, c.Type); err != nil {
+			return err
+		}
+		if c.Type.kind == op.Interface || c.In == nil || c.In.kind != op.Interface {
+			return fmt.Errorf("concrete type %s: %v cannot be held in %v", c.Name, c.Type, c.In)
 		}
 	}
 	return nil

@@ -13,8 +13,15 @@ func (c *Checked) Effects(fn int) op.Effects { return c.effects[fn] }
 
 // effectsOf returns what an instruction may do, going by its operands' types.
 // Writes are left to region inference, and calls to inferEffects.
-func (f *Func) effectsOf(in *Instr) op.Effects {
-	if in.Op == op.CallHost {
+func (p *Program) effectsOf(f *Func, in *Instr) op.Effects {
+	switch {
+	case in.Op.IsHeap():
+		return op.UsesHeap | in.Op.Faults(op.Invalid)
+	case in.Op == op.CallHost && p.Hosts[in.Imm].Kind != Granted:
+		return op.CallsHost | op.UsesHeap | op.NilRef.Effect()
+	case in.Op == op.CallHost && p.Hosts[in.Imm].MayKeep():
+		return op.CallsHost | op.UsesHeap
+	case in.Op == op.CallHost:
 		return op.CallsHost
 	}
 	var first op.Kind
@@ -65,6 +72,8 @@ func (c *Checked) inferEffects(calls *graph.Graph[funcID], components []graph.Co
 // effectName returns the name in Core text of one bit of a row, or "".
 func effectName(bit op.Fault) string {
 	switch {
+	case bit.Effect() == op.UsesHeap:
+		return "heap"
 	case bit.Effect() == op.Writes:
 		return "writes"
 	case bit.Effect() == op.CallsHost:

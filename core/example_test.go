@@ -15,5 +15,5 @@ func Example() {
 		_, err = core.Check(p)
 	}
 	fmt.Println(err)
-	// Output: leak.core:3:2: a pointer into the local variable counter is returned, but there is no heap to keep it on; return a copy, or have the caller pass the memory in
+	// Output: leak.core:3:2: a pointer into the local variable counter is returned; allocate it on the heap, return a copy, or have the caller pass the memory in
 }

@@ -39,6 +39,7 @@ func (p *Program) Hash() seal.Hash {
 			h.function(f)
 		}
 	}
+	h.heapDeclarations(p)
 	for i := 0; i < len(h.queue); i++ {
 		h.Text(h.queue[i].name)
 		h.fields(h.queue[i])
@@ -57,6 +58,29 @@ type hasher struct {
 	malformed bool // in some way that the encoding does not show
 }
 
+// heapDeclarations encodes nothing for a program that has none, whose hash evidence files hold.
+func (h *hasher) heapDeclarations(p *Program) {
+	for i, host := range p.Hosts {
+		if host.Kind != Granted || host.Keeps {
+			h.Text("host")
+			h.count(i)
+			h.U8(uint8(host.Kind))
+			h.Bool(host.Keeps)
+		}
+	}
+	for _, e := range p.Externs {
+		h.Text("extern")
+		h.Text(e.Name)
+		h.typ(e.Type)
+	}
+	for _, c := range p.Concretes {
+		h.Text("concrete")
+		h.Text(c.Name)
+		h.typ(c.Type)
+		h.typ(c.In)
+	}
+}
+
 func (h *hasher) demand(ok bool) bool {
 	h.malformed = h.malformed || !ok
 	return ok
@@ -73,6 +97,8 @@ func (h *hasher) typ(t *Type) {
 	h.U8(uint8(t.kind) | uint8(min(len(t.name), 7))<<5) // The length tells int, uint, uintptr and error from the plain types.
 	switch {
 	case t.kind.IsScalar():
+	case t.kind == op.Interface, t.kind == op.Opaque:
+		h.Text(t.name)
 	case t.kind == op.Record:
 		number, ok := h.records[t]
 		if !ok {

@@ -29,6 +29,7 @@ func Parse(filename string, src []byte) (prog *Program, err error) {
 	p := parser{
 		prog: new(Program), types: map[label]*namedType{}, places: map[Position]Pos{}, views: map[viewKey]*Type{},
 		funcs: map[label]int{}, hosts: map[label]int{}, data: map[label]int{}, errors: map[label]int{}, strings: map[string]int{},
+		externs: map[label]int{}, concretes: map[label]int{},
 	}
 	p.init(filename, src)
 	p.declarations()
@@ -44,6 +45,7 @@ type parser struct {
 
 	types                      map[label]*namedType
 	funcs, hosts, data, errors map[label]int
+	externs, concretes         map[label]int
 	strings                    map[string]int // the objects behind string literals
 	places                     map[Position]Pos
 	views                      map[viewKey]*Type
@@ -85,18 +87,40 @@ func (p *parser) declarations() {
 			p.declareType(name, p.typ())
 		case p.acceptWord("data"):
 			p.object()
-		case p.acceptWord("host"):
-			host := Host{Name: p.declare(p.hosts, len(p.prog.Hosts))}
-			p.list('(', ')', func() { host.Params = append(host.Params, p.typ()) })
-			host.Results = p.results()
-			p.prog.Hosts = append(p.prog.Hosts, host)
+		case slices.ContainsFunc(hostWords[:], p.tok.is):
+			p.host()
+		case p.acceptWord("extern"):
+			p.prog.Externs = append(p.prog.Externs, Extern{p.declare(p.externs, len(p.prog.Externs)), p.typ()})
+		case p.acceptWord("concrete"):
+			p.concrete()
 		case p.acceptWord("error"):
 			name := p.declare(p.errors, len(p.prog.Errors)+1)
 			p.prog.Errors = append(p.prog.Errors, Sentinel{name, p.take(scanner.String, "the error's message").text})
 		default:
-			p.expected("func, record, type, data, host or error")
+			p.expected("func, record, type, data, host, method, apply, extern, concrete or error")
 		}
 	}
+}
+
+// hostWords holds the word that declares each kind of host function.
+var hostWords = [...]string{Granted: "host", Method: "method", Apply: "apply"}
+
+func (p *parser) host() {
+	host := Host{Kind: HostKind(slices.IndexFunc(hostWords[:], p.next().is))}
+	host.Name = p.declare(p.hosts, len(p.prog.Hosts))
+	p.list('(', ')', func() { host.Params = append(host.Params, p.typ()) })
+	host.Results = p.results()
+	host.Keeps = p.acceptWord("keeps")
+	p.prog.Hosts = append(p.prog.Hosts, host)
+}
+
+func (p *parser) concrete() {
+	c := Concrete{Name: p.declare(p.concretes, len(p.prog.Concretes)), Type: p.typ()}
+	if !p.acceptWord("in") {
+		p.expected(`"in" and an interface`)
+	}
+	c.In = p.typ()
+	p.prog.Concretes = append(p.prog.Concretes, c)
 }
 
 // declare reads a new name for an index, and returns it without its suffix.
@@ -239,6 +263,10 @@ func (p *parser) typeForm() *Type {
 		return t
 	case p.acceptWord("sum"):
 		return SumOf(p.fields(true)...)
+	case p.peek.kind == scanner.String && p.acceptWord("interface"):
+		return InterfaceNamed(p.next().text)
+	case p.peek.kind == scanner.String && p.acceptWord("opaque"):
+		return OpaqueNamed(p.next().text)
 	case p.tok.kind == '{':
 		var members []*Type
 		p.list('{', '}', func() { members = append(members, p.member()) })

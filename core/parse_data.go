@@ -57,6 +57,10 @@ func (p *parser) constant(d *Data, t *Type, offset int64) {
 		copy(d.Bytes[offset:], word[:t.size])
 	case t.kind.IsView():
 		p.constantView(d, t, offset)
+	case t.kind.IsNilable():
+		if !p.acceptWord("nil") {
+			p.expected("nil")
+		}
 	case p.tok.kind == scanner.String && t.kind == op.Array && t.elem.kind == op.U8:
 		if len(p.tok.text) > t.count {
 			p.failf(p.tok, "%d bytes do not fit %v", len(p.tok.text), t)

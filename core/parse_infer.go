@@ -131,6 +131,10 @@ func (b *body) literalOperand(s *statement, given *Type, i int) *Type {
 		return first.elem
 	case s.Op == op.Store && first != nil && i == 2:
 		return first.indexed()
+	case s.Op == op.Box:
+		return b.prog.Concretes[s.Imm].Type
+	case s.Op >= op.AtomicStore && first != nil:
+		return first.elem
 	case s.Op == op.Call:
 		return paramsOf(b.prog.Funcs[s.Imm], 0)(i)
 	case s.Op == op.CallHost:
@@ -186,6 +190,10 @@ func (b *body) immediate(s *statement, given *Type) (uint64, *Type) {
 		return uint64(b.lookUp(b.funcs, s.imm, "function")), given
 	case op.CallHost:
 		return uint64(b.lookUp(b.hosts, s.imm, "host function")), given
+	case op.Extern:
+		return uint64(b.lookUp(b.externs, s.imm, "extern")), given
+	case op.Box, op.Is, op.Unbox:
+		return uint64(b.lookUp(b.concretes, s.imm, "concrete type")), given
 	case op.CallMath:
 		m, ok := op.MathNamed(s.imm.text)
 		if !ok {

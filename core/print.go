@@ -28,12 +28,16 @@ func (p *Program) text(positions bool) string {
 	}
 	for _, host := range p.Hosts {
 		w.hosts = append(w.hosts, hostNames.label(host.Name, false))
-		w.printf("host %s(", w.hosts[len(w.hosts)-1])
+		w.printf("%s %s(", hostWords[host.Kind], w.hosts[len(w.hosts)-1])
 		w.types("", host.Params)
 		w.print(")")
 		w.types(" -> ", host.Results)
+		if host.Keeps {
+			w.print(" keeps")
+		}
 		w.print("\n")
 	}
+	w.symbols()
 	for i, d := range p.Data {
 		w.printf("data d%d %s = ", i, w.typeText(d.Type))
 		w.constant(&d, d.Type, 0)
@@ -62,6 +66,7 @@ type printer struct {
 	out       []byte
 
 	funcs, hosts, errors []string // labels
+	externs, concretes   []string // labels
 	records              map[*Type]string
 	recordNames          namer
 	queue                []*Type // the records, as they are met
@@ -88,6 +93,19 @@ func (n namer) label(name string, reserved bool) string {
 func (w *printer) print(s string) { w.out = append(w.out, s...) }
 
 func (w *printer) printf(format string, args ...any) { w.out = fmt.Appendf(w.out, format, args...) }
+
+// symbols declares the externs and concrete types.
+func (w *printer) symbols() {
+	externNames, concreteNames := namer{}, namer{}
+	for i, e := range w.p.Externs {
+		w.externs = append(w.externs, externNames.label(e.Name, isLiteralWord(e.Name)))
+		w.printf("extern %s %s\n", w.externs[i], w.typeText(e.Type))
+	}
+	for i, c := range w.p.Concretes {
+		w.concretes = append(w.concretes, concreteNames.label(c.Name, isLiteralWord(c.Name)))
+		w.printf("concrete %s %s in %s\n", w.concretes[i], w.typeText(c.Type), w.typeText(c.In))
+	}
+}
 
 // comma parts item i of a list from what is before it.
 func (w *printer) comma(i int, first string) {
@@ -141,7 +159,7 @@ func (w *printer) constant(d *Data, t *Type, offset int64) {
 		var word [8]byte
 		copy(word[:], bytes)
 		w.print(scalarText(t.kind, t.kind.Wrap(binary.LittleEndian.Uint64(word[:]))))
-	case t.kind.IsView() && !linked:
+	case t.kind.IsNilable() && !linked:
 		w.print("nil")
 	case t.kind.IsView():
 		if w.printf("&d%d", d.Links[0].Target); d.Links[0].Addend != 0 {

@@ -152,6 +152,10 @@ func (w *printer) immediate(in *Instr) string {
 		return w.funcs[in.Imm]
 	case op.CallHost:
 		return w.hosts[in.Imm]
+	case op.Extern:
+		return w.externs[in.Imm]
+	case op.Box, op.Is, op.Unbox:
+		return w.concretes[in.Imm]
 	case op.CallMath:
 		return op.Math(in.Imm).String()
 	case op.Extract, op.Field, op.Inject, op.Payload:

@@ -20,16 +20,52 @@ type Program struct {
 	Hosts     []Host
 	Data      []Data
 	Errors    []Sentinel // the values of type Error, from 1
+	Externs   []Extern
+	Concretes []Concrete
 	Positions Positions
 }
 
-// Host declares a function that the embedder supplies. Its results hold no views but strings.
+// Extern declares a Go value that the embedder binds by name, such as the address of a variable.
+type Extern struct {
+	Name string
+	Type *Type
+}
+
+// Concrete declares a type that the program puts in an interface, or tests one for.
+// Its name is its identity: namesakes are one type in different interfaces.
+type Concrete struct {
+	Name string
+	Type *Type // its layout
+	In   *Type // the interface
+}
+
+// HostKind says where the Go function behind a host declaration comes from.
+type HostKind uint8
+
+// The kinds of host function. The last two trap if their first argument is nil.
+const (
+	Granted HostKind = iota // the embedder supplies it under its name
+	Method                  // it is the method of that name of the first argument, an interface
+	Apply                   // it is the first argument, an opaque value that is a Go function
+)
+
+// Host declares a function of Go's.
 type Host struct {
-	Name    string
+	Name string
+	Kind HostKind
+	// Keeps says that a granted function may hold on to the views that it is given. Otherwise they are only lent.
+	Keeps   bool
 	Params  []*Type
 	Results []*Type
 	// ParamNames and ResultNames are as [Func.ResultNames].
 	ParamNames, ResultNames []string
+}
+
+// MayKeep reports whether views that are passed to the function may outlive the call, and so must not be of scratch.
+func (h *Host) MayKeep() bool {
+	return h.Keeps || h.Kind != Granted || slices.ContainsFunc(h.Results, func(t *Type) bool {
+		return slices.ContainsFunc(t.appendSlots(nil, 0), func(s slot) bool { return s.view.kind != op.String })
+	})
 }
 
 // Data is one object of constant data. Nothing may write to it.

@@ -5,16 +5,16 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/op"
 )
 
 // Region inference finds what each view may point into, and so proves that no
-// view outlives its scratch, that no store reaches constant data, and that
-// views are stored only in scratch.
+// view outlives its scratch and that no store reaches constant data.
 //
 // It is an inclusion-based points-to analysis of one function at a time, callees
 // first, that ignores the order of instructions. A location is an offset in an
 // object, where all the elements of an array count as the first. An object is
-// constant data as a whole, one scratch instruction, or an outer object: what a
+// constant data as a whole, the heap as a whole, one scratch instruction, or an outer object: what a
 // parameter points to, or what a view in another outer object points to. Outer
 // objects come into being as they are loaded from, and fold onto an earlier one
 // of the same type where the structure recurs or grows deep.
@@ -24,14 +24,22 @@ import (
 // may be one in truth; that is sound, because the caller who knows replays every
 // store before any load. Recursive functions are redone until their summaries stop growing.
 //
+// What is stored in the heap is not followed further. So no view of scratch may go there, and a
+// view that goes there counts as written through, if its type allows that.
+//
 //	region_flow.go   turns a function into constraints
 //	region_solve.go  solves them
 //	region_rules.go  applies the rules, and fills in the summary
 
-// An object is constantData, an index into summary.objects, or the complement of an index into regions.scratch.
+// An object is an index into summary.objects, or the complement of an index into regions.scratch.
 type object int32
 
-const constantData object = 0
+// The objects that every summary starts with.
+const (
+	constantData object = iota
+	heapMemory
+	firstOuter
+)
 
 func (o object) isScratch() bool { return o < 0 }
 
@@ -41,7 +49,7 @@ type location struct {
 }
 
 func (l location) plus(offset int32) location {
-	if l.object != constantData {
+	if l.object != constantData && l.object != heapMemory {
 		l.offset += offset
 	}
 	return l
@@ -68,16 +76,22 @@ type origin struct {
 // A flow says that the view at one location may point to another.
 type flow struct{ cell, to location }
 
+// A store is a flow that a function causes.
+type store struct {
+	flow
+	writable bool // whether the view that is stored lets its holder write
+}
+
 // A summary is what a function does with memory that its caller can see. It only ever grows.
 type summary struct {
-	objects []outer // after constantData, one for each slot of the parameters, and then the rest
+	objects []outer // from firstOuter, one for each slot of the parameters, and then the rest
 	roots   int     // how many of them are those slots
 	shape   []flow  // how one outer object was reached from another
-	stores  []flow
+	stores  []store
 	results [][]location // for each slot of the results
 	facts   int          // counts every addition
 	used    []flow       // the part of shape that leads to objects that matter
-	known   map[flow]bool
+	known   map[store]bool
 	reached map[location]object // shape, by cell
 }
 
@@ -88,14 +102,15 @@ const (
 )
 
 func (s *summary) start(f *Func) {
-	s.objects = make([]outer, 1, 1+len(f.Params()))
+	s.objects = make([]outer, firstOuter, int(firstOuter)+len(f.Params()))
+	s.objects[heapMemory].param = noParam
 	var buffer [4]slot
 	for i, v := range f.Params() {
 		for _, slot := range f.Types[v].appendSlots(buffer[:0], 0) {
 			s.objects = append(s.objects, outer{elem: slot.view.elem, param: i})
 		}
 	}
-	s.roots = len(s.objects) - 1
+	s.roots = len(s.objects) - int(firstOuter)
 	for _, t := range f.Results {
 		s.results = append(s.results, make([][]location, t.views)...)
 	}
@@ -125,7 +140,7 @@ func (s *summary) behind(cell location, elem *Type) object {
 }
 
 func (s *summary) note(o object) {
-	if o != constantData {
+	if o >= firstOuter {
 		s.objects[o].matters = true
 	}
 }
@@ -142,7 +157,7 @@ func (s *summary) prune() {
 	}
 }
 
-const anyParam = -1
+const anyParam, noParam = -1, -2
 
 func (s *summary) writes(param int) bool {
 	return slices.ContainsFunc(s.objects, func(o outer) bool { return o.written != nil && (param == anyParam || o.param == param) })
@@ -151,11 +166,21 @@ func (s *summary) writes(param int) bool {
 // MayWrite reports whether a function may write to memory that it reaches through the given parameter.
 func (c *Checked) MayWrite(fn, param int) bool { return c.summaries[fn].writes(param) }
 
+// StoresPointers reports whether a function may store or overwrite a pointer in memory that is not scratch.
+func (c *Checked) StoresPointers(fn int) bool {
+	return slices.ContainsFunc(c.summaries[fn].objects, func(o outer) bool { return o.viewStored != nil })
+}
+
 // CheckEntry checks that Go may call a function. Its arguments are then Go's own
 // memory, in which compiled code may not store or overwrite a view.
 func (c *Checked) CheckEntry(fn int) error {
 	f := c.Program.Funcs[fn]
-	for _, o := range c.summaries[fn].objects {
+	for _, s := range c.summaries[fn].stores {
+		if s.to.object == constantData && s.writable {
+			return errorAt(c.Program.place(f, f.Pos), fmt.Errorf("%s gives Go a writable view of %w", f.Name, ErrConstantWrite))
+		}
+	}
+	for _, o := range c.summaries[fn].objects[firstOuter:] {
 		if at := o.viewStored; at != nil {
 			return errorAt(c.Program.place(at.f, at.pos), fmt.Errorf(
 				"a pointer, slice or string is stored in memory that %s gets from Go through %s; they can be stored only in local variables, so work on a local copy or keep an index",
@@ -172,12 +197,13 @@ func (f *Func) paramName(i int) string {
 	return fmt.Sprintf("parameter %d", i+1)
 }
 
-func (c *Checked) inferRegions(calls *graph.Graph[funcID], components []graph.Component[funcID], flow *graph.Graph[BlockID]) error {
+func (c *Checked) inferRegions(calls *graph.Graph[funcID], components []graph.Component[funcID], flow *graph.Graph[BlockID], escaping map[scratchID]bool) error {
 	funcs := c.Program.Funcs
 	c.summaries = make([]summary, len(funcs))
-	r := regions{Checked: c, flow: flow, flowOf: funcs[len(funcs)-1], budget: regionBudget}
+	r := regions{Checked: c, flow: flow, flowOf: funcs[len(funcs)-1], budget: regionBudget, escaping: escaping}
 	for fn, f := range funcs {
 		c.summaries[fn].start(f)
+		r.usesHeap = r.usesHeap || c.effects[fn]&op.UsesHeap != 0
 		r.budget += regionBudgetPerValue * len(f.Types)
 	}
 	for _, component := range components {

@@ -13,6 +13,10 @@ type regions struct {
 	budget int
 	flow   *graph.Graph[BlockID]
 	flowOf *Func
+	// usesHeap says that a function without views may yet write, by way of a callee.
+	usesHeap bool
+	// escaping, if it is not nil, collects the scratch that a rule would refuse.
+	escaping map[scratchID]bool
 
 	f       *Func
 	summary *summary
@@ -30,6 +34,7 @@ type regions struct {
 	overflow    map[pointsTo]bool // the locations of each node after its first smallSet
 	cells       map[location]node
 	constant    node
+	heap        node
 }
 
 type site struct {
@@ -46,7 +51,7 @@ type useKind uint8
 
 const (
 	writing     useKind = iota // target is written
-	writingView                // a view in target is written
+	writingView                // a pointer in target is written
 	storing                    // source is stored in target, at offset
 	returning                  // source is slot number offset of the results
 	passing                    // source is an argument of a tail call
@@ -57,6 +62,7 @@ type memoryUse struct {
 	kind           useKind
 	target, source node
 	offset         int32
+	writable       bool // whether the view that is stored lets its holder write
 	site
 	callee string  // if it happens in one
 	origin *origin // and where, if it is known
@@ -64,7 +70,7 @@ type memoryUse struct {
 
 func (r *regions) analyze(fn funcID) error {
 	r.f, r.summary = r.Program.Funcs[fn], &r.summaries[fn]
-	if !slices.ContainsFunc(r.f.Types, (*Type).HasViews) && len(r.summary.results) == 0 {
+	if !slices.ContainsFunc(r.f.Types, (*Type).HasViews) && len(r.summary.results) == 0 && !r.usesHeap {
 		return nil
 	}
 	r.reset()
@@ -99,8 +105,8 @@ func (r *regions) reset() {
 	r.first, r.slots = append(r.first, int32(count)), append(r.slots[:0], make([]node, count)...)
 	r.nodes, r.constraints = slices.Grow(r.nodes[:0], 2+count), slices.Grow(r.constraints, count)
 	r.newNode()
-	r.constant = r.pointingTo(constantData)
-	next := constantData
+	r.constant, r.heap = r.pointingTo(constantData), r.pointingTo(heapMemory)
+	next := firstOuter - 1
 	for _, v := range r.f.Params() {
 		for i := range r.of(v) {
 			next++
@@ -156,7 +162,7 @@ func (r *regions) use(u memoryUse) {
 // write notes a store through a view, and returns the slots of its element, which last until the next write.
 func (r *regions) write(view Value) []slot {
 	elem, kind := r.f.Types[view].elem, writing
-	if elem.HasViews() {
+	if elem.HasPointers() {
 		kind = writingView
 	}
 	r.use(memoryUse{kind: kind, target: r.of(view)[0]})
@@ -168,15 +174,15 @@ func (r *regions) instr(in *Instr) {
 	switch args := in.Args; in.Op {
 	case op.Store:
 		for i, s := range r.write(args[0]) {
-			r.use(memoryUse{kind: storing, target: r.of(args[0])[0], offset: s.offset, source: r.of(args[len(args)-1])[i]})
+			r.use(memoryUse{kind: storing, target: r.of(args[0])[0], offset: s.offset, source: r.of(args[len(args)-1])[i], writable: s.view.exposesWrites()})
 		}
 	case op.Copy:
 		for _, s := range r.write(args[0]) {
 			copied := r.newNode()
 			r.load(copied, r.of(args[1])[0], s)
-			r.use(memoryUse{kind: storing, target: r.of(args[0])[0], offset: s.offset, source: copied})
+			r.use(memoryUse{kind: storing, target: r.of(args[0])[0], offset: s.offset, source: copied, writable: s.view.exposesWrites()})
 		}
-	case op.StoreLE, op.StoreBE, op.Clear:
+	case op.StoreLE, op.StoreBE, op.Clear, op.AtomicStore, op.AtomicAdd, op.AtomicSwap, op.AtomicCas:
 		r.write(args[0])
 	case op.Call:
 		results := r.call(int(in.Imm), args)
@@ -184,15 +190,45 @@ func (r *regions) instr(in *Instr) {
 			results = results[copy(r.of(v), results):]
 		}
 	case op.CallHost:
-		strings := r.lend(r.Program.Hosts[in.Imm].Name, args)
-		for _, v := range in.Results {
-			for i := range r.of(v) {
-				r.of(v)[i] = strings
-			}
+		host, results := &r.Program.Hosts[in.Imm], r.heap
+		if host.MayKeep() {
+			r.publish(host.Name, args...)
+		} else {
+			results = r.lend(host.Name, args)
 		}
+		r.fill(results, in.Results...)
+	case op.Box:
+		r.publish("", args...)
+	case op.Grow:
+		for _, s := range r.f.Types[args[0]].elem.appendSlots(nil, 0) {
+			moved := r.newNode()
+			r.load(moved, r.of(args[0])[0], s)
+			r.use(memoryUse{kind: storing, target: r.heap, source: moved, writable: s.view.exposesWrites()})
+		}
+		grown := r.fresh(in.Results[0])[0]
+		r.include(grown, r.of(args[0])[0], 0)
+		r.include(grown, r.heap, 0)
 	default:
 		if len(in.Results) == 1 && r.f.Types[in.Results[0]].HasViews() {
 			r.compute(in, in.Results[0])
+		}
+	}
+}
+
+// fill makes n the node of every slot of the values.
+func (r *regions) fill(n node, values ...Value) {
+	for _, v := range values {
+		for i := range r.of(v) {
+			r.of(v)[i] = n
+		}
+	}
+}
+
+// publish stores values in the heap, or passes them to a host function that may.
+func (r *regions) publish(host string, values ...Value) {
+	for _, v := range values {
+		for i, s := range r.f.Types[v].appendSlots(nil, 0) {
+			r.use(memoryUse{kind: storing, target: r.heap, source: r.of(v)[i], writable: s.view.exposesWrites(), callee: host})
 		}
 	}
 }
@@ -206,13 +242,15 @@ func (r *regions) compute(in *Instr, v Value) {
 		r.scratch = push(r.scratch, scratchSite{r.at, v})
 	case op.Data:
 		nodes[0] = r.constant
+	case op.New, op.Alloc, op.Concat, op.Extern, op.Unbox:
+		r.fill(r.heap, v)
 	case op.Index, op.Reslice, op.View:
 		nodes[0] = r.of(args[0])[0]
 	case op.Field:
 		if nodes[0] = r.of(args[0])[0]; t.elem.HasViews() {
 			nodes[0] = r.moved(nodes[0], int32(r.f.Types[args[0]].elem.offsets[in.Imm]))
 		}
-	case op.Load:
+	case op.Load, op.AtomicLoad:
 		var buffer [4]slot
 		for i, s := range t.appendSlots(buffer[:0], 0) {
 			nodes[i] = r.newNode()
@@ -242,9 +280,9 @@ func (r *regions) call(fn int, args []Value) []node {
 		return make([]node, len(s.results))
 	}
 	stands := make([]node, len(s.objects)) // for each outer object of the callee
-	stands[constantData] = r.constant
+	stands[constantData], stands[heapMemory] = r.constant, r.heap
 	for o, outer := range s.objects {
-		if outer.matters {
+		if outer.matters && object(o) >= firstOuter {
 			stands[o] = r.newNode()
 		}
 		if outer.viewStored != nil {
@@ -253,7 +291,7 @@ func (r *regions) call(fn int, args []Value) []node {
 			r.use(memoryUse{kind: writing, target: stands[o], callee: name, origin: outer.written})
 		}
 	}
-	roots := stands[1:]
+	roots := stands[firstOuter:]
 	for _, v := range args {
 		r.includeAll(roots, r.of(v))
 		roots = roots[len(r.of(v)):]
@@ -264,7 +302,7 @@ func (r *regions) call(fn int, args []Value) []node {
 	}
 	for _, store := range s.stores {
 		source := r.moved(stands[store.to.object], store.to.offset)
-		r.use(memoryUse{kind: storing, target: stands[store.cell.object], offset: store.cell.offset, source: source, callee: name})
+		r.use(memoryUse{kind: storing, target: stands[store.cell.object], offset: store.cell.offset, source: source, writable: store.writable, callee: name})
 	}
 	results := make([]node, len(s.results))
 	for i, locations := range s.results {

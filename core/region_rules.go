@@ -29,23 +29,34 @@ func (r *regions) applyRules() error {
 
 func (r *regions) checkWrite(u memoryUse) error {
 	for _, l := range r.nodes[u.target].points {
-		if r.budget--; l.object == constantData {
-			return r.constantWritten(u)
-		}
-		if l.object.isScratch() {
-			continue
-		}
-		o := &r.summary.objects[l.object]
-		if o.written != nil && (u.kind == writing || o.viewStored != nil) {
-			continue
-		}
-		if o.written, o.matters = u.origin, true; u.origin == nil {
-			o.written = &origin{r.f, u.pos}
-		}
-		if r.summary.facts++; u.kind == writingView {
-			o.viewStored = o.written
+		r.budget--
+		if err := r.noteWrite(l, u); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+// noteWrite adds to the summary that u may write at l.
+func (r *regions) noteWrite(l location, u memoryUse) error {
+	if l.object == constantData {
+		return r.constantWritten(u)
+	}
+	if l.object.isScratch() {
+		return nil
+	}
+	o := &r.summary.objects[l.object]
+	if o.written != nil && (u.kind != writingView || o.viewStored != nil) {
+		return nil
+	}
+	o.written, o.matters = u.origin, true
+	if u.origin == nil {
+		o.written = &origin{r.f, u.pos}
+	}
+	if u.kind == writingView {
+		o.viewStored = o.written
+	}
+	r.summary.facts++
 	return nil
 }
 
@@ -54,7 +65,9 @@ var ErrConstantWrite = errors.New("constant data, which is read-only")
 
 func (r *regions) constantWritten(u memoryUse) error {
 	subject := "this may write to"
-	if u.origin != nil {
+	if u.kind == storing {
+		subject = "this leaves on the heap a writable view of"
+	} else if u.origin != nil {
 		subject = fmt.Sprintf("%s may write (at %v) to", u.callee, r.Program.place(u.origin.f, u.origin.pos))
 	} else if u.callee != "" {
 		subject = "the host function " + u.callee + " gets a writable view of"
@@ -87,31 +100,54 @@ func (r *regions) checkStore(u memoryUse, holdings []holding) ([]holding, error)
 			case cell.object.isScratch() && to.object.isScratch():
 				holdings = append(holdings, holding{cell.object, to.object, u.site})
 			case cell.object.isScratch() || cell.object == constantData:
+			case to.object.isScratch() && r.moveToHeap(to.object):
 			case to.object.isScratch():
-				return nil, fmt.Errorf("a pointer into %s is stored in memory reached through %s, which is still there after %s returns",
-					r.local(to.object), r.f.paramName(s.objects[cell.object].param), r.f.Name)
+				return nil, fmt.Errorf("a pointer into %s is %s, which is still there after %s returns", r.local(to.object), r.destination(cell, u), r.f.Name)
+			case to.object == heapMemory && cell.object == heapMemory:
 			default:
-				if store := (flow{cell.plus(u.offset), to}); !s.known[store] {
-					if s.known == nil {
-						s.known = map[flow]bool{}
+				if cell.object == heapMemory && u.writable {
+					if err := r.noteWrite(to, u); err != nil {
+						return nil, err
 					}
-					s.known[store], s.stores, s.facts = true, append(s.stores, store), s.facts+1
-					s.note(to.object)
 				}
+				s.addStore(store{flow{cell.plus(u.offset), to}, u.writable})
 			}
 		}
 	}
 	return holdings, nil
 }
 
+func (s *summary) addStore(st store) {
+	if s.known[st] {
+		return
+	}
+	if s.known == nil {
+		s.known = map[store]bool{}
+	}
+	s.known[st], s.stores, s.facts = true, append(s.stores, st), s.facts+1
+	s.note(st.to.object)
+}
+
+// destination says in a message where a store leaves a view.
+func (r *regions) destination(cell location, u memoryUse) string {
+	switch {
+	case cell.object != heapMemory:
+		return "stored in memory reached through " + r.f.paramName(r.summary.objects[cell.object].param)
+	case u.callee != "":
+		return "kept by " + u.callee + " on the heap"
+	}
+	return "stored on the heap"
+}
+
 // checkExit checks a view that is still there when the function's frame is gone.
 func (r *regions) checkExit(u memoryUse) error {
 	for _, l := range r.nodes[u.source].points {
 		switch s := r.summary; {
+		case l.object.isScratch() && r.moveToHeap(l.object):
 		case l.object.isScratch() && u.kind == passing:
 			return fmt.Errorf("a pointer into %s is passed to %s in a tail call, which ends its life", r.local(l.object), u.callee)
 		case l.object.isScratch():
-			return fmt.Errorf("a pointer into %s is returned, but there is no heap to keep it on; return a copy, or have the caller pass the memory in", r.local(l.object))
+			return fmt.Errorf("a pointer into %s is returned; allocate it on the heap, return a copy, or have the caller pass the memory in", r.local(l.object))
 		case u.kind == returning && !slices.Contains(s.results[u.offset], l):
 			s.results[u.offset], s.facts = append(s.results[u.offset], l), s.facts+1
 			s.note(l.object)
@@ -144,7 +180,7 @@ func (r *regions) checkIterations(holdings []holding) error {
 					if !focused {
 						focused, r.budget = true, r.budget-len(live.Focus(Value(v)))
 					}
-					if from, to := live.Span(again.block); from < int(again.index) && int(again.index) <= to {
+					if from, to := live.Span(again.block); from < int(again.index) && int(again.index) <= to && !r.moveToHeap(o) {
 						return errorAt(r.Program.place(r.f, again.pos), fmt.Errorf(
 							"a pointer into %s is kept in %s for a later iteration, which reuses its memory; declare it before the loop",
 							r.local(o), r.f.describe(Value(v))))

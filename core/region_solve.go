@@ -103,7 +103,7 @@ func (r *regions) include(to, from node, offset int32) {
 func (r *regions) apply(c constraint, l location) {
 	switch l = l.plus(c.offset); {
 	case r.budget < 0:
-	case c.kind == copyTo, c.kind == loadTo && l.object == constantData:
+	case c.kind == copyTo, c.kind == loadTo && (l.object == constantData || l.object == heapMemory):
 		r.point(c.other, l)
 	case c.kind == loadTo && l.object.isScratch():
 		r.include(c.other, r.cell(l), 0)

@@ -6,11 +6,14 @@ import (
 )
 
 // Segment is all of a program's constant data, laid out as one run of bytes.
-// Every engine reads constants from a loaded segment.
+// Every engine reads constants from a loaded segment. After them it has room
+// for what only Go can supply, which package heap fills in.
 type Segment struct {
 	Bytes     []byte
 	Offsets   []int64 // of each Program.Data
 	Addresses []int64 // where Bytes holds an offset that Load turns into an address
+	Externs   []int64 // where the value of each Program.Externs goes
+	TypeWords int64   // where the type words of Program.Concretes go, eight bytes each
 }
 
 // Segment lays out the program's constant data.
@@ -21,6 +24,12 @@ func (p *Program) Segment() Segment {
 		s.Offsets[i] = size
 		size += roundUp(int64(len(d.Bytes)), 8)
 	}
+	for _, e := range p.Externs {
+		s.Externs = append(s.Externs, size)
+		size += roundUp(e.Type.size, 8)
+	}
+	s.TypeWords = size
+	size += 8 * int64(len(p.Concretes))
 	s.Bytes = make([]byte, size)
 	for i, d := range p.Data {
 		copy(s.Bytes[s.Offsets[i]:], d.Bytes)

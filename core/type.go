@@ -6,13 +6,14 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// Type is an immutable Core type. Records are equal only to themselves and all
-// other types by structure, so compare types with Equal.
+// Type is an immutable Core type. Records are equal only to themselves, interfaces
+// and opaque types by name, and all other types by structure, so compare types with Equal.
 //
 // In memory a type has Go's layout on a 64-bit platform. As a value it is a run
 // of lanes, one 64-bit word each: a scalar has one, holding its canonical bits;
 // a ref has its address; a span or string its address and length; a slice its
-// address, length and capacity; an aggregate those of its fields in order; and a
+// address, length and capacity; an interface its type word and the address of its
+// value; an opaque type its address; an aggregate those of its fields in order; and a
 // sum its variant's number and then the lanes of every payload in order, all
 // zero but those of its own variant.
 type Type struct {
@@ -27,7 +28,8 @@ type Type struct {
 	size     int64
 	align    int64
 	lanes    int
-	views    int // how many it holds, counting only the first element of each array
+	views    int  // how many it holds, counting only the first element of each array
+	pointers bool // whether it holds a view, an interface or an opaque value
 	sums     bool
 	pending  bool // a record whose fields are yet to be defined
 	early    bool // laid out around a record that was still pending
@@ -63,6 +65,10 @@ var (
 	Uintptr = scalar(op.U64, "uintptr")
 	// Error equals U32, but reaches Go callers as an error: 0 is nil, and n is Program.Errors[n-1].
 	Error = scalar(op.U32, "error")
+
+	// Any and GoError are Go's any and error, which need no binding.
+	Any     = InterfaceNamed("any")
+	GoError = InterfaceNamed("error")
 )
 
 // huge is where sizes and lane counts saturate, far past every limit of the checker.
@@ -90,7 +96,7 @@ func ViewOf(k op.Kind, elem *Type, writable bool) *Type {
 	default:
 		k = op.Invalid // which the checker refuses
 	}
-	t := &Type{kind: k, elem: elem, writable: writable, size: int64(8 * lanes), align: 8, lanes: lanes, views: 1}
+	t := &Type{kind: k, elem: elem, writable: writable, size: int64(8 * lanes), align: 8, lanes: lanes, views: 1, pointers: true}
 	if elem != nil && elem.kind != op.Record {
 		t.nest(elem)
 	}
@@ -106,12 +112,24 @@ func SliceOf(elem *Type) *Type { return ViewOf(op.Slice, elem, true) }
 // SpanOf returns the read-only span of elem. Go callers pass a slice for it.
 func SpanOf(elem *Type) *Type { return ViewOf(op.Span, elem, false) }
 
+// InterfaceNamed returns the interface type of the given name. Its values are Go's own
+// if the embedder binds a Go type to that name.
+func InterfaceNamed(name string) *Type {
+	return &Type{kind: op.Interface, name: name, size: 16, align: 8, lanes: 2, pointers: true}
+}
+
+// OpaqueNamed returns the type of the given name that stands for a Go map, channel, function or
+// unsafe.Pointer. A program can store its values, compare them, and pass them to Go.
+func OpaqueNamed(name string) *Type {
+	return &Type{kind: op.Opaque, name: name, size: 8, align: 8, lanes: 1, pointers: true}
+}
+
 // ArrayOf returns the array of n elements.
 func ArrayOf(n int, elem *Type) *Type {
 	times := int64(min(max(n, 0), huge))
 	t := &Type{
 		kind: op.Array, elem: elem, count: n, align: elem.align, views: int(min(times, 1)) * elem.views, sums: elem.sums, early: elem.pending,
-		size: min(times*elem.size, huge), lanes: int(min(times*int64(elem.lanes), huge)),
+		size: min(times*elem.size, huge), lanes: int(min(times*int64(elem.lanes), huge)), pointers: n > 0 && elem.pointers,
 	}
 	t.nest(elem)
 	return t
@@ -160,6 +178,7 @@ func (t *Type) layOut(fields []Field) *Type {
 		t.lanes = int(min(int64(t.lanes)+int64(f.Type.lanes), huge))
 		t.align = max(t.align, f.Type.align)
 		t.views = int(min(int64(t.views)+int64(f.Type.views), huge))
+		t.pointers = t.pointers || f.Type.pointers
 		t.sums = t.sums || f.Type.sums
 		t.early = t.early || f.Type.pending
 		t.nest(f.Type)
@@ -185,7 +204,7 @@ func roundUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
 // Kind returns the class of the type.
 func (t *Type) Kind() op.Kind { return t.kind }
 
-// Name returns a record's name, or the Go name of Int, Uint, Uintptr and Error.
+// Name returns the name of a record, interface or opaque type, or the Go name of Int, Uint, Uintptr and Error.
 func (t *Type) Name() string { return t.name }
 
 // Elem returns the element type of a view or array.
@@ -230,6 +249,13 @@ func (t *Type) NumLanes() int { return t.lanes }
 // HasViews reports whether the type is a view or holds one.
 func (t *Type) HasViews() bool { return t.views > 0 }
 
+// HasPointers reports whether the type is or holds a view, an interface or an opaque value.
+func (t *Type) HasPointers() bool { return t.pointers }
+
+// IsPointerShaped reports whether the type is one pointer and nothing else. An interface holds
+// such a value in its data word, and any other behind it.
+func (t *Type) IsPointerShaped() bool { return t.pointers && t.size == 8 }
+
 // Storable reports whether the type may be in memory, which is whether it holds no sum.
 func (t *Type) Storable() bool { return !t.sums }
 
@@ -242,6 +268,9 @@ func (t *Type) Equal(u *Type) bool {
 		t.count != u.count || len(t.fields) != len(u.fields) {
 		return false
 	}
+	if t.kind == op.Interface || t.kind == op.Opaque {
+		return t.name == u.name
+	}
 	for i, f := range t.fields {
 		if !f.Type.Equal(u.fields[i].Type) {
 			return false
@@ -252,9 +281,9 @@ func (t *Type) Equal(u *Type) bool {
 
 // Lane describes one word of a value.
 type Lane struct {
-	Kind   op.Kind // a scalar kind, or Ref for a view's address; lengths and variant numbers are I64
+	Kind   op.Kind // a scalar kind, or Ref for any address; lengths and variant numbers are I64, and type words U64
 	Offset int64   // where it lies in memory, if the type is storable
-	InView bool    // whether it is one of a view's words
+	InView bool    // whether it is one of the words of a view, an interface or an opaque value
 }
 
 // AppendLanes appends the lanes of a value of the type.
@@ -266,7 +295,9 @@ func (t *Type) appendLanes(lanes []Lane, offset int64) []Lane {
 		return lanes
 	case t.kind.IsScalar():
 		return append(lanes, Lane{Kind: t.kind, Offset: offset})
-	case t.kind.IsView():
+	case t.kind == op.Interface:
+		return append(lanes, Lane{op.U64, offset, true}, Lane{op.Ref, offset + 8, true})
+	case t.kind.IsNilable():
 		lanes = append(lanes, Lane{op.Ref, offset, true})
 		for word := int64(8); word < t.size; word += 8 {
 			lanes = append(lanes, Lane{op.I64, offset + word, true})

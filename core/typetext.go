@@ -26,6 +26,8 @@ func (t *Type) appendText(b []byte, label func(record *Type) string) []byte {
 		return append(b, "no type"...)
 	case t.kind == op.Record:
 		return append(b, label(t)...)
+	case t.kind == op.Interface, t.kind == op.Opaque:
+		return strconv.AppendQuote(append(b, t.kind.String()+" "...), t.name)
 	case t.name != "":
 		return append(b, t.name...)
 	}

@@ -127,6 +127,9 @@ func (r *rule) result(o op.Op) *Type {
 	if o.IsScalar() {
 		return r.scalar(o)
 	}
+	if o.IsHeap() {
+		return r.heap(o)
+	}
 	switch o {
 	case op.Const:
 		r.count(0)

@@ -21,11 +21,13 @@ func (r *rule) memory(o op.Op) *Type {
 		return Int
 	case op.IsNil:
 		r.count(1)
-		r.need(r.arg(0).kind.IsView(), 0, "a view")
+		r.need(r.arg(0).kind.IsNilable(), 0, "a view, interface or opaque value")
 		return Bool
 	case op.Same:
 		r.count(2)
-		if x, y := r.pointee(0), r.pointee(1); !x.Equal(y) {
+		if r.arg(0).kind == op.Opaque {
+			r.is(1, r.arg(0))
+		} else if x, y := r.pointee(0), r.pointee(1); !x.Equal(y) {
 			r.fail("needs refs to one type, not %v and %v", x, y)
 		}
 		return Bool

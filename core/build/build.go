@@ -27,14 +27,21 @@ type Builder struct {
 	funcs     []*Func
 	strings   map[string]int
 	sentinels map[core.Sentinel]int
+	concretes map[concreteKey]int
+	methods   []*Method
 	err       error
 	finished  bool
+	check     func(*core.Program) (*core.Checked, error)
 }
 
 // New returns the builder of an empty program.
 func New() *Builder {
-	return &Builder{strings: map[string]int{}, sentinels: map[core.Sentinel]int{}}
+	return &Builder{strings: map[string]int{}, sentinels: map[core.Sentinel]int{}, concretes: map[concreteKey]int{}, check: core.Check}
 }
+
+// LetScratchEscape gives scratch the meaning of Go's variables: Program moves to the
+// heap whatever would outlive its scratch, instead of refusing the program.
+func (b *Builder) LetScratchEscape() { b.check = core.CheckEscaping }
 
 // Err returns the first error so far, a *core.CompileError, or nil.
 func (b *Builder) Err() error { return b.err }
@@ -42,6 +49,9 @@ func (b *Builder) Err() error { return b.err }
 // Program finishes every function and returns the program, checked. Nothing can be added afterwards.
 func (b *Builder) Program() (*core.Program, error) {
 	if !b.finished {
+		for _, m := range b.methods {
+			m.buildDispatch()
+		}
 		var s converter
 		for _, f := range b.funcs {
 			if b.err == nil {
@@ -49,7 +59,7 @@ func (b *Builder) Program() (*core.Program, error) {
 			}
 		}
 		if b.finished = true; b.err == nil {
-			_, b.err = core.Check(&b.prog)
+			_, b.err = b.check(&b.prog)
 		}
 	}
 	if b.err != nil {
@@ -107,7 +117,8 @@ type Host struct {
 	index int
 }
 
-// Host declares a host function. Its results may hold no views but strings.
+// Host declares a host function. The views that it is given are only lent to it,
+// unless its results hold views other than strings, or [Host.Keeps] says otherwise.
 func (b *Builder) Host(name string, params []*core.Type, results ...*core.Type) Host {
 	if slices.Contains(params, nil) || slices.Contains(results, nil) {
 		b.fail(core.Position{}, "host function %s has a nil type", name)
@@ -117,6 +128,34 @@ func (b *Builder) Host(name string, params []*core.Type, results ...*core.Type) 
 	}
 	b.prog.Hosts = append(b.prog.Hosts, core.Host{Name: name, Params: slices.Clone(params), Results: slices.Clone(results)})
 	return Host{b, len(b.prog.Hosts) - 1}
+}
+
+// Keeps lets the function hold on to the views that it is given, which then must not be of scratch.
+func (h Host) Keeps() Host {
+	if h.b != nil && h.b.open() {
+		h.b.prog.Hosts[h.index].Keeps = true
+	}
+	return h
+}
+
+// Apply declares the call of a Go function value of the given opaque type.
+// [Func.CallHost] takes that value before the arguments. It needs no grant.
+func (b *Builder) Apply(function *core.Type, params []*core.Type, results ...*core.Type) Host {
+	return b.hostOf(core.Apply, "call", function, params, results)
+}
+
+// GoMethod declares the call of a method that Go implements, on an interface that is bound to a Go type.
+// [Func.CallHost] takes the interface value before the arguments. It needs no grant.
+func (b *Builder) GoMethod(iface *core.Type, name string, params []*core.Type, results ...*core.Type) Host {
+	return b.hostOf(core.Method, name, iface, params, results)
+}
+
+func (b *Builder) hostOf(kind core.HostKind, name string, first *core.Type, params, results []*core.Type) Host {
+	h := b.Host(name, append([]*core.Type{first}, params...), results...)
+	if h.b != nil {
+		b.prog.Hosts[h.index].Kind = kind
+	}
+	return h
 }
 
 // Name names the host function's parameters and results, as [Func.NameResults] does.

@@ -36,10 +36,10 @@ func (f *Func) Len(view Value) Value { return f.Op(op.Len, view) }
 // Cap returns the capacity of a slice.
 func (f *Func) Cap(slice Value) Value { return f.Op(op.Cap, slice) }
 
-// IsNil reports whether a view is nil.
+// IsNil reports whether a view, interface or opaque value is nil.
 func (f *Func) IsNil(view Value) Value { return f.Op(op.IsNil, view) }
 
-// Same reports whether two refs have one address.
+// Same reports whether two refs, or two opaque values, have one address.
 func (f *Func) Same(x, y Value) Value { return f.Op(op.Same, x, y) }
 
 // Index returns a ref to element i of a span, string, slice or ref to an array.

@@ -18,6 +18,8 @@ const (
 	StackOverflow Fault = 9 // calls nested too deeply; in no effect row, as engines differ on it
 
 	FloatDivideByZero Fault = 18 // checked float division or remainder by either zero
+	WrongType         Fault = 19 // an interface value held another type, or one that cannot be compared
+	BadSize           Fault = 20 // an allocation had a negative size, or was past the limit
 )
 
 var faults = [...]struct{ name, text string }{
@@ -31,6 +33,8 @@ var faults = [...]struct{ name, text string }{
 	OutOfFuel:         {"fuel", "out of fuel"},
 	StackOverflow:     {"stack", "stack overflow"},
 	FloatDivideByZero: {"fdivide", "float divide by zero"},
+	WrongType:         {"type", "interface value has the wrong type"},
+	BadSize:           {"size", "allocation size out of range"},
 }
 
 // Valid reports whether f is one of the faults.
@@ -63,11 +67,12 @@ func FaultNamed(name string) Fault {
 }
 
 // Effects is an effect row: the faults that code may raise, and whether it
-// writes memory that is not its own scratch or calls the host.
+// uses the Go heap, writes memory that is not its own scratch, or calls the host.
 type Effects uint32
 
 // The effects that are not faults.
 const (
+	UsesHeap  Effects = 1 << 29
 	Writes    Effects = 1 << 30
 	CallsHost Effects = 1 << 31
 )

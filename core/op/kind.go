@@ -31,6 +31,9 @@ const (
 	Span   // a view with a length
 	String // a read-only span of bytes that is a string to Go callers
 	Slice  // a view with a length and a capacity, laid out as a Go slice
+
+	Interface // a value of any concrete type, or nil; laid out as a Go interface
+	Opaque    // a pointer that only Go can follow, such as a map, channel or function
 )
 
 var kinds = [...]struct {
@@ -43,6 +46,7 @@ var kinds = [...]struct {
 	F32: {"f32", 32}, F64: {"f64", 64},
 	Tuple: {"tuple", 0}, Record: {"record", 0}, Array: {"array", 0}, Sum: {"sum", 0},
 	Ref: {"ref", 0}, Span: {"span", 0}, String: {"string", 0}, Slice: {"slice", 0},
+	Interface: {"interface", 0}, Opaque: {"opaque", 0},
 }
 
 func (k Kind) String() string {
@@ -72,6 +76,9 @@ func (k Kind) IsAggregate() bool { return Tuple <= k && k <= Array }
 
 // IsView reports whether k is a ref, span, string or slice.
 func (k Kind) IsView() bool { return Ref <= k && k <= Slice }
+
+// IsNilable reports whether k is a view, an interface or opaque.
+func (k Kind) IsNilable() bool { return Ref <= k && k <= Opaque }
 
 // Wrap returns the canonical bits of the scalar in the low bits of x.
 func (k Kind) Wrap(x uint64) uint64 {

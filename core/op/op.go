@@ -82,8 +82,8 @@ const (
 	Data    // a ref to the program's constant Data[Imm]; or, by the result's type, a span, string or slice of all its elements
 	Len     // span, string or slice: an i64
 	Cap     // slice: an i64
-	IsNil   // view: whether its address is nil
-	Same    // ref, ref: whether they have one address
+	IsNil   // view, interface or opaque: whether it is nil
+	Same    // ref, ref, or opaque, opaque: whether they have one address
 	Index   // view, index: a ref to that element; the view may be a ref to an array
 	Field   // ref to a tuple or record: a ref to field Imm; traps on nil
 	Reslice // view, low, high [, max]: Go's slicing, giving the operand's type; high is limited by a slice's capacity
@@ -104,6 +104,26 @@ const (
 	CallMath  // f64 operands: Math(Imm) of them; pure, but never folded
 	Fuel      // uses up Imm units of fuel, and traps if there were fewer
 	SafePoint // cond, state...: does nothing; compiled code may assume cond, and leaves for the interpreter when it is false
+
+	// The remaining ops use the Go heap.
+
+	New    // a writable ref to fresh zeroed memory, which lives for as long as anything points to it
+	Alloc  // length, capacity: a slice of fresh zeroed elements, as from Go's make
+	Grow   // slice, count: the slice with so many more elements, moved as Go's append would move it if it lacks the capacity
+	Concat // bytes...: a fresh string that holds the operands one after another
+	Extern // the Go value that the embedder binds to Externs[Imm]
+
+	Box      // value: an interface that holds it with the type Concretes[Imm]
+	Is       // interface: whether it holds the type Concretes[Imm]
+	Unbox    // interface: the value of type Concretes[Imm] that it holds; traps if it holds another
+	Assert   // interface: the same value as the result's interface type, or nil if it does not implement that
+	EqualAny // interface, interface: Go's ==; traps if they hold one type that cannot be compared
+
+	AtomicLoad  // ref to an integer of 32 or 64 bits, or to a ref or an opaque: as in sync/atomic
+	AtomicStore // ref to such an integer, value
+	AtomicAdd   // ref to such an integer, value: the new value
+	AtomicSwap  // ref to such an integer, value: the old value
+	AtomicCas   // ref to such an integer, old, new: whether it held old, and so now holds new
 
 	numOps
 )
@@ -148,6 +168,8 @@ const (
 	unfit    = Effects(1) << Conversion
 	negative = Effects(1) << NegativeShift
 	fdivide  = Effects(1) << FloatDivideByZero
+	badType  = Effects(1) << WrongType
+	badSize  = Effects(1) << BadSize
 )
 
 var table = [numOps]Info{
@@ -242,6 +264,24 @@ var table = [numOps]Info{
 	CallMath:  {Name: "math", HasImm: true},
 	Fuel:      {Name: "fuel", HasImm: true, Ordered: true, intFaults: Effects(1) << OutOfFuel},
 	SafePoint: {Name: "safepoint", Ordered: true},
+
+	New:    {Name: "new", Ordered: true, intFaults: badSize},
+	Alloc:  {Name: "alloc", Ordered: true, intFaults: badSize},
+	Grow:   {Name: "grow", Ordered: true, intFaults: badSize},
+	Concat: {Name: "concat", Ordered: true, intFaults: badSize},
+	Extern: {Name: "extern", HasImm: true},
+
+	Box:      {Name: "box", HasImm: true, intFaults: badSize},
+	Is:       {Name: "is", HasImm: true},
+	Unbox:    {Name: "unbox", HasImm: true, intFaults: badType},
+	Assert:   {Name: "assert"},
+	EqualAny: {Name: "equal.any", intFaults: badType},
+
+	AtomicLoad:  {Name: "atomic.load", Ordered: true, intFaults: nilRef},
+	AtomicStore: {Name: "atomic.store", Ordered: true, intFaults: nilRef},
+	AtomicAdd:   {Name: "atomic.add", Ordered: true, intFaults: nilRef},
+	AtomicSwap:  {Name: "atomic.swap", Ordered: true, intFaults: nilRef},
+	AtomicCas:   {Name: "atomic.cas", Ordered: true, intFaults: nilRef},
 }
 
 // Valid reports whether o is an operation.
@@ -259,6 +299,9 @@ func (o Op) String() string { return o.Info().Name }
 
 // IsScalar reports whether Eval computes o.
 func (o Op) IsScalar() bool { return None < o && o <= Bitcast }
+
+// IsHeap reports whether o uses the Go heap.
+func (o Op) IsHeap() bool { return New <= o && o < numOps }
 
 // Faults returns what o may raise when its first operand has kind k. For a
 // structural op it is an upper bound, which the operands' types may narrow.

@@ -36,7 +36,7 @@ func TestProgramsAreValidAndCoverTheLanguage(t *testing.T) {
 			}
 		}
 	}
-	for o := op.Op(1); o.Valid(); o++ {
+	for o := op.Op(1); !o.IsHeap(); o++ {
 		if !ops[o] && o != op.Fuel { // Metering inserts fuel.
 			t.Errorf("no program uses %v", o)
 		}

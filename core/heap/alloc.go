@@ -1,0 +1,69 @@
+package heap
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/residua/residua/core"
+)
+
+// Slice is the three words of a slice.
+type Slice struct {
+	Data     unsafe.Pointer
+	Len, Cap int
+}
+
+// An Allocator makes and moves the values of one Core type. It is safe for concurrent use.
+type Allocator struct {
+	size        int64
+	pointers    bool
+	elem, slice reflect.Type
+}
+
+// NewAllocator returns the allocator of t, which holds no sum.
+func NewAllocator(t *core.Type) *Allocator {
+	elem := Bindings{}.GoType(t)
+	return &Allocator{size: t.Size(), pointers: t.HasPointers(), elem: elem, slice: reflect.SliceOf(elem)}
+}
+
+// New returns the address of a new zeroed value.
+func (a *Allocator) New() unsafe.Pointer {
+	if !a.pointers {
+		return unsafe.Pointer(unsafe.SliceData(make([]byte, a.size)))
+	}
+	return reflect.New(a.elem).UnsafePointer()
+}
+
+// Bytes returns the size of n elements, unless n is negative or they are more than Go can allocate.
+func (a *Allocator) Bytes(n int64) (size int64, ok bool) {
+	const maxBytes = 1 << 47
+	return n * a.size, n >= 0 && (a.size == 0 || n <= maxBytes/a.size)
+}
+
+// Make is Go's make, for a capacity that Bytes accepts.
+func (a *Allocator) Make(length, capacity int) Slice {
+	if !a.pointers || capacity == 0 {
+		return Slice{unsafe.Pointer(unsafe.SliceData(make([]byte, int64(capacity)*a.size))), length, capacity}
+	}
+	return Slice{a.Grow(Slice{}, capacity).Data, length, capacity}
+}
+
+// Grow returns s with n more elements, for a new length that Bytes accepts. If it
+// lacks the capacity, it moves to memory of the capacity that Go's append would choose.
+func (a *Allocator) Grow(s Slice, n int) Slice {
+	a.value(&s).Grow(n)
+	s.Len += n
+	return s
+}
+
+// Copy copies n elements, with the barriers that the collector needs.
+func (a *Allocator) Copy(to, from unsafe.Pointer, n int) {
+	reflect.Copy(a.value(&Slice{to, n, n}), a.value(&Slice{from, n, n}))
+}
+
+// Clear zeroes n elements, with the barriers that the collector needs.
+func (a *Allocator) Clear(at unsafe.Pointer, n int) { a.value(&Slice{at, n, n}).Clear() }
+
+func (a *Allocator) value(s *Slice) reflect.Value {
+	return reflect.NewAt(a.slice, unsafe.Pointer(s)).Elem()
+}
