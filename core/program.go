@@ -21,6 +21,9 @@ type Program struct {
 	Data      []Data
 	Errors    []Sentinel // the values of type Error, from 1
 	Positions Positions
+	// Bodies names the source functions that a front end compiled, inlined or ran to make
+	// the program, so that a grant for one can be refused. The text and the hash leave it out.
+	Bodies []string
 }
 
 // Host declares a function that the embedder supplies. Its results hold no views but strings.

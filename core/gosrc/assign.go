@@ -7,6 +7,7 @@ import (
 	"go/types"
 
 	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/usage"
 )
 
 func (c *frame) declStmt(decl *ast.GenDecl) {
@@ -35,7 +36,7 @@ func (c *frame) declStmt(decl *ast.GenDecl) {
 
 // bindsLate reports whether a variable is known to be one closure, given to it by the statement after its declaration.
 func (c *frame) bindsLate(v *types.Var) bool {
-	return c.usage[v]&boundLate != 0 && !c.usage[v].changes()
+	return c.usage.Of(v)&usage.BoundLate != 0 && !c.usage.Of(v).Changes()
 }
 
 func (c *frame) assignStmt(s *ast.AssignStmt) {
@@ -114,7 +115,7 @@ func (c *frame) assignTo(target ast.Expr, x operand) {
 		if v, declares := c.info.Defs[id].(*types.Var); id.Name == "_" {
 			c.read(x)
 			return
-		} else if declares {
+		} else if declares && c.usage.Of(v)&usage.Reused == 0 {
 			c.define(v, x)
 			return
 		}

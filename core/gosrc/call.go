@@ -49,7 +49,7 @@ func (c *frame) isMethod(e *ast.SelectorExpr) bool {
 
 // onlyReads reports whether fn is one of the library's that neither keep nor change the text they are given.
 func (c *frame) onlyReads(fn *function) bool {
-	if !fn.src.library || fn.env != nil {
+	if !fn.src.Library || fn.env != nil {
 		return false
 	}
 	for v := range fn.sig.Results().Variables() {
@@ -129,8 +129,8 @@ func (c *frame) invoke(code closure, env []build.Value, args []operand) []operan
 	case fn.body == nil:
 		return c.results(fn, c.intrinsic(fn, args))
 	}
-	c.factsOf(fn.src, fn.decl)
-	if !fn.src.library && (c.filling != nil && c.f == c.filler || c.mustInline(c.facts[fn.node], fn.sig)) && !c.isInside(fn) {
+	c.usage.Survey(fn.src, fn.decl)
+	if !fn.src.Library && (c.filling != nil && c.f == c.filler || c.usage.MustInline(c.usage.Func(fn.node), fn.sig)) && !c.isInside(fn) {
 		return c.inline(fn, env, args)
 	}
 	return c.callInstance(code, env, args)
@@ -157,10 +157,10 @@ func (c *frame) results(fn *function, values []build.Value) []operand {
 
 func (c *frame) callInstance(code closure, env []build.Value, args []operand) []operand {
 	fn := code.fn
-	c.factsOf(fn.src, fn.decl)
+	c.usage.Survey(fn.src, fn.decl)
 	known, values := make([]closure, len(args)), slices.Clip(env)
 	for i, arg := range args {
-		changes := c.usage[fn.params[i]].changes()
+		changes := c.usage.Of(fn.params[i]).Changes()
 		if arg.mode == knownFunc && !changes {
 			known[i], values = arg.code, append(values, arg.env...)
 		} else {

@@ -42,7 +42,7 @@ func (c *frame) envTypes(code closure) (list []*core.Type) {
 
 // funcLiteral evaluates a literal, which may call itself through the variable self.
 func (c *frame) funcLiteral(e *ast.FuncLit, self *types.Var) operand {
-	t, free := c.typeOf(e), c.facts[e].free
+	t, free := c.typeOf(e), c.usage.Func(e).Free
 	var typeArgs []types.Type
 	if c.fn.env != nil {
 		typeArgs = c.fn.env.args

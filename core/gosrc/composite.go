@@ -16,7 +16,7 @@ func (c *frame) elements(e *ast.CompositeLit, t types.Type) iter.Seq2[int, ast.E
 		for _, element := range e.Elts {
 			if pair, ok := element.(*ast.KeyValueExpr); ok {
 				if element = pair.Value; isStruct {
-					_, path, _ := types.LookupFieldOrMethod(fields, false, c.fn.src.pkg, pair.Key.(*ast.Ident).Name)
+					_, path, _ := types.LookupFieldOrMethod(fields, false, c.fn.src.Types, pair.Key.(*ast.Ident).Name)
 					i = path[0]
 				} else if n, ok := c.constantInt(pair.Key); ok {
 					i = int(n)

@@ -57,7 +57,7 @@ func (c *frame) conversion(e *ast.CallExpr, borrow bool) operand {
 	t := c.coreType(to)
 	switch {
 	case isBasic(to, types.IsString) && !isBasic(from, types.IsString):
-		if !isBytes(from) || !borrow && !c.fn.src.library {
+		if !isBytes(from) || !borrow && !c.fn.src.Library {
 			c.refuse(e.Pos(), "converting "+c.typeName(from)+" to a string that is kept", hintString)
 		}
 		return value(to, c.f.View(core.String, c.load(x)))

@@ -2,8 +2,6 @@ package gosrc
 
 import (
 	"go/ast"
-	"go/parser"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -17,7 +15,8 @@ import (
 func (p *program) addEntries(entries []string) {
 	var wrapped []func()
 	for _, name := range entries {
-		if p.names[name]++; p.names[name] > 1 {
+		p.names[name]++
+		if p.names[name] > 1 {
 			continue
 		}
 		p.try(func() {
@@ -35,96 +34,45 @@ func (p *program) addEntries(entries []string) {
 	}
 }
 
+// defaultEntries returns the entries to compile when the caller names none.
+func (s *session) defaultEntries() []string {
+	names := s.user.ExportedFuncs()
+	if len(names) == 0 {
+		failf(s.user.Position(s.user.Files[0].Name.Pos()), "package %s exports no function: name an entry", s.user.Types.Name())
+	}
+	return names
+}
+
 // addEverything declares every function and method that is neither generic nor
 // only part of initialization. Those that are always inlined may be valid only inside their callers.
 func (p *program) addEverything(inlinedToo bool) {
-	for _, file := range p.user.files {
+	for _, file := range p.user.Files {
 		for _, decl := range file.Decls {
 			decl, ok := decl.(*ast.FuncDecl)
-			if !ok || p.user.isHost(decl) || p.analysis().InInit(decl.Pos()) {
+			if !ok || p.user.IsHost(decl) || p.analysis().InInit(decl.Pos()) {
 				continue
 			}
-			obj, ok := p.user.info.Defs[decl.Name].(*types.Func)
-			if ok && !isGeneric(obj) && (inlinedToo || !p.mustInline(p.factsOf(p.user, decl), obj.Signature())) {
+			obj, ok := p.user.Info.Defs[decl.Name].(*types.Func)
+			if ok && !syntax.IsGeneric(obj) && (inlinedToo || !p.usage.MustInline(p.usage.Survey(p.user, decl), obj.Signature())) {
 				fn := p.declared(obj, nil)
-				p.try(func() { p.instanceOf(fn, make([]closure, len(fn.params)), p.user.position(decl.Pos())) })
+				p.try(func() { p.instanceOf(fn, make([]closure, len(fn.params)), p.user.Position(decl.Pos())) })
 			}
 		}
 	}
 }
 
 func (s *session) findEntry(name string) *function {
-	at := core.Position{File: s.user.position(s.user.files[0].Pos()).File}
-	obj, args := s.user.lookUp(name)
+	at := core.Position{File: s.user.Position(s.user.Files[0].Pos()).File}
+	obj, args := s.user.LookUp(name)
 	switch {
 	case obj == nil:
-		failf(at, "there is no function %s; package %s has %s", name, s.user.pkg.Name(), s.user.funcNames())
-	case isGeneric(obj.Origin()) && len(args) == 0:
-		failf(s.user.position(obj.Pos()), "%s is generic: give the entry its type arguments, as in Sum[int] or Stack[int].Push", name)
-	case s.user.isHost(s.user.funcs[obj.Origin()]):
-		failf(s.user.position(obj.Pos()), "%s is a host function, so it cannot be an entry", name)
+		failf(at, "there is no function %s; package %s has %s", name, s.user.Types.Name(), s.user.FuncNames())
+	case syntax.IsGeneric(obj.Origin()) && len(args) == 0:
+		failf(s.user.Position(obj.Pos()), "%s is generic: give the entry its type arguments, as in Sum[int] or Stack[int].Push", name)
+	case s.user.IsHost(s.user.Funcs[obj.Origin()]):
+		failf(s.user.Position(obj.Pos()), "%s is a host function, so it cannot be an entry", name)
 	}
 	return s.declared(obj, args)
-}
-
-// lookUp returns the function that an entry names, if any, and its type arguments.
-// A method needs no receiver if it is the only one of its name.
-func (s *source) lookUp(name string) (*types.Func, []types.Type) {
-	if obj, ok := s.pkg.Scope().Lookup(name).(*types.Func); ok {
-		return obj, nil
-	}
-	var methods []*types.Func
-	for obj := range s.funcs {
-		if obj.Name() == name && obj.Signature().Recv() != nil {
-			methods = append(methods, obj)
-		}
-	}
-	if len(methods) == 1 {
-		return methods[0], nil
-	}
-	e, err := parser.ParseExpr(name)
-	if err != nil {
-		return nil, nil
-	}
-	sel, isMethod := e.(*ast.SelectorExpr)
-	if isMethod {
-		e = sel.X
-	}
-	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{}, Instances: map[*ast.Ident]types.Instance{}}
-	if types.CheckExpr(s.fset, s.pkg, token.NoPos, e, info) != nil {
-		return nil, nil
-	}
-	if !isMethod {
-		id := syntax.Name(syntax.Generic(info, e))
-		obj, _ := info.Uses[id].(*types.Func)
-		return obj, slices.Collect(info.Instances[id].TypeArgs.Types())
-	}
-	if named := namedOf(info.TypeOf(e)); named != nil && info.Types[e].IsType() {
-		for m := range named.Methods() {
-			if m.Name() == sel.Sel.Name && s.funcs[m.Origin()] != nil {
-				return m, slices.Collect(named.TypeArgs().Types())
-			}
-		}
-	}
-	return nil, nil
-}
-
-func (s *source) funcNames() string {
-	const most = 20
-	var names []string
-	for obj := range s.funcs {
-		if recv := obj.Signature().Recv(); recv == nil {
-			names = append(names, obj.Name())
-		} else if named := namedOf(recv.Type()); named != nil {
-			names = append(names, named.Obj().Name()+"."+obj.Name())
-		}
-	}
-	if slices.Sort(names); len(names) > most {
-		names = append(names[:most], "and more")
-	} else if len(names) == 0 {
-		return "none"
-	}
-	return strings.Join(names, ", ")
 }
 
 // requireBoundary refuses a function that Go calls, or that calls Go, if a value
@@ -191,4 +139,21 @@ func (c *frame) wrapEntry(name string) {
 		values = append(values, c.load(result))
 	}
 	c.f.Return(values...)
+}
+
+// bodies returns the names of the package's functions whose bodies the compilation has used.
+func (s *session) bodies() (names []string) {
+	for _, decl := range s.user.Funcs {
+		for _, fn := range s.functions[decl] {
+			if !fn.host {
+				generic, _, _ := strings.Cut(fn.name, "[")
+				names = append(names, fn.name)
+				if decl.Recv == nil {
+					names = append(names, generic)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

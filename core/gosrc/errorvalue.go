@@ -35,7 +35,7 @@ func (c *frame) errorsIs(err, target operand) build.Value {
 // libraryName returns a name such as "errors.New" if e calls a library function.
 func (c *frame) libraryName(e ast.Expr) (*ast.CallExpr, string) {
 	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok {
-		if fn, ok := syntax.Callee(c.info, call).(*types.Func); ok && fn.Pkg() != nil && fn.Pkg() != c.user.pkg {
+		if fn, ok := syntax.Callee(c.info, call).(*types.Func); ok && fn.Pkg() != nil && fn.Pkg() != c.user.Types {
 			return call, fn.Pkg().Name() + "." + fn.Name()
 		}
 	}
@@ -87,9 +87,9 @@ func (p *program) declareNamesakes() {
 	for _, s := range p.sentinels {
 		reached[s.Message] = true
 	}
-	scope, file := p.user.pkg.Scope(), p.newFrame(&function{src: p.user, node: p.user.files[0]}, nil, core.Position{})
+	scope, file := p.user.Types.Scope(), p.newFrame(&function{src: p.user, node: p.user.Files[0]}, nil, core.Position{})
 	for _, name := range scope.Names() {
-		if v, ok := scope.Lookup(name).(*types.Var); ok && len(reached) > 0 && p.user.specs[v] != nil {
+		if v, ok := scope.Lookup(name).(*types.Var); ok && len(reached) > 0 && p.user.Specs[v] != nil {
 			declaration, value := file.initializer(v)
 			if message, ok := declaration.errorLiteral(value); ok && reached[message] {
 				p.sentinel(ast.Unparen(value), name, message)

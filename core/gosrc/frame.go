@@ -7,6 +7,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
+	"github.com/residua/residua/core/gosrc/internal/usage"
 )
 
 // A frame translates one body of a function, into its own Core function or into its caller's.
@@ -20,7 +21,6 @@ type frame struct {
 
 	vars     map[*types.Var]operand
 	pinned   map[ast.Expr][]operand // see order.go
-	keyed    map[ast.Stmt][]directive
 	labels   map[string]build.Block
 	targets  []target    // the enclosing loops and switches
 	next     build.Block // the clause that a fallthrough enters
@@ -34,13 +34,13 @@ type frame struct {
 
 func (p *program) newFrame(fn *function, f *build.Func, calledAt core.Position) *frame {
 	return &frame{
-		program: p, fn: fn, f: f, info: fn.src.info, pos: fn.node.Pos(), calledAt: calledAt,
+		program: p, fn: fn, f: f, info: fn.src.Info, pos: fn.node.Pos(), calledAt: calledAt,
 		vars: map[*types.Var]operand{}, pinned: map[ast.Expr][]operand{},
 	}
 }
 
 func (c *frame) position(pos token.Pos) core.Position {
-	at := c.fn.src.position(pos)
+	at := c.fn.src.Position(pos)
 	at.Func = c.fn.name
 	return at
 }
@@ -112,8 +112,7 @@ func (c *frame) body(env []build.Value, args []operand) {
 	if _, literal := c.fn.node.(*ast.FuncLit); !literal && !c.requireValid(c.fn.src, c.fn.decl) {
 		return
 	}
-	c.factsOf(c.fn.src, c.fn.decl)
-	c.try(func() { c.keyed = c.fn.src.keyedLoops(c.fn.node) })
+	c.usage.Survey(c.fn.src, c.fn.decl)
 	c.at(c.fn.node.Pos())
 	c.bindCaptures(env)
 	for i, v := range c.fn.params {
@@ -121,7 +120,7 @@ func (c *frame) body(env []build.Value, args []operand) {
 	}
 	for v := range c.fn.sig.Results().Variables() {
 		if v.Name() != "" {
-			c.usage[v] |= assigned
+			c.usage.Add(v, usage.Assigned)
 			c.define(v, c.zero(c.fn.env.subst(v.Type())))
 		}
 	}
@@ -155,7 +154,7 @@ func (c *frame) returnStmt(s *ast.ReturnStmt) {
 // assignSharedResults sets the named results that a pointer or closure may show after the return.
 func (c *frame) assignSharedResults(results []operand) {
 	for i := range results {
-		if v := c.fn.sig.Results().At(i); c.usage[v].shared() {
+		if v := c.fn.sig.Results().At(i); c.usage.Of(v).Shared() {
 			for j := range results {
 				results[j] = c.settle(results[j])
 			}
@@ -168,7 +167,7 @@ func (c *frame) assignSharedResults(results []operand) {
 func (c *frame) leave(results []operand) {
 	if c.caller != nil {
 		for i, result := range results {
-			if c.facts[c.fn.node].returns == 1 {
+			if c.usage.Func(c.fn.node).Returns == 1 {
 				c.gives[i] = c.settle(result)
 			} else {
 				c.store(c.gives[i], result)
@@ -218,16 +217,16 @@ func (c *frame) isInside(fn *function) bool {
 // define declares a local variable with its first value.
 func (c *frame) define(v *types.Var, first operand) {
 	first = c.assignable(first, c.fn.env.subst(v.Type()))
-	use := c.usage[v]
+	use := c.usage.Of(v)
 	switch {
-	case first.mode == knownFunc && !use.changes():
+	case first.mode == knownFunc && !use.Changes():
 		c.vars[v] = first
-	case use.shared() || use&indexed != 0 || isLarge(c.coreType(first.typ)):
-		if !first.inMemory() || !first.fresh && (!first.fixed || use.changes()) {
+	case use.Shared() || use&usage.Indexed != 0 || isLarge(c.coreType(first.typ)):
+		if !first.inMemory() || !first.fresh && (!first.fixed || use.Changes()) {
 			first = c.spill(first)
 		}
-		c.vars[v] = operand{typ: first.typ, mode: atRef, v: c.f.Name(v.Name(), c.address(first)), fixed: !use.changes()}
-	case use.changes():
+		c.vars[v] = operand{typ: first.typ, mode: atRef, v: c.f.Name(v.Name(), c.address(first)), fixed: !use.Changes()}
+	case use.Changes():
 		c.vars[v] = operand{typ: first.typ, mode: inVariable, variable: c.f.Var(v.Name(), c.load(first))}
 	default:
 		first = c.read(first)

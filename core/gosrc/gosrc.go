@@ -13,20 +13,48 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc/internal/load"
+	"github.com/residua/residua/core/gosrc/internal/source"
 )
 
 // The limits on source. Going past one gives a *core.CompileError that wraps a *core.LimitError.
 const (
-	MaxSourceSize = 16 << 20 // bytes in all the files of a package
-	MaxNesting    = 2000     // levels of statements and expressions
-	MaxExpansions = 20000    // generic instances, closures and inlined calls in one compilation
-	MaxInitSteps  = 1 << 28  // operations that one variable's initializer, or all the init functions, may run
+	MaxSourceSize = load.MaxSourceSize // bytes in all the files of a package
+	MaxNesting    = load.MaxNesting    // levels of statements and expressions
+	MaxExpansions = 20000              // generic instances, closures and inlined calls in one compilation
+	MaxInitSteps  = 1 << 28            // operations that one variable's initializer, or all the init functions, may run
 )
 
 // File is one source file of a package. Its name appears in errors and traps.
 type File struct {
 	Name   string
 	Source []byte
+}
+
+// ReadPackage reads the files that go build would compile of the package in a directory.
+// Given a file, it reads that one first, and then those of its package that bear on it.
+func ReadPackage(path string) ([]File, error) {
+	read, err := load.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	files := make([]File, len(read))
+	for i, file := range read {
+		files[i] = File(file)
+	}
+	return files, nil
+}
+
+func loadFiles(files []File) source.Loader {
+	given := make([]load.File, len(files))
+	for i, file := range files {
+		given[i] = load.File(file)
+	}
+	loader, err := load.Files(given)
+	if err != nil {
+		panic(bailout{err})
+	}
+	return loader
 }
 
 // Compile compiles the named functions of one file, with all that they reach.
@@ -36,19 +64,24 @@ func Compile(filename string, src []byte, entries ...string) (*core.Program, err
 }
 
 // CompileFiles compiles the named functions of a package, with all that they reach.
+// Of several files it takes those that go build would on linux/amd64.
 //
 // An entry is a function ("Run"), a method ("VM.Run") or an instance of a generic
 // one ("Sum[float64]"), and has that same name in the program. No entries means
 // every exported function that is not generic. Any error is a *core.CompileError.
 func CompileFiles(files []File, entries ...string) (prog *core.Program, err error) {
 	if refusal := attempt(func() {
-		s := newSession(files)
+		s := newSession(loadFiles(files))
+		if faults := s.user.Faults(); len(faults) > 0 {
+			panic(bailout{faults[0]})
+		}
 		if len(entries) == 0 {
-			entries = s.user.exportedFuncs()
+			entries = s.defaultEntries()
 		}
 		p := s.newProgram()
 		p.addEntries(entries)
 		prog = p.finish()
+		prog.Bodies = s.bodies()
 	}); refusal != nil {
 		return nil, refusal
 	}
@@ -61,14 +94,16 @@ func CompileFiles(files []File, entries ...string) (prog *core.Program, err erro
 func Check(files []File, entries ...string) []*core.CompileError {
 	var found []*core.CompileError
 	refusal := attempt(func() {
-		s := newSession(files)
+		s := newSession(loadFiles(files))
+		found = s.user.Faults()
 		p := s.newProgram()
 		p.refusals = &found
 		p.addEntries(entries)
 		if len(entries) == 0 {
 			p.addEverything(true)
 		}
-		if p.translate(); len(found) > 0 {
+		p.translate()
+		if len(found) > 0 {
 			return
 		}
 		if len(entries) == 0 {

@@ -3,7 +3,6 @@ package gosrc
 import (
 	"cmp"
 	"go/types"
-	"path/filepath"
 	"slices"
 )
 
@@ -24,7 +23,7 @@ func (c *frame) runInits(v *types.Var) {
 
 // initsFor returns the init functions that write some variables, and all the variables that those write.
 func (c *frame) initsFor(vars []*types.Var) ([]*types.Func, []*types.Var) {
-	inits, chosen := c.user.initFuncs(), map[*types.Func]bool{}
+	inits, chosen := c.user.InitFuncs(), map[*types.Func]bool{}
 	writers, written := map[*types.Var][]*types.Func{}, map[*types.Func][]*types.Var{}
 	for _, init := range inits {
 		written[init] = c.analysis().WrittenBy(init)
@@ -68,7 +67,7 @@ func (c *frame) fill(inits []*types.Func, vars []*types.Var) {
 }
 
 func (c *frame) initializeFilled() {
-	for _, initializer := range c.user.info.InitOrder {
+	for _, initializer := range c.user.Info.InitOrder {
 		var vars []*types.Var
 		var places []operand
 		for _, v := range initializer.Lhs {
@@ -80,17 +79,4 @@ func (c *frame) initializeFilled() {
 			c.initialize(vars, places)
 		}
 	}
-}
-
-// initFuncs returns the init functions in the order that they run, which for files is that of their names.
-func (s *source) initFuncs() (inits []*types.Func) {
-	for obj, decl := range s.funcs {
-		if decl.Recv == nil && obj.Name() == "init" {
-			inits = append(inits, obj)
-		}
-	}
-	slices.SortFunc(inits, func(a, b *types.Func) int {
-		return cmp.Or(cmp.Compare(filepath.Base(s.fset.File(a.Pos()).Name()), filepath.Base(s.fset.File(b.Pos()).Name())), int(a.Pos()-b.Pos()))
-	})
-	return inits
 }

@@ -74,7 +74,7 @@ func (c *frame) otherIntrinsic(name string, args []build.Value) build.Value {
 
 // specialCall translates the library calls that depend on the syntax of their arguments.
 func (c *frame) specialCall(e *ast.CallExpr, callee *types.Func) ([]operand, bool) {
-	if callee.Pkg() == c.user.pkg {
+	if callee.Pkg() == c.user.Types {
 		return nil, false
 	}
 	if message, ok := c.errorLiteral(e); ok {

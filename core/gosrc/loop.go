@@ -8,6 +8,7 @@ import (
 
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/usage"
 )
 
 func (c *frame) forStmt(s *ast.ForStmt, label string) {
@@ -15,7 +16,7 @@ func (c *frame) forStmt(s *ast.ForStmt, label string) {
 	shared := c.carryLoopVariables(s)
 	// The post statement belongs to the next iteration's variables. That shows only if it takes their address.
 	var repeated build.Var
-	postFirst := s.Post != nil && slices.ContainsFunc(shared, func(v loopVariable) bool { return c.lends(s.Post, v.obj) })
+	postFirst := s.Post != nil && slices.ContainsFunc(shared, func(v loopVariable) bool { return usage.Lends(c.fn.src, s.Post, v.obj) })
 	if postFirst {
 		repeated = c.f.Var("", c.f.Bool(false))
 	}
@@ -58,28 +59,21 @@ type loopVariable struct {
 
 func (c *frame) carryLoopVariables(s *ast.ForStmt) (shared []loopVariable) {
 	init, ok := s.Init.(*ast.AssignStmt)
-	if !ok || init.Tok != token.DEFINE {
+	if !ok || init.Tok != token.DEFINE || c.fn.src.SharesLoopVariables(s) {
 		return nil
 	}
 	for _, target := range init.Lhs {
 		obj := syntax.Variable(c.info, target)
 		first, declared := c.vars[obj]
-		if !declared || !c.usage[obj].shared() {
+		if !declared || !c.usage.Of(obj).Shared() {
 			continue
 		}
 		v := loopVariable{obj, c.temporary(first.typ)}
-		if c.usage[obj]&indexed != 0 || isLarge(c.coreType(first.typ)) {
+		if c.usage.Of(obj)&usage.Indexed != 0 || isLarge(c.coreType(first.typ)) {
 			v.carried = memory(first.typ, c.allocate(first.typ).v)
 		}
 		c.store(v.carried, first)
 		c.vars[obj], shared = v.carried, append(shared, v)
 	}
 	return shared
-}
-
-// lends reports whether a statement may let a pointer to v outlive it.
-func (c *frame) lends(s ast.Stmt, v *types.Var) bool {
-	within := &session{facts: map[ast.Node]*facts{}, usage: map[*types.Var]usage{}}
-	within.factsOf(c.fn.src, s)
-	return within.usage[v]&(addressed|captured) != 0
 }

@@ -108,7 +108,7 @@ func (c *frame) isStatic(e ast.Expr) bool {
 		_, literal := ast.Unparen(e.X).(*ast.CompositeLit)
 		return e.Op == token.AND && literal && c.isStatic(e.X)
 	case *ast.FuncLit:
-		return len(c.facts[e].free) == 0
+		return len(c.usage.Func(e).Free) == 0
 	case *ast.CallExpr:
 		_, isError := c.errorLiteral(e)
 		return isError && c.fn.body == nil

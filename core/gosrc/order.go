@@ -130,7 +130,7 @@ func (c *frame) branch(cond ast.Expr, yes, no build.Block) {
 			return
 		}
 	case *ast.CallExpr:
-		if id, ok := e.Fun.(*ast.Ident); ok && c.fn.src.library && id.Name == "likely" {
+		if id, ok := e.Fun.(*ast.Ident); ok && c.fn.src.Library && id.Name == "likely" {
 			c.f.BranchLikely(c.load(c.full(e.Args[0])), yes, no)
 			return
 		}

@@ -162,7 +162,7 @@ func (s *session) compiles(fn *function) bool {
 		s.probed[fn] = false // for a method that panics with its own receiver
 		s.probed[fn] = !fn.host && attempt(func() {
 			p := s.newProgram()
-			p.instanceOf(fn, make([]closure, len(fn.params)), fn.src.position(fn.node.Pos()))
+			p.instanceOf(fn, make([]closure, len(fn.params)), fn.src.Position(fn.node.Pos()))
 			p.finish()
 		}) == nil
 	}

@@ -6,6 +6,7 @@ import (
 	"go/types"
 
 	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/usage"
 )
 
 // writes orders an assignment to several targets as gc does. It runs as single
@@ -24,7 +25,7 @@ func (w *writes) add(target ast.Expr) {
 	if id, ok := outer.(*ast.Ident); ok && id.Name == "_" {
 		return
 	}
-	if v := syntax.Variable(w.info, outer); v == nil || w.usage[v].shared() {
+	if v := syntax.Variable(w.info, outer); v == nil || w.usage.Of(v).Shared() {
 		w.memory, w.visible = true, w.visible || v == nil
 	} else if w.variables == nil {
 		w.variables = map[*types.Var]bool{v: true}
@@ -98,9 +99,9 @@ func (w *writes) affects(e ast.Expr) bool {
 		}
 		if v := syntax.Variable(w.info, e); v == nil {
 			surely, traps = w.memory && w.readsMemory(e), traps || w.mayTrap(e)
-		} else if surely = w.variables[v] || w.memory && (syntax.IsGlobal(v) || w.usage[v]&addressed != 0); w.memory {
+		} else if surely = w.variables[v] || w.memory && (syntax.IsGlobal(v) || w.usage.Of(v)&usage.Addressed != 0); w.memory {
 			// Whether gc keeps these in memory depends on what it inlines.
-			perhaps = perhaps || w.usage[v].shared() || w.vars[v].mode == atRef && isLarge(w.coreType(w.vars[v].typ))
+			perhaps = perhaps || w.usage.Of(v).Shared() || w.vars[v].mode == atRef && isLarge(w.coreType(w.vars[v].typ))
 		}
 		return true
 	})

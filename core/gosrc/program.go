@@ -158,7 +158,7 @@ func (p *program) finish() *core.Program {
 // blameCaller moves a refusal inside the library to the user's call.
 func (p *program) blameCaller(refusal *core.CompileError) *core.CompileError {
 	for fn, instances := range p.instances {
-		if fn.src.library && fn.name == refusal.Pos.Func {
+		if fn.src.Library && fn.name == refusal.Pos.Func {
 			refusal.Pos = instances[0].calledAt
 		}
 	}
@@ -170,7 +170,7 @@ func (c *frame) requireSignature() {
 	for _, list := range [][]*types.Var{c.fn.params, slices.Collect(c.fn.sig.Results().Variables())} {
 		for _, v := range list {
 			if _, err := c.types.of(c.fn.env.subst(v.Type())); err == errInvalidType {
-				c.refuseUntyped(c.fn.src.declaration(v))
+				c.refuseUntyped(c.fn.src.Declaration(v))
 			} else if err != nil {
 				fail(c.blame(v.Pos()), err)
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/usage"
 )
 
 // A sequence is what a range clause runs over.
@@ -34,9 +35,10 @@ func (c *frame) rangeStmt(s *ast.RangeStmt, label string) {
 	if wants(s.Key) && s.Tok == token.DEFINE {
 		name = key.Name()
 	}
+	tok := c.shareRangeVariables(s)
 	next := c.f.Var(name, c.f.Zero(t))
 	c.f.Start(header)
-	if name != "" && over.iterator == "" {
+	if name != "" && over.iterator == "" && c.usage.Of(key)&usage.Reused == 0 {
 		c.vars[key] = operand{typ: c.fn.env.subst(key.Type()), mode: inVariable, variable: next}
 	}
 	c.addKeys(s, header, s.Body.Lbrace)
@@ -56,9 +58,9 @@ func (c *frame) rangeStmt(s *ast.RangeStmt, label string) {
 		element = c.element(over.elems, index)
 	}
 	if over.iterator == "slices.Values" {
-		c.assignRange(s.Tok, nil, s.Key, index, element)
+		c.assignRange(tok, nil, s.Key, index, element)
 	} else {
-		c.assignRange(s.Tok, s.Key, s.Value, index, element)
+		c.assignRange(tok, s.Key, s.Value, index, element)
 	}
 	c.stmts(s.Body.List)
 	c.at(s.Pos())
@@ -70,6 +72,23 @@ func (c *frame) rangeStmt(s *ast.RangeStmt, label string) {
 	}
 	c.f.Goto(header)
 	c.f.Start(done)
+}
+
+// shareRangeVariables declares a range clause's variables before the loop, if its
+// iterations share them and that can be seen. It returns how each iteration sets them.
+func (c *frame) shareRangeVariables(s *ast.RangeStmt) token.Token {
+	if s.Tok != token.DEFINE || !c.fn.src.SharesLoopVariables(s) {
+		return s.Tok
+	}
+	tok := token.DEFINE
+	for _, target := range []ast.Expr{s.Key, s.Value} {
+		if v := syntax.Variable(c.info, target); wants(target) && c.usage.Of(v)&(usage.Addressed|usage.Captured) != 0 {
+			tok = token.ASSIGN
+			c.usage.Add(v, usage.Assigned|usage.Reused)
+			c.define(v, c.zero(c.typeOf(target)))
+		}
+	}
+	return tok
 }
 
 func wants(target ast.Expr) bool {
@@ -155,7 +174,7 @@ func (c *frame) mayWrite(s *ast.RangeStmt) (found bool) {
 		for _, target := range targets {
 			id, plain := target.(*ast.Ident)
 			v := syntax.Variable(c.info, target)
-			found = found || target != nil && (!plain || v != nil && c.info.Defs[id] == nil && (c.usage[v].shared() || !isScalar(v.Type())))
+			found = found || target != nil && (!plain || v != nil && c.info.Defs[id] == nil && (c.usage.Of(v).Shared() || !isScalar(v.Type())))
 		}
 	}
 	ast.Inspect(s, func(n ast.Node) bool {

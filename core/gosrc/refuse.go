@@ -66,7 +66,7 @@ func (c *frame) refuse(pos token.Pos, construct, hint string) {
 
 // blame returns the place to report for pos: inside the library, the user's call.
 func (c *frame) blame(pos token.Pos) core.Position {
-	if c.fn.src.library {
+	if c.fn.src.Library {
 		return c.calledAt
 	}
 	return c.position(pos)

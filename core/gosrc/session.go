@@ -9,18 +9,20 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc/internal/mutation"
+	"github.com/residua/residua/core/gosrc/internal/source"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/usage"
 )
 
 // A session is one compilation of a package. It holds what is common to the
 // program asked for and to those that compute package-level variables.
 type session struct {
-	user    *source
+	loader  source.Loader
+	user    *source.Package
 	types   typeMap
 	context *types.Context
 	refs    syntax.Refs
-	facts   map[ast.Node]*facts
-	usage   map[*types.Var]usage
+	usage   *usage.Analysis
 
 	functions    map[ast.Node][]*function // of each declaration, or literal that captures nothing
 	numbered     []*function              // those used as run-time values, from 1
@@ -40,11 +42,11 @@ type session struct {
 	blurredMemory map[*core.Type]bool // the types in what computed variables point to, which was copied view by view
 }
 
-func newSession(files []File) *session {
+func newSession(loader source.Loader) *session {
 	return &session{
-		user: load("", files), context: types.NewContext(), refs: syntax.Refs{},
+		loader: loader, user: loader.Root(), context: types.NewContext(), refs: syntax.Refs{},
 		types: typeMap{known: map[types.Type]*core.Type{}, records: map[string][]*record{}},
-		facts: map[ast.Node]*facts{}, usage: map[*types.Var]usage{}, functions: map[ast.Node][]*function{},
+		usage: usage.New(loader.Root()), functions: map[ast.Node][]*function{},
 		errorSites: map[ast.Expr]uint64{}, globals: map[*types.Var]*object{}, probed: map[*function]bool{},
 		computing: map[*types.Var]bool{}, blurredMemory: map[*core.Type]bool{},
 	}
@@ -52,7 +54,7 @@ func newSession(files []File) *session {
 
 // A function is a declared function or a literal, with concrete types.
 type function struct {
-	src      *source
+	src      *source.Package
 	name     string
 	decl     ast.Node // the package-level declaration that it is, or is in
 	node     ast.Node // its own syntax
@@ -89,12 +91,12 @@ func variableNames(variables []*types.Var) (names []string) {
 func (s *session) declared(obj *types.Func, args []types.Type) *function {
 	obj = obj.Origin()
 	src := s.sourceOf(obj)
-	decl := src.funcs[obj]
+	decl := src.Funcs[obj]
 	if fn := s.findFunction(decl, args); fn != nil {
 		return fn
 	}
 	sig := obj.Signature()
-	fn := &function{src: src, decl: decl, node: decl, body: decl.Body, sig: sig, params: syntax.Params(sig), host: src.isHost(decl)}
+	fn := &function{src: src, decl: decl, node: decl, body: decl.Body, sig: sig, params: syntax.Params(sig), host: src.IsHost(decl)}
 	suffix := ""
 	if len(args) > 0 {
 		fn.env = &typeEnv{params: sig.TypeParams(), args: args, context: s.context, concrete: map[types.Type]types.Type{}}
@@ -106,15 +108,15 @@ func (s *session) declared(obj *types.Func, args []types.Type) *function {
 	}
 	fn.name = obj.Name() + suffix
 	if sig.Recv() != nil {
-		if named := namedOf(sig.Recv().Type()); named != nil {
+		if named := syntax.Named(sig.Recv().Type()); named != nil {
 			fn.name = named.Obj().Name() + suffix + "." + obj.Name()
 		}
 		if fn.env != nil {
 			fn.env.params = sig.RecvTypeParams()
 		}
 	}
-	if src.library {
-		fn.name = src.pkg.Name() + "." + fn.name
+	if src.Library {
+		fn.name = src.Types.Name() + "." + fn.name
 	}
 	s.functions[decl] = append(s.functions[decl], fn)
 	return fn
@@ -131,21 +133,12 @@ func (s *session) findFunction(node ast.Node, args []types.Type) *function {
 
 // method returns a method that was looked up on a concrete type.
 func (s *session) method(obj *types.Func, receiver types.Type) *function {
-	return s.declared(obj, slices.Collect(namedOf(receiver).TypeArgs().Types()))
-}
-
-// namedOf returns the named type that t is or points to, or nil.
-func namedOf(t types.Type) *types.Named {
-	if p, ok := types.Unalias(t).(*types.Pointer); ok {
-		t = p.Elem()
-	}
-	named, _ := types.Unalias(t).(*types.Named)
-	return named
+	return s.declared(obj, slices.Collect(syntax.Named(receiver).TypeArgs().Types()))
 }
 
 func (s *session) typeName(t types.Type) string {
 	return types.TypeString(t, func(p *types.Package) string {
-		if p == s.user.pkg {
+		if p == s.user.Types {
 			return ""
 		}
 		return p.Name()

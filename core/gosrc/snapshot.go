@@ -59,7 +59,8 @@ func (s *snapshot) copy(r region) *object {
 			t = core.ArrayOf(r.count, t)
 		}
 		o := s.objectOf(t)
-		if s.copies[r] = o; t.Size() > 0 {
+		s.copies[r] = o
+		if t.Size() > 0 {
 			s.read(o.bytes, r.address)
 			s.relink(o, 0, t)
 		}
@@ -94,7 +95,8 @@ func (s *snapshot) blur(t *core.Type) {
 	if s.blurredMemory[t] {
 		return
 	}
-	if s.blurredMemory[t] = true; t.Kind() == op.Array {
+	s.blurredMemory[t] = true
+	if t.Kind() == op.Array {
 		s.blur(t.Elem())
 		return
 	}

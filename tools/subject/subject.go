@@ -5,8 +5,8 @@ package subject
 import (
 	"errors"
 	"fmt"
-	"go/build"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -50,31 +50,34 @@ func (e *InputError) Error() string { return e.What + ": " + e.Err.Error() }
 // Unwrap returns the cause.
 func (e *InputError) Unwrap() error { return e.Err }
 
-// ReadFiles reads a .go or .core file, or the Go package in a directory as it is built for linux/amd64.
+// ReadFiles reads a .core file, or a .go file or directory as [gosrc.ReadPackage] does.
 func ReadFiles(path string) ([]File, error) {
-	names := []string{path}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		target := build.Context{GOOS: "linux", GOARCH: "amd64", Compiler: "gc", ReleaseTags: build.Default.ReleaseTags}
-		pkg, err := target.ImportDir(path, 0)
-		if err != nil {
-			return nil, &InputError{path, err}
-		}
-		names = nil
-		for _, name := range pkg.GoFiles {
-			names = append(names, filepath.Join(path, name))
-		}
-	} else if ext := strings.ToLower(filepath.Ext(path)); err == nil && ext != ".go" && ext != ".core" {
+	info, err := os.Stat(path)
+	switch ext := strings.ToLower(filepath.Ext(path)); {
+	case err != nil:
+		return nil, &InputError{path, errors.Unwrap(err)}
+	case info.IsDir() || ext == ".go":
+		return readPackage(path)
+	case ext != ".core":
 		return nil, &InputError{path, errors.New("expected a .go file, a .core file, or the directory of a Go package")}
 	}
-	files := make([]File, len(names))
-	for i, name := range names {
-		text, err := ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		files[i] = File{name, string(text)}
+	text, err := ReadFile(path)
+	if err != nil {
+		return nil, err
 	}
-	return files, nil
+	return []File{{path, string(text)}}, nil
+}
+
+func readPackage(path string) ([]File, error) {
+	read, err := gosrc.ReadPackage(path)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, &InputError{failed.Path, failed.Err}
+	}
+	files := make([]File, len(read))
+	for i, f := range read {
+		files[i] = File{f.Name, string(f.Source)}
+	}
+	return files, err
 }
 
 // MaxFileSize is the size of the largest file that is read.

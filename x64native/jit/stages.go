@@ -113,6 +113,9 @@ func (v *Validated) CheckCapabilities(grants Grants) (*Authorized, error) {
 		maps.Copy(all, v.validated.grants)
 		maps.Copy(all, grants)
 	}
+	if err := refuseIdleGrants(v.validated.source, all); err != nil {
+		return nil, err
+	}
 	var missing []string
 	for _, host := range v.validated.manifest.Hosts {
 		if all[host.Name] == nil {

@@ -35,20 +35,9 @@ func (a *Analysis) readsOnly(pkg *types.Package, name string) bool {
 	return pkg != nil && pkg != a.pkg && slices.ContainsFunc(readers[pkg.Path()], func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
-// importPath returns the path of the package that e selects from, or "".
-func importPath(info *types.Info, e ast.Expr) string {
-	if sel, ok := e.(*ast.SelectorExpr); ok {
-		id, _ := sel.X.(*ast.Ident)
-		if name, ok := info.Uses[id].(*types.PkgName); ok {
-			return name.Imported().Path()
-		}
-	}
-	return ""
-}
-
 func isAbstract(fn *types.Func) bool {
 	recv := fn.Signature().Recv()
-	return recv != nil && isA[*types.Interface](recv.Type())
+	return recv != nil && syntax.Is[*types.Interface](recv.Type())
 }
 
 // targets returns the functions that a call of fn may run: for an abstract method, all of its name too.
@@ -105,7 +94,7 @@ func (a *Analysis) results(call *ast.CallExpr) (nodes []node) {
 	if _, builtin := callee.(*types.Builtin); builtin || a.info.Types[call.Fun].IsType() {
 		return a.nth(call.Args, 0).nodes
 	}
-	if _, named := callee.(*types.Func); !named && importPath(a.info, call.Fun) == "" {
+	if _, named := callee.(*types.Func); !named && syntax.ImportPath(a.info, call.Fun) == "" {
 		return []node{dynamicResults}
 	}
 	if id := syntax.Name(call.Fun); id == nil || id.Name != "Clone" {
@@ -163,7 +152,7 @@ func (w *walker) callDeclared(call *ast.CallExpr, callee *types.Func, args []val
 
 func (w *walker) callValue(call *ast.CallExpr, fun ast.Expr, args []value) {
 	t := w.info.TypeOf(fun)
-	if path := importPath(w.info, fun); path != "" || !isA[*types.Signature](t) {
+	if path := syntax.ImportPath(w.info, fun); path != "" || !syntax.Is[*types.Signature](t) {
 		name := ""
 		if path != "" {
 			name = syntax.Name(fun).Name
@@ -183,7 +172,7 @@ func (w *walker) callValue(call *ast.CallExpr, fun ast.Expr, args []value) {
 func (w *walker) pass(args []value, params []*types.Var, packs bool, pool node) {
 	for i, arg := range args {
 		switch {
-		case packs && i >= len(params)-1 && isA[*types.Slice](params[len(params)-1].Type()):
+		case packs && i >= len(params)-1 && syntax.Is[*types.Slice](params[len(params)-1].Type()):
 			w.putInMemory(arg, params[len(params)-1].Type().Underlying().(*types.Slice).Elem())
 		case i >= len(params):
 			w.escape(arg)
@@ -201,7 +190,7 @@ func (w *walker) callForeign(pkg *types.Package, name string, args []value) {
 		name, args = "Print", args[1:]
 	}
 	callsBack := name == "All" || name == "Backward" || name == "Values" ||
-		slices.ContainsFunc(args, func(v value) bool { return isA[*types.Signature](v.typ) })
+		slices.ContainsFunc(args, func(v value) bool { return syntax.Is[*types.Signature](v.typ) })
 	for _, arg := range args {
 		if !w.readsOnly(pkg, name) {
 			w.escape(arg)
@@ -231,8 +220,9 @@ func (w *walker) format(v value) {
 
 // elemOf returns the elements of a slice. Any other value stands for itself.
 func (w *walker) elemOf(v value) value {
-	if isA[*types.Slice](v.typ) {
-		if v.typ = v.typ.Underlying().(*types.Slice).Elem(); !w.refs.In(v.typ) {
+	if syntax.Is[*types.Slice](v.typ) {
+		v.typ = v.typ.Underlying().(*types.Slice).Elem()
+		if !w.refs.In(v.typ) {
 			v.nodes = nil
 		}
 	}
@@ -243,7 +233,7 @@ func (w *walker) builtin(name string, args []value, spread bool) {
 	switch {
 	case len(args) == 0:
 	case name == "append", name == "copy", name == "clear", name == "delete":
-		w.mark(args[0].nodes, Cause{Pos: args[0].pos})
+		w.write(args[0].nodes, w.elemOf(args[0]).typ, args[0].pos)
 		for _, arg := range args[1:] {
 			if spread || name == "copy" {
 				arg = w.elemOf(arg)

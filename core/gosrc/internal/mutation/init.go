@@ -21,13 +21,14 @@ type callGraph struct {
 	late     map[types.Object]bool
 }
 
-func newCallGraph(files []*ast.File, info *types.Info) *callGraph {
+func newCallGraph(files []*ast.File, info *types.Info, exposed map[string]bool) *callGraph {
 	g := &callGraph{info: info, calls: map[types.Object][]types.Object{}}
 	var inits []types.Object
 	for _, file := range files {
 		for _, decl := range file.Decls {
-			if decl, ok := decl.(*ast.FuncDecl); ok && decl.Recv == nil && !decl.Name.IsExported() {
-				if g.decls = append(g.decls, decl); decl.Name.Name == "init" {
+			if decl, ok := decl.(*ast.FuncDecl); ok && decl.Recv == nil && !decl.Name.IsExported() && !exposed[decl.Name.Name] {
+				g.decls = append(g.decls, decl)
+				if decl.Name.Name == "init" {
 					inits = append(inits, info.Defs[decl.Name])
 				}
 			}

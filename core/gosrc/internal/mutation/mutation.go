@@ -1,6 +1,6 @@
 // Package mutation finds which package-level variables are constant in all but
 // name: nothing in the package writes to them or to the memory that they refer
-// to, and nothing hands that memory to code that cannot be seen.
+// to, and nothing hands that memory to code that cannot be seen, such as other packages.
 //
 // It builds one graph for the whole package, ignoring the order of statements.
 // An edge says that references held by one node may come to be held by another.
@@ -17,15 +17,26 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/residua/residua/core/gosrc/internal/source"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 )
 
 // Cause is a place that keeps a variable from being constant.
 type Cause struct {
-	Pos     token.Pos
-	Escapes bool // rather than being written there
-	InInit  bool // it, and every other cause, is in code that only init functions run
+	Pos    token.Pos
+	Kind   Kind
+	InInit bool // it, and every other cause, is in code that only init functions run
 }
+
+// Kind is what happens to a variable at a place.
+type Kind int
+
+// The kinds of cause.
+const (
+	Written  Kind = iota
+	Escaped       // it is handed to code that cannot be seen
+	Exported      // the declaration there lets other packages reach it
+)
 
 // A node is a *types.Var, or of one of the three types below.
 type node any
@@ -58,15 +69,26 @@ type Analysis struct {
 	graph   *callGraph
 	shapes  map[*types.Struct]string
 	from    map[node][]node // the edges, reversed
-	causes  map[node]Cause
-	marks   []mark // those that the walk found
+	marks   []mark          // those that the walk found
+	stores  []node          // those through which a reference is stored
+	sighted map[sighting]bool
+
+	promised map[*types.Var]bool // by //residua:const
+	causes   map[node]Cause
+	writes   map[node]Cause // the causes that count against a promise
 }
 
-// Analyze analyzes a package. visible reports whether a function's body in files is what runs.
-func Analyze(pkg *types.Package, files []*ast.File, info *types.Info, visible func(*types.Func) bool) *Analysis {
+// Analyze analyzes a package.
+func Analyze(src *source.Package) *Analysis {
+	files, info := src.Files, src.Info
 	a := &Analysis{
-		pkg: pkg, info: info, visible: visible, refs: syntax.Refs{},
-		methods: map[string][]*types.Func{}, shapes: map[*types.Struct]string{}, from: map[node][]node{}, causes: map[node]Cause{},
+		pkg: src.Types, info: info, refs: syntax.Refs{},
+		visible: func(fn *types.Func) bool { return src.Funcs[fn] != nil && !src.IsHost(src.Funcs[fn]) },
+		methods: map[string][]*types.Func{}, shapes: map[*types.Struct]string{}, from: map[node][]node{},
+		promised: map[*types.Var]bool{}, sighted: map[sighting]bool{},
+	}
+	for name := range src.Directives.Consts {
+		a.promised[syntax.Variable(info, name)] = true
 	}
 	for _, file := range files {
 		for _, decl := range file.Decls {
@@ -80,14 +102,13 @@ func Analyze(pkg *types.Package, files []*ast.File, info *types.Info, visible fu
 	for _, file := range files {
 		ast.Walk(&walker{Analysis: a, called: map[ast.Expr]bool{}}, file)
 	}
-	a.graph = newCallGraph(files, info)
-	for _, early := range []bool{false, true} {
-		for _, m := range a.marks {
-			if m.InInit = a.InInit(m.Pos); m.InInit == early {
-				a.spread(m.node, m.Cause)
-			}
-		}
+	a.markExported(src)
+	a.graph = newCallGraph(files, info, src.Directives.Exposed)
+	for i, m := range a.marks {
+		a.marks[i].InInit = m.Kind != Exported && a.InInit(m.Pos)
 	}
+	a.causes = a.spread(func(Cause) bool { return true })
+	a.writes = a.spread(func(c Cause) bool { return c.Kind == Written || c.InInit })
 	return a
 }
 
@@ -96,21 +117,36 @@ type mark struct {
 	Cause
 }
 
-// spread gives a cause to a node and to those that lead to it, unless they have one.
-func (a *Analysis) spread(from node, cause Cause) {
-	for work := []node{from}; len(work) > 0; {
-		n := work[len(work)-1]
-		work = work[:len(work)-1]
-		if _, ok := a.causes[n]; !ok {
-			a.causes[n], work = cause, append(work, a.from[n]...)
+// spread gives each node the cause of a mark that it leads to, among those that
+// count. A mark in code that only init functions run comes after all others.
+func (a *Analysis) spread(counts func(Cause) bool) map[node]Cause {
+	causes := map[node]Cause{}
+	for _, early := range []bool{false, true} {
+		for _, m := range a.marks {
+			if m.InInit != early || !counts(m.Cause) {
+				continue
+			}
+			for work := []node{m.node}; len(work) > 0; {
+				n := work[len(work)-1]
+				work = work[:len(work)-1]
+				if _, ok := causes[n]; !ok {
+					causes[n], work = m.Cause, append(work, a.from[n]...)
+				}
+			}
 		}
 	}
+	return causes
 }
 
 // Changes returns why a package-level variable is not constant, if it is not.
+// //residua:const answers for the code that cannot be seen, but not for a write that can.
 func (a *Analysis) Changes(v *types.Var) (Cause, bool) {
-	cause, ok := a.causes[addressOf{v}]
-	if other, found := a.causes[v]; found && (!ok || cause.InInit) {
+	causes := a.causes
+	if a.promised[v] {
+		causes = a.writes
+	}
+	cause, ok := causes[addressOf{v}]
+	if other, found := causes[v]; found && (!ok || cause.InInit) {
 		return other, true
 	}
 	return cause, ok

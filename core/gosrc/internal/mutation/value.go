@@ -105,7 +105,7 @@ func (a *Analysis) memory(place ast.Expr) []node {
 				nodes = append(nodes, a.along(e)...)
 			}
 		case *ast.IndexExpr:
-			if !isA[*types.Array](a.info.TypeOf(e.X)) {
+			if !syntax.Is[*types.Array](a.info.TypeOf(e.X)) {
 				nodes = append(nodes, a.holders(e.X)...)
 			}
 		case *ast.StarExpr:
@@ -113,14 +113,6 @@ func (a *Analysis) memory(place ast.Expr) []node {
 		}
 	}
 	return nodes
-}
-
-func isA[T types.Type](t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	_, ok := t.Underlying().(T)
-	return ok
 }
 
 func isUnknown(t types.Type) bool { return t == nil || t.Underlying() == types.Typ[types.Invalid] }
@@ -132,7 +124,7 @@ func isTypeParam(t types.Type) bool {
 
 // give passes a value to a node of type t. What goes into an interface is out of sight.
 func (a *Analysis) give(v value, t types.Type, to node) {
-	if isUnknown(t) || isA[*types.Interface](t) && !isTypeParam(t) || t.Underlying() == types.Typ[types.UnsafePointer] {
+	if isUnknown(t) || syntax.Is[*types.Interface](t) && !isTypeParam(t) || t.Underlying() == types.Typ[types.UnsafePointer] {
 		a.escape(v)
 	} else if to != nil && a.refs.In(t) {
 		a.flow(v.nodes, to)
@@ -143,9 +135,9 @@ func (a *Analysis) give(v value, t types.Type, to node) {
 
 // escape marks a value and all that it leads to. A function may be called, and may hand things to its callbacks.
 func (a *Analysis) escape(v value) {
-	cause := Cause{Pos: v.pos, Escapes: true}
+	cause := Cause{Pos: v.pos, Kind: Escaped}
 	a.mark(a.reachable(v), cause)
-	if isA[*types.Signature](v.typ) {
+	if syntax.Is[*types.Signature](v.typ) {
 		a.mark([]node{dynamicResults}, cause)
 		for p := range v.typ.Underlying().(*types.Signature).Params().Variables() {
 			if callback, ok := p.Type().Underlying().(*types.Signature); ok {
@@ -163,7 +155,8 @@ func (a *Analysis) reachable(v value) []node {
 		if t == nil || seen[t] || !a.refs.In(t) {
 			return
 		}
-		if seen[t] = true; isTypeParam(t) {
+		seen[t] = true
+		if isTypeParam(t) {
 			nodes = append(nodes, elements, everyField)
 		}
 		switch t := t.Underlying().(type) {
@@ -175,7 +168,7 @@ func (a *Analysis) reachable(v value) []node {
 				}
 			}
 		case interface{ Elem() types.Type }:
-			if a.refs.In(t.Elem()) && !isA[*types.Struct](t.Elem()) {
+			if a.refs.In(t.Elem()) && !syntax.Is[*types.Struct](t.Elem()) {
 				nodes = append(nodes, elements)
 			}
 			within(t.Elem())
@@ -187,7 +180,7 @@ func (a *Analysis) reachable(v value) []node {
 
 // putInMemory records that a value may be read back through any pointer or index.
 func (a *Analysis) putInMemory(v value, t types.Type) {
-	if isA[*types.Struct](t) {
+	if syntax.Is[*types.Struct](t) {
 		s := t.Underlying().(*types.Struct)
 		for i := range s.NumFields() {
 			if a.refs.In(s.Field(i).Type()) {
@@ -198,6 +191,6 @@ func (a *Analysis) putInMemory(v value, t types.Type) {
 	}
 	a.give(v, t, elements)
 	if isTypeParam(t) {
-		a.mark(v.nodes, Cause{Pos: v.pos, Escapes: true}) // It may be a struct of fields that are not known here.
+		a.mark(v.nodes, Cause{Pos: v.pos, Kind: Escaped}) // It may be a struct of fields that are not known here.
 	}
 }

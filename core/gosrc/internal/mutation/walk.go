@@ -42,6 +42,10 @@ func (w *walker) Visit(n ast.Node) ast.Visitor {
 		}
 	case *ast.ReturnStmt:
 		w.returnStmt(n)
+	case *ast.CaseClause:
+		for _, e := range n.List {
+			w.asserted(e)
+		}
 	case *ast.SendStmt:
 		w.escape(w.value(n.Value))
 	case ast.Expr:
@@ -60,6 +64,8 @@ func (w *walker) visitExpr(e ast.Expr) {
 		w.call(e)
 	case *ast.CompositeLit:
 		w.composite(e)
+	case *ast.TypeAssertExpr:
+		w.asserted(e.Type)
 	case *ast.UnaryExpr:
 		if e.Op == token.AND {
 			w.lend(e.X)
@@ -69,9 +75,16 @@ func (w *walker) visitExpr(e ast.Expr) {
 			w.lend(e.X)
 		}
 	case *ast.IndexExpr:
-		if isA[*types.Map](w.info.TypeOf(e.X)) {
+		if syntax.Is[*types.Map](w.info.TypeOf(e.X)) {
 			w.escape(w.value(e.Index))
 		}
+	}
+}
+
+// asserted records that a value of some type comes out of an interface, so whatever is stored in it is out of sight.
+func (w *walker) asserted(e ast.Expr) {
+	if tv := w.info.Types[e]; tv.IsType() {
+		w.escape(value{typ: tv.Type, pos: e.Pos()})
 	}
 }
 
@@ -81,7 +94,7 @@ func (w *walker) inside(t types.Type) *walker {
 }
 
 func (w *walker) ranged(e ast.Expr) []node {
-	if t := w.info.TypeOf(e); isA[*types.Signature](t) {
+	if t := w.info.TypeOf(e); syntax.Is[*types.Signature](t) {
 		return []node{dynamicArgs}
 	} else if isTypeParam(t) {
 		return append(w.holders(e), elements, dynamicArgs)
@@ -96,7 +109,8 @@ func (a *Analysis) nth(list []ast.Expr, i int) value {
 	}
 	v := a.value(list[min(i, len(list)-1)])
 	if tuple, ok := v.typ.(*types.Tuple); ok && i < tuple.Len() {
-		if v.typ = tuple.At(i).Type(); !a.refs.In(v.typ) {
+		v.typ = tuple.At(i).Type()
+		if !a.refs.In(v.typ) {
 			v.nodes = nil
 		}
 	}
@@ -120,11 +134,19 @@ func (w *walker) assign(target ast.Expr, v value) {
 	if id, ok := target.(*ast.Ident); ok && id.Name == "_" {
 		return
 	}
-	w.mark(w.memory(target), Cause{Pos: target.Pos()})
+	w.write(w.memory(target), w.info.TypeOf(target), target.Pos())
 	if holder := w.holder(target); holder != nil {
 		w.give(v, w.info.TypeOf(target), holder)
 	} else {
 		w.putInMemory(v, w.info.TypeOf(target))
+	}
+}
+
+// write records that a value of type t is written through some nodes.
+func (w *walker) write(through []node, t types.Type, pos token.Pos) {
+	w.mark(through, Cause{Pos: pos})
+	if w.refs.In(t) {
+		w.stores = append(w.stores, through...)
 	}
 }
 
@@ -143,7 +165,7 @@ func (a *Analysis) holder(place ast.Expr) node {
 // lend records that a place may from now on be read and written through a pointer.
 func (w *walker) lend(place ast.Expr) {
 	v := w.value(place)
-	if holder := w.holder(place); holder != nil && w.refs.In(v.typ) && !isA[*types.Struct](v.typ) {
+	if holder := w.holder(place); holder != nil && w.refs.In(v.typ) && !syntax.Is[*types.Struct](v.typ) {
 		w.flow([]node{elements}, holder)
 	}
 	w.putInMemory(v, v.typ)
@@ -178,7 +200,8 @@ func (w *walker) composite(e *ast.CompositeLit) {
 	}
 	for i, element := range e.Elts {
 		if pair, ok := element.(*ast.KeyValueExpr); ok {
-			if element = pair.Value; fields == nil {
+			element = pair.Value
+			if fields == nil {
 				w.escape(w.value(pair.Key))
 			} else {
 				i = slices.IndexFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return f == w.info.Uses[syntax.Name(pair.Key)] })
@@ -202,7 +225,7 @@ func (w *walker) ident(id *ast.Ident) {
 	case nil:
 		// The type checker gave up before it came to this name.
 		if v, ok := w.pkg.Scope().Lookup(id.Name).(*types.Var); ok && !declares && !w.called[id] {
-			w.mark([]node{addressOf{v}}, Cause{Pos: id.Pos(), Escapes: true})
+			w.mark([]node{addressOf{v}}, Cause{Pos: id.Pos(), Kind: Escaped})
 		}
 	}
 }
@@ -213,12 +236,12 @@ func (w *walker) selector(e *ast.SelectorExpr) {
 	case sel != nil && sel.Kind() != types.FieldVal:
 		w.receiver(e, sel)
 	case sel != nil || w.info.Uses[e.Sel] != nil:
-	case importPath(w.info, e) != "":
+	case syntax.ImportPath(w.info, e) != "":
 		w.called[e.Sel] = true
 	default: // an unknown field or method
 		w.called[e.Sel] = true
 		w.escape(w.value(e.X))
-		w.mark(w.memory(e.X), Cause{Pos: e.Pos(), Escapes: true})
+		w.mark(w.memory(e.X), Cause{Pos: e.Pos(), Kind: Escaped})
 	}
 }
 
@@ -239,7 +262,7 @@ func (w *walker) receiver(e *ast.SelectorExpr, sel *types.Selection) {
 	}
 	for _, fn := range w.targets(method) {
 		recv, v := fn.Signature().Recv(), v
-		if (sel.Indirect() || isAbstract(method)) && !syntax.IsPointer(recv.Type()) && !isA[*types.Struct](recv.Type()) {
+		if (sel.Indirect() || isAbstract(method)) && !syntax.IsPointer(recv.Type()) && !syntax.Is[*types.Struct](recv.Type()) {
 			v.nodes = append(slices.Clip(v.nodes), elements)
 		}
 		if w.visible(fn) {

@@ -119,6 +119,40 @@ func TakesAddress(sel *types.Selection) bool {
 	return !IsPointer(t)
 }
 
+// Named returns the named type that t is or points to, or nil.
+func Named(t types.Type) *types.Named {
+	if p, ok := types.Unalias(t).(*types.Pointer); ok {
+		t = p.Elem()
+	}
+	named, _ := types.Unalias(t).(*types.Named)
+	return named
+}
+
+// ImportPath returns the path of the package that e selects from, or "".
+func ImportPath(info *types.Info, e ast.Expr) string {
+	if sel, ok := e.(*ast.SelectorExpr); ok {
+		id, _ := sel.X.(*ast.Ident)
+		if name, ok := info.Uses[id].(*types.PkgName); ok {
+			return name.Imported().Path()
+		}
+	}
+	return ""
+}
+
+// IsGeneric reports whether a function or its receiver has type parameters.
+func IsGeneric(fn *types.Func) bool {
+	return fn.Signature().TypeParams().Len()+fn.Signature().RecvTypeParams().Len() > 0
+}
+
+// Is reports whether the underlying type of t, which may be nil, is a T.
+func Is[T types.Type](t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	_, ok := t.Underlying().(T)
+	return ok
+}
+
 // IsPointer reports whether t is a pointer type.
 func IsPointer(t types.Type) bool {
 	_, ok := t.Underlying().(*types.Pointer)

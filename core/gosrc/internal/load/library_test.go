@@ -1,4 +1,4 @@
-package gosrc
+package load
 
 import (
 	"io/fs"
@@ -12,7 +12,7 @@ func TestLibraryTypeChecks(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, entry := range entries {
-		for _, err := range librarySource(strings.ReplaceAll(strings.TrimSuffix(entry.Name(), ".go"), ".", "/")).errs {
+		for _, err := range library(strings.ReplaceAll(strings.TrimSuffix(entry.Name(), ".go"), ".", "/")).Errors {
 			t.Error(err)
 		}
 	}

@@ -1,0 +1,150 @@
+// Package load is the loader that needs no Go installation. It picks a package's
+// files as go build does, parses and type-checks them, and resolves their imports
+// to a small library that stands in for Go's own.
+package load
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc/internal/source"
+)
+
+// The limits on source.
+const (
+	MaxSourceSize = 16 << 20 // bytes in all the files of a package
+	MaxNesting    = 2000     // levels of statements and expressions
+)
+
+// File is a file of a package.
+type File struct {
+	Name   string
+	Source []byte
+}
+
+// packages is a user's package with the library.
+type packages struct{ root *source.Package }
+
+func (p packages) Root() *source.Package            { return p.root }
+func (packages) Import(path string) *source.Package { return library(path) }
+
+// Files loads the package that go build would make of some files.
+func Files(files []File) (source.Loader, *core.CompileError) {
+	files, language, err := pick(files)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := parseAll(files)
+	if err != nil {
+		return nil, err
+	}
+	return packages{check(parsed.Files[0].Name.Name, parsed, language)}, nil
+}
+
+// parseAll returns the syntax of the files in the order that go build gives them to
+// the compiler, which is the order of initialization: by name, and those of cgo last.
+func parseAll(files []File) (source.Checked, *core.CompileError) {
+	parsed, size := source.Checked{Fset: token.NewFileSet()}, 0
+	slices.SortStableFunc(files, func(a, b File) int { return cmp.Compare(filepath.Base(a.Name), filepath.Base(b.Name)) })
+	var cgo []*ast.File
+	var name string
+	for _, file := range files {
+		size += len(file.Source)
+		if size > MaxSourceSize {
+			return parsed, overLimit(core.Position{File: file.Name}, "bytes of Go source", MaxSourceSize)
+		}
+		syntax, err := parse(parsed.Fset, file)
+		if err != nil {
+			return parsed, err
+		}
+		if err := limitNesting(parsed.Fset, syntax); err != nil {
+			return parsed, err
+		}
+		name = cmp.Or(name, syntax.Name.Name)
+		if syntax.Name.Name != name {
+			at := source.Position(parsed.Fset.Position(syntax.Name.Pos()))
+			return parsed, refusal(at, "package %s differs from package %s of %s", syntax.Name.Name, name, files[0].Name)
+		}
+		if slices.ContainsFunc(syntax.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` }) {
+			cgo = append(cgo, syntax)
+		} else {
+			parsed.Files = append(parsed.Files, syntax)
+		}
+	}
+	parsed.Files = append(parsed.Files, cgo...)
+	return parsed, nil
+}
+
+// parse returns a file's syntax, which after an error is what could be made out.
+func parse(fset *token.FileSet, file File) (*ast.File, *core.CompileError) {
+	// A nil slice in an interface is not nil, so the parser never opens a file.
+	syntax, err := parser.ParseFile(fset, file.Name, file.Source, parser.ParseComments|parser.SkipObjectResolution)
+	list, failed := errors.AsType[scanner.ErrorList](err)
+	switch {
+	case !failed:
+		return syntax, nil
+	case bytes.Count(file.Source, []byte("\r")) > 2*bytes.Count(file.Source, []byte("\n")):
+		return syntax, refusal(core.Position{File: file.Name, Line: 1}, "lines end in a carriage return alone, which Go does not accept: save the file with LF or CRLF")
+	}
+	return syntax, refusal(source.Position(list[0].Pos), "syntax error: %s", list[0].Msg)
+}
+
+func limitNesting(fset *token.FileSet, file *ast.File) (err *core.CompileError) {
+	depth := 0
+	ast.Inspect(file, func(n ast.Node) bool {
+		switch {
+		case n == nil:
+			depth--
+		case err != nil:
+			return false
+		case depth == MaxNesting:
+			err = overLimit(source.Position(fset.Position(n.Pos())), "levels of nesting", MaxNesting)
+			return false
+		default:
+			depth++
+		}
+		return true
+	})
+	return err
+}
+
+// check type-checks parsed files. The language version is empty for the newest.
+func check(path string, c source.Checked, language string) *source.Package {
+	size := c.Fset.Base()
+	c.Info = &types.Info{
+		Types:        make(map[ast.Expr]types.TypeAndValue, min(size/8+64, 1<<16)),
+		Defs:         map[*ast.Ident]types.Object{},
+		Uses:         make(map[*ast.Ident]types.Object, min(size/16+32, 1<<16)),
+		Selections:   map[*ast.SelectorExpr]*types.Selection{},
+		Instances:    map[*ast.Ident]types.Instance{},
+		FileVersions: map[*ast.File]string{},
+	}
+	config := types.Config{
+		Importer: libraryImporter{}, Sizes: types.SizesFor("gc", "amd64"), DisableUnusedImportCheck: true,
+		Error: func(err error) { c.Errors = append(c.Errors, err.(types.Error)) },
+	}
+	c.Types, _ = config.Check(path, c.Fset, c.Files, c.Info) // The errors are in c.Errors.
+	for _, file := range c.Files {
+		c.Info.FileVersions[file] = cmp.Or(c.Info.FileVersions[file], language)
+	}
+	return source.New(c)
+}
+
+func refusal(at core.Position, format string, args ...any) *core.CompileError {
+	return &core.CompileError{Pos: at, Msg: fmt.Sprintf(format, args...)}
+}
+
+func overLimit(at core.Position, what string, limit int64) *core.CompileError {
+	cause := &core.LimitError{What: what, Limit: limit}
+	return &core.CompileError{Pos: at, Msg: cause.Error(), Err: cause}
+}
