@@ -115,7 +115,10 @@ func (c *frame) assignTo(target ast.Expr, x operand) {
 		if v, declares := c.info.Defs[id].(*types.Var); id.Name == "_" {
 			c.read(x)
 			return
-		} else if declares && c.usage.Of(v)&usage.Reused == 0 {
+		} else if declares && c.usage.Of(v)&usage.Reused != 0 {
+			c.store(c.vars[v], x)
+			return
+		} else if declares {
 			c.define(v, x)
 			return
 		}

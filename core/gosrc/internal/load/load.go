@@ -18,6 +18,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc/internal/source"
+	"github.com/residua/residua/core/gosrc/internal/unseen"
 )
 
 // The limits on source.
@@ -44,19 +45,34 @@ func Files(files []File) (source.Loader, *core.CompileError) {
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := parseAll(files)
+	parsed, err := parseAll(inBuildOrder(files))
 	if err != nil {
 		return nil, err
 	}
 	return packages{check(parsed.Files[0].Name.Name, parsed, language)}, nil
 }
 
-// parseAll returns the syntax of the files in the order that go build gives them to
-// the compiler, which is the order of initialization: by name, and those of cgo last.
+// inBuildOrder returns files in the order that go build gives them to the compiler,
+// which is the order of initialization: by name, and those that use cgo last.
+func inBuildOrder(files []File) []File {
+	if len(files) == 1 {
+		return files
+	}
+	slices.SortStableFunc(files, func(a, b File) int { return cmp.Compare(filepath.Base(a.Name), filepath.Base(b.Name)) })
+	var plain, cgo []File
+	for _, file := range files {
+		head, _ := parser.ParseFile(token.NewFileSet(), "", file.Source, parser.ImportsOnly) // Errors are reported later.
+		if slices.ContainsFunc(head.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` }) {
+			cgo = append(cgo, file)
+		} else {
+			plain = append(plain, file)
+		}
+	}
+	return append(plain, cgo...)
+}
+
 func parseAll(files []File) (source.Checked, *core.CompileError) {
 	parsed, size := source.Checked{Fset: token.NewFileSet()}, 0
-	slices.SortStableFunc(files, func(a, b File) int { return cmp.Compare(filepath.Base(a.Name), filepath.Base(b.Name)) })
-	var cgo []*ast.File
 	var name string
 	for _, file := range files {
 		size += len(file.Source)
@@ -75,13 +91,8 @@ func parseAll(files []File) (source.Checked, *core.CompileError) {
 			at := source.Position(parsed.Fset.Position(syntax.Name.Pos()))
 			return parsed, refusal(at, "package %s differs from package %s of %s", syntax.Name.Name, name, files[0].Name)
 		}
-		if slices.ContainsFunc(syntax.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` }) {
-			cgo = append(cgo, syntax)
-		} else {
-			parsed.Files = append(parsed.Files, syntax)
-		}
+		parsed.Files = append(parsed.Files, syntax)
 	}
-	parsed.Files = append(parsed.Files, cgo...)
 	return parsed, nil
 }
 
@@ -131,9 +142,8 @@ func check(path string, c source.Checked, language string) *source.Package {
 	}
 	config := types.Config{
 		Importer: libraryImporter{}, Sizes: types.SizesFor("gc", "amd64"), DisableUnusedImportCheck: true,
-		Error: func(err error) { c.Errors = append(c.Errors, err.(types.Error)) },
 	}
-	c.Types, _ = config.Check(path, c.Fset, c.Files, c.Info) // The errors are in c.Errors.
+	c.Types, c.Errors = unseen.Check(config, path, c.Fset, c.Files, c.Info)
 	for _, file := range c.Files {
 		c.Info.FileVersions[file] = cmp.Or(c.Info.FileVersions[file], language)
 	}

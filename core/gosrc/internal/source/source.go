@@ -23,7 +23,7 @@ type Loader interface {
 // Checked is what a loader has made of a package's files.
 type Checked struct {
 	Fset    *token.FileSet
-	Files   []*ast.File // with their comments, in the order that the compiler is given them
+	Files   []*ast.File // with their comments, in the order of initialization, which their positions follow
 	Types   *types.Package
 	Info    *types.Info   // with Types, Defs, Uses, Selections, Instances and FileVersions
 	Errors  []types.Error // as the type checker reported them
