@@ -23,6 +23,9 @@ type Program struct {
 	Externs   []Extern
 	Concretes []Concrete
 	Positions Positions
+	// Bodies names the source functions that a front end compiled, inlined or ran to make
+	// the program, so that a grant for one can be refused. The text and the hash leave it out.
+	Bodies []string
 }
 
 // Extern declares a Go value that the embedder binds by name, such as the address of a variable.
