@@ -17,31 +17,39 @@ func Parse(filename string, src []byte) (prog *Program, err error) {
 	if len(src) > MaxSourceSize {
 		return nil, errorAt(Position{File: filename}, &LimitError{"bytes of source", MaxSourceSize})
 	}
-	defer func() {
-		switch refusal := recover().(type) {
-		case nil:
-		case *CompileError:
-			prog, err = nil, refusal
-		default:
-			panic(refusal)
-		}
-	}()
-	p := parser{
-		prog: new(Program), types: map[label]*namedType{}, places: map[Position]Pos{}, views: map[viewKey]*Type{},
-		funcs: map[label]int{}, hosts: map[label]int{}, data: map[label]int{}, errors: map[label]int{}, strings: map[string]int{},
-		externs: map[label]int{}, concretes: map[label]int{},
-	}
+	defer catchRefusal(&err)
+	p := newParser()
 	p.init(filename, src)
 	p.declarations()
 	p.resolve()
 	return p.prog, nil
 }
 
+// catchRefusal, when deferred, turns the lexer's panic into an error.
+func catchRefusal(err *error) {
+	switch refusal := recover().(type) {
+	case nil:
+	case *CompileError:
+		*err = refusal
+	default:
+		panic(refusal)
+	}
+}
+
+func newParser() *parser {
+	return &parser{
+		prog: new(Program), types: map[label]*namedType{}, places: map[Position]Pos{}, views: map[viewKey]*Type{},
+		funcs: map[label]int{}, hosts: map[label]int{}, data: map[label]int{}, errors: map[label]int{}, strings: map[string]int{},
+		externs: map[label]int{}, concretes: map[label]int{},
+	}
+}
+
 // The parser works in two passes, so that names may be used before they are
 // declared: the first reads declarations and syntax, and the second resolves names and infers types.
 type parser struct {
 	lexer
-	prog *Program
+	prog    *Program
+	outline bool // whether functions have no bodies
 
 	types                      map[label]*namedType
 	funcs, hosts, data, errors map[label]int
@@ -157,6 +165,7 @@ func (p *parser) resolve() {
 	for _, b := range p.bodies {
 		b.resolve()
 	}
+	p.written, p.links, p.bodies = nil, nil, nil
 }
 
 func (p *parser) results() (results []*Type) {

@@ -40,9 +40,17 @@ type edgeSyntax struct {
 
 func (p *parser) function() {
 	at := p.tok
-	f := &Func{Name: p.declare(p.funcs, len(p.prog.Funcs)), InferEffects: true}
+	b := p.header(at, p.declare(p.funcs, len(p.prog.Funcs)))
+	p.prog.Funcs = append(p.prog.Funcs, b.f)
+	if !p.outline {
+		b.lines()
+	}
+}
+
+// header reads what follows a function's name, up to its body.
+func (p *parser) header(at token, name string) *body {
+	f := &Func{Name: name, InferEffects: true}
 	b := &body{parser: p, f: f, values: map[label]int{}, labels: map[label]int{}}
-	p.prog.Funcs, p.bodies = append(p.prog.Funcs, f), append(p.bodies, b)
 	b.newBlock()
 	b.params()
 	f.ParamNames, f.Results = slices.Clone(f.Names), p.results()
@@ -51,12 +59,18 @@ func (p *parser) function() {
 		p.list('(', ')', func() { f.Effects |= p.effect() })
 	}
 	f.Pos = p.position(at, f.Name)
-	p.expect('{')
-	for p.skipLines(); p.tok.kind != '}'; p.skipLines() {
+	return b
+}
+
+// lines reads the body, and leaves it to be resolved.
+func (b *body) lines() {
+	b.bodies = append(b.bodies, b)
+	b.expect('{')
+	for b.skipLines(); b.tok.kind != '}'; b.skipLines() {
 		b.line()
 	}
 	b.needEnd()
-	p.next()
+	b.next()
 }
 
 func (p *parser) effect() op.Effects {

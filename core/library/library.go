@@ -1,0 +1,99 @@
+// Package library is the stored form of the Core that residua generate makes of Go packages.
+// The generator writes it and the generated code's runtime reads it, so users need neither.
+//
+// A library is compressed with gzip. Its first line is an Index in JSON, and the rest is Core text.
+package library
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/residua/residua/core"
+)
+
+// An Index says what the Go source knows and Core does not. It gives functions, hosts
+// and externs by their numbers in the program, and types by their names, which are unique.
+type Index struct {
+	// Methods gives, for a concrete type and a method's name, the function that
+	// implements it. That takes a value of the concrete type first.
+	Methods map[string]map[string]int
+	// Values lists the functions that a Go function value may stand for. They capture nothing.
+	Values []FuncValue
+	// Roles says what is known of granted hosts. Any other may do anything.
+	Roles map[int]Role
+	// ConstFields lists, for a record, its fields that are promised not to change.
+	ConstFields map[string][]int
+	// ConstExterns lists the externs that point to a variable with that promise.
+	ConstExterns []int
+}
+
+// A FuncValue ties a function to the code that Go's compiler made of the same source.
+type FuncValue struct {
+	Func int
+	// Symbol is what runtime.FuncForPC calls a declared function. It is empty for a literal.
+	Symbol string `json:",omitempty"`
+	// Package, File and Line place a literal: the import path, the file's base name and the
+	// line of its func keyword. No other literal starts on that line.
+	Package, File string `json:",omitempty"`
+	Line          int    `json:",omitempty"`
+}
+
+// A Role is what a host function does.
+type Role string
+
+// The roles. The key of a map operation is of a type that cannot make it panic, or else an interface.
+const (
+	// Pure changes nothing that the program can see, does not panic, and reads no memory that may change.
+	Pure Role = "pure"
+	// MakeMap takes a size, and gives a new map.
+	MakeMap Role = "make map"
+	// MapLen takes a map, and gives its length.
+	MapLen Role = "map length"
+	// MapLookup takes a map and a key, and gives the element and whether it was there.
+	MapLookup Role = "map lookup"
+	// MapStore takes a map, a key and an element. It panics if the map is nil.
+	MapStore Role = "map store"
+	// MapDelete takes a map and a key.
+	MapDelete Role = "map delete"
+)
+
+// A Library is a stored program that has been opened. It is not safe for concurrent use.
+type Library struct {
+	Index
+	*core.Outline
+}
+
+// Encode returns the stored form of a checked program. Equal arguments give equal bytes.
+func Encode(p *core.Program, index Index) []byte {
+	var stored bytes.Buffer
+	w := gzip.NewWriter(&stored)
+	// These only fail if the buffer does, which it cannot.
+	_ = json.NewEncoder(w).Encode(index)
+	_, _ = io.WriteString(w, p.StringWithPositions())
+	_ = w.Close()
+	return stored.Bytes()
+}
+
+// Open reads what Encode wrote, but for the bodies of the functions.
+func Open(name string, stored io.Reader) (*Library, error) {
+	r, err := gzip.NewReader(stored)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	all, err := io.ReadAll(r)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	index, text, _ := bytes.Cut(all, []byte("\n"))
+	l := new(Library)
+	if err := json.Unmarshal(index, &l.Index); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if l.Outline, err = core.ParseOutline(name, text); err != nil {
+		return nil, err
+	}
+	return l, nil
+}

@@ -1,0 +1,47 @@
+package library_test
+
+import (
+	"bytes"
+	"os"
+	"reflect"
+	"testing"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/library"
+)
+
+func TestFunctionsAreReadOnDemand(t *testing.T) {
+	for _, path := range []string{"../testdata/text/tour.core", "../testdata/text/heap.core"} {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, err := core.Parse(path, text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		index := library.Index{Roles: map[int]library.Role{1: library.Pure}, Values: []library.FuncValue{{Symbol: "p.f"}}}
+		stored := library.Encode(p, index)
+		l, err := library.Open("stored", bytes.NewReader(stored))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !reflect.DeepEqual(l.Index, index) {
+			t.Errorf("the index is %v, want %v", l.Index, index)
+		}
+		for i := len(p.Funcs) - 1; i >= 0; i-- {
+			if l.Program.Funcs[i].Blocks[0].End.Kind != core.Unfinished {
+				t.Errorf("%s was read before it was asked for", p.Funcs[i].Name)
+			}
+			if _, err := l.Func(i); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if l.Program.StringWithPositions() != p.StringWithPositions() {
+			t.Errorf("%s came back as\n%v", path, l.Program)
+		}
+		if _, err := library.Open("short", bytes.NewReader(stored[:len(stored)/2])); err == nil {
+			t.Error("half a library was accepted")
+		}
+	}
+}
