@@ -8,21 +8,19 @@ import (
 	"testing"
 	"unsafe"
 
-	"golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
 
 	"github.com/residua/residua/x64image/modeltest"
+	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64target"
 )
 
 var trials = flag.Int("trials", 6, "random trials of each instruction form on each target")
 
 func TestModelAgreesWithProcessor(t *testing.T) {
-	x := cpu.X86
-	has := [...]bool{true, x.HasAVX2 && x.HasBMI2, x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL}
 	for _, target := range x64target.Targets() {
 		t.Run(target.String(), func(t *testing.T) {
-			if !has[target] {
+			if target > pipeline.HostTarget() {
 				t.Skip("this processor lacks the target")
 			}
 			p, failed, count := newProcessor(t, target), map[string]bool{}, 0
