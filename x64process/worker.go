@@ -44,19 +44,28 @@ func (w Worker) Run(ctx context.Context, ordinal, all uint32, limit int) (output
 		Path: w.Path, Args: append(slices.Clip(w.Args), strconv.FormatUint(uint64(ordinal), 10)),
 		Env: w.Env, Stdin: input, Timeout: w.Timeout, MaxOutput: limit,
 	})
-	switch {
-	case errors.Is(err, contain.ErrTimeout):
-		return nil, failure.NativeTimeout.With("%w", err)
-	case errors.Is(err, contain.ErrSignal), errors.Is(err, contain.ErrExit):
-		return nil, failure.NativeFault.With("%w", err)
-	case errors.Is(err, contain.ErrOutputLimit), errors.Is(err, contain.ErrDiagnosticBytes), errors.Is(err, contain.ErrDiagnosticLines):
-		return nil, failure.LimitExceeded.With("%w", err)
-	case errors.Is(err, contain.ErrUnsupported):
-		return nil, failure.UnsupportedHost.With("%w", err)
-	case err == nil && w.Done != nil:
+	if err != nil {
+		return nil, asFailure(err)
+	}
+	if w.Done != nil {
 		w.Done(int(ordinal)+1, int(all))
 	}
-	return output, err
+	return output, nil
+}
+
+// asFailure gives an error of containment the kind that it has as a failure of evidence, if any.
+func asFailure(err error) error {
+	switch {
+	case errors.Is(err, contain.ErrTimeout):
+		return failure.NativeTimeout.With("%w", err)
+	case errors.Is(err, contain.ErrSignal), errors.Is(err, contain.ErrExit):
+		return failure.NativeFault.With("%w", err)
+	case errors.Is(err, contain.ErrOutputLimit), errors.Is(err, contain.ErrDiagnosticBytes), errors.Is(err, contain.ErrDiagnosticLines):
+		return failure.LimitExceeded.With("%w", err)
+	case errors.Is(err, contain.ErrUnsupported):
+		return failure.UnsupportedHost.With("%w", err)
+	}
+	return err
 }
 
 // Ordinal reads a child's arguments, which must be one decimal number with no sign or leading zero.

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -173,8 +174,8 @@ func (s *Session) Verify(r *Results) (replayed bool, err error) {
 	return replayed, record.Compare(r.Fields, want.Fields)
 }
 
-// Prepare compiles the workload of a case and checks that its arguments fit, without running anything.
+// Prepare compiles the workload of a case and checks that its arguments fit and that this host could run it.
 func (s *Session) Prepare(ordinal uint32) error {
 	_, err := s.cases.Case(ordinal)
-	return err
+	return cmp.Or(err, oneshot.AdmitHost())
 }

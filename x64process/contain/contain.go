@@ -6,8 +6,8 @@
 // closed. There is no retry, and a failed run yields no output.
 //
 // This contains faults; it is not a sandbox. The child inherits the caller's
-// environment, directory and credentials, and a descendant that leaves the
-// process group is beyond the kill.
+// directory, credentials and environment (but for GODEBUG, GOTRACEBACK, LD_DEBUG
+// and LD_SHOW_AUXV), and a descendant that leaves the process group is beyond the kill.
 package contain
 
 import (

@@ -17,6 +17,8 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -41,6 +43,7 @@ type child struct {
 func run(ctx context.Context, c Command) ([]byte, *Error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	defer keepZombies()()
 
 	var ch child
 	if failure := ch.start(c); failure != nil {
@@ -63,7 +66,7 @@ func run(ctx context.Context, c Command) ([]byte, *Error) {
 
 func (ch *child) start(c Command) *Error {
 	ch.cmd = exec.Command(c.Path, c.Args...)
-	ch.cmd.Env = append(os.Environ(), c.Env...)
+	ch.cmd.Env = append(slices.DeleteFunc(os.Environ(), makesNoise), c.Env...)
 	ch.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	if err := ch.pipes.open(ch.cmd, len(c.Stdin) > 0); err != nil {
 		return &Error{Kind: ErrPipe, Err: err}
@@ -78,6 +81,13 @@ func (ch *child) start(c Command) *Error {
 		close(ch.exited)
 	}()
 	return nil
+}
+
+// makesNoise reports whether a setting asks Go's runtime or the dynamic loader to write to the
+// child's streams, or to turn its failure into a signal. The child would be blamed for that.
+func makesNoise(setting string) bool {
+	name, _, _ := strings.Cut(setting, "=")
+	return name == "GODEBUG" || name == "GOTRACEBACK" || name == "LD_DEBUG" || name == "LD_SHOW_AUXV"
 }
 
 // awaitExit blocks until the process has ended, and leaves it unreaped.

@@ -162,3 +162,41 @@ func TestConcurrentRuns(t *testing.T) {
 	}
 	runs.Wait()
 }
+
+func TestDiagnosticSettingsAreNotInherited(t *testing.T) {
+	for name, value := range map[string]string{"GODEBUG": "inittrace=1,gctrace=1", "GOTRACEBACK": "crash", "LD_DEBUG": "libs", "LD_SHOW_AUXV": "1", "OTHER": "kept"} {
+		t.Setenv(name, value)
+	}
+	c := worker("env=GODEBUG", "env=GOTRACEBACK", "env=LD_DEBUG", "env=LD_SHOW_AUXV", "env=OTHER")
+	if output, err := Run(t.Context(), c); err != nil || string(output) != "kept" {
+		t.Errorf("got %q, %v", output, err)
+	}
+	c.Env = append(c.Env, "GODEBUG=inittrace=1")
+	mustFail(t, t.Context(), c, ErrDiagnostics)
+}
+
+func TestHostThatReapsAutomatically(t *testing.T) {
+	usual := childAction()
+	flagged := usual
+	flagged.flags |= noChildWait
+	for name, action := range map[string]sigaction{"SIG_IGN": {handler: ignore}, "SA_NOCLDWAIT": flagged} {
+		t.Run(name, func(t *testing.T) {
+			setChildAction(action)
+			defer setChildAction(usual)
+			TestErrorDetails(t)
+			TestConcurrentRuns(t)
+			mustFail(t, t.Context(), worker("hang").with(shortTimeout), ErrTimeout)
+
+			// A child of the host's own that ends during a run leaves no zombie, as checkLeaks sees.
+			release := keepZombies()
+			pid, err := syscall.ForkExec(os.Args[0], os.Args[:1], &syscall.ProcAttr{Env: worker().Env})
+			if err == nil {
+				err = awaitExit(pid)
+			}
+			release()
+			if err != nil || childAction() != action {
+				t.Errorf("%v, and the action %+v became %+v", err, action, childAction())
+			}
+		})
+	}
+}

@@ -48,6 +48,8 @@ func perform(step string) {
 	case "close":
 		os.Stdout.Close()
 		os.Stderr.Close()
+	case "env":
+		fmt.Print(os.Getenv(operand))
 	case "group":
 		fmt.Print(syscall.Getpgrp() == os.Getpid())
 	case "exit":

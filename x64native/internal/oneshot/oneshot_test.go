@@ -184,3 +184,13 @@ func TestForgedOutputs(t *testing.T) {
 	_, _, err := compile(t, "Third").decode(1, []uint64{0, sentinel}, array, nil)
 	wantKind(t, "residue after a trap", err, failure.NonCanonicalOutput)
 }
+
+// The host is judged first: where native code is supported, the zero Image gets as far as its own refusal.
+func TestUnsupportedHost(t *testing.T) {
+	want := failure.UnsupportedHost
+	if wx.Supported {
+		want = failure.InvalidSourceBoundArtifact
+	}
+	_, err := new(Image).Run(nil, CallersMXCSR)
+	wantKind(t, "the zero image", err, want)
+}

@@ -34,12 +34,20 @@ type Run struct {
 	MXCSRBefore, MXCSRAfter uint32
 }
 
+// AdmitHost reports whether this build can run evidence code.
+func AdmitHost() error {
+	if !wx.Supported {
+		return failure.UnsupportedHost
+	}
+	return nil
+}
+
 // Run maps the image, calls it, and unmaps it. Unless all of that went well there is no Run.
 func (im *Image) Run(args []suite.Value, mxcsr uint32) (Run, error) { return im.run(args, mxcsr, nil) }
 
 func (im *Image) run(args []suite.Value, mxcsr uint32, seam wx.Seam) (Run, error) {
-	if !wx.Supported {
-		return Run{}, failure.UnsupportedHost
+	if err := AdmitHost(); err != nil {
+		return Run{}, err
 	}
 	if err := im.admit(); err != nil {
 		return Run{}, err
