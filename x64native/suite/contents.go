@@ -41,34 +41,58 @@ func length(t *core.Type, view []uint64) uint64 {
 	return view[1]
 }
 
-// each visits the lanes of every element of a view.
-func (w *walk) each(t *core.Type, view []uint64, visit func(i int64, lanes []uint64)) {
+// inside counts a view's elements against the limits, and runs visit one level deeper unless they are past them.
+func (w *walk) inside(t *core.Type, view []uint64, visit func(elements []byte)) {
 	n := length(t, view)
-	if w.elements += n; w.err == nil && (n > 0 && w.depth == MaxDepth || w.elements > MaxElements) {
+	w.elements += min(n, MaxElements+1)
+	if w.err == nil && (n > 0 && w.depth == MaxDepth || w.elements > MaxElements) {
 		w.err = failure.LimitExceeded.With("the values nest more than %d deep or hold more than %d elements", MaxDepth, MaxElements)
 	}
-	w.depth++
-	layout := t.Elem().AppendLanes(nil)
-	lanes := make([]uint64, len(layout))
-	for i := int64(0); uint64(i) < n && w.err == nil; i++ {
-		for j, lane := range layout {
-			var word [8]byte
-			copy(word[:], memory(view[0], i*t.Elem().Size(), lane))
-			lanes[j] = lane.Kind.Wrap(binary.LittleEndian.Uint64(word[:]))
-		}
-		visit(i, lanes)
+	if w.err != nil {
+		return
 	}
+	var elements []byte
+	if address, size := uintptr(view[0]), int64(n)*t.Elem().Size(); size > 0 {
+		elements = unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size)
+	}
+	w.depth++
+	visit(elements)
 	w.depth--
 }
 
-// memory returns the bytes of one lane of the element that lies offset bytes past base.
-func memory(base uint64, offset int64, lane core.Lane) []byte {
-	size := uint(8)
-	if lane.Kind.IsScalar() {
-		size = lane.Kind.Bits() / 8
+// eachStored visits the scalars and views of the values of type t that fill memory, each with its bytes.
+// It works in place, since one element can be an array of a gigabyte.
+func eachStored(t *core.Type, memory []byte, viewsOnly bool, visit func(t *core.Type, part []byte)) {
+	size, kind := t.Size(), t.Kind()
+	switch {
+	case size == 0 || viewsOnly && !t.HasViews():
+	case kind == op.Array:
+		eachStored(t.Elem(), memory, viewsOnly, visit)
+	case kind.IsScalar() || kind.IsView():
+		for ; len(memory) > 0; memory = memory[size:] {
+			visit(t, memory[:size])
+		}
+	default:
+		for ; len(memory) > 0; memory = memory[size:] {
+			for i := range t.NumFields() {
+				field := t.Field(i).Type
+				eachStored(field, memory[t.Offset(i):][:field.Size()], viewsOnly, visit)
+			}
+		}
 	}
-	address := uintptr(base) + uintptr(offset+lane.Offset)
-	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size)
+}
+
+// load returns the words of a scalar or view that is stored in part.
+func load(t *core.Type, part []byte) (words [3]uint64) {
+	var padded [24]byte
+	copy(padded[:], part)
+	for i := range words {
+		words[i] = binary.LittleEndian.Uint64(padded[8*i:])
+	}
+	if t.Kind().IsScalar() {
+		words[0] = t.Kind().Wrap(words[0])
+	}
+	return words
 }
 
 // Copy returns values with the same contents in memory of their own.
@@ -92,43 +116,53 @@ type copier struct {
 	within  regions // if not nil, the only memory that may be read
 }
 
-// value points the views among lanes to copies of their elements.
-func (c *copier) value(t *core.Type, lanes []uint64) {
-	EachPart(t, lanes, func(t *core.Type, view []uint64) {
-		if t.Kind().IsView() && c.within != nil && c.err == nil && !c.within.hold(t, view) {
-			c.err = failure.ForeignArrayResult.With("a %v lies outside the arguments and the constant data", t)
+// value points the views among the words of a value to copies of their elements.
+func (c *copier) value(t *core.Type, words []uint64) {
+	EachPart(t, words, func(t *core.Type, part []uint64) {
+		if t.Kind().IsView() {
+			c.view(t, part)
 		}
-		if !t.Kind().IsView() || isNil(t, view) || c.err != nil {
-			return
-		}
-		elem, layout := t.Elem(), t.Elem().AppendLanes(nil)
-		buffer := make([]uint64, int64(min(length(t, view), MaxElements))*elem.Size()/8+1)
+	})
+}
+
+func (c *copier) view(t *core.Type, view []uint64) {
+	if c.within != nil && c.err == nil && !c.within.hold(t, view) {
+		c.err = failure.ForeignArrayResult.With("a %v lies outside the arguments and the constant data", t)
+	}
+	if isNil(t, view) {
+		return
+	}
+	c.inside(t, view, func(elements []byte) {
+		buffer := make([]uint64, len(elements)/8+1)
 		c.buffers = append(c.buffers, buffer)
-		base := uint64(uintptr(unsafe.Pointer(&buffer[0])))
-		c.each(t, view, func(i int64, lanes []uint64) {
-			c.value(elem, lanes)
-			for j, lane := range layout {
-				var word [8]byte
-				binary.LittleEndian.PutUint64(word[:], lanes[j])
-				copy(memory(base, i*elem.Size(), lane), word[:])
-			}
-		})
-		if view[0] = base; t.Kind() == op.Slice {
+		copied := unsafe.Slice((*byte)(unsafe.Pointer(&buffer[0])), len(elements))
+		copy(copied, elements)
+		eachStored(t.Elem(), copied, true, c.storedView)
+		view[0] = uint64(uintptr(unsafe.Pointer(&buffer[0])))
+		if t.Kind() == op.Slice {
 			view[2] = view[1]
 		}
 	})
 }
 
+func (c *copier) storedView(t *core.Type, part []byte) {
+	view := load(t, part)
+	c.view(t, view[:])
+	for i := range len(part) / 8 {
+		binary.LittleEndian.PutUint64(part[8*i:], view[i])
+	}
+}
+
 // Contents hashes what the values hold now, counting all NaNs as one.
 func (s Scheme) Contents(values []Value) (seal.Hash, error) {
-	w := encoder{Encoder: seal.New(s.Domain("contents")), oneNaN: true}
+	w := encoder{Stream: seal.NewStream(s.Domain("contents")), oneNaN: true}
 	w.values(values)
 	return w.Sum(), w.err
 }
 
 // An encoder writes each scalar as eight bytes, and each view as a count and its elements.
 type encoder struct {
-	*seal.Encoder
+	*seal.Stream
 	walk
 	oneNaN bool
 }
@@ -139,21 +173,28 @@ func (w *encoder) values(values []Value) {
 			w.err = failure.InputTypeMismatch.With("value %d has no type", i)
 			return
 		}
-		EachPart(v.t, v.lanes, w.part)
+		EachPart(v.t, v.lanes, func(t *core.Type, part []uint64) {
+			var words [3]uint64
+			copy(words[:], part)
+			w.part(t, words)
+		})
 	}
 	runtime.KeepAlive(values)
 }
 
-func (w *encoder) part(t *core.Type, lanes []uint64) {
+func (w *encoder) part(t *core.Type, words [3]uint64) {
 	switch k := t.Kind(); {
-	case k.IsFloat() && w.oneNaN && math.IsNaN(k.Float(lanes[0])):
+	case k.IsFloat() && w.oneNaN && math.IsNaN(k.Float(words[0])):
 		w.U64(k.CanonicalNaN())
 	case k.IsScalar():
-		w.U64(lanes[0])
-	case isNil(t, lanes):
+		w.U64(words[0])
+	case isNil(t, words[:]):
 		w.U32(math.MaxUint32)
 	default:
-		w.U32(uint32(length(t, lanes)))
-		w.each(t, lanes, func(_ int64, lanes []uint64) { EachPart(t.Elem(), lanes, w.part) })
+		w.U32(uint32(length(t, words[:])))
+		w.inside(t, words[:], func(elements []byte) {
+			eachStored(t.Elem(), elements, false, func(t *core.Type, part []byte) { w.part(t, load(t, part)) })
+		})
 	}
+	w.Drain()
 }

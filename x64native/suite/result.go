@@ -64,9 +64,12 @@ func regionsOf(args []Value, data []uint64) regions {
 			return
 		}
 		all = append(all, region{view[0], view[0] + length(t, view)*uint64(t.Elem().Size())})
-		if t.Elem().HasViews() {
-			w.each(t, view, func(_ int64, lanes []uint64) { EachPart(t.Elem(), lanes, add) })
-		}
+		w.inside(t, view, func(elements []byte) {
+			eachStored(t.Elem(), elements, true, func(t *core.Type, part []byte) {
+				inner := load(t, part)
+				add(t, inner[:])
+			})
+		})
 	}
 	for _, arg := range args {
 		if arg.t != nil {

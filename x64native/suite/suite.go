@@ -35,11 +35,11 @@ type Case struct {
 
 // InputHash identifies a case by the contents of its arguments, never their addresses.
 func (s Scheme) InputHash(ordinal uint32, c Case) (seal.Hash, error) {
-	e := seal.New(s.inputDomain)
+	e := seal.NewStream(s.inputDomain)
 	e.U8(c.Workload)
 	e.U8(c.Class)
 	e.U32(ordinal)
-	w := encoder{Encoder: e}
+	w := encoder{Stream: e}
 	w.values(c.Args)
 	w.values(c.Unused)
 	return e.Sum(), w.err
