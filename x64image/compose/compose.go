@@ -66,12 +66,16 @@ func compose(set *capsule.Set, closed bool) (*capsule.Image, error) {
 		return nil, err
 	}
 	m.Entry, m.CodeHash = m.Ranges[1].Offset, seal.Of(m.Code)
-	sum, size := m.Digest()
-	if err := within("bytes of receipts", size, capsule.MaxRecordBytes); err != nil {
+	if err := sealReceipts(m); err != nil {
 		return nil, err
 	}
-	m.Seal = sum
 	return m, nil
+}
+
+func sealReceipts(m *capsule.Image) error {
+	var size int
+	m.Seal, size = m.Digest()
+	return within("bytes of receipts", size, capsule.MaxRecordBytes)
 }
 
 // place copies each fragment into the image, and notes where its fields now are.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -107,6 +108,8 @@ func TestRefusals(t *testing.T) {
 		"six lanes":              {func(s *set) { s.Envelope.Lanes = 6 }, compose.ErrLimit},
 		"the most frontiers":     {func(s *set) { pad(s, capsule.Padding, capsule.MaxFrontiers-1, 1) }, nil},
 		"a frontier too many":    {func(s *set) { pad(s, capsule.Padding, capsule.MaxFrontiers, 1) }, compose.ErrLimit},
+		"the most labels":        {func(s *set) { pad(s, capsule.Label, capsule.MaxLabels-5, 0) }, nil},
+		"a label too many":       {func(s *set) { pad(s, capsule.Label, capsule.MaxLabels-4, 0) }, compose.ErrLimit},
 		"the most sites":         {func(s *set) { pad(s, capsule.Site, capsule.MaxSites-2, 1) }, nil},
 		"a site too many":        {func(s *set) { pad(s, capsule.Site, capsule.MaxSites-1, 1) }, compose.ErrLimit},
 	} {
@@ -121,12 +124,14 @@ func TestRefusals(t *testing.T) {
 
 func TestLimitsComeBeforeAnyWork(t *testing.T) {
 	for name, change := range map[string]func(c *capsule.Capsule){
-		"relocations": func(c *capsule.Capsule) { c.Fixups = make([]capsule.Fixup, capsule.MaxRelocations) },
-		"work":        func(c *capsule.Capsule) { c.Code = make([]byte, capsule.MaxWork) },
+		"bytes":         func(c *capsule.Capsule) { c.Code = make([]byte, capsule.MaxImageBytes) },
+		"fragments":     func(c *capsule.Capsule) { c.Fragments = make([]capsule.Fragment, capsule.MaxFragments+1) },
+		"relocations":   func(c *capsule.Capsule) { c.Fixups = make([]capsule.Fixup, capsule.MaxRelocations) },
+		"units of work": func(c *capsule.Capsule) { c.Code = make([]byte, capsule.MaxWork) },
 	} {
 		s := loop()
 		change(&s.Body)
-		if _, err := compose.Executable(s); !errors.Is(err, compose.ErrLimit) {
+		if _, err := compose.Executable(s); !errors.Is(err, compose.ErrLimit) || !strings.Contains(err.Error(), name) {
 			t.Errorf("too many %s: got %v", name, err)
 		}
 	}

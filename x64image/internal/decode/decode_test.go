@@ -78,3 +78,40 @@ func TestCountsAreLimited(t *testing.T) {
 		}()
 	}
 }
+
+func TestEachLimitIsNamed(t *testing.T) {
+	const terminals = 3
+	admit := func(body capsule.Capsule) func(*Image) {
+		return func(m *Image) {
+			m.Decode(new(machineir.Program), &capsule.Set{Body: body}, &capsule.Image{Code: body.Code})
+		}
+	}
+	labels := func(n int32) func(*Image) {
+		return func(m *Image) {
+			m.Set, m.Totals.Labels = new(capsule.Set), n
+			m.checkExtent(0, 0)
+		}
+	}
+	far := capsule.Relocation{Link: 255, Width: 255, At: 1 << 30, Owner: 1 << 30, Target: 1 << 30} // 19 bytes when encoded
+	for want, step := range map[string]func(*Image){
+		"bytes, and":    admit(capsule.Capsule{Code: make([]byte, capsule.MaxImageBytes+1)}),
+		"units of work": admit(capsule.Capsule{Code: make([]byte, capsule.MaxWork+1)}),
+		"fragments":     admit(capsule.Capsule{Fragments: make([]capsule.Fragment, capsule.MaxFragments+1)}),
+		"relocations":   admit(capsule.Capsule{Fixups: make([]capsule.Fixup, capsule.MaxRelocations+1)}),
+		"labels":        labels(capsule.MaxLabels - terminals + 1),
+		"":              labels(capsule.MaxLabels - terminals),
+		"bytes of receipts": func(m *Image) {
+			m.replay(&capsule.Image{Relocations: slices.Repeat([]capsule.Relocation{far}, capsule.MaxRecordBytes/19+1)})
+		},
+	} {
+		func() {
+			defer func() {
+				err, _ := recover().(error)
+				if (err == nil) != (want == "") || err != nil && !(errors.Is(err, reject.Limit) && strings.Contains(err.Error(), want)) {
+					t.Errorf("got %v, want a limit of %q", err, want)
+				}
+			}()
+			step(new(Image))
+		}()
+	}
+}

@@ -11,6 +11,8 @@ func (m *Image) Entry() int32 { return m.Ranges[1].Offset }
 
 // replay compares what was decoded with the composer's receipts, and then checks every seal.
 func (m *Image) replay(receipts *capsule.Image) {
+	sum, size := receipts.Digest()
+	m.limit("bytes of receipts", size, capsule.MaxRecordBytes)
 	sameList(m, "range", m.Ranges, receipts.Ranges)
 	sameList(m, "relocation", m.Relocations, receipts.Relocations)
 	sameList(m, "fall-through edge", m.FallsInto, receipts.FallsInto)
@@ -25,8 +27,6 @@ func (m *Image) replay(receipts *capsule.Image) {
 	m.sameHash("the image's record of the transition capsule", receipts.Transitions, m.Set.Transitions.Seal)
 	m.sameHash("the image's record of the body capsule", receipts.Body, m.Set.Body.Seal)
 	m.sameHash("the hash of the code", receipts.CodeHash, seal.Of(m.Code))
-	sum, size := receipts.Digest()
-	m.limit("bytes of receipts", size, capsule.MaxRecordBytes)
 	m.sameHash("the seal of the image", receipts.Seal, sum)
 }
 
