@@ -11,7 +11,9 @@ import (
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/corpus/corevm0"
 	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/tools/conformance"
 	"github.com/residua/residua/tools/mutate"
+	"github.com/residua/residua/x64native/evidence"
 	"github.com/residua/residua/x64native/jit"
 	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64process/contain"
@@ -20,10 +22,15 @@ import (
 
 var exhaustive = flag.Bool("exhaustive", false, "try every mutant, not a sample")
 
-const (
-	sample       = 150 // of each kind
-	workerSwitch = "RESIDUA_MUTATION_WORKER"
-)
+// sample returns how many mutants of each kind to try, or 0 for all.
+func sample() int {
+	if *exhaustive {
+		return 0
+	}
+	return 150
+}
+
+const workerSwitch = "RESIDUA_MUTATION_WORKER"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(workerSwitch) == "" {
@@ -75,9 +82,7 @@ func TestNoMutantIsWrong(t *testing.T) {
 				options := mutate.Options{
 					Worker:  contain.Command{Path: must(os.Executable()), Env: []string{workerSwitch + "=1"}},
 					Compile: append([]jit.Option{jit.Target(target)}, s.options...),
-				}
-				if !*exhaustive {
-					options.Sample = sample
+					Sample:  sample(),
 				}
 				report, err := mutate.Run(t.Context(), s.program, s.entry, options)
 				if errors.Is(err, jit.ErrUnsupported) {
@@ -93,6 +98,23 @@ func TestNoMutantIsWrong(t *testing.T) {
 					t.Error("no mutant was rejected")
 				}
 			})
+		}
+	}
+}
+
+// These are the very bytes that the 51 conformance cases attest: branch_mix and Bounds.
+func TestNoMutantOfAnEvidenceImageIsAccepted(t *testing.T) {
+	var cases conformance.Suite
+	for _, index := range []corevm0.Workload{corevm0.WorkloadBranchMix, corevm0.WorkloadBounds} {
+		w := must(cases.Workload(uint8(index)))
+		artifact := must(pipeline.Generate(must(core.Check(w.Program)), []int{w.Program.Func(w.Entry)}, pipeline.Options{Evidence: true}))
+		if attested := must(evidence.Compile(cases.Scheme(), w)).Identity().Code; artifact.Image.CodeHash != attested {
+			t.Fatalf("workload %d has the code %v, not the attested %v", index, artifact.Image.CodeHash, attested)
+		}
+		report := must(mutate.Images(artifact, sample()))
+		t.Logf("workload %d, of %d bytes: %v", index, len(artifact.Image.Code), report)
+		if report.Rejected != report.Flips || report.Flips == 0 || *exhaustive && report.Flips < 8*len(artifact.Image.Code) {
+			t.Errorf("workload %d: %v: %v", index, report, report.Wrong)
 		}
 	}
 }

@@ -4,12 +4,14 @@ package mutate
 // but the artifact, so a child that compiles the same program finds the same mutant.
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/residua/residua/x64image"
 	"github.com/residua/residua/x64image/compose"
+	"github.com/residua/residua/x64image/reject"
 	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64target/capsule"
 )
@@ -154,6 +156,17 @@ func (m *mutant) verify() error {
 		_, err = x64image.Verify(m.Final, m.Set, m.Image)
 	}
 	return err
+}
+
+// fault says what is wrong with the checkers' verdict on the mutant, as far as that shows without running it.
+func (m *mutant) fault(refusal error) string {
+	switch {
+	case errors.Is(refusal, reject.Seal) && !m.ofHash:
+		return "only a hash rejects it: " + refusal.Error()
+	case refusal == nil && m.image != nil:
+		return "the changed image is accepted"
+	}
+	return ""
 }
 
 // flips inverts each bit of some code.

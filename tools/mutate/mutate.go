@@ -19,8 +19,8 @@ import (
 	"sync/atomic"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/x64image/reject"
 	"github.com/residua/residua/x64native/jit"
+	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64process/contain"
 )
 
@@ -135,15 +135,10 @@ func (s *session) work(ctx context.Context) error {
 		mutant := m.make(ordinal)
 		refusal := mutant.verify()
 		mutant.undo()
-		var why string
-		switch {
-		case errors.Is(refusal, reject.Seal) && !mutant.ofHash:
-			why = "only a hash rejects it: " + refusal.Error()
-		case refusal != nil:
-		case mutant.image != nil:
-			why = "the changed image is accepted"
-		default:
-			if why, err = s.compare(ctx, ordinal); err != nil {
+		why := mutant.fault(refusal)
+		if why == "" && refusal == nil {
+			why, err = s.compare(ctx, ordinal)
+			if err != nil {
 				return err
 			}
 		}
@@ -158,7 +153,15 @@ const progressStep = 256
 func (s *session) record(w Wrong, rejected bool, total int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch r := &s.report; {
+	s.report.add(w, rejected)
+	if s.Progress != nil && (s.report.Flips%progressStep == 0 || s.report.Flips == total) {
+		s.Progress(s.report.Flips, total)
+	}
+}
+
+func (r *Report) add(w Wrong, rejected bool) {
+	r.Flips++
+	switch {
 	case w.Why != "":
 		r.Wrong = append(r.Wrong, w)
 	case rejected:
@@ -166,7 +169,21 @@ func (s *session) record(w Wrong, rejected bool, total int) {
 	default:
 		r.Harmless++
 	}
-	if s.report.Flips++; s.Progress != nil && (s.report.Flips%progressStep == 0 || s.report.Flips == total) {
-		s.Progress(s.report.Flips, total)
+}
+
+// Images tries only the first tier, which runs nothing, and so serves for code of the evidence profile too.
+// It changes the artifact while it works. The sample is as in [Options].
+func Images(a pipeline.Artifact, sample int) (report Report, err error) {
+	m, err := newMutants(a)
+	if err != nil {
+		return Report{}, err
 	}
+	m.families = slices.DeleteFunc(m.families, func(f family) bool { return f.image == nil })
+	for _, ordinal := range m.sample(sample) {
+		mutant := m.make(ordinal)
+		refusal := mutant.verify()
+		mutant.undo()
+		report.add(Wrong{ordinal, mutant.what, mutant.fault(refusal)}, refusal != nil)
+	}
+	return report, nil
 }
