@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/corpus/kernels"
@@ -49,7 +50,7 @@ func TestGoldenHashes(t *testing.T) {
 	}
 
 	const name = "testdata/golden.txt"
-	want := strings.ReplaceAll(string(must(os.ReadFile(name))), "\r\n", "\n")
+	want := readText(name)
 	var locked seal.Version
 	if _, err := fmt.Sscanf(want, "policy %d.%d.%d", &locked[0], &locked[1], &locked[2]); err != nil {
 		t.Fatal(err)
@@ -80,6 +81,27 @@ func TestStoredFilesStillVerify(t *testing.T) {
 		}
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
+			continue
+		}
+		again := filepath.Join(t.TempDir(), "again.json")
+		must(0, f.Write(again))
+		if diff := cmp.Diff(readText(name), readText(again)); diff != "" {
+			t.Errorf("%s does not open whole: %s", name, diff)
 		}
 	}
+}
+
+// The stored evidence of this text holds what it computes, which the test above checks.
+func TestStoredCoreTextOpensWhole(t *testing.T) {
+	const name = "testdata/v1.core"
+	text := readText(name)
+	program := must(core.Parse(name, []byte(text)))
+	must(core.Check(program))
+	if diff := cmp.Diff(text, program.String()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func readText(name string) string {
+	return strings.ReplaceAll(string(must(os.ReadFile(name))), "\r\n", "\n")
 }

@@ -36,7 +36,7 @@ func Run(ctx context.Context, user *UserSuite, w x64process.Worker) (*File, erro
 	return f, nil
 }
 
-// Qualify runs the candidate gate on a user's suite, or on the conformance cases if that is nil. The worker must call ServeCandidate.
+// Qualify runs the candidate gate on a user's suite, or on the conformance cases if that is nil. The worker must call Serve.
 func Qualify(ctx context.Context, user *UserSuite, w x64process.Worker) (*File, error) {
 	f := &File{Format: format, Version: Version, Job: Job{Suite: user}}
 	s, err := f.suite()

@@ -20,41 +20,47 @@ func checkExact(data []byte, decoded *File) error {
 	if json.Compact(&compact, data) == nil && bytes.Equal(compact.Bytes(), again) {
 		return nil
 	}
-	got, want := leaves{}, leaves{}
-	if err := got.add(json.NewDecoder(bytes.NewReader(data)), ""); err != nil {
+	want, seen := map[string]json.Token{}, map[string]bool{}
+	err = walk(json.NewDecoder(bytes.NewReader(again)), "", func(path string, token json.Token) error {
+		want[path] = token
+		return nil
+	})
+	if err != nil {
 		return err
 	}
-	if err := want.add(json.NewDecoder(bytes.NewReader(again)), ""); err != nil {
-		return err
-	}
-	for _, path := range slices.Sorted(maps.Keys(got)) {
-		if value, ok := want[path]; !ok {
-			return fmt.Errorf("%s does not belong in it", path[1:])
-		} else if value != got[path] {
+	err = walk(json.NewDecoder(bytes.NewReader(data)), "", func(path string, token json.Token) error {
+		value, belongs := want[path]
+		switch {
+		case !belongs:
+			return fmt.Errorf("%.200s does not belong in it", path[1:])
+		case seen[path]:
+			return fmt.Errorf("%s is there twice", path[1:])
+		case value != token:
 			return fmt.Errorf("%s is not written as the format has it", path[1:])
 		}
+		seen[path] = true
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	for _, path := range slices.Sorted(maps.Keys(want)) {
-		if _, ok := got[path]; !ok {
-			return fmt.Errorf("%s is missing", path[1:])
-		}
+	maps.DeleteFunc(want, func(path string, _ json.Token) bool { return seen[path] })
+	if len(want) > 0 {
+		return fmt.Errorf("%s is missing", slices.Min(slices.Collect(maps.Keys(want)))[1:])
 	}
 	return nil
 }
 
-// leaves holds the first token of each value in a document, by its path.
-type leaves map[string]json.Token
-
-func (all leaves) add(d *json.Decoder, path string) error {
+// walk visits the first token of each value in a document, with its path.
+func walk(d *json.Decoder, path string, visit func(path string, token json.Token) error) error {
 	d.UseNumber()
 	token, err := d.Token()
 	if err != nil {
 		return err
 	}
-	if _, seen := all[path]; seen {
-		return fmt.Errorf("%s is there twice", path[1:])
+	if err := visit(path, token); err != nil {
+		return err
 	}
-	all[path] = token
 	if _, nested := token.(json.Delim); !nested {
 		return nil
 	}
@@ -67,7 +73,7 @@ func (all leaves) add(d *json.Decoder, path string) error {
 			}
 			step = fmt.Sprint(".", key)
 		}
-		if err := all.add(d, path+step); err != nil {
+		if err := walk(d, path+step, visit); err != nil {
 			return err
 		}
 	}

@@ -7,9 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/residua/residua/tools/internal/atomicfile"
+	"github.com/residua/residua/tools/internal/values"
+	"github.com/residua/residua/tools/subject"
 	"github.com/residua/residua/x64native/candidate"
 	"github.com/residua/residua/x64native/failure"
 	"github.com/residua/residua/x64process"
@@ -48,7 +51,7 @@ func (f *File) Write(name string) error {
 
 // Read loads an evidence file. It checks the form only; Verify checks the content.
 func Read(name string) (*File, error) {
-	data, err := os.ReadFile(name)
+	data, err := readAtMost(name, maxFileSize)
 	if err != nil {
 		return nil, err
 	}
@@ -59,21 +62,63 @@ func Read(name string) (*File, error) {
 	return f, nil
 }
 
-func parse(data []byte) (*File, error) {
-	var header struct {
-		Format  string
-		Version int
+// maxFileSize has room for the longest list of cases, with their records.
+const maxFileSize = 2 * subject.MaxFileSize
+
+func readAtMost(name string, limit int64) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
 	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(data)) > limit {
+		return nil, failure.LimitExceeded.With("%s is larger than %d MiB", name, limit>>20)
+	}
+	return data, err
+}
+
+// outline is a file with its lists counted and not decoded, since a record takes far more memory than the `{}` that can stand for it.
+type outline struct {
+	Format  string
+	Version int
+	Suite   struct{ Files, Static count }
+	Report  struct {
+		Results  struct{ Executions, Correspondences count }
+		Receipts count
+	}
+	Candidate     struct{ Selected count }
+	Qualification struct{ Receipts count }
+}
+
+// count refuses a list that is longer than a suite.
+type count struct{}
+
+func (*count) UnmarshalJSON(data []byte) error {
+	if list := values.JSON(data); list.IsList() && list.Len() > maxCases() {
+		return failure.LimitExceeded.With("a list of %d items, where the most is %d", list.Len(), maxCases())
+	}
+	return nil
+}
+
+func parse(data []byte) (*File, error) {
+	if err := values.CheckEncoding(data); err != nil {
+		return nil, err
+	}
+	var header outline
 	err := json.Unmarshal(data, &header)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
 	}
-	if header.Format != format {
+	mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case errors.Is(err, failure.LimitExceeded):
+		return nil, err
+	case header.Format != format:
 		return nil, errors.New("it is not an evidence file")
-	} else if err != nil {
+	case mistyped != nil && mistyped.Field == "Version":
 		return nil, errors.New("its version is not a whole number")
-	}
-	if header.Version != Version {
+	case header.Version != Version:
 		return nil, fmt.Errorf("its format has version %d, and this release reads version %d", header.Version, Version)
 	}
 	d := json.NewDecoder(bytes.NewReader(data))

@@ -55,13 +55,16 @@ func TestEditedFilesAreRefused(t *testing.T) {
 		{`"mapping":[0,1,2,0]`, `"mapping":"AAECAA=="`, "executions[0].mapping is not written as"},
 		{`"evidence":[1,0,0]`, `"evidence":[1,0,0,9]`, "versions.evidence[3] does not belong"},
 		{`"evidence":[1,0,0]`, `"evidence":[1]`, "versions.evidence[1] is missing"},
-		{`"fallback":false`, `"fallback":true,"fallback":false`, "executions[0].fallback is there twice"},
-		{`"fallback":false`, `"fallback":true,"Fallback":false`, "executions[0].Fallback does not belong"},
+		{`"fallback":false`, `"fallback":true,"fallback":false`, "executions[0].fallback is not written as"},
+		{`"fallback":false`, `"fallback":false,"fallback":false`, "executions[0].fallback is there twice"},
+		{`"fallback":false`, `"fallback":false,"Fallback":false`, "executions[0].Fallback does not belong"},
 		{`"fallback":false`, `"fallback":null`, "fallback is not written as"},
 		{`"fallback":false,`, ``, "executions[0].fallback is missing"},
 		{`"fallback":false`, `"fallback":true`, "fallback"},
 		{`"mappings":1`, `"mappings":2`, "limits.mappings is 2, not 1"},
 		{`[[[1, 2, 3]]`, `[[[1, 2, 4]]`, "manifest is"},
+		{`"receipts":[`, `"receipts":[` + strings.Repeat("{},", 65536), "a list of 65538 items"},
+		{`{`, "\xff\xfe{\x00", "UTF-16"},
 		{`"version":1}`, `"version":2}`, "this release reads version 1"},
 		{`"version":1}`, `"version":"1"}`, "its version is not a whole number"},
 		{`"version":1}`, `"version":1`, "line 1"},
@@ -71,7 +74,7 @@ func TestEditedFilesAreRefused(t *testing.T) {
 			t.Fatalf("the file has no %s", edit.old)
 		}
 		if err := verifyText(t, strings.Replace(text, edit.old, edit.new, 1)); err == nil || !strings.Contains(err.Error(), edit.want) {
-			t.Errorf("%s: got %v, want %q", edit.new, err, edit.want)
+			t.Errorf("%.80s: got %v, want %q", edit.new, err, edit.want)
 		}
 	}
 	if _, err := new(File).Verify(); err == nil {

@@ -3,6 +3,7 @@ package attest
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 
 	"github.com/residua/residua/tools/internal/values"
@@ -17,10 +18,10 @@ type UserSuite struct {
 	Cases string `json:"cases"`
 }
 
-// userTable is a user's suite, with each case as it was read.
+// userTable is a user's suite, with the text of each case.
 type userTable struct {
 	suite.Table
-	trees []any
+	texts []values.JSON
 }
 
 func (u *UserSuite) build() (*userTable, error) {
@@ -32,17 +33,14 @@ func (u *UserSuite) build() (*userTable, error) {
 	if err != nil {
 		return nil, err
 	}
-	tree, err := values.Decode([]byte(u.Cases))
-	cases, isList := tree.([]any)
-	if err == nil && (!isList || len(cases) == 0) {
-		err = errors.New("expected a list of one or more cases, such as [[1, 2], [3, 4]]")
-	}
+	cases, err := splitCases(u.Cases)
 	if err != nil {
 		return nil, &subject.InputError{What: "cases", Err: err}
 	}
 	table := &userTable{suite.Table{Workloads: []suite.Workload{{Program: residual, Entry: s.Entry}}}, cases}
-	for i, tree := range cases {
-		args, err := arguments(s, tree)
+	var reader values.Reader
+	for i, text := range cases {
+		args, err := arguments(s, &reader, text)
 		if err != nil {
 			return nil, &subject.InputError{What: fmt.Sprint("case ", i), Err: err}
 		}
@@ -51,23 +49,50 @@ func (u *UserSuite) build() (*userTable, error) {
 	return table, nil
 }
 
-func arguments(s *subject.Subject, tree any) (args []suite.Value, err error) {
-	list, isList := tree.([]any)
-	object, isObject := tree.(map[string]any)
-	if !isList && !isObject {
-		return nil, errors.New("expected a list of the arguments, or an object of them by name")
-	}
-	if err := s.CheckCount(len(list) + len(object)); err != nil {
+func splitCases(text string) (cases []values.JSON, err error) {
+	list, err := values.Check([]byte(text))
+	if err != nil {
 		return nil, err
 	}
-	for i, p := range s.Params() {
-		tree, named := object[p.Name]
-		if isList {
-			tree = list[i]
-		} else if !named {
+	if !list.IsList() || list.Len() == 0 {
+		return nil, errors.New("expected a list of one or more cases, such as [[1, 2], [3, 4]]")
+	}
+	for _, one := range list.Items() {
+		if len(cases) == maxCases() {
+			return nil, fmt.Errorf("there are %d, and a suite may have %d", list.Len(), maxCases())
+		}
+		cases = append(cases, one)
+	}
+	return cases, nil
+}
+
+func maxCases() int { return int(suite.General(0).Limits().Records) }
+
+func arguments(s *subject.Subject, reader *values.Reader, call values.JSON) (args []suite.Value, err error) {
+	if !call.IsList() && !call.IsObject() {
+		return nil, errors.New("expected a list of the arguments, or an object of them by name")
+	}
+	if err := s.CheckCount(call.Len()); err != nil {
+		return nil, err
+	}
+	params := s.Params()
+	texts := make([]values.JSON, len(params))
+	if call.IsList() {
+		for i, text := range call.Items() {
+			texts[i] = text
+		}
+	} else {
+		byName := maps.Collect(call.Members())
+		for i, p := range params {
+			texts[i] = byName[p.Name]
+		}
+	}
+	for i, p := range params {
+		text := texts[i]
+		if text == nil {
 			return nil, fmt.Errorf("there is no value for %s", p.Name)
 		}
-		value, err := p.Read(func(t reflect.Type) (any, error) { return values.Convert(tree, t) })
+		value, err := p.Read(func(t reflect.Type) (any, error) { return reader.Read(text, t) })
 		if err != nil {
 			return nil, err
 		}

@@ -116,6 +116,7 @@ type Subject struct {
 	Spec
 	Program *core.Program
 	options []jit.Option
+	statics values.Reader
 }
 
 // Load compiles a spec's source and reads its static arguments.
@@ -133,7 +134,7 @@ func Load(spec Spec) (s *Subject, err error) {
 		return nil, &core.CompileError{Pos: core.Position{File: s.Files[0].Name}, Msg: fmt.Sprintf("there is no function %q", s.Entry)}
 	}
 	for _, static := range spec.Static {
-		if err := s.addStatic(static.Name, func(t reflect.Type) (any, error) { return values.Parse([]byte(static.Value), t) }); err != nil {
+		if err := s.addStatic(static.Name, func(t reflect.Type) (any, error) { return s.statics.Parse([]byte(static.Value), t) }); err != nil {
 			return nil, err
 		}
 	}
@@ -142,7 +143,7 @@ func Load(spec Spec) (s *Subject, err error) {
 
 // SetStatic makes a parameter static, given a value as a command line has it.
 func (s *Subject) SetStatic(name, word string) error {
-	return s.addStatic(name, func(t reflect.Type) (any, error) { return parseWord(word, t) })
+	return s.addStatic(name, func(t reflect.Type) (any, error) { return parseWord(&s.statics, word, t) })
 }
 
 func (s *Subject) addStatic(name string, read func(reflect.Type) (any, error)) error {
@@ -232,11 +233,11 @@ func (s *Subject) Args(words []string) ([]any, error) {
 	if err := s.CheckCount(len(words)); err != nil {
 		return nil, err
 	}
-	args := make([]any, len(words))
+	args, reader := make([]any, len(words)), s.statics
 	for i, p := range s.Params() {
 		p.Name = "argument " + p.Name
 		var err error
-		if args[i], err = p.Read(func(t reflect.Type) (any, error) { return parseWord(words[i], t) }); err != nil {
+		if args[i], err = p.Read(func(t reflect.Type) (any, error) { return parseWord(&reader, words[i], t) }); err != nil {
 			return nil, err
 		}
 	}
@@ -245,13 +246,13 @@ func (s *Subject) Args(words []string) ([]any, error) {
 
 // parseWord reads JSON, or after an @ the name of a file. A string or a slice of
 // bytes takes a file's bytes as they are, and also a word that is not JSON.
-func parseWord(word string, t reflect.Type) (any, error) {
+func parseWord(reader *values.Reader, word string, t reflect.Type) (any, error) {
 	name, isFile := strings.CutPrefix(word, "@")
 	if !isFile {
-		if _, err := values.Decode([]byte(word)); err != nil && values.IsText(t) && !strings.HasPrefix(word, `"`) && !strings.HasPrefix(word, "[") {
-			return values.Convert(word, t)
+		if _, err := values.Check([]byte(word)); err != nil && values.IsText(t) && !strings.HasPrefix(word, `"`) && !strings.HasPrefix(word, "[") {
+			return values.FromText([]byte(word), t), nil
 		}
-		value, err := values.Parse([]byte(word), t)
+		value, err := reader.Parse([]byte(word), t)
 		if err != nil {
 			if info, statErr := os.Stat(word); statErr == nil && !info.IsDir() {
 				err = fmt.Errorf("%w; to read the file, write @%s", err, word)
@@ -264,9 +265,9 @@ func parseWord(word string, t reflect.Type) (any, error) {
 		return nil, err
 	}
 	if values.IsText(t) {
-		return values.Convert(string(data), t)
+		return values.FromText(data, t), nil
 	}
-	value, err := values.Parse(data, t)
+	value, err := reader.Parse(data, t)
 	if err != nil {
 		return nil, &InputError{name, err}
 	}

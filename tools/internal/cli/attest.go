@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"strings"
@@ -45,11 +46,11 @@ func attestCases(e *env, l *loader, operands []string, candidate bool, output st
 	} else if len(operands) > 0 || len(l.static) > 0 {
 		return errOperands
 	}
-	run, role := attest.Run, evidenceWorker
+	run := attest.Run
 	if candidate {
-		run, role = attest.Qualify, candidateWorker
+		run = attest.Qualify
 	}
-	w, err := worker(role)
+	w, err := worker()
 	if err != nil {
 		return err
 	}
@@ -63,12 +64,13 @@ func attestCases(e *env, l *loader, operands []string, candidate bool, output st
 			return err
 		}
 	}
-	return e.print(summarize(f))
+	fields, hashes, cases := summarize(f)
+	return e.print(fields, hashes+cases+", each in its own child, agree with Machine IR\n")
 }
 
-// summarize returns the hashes that stand for a file's evidence, for JSON and as text.
-func summarize(f *attest.File) (map[string]any, string) {
-	fields, text := map[string]any{}, ""
+// summarize returns the hashes that stand for a file's evidence, for JSON and as text, and a phrase that counts its cases.
+func summarize(f *attest.File) (fields map[string]any, text, cases string) {
+	fields = map[string]any{}
 	hash := func(name string, h seal.Hash) {
 		fields[name], text = h, text+fmt.Sprintf("%-12s %v\n", name, h)
 	}
@@ -80,7 +82,7 @@ func summarize(f *attest.File) (map[string]any, string) {
 			hash("code", code)
 		}
 		fields["cases"] = len(r.Receipts)
-		return fields, text + fmt.Sprintf("%d cases, each in its own child, agree with Machine IR\n", len(r.Receipts))
+		return fields, text, fmt.Sprintf("%d cases", len(r.Receipts))
 	}
 	q := f.Qualification
 	hash("manifest", q.Manifest)
@@ -88,7 +90,7 @@ func summarize(f *attest.File) (map[string]any, string) {
 	hash("correctness", q.Correctness)
 	hash("isolated", q.Seal)
 	fields["cases"], fields["candidates"], fields["baselines"] = len(q.Receipts), q.Candidates, q.Baselines
-	return fields, text + fmt.Sprintf("%d candidate and %d baseline cases, each in its own child, agree with Machine IR\n", q.Candidates, q.Baselines)
+	return fields, text, fmt.Sprintf("%d candidate and %d baseline cases", q.Candidates, q.Baselines)
 }
 
 // soleCode returns the hash that jit.Attested takes, if every case ran the same code.
@@ -105,7 +107,7 @@ func soleCode(runs []evidence.Execution) (code seal.Hash, ok bool) {
 func verifyCommand() command {
 	return command{
 		name: "verify", operands: "FILE", summary: "recheck an evidence file from its source",
-		details:  "Compiles the source that the evidence is about, evaluates each case, and names the\nfirst field that differs. If an older compiler made the file, the seals and\nresults are checked but the bytes cannot be replayed.",
+		details:  "Compiles the source that the evidence is about, evaluates each case, and names the\nfirst field that differs. If an older compiler made the file, the seals and\nresults are checked, but the bytes cannot be replayed: no hash of them is\nprinted, and the exit code is 5.",
 		examples: []string{"verify evidence.json"},
 		setup:    func(*flag.FlagSet) action { return verify },
 	}
@@ -123,10 +125,22 @@ func verify(e *env, operands []string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", operands[0], err)
 	}
-	fields, text := summarize(f)
-	fields["replayed"] = replayed
 	if !replayed {
-		return e.print(fields, text+"verified: seals and results match the source; the bytes were not replayed, as an older compiler made them\n")
+		return printUnreplayed(e, f)
 	}
-	return e.print(fields, text+"verified: seals, results and bytes match the source\n")
+	// Nothing in a file can show where its cases ran, so that is not said here.
+	fields, hashes, cases := summarize(f)
+	fields["replayed"] = true
+	return e.print(fields, hashes+cases+" agree with Machine IR\nverified: seals, results and bytes match the source\n")
+}
+
+// printUnreplayed reports on a file that names an older compiler. Anyone can write such a file about
+// any bytes, and every seal but the manifest covers their hashes, so only the manifest is shown.
+func printUnreplayed(e *env, f *attest.File) error {
+	all, _, _ := summarize(f)
+	manifest, cases := all["manifest"], all["cases"]
+	err := e.print(map[string]any{"manifest": manifest, "cases": cases, "replayed": false}, fmt.Sprintf(
+		"manifest     %v\nthe seals hold, and the results of %v cases match the source\n"+
+			"the bytes were not replayed, as the file names an older compiler; run `residua attest` for new evidence\n", manifest, cases))
+	return cmp.Or[error](err, reported(exitNotReplayed))
 }

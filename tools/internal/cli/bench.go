@@ -77,8 +77,10 @@ func bench(e *env, l *loader, operands []string, rounds int) error {
 	if err != nil {
 		return err
 	}
-	if got != want {
-		return fmt.Errorf("the engines disagree: native code gives %.200s, and the interpreter %.200s", got, want)
+	if values.Digest(got) != values.Digest(want) {
+		gotText, _ := values.Prefix(got, 200)
+		wantText, _ := values.Prefix(want, 200)
+		return fmt.Errorf("the engines disagree on [results, arguments]: native code gives %s, and the interpreter %s", gotText, wantText)
 	}
 	frontEnd := timed(func() error {
 		_, err := subject.Load(subject.Spec{Files: s.Files, Entry: s.Entry})
@@ -104,18 +106,19 @@ func bench(e *env, l *loader, operands []string, rounds int) error {
 // batchTime is about how long a batch of short calls takes.
 const batchTime = 2 * time.Millisecond
 
-// callTrial makes a first call, and returns the text of its results and its arguments afterwards.
-func (e *env) callTrial(s *subject.Subject, unit *jit.Unit, words []string) (t trial, outcome string, err error) {
+// callTrial makes a first call, and returns its results and its arguments afterwards.
+func (e *env) callTrial(s *subject.Subject, unit *jit.Unit, words []string) (t trial, outcome []any, err error) {
 	args, err := s.Args(words)
 	if err != nil {
-		return nil, "", err
+		return nil, nil, err
 	}
-	before, start := values.Text(args), time.Now()
+	before, start := values.Digest(args), time.Now()
 	results, err := unit.Call(e.ctx, args...)
-	batch, after := 1+batchTime/max(time.Since(start), time.Microsecond), values.Text(args)
+	batch, after := 1+batchTime/max(time.Since(start), time.Microsecond), values.Digest(args)
 	if after != before {
 		batch = 1 // Each call needs its arguments afresh.
 	}
+	outcome = []any{results, args}
 	return func() (_ time.Duration, err error) {
 		if after != before {
 			if args, err = s.Args(words); err != nil {
@@ -127,7 +130,7 @@ func (e *env) callTrial(s *subject.Subject, unit *jit.Unit, words []string) (t t
 			_, err = unit.Call(e.ctx, args...)
 		}
 		return time.Since(start) / batch, err
-	}, values.Text(results) + " with " + after, err
+	}, outcome, err
 }
 
 // brief rounds a duration to three digits.

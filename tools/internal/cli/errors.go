@@ -20,6 +20,7 @@ const (
 	exitUsage       = 2
 	exitCompile     = 3
 	exitTrap        = 4
+	exitNotReplayed = 5
 	exitInterrupted = 130
 )
 

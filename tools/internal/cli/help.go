@@ -28,7 +28,7 @@ Examples:
   residua help run
 
 Exit codes: 0 success, 1 a check failed, 2 bad usage or input, 3 a compile
-error, 4 a trap, 130 interrupted.
+error, 4 a trap, 5 evidence whose bytes were not replayed, 130 interrupted.
 `)
 }
 

@@ -31,7 +31,7 @@ func mutateCode(e *env, l *loader, operands []string, sample int) error {
 	if err != nil {
 		return err
 	}
-	w, err := worker(mutantWorker)
+	w, err := worker(mutantRole)
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"encoding/json"
+	"bufio"
+	"crypto/sha256"
 	"flag"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/residua/residua/tools/internal/values"
 	"github.com/residua/residua/x64native/jit"
@@ -64,33 +64,62 @@ func run(e *env, l *loader, operands []string, options []jit.Option) error {
 		return err
 	}
 	defer unit.Close()
-	before := make([]string, len(args))
+	before := make([][sha256.Size]byte, len(args))
 	for i, arg := range args {
-		before[i] = values.Text(arg)
+		before[i] = values.Digest(arg)
 	}
 	results, err := unit.Call(e.ctx, args...)
 	if err != nil {
 		return err
 	}
-	out := struct {
-		Results []json.RawMessage          `json:"results"`
-		Written map[string]json.RawMessage `json:"written,omitempty"`
-	}{[]json.RawMessage{}, map[string]json.RawMessage{}}
-	var text, written strings.Builder
-	for _, result := range results {
-		out.Results = append(out.Results, values.JSON(result))
-		fmt.Fprintln(&text, values.Text(result))
-	}
+	var written []argument
 	for i, p := range s.Params() {
-		if after := values.Text(args[i]); after != before[i] {
-			if out.Written[p.Name] = values.JSON(args[i]); len(after) > maxShown {
-				after = fmt.Sprintf("%.*s... (-json shows all of it)", maxShown, after)
-			}
-			fmt.Fprintf(&written, "%s = %s\n", p.Name, after)
+		if values.Digest(args[i]) != before[i] {
+			written = append(written, argument{p.Name, args[i]})
 		}
 	}
-	if err = e.print(out, text.String()); !e.json {
-		fmt.Fprint(e.stderr, written.String())
+	if e.json {
+		return printCallJSON(e, results, written)
+	}
+	return printCall(e, results, written)
+}
+
+type argument struct {
+	name  string
+	value any
+}
+
+// printCall and printCallJSON write as they go, since the text of a value can be far larger than the value.
+func printCall(e *env, results []any, written []argument) error {
+	out := bufio.NewWriter(e.stdout)
+	for _, result := range results {
+		values.Write(out, result)
+		out.WriteByte('\n')
+	}
+	err := out.Flush()
+	for _, arg := range written {
+		text, whole := values.Prefix(arg.value, maxShown)
+		if !whole {
+			text += "... (-json shows all of it)"
+		}
+		fmt.Fprintf(e.stderr, "%s = %s\n", arg.name, text)
 	}
 	return err
+}
+
+func printCallJSON(e *env, results []any, written []argument) error {
+	out := bufio.NewWriter(e.stdout)
+	out.WriteString(`{"results":`)
+	values.WriteStandard(out, append([]any{}, results...))
+	separator := `,"written":{`
+	for _, arg := range written {
+		out.WriteString(separator + values.Text(arg.name) + ":")
+		values.WriteStandard(out, arg.value)
+		separator = ","
+	}
+	if len(written) > 0 {
+		out.WriteByte('}')
+	}
+	out.WriteString("}\n")
+	return out.Flush()
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/residua/residua/tools/attest"
@@ -11,27 +10,26 @@ import (
 )
 
 // The command is its own worker: a child runs `residua worker ROLE`, with its case after that.
-const (
-	evidenceWorker  = "evidence"
-	candidateWorker = "candidate"
-	mutantWorker    = "mutant"
-)
+// Package attest has the other roles.
+const mutantRole = "mutant"
 
-func worker(role string) (x64process.Worker, error) {
+func worker(args ...string) (x64process.Worker, error) {
 	self, err := os.Executable()
-	return x64process.Worker{Path: self, Args: []string{"worker", role}}, err
+	return x64process.Worker{Path: self, Args: append([]string{"worker"}, args...)}, err
 }
 
 func serve(args []string) int {
-	roles := map[string]func(args []string, in io.Reader, out io.Writer) error{
-		evidenceWorker: attest.Serve, candidateWorker: attest.ServeCandidate,
-		mutantWorker: func(_ []string, in io.Reader, out io.Writer) error { return mutate.Serve(in, out) },
-	}
-	if len(args) == 0 || roles[args[0]] == nil {
+	var err error
+	switch {
+	case len(args) == 0:
 		fmt.Fprintln(os.Stderr, "residua: workers are started by attest and mutate")
 		return exitUsage
+	case args[0] == mutantRole:
+		err = mutate.Serve(os.Stdin, os.Stdout)
+	default:
+		err = attest.Serve(args, os.Stdin, os.Stdout)
 	}
-	if err := roles[args[0]](args[1:], os.Stdin, os.Stdout); err != nil {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return exitFailed
 	}
