@@ -21,6 +21,9 @@ type Program struct {
 	Data      []Data
 	Errors    []Sentinel // the values of type Error, from 1
 	Positions Positions
+	// Bodies names the source functions that a front end compiled, inlined or ran to make
+	// the program, so that a grant for one can be refused. The text and the hash leave it out.
+	Bodies []string
 }
 
 // Host declares a function that the embedder supplies. Its results hold no views but strings.
@@ -28,6 +31,8 @@ type Host struct {
 	Name    string
 	Params  []*Type
 	Results []*Type
+	// ParamNames and ResultNames are as [Func.ResultNames].
+	ParamNames, ResultNames []string
 }
 
 // Data is one object of constant data. Nothing may write to it.
@@ -62,8 +67,11 @@ type Func struct {
 	Name       string
 	ParamNames []string
 	Results    []*Type
-	Blocks     []Block
-	Types      []*Type // of each Value
+	// ResultNames holds the source's names for the results, if it has any. They only
+	// help to catch a caller who mixes up the order, and are in neither the text nor the hash.
+	ResultNames []string
+	Blocks      []Block
+	Types       []*Type // of each Value
 	// Names holds, for reports, the source variable that each Value stands for.
 	// It may be shorter than Types.
 	Names []string
