@@ -8,6 +8,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/usage"
 	"github.com/residua/residua/core/op"
 )
 
@@ -115,8 +116,8 @@ func (c *frame) hoistUnaddressable(e ast.Expr) {
 	case v == nil && c.isIndirect(root):
 	case v == nil:
 		c.pin(e, c.settle(c.expr(e)))
-	case syntax.IsGlobal(v) || c.usage[v]&addressed != 0 || !fitsRegisters(c.coreType(c.typeOf(root))):
-	case c.usage[v].shared():
+	case syntax.IsGlobal(v) || c.usage.Of(v)&usage.Addressed != 0 || !fitsRegisters(c.coreType(c.typeOf(root))):
+	case c.usage.Of(v).Shared():
 		c.doubtful[e] = c.closureCalls
 	case root != ast.Unparen(e):
 		c.pin(e, c.settle(c.expr(e)))
@@ -225,7 +226,7 @@ func (c *frame) branch(cond ast.Expr, yes, no build.Block) {
 			return
 		}
 	case *ast.CallExpr:
-		if id, ok := e.Fun.(*ast.Ident); ok && c.fn.src.library && id.Name == "likely" {
+		if id, ok := e.Fun.(*ast.Ident); ok && c.fn.src.Library && id.Name == "likely" {
 			c.f.BranchLikely(c.load(c.full(e.Args[0])), yes, no)
 			return
 		}
