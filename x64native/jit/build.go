@@ -91,7 +91,7 @@ func (b *build) describe(a pipeline.Artifact) {
 }
 
 // load maps the code, unless that has been done. A failure may pass, so it is not remembered.
-func (b *build) load(budget *wx.Budget) (*machine.Code, error) {
+func (b *build) load(arena *wx.Arena) (*machine.Code, error) {
 	image, err := b.verify()
 	if err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func (b *build) load(budget *wx.Budget) (*machine.Code, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.code == nil {
-		b.code, err = machine.Load(image, budget)
+		b.code, err = machine.Load(image, arena)
 	}
 	return b.code, err
 }

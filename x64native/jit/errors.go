@@ -29,7 +29,7 @@ var (
 	// one may or may not be the Go variable that the other stands for. See [Error].
 	ErrUndecided = marshal.ErrUndecided
 	// ErrMappings is the refusal to map more when the process is near the kernel's limit on
-	// mappings. Close some units, or put several entries in one.
+	// mappings, or when its native stacks would take more than half of its limit on address space.
 	ErrMappings = wx.ErrBudget
 )
 

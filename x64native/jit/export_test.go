@@ -4,5 +4,5 @@ package jit
 
 import "github.com/residua/residua/x64native/internal/wx"
 
-// WithBudget charges a unit's code to a budget of the test's own.
-func WithBudget(b *wx.Budget) Option { return option(func(c *config) { c.mappings = b }) }
+// InArena puts a unit's code in an arena of the test's own.
+func InArena(a *wx.Arena) Option { return option(func(c *config) { c.arena = a }) }

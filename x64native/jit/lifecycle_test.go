@@ -30,15 +30,15 @@ func Run(mode int, out []int) {
 }`
 
 func TestStages(t *testing.T) {
-	e, budget := engine{t, nil}, &wx.Budget{Limit: 10}
+	e, arena := engine{t, nil}, &wx.Arena{Limit: 10}
 	read := func(i int) int { return i + 5 }
-	validated := must(must(jit.Translate(parse(t, tenant), "Run", jit.WithBudget(budget)))(t).Validate())(t)
+	validated := must(must(jit.Translate(parse(t, tenant), "Run", jit.InArena(arena)))(t).Validate())(t)
 	m := validated.Manifest()
 	e.equal(list(m.Effects, m.Hosts[0].String(), len(m.Hosts)), list(op.Bounds.Effect()|op.Writes|op.CallsHost, "read(int) int", 2))
 	e.equal(refused[*jit.CapabilityError](t, second(validated.CheckCapabilities(nil)), "read, send").Missing, []string{"read", "send"})
 	refused[*jit.CapabilityError](t, second(validated.CheckCapabilities(jit.Grants{"read": read})), "granted: send")
 	authorized := must(validated.CheckCapabilities(jit.Grants{"read": read, "send": func(int) {}, "unused": 1}))(t)
-	e.equal(budget.Used(), int64(0))
+	e.equal(arena.Chunks(), 0)
 
 	out := make([]int, 1)
 	e.returns(must(must(authorized.Link())(t).Publish())(t), list(1, out))
@@ -126,11 +126,11 @@ func TestEachPartOfTheIdentityCounts(t *testing.T) {
 
 func TestHostsAndPositionsBindToTheUnit(t *testing.T) {
 	onEngines(t, func(e engine) {
-		cache, budget := jit.NewCache(2), &wx.Budget{Limit: 1}
+		cache := jit.NewCache(2)
 		const src = "func scale(int) int\nfunc at(s []int, i int) int { return s[i] }\nfunc F(s []int, i int) int { return scale(at(s, i)) }"
 		for factor := 1; factor <= 3; factor++ {
 			u := e.compile(strings.ReplaceAll(src, "\n", strings.Repeat("\n", factor)), "F", jit.Static("s", []int{7}),
-				jit.Cached(cache), jit.WithBudget(budget), jit.Grant("scale", func(x int) int { return x * factor }))
+				jit.Cached(cache), jit.Grant("scale", func(x int) int { return x * factor }))
 			e.returns(u, list(0), 7*factor)
 			e.equal(lines(refused[*core.Trap](e, second(u.Call(background, 1)), "test.go").Stack), []int{1 + factor, 1 + 2*factor})
 			u.Close()
@@ -265,7 +265,7 @@ func TestTiering(t *testing.T) {
 
 func TestFailedPromotionIsReported(t *testing.T) {
 	e := native(t)
-	u := e.compile(programs, "Add", jit.Tiered(1), jit.WithBudget(new(wx.Budget)))
+	u := e.compile(programs, "Add", jit.Tiered(1), jit.InArena(new(wx.Arena)))
 	e.returns(u, list(1, 2), 3)
 	is(t, u.Wait(background), jit.ErrMappings)
 	e.returns(u, list(1, 2), 3)

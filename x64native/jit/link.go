@@ -1,6 +1,8 @@
 package jit
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"sync"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64native/internal/marshal"
 	"github.com/residua/residua/x64native/internal/rewrite"
+	"github.com/residua/residua/x64native/internal/wx"
 )
 
 // A linkage ties a residual to one caller's types, host functions, errors and positions.
@@ -48,14 +51,20 @@ type version struct {
 // deeply than plain code. Its frames hold the state of its safe points, and a profile changes what it inlines.
 const speculativeSlack = 4
 
-// link maps a build, and returns a version of each entry.
+// link maps a build, and returns a version of each entry. Where executable memory is denied there are none, and the interpreter serves.
 func (l *linkage) link(b *build, g guards, key *key) ([]*version, error) {
 	image, err := b.verify()
 	if err != nil {
 		return nil, err
 	}
-	code, err := b.load(l.mappings)
-	if err != nil {
+	code, err := b.load(l.arena)
+	denied := errors.Is(err, wx.ErrDenied)
+	switch {
+	case denied && l.native:
+		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
+	case denied:
+		return nil, nil
+	case err != nil:
 		return nil, err
 	}
 	if l.perfMap != nil {

@@ -49,11 +49,11 @@ type config struct {
 	trace       *Stages
 	rewrite     func(*pipeline.Artifact) error
 	perfMap     io.Writer
-	mappings    *wx.Budget
+	arena       *wx.Arena
 }
 
 func (c *config) configure(entry string, options []Option) error {
-	*c = config{entries: []string{entry}, target: pipeline.HostTarget(), stack: DefaultStackSize, mappings: wx.Process()}
+	*c = config{entries: []string{entry}, target: pipeline.HostTarget(), stack: DefaultStackSize, arena: wx.ProcessArena()}
 	for _, o := range options {
 		if o != nil {
 			o.apply(c)

@@ -250,16 +250,18 @@ func TestCloseDuringCalls(t *testing.T) {
 
 func TestMappingsAreRefusedAndReclaimed(t *testing.T) {
 	native(t)
-	prog, budget := parse(t, programs), &wx.Budget{Limit: 4}
+	prog, arena := parse(t, programs), jit.InArena(&wx.Arena{Limit: 1})
 	var units []*jit.Unit
-	for range budget.Limit {
-		units = append(units, must(jit.Compile(prog, "Add", jit.WithBudget(budget)))(t))
+	u, err := jit.Compile(prog, "Add", arena)
+	for ; err == nil; u, err = jit.Compile(prog, "Add", arena) {
+		units = append(units, u)
 	}
-	is(t, second(jit.Compile(prog, "Add", jit.WithBudget(budget))), jit.ErrMappings)
+	is(t, err, jit.ErrMappings)
 	units[0].Close()
 	for range 5 { // Each is dropped without Close.
-		engine{t, nil}.returns(must(jit.Compile(prog, "Add", jit.WithBudget(budget)))(t), list(1, 2), 3)
+		engine{t, nil}.returns(must(jit.Compile(prog, "Add", arena))(t), list(1, 2), 3)
 	}
+	engine{t, nil}.returns(units[1], list(1, 2), 3)
 	runtime.KeepAlive(units)
 }
 

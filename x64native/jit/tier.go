@@ -121,7 +121,7 @@ func (t *tiers) promote(r *round, speculate bool) {
 	defer f.mu.Unlock()
 	if r.err = err; err != nil {
 		f.counts.failed.Add(1)
-	} else if t.round == r && !f.closed {
+	} else if versions != nil && t.round == r && !f.closed {
 		f.counts.compiled.Add(1)
 		f.install(versions)
 	}

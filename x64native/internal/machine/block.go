@@ -11,71 +11,113 @@ import (
 	"github.com/residua/residua/x64native/internal/wx"
 )
 
-// maxHeapBlock is the size of the largest block in the Go heap. A larger one is
-// mapped, so that only the part that is used costs memory.
-const maxHeapBlock = 64 << 10
+const (
+	// maxHeapBlock is the size of the largest block in the Go heap. A larger one is
+	// mapped, so that only the part that is used costs memory.
+	maxHeapBlock = 64 << 10
+	// firstStack is the size at which a mapped block starts, if recursion can make it grow.
+	firstStack = 32 << 10
+	// keptStack is the most memory that recursion leaves in use in an idle block.
+	keptStack = 8 << 20
+)
 
-// blocks holds idle blocks, by the logarithm of their size.
+// blocks holds idle blocks, by the logarithm of the size that they can grow to.
 var blocks [bits.UintSize]sync.Pool
-
-// keptStack is the most memory that recursion leaves in use in an idle block.
-const keptStack = 8 << 20
 
 // untouched is what a block's mark holds until a frame is written over it.
 var untouched = [16]uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
 
+// A block is the memory of a run that is not in the trampoline's frame. Its size is a power of two.
 type block struct {
-	memory []byte
-	mark   *[len(untouched)]uint64 // at the depth of keptStack, if the block is larger
+	last  unsafe.Pointer // its last byte
+	size  int
+	stack *wx.Stack               // nil in the heap
+	mark  *[len(untouched)]uint64 // just beyond the depth of keptStack, if the block is larger
 }
 
 func takeBlock(class int) (*block, error) {
 	if b, ok := blocks[class].Get().(*block); ok {
 		return b, nil
 	}
-	b := new(block)
-	if 1<<class <= maxHeapBlock {
-		b.memory = make([]byte, 1<<class)
-		return b, nil
+	if size := 1 << class; size <= maxHeapBlock {
+		return &block{last: unsafe.Pointer(&make([]byte, size)[size-1]), size: size}, nil
 	}
-	return b, wx.Own(wx.Process(), b, func() (func() error, error) {
-		memory, err := wx.Stack(1 << class)
-		if b.memory = memory; len(memory) > keptStack {
-			b.mark = (*[len(untouched)]uint64)(unsafe.Pointer(&memory[len(memory)-keptStack]))
-			*b.mark = untouched
-		}
-		return func() error { return wx.Free(memory) }, err
-	})
+	stack, err := wx.ProcessStacks().New(firstStack, 1<<class)
+	if err != nil {
+		return nil, err
+	}
+	return &block{last: unsafe.Add(stack.Top(), -1), size: firstStack, stack: stack}, nil
+}
+
+// at returns the address at a depth below the block's end.
+func (b *block) at(depth int) unsafe.Pointer { return unsafe.Add(b.last, 1-depth) }
+
+// grow makes the block larger, so that it has at least the given size.
+func (b *block) grow(size int) error {
+	size = 1 << bits.Len(uint(size-1))
+	if err := b.stack.Grow(size); err != nil {
+		return err
+	}
+	b.size = size
+	if size > keptStack && b.mark == nil {
+		b.mark = (*[len(untouched)]uint64)(b.at(keptStack + 8*len(untouched)))
+		*b.mark = untouched
+	}
+	return nil
+}
+
+// trim gives back what lies beyond keptStack if recursion has reached it. The
+// collector does not count that memory, so it would be in no hurry to drop the block.
+func (b *block) trim(err error) {
+	if b.mark != nil && (err != nil && errors.Is(err, op.StackOverflow) || *b.mark != untouched) {
+		b.stack.Shrink(keptStack)
+		b.size, b.mark = keptStack, nil
+	}
 }
 
 // runPooled is Run in a block from the pool.
 func (e *Entry) runPooled(s *State, args, results unsafe.Pointer) error {
-	above := (int(abi.Lane(e.transfer)) + 63) &^ 63
-	class := bits.Len(uint(e.below + above - 1))
+	class := bits.Len(uint(e.below + e.above - 1))
 	b, err := takeBlock(class)
 	if err != nil {
 		return err
 	}
-	s.block = unsafe.Pointer(&b.memory[len(b.memory)-above])
-	if e.slack >= 0 {
-		s.limit = uintptr(s.block) - uintptr(e.below-e.slack)
-	}
 	defer func() { // A host may panic.
-		if s.block, s.limit = nil, 0; e.slack >= 0 {
+		s.block, s.ctx, s.limit = nil, nil, 0
+		if e.slack >= 0 {
 			b.trim(s.err)
 		}
 		blocks[class].Put(b)
 	}()
+	if need := e.above + e.belowAtFirst; need > b.size {
+		if err := b.grow(need); err != nil {
+			return err
+		}
+	}
+	s.block, s.ctx = b, b.at(e.above)
+	if e.slack >= 0 {
+		s.limit = e.limitIn(b)
+	}
 	enter(e, s, args, results)
 	return s.err
 }
 
-// trim gives back the pages below keptStack if recursion has reached them. The
-// collector does not count them, so it would be in no hurry to drop the block.
-func (b *block) trim(err error) {
-	if b.mark == nil || *b.mark == untouched && (err == nil || !errors.Is(err, op.StackOverflow)) {
-		return
+// limitIn returns the stack limit for a block at its present size.
+func (e *Entry) limitIn(b *block) uintptr {
+	return uintptr(b.at(min(b.size, e.above+e.below))) + uintptr(e.slack)
+}
+
+// growStack serves a stack check that has failed. It lowers the limit so that the check
+// would pass, or else raises its trap if the run has used all the stack that it may.
+func (at Stop) growStack() error {
+	e, b := at.entry, at.block
+	below := e.slack - (at.stackOffset() + 8) // The check came before the call of the yield routine.
+	if below > e.below {
+		return e.handler.Trap(at)
 	}
-	_ = wx.Discard(b.memory[:len(b.memory)-keptStack]) // If it fails, the memory is only kept for longer.
-	*b.mark = untouched
+	if err := b.grow(e.above + below); err != nil {
+		return err
+	}
+	*(*uintptr)(unsafe.Add(at.ctx, abi.StackLimit)) = e.limitIn(b)
+	return nil
 }

@@ -20,7 +20,7 @@
 	MOVQ    e+0(FP), R10;                 \
 	MOVQ    s+8(FP), R11;                 \
 	LEAQ    const_inlineContext(SP), R15; \
-	MOVQ    State_block(R11), BX;         \
+	MOVQ    State_ctx(R11), BX;           \
 	TESTQ   BX, BX;                       \
 	CMOVQNE BX, R15
 
@@ -215,7 +215,7 @@ TEXT ·leaf(SB), 0, $936-48
 	MOVQ  e+0(FP), R10
 	MOVQ  args+8(FP), R12
 	LEAQ  (32+const_leafStack-const_linkTop)(SP), R15
-	MOVQ  $0, const_ctxStackLimit(R15)
+	MOVQ  $const_leafLimit, const_ctxStackLimit(R15)
 	ARGUMENTS
 	MOVQ  Entry_address(R10), AX
 	ADJSP $-(32+const_leafStack)
@@ -232,7 +232,20 @@ TEXT ·leaf(SB), 0, $936-48
 	MOVQ  $0, err_data+40(FP)
 	RET
 
+fault:
+	MOVQ    e+0(FP), R10
+	CMPB    Entry_vectorBytes(R10), $16
+	JE      2(PC)
+	VZEROUPPER
+	CMPB    Entry_floats(R10), $0
+	JE      2(PC)
+	LDMXCSR const_ctxFloat(R15)
+	MOVQ    R15, 0(SP)
+	CALL    ·faulted(SB) // It does not return.
+
 trap:
+	CMPL AX, $const_stopFault
+	JE   fault
 	TRAPPED
 	MOVQ e+0(FP), AX
 	MOVQ AX, 0(SP)
@@ -296,6 +309,17 @@ TEXT afterYield<>(SB), NOSPLIT|NOFRAME, $0
 	RESUME
 	INTS(GET)
 	RET
+
+// afterFault is where the signal handler sends code that has faulted. In a leaf it returns as the entry would.
+TEXT ·afterFault(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL $const_stopFault, AX
+	CMPQ const_ctxStackLimit(R15), $const_leafLimit
+	JNE  suspend
+	LEAQ (const_linkTop-8)(R15), SP
+	RET
+
+suspend:
+	SUSPEND
 
 TEXT putVectors<>(SB), NOSPLIT|NOFRAME, $0
 	VECTORS(PUT)

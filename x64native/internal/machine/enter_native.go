@@ -5,7 +5,7 @@ package machine
 import "unsafe"
 
 // The assembly calls these.
-var _, _ = serve, trapped
+var _, _, _ = serve, trapped, afterFault
 
 //go:noescape
 func enter(e *Entry, s *State, args, results unsafe.Pointer)
@@ -15,6 +15,9 @@ func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
 
 //go:noescape
 func probe(code, stack uintptr, lanes *[5]uint64, count int, context *uint64, mxcsr uint32, outcome *Outcome)
+
+// afterFault is never called: a signal handler makes code go on there.
+func afterFault()
 
 // routines returns the addresses that native code calls to yield and to exit.
 func routines() [2]uintptr

@@ -19,3 +19,7 @@ func leaf(*Entry, unsafe.Pointer) (_, _ uint64, _ error) { panic(wx.ErrUnsupport
 func probe(uintptr, uintptr, *[5]uint64, int, *uint64, uint32, *Outcome) { panic(wx.ErrUnsupported) }
 
 func routines() [2]uintptr { return [2]uintptr{} }
+
+func catchFaults() {}
+
+func faulted(unsafe.Pointer) { panic(wx.ErrUnsupported) }

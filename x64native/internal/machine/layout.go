@@ -39,10 +39,14 @@ const (
 	ctxTrapStack                          = abi.TrapStack
 )
 
+// leafLimit is the stack limit of a leaf, which no other run has.
+const leafLimit = 1
+
 // Why native code has stopped, beyond its own two tags.
 const (
 	stopYield = abi.TagTrap + 1 + iota
-	stopExit  // and up, by the exit's number
+	stopFault
+	stopExit // and up, by the exit's number
 )
 
 // The frames of enter and leaf, whose sizes the assembler needs as plain numbers, are large enough.

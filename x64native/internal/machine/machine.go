@@ -7,9 +7,13 @@
 // The block lies in the trampoline's own frame when it is small and nothing in it
 // holds an address within it. It then costs nothing to get, and moves with the
 // goroutine's stack: the trampoline keeps only offsets across a call to Go. Any
-// other block comes from a pool, and stays where it is.
+// other block comes from a pool, and stays where it is. For recursion it starts
+// small, and grows downwards each time that a stack check fails.
 //
-// At an exit the trampoline switches back to its frame and calls serve as an
+// Code stops for one of five reasons: it returns, traps, exits to call Go, yields
+// (at a poll or a stack check), or faults on an argument's memory.
+//
+// At any stop but a return the trampoline switches back to its frame and calls serve as an
 // ordinary callee. So Go may grow the stack, collect, block or panic there, and
 // every call is matched by a return, which keeps the processor's prediction right.
 package machine
@@ -27,23 +31,16 @@ import (
 )
 
 // Code is a mapped image. It is unmapped once it is unreachable, which it is not during a run.
-type Code struct{ mapping *wx.Mapping }
+type Code = wx.Code
 
-// Load maps an image, and charges it to a budget.
-func Load(image *x64image.Verified, budget *wx.Budget) (*Code, error) {
-	c := new(Code)
-	err := wx.Own(budget, c, func() (release func() error, err error) {
-		c.mapping, err = wx.Map(image, nil)
-		return c.mapping.Unmap, err
-	})
-	if err != nil {
-		return nil, err
+// Load maps an image in an arena.
+func Load(image *x64image.Verified, arena *wx.Arena) (*Code, error) {
+	code, err := arena.Add(image)
+	if err == nil {
+		catchFaults()
 	}
-	return c, nil
+	return code, err
 }
-
-// Address returns where the code is mapped.
-func (c *Code) Address() uintptr { return c.mapping.Address() }
 
 // A Handler serves native code that has stopped. An error ends the run. A Stop
 // may point into the goroutine's stack, so it must never be stored in the heap.
@@ -80,13 +77,15 @@ type Entry struct {
 	masks        bool  // whether it may use the registers that AVX-512 adds
 	vectorBytes  uint8 // of each vector register that it may use
 
-	leaf     bool
-	transfer int
-	below    int // the bytes of a block below its context, or 0 if the block is inline
-	slack    int // the bytes that are used below the stack limit, or -1 if there is none
-	code     *Code
-	handler  Handler
-	unary    []func(float64) float64
+	leaf         bool
+	transfer     int
+	above        int // the bytes of a pooled block from its context on
+	below        int // the most bytes of a block below its context, or 0 if the block is inline
+	belowAtFirst int // how many of those a run starts with
+	slack        int // the bytes that are used below the stack limit, or -1 if there is none
+	code         *Code
+	handler      Handler
+	unary        []func(float64) float64
 }
 
 // ErrEntry reports an image that does not take the lanes that it is to be called with.
@@ -94,7 +93,7 @@ var ErrEntry = errors.New("the image does not have the entry's signature")
 
 // NewEntry prepares an entry.
 func NewEntry(code *Code, c Config) (*Entry, error) {
-	image := code.mapping.Image
+	image := code.Image
 	if image.Lanes() != min(c.Args, abi.EntryLanes) && image.Lanes() != abi.EntryLanes {
 		return nil, ErrEntry
 	}
@@ -113,9 +112,14 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 	}
 	stack := image.Stack()
 	below := -e.top + 8 + int(stack.Bytes)
+	e.above, e.belowAtFirst = (int(abi.Lane(e.transfer))+63)&^63, below
 	switch {
 	case !stack.Bounded:
-		e.below, e.slack = max(c.Stack, below+int(stack.Bytes)), int(stack.Bytes)
+		e.slack = int(stack.Bytes)
+		e.below, e.belowAtFirst = max(c.Stack, below+e.slack), below+e.slack
+		if !image.Yields() { // Its stack checks trap at once.
+			e.belowAtFirst = e.below
+		}
 	case below > inlineBelow, e.transfer > inlineLanes, image.TakesSlotAddresses() && (image.Yields() || image.Exits() || c.TrapViews):
 		e.below = below
 	default:
@@ -132,8 +136,9 @@ type State struct {
 	Deoptimized int // for the handler to count in
 
 	err   error
-	block unsafe.Pointer // the context of a pooled block
-	limit uintptr
+	block *block         // nil if the block is inline
+	ctx   unsafe.Pointer // the context in that block
+	limit uintptr        // the stack limit that the run starts with
 }
 
 // Run calls the entry with the lanes at args, and leaves its results at results,
@@ -169,7 +174,11 @@ func serve(e *Entry, s *State, ctx unsafe.Pointer, stop int) bool {
 			return true
 		}
 		err = e.handler.Exit(Stop{s, e, ctx}, stop-stopExit)
-	case stop == stopYield && !(Stop{s, e, ctx}).failedStackCheck():
+	case stop == stopFault:
+		faulted(ctx)
+	case stop == stopYield && (Stop{s, e, ctx}).failedStackCheck():
+		err = Stop{s, e, ctx}.growStack()
+	case stop == stopYield:
 		err = s.Context.Err()
 	default:
 		s.err = e.handler.Trap(Stop{s, e, ctx})

@@ -61,7 +61,7 @@ func load(t *testing.T, args int, names ...string) *Entry {
 	if err != nil {
 		t.Fatal(err)
 	}
-	code, err := Load(image, wx.Process())
+	code, err := Load(image, wx.ProcessArena())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,6 +3,7 @@
 package machine_test
 
 import (
+	"bytes"
 	"context"
 	"math/rand/v2"
 	"runtime"
@@ -147,4 +148,59 @@ func timeStops(b *testing.B, run func(context.Context)) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(stops[len(stops)/2].Microseconds()), "median-µs")
 	b.ReportMetric(float64(stops[len(stops)*9/10].Microseconds()), "p90-µs")
+}
+
+func TestLongCopiesYield(t *testing.T) {
+	for _, body := range []string{"clear(b[1:])", "copy(b[1:], b[4097:])", "copy(b[4096:], b)"} {
+		f := must(jit.Bind[[]byte, struct{}](compile("func F(b []byte) { "+body+" }", jit.RequireNative())))
+		ctx := &expiring{Context: background, looks: 3}
+		if _, err := f.Call(ctx, make([]byte, 64<<20)); err != context.Canceled {
+			t.Errorf("%s gave %v", body, err)
+		}
+	}
+}
+
+// An expiring context ends once it has been looked at often enough.
+type expiring struct {
+	context.Context
+	looks int
+}
+
+func (c *expiring) Err() error {
+	c.looks--
+	if c.looks < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+// TestLongBlockOperations covers the sizes at which both engines work in pieces.
+func TestLongBlockOperations(t *testing.T) {
+	const src = `func F(b []byte, to, from, n int) (order int, equal bool) {
+	if string(b[to:to+n]) < string(b[from:from+n]) { order = -1 }
+	equal = string(b[to:to+n]) == string(b[from:from+n])
+	copy(b[to:to+n], b[from:])
+	clear(b[len(b)-n/2:])
+	return order, equal
+}`
+	original := make([]byte, 3<<20)
+	for i := range original {
+		original[i] = byte(i % 251)
+	}
+	original[1<<20]++
+	for _, option := range []jit.Option{jit.RequireNative(), jit.Interpret()} {
+		u := compile(src, option)
+		for _, n := range []int{1 << 16, 1<<16 + 1, 256<<10 + 1, 2<<20 - 7} {
+			for _, at := range [][2]int{{0, 1}, {1, 0}, {251, 0}, {0, 251}, {5, 5}, {70_000, 3}, {3, 70_000}} {
+				got, want, to, from := slices.Clone(original), slices.Clone(original), at[0], at[1]
+				order := bytes.Compare(want[to:to+n], want[from:from+n])
+				copy(want[to:to+n], want[from:])
+				clear(want[len(want)-n/2:])
+				results := must(u.Call(background, got, to, from, n))
+				if results[0] != min(order, 0) || results[1] != (order == 0) || !bytes.Equal(got, want) {
+					t.Errorf("%v, %d bytes at %v: got %v for the order %d, or other bytes", u.Engine(), n, at, results, order)
+				}
+			}
+		}
+	}
 }

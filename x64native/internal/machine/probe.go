@@ -28,7 +28,7 @@ func Probe(m *wx.Mapping, lanes, context []uint64, mxcsr uint32) (Outcome, error
 		return Outcome{}, ErrEntry
 	}
 	slack := int(m.Image.Stack().Bytes+63) &^ 63
-	stack, err := wx.Stack(probeStack + 2*slack)
+	stack, err := wx.Reserve(probeStack + 2*slack)
 	if err != nil {
 		return Outcome{}, err
 	}

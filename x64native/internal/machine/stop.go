@@ -20,10 +20,13 @@ func (at Stop) Lanes() []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Add(at.ctx, abi.Transfer)), at.entry.transfer)
 }
 
+// stackOffset returns the native stack pointer, less the context's address.
+func (at Stop) stackOffset() int { return *(*int)(unsafe.Add(at.ctx, linkNative)) }
+
 // frames returns the native stack, which starts with the return address of the
 // trap or exit. No register holds anything else of the run.
 func (at Stop) frames() []uint64 {
-	start := *(*int)(unsafe.Add(at.ctx, linkNative))
+	start := at.stackOffset()
 	return unsafe.Slice((*uint64)(unsafe.Add(at.ctx, start)), (at.entry.top-start)/8)
 }
 
@@ -49,7 +52,7 @@ func (at Stop) Sites(limit int) (sites []x64image.ReturnSite) {
 }
 
 func (at Stop) site(address uint64) (x64image.ReturnSite, bool) {
-	return at.entry.code.mapping.Image.ReturnSite(int(address - uint64(at.entry.address)))
+	return at.entry.code.Image.ReturnSite(int(address - uint64(at.entry.address)))
 }
 
 // Detach returns the native stack in a form that may be kept in the heap: a copy if

@@ -4,65 +4,30 @@ import (
 	"errors"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
-// ErrBudget is the refusal of a Budget that is used up.
-var ErrBudget = errors.New("too many mappings are in use")
+// ErrBudget is the refusal to map more near a limit of the process. At the kernel's limit
+// on mappings even unmapping fails, and at either that or RLIMIT_AS the Go heap cannot grow.
+var ErrBudget = errors.New("too many mappings, or too much address space, are in use")
 
-// A Budget keeps a process clear of the kernel's limit on mappings. At that
-// limit even unmapping fails, and the Go heap cannot grow.
-type Budget struct {
-	Limit int64
-	used  atomic.Int64
-}
+// ProcessArena returns the arena for the code of this process. It may have a quarter of the kernel's limit on mappings.
+var ProcessArena = sync.OnceValue(func() *Arena { return &Arena{Limit: maxMappings() / 4} })
 
-// Process returns the budget of this process. A mapping may also split a
-// neighbor in two, and a quarter of the kernel's limit is left to everyone else.
-var Process = sync.OnceValue(func() *Budget { return &Budget{Limit: int64(maxMappings()) * 3 / 8} })
+// ProcessStacks returns the source of this process's stacks. They may have half of that limit, which leaves a quarter to everyone else.
+var ProcessStacks = sync.OnceValue(func() *Stacks { return &Stacks{Limit: maxMappings() / 2} })
 
-// Used returns the number of mappings that are charged to the budget.
-func (b *Budget) Used() int64 { return b.used.Load() }
-
-// Own maps memory by calling create, and has the collector call the function that
-// create returns once owner is unreachable. Before it refuses with ErrBudget it
-// forces a collection, and gives the cleanups of dead owners time to run.
-func Own[T any](b *Budget, owner *T, create func() (release func() error, err error)) error {
-	if !b.reserve() && !b.reclaim() {
-		return ErrBudget
-	}
-	release, err := create()
-	if err != nil {
-		b.used.Add(-1)
+// insist calls try again while that gives ErrBudget, once the collector has had the chance to release what is no longer used.
+func insist(try func() error) error {
+	err := try()
+	if err != ErrBudget {
 		return err
 	}
-	runtime.AddCleanup(owner, b.release, release)
-	return nil
-}
-
-func (b *Budget) reserve() bool {
-	if b.used.Add(1) <= b.Limit {
-		return true
-	}
-	b.used.Add(-1)
-	return false
-}
-
-func (b *Budget) reclaim() bool {
 	runtime.GC()
-	for wait := 50 * time.Microsecond; wait < 100*time.Millisecond; wait *= 2 {
-		time.Sleep(wait)
-		if b.reserve() {
-			return true
-		}
+	runtime.GC() // A pool keeps what is idle for one collection.
+	for wait := 50 * time.Microsecond; err == ErrBudget && wait < 100*time.Millisecond; wait *= 2 {
+		time.Sleep(wait) // Cleanups run on goroutines of their own.
+		err = try()
 	}
-	return false
-}
-
-// release leaves a mapping charged if it could not be unmapped.
-func (b *Budget) release(unmap func() error) {
-	if unmap() == nil {
-		b.used.Add(-1)
-	}
+	return err
 }

@@ -1,9 +1,10 @@
-// Package wx maps verified code, never writable and executable at once.
+// Package wx maps verified code, never writable and executable at once, and the stacks that it runs on.
 //
 // A mapping goes through its states in one order: unmapped, read-write,
 // read-execute, unmapped. Its bytes are read back and hashed after the copy and
 // again after the change of protection, and it has an address only once both
-// hashes equal that of the verified image.
+// hashes equal that of the verified image. [Map] gives an image a mapping of its
+// own. An [Arena] takes the same steps, and lets many images share one.
 package wx
 
 import (
@@ -51,6 +52,7 @@ func (s Step) String() string {
 // The causes of an Error, besides the error of a system call.
 var (
 	ErrUnsupported = errors.New("native code runs only on linux/amd64")
+	ErrDenied      = errors.New("the process may not make memory executable")
 	ErrUnverified  = errors.New("the image has not been verified")
 	ErrCodeLimit   = fmt.Errorf("the image is larger than %d bytes", MaxCodeBytes)
 	ErrHash        = errors.New("the bytes are not those that were verified")
@@ -80,34 +82,60 @@ type Mapping struct {
 	// Copied and Protected are the hashes that were read back in ReadWrite and in ReadExecute.
 	Copied, Protected seal.Hash
 
-	memory []byte
-	seam   Seam
+	hint         uintptr             // the address to ask for
+	size, offset int                 // of the memory, and of the image in it
+	fill         func(memory []byte) // if not nil, writes what else the memory is to hold
+	memory       []byte
+	seam         Seam
 }
 
 // Map maps an image. The seam is nil outside tests. Every error is an *Error, and leaves nothing mapped.
 func Map(image *x64image.Verified, seam Seam) (*Mapping, error) {
-	switch {
-	case !Supported:
-		return nil, &Error{Admit, ErrUnsupported}
-	case !image.Valid():
-		return nil, &Error{Admit, ErrUnverified}
-	case image.Len() > MaxCodeBytes:
-		return nil, &Error{Admit, ErrCodeLimit}
+	if err := admit(image); err != nil {
+		return nil, err
 	}
-	m := &Mapping{Image: image, Trace: append(make([]State, 0, 4), Unmapped), seam: seam}
-	for step := Allocate; step < Release; step++ {
-		if err := m.take(step); err != nil {
-			if m.memory != nil {
-				_ = Free(m.memory) // The first failure is the one to report.
-			}
-			return nil, err
-		}
+	m := &Mapping{Image: image, size: image.Len(), seam: seam}
+	if err := m.open(); err != nil {
+		return nil, err
 	}
 	return m, nil
 }
 
+func admit(image *x64image.Verified) error {
+	switch {
+	case !Supported:
+		return &Error{Admit, ErrUnsupported}
+	case !image.Valid():
+		return &Error{Admit, ErrUnverified}
+	case image.Len() > MaxCodeBytes:
+		return &Error{Admit, ErrCodeLimit}
+	}
+	return nil
+}
+
+// open takes every step up to the release.
+func (m *Mapping) open() error {
+	m.Trace = append(make([]State, 0, 4), Unmapped)
+	for step := Allocate; step < Release; step++ {
+		if err := m.take(step); err != nil {
+			return m.abandon(err)
+		}
+	}
+	return nil
+}
+
+// abandon unmaps the memory after a failure, and returns that failure whatever happens.
+func (m *Mapping) abandon(err error) error {
+	if m.memory != nil {
+		_ = Free(m.memory)
+	}
+	return err
+}
+
 // Address returns the address of the entry, or 0 once the code is unmapped.
-func (m *Mapping) Address() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(m.memory))) }
+func (m *Mapping) Address() uintptr { return addressOf(m.memory) }
+
+func addressOf(memory []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(memory))) }
 
 // Unmap releases the memory. Nothing may be running in it.
 func (m *Mapping) Unmap() error { return m.take(Release) }
@@ -128,14 +156,20 @@ func (m *Mapping) take(step Step) (err error) {
 func (m *Mapping) perform(step Step) (err error) {
 	switch step {
 	case Allocate:
-		if m.memory, err = allocate(m.Image.Len()); err == nil {
-			m.Trace = append(m.Trace, ReadWrite)
-			m.Image.CopyTo(m.memory)
+		m.memory, err = allocate(m.hint, m.size)
+		if err != nil {
+			return err
 		}
+		m.Trace = append(m.Trace, ReadWrite)
+		if m.fill != nil {
+			m.fill(m.memory)
+		}
+		m.Image.CopyTo(m.memory[m.offset:])
 	case HashCopy:
 		err = m.readBack(&m.Copied)
 	case Protect:
-		if err = protect(m.memory); err == nil {
+		err = protect(m.memory)
+		if err == nil {
 			m.Trace = append(m.Trace, ReadExecute)
 		}
 	case HashProtected:
@@ -144,7 +178,8 @@ func (m *Mapping) perform(step Step) (err error) {
 		if m.memory == nil {
 			return ErrUnmapped
 		}
-		if err = Free(m.memory); err == nil {
+		err = Free(m.memory)
+		if err == nil {
 			m.memory, m.Trace = nil, append(m.Trace, Unmapped)
 		}
 	}
@@ -152,7 +187,8 @@ func (m *Mapping) perform(step Step) (err error) {
 }
 
 func (m *Mapping) readBack(hash *seal.Hash) error {
-	if *hash = seal.Of(m.memory); *hash != m.Image.CodeHash() {
+	*hash = seal.Of(m.memory[m.offset:][:m.Image.Len()])
+	if *hash != m.Image.CodeHash() {
 		return ErrHash
 	}
 	return nil

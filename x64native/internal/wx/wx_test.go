@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unsafe"
 
 	"github.com/residua/residua/core"
@@ -93,15 +94,64 @@ func TestChangedBytesAreCaught(t *testing.T) {
 	}
 }
 
-func TestBudget(t *testing.T) {
-	budget, failure := &wx.Budget{Limit: 1}, errors.New("no memory")
-	own := func(owner *[64]byte, err error) error {
-		return wx.Own(budget, owner, func() (func() error, error) { return func() error { return nil }, err })
+func TestArenaPacksAndReleases(t *testing.T) {
+	verified, arena := image(t), &wx.Arena{Limit: 3}
+	var codes []*wx.Code
+	code, err := arena.Add(verified)
+	for ; err == nil; code, err = arena.Add(verified) {
+		codes = append(codes, code)
 	}
-	first := new([64]byte)
-	got := []error{own(first, failure), own(first, nil), own(new([64]byte), nil)}
+	// The chunks have 1, 4 and 32 pages, and an image takes 64 bytes.
+	if len(codes) != 37*64 || err != wx.ErrBudget || protection(t, codes[0].Address()) != "r-xp" {
+		t.Fatalf("the arena took %d images, and then gave %v", len(codes), err)
+	}
+	for i := 0; i < len(codes); i += 2 {
+		codes[i] = nil
+	}
+	for i := 0; i < len(codes); i += 2 {
+		if codes[i], err = arena.Add(verified); err != nil {
+			t.Fatalf("gap %d was not used again: %v", i/2, err)
+		}
+	}
+	seen := map[uintptr]bool{}
+	for _, c := range codes {
+		mapped := unsafe.Slice((*byte)(unsafe.Add(nil, c.Address())), verified.Len())
+		if seen[c.Address()] || !slices.Equal(mapped, verified.Code()) {
+			t.Fatalf("%#x is shared, or holds %x", c.Address(), mapped)
+		}
+		seen[c.Address()] = true
+	}
+	runtime.KeepAlive(codes)
+	for i := 0; i < 500 && arena.Chunks() > 0; i++ {
+		runtime.GC()
+		time.Sleep(10 * time.Millisecond)
+	}
+	if n := arena.Chunks(); n > 0 {
+		t.Errorf("%d chunks are left", n)
+	}
+}
+
+func TestStacksKeepToTheirLimit(t *testing.T) {
+	image(t)
+	stacks := &wx.Stacks{Limit: 1}
+	first, err := stacks.New(4096, 1<<20)
+	if err != nil {
+		t.Fatal(err)
+	}
+	bottom := uintptr(first.Top()) - 1<<20
+	modes := []string{protection(t, bottom)}
+	err = first.Grow(1 << 20)
+	modes = append(modes, protection(t, bottom))
+	first.Shrink(8192)
+	modes = append(modes, protection(t, bottom))
+	if err != nil || !slices.Equal(modes, []string{"none", "rw-p", "none"}) {
+		t.Errorf("growing gave %v, and the kernel saw %v", err, modes)
+	}
+	if _, err := stacks.New(4096, 4096); err != wx.ErrBudget {
+		t.Errorf("a second stack gave %v", err)
+	}
 	runtime.KeepAlive(first)
-	if got = append(got, own(new([64]byte), nil)); !slices.Equal(got, []error{failure, nil, wx.ErrBudget, nil}) {
-		t.Errorf("got %v", got)
+	if _, err := stacks.New(4096, 16<<30); err != nil { // No slot is so large.
+		t.Errorf("once the first was dropped, a stack gave %v", err)
 	}
 }
