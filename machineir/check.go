@@ -58,7 +58,8 @@ func (c *Checker) Func(p *Program, i int) error {
 		c.defined = slices.Grow(c.defined[:0], len(c.f.Instrs))[:len(c.f.Instrs)]
 		clear(c.defined)
 		for _, c.block = range c.Flow.Order() {
-			if v, msg = c.checkBlock(&c.f.Blocks[c.block]); msg != "" {
+			v, msg = c.checkBlock(&c.f.Blocks[c.block])
+			if msg != "" {
 				break
 			}
 		}

@@ -277,6 +277,12 @@ func (o Op) Is(t Traits) bool { return table[o].Traits&t != 0 }
 
 func (o Op) String() string { return table[o].Name }
 
+// IsAccess reports whether the op has the form of a load or a store.
+func (o Op) IsAccess() bool { return table[o].Form == Loads || table[o].Form == Stores }
+
+// IsDivision reports whether the op divides integers, and so relies on a check of its divisor.
+func (o Op) IsDivision() bool { return DivS <= o && o <= RemU }
+
 // Order returns the relation under which MinS, MinU, MaxS or MaxU gives its first operand.
 func (o Op) Order() Cond { return [...]Cond{Lt, ULt, Gt, UGt}[o-MinS] }
 

@@ -62,7 +62,8 @@ func (r *parser) fail(format string, args ...any) {
 }
 
 func (r *parser) next() {
-	if r.token = r.s.Scan(); r.err != nil {
+	r.token = r.s.Scan()
+	if r.err != nil {
 		r.token = scanner.EOF
 	}
 }
@@ -171,7 +172,8 @@ func (r *parser) declaration(word string) {
 		p.Transfer = int(r.integer())
 	case "segment":
 		var err error
-		if p.Data.Bytes, err = hex.DecodeString(r.text()); err != nil {
+		p.Data.Bytes, err = hex.DecodeString(r.text())
+		if err != nil {
 			r.fail("%v", err)
 		}
 		for r.token == scanner.Int {
@@ -181,7 +183,8 @@ func (r *parser) declaration(word string) {
 		p.Traps = append(p.Traps, r.trap())
 	case "service":
 		e := ExitCall{Kind: oneOf(r, "a service", len(exitNames), func(k ExitKind) string { return exitNames[k] })}
-		if e.Index = int(r.integer()); e.Kind == DeoptExit {
+		e.Index = int(r.integer())
+		if e.Kind == DeoptExit {
 			e.Block, e.Instr = core.BlockID(r.integer()), int(r.integer())
 		}
 		p.Exits = append(p.Exits, e)
@@ -227,7 +230,8 @@ func (r *parser) label() {
 		}
 		r.expect(')')
 	}
-	if b.Cold = r.s.TokenText() == "cold"; b.Cold {
+	b.Cold = r.s.TokenText() == "cold"
+	if b.Cold {
 		r.next()
 	}
 	r.expect(':')
@@ -251,14 +255,16 @@ func (r *parser) instr() {
 		v, in.Type = r.definition()
 		r.expect('=')
 	}
-	if in.Op = oneOf(r, "an op", int(numOps), Op.String); in.Op.Is(HasCond) {
+	in.Op = oneOf(r, "an op", int(numOps), Op.String)
+	if in.Op.Is(HasCond) {
 		r.expect('.')
 		in.Cond = r.cond()
 	}
 	if r.accept('.') {
 		in.Memory = oneOf(r, "a class of memory", len(memoryNames), func(m Memory) string { return memoryNames[m] })
 	}
-	if in.Args = r.values(); r.accept('#') {
+	in.Args = r.values()
+	if r.accept('#') {
 		in.Imm = r.integer()
 	}
 	if v == NoValue {
@@ -275,7 +281,8 @@ func (r *parser) end() {
 	if r.accept('.') {
 		end.Cond = r.cond()
 	}
-	if end.Args = r.values(); r.accept('#') {
+	end.Args = r.values()
+	if r.accept('#') {
 		end.Imm = r.integer()
 	}
 	if r.accept('[') {

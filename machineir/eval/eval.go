@@ -156,7 +156,8 @@ func (m *machine) call(index int, args []int64) ([]int64, error) {
 func (fr *frame) run(args []int64) (*machineir.End, error) {
 	var moved []int64
 	for b := machineir.BlockID(0); ; {
-		if fr.steps++; fr.steps == fr.env.MaxSteps {
+		fr.steps++
+		if fr.steps == fr.env.MaxSteps {
 			return nil, ErrStepLimit
 		}
 		block := &fr.f.Blocks[b]

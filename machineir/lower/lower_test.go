@@ -11,6 +11,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/calls"
 	"github.com/residua/residua/machineir/lower"
 )
 
@@ -48,7 +49,7 @@ func TestListings(t *testing.T) {
 			t.Fatal(err)
 		}
 		p := lowered(name, text)
-		lower.FitCalls(p)
+		calls.Fit(p)
 		if err := p.Check(); err != nil {
 			t.Fatal(err)
 		}

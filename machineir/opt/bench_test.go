@@ -133,7 +133,8 @@ func (t *tape) cases(r *rand.Rand, n int) {
 }
 
 func (t *tape) chain(r *rand.Rand, depth int) {
-	if t.nest(r, 0, nil); depth > 0 {
+	t.nest(r, 0, nil)
+	if depth > 0 {
 		t.call(func(callee *tape) { callee.chain(r, depth-1) })
 	}
 }

@@ -158,8 +158,11 @@ func (g *generator) address(writable bool) mir.Value {
 		} else if g.IntN(2) == 0 { // an array among the variables
 			base, length = g.OpImm(mir.Add, g.frame, 8*(freeVariables-2)), g.Const(mir.I64, 2)
 			index = g.OpImm(mir.And, index, 1)
-		} else if index = g.OpImm(mir.And, index, 3); !writable && g.IntN(2) == 0 {
-			base = g.Emit(mir.Instr{Op: mir.DataAddr, Type: mir.I64})
+		} else {
+			index = g.OpImm(mir.And, index, 3)
+			if !writable && g.IntN(2) == 0 {
+				base = g.Emit(mir.Instr{Op: mir.DataAddr, Type: mir.I64})
+			}
 		}
 	}
 	g.check(mir.ULt, index, length, 0)
@@ -281,10 +284,12 @@ func (g *generator) choice() {
 		g.End(mir.End{Kind: mir.Switch, Cases: []int64{0, 1, 3}, Edges: edges}, x)
 	}
 	for _, edge := range edges {
-		if g.Block = edge.To; g.IntN(3) > 0 {
+		g.Block = edge.To
+		if g.IntN(3) > 0 {
 			g.statements(2)
 		}
-		if g.newPos(); g.IntN(30) == 0 {
+		g.newPos()
+		if g.IntN(30) == 0 {
 			g.End(mir.End{Kind: mir.Raise, Imm: g.Int64N(2)})
 		} else {
 			g.Jump(join)

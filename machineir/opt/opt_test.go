@@ -1,12 +1,15 @@
 package opt_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -15,6 +18,7 @@ import (
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/machineir/lower"
+	"github.com/residua/residua/machineir/opt"
 )
 
 const separator = "-- optimized --\n"
@@ -24,6 +28,8 @@ const separator = "-- optimized --\n"
 //	// run [ARRAY] [ARGS]     both give the same outcome on the array's address and length, then the arguments
 //	// endless [ARRAY] [ARGS] the optimized program polls as it runs on and on
 //	// brief [ARRAY] [ARGS]   it charges its polls little
+//	// pass NAME              only this pass runs, with no clean-up
+//	// vectors BYTES          the target has vectors
 //	// count OP N             so many of this instruction or transfer are left in blocks that are not cold
 type testCase struct {
 	input   string
@@ -36,13 +42,72 @@ func readCase(t *testing.T, file string) (c testCase) {
 		t.Fatal(err)
 	}
 	c.input, _, _ = strings.Cut(strings.ReplaceAll(string(text), "\r\n", "\n"), separator)
-	if c.program, err = mir.Parse([]byte(c.input)); err == nil {
+	c.program, err = mir.Parse([]byte(c.input))
+	if err == nil {
 		err = c.program.Check()
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	return c
+}
+
+// directive returns what follows a word at the start of a comment, or "".
+func (c testCase) directive(word string) string {
+	_, rest, _ := strings.Cut(c.input, "\n// "+word+" ")
+	argument, _, _ := strings.Cut(rest, "\n")
+	return argument
+}
+
+// transformed returns what the optimizer, or the one pass that the case names, makes of the program.
+func (c testCase) transformed(t *testing.T) *mir.Program {
+	bytes, _ := strconv.Atoi(c.directive("vectors"))
+	features, pass := mir.Features{VectorBytes: bytes}, c.directive("pass")
+	if pass == "" {
+		q, _ := optimized(t, c.program, features)
+		return q
+	}
+	q := c.program.Clone()
+	if !opt.RunPass(q, pass, features) {
+		t.Fatalf("there is no pass %q", pass)
+	}
+	if err := q.Check(); err != nil {
+		t.Fatalf("%v\n%v", err, q)
+	}
+	return q
+}
+
+func TestEachPassHasAFile(t *testing.T) {
+	for _, name := range opt.PassNames() {
+		c := readCase(t, "testdata/passes/"+strings.ReplaceAll(name, " ", "_")+".mir")
+		if c.directive("pass") != name || c.transformed(t).String() == c.program.String() {
+			t.Errorf("the file of %q does not show it at work", name)
+		}
+	}
+}
+
+// TestCancel cancels after each pass in turn.
+func TestCancel(t *testing.T) {
+	for _, file := range []string{"testdata/recursion.mir", "testdata/version.mir"} {
+		p := readCase(t, file).program
+		for limit := 1; ; limit++ {
+			ctx, cancel := context.WithCancel(t.Context())
+			ran := 0
+			_, err := opt.Run(p.Clone(), opt.Options{Context: ctx, AfterPass: func(string) {
+				ran++
+				if ran == limit {
+					cancel()
+				}
+			}})
+			cancel()
+			if ran < limit && err == nil {
+				break
+			}
+			if ran != limit || !errors.Is(err, context.Canceled) {
+				t.Fatalf("%s, canceled after pass %d: %d passes ran, and the error is %v", file, limit, ran, err)
+			}
+		}
+	}
 }
 
 func count(p *mir.Program, name string) (n int) {
@@ -66,10 +131,11 @@ func count(p *mir.Program, name string) (n int) {
 
 func TestFiles(t *testing.T) {
 	files, _ := filepath.Glob("testdata/*.mir")
-	for _, file := range files {
+	alone, _ := filepath.Glob("testdata/passes/*.mir")
+	for _, file := range append(files, alone...) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			c := readCase(t, file)
-			q, _ := optimized(t, c.program, mir.Features{})
+			q := c.transformed(t)
 			for line := range strings.Lines(c.input) {
 				if directive, ok := strings.CutPrefix(line, "// "); ok {
 					obey(t, strings.Fields(directive), c.program, q)
@@ -115,7 +181,8 @@ func TestDivision(t *testing.T) {
 	for _, typ := range []mir.Type{mir.I32, mir.I64} {
 		for _, o := range []mir.Op{mir.DivS, mir.DivU, mir.RemS, mir.RemU} {
 			for _, d := range divisors {
-				if d = typ.Wrap(d); d != 0 && d != -1 {
+				d = typ.Wrap(d)
+				if d != 0 && d != -1 {
 					testDivision(t, o, typ, d, pick[int64](r, -1, -1, math.MaxInt64, math.MaxUint32, math.MaxInt32, math.MaxUint16))
 				}
 			}

@@ -1,166 +1,218 @@
 package opt
 
-// A pass changes the function in hand, and reports whether it did.
+import (
+	"github.com/residua/residua/machineir/internal/calls"
+	"github.com/residua/residua/machineir/internal/ifconv"
+	"github.com/residua/residua/machineir/internal/loop"
+	"github.com/residua/residua/machineir/internal/peephole"
+	"github.com/residua/residua/machineir/internal/poll"
+	"github.com/residua/residua/machineir/internal/simplify"
+	"github.com/residua/residua/machineir/internal/sweep"
+)
+
+// A pass is a row of the table.
 type pass struct {
-	name string
-	when func(o *optimizer) bool // whether it may have something to do; nil for always
-	run  func(o *optimizer) bool
-	// then is what must follow a change. Simplifying can be put off until a pass needs it.
-	then cleanup
-	// needs is what must come before it.
-	needs cleanup
-	// again is how many more times to run it while it makes changes.
-	again int
+	name  string
+	needs form                 // what the function must be brought to first
+	when  func(d *driver) bool // whether it may have something to do; nil for always
+	run   func(d *driver) bool // reports whether it changed anything
+	then  form                 // what a change calls for, which is put off until a pass needs it
+	again int                  // how many more times to run it while it makes changes
 }
 
-type cleanup uint8
+// A form says how far a function has been cleaned up.
+type form uint8
 
 const (
-	nothing cleanup = iota
+	asIs form = iota
 	swept
 	simplified // and swept
 )
 
-// A phase is how far the optimizer has got with a function.
-type phase uint8
+// A cleanup says how to simplify and sweep between the passes of a stage.
+type cleanup struct {
+	simplify simplify.Options
+	sweep    sweep.Options
+	tolerate sweep.Leftover // the most that is not worth another round
+}
 
-const (
-	shrinking phase = iota
-	transforming
-	finishing // the loop passes are over
+var (
+	// While a function shrinks, its size decides what is inlined, so any change is worth another round.
+	thorough = cleanup{simplify.Options{Threads: simplify.AllThreads}, sweep.Options{KeepLoopForm: true}, sweep.Clean}
+	// The tests that the loop passes add are not worth copies of blocks.
+	betweenLoopPasses = cleanup{simplify.Options{Threads: simplify.FlagThreads}, sweep.Options{KeepLoopForm: true}, sweep.Changes}
+	// Ranges and the vectorizer understand a division better whole, so it is expanded last.
+	final = cleanup{simplify.Options{ExpandDivisions: true}, sweep.Options{}, sweep.Folds}
 )
 
-func hasLoops(o *optimizer) bool    { return o.census.loops }
-func hasSlots(o *optimizer) bool    { return o.census.slots }
-func hasCalls(o *optimizer) bool    { return len(o.funcs) > 1 }
-func isRecursive(o *optimizer) bool { return o.funcs[o.fn].recursive }
-
-// earlyPasses make a function as small as it gets. They run callees first, so that callers inline by true sizes.
-var earlyPasses = []pass{
-	{name: "inline", when: hasCalls, run: func(o *optimizer) bool { return o.inlineCalls(false) }, then: simplified},
-	{name: "tail calls", when: isRecursive, run: (*optimizer).loopTailCalls, then: simplified},
-	// Inlining and folding leave slots with constant offsets only. What one slot held may be another's address.
-	{name: "promote slots", needs: simplified, when: hasSlots, run: (*optimizer).promoteSlots, then: simplified, again: 2},
-}
-
-// recursivePasses run once the effects of a component are known, so that the equal pure calls that they expose are merged.
-var recursivePasses = []pass{
-	{name: "inline recursion", needs: simplified, run: func(o *optimizer) bool { return o.inlineCalls(true) }, then: simplified},
-	// Inlining may have closed a cycle of tail calls.
-	{name: "tail calls", run: (*optimizer).loopTailCalls, then: simplified},
-}
-
-// latePasses make a function fast. They run on what is left after inlining.
-var latePasses = []pass{
-	// Before Selects hide the webs.
-	{name: "retype", needs: simplified, when: func(o *optimizer) bool { return o.census.bitcasts }, run: (*optimizer).retypeWebs, then: simplified},
-	// After the simplifier has drawn its facts from branches, and before loops are measured.
-	{name: "select", needs: simplified, run: (*optimizer).convertBranches, then: simplified},
-	// So that rotation passes on indices, and not also the addresses made from them.
-	{name: "sink addresses", when: hasLoops, run: (*optimizer).sinkAddresses},
-	// Every pass below wants the test at the latch.
-	{name: "rotate", when: hasLoops, run: (*optimizer).rotateLoops, then: simplified},
-	// Before hoisting and versioning, so that the loop around an unrolled one is the inner one for them.
-	{name: "unroll", needs: simplified, when: hasLoops, run: (*optimizer).unrollLoops, then: simplified, again: 2},
-	// Unrolling makes indices constant.
-	{name: "promote slots", needs: simplified, when: hasSlots, run: (*optimizer).promoteSlots, then: simplified},
-	// The analysis of loops takes only what is outside a loop for invariant.
-	{name: "hoist", needs: simplified, when: hasLoops, run: (*optimizer).hoistInvariants},
-	// It keeps the original loop, checks and all, for the remainder; so it saves versioning a copy.
-	{name: "vectorize", when: hasLoops, run: (*optimizer).vectorizeLoops, then: swept},
-	{name: "version", when: hasLoops, run: (*optimizer).versionLoops, then: simplified},
-	// Loads are free to move once the checks before them are gone, and so are parts of guards.
-	{name: "hoist", when: func(o *optimizer) bool { return o.census.loops && o.stale }, run: (*optimizer).hoistInvariants},
-	// It moves the first load out of the loop, which checks before it would forbid.
-	{name: "carry stores", when: hasLoops, run: (*optimizer).carryStores, then: simplified},
-	// Addresses need no index once their checks are gone.
-	{name: "reduce strength", when: hasLoops, run: (*optimizer).reduceStrength, then: simplified},
-	// Bytes must have no checks between them, and the vectorizer would rather see them one by one.
-	{name: "widen loads", when: func(o *optimizer) bool { return o.census.widenedLoads }, run: (*optimizer).widenLoads, then: simplified},
-	// Divisions by constants are expanded last, as ranges and the vectorizer understand them better whole.
-	{name: "divide", run: (*optimizer).startFinishing, then: simplified},
-	// Now it also takes arms that store, whose checks were better left to the vectorizer and to versioning.
-	{name: "select", needs: simplified, when: hasLoops, run: (*optimizer).convertBranches, then: simplified},
-	// Carrying and Selects have made the recurrences explicit.
-	{name: "shorten recurrences", needs: simplified, when: hasLoops, run: (*optimizer).shortenRecurrences, then: swept},
-	// It hides ranges from the simplifier.
-	{name: "merge tests", run: (*optimizer).mergeRangeTests, then: swept},
-	// Value numbering would undo it.
-	{name: "sink addresses", run: (*optimizer).sinkAddresses, then: swept},
-}
+// A stageID names a run of passes. Each takes one function, unless it says otherwise.
+type stageID uint8
 
 const (
-	maxSimplifyRounds = 4
-	baseGrowth        = 4000    // what even the smallest program may grow by
-	maxGrowth         = 150_000 // and the largest
-	inlineGrowth      = 2       // times the program's size
-	loopGrowth        = 6
+	shrinking    stageID = iota // makes a function as small as it gets
+	unfolding                   // takes a recursive function, once the effects of its component are known
+	pruning                     // takes the program, once inlining is over
+	transforming                // makes loops fast
+	finishing                   // fits the code to the processor
+	placing                     // adds polls
+	packing                     // prepares the function for the back end
+	linking                     // takes the program, and fits it to the calling convention
 )
 
-func (o *optimizer) runPasses(passes []pass) {
-	for i := range passes {
-		if o.err() != nil {
-			return
+// table has every pass, in order, with the reason for its place.
+var table = [...]struct {
+	cleanup cleanup
+	passes  []pass
+}{
+	shrinking: {thorough, []pass{
+		// First, since all else gains from seeing a callee's code.
+		{name: "inline", when: hasCalls, run: inline(false), then: simplified},
+		// Inlining may have turned a cycle of tail calls into calls of the function itself.
+		{name: "tail calls", when: isRecursive, run: loopTailCalls, then: simplified},
+		// Inlining and folding leave slots with constant offsets only. What one slot held may be another's address.
+		{name: "promote slots", needs: simplified, when: hasSlots, run: promoteSlots, then: simplified, again: 2},
+		// Inlining would otherwise copy dead blocks and slots, level after level.
+		{name: "compact", needs: simplified, when: isSparseCallee, run: compact},
+	}},
+	unfolding: {thorough, []pass{
+		// With the effects known, the equal pure calls that this exposes are merged.
+		{name: "inline recursion", needs: simplified, run: inline(true), then: simplified},
+		// These two are here for the same reasons as above.
+		{name: "tail calls", run: loopTailCalls, then: simplified},
+		{name: "compact", needs: simplified, when: isSparseCallee, run: compact},
+	}},
+	pruning: {passes: []pass{
+		// First, so that the arguments of dead calls do not count below.
+		{name: "drop functions", when: hasCalls, run: func(d *driver) bool { return d.graph.DropUncalled() }},
+		// Before the loop passes, which gain from the constants.
+		{name: "drop parameters", when: hasCalls, run: func(d *driver) bool { return d.graph.DropParams() }},
+	}},
+	transforming: {betweenLoopPasses, []pass{
+		// Before Selects hide the webs.
+		{name: "retype", needs: simplified, when: hasBitcasts, run: func(d *driver) bool { return d.retyper.Run(&d.e) }, then: simplified},
+		// After the simplifier has drawn its facts from branches, and before loops are measured.
+		{name: "select", needs: simplified, run: convertBranches(ifconv.Options{}), then: simplified},
+		// So that rotation passes on indices, and not also the addresses made from them.
+		{name: "sink addresses", when: hasLoops, run: sinkAddresses(peephole.SinkOptions{})},
+		// Every pass below wants the test at the latch.
+		{name: "rotate", when: hasLoops, run: func(d *driver) bool { return loop.Rotate(&d.e) }, then: simplified},
+		// Before hoisting and versioning, so that the loop around an unrolled one is the inner one for them.
+		{name: "unroll", needs: simplified, when: hasLoops, run: func(d *driver) bool { return loop.Unroll(&d.e, &d.budget) }, then: simplified, again: 2},
+		// Unrolling makes indices constant.
+		{name: "promote slots", needs: simplified, when: hasSlots, run: promoteSlots, then: simplified},
+		// The analysis of loops takes only what is outside a loop for invariant.
+		{name: "hoist", needs: simplified, when: hasLoops, run: hoist},
+		// It keeps the original loop, checks and all, for the remainder; so it saves versioning a copy.
+		{name: "vectorize", when: hasLoops, run: vectorizeLoops, then: swept},
+		// It takes the loops that the vectorizer left.
+		{name: "version", when: hasLoops, run: versionLoops, then: simplified},
+		// Loads are free to move once the checks before them are gone, and so are parts of guards.
+		{name: "hoist", when: hasChangedLoops, run: hoist},
+		// It moves the first load out of the loop, which checks before it would forbid.
+		{name: "carry stores", when: hasLoops, run: func(d *driver) bool { return loop.CarryStores(&d.e, d.graph.Effects) }, then: simplified},
+		// Addresses need no index once their checks are gone.
+		{name: "reduce strength", when: hasLoops, run: func(d *driver) bool { return loop.ReduceStrength(&d.e) }, then: simplified},
+		// Bytes must have no checks between them, and the vectorizer would rather see them one by one.
+		{name: "widen loads", when: hasWidenedLoads, run: func(d *driver) bool { return d.widener.Run(&d.e, d.graph.Effects) }, then: simplified},
+	}},
+	finishing: {final, []pass{
+		// This stage's clean-up expands divisions, but only runs after a change. They must go even without one.
+		{name: "simplify", when: hasDivisions, run: simplifyAnew},
+		// The checks of arms that store were better left to the vectorizer and to versioning.
+		{name: "select stores", needs: simplified, when: hasLoops, run: convertBranches(ifconv.Options{SharedEffects: true}), then: simplified},
+		// Carrying and Selects have made the recurrences explicit.
+		{name: "shorten recurrences", needs: simplified, when: hasLoops, run: func(d *driver) bool { return d.shortener.Run(&d.e) }, then: swept},
+		// It hides ranges from the simplifier.
+		{name: "merge tests", run: func(d *driver) bool { return peephole.MergeRangeTests(&d.e) }, then: swept},
+		// Value numbering would undo it.
+		{name: "fold addresses", run: sinkAddresses(peephole.SinkOptions{UseNext: true}), then: swept},
+	}},
+	placing: {final, []pass{
+		// The passes below treat cold loops differently.
+		{name: "mark cold", needs: simplified, run: func(d *driver) bool { sweep.MarkCold(&d.e); return true }},
+		// It only reads, for the report, before strips nest each loop one deeper.
+		{name: "list checks", run: func(d *driver) bool { d.checks = appendChecks(d.checks, &d.e); return false }},
+		// It counts the instructions that will run.
+		{name: "polls", when: yields, run: func(d *driver) bool { d.polls.Run(d.fn, isRecursive(d), &d.budget); return true }},
+	}},
+	packing: {final, []pass{
+		// Placing polls leaves empty blocks, and a full sweep would find nothing else.
+		{name: "tidy", run: func(d *driver) bool { d.sweeper.Tidy(&d.e, d.cleanup.sweep); return true }},
+		// Last, as the back end sizes its tables by these numbers.
+		{name: "compact", run: compact},
+	}},
+	linking: {passes: []pass{
+		// After inlining, so that only the calls that remain pay for it.
+		{name: "fit calls", when: hasCalls, run: func(d *driver) bool { calls.Fit(d.e.Program); return true }},
+		// Last, as a stack check must be its function's first instruction.
+		{name: "stack checks", when: hasCalls, run: checkStacks},
+	}},
+}
+
+func hasCalls(d *driver) bool        { return len(d.graph.Funcs) > 1 }
+func hasLoops(d *driver) bool        { return d.function().Loops }
+func hasChangedLoops(d *driver) bool { return d.function().Loops && d.function().Dirty }
+func hasSlots(d *driver) bool        { return d.function().Slots }
+func hasBitcasts(d *driver) bool     { return d.function().Bitcasts }
+func hasDivisions(d *driver) bool    { return d.function().Divisions }
+func hasWidenedLoads(d *driver) bool { return d.function().WidenedLoads }
+func isRecursive(d *driver) bool     { return d.function().Recursive }
+func yields(d *driver) bool          { return !d.opts.Evidence }
+
+func isSparseCallee(d *driver) bool {
+	return d.fn != 0 && (len(d.e.F.Blocks) > 2*d.function().Size || len(d.e.F.Slots) > 0)
+}
+
+func loopTailCalls(d *driver) bool { return calls.LoopTailCalls(&d.e, &d.graph, d.fn) }
+func promoteSlots(d *driver) bool  { return d.promoter.Run(&d.e, d.extents) }
+func hoist(d *driver) bool         { return d.hoister.Run(&d.e, d.graph.Effects) }
+
+func inline(recursive bool) func(*driver) bool {
+	return func(d *driver) bool {
+		return d.inliner.Run(&d.e, calls.InlineOptions{Graph: &d.graph, Func: d.fn, Budget: &d.budget, Recursive: recursive})
+	}
+}
+
+func convertBranches(opts ifconv.Options) func(*driver) bool {
+	return func(d *driver) bool { return d.converter.Run(&d.e, opts) }
+}
+
+func sinkAddresses(opts peephole.SinkOptions) func(*driver) bool {
+	return func(d *driver) bool { return d.sinker.Run(&d.e, opts) }
+}
+
+func compact(d *driver) bool {
+	d.compactor.Run(&d.e)
+	return true
+}
+
+func simplifyAnew(d *driver) bool {
+	d.e.Invalidate()
+	d.function().Dirty = true
+	d.bringTo(simplified)
+	return true
+}
+
+func vectorizeLoops(d *driver) bool {
+	loop.ReserveCopies(&d.e, &d.budget)
+	changed, untidy := d.vectorizer.Func(&d.e)
+	d.function().Dirty = d.function().Dirty || untidy
+	return changed
+}
+
+func versionLoops(d *driver) bool {
+	if !yields(d) {
+		return loop.Version(&d.e, nil)
+	}
+	return loop.Version(&d.e, &d.polls)
+}
+
+func checkStacks(d *driver) bool {
+	for fn, f := range d.graph.Funcs {
+		if f.Recursive {
+			d.open(int32(fn))
+			poll.CheckStack(&d.e, func(callee int64) bool { return d.graph.Funcs[callee].Component == f.Component })
 		}
-		p := &passes[i]
-		for range 1 + p.again {
-			if o.cleanUp(p.needs); p.when != nil && !p.when(o) || !p.run(o) {
-				break
-			}
-			if p.then != nothing {
-				o.Commit()
-				o.stale, o.unswept = o.stale || p.then == simplified, true
-			}
-			o.after(p.name)
-		}
 	}
-}
-
-// cleanUp brings the function in hand to at least a given state. While it is
-// shrinking, any change is worth another round; after that, only a likely fold is.
-func (o *optimizer) cleanUp(to cleanup) {
-	for round := 1; to == simplified && o.stale; round++ {
-		o.threading = o.phase != finishing
-		likely := o.simplify()
-		possible := o.applyThreads()
-		left := o.sweep()
-		likely, possible = likely || left == folds, possible || left != clean
-		o.stale = round < maxSimplifyRounds && (likely && o.phase != finishing || possible && o.phase == shrinking)
-		o.unswept, o.measured = false, true
-		o.after("simplify")
-	}
-	if to != nothing && o.unswept {
-		o.unswept = false
-		o.sweep()
-		o.after("sweep")
-	}
-}
-
-// startFinishing reports whether the simplifier has divisions to expand.
-func (o *optimizer) startFinishing() bool {
-	o.phase = finishing
-	return o.census.divisions
-}
-
-func (o *optimizer) after(pass string) {
-	if o.AfterPass != nil {
-		o.AfterPass(pass)
-	}
-}
-
-// grantGrowth sets the budget for new code. Inlining has one, and the loop passes another.
-func (o *optimizer) grantGrowth(factor int) {
-	o.growth = baseGrowth
-	for _, f := range o.Program.Funcs {
-		o.growth = min(o.growth+factor*len(f.Instrs), maxGrowth)
-	}
-}
-
-// spend takes from the budget for new code, and reports whether there was enough.
-func (o *optimizer) spend(size int) bool {
-	if size > o.growth {
-		return false
-	}
-	o.growth -= size
 	return true
 }

@@ -76,7 +76,8 @@ func TestRandomPrograms(t *testing.T) {
 			features := mir.Features{VectorBytes: pick(r, 0, 0, 16, 64)}
 			q, _ := optimized(t, p, features)
 			if again := p.Clone(); seed%4 == 0 {
-				if opt.Run(again, opt.Options{Features: features}); again.Hash() != q.Hash() {
+				opt.Run(again, opt.Options{Features: features})
+				if again.Hash() != q.Hash() {
 					t.Fatalf("a second run gives\n%v\nafter\n%v", again, q)
 				}
 			}
@@ -93,7 +94,8 @@ func TestRandomPrograms(t *testing.T) {
 					continue
 				}
 				got, err := outcome(q, array, args, 20000)
-				if compared++; got != want || err != nil {
+				compared++
+				if got != want || err != nil {
 					t.Fatalf("on %v %v:\n got %s (%v)\nwant %s\n%v\n%v", array, args, got, err, want, p, q)
 				}
 			}

@@ -42,32 +42,33 @@ func (r Report) Format(positions core.Positions) string {
 	return b.String()
 }
 
-// listChecks adds the bounds checks of the function in hand to the report.
-func (o *optimizer) listChecks() {
-	loops, g := o.Loops(), o.Flow()
+// appendChecks appends the bounds checks of the function that e has open.
+func appendChecks(checks []CheckReport, e *ssa.Editor) []CheckReport {
+	loops, g := e.Loops(), e.Flow()
 	for _, b := range g.Order() {
 		l, depth := g.LoopOf(b), 0
 		if l != graph.None {
 			depth = int(g.Loops()[l].Depth)
 		}
-		if o.F.Blocks[b].Cold || l != graph.None && loops[l].Settled {
+		if e.F.Blocks[b].Cold || l != graph.None && loops[l].Settled {
 			continue
 		}
-		for _, v := range o.F.Blocks[b].Code {
-			if in := o.Instr(v); o.IsBounds(in) {
-				o.checks = append(o.checks, CheckReport{in.Pos, depth})
+		for _, v := range e.F.Blocks[b].Code {
+			if in := e.Instr(v); e.IsBounds(in) {
+				checks = append(checks, CheckReport{in.Pos, depth})
 			}
 		}
 	}
+	return checks
 }
 
-func (o *optimizer) report() Report {
-	slices.SortFunc(o.checks, func(a, b CheckReport) int { return cmp.Or(cmp.Compare(a.Pos, b.Pos), b.Depth-a.Depth) })
-	slices.SortStableFunc(o.Notes, func(a, b ssa.Note) int { return cmp.Compare(a.Pos, b.Pos) })
-	r := Report{Checks: slices.Clone(slices.CompactFunc(o.checks, func(a, b CheckReport) bool { return a.Pos == b.Pos }))}
-	texts := make([]string, 0, len(o.Notes))
-	for i, note := range o.Notes {
-		if i == 0 || o.Notes[i-1].Pos != note.Pos {
+func newReport(notes []ssa.Note, checks []CheckReport) Report {
+	slices.SortFunc(checks, func(a, b CheckReport) int { return cmp.Or(cmp.Compare(a.Pos, b.Pos), b.Depth-a.Depth) })
+	slices.SortStableFunc(notes, func(a, b ssa.Note) int { return cmp.Compare(a.Pos, b.Pos) })
+	r := Report{Checks: slices.Clone(slices.CompactFunc(checks, func(a, b CheckReport) bool { return a.Pos == b.Pos }))}
+	texts := make([]string, 0, len(notes))
+	for i, note := range notes {
+		if i == 0 || notes[i-1].Pos != note.Pos {
 			r.Loops, texts = append(r.Loops, LoopReport{Pos: note.Pos}), texts[len(texts):]
 		}
 		if !slices.Contains(texts, note.Text) {

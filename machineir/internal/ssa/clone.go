@@ -46,7 +46,8 @@ func (e *Editor) cloneValues(values []mir.Value, to mir.BlockID) []mir.Value {
 		in := e.F.Instrs[v]
 		in.Block = to
 		list[i] = e.F.New(in, in.Args...)
-		if e.copies[v] = list[i]; in.Type != mir.Void {
+		e.copies[v] = list[i]
+		if in.Type != mir.Void {
 			e.Twin(v, list[i])
 		}
 	}

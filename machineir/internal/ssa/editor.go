@@ -3,6 +3,7 @@
 package ssa
 
 import (
+	"context"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -22,6 +23,7 @@ type Editor struct {
 	Program  *mir.Program
 	Features mir.Features
 	Notes    []Note
+	Context  context.Context // may be nil
 
 	flow                          graph.Graph[mir.BlockID]
 	hasFlow, hasEntries, hasLoops bool
@@ -74,6 +76,9 @@ func (e *Editor) Open(f *mir.Func) {
 	e.blockCopy = e.blockCopy[:0]
 	e.Invalidate()
 }
+
+// Canceled reports whether the context is done. A pass may then stop anywhere, as the program will be discarded.
+func (e *Editor) Canceled() bool { return e.Context != nil && e.Context.Err() != nil }
 
 // Invalidate drops the snapshot, after a change of control flow.
 func (e *Editor) Invalidate() { e.hasFlow, e.hasEntries, e.hasLoops = false, false, false }

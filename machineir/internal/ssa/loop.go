@@ -1,6 +1,7 @@
 package ssa
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -36,15 +37,27 @@ func (e *Editor) Loops() []Loop {
 	return e.loops
 }
 
+// EachLoop yields what Loops returns. It stops early if the work is canceled.
+func (e *Editor) EachLoop() iter.Seq[*Loop] {
+	return func(yield func(*Loop) bool) {
+		loops := e.Loops()
+		for i := 0; i < len(loops) && !e.Canceled() && yield(&loops[i]); i++ {
+		}
+	}
+}
+
 func (e *Editor) normalizeLoops() (changed bool) {
 	g := e.Flow()
 	for _, l := range g.Loops() {
 		var outer, back int
 		for _, p := range g.Preds(l.Header) {
-			if g.Dominates(l.Header, p) {
+			switch {
+			case g.Dominates(l.Header, p):
 				back++
-			} else if outer++; e.F.Blocks[p].End.Kind != mir.Jump {
+			case e.F.Blocks[p].End.Kind == mir.Jump:
 				outer++
+			default: // A branch is no preheader, even if it is the only way in.
+				outer += 2
 			}
 		}
 		if outer > 1 {
@@ -161,7 +174,8 @@ func (l *Loop) Counter() (Counter, bool) {
 		c.Cond, c.Value, c.Limit = c.Cond.Swap(), c.Limit, c.Value
 	}
 	s := l.stride(c.Value, 0)
-	if c.Stride = s.by; s.kind != constant || s.extended || !l.Invariant(c.Limit) {
+	c.Stride = s.by
+	if s.kind != constant || s.extended || !l.Invariant(c.Limit) {
 		return Counter{}, false
 	}
 	switch c.Cond {
@@ -209,4 +223,19 @@ func (l *Loop) Trips(limit int) (int, bool) {
 		}
 	}
 	return 0, false
+}
+
+// Drains reports whether a loop inside another takes several at a time from a count, down to a constant,
+// as one that flushes a buffer of bits does. It tends to go round once or twice, so nothing is worth doing before it.
+func (l *Loop) Drains(c Counter) bool {
+	limit, known := l.e.F.Const(c.Limit)
+	return l.Nested && c.Stride < -1 && known && limit > 0
+}
+
+// AddParam gives the header a parameter that starts as first and goes on as next.
+func (l *Loop) AddParam(first, next mir.Value) mir.Value {
+	e := l.e
+	entry, back := l.Entry(), e.EdgeAt(l.Back)
+	entry.Args, back.Args = e.Append(entry.Args, first), e.Append(back.Args, next)
+	return e.NewParam(l.Header, e.F.Type(first))
 }

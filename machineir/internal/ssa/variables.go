@@ -139,7 +139,8 @@ func (s *Variables) propagate(x int32) bool {
 			v := s.out(x, p)
 			if g.Rank(p) >= rank {
 				// What merely came round a cycle is about to be replaced too.
-				if cyclic = true; v == mir.NoValue || v == st.in && s.states[p].assignedFor != x {
+				cyclic = true
+				if v == mir.NoValue || v == st.in && s.states[p].assignedFor != x {
 					continue
 				}
 			}
@@ -150,7 +151,8 @@ func (s *Variables) propagate(x int32) bool {
 			in = v
 		}
 		if b == 0 {
-			if in = st.in; in == mir.NoValue {
+			in = st.in
+			if in == mir.NoValue {
 				in = e.F.New(mir.Instr{Op: mir.Const, Type: s.vars[x].t})
 				e.F.Blocks[0].Code = slices.Insert(e.F.Blocks[0].Code, 0, in)
 			}

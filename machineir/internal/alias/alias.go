@@ -1,0 +1,149 @@
+// Package alias says which bytes an access touches, whether two accesses may overlap, and what a call may write.
+package alias
+
+import (
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/ssa"
+)
+
+// A Region is what an address is known to point into: a slot's index, or one of these.
+type Region int32
+
+// The regions that are no slots.
+const (
+	AnyRegion     Region = -1 - iota
+	OuterRegion          // anything but this activation's slots
+	DataRegion           // constant data
+	ContextRegion        // the context, which no address points into
+)
+
+// A Place is the bytes that a load or a store touches.
+type Place struct {
+	Base   mir.Value // NoValue in the context
+	Region Region
+	Offset int64
+	Size   uint8
+	Class  mir.Memory
+	// If stride is not zero, base is array plus a multiple of it.
+	array  mir.Value
+	stride int32
+}
+
+// PlaceOf returns what an access, or a load or store of the context, touches.
+func PlaceOf(e *ssa.Editor, in *mir.Instr) Place {
+	switch in.Op {
+	case mir.CtxLoad:
+		return Place{Region: ContextRegion, Offset: in.Imm, Size: uint8(in.Type.Size())}
+	case mir.CtxStore:
+		return Place{Region: ContextRegion, Offset: in.Imm, Size: uint8(e.F.Type(in.Args[0]).Size())}
+	}
+	size := e.F.AccessSize(in)
+	if in.Op.Info().Width != 0 && in.Type != mir.Void {
+		size *= in.Type.Lanes()
+	} else if in.Op.Info().Width != 0 {
+		size *= e.F.Type(in.Args[1]).Lanes()
+	}
+	p := Place{Base: in.Args[0], Region: RegionOf(e, in.Args[0]), Offset: in.Imm, Size: uint8(size), Class: in.Memory}
+	array, index := e.Operands(p.Base, mir.Add)
+	if _, shift, ok := e.WithConst(index, mir.Shl); ok && uint64(shift) < 16 {
+		p.array, p.stride = array, 1<<shift
+	} else if _, scale, ok := e.WithConst(index, mir.Mul); ok && uint64(scale) < 1<<16 {
+		p.array, p.stride = array, int32(scale)
+	}
+	return p
+}
+
+// RegionOf follows an address to what it was computed from: it is the first operand of the sum that indexes it.
+func RegionOf(e *ssa.Editor, v mir.Value) Region {
+	for range 8 {
+		switch in := e.Instr(v); {
+		case in.Op == mir.SlotAddr:
+			return Region(in.Imm)
+		case in.Op == mir.DataAddr:
+			return DataRegion
+		case in.Op == mir.Param && in.Block == 0:
+			return OuterRegion
+		case in.Op == mir.Add:
+			v = in.Args[0]
+		default:
+			return AnyRegion
+		}
+	}
+	return AnyRegion
+}
+
+// MayOverlap reports whether two places may share a byte.
+func (p Place) MayOverlap(q Place) bool {
+	switch {
+	case p.Base == q.Base:
+		return p.Offset < q.Offset+int64(q.Size) && q.Offset < p.Offset+int64(p.Size)
+	case p.Region == ContextRegion || q.Region == ContextRegion || p.Class != q.Class:
+		return false
+	case p.stride > int32(p.Size) && p.stride == q.stride && p.array == q.array: // fields of one array's records
+		stride := int64(p.stride)
+		apart := ((q.Offset-p.Offset)%stride + stride) % stride
+		return apart < int64(p.Size) || stride-apart < int64(q.Size)
+	}
+	return p.Region == q.Region || p.Region == AnyRegion || q.Region == AnyRegion
+}
+
+// Effects is what code may do besides computing, trapping and running for ever.
+type Effects uint8
+
+// The effects.
+const (
+	Reads Effects = 1 << iota // memory that may change, or the context
+	WritesPlain
+	WritesViews
+	WritesContext
+
+	AllEffects = Reads | WritesPlain | WritesViews | WritesContext
+)
+
+// MayWrite reports whether code with these effects may change a place.
+func (e Effects) MayWrite(p Place) bool {
+	switch {
+	case p.Region == ContextRegion:
+		return e&WritesContext != 0
+	case p.Class == mir.ViewWord:
+		return e&WritesViews != 0
+	}
+	return p.Class == mir.Plain && e&WritesPlain != 0
+}
+
+// EffectsOf returns the effects of an instruction, given those of each function.
+func EffectsOf(e *ssa.Editor, callees []Effects, in *mir.Instr) Effects {
+	switch form := in.Op.Info().Form; {
+	case in.Op.Is(mir.Pure) || in.Op.IsDivision() || in.Op == mir.Check || in.Op == mir.Result || in.Op == mir.Poll || in.Op == mir.Nop:
+		return 0
+	case form == mir.Loads && in.Memory == mir.Constant:
+		return 0
+	case form == mir.Stores && in.Memory == mir.ViewWord:
+		return WritesViews
+	case form == mir.Stores:
+		return WritesPlain
+	case in.Op == mir.CtxStore:
+		return WritesContext
+	case in.Op == mir.Call:
+		return callees[in.Imm]
+	case in.Op == mir.Exit && e.Program.Exits[in.Imm].Kind == mir.MathExit:
+		return Reads | WritesContext
+	case !in.Op.Is(mir.Acts):
+		return Reads
+	}
+	return AllEffects
+}
+
+// EffectsOfBlocks returns the effects of all the code in some blocks.
+func EffectsOfBlocks(e *ssa.Editor, callees []Effects, blocks []mir.BlockID) Effects {
+	var all Effects
+	for _, b := range blocks {
+		for _, v := range e.F.Blocks[b].Code {
+			all |= EffectsOf(e, callees, e.Instr(v))
+		}
+		if end := &e.F.Blocks[b].End; end.Kind == mir.TailCall {
+			all |= callees[end.Imm]
+		}
+	}
+	return all
+}

@@ -1,0 +1,226 @@
+package calls
+
+import (
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/graph"
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/alias"
+	"github.com/residua/residua/machineir/internal/ssa"
+)
+
+// The largest callees that are inlined, in instructions and blocks.
+const (
+	inlineAlways    = 12  // about the size of a call
+	inlineSmall     = 60  // where the call is not cold
+	inlineRewarding = 200 // in a loop, or where an argument is a constant or a slot's address
+	inlineRecursive = 70  // into its own component
+)
+
+const (
+	maxInlinedFrame   = 32 << 10
+	maxRecursiveFrame = 1 << 10
+	maxInlineDepth    = 12 // each level copies the code once more
+)
+
+// InlineOptions says what to inline.
+type InlineOptions struct {
+	Graph  *Graph
+	Func   int32 // the index of the open function
+	Budget *ssa.Budget
+	// Recursive takes the calls within the function's own component, in place of those to others.
+	Recursive bool
+}
+
+// An Inliner keeps its buffers from one function to the next. The zero value is ready to use.
+type Inliner struct {
+	e      *ssa.Editor
+	opts   InlineOptions
+	frame  int64 // the bytes of the slots that the function has so far
+	inLoop bool  // whether the block in hand is
+
+	values    []mir.Value // by the callee's
+	positions []inlinedPos
+	site      int32 // counts the calls inlined
+	args      []mir.Value
+}
+
+type inlinedPos struct {
+	site int32
+	pos  core.Pos
+}
+
+// Run inlines the calls that are worth it, and leaves the calls that this brings in.
+func (s *Inliner) Run(e *ssa.Editor, opts InlineOptions) (changed bool) {
+	f, caller := e.F, &opts.Graph.Funcs[opts.Func]
+	s.e, s.opts, s.frame = e, opts, caller.Frame
+	var self *mir.Func // the function as it was, for calls of itself
+	callee := func(fn int64) *mir.Func {
+		if g := s.e.Program.Funcs[fn]; g != f {
+			return g
+		}
+		return self
+	}
+	if opts.Recursive && caller.Size <= inlineRecursive && !caller.Loops {
+		self = f.Clone()
+	}
+	for _, b := range s.e.Flow().Order() {
+		if e.Canceled() {
+			break
+		}
+		s.inLoop = s.e.Flow().LoopOf(b) != graph.None
+		// Calls are taken from last to first, so that each instruction moves to a new block only once.
+		if end := &f.Blocks[b].End; end.Kind == mir.TailCall && end.Imm != int64(s.opts.Func) && s.worthInlining(b, end.Imm, end.Args) {
+			s.splice(b, callee(end.Imm), end.Imm, end.Args, 0, ssa.None)
+			changed = true
+		}
+		for i := len(f.Blocks[b].Code) - 1; i >= 0; i-- {
+			if in := *s.e.Instr(f.Blocks[b].Code[i]); in.Op == mir.Call && s.worthInlining(b, in.Imm, in.Args) {
+				g := callee(in.Imm)
+				s.splice(b, g, in.Imm, in.Args, in.Pos, splitAtCall(s.e, b, i, len(g.Results)))
+				changed = true
+			}
+		}
+	}
+	if changed {
+		s.e.Invalidate()
+	}
+	return changed
+}
+
+func (s *Inliner) worthInlining(b mir.BlockID, fn int64, args []mir.Value) bool {
+	callee, caller := &s.opts.Graph.Funcs[fn], &s.opts.Graph.Funcs[s.opts.Func]
+	if (callee.Component == caller.Component) != s.opts.Recursive {
+		return false
+	}
+	limit, onlyCall := inlineSmall, callee.calls == 1 && !callee.Recursive
+	if !callee.Loops && s.inLoop {
+		limit = inlineRewarding
+	}
+	for _, v := range args {
+		if r := alias.RegionOf(s.e, v); s.e.Instr(v).Op == mir.Const || r >= 0 || r == alias.DataRegion {
+			limit = inlineRewarding
+		}
+	}
+	switch {
+	case callee.depth >= maxInlineDepth || !s.hasRoomFor(callee):
+		return false
+	case s.opts.Recursive:
+		limit = inlineRecursive
+		if s.e.F.Blocks[b].Cold || callee.Loops { // A loop outweighs the call.
+			return false
+		}
+	case callee.Recursive:
+		return false
+	case onlyCall:
+		limit = callee.Size
+	case s.e.F.Blocks[b].Cold:
+		limit = inlineAlways
+	}
+	return callee.Size <= limit && s.opts.Budget.Spend(callee.Size)
+}
+
+// hasRoomFor reports whether the function in hand may take on a callee's slots. Those of calls
+// that follow one another would share the stack, and a recursive function's are on it many times.
+func (s *Inliner) hasRoomFor(callee *Func) bool {
+	if s.opts.Graph.Funcs[s.opts.Func].Recursive {
+		return callee.Frame == 0 || s.frame+callee.Frame <= maxRecursiveFrame
+	}
+	return callee.Frame == 0 || s.frame == 0 || s.frame+callee.Frame <= maxInlinedFrame
+}
+
+// splitAtCall removes the call at index i of a block, and returns a new block
+// that holds what followed it and takes its results as parameters.
+func splitAtCall(e *ssa.Editor, b mir.BlockID, i, results int) mir.BlockID {
+	f, after := e.F, e.NewBlockLike(b)
+	rest := f.Blocks[b].Code[i+1:]
+	for _, v := range rest {
+		e.Instr(v).Block = after
+	}
+	params := f.List(rest[:results]...)
+	for _, v := range params {
+		in := e.Instr(v)
+		in.Op, in.Imm = mir.Param, 0
+	}
+	f.Blocks[after].Params, f.Blocks[after].Code, f.Blocks[after].End = params, rest[results:], f.Blocks[b].End
+	f.Blocks[b].Code = f.Blocks[b].Code[:i:i]
+	return after
+}
+
+// splice ends block b with a jump to a copy of function fn, whose body is g.
+// The copy returns to after, or from the function in hand if that is None.
+func (s *Inliner) splice(b mir.BlockID, g *mir.Func, fn int64, args []mir.Value, at core.Pos, after mir.BlockID) {
+	f := s.e.F
+	firstBlock, firstSlot := mir.BlockID(len(f.Blocks)), int64(len(f.Slots))
+	f.Slots, s.values = append(f.Slots, g.Slots...), ssa.Extended(s.values, len(g.Instrs))
+	s.site++
+	s.frame += s.opts.Graph.Funcs[fn].Frame
+	s.opts.Graph.Funcs[fn].calls--
+	s.opts.Graph.Funcs[s.opts.Func].depth = max(s.opts.Graph.Funcs[s.opts.Func].depth, s.opts.Graph.Funcs[fn].depth+1)
+	copyValues := func(values []mir.Value) []mir.Value {
+		list := f.List(values...)
+		for i, v := range values {
+			in := g.Instrs[v]
+			in.Block, in.Pos = in.Block+firstBlock, s.inlinedPos(in.Pos, at)
+			switch in.Op {
+			case mir.SlotAddr:
+				in.Imm += firstSlot
+			case mir.Call:
+				s.opts.Graph.Funcs[in.Imm].calls++
+			}
+			list[i] = f.New(in, in.Args...)
+			s.values[v] = list[i]
+		}
+		return list
+	}
+	for i := range g.Blocks {
+		from := &g.Blocks[i]
+		f.Blocks = append(f.Blocks, mir.Block{
+			Params: copyValues(from.Params), Code: copyValues(from.Code), End: f.CloneEnd(from.End), Cold: from.Cold || f.Blocks[b].Cold,
+		})
+	}
+	for copied := firstBlock; int(copied) < len(f.Blocks); copied++ {
+		ssa.Renumber(f, &f.Blocks[copied], s.values)
+		end := &f.Blocks[copied].End
+		for i := range end.Edges {
+			end.Edges[i].To += firstBlock
+		}
+		end.Pos = s.inlinedPos(end.Pos, at)
+		if end.Kind == mir.TailCall {
+			s.opts.Graph.Funcs[end.Imm].calls++
+		}
+		if after != ssa.None && (end.Kind == mir.Return || end.Kind == mir.TailCall) {
+			s.e.Block, s.e.Pos = copied, at
+			s.returnTo(after, *end)
+		}
+	}
+	s.e.Block, s.e.Pos = b, at
+	s.e.Jump(firstBlock, args...)
+}
+
+// returnTo ends the cursor's block with a jump that passes on what a return or a tail call would give.
+func (s *Inliner) returnTo(after mir.BlockID, end mir.End) {
+	results := end.Args
+	if end.Kind == mir.TailCall {
+		s.e.Emit(mir.Instr{Op: mir.Call, Imm: end.Imm}, end.Args...)
+		results = s.args[:0]
+		for i, t := range s.e.Program.Funcs[end.Imm].Results {
+			results = append(results, s.e.Emit(mir.Instr{Op: mir.Result, Type: t, Imm: int64(i)}))
+		}
+		s.args = results
+	}
+	s.e.Jump(after, results...)
+}
+
+// inlinedPos returns the position that pos has in the call being inlined. Chains share their entries.
+func (s *Inliner) inlinedPos(pos, call core.Pos) core.Pos {
+	if call == 0 || pos == 0 {
+		return max(pos, call)
+	}
+	s.positions = ssa.Extended(s.positions, int(pos)+1)
+	if s.positions[pos].site != s.site {
+		place := s.e.Program.Positions.At(pos)
+		place.Caller = s.inlinedPos(place.Caller, call)
+		s.positions[pos] = inlinedPos{s.site, s.e.Program.Positions.Add(place)}
+	}
+	return s.positions[pos].pos
+}

@@ -1,0 +1,97 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/poll"
+	"github.com/residua/residua/machineir/internal/ssa"
+)
+
+const (
+	maxVersionedSize = 400
+	guardSize        = 50 // about what comes with a faster copy of a loop
+	codePerCheck     = 24 // a loop with more code than this for each check gains too little from losing them
+)
+
+// ReserveCopies sets aside enough of the budget for a faster copy of each inner
+// loop, nested ones first, and settles the loops for which there is none.
+func ReserveCopies(e *ssa.Editor, budget *ssa.Budget) {
+	loops := e.Loops()
+	for _, nested := range [2]bool{true, false} {
+		for i := range loops {
+			if l := &loops[i]; l.Inner && l.Nested == nested && !l.Settled && !budget.Spend(min(l.Size(), maxVersionedSize)+guardSize) {
+				e.Settle(l.Header)
+				e.Note(l, "left as it is: the program has too many loops")
+				l.Settled = true
+			}
+		}
+	}
+}
+
+// Version gives counted inner loops a copy without the checks that a guard can make for all iterations at once.
+// Where the guard fails the original runs, so a trap still comes in its own iteration. So
+//
+//	for i := range n { a[i] = 0 }
+//
+// runs without checks if n-1 < len(a). polls is nil if the program gets no polls.
+func Version(e *ssa.Editor, polls *poll.Placer) (changed bool) {
+	for l := range e.EachLoop() {
+		// A search inside another loop tends to end before a guard would pay.
+		if !l.Inner || l.Settled || l.Nested && l.HasSideExit() {
+			continue
+		}
+		counter, counted := l.Counter()
+		if !counted || l.Drains(counter) || l.Size() > maxVersionedSize {
+			continue
+		}
+		checks, always := hoistableChecks(e, l)
+		if len(checks)*codePerCheck < l.Size() {
+			continue
+		}
+		// A loop inside another may be short, so its guard is also its only poll. Where it is very long the original runs.
+		most, work, prepaid := int64(ssa.MaxRepeats), int64(0), l.Nested && polls != nil
+		if prepaid {
+			work = polls.LoopWork(l)
+			most = max(poll.MaxPrepaidWork/work, 1) * counter.Stride * counter.Direction()
+		}
+		guard := l.Guard(counter, min(most, ssa.MaxRepeats))
+		guard.Checks()
+		fast := e.Clone(l.Blocks...)
+		if prepaid {
+			polls.Prepay(fast, guard.Repeats, work)
+		}
+		e.Jump(fast, l.Entry().Args...)
+		for _, v := range checks {
+			e.Instr(e.Copy(v)).Op = mir.Nop
+		}
+		for _, b := range l.Blocks {
+			block := &e.F.Blocks[e.BlockCopy(b)]
+			block.Code = slices.DeleteFunc(block.Code, func(v mir.Value) bool { return e.Instr(v).Op == mir.Nop })
+		}
+		e.Settle(l.Header)
+		if always && !prepaid { // so the original is about to trap, unless it leaves early
+			for _, b := range l.Blocks {
+				e.F.Blocks[b].Cold = true
+			}
+			e.F.Blocks[guard.Fallback].Cold = true
+		}
+		e.Note(l, fmt.Sprintf("versioned: %d of its checks hoisted", len(checks)))
+		changed = true
+	}
+	return changed
+}
+
+// hoistableChecks returns the checks that a guard covers, and whether every iteration makes them all.
+func hoistableChecks(e *ssa.Editor, l *ssa.Loop) (checks []mir.Value, always bool) {
+	always = !l.HasSideExit()
+	for _, b := range l.Blocks {
+		for _, v := range e.F.Blocks[b].Code {
+			if e.Instr(v).Op == mir.Check && l.Hoistable(v) {
+				checks, always = append(checks, v), always && l.Always(b)
+			}
+		}
+	}
+	return checks, always
+}

@@ -1,0 +1,86 @@
+package peephole
+
+// The processor adds a base and an index scaled by up to 8 for free, if they are computed in the block of the access.
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core/graph"
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
+	"github.com/residua/residua/machineir/internal/ssa"
+)
+
+// SinkOptions adjusts the sinking of addresses.
+type SinkOptions struct {
+	// UseNext indexes by an induction variable's next value where the block has computed that already,
+	// so that the two can share a register.
+	UseNext bool
+}
+
+// A Sinker keeps its buffer from one function to the next. The zero value is ready to use.
+type Sinker struct{ code []mir.Value }
+
+// Run gives each access a copy, in its own block, of the parts of its address that are free there.
+func (s *Sinker) Run(e *ssa.Editor, opts SinkOptions) (changed bool) {
+	f := e.F
+	for _, b := range e.Flow().Order() {
+		code := append(s.code[:0], f.Blocks[b].Code...)
+		e.Block, s.code, f.Blocks[b].Code = b, code, f.Blocks[b].Code[:0]
+		for _, v := range code {
+			if in := e.Instr(v); in.Op.IsAccess() && e.Instr(in.Args[0]).Op == mir.Add {
+				changed = sinkAddress(e, v, opts) || changed
+			}
+			f.Blocks[b].Code = append(f.Blocks[b].Code, v)
+		}
+	}
+	return changed
+}
+
+// nearby reports whether v is computed at least as often as the cursor's block runs, as far as loops tell.
+func nearby(e *ssa.Editor, v mir.Value) bool {
+	g := e.Flow()
+	l := g.LoopOf(e.Block)
+	return l == graph.None || g.InLoop(l, e.Instr(v).Block)
+}
+
+func sinkAddress(e *ssa.Editor, access mir.Value, opts SinkOptions) bool {
+	address := e.Instr(access).Args[0]
+	if !nearby(e, address) {
+		return false
+	}
+	base, index := e.Operands(address, mir.Add)
+	unscaled, shift, scaled := e.WithConst(index, mir.Shl)
+	scaled = scaled && uint64(shift) <= 3 && nearby(e, index)
+	if !scaled {
+		unscaled, shift = index, 0
+	}
+	next, by := unscaled, int64(0)
+	if opts.UseNext {
+		next, by = advanced(e, unscaled)
+	}
+	if next == unscaled && e.Instr(address).Block == e.Block && (!scaled || e.Instr(index).Block == e.Block) {
+		return false
+	}
+	e.Pos = e.Instr(access).Pos
+	if scaled {
+		next = e.Op(mir.Shl, next, e.Instr(index).Args[1])
+	}
+	address = e.Op(mir.Add, base, next)
+	in := e.Instr(access)
+	in.Args[0], in.Imm = address, in.Imm-by<<shift
+	return true
+}
+
+// advanced returns the next value of an induction variable, and its step, if the cursor's
+// block has computed that already. Otherwise it returns v.
+func advanced(e *ssa.Editor, v mir.Value) (next mir.Value, by int64) {
+	if in := e.Instr(v); in.Op == mir.Param && in.Block != 0 {
+		entries, code := e.Entries(in.Block), e.F.Blocks[e.Block].Code
+		next = e.EdgeAt(entries[len(entries)-1]).Args[slices.Index(e.F.Blocks[in.Block].Params, v)]
+		if x, by, ok := e.WithConst(next, mir.Add); ok && x == v && facts.Magnitude(by) < 1<<16 && slices.Contains(code[max(0, len(code)-64):], next) {
+			return next, by
+		}
+	}
+	return v, 0
+}

@@ -1,0 +1,104 @@
+package simplify
+
+// Rules for relations, and for the instructions that choose by one.
+
+import (
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
+)
+
+// plainRelation puts a constant second, and looks through a truth value to the relation that it came from.
+func (s *Simplifier) plainRelation(r facts.Relation) facts.Relation {
+	for {
+		if s.e.Instr(r.X).Op == mir.Const && s.e.Instr(r.Y).Op != mir.Const {
+			r = r.Swap()
+		}
+		c, ok := s.e.F.Const(r.Y)
+		if !ok || r.Cond.IsFloat() {
+			return r
+		}
+		in, t := s.e.Instr(r.X), s.e.F.Type(r.X)
+		if c == 0 && r.Cond <= mir.Ne && (in.Op == mir.Xor || in.Op == mir.Sub) {
+			r.X, r.Y = in.Args[0], in.Args[1]
+			continue
+		}
+		if in.Op == mir.Ext32U && s.e.Instr(in.Args[0]).Op == mir.Cmp {
+			in = s.e.Instr(in.Args[0])
+		}
+		yes, no, known := int64(1), int64(0), in.Op == mir.Cmp
+		if in.Op == mir.Select {
+			var alsoKnown bool
+			yes, known = s.e.F.Const(in.Args[2])
+			no, alsoKnown = s.e.F.Const(in.Args[3])
+			known = known && alsoKnown
+		}
+		if !known || r.Cond.Holds(t, yes, c) == r.Cond.Holds(t, no, c) {
+			return r
+		}
+		inner := facts.Relate(in.Cond, in.Args[0], in.Args[1])
+		if r.Cond.Holds(t, no, c) {
+			inner = inner.Not()
+		}
+		r = inner
+	}
+}
+
+// cheapRelation is plainRelation where instructions may be added.
+func (s *Simplifier) cheapRelation(r facts.Relation) facts.Relation {
+	r = s.plainRelation(r)
+	if x, c, ok := s.e.WithConst(r.X, mir.RemS); ok && r.Cond <= mir.Ne && c > 0 && c&(c-1) == 0 && s.e.IsConst(r.Y, 0) {
+		r.X = s.opImm(mir.And, x, c-1)
+	}
+	return r
+}
+
+// rewriteChoice takes a Cmp, Mask or Select.
+func (s *Simplifier) rewriteChoice(v mir.Value) mir.Value {
+	in := s.e.Instr(v)
+	o, t, args := in.Op, in.Type, in.Args
+	r := facts.Relate(in.Cond, args[0], args[1])
+	if o != mir.Mask {
+		r = s.cheapRelation(r)
+		s.e.Instr(v).Cond, args[0], args[1] = r.Cond, r.X, r.Y
+	}
+	switch answer := s.facts.Decide(r); {
+	case answer == facts.Unknown && o == mir.Select:
+		return s.rewriteSelect(v, r, args[2], args[3])
+	case answer == facts.Unknown:
+		return mir.NoValue
+	case o == mir.Select:
+		return args[2+answer.Edge()]
+	case o == mir.Mask:
+		return s.constant(t, int64(answer.Edge()-1))
+	default:
+		return s.constant(t, int64(1-answer.Edge()))
+	}
+}
+
+func (s *Simplifier) rewriteSelect(v mir.Value, r facts.Relation, yes, no mir.Value) mir.Value {
+	t := s.e.F.Type(v)
+	if yes == no {
+		return yes
+	}
+	for range 2 {
+		if yes == r.Y && no == r.X {
+			r = r.Swap()
+		}
+		switch picksOperand := yes == r.X && no == r.Y; {
+		case picksOperand && r.Cond == mir.FLt:
+			return s.become(v, mir.FMin, yes, no)
+		case picksOperand && r.Cond == mir.FGt:
+			return s.become(v, mir.FMax, yes, no)
+		case picksOperand && r.Cond == mir.Eq:
+			return no
+		case t.IsInt() && s.e.IsConst(yes, 1) && s.e.IsConst(no, 0):
+			truth := s.build(mir.Instr{Op: mir.Cmp, Type: mir.I32, Cond: r.Cond}, r.X, r.Y)
+			if t == mir.I32 {
+				return truth
+			}
+			return s.become(v, mir.Ext32U, truth)
+		}
+		r, yes, no = r.Not(), no, yes
+	}
+	return mir.NoValue
+}

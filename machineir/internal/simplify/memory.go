@@ -1,0 +1,217 @@
+package simplify
+
+// The simplifier remembers a few cells of memory whose contents are in some
+// value. They flow along forward edges, and a join keeps those that all its
+// entries agree on. A load of a cell is that value; a store that another
+// overwrites before anything could see it, a trap included, is dropped.
+
+import (
+	"encoding/binary"
+	"slices"
+
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/alias"
+	"github.com/residua/residua/machineir/internal/facts"
+	"github.com/residua/residua/machineir/internal/slots"
+	"github.com/residua/residua/machineir/internal/ssa"
+)
+
+const maxCells = 16
+
+type memory struct {
+	cells []cell
+	saved []cell // what blocks that are yet to be entered will start with
+}
+
+// A cell is a place, and a value whose low bytes it holds.
+type cell struct {
+	alias.Place
+	value  mir.Value
+	unseen mir.Value // the store that put it there, if that is in this block and nothing can have seen it
+}
+
+// A span is a run of memory.saved.
+type span struct{ from, to int32 }
+
+// merge returns the cells for a block to start with, given those from its earlier entries.
+func (m *memory) merge(earlier span, first bool) span {
+	if first {
+		from := int32(len(m.saved))
+		m.saved = append(m.saved, m.cells...)
+		return span{from, int32(len(m.saved))}
+	}
+	kept := slices.DeleteFunc(m.saved[earlier.from:earlier.to], func(c cell) bool {
+		return !slices.ContainsFunc(m.cells, func(d cell) bool { return c.Place == d.Place && c.value == d.value })
+	})
+	return span{earlier.from, earlier.from + int32(len(kept))}
+}
+
+// observeStores notes that the stores so far may be seen.
+func (m *memory) observeStores() {
+	for i := range m.cells {
+		m.cells[i].unseen = mir.NoValue
+	}
+}
+
+func (m *memory) clobber(e alias.Effects) {
+	m.observeStores()
+	m.cells = slices.DeleteFunc(m.cells, func(c cell) bool { return e.MayWrite(c.Place) })
+}
+
+func (m *memory) remember(c cell) {
+	if len(m.cells) == maxCells {
+		m.cells = slices.Delete(m.cells, 0, maxCells/4)
+	}
+	m.cells = append(m.cells, c)
+}
+
+// restoreMemory starts a block. What a loop's entry knows holds in later iterations if the loop does not write it.
+func (s *Simplifier) restoreMemory(from span, cyclic, natural bool) {
+	s.memory.cells = append(s.memory.cells[:0], s.memory.saved[from.from:from.to]...)
+	s.memory.observeStores()
+	if !cyclic || len(s.memory.cells) == 0 {
+		return
+	}
+	const maxBlocks = 16
+	if !natural || len(s.g.Loops()[s.g.LoopOf(s.e.Block)].Nodes) > maxBlocks {
+		s.memory.cells = s.memory.cells[:0]
+		return
+	}
+	s.memory.clobber(alias.EffectsOfBlocks(s.e, s.opts.Callees, s.g.Loops()[s.g.LoopOf(s.e.Block)].Nodes))
+}
+
+// otherEffect takes any instruction that has no rule of its own, and reports whether it is needed.
+func (s *Simplifier) otherEffect(v mir.Value) bool {
+	in := s.e.Instr(v)
+	if (in.Op == mir.MemZero || in.Op == mir.MemMove) && s.e.IsConst(in.Args[len(in.Args)-1], 0) {
+		return false
+	}
+	s.memory.clobber(alias.EffectsOf(s.e, s.opts.Callees, in))
+	return true
+}
+
+// splitOffset returns an I64 as a value plus a small constant, moving constants out of sums and scalings.
+// The value is NoValue for a constant.
+func (s *Simplifier) splitOffset(v mir.Value, depth int) (base mir.Value, offset int64) {
+	in := s.e.Instr(v)
+	o := in.Op
+	if o == mir.Const && facts.Magnitude(in.Imm) < facts.MaxOffset/16 {
+		return mir.NoValue, in.Imm
+	}
+	if depth == 4 || s.opts.KeepIndices && depth > 0 || o != mir.Add && o != mir.Sub && o != mir.Shl && o != mir.Mul {
+		return v, 0
+	}
+	left, right := in.Args[0], in.Args[1]
+	if o == mir.Shl || o == mir.Mul {
+		scale, ok := s.e.F.Const(right)
+		if o == mir.Shl {
+			scale = 1 << (scale & 63)
+		}
+		if ok && facts.Magnitude(scale) < 1<<16 {
+			if x, c := s.splitOffset(left, depth+1); x != mir.NoValue && c != 0 && facts.Magnitude(c*scale) < facts.MaxOffset/16 {
+				return s.op(o, x, right), c * scale
+			}
+		}
+		return v, 0
+	}
+	x, c := s.splitOffset(left, depth+1)
+	y, d := s.splitOffset(right, depth+1)
+	if o == mir.Sub {
+		d = -d
+	}
+	switch {
+	case c == 0 && d == 0 || x == mir.NoValue && o == mir.Sub || facts.Magnitude(c+d) >= facts.MaxOffset/16:
+		return v, 0
+	case x == mir.NoValue:
+		return y, c + d
+	case y == mir.NoValue:
+		return x, c + d
+	}
+	return s.op(o, x, y), c + d
+}
+
+// locate moves the constant part of an access's address into its Imm, and returns its place.
+func (s *Simplifier) locate(v mir.Value) alias.Place {
+	if in := s.e.Instr(v); in.Op != mir.CtxLoad && in.Op != mir.CtxStore && facts.Magnitude(in.Imm) < facts.MaxOffset/2 {
+		if base, offset := s.splitOffset(in.Args[0], 0); base != mir.NoValue {
+			in = s.e.Instr(v)
+			in.Args[0], in.Imm = base, in.Imm+offset
+		}
+	}
+	at := alias.PlaceOf(s.e, s.e.Instr(v))
+	if slot, index := s.e.IndexedSlot(at.Base); slot >= 0 {
+		r, _ := s.facts.RangeOf(index).Plus(facts.Between(at.Offset, at.Offset+int64(at.Size)), mir.I64)
+		r = r.Intersect(facts.Between(0, s.e.F.Slots[slot].Size))
+		s.found.Extents = append(s.found.Extents, slots.Extent{Access: v, Slot: slot, From: r.Low, To: r.High})
+	}
+	return at
+}
+
+func (s *Simplifier) load(v mir.Value) mir.Value {
+	at := s.locate(v)
+	in := s.e.Instr(v)
+	if at.Region == alias.DataRegion {
+		in.Memory = mir.Constant
+	}
+	if in.Op.Info().Width != 0 && in.Type.IsInt() {
+		s.facts.Define(v, facts.Extension(in.Op))
+	}
+	if in.Memory == mir.Constant {
+		if w := s.foldLoad(in, at); w != mir.NoValue {
+			return w
+		}
+		if w := s.number(v); w != v {
+			return w
+		}
+		return s.keep(v)
+	}
+	for i := len(s.memory.cells) - 1; i >= 0; i-- {
+		c := &s.memory.cells[i]
+		if c.Base == at.Base && c.Offset == at.Offset && c.Size >= at.Size {
+			if from := s.e.F.Type(c.value); from == in.Type && in.Op.Info().Width == 0 || !from.IsVector() && !in.Type.IsVector() {
+				return ssa.Reinterpret(s.e.F, c.value, in.Op, in.Type, s.convert)
+			}
+		}
+		if c.unseen != mir.NoValue && c.MayOverlap(at) {
+			c.unseen = mir.NoValue
+		}
+	}
+	s.memory.remember(cell{Place: at, value: v})
+	return s.keep(v)
+}
+
+// foldLoad reads constant data at a known offset.
+func (s *Simplifier) foldLoad(in *mir.Instr, at alias.Place) mir.Value {
+	data, end := &s.e.Program.Data, at.Offset+int64(at.Size)
+	if s.e.Instr(at.Base).Op != mir.DataAddr || in.Type.IsVector() || at.Offset < 0 || end > int64(len(data.Bytes)) {
+		return mir.NoValue
+	}
+	var word [8]byte
+	copy(word[:], data.Bytes[at.Offset:end])
+	x := in.Op.Extend(int64(binary.LittleEndian.Uint64(word[:])))
+	switch i, _ := slices.BinarySearch(data.Addresses, at.Offset-7); {
+	case i == len(data.Addresses) || data.Addresses[i] >= end:
+		return s.constant(in.Type, x)
+	case data.Addresses[i] == at.Offset && at.Size == 8 && in.Type == mir.I64:
+		return s.opImm(mir.Add, at.Base, x)
+	}
+	return mir.NoValue
+}
+
+func (s *Simplifier) store(v mir.Value) {
+	at := s.locate(v)
+	in := s.e.Instr(v)
+	stored := &in.Args[len(in.Args)-1]
+	if width := in.Op.Info().Width; width != 0 && s.e.F.Type(*stored).IsInt() {
+		*stored = s.lowBytes(*stored, width)
+	}
+	s.memory.cells = slices.DeleteFunc(s.memory.cells, func(c cell) bool {
+		if c.unseen != mir.NoValue && c.Base == at.Base && c.Offset == at.Offset && c.Size <= at.Size {
+			s.e.Instr(c.unseen).Op = mir.Nop
+		}
+		return c.MayOverlap(at)
+	})
+	if s.e.Instr(v).Op.Info().Width == 0 || !s.e.F.Type(*stored).IsVector() {
+		s.memory.remember(cell{at, *stored, v})
+	}
+}
