@@ -51,16 +51,15 @@ func Version(e *ssa.Editor, polls *poll.Placer) (changed bool) {
 			continue
 		}
 		// A loop inside another may be short, so its guard is also its only poll. Where it is very long the original runs.
-		most, work, prepaid := int64(ssa.MaxRepeats), int64(0), l.Nested && polls != nil
+		most, prepaid := int64(ssa.MaxRepeats), l.Nested && polls != nil
 		if prepaid {
-			work = polls.LoopWork(l)
-			most = max(poll.MaxPrepaidWork/work, 1) * counter.Stride * counter.Direction()
+			most = polls.MostPrepaid(l) * counter.Stride * counter.Direction()
 		}
 		guard := l.Guard(counter, min(most, ssa.MaxRepeats))
 		guard.Checks()
 		fast := e.Clone(l.Blocks...)
 		if prepaid {
-			polls.Prepay(fast, guard.Repeats, work)
+			polls.Prepay(l, fast, guard.Repeats)
 		}
 		e.Jump(fast, l.Entry().Args...)
 		for _, v := range checks {

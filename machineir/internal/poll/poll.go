@@ -1,7 +1,7 @@
 // Package poll places polls, which let a long run yield, and stack checks.
 //
-// Work is counted in instructions, and every cycle
-// of blocks or of calls charges the longest way round it to the poll counter.
+// Every cycle of blocks or of calls charges the work
+// of the longest way round it to the poll counter, and so does each long block copy.
 // There are three exceptions, so that tight code pays nothing per iteration:
 //
 //   - A loop or function whose whole work is known to be short charges nothing;
@@ -28,19 +28,15 @@ const (
 	maxBoundedWork     = 512     // of a loop that counts as running to its bound, though it may end much sooner
 	maxNestedStripBody = 12      // inside another loop, which may have to start the strips often
 	maxDoubledBody     = 14      // a loop this small is copied so that two iterations share a poll
-	exitWork           = 32
-	bytesPerShift      = 4 // a block copy of 16 bytes is one unit
+	maxPrepaidWork     = 1 << 20
 )
-
-// MaxPrepaidWork is the most work that one poll before a loop may charge for.
-const MaxPrepaidWork = 1 << 20
 
 // A Placer places the polls of one program, whose functions it must be given callees first.
 type Placer struct {
 	e        *ssa.Editor
-	unpolled []int64       // by function: the work that a call of it adds to its caller's
-	work     []int64       // by block
-	reach    []int64       // by block: the most work from the function's start to the block's end, going round no loop
+	unpolled []work        // by function: the work that a call of it adds to its caller's
+	work     []work        // by block
+	reach    []work        // by block: the most work from the function's start to the block's end, going round no loop
 	short    []bool        // by header
 	prepaid  []mir.BlockID // headers, in order
 }
@@ -50,9 +46,9 @@ func (s *Placer) Reset(e *ssa.Editor) {
 	s.e, s.unpolled, s.prepaid = e, ssa.Zeroed(s.unpolled, len(e.Program.Funcs)), s.prepaid[:0]
 }
 
-func pollAtStart(e *ssa.Editor, b mir.BlockID, work int64) {
+func pollAtStart(e *ssa.Editor, b mir.BlockID, w work) {
 	e.Block, e.Pos = b, e.F.Blocks[b].End.Pos
-	e.Emit(mir.Instr{Op: mir.Poll}, e.Const(mir.I64, min(max(work, 1), 1<<30)))
+	e.Emit(mir.Instr{Op: mir.Poll}, e.Const(mir.I64, min(max(w.units(), 1), 1<<30)))
 	e.MoveToFront(b, 2)
 }
 
@@ -61,20 +57,29 @@ func (s *Placer) Run(fn int32, recursive bool, budget *ssa.Budget) {
 	loops, g := s.e.Loops(), s.e.Flow()
 	s.work, s.reach, s.short = ssa.Zeroed(s.work, g.Len()), ssa.Zeroed(s.reach, g.Len()), ssa.Zeroed(s.short, g.Len())
 	for _, b := range g.Order() {
-		s.work[b] = s.blockWork(b, fn != 0 || g.LoopOf(b) != graph.None || g.Irreducible())
+		if g.LoopOf(b) == graph.None {
+			s.work[b] = s.blockWork(b, nil)
+		}
 	}
 	for i := range loops {
-		s.weighShortLoop(&loops[i])
-	}
-	var longest int64
-	for _, b := range g.Order() {
-		for _, from := range g.Preds(b) {
-			if g.Rank(from) < g.Rank(b) {
-				s.reach[b] = max(s.reach[b], s.reach[from])
+		l := &loops[i]
+		for _, b := range l.Blocks {
+			if g.LoopOf(b) == g.LoopOf(l.Header) {
+				s.work[b] = s.blockWork(b, l)
 			}
 		}
-		s.reach[b] += s.work[b]
-		longest = max(longest, s.reach[b])
+		s.weighShortLoop(l)
+	}
+	var longest work
+	for _, b := range g.Order() {
+		s.pollLongCopies(b)
+		for _, from := range g.Preds(b) {
+			if g.Rank(from) < g.Rank(b) {
+				s.reach[b] = s.reach[b].max(s.reach[from])
+			}
+		}
+		s.reach[b] = s.reach[b].plus(s.work[b])
+		longest = longest.max(s.reach[b])
 	}
 	if g.Irreducible() {
 		s.pollIrreducible()
@@ -85,10 +90,10 @@ func (s *Placer) Run(fn int32, recursive bool, budget *ssa.Budget) {
 		} else if _, prepaid := slices.BinarySearch(s.prepaid, l.Header); prepaid {
 			s.e.Note(l, "polls once")
 		} else {
-			s.pollLoop(l, s.reach[l.Back.From]-s.reach[l.Header]+s.work[l.Header], budget)
+			s.pollLoop(l, s.reach[l.Back.From].minus(s.reach[l.Header]).plus(s.work[l.Header]), budget)
 		}
 	}
-	if recursive || fn != 0 && longest > shortWork {
+	if recursive || fn != 0 && longest.units() > shortWork {
 		pollAtStart(s.e, 0, longest)
 	} else {
 		s.unpolled[fn] = longest
@@ -99,55 +104,34 @@ func (s *Placer) Run(fn int32, recursive bool, budget *ssa.Budget) {
 	}
 }
 
-// blockWork estimates a block's work. If the block may run repeatedly, it has copies of unknown size charge for themselves.
-func (s *Placer) blockWork(b mir.BlockID, repeats bool) int64 {
-	work, code := int64(1), s.e.F.Blocks[b].Code
-	s.e.F.Blocks[b].Code = code[:0:0]
-	rebuilt := 0 // how much of code has been moved to the block's new list
-	for i, v := range code {
-		switch in := *s.e.Instr(v); in.Op {
-		case mir.Const:
-		case mir.Call:
-			work += 4 + s.unpolled[in.Imm]
-		case mir.Exit:
-			work += exitWork
-		case mir.DivS, mir.DivU, mir.RemS, mir.RemU, mir.FDiv, mir.Sqrt:
-			work += 8
-		case mir.MemZero, mir.MemMove:
-			size := in.Args[len(in.Args)-1]
-			if n, ok := s.e.F.Const(size); ok {
-				work += 1 + min(n>>bytesPerShift, shortWork)
-			} else if repeats {
-				s.e.F.Blocks[b].Code, rebuilt = append(s.e.F.Blocks[b].Code, code[rebuilt:i]...), i
-				s.e.Block, s.e.Pos = b, in.Pos
-				s.e.Emit(mir.Instr{Op: mir.Poll}, s.e.OpImm(mir.ShrU, size, bytesPerShift))
-			}
-		default:
-			work++
+// pollLongCopies puts a poll before each MemZero and MemMove of a block that may be long.
+func (s *Placer) pollLongCopies(b mir.BlockID) {
+	for i := 0; i < len(s.e.F.Blocks[b].Code); i++ {
+		in := *s.e.Instr(s.e.F.Blocks[b].Code[i])
+		if in.Op != mir.MemZero && in.Op != mir.MemMove {
+			continue
 		}
+		if _, short := s.shortCopy(&in); short {
+			continue
+		}
+		rest := slices.Clone(s.e.F.Blocks[b].Code[i:])
+		s.e.Block, s.e.Pos, s.e.F.Blocks[b].Code = b, in.Pos, s.e.F.Blocks[b].Code[:i]
+		s.e.Emit(mir.Instr{Op: mir.Poll}, s.e.OpImm(mir.ShrU, in.Args[len(in.Args)-1], bytesPerShift))
+		i = len(s.e.F.Blocks[b].Code)
+		s.e.F.Blocks[b].Code = append(s.e.F.Blocks[b].Code, rest...)
 	}
-	block := &s.e.F.Blocks[b]
-	if len(block.Code) > 0 {
-		code = append(block.Code, code[rebuilt:]...)
-	}
-	block.Code = code
-	if block.End.Kind == mir.TailCall {
-		work += s.unpolled[block.End.Imm]
-	}
-	return work
 }
 
-// LoopWork estimates the work of one iteration.
-func (s *Placer) LoopWork(l *ssa.Loop) (work int64) {
-	for _, b := range l.Blocks {
-		work += s.blockWork(b, false)
-	}
-	return work
+// MostPrepaid returns how many iterations of an inner loop one poll may pay for.
+// Instructions take a short time at worst, so there may be many more of them than in a strip.
+func (s *Placer) MostPrepaid(l *ssa.Loop) int64 {
+	w := s.loopWork(l)
+	return max(min(maxPrepaidWork/w.instrs, shortWork*bytesPerUnit/max(w.bytes, 1)), 1)
 }
 
-// Prepay emits a poll for the repeats of a loop, which then needs no other. Its first iteration counts as work of the loop around it.
-func (s *Placer) Prepay(header mir.BlockID, repeats mir.Value, work int64) {
-	s.e.Emit(mir.Instr{Op: mir.Poll}, s.e.OpImm(mir.Shl, repeats, int64(bits.Len64(uint64(work))-1)))
+// Prepay emits a poll for the repeats of the copy of a loop at header, which then needs no other. Its first iteration counts as work of the loop around it.
+func (s *Placer) Prepay(l *ssa.Loop, header mir.BlockID, repeats mir.Value) {
+	s.e.Emit(mir.Instr{Op: mir.Poll}, s.e.OpImm(mir.Shl, repeats, int64(bits.Len64(uint64(s.loopWork(l).units()))-1)))
 	s.prepaid = append(s.prepaid, header)
 }
 
@@ -161,14 +145,14 @@ func (s *Placer) weighShortLoop(l *ssa.Loop) {
 			return
 		}
 	}
-	var work int64
+	var once work
 	for _, b := range l.Blocks {
-		work += s.work[b]
-		if work*int64(trips) > most {
+		once = once.plus(s.work[b])
+		if whole := once.times(int64(trips)); whole.instrs > most || whole.units() > shortWork {
 			return
 		}
 	}
-	s.work[l.Header] += work * int64(trips-1)
+	s.work[l.Header] = s.work[l.Header].plus(once.times(int64(trips - 1)))
 	s.short[l.Header] = true
 }
 
@@ -195,22 +179,22 @@ func mostTrips(e *ssa.Editor, l *ssa.Loop) int {
 func (s *Placer) pollIrreducible() {
 	g := s.e.Flow()
 	for _, b := range g.Order() {
-		work := int64(-1)
+		var longest work
 		for _, from := range g.Preds(b) {
 			if g.Rank(from) >= g.Rank(b) && !g.Dominates(b, from) {
-				work = max(work, s.work[b]+max(s.reach[from]-s.reach[b], s.work[from]))
+				longest = longest.max(s.work[b].plus(s.reach[from].minus(s.reach[b]).max(s.work[from])))
 			}
 		}
-		if work >= 0 {
-			pollAtStart(s.e, b, work)
+		if longest.instrs > 0 {
+			pollAtStart(s.e, b, longest)
 		}
 	}
 }
 
-func (s *Placer) pollLoop(l *ssa.Loop, work int64, budget *ssa.Budget) {
-	if l.Inner && !l.Settled && (work <= maxNestedStripBody || !l.Nested && work <= maxStripBody) && !l.HasSideExit() {
+func (s *Placer) pollLoop(l *ssa.Loop, w work, budget *ssa.Budget) {
+	if l.Inner && !l.Settled && (w.instrs <= maxNestedStripBody || !l.Nested && w.instrs <= maxStripBody) && !l.HasSideExit() {
 		if c, ok := l.Counter(); ok && !l.Drains(c) {
-			runInStrips(s.e, l, c, work)
+			runInStrips(s.e, l, c, w.units())
 			s.e.Note(l, "polls once a strip")
 			return
 		}
@@ -222,11 +206,11 @@ func (s *Placer) pollLoop(l *ssa.Loop, work int64, budget *ssa.Budget) {
 		at = l.Back.From
 	}
 	note := "polls in each iteration"
-	if l.Inner && !l.Settled && work <= maxDoubledBody && budget.Spend(l.Size()) {
+	if l.Inner && !l.Settled && w.instrs <= maxDoubledBody && budget.Spend(l.Size()) {
 		double(s.e, l)
-		at, work, note = s.e.BlockCopy(at), 2*work, "polls in every other iteration"
+		at, w, note = s.e.BlockCopy(at), w.times(2), "polls in every other iteration"
 	}
-	pollAtStart(s.e, at, work)
+	pollAtStart(s.e, at, w)
 	if !l.Settled {
 		s.e.Note(l, note)
 	}
