@@ -31,7 +31,7 @@ b0(v1: i64, v2: i64):
 		log.Fatal(err)
 	}
 	verified, err := x64image.Verify(final, set, image)
-	fmt.Println(verified.Lanes(), verified.Stack().Bounded, err)
+	fmt.Println(verified.ArgWords(), verified.Stack().Bounded, err)
 
 	// The same bytes do not compute a sum.
 	final.Funcs[0].Instrs[3].Op = machineir.Add

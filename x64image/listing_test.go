@@ -49,7 +49,7 @@ func number(word string) int32 { return int32(must(strconv.Atoi(strings.TrimLeft
 
 func assemble(p *machineir.Program, listing string, filler int) *capsule.Set {
 	a := &assembler{program: p, filler: filler, names: map[string]int32{}, targets: map[*capsule.Capsule][]string{}}
-	a.set.Envelope.Lanes = uint8(len(p.Funcs[0].Blocks[0].Params))
+	a.set.Envelope.ArgWords = uint8(len(p.Funcs[0].Blocks[0].Params))
 	a.add("entry", capsule.Fragment{Kind: capsule.EntryTerminal}, "")
 	for line := range strings.Lines(listing) {
 		line, _, _ = strings.Cut(line, "//")
@@ -160,7 +160,10 @@ func (a *assembler) add(name string, f capsule.Fragment, code string) {
 				fix.Base = start
 			}
 			c.Code, c.Fixups, a.targets[c] = append(c.Code, 0, 0, 0, 0), append(c.Fixups, fix), append(a.targets[c], target)
-		} else if f.Stops = word == "stop"; !f.Stops {
+			continue
+		}
+		f.Stops = word == "stop"
+		if !f.Stops {
 			c.Code = append(c.Code, must(hex.DecodeString(word))...)
 		}
 	}

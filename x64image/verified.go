@@ -58,8 +58,8 @@ func (v *Verified) Policy() seal.Version { return v.policy }
 // Envelope returns the parts that the entry and the exits have.
 func (v *Verified) Envelope() capsule.Envelope { return v.envelope }
 
-// Lanes returns the number of integer lanes that come before the context pointer.
-func (v *Verified) Lanes() int { return int(v.envelope.Lanes) }
+// ArgWords returns the number of argument words that come before the context pointer.
+func (v *Verified) ArgWords() int { return int(v.envelope.ArgWords) }
 
 // Evidence reports whether the image fits the evidence profile: it is baseline code that
 // keeps the System V registers, sets MXCSR, and leaves only by returning or trapping.

@@ -67,7 +67,8 @@ func TestFixtures(t *testing.T) {
 				text := text
 				for edit := range strings.Lines(strings.TrimSpace(edits)) {
 					old, replacement, _ := strings.Cut(strings.ReplaceAll(strings.TrimSpace(edit), `\n`, "\n"), "=>")
-					if old = strings.Trim(old, " "); strings.Count(text, old) != 1 {
+					old = strings.Trim(old, " ")
+					if strings.Count(text, old) != 1 {
 						t.Fatalf("%q is not there exactly once", old)
 					}
 					text = strings.Replace(text, old, strings.Trim(replacement, " "), 1)
@@ -93,7 +94,8 @@ func TestVerifiedCannotBeChanged(t *testing.T) {
 	clear(image.Code)
 	clear(v.Code())
 	got := make([]byte, v.Len())
-	if v.CopyTo(got); string(got) != want || !v.Valid() {
+	v.CopyTo(got)
+	if string(got) != want || !v.Valid() {
 		t.Error("the verified code changed with a slice that the caller holds")
 	}
 	if zero := new(x64image.Verified); zero.Valid() || zero.Len() != 0 || (*x64image.Verified)(nil).Valid() {
@@ -114,7 +116,7 @@ func TestDecoderReasons(t *testing.T) {
 		{reject.Trailing, func(x parts) { x.image.Code = append(x.image.Code, 0xcc) }},
 		{reject.Terminal, func(x parts) { x.image.Code[0]++ }},
 		{reject.Terminal, func(x parts) { x.image.Closed = true }},
-		{reject.Terminal, func(x parts) { x.set.Envelope.Lanes = 6 }},
+		{reject.Terminal, func(x parts) { x.set.Envelope.ArgWords = 6 }},
 		{reject.Terminal, func(x parts) { x.set.Envelope.Wide = true }},
 		{reject.Drift, func(x parts) { x.image.Code[x.image.Entry]++ }},
 		{reject.Relocation, func(x parts) { x.image.Code[x.image.Relocations[0].At]++ }},

@@ -23,7 +23,7 @@ func Attest(ctx context.Context, s suite.Suite, w Worker) (*Report, error) {
 		if err != nil {
 			return evidence.Execution{}, err
 		}
-		return ReadFrame(session, ordinal, data)
+		return ReadMessage(session, ordinal, data)
 	})
 	if err != nil {
 		return nil, err
@@ -31,13 +31,13 @@ func Attest(ctx context.Context, s suite.Suite, w Worker) (*Report, error) {
 	return newReport(session, results), nil
 }
 
-// newReport adds the receipts. An admitted frame is canonical, so its seal follows from the record in it.
+// newReport adds the receipts. An admitted message is canonical, so its seal follows from the record in it.
 func newReport(s *evidence.Session, results *evidence.Results) *Report {
 	r := &Report{Results: *results}
 	for i, c := range results.Correspondences {
 		receipt := Receipt{
 			Schema: version(), Policy: version(), Ordinal: c.Ordinal, Input: c.Input, Execution: c.Execution,
-			Correspondence: c.Seal, Frame: newFrame(s, c.Ordinal, results.Executions[i]).Seal,
+			Correspondence: c.Seal, Message: newMessage(s, c.Ordinal, results.Executions[i]).Seal,
 		}
 		receipt.Seal = receipt.Digest(s.Scheme())
 		r.Receipts = append(r.Receipts, receipt)
@@ -52,7 +52,8 @@ func Verify(s suite.Suite, r *Report) (replayed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if replayed, err = session.Verify(&r.Results); err != nil {
+	replayed, err = session.Verify(&r.Results)
+	if err != nil {
 		return false, err
 	}
 	return replayed, record.Compare(r.Fields, newReport(session, &r.Results).Fields)

@@ -23,8 +23,8 @@ func ExampleServe() {
 		Workloads: []suite.Workload{{Program: prog, Entry: "Sum"}},
 		Calls:     []suite.Case{{Args: []suite.Value{suite.I64(100)}}, {Args: []suite.Value{suite.I64(0)}}},
 	}
-	var frame bytes.Buffer
-	if err := x64process.Serve(cases, []string{"0"}, &frame); err != nil {
+	var message bytes.Buffer
+	if err := x64process.Serve(cases, []string{"0"}, &message); err != nil {
 		log.Fatal(err)
 	}
 
@@ -32,9 +32,9 @@ func ExampleServe() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	execution, err := x64process.ReadFrame(parent, 0, frame.Bytes())
+	execution, err := x64process.ReadMessage(parent, 0, message.Bytes())
 	fmt.Println(execution.Native.Words, err)
-	_, err = x64process.ReadFrame(parent, 1, frame.Bytes())
+	_, err = x64process.ReadMessage(parent, 1, message.Bytes())
 	fmt.Println(err)
 	// Output:
 	// [4950 0] <nil>

@@ -7,7 +7,7 @@ import (
 	"github.com/residua/residua/x64native/suite"
 )
 
-// Receipt is the parent's record that it admitted one child's frame.
+// Receipt is the parent's record that it admitted one child's message.
 type Receipt struct {
 	Schema         seal.Version `json:"schema"`
 	Policy         seal.Version `json:"policy"`
@@ -15,7 +15,7 @@ type Receipt struct {
 	Input          seal.Hash    `json:"input"`
 	Execution      seal.Hash    `json:"execution"`
 	Correspondence seal.Hash    `json:"correspondence"`
-	Frame          seal.Hash    `json:"frame"`
+	Message        seal.Hash    `json:"frame"`
 	Seal           seal.Hash    `json:"seal"`
 }
 
@@ -27,7 +27,7 @@ func (r *Receipt) Fields(f *record.Fields) {
 	record.Hash(f, "input", &r.Input)
 	record.Hash(f, "execution", &r.Execution)
 	record.Hash(f, "correspondence", &r.Correspondence)
-	record.Hash(f, "frame", &r.Frame)
+	record.Hash(f, "frame", &r.Message)
 	record.Seal(f, "seal", &r.Seal)
 }
 

@@ -2,11 +2,11 @@
 // process, so that a crash or an endless loop costs one child.
 //
 // A child is told only its case's ordinal. It builds the suite, compiles,
-// validates and runs once, and writes one frame. The parent believes none of it:
+// validates and runs once, and writes one message. The parent believes none of it:
 // it compiles for itself, and evaluates the Machine IR for itself.
 //
 // This is containment, not a sandbox, and the worker's executable is trusted:
-// nothing here shows which program wrote a frame.
+// nothing here shows which program wrote a message.
 package x64process
 
 import (
@@ -36,7 +36,8 @@ type Worker struct {
 func (w Worker) Run(ctx context.Context, ordinal, all uint32, limit int) (output []byte, err error) {
 	var input []byte
 	if w.Stdin != nil {
-		if input, err = w.Stdin(ordinal); err != nil {
+		input, err = w.Stdin(ordinal)
+		if err != nil {
 			return nil, err
 		}
 	}

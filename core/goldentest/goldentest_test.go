@@ -44,7 +44,8 @@ func TestCheck(t *testing.T) {
 	} {
 		flag.Set("update", fmt.Sprint(step.update))
 		r := &recorder{TB: t}
-		if goldentest.Check(r, path, step.got); r.failed != step.fails {
+		goldentest.Check(r, path, step.got)
+		if r.failed != step.fails {
 			t.Errorf("%+v: failed is %v", step, r.failed)
 		}
 	}

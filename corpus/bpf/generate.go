@@ -52,7 +52,7 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 func Packets(r *rand.Rand, n int) [][]byte {
 	packets := make([][]byte, n)
 	for i := range packets {
-		p := frame(r)
+		p := ethernetPacket(r)
 		if r.IntN(50) == 0 {
 			p = p[:r.IntN(len(p))]
 		}
@@ -70,7 +70,7 @@ func Capture(packets [][]byte) (data []byte, ends []int32) {
 	return data, ends
 }
 
-func frame(r *rand.Rand) []byte {
+func ethernetPacket(r *rand.Rand) []byte {
 	const tcp, udp = 6, 17
 	p := make([]byte, 96+r.IntN(64))
 	for i := range p {

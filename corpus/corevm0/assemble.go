@@ -25,12 +25,14 @@ func Assemble(args, locals []Type, text string) (*Program, error) {
 		if !ok {
 			return nil, errorAt(len(p.Code), ErrSyntax, "%.40q", word)
 		}
-		if p.Code = append(p.Code, in); len(p.Code) > MaxInstrs {
+		p.Code = append(p.Code, in)
+		if len(p.Code) > MaxInstrs {
 			return nil, errorAt(MaxInstrs, ErrLimit, "more than %d instructions", MaxInstrs)
 		}
 	}
 	var err error
-	if p.MaxStack, err = p.analyze(); err != nil {
+	p.MaxStack, err = p.analyze()
+	if err != nil {
 		return nil, err
 	}
 	return p, nil

@@ -49,7 +49,8 @@ func expected(c Case) (sum float64, err error) {
 	state := 0
 	for range c.Reps {
 		for _, x := range c.Array {
-			if state = (state + 17) % 97; state < 48 {
+			state = (state + 17) % 97
+			if state < 48 {
 				sum += x
 			} else {
 				sum -= x

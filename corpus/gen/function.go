@@ -137,7 +137,8 @@ func (b *body) find(ok func(v core.Value, t *core.Type) bool) (core.Value, bool)
 	seen := 0
 	for _, v := range slices.Backward(b.pool) {
 		if ok(v, b.typeOf(v)) {
-			if seen++; b.chance(seen) {
+			seen++
+			if b.chance(seen) {
 				found = v
 			}
 			if b.chance(4) {

@@ -52,7 +52,8 @@ func (b *body) indexed(view core.Value, span int, use func(index core.Value)) {
 	if b.chance(3) {
 		i = b.affine(view)
 	} else if len(b.loops) > 0 && !b.chance(4) {
-		if i = oneOf(b.generator, b.loops).counter; b.chance(3) {
+		i = oneOf(b.generator, b.loops).counter
+		if b.chance(3) {
 			i = b.binary(op.Add, i, b.constant(b.typeOf(i), uint64(b.IntN(4)-1)))
 		}
 	} else if !b.chance(8) {

@@ -45,7 +45,8 @@ func (b *body) statement() {
 	total := 0
 	for _, kind := range statementKinds() {
 		if kind.needs == 0 || b.has(kind.needs) {
-			if total += kind.weight; b.IntN(total) < kind.weight {
+			total += kind.weight
+			if b.IntN(total) < kind.weight {
 				chosen = kind
 			}
 		}

@@ -29,7 +29,8 @@ func (b *body) sweep() {
 		other, _ := b.find(func(_ core.Value, t *core.Type) bool {
 			return t.Kind().IsView() && t.Kind() != op.Ref && t.Elem().Equal(s.elem)
 		})
-		if s.views = append(s.views, other); !b.has(Traps) || b.chance(2) {
+		s.views = append(s.views, other)
+		if !b.has(Traps) || b.chance(2) {
 			end = b.binary(op.Min, end, b.length(other))
 		}
 	}
@@ -113,7 +114,8 @@ func (s *sweep) twins() {
 	s.end(core.End{Kind: core.Branch, Args: []core.Value{s.binary(s.order(), x, s.pick(s.elem, inner))}, Edges: arms})
 	mark := len(s.pool)
 	for _, arm := range arms {
-		if s.enter(arm.To); s.chance(8) {
+		s.enter(arm.To)
+		if s.chance(8) {
 			s.store(s.index(), x)
 		} else {
 			s.store(index, oneOf(s.generator, []core.Value{x, s.total, s.constant(s.elem, s.bits(s.elem.Kind()))}))

@@ -46,9 +46,9 @@ func (g *generator) bits(k op.Kind) uint64 {
 func (g *generator) contents(elem *core.Type, n int) []byte {
 	t := core.ArrayOf(n, elem)
 	bytes := make([]byte, t.Size())
-	for _, lane := range t.AppendLanes(nil) {
-		word := binary.LittleEndian.AppendUint64(nil, g.bits(lane.Kind))
-		copy(bytes[lane.Offset:], word[:lane.Kind.Bits()/8])
+	for _, word := range t.AppendLanes(nil) {
+		encoded := binary.LittleEndian.AppendUint64(nil, g.bits(word.Kind))
+		copy(bytes[word.Offset:], encoded[:word.Kind.Bits()/8])
 	}
 	return bytes
 }

@@ -169,7 +169,8 @@ func (w *loopWriter) block(statements int, exit string) {
 	for range statements {
 		w.statement(exit)
 	}
-	if w.nesting--; w.nesting > 0 {
+	w.nesting--
+	if w.nesting > 0 {
 		w.locals = w.locals[:scope]
 	}
 }
@@ -180,7 +181,8 @@ func (w *loopWriter) statement(exit string) {
 		w.store()
 	case choice < 7 && w.nesting < 3:
 		w.line("if %s {", w.condition(2))
-		if w.block(1+w.IntN(2), exit); w.oneIn(2) {
+		w.block(1+w.IntN(2), exit)
+		if w.oneIn(2) {
 			w.line("} else {")
 			w.block(1, exit)
 		}
@@ -273,7 +275,8 @@ func (w *loopWriter) innerLoop() {
 		limit += " && " + w.condition(0)
 	}
 	w.line("for ; %s < %s; %[1]s++ {", j, limit)
-	if w.nesting++; w.nesting < 3 && w.oneIn(6) {
+	w.nesting++
+	if w.nesting < 3 && w.oneIn(6) {
 		w.innerLoop()
 	}
 	w.nesting--

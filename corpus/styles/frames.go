@@ -63,7 +63,8 @@ func RunFrames(funcs []StackFunc, stack []int64, n int64) int64 {
 		case sJump:
 			pc = int(in.Arg)
 		case sJumpZero:
-			if sp--; stack[sp] == 0 {
+			sp--
+			if stack[sp] == 0 {
 				pc = int(in.Arg)
 			}
 		case sSelect:

@@ -58,7 +58,8 @@ func RunRegisters(vm *RegisterMachine) int64 {
 			if uint8(word) == rLess {
 				holds = r[b] < r[c]
 			}
-			if r[a] = 0; holds {
+			r[a] = 0
+			if holds {
 				r[a] = 1
 			}
 		case rJump:

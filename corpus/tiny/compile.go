@@ -35,13 +35,15 @@ func Compile(text string) ([]Func, error) {
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		return nil, &Error{list[0].Pos.Line, list[0].Pos.Column, list[0].Msg}
 	}
-	if c.declare(file); c.err != nil {
+	c.declare(file)
+	if c.err != nil {
 		return nil, c.err
 	}
 	funcs := make([]Func, len(c.decls))
 	for i, decl := range c.decls {
 		f := function{compiler: c}
-		if f.compile(decl); c.err != nil {
+		f.compile(decl)
+		if c.err != nil {
 			return nil, c.err
 		}
 		funcs[i] = f.Func

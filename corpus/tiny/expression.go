@@ -90,7 +90,8 @@ func (f *function) literal(e *ast.BasicLit) {
 func (f *function) constant(at ast.Node, v Value) {
 	i := slices.Index(f.Consts, v)
 	if i < 0 {
-		if i = len(f.Consts); i > math.MaxUint8 {
+		i = len(f.Consts)
+		if i > math.MaxUint8 {
 			f.fail(at, "more than 256 constants in a function")
 			return
 		}

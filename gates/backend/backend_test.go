@@ -27,8 +27,8 @@ var memory = make([]byte, memoryBytes)
 // evaluate returns the memory that a generated program leaves, and whether it trapped.
 func evaluate(t *testing.T, p *mir.Program) ([]byte, bool) {
 	rand.NewChaCha8([32]byte{}).Read(memory)
-	lanes := []uint64{uint64(uintptr(unsafe.Pointer(&memory[0]))), 0x9e3779b97f4a7c15, 3, 100, 1<<64 - 1}
-	err := eval.Run(p, new(eval.Env), lanes, nil)
+	words := []uint64{uint64(uintptr(unsafe.Pointer(&memory[0]))), 0x9e3779b97f4a7c15, 3, 100, 1<<64 - 1}
+	err := eval.Run(p, new(eval.Env), words, nil)
 	runtime.KeepAlive(memory)
 	if _, trapped := errors.AsType[*eval.Raised](err); err != nil && !trapped {
 		t.Fatal(err)

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	memoryBytes = 4096 // behind the entry's first lane
+	memoryBytes = 4096 // behind the entry's first word
 	slotBytes   = 1024
 	maxIndex    = 63
 	maxOffset   = 200
@@ -23,7 +23,7 @@ var scalars = []mir.Type{mir.I64, mir.I64, mir.I64, mir.I32, mir.F64, mir.F32}
 
 // A generator makes Machine IR that no optimizer would leave: any control-flow
 // graph, many live values, and parameters that permute. Every program ends, and
-// shows its values by storing them to the memory that its first lane points to.
+// shows its values by storing them to the memory that its first word points to.
 type generator struct {
 	*rand.Rand
 	mir.Cursor

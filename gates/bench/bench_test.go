@@ -74,7 +74,8 @@ func TestOverwrittenArgumentsAreRestored(t *testing.T) {
 	runs := 0
 	watcher := engine{"watcher", func(k kernels.Kernel, args []any) (instance, error) {
 		return goInstance{k, args, func() {
-			if runs++; slices.IsSorted(args[0].([]int64)) {
+			runs++
+			if slices.IsSorted(args[0].([]int64)) {
 				t.Fatal("a timed call got sorted input")
 			}
 			k.Call(args)

@@ -90,7 +90,8 @@ func residuaCompilation(fromSource bool) func(kernels.Kernel) (task, error) {
 		prog, err := gosrc.Compile(k.File, k.Source, k.Entry)
 		return compilation(func() (release func(), err error) {
 			if fromSource {
-				if prog, err = gosrc.Compile(k.File, k.Source, k.Entry); err != nil {
+				prog, err = gosrc.Compile(k.File, k.Source, k.Entry)
+				if err != nil {
 					return nil, err
 				}
 			}

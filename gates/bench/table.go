@@ -82,7 +82,8 @@ func (t *table) add(r row) {
 func (t *table) ratios(label string, times []float64) {
 	cells := make([]string, len(times))
 	for i, ns := range times {
-		if cells[i] = formatTime(ns); i > 0 && !math.IsNaN(times[0]/ns) {
+		cells[i] = formatTime(ns)
+		if i > 0 && !math.IsNaN(times[0]/ns) {
 			cells[i] = fmt.Sprintf("%.2fx", times[0]/ns)
 		}
 	}

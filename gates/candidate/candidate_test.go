@@ -57,7 +57,8 @@ func TestGate(t *testing.T) {
 	}
 	rogue.Mutate(report, func(path string) {
 		forged := *report
-		if forged.Receipts = slices.Clone(forged.Receipts); !strings.HasSuffix(path, ".Seal") {
+		forged.Receipts = slices.Clone(forged.Receipts)
+		if !strings.HasSuffix(path, ".Seal") {
 			for i := range forged.Receipts {
 				forged.Receipts[i].Seal = forged.Receipts[i].Digest(scheme)
 			}
@@ -79,12 +80,12 @@ func TestMisbehavingChildren(t *testing.T) {
 	})
 }
 
-func TestDamagedAndResealedFrames(t *testing.T) {
+func TestDamagedAndResealedMessages(t *testing.T) {
 	w := witness(t)
 	for ordinal, text := range map[uint32]string{0: "0", 46: "46"} {
 		var out bytes.Buffer
-		var frame qualify.Frame
-		if err := errors.Join(serve([]string{text}, &out), qualify.Admit(w, ordinal, out.Bytes()), record.Decode(out.Bytes(), frame.Fields)); err != nil {
+		var message qualify.Message
+		if err := errors.Join(serve([]string{text}, &out), qualify.Admit(w, ordinal, out.Bytes()), record.Decode(out.Bytes(), message.Fields)); err != nil {
 			t.Fatal(err)
 		}
 		for what, damaged := range rogue.Damaged(out.Bytes()) {
@@ -92,8 +93,8 @@ func TestDamagedAndResealedFrames(t *testing.T) {
 				t.Errorf("%s was admitted", what)
 			}
 		}
-		rogue.Mutate(&frame, func(path string) {
-			forged := frame
+		rogue.Mutate(&message, func(path string) {
+			forged := message
 			if path != ".Seal" {
 				forged.Seal = forged.Digest(cases.Scheme())
 			}
@@ -111,7 +112,7 @@ func TestOnlyTheFrozenCandidateIsRebuilt(t *testing.T) {
 			t.Errorf("a change of %s was requalified", path)
 		}
 		if path == ".Correctness" || path == ".Compiler" {
-			return // A child cannot know these to be wrong; the parent refuses its frame.
+			return // A child cannot know these to be wrong; the parent refuses its message.
 		}
 		forged := frozen
 		if path != ".Capsule" {

@@ -35,16 +35,16 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 			return illFormed
 		}
 		env := eval.Env{MaxSteps: maxSteps}
-		env.Exit = func(call machineir.ExitCall, lanes []uint64) error {
+		env.Exit = func(call machineir.ExitCall, words []uint64) error {
 			if call.Kind == machineir.HostExit {
-				return c.host(call.Index, lanes, lanes)
+				return c.host(call.Index, words, words)
 			}
 			f, state := src.Funcs[call.Index], 0
 			for _, v := range f.Blocks[call.Block].Instrs[call.Instr].Args[1:] {
 				state += f.Types[v].NumLanes()
 			}
-			results := lanes[:core.TupleOf(f.Results...).NumLanes()]
-			return interp.New(checked).Resume(&interp.Env{Host: c.host, Data: env.Data}, call.Index, call.Block, call.Instr, slices.Clone(lanes[:state]), results)
+			results := words[:core.TupleOf(f.Results...).NumLanes()]
+			return interp.New(checked).Resume(&interp.Env{Host: c.host, Data: env.Data}, call.Index, call.Block, call.Instr, slices.Clone(words[:state]), results)
 		}
 		err := eval.Run(p, &env, c.Args, c.Results)
 		if r, ok := errors.AsType[*eval.Raised](err); ok {
@@ -55,8 +55,8 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 }
 
 // Trap returns the error for a trap of p at a position, given the operands of its message.
-func Trap(src *core.Program, p *machineir.Program, t machineir.Trap, lanes []uint64, pos core.Pos) error {
-	return &core.Trap{Code: t.Fault, Message: interp.Message(src, t.Format, t.Args, lanes), Pos: p.Positions.At(pos)}
+func Trap(src *core.Program, p *machineir.Program, t machineir.Trap, words []uint64, pos core.Pos) error {
+	return &core.Trap{Code: t.Fault, Message: interp.Message(src, t.Format, t.Args, words), Pos: p.Positions.At(pos)}
 }
 
 // Engines compiles a program's first function for every engine: the interpreter

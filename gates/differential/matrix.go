@@ -61,7 +61,8 @@ func EdgeRows(o op.Op, limit int) (rows []Row) {
 				for _, y := range seconds {
 					r := Row{Op: o, Kind: k, Other: other, X: x, Y: y}
 					r.Want, r.Fault = op.Eval(o, k, other, x, y)
-					if all = append(all, r); len(r.operands()) == 1 {
+					all = append(all, r)
+					if len(r.operands()) == 1 {
 						break
 					}
 				}

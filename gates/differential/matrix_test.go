@@ -82,7 +82,8 @@ func wasmRow(t *testing.T, line string) Row {
 	} else if r.Kind == op.Invalid {
 		r.Kind = op.I64
 	}
-	if r.Other = r.Kind; r.Op == op.Convert {
+	r.Other = r.Kind
+	if r.Op == op.Convert {
 		r.Other = op.I64
 	}
 	hex := func(s string) uint64 {

@@ -24,8 +24,8 @@ type Engine struct {
 
 // Call is one run of a program's first function, in memory of its own.
 type Call struct {
-	Args    []uint64 // lanes
-	Results []uint64 // lanes, for the engine to fill in
+	Args    []uint64 // words
+	Results []uint64 // words, for the engine to fill in
 
 	test    gen.Case
 	buffers [][]byte
@@ -102,8 +102,8 @@ func observe(test gen.Case, e Engine) (outcome, error) {
 		o.Fault, o.Message, o.Line = trap.Code, trap.Message, trap.Pos.Line
 		return o, nil
 	}
-	for i, lane := range core.TupleOf(test.Program.Funcs[0].Results...).AppendLanes(nil) {
-		if k := lane.Kind; k.IsFloat() && math.IsNaN(k.Float(c.Results[i])) {
+	for i, word := range core.TupleOf(test.Program.Funcs[0].Results...).AppendLanes(nil) {
+		if k := word.Kind; k.IsFloat() && math.IsNaN(k.Float(c.Results[i])) {
 			c.Results[i] = k.CanonicalNaN()
 		}
 	}
@@ -121,7 +121,7 @@ func (o outcome) differs(want outcome) error {
 	}
 	for i := range want.Results {
 		if o.Results[i] != want.Results[i] {
-			return fmt.Errorf("result lane %d is %#x, not %#x", i, o.Results[i], want.Results[i])
+			return fmt.Errorf("result word %d is %#x, not %#x", i, o.Results[i], want.Results[i])
 		}
 	}
 	for i, buffer := range want.Buffers {

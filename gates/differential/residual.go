@@ -54,18 +54,18 @@ func residualUnits(test gen.Case, seed uint64) ([]Engine, error) {
 func Residual(checked *core.Checked, test gen.Case, seed uint64) (Engine, *specialize.Result, error) {
 	f, static := checked.Program.Funcs[0], chooseStatic(test, seed)
 	request := specialize.Request{Entries: []string{f.Name}}
-	var dynamic []int // lanes
-	lane := 0
+	var dynamic []int // words
+	word := 0
 	for i, arg := range test.Args {
 		t := f.Types[f.Params()[i]]
 		if static[i] {
 			request.Static = append(request.Static, specialize.Static{Path: f.ParamNames[i], Value: staticValue(test, arg, t)})
 		} else {
 			for j := range t.NumLanes() {
-				dynamic = append(dynamic, lane+j)
+				dynamic = append(dynamic, word+j)
 			}
 		}
-		lane += t.NumLanes()
+		word += t.NumLanes()
 	}
 	validated, err := specialize.Validate(checked, request)
 	if err != nil {
@@ -78,8 +78,8 @@ func Residual(checked *core.Checked, test gen.Case, seed uint64) (Engine, *speci
 	p := interp.New(result.Residual)
 	return Engine{"residual program", func(c *Call) error {
 		args := make([]uint64, len(dynamic))
-		for i, lane := range dynamic {
-			args[i] = c.Args[lane]
+		for i, word := range dynamic {
+			args[i] = c.Args[word]
 		}
 		return p.Run(&interp.Env{Host: c.host}, 0, args, c.Results)
 	}}, result, nil

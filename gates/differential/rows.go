@@ -53,7 +53,7 @@ var scripts embed.FS
 //	// run 1 2 => 3 4
 //	// run 7 0 => bounds
 //
-// that give the lanes of calls of its first function, and of their results or their trap.
+// that give the words of calls of its first function, and of their results or their trap.
 type Script struct {
 	Name    string
 	Program *core.Program
@@ -109,9 +109,9 @@ func (o outcome) summary() string {
 	if o.Fault != op.NoFault {
 		return o.Fault.String()
 	}
-	var lanes []string
-	for _, lane := range o.Results {
-		lanes = append(lanes, strconv.FormatInt(int64(lane), 10))
+	var words []string
+	for _, word := range o.Results {
+		words = append(words, strconv.FormatInt(int64(word), 10))
 	}
-	return strings.Join(lanes, " ")
+	return strings.Join(words, " ")
 }

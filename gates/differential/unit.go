@@ -74,8 +74,8 @@ func bitsOf(v reflect.Value, k op.Kind) uint64 {
 	return k.Wrap(bits)
 }
 
-// hostFunc makes a Go function of a host's signature from one on lanes.
-func hostFunc(h core.Host, onLanes func(args, results []uint64)) any {
+// hostFunc makes a Go function of a host's signature from one on words.
+func hostFunc(h core.Host, onWords func(args, results []uint64)) any {
 	var in, out []reflect.Type
 	for _, t := range h.Params {
 		in = append(in, goType(t))
@@ -84,11 +84,11 @@ func hostFunc(h core.Host, onLanes func(args, results []uint64)) any {
 		out = append(out, goType(t))
 	}
 	return reflect.MakeFunc(reflect.FuncOf(in, out, false), func(args []reflect.Value) (results []reflect.Value) {
-		lanes, answers := make([]uint64, len(args)), make([]uint64, len(out))
+		words, answers := make([]uint64, len(args)), make([]uint64, len(out))
 		for i, arg := range args {
-			lanes[i] = bitsOf(arg, h.Params[i].Kind())
+			words[i] = bitsOf(arg, h.Params[i].Kind())
 		}
-		onLanes(lanes, answers)
+		onWords(words, answers)
 		for i, bits := range answers {
 			results = append(results, scalarOf(h.Results[i], bits))
 		}

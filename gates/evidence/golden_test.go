@@ -36,7 +36,7 @@ func TestGoldenHashes(t *testing.T) {
 		for _, part := range []struct {
 			name string
 			hash seal.Hash
-		}{{"code", x.Identity.Code}, {"abi", x.ABI}, {"execution", x.Seal}, {"correspondence", receipt.Correspondence}, {"frame", receipt.Frame}, {"receipt", receipt.Seal}} {
+		}{{"code", x.Identity.Code}, {"abi", x.ABI}, {"execution", x.Seal}, {"correspondence", receipt.Correspondence}, {"frame", receipt.Message}, {"receipt", receipt.Seal}} {
 			add(fmt.Sprint("case ", i, " ", part.name), part.hash)
 		}
 	}

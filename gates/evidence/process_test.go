@@ -78,16 +78,16 @@ func TestWorkerTakesOneCanonicalOrdinal(t *testing.T) {
 	}
 }
 
-// admit does with a frame all that the parent does.
-func admit(ordinal uint32, frame []byte) error {
-	x, err := x64process.ReadFrame(session(), ordinal, frame)
+// admit does with a message all that the parent does.
+func admit(ordinal uint32, message []byte) error {
+	x, err := x64process.ReadMessage(session(), ordinal, message)
 	if err == nil {
 		_, err = session().Correspond(ordinal, x)
 	}
 	return err
 }
 
-func frameOf(t *testing.T, ordinal string) []byte {
+func messageOf(t *testing.T, ordinal string) []byte {
 	var out bytes.Buffer
 	if err := serve([]string{ordinal}, &out); err != nil {
 		t.Fatal(err)
@@ -95,12 +95,12 @@ func frameOf(t *testing.T, ordinal string) []byte {
 	return out.Bytes()
 }
 
-func TestDamagedFrames(t *testing.T) {
-	frame := frameOf(t, "46")
-	if err := admit(46, frame); err != nil {
+func TestDamagedMessages(t *testing.T) {
+	message := messageOf(t, "46")
+	if err := admit(46, message); err != nil {
 		t.Fatal(err)
 	}
-	for what, damaged := range rogue.Damaged(frame) {
+	for what, damaged := range rogue.Damaged(message) {
 		if admit(46, damaged) == nil {
 			t.Errorf("%s was admitted", what)
 		}
@@ -112,14 +112,14 @@ func TestDamagedFrames(t *testing.T) {
 	}
 }
 
-func TestResealedFrames(t *testing.T) {
+func TestResealedMessages(t *testing.T) {
 	for ordinal, text := range map[uint32]string{5: "5", 46: "46"} {
-		var frame x64process.Frame
-		if err := record.Decode(frameOf(t, text), frame.Fields); err != nil {
+		var message x64process.Message
+		if err := record.Decode(messageOf(t, text), message.Fields); err != nil {
 			t.Fatal(err)
 		}
-		rogue.Mutate(&frame, func(path string) {
-			forged := frame
+		rogue.Mutate(&message, func(path string) {
+			forged := message
 			if path != ".Execution.Seal" {
 				forged.Execution.Seal = forged.Execution.Digest(cases.Scheme())
 			}
@@ -148,7 +148,7 @@ func TestResealedReports(t *testing.T) {
 	report, scheme := attest(t), cases.Scheme()
 	rogue.Mutate(report, func(path string) {
 		if strings.Contains(path, ".Executions[") {
-			return // TestResealedFrames changes every field of these.
+			return // TestResealedMessages changes every field of these.
 		}
 		forged := *report
 		forged.Receipts, forged.Results.Correspondences = slices.Clone(forged.Receipts), slices.Clone(forged.Results.Correspondences)

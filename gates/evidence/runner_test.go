@@ -37,7 +37,7 @@ func wantWords(t *testing.T, a *evidence.Artifact, args []suite.Value, words ...
 	return out
 }
 
-// digits returns a function of n lanes that reads them as the digits of a number.
+// digits returns a function of n words that reads them as the digits of a number.
 func digits(n int) (text string, args []suite.Value) {
 	var params []string
 	body := "s0: i64 = const 9\n"
@@ -48,7 +48,7 @@ func digits(n int) (text string, args []suite.Value) {
 	return fmt.Sprintf("func f(%s) -> i64 {\n%sreturn s%d\n}", strings.Join(params, ", "), body, n), args
 }
 
-func TestEveryLaneCount(t *testing.T) {
+func TestEveryCountOfArgumentWords(t *testing.T) {
 	for n, want := range []suite.Word{9, 91, 912, 9123, 91234, 912345} {
 		text, args := digits(n)
 		wantWords(t, artifact(text), args, want, 0)
@@ -111,9 +111,9 @@ func TestRefusedArguments(t *testing.T) {
 }
 
 func TestRefusedPrograms(t *testing.T) {
-	sixLanes, _ := digits(6)
+	sixWords, _ := digits(6)
 	for text, want := range map[string]failure.Kind{
-		sixLanes: failure.LimitExceeded,
+		sixWords: failure.LimitExceeded,
 		"func f(x i64) -> i64, i64, i64 {\nreturn x, x, x\n}":  failure.LimitExceeded,
 		"func f(x i32) -> i32 {\nreturn x\n}":                  failure.EntryABIMismatch,
 		"func f(x span[f64]) {\nreturn\n}":                     failure.EntryABIMismatch,

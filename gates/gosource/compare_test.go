@@ -66,7 +66,8 @@ func show(values []reflect.Value) string {
 		var parts []reflect.Value
 		switch v.Kind() {
 		case reflect.Invalid, reflect.Interface, reflect.Pointer:
-			if words[i] = "nil"; v.IsValid() && !v.IsNil() {
+			words[i] = "nil"
+			if v.IsValid() && !v.IsNil() {
 				if err, ok := v.Interface().(error); ok {
 					words[i] = err.Error()
 				} else {
@@ -82,7 +83,8 @@ func show(values []reflect.Value) string {
 			for _, elem := range v.Seq2() {
 				parts = append(parts, elem)
 			}
-			if words[i] = show(parts); v.Kind() == reflect.Slice {
+			words[i] = show(parts)
+			if v.Kind() == reflect.Slice {
 				words[i] += fmt.Sprint("cap ", v.Cap(), v.IsNil())
 			}
 		case reflect.String:

@@ -133,10 +133,13 @@ func expect(t *testing.T, prog *core.Program, source, want string, args ...any) 
 		results, err := unit.Call(t.Context(), args...)
 		if trap, ok := err.(*core.Trap); ok {
 			got = fmt.Sprintf("%s:%d: %v", trap.Pos.File, trap.Pos.Line, trap.Code.Error())
-		} else if got = fmt.Sprint(err); err == nil {
+		} else if err != nil {
+			got = err.Error()
+		} else {
 			got = fmt.Sprint(results[0])
 		}
-		if unit.Close(); got != want {
+		unit.Close()
+		if got != want {
 			t.Errorf("%s: F%v gives %s, want %s\n%s", engine.name, args, got, want, source)
 		}
 	}

@@ -64,11 +64,13 @@ func (g *generator) place(t string, depth int) (variable, bool) {
 	var name string
 	switch t {
 	case "int64":
-		if name = "is[" + g.index(depth) + "]"; depth > 0 && g.oneIn(6) {
+		name = "is[" + g.index(depth) + "]"
+		if depth > 0 && g.oneIn(6) {
 			name = g.expr("[]int64", depth-1) + "[0]"
 		}
 	case "uint8":
-		if name = "bs[" + g.index(depth) + "]"; g.oneIn(2) {
+		name = "bs[" + g.index(depth) + "]"
+		if g.oneIn(2) {
 			name = within("[4]uint8") + "[" + g.indexBelow(4, depth) + "]"
 		}
 	case "float64":
@@ -96,7 +98,8 @@ func (g *generator) expr(t string, depth int) string {
 	if depth <= 0 || g.oneIn(6) {
 		return g.leaf(t, depth)
 	}
-	if depth--; g.oneIn(4) {
+	depth--
+	if g.oneIn(4) {
 		return g.sideEffect(t, depth)
 	}
 	switch t {
@@ -222,7 +225,8 @@ func (g *generator) operation(t string, depth int) (operator, right string) {
 	if slices.Contains(floats, t) {
 		return g.pick("+", "-", "*", "/"), g.operand(t, depth)
 	}
-	switch operator = g.pick("+", "+", "-", "*", "&", "|", "^", "&^", "/", "%", "<<", ">>"); {
+	operator = g.pick("+", "+", "-", "*", "&", "|", "^", "&^", "/", "%", "<<", ">>")
+	switch {
 	case (operator == "/" || operator == "%") && g.oneIn(2):
 		return operator, "(" + g.expr(t, depth) + g.pick("|1", "|1", "|1", "") + ")"
 	case operator == "/" || operator == "%":

@@ -155,7 +155,8 @@ func (g *generator) compound(depth int) {
 	switch g.IntN(8) {
 	case 0, 1:
 		g.line("if %s {", g.expr("bool", 3))
-		if g.block(depth); g.oneIn(2) {
+		g.block(depth)
+		if g.oneIn(2) {
 			g.line("} else {")
 			g.block(depth)
 		}

@@ -72,7 +72,8 @@ func (c call) run(t *testing.T, unit *jit.Unit) call {
 	}
 	c.Floats = nil
 	for _, f := range floats {
-		if c.Floats = append(c.Floats, math.Float64bits(f)); math.IsNaN(f) {
+		c.Floats = append(c.Floats, math.Float64bits(f))
+		if math.IsNaN(f) {
 			c.Floats[len(c.Floats)-1] = 3 // as hashFloat has it
 		}
 	}

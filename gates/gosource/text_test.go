@@ -41,7 +41,8 @@ func TestDecodingAtEveryBoundary(t *testing.T) {
 	var calls [][]any
 	var extend func(text []byte)
 	extend = func(text []byte) {
-		if calls = append(calls, []any{string(text)}); len(text) < utf8.UTFMax {
+		calls = append(calls, []any{string(text)})
+		if len(text) < utf8.UTFMax {
 			for _, next := range []byte{0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0} {
 				extend(append(text, next))
 			}

@@ -63,7 +63,8 @@ func withSafePoints(src *core.Program, asking bool, chosen func(int) bool) (p *c
 				instrs = append(instrs, ask())
 			}
 			for i := 0; i <= len(f.Blocks[b].Instrs); i++ {
-				if places++; chosen(places - 1) {
+				places++
+				if chosen(places - 1) {
 					if asking {
 						instrs = append(instrs, ask())
 					}
@@ -86,7 +87,8 @@ func TestEverySafePointThatIsPassed(t *testing.T) {
 		engine, unit, err := differential.Compiled("native", p, nil, jit.Grant(gate, func() bool { passed++; return passed != failing }))
 		for failing = 1; err == nil; failing += 1 + failing/200 { // Long runs are sampled.
 			passed = 0
-			if err = differential.Compare(test, []differential.Engine{reference, engine}); passed < failing {
+			err = differential.Compare(test, []differential.Engine{reference, engine})
+			if passed < failing {
 				total += unit.Stats().Deoptimizations
 				break
 			}
@@ -96,7 +98,8 @@ func TestEverySafePointThatIsPassed(t *testing.T) {
 		}
 		return nil
 	})
-	if t.Logf("%d deoptimizations", total); total < 10**programs {
+	t.Logf("%d deoptimizations", total)
+	if total < 10**programs {
 		t.Error("that is too few to show anything")
 	}
 }
@@ -120,7 +123,8 @@ func TestSparseSafePoints(t *testing.T) {
 		}
 		return nil
 	})
-	if t.Logf("%d deoptimizations", total); total < *programs {
+	t.Logf("%d deoptimizations", total)
+	if total < *programs {
 		t.Error("that is too few to show anything")
 	}
 }
@@ -156,7 +160,8 @@ func TestSpeculation(t *testing.T) {
 		total += unit.Stats().Deoptimizations
 		return nil
 	})
-	if t.Logf("%d deoptimizations", total); total == 0 {
+	t.Logf("%d deoptimizations", total)
+	if total == 0 {
 		t.Error("no speculation ever failed")
 	}
 }
@@ -188,7 +193,8 @@ func main(n) {
 	run, err := jit.Bind[int64, tiny.Value](unit)
 	for n := int64(0); n < 1200 && err == nil; n += 5 {
 		var got tiny.Value
-		if got, err = run.Call(context.Background(), n); got != tiny.Run(guest, n) {
+		got, err = run.Call(context.Background(), n)
+		if got != tiny.Run(guest, n) {
 			t.Fatalf("main(%d) gave %v, %v", n, got, err)
 		}
 		err = unit.Wait(context.Background())

@@ -61,7 +61,8 @@ func (before footprint) staysFlat(t *testing.T) {
 	t.Helper()
 	var after footprint
 	for range 20 {
-		if after = measure(); after.heap < before.heap+1<<19 && after.mappings < before.mappings+100 && after.executable < before.executable+1<<18 {
+		after = measure()
+		if after.heap < before.heap+1<<19 && after.mappings < before.mappings+100 && after.executable < before.executable+1<<18 {
 			return
 		}
 	}

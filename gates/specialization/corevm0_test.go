@@ -23,7 +23,8 @@ func agreeOnCoreVM0(t *testing.T, p *corevm0.Program, residual *core.Program, ar
 	if value, err := p.Eval(array, reps); err == nil {
 		want = fmt.Sprint(value)
 	}
-	if got, _, _ = strings.Cut(got, " at "); got != want {
+	got, _, _ = strings.Cut(got, " at ")
+	if got != want {
 		return fmt.Errorf("on %v; %d: got %s, want %s", array, reps, got, want)
 	}
 	return nil

@@ -27,10 +27,12 @@ func Run(ctx context.Context, user *UserSuite, w x64process.Worker) (*File, erro
 	if err != nil {
 		return nil, err
 	}
-	if w, err = f.worker(s, w); err != nil {
+	w, err = f.worker(s, w)
+	if err != nil {
 		return nil, err
 	}
-	if f.Report, err = x64process.Attest(ctx, s, w); err != nil {
+	f.Report, err = x64process.Attest(ctx, s, w)
+	if err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -53,10 +55,12 @@ func Qualify(ctx context.Context, user *UserSuite, w x64process.Worker) (*File, 
 		return nil, err
 	}
 	f.Candidate = new(witness.Frozen())
-	if w, err = f.worker(s, w); err != nil {
+	w, err = f.worker(s, w)
+	if err != nil {
 		return nil, err
 	}
-	if f.Qualification, err = qualify.Run(ctx, witness, w); err != nil {
+	f.Qualification, err = qualify.Run(ctx, witness, w)
+	if err != nil {
 		return nil, err
 	}
 	return f, nil

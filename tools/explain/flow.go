@@ -12,13 +12,13 @@ import (
 // A control-flow graph is drawn in layers. Each block lies one layer below the
 // lowest block that has a forward edge to it, in the first free column from that
 // block's. An edge that spans layers keeps a column to itself in those between,
-// so that it crosses no box; one that goes back runs up a lane at the left.
+// so that it crosses no box; one that goes back runs up a track at the left.
 
 const (
 	maxDrawn              = 400 // blocks in a function
 	boxWidth, boxHeight   = 128, 38
 	cellWidth, cellHeight = 150, 66
-	laneWidth             = 12
+	trackWidth            = 12
 )
 
 type drawing struct {
@@ -80,7 +80,7 @@ func draw(p *machineir.Program, f *machineir.Func) drawing {
 		for _, to := range g.Succs(from) {
 			a, b := cells[from], cells[to]
 			if !forward(from, to) {
-				d.Left += laneWidth
+				d.Left += trackWidth
 				d.Edges = append(d.Edges, edge{backPath(a, b, d.Left), true})
 			} else if b.layer == a.layer+1 {
 				d.Edges = append(d.Edges, edge{Path: forwardPath(a, b, b.column)})
@@ -89,7 +89,7 @@ func draw(p *machineir.Program, f *machineir.Func) drawing {
 			}
 		}
 	}
-	d.Left += laneWidth
+	d.Left += trackWidth
 	d.Width += d.Left
 	return d
 }
@@ -99,7 +99,8 @@ func newBox(p *machineir.Program, f *machineir.Func, g *graph.Graph[machineir.Bl
 	x := box{X: at.column * cellWidth, Y: at.layer * cellHeight, Label: fmt.Sprintf("b%d", b), Places: p.Positions.AppendChain(nil, block.End.Pos)}
 	x.Detail = fmt.Sprint("operations: ", len(block.Code)+1)
 	for _, v := range block.Code {
-		if x.Places = p.Positions.AppendChain(x.Places, f.Instrs[v].Pos); usesVectors(f, v) {
+		x.Places = p.Positions.AppendChain(x.Places, f.Instrs[v].Pos)
+		if usesVectors(f, v) {
 			x.Label = fmt.Sprintf("b%d, vector", b)
 		}
 	}
@@ -132,8 +133,8 @@ func forwardPath(a, b cell, column int) string {
 	return path
 }
 
-// backPath runs from below a, left to its own lane, and up to above b.
-func backPath(a, b cell, lane int) string {
+// backPath runs from below a, left to its own track, and up to above b.
+func backPath(a, b cell, track int) string {
 	const inset, clear = boxWidth/2 - 12, 10
-	return fmt.Sprintf("M%d,%d v%d H%d V%d H%d v%d", a.middle()-inset, a.top()+boxHeight, clear/2, -lane, b.top()-clear, b.middle()-inset, clear)
+	return fmt.Sprintf("M%d,%d v%d H%d V%d H%d v%d", a.middle()-inset, a.top()+boxHeight, clear/2, -track, b.top()-clear, b.middle()-inset, clear)
 }

@@ -97,7 +97,8 @@ func Serve(in io.Reader, out io.Writer) error {
 func (s *session) compare(ctx context.Context, ordinal int) (why string, err error) {
 	j, command := s.job, s.Worker
 	j.Ordinal = ordinal
-	if command.Stdin, err = json.Marshal(j); err != nil {
+	command.Stdin, err = json.Marshal(j)
+	if err != nil {
 		return "", err
 	}
 	output, err := contain.Run(ctx, command)

@@ -131,7 +131,8 @@ func (m *mutants) make(ordinal int) mutant {
 	}
 	return mutant{pipeline.Artifact{Final: m.Final, Set: m.Set, Image: f.image}, f, what, func() {
 		undo()
-		if m.Set.Body.Seal, m.Set.Transitions.Seal = body, transitions; f.image != nil {
+		m.Set.Body.Seal, m.Set.Transitions.Seal = body, transitions
+		if f.image != nil {
 			*f.image = image
 		}
 	}}
@@ -182,7 +183,8 @@ func flips(name string, code *[]byte) family {
 func lengths(name string, code *[]byte) family {
 	whole := *code
 	return family{count: len(whole) + 1, change: func(i int) (string, func()) {
-		if *code = whole[:i]; i == len(whole) {
+		*code = whole[:i]
+		if i == len(whole) {
 			*code = append(slices.Clip(whole), 0xcc)
 		}
 		return fmt.Sprintf("%s: %d bytes for %d", name, len(*code), len(whole)), func() { *code = whole }

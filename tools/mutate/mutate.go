@@ -108,7 +108,8 @@ func newSession(ctx context.Context, prog *core.Program, entry string, o Options
 	}
 	defer original.unit.Close()
 	s.job.CodeHash = original.unit.Info().CodeHash
-	if s.job.Seeds, s.want, err = original.survey(ctx); err != nil {
+	s.job.Seeds, s.want, err = original.survey(ctx)
+	if err != nil {
 		return nil, err
 	}
 	// A child that cannot reproduce the original would make every accepted mutant look wrong.

@@ -113,7 +113,8 @@ func TestEachMutantDiffersAndIsUndone(t *testing.T) {
 		if same() {
 			t.Fatalf("%s changes nothing", mutant.what)
 		}
-		if mutant.undo(); !same() {
+		mutant.undo()
+		if !same() {
 			t.Fatalf("%s is not undone", mutant.what)
 		}
 	}

@@ -169,7 +169,8 @@ func (s *subject) fill(v reflect.Value, t *core.Type, length int) {
 func (s *subject) note(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
-		if s.seen.Bool(v.IsNil()); !v.IsNil() {
+		s.seen.Bool(v.IsNil())
+		if !v.IsNil() {
 			s.note(v.Elem())
 		}
 	case reflect.Slice, reflect.Array:
@@ -182,7 +183,8 @@ func (s *subject) note(v reflect.Value) {
 			s.note(v.Field(i))
 		}
 	case reflect.Float32, reflect.Float64:
-		if s.seen.Bool(math.IsNaN(v.Float())); !math.IsNaN(v.Float()) {
+		s.seen.Bool(math.IsNaN(v.Float()))
+		if !math.IsNaN(v.Float()) {
 			s.seen.U64(math.Float64bits(v.Float()))
 		}
 	default:

@@ -29,7 +29,8 @@ func (r *Repo) WriteProxy(ctx context.Context, dir string) (latest string, err e
 	if len(stale) > 0 {
 		return "", fmt.Errorf("%w: %v", ErrStale, stale[0])
 	}
-	if latest, _, err = r.head(ctx); err != nil {
+	latest, _, err = r.head(ctx)
+	if err != nil {
 		return "", err
 	}
 	var queue []module.Version

@@ -240,7 +240,8 @@ func (s *Subject) Args(words []string) ([]any, error) {
 	for i, p := range s.Params() {
 		p.Name = "argument " + p.Name
 		var err error
-		if args[i], err = p.Read(func(t reflect.Type) (any, error) { return parseWord(&reader, words[i], t) }); err != nil {
+		args[i], err = p.Read(func(t reflect.Type) (any, error) { return parseWord(&reader, words[i], t) })
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -105,7 +105,7 @@ func TestRefusals(t *testing.T) {
 		"a jump to the entry":    {func(s *set) { s.Body.Fixups[1].Target = 0 }, compose.ErrRelocation},
 		"a short jump in reach":  {func(s *set) { pad(s, capsule.Label, 1, 0); pad(s, capsule.Site, 1, 119); s.Body.Fixups[0].Target = 8 }, nil},
 		"a short jump too far":   {func(s *set) { pad(s, capsule.Label, 1, 0); pad(s, capsule.Site, 1, 120); s.Body.Fixups[0].Target = 8 }, compose.ErrRelocation},
-		"six lanes":              {func(s *set) { s.Envelope.Lanes = 6 }, compose.ErrLimit},
+		"six words":              {func(s *set) { s.Envelope.ArgWords = 6 }, compose.ErrLimit},
 		"the most frontiers":     {func(s *set) { pad(s, capsule.Padding, capsule.MaxFrontiers-1, 1) }, nil},
 		"a frontier too many":    {func(s *set) { pad(s, capsule.Padding, capsule.MaxFrontiers, 1) }, compose.ErrLimit},
 		"the most labels":        {func(s *set) { pad(s, capsule.Label, capsule.MaxLabels-5, 0) }, nil},

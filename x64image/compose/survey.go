@@ -21,7 +21,7 @@ func survey(set *capsule.Set, closed bool) (capsule.Totals, error) {
 	fragments := set.Body.Fragments
 	if err := cmp.Or(
 		within("fragments", len(fragments), capsule.MaxFragments),
-		within("lanes", int(set.Envelope.Lanes), abi.EntryLanes),
+		within("words", int(set.Envelope.ArgWords), abi.EntryLanes),
 	); err != nil {
 		return capsule.Totals{}, err
 	}
@@ -31,7 +31,8 @@ func survey(set *capsule.Set, closed bool) (capsule.Totals, error) {
 		if !wellPlaced(fragments, i) {
 			return capsule.Totals{}, fmt.Errorf("%w: fragment %d cannot be a %v of %d bytes", ErrOwnership, i, f.Kind, f.Size)
 		}
-		switch count[f.Kind]++; {
+		count[f.Kind]++
+		switch {
 		case f.Kind.IsFrontier():
 			frontiers++
 		case f.Kind.IsTerminal() && closed:

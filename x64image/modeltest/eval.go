@@ -50,7 +50,8 @@ func edge(r *rand.Rand, lane ir.Type) int64 {
 		return [...]int64{0, 1 << r.UintN(lane.Bits()), -1 << r.UintN(lane.Bits()), -1 << (lane.Bits() - 1)}[r.IntN(4)] + r.Int64N(3) - 1
 	}
 	x := [...]float64{0, math.Inf(1), math.NaN(), float64(r.IntN(8)) / 2, math.Ldexp(1, 30+r.IntN(35)), r.NormFloat64(), 1e-40, 5e-324}[r.IntN(8)]
-	if x = math.Copysign(x, r.NormFloat64()); lane == ir.F32 {
+	x = math.Copysign(x, r.NormFloat64())
+	if lane == ir.F32 {
 		return int64(math.Float32bits(float32(x)))
 	}
 	return int64(math.Float64bits(x))

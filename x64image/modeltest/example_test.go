@@ -12,7 +12,8 @@ import (
 func ExampleTrials() {
 	var trials, failed int
 	modeltest.Trials(rand.New(rand.NewPCG(1, 1)), x64target.Baseline, 1, func(t *modeltest.Trial) {
-		if trials++; t.Check(&t.Before) != nil {
+		trials++
+		if t.Check(&t.Before) != nil {
 			failed++
 		}
 	})

@@ -100,7 +100,8 @@ func (m *model) touches(in *x86.Instr, a cpu.Access, i int) bool {
 func (m *model) Load(in *x86.Instr, a cpu.Access) term.Term {
 	var v value
 	for i := range a.Size {
-		if v.known[i] = 0xff; m.touches(in, a, i) {
+		v.known[i] = 0xff
+		if m.touches(in, a, i) {
 			v.bits[i] = m.memory[int(in.Disp)+i]
 		}
 	}

@@ -37,7 +37,8 @@ func Qualify(s suite.Suite, workloads ...uint8) (*Witness, error) {
 	c.frozen.Capsule = c.frozen.Digest(c.scheme)
 	w := &Witness{scheme: c.scheme, frozen: c.frozen, records: make([]Commitment, len(c.cases.List))}
 	for i := range w.records {
-		if w.records[i], err = c.Check(uint32(i)); err != nil {
+		w.records[i], err = c.Check(uint32(i))
+		if err != nil {
 			return nil, fmt.Errorf("case %d: %w", i, err)
 		}
 	}

@@ -36,7 +36,7 @@ type Execution struct {
 	Input       seal.Hash         `json:"input"`
 	Copied      seal.Hash         `json:"copied"`   // the code as read back while writable
 	ReadBack    seal.Hash         `json:"readBack"` // and once executable
-	Lanes       uint32            `json:"lanes"`
+	ArgWords    uint32            `json:"lanes"`
 	Mapping     []MappingState    `json:"mapping"`
 	MXCSRBefore uint32            `json:"mxcsrBefore"`
 	MXCSRAfter  uint32            `json:"mxcsrAfter"`
@@ -55,7 +55,7 @@ func (x *Execution) Fields(f *record.Fields) {
 	record.Hash(f, "input", &x.Input)
 	record.Hash(f, "copied", &x.Copied)
 	record.Hash(f, "readBack", &x.ReadBack)
-	record.U32(f, "lanes", &x.Lanes)
+	record.U32(f, "lanes", &x.ArgWords)
 	record.List(f, "mapping", &x.Mapping, record.U8)
 	record.U32(f, "mxcsrBefore", &x.MXCSRBefore)
 	record.U32(f, "mxcsrAfter", &x.MXCSRAfter)

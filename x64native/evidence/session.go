@@ -69,7 +69,7 @@ func (s *Session) expected(c oneshot.Case, native suite.Observation) Execution {
 			SyscallPolicy: seal.Version{1, 0, 0}, EntryPolicy: seal.Version{1, 0, 0}, Compiler: CompilerPolicy(),
 		},
 		Limits: s.scheme.Limits(), Identity: id, ABI: c.Baseline.ABI(), Input: c.Input, Copied: id.Code, ReadBack: id.Code,
-		Lanes: c.Baseline.Lanes(), Mapping: []MappingState{Unmapped, ReadWrite, ReadExecute, Unmapped},
+		ArgWords: c.Baseline.ArgWords(), Mapping: []MappingState{Unmapped, ReadWrite, ReadExecute, Unmapped},
 		MXCSRBefore: oneshot.CanonicalMXCSR, MXCSRAfter: oneshot.CanonicalMXCSR, Native: native,
 	}
 	x.Seal = x.Digest(s.scheme)

@@ -10,5 +10,5 @@ import (
 func ExampleKind_With() {
 	err := failure.LimitExceeded.With("%d lanes", 6)
 	fmt.Println(err, errors.Is(err, failure.LimitExceeded), errors.Is(err, failure.CodeLimit))
-	// Output: limit exceeded: 6 lanes true false
+	// Output: limit exceeded: 6 words true false
 }

@@ -22,7 +22,7 @@ const (
 	CopyHashMismatch           Kind = "code changed while it was copied"
 	ProtectFailed              Kind = "code could not be made executable"
 	RxHashMismatch             Kind = "code changed when it was made executable"
-	EntryABIMismatch           Kind = "entry does not take the lanes of its signature"
+	EntryABIMismatch           Kind = "entry does not take the words of its signature"
 	UnknownOutcomeTag          Kind = "code returned an unknown outcome"
 	NonCanonicalOutput         Kind = "result is not canonical"
 	ForeignArrayResult         Kind = "result points to memory that it may not"

@@ -45,7 +45,8 @@ func Digest(domain string, layout Layout) seal.Hash {
 // Decode fills in a record from exactly its canonical bytes.
 func Decode(data []byte, layout Layout) error {
 	f := Fields{rest: data}
-	switch layout(&f); {
+	layout(&f)
+	switch {
 	case f.err != nil:
 		return f.err
 	case len(f.rest) > 0:
@@ -96,14 +97,16 @@ func (f *Fields) take(name string, n int) []byte {
 }
 
 func (f *Fields) fail(err error) {
-	if f.rest = nil; f.err == nil {
+	f.rest = nil
+	if f.err == nil {
 		f.err = err
 	}
 }
 
 // U8 lists a byte.
 func U8[T ~uint8](f *Fields, name string, p *T) {
-	if f.note(name, "%d", *p); f.out != nil {
+	f.note(name, "%d", *p)
+	if f.out != nil {
 		f.out.U8(uint8(*p))
 	} else {
 		*p = T(f.take(name, 1)[0])
@@ -112,7 +115,8 @@ func U8[T ~uint8](f *Fields, name string, p *T) {
 
 // U32 lists a 32-bit number.
 func U32(f *Fields, name string, p *uint32) {
-	if f.note(name, "%d", *p); f.out != nil {
+	f.note(name, "%d", *p)
+	if f.out != nil {
 		f.out.U32(*p)
 	} else {
 		*p = binary.BigEndian.Uint32(f.take(name, 4))
@@ -121,7 +125,8 @@ func U32(f *Fields, name string, p *uint32) {
 
 // U64 lists a 64-bit word.
 func U64[T ~uint64](f *Fields, name string, p *T) {
-	if f.note(name, "%#x", uint64(*p)); f.out != nil {
+	f.note(name, "%#x", uint64(*p))
+	if f.out != nil {
 		f.out.U64(uint64(*p))
 	} else {
 		*p = T(binary.BigEndian.Uint64(f.take(name, 8)))
@@ -130,7 +135,8 @@ func U64[T ~uint64](f *Fields, name string, p *T) {
 
 // Bool lists a truth value.
 func Bool(f *Fields, name string, p *bool) {
-	if f.note(name, "%v", *p); f.out != nil {
+	f.note(name, "%v", *p)
+	if f.out != nil {
 		f.out.Bool(*p)
 	} else {
 		*p = f.take(name, 1)[0] != 0
@@ -139,7 +145,8 @@ func Bool(f *Fields, name string, p *bool) {
 
 // Hash lists a digest.
 func Hash(f *Fields, name string, p *seal.Hash) {
-	if f.note(name, "%v", p); f.out != nil {
+	f.note(name, "%v", p)
+	if f.out != nil {
 		f.out.Hash(*p)
 	} else {
 		*p = seal.Hash(f.take(name, len(p)))
@@ -156,7 +163,8 @@ func Seal(f *Fields, name string, p *seal.Hash) {
 
 // Version lists three 16-bit numbers.
 func Version(f *Fields, name string, p *seal.Version) {
-	if f.note(name, "%v", p); f.out != nil {
+	f.note(name, "%v", p)
+	if f.out != nil {
 		f.out.Version(*p)
 		return
 	}
@@ -168,7 +176,8 @@ func Version(f *Fields, name string, p *seal.Version) {
 // List lists a count and then the items, each of which takes at least a byte.
 func List[T any](f *Fields, name string, p *[]T, item func(f *Fields, name string, p *T)) {
 	n := uint32(len(*p))
-	if U32(f, name+".count", &n); f.out == nil {
+	U32(f, name+".count", &n)
+	if f.out == nil {
 		if uint64(n) > uint64(len(f.rest)) {
 			f.fail(failure.MalformedRecord.With("%s%s cannot have %d items", f.path, name, n))
 			n = 0

@@ -100,9 +100,10 @@ func Copy(values []Value) ([]Value, error) {
 	var c copier
 	copies := make([]Value, len(values))
 	for i, v := range values {
-		if copies[i] = (Value{t: v.t, lanes: v.Lanes()}); v.t != nil {
+		copies[i] = Value{t: v.t, words: v.Words()}
+		if v.t != nil {
 			c.buffers = nil
-			c.value(v.t, copies[i].lanes)
+			c.value(v.t, copies[i].words)
 			copies[i].owner = c.buffers
 		}
 	}
@@ -173,7 +174,7 @@ func (w *encoder) values(values []Value) {
 			w.err = failure.InputTypeMismatch.With("value %d has no type", i)
 			return
 		}
-		EachPart(v.t, v.lanes, func(t *core.Type, part []uint64) {
+		EachPart(v.t, v.words, func(t *core.Type, part []uint64) {
 			var words [3]uint64
 			copy(words[:], part)
 			w.part(t, words)

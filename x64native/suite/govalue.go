@@ -13,7 +13,7 @@ func ValueOf(t *core.Type, value any) (Value, error) {
 	var scope marshal.Scope
 	defer scope.Close()
 	borrowed := Value{t, make([]uint64, t.NumLanes()), value}
-	if err := realm.Encode(&scope, value, t, borrowed.lanes); err != nil {
+	if err := realm.Encode(&scope, value, t, borrowed.words); err != nil {
 		return Value{}, failure.InputTypeMismatch.With("%w", err)
 	}
 	copies, err := Copy([]Value{borrowed})

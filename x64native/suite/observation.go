@@ -12,7 +12,7 @@ import (
 // Observation is all that evidence keeps of what a run did. It holds no address and no NaN but the canonical one.
 type Observation struct {
 	Outcome uint8 `json:"outcome"` // abi.TagReturn or abi.TagTrap
-	// Words holds the lanes of the results, with zeros to make at least two, and
+	// Words holds the words of the results, with zeros to make at least two, and
 	// all zero after a trap. Addresses are replaced as Scheme.Result says.
 	Words   []Word   `json:"words"`
 	Effects []Effect `json:"effects"` // the trap, if there was one
@@ -50,7 +50,8 @@ func (e Effect) MarshalText() ([]byte, error) { return []byte(op.Fault(e).String
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (e *Effect) UnmarshalText(text []byte) error {
-	if *e = Effect(op.FaultNamed(string(text))); *e == 0 {
+	*e = Effect(op.FaultNamed(string(text)))
+	if *e == 0 {
 		return fmt.Errorf("%q is not a trap", text)
 	}
 	return nil

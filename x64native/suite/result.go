@@ -12,33 +12,34 @@ import (
 	"github.com/residua/residua/x64native/failure"
 )
 
-// Result returns the value that a run left in lanes, given its arguments and its
-// loaded constant data, and replaces each address in lanes by what a record holds for it.
+// Result returns the value that a run left in words, given its arguments and its
+// loaded constant data, and replaces each address in words by what a record holds for it.
 //
 // Under the conformance scheme a view must be one whole argument, whose index replaces
 // its address. Under the general scheme every view that the result leads to must lie in
 // the arguments or the data. The value is then a copy, and an address becomes 1 for a
 // slice or reference that is not nil, and otherwise 0.
-func (s Scheme) Result(t *core.Type, lanes []uint64, args []Value, data []uint64) (Value, error) {
-	if !t.HasViews() || len(lanes) != t.NumLanes() {
-		return Plain(t, lanes...), nil
+func (s Scheme) Result(t *core.Type, words []uint64, args []Value, data []uint64) (Value, error) {
+	if !t.HasViews() || len(words) != t.NumLanes() {
+		return Plain(t, words...), nil
 	}
 	if s.narrow {
-		i := slices.IndexFunc(args, func(arg Value) bool { return arg.t != nil && arg.t.Equal(t) && slices.Equal(arg.lanes, lanes) })
+		i := slices.IndexFunc(args, func(arg Value) bool { return arg.t != nil && arg.t.Equal(t) && slices.Equal(arg.words, words) })
 		if i < 0 {
 			return Value{}, failure.ForeignArrayResult.With("it is not one whole argument")
 		}
-		lanes[0] = uint64(i)
+		words[0] = uint64(i)
 		return args[i], nil
 	}
-	c, result := copier{within: regionsOf(args, data)}, Value{t: t, lanes: slices.Clone(lanes)}
-	c.value(t, result.lanes)
+	c, result := copier{within: regionsOf(args, data)}, Value{t: t, words: slices.Clone(words)}
+	c.value(t, result.words)
 	runtime.KeepAlive(args)
 	runtime.KeepAlive(data)
-	if result.owner = c.buffers; c.err != nil {
+	result.owner = c.buffers
+	if c.err != nil {
 		return Value{}, c.err
 	}
-	EachPart(t, lanes, func(t *core.Type, view []uint64) {
+	EachPart(t, words, func(t *core.Type, view []uint64) {
 		if k := t.Kind(); k == op.Ref || k == op.Slice {
 			view[0] = min(view[0], 1)
 		} else if k.IsView() {
@@ -73,7 +74,7 @@ func regionsOf(args []Value, data []uint64) regions {
 	}
 	for _, arg := range args {
 		if arg.t != nil {
-			EachPart(arg.t, arg.lanes, add)
+			EachPart(arg.t, arg.words, add)
 		}
 	}
 	slices.SortFunc(all, func(a, b region) int { return cmp.Compare(a.start, b.start) })
@@ -87,7 +88,8 @@ func regionsOf(args []Value, data []uint64) regions {
 func (all regions) hold(t *core.Type, view []uint64) bool {
 	n := length(t, view)
 	if t.Kind() == op.Slice {
-		if n = view[2]; n < view[1] {
+		n = view[2]
+		if n < view[1] {
 			return false
 		}
 	}

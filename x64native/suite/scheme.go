@@ -22,7 +22,7 @@ type Scheme struct {
 type Limits struct {
 	Mappings         uint32 `json:"mappings"`
 	CodeBytes        uint32 `json:"codeBytes"`
-	Lanes            uint32 `json:"lanes"`
+	ArgWords         uint32 `json:"lanes"`
 	Arrays           uint32 `json:"arrays"`
 	OutputWords      uint32 `json:"outputWords"`
 	MappingEvents    uint32 `json:"mappingEvents"`
@@ -37,7 +37,7 @@ type Limits struct {
 func (l *Limits) Fields(f *record.Fields) {
 	record.U32(f, "mappings", &l.Mappings)
 	record.U32(f, "codeBytes", &l.CodeBytes)
-	record.U32(f, "lanes", &l.Lanes)
+	record.U32(f, "lanes", &l.ArgWords)
 	record.U32(f, "arrays", &l.Arrays)
 	record.U32(f, "outputWords", &l.OutputWords)
 	record.U32(f, "mappingEvents", &l.MappingEvents)
@@ -55,7 +55,7 @@ func Conformance() Scheme {
 		prefix: "NAUX:x86-64:r1-s7b:", inputDomain: "NAUX:corevm0:r1-s5:gate-a:input:v1",
 		candidatePrefix: "residua:conformance:candidate:", narrow: true,
 		limits: Limits{
-			Mappings: 1, CodeBytes: 64 << 20, Lanes: 5, Arrays: 2, OutputWords: 2, MappingEvents: 4,
+			Mappings: 1, CodeBytes: 64 << 20, ArgWords: 5, Arrays: 2, OutputWords: 2, MappingEvents: 4,
 			Effects: 1, Records: 64, CanonicalRecords: 51, RecordBytes: 16384, Diagnostics: 128,
 		},
 	}
@@ -65,7 +65,7 @@ func Conformance() Scheme {
 // type, trap and write, but no call into Go.
 func General(cases int) Scheme {
 	limits := Conformance().limits
-	limits.Lanes, limits.Arrays, limits.OutputWords, limits.Records = 1024, 1024, 1024, 65536
+	limits.ArgWords, limits.Arrays, limits.OutputWords, limits.Records = 1024, 1024, 1024, 65536
 	limits.CanonicalRecords = uint32(min(int64(cases), math.MaxUint32))
 	return Scheme{prefix: "residua:suite:", inputDomain: "residua:suite:input:v1", candidatePrefix: "residua:suite:candidate:", limits: limits}
 }
@@ -81,9 +81,10 @@ func (s Scheme) CandidateDomain(kind string) string { return s.candidatePrefix +
 
 // Admit reports whether the scheme can record runs of a function.
 func (s Scheme) Admit(params, results []*core.Type, effects op.Effects) error {
-	lanes, arrays, words := 0, 0, 0
+	argWords, arrays, words := 0, 0, 0
 	for _, t := range params {
-		if lanes += t.NumLanes(); t.Kind().IsView() {
+		argWords += t.NumLanes()
+		if t.Kind().IsView() {
 			arrays++
 		}
 	}
@@ -94,7 +95,7 @@ func (s Scheme) Admit(params, results []*core.Type, effects op.Effects) error {
 		what  string
 		n     int
 		limit uint32
-	}{{"argument lanes", lanes, s.limits.Lanes}, {"arrays", arrays, s.limits.Arrays}, {"result words", words, s.limits.OutputWords}} {
+	}{{"argument words", argWords, s.limits.ArgWords}, {"arrays", arrays, s.limits.Arrays}, {"result words", words, s.limits.OutputWords}} {
 		if int64(count.n) > int64(count.limit) {
 			return failure.LimitExceeded.With("%d %s, where the most is %d", count.n, count.what, count.limit)
 		}

@@ -49,7 +49,8 @@ func TestNestingIsLimited(t *testing.T) {
 	define(core.Field{Name: "Next", Type: core.RefTo(record)})
 	var list *node
 	for length := 1; length <= suite.MaxDepth+1; length++ {
-		if list = (&node{list}); length < suite.MaxDepth {
+		list = (&node{list})
+		if length < suite.MaxDepth {
 			continue
 		}
 		if _, err := suite.ValueOf(core.RefTo(record), list); errors.Is(err, failure.LimitExceeded) != (length > suite.MaxDepth) {

@@ -25,10 +25,12 @@ type pipe struct{ parent, child *os.File }
 
 // open creates the pipes and attaches their far ends to cmd.
 func (p *pipes) open(cmd *exec.Cmd, withInput bool) (err error) {
-	if p.stdout.parent, p.stdout.child, err = os.Pipe(); err != nil {
+	p.stdout.parent, p.stdout.child, err = os.Pipe()
+	if err != nil {
 		return err
 	}
-	if p.stderr.parent, p.stderr.child, err = os.Pipe(); err != nil {
+	p.stderr.parent, p.stderr.child, err = os.Pipe()
+	if err != nil {
 		return err
 	}
 	cmd.Stdout, cmd.Stderr = p.stdout.child, p.stderr.child
@@ -81,7 +83,8 @@ func (p *pipes) close() {
 func readBounded(r io.Reader, limit int, excess Kind) ([]byte, *Error) {
 	data, err := io.ReadAll(io.LimitReader(r, int64(limit)))
 	if err == nil && len(data) == limit {
-		if _, err = r.Read(make([]byte, 1)); err == nil {
+		_, err = r.Read(make([]byte, 1))
+		if err == nil {
 			return data, overLimit(excess, limit, "bytes")
 		}
 	}

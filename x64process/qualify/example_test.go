@@ -27,10 +27,10 @@ func ExampleServe() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	var frame bytes.Buffer
-	if err := qualify.Serve(cases, witness.Frozen(), []string{"0"}, &frame); err != nil {
+	var message bytes.Buffer
+	if err := qualify.Serve(cases, witness.Frozen(), []string{"0"}, &message); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(frame.Len(), qualify.Admit(witness, 0, frame.Bytes()))
+	fmt.Println(message.Len(), qualify.Admit(witness, 0, message.Bytes()))
 	// Output: 254 <nil>
 }

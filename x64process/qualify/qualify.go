@@ -16,14 +16,14 @@ import (
 	"github.com/residua/residua/x64process"
 )
 
-// frameSize is the length of every frame.
-const frameSize = 4*6 + 3*32 + 102 + 32
+// messageSize is the length of every message.
+const messageSize = 4*6 + 3*32 + 102 + 32
 
 // maxOutput is what a child may write before it is killed.
 const maxOutput = 512
 
-// Frame is all that a child writes.
-type Frame struct {
+// Message is all that a child writes.
+type Message struct {
 	Schema, Policy                     seal.Version
 	CorrectnessSchema, CandidatePolicy seal.Version
 	Manifest, Correctness, Capsule     seal.Hash
@@ -31,31 +31,31 @@ type Frame struct {
 	Seal                               seal.Hash
 }
 
-// Fields lists the frame, its seal last.
-func (fr *Frame) Fields(f *record.Fields) {
-	record.Version(f, "schema", &fr.Schema)
-	record.Version(f, "policy", &fr.Policy)
-	record.Version(f, "correctnessSchema", &fr.CorrectnessSchema)
-	record.Version(f, "candidatePolicy", &fr.CandidatePolicy)
-	record.Hash(f, "manifest", &fr.Manifest)
-	record.Hash(f, "correctness", &fr.Correctness)
-	record.Hash(f, "capsule", &fr.Capsule)
-	f.In("case", fr.Case.Fields)
-	record.Seal(f, "seal", &fr.Seal)
+// Fields lists the message, its seal last.
+func (m *Message) Fields(f *record.Fields) {
+	record.Version(f, "schema", &m.Schema)
+	record.Version(f, "policy", &m.Policy)
+	record.Version(f, "correctnessSchema", &m.CorrectnessSchema)
+	record.Version(f, "candidatePolicy", &m.CandidatePolicy)
+	record.Hash(f, "manifest", &m.Manifest)
+	record.Hash(f, "correctness", &m.Correctness)
+	record.Hash(f, "capsule", &m.Capsule)
+	f.In("case", m.Case.Fields)
+	record.Seal(f, "seal", &m.Seal)
 }
 
-// Digest returns what the frame's seal should be.
-func (fr *Frame) Digest(s suite.Scheme) seal.Hash {
-	return record.Digest(s.CandidateDomain("ipc:record"), fr.Fields)
+// Digest returns what the message's seal should be.
+func (m *Message) Digest(s suite.Scheme) seal.Hash {
+	return record.Digest(s.CandidateDomain("ipc:record"), m.Fields)
 }
 
-func newFrame(s suite.Scheme, z *candidate.Frozen, c candidate.Commitment) *Frame {
-	fr := &Frame{
+func newMessage(s suite.Scheme, z *candidate.Frozen, c candidate.Commitment) *Message {
+	m := &Message{
 		Schema: seal.Version{1, 0, 0}, Policy: seal.Version{1, 0, 0}, CorrectnessSchema: candidate.Schema(), CandidatePolicy: z.Policy,
 		Manifest: z.Manifest, Correctness: z.Correctness, Capsule: z.Capsule, Case: c,
 	}
-	fr.Seal = fr.Digest(s)
-	return fr
+	m.Seal = m.Digest(s)
+	return m
 }
 
 // Serve is the whole of a candidate's worker, as x64process.Serve is of an ordinary one.
@@ -72,24 +72,24 @@ func Serve(s suite.Suite, frozen candidate.Frozen, args []string, out io.Writer)
 	if err != nil {
 		return err
 	}
-	_, err = out.Write(record.Encode(newFrame(s.Scheme(), &frozen, commitment).Fields))
+	_, err = out.Write(record.Encode(newMessage(s.Scheme(), &frozen, commitment).Fields))
 	return err
 }
 
-// Admit checks that data is exactly the frame that the witness expects for a case.
+// Admit checks that data is exactly the message that the witness expects for a case.
 func Admit(w *candidate.Witness, ordinal uint32, data []byte) error {
 	frozen, records := w.Frozen(), w.Records()
 	if int64(ordinal) >= int64(len(records)) {
 		return failure.NonCanonicalInput.With("the witness has no case %d", ordinal)
 	}
-	return admit(data, newFrame(w.Scheme(), &frozen, records[ordinal]))
+	return admit(data, newMessage(w.Scheme(), &frozen, records[ordinal]))
 }
 
-func admit(data []byte, want *Frame) error {
-	if len(data) != frameSize {
-		return failure.MalformedRecord.With("a frame has %d bytes, not %d", frameSize, len(data))
+func admit(data []byte, want *Message) error {
+	if len(data) != messageSize {
+		return failure.MalformedRecord.With("a message has %d bytes, not %d", messageSize, len(data))
 	}
-	var got Frame
+	var got Message
 	if err := record.Decode(data, got.Fields); err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func Run(ctx context.Context, w *candidate.Witness, worker x64process.Worker) (*
 	for _, c := range records {
 		data, err := worker.Run(ctx, c.Ordinal, uint32(len(records)), maxOutput)
 		if err == nil {
-			err = admit(data, newFrame(w.Scheme(), &frozen, c))
+			err = admit(data, newMessage(w.Scheme(), &frozen, c))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("case %d: %w", c.Ordinal, err)

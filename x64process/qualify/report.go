@@ -8,12 +8,12 @@ import (
 	"github.com/residua/residua/x64native/suite"
 )
 
-// Receipt is the parent's record that it admitted one child's frame.
+// Receipt is the parent's record that it admitted one child's message.
 type Receipt struct {
 	Case        candidate.Commitment `json:"case"`
 	Capsule     seal.Hash            `json:"capsule"`
 	Correctness seal.Hash            `json:"correctness"`
-	Frame       seal.Hash            `json:"frame"`
+	Message     seal.Hash            `json:"frame"`
 	Seal        seal.Hash            `json:"seal"`
 }
 
@@ -22,7 +22,7 @@ func (r *Receipt) Fields(f *record.Fields) {
 	f.In("case", r.Case.Fields)
 	record.Hash(f, "capsule", &r.Capsule)
 	record.Hash(f, "correctness", &r.Correctness)
-	record.Hash(f, "frame", &r.Frame)
+	record.Hash(f, "frame", &r.Message)
 	record.Seal(f, "seal", &r.Seal)
 }
 
@@ -69,7 +69,7 @@ func newReport(s suite.Scheme, frozen candidate.Frozen, records []candidate.Comm
 		} else {
 			r.Baselines++
 		}
-		receipt := Receipt{Case: c, Capsule: r.Capsule, Correctness: r.Correctness, Frame: newFrame(s, &frozen, c).Seal}
+		receipt := Receipt{Case: c, Capsule: r.Capsule, Correctness: r.Correctness, Message: newMessage(s, &frozen, c).Seal}
 		receipt.Seal = receipt.Digest(s)
 		r.Receipts = append(r.Receipts, receipt)
 	}

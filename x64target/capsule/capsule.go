@@ -28,12 +28,12 @@ type Set struct {
 
 // Envelope says which parts the entry, return and trap terminals of the executable image have.
 type Envelope struct {
-	Lanes  uint8 // the entry's parameters; the context pointer follows them
-	Saves  bool  // keeps the registers that System V callers rely on
-	Floats bool  // sets MXCSR and restores it
-	Polls  bool  // R14 is the poll counter
-	Traps  bool  // has a trap terminal
-	Wide   bool  // clears the upper halves of the vector registers on leaving
+	ArgWords uint8 // the entry's parameters; the context pointer follows them
+	Saves    bool  // keeps the registers that System V callers rely on
+	Floats   bool  // sets MXCSR and restores it
+	Polls    bool  // R14 is the poll counter
+	Traps    bool  // has a trap terminal
+	Wide     bool  // clears the upper halves of the vector registers on leaving
 }
 
 // Capsule is a run of fragments whose relative fields are still zero.

@@ -41,7 +41,8 @@ func eachChange(v reflect.Value, path string, check func(path string, change, un
 func testCoverage(t *testing.T, record any, hash func(path string) seal.Hash) {
 	eachChange(reflect.ValueOf(record).Elem(), "", func(path string, change, undo func()) {
 		before := hash(path)
-		if change(); hash(path) == before {
+		change()
+		if hash(path) == before {
 			t.Errorf("no hash covers %s", path)
 		}
 		undo()

@@ -61,7 +61,7 @@ func (s *Set) record(domain string) *seal.Encoder {
 	e.U8(uint8(s.Target))
 	e.Version(s.Policy)
 	v := s.Envelope
-	e.U8(v.Lanes)
+	e.U8(v.ArgWords)
 	for _, part := range [...]bool{v.Saves, v.Floats, v.Polls, v.Traps, v.Wide} {
 		e.Bool(part)
 	}

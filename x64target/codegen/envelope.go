@@ -7,7 +7,7 @@ import (
 
 // envelopeOf works out what a program needs of its terminals.
 func envelopeOf(p *machineir.Program, evidence bool) capsule.Envelope {
-	e := capsule.Envelope{Lanes: uint8(len(p.Funcs[0].Blocks[0].Params)), Saves: evidence, Floats: evidence}
+	e := capsule.Envelope{ArgWords: uint8(len(p.Funcs[0].Blocks[0].Params)), Saves: evidence, Floats: evidence}
 	for _, f := range p.Funcs {
 		for i := range f.Blocks {
 			b := &f.Blocks[i]

@@ -7,7 +7,7 @@ import (
 	"github.com/residua/residua/x64target/capsule"
 )
 
-// takeContext is MOV R15 from the register that follows each number of lanes.
+// takeContext is MOV R15 from the register that follows each number of words.
 var takeContext = [abi.EntryLanes + 1]string{"\x49\x89\xff", "\x49\x89\xf7", "\x49\x89\xd7", "\x49\x89\xcf", "\x4d\x89\xc7", "\x4d\x89\xcf"}
 
 // ownFloat is the spare half of the context's word for the caller's MXCSR.
@@ -16,7 +16,7 @@ const ownFloat = abi.CallerFloat + 4
 // MaxSize bounds the size of a terminal.
 const MaxSize = 48
 
-// Append appends a terminal, given by its kind, to code. The envelope must have at most abi.EntryLanes lanes.
+// Append appends a terminal, given by its kind, to code. The envelope must have at most abi.EntryLanes words.
 func Append(code []byte, e capsule.Envelope, terminal capsule.Kind) []byte {
 	switch {
 	case terminal == capsule.EntryTerminal:
@@ -41,7 +41,7 @@ func enter(code []byte, e capsule.Envelope) []byte {
 	if e.Saves {
 		code = append(code, 0x53, 0x55, 0x41, 0x54, 0x41, 0x55, 0x41, 0x56, 0x41, 0x57) // push rbx, rbp, r12 to r15
 	}
-	code = append(code, takeContext[e.Lanes]...)
+	code = append(code, takeContext[e.ArgWords]...)
 	if e.Floats {
 		code = append(code,
 			0x41, 0x0f, 0xae, 0x5f, abi.CallerFloat, // stmxcsr [r15+CallerFloat]

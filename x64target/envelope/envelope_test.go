@@ -13,7 +13,7 @@ import (
 )
 
 func Example() {
-	e := capsule.Envelope{Lanes: 2, Polls: true}
+	e := capsule.Envelope{ArgWords: 2, Polls: true}
 	fmt.Printf("% x\n", envelope.Append(nil, e, capsule.EntryTerminal))
 	fmt.Printf("% x\n", envelope.Append(nil, e, capsule.ReturnTerminal))
 	// Output:

@@ -34,6 +34,11 @@ type switcher struct {
 }
 
 // lowerSwitch ends the current block with a binary search whose leaves are tables, sets of bits or short chains.
+//
+// For example, the keys 0 to 9 and 1000, 2000 and 3000, each with its own edge, are too sparse
+// for one table. They are split at the widest gap near the middle, until each part is either
+// dense enough for a table or short enough for a chain of comparisons. The keys 9, 10, 13 and 32,
+// if all take one edge, become a test of one bit of a constant.
 func (l *legalizer) lowerSwitch(end machineir.End) {
 	cases := make([]switchCase, len(end.Cases))
 	for i, key := range end.Cases {
@@ -150,7 +155,8 @@ func (s *switcher) index(cases []switchCase, first int64) value {
 	}
 	inRange := s.onward(cases)
 	s.Branch(machineir.ULt, index, s.constant(cases[len(cases)-1].last-first+1), inRange, s.fallback())
-	if s.Block = inRange.To; s.F.Type(index) == machineir.I32 {
+	s.Block = inRange.To
+	if s.F.Type(index) == machineir.I32 {
 		index = s.Convert(machineir.Ext32U, machineir.I64, index)
 	}
 	return index

@@ -106,7 +106,8 @@ func TestVectorExpansionsKeepTheirMeaning(t *testing.T) {
 					for range 12 {
 						memory := make([]byte, 192)
 						for i := range 128 {
-							if memory[i] = []byte{0, 0x7f, 0x80, 0xff, byte(random.Uint32())}[random.IntN(5)]; i >= 64 && random.IntN(3) > 0 {
+							memory[i] = []byte{0, 0x7f, 0x80, 0xff, byte(random.Uint32())}[random.IntN(5)]
+							if i >= 64 && random.IntN(3) > 0 {
 								memory[i] = memory[i-64]
 							}
 						}

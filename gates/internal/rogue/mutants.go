@@ -7,17 +7,17 @@ import (
 	"slices"
 )
 
-// Damaged yields every single-bit flip and every strict prefix of a frame, and the frame with a byte after it.
-func Damaged(frame []byte) iter.Seq2[string, []byte] {
+// Damaged yields every single-bit flip and every strict prefix of a message, and the message with a byte after it.
+func Damaged(message []byte) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
-		for bit := range 8 * len(frame) {
-			flipped := slices.Clone(frame)
+		for bit := range 8 * len(message) {
+			flipped := slices.Clone(message)
 			flipped[bit/8] ^= 1 << (bit % 8)
-			if !yield(fmt.Sprint("bit ", bit), flipped) || bit%8 == 0 && !yield(fmt.Sprint("prefix ", bit/8), frame[:bit/8]) {
+			if !yield(fmt.Sprint("bit ", bit), flipped) || bit%8 == 0 && !yield(fmt.Sprint("prefix ", bit/8), message[:bit/8]) {
 				return
 			}
 		}
-		yield("a trailing byte", append(slices.Clone(frame), 0))
+		yield("a trailing byte", append(slices.Clone(message), 0))
 	}
 }
 

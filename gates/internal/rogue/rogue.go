@@ -25,17 +25,17 @@ import (
 
 const modeVariable, logVariable, limitVariable = "RESIDUA_TEST_WORKER", "RESIDUA_TEST_LOG", "RESIDUA_TEST_LIMIT"
 
-// A misdeed is given the frame of its own case and that of the next.
+// A misdeed is given the message of its own case and that of the next.
 type misdeed struct {
 	name string
 	want []error
-	do   func(frame, next []byte)
+	do   func(message, next []byte)
 }
 
 func misdeeds(limit int) []misdeed {
 	write := func(parts ...[]byte) { os.Stdout.Write(bytes.Join(parts, nil)) }
-	complain := func(text string) func(frame, _ []byte) {
-		return func(frame, _ []byte) { write(frame); os.Stderr.WriteString(text) }
+	complain := func(text string) func(message, _ []byte) {
+		return func(message, _ []byte) { write(message); os.Stderr.WriteString(text) }
 	}
 	die := func(s syscall.Signal) {
 		debug.SetTraceback("crash")
@@ -51,15 +51,15 @@ func misdeeds(limit int) []misdeed {
 		{"status", []error{failure.NativeFault, contain.ErrExit}, func(_, _ []byte) { os.Exit(7) }},
 		{"timeout", []error{failure.NativeTimeout}, func(_, _ []byte) { time.Sleep(time.Minute) }},
 		{"missing", malformed, func(_, _ []byte) {}},
-		{"malformed", malformed, func(_, _ []byte) { write([]byte("no frame")) }},
-		{"truncated", malformed, func(frame, _ []byte) { write(frame[:len(frame)-1]) }},
-		{"doubled", malformed, func(frame, _ []byte) { write(frame, frame) }},
-		{"trailing", malformed, func(frame, _ []byte) { write(frame, []byte{0}) }},
+		{"malformed", malformed, func(_, _ []byte) { write([]byte("no message")) }},
+		{"truncated", malformed, func(message, _ []byte) { write(message[:len(message)-1]) }},
+		{"doubled", malformed, func(message, _ []byte) { write(message, message) }},
+		{"trailing", malformed, func(message, _ []byte) { write(message, []byte{0}) }},
 		{"at the limit", malformed, func(_, _ []byte) { write(make([]byte, limit)) }},
 		{"oversized", []error{failure.LimitExceeded, contain.ErrOutputLimit}, func(_, _ []byte) { write(make([]byte, limit+1)) }},
 		{"wrong case", []error{failure.EvidenceMismatch}, func(_, next []byte) { write(next) }},
-		{"valid then status", []error{failure.NativeFault, contain.ErrExit}, func(frame, _ []byte) { write(frame); os.Exit(1) }},
-		{"valid then signal", killed, func(frame, _ []byte) { write(frame); die(syscall.SIGKILL) }},
+		{"valid then status", []error{failure.NativeFault, contain.ErrExit}, func(message, _ []byte) { write(message); os.Exit(1) }},
+		{"valid then signal", killed, func(message, _ []byte) { write(message); die(syscall.SIGKILL) }},
 		{"128 diagnostics", []error{contain.ErrDiagnostics}, complain(strings.Repeat("x\n", 128))},
 		{"129 diagnostics", []error{failure.LimitExceeded, contain.ErrDiagnosticLines}, complain(strings.Repeat("x\n", 129))},
 		{"16384 diagnostic bytes", []error{contain.ErrDiagnostics}, complain(strings.Repeat("x", 16384))},
@@ -84,7 +84,8 @@ func log(pid int) {
 // Main is a TestMain. In a child it serves a case, and then does the misdeed that it was told to.
 func Main(m *testing.M, serve func(args []string, out io.Writer) error) {
 	mode := os.Getenv(modeVariable)
-	switch log(os.Getpid()); mode {
+	log(os.Getpid())
+	switch mode {
 	case "":
 		os.Exit(m.Run())
 	case "hold":
@@ -97,9 +98,9 @@ func Main(m *testing.M, serve func(args []string, out io.Writer) error) {
 	}
 	limit, _ := strconv.Atoi(os.Getenv(limitVariable))
 	for _, d := range misdeeds(limit) {
-		var frame, next bytes.Buffer
-		if d.name == mode && errors.Join(serve([]string{"0"}, &frame), serve([]string{"1"}, &next)) == nil {
-			d.do(frame.Bytes(), next.Bytes())
+		var message, next bytes.Buffer
+		if d.name == mode && errors.Join(serve([]string{"0"}, &message), serve([]string{"1"}, &next)) == nil {
+			d.do(message.Bytes(), next.Bytes())
 		}
 	}
 	os.Exit(0)

@@ -146,7 +146,8 @@ func TestInterrupt(t *testing.T) {
 	names := fmt.Sprintf("/tmp/perf-%d.map", cmd.Process.Pid)
 	defer os.Remove(names)
 	for tries, text := 0, []byte(nil); !bytes.Contains(text, []byte("Spin")); text, _ = os.ReadFile(names) {
-		if time.Sleep(5 * time.Millisecond); tries == 10_000 {
+		time.Sleep(5 * time.Millisecond)
+		if tries == 10_000 {
 			t.Fatal("the perf map does not name the function")
 		}
 		tries++

@@ -15,10 +15,12 @@ import (
 func Write(name string, data []byte) error {
 	mode := fs.FileMode(0o666)
 	if info, err := os.Stat(name); err == nil {
-		if mode = info.Mode(); !mode.IsRegular() {
+		mode = info.Mode()
+		if !mode.IsRegular() {
 			return os.WriteFile(name, data, 0)
 		}
-		if name, err = filepath.EvalSymlinks(name); err != nil {
+		name, err = filepath.EvalSymlinks(name)
+		if err != nil {
 			return err
 		}
 	}
@@ -28,7 +30,8 @@ func Write(name string, data []byte) error {
 		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
 	}
 	_, err = f.Write(data)
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+	err = errors.Join(err, f.Sync(), f.Close())
+	if err == nil {
 		err = os.Rename(temporary, name)
 	}
 	if err != nil {

@@ -121,7 +121,8 @@ func (e *env) callTrial(s *subject.Subject, unit *jit.Unit, words []string) (t t
 	outcome = []any{results, args}
 	return func() (_ time.Duration, err error) {
 		if after != before {
-			if args, err = s.Args(words); err != nil {
+			args, err = s.Args(words)
+			if err != nil {
 				return 0, err
 			}
 		}

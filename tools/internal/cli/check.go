@@ -23,7 +23,8 @@ func check(e *env, operands []string) (err error) {
 	if len(operands) == 0 {
 		return errOperands
 	}
-	if e.files, err = subject.ReadFiles(operands[0]); err != nil {
+	e.files, err = subject.ReadFiles(operands[0])
+	if err != nil {
 		return err
 	}
 	problems := []problem{}

@@ -100,7 +100,8 @@ func (e *env) dispatch(args []string) error {
 	} else if err != nil {
 		return usageError{c.name, err.Error()}
 	}
-	if err = run(e, operands); errors.Is(err, errOperands) {
+	err = run(e, operands)
+	if errors.Is(err, errOperands) {
 		return usageError{c.name, fmt.Sprintf("usage: residua %s [flags] %s", c.name, c.operands)}
 	}
 	return err

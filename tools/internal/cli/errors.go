@@ -135,7 +135,8 @@ func (e *env) excerpt(at place) string {
 	}
 	n := 0
 	for line := range strings.Lines(e.files[i].Text) {
-		if n++; n != at.Line || len(line) > maxExcerpt {
+		n++
+		if n != at.Line || len(line) > maxExcerpt {
 			continue
 		}
 		// Control characters would be commands to a terminal.

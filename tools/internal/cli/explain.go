@@ -72,7 +72,8 @@ func explainStages(e *env, l *loader, operands []string, stages []explain.Stage,
 		parts["html"] = text.String()
 	}
 	for _, stage := range stages {
-		if parts[stage.Name] = c.Text(stage); len(stages) > 1 {
+		parts[stage.Name] = c.Text(stage)
+		if len(stages) > 1 {
 			fmt.Fprintf(&text, "== %s ==\n%s\n", stage.Title, parts[stage.Name])
 		} else {
 			text.WriteString(parts[stage.Name])

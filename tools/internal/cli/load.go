@@ -41,10 +41,12 @@ func (l *loader) load(e *env, operands []string) (s *subject.Subject, rest []str
 	if len(operands) < 2 {
 		return nil, nil, errOperands
 	}
-	if e.files, err = subject.ReadFiles(operands[0]); err != nil {
+	e.files, err = subject.ReadFiles(operands[0])
+	if err != nil {
 		return nil, nil, err
 	}
-	if s, err = subject.Load(subject.Spec{Files: e.files, Entry: operands[1]}); err != nil {
+	s, err = subject.Load(subject.Spec{Files: e.files, Entry: operands[1]})
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, static := range l.static {

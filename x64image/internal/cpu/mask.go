@@ -35,7 +35,8 @@ func (c *CPU) masking(in *x86.Instr, size int) {
 			c.set(in.Reg, signs)
 		}
 	case x86.FromMask:
-		if *result = t.Signed(c.K1, in.Lane, size); !t.IsMask(in.Lane, *result) {
+		*result = t.Signed(c.K1, in.Lane, size)
+		if !t.IsMask(in.Lane, *result) {
 			*result = term.Poison
 		}
 	case x86.MaskToGeneral:

@@ -37,7 +37,8 @@ func (c *CPU) vector(in *x86.Instr) {
 		c.Flags = Flags{in.Lane, t.Low(c.Vector[in.Reg], size), c.last(in, size)}
 	case x86.ShiftLanes:
 		c.require(uint64(in.Imm) < uint64(in.Lane.Bits()))
-		if result = &c.Vector[in.V]; in.Encoding == x86.Legacy {
+		result = &c.Vector[in.V]
+		if in.Encoding == x86.Legacy {
 			result = &c.Vector[in.RM]
 		}
 		*result = t.Shift(in.Op, in.Lane, c.last(in, size), t.Repeat(size, in.Lane, in.Imm))

@@ -123,8 +123,8 @@ func (m *Image) admit() {
 	if set.Envelope.Wide && set.Target == x64target.Baseline {
 		m.refuse(reject.Terminal, nowhere, nowhere, "the baseline has no VZEROUPPER")
 	}
-	if int(set.Envelope.Lanes) >= len(takeContext) {
-		m.refuse(reject.Terminal, nowhere, nowhere, "no entry has %d lanes", set.Envelope.Lanes)
+	if int(set.Envelope.ArgWords) >= len(takeContext) {
+		m.refuse(reject.Terminal, nowhere, nowhere, "no entry has %d words", set.Envelope.ArgWords)
 	}
 }
 

@@ -29,8 +29,8 @@ func disassemble(t *testing.T, code []byte) string {
 func TestFixedBytes(t *testing.T) {
 	const leave = "ldmxcsr [r15+0x38]; pop r15; pop r14; pop r13; pop r12; pop rbp; pop rbx; ret"
 	var e envelope
-	for lanes, context := range strings.Fields("rdi rsi rdx rcx r8 r9") {
-		e.build(capsule.Envelope{Lanes: uint8(lanes), Saves: true, Floats: true, Polls: true, Traps: true}, false)
+	for words, context := range strings.Fields("rdi rsi rdx rcx r8 r9") {
+		e.build(capsule.Envelope{ArgWords: uint8(words), Saves: true, Floats: true, Polls: true, Traps: true}, false)
 		for want, code := range map[string][]byte{
 			"push rbx; push rbp; push r12; push r13; push r14; push r15; mov r15, " + context +
 				"; stmxcsr [r15+0x38]; mov [r15+0x3c], 0x1f80; ldmxcsr [r15+0x3c]; mov r14, [r15+0x10]; mov [r15+0x20], rsp": e.entry,

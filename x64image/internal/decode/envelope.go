@@ -11,7 +11,7 @@ type envelope struct{ entry, ret, trap []byte }
 
 const int3 = 0xcc
 
-// takeContext is MOV R15 from the register that follows each number of lanes.
+// takeContext is MOV R15 from the register that follows each number of words.
 var takeContext = [abi.EntryLanes + 1][3]byte{
 	{0x49, 0x89, 0xff}, {0x49, 0x89, 0xf7}, {0x49, 0x89, 0xd7}, {0x49, 0x89, 0xcf}, {0x4d, 0x89, 0xc7}, {0x4d, 0x89, 0xcf},
 }
@@ -29,7 +29,7 @@ func (e *envelope) build(has capsule.Envelope, closed bool) {
 		return
 	}
 	e.entry = when(has.Saves, e.entry[:0], 0x53, 0x55, 0x41, 0x54, 0x41, 0x55, 0x41, 0x56, 0x41, 0x57) // push rbx, rbp, r12 to r15
-	e.entry = append(e.entry, takeContext[has.Lanes][:]...)
+	e.entry = append(e.entry, takeContext[has.ArgWords][:]...)
 	e.entry = when(has.Floats, e.entry,
 		0x41, 0x0f, 0xae, 0x5f, abi.CallerFloat, // stmxcsr
 		0x41, 0xc7, 0x47, abi.CallerFloat+4, 0x80, 0x1f, 0, 0, // mov dword, 0x1f80
@@ -39,7 +39,8 @@ func (e *envelope) build(has capsule.Envelope, closed bool) {
 
 	e.ret = leave(has, append(e.ret[:0], 0x31, 0xc0)) // xor eax, eax
 
-	if e.trap = e.trap[:0]; has.Traps {
+	e.trap = e.trap[:0]
+	if has.Traps {
 		e.trap = leave(has, append(e.trap,
 			0x41, 0x8f, 0x47, abi.TrapPC, // pop
 			0x49, 0x89, 0x67, abi.TrapStack, // store rsp

@@ -51,7 +51,8 @@ func (m *Image) checkGrammar() {
 	p.expect(capsule.ReturnTerminal)
 	p.expect(capsule.TrapTerminal)
 	for int(p.next) < len(m.Fragments) {
-		if p.accept(capsule.Padding); !p.accept(capsule.Table) {
+		p.accept(capsule.Padding)
+		if !p.accept(capsule.Table) {
 			p.expect(capsule.Constant)
 		}
 	}

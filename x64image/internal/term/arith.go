@@ -6,6 +6,9 @@ package term
 // Scale nor an Offset nor a constant. Sums of two cores are ordered but never
 // regrouped. That is just enough to give an address one form however its base,
 // scaled index and displacement were added up, and it costs a constant for each operation.
+//
+// For example, the IR's (p + 8) + (i << 3) and the operand [p + i*8 + 8] both become
+// Offset(Add(p, Scale(i, 8)), 8).
 
 import ir "github.com/residua/residua/machineir"
 

@@ -117,7 +117,8 @@ func (t *Table) intern(n Node) Term {
 		}
 	}
 	x := t.fresh(n)
-	if t.slots[i], t.hashed = x, append(t.hashed, x); 3*len(t.hashed) > len(t.slots) {
+	t.slots[i], t.hashed = x, append(t.hashed, x)
+	if 3*len(t.hashed) > len(t.slots) {
 		t.resize(65 - int(t.shift))
 	}
 	return x

@@ -46,7 +46,8 @@ func (v *Validator) runEnd(next int32) {
 	var code []x86.Instr
 	if v.image.Fragments[next].Kind == capsule.Site {
 		code = v.image.Instrs(next)
-		if next++; v.image.Fragments[next].Kind == capsule.Site {
+		next++
+		if v.image.Fragments[next].Kind == capsule.Site {
 			v.refuse(reject.Layout, ir.NoValue, "a site follows that of the block's end")
 		}
 	}
@@ -90,7 +91,7 @@ func (v *Validator) branch(code []x86.Instr, end *ir.End, next int32) {
 	} else if got != want {
 		v.refuse(reject.Control, end.Args[0], "it should branch on %s, and branches on %s", v.terms.RelationString(want), v.terms.RelationString(got))
 	}
-	v.followAside(at.Target, taken)
+	v.followAndUndo(at.Target, taken)
 	v.offset += int32(at.Len)
 	v.run(code[jump+1:])
 	v.follow(next, 1-taken)
@@ -136,12 +137,12 @@ func (v *Validator) dispatch(at *x86.Instr, end *ir.End) {
 		v.refuse(reject.Control, end.Args[0], "it jumps to %s, which is not where the table's entry leads", t.String(got))
 	}
 	for i := range end.Edges {
-		v.followAside(v.image.Case(table.fragment, i), i)
+		v.followAndUndo(v.image.Case(table.fragment, i), i)
 	}
 }
 
-// followAside follows an edge, and then puts everything back as it was.
-func (v *Validator) followAside(fragment int32, edge int) {
+// followAndUndo follows an edge, and then puts everything back as it was.
+func (v *Validator) followAndUndo(fragment int32, edge int) {
 	registers, site, offset, mark := v.cpu.Registers, v.site, v.offset, v.spills.fork()
 	v.follow(fragment, edge)
 	v.spills.join(mark)

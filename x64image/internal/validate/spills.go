@@ -5,6 +5,10 @@ package validate
 // A cell that the block at hand has not written holds its home's value if the
 // home's block strictly dominates this one, and otherwise nothing known. So starting
 // a block costs nothing, and an edge need only recheck the homes that were written.
+//
+// For example, let v have its home at offset 8, stored in b1. In a block that b1 dominates, a load
+// from [rsp+8] gives the term of v. If that block stores w there, the cell holds w from then on,
+// and each edge to a block that b1 dominates is refused unless v has been put back.
 
 import (
 	ir "github.com/residua/residua/machineir"

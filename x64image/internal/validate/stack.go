@@ -1,6 +1,10 @@
 package validate
 
 // This file bounds the native stack, from the frames and calls that the code was found to have.
+//
+// For example, if f has a frame of 16 bytes and calls g, whose frame has 32, then below its return
+// address f needs its 16, 8 for the call, and all that g needs. A cycle of such calls has no
+// bound, so one call on it must follow a stack check.
 
 import (
 	"github.com/residua/residua/core/graph"
@@ -65,7 +69,8 @@ func (g *callGraph) measure(guarded bool) int32 {
 	g.first, g.group, g.need = scratch.Zeroed(g.first, n+1), scratch.Zeroed(g.group, n), scratch.Zeroed(g.need, n)
 	g.graph.Reset(n)
 	for _, e := range g.edges {
-		if g.first[e.from+1]++; guarded || !e.guarded {
+		g.first[e.from+1]++
+		if guarded || !e.guarded {
 			g.graph.AddEdge(e.from, e.to)
 		}
 	}

@@ -13,6 +13,15 @@
 // observed or can fault (a load, store, division, call, check, poll or branch) must be the
 // IR's next, with the same terms. Each edge must arrive at its target's label with the
 // target's hypothesis true. No fixpoint is needed, and no search.
+//
+// For example, let the map of b1 say that RAX holds its parameter i:
+//
+//	Machine IR        code          what RAX holds
+//	b1(i):            b1:           i
+//	  j = add i, 1    add rax, 1    i+1
+//	  jump b1(j)      jmp b1
+//
+// The term of j is i+1. At the jump the hypothesis of b1, with j for i, wants that term in RAX, and finds it.
 package validate
 
 import (
@@ -113,7 +122,8 @@ func (v *Validator) refuse(reason reject.Reason, value ir.Value, format string, 
 
 // charge accounts for work that can be repeated on many edges.
 func (v *Validator) charge(units int) {
-	if v.work += units; v.work > capsule.MaxWork {
+	v.work += units
+	if v.work > capsule.MaxWork {
 		v.refuse(reject.Limit, ir.NoValue, "the edges take more than %d units of work", capsule.MaxWork)
 	}
 }
@@ -169,9 +179,9 @@ func (v *Validator) findLabels(prologue int32) int32 {
 // The decoder has seen to it that a call of the trap terminal finds one.
 func (v *Validator) checkEnvelope() {
 	has := v.image.Set.Envelope
-	switch lanes := len(v.p.Funcs[0].Blocks[0].Params); {
-	case int(has.Lanes) != lanes:
-		v.refuse(reject.Envelope, ir.NoValue, "it takes %d lanes, and the entry has %d", has.Lanes, lanes)
+	switch words := len(v.p.Funcs[0].Blocks[0].Params); {
+	case int(has.ArgWords) != words:
+		v.refuse(reject.Envelope, ir.NoValue, "it takes %d words, and the entry has %d", has.ArgWords, words)
 	case v.image.Floats && !has.Floats:
 		v.refuse(reject.Envelope, ir.NoValue, "the code computes with floats, and MXCSR is not set")
 	case v.image.Wide && !has.Wide:

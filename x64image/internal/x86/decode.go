@@ -150,7 +150,8 @@ func (r *reader) instr(in *Instr) error {
 		in.RM, used = Reg(r.opcode&7)|Reg(r.rex&rexB)<<3, rexB
 	}
 	r.immediate(in)
-	if in.V = r.vvvv; in.Encoding == Legacy {
+	in.V = r.vvvv
+	if in.Encoding == Legacy {
 		in.V = in.Reg
 	}
 	switch {
@@ -258,7 +259,8 @@ func (r *reader) modRM(in *Instr) (used uint8, shortest bool) {
 	if rm == RSP {
 		sib := r.next()
 		rm, in.Scale, in.Index = Reg(sib&7), sib>>6, Reg(sib>>3&7)|Reg(r.rex&rexX)<<2
-		if used |= rexX; in.Index == RSP {
+		used |= rexX
+		if in.Index == RSP {
 			in.Index, shortest = None, rm == RSP && in.Scale == 0
 		}
 		if mod == 0 && rm == RBP {

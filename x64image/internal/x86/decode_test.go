@@ -74,7 +74,8 @@ func agree(in x86.Instr, theirs x86asm.Inst) error {
 				return fmt.Errorf("%v is not allowed", arg)
 			}
 		case x86asm.Mem:
-			if memory = true; !sameAddress(in, arg) {
+			memory = true
+			if !sameAddress(in, arg) {
 				return fmt.Errorf("want the address %d + %d<<%d + %d", in.Base, in.Index, in.Scale, in.Disp)
 			}
 		case x86asm.Imm:

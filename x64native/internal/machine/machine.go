@@ -95,7 +95,7 @@ var ErrEntry = errors.New("the image does not have the entry's signature")
 // NewEntry prepares an entry.
 func NewEntry(code *Code, c Config) (*Entry, error) {
 	image := code.mapping.Image
-	if image.Lanes() != min(c.Args, abi.EntryLanes) && image.Lanes() != abi.EntryLanes {
+	if image.ArgWords() != min(c.Args, abi.EntryLanes) && image.ArgWords() != abi.EntryLanes {
 		return nil, ErrEntry
 	}
 	e := &Entry{

@@ -24,7 +24,7 @@ func Probe(m *wx.Mapping, lanes, context []uint64, mxcsr uint32) (Outcome, error
 	if m.Address() == 0 {
 		return Outcome{}, wx.ErrUnmapped
 	}
-	if !m.Image.Evidence() || len(lanes) != m.Image.Lanes() || len(context) < abi.Transfer/8 {
+	if !m.Image.Evidence() || len(lanes) != m.Image.ArgWords() || len(context) < abi.Transfer/8 {
 		return Outcome{}, ErrEntry
 	}
 	slack := int(m.Image.Stack().Bytes+63) &^ 63

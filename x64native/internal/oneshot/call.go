@@ -20,41 +20,41 @@ import (
 // integer, float or length, and not zero; only a 64-bit integer can equal it.
 const sentinel = 0xfff4dead5e171e11
 
-// admitArguments checks the arguments against the signature and returns their lanes.
+// admitArguments checks the arguments against the signature and returns their words.
 func (im *Image) admitArguments(args []suite.Value) ([]uint64, error) {
 	if len(args) != len(im.params) {
 		return nil, failure.InputArityMismatch.With("%d for %d parameters", len(args), len(im.params))
 	}
-	var lanes []uint64
+	var words []uint64
 	for i, arg := range args {
 		if arg.Type() == nil || !arg.Type().Equal(im.params[i]) {
 			return nil, failure.InputTypeMismatch.With("argument %d must have type %v", i, im.params[i])
 		}
-		own := arg.Lanes()
+		own := arg.Words()
 		if !canonical(arg.Type(), own, false) {
-			return nil, failure.NonCanonicalInput.With("argument %d has the lanes %#x", i, own)
+			return nil, failure.NonCanonicalInput.With("argument %d has the words %#x", i, own)
 		}
-		lanes = append(lanes, own...)
+		words = append(words, own...)
 	}
-	return lanes, nil
+	return words, nil
 }
 
-// canonical reports whether lanes are those of a value of type t; if oneNaN is set, with no NaN but the canonical one.
-func canonical(t *core.Type, lanes []uint64, oneNaN bool) bool {
+// canonical reports whether words are those of a value of type t; if oneNaN is set, with no NaN but the canonical one.
+func canonical(t *core.Type, words []uint64, oneNaN bool) bool {
 	switch k := t.Kind(); {
 	case k == op.Bool:
-		return lanes[0] <= 1
-	case k.IsFloat() && oneNaN && math.IsNaN(k.Float(lanes[0])):
-		return lanes[0] == k.CanonicalNaN()
+		return words[0] <= 1
+	case k.IsFloat() && oneNaN && math.IsNaN(k.Float(words[0])):
+		return words[0] == k.CanonicalNaN()
 	case k.IsScalar():
-		return lanes[0] == k.Wrap(lanes[0])
-	case k == op.Sum && lanes[0] >= uint64(t.NumFields()):
+		return words[0] == k.Wrap(words[0])
+	case k == op.Sum && words[0] >= uint64(t.NumFields()):
 		return false
 	}
 	for i := range t.NumFields() {
 		field := t.Field(i).Type
-		own := lanes[t.FirstLane(i):][:field.NumLanes()]
-		absent := t.Kind() == op.Sum && lanes[0] != uint64(i)
+		own := words[t.FirstLane(i):][:field.NumLanes()]
+		absent := t.Kind() == op.Sum && words[0] != uint64(i)
 		if !canonical(field, own, oneNaN) || absent && !allZero(own) {
 			return false
 		}
@@ -66,10 +66,10 @@ func allZero(words []uint64) bool {
 	return !slices.ContainsFunc(words, func(w uint64) bool { return w != 0 })
 }
 
-// admitSpans checks that each view among the lanes is a range of addresses that keeps clear of the context.
-func (im *Image) admitSpans(lanes, context []uint64) (err error) {
+// admitSpans checks that each view among the words is a range of addresses that keeps clear of the context.
+func (im *Image) admitSpans(words, context []uint64) (err error) {
 	output := uint64(uintptr(unsafe.Pointer(&context[0])))
-	suite.EachPart(core.TupleOf(im.params...), lanes, func(t *core.Type, view []uint64) {
+	suite.EachPart(core.TupleOf(im.params...), words, func(t *core.Type, view []uint64) {
 		if t.Kind().IsView() && err == nil {
 			count := view[len(view)-1]
 			if t.Kind() == op.Ref {
@@ -113,18 +113,18 @@ func (im *Image) decode(fault op.Fault, words []uint64, args []suite.Value, data
 		clear(words[abi.ResultWords:]) // Only the first two are defined after a trap.
 	} else {
 		for i, t := range im.results {
-			lanes := rest[:t.NumLanes()]
-			if !canonical(t, lanes, true) {
-				return nil, seen, failure.NonCanonicalOutput.With("result %d is %#x", i, lanes)
+			own := rest[:t.NumLanes()]
+			if !canonical(t, own, true) {
+				return nil, seen, failure.NonCanonicalOutput.With("result %d is %#x", i, own)
 			}
-			result, err := im.scheme.Result(t, lanes, args, data)
+			result, err := im.scheme.Result(t, own, args, data)
 			if err != nil {
 				return nil, seen, fmt.Errorf("result %d: %w", i, err)
 			}
 			if t.HasViews() && im.scheme != suite.Conformance() {
 				memory = append(memory, result)
 			}
-			results, rest = append(results, result), rest[len(lanes):]
+			results, rest = append(results, result), rest[len(own):]
 		}
 	}
 	if !allZero(rest) {

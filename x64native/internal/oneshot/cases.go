@@ -41,7 +41,8 @@ func (cs *Cases) Baseline(workload uint8) (*Image, error) {
 		if err != nil {
 			return nil, err
 		}
-		if cs.images[workload], err = Compile(cs.suite.Scheme(), w); err != nil {
+		cs.images[workload], err = Compile(cs.suite.Scheme(), w)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -61,10 +62,12 @@ func (cs *Cases) Case(ordinal uint32) (c Case, err error) {
 		return c, failure.NonCanonicalInput.With("the suite has no case %d", ordinal)
 	}
 	c.Case = cs.List[ordinal]
-	if c.Input, err = cs.suite.Scheme().InputHash(ordinal, c.Case); err != nil {
+	c.Input, err = cs.suite.Scheme().InputHash(ordinal, c.Case)
+	if err != nil {
 		return c, err
 	}
-	if c.Baseline, err = cs.Baseline(c.Workload); err != nil {
+	c.Baseline, err = cs.Baseline(c.Workload)
+	if err != nil {
 		return c, err
 	}
 	_, err = c.Baseline.admitArguments(c.Args)

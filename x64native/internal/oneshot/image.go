@@ -74,7 +74,8 @@ func (s source) bind(transform func(*machineir.Program) error) (*Image, error) {
 		return nil, failure.HostDescriptorMismatch.With("%s calls a host or math function, or takes a float remainder, and evidence code never leaves for Go", stages.Lowered.Funcs[0].Name)
 	}
 	im := &Image{source: s, lowered: stages.Lowered, optimized: stages.Optimized, final: artifact.Final, data: artifact.Final.Data.Load()}
-	if im.verified, err = artifact.Verify(nil); err != nil {
+	im.verified, err = artifact.Verify(nil)
+	if err != nil {
 		return nil, err
 	}
 	replay, err := s.generate(transform, nil)
@@ -122,8 +123,8 @@ func (im *Image) admit() error {
 		return failure.HostDescriptorMismatch
 	case im.verified.Len() == 0 || int64(im.verified.Len()) > int64(im.scheme.Limits().CodeBytes):
 		return failure.CodeLimit.With("%d bytes", im.verified.Len())
-	case im.verified.Lanes() != min(int(im.Lanes()), abi.EntryLanes):
-		return failure.EntryABIMismatch.With("%d lanes, where the signature has %d", im.verified.Lanes(), im.Lanes())
+	case im.verified.ArgWords() != min(int(im.ArgWords()), abi.EntryLanes):
+		return failure.EntryABIMismatch.With("%d words, where the signature has %d", im.verified.ArgWords(), im.ArgWords())
 	}
 	return nil
 }
@@ -136,8 +137,8 @@ func (im *Image) Identity() suite.Identity {
 	return im.identity
 }
 
-// Lanes returns the number of lanes that the arguments take.
-func (im *Image) Lanes() uint32 { return uint32(core.TupleOf(im.params...).NumLanes()) }
+// ArgWords returns the number of words that the arguments take.
+func (im *Image) ArgWords() uint32 { return uint32(core.TupleOf(im.params...).NumLanes()) }
 
 // ABI returns the hash of the host's description and of how the entry is called on it.
 func (im *Image) ABI() seal.Hash {
@@ -148,17 +149,17 @@ func (im *Image) ABI() seal.Hash {
 	e.U32(64) // bits in a pointer
 	e.U32(CanonicalMXCSR)
 	e.U32(16) // the stack's alignment
-	// The lanes take these registers, and the output pointer the next.
-	registers := []string{"rdi", "rsi", "rdx", "rcx", "r8", "r9"}[:im.verified.Lanes()+1]
+	// The words take these registers, and the output pointer the next.
+	registers := []string{"rdi", "rsi", "rdx", "rcx", "r8", "r9"}[:im.verified.ArgWords()+1]
 	e.Count(len(registers))
 	for _, name := range registers {
 		e.Text(name)
 	}
 	for _, types := range [][]*core.Type{im.params, im.results} {
-		lanes := core.TupleOf(types...).AppendLanes(nil)
-		e.Count(len(lanes))
-		for _, lane := range lanes {
-			e.Text(lane.Kind.String())
+		words := core.TupleOf(types...).AppendLanes(nil)
+		e.Count(len(words))
+		for _, word := range words {
+			e.Text(word.Kind.String())
 		}
 	}
 	return e.Sum()

@@ -84,7 +84,8 @@ func TestEveryStepOfMappingFailsClosed(t *testing.T) {
 			}
 			return nil
 		})
-		if wantKind(t, failing.String(), err, kind); !errors.Is(err, syscall.ENOMEM) {
+		wantKind(t, failing.String(), err, kind)
+		if !errors.Is(err, syscall.ENOMEM) {
 			t.Errorf("%v does not hold its errno", err)
 		}
 	}
@@ -124,7 +125,8 @@ func TestAdmission(t *testing.T) {
 func TestCompilationThatDoesNotReplayIsRefused(t *testing.T) {
 	compilations := 0
 	_, err := compile(t, "Truth").Recompile(func(p *machineir.Program) error {
-		if compilations++; compilations == 2 {
+		compilations++
+		if compilations == 2 {
 			p.Funcs[0].Blocks[0].Code = nil
 		}
 		return nil
@@ -151,7 +153,7 @@ func TestSpans(t *testing.T) {
 
 func TestForgedOutputs(t *testing.T) {
 	array := floats(t, 1, 2)
-	whole := array[0].Lanes()
+	whole := array[0].Words()
 	for _, row := range []struct {
 		what, entry string
 		outcome     machine.Outcome

@@ -52,7 +52,7 @@ func (im *Image) run(args []suite.Value, mxcsr uint32, seam wx.Seam) (Run, error
 	if err := im.admit(); err != nil {
 		return Run{}, err
 	}
-	lanes, context, err := im.prepare(args)
+	words, context, err := im.prepare(args)
 	if err != nil {
 		return Run{}, err
 	}
@@ -60,30 +60,32 @@ func (im *Image) run(args []suite.Value, mxcsr uint32, seam wx.Seam) (Run, error
 	if err != nil {
 		return Run{}, mappingFailure(err)
 	}
-	outcome, err := machine.Probe(mapping, lanes[:im.verified.Lanes()], context, mxcsr)
+	outcome, err := machine.Probe(mapping, words[:im.verified.ArgWords()], context, mxcsr)
 	entry := uint64(mapping.Address())
 	if err := errors.Join(err, mapping.Unmap()); err != nil {
 		return Run{}, mappingFailure(err)
 	}
 	run := Run{Mapping: mapping.Trace, Copied: mapping.Copied, ReadBack: mapping.Protected, MXCSRBefore: outcome.Before, MXCSRAfter: outcome.After}
-	if run.Results, run.Observed, err = im.judge(outcome, context, entry, args); err != nil {
+	run.Results, run.Observed, err = im.judge(outcome, context, entry, args)
+	if err != nil {
 		return Run{}, err
 	}
 	return run, nil
 }
 
 // prepare checks the arguments and builds the context, with the sentinel in every result word that no argument needs.
-func (im *Image) prepare(args []suite.Value) (lanes, context []uint64, err error) {
-	if lanes, err = im.admitArguments(args); err != nil {
+func (im *Image) prepare(args []suite.Value) (words, context []uint64, err error) {
+	words, err = im.admitArguments(args)
+	if err != nil {
 		return nil, nil, err
 	}
-	context = make([]uint64, abi.Lane(max(im.final.Transfer, len(lanes), im.resultWords()))/8)
+	context = make([]uint64, abi.Lane(max(im.final.Transfer, len(words), im.resultWords()))/8)
 	context[abi.DataBase/8] = uint64(uintptr(unsafe.Pointer(&im.data[0])))
 	for i := range im.resultWords() {
 		context[abi.Result(i)/8] = sentinel
 	}
-	copy(context[abi.Transfer/8:], lanes[min(len(lanes), abi.EntryLanes):])
-	return lanes, context, im.admitSpans(lanes, context)
+	copy(context[abi.Transfer/8:], words[min(len(words), abi.EntryLanes):])
+	return words, context, im.admitSpans(words, context)
 }
 
 func mappingFailure(err error) error {
@@ -125,13 +127,13 @@ func (im *Image) evaluate(p *machineir.Program, args []suite.Value, profile *eva
 		return suite.Observation{}, err
 	}
 	defer runtime.KeepAlive(args)
-	lanes, err := im.admitArguments(args)
+	argWords, err := im.admitArguments(args)
 	if err != nil {
 		return suite.Observation{}, err
 	}
 	fault, words := op.NoFault, make([]uint64, im.resultWords())
 	env := &eval.Env{Profile: profile, MaxSteps: maxSteps}
-	err = eval.Run(p, env, lanes, words)
+	err = eval.Run(p, env, argWords, words)
 	if raised, ok := errors.AsType[*eval.Raised](err); ok {
 		fault = raised.Trap.Fault
 		clear(words)

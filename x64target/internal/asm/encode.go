@@ -77,7 +77,8 @@ func (f *Form) fields(in *Inst) fields {
 	case Self:
 		x.reg, x.vvvv, rm = dst, dst, in.Dst
 	}
-	if x.memory = rm == Memory; x.memory {
+	x.memory = rm == Memory
+	if x.memory {
 		rm, x.index = in.In[Base], in.In[Index].number()
 	}
 	x.rm = rm.number()

@@ -134,7 +134,8 @@ func TestScalarFormsAgreeWithX86asm(t *testing.T) {
 func TestNopsFillAnySize(t *testing.T) {
 	for n := range 40 {
 		var e Encoder
-		if e.Nops(n); len(e.Code) != n {
+		e.Nops(n)
+		if len(e.Code) != n {
 			t.Errorf("%d bytes of padding took %d", n, len(e.Code))
 		}
 		for code := e.Code; len(code) > 0; {

@@ -18,13 +18,16 @@ func TestZeroed(t *testing.T) {
 func TestReserve(t *testing.T) {
 	old := make([]int, 1000, 1001)
 	s := old
-	if Reserve(&s, 1); &s[0] != &old[0] {
+	Reserve(&s, 1)
+	if &s[0] != &old[0] {
 		t.Error("a slice with room was moved")
 	}
-	if Reserve(&s, 2); !slices.Equal(s, old) || cap(s) < 2*len(old) {
+	Reserve(&s, 2)
+	if !slices.Equal(s, old) || cap(s) < 2*len(old) {
 		t.Errorf("a full slice has %d elements of %d", len(s), cap(s))
 	}
-	if Empty(&s, 5000); len(s) != 0 || cap(s) < 5000 {
+	Empty(&s, 5000)
+	if len(s) != 0 || cap(s) < 5000 {
 		t.Errorf("an emptied slice has %d elements of %d", len(s), cap(s))
 	}
 }

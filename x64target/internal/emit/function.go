@@ -53,7 +53,8 @@ func (e *Emitter) Func(index int, ir *machineir.Func, l *layout.Layout, code *re
 			padding, loopEnd = len(e.pieces), l.Loops[l.Blocks[b].Loop].To
 			e.open(capsule.Fragment{Kind: capsule.Padding})
 		}
-		if e.block(b); int32(i+1) == loopEnd {
+		e.block(b)
+		if int32(i+1) == loopEnd {
 			e.pieces[padding].loopEnd = int32(len(e.pieces))
 		}
 	}
@@ -129,7 +130,8 @@ func (e *Emitter) inst(b machineir.BlockID, in *asm.Inst) {
 	if in.In[asm.Base] == asm.Slots {
 		in.In[asm.Base], in.Disp = asm.RSP, in.Disp+e.code.Frame.Spills
 	}
-	switch e.encoder.Encode(in); {
+	e.encoder.Encode(in)
+	switch {
 	case in.In[asm.Base] == asm.Pool:
 		e.refer(capsule.Address, e.encoder.Field, e.constant(in.Ref))
 	case in.In[asm.Base] == asm.Cases:
@@ -161,7 +163,8 @@ func (e *Emitter) directive(b machineir.BlockID, in *asm.Inst) {
 		e.adjustStack(asm.AddImm)
 		e.jump(firstFunc + symbol(in.Ref))
 	case asm.Return:
-		if e.adjustStack(asm.AddImm); e.index == 0 {
+		e.adjustStack(asm.AddImm)
+		if e.index == 0 {
 			e.jump(returnTerminal)
 		} else {
 			e.encoder.Encode(&asm.Inst{Op: asm.Ret})
@@ -189,7 +192,8 @@ func (e *Emitter) stub(s stub) {
 		return
 	}
 	e.bind(s.symbol)
-	if e.own(s.kind, s.block, s.index); s.kind == capsule.TrapExit {
+	e.own(s.kind, s.block, s.index)
+	if s.kind == capsule.TrapExit {
 		e.call(trapTerminal)
 		return
 	}

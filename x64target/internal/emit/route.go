@@ -3,6 +3,14 @@ package emit
 // A conditional jump cannot carry moves. So an edge that has some is taken by
 // falling through, or its moves run ahead of the comparison, or they lie just before
 // the label that they lead to. Only if none of these will do does it cost a second jump.
+//
+// For example, a back edge that needs mov rax, rcx, where the exit does not need RAX:
+//
+//	    cmp rcx, rdx
+//	    jge exit                 mov rax, rcx
+//	    mov rax, rcx     →       cmp rcx, rdx
+//	    jmp header               jl  header
+//	exit:
 
 import (
 	"github.com/residua/residua/core/graph"
@@ -52,7 +60,8 @@ func (e *Emitter) planRoutes() {
 	e.routes = dense.Zeroed(e.routes, len(e.ir.Blocks))
 	for _, b := range e.layout.Placed {
 		r := &e.routes[b]
-		switch r.inline = -1; e.ir.Blocks[b].End.Kind {
+		r.inline = -1
+		switch e.ir.Blocks[b].End.Kind {
 		case machineir.Jump:
 			r.inline = 0
 		case machineir.Branch:
@@ -100,7 +109,7 @@ func (e *Emitter) placeBefore(x edge) {
 	}
 }
 
-// moveEarly has the moves of a branch's edge run ahead of the comparison, if the other edge is none the worse.
+// moveEarly has the moves of a branch's edge run ahead of the comparison, if the other edge needs no register that they write.
 func (e *Emitter) moveEarly(x edge) {
 	moves, code := e.moves(x), e.insts(e.code.Blocks[x.block].Span)
 	if len(moves) == 0 || len(moves) > maxEarly || len(code) < 2 || !e.isLikely(x) {

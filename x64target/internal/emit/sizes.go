@@ -1,8 +1,11 @@
 package emit
 
-// Jumps start short and only ever grow, and padding is worked out again in each
-// round. A chain of jumps could take a round each, so later rounds also widen
+// This is branch relaxation. Jumps start short and only ever grow, and padding is worked
+// out again in each round. A chain of jumps could take a round each, so later rounds also widen
 // the jumps that only just reach, until there is no short jump left to fail.
+//
+// For example, let jump A span 126 bytes, among which is a jump B that spans 200. The first
+// round widens B from 2 bytes to 5, so that A spans 129, and the second round widens A.
 
 import (
 	"github.com/residua/residua/x64target/capsule"

@@ -24,7 +24,8 @@ func (p *piece) omitted() bool { return p.Kind == capsule.Padding && p.Size == 0
 func (e *Emitter) numberFragments() (body, transitions extent) {
 	for i := range e.pieces {
 		p := &e.pieces[i]
-		if p.index = body.fragments; p.omitted() {
+		p.index = body.fragments
+		if p.omitted() {
 			continue
 		}
 		body.fragments++
@@ -34,7 +35,8 @@ func (e *Emitter) numberFragments() (body, transitions extent) {
 			in.fragments++
 		}
 		in.code += p.size()
-		if in.fixups += p.references; p.target != 0 {
+		in.fixups += p.references
+		if p.target != 0 {
 			in.fixups++
 		}
 	}

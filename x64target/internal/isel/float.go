@@ -55,9 +55,10 @@ func (s *Selector) float(v value, in *machineir.Instr) {
 	}
 }
 
-// floatPredicate returns the immediate of CMPSS and its kin for a relation, and whether the operands change places.
+// floatPredicate returns the immediate of CMPSS, CMPSD, CMPPS or CMPPD for a relation, and whether the operands change places.
 func floatPredicate(c machineir.Cond) (imm int64, swap bool) {
-	if swap = c == machineir.FGt || c == machineir.FNotGt || c == machineir.FGe || c == machineir.FNotGe; swap {
+	swap = c == machineir.FGt || c == machineir.FNotGt || c == machineir.FGe || c == machineir.FNotGe
+	if swap {
 		c = c.Swap()
 	}
 	return [...]int64{

@@ -2,10 +2,20 @@
 //
 // It walks the function backwards, so every use of a value is seen before its
 // definition. A user either folds the operand's operation into its own
-// instruction or asks for the value in a register; an operation that does not act
+// instruction or asks for the value in a register; an operation that has no effect
 // and that nobody asked for gets no code. Only operations of the user's own
 // block are folded. Constants and frame addresses get no code here: the
-// allocator makes them where it needs them.
+// allocator rematerializes them where it needs them.
+//
+// For example, of
+//
+//	a = shl i, 3
+//	b = add p, a
+//	c = load b
+//	d = add s, c
+//
+// d is seen first. It is the only user of c, so it takes the load as its operand, and
+// the load takes b and a as its address: add s, [p+i*8]. Only s, p and i are asked for.
 package isel
 
 import (
@@ -56,7 +66,7 @@ func (s *Selector) Func(f *machineir.Func, l *layout.Layout, out *lir.Func) erro
 	s.f, s.layout, s.out, s.err = f, l, out, nil
 	order := l.Order
 	dense.Empty(&out.Insts, len(f.Instrs))
-	out.IR, out.Remakes = f, append(out.Remakes[:0], asm.Inst{})
+	out.IR, out.Remats = f, append(out.Remats[:0], asm.Inst{})
 	out.Blocks, out.Values = dense.Zeroed(out.Blocks, len(f.Blocks)), dense.Zeroed(out.Values, len(f.Instrs))
 	clear(s.leaves[:])
 	s.placeSlots()
@@ -91,7 +101,8 @@ func (s *Selector) countUses(order []machineir.BlockID) {
 			in := &s.f.Instrs[v]
 			s.facts[v].index = int32(i)
 			count(in.Args, addressTerms(in.Op))
-			if s.facts[v].epoch = epoch; separates(in.Op) {
+			s.facts[v].epoch = epoch
+			if separates(in.Op) {
 				epoch++
 			}
 		}
@@ -131,7 +142,7 @@ func (s *Selector) selectBlock(b machineir.BlockID) {
 	slices.Reverse(s.out.Insts[from:])
 	for i, v := range slices.Backward(block.Code) {
 		in := &s.f.Instrs[v]
-		if !in.Op.Is(machineir.Acts) && (!s.wanted(v) || s.out.Values[v].Remake != 0) {
+		if !in.Op.Is(machineir.Acts) && (!s.wanted(v) || s.out.Values[v].Remat != 0) {
 			continue
 		}
 		s.index, s.site, s.epoch, from = i, v, s.facts[v].epoch, len(s.out.Insts)
@@ -211,7 +222,7 @@ func (s *Selector) want(v value) {
 	in := &s.f.Instrs[v]
 	s.out.Values[v] = lir.Value{Class: classOf(in.Type), Size: uint8(in.Type.Size())}
 	if isLeaf(in.Op) {
-		s.setRemake(v, s.remake(in))
+		s.setRemake(v, s.rematerialize(in))
 	}
 }
 

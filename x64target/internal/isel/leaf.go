@@ -12,7 +12,7 @@ import (
 // leafBits sets the size of the cache through which equal leaves find each other.
 const leafBits = 6
 
-// isLeaf reports whether an op has no operands, so that its value can be made afresh anywhere.
+// isLeaf reports whether an op has no operands, so that its value can be rematerialized anywhere.
 func isLeaf(o machineir.Op) bool {
 	return o == machineir.Const || o == machineir.Iota || o == machineir.Nibbles || o == machineir.SlotAddr || o == machineir.DataAddr
 }
@@ -28,12 +28,12 @@ func (s *Selector) shared(v value, in *machineir.Instr) value {
 }
 
 func (s *Selector) setRemake(v lir.VReg, in asm.Inst) {
-	s.out.Values[v].Remake = int32(len(s.out.Remakes))
-	s.out.Remakes = append(s.out.Remakes, in)
+	s.out.Values[v].Remat = int32(len(s.out.Remats))
+	s.out.Remats = append(s.out.Remats, in)
 }
 
-// remake returns the instruction that makes a leaf.
-func (s *Selector) remake(in *machineir.Instr) asm.Inst {
+// rematerialize returns the instruction that makes a leaf.
+func (s *Selector) rematerialize(in *machineir.Instr) asm.Inst {
 	switch {
 	case in.Op == machineir.SlotAddr:
 		return asm.Inst{Op: asm.Lea, Size: 8}.At(asm.Slots, s.out.Slots[in.Imm])

@@ -66,7 +66,8 @@ func (s *Selector) peel(a *address, v value, scale uint8, shared bool) value {
 	for range maxDepth {
 		in := s.part(v, machineir.Add, shared)
 		if in == nil {
-			if in = s.part(v, machineir.Sub, shared); in == nil {
+			in = s.part(v, machineir.Sub, shared)
+			if in == nil {
 				break
 			}
 		}
@@ -97,7 +98,8 @@ func (s *Selector) sum(a *address, x, y value, shared bool) {
 		x, y = y, x
 	}
 	a.base = x
-	if a.index, a.scale = s.scaled(y, shared); a.scale != 0 {
+	a.index, a.scale = s.scaled(y, shared)
+	if a.scale != 0 {
 		a.index = s.peel(a, a.index, a.scale, shared)
 	}
 }

@@ -5,6 +5,10 @@
 // stack of its blocks that are ready, and is finished before the loop around it
 // goes on, so loops are contiguous. The likeliest successor is pushed last and so
 // falls through. Cold blocks do not hold others back, and follow all the rest.
+//
+// For example, with b0→b1, a loop of b1→b2→b1, an exit b1→b3, and a b4 that b2 reaches
+// only to raise a trap, the order is b0, b1, b2, b3, b4. The exit b3 is ready as soon as
+// b2 is, but it waits on the function's stack until the loop's stack is empty.
 package layout
 
 import (
@@ -45,7 +49,7 @@ type Loop struct {
 type Layout struct {
 	Flow   graph.Graph[machineir.BlockID]
 	Order  []machineir.BlockID // dominators first
-	Placed []machineir.BlockID // as in memory: Order, with some loops turned
+	Placed []machineir.BlockID // as in memory: Order, with some loops rotated
 	Blocks []Block
 	Loops  []Loop // as Flow.Loops numbers them
 
@@ -83,7 +87,7 @@ func (l *Layout) Plan(f *machineir.Func) {
 			b = l.next(l.Blocks[b].Loop)
 		}
 	}
-	l.turnLoops()
+	l.rotateLoops()
 	l.f = nil
 }
 
@@ -116,7 +120,7 @@ func (l *Layout) outer(b machineir.BlockID) int32 {
 	return l.Blocks[b].Loop
 }
 
-// estimate passes a block's share and warmth on to its forward successors.
+// estimate passes a block's share, and whether it is cold, on to its forward successors.
 func (l *Layout) estimate(b machineir.BlockID) {
 	block := &l.Blocks[b]
 	if l.IsHeader(b) {
@@ -206,7 +210,8 @@ func (l *Layout) release(from, to machineir.BlockID) {
 		return
 	}
 	block := &l.Blocks[to]
-	if block.waiting--; block.waiting > 0 {
+	block.waiting--
+	if block.waiting > 0 {
 		return
 	}
 	if block.Cold && !l.Blocks[from].Cold {

@@ -35,7 +35,8 @@ func TestOrder(t *testing.T) {
 		f := function(ids{1}, ids{2, 3}, nil, ids{4, 5}, ids{6}, ids{6}, ids{1})
 		c.adjust(f)
 		var l Layout
-		if l.Plan(f); !slices.Equal(l.Order, c.want) {
+		l.Plan(f)
+		if !slices.Equal(l.Order, c.want) {
 			t.Errorf("%s: got %v, want %v", name, l.Order, c.want)
 		}
 	}
@@ -43,11 +44,13 @@ func TestOrder(t *testing.T) {
 
 func TestALoopTurnsAtASeam(t *testing.T) {
 	var l Layout
-	if l.Plan(function(ids{1}, ids{2, 3}, ids{4}, ids{4}, ids{1, 5}, nil)); !slices.Equal(l.Placed, ids{0, 3, 4, 1, 2, 5}) {
+	l.Plan(function(ids{1}, ids{2, 3}, ids{4}, ids{4}, ids{1, 5}, nil))
+	if !slices.Equal(l.Placed, ids{0, 3, 4, 1, 2, 5}) {
 		t.Errorf("a loop around a diamond is placed as %v", l.Placed)
 	}
-	if l.Plan(function(ids{1}, ids{2, 3}, ids{3}, ids{1, 4}, nil)); !slices.Equal(l.Placed, l.Order) {
-		t.Errorf("a loop with no seam is placed as %v", l.Placed)
+	l.Plan(function(ids{1}, ids{2, 3}, ids{3}, ids{1, 4}, nil))
+	if !slices.Equal(l.Placed, l.Order) {
+		t.Errorf("a loop with no split is placed as %v", l.Placed)
 	}
 }
 
@@ -67,7 +70,8 @@ func TestAnyGraphKeepsDominatorsFirstAndLoopsWhole(t *testing.T) {
 		}
 		f := function(succs...)
 		f.Blocks[r.IntN(len(succs))].Cold = true
-		if l.Plan(f); len(l.Order) != len(l.Flow.Order()) {
+		l.Plan(f)
+		if len(l.Order) != len(l.Flow.Order()) {
 			t.Fatalf("%v: the order is %v", succs, l.Order)
 		}
 		for i, b := range l.Order[1:] {

@@ -26,9 +26,9 @@ type Inst struct {
 type Value struct {
 	Class asm.Class
 	Size  uint8 // in bytes; 0 if no instruction needs the value in a register
-	// Remake, if not 0, indexes the instruction of Func.Remakes that makes the
+	// Remat, if not 0, indexes the instruction of Func.Remats that makes the
 	// value from nothing. Such a value has no definition and is never spilled.
-	Remake int32
+	Remat int32
 }
 
 // Span is a range of a list of instructions.
@@ -36,12 +36,12 @@ type Span struct{ From, To int32 }
 
 // Func is a function after selection.
 type Func struct {
-	IR      *machineir.Func
-	Insts   []Inst // block after block, in the order of the layout
-	Blocks  []Span
-	Values  []Value
-	Remakes []asm.Inst
-	Slots   []int32 // the offset of each slot from the first
+	IR     *machineir.Func
+	Insts  []Inst // block after block, in the order of the layout
+	Blocks []Span
+	Values []Value
+	Remats []asm.Inst
+	Slots  []int32 // the offset of each slot from the first
 	// SlotBytes is the size of all slots.
 	SlotBytes int32
 }

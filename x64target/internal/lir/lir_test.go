@@ -8,7 +8,8 @@ func TestPoolSharesEqualConstants(t *testing.T) {
 	if got := [...]int32{p.Add(narrow), p.Add(wide), p.Add(narrow)}; got != [...]int32{0, 1, 0} {
 		t.Errorf("got numbers %v", got)
 	}
-	if p.Reset(); p.Add(wide) != 0 || len(p.List) != 1 {
+	p.Reset()
+	if p.Add(wide) != 0 || len(p.List) != 1 {
 		t.Errorf("after a reset the pool holds %v", p.List)
 	}
 }

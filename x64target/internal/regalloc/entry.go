@@ -16,8 +16,8 @@ const (
 	frequentCalls = 0.5
 	// A block that follows a call in more of its runs loads values only when it needs them.
 	importantCall = 0.3
-	// minResidents is how many values a loop keeps in registers however busy its body is.
-	minResidents   = 5
+	// minInRegisters is how many values a loop keeps in registers however busy its body is.
+	minInRegisters = 5
 	minTemporaries = 1
 	// paramWeight stands for the uses of a parameter's later versions.
 	paramWeight = 0.5
@@ -25,12 +25,12 @@ const (
 
 // demand is what some code needs of the registers.
 type demand struct {
-	pressure census // the most values that are live at once
+	pressure liveCounts // the most values that are live at once
 	clobbers asm.Set
 	calls    float32
 }
 
-func (d *demand) raise(live census) {
+func (d *demand) raise(live liveCounts) {
 	for c, n := range live {
 		d.pressure[c] = max(d.pressure[c], n)
 	}
@@ -83,7 +83,8 @@ func (a *Allocator) enter(b blockID) {
 		}
 	}
 	loop := a.layout.Blocks[b].Loop
-	if a.reserved = 0; a.layout.IsHeader(b) {
+	a.reserved = 0
+	if a.layout.IsHeader(b) {
 		a.enterLoop(b, loop)
 	} else {
 		a.enterPlain(b)
@@ -108,7 +109,7 @@ func (a *Allocator) enter(b blockID) {
 // enterPlain leaves live values where they are, and fits the parameters around them.
 func (a *Allocator) enterPlain(b blockID) {
 	stamp := a.newStamp()
-	a.markLiveIn(b, stamp, new(census))
+	a.markLiveIn(b, stamp, new(liveCounts))
 	a.dropAtMerge(b)
 	for rest := a.used; rest != 0; rest &= rest - 1 {
 		v := a.holder[rest.First()]
@@ -118,16 +119,16 @@ func (a *Allocator) enterPlain(b blockID) {
 	}
 	chosen := 0
 	for i, c := range a.candidates {
-		if a.kin(&c) != 0 {
+		if a.spillPartner(&c) != 0 {
 			continue
 		}
-		if wish := a.wish(c.v); a.free(a.values[c.v].Class).Has(wish) {
-			a.define(c.v, wish)
+		if preferred := a.preferred(c.v); a.free(a.values[c.v].Class).Has(preferred) {
+			a.define(c.v, preferred)
 		}
 		a.candidates[chosen], a.candidates[i] = c, a.candidates[chosen]
 		chosen++
 	}
-	a.seat(a.candidates[:chosen], 0)
+	a.assignCandidates(a.candidates[:chosen], 0)
 }
 
 // dropAtMerge frees the registers of values that an important predecessor has
@@ -139,7 +140,7 @@ func (a *Allocator) dropAtMerge(b blockID) {
 	}
 	for rest := a.used; rest != 0; rest &= rest - 1 {
 		v := a.holder[rest.First()]
-		if val := &a.values[v]; val.next >= a.blockEnd && val.kept <= a.position && val.restores > 0 {
+		if val := &a.values[v]; val.next >= a.blockEnd && val.kept <= a.position && val.reloads > 0 {
 			a.release(v)
 		}
 	}
@@ -148,11 +149,11 @@ func (a *Allocator) dropAtMerge(b blockID) {
 // reaches reports whether v may be named at the start of b.
 func (a *Allocator) reaches(v vreg, b blockID) bool {
 	val := &a.values[v]
-	return val.Remake != 0 || val.block != b && a.layout.Flow.Dominates(val.block, b)
+	return val.Remat != 0 || val.block != b && a.layout.Flow.Dominates(val.block, b)
 }
 
-// seat gives registers, while they last, to the candidates that have none: first the ones that they came in.
-func (a *Allocator) seat(candidates []candidate, avoid asm.Set) {
+// assignCandidates gives registers, while they last, to the candidates that have none: first the ones that they came in.
+func (a *Allocator) assignCandidates(candidates []candidate, avoid asm.Set) {
 	for i := range candidates {
 		a.keep(&candidates[i], avoid)
 	}
@@ -187,7 +188,7 @@ func (a *Allocator) enterLoop(header blockID, index int32) {
 	a.releaseAll()
 	// A parameter that every iteration uses may go beyond the room: if the body then
 	// has to store and load it, that is no more than it would cost in memory.
-	var room, most, wanted, all census
+	var room, most, wanted, all liveCounts
 	for _, c := range a.candidates {
 		all[a.values[c.v].Class]++
 		if c.weight > 0 {
@@ -196,10 +197,11 @@ func (a *Allocator) enterLoop(header blockID, index int32) {
 	}
 	for class, regs := range a.allocatable {
 		temporaries := max(loop.pressure[class]-live[class], 0) + int32((regs&loop.clobbers).Len()+1)/2
-		if room[class] = int32(regs.Len()) - temporaries; wanted[class] > room[class] {
+		room[class] = int32(regs.Len()) - temporaries
+		if wanted[class] > room[class] {
 			room[class]-- // to load the others into
 		}
-		room[class] = max(room[class], min(wanted[class], minResidents))
+		room[class] = max(room[class], min(wanted[class], minInRegisters))
 		most[class] = int32((regs &^ loop.clobbers).Len()) - minTemporaries
 	}
 	if all[asm.General] > room[asm.General] || all[asm.Vector] > room[asm.Vector] {
@@ -216,7 +218,8 @@ func (a *Allocator) enterLoop(header blockID, index int32) {
 			room[val.Class]--
 			most[val.Class]--
 			a.candidates[chosen], a.candidates[i] = c, a.candidates[chosen]
-			if chosen++; c.param == 0 {
+			chosen++
+			if c.param == 0 {
 				val.kept = max(val.kept, loop.end)
 			}
 		}
@@ -227,13 +230,13 @@ func (a *Allocator) enterLoop(header blockID, index int32) {
 			a.keep(c, loop.clobbers)
 		}
 	}
-	a.seat(a.candidates[:chosen], loop.clobbers)
+	a.assignCandidates(a.candidates[:chosen], loop.clobbers)
 	loop.reserved = a.used
 }
 
 // weigh adds the values that are live into a loop, and the unlisted ones that
 // an innermost loop uses, to the candidates, and weighs them all. It counts the listed ones.
-func (a *Allocator) weigh(header blockID, index int32) (live census) {
+func (a *Allocator) weigh(header blockID, index int32) (live liveCounts) {
 	stamp, inner := a.newStamp(), a.layout.Flow.Loops()[index].Inner
 	add := func(v vreg) {
 		a.candidates = append(a.candidates, candidate{holding: holding{v: v, reg: a.values[v].reg}})
@@ -270,7 +273,7 @@ func (a *Allocator) weigh(header blockID, index int32) (live census) {
 		switch val := &a.values[c.v]; {
 		case c.param != 0:
 			c.weight = 2*val.weight + paramWeight
-		case val.Remake != 0:
+		case val.Remat != 0:
 			c.weight = val.weight / 2
 		case val.weight == 0 && val.next < a.loops[index].end:
 			c.weight = negligible / 2 // Only an inner loop or an edge uses it.

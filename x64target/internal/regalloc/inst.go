@@ -16,7 +16,8 @@ func (a *Allocator) allocate(in *lir.Inst) {
 		if v != 0 {
 			a.advance(v)
 			val := &a.values[v]
-			if a.locked |= val.reg.Set(); val.next > a.nextCall || val.unlisted && val.next > a.blockEnd && val.kept <= a.position {
+			a.locked |= val.reg.Set()
+			if val.next > a.nextCall || val.unlisted && val.next > a.blockEnd && val.kept <= a.position {
 				in.Dies |= 1 << i
 			}
 		}
@@ -44,7 +45,8 @@ func (a *Allocator) allocate(in *lir.Inst) {
 		a.code.Insts = append(a.code.Insts, in.Inst)
 	}
 	if in.Def != 0 && in.Dies&defDies == 0 {
-		if a.define(in.Def, in.Dst); a.values[in.Def].next > a.nextCall {
+		a.define(in.Def, in.Dst)
+		if a.values[in.Def].next > a.nextCall {
 			a.release(in.Def)
 		}
 	}
@@ -80,8 +82,8 @@ func (a *Allocator) fromMemory(in *lir.Inst, form *asm.Form) bool {
 		!dies(in, asm.B) && val.next < a.blockEnd && a.free(val.Class).Len() > 1 {
 		return false
 	}
-	if val.Remake != 0 {
-		load := &a.f.Remakes[val.Remake]
+	if val.Remat != 0 {
+		load := &a.f.Remats[val.Remat]
 		if load.In[asm.Base] != asm.Pool || load.Op != asm.LoadOp(val.Class, val.Size) {
 			return false
 		}
@@ -91,7 +93,7 @@ func (a *Allocator) fromMemory(in *lir.Inst, form *asm.Form) bool {
 	if form.Is(asm.Packed) && !a.AVX { // The spill area is not aligned.
 		return false
 	}
-	a.noteRestore(v)
+	a.noteReload(v)
 	in.Inst, in.Ref = in.At(asm.Spill, 0), int32(v)
 	return true
 }
@@ -114,8 +116,8 @@ func (a *Allocator) takeResult(in *lir.Inst) {
 
 // twoAddress allocates an instruction that overwrites operand A.
 func (a *Allocator) twoAddress(in *lir.Inst, form *asm.Form) {
-	wish := a.wish(in.Def)
-	if form.Is(asm.Commutes) && in.Uses[asm.B] != 0 && a.merit(in, asm.B, wish) > a.merit(in, asm.A, wish) {
+	preferred := a.preferred(in.Def)
+	if form.Is(asm.Commutes) && in.Uses[asm.B] != 0 && a.merit(in, asm.B, preferred) > a.merit(in, asm.A, preferred) {
 		commute(in, form)
 	}
 	if form.Is(asm.CountInCL) {
@@ -125,17 +127,18 @@ func (a *Allocator) twoAddress(in *lir.Inst, form *asm.Form) {
 	val := &a.values[v]
 	expendable := dies(in, asm.A)
 	if val.reg == asm.None {
-		expendable = expendable || val.next > a.blockEnd || val.Remake != 0
-		if val.hint = asm.None; expendable {
-			val.hint = wish
+		expendable = expendable || val.next > a.blockEnd || val.Remat != 0
+		val.hint = asm.None
+		if expendable {
+			val.hint = preferred
 		}
 	}
 	a.loadOperands(in, form)
 	r := val.reg
-	wishFree := a.free(val.Class).Has(wish) || wish == in.In[asm.B] && dies(in, asm.B)
+	wishFree := a.free(val.Class).Has(preferred) || preferred == in.In[asm.B] && dies(in, asm.B)
 	// The next version of a variable takes its register even if the old one is still needed.
-	succeeds := r == wish && val.kept <= a.position && a.isParam(a.values[in.Def].flows)
-	if (expendable && r != wish && wishFree || !expendable && !succeeds) && toLea(in) {
+	succeeds := r == preferred && val.kept <= a.position && a.isParam(a.values[in.Def].flows)
+	if (expendable && r != preferred && wishFree || !expendable && !succeeds) && toLea(in) {
 		a.takeResult(in)
 		return
 	}
@@ -163,13 +166,13 @@ func (a *Allocator) isParam(v vreg) bool {
 }
 
 // merit says how well an operand would serve as the one that is overwritten.
-func (a *Allocator) merit(in *lir.Inst, operand int, wish asm.Reg) int {
+func (a *Allocator) merit(in *lir.Inst, operand int, preferred asm.Reg) int {
 	switch r := a.values[in.Uses[operand]].reg; {
 	case r == asm.None:
 		return 1
 	case !dies(in, operand):
 		return 0
-	case r == wish:
+	case r == preferred:
 		return 3
 	}
 	return 2

@@ -3,6 +3,10 @@ package regalloc
 // Live sets come from walking back from each use to the definition, which costs
 // as much as the sets hold. To keep that linear, a value that is live across many
 // blocks whose sets are already full becomes unlisted: it lives in the spill area.
+//
+// For example, with the edges b0→b1, b1→b2, b2→b1 and b1→b3, let v be defined in b0
+// and used in b2. The walk visits b2, then its predecessor b1, and stops at b0.
+// So v is live into b1 and b2, and not into b3.
 
 import (
 	"slices"
@@ -91,7 +95,8 @@ func (a *Allocator) markLive(v vreg) {
 	}
 	for i := 0; i < len(a.walk); i++ {
 		at := &a.blocks[a.walk[i]]
-		if at.liveCount++; i >= shortWalk && at.liveCount > fullSet {
+		at.liveCount++
+		if i >= shortWalk && at.liveCount > fullSet {
 			val.unlisted = true
 			return
 		}
@@ -104,17 +109,17 @@ func (a *Allocator) markLive(v vreg) {
 	}
 }
 
-// A census counts the live values of each class.
-type census [asm.NumClasses]int32
+// liveCounts counts the live values of each class.
+type liveCounts [asm.NumClasses]int32
 
 // markLiveIn marks the values that are live at the start of a block, and counts those not yet marked.
-func (a *Allocator) markLiveIn(b blockID, stamp int32, count *census) {
+func (a *Allocator) markLiveIn(b blockID, stamp int32, count *liveCounts) {
 	for i := a.blocks[b].live; i != 0; i = a.links[i].next {
 		a.markValue(vreg(a.links[i].item), stamp, count)
 	}
 }
 
-func (a *Allocator) markValue(v vreg, stamp int32, count *census) {
+func (a *Allocator) markValue(v vreg, stamp int32, count *liveCounts) {
 	if val := &a.values[v]; val.mark != stamp && !val.unlisted {
 		val.mark = stamp
 		count[val.Class]++
@@ -122,11 +127,11 @@ func (a *Allocator) markValue(v vreg, stamp int32, count *census) {
 }
 
 // scanUses goes through the function backwards. It finds where values die and
-// are next used, what registers they wish for, and what each loop demands.
+// are next used, what registers they prefer, and what each loop demands.
 func (a *Allocator) scanUses() {
 	dense.Empty(&a.nextUses, 2*len(a.f.Insts))
 	for _, b := range slices.Backward(a.layout.Order) {
-		var live census
+		var live liveCounts
 		var needs demand
 		stamp := a.newStamp()
 		a.scanEdges(b, stamp, &live)
@@ -134,7 +139,7 @@ func (a *Allocator) scanUses() {
 		code, start := a.f.Code(b), a.startOf(b)
 		for i := len(code) - 1; i >= 0; i-- {
 			a.scanInst(&code[i], start+int32(i), stamp, &live)
-			a.scanWishes(&code[i], &needs, live)
+			a.scanHints(&code[i], &needs, live)
 			needs.raise(live)
 		}
 		a.blocks[b].calls = needs.calls > 0
@@ -145,7 +150,7 @@ func (a *Allocator) scanUses() {
 	a.sumLoops()
 }
 
-func (a *Allocator) scanEdges(b blockID, stamp int32, live *census) {
+func (a *Allocator) scanEdges(b blockID, stamp int32, live *liveCounts) {
 	edges := a.edges(b)
 	for i := len(edges) - 1; i >= 0; i-- {
 		e := &edges[i]
@@ -162,14 +167,14 @@ func (a *Allocator) scanEdges(b blockID, stamp int32, live *census) {
 			a.nextUses = append(a.nextUses, val.next)
 			val.next = a.endOf(b)
 			a.markValue(v, stamp, live)
-			if param := a.f.IR.Blocks[e.To].Params[k]; val.Remake == 0 && param != v && (back || val.flows == 0) {
+			if param := a.f.IR.Blocks[e.To].Params[k]; val.Remat == 0 && param != v && (back || val.flows == 0) {
 				val.flows = param
 			}
 		}
 	}
 }
 
-func (a *Allocator) scanInst(in *lir.Inst, position, stamp int32, live *census) {
+func (a *Allocator) scanInst(in *lir.Inst, position, stamp int32, live *liveCounts) {
 	if def := &a.values[in.Def]; def.mark == stamp {
 		live[def.Class]--
 	} else if !def.unlisted {
@@ -192,7 +197,7 @@ func (a *Allocator) scanInst(in *lir.Inst, position, stamp int32, live *census) 
 	}
 }
 
-func (a *Allocator) scanWishes(in *lir.Inst, needs *demand, live census) {
+func (a *Allocator) scanHints(in *lir.Inst, needs *demand, live liveCounts) {
 	first := &a.values[in.Uses[asm.A]]
 	switch form := in.Op.Form(); {
 	case form.Is(asm.Calls):
@@ -200,14 +205,16 @@ func (a *Allocator) scanWishes(in *lir.Inst, needs *demand, live census) {
 	case in.Op == asm.Pass:
 		first.hint = in.In[asm.A]
 	case form.Is(asm.Accumulates):
-		if needs.clobbers |= accumulators; dies(in, asm.A) {
+		needs.clobbers |= accumulators
+		if dies(in, asm.A) {
 			first.hint = asm.RAX
 		}
 		if dies(in, asm.B) {
 			a.values[in.Uses[asm.B]].hint = asm.RCX
 		}
 	case form.Is(asm.CountInCL):
-		if needs.clobbers |= asm.RCX.Set(); dies(in, asm.C) {
+		needs.clobbers |= asm.RCX.Set()
+		if dies(in, asm.C) {
 			a.values[in.Uses[asm.C]].hint = asm.RCX
 		}
 		fallthrough

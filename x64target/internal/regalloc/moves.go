@@ -3,7 +3,10 @@ package regalloc
 // A parallel move is a graph in which each place has at most one writer. A move
 // is made once nothing still reads its destination, which may free the move that
 // writes its source. What is then left is disjoint cycles: those among general
-// registers turn by exchanges, and any other is broken by parking one value.
+// registers are done by exchanges, and any other is broken with a temporary.
+//
+// For example, of rax←rcx, rcx←rax and rdx←rax, only the last has a destination
+// that nothing reads. It becomes mov rdx, rax, and the cycle that is left xchg rax, rcx.
 
 import (
 	"slices"
@@ -13,7 +16,7 @@ import (
 	"github.com/residua/residua/x64target/internal/lir"
 )
 
-// A place is a register, or NumRegs + v for the place of v in the spill area. As a source, 0 remakes the value.
+// A place is a register, or NumRegs + v for the place of v in the spill area. As a source, 0 rematerializes the value.
 type place int32
 
 func inSpillArea(v vreg) place { return asm.NumRegs + place(v) }
@@ -92,7 +95,7 @@ func (a *Allocator) moveAlong(e *machineir.Edge) asm.Set {
 func (a *Allocator) addMove(to place, v vreg) {
 	val := &a.values[v]
 	from := place(val.reg)
-	if own := inSpillArea(a.placeOwner(v)); val.reg == asm.None && val.Remake == 0 {
+	if own := inSpillArea(a.placeOwner(v)); val.reg == asm.None && val.Remat == 0 {
 		from = own
 	} else if val.owner != 0 && own == to {
 		return
@@ -123,7 +126,7 @@ func (a *Allocator) resolve() {
 	}
 	for i := range a.moves {
 		if !a.moves[i].done {
-			a.turnCycle(i)
+			a.breakCycle(i)
 		}
 	}
 	for _, m := range a.moves {
@@ -147,7 +150,8 @@ func (a *Allocator) make(i int) bool {
 		return false
 	}
 	a.transfer(m.to, m.from, m.v)
-	if m.done = true; m.to.isRegister() {
+	m.done = true
+	if m.to.isRegister() {
 		a.finished |= asm.Reg(m.to).Set()
 	}
 	a.unread(m.from)
@@ -156,23 +160,24 @@ func (a *Allocator) make(i int) bool {
 
 func (a *Allocator) unread(p place) {
 	c := a.cellOf(p)
-	if c.readers--; c.readers == 0 && p.isRegister() {
+	c.readers--
+	if c.readers == 0 && p.isRegister() {
 		a.read &^= asm.Reg(p).Set()
 	}
 }
 
-func (a *Allocator) feeder(m *move) *move { return &a.moves[a.cellOf(m.from).writer-1] }
+func (a *Allocator) sourceWriter(m *move) *move { return &a.moves[a.cellOf(m.from).writer-1] }
 
-func (a *Allocator) turnCycle(i int) {
+func (a *Allocator) breakCycle(i int) {
 	first := &a.moves[i]
 	class := a.values[first.v].Class
 	last, exchange := first, class == asm.General && first.to.isRegister()
 	for last.from != first.to {
-		last = a.feeder(last)
+		last = a.sourceWriter(last)
 		exchange = exchange && last.to.isRegister()
 	}
 	if exchange {
-		for m := first; !m.done; m = a.feeder(m) {
+		for m := first; !m.done; m = a.sourceWriter(m) {
 			if m != last {
 				in := asm.Inst{Op: asm.Xchg, Size: 8}
 				in.In[asm.A], in.In[asm.B] = asm.Reg(m.to), asm.Reg(m.from)
@@ -183,17 +188,17 @@ func (a *Allocator) turnCycle(i int) {
 		}
 		return
 	}
-	var parked place
+	var temporary place
 	if spare := a.spare(class); spare != 0 {
-		parked = place(spare.First())
+		temporary = place(spare.First())
 		a.read |= spare.First().Set()
 	} else {
-		parked = inSpillArea(a.temporary(class, a.values[last.v].Size))
+		temporary = inSpillArea(a.temporary(class, a.values[last.v].Size))
 	}
-	a.transfer(parked, last.from, last.v)
+	a.transfer(temporary, last.from, last.v)
 	a.unread(last.from)
-	last.from = parked
-	a.cellOf(parked).readers++
+	last.from = temporary
+	a.cellOf(temporary).readers++
 	a.drain(i)
 }
 
@@ -206,7 +211,7 @@ func (a *Allocator) transfer(to, from place, v vreg) {
 	case to.isRegister() && from.isRegister():
 		a.emit(asm.Move(r, asm.Reg(from), size))
 	case to.isRegister() && from == 0:
-		a.remake(r, v)
+		a.rematerialize(r, v)
 	case to.isRegister():
 		a.reload(r, from.owner())
 	case from.isRegister():

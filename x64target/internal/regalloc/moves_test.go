@@ -15,7 +15,7 @@ func TestAllSmallParallelMoves(t *testing.T) {
 	const places, choices = 6, 8 // a place's source is a place, the constant, or nothing
 	for class, first := range []asm.Reg{asm.RAX, asm.X0} {
 		for _, registers := range []asm.Set{0b111, 0b1111} {
-			a := &Allocator{f: &lir.Func{Remakes: []asm.Inst{{}, {Op: asm.MovSigned}}}, layout: new(layout.Layout)}
+			a := &Allocator{f: &lir.Func{Remats: []asm.Inst{{}, {Op: asm.MovSigned}}}, layout: new(layout.Layout)}
 			a.allocatable[class] = registers << first
 			for code := range 1 << (3 * places) {
 				var sources [places]vreg
@@ -38,13 +38,14 @@ func checkMove(a *Allocator, first asm.Reg, sources [6]vreg) error {
 	var at [constant + 1]place
 	for v := range vreg(constant + 1) {
 		a.temporary(first.Class(), 8)
-		if at[v] = inSpillArea(v); 1 <= v && v <= 3 {
+		at[v] = inSpillArea(v)
+		if 1 <= v && v <= 3 {
 			a.assign(v, first+asm.Reg(v-1))
 			at[v] = place(a.values[v].reg)
 		}
 		holds[at[v]] = v
 	}
-	a.values[constant].Remake = 1
+	a.values[constant].Remat = 1
 	for i, v := range sources {
 		if v != 0 {
 			a.addMove(at[i+1], v)

@@ -3,7 +3,7 @@
 // It visits each block once, in the order of the layout, and keeps track of which
 // value each register holds. A block starts from the registers of its most
 // important predecessor. When a register is needed and none is free, the value
-// whose next use is furthest away gives up its own, so a live range is split
+// whose next use is furthest away is evicted, so a live range is split
 // wherever that happens. Afterwards each edge gets the parallel move that takes
 // its source's registers to its target's.
 //
@@ -11,14 +11,22 @@
 //
 //   - At a loop's header the registers go to the values that the loop uses most,
 //     constants included, and values that only pass through leave if room is short.
-//   - A value wishes for the register of the parameter, argument or two-address
+//   - A value prefers the register of the parameter, argument or two-address
 //     result that it flows into, which coalesces most copies.
 //   - Losing a register costs nothing by itself. A value is stored only if it is
 //     loaded again somewhere, and then once, in the coldest block that dominates
-//     those loads. Constants and frame addresses are made afresh instead.
+//     those loads. Constants and frame addresses are rematerialized instead.
 //
 // The invariant is that a live value is in at most one register, and that if it
-// is in none it can be remade or is in its own place in the spill area.
+// is in none it can be rematerialized or is in its own place in the spill area.
+//
+// For example, with only two registers and x in RAX, y in RCX:
+//
+//	t = load [rsp]     x is needed later than y, so t takes RAX
+//	u = t + y          t and y die, and u takes RAX
+//	r = u + x          x is in no register, so it is read from the spill area
+//
+// Only that last read makes x a spilled value, and its store is inserted afterwards.
 package regalloc
 
 import (
@@ -168,7 +176,7 @@ func (a *Allocator) reset(f *lir.Func, l *layout.Layout) {
 			continue
 		}
 		v := &a.values[i]
-		v.Value, v.next, v.unlisted = described, never, described.Remake != 0
+		v.Value, v.next, v.unlisted = described, never, described.Remat != 0
 		if i < len(f.IR.Instrs) {
 			v.block = f.IR.Instrs[i].Block
 		}

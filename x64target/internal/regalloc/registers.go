@@ -14,7 +14,7 @@ const (
 	// As a base these take an extra byte.
 	awkward asm.Set = 1<<asm.RBP | 1<<asm.R12 | 1<<asm.R13
 
-	// maxChain bounds how far a wish is followed.
+	// maxChain bounds how far a chain of preferences is followed.
 	maxChain = 8
 )
 
@@ -53,12 +53,12 @@ func (a *Allocator) releaseAll() {
 	a.used = 0
 }
 
-// define notes that v has just been computed in r, which what it flows into then wishes for too.
+// define notes that v has just been computed in r, which what it flows into then prefers too.
 func (a *Allocator) define(v vreg, r asm.Reg) {
 	a.assign(v, r)
 	val := &a.values[v]
-	val.hint, val.bornIn, val.bornAt = r, r, int32(len(a.code.Insts))
-	if a.wish(val.flows) != asm.None {
+	val.hint, val.defReg, val.defAt = r, r, int32(len(a.code.Insts))
+	if a.preferred(val.flows) != asm.None {
 		return
 	}
 	for i := 0; i < maxChain && val.flows != 0; i++ {
@@ -67,8 +67,8 @@ func (a *Allocator) define(v vreg, r asm.Reg) {
 	}
 }
 
-// wish returns the register that v would best be in, or None.
-func (a *Allocator) wish(v vreg) asm.Reg {
+// preferred returns the register that v would best be in, or None.
+func (a *Allocator) preferred(v vreg) asm.Reg {
 	for i := 0; i < maxChain && v != 0; i++ {
 		val := &a.values[v]
 		if val.hint != asm.None {
@@ -83,7 +83,7 @@ func (a *Allocator) free(c asm.Class) asm.Set { return a.allocatable[c] &^ a.use
 
 // choose returns the best register for v of a set that is not empty.
 func (a *Allocator) choose(v vreg, among asm.Set) asm.Reg {
-	if r := a.wish(v); among.Has(r) {
+	if r := a.preferred(v); among.Has(r) {
 		return r
 	}
 	among = without(among, a.reserved)
@@ -123,7 +123,7 @@ func (a *Allocator) distance(v vreg) int64 {
 	const afterLoop = 1 << 34
 	val := &a.values[v]
 	d := int64(val.next - a.position)
-	stored := val.restores > 0
+	stored := val.reloads > 0
 	if at := a.layout.Blocks[a.current].Loop; at != graph.None && a.position < a.loops[at].end {
 		loop := &a.loops[at]
 		invariant := a.startOf(val.block) < loop.start
@@ -137,7 +137,7 @@ func (a *Allocator) distance(v vreg) int64 {
 		}
 	}
 	switch {
-	case val.Remake != 0:
+	case val.Remat != 0:
 		return 3 * d
 	case stored:
 		return 2 * d
@@ -163,15 +163,15 @@ func (a *Allocator) copyTo(r asm.Reg, v vreg) {
 	case val.reg == r:
 	case val.reg != asm.None:
 		a.emit(asm.Move(r, val.reg, val.Size))
-	case val.Remake != 0:
-		a.remake(r, v)
+	case val.Remat != 0:
+		a.rematerialize(r, v)
 	default:
 		a.reload(r, v)
 	}
 }
 
-func (a *Allocator) remake(r asm.Reg, v vreg) {
-	in := a.f.Remakes[a.values[v].Remake]
+func (a *Allocator) rematerialize(r asm.Reg, v vreg) {
+	in := a.f.Remats[a.values[v].Remat]
 	if in.Op == asm.MovImm && in.Imm == 0 && !a.flagsLive {
 		in.Op = asm.Zero
 	}
@@ -192,7 +192,8 @@ func (a *Allocator) vacate(r asm.Reg) {
 	if to := a.take(v, avoid); to != r {
 		a.copyTo(to, v)
 		a.release(v)
-		if a.assign(v, to); a.values[v].previous == a.position {
+		a.assign(v, to)
+		if a.values[v].previous == a.position {
 			a.locked |= to.Set()
 		}
 	}

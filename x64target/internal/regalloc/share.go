@@ -4,6 +4,10 @@ package regalloc
 // that it comes from or flows into, so that a variable which lives in memory is
 // not copied on each edge. Blocks are entered dominators first, so the place is
 // free for it exactly if no value that is live there has it.
+//
+// For example, let a loop's header have the parameter n in memory, and pass it to
+// a join whose parameter m goes back to the header. If n is dead at the join, m
+// takes its place, and neither edge copies anything.
 
 import (
 	"github.com/residua/residua/x64target/capsule"
@@ -18,11 +22,11 @@ func (a *Allocator) placeOwner(v vreg) vreg {
 	return v
 }
 
-// kin returns the parameter in the spill area that a candidate's value flows into or comes from, or 0.
-func (a *Allocator) kin(c *candidate) vreg {
+// spillPartner returns the parameter in the spill area that a candidate's value flows into or comes from, or 0.
+func (a *Allocator) spillPartner(c *candidate) vreg {
 	for i, v := 0, a.values[c.v].flows; i < maxChain && v != 0; i, v = i+1, a.values[v].flows {
 		val := &a.values[v]
-		if val.bornIn != asm.None || val.Value != a.values[c.v].Value {
+		if val.defReg != asm.None || val.Value != a.values[c.v].Value {
 			break
 		}
 		if val.owner != 0 {
@@ -50,7 +54,7 @@ func (a *Allocator) passInMemory() {
 				a.values[a.placeOwner(vreg(a.links[k].item))].mark = stamp
 			}
 		}
-		owner := a.values[a.kin(c)].owner
+		owner := a.values[a.spillPartner(c)].owner
 		if other := &a.values[owner]; owner != 0 && other.mark != stamp && !other.unlisted && !val.unlisted {
 			other.shared = true
 		} else {

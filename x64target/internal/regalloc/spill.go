@@ -1,5 +1,14 @@
 package regalloc
 
+// Stores are placed after allocation, when every reload is known. For a value v:
+//
+//	b0: v = ...        hot
+//	b1: call f         cold, and v is in a register at its start
+//	    use v          the only reload
+//
+// The search goes up the dominator tree from the reloads to the definition, and takes the
+// coldest block that starts with v in a register. Here that is b1, so the hot path stores nothing.
+
 import (
 	"cmp"
 	"math/bits"
@@ -16,16 +25,16 @@ const maxClimb = 32
 
 // spill is what is known of a value's place in the spill area.
 type spill struct {
-	bornIn asm.Reg // where it was defined; None if the allocator stores it by other means
+	defReg asm.Reg // where it was defined; None if the allocator stores it by other means
 	// home is whether the place is needed in more than one block. Otherwise it is
 	// taken at the store and given back at the last load.
-	home     bool
-	bornAt   int32   // the index of the instruction after its definition
-	restores int32   // the number of loads
-	anchor   blockID // dominates the loads; in the end, the block of the store
-	offset   int32
-	owner    vreg // of a parameter that arrives in the spill area: the first value to have its place
-	shared   bool // whether other parameters have its place too
+	home    bool
+	defAt   int32   // the index of the instruction after its definition
+	reloads int32   // the number of loads
+	anchor  blockID // dominates the loads; in the end, the block of the store
+	offset  int32
+	owner   vreg // of a parameter that arrives in the spill area: the first value to have its place
+	shared  bool // whether other parameters have its place too
 }
 
 // An insertion is the store of a value ahead of an instruction.
@@ -52,25 +61,27 @@ func (a *Allocator) store(v vreg, from asm.Reg) asm.Inst {
 }
 
 func (a *Allocator) reload(r asm.Reg, v vreg) {
-	a.noteRestore(v)
+	a.noteReload(v)
 	size := a.values[v].Size
 	a.emit(asm.Inst{Op: asm.LoadOp(r.Class(), size), Size: size, Dst: r, Ref: int32(v)}.At(asm.Spill, 0))
 }
 
-// noteRestore records that the current block reads the place of v.
-func (a *Allocator) noteRestore(v vreg) {
+// noteReload records that the current block reads the place of v.
+func (a *Allocator) noteReload(v vreg) {
 	val := &a.values[v]
-	if val.restores++; val.owner != 0 {
+	val.reloads++
+	if val.owner != 0 {
 		return
 	}
-	if val.restores == 1 {
+	if val.reloads == 1 {
 		val.anchor, a.spilled = a.current, append(a.spilled, v)
 		return
 	}
 	if val.anchor == a.current {
 		return
 	}
-	if val.home = true; val.unlisted {
+	val.home = true
+	if val.unlisted {
 		val.anchor = val.block
 	}
 	for !a.layout.Flow.Dominates(val.anchor, a.current) {
@@ -78,7 +89,7 @@ func (a *Allocator) noteRestore(v vreg) {
 	}
 }
 
-// temporary returns a new value to be parked in the spill area during a parallel move.
+// temporary returns a new value to be held in the spill area during a parallel move.
 func (a *Allocator) temporary(class asm.Class, size uint8) vreg {
 	a.values = append(a.values, value{Value: lir.Value{Class: class, Size: size}, block: a.current})
 	return vreg(len(a.values) - 1)
@@ -91,7 +102,7 @@ func (a *Allocator) placeSpills() {
 		return
 	}
 	for _, v := range a.spilled {
-		if a.values[v].bornIn != asm.None {
+		if a.values[v].defReg != asm.None {
 			a.insertions = append(a.insertions, a.findStore(v))
 		}
 		if val := &a.values[v]; val.home {
@@ -126,7 +137,7 @@ func (a *Allocator) placeSpills() {
 func (a *Allocator) findStore(v vreg) insertion {
 	val := &a.values[v]
 	best, least := val.block, a.layout.Weight(val.block)
-	store := insertion{at: val.bornAt, v: v, from: val.bornIn}
+	store := insertion{at: val.defAt, v: v, from: val.defReg}
 	for b, steps := val.anchor, 0; b != val.block && steps < maxClimb; b, steps = a.layout.Flow.Idom(b), steps+1 {
 		if w := a.layout.Weight(b); w < least || w == least && best == val.block {
 			entry := a.held(a.blocks[b].entry)
@@ -171,7 +182,8 @@ func (a *Allocator) finish(in asm.Inst) {
 		switch n := len(*vacant); {
 		case val.home:
 		case in.Op != asm.StoreOp(in.In[asm.A].Class(), val.Size):
-			if val.restores--; val.restores == 0 {
+			val.reloads--
+			if val.reloads == 0 {
 				*vacant = append(*vacant, val.offset)
 			}
 		case n > 0:

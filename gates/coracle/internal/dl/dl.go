@@ -9,8 +9,8 @@ package dl
 #include <stdint.h>
 #include <stdlib.h>
 
-static int call(void *run, uint64_t *lanes, uint64_t *context) {
-	return ((int (*)(uint64_t *, uint64_t *))run)(lanes, context);
+static int call(void *run, uint64_t *words, uint64_t *context) {
+	return ((int (*)(uint64_t *, uint64_t *))run)(words, context);
 }
 
 static void *find(const char *path, const char **error) {
@@ -28,7 +28,7 @@ import (
 )
 
 // Open returns the function residua_run of a shared object, which stays loaded.
-func Open(path string) (func(lanes, context []uint64) int, error) {
+func Open(path string) (func(words, context []uint64) int, error) {
 	name := C.CString(path)
 	defer C.free(unsafe.Pointer(name))
 	var message *C.char
@@ -36,7 +36,7 @@ func Open(path string) (func(lanes, context []uint64) int, error) {
 	if run == nil {
 		return nil, errors.New(C.GoString(message))
 	}
-	return func(lanes, context []uint64) int {
-		return int(C.call(run, (*C.uint64_t)(&lanes[0]), (*C.uint64_t)(&context[0])))
+	return func(words, context []uint64) int {
+		return int(C.call(run, (*C.uint64_t)(&words[0]), (*C.uint64_t)(&context[0])))
 	}, nil
 }
