@@ -70,6 +70,14 @@ func (c Cond) Signed() Cond {
 	return c
 }
 
+// Unsigned returns the relation that orders integers as c does, but as unsigned.
+func (c Cond) Unsigned() Cond {
+	if Lt <= c && c <= Le {
+		return c - Lt + ULt
+	}
+	return c
+}
+
 // Holds evaluates the relation on two constants of one lane of type t.
 func (c Cond) Holds(t Type, x, y int64) bool {
 	k := t.kind(!c.IsUnsigned())

@@ -277,6 +277,9 @@ func (o Op) Is(t Traits) bool { return table[o].Traits&t != 0 }
 
 func (o Op) String() string { return table[o].Name }
 
+// IsExtension reports whether the op is one of Ext8S to Ext32U.
+func (o Op) IsExtension() bool { return Ext8S <= o && o <= Ext32U }
+
 // Order returns the relation under which MinS, MinU, MaxS or MaxU gives its first operand.
 func (o Op) Order() Cond { return [...]Cond{Lt, ULt, Gt, UGt}[o-MinS] }
 

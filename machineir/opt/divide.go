@@ -29,18 +29,6 @@ func (s *simplifier) expandDivision(o mir.Op, x mir.Value, d int64) mir.Value {
 	return q
 }
 
-// reciprocal returns ceil(2^k/d), which must fit 64 bits, and how far its product with d exceeds 2^k. d is no power of two.
-func reciprocal(d uint64, k int) (m, excess uint64) {
-	var high, low uint64
-	if k >= 64 {
-		high = 1 << (k - 64)
-	} else {
-		low = 1 << k
-	}
-	m, rest := bits.Div64(high, low, d)
-	return m + 1, d - rest
-}
-
 func (s *simplifier) unsignedQuotient(x mir.Value, d uint64) mir.Value {
 	t := s.F.Type(x)
 	width, log := int(t.Bits()), bits.Len64(d)-1
@@ -55,14 +43,14 @@ func (s *simplifier) unsignedQuotient(x mir.Value, d uint64) mir.Value {
 			return s.convert(mir.Narrow, t, s.unsignedQuotient(s.convert(mir.Ext32U, mir.I64, x), d))
 		}
 		for k := width + log; k <= width+log+1 && k < 64; k++ {
-			if m, excess := reciprocal(d, k); excess <= 1<<(k-width) && bits.Len64(m)+width <= 64 {
+			if m, excess := facts.Reciprocal(d, k); excess <= 1<<(k-width) && bits.Len64(m)+width <= 64 {
 				return s.opImm(mir.ShrU, s.opImm(mir.Mul, x, int64(m)), int64(k))
 			}
 		}
-		m, _ := reciprocal(d, 64)
+		m, _ := facts.Reciprocal(d, 64)
 		return s.opImm(mir.MulHighU, x, int64(m))
 	}
-	m, excess := reciprocal(d, 64+log)
+	m, excess := facts.Reciprocal(d, 64+log)
 	if width < 64 || excess <= 1<<log {
 		return s.opImm(mir.ShrU, s.opImm(mir.MulHighU, x, int64(m)), int64(log))
 	}
@@ -85,12 +73,12 @@ func (s *simplifier) signedQuotient(x mir.Value, d uint64) mir.Value {
 	}
 	var q mir.Value
 	if t == mir.I32 {
-		m, _ := reciprocal(d, 32+log)
+		m, _ := facts.Reciprocal(d, 32+log)
 		q = s.convert(mir.Narrow, t, s.opImm(mir.ShrS, s.opImm(mir.Mul, s.convert(mir.Ext32S, mir.I64, x), int64(m)), int64(32+log)))
-	} else if m, excess := reciprocal(d, 63+log); excess <= 1<<log {
+	} else if m, excess := facts.Reciprocal(d, 63+log); excess <= 1<<log {
 		q = s.opImm(mir.ShrS, s.opImm(mir.MulHighS, x, int64(m)), int64(log-1))
 	} else {
-		m, _ = reciprocal(d, 64+log)
+		m, _ = facts.Reciprocal(d, 64+log)
 		q = s.opImm(mir.ShrS, s.op(mir.Add, s.opImm(mir.MulHighS, x, int64(m)), x), int64(log))
 	}
 	return s.op(mir.Sub, q, s.opImm(mir.ShrS, x, width-1))

@@ -40,6 +40,9 @@ func (r Interval) Within(q Interval) bool { return q.Low <= r.Low && r.High <= q
 // Mirror returns the interval of the complements, whose order is the reverse.
 func (r Interval) Mirror() Interval { return Interval{^r.High, ^r.Low} }
 
+// Bits returns the bits that the largest value takes, apart from its sign.
+func (r Interval) Bits() int { return bits.Len64(uint64(max(r.High, ^r.Low, 0))) }
+
 // Covering returns the interval from zero to the least mask that holds a non-negative r.
 func (r Interval) Covering() Interval { return Interval{0, 1<<bits.Len64(uint64(r.High)) - 1} }
 

@@ -31,6 +31,36 @@ func Allowed(cond mir.Cond, r Interval) Interval {
 	return all
 }
 
+// OfOp bounds an instruction of the scalar integer type t, given its Imm and the intervals of its first two operands.
+func OfOp(o mir.Op, t mir.Type, imm int64, x, y Interval) Interval {
+	switch info := o.Info(); {
+	case o == mir.Const:
+		return Point(imm)
+	case o == mir.Cmp:
+		return Interval{0, 1}
+	case info.Form == mir.Loads && info.Width != 0:
+		return Extension(o)
+	case info.Form == mir.Binary:
+		return Binary(o, t, x, y)
+	}
+	return Unary(o, t, x)
+}
+
+// OfValue bounds a scalar integer wherever it is used, from its definition and those of its operands down to a depth.
+func OfValue(f *mir.Func, v mir.Value, depth int) Interval {
+	in := &f.Instrs[v]
+	var operands [2]Interval
+	if form := in.Op.Info().Form; form == mir.Unary || form == mir.Binary || form == mir.Convert {
+		for i, arg := range in.Args {
+			if depth == 0 || !f.Type(arg).IsInt() {
+				return Full(in.Type)
+			}
+			operands[i] = OfValue(f, arg, depth-1)
+		}
+	}
+	return OfOp(in.Op, in.Type, in.Imm, operands[0], operands[1])
+}
+
 // Unary bounds the result, of type t, of a Unary or Convert op on an operand in x.
 func Unary(o mir.Op, t mir.Type, x Interval) Interval {
 	switch o {
@@ -64,17 +94,17 @@ func Binary(o mir.Op, t mir.Type, x, y Interval) Interval {
 	case mir.Mul:
 		return x.Times(y, t)
 	case mir.And:
-		r := Full(t)
+		r := bitwise(o, x, y)
 		for _, operand := range [2]Interval{x, y} {
 			if operand.Low >= 0 {
 				r = r.Intersect(Interval{0, operand.High})
 			}
 		}
 		return r
-	case mir.Or, mir.Xor:
-		if x.Low >= 0 && y.Low >= 0 {
-			return x.Union(y).Covering()
-		}
+	case mir.Or, mir.Xor, mir.AndNot:
+		return bitwise(o, x, y)
+	case mir.MinS, mir.MinU, mir.MaxS, mir.MaxU:
+		return minMax(o, x, y)
 	case mir.Shl, mir.ShrU, mir.ShrS:
 		return shift(o, t, x, y)
 	case mir.DivU, mir.DivS:
@@ -88,6 +118,29 @@ func Binary(o mir.Op, t mir.Type, x, y Interval) Interval {
 		return remainder(o, t, x, y)
 	}
 	return Full(t)
+}
+
+// bitwise bounds a bitwise op: above the bits that its operands take, its result repeats its sign as they do.
+func bitwise(o mir.Op, x, y Interval) Interval {
+	both := x.Union(y)
+	switch high := int64(1)<<both.Bits() - 1; {
+	case o == mir.AndNot && x.Low >= 0:
+		return Interval{0, x.High}
+	case both.Low >= 0:
+		return both.Covering()
+	default:
+		return Interval{^high, high}
+	}
+}
+
+func minMax(o mir.Op, x, y Interval) Interval {
+	switch {
+	case !o.Is(mir.Signed) && min(x.Low, y.Low) < 0:
+		return x.Union(y)
+	case o == mir.MinS || o == mir.MinU:
+		return Interval{min(x.Low, y.Low), min(x.High, y.High)}
+	}
+	return Interval{max(x.Low, y.Low), max(x.High, y.High)}
 }
 
 func shift(o mir.Op, t mir.Type, x, y Interval) Interval {

@@ -4,6 +4,10 @@ package ssa
 // width, in every iteration. Sums, differences, and products with invariants of
 // induction variables are. So is the extension of an affine I32, provided that
 // it does not wrap while the loop runs, which a guard tests.
+//
+//	i = 0, 1, 2...   has the constant stride 1
+//	x + 8*(n-i)      has the constant stride -8
+//	x + w*i          has the symbolic stride w
 
 import mir "github.com/residua/residua/machineir"
 
@@ -29,6 +33,30 @@ type stride struct {
 	by       int64
 }
 
+// SmallStride reports whether a constant stride is followed. Larger ones are no indices, and soon wrap.
+func SmallStride(by int64) bool { return -maxStride <= by && by <= maxStride }
+
+// SumStride returns the stride of an Add or a Sub of type t whose operands have strides x and y, and whether it is small.
+func SumStride(o mir.Op, t mir.Type, x, y int64) (by int64, small bool) {
+	if o == mir.Sub {
+		y = -y
+	}
+	return t.Wrap(x + y), SmallStride(t.Wrap(x + y))
+}
+
+// ProductStride is like SumStride, for the product of an integer that has stride x and a constant.
+func ProductStride(t mir.Type, x, factor int64) (by int64, small bool) {
+	return t.Wrap(x * factor), SmallStride(t.Wrap(x * factor))
+}
+
+// Factor returns what a Mul or a Shl of type t by the constant c multiplies by.
+func Factor(o mir.Op, t mir.Type, c int64) int64 {
+	if o == mir.Shl {
+		return 1 << (uint(c) & (t.Bits() - 1))
+	}
+	return c
+}
+
 // Stride returns what an integer changes by in each iteration, if that is a constant: 0 for an invariant. Otherwise it is 0, false.
 // If v is computed through an extension, this only holds under a guard.
 func (l *Loop) Stride(v mir.Value) (int64, bool) {
@@ -50,14 +78,16 @@ func (l *Loop) stride(v mir.Value, depth int) stride {
 	if depth > maxAffineDepth || !e.F.Type(v).IsInt() {
 		return stride{}
 	}
-	if e.strides = Extended(e.strides, int(v)+1); e.strides[v].loop == l.index+1 {
+	e.strides = Extended(e.strides, int(v)+1)
+	if e.strides[v].loop == l.index+1 {
 		return e.strides[v]
 	}
 	s := l.findStride(v, depth+1)
-	if s.by = e.F.Type(v).Wrap(s.by); s.kind != constant || s.by > maxStride || s.by < -maxStride {
+	s.by, s.terms = e.F.Type(v).Wrap(s.by), s.terms+1
+	if s.kind != constant || !SmallStride(s.by) {
 		s.kind, s.by = min(s.kind, symbolic), 0
 	}
-	if s.terms++; s.terms > maxAffineTerms {
+	if s.terms > maxAffineTerms {
 		s = stride{}
 	}
 	s.loop = l.index + 1
@@ -76,23 +106,18 @@ func (l *Loop) findStride(v mir.Value, depth int) stride {
 		}
 	case mir.Add, mir.Sub:
 		x, y := l.stride(in.Args[0], depth), l.stride(in.Args[1], depth)
-		if in.Op == mir.Sub {
-			y.by = -y.by
-		}
-		return stride{kind: min(x.kind, y.kind), extended: x.extended || y.extended, terms: x.terms + y.terms, by: x.by + y.by}
+		by, _ := SumStride(in.Op, in.Type, x.by, y.by)
+		return stride{kind: min(x.kind, y.kind), extended: x.extended || y.extended, terms: x.terms + y.terms, by: by}
 	case mir.Mul, mir.Shl:
 		x, factor := l.factors(in)
 		if factor == mir.NoValue {
 			break
 		}
 		s := l.stride(x, depth)
-		switch c, ok := f.Const(factor); {
-		case !ok:
+		if c, ok := f.Const(factor); ok {
+			s.by, _ = ProductStride(in.Type, s.by, Factor(in.Op, in.Type, c))
+		} else {
 			s.kind = min(s.kind, symbolic)
-		case in.Op == mir.Mul:
-			s.by *= c
-		default:
-			s.by <<= uint(c) & (in.Type.Bits() - 1)
 		}
 		return s
 	case mir.Neg:

@@ -1,0 +1,121 @@
+package analyze
+
+import (
+	"slices"
+
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/vectorize/expr"
+	"github.com/residua/residua/machineir/internal/vectorize/plan"
+	"github.com/residua/residua/machineir/internal/vectorize/refusal"
+)
+
+// Where an iteration takes a few fields of a small record, the record is loaded or
+// stored as one integer lane, and shifts take it apart or put it together: rgb[3*i]
+// and rgb[3*i+2] are bits 0 to 7 and 16 to 23 of one load. Records of three or six
+// bytes are padded to lanes of four or eight on the way in, and unpadded on the way out.
+
+func isField(a *plan.Access) bool { return a.Stride > a.Size }
+
+// fitsLane reports whether records of a size can be lanes.
+func fitsLane(target plan.Target, size int64) bool {
+	return size == 2 || size == 4 || size == 8 || (size == 3 || size == 6) && target >= plan.AVX2
+}
+
+// holds reports whether a field lies in a record.
+func holds(record, field *plan.Access) bool {
+	return record.Base == field.Base && record.Stride == field.Stride &&
+		record.Offset <= field.Offset && field.Offset+field.Size <= record.Offset+record.Stride
+}
+
+// bytesOf returns a bit for each byte of a record that a field takes.
+func bytesOf(record, field *plan.Access) uint8 {
+	return (1<<field.Size - 1) << (field.Offset - record.Offset)
+}
+
+func recordType(a *plan.Access) mir.Type { return expr.IntLane(a.Lane()).Scalar() }
+
+// loadField returns the node of a load of a field. A record starts at the first of its fields that is loaded.
+func (m *accesses) loadField(in *mir.Instr, field plan.Access) expr.ID {
+	g, p := m.g, m.plan
+	if field.Mask != expr.Always || m.path.level() != 0 {
+		return g.Refuse(refusal.Scattered)
+	}
+	i := slices.IndexFunc(p.Loads, func(record plan.Access) bool { return holds(&record, &field) })
+	if i < 0 {
+		whole, o := field, mir.Load
+		i, whole.Size, whole.Fields = len(p.Loads), field.Stride, 1
+		if whole.Size == 2 {
+			o = mir.Load16U
+		}
+		m.addLoad(o, recordType(&whole), whole, false)
+	}
+	if g.Refused() {
+		return expr.None
+	}
+	record := &p.Loads[i]
+	record.Stored, record.Fields = record.Stored|field.Stored, record.Fields|bytesOf(record, &field)
+	x := g.BinaryImm(mir.ShrU, record.Node, 8*(field.Offset-record.Offset))
+	if in.Type.Size() < g.At(x).Type.Size() {
+		x = g.Convert(mir.Narrow, mir.I32, x)
+	}
+	switch {
+	case in.Type.IsFloat():
+		return g.Convert(mir.Bitcast, in.Type, x)
+	case int64(in.Type.Size()) > field.Size:
+		return g.Convert(expr.Extension(int(field.Size), in.Op.Is(mir.Signed)), in.Type, x)
+	}
+	return x
+}
+
+// joinFields turns the stores of each record's fields into one store, in the place of that of the first field.
+func (m *accesses) joinFields() {
+	g, p := m.g, m.plan
+	for first := lowestField(p.Stores); first != nil; first = lowestField(p.Stores) {
+		*first = m.joinRecord(*first)
+	}
+	// A load of bytes beyond the last field is in bounds only if a further record is, so the last one is left to the scalar loop.
+	if slices.ContainsFunc(p.Loads, func(a plan.Access) bool { return a.Fields != 0 && a.Fields>>(a.Size-1) == 0 }) {
+		p.Count = g.BinaryImm(mir.Sub, g.BinaryImm(mir.MaxU, p.Count, 1), 1)
+	}
+	p.Stores = slices.DeleteFunc(p.Stores, func(s plan.Access) bool { return s.Stored == 0 })
+}
+
+func lowestField(stores []plan.Access) (first *plan.Access) {
+	for i := range stores {
+		if s := &stores[i]; isField(s) && s.Stored != 0 && (first == nil || s.Offset < first.Offset) {
+			first = s
+		}
+	}
+	return first
+}
+
+// joinRecord returns the store of the record that starts at a field, and leaves the stores of its fields standing for none.
+func (m *accesses) joinRecord(record plan.Access) plan.Access {
+	g := m.g
+	record.FieldSize, record.Size, record.Stored = record.Size, record.Stride, 0
+	t := recordType(&record)
+	record.Node = g.Const(t, 0)
+	for i := range m.plan.Stores {
+		s := &m.plan.Stores[i]
+		if s.Stored == 0 || !isField(s) || !holds(&record, s) {
+			continue
+		}
+		if s.Mask != record.Mask || record.Fields&bytesOf(&record, s) != 0 || s.Size != record.FieldSize || (s.Offset-record.Offset)%s.Size != 0 {
+			g.Refuse(refusal.Scattered)
+		}
+		field := s.Node
+		if from := g.At(field).Type; from.IsFloat() {
+			field = g.Convert(mir.Bitcast, from.AsInt(), field)
+		}
+		field = m.limiter.convert(expr.Extension(int(s.Size), false), t, field)
+		record.Node = g.Binary(mir.Or, g.BinaryImm(mir.Shl, field, 8*(s.Offset-record.Offset)), record.Node)
+		record.Fields, record.Stored, s.Stored = record.Fields|bytesOf(&record, s), record.Stored|s.Stored, 0
+	}
+	if record.HasGaps() && !m.plan.Target.Masks(record.FieldSize) {
+		g.Refuse(refusal.NeedsMaskedStore)
+	}
+	if record.Padded() && (record.HasGaps() || record.Mask != expr.Always) {
+		g.Refuse(refusal.Scattered)
+	}
+	return record
+}

@@ -1,0 +1,164 @@
+// Package cost judges whether a packed plan pays, and chooses its vector loops.
+// Costs are in instructions: the length of the back end's sequence for an op, or
+// for a division the number of simple ones that could issue in its time.
+package cost
+
+import (
+	"slices"
+
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/vectorize/expr"
+	"github.com/residua/residua/machineir/internal/vectorize/plan"
+	"github.com/residua/residua/machineir/internal/vectorize/refusal"
+)
+
+const (
+	// minIterations is the fewest that are worth the way into vector code: the guards,
+	// the splats and the folding of reductions are as long as a few scalar iterations.
+	minIterations = 4
+	// minMaskedStores is the same for a loop that stores under a mask. It is higher because such
+	// a store is not forwarded, so that a load soon after the loop has to wait for it.
+	minMaskedStores = 12
+	// A main loop with a step above maskedTailAbove gets a masked tail, and without masks one with a step above
+	// epilogueAbove gets an epilogue. Shorter steps leave on average too few iterations to pay for a second body.
+	maskedTailAbove = 2 * minIterations
+	epilogueAbove   = 4 * minIterations
+	// slowOp is the cost of a scalar division or square root.
+	slowOp = 8
+)
+
+// Scalar returns the cost of an op in the scalar loop.
+func Scalar(o mir.Op) int {
+	switch {
+	case o == mir.FDiv || o == mir.Sqrt || mir.DivS <= o && o <= mir.RemU:
+		return slowOp
+	case o == mir.Const:
+		return 0
+	}
+	return 1
+}
+
+// vector returns the cost of a packed node.
+func vector(p *plan.Plan, x *expr.Node) int {
+	baseline, from := p.Target == plan.SSE2, p.Graph.At(x.Args[0]).Type
+	switch {
+	case x.Op == expr.Ramp || x.Op == expr.Last:
+		return 1
+	case x.Op == expr.Carried || x.Op == mir.Bitcast || x.Segment == 0:
+		return 0
+	case x.Op == mir.Splat, x.Op == expr.Minimum, x.Op == expr.Maximum, x.Op == mir.Load && p.Loads[x.Imm].Padded(),
+		(x.Op == mir.MulHighS || x.Op == mir.MulHighU) && x.Type == mir.I32:
+		return 4
+	case x.Op == mir.PopCount, x.Op == mir.Mul && x.Type == mir.I8:
+		return 8
+	case x.Op == mir.FDiv || x.Op == mir.Sqrt:
+		return slowOp / 2
+	case p.Target == plan.AVX512:
+		return 1
+	case x.Op == mir.Mul && x.Type == mir.I64, x.Op == mir.Mul && x.Type == mir.I32 && baseline:
+		return 7
+	case baseline && from == mir.I64 && (x.Op == mir.Mask || expr.IsMinMax(x.Op)):
+		return 8
+	case x.Op == mir.Narrow, x.Op == mir.ShrS && x.Type == mir.I64, baseline && (x.Op == mir.Blend || expr.IsMinMax(x.Op) || x.Op.IsExtension()):
+		return 3
+	}
+	return 1
+}
+
+// A workload sums up the packed nodes.
+type workload struct {
+	cost     int
+	widest   int  // lane, in bytes
+	least    int  // the fewest lanes that a vector may have
+	carries  int  // the vectors that inner loops pass along
+	maskable bool // whether a partial iteration can run under a mask
+}
+
+func weigh(p *plan.Plan) workload {
+	w := workload{cost: len(p.Stores), widest: 1, maskable: p.Target == plan.AVX512 && len(p.Loops) == 1}
+	for n := range p.Graph.Len() {
+		if x := p.Graph.At(n); x.Packed && p.Live(n) {
+			w.widest, w.cost = max(w.widest, x.Type.Size()), w.cost+vector(p, x)
+			if x.Op == expr.Carried || x.Op == expr.Last && x.Args[1] != expr.None {
+				w.carries++
+			}
+		}
+	}
+	w.least = 16 / w.widest
+	for _, list := range [...][]plan.Access{p.Loads, p.Stores} {
+		for _, a := range list {
+			if a.Padded() { // without their padding, the records must fill whole 32-bit lanes
+				w.least = max(w.least, 16/a.Lane())
+			}
+			w.maskable = w.maskable && !a.Padded() && a.Stride >= 0
+		}
+	}
+	if slices.ContainsFunc(p.Loops, func(l plan.Loop) bool { return l.Diverges }) {
+		w.cost *= 2 // lanes wait for the slowest, which for evenly spread lengths takes twice the mean
+	}
+	return w
+}
+
+// Schedule returns the vector loops for a plan, or the reason why none would pay.
+func Schedule(p *plan.Plan) (plan.Schedule, refusal.Reason) {
+	w, most := weigh(p), p.MaxStep
+	if most < int64(w.least) {
+		return plan.Schedule{}, refusal.Dependence
+	}
+	count, known := p.Graph.Known(p.Count)
+	if known && uint64(count) < uint64(most) {
+		most = count
+		if count < int64(max(w.least, minIterations)) {
+			return plan.Schedule{}, refusal.TooShort
+		}
+	}
+	main := widest(p, w, most)
+	// Vector code must save a fifth, as a margin for the guards and for the errors of these costs.
+	if w.cost == 0 && len(p.Params) == 1 || 5*w.cost > 4*p.ScalarCost*main.Lanes {
+		return plan.Schedule{}, refusal.Unprofitable
+	}
+	s := plan.Schedule{Main: main, Fewest: main.Step()}
+	switch rest := max(main.Step()/4, w.least); {
+	case known && count%int64(main.Step()) < minIterations:
+	case w.maskable && main.Step() > maskedTailAbove:
+		s.Main.MaskedTail, s.Fewest = true, minIterations
+		if len(p.Stores) > 0 {
+			s.Fewest = minMaskedStores
+		}
+	case main.Step() > epilogueAbove && rest <= main.Lanes:
+		s.Epilogue, s.Fewest = plan.VectorLoop{Lanes: rest, Parts: 1}, rest
+	}
+	return s, refusal.None
+}
+
+// widest returns the widest vector loop whose step is at most most.
+func widest(p *plan.Plan, w workload, most int64) plan.VectorLoop {
+	l := plan.VectorLoop{Lanes: int(p.Target) / w.widest, Parts: interleaving(p, w)}
+	for int64(l.Step()) > most && l.Step() > w.least {
+		if l.Parts > 1 {
+			l.Parts /= 2
+		} else {
+			l.Lanes /= 2
+		}
+	}
+	return l
+}
+
+// interleaving returns how many vectors of each value an iteration should take.
+//
+// An inner loop waits on its own results, so it gets as many as keep what it
+// carries within ten of the sixteen registers. A short body gets two, which halves
+// the share of the loop's own counter and branch. A search gets one, to stop early.
+func interleaving(p *plan.Plan, w workload) int {
+	switch nested := len(p.Loops) > 1; {
+	case nested && w.carries <= 2:
+		return 4
+	case nested && w.carries <= 5:
+		return 2
+	case nested || p.Searches():
+		return 1
+	case w.cost <= 8 && p.Target < plan.AVX512, w.cost <= 4 && len(p.Stores) == 0:
+		return 2
+	}
+	return 1
+}

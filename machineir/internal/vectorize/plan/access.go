@@ -1,0 +1,47 @@
+package plan
+
+import (
+	"math/bits"
+
+	"github.com/residua/residua/core"
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/vectorize/expr"
+)
+
+// An Access is a load, or the stores of one iteration to one address.
+type Access struct {
+	Base   expr.ID // with Offset, the address in iteration 0
+	Offset int64
+	Stride int64
+	Size   int64
+	Memory mir.Memory
+	Pos    core.Pos
+	Stored uint32  // a bit for each store: of a load, those that may have come before it; of a store, those that it stands for
+	Node   expr.ID // the load, or the value stored
+	Mask   expr.ID // the lanes that must do it
+
+	Fields    uint8 // of a record: a bit for each byte that the loop asks for
+	FieldSize int64 // of a record that is stored
+}
+
+// Lane returns the bytes of the lane that holds what an access touches.
+func (a *Access) Lane() int { return 1 << bits.Len64(uint64(a.Size-1)) }
+
+// Padded reports whether an access is to a record of three or six bytes, which does not fill its lane.
+func (a *Access) Padded() bool { return int(a.Size) != a.Lane() }
+
+// HasGaps reports whether an access is to only some of the bytes of a record.
+func (a *Access) HasGaps() bool { return a.Fields != 0 && a.Fields != 1<<a.Size-1 }
+
+// Moves reports whether the address of an access is not known before the loop.
+func (p *Plan) Moves(a *Access) bool { return p.Graph.At(a.Base).Segment != 0 }
+
+// Reversed reports whether an access goes through memory against the order of the lanes.
+func (p *Plan) Reversed(a *Access) bool { return a.Stride*p.Direction < 0 }
+
+// An Overlap is a run-time alias check between a store and other accesses, whose offsets run from Other.Offset to End.
+type Overlap struct {
+	Store, Other Access
+	End          int64
+	Ordered      bool // whether the others are loads that all come before the store
+}

@@ -1,0 +1,20 @@
+package plan
+
+// A Schedule gives the vector loops for a plan: a wide one, and perhaps a narrower one for what that leaves.
+type Schedule struct {
+	Main     VectorLoop
+	Epilogue VectorLoop // it has no lanes if there is none
+	Fewest   int        // the fewest iterations for which vector code is entered
+}
+
+// A VectorLoop takes, in each iteration, Parts vectors of Lanes lanes for each value.
+type VectorLoop struct {
+	Lanes, Parts int
+	MaskedTail   bool // whether masked iterations follow it, which leave nothing over
+}
+
+// MaxParts is the most vectors that are interleaved.
+const MaxParts = 4
+
+// Step returns how many iterations run at once.
+func (l VectorLoop) Step() int { return l.Lanes * l.Parts }
