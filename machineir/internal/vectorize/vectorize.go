@@ -55,7 +55,7 @@ func (v *Vectorizer) Func(e *ssa.Editor) (changed, untidy bool) {
 	v.outcomes = ssa.Zeroed(v.outcomes, len(loops))
 	for i := range loops {
 		o := &v.outcomes[i]
-		if o.reason == refusal.None && !loops[i].Settled {
+		if o.reason == refusal.None && !loops[i].Settled && !e.Canceled() {
 			p, schedule, reason := v.prepare(&loops[i])
 			o.reason = reason
 			if reason == refusal.None {

@@ -30,7 +30,7 @@ const (
 // Scalar returns the cost of an op in the scalar loop.
 func Scalar(o mir.Op) int {
 	switch {
-	case o == mir.FDiv || o == mir.Sqrt || mir.DivS <= o && o <= mir.RemU:
+	case o == mir.FDiv || o == mir.Sqrt || o.IsDivision():
 		return slowOp
 	case o == mir.Const:
 		return 0
