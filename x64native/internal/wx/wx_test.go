@@ -3,6 +3,7 @@ package wx_test
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"os"
 	"runtime"
 	"slices"
@@ -151,7 +152,7 @@ func TestStacksKeepToTheirLimit(t *testing.T) {
 		t.Errorf("a second stack gave %v", err)
 	}
 	runtime.KeepAlive(first)
-	if _, err := stacks.New(4096, 16<<30); err != nil { // No slot is so large.
+	if _, err := stacks.New(4096, 1<<(bits.UintSize/2+2)); err != nil { // No slot is so large.
 		t.Errorf("once the first was dropped, a stack gave %v", err)
 	}
 }
