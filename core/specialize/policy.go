@@ -2,14 +2,12 @@ package specialize
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
-	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/core/specialize/internal/budget"
+	"github.com/residua/residua/core/specialize/internal/policy"
 )
 
 // Policy says which programs are admitted, and how freely they are transformed.
@@ -47,20 +45,27 @@ func (p Policy) Hash() seal.Hash {
 	e := seal.New("residua:specialize:policy:v1")
 	e.Text(p.String())
 	e.Version(p.Version())
-	e.U32(maxDepth)
-	for _, most := range MaxBudget() {
+	e.U32(policy.MaxDepth)
+	for _, most := range budget.MaxBudget() {
 		e.U64(uint64(most))
 	}
 	return e.Sum()
 }
 
+func (p Policy) rules() policy.Rules {
+	if p == Strict {
+		return policy.Strict()
+	}
+	return policy.Rules{}
+}
+
 // The rules of the strict policy, as the causes of an *AdmissionError.
 var (
-	ErrType        = errors.New("the type is not admitted")
-	ErrEffect      = errors.New("only the bounds trap is admitted as an effect")
-	ErrOperation   = errors.New("the operation is not admitted")
-	ErrStaticArray = errors.New("an array may not be static")
-	ErrRecursion   = errors.New("at most two recursive components are admitted")
+	ErrType        = policy.ErrType
+	ErrEffect      = policy.ErrEffect
+	ErrOperation   = policy.ErrOperation
+	ErrStaticArray = policy.ErrStaticArray
+	ErrRecursion   = policy.ErrRecursion
 )
 
 // AdmissionError is the strict policy's refusal of a program or a request.
@@ -77,118 +82,17 @@ func (e *AdmissionError) Error() string {
 // Unwrap returns the rule.
 func (e *AdmissionError) Unwrap() error { return e.Rule }
 
-const maxRecursiveComponents = 2
-
 func (v *Validated) admit() error {
 	for _, s := range v.request.Static {
 		if s.Value.typ.HasViews() {
-			return &AdmissionError{Rule: ErrStaticArray, Subject: s.Path}
+			return &AdmissionError{Rule: policy.ErrStaticArray, Subject: s.Path}
 		}
 	}
-	_, order := reachable(v.source, v.entries)
-	for _, f := range order {
-		if err := admitFunction(f); err != nil {
-			return v.refuse(f, err)
-		}
+	f, refused := policy.Admit(v.source, v.entries)
+	if refused == nil {
+		return nil
 	}
-	if f, b := excessCycle(order); f != nil {
-		return v.refuse(f, &refusal{ErrRecursion, f.Name, f.position(b)})
-	}
-	return nil
-}
-
-func (v *Validated) refuse(f *function, r *refusal) error {
-	pos := v.source.Program.Positions.At(cmp.Or(r.pos, f.Pos))
+	pos := v.source.Program.Positions.At(cmp.Or(refused.Pos, f.Pos))
 	pos.Func = f.Name
-	return &AdmissionError{Rule: r.rule, Subject: r.subject, Pos: pos}
-}
-
-// excessCycle returns a block of a recursive component past those admitted, or nil.
-// A jump is a tail call of a block, so the components are those of one graph of
-// all blocks, whose edges are the transfers and the calls.
-func excessCycle(funcs []*function) (*function, blockID) {
-	var owners []*function
-	first := map[int]int32{}
-	for _, f := range funcs {
-		first[f.index] = int32(len(owners))
-		owners = append(owners, slices.Repeat([]*function{f}, len(f.Blocks))...)
-	}
-	var g graph.Graph[int32]
-	g.Reset(len(owners))
-	for n, f := range owners {
-		b := blockID(int32(n) - first[f.index])
-		if !f.flow.Reachable(b) {
-			continue
-		}
-		for _, to := range f.flow.Succs(b) {
-			g.AddEdge(int32(n), first[f.index]+int32(to))
-		}
-		blockCallees(&f.Blocks[b], func(callee int, _ bool) { g.AddEdge(int32(n), first[callee]) })
-	}
-	g.Finish()
-	cycles := slices.DeleteFunc(g.Components(), func(c graph.Component[int32]) bool { return !c.Cyclic })
-	if len(cycles) <= maxRecursiveComponents {
-		return nil, 0
-	}
-	n := slices.Min(cycles[maxRecursiveComponents].Nodes)
-	return owners[n], blockID(n - first[owners[n].index])
-}
-
-type refusal struct {
-	rule    error
-	subject string
-	pos     core.Pos
-}
-
-func admitFunction(f *function) (first *refusal) {
-	for _, types := range [][]*core.Type{f.Types, f.Results} {
-		for _, t := range types {
-			if !admitsType(t) {
-				return &refusal{ErrType, t.String(), 0}
-			}
-		}
-	}
-	if (f.effects|f.Effects)&^op.Bounds.Effect() != 0 {
-		return &refusal{ErrEffect, f.Name, 0}
-	}
-	f.eachInstr(func(_ blockID, in *core.Instr) {
-		if first == nil && !admitsOp(in.Op) {
-			first = &refusal{ErrOperation, in.Op.String(), in.Pos}
-		}
-	})
-	for _, b := range f.flow.Order() {
-		if end := &f.Blocks[b].End; first == nil && !admitsTransfer(end.Kind) {
-			first = &refusal{ErrOperation, end.Kind.String(), end.Pos}
-		}
-	}
-	return first
-}
-
-func admitsType(t *core.Type) bool {
-	switch t.Kind() {
-	case op.Bool, op.I64, op.F64:
-		return true
-	case op.Span:
-		return t.Equal(core.SpanOf(core.F64))
-	case op.Tuple, op.Sum:
-		for i := range t.NumFields() {
-			if !admitsType(t.Field(i).Type) {
-				return false
-			}
-		}
-		return true
-	}
-	return false
-}
-
-func admitsOp(o op.Op) bool {
-	switch o {
-	case op.Add, op.Sub, op.Mul, op.Const, op.Zero, op.Make, op.Extract, op.Inject, op.Payload, op.Len, op.Load, op.Call:
-		return true
-	}
-	return o.Info().Form == op.Comparison
-}
-
-func admitsTransfer(k core.EndKind) bool {
-	return k == core.Jump || k == core.Branch || k == core.Case || k == core.Return || k == core.TailCall
+	return &AdmissionError{Rule: refused.Rule, Subject: refused.Subject, Pos: pos}
 }

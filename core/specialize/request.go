@@ -11,6 +11,8 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/core/specialize/internal/budget"
+	"github.com/residua/residua/core/specialize/internal/statics"
 )
 
 // Request says what to specialize, and to what.
@@ -21,7 +23,7 @@ type Request struct {
 	// Budget makes going past any of its limits an error. If it is nil the limits
 	// are DefaultBudget; the default policy then also rations work by the size of
 	// the guest program, and falls back on inferring no keys.
-	Budget *Budget
+	Budget *budget.Budget
 	// IgnoreKeys has keys inferred even where the program names them.
 	IgnoreKeys bool
 	// Context, unless it is nil, stops Run once it is done. Run then returns its error.
@@ -57,30 +59,12 @@ func (e *RequestError) Unwrap() error { return e.Err }
 type Validated struct {
 	source  *core.Checked
 	request Request
-	budget  Budget
+	budget  budget.Budget
 	entries []int
-	data    []core.Data    // the program's, then those of the static values
-	bound   [][]*field     // for each entry, what is static of each parameter
-	leaves  map[int]*field // by the index of their data
+	data    []core.Data            // the program's, then those of the static values
+	bound   [][]*statics.Field     // for each entry, what is static of each parameter
+	leaves  map[int]*statics.Field // by the index of their data
 	fields  int
-}
-
-// A field is what is static of a value: all of it, or some fields of it or of what it points to.
-type field struct {
-	id     int
-	path   string
-	typ    *core.Type
-	value  *staticValue
-	fields []*field
-	behind bool // whether a ref leads to it
-}
-
-// A staticValue is a Value whose objects have joined the program's data.
-type staticValue struct {
-	typ     *core.Type
-	data    int // of a constant, or -1
-	parts   []*staticValue
-	variant int
 }
 
 // Validate checks a request against a program and the request's policy. A
@@ -88,7 +72,7 @@ type staticValue struct {
 func Validate(source *core.Checked, r Request) (*Validated, error) {
 	r.Entries, r.Static = slices.Clone(r.Entries), slices.Clone(r.Static)
 	slices.SortStableFunc(r.Static, func(a, b Static) int { return strings.Compare(a.Path, b.Path) })
-	v := &Validated{source: source, request: r, budget: DefaultBudget(), leaves: map[int]*field{}}
+	v := &Validated{source: source, request: r, budget: DefaultBudget(), leaves: map[int]*statics.Field{}}
 	if r.Budget != nil {
 		v.budget = *r.Budget
 		v.request.Budget = &v.budget
@@ -127,9 +111,9 @@ func (v *Validated) checkForm() error {
 			return fmt.Errorf("the entry %s is named twice", name)
 		}
 		v.entries = append(v.entries, fn)
-		v.bound = append(v.bound, make([]*field, len(v.source.Program.Funcs[fn].Params())))
+		v.bound = append(v.bound, make([]*statics.Field, len(v.source.Program.Funcs[fn].Params())))
 	}
-	return v.budget.check()
+	return v.budget.Check()
 }
 
 func (v *Validated) bind(s Static) error {
@@ -151,9 +135,9 @@ func (v *Validated) bind(s Static) error {
 		if err != nil {
 			return err
 		}
-		leaf.path, leaf.value, found = s.Path, v.adopt(s.Value), true
-		v.leaves[leaf.value.data] = leaf
-		if leaf.behind && leaf.value.data < 0 {
+		leaf.Path, leaf.Value, found = s.Path, v.adopt(s.Value), true
+		v.leaves[leaf.Value.Data] = leaf
+		if leaf.Behind && leaf.Value.Data < 0 {
 			return errors.New("a field behind a ref needs a constant")
 		}
 	}
@@ -169,12 +153,12 @@ func checkData(objects []core.Data) error {
 }
 
 // leaf adds the field that the steps select in a value of type t.
-func (v *Validated) leaf(at **field, t *core.Type, steps []int, behind bool) (*field, error) {
-	if f := *at; f != nil && (f.value != nil || len(steps) == 0) {
+func (v *Validated) leaf(at **statics.Field, t *core.Type, steps []int, behind bool) (*statics.Field, error) {
+	if f := *at; f != nil && (f.Value != nil || len(steps) == 0) {
 		return nil, errors.New("it overlaps another static value")
 	} else if f == nil {
 		v.fields++
-		*at = &field{id: v.fields, typ: t, behind: behind}
+		*at = &statics.Field{ID: v.fields, Type: t, Behind: behind}
 	}
 	if len(steps) == 0 {
 		return *at, nil
@@ -182,26 +166,26 @@ func (v *Validated) leaf(at **field, t *core.Type, steps []int, behind bool) (*f
 	for t.Kind() == op.Ref {
 		t, behind = t.Elem(), true
 	}
-	if (*at).fields == nil {
-		(*at).fields = make([]*field, t.NumFields())
+	if (*at).Fields == nil {
+		(*at).Fields = make([]*statics.Field, t.NumFields())
 	}
-	return v.leaf(&(*at).fields[steps[0]], t.Field(steps[0]).Type, steps[1:], behind)
+	return v.leaf(&(*at).Fields[steps[0]], t.Field(steps[0]).Type, steps[1:], behind)
 }
 
-func (v *Validated) adopt(value Value) *staticValue {
-	s := &staticValue{typ: value.typ, data: -1, variant: value.variant}
+func (v *Validated) adopt(value Value) *statics.Value {
+	s := &statics.Value{Type: value.typ, Data: -1, Variant: value.variant}
 	if value.objects != nil {
-		s.data = len(v.data)
+		s.Data = len(v.data)
 	}
 	for _, d := range value.objects {
 		d.Links = slices.Clone(d.Links)
 		for i := range d.Links {
-			d.Links[i].Target += s.data
+			d.Links[i].Target += s.Data
 		}
 		v.data = append(v.data, d)
 	}
 	for _, part := range value.parts {
-		s.parts = append(s.parts, v.adopt(part))
+		s.Parts = append(s.Parts, v.adopt(part))
 	}
 	return s
 }

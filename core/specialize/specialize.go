@@ -6,21 +6,28 @@
 //
 // # How it works
 //
-// The specializer is online and polyvariant. It runs the program on partial
-// values, computing what is static and drafting instructions for the rest. Where
-// paths may meet it stops at a version: a point of the program, for one scope of
+// The specializer is an online, polyvariant partial evaluator. It runs the program
+// on partial values, computing what is static and drafting instructions for the rest.
+// Where paths may meet it stops at a version: a point of the program, for one scope of
 // unfolded calls and iterations and for the static values of the keys there. A
 // version's entry state widens to cover every path that reaches it, and the
 // version is evaluated again until none changes. Then the drafts are written out.
+// An attempt that finds an assumption wrong returns a revision, and another is made.
 //
-//	node, cells, memory, meet           partial values, memory, and how they merge
-//	function, relevance, backward, key  what is worked out beforehand; choosing keys
-//	eval, step, view, load, store       evaluating a path
-//	version, loop, growth, dispatch     versions, loops, their allowances, and computed jumps
-//	frames, top, returns                program counters that lie in an array of frames
-//	call, unit, promote                 unfolding, and residual functions
-//	resolve, write, materialize         from drafts to Core
-//	statics, stray                      static values, and keeping the caller's copy of a static field unread
+// Each internal package imports only those above it:
+//
+//	budget     what has been spent; cancellation
+//	statics    the static values, and which of them are written
+//	analysis   control flow, liveness, layouts and binding times, found beforehand
+//	partial    partial values and memory, and how they merge
+//	growth     termination: when a key must be generalized
+//	draft      the graph of versions, and the path that drafts code into it
+//	eval       one instruction on partial values
+//	callstack  keys for program counters that lie in an array of guest frames
+//	policy     which values are keys and which calls are unfolded; the strict rules
+//	engine     control flow: joins, loops, computed jumps and calls
+//	residual   from drafts to Core
+//	audit      the finished program against what was assumed of static values
 package specialize
 
 import (
@@ -28,8 +35,17 @@ import (
 	"fmt"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/core/specialize/internal/analysis"
+	"github.com/residua/residua/core/specialize/internal/audit"
+	"github.com/residua/residua/core/specialize/internal/budget"
+	"github.com/residua/residua/core/specialize/internal/draft"
+	"github.com/residua/residua/core/specialize/internal/engine"
+	"github.com/residua/residua/core/specialize/internal/growth"
+	"github.com/residua/residua/core/specialize/internal/partial"
+	"github.com/residua/residua/core/specialize/internal/policy"
+	"github.com/residua/residua/core/specialize/internal/residual"
+	"github.com/residua/residua/core/specialize/internal/statics"
 )
 
 // Result is a residual program with the story of how it came about.
@@ -50,179 +66,113 @@ func (r *Result) Hashes() Hashes {
 	return Hashes{r.request.request.Policy.Hash(), r.request.Hash(), r.Residual.Program.Hash()}
 }
 
-// A plan holds what earlier attempts found out. Nothing in it changes more than twice, so attempts are few.
-type plan struct {
-	copied    map[int]bool         // static data that is written
-	assigned  map[*field]bool      // static fields, behind a ref, that are written
-	masks     map[*function]uint64 // keys of functions that have been given up
-	preserved map[*point]bool      // calls that the strict policy may not unfold
-	tops      bool                 // whether to follow the top of an array of frames, not all that are in use
-	triedTops bool
-	running   *frameStyle // how an interpreter then gets at its running frame
-	plain     bool        // whether to infer no keys, and to unfold only small helpers
-}
-
-// An attempt ends early by a panic with one of these.
-type (
-	restart struct{} // the plan has changed
-	failure struct{ error }
-)
-
-// A specializer serves one run of a request.
-type specializer struct {
-	*Validated
-	program    *core.Program
-	policy     Policy
-	ignoreKeys bool
-	funcs      []*function
-	relevance  *relevance
-	plan       plan
-	usage      Budget // the work of all attempts, and the rest of this one
-	limits     Budget
-	rewarded   []uint64 // a bit for each byte of data
-	peak       Budget   // of earlier attempts
-
-	untilPoll    int
-	ids          int32
-	token        int32 // who may change pages and object lists in place
-	recent       [509]*node
-	bools        [2]*node
-	constants    []*object
-	origins      []int32 // of each datum's first byte
-	layouts      map[*core.Type]*layout
-	refTypes     map[*core.Type]*core.Type
-	pointeeLists map[*function][]pointee
-	steps        []pathStep
-	paths        map[pathStep]int32
-	buffer       keyBuffer
-	objects      []contents // a buffer
-
-	attempt
-}
-
-// attempt is the part of a specializer that a restart throws away.
-type attempt struct {
-	waiting        []*unit // with versions to evaluate
-	families       map[*function]*family
-	groups         []*group
-	records        map[*point]record
-	chains         map[position]*chain
-	objectNames    map[*object]string
-	findings       findings
-	directedAstray bool // whether a key that the user named used up the budget
-}
-
-func (s *specializer) newID() int32 {
-	s.ids++
-	return s.ids
-}
-
 // Run specializes. If that takes more than the budget, the error is a *BudgetError.
 func (v *Validated) Run() (*Result, error) {
-	s := v.newSpecializer()
+	r := v.newRun()
 	for {
-		result, err := s.try()
-		_, exhausted := errors.AsType[*BudgetError](err)
-		_, tooLarge := errors.AsType[*core.LimitError](err)
-		switch {
-		case (exhausted || tooLarge) && s.rationed() && !s.plan.plain && !s.directedAstray:
-			s.plan.plain, s.plan.tops, s.limits, s.usage, s.peak = true, false, s.budget, Budget{}, Budget{}
-		case result != nil || err != nil:
-			return result, err
+		var revise draft.Revision
+		err := budget.Guard(func() (err error) {
+			revise, err = r.attempt()
+			return err
+		})
+		if err != nil {
+			revise, err = r.diagnose(err)
 		}
+		if revise == nil {
+			return r.result, err
+		}
+		revise()
 	}
 }
 
-func (v *Validated) newSpecializer() *specializer {
-	s := &specializer{
-		Validated: v, program: v.source.Program, policy: v.request.Policy, ignoreKeys: v.request.IgnoreKeys,
-		plan:  plan{copied: map[int]bool{}, assigned: map[*field]bool{}, masks: map[*function]uint64{}, preserved: map[*point]bool{}},
-		bools: [2]*node{scalar(core.Bool, 0), scalar(core.Bool, 1)}, constants: make([]*object, len(v.data)),
-		layouts: map[*core.Type]*layout{}, refTypes: map[*core.Type]*core.Type{},
-		pointeeLists: map[*function][]pointee{}, paths: map[pathStep]int32{},
-	}
-	origin := int32(1)
-	for _, d := range v.data {
-		s.origins, origin = append(s.origins, origin), origin+int32(len(d.Bytes))
-	}
-	var order []*function
-	s.funcs, order = reachable(v.source, v.entries)
-	s.relevance = newRelevance(s.funcs, order)
-	s.limits, s.rewarded = s.budget, make([]uint64, origin/64+1)
-	if s.rationed() {
-		s.limits[WorkUnits] = min(baseWork+sourceWork*int64(len(s.relevance.marks))+int64(origin), s.budget[WorkUnits])
-	}
-	for e, fn := range v.entries {
-		for i, param := range s.funcs[fn].Params() {
-			s.relevance.seedStatics(s.funcs[fn].base+int32(param), v.bound[e][i])
-		}
-	}
-	s.relevance.run(order, !s.ignoreKeys)
-	return s
+// A specialization is one run of a request. It makes attempts until one needs no revision.
+type specialization struct {
+	valid    *Validated
+	source   *analysis.Program
+	pool     *partial.Pool
+	meter    *budget.Meter
+	strategy *policy.Policy
+	rationed bool
+	drafts   *draft.Program // of the last attempt
+	result   *Result
 }
 
-// try makes one attempt. It returns neither a result nor an error if it has changed the plan.
-func (s *specializer) try() (result *Result, err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil, restart:
-		case failure:
-			err = r.error
-		default:
-			panic(r)
-		}
-	}()
-	s.attempt = attempt{
-		families: map[*function]*family{}, records: map[*point]record{},
-		chains: map[position]*chain{}, objectNames: map[*object]string{},
+func (v *Validated) newRun() *specialization {
+	request := &v.request
+	r := &specialization{
+		valid: v, source: analysis.Analyze(v.source, v.entries, v.bound, !request.IgnoreKeys), meter: budget.NewMeter(request.Context, v.budget),
+		strategy: policy.New(request.Policy.rules(), request.IgnoreKeys), rationed: request.Budget == nil && request.Policy == Default,
 	}
-	s.peak, s.usage = s.most(), Budget{WorkUnits: s.usage[WorkUnits]}
-	var entries []*unit
-	for e, fn := range s.entries {
-		entries = append(entries, s.newEntry(s.funcs[fn], s.bound[e]))
+	data := statics.NewSet(v.data, len(v.source.Program.Data), v.leaves)
+	r.pool = partial.NewPool(data, r.source.Layouts, r.meter)
+	if r.rationed {
+		r.meter.Ration(r.source.Values, int(data.Size))
 	}
-	for i := 0; i < len(s.waiting); i++ {
-		s.waiting[i].listed = false
-		s.waiting[i].drain()
+	return r
+}
+
+// attempt sets the result, or returns what must change first.
+func (r *specialization) attempt() (draft.Revision, error) {
+	v, data := r.valid, r.pool.Statics
+	r.meter.NextAttempt()
+	r.drafts = draft.NewProgram(r.source, r.pool, r.meter, r.strategy.FirstInFirstOut)
+	revise := engine.Run(r.drafts, r.strategy, v.entries, v.bound)
+	if revise != nil {
+		return revise, nil
 	}
-	a := s.assemble(entries)
-	for e, params := range s.bound {
-		for i, f := range params {
-			a.guardFields(e, i, f, recordField{})
-		}
+	out := residual.Write(r.drafts, len(v.entries), r.strategy.KeepSignatures)
+	checker := audit.Auditor{P: out.Program, Source: v.source, Statics: data, Layouts: r.source.Layouts}
+	written, err := checker.CheckFields(v.entries, v.bound)
+	if err != nil {
+		return nil, err
+	} else if written != nil {
+		return func() { data.MarkWritten(written) }, nil
 	}
-	residual, err := core.Check(a.p)
-	switch {
-	case errors.Is(err, core.ErrConstantWrite) && a.suspectWrites():
-		return nil, nil
-	case err != nil:
+	checked, err := core.Check(out.Program)
+	if errors.Is(err, core.ErrConstantWrite) {
+		written = checker.SuspectWrites(out.Data)
+	}
+	if len(written) > 0 {
+		return func() { data.MarkWritten(written) }, nil
+	} else if err != nil {
 		return nil, fmt.Errorf("specialize: in the residual program: %w", err)
 	}
-	return &Result{Residual: residual, Report: s.report(a.p), request: s.Validated}, nil
+	report := newReport(out)
+	report.Policy, report.Usage, report.Plain = v.request.Policy, r.meter.Most(), r.strategy.Plain
+	r.result = &Result{Residual: checked, Report: report, request: v}
+	return nil, nil
 }
 
-func (s *specializer) newEntry(f *function, statics []*field) *unit {
-	u := s.newUnit(f)
-	u.entry, u.statics, u.returns, u.results = true, statics, true, holes(f.Results)
-	u.steadyViews = f.effects&op.CallsHost == 0 && s.source.CheckEntry(f.index) == nil
-	for i, v := range f.Params() {
-		signature := &node{typ: f.Types[v], form: hole}
-		if statics[i] != nil && statics[i].value != nil {
-			signature = zeroOf(f.Types[v]) // It stands in until the entry starts.
-		}
-		u.params = append(u.params, signature)
+// diagnose returns the revision that may get past an attempt's error, or else that error as the user is to see it.
+func (r *specialization) diagnose(err error) (draft.Revision, error) {
+	_, tooLarge := errors.AsType[*core.LimitError](err)
+	if refused, ok := errors.AsType[*statics.Error](err); ok {
+		return nil, &RequestError{Path: refused.Path, Err: refused.Err}
+	} else if spent, ok := errors.AsType[*budget.Exhausted](err); ok {
+		named := false
+		err, named = r.blame(spent)
+		tooLarge = !named
 	}
-	return u
+	if !tooLarge || !r.rationed || r.strategy.Plain {
+		return nil, err
+	}
+	return func() {
+		r.strategy.FallBack()
+		r.meter.Reset()
+	}, nil
 }
 
-// giveUp starts again without some keys of a function.
-func (s *specializer) giveUp(f *function, mask uint64) {
-	s.plan.masks[f] |= mask
-	panic(restart{})
-}
-
-// preserve starts again without unfolding the call before a point.
-func (s *specializer) preserve(resume *point) {
-	s.plan.preserved[resume] = true
-	panic(restart{})
+// blame finds the key that used up the budget, and reports whether a directive names it.
+func (r *specialization) blame(spent *budget.Exhausted) (err *BudgetError, named bool) {
+	err = &BudgetError{Dimension: spent.Dimension, Limit: spent.Limit}
+	g := growth.Largest(r.drafts.Groups)
+	if g == nil {
+		return err, false
+	}
+	k := g.MostVaried()
+	if k == nil {
+		return err, false
+	}
+	err.Variable, err.Pos, err.Versions = k.Name, r.valid.source.Program.Positions.At(g.Where.Pos), len(g.Members)
+	return err, k.Named
 }
