@@ -9,6 +9,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/usage"
 )
 
 // A sequence is what a range clause runs over.
@@ -34,9 +35,10 @@ func (c *frame) rangeStmt(s *ast.RangeStmt, label string) {
 	if wants(s.Key) && s.Tok == token.DEFINE {
 		name = key.Name()
 	}
+	tok := c.shareRangeVariables(s)
 	next := c.f.Var(name, c.f.Zero(t))
 	c.f.Start(header)
-	if name != "" && over.iterator == "" {
+	if name != "" && over.iterator == "" && c.usage.Of(key)&usage.Reused == 0 {
 		c.vars[key] = operand{typ: c.fn.env.subst(key.Type()), mode: inVariable, variable: next}
 	}
 	c.addKeys(s, header, s.Body.Lbrace)
@@ -56,9 +58,9 @@ func (c *frame) rangeStmt(s *ast.RangeStmt, label string) {
 		element = c.element(over.elems, index)
 	}
 	if over.iterator == "slices.Values" {
-		c.assignRange(s.Tok, nil, s.Key, index, element)
+		c.assignRange(tok, nil, s.Key, index, element)
 	} else {
-		c.assignRange(s.Tok, s.Key, s.Value, index, element)
+		c.assignRange(tok, s.Key, s.Value, index, element)
 	}
 	c.stmts(s.Body.List)
 	c.at(s.Pos())
@@ -70,6 +72,23 @@ func (c *frame) rangeStmt(s *ast.RangeStmt, label string) {
 	}
 	c.f.Goto(header)
 	c.f.Start(done)
+}
+
+// shareRangeVariables declares a range clause's variables before the loop, if its
+// iterations share them and that can be seen. It returns how each iteration sets them.
+func (c *frame) shareRangeVariables(s *ast.RangeStmt) token.Token {
+	if s.Tok != token.DEFINE || !c.fn.src.SharesLoopVariables(s) {
+		return s.Tok
+	}
+	tok := token.DEFINE
+	for _, target := range []ast.Expr{s.Key, s.Value} {
+		if v := syntax.Variable(c.info, target); wants(target) && c.usage.Of(v)&(usage.Addressed|usage.Captured) != 0 {
+			tok = token.ASSIGN
+			c.usage.Add(v, usage.Assigned|usage.Reused)
+			c.define(v, c.zero(c.typeOf(target)))
+		}
+	}
+	return tok
 }
 
 func wants(target ast.Expr) bool {
@@ -108,7 +127,7 @@ func (c *frame) sequence(s *ast.RangeStmt) sequence {
 	case is[*types.Signature](t):
 		c.refuse(s.X.Pos(), "ranging over a function", "loop over the slice itself, or pass the body as a function")
 	case array != nil && !wants(s.Value):
-		if c.hasCall(e) {
+		if s.Value != nil || c.hasCall(e) || !hasConstantLength(c.info.TypeOf(e)) {
 			c.read(c.full(e))
 		}
 		return sequence{count: c.f.Int(array.Len())}
@@ -119,7 +138,7 @@ func (c *frame) sequence(s *ast.RangeStmt) sequence {
 		} else if !x.inMemory() || !x.fixed && !x.fresh && c.mayWrite(s) {
 			x = c.spill(x)
 		}
-		if array.Len() > 0 {
+		if array.Len() > 0 || !is[*types.Pointer](t) {
 			x = operand{typ: x.typ, mode: atRef, v: c.address(x), fixed: x.fixed}
 		}
 		return sequence{count: c.f.Int(array.Len()), elems: x}
@@ -134,6 +153,11 @@ func (c *frame) sequence(s *ast.RangeStmt) sequence {
 		return sequence{count: c.load(x)}
 	}
 	return sequence{count: c.f.Len(c.load(x)), elems: x, runes: isBasic(t, types.IsString) && !bytes}
+}
+
+// hasConstantLength reports whether t is an array or points to one. A type parameter is neither, whatever it stands for.
+func hasConstantLength(t types.Type) bool {
+	return is[*types.Array](t) || is[*types.Pointer](t) && is[*types.Array](elemOf(t))
 }
 
 // hasCall reports whether evaluating e makes a call, in which case even the length of an array is no constant.
@@ -155,7 +179,7 @@ func (c *frame) mayWrite(s *ast.RangeStmt) (found bool) {
 		for _, target := range targets {
 			id, plain := target.(*ast.Ident)
 			v := syntax.Variable(c.info, target)
-			found = found || target != nil && (!plain || v != nil && c.info.Defs[id] == nil && (c.usage[v].shared() || !isScalar(v.Type())))
+			found = found || target != nil && (!plain || v != nil && c.info.Defs[id] == nil && (c.usage.Of(v).Shared() || !isScalar(v.Type())))
 		}
 	}
 	ast.Inspect(s, func(n ast.Node) bool {

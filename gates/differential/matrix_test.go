@@ -46,7 +46,7 @@ func TestMatrix(t *testing.T) {
 			}
 		}
 	}
-	for o := op.Op(1); o.Valid(); o++ {
+	for o := op.Op(1); !o.IsHeap(); o++ {
 		if !covered[o] {
 			t.Errorf("%v has no row", o)
 		}
@@ -82,7 +82,8 @@ func wasmRow(t *testing.T, line string) Row {
 	} else if r.Kind == op.Invalid {
 		r.Kind = op.I64
 	}
-	if r.Other = r.Kind; r.Op == op.Convert {
+	r.Other = r.Kind
+	if r.Op == op.Convert {
 		r.Other = op.I64
 	}
 	hex := func(s string) uint64 {

@@ -27,16 +27,18 @@ func Run(ctx context.Context, user *UserSuite, w x64process.Worker) (*File, erro
 	if err != nil {
 		return nil, err
 	}
-	if w, err = f.worker(s, w); err != nil {
+	w, err = f.worker(s, w)
+	if err != nil {
 		return nil, err
 	}
-	if f.Report, err = x64process.Attest(ctx, s, w); err != nil {
+	f.Report, err = x64process.Attest(ctx, s, w)
+	if err != nil {
 		return nil, err
 	}
 	return f, nil
 }
 
-// Qualify runs the candidate gate on a user's suite, or on the conformance cases if that is nil. The worker must call ServeCandidate.
+// Qualify runs the candidate gate on a user's suite, or on the conformance cases if that is nil. The worker must call Serve.
 func Qualify(ctx context.Context, user *UserSuite, w x64process.Worker) (*File, error) {
 	f := &File{Format: format, Version: Version, Job: Job{Suite: user}}
 	s, err := f.suite()
@@ -53,10 +55,12 @@ func Qualify(ctx context.Context, user *UserSuite, w x64process.Worker) (*File, 
 		return nil, err
 	}
 	f.Candidate = new(witness.Frozen())
-	if w, err = f.worker(s, w); err != nil {
+	w, err = f.worker(s, w)
+	if err != nil {
 		return nil, err
 	}
-	if f.Qualification, err = qualify.Run(ctx, witness, w); err != nil {
+	f.Qualification, err = qualify.Run(ctx, witness, w)
+	if err != nil {
 		return nil, err
 	}
 	return f, nil

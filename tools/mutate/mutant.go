@@ -4,12 +4,14 @@ package mutate
 // but the artifact, so a child that compiles the same program finds the same mutant.
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/residua/residua/x64image"
 	"github.com/residua/residua/x64image/compose"
+	"github.com/residua/residua/x64image/reject"
 	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64target/capsule"
 )
@@ -129,7 +131,8 @@ func (m *mutants) make(ordinal int) mutant {
 	}
 	return mutant{pipeline.Artifact{Final: m.Final, Set: m.Set, Image: f.image}, f, what, func() {
 		undo()
-		if m.Set.Body.Seal, m.Set.Transitions.Seal = body, transitions; f.image != nil {
+		m.Set.Body.Seal, m.Set.Transitions.Seal = body, transitions
+		if f.image != nil {
 			*f.image = image
 		}
 	}}
@@ -156,6 +159,17 @@ func (m *mutant) verify() error {
 	return err
 }
 
+// fault says what is wrong with the checkers' verdict on the mutant, as far as that shows without running it.
+func (m *mutant) fault(refusal error) string {
+	switch {
+	case errors.Is(refusal, reject.Seal) && !m.ofHash:
+		return "only a hash rejects it: " + refusal.Error()
+	case refusal == nil && m.image != nil:
+		return "the changed image is accepted"
+	}
+	return ""
+}
+
 // flips inverts each bit of some code.
 func flips(name string, code *[]byte) family {
 	return family{count: 8 * len(*code), change: func(i int) (string, func()) {
@@ -169,7 +183,8 @@ func flips(name string, code *[]byte) family {
 func lengths(name string, code *[]byte) family {
 	whole := *code
 	return family{count: len(whole) + 1, change: func(i int) (string, func()) {
-		if *code = whole[:i]; i == len(whole) {
+		*code = whole[:i]
+		if i == len(whole) {
 			*code = append(slices.Clip(whole), 0xcc)
 		}
 		return fmt.Sprintf("%s: %d bytes for %d", name, len(*code), len(whole)), func() { *code = whole }

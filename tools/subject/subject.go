@@ -5,8 +5,8 @@ package subject
 import (
 	"errors"
 	"fmt"
-	"go/build"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -50,31 +50,34 @@ func (e *InputError) Error() string { return e.What + ": " + e.Err.Error() }
 // Unwrap returns the cause.
 func (e *InputError) Unwrap() error { return e.Err }
 
-// ReadFiles reads a .go or .core file, or the Go package in a directory as it is built for linux/amd64.
+// ReadFiles reads a .core file, or a .go file or directory as [gosrc.ReadPackage] does.
 func ReadFiles(path string) ([]File, error) {
-	names := []string{path}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		target := build.Context{GOOS: "linux", GOARCH: "amd64", Compiler: "gc", ReleaseTags: build.Default.ReleaseTags}
-		pkg, err := target.ImportDir(path, 0)
-		if err != nil {
-			return nil, &InputError{path, err}
-		}
-		names = nil
-		for _, name := range pkg.GoFiles {
-			names = append(names, filepath.Join(path, name))
-		}
-	} else if ext := strings.ToLower(filepath.Ext(path)); err == nil && ext != ".go" && ext != ".core" {
+	info, err := os.Stat(path)
+	switch ext := strings.ToLower(filepath.Ext(path)); {
+	case err != nil:
+		return nil, &InputError{path, errors.Unwrap(err)}
+	case info.IsDir() || ext == ".go":
+		return readPackage(path)
+	case ext != ".core":
 		return nil, &InputError{path, errors.New("expected a .go file, a .core file, or the directory of a Go package")}
 	}
-	files := make([]File, len(names))
-	for i, name := range names {
-		text, err := ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		files[i] = File{name, string(text)}
+	text, err := ReadFile(path)
+	if err != nil {
+		return nil, err
 	}
-	return files, nil
+	return []File{{path, string(text)}}, nil
+}
+
+func readPackage(path string) ([]File, error) {
+	read, err := gosrc.ReadPackage(path)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, &InputError{failed.Path, failed.Err}
+	}
+	files := make([]File, len(read))
+	for i, f := range read {
+		files[i] = File{f.Name, string(f.Source)}
+	}
+	return files, err
 }
 
 // MaxFileSize is the size of the largest file that is read.
@@ -116,6 +119,7 @@ type Subject struct {
 	Spec
 	Program *core.Program
 	options []jit.Option
+	statics values.Reader
 }
 
 // Load compiles a spec's source and reads its static arguments.
@@ -133,7 +137,7 @@ func Load(spec Spec) (s *Subject, err error) {
 		return nil, &core.CompileError{Pos: core.Position{File: s.Files[0].Name}, Msg: fmt.Sprintf("there is no function %q", s.Entry)}
 	}
 	for _, static := range spec.Static {
-		if err := s.addStatic(static.Name, func(t reflect.Type) (any, error) { return values.Parse([]byte(static.Value), t) }); err != nil {
+		if err := s.addStatic(static.Name, func(t reflect.Type) (any, error) { return s.statics.Parse([]byte(static.Value), t) }); err != nil {
 			return nil, err
 		}
 	}
@@ -142,7 +146,7 @@ func Load(spec Spec) (s *Subject, err error) {
 
 // SetStatic makes a parameter static, given a value as a command line has it.
 func (s *Subject) SetStatic(name, word string) error {
-	return s.addStatic(name, func(t reflect.Type) (any, error) { return parseWord(word, t) })
+	return s.addStatic(name, func(t reflect.Type) (any, error) { return parseWord(&s.statics, word, t) })
 }
 
 func (s *Subject) addStatic(name string, read func(reflect.Type) (any, error)) error {
@@ -232,11 +236,12 @@ func (s *Subject) Args(words []string) ([]any, error) {
 	if err := s.CheckCount(len(words)); err != nil {
 		return nil, err
 	}
-	args := make([]any, len(words))
+	args, reader := make([]any, len(words)), s.statics
 	for i, p := range s.Params() {
 		p.Name = "argument " + p.Name
 		var err error
-		if args[i], err = p.Read(func(t reflect.Type) (any, error) { return parseWord(words[i], t) }); err != nil {
+		args[i], err = p.Read(func(t reflect.Type) (any, error) { return parseWord(&reader, words[i], t) })
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -245,13 +250,13 @@ func (s *Subject) Args(words []string) ([]any, error) {
 
 // parseWord reads JSON, or after an @ the name of a file. A string or a slice of
 // bytes takes a file's bytes as they are, and also a word that is not JSON.
-func parseWord(word string, t reflect.Type) (any, error) {
+func parseWord(reader *values.Reader, word string, t reflect.Type) (any, error) {
 	name, isFile := strings.CutPrefix(word, "@")
 	if !isFile {
-		if _, err := values.Decode([]byte(word)); err != nil && values.IsText(t) && !strings.HasPrefix(word, `"`) && !strings.HasPrefix(word, "[") {
-			return values.Convert(word, t)
+		if _, err := values.Check([]byte(word)); err != nil && values.IsText(t) && !strings.HasPrefix(word, `"`) && !strings.HasPrefix(word, "[") {
+			return values.FromText([]byte(word), t), nil
 		}
-		value, err := values.Parse([]byte(word), t)
+		value, err := reader.Parse([]byte(word), t)
 		if err != nil {
 			if info, statErr := os.Stat(word); statErr == nil && !info.IsDir() {
 				err = fmt.Errorf("%w; to read the file, write @%s", err, word)
@@ -264,9 +269,9 @@ func parseWord(word string, t reflect.Type) (any, error) {
 		return nil, err
 	}
 	if values.IsText(t) {
-		return values.Convert(string(data), t)
+		return values.FromText(data, t), nil
 	}
-	value, err := values.Parse(data, t)
+	value, err := reader.Parse(data, t)
 	if err != nil {
 		return nil, &InputError{name, err}
 	}

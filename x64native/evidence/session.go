@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -68,7 +69,7 @@ func (s *Session) expected(c oneshot.Case, native suite.Observation) Execution {
 			SyscallPolicy: seal.Version{1, 0, 0}, EntryPolicy: seal.Version{1, 0, 0}, Compiler: CompilerPolicy(),
 		},
 		Limits: s.scheme.Limits(), Identity: id, ABI: c.Baseline.ABI(), Input: c.Input, Copied: id.Code, ReadBack: id.Code,
-		Lanes: c.Baseline.Lanes(), Mapping: []MappingState{Unmapped, ReadWrite, ReadExecute, Unmapped},
+		ArgWords: c.Baseline.ArgWords(), Mapping: []MappingState{Unmapped, ReadWrite, ReadExecute, Unmapped},
 		MXCSRBefore: oneshot.CanonicalMXCSR, MXCSRAfter: oneshot.CanonicalMXCSR, Native: native,
 	}
 	x.Seal = x.Digest(s.scheme)
@@ -173,8 +174,8 @@ func (s *Session) Verify(r *Results) (replayed bool, err error) {
 	return replayed, record.Compare(r.Fields, want.Fields)
 }
 
-// Prepare compiles the workload of a case and checks that its arguments fit, without running anything.
+// Prepare compiles the workload of a case and checks that its arguments fit and that this host could run it.
 func (s *Session) Prepare(ordinal uint32) error {
 	_, err := s.cases.Case(ordinal)
-	return err
+	return cmp.Or(err, oneshot.AdmitHost())
 }

@@ -28,12 +28,12 @@ type Set struct {
 
 // Envelope says which parts the entry, return and trap terminals of the executable image have.
 type Envelope struct {
-	Lanes  uint8 // the entry's parameters; the context pointer follows them
-	Saves  bool  // keeps the registers that System V callers rely on
-	Floats bool  // sets MXCSR and restores it
-	Polls  bool  // R14 is the poll counter
-	Traps  bool  // has a trap terminal
-	Wide   bool  // clears the upper halves of the vector registers on leaving
+	ArgWords uint8 // the entry's parameters; the context pointer follows them
+	Saves    bool  // keeps the registers that System V callers rely on
+	Floats   bool  // sets MXCSR and restores it
+	Polls    bool  // R14 is the poll counter
+	Traps    bool  // has a trap terminal
+	Wide     bool  // clears the upper halves of the vector registers on leaving
 }
 
 // Capsule is a run of fragments whose relative fields are still zero.
@@ -54,8 +54,8 @@ const (
 	Label                      // the start of Block of Func; always empty
 	Site                       // the code of instruction Index of Block, or of its end if Index is 0; never empty
 	Transition                 // the moves and the jump of edge Index of Block; never empty
-	YieldStub                  // of the Poll that is instruction Index of Block
-	TrapExit                   // of the Check or StackCheck that is instruction Index of Block
+	YieldStub                  // of the Poll, or StackCheck in an image that polls, that is instruction Index of Block
+	TrapExit                   // of the Check, or any other StackCheck, that is instruction Index of Block
 	Padding                    // no-operation instructions in code, INT3 in data; never empty
 	ReturnTerminal             //
 	TrapTerminal               //

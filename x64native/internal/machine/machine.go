@@ -95,7 +95,7 @@ var ErrEntry = errors.New("the image does not have the entry's signature")
 // NewEntry prepares an entry.
 func NewEntry(code *Code, c Config) (*Entry, error) {
 	image := code.mapping.Image
-	if image.Lanes() != min(c.Args, abi.EntryLanes) && image.Lanes() != abi.EntryLanes {
+	if image.ArgWords() != min(c.Args, abi.EntryLanes) && image.ArgWords() != abi.EntryLanes {
 		return nil, ErrEntry
 	}
 	e := &Entry{
@@ -169,7 +169,7 @@ func serve(e *Entry, s *State, ctx unsafe.Pointer, stop int) bool {
 			return true
 		}
 		err = e.handler.Exit(Stop{s, e, ctx}, stop-stopExit)
-	case stop == stopYield:
+	case stop == stopYield && !(Stop{s, e, ctx}).failedStackCheck():
 		err = s.Context.Err()
 	default:
 		s.err = e.handler.Trap(Stop{s, e, ctx})
