@@ -22,7 +22,7 @@ type builder struct {
 func newBuilder(ints, floats int) *builder {
 	ir := mir.NewFunc("f", 64)
 	b := &builder{Cursor: mir.Cursor{F: ir, Block: ir.NewBlock()}, code: map[mir.BlockID][]lir.Inst{}}
-	b.f = lir.Func{IR: ir, Values: make([]lir.Value, 1), Remakes: make([]asm.Inst, 1)}
+	b.f = lir.Func{IR: ir, Values: make([]lir.Value, 1), Remats: make([]asm.Inst, 1)}
 	seeds := [...]lir.VReg{b.param(0, asm.General), b.param(0, asm.Vector)}
 	b.add(lir.Inst{Inst: asm.Inst{Op: asm.Receive, Dst: asm.IntArg(0)}, Def: seeds[asm.General]})
 	b.add(lir.Inst{Inst: asm.Inst{Op: asm.Receive, Dst: asm.X0}, Def: seeds[asm.Vector]})
@@ -54,8 +54,8 @@ func (b *builder) param(block mir.BlockID, class asm.Class) lir.VReg {
 
 func (b *builder) constant(x int64) lir.VReg {
 	v := b.value(asm.General)
-	b.f.Values[v].Remake, b.F.Instrs[v].Block = int32(len(b.f.Remakes)), 0
-	b.f.Remakes = append(b.f.Remakes, asm.Inst{Op: asm.MovSigned, Size: 8, Imm: x})
+	b.f.Values[v].Remat, b.F.Instrs[v].Block = int32(len(b.f.Remats)), 0
+	b.f.Remats = append(b.f.Remats, asm.Inst{Op: asm.MovSigned, Size: 8, Imm: x})
 	return v
 }
 

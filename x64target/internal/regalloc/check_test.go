@@ -152,7 +152,7 @@ func (c allocation) code(s lir.Span) []asm.Inst { return c.Insts[s.From:s.To] }
 func (c allocation) check(seed uint64) error {
 	r := reference{f: c.f, insts: c.selected, values: make([]uint64, len(c.f.Values))}
 	for v, value := range c.f.Values {
-		r.values[v] = uint64(c.f.Remakes[value.Remake].Imm)
+		r.values[v] = uint64(c.f.Remats[value.Remat].Imm)
 	}
 	m := machine{avx: c.allocator.AVX, reserved: asm.RSP.Set() | asm.Context.Set(), spills: make([]uint64, c.Frame.Spills/8)}
 	if c.allocator.Polls {
