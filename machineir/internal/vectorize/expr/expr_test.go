@@ -20,7 +20,7 @@ func (it iteration) value(g *expr.Graph, n expr.ID) int64 {
 	x := g.At(n)
 	arg := func(i int) int64 { return it.value(g, x.Args[i]) }
 	switch from := g.At(x.Args[0]).Type; x.Op {
-	case mir.Const:
+	case mir.Nop, mir.Const:
 		return x.Imm
 	case mir.Load, mir.Load8U, mir.Load16S:
 		return x.Type.Wrap(x.Op.Extend(it.loads[x.Imm]))
