@@ -24,8 +24,8 @@ func F(n int) (sum float64) { for i := range n { sum += math.Log(float64(i + 1))
 	b.Run("jit", func(b *testing.B) { f.Call(background, b.N) })
 }
 
-func benchmarkCall[In, Out any](b *testing.B, src string, in In) {
-	f := must(jit.Bind[In, Out](must(jit.Compile(parse(b, src), "F"))(b)))(b)
+func benchmarkCall[In, Out any](b *testing.B, src string, in In, options ...jit.Option) {
+	f := must(jit.Bind[In, Out](must(jit.Compile(parse(b, src), "F", options...))(b)))(b)
 	for b.Loop() {
 		f.Call(background, in)
 	}
@@ -54,4 +54,26 @@ func BenchmarkCall(b *testing.B) {
 			u.Call(background, s, 0)
 		}
 	})
+}
+
+// BenchmarkStatic measures what a call pays for having static values.
+func BenchmarkStatic(b *testing.B) {
+	code := make([]int, 100)
+	b.Run("may share", func(b *testing.B) {
+		benchmarkCall[[]int, int](b, "func F(code, mem []int) int { mem[0]++; return code[0] }", []int{1}, jit.Static("code", code))
+	})
+	b.Run("cannot share", func(b *testing.B) {
+		benchmarkCall[[]int32, int](b, "func F(code []int, mem []int32) int { mem[0]++; return code[0] }", []int32{1}, jit.Static("code", code))
+	})
+	const src = "type VM struct{ code, mem []int }; func F(vm *VM) int { vm.mem[0]++; return vm.code[0] }"
+	type vm struct{ code, mem []int }
+	b.Run("empty field", func(b *testing.B) { benchmarkCall[*vm, int](b, src, &vm{nil, []int{1}}, jit.Static("vm.code", code)) })
+	b.Run("equal field", func(b *testing.B) { benchmarkCall[*vm, int](b, src, &vm{code, []int{1}}, jit.Static("vm.code", code)) })
+}
+
+func BenchmarkCompile(b *testing.B) {
+	prog := parse(b, recursions)
+	for b.Loop() {
+		must(jit.Compile(prog, "Temporaries"))(b)
+	}
 }

@@ -26,7 +26,7 @@ type binding struct {
 	unit       *Unit
 	in, out    *marshal.Plan
 	background uintptr // the typeWord of context.Background, which need not be asked whether it is done
-	words      bool    // whether an In starts with its lanes
+	words      bool    // whether an In starts with its lanes, and they need no checking
 	quick      bool    // whether an In is easily read, and an Out is the start of the result words
 }
 
@@ -45,9 +45,9 @@ func Bind[In, Out any](u *Unit) (f *Func[In, Out], err error) {
 	if f.out, err = u.results.match(u.realm, reflect.TypeFor[Out]()); err != nil {
 		return nil, err
 	}
-	f.words = f.in.Words()
+	f.words = f.in.Words() && u.admission == nil
 	f.quick = (f.words || f.in.Plain() && u.params.lanes <= quickLanes) &&
-		f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords
+		f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords && (u.admission == nil || !u.admission.watches)
 	return f, nil
 }
 
@@ -78,6 +78,11 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 		var lanes [quickLanes]uint64
 		f.in.ReadPlain(args, lanes[:])
 		args = unsafe.Pointer(&lanes)
+		if f.unit.admission != nil {
+			if err := f.unit.admit(new(marshal.Scope), lanes[:]); err != nil {
+				return out, err
+			}
+		}
 	}
 	var words [abi.ResultWords]uint64
 	if e.IsLeaf() {

@@ -66,7 +66,7 @@ func newBuild(res *residual, p *core.Program, g guards, c *config, stages *pipel
 	}
 	b.describe(a)
 	if c.rewrite != nil {
-		changed := pipeline.Artifact{Final: a.Final.Clone(), Set: a.Set, Image: a.Image}
+		changed := pipeline.Artifact{Final: ownTables(a.Final.Clone()), Set: a.Set, Image: a.Image}
 		if err := c.rewrite(&changed); err != nil {
 			return nil, err
 		}

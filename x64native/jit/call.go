@@ -69,6 +69,11 @@ func (u *Unit) run(s *machine.State, args, results []uint64) error {
 	} else if err := s.Context.Err(); err != nil {
 		return err
 	}
+	if u.admission != nil {
+		if err := u.admit(&s.Scope, args); err != nil {
+			return err
+		}
+	}
 	if v.native == nil {
 		return u.runCold(s, args, results)
 	}

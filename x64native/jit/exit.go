@@ -50,7 +50,7 @@ func (h *handler) Trap(at machine.Stop) error {
 	if h.build.miss != "" && t.Format == h.build.miss {
 		return errMissed
 	}
-	message := interp.Message(h.source, t.Format, t.Args, at.Lanes())
+	message := interp.Message(h.build.program.checked.Program, t.Format, t.Args, at.Lanes())
 	return withStack(&core.Trap{Code: t.Fault, Message: message}, h.locate(h.stack(at)))
 }
 

@@ -21,7 +21,7 @@ import (
 )
 
 // Compile takes the function of a program that is named entry through every stage.
-// The program must not be changed afterwards.
+// The unit keeps its own copy of the program's code and data.
 func Compile(prog *core.Program, entry string, options ...Option) (*Unit, error) {
 	compiled, err := Translate(prog, entry, options...)
 	if err != nil {

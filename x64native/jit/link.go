@@ -24,14 +24,15 @@ type linkage struct {
 
 func newLinkage(c *compilation, grants Grants) (*linkage, error) {
 	l := &linkage{
-		request: c.request, residual: c.residual, hosts: make([]host, len(c.source.Hosts)),
+		request: c.request, residual: c.residual, hosts: make([]host, len(c.declared)),
 		realm: &marshal.Realm{Errors: c.sentinels, Constants: c.data, MutableStrings: c.mutableStrings},
 	}
 	for _, i := range c.residual.hosts {
 		var err error
-		if l.hosts[i], err = newHost(l.realm, l.source.Hosts[i], grants[l.source.Hosts[i].Name]); err != nil {
+		if l.hosts[i], err = newHost(l.realm, l.declared[i], grants[l.declared[i].Name]); err != nil {
 			return nil, err
 		}
+		l.watchStatics(&l.hosts[i])
 	}
 	return l, nil
 }
@@ -87,7 +88,9 @@ func (l *linkage) locate(stack []core.Position) []core.Position {
 	l.placesOnce.Do(func() { l.places = rewrite.Places(l.source) })
 	var own []core.Position
 	for _, p := range stack {
-		own = l.source.Positions.AppendChain(own, l.places[p.Line])
+		if p.Line < len(l.places) { // The caller may have changed the source.
+			own = l.source.Positions.AppendChain(own, l.places[p.Line])
+		}
 	}
 	return own
 }

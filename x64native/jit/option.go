@@ -46,7 +46,8 @@ type config struct {
 	stack       int
 	hot         int // the calls that make a tiered unit hot, or 0
 	cache       *Cache
-	trace       *Stages
+	trace       *Stages // where the stages are recorded: out of the caller's reach, until Translate is done
+	traceTo     *Stages
 	rewrite     func(*pipeline.Artifact) error
 	perfMap     io.Writer
 	mappings    *wx.Budget
@@ -58,6 +59,9 @@ func (c *config) configure(entry string, options []Option) error {
 		if o != nil {
 			o.apply(c)
 		}
+	}
+	if c.traceTo != nil {
+		c.trace = new(Stages)
 	}
 	if c.attested != nil {
 		c.native, c.target = true, x64target.Baseline
@@ -99,6 +103,9 @@ func (c *config) consistent() error {
 // Static fixes a parameter, and has the program specialized to it. The path is
 // the parameter's name, which then leaves the signature, or leads on to one of its
 // fields, as in "vm.code". Compile copies the value and all that it points to.
+//
+// A call fails with an [*ArgumentError] if its own "vm.code" is neither empty nor equal to the value, or
+// if an argument shares memory with the value and the program may write there or compare pointers to it.
 func Static(path string, value any) Option {
 	return option(func(c *config) { c.statics = append(c.statics, static{path, value}) })
 }
@@ -170,23 +177,6 @@ func Grant(name string, function any) Option { return Grants{name: function} }
 
 // Cached shares the compilation and its code through a cache.
 func Cached(cache *Cache) Option { return option(func(c *config) { c.cache = cache }) }
-
-// Stages records a compilation: the specializer's report, then the pipeline from the residual program on.
-type Stages struct {
-	Specialization *specialize.Report // nil if the program was not specialized
-	pipeline.Stages
-}
-
-// Trace fills in s with each stage's output and time, up to any error. The compilation uses no cache.
-func Trace(s *Stages) Option { return option(func(c *config) { c.trace = s }) }
-
-// stages returns where the pipeline is to record its work, or nil.
-func (c *config) stages() *pipeline.Stages {
-	if c.trace == nil {
-		return nil
-	}
-	return &c.trace.Stages
-}
 
 // Rewrite lets a test of the validator change the generated image before it is
 // validated. The compilation uses no cache. The change gets a copy of the

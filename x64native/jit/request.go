@@ -3,85 +3,73 @@ package jit
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/core/specialize"
 	"github.com/residua/residua/x64native/internal/marshal"
+	"github.com/residua/residua/x64native/internal/screen"
 )
 
 // A request is a caller's program and options, checked, with the static values copied.
 // It is all that belongs to one unit; the rest may be shared with others.
 type request struct {
 	config
-	source     *core.Program
-	checked    *core.Checked // nil if the cache vouched for the source
-	signatures []Signature   // of each entry
+	source     *core.Program // the caller's, who may change it once Translate has returned
+	checked    *core.Checked // of a copy, until then; nil if the cache vouched for the source
+	declared   []core.Host
+	signatures []Signature // of each entry
 	lists      []lists
 	sentinels  []error
 	snapshots  []specialize.Static
 	camera     *marshal.Camera // while they are taken
 	resliced   []*core.Type    // the elements of the slices whose capacity matters, once that has been asked
 	guards     guards
-	knownKey   key
-	keyOnce    sync.Once
+	screens    []*screen.Screen // of each entry, or nil
+	losses     []loss
+	key        key // of the first compilation
 }
 
-func newRequest(prog *core.Program, entry string, options []Option) (r *request, err error) {
-	r = &request{source: prog}
-	if err := r.configure(entry, options); err != nil {
-		return nil, err
-	}
-	if r.trace != nil {
-		*r.trace = Stages{}
-	}
+// prepare completes a request that has been configured.
+func (r *request) prepare() (err error) {
+	prog := r.source
 	if r.trace != nil || r.rewrite != nil {
 		r.cache = nil
 	}
 	var hash seal.Hash
-	if r.cache != nil && prog != nil {
+	if prog != nil {
 		hash = prog.Hash()
 	}
 	if r.cache == nil || !r.cache.knows(hash) {
 		if err := r.check(); err != nil {
-			return nil, err
+			return err
 		}
+	}
+	for _, h := range prog.Hosts {
+		r.declared = append(r.declared, h.Clone())
 	}
 	if err := r.findEntries(); err != nil {
-		return nil, err
+		return err
 	}
 	if r.sentinels, err = marshal.Declare(prog.Errors, r.errors); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrOption, err)
+		return fmt.Errorf("%w: %w", ErrOption, err)
 	}
 	if err := r.takeSnapshots(); err != nil {
-		return nil, err
+		return err
 	}
 	if r.guards, err = resolve(r.assumptions, r.signatures); err != nil {
-		return nil, err
+		return err
 	}
-	if r.cache != nil {
-		r.knownKey = r.newKey(hash)
-	}
-	return r, nil
+	r.key = r.newKey(hash)
+	return nil
 }
 
-// check checks the program, unless that has been done.
+// check checks a copy of the program, unless that has been done.
 func (r *request) check() (err error) {
 	if r.checked == nil {
-		r.stages().Measure("check", func() { r.checked, err = core.Check(r.source) })
+		r.stages().Measure("check", func() { r.checked, err = core.Check(r.source.Clone()) })
 	}
 	return err
-}
-
-// key returns the key of the first compilation. Without a cache, nothing is hashed until someone asks.
-func (r *request) key() key {
-	r.keyOnce.Do(func() {
-		if r.knownKey == (key{}) {
-			r.knownKey = r.newKey(r.source.Hash())
-		}
-	})
-	return r.knownKey
 }
 
 func (r *request) findEntries() error {
@@ -98,6 +86,7 @@ func (r *request) findEntries() error {
 		r.signatures = append(r.signatures, entrySignature(r.source.Funcs[fn], r.statics))
 		r.lists = append(r.lists, entryLists(r.signatures[i], r.source.Funcs[fn]))
 	}
+	r.screens = make([]*screen.Screen, len(r.entries))
 	return nil
 }
 

@@ -23,6 +23,7 @@ type residual struct {
 	manifest       Manifest
 	hosts          []int // the index in the program of each host in the manifest
 	mutableStrings bool
+	comparesErrors bool // with those from Go; known only for attested code
 }
 
 // newResidual starts from the request's program, or from a copy of it with other positions.
@@ -44,6 +45,7 @@ func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 		}
 	}
 	res.generic = newRunnable(c, res.entries, &r.config)
+	res.comparesErrors = r.attested != nil && rewrite.GuardComparisons(c.Program, res.entries, marshal.Lookalike) != c.Program
 	res.manifest, res.hosts = manifestOf(c, res.entries)
 	for f, in := range rewrite.Instrs(c.Program) {
 		if in.Op == op.View && f.Types[in.Results[0]].Kind() == op.String && f.Types[in.Args[0]].Kind() != op.String {

@@ -36,7 +36,7 @@ func (s Signature) String() string {
 
 // entrySignature leaves out the parameters that are static as a whole.
 func entrySignature(f *core.Func, statics []static) Signature {
-	s := Signature{Name: f.Name, Params: make([]core.Field, 0, len(f.Params())), Results: f.Results}
+	s := Signature{Name: f.Name, Params: make([]core.Field, 0, len(f.Params())), Results: slices.Clone(f.Results)}
 	for i, v := range f.Params() {
 		p := core.Field{Type: f.Types[v]}
 		if i < len(f.ParamNames) {
@@ -79,7 +79,7 @@ func entryLists(s Signature, f *core.Func) lists {
 			names = append(names, name)
 		}
 	}
-	return s.lists(names, f.ResultNames)
+	return s.lists(names, slices.Clone(f.ResultNames))
 }
 
 func (s Signature) lists(paramNames, resultNames []string) lists {

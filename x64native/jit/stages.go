@@ -42,30 +42,43 @@ type Linked struct {
 // Translate is the first stage: it checks and specializes a program, and generates its code.
 // It takes the arguments of [Compile].
 func Translate(prog *core.Program, entry string, options ...Option) (*Compiled, error) {
-	r, err := newRequest(prog, entry, options)
+	r := &request{source: prog}
+	if err := r.configure(entry, options); err != nil {
+		return nil, err
+	}
+	a, err := r.obtain()
+	r.handOverTrace(a.build)
+	if err == nil {
+		err = r.refuseLosses(a.hosts)
+	}
 	if err != nil {
 		return nil, err
 	}
-	c := &compilation{request: r}
+	r.checked, r.snapshots = nil, nil
+	return &Compiled{&compilation{r, a}}, nil
+}
+
+// obtain returns the artifact from the cache, or makes it.
+func (r *request) obtain() (artifact, error) {
+	if err := r.prepare(); err != nil {
+		return artifact{}, err
+	}
 	if r.cache != nil {
-		c.artifact, err = r.cache.get(r.key(), func() (artifact, error) {
+		a, err := r.cache.get(r.key, func() (artifact, error) {
 			if err := r.check(); err != nil {
 				return artifact{}, err
 			}
-			return r.translate(relying(r.checked, rewrite.Anonymize(prog)))
+			return r.translate(relying(r.checked, rewrite.Anonymize(r.checked.Program)))
 		})
 		if err == nil {
-			return &Compiled{c}, nil
+			return a, nil
 		}
 		r.cache = nil // Fail again, this time with the caller's own positions.
 	}
 	if err := r.check(); err != nil {
-		return nil, err
+		return artifact{}, err
 	}
-	if c.artifact, err = r.translate(r.checked); err != nil {
-		return nil, err
-	}
-	return &Compiled{c}, nil
+	return r.translate(r.checked)
 }
 
 func (r *request) translate(c *core.Checked) (a artifact, err error) {

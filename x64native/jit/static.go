@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize"
 	"github.com/residua/residua/x64native/internal/marshal"
 	"github.com/residua/residua/x64native/internal/rewrite"
+	"github.com/residua/residua/x64native/internal/screen"
 )
 
 type static struct {
@@ -26,13 +27,15 @@ func (r *request) takeSnapshots() (err error) {
 		return nil
 	}
 	r.camera = &marshal.Camera{Roomy: r.seesCapacity}
-	for _, s := range r.statics {
-		snapshot, err := r.snapshot(s)
+	originals := make([]screen.Static, len(r.statics))
+	for i, s := range r.statics {
+		snapshot, err := r.snapshot(s, &originals[i])
 		if err != nil {
 			return err
 		}
 		r.snapshots = append(r.snapshots, snapshot)
 	}
+	r.planScreens(originals)
 	slices.SortStableFunc(r.snapshots, func(a, b specialize.Static) int { return cmp.Compare(a.Path, b.Path) })
 	r.camera.Overlaps(func(a, b string) {
 		if err == nil && (r.seesAliases(a) || r.seesAliases(b)) {
@@ -58,8 +61,8 @@ func (r *request) seesAliases(path string) bool {
 	})
 }
 
-// snapshot copies a static value, as the type that the first entry with its path gives it.
-func (r *request) snapshot(s static) (specialize.Static, error) {
+// snapshot copies a static value, as the type that the first entry with its path gives it, and describes the original.
+func (r *request) snapshot(s static, original *screen.Static) (specialize.Static, error) {
 	var t *core.Type
 	var failure error
 	for _, entry := range r.entries {
@@ -75,7 +78,8 @@ func (r *request) snapshot(s static) (specialize.Static, error) {
 		return specialize.Static{}, r.blameStatic(failure)
 	}
 	r.camera.Label = s.path
-	value, err := r.constant(s.value, t)
+	original.Path, original.Type = s.path, t
+	value, err := r.constant(s.value, original)
 	if err != nil {
 		return specialize.Static{}, &ArgumentError{r.entries[0], "static " + s.path, err}
 	}
@@ -90,38 +94,48 @@ func (r *request) blameStatic(err error) error {
 	return err
 }
 
-func (r *request) constant(value any, t *core.Type) (specialize.Value, error) {
+func (r *request) constant(value any, s *screen.Static) (_ specialize.Value, err error) {
+	t := s.Type
 	if t.NumLanes() > core.MaxLanes { // Only a field behind a pointer can be.
-		objects, err := r.camera.Value(t, value)
+		if s.Original, err = marshal.InMemory(t, value); err != nil {
+			return specialize.Value{}, err
+		}
+		objects, err := r.camera.Memory(t, s.Original)
+		s.Pieces = []screen.Piece{{Objects: objects}}
 		return specialize.Constant(objects...), err
 	}
-	defer runtime.KeepAlive(value)
 	var scope marshal.Scope
 	defer scope.Close()
-	lanes := make([]uint64, t.NumLanes())
-	if err := (&marshal.Realm{Errors: r.sentinels}).Encode(&scope, value, t, lanes); err != nil {
+	words := make([]uint64, t.NumLanes())
+	if err := (&marshal.Realm{Errors: r.sentinels}).Encode(&scope, value, t, words); err != nil {
 		return specialize.Value{}, err
 	}
 	if scope.HoldsErrors() {
 		return specialize.Value{}, errors.New("a static error must be one that the program declares, and bound with jit.Error")
 	}
-	return r.fromLanes(t, lanes)
+	s.Original, s.Flattened = unsafe.Pointer(unsafe.SliceData(words)), true
+	return r.fromWords(t, words, 0, &s.Pieces)
 }
 
-func (r *request) fromLanes(t *core.Type, lanes []uint64) (specialize.Value, error) {
+// fromWords copies the value that starts at the given word, and appends its storable parts to pieces.
+func (r *request) fromWords(t *core.Type, words []uint64, first int, pieces *[]screen.Piece) (specialize.Value, error) {
 	if t.Storable() {
-		objects, err := r.camera.Lanes(t, lanes)
+		objects, err := r.camera.Lanes(t, words[first:])
+		*pieces = append(*pieces, screen.Piece{Word: first, Objects: objects})
 		return specialize.Constant(objects...), err
 	}
 	if t.Kind() == op.Sum {
-		i := int(lanes[0])
-		payload, err := r.fromLanes(t.Field(i).Type, lanes[t.FirstLane(i):])
+		if _, err := r.fromWords(core.Int, words, first, pieces); err != nil {
+			return specialize.Value{}, err
+		}
+		i := int(words[first])
+		payload, err := r.fromWords(t.Field(i).Type, words, first+t.FirstLane(i), pieces)
 		return specialize.Variant(t, i, payload), err
 	}
 	fields := make([]specialize.Value, t.NumFields())
 	for i := range fields {
 		var err error
-		if fields[i], err = r.fromLanes(t.Field(i).Type, lanes[t.FirstLane(i):]); err != nil {
+		if fields[i], err = r.fromWords(t.Field(i).Type, words, first+t.FirstLane(i), pieces); err != nil {
 			return specialize.Value{}, err
 		}
 	}

@@ -135,7 +135,7 @@ func (t *tiers) compile(speculate bool) ([]*version, error) {
 	if speculate {
 		p, g = rewrite.Speculate(p, minEvidence), t.guards()
 	}
-	key := f.key().native(f.target, g)
+	key := f.key.native(f.target, g)
 	key.profile, key.options = encodeProfile(counted), key.options+" speculates="+strconv.FormatBool(speculate)
 	create := func() (a artifact, err error) {
 		a.build, err = newBuild(f.residual, p, g, &f.config, nil)

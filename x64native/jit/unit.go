@@ -16,7 +16,8 @@ type Unit struct {
 	current atomic.Pointer[version]       // nil once it is closed
 	ready   atomic.Pointer[machine.Entry] // its native code, if Go has nothing to check first
 	*family
-	index int
+	index     int
+	admission *admission // nil if there is nothing to check
 	lists
 }
 
@@ -34,7 +35,7 @@ type family struct {
 func newFamily(l *linkage, first []*version) *family {
 	f := &family{linkage: l}
 	for i, s := range l.lists {
-		f.units = append(f.units, &Unit{family: f, index: i, lists: s})
+		f.units = append(f.units, &Unit{family: f, index: i, admission: l.admissionOf(i), lists: s})
 	}
 	if first != nil {
 		f.counts.compiled.Add(1)
@@ -134,7 +135,7 @@ func (u *Unit) Engine() Engine {
 
 // Info describes the unit as it is now. Once it is closed or invalidated it has no code.
 func (u *Unit) Info() Info {
-	info, key := Info{Manifest: u.residual.manifest.clone()}, u.key()
+	info, key := Info{Manifest: u.residual.manifest.clone()}, u.key
 	if v := u.current.Load(); v != nil && v.native != nil {
 		info.Engine, info.Target, info.CodeHash, info.CodeSize = Native, v.image.Target(), v.image.CodeHash(), v.image.Len()
 		if v.key != nil {

@@ -164,7 +164,7 @@ func (m *matcher) shape(t *core.Type, g reflect.Type) *Mismatch {
 
 func (m *matcher) view(t *core.Type, g reflect.Type) *Mismatch {
 	switch k := t.Kind(); {
-	case g.Kind() == reflect.String && isText(t), g == unsafePointerType && isOpaque(t):
+	case g.Kind() == reflect.String && isText(t), g == unsafePointerType && IsOpaque(t):
 		return nil
 	case g.Kind() == reflect.Pointer && k == op.Ref, g.Kind() == reflect.Slice && (k == op.Slice || k == op.Span):
 		bad := m.memory(t.Elem(), g.Elem())

@@ -12,8 +12,8 @@ import (
 // program works on may. The first three are records of opaque words, which the
 // program only carries about, and a complex number is a pair of floats.
 
-// isOpaque reports whether t is a pointer that only Go can follow.
-func isOpaque(t *core.Type) bool { return t.Kind() == op.Ref && !t.Writable() && t.Elem() == core.Unit }
+// IsOpaque reports whether t is a pointer that only Go can follow.
+func IsOpaque(t *core.Type) bool { return t.Kind() == op.Ref && !t.Writable() && t.Elem() == core.Unit }
 
 var unsafePointerType = reflect.TypeFor[unsafe.Pointer]()
 
@@ -26,7 +26,7 @@ func standIn(t *core.Type, g reflect.Type) reflect.Type {
 		return reflect.TypeFor[struct{ real, imag float64 }]()
 	case reflect.Map, reflect.Chan, reflect.Func, reflect.Pointer, reflect.UnsafePointer, reflect.Interface:
 		switch {
-		case t.Kind() != op.Record || t.NumFields() == 0 || !isOpaque(t.Field(0).Type):
+		case t.Kind() != op.Record || t.NumFields() == 0 || !IsOpaque(t.Field(0).Type):
 		case g.Kind() == reflect.Interface:
 			return reflect.TypeFor[struct{ typ, value unsafe.Pointer }]()
 		default:

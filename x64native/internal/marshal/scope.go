@@ -31,6 +31,7 @@ type kept struct {
 	errors      []heldError
 	plans       []*Plan // of encoded values that had records
 	loans       []loan
+	memo        Memo
 	scratch     [][2]uint64 // its ranges of addresses, during a host call that may be lent some of it
 	lastError   uint32
 	mergedCount int // the views that the last merge or sweep left
@@ -57,6 +58,15 @@ func (s *Scope) open() *kept {
 	return s.kept
 }
 
+// A Memo is what a caller notes at the start of a run, for the host calls during it.
+type Memo struct {
+	Entry int
+	Words []uint64
+}
+
+// Memo returns the memo of the run, which starts without words.
+func (s *Scope) Memo() *Memo { return &s.open().memo }
+
 // Close lets go of everything. The scope may be used again.
 func (s *Scope) Close() {
 	if s.kept != nil {
@@ -69,7 +79,7 @@ func (s *Scope) release() {
 	clear(k.views)
 	clear(k.errors)
 	clear(k.plans)
-	*k = kept{views: k.views[:0], errors: k.errors[:0], plans: k.plans[:0]}
+	*k = kept{views: k.views[:0], errors: k.errors[:0], plans: k.plans[:0], memo: Memo{Words: k.memo.Words[:0]}}
 	scopes.Put(k)
 	s.kept = nil
 }

@@ -52,11 +52,11 @@ func (c *Camera) Lanes(t *core.Type, lanes []uint64) ([]core.Data, error) {
 	for i, lane := range t.AppendLanes(nil) { // in order of offset, so each overwrites the excess of the last
 		binary.LittleEndian.PutUint64(root[lane.Offset:], lanes[i])
 	}
-	return c.take(t, unsafe.Pointer(&memory[0]))
+	return c.Memory(t, unsafe.Pointer(&memory[0]))
 }
 
-// Value takes a snapshot of a Go value that has the layout of t, however large it is.
-func (c *Camera) Value(t *core.Type, value any) ([]core.Data, error) {
+// InMemory returns the address of a shallow copy of a Go value that has the layout of t, however large it is.
+func InMemory(t *core.Type, value any) (unsafe.Pointer, error) {
 	v := reflect.ValueOf(value)
 	if !v.IsValid() {
 		return nil, fmt.Errorf("cannot use nil as %v", t)
@@ -66,12 +66,13 @@ func (c *Camera) Value(t *core.Type, value any) ([]core.Data, error) {
 	}
 	cell := reflect.New(v.Type())
 	cell.Elem().Set(v)
-	return c.take(t, cell.UnsafePointer())
+	return cell.UnsafePointer(), nil
 }
 
 var errDataSize = &core.LimitError{What: "bytes of constant data in a program", Limit: core.MaxDataSize}
 
-func (c *Camera) take(t *core.Type, at unsafe.Pointer) ([]core.Data, error) {
+// Memory takes a snapshot of the value at an address.
+func (c *Camera) Memory(t *core.Type, at unsafe.Pointer) ([]core.Data, error) {
 	s := snapshot{Camera: c, index: map[region]int{}, texts: map[string]unsafe.Pointer{}}
 	s.regions = append(s.regions, region{elem: t, at: at, count: 1, single: true})
 	for i := 0; i < len(s.regions); i++ {
@@ -107,7 +108,7 @@ type snapshot struct {
 // target returns the view of type t at an offset in r, and the region that it shows.
 func (s *snapshot) target(r region, t *core.Type, offset uintptr) (view, region) {
 	v := viewAt(t, unsafe.Add(r.at, offset))
-	if isOpaque(t) || t.Kind() == op.String && v.length == 0 {
+	if IsOpaque(t) || t.Kind() == op.String && v.length == 0 {
 		v = view{}
 	} else if t.Kind() == op.Slice && !s.Roomy(t) {
 		v.capacity = v.length

@@ -29,7 +29,7 @@ func viewAt(t *core.Type, at unsafe.Pointer) view {
 
 // size returns the bytes that the view shows. An opaque pointer counts as showing one.
 func (v view) size(t *core.Type) uint64 {
-	if isOpaque(t) {
+	if IsOpaque(t) {
 		return v.capacity
 	}
 	return v.capacity * uint64(t.Elem().Size())

@@ -1,0 +1,251 @@
+package screen
+
+// This file finds what a program does with the memory behind each view. It is a
+// unification-based analysis of the whole program, after Steensgaard: views that may flow into
+// one another are one class, and each field of a record type is in the class of all the refs
+// to it and of all the views that it holds. So memory is known by the last field on the way to it. In
+//
+//	func Run(vm *VM) { vm.stack[vm.sp] = vm.code[0] }
+//
+// the classes of VM.stack, VM.sp and VM.code differ, and only the first is written.
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/marshal"
+)
+
+// A class is a node of a union-find forest. The facts of a tree are those of its root.
+type class struct {
+	parent *class
+
+	written, compared []*core.Type // the types in it that are, without their arrays
+	grown             bool         // whether a slice may be resliced past its length
+	stored            bool         // whether the program puts a view there
+	local             bool         // whether it has a ref to scratch
+	unreached         bool         // whether it is a field that no code selects
+}
+
+func (c *class) find() *class {
+	for c.parent != nil {
+		if c.parent.parent != nil {
+			c.parent = c.parent.parent
+		}
+		c = c.parent
+	}
+	return c
+}
+
+func unify(a, b *class) {
+	if a, b = a.find(), b.find(); a == b {
+		return
+	}
+	b.parent = a
+	a.written, a.compared = including(a.written, b.written...), including(a.compared, b.compared...)
+	a.grown, a.stored, a.local = a.grown || b.grown, a.stored || b.stored, a.local || b.local
+}
+
+// including adds to a set of types.
+func including(set []*core.Type, types ...*core.Type) []*core.Type {
+	for _, t := range types {
+		if t = withoutArrays(t); !slices.ContainsFunc(set, t.Equal) {
+			set = append(set, t)
+		}
+	}
+	return set
+}
+
+func withoutArrays(t *core.Type) *core.Type {
+	for t.Kind() == op.Array {
+		t = t.Elem()
+	}
+	return t
+}
+
+type recordField struct {
+	record *core.Type
+	index  int
+}
+
+// A sink is a value that is shown to Go, or an opaque pointer that the program tests.
+type sink struct {
+	typ   *core.Type
+	class *class
+	host  int // or one of the constants below
+}
+
+// What a sink is for, other than a host.
+const (
+	returned = -1
+	tested   = -2
+)
+
+// flows is the analysis of all that one entry reaches.
+type flows struct {
+	program *core.Program
+	funcs   map[int]*funcClasses
+	queue   []*funcClasses
+	fields  map[recordField]*class
+	sinks   []sink
+}
+
+type funcClasses struct {
+	*core.Func
+	values, results []class
+}
+
+func analyze(p *core.Program, entry int) *flows {
+	a := &flows{program: p, funcs: map[int]*funcClasses{}, fields: map[recordField]*class{}}
+	f := a.function(entry)
+	for i, t := range f.Results {
+		a.sinks = append(a.sinks, sink{t, &f.results[i], returned})
+	}
+	for i := 0; i < len(a.queue); i++ {
+		a.body(a.queue[i])
+	}
+	return a
+}
+
+func (a *flows) function(fn int) *funcClasses {
+	if a.funcs[fn] == nil {
+		f := a.program.Funcs[fn]
+		a.funcs[fn] = &funcClasses{f, make([]class, len(f.Types)), make([]class, len(f.Results))}
+		a.queue = append(a.queue, a.funcs[fn])
+	}
+	return a.funcs[fn]
+}
+
+// hasFields reports whether the fields of t have classes of their own. A map, channel or interface counts as one view.
+func hasFields(t *core.Type) bool {
+	return t.Kind() == op.Record && t.NumFields() > 0 && !marshal.IsOpaque(t.Field(0).Type)
+}
+
+// part returns the class of part i of a value of type t, which is in the class whole.
+func (a *flows) part(t *core.Type, i int, whole *class) *class {
+	if !hasFields(t) {
+		return whole
+	}
+	key := recordField{t, i}
+	if a.fields[key] == nil {
+		a.fields[key] = new(class)
+	}
+	return a.fields[key]
+}
+
+// flow notes that the views in v, if it has any, are in a class.
+func (f *funcClasses) flow(v core.Value, c *class) {
+	if f.Types[v].HasViews() {
+		unify(c, &f.values[v])
+	}
+}
+
+// store is flow into memory or a field.
+func (f *funcClasses) store(v core.Value, c *class) {
+	if f.Types[v].HasViews() {
+		unify(c, &f.values[v])
+		c.find().stored = true
+	}
+}
+
+func (f *funcClasses) write(view core.Value, t *core.Type) {
+	c := f.values[view].find()
+	c.written = including(c.written, t)
+}
+
+func (a *flows) body(f *funcClasses) {
+	lengthOf := map[core.Value]core.Value{}
+	for b := range f.Blocks {
+		for _, in := range f.Blocks[b].Instrs {
+			if in.Op == op.Len {
+				lengthOf[in.Results[0]] = in.Args[0]
+			}
+		}
+	}
+	for b := range f.Blocks {
+		for i := range f.Blocks[b].Instrs {
+			in := &f.Blocks[b].Instrs[i]
+			if in.Op == op.Reslice {
+				measured, ok := lengthOf[in.Args[2]]
+				c := f.values[in.Args[0]].find()
+				c.grown = c.grown || !ok || measured != in.Args[0]
+			}
+			a.instr(f, in)
+		}
+		a.end(f, &f.Blocks[b].End)
+	}
+}
+
+func (a *flows) instr(f *funcClasses, in *core.Instr) {
+	switch args := in.Args; in.Op {
+	case op.Scratch:
+		f.values[in.Results[0]].find().local = true
+	case op.Field:
+		f.flow(in.Results[0], a.part(f.Types[args[0]].Elem(), int(in.Imm), &f.values[args[0]]))
+	case op.Extract:
+		f.flow(in.Results[0], a.part(f.Types[args[0]], int(in.Imm), &f.values[args[0]]))
+	case op.Make:
+		for i, v := range args {
+			f.store(v, a.part(f.Types[in.Results[0]], i, &f.values[in.Results[0]]))
+		}
+	case op.Store:
+		f.store(args[len(args)-1], &f.values[args[0]])
+		f.write(args[0], f.Types[args[len(args)-1]])
+	case op.Copy, op.Clear, op.StoreLE, op.StoreBE:
+		if in.Op == op.Copy && f.Types[args[0]].Elem().HasViews() {
+			f.store(args[1], &f.values[args[0]])
+		}
+		f.write(args[0], f.Types[args[0]].Elem())
+	case op.Same, op.IsNil:
+		for _, v := range args {
+			if c := f.values[v].find(); marshal.IsOpaque(f.Types[v]) {
+				a.sinks = append(a.sinks, sink{f.Types[v], c, tested})
+			} else if in.Op == op.Same {
+				c.compared = including(c.compared, f.Types[v].Elem())
+			}
+		}
+	case op.CallHost:
+		for _, v := range args {
+			a.sinks = append(a.sinks, sink{f.Types[v], &f.values[v], int(in.Imm)})
+		}
+	case op.Call:
+		callee := a.call(f, int(in.Imm), args)
+		for i, v := range in.Results {
+			f.flow(v, &callee.results[i])
+		}
+	default: // The views in a result are derived from those in the operands.
+		for _, result := range in.Results {
+			for i := 0; i < len(args) && f.Types[result].HasViews(); i++ {
+				f.flow(args[i], &f.values[result])
+			}
+		}
+	}
+}
+
+func (a *flows) call(f *funcClasses, fn int, args []core.Value) *funcClasses {
+	callee := a.function(fn)
+	for i, v := range args {
+		f.flow(v, &callee.values[callee.Params()[i]])
+	}
+	return callee
+}
+
+func (a *flows) end(f *funcClasses, end *core.End) {
+	for _, e := range end.Edges {
+		for i, v := range e.Args {
+			f.flow(v, &f.values[f.Blocks[e.To].Params[i]])
+		}
+	}
+	switch end.Kind {
+	case core.Return:
+		for i, v := range end.Args {
+			f.flow(v, &f.results[i])
+		}
+	case core.TailCall:
+		callee := a.call(f, end.Callee, end.Args)
+		for i := range f.results {
+			unify(&f.results[i], &callee.results[i])
+		}
+	}
+}

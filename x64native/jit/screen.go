@@ -1,0 +1,94 @@
+package jit
+
+import (
+	"slices"
+
+	"github.com/residua/residua/x64native/internal/machine"
+	"github.com/residua/residua/x64native/internal/marshal"
+	"github.com/residua/residua/x64native/internal/screen"
+)
+
+// A loss is a screen.Loss in one entry.
+type loss struct {
+	host int
+	err  error
+}
+
+func refusedStatic(entry string, r *screen.Refusal) error {
+	if r == nil {
+		return nil
+	}
+	return &ArgumentError{entry, "static " + r.Path, r.Err}
+}
+
+// planScreens finds what the calls of each entry must check for the static values to be as good as their originals.
+func (r *request) planScreens(statics []screen.Static) {
+	for i, fn := range indexes(r.source, r.entries) {
+		s, losses := screen.New(r.source, fn, statics)
+		r.screens[i] = s
+		for _, l := range losses {
+			r.losses = append(r.losses, loss{l.Host, refusedStatic(r.entries[i], &l.Refusal)})
+		}
+	}
+}
+
+// refuseLosses refuses a static value that has lost something which can be seen, given the hosts that remain after specialization.
+func (r *request) refuseLosses(hosts []int) error {
+	for _, l := range r.losses {
+		if l.host < 0 || slices.Contains(hosts, l.host) {
+			return l.err
+		}
+	}
+	return nil
+}
+
+// An admission is what an entry checks before each call.
+type admission struct {
+	screen  *screen.Screen // or nil
+	watches bool           // whether the screen is also asked after each host call
+	errors  bool           // whether errors must be told apart beforehand, as attested code cannot ask
+}
+
+func (l *linkage) admissionOf(entry int) *admission {
+	a := admission{screen: l.screens[entry], errors: l.attested != nil && l.residual.comparesErrors}
+	a.watches = a.screen != nil && len(l.residual.hosts) > 0 && a.screen.Watches()
+	if a == (admission{}) {
+		return nil
+	}
+	return new(a)
+}
+
+// admit checks the arguments of a call, in a unit that has an admission.
+func (u *Unit) admit(s *marshal.Scope, args []uint64) error {
+	a := u.admission
+	if a.errors {
+		if err := u.realm.CheckComparisons(s); err != nil {
+			return err
+		}
+	}
+	if a.screen == nil {
+		return nil
+	}
+	if a.watches {
+		memo := s.Memo()
+		memo.Entry, memo.Words = u.index, a.screen.Watch(memo.Words[:0], args)
+	}
+	return refusedStatic(u.params.owner, a.screen.Check(args))
+}
+
+// watchStatics makes a host function end the call if it has changed a static field.
+func (l *linkage) watchStatics(h *host) {
+	if !slices.ContainsFunc(l.screens, func(s *screen.Screen) bool { return s != nil && s.Watches() }) {
+		return
+	}
+	run, thorough := h.run, h.lends
+	h.run = func(s *machine.State, args, results []uint64) error {
+		if err := run(s, args, results); err != nil {
+			return err
+		}
+		if memo := s.Scope.Memo(); len(memo.Words) > 0 {
+			return refusedStatic(l.entries[memo.Entry], l.screens[memo.Entry].Recheck(&memo.Words, thorough))
+		}
+		return nil
+	}
+}

@@ -1,0 +1,202 @@
+//go:build amd64 || arm64
+
+package jit_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/residua/residua/x64native/jit"
+)
+
+const machines = `
+type Node struct { Value int; Next *Node }
+type Prog struct { Code []int; Names map[string]int; Tree *Node }
+type VM struct { Prog *Prog; Mem []int; Rows [][]int; Shown []int; Limit int; Rom [2]int }
+
+func tick()
+func look(p *Prog) int
+func touch(vm *VM)
+
+func Run(vm *VM) int { vm.Mem[0] = 9; return vm.Prog.Code[0] + vm.Limit + len(vm.Shown) }
+func ByValue(vm VM) int { return vm.Shown[0] + vm.Limit }
+func Rows(code []int, vm *VM) int { vm.Rows[len(vm.Rows)-1][0] = 9; return code[0] }
+func Rom(vm *VM) int { vm.Mem[0] = 9; return vm.Rom[0] }
+func Flat(code, mem, input []int) int { mem[0] = 9; return code[0] + input[0] }
+func Local(code, mem []int) int { vm := VM{Mem: mem, Shown: code}; return vm.step() }
+func (vm *VM) step() int { copy(vm.Mem[1:], []int{9}); return vm.Shown[1] }
+func Grow(code, mem []int) int { mem[:3][2] = 9; return code[0] }
+func Scribble(code, input []int) int { code[0] = 9; return input[0] }
+func Walk(vm *VM) int { return vm.Prog.Tree.Next.Next.Value }
+func Find(list, n *Node) bool {
+	for ; list != nil; list = list.Next { if list == n { return true } }
+	return false
+}
+func Meet(list, other *Node) bool { return Find(list, other.Next.Next) }
+func Ticks(vm *VM) int { tick(); return vm.Prog.Code[0] + vm.Limit }
+func Touches(vm *VM) int { touch(vm); return vm.Prog.Code[0] }
+func Look(p *Prog) int { if p.Code[0] == 0 { return 0 }; return look(p) }
+func Wrap(p *Prog) { touch(&VM{Prog: p}) }
+func Inner(vm *VM) int { return look(vm.Prog) }
+func Back(p *Prog) Prog { return *p }`
+
+type (
+	chain struct {
+		Value int
+		Next  *chain
+	}
+	guest struct {
+		Code  []int
+		Names map[string]int
+		Tree  *chain
+	}
+	guestVM struct {
+		Prog  *guest
+		Mem   []int
+		Rows  [][]int
+		Shown []int
+		Limit int
+		Rom   [2]int
+	}
+)
+
+func (e engine) fails(u *jit.Unit, words string, args ...any) {
+	e.Helper()
+	refused[*jit.ArgumentError](e, second(u.Call(background, args...)), words)
+}
+
+func ring(values ...int) *chain {
+	nodes := make([]chain, len(values))
+	for i, v := range values {
+		nodes[i] = chain{v, &nodes[(i+1)%len(nodes)]}
+	}
+	return &nodes[0]
+}
+
+func TestStaticFieldIsEmptyOrEqual(t *testing.T) {
+	onEngines(t, func(e engine) {
+		code, mem, cache := []int{1, 2}, []int{0}, jit.Cached(jit.NewCache(4))
+		for _, tier := range []jit.Option{nil, nil, jit.Tiered(1)} {
+			u := e.compile(machines, "Run", jit.Static("vm.Prog.Code", code), jit.Static("vm.Limit", 10), cache, tier)
+			for _, same := range [][]int{nil, {}, code, {1, 2}} {
+				e.returns(u, list(&guestVM{Prog: &guest{Code: same}, Mem: mem, Shown: same[:0]}), 11)
+			}
+			e.returns(u, list(&guestVM{Prog: &guest{}, Mem: mem, Limit: 10, Shown: code}), 13)
+			e.fails(u, "static vm.Limit: the caller's field holds another", &guestVM{Prog: &guest{}, Mem: mem, Limit: 3})
+			var slot jit.Slot[*guestVM, int]
+			must(slot.Publish(u))(e)
+			frame := u.NewFrame()
+			for _, other := range [][]int{{1}, {1, 3}, {1, 2, 3}} {
+				vm := &guestVM{Prog: &guest{Code: other}, Mem: mem}
+				jit.Set(frame, 0, vm)
+				for _, err := range []error{second(u.Call(background, vm)), second(slot.Call(background, vm)), frame.Call(background)} {
+					refused[*jit.ArgumentError](e, err, "static vm.Prog.Code: the caller's field holds another")
+				}
+			}
+		}
+		u := e.compile(machines, "Run", jit.Static("vm.Prog.Code", code))
+		code[1]++
+		e.fails(u, "holds another", &guestVM{Prog: &guest{Code: code}, Mem: mem})
+
+		u = e.compile(machines, "ByValue", jit.Static("vm.Shown", []int{4}))
+		e.returns(u, list(guestVM{Shown: []int{4}, Limit: 1}), 5)
+		e.fails(u, "holds another", guestVM{Shown: []int{5}})
+
+		u = e.compile(machines, "Walk", jit.Static("vm.Prog.Tree", ring(1, 2, 3)))
+		e.returns(u, list(&guestVM{Prog: &guest{Tree: ring(1, 2, 3)}}), 3)
+		e.fails(u, "holds another", &guestVM{Prog: &guest{Tree: ring(1, 2, 3, 1)}})
+
+		const text = "core 1\nfunc F(t {sum{none, some i8}, int}) -> int {\nn = extract t, 1\nreturn n\n}"
+		some := func(n int) jit.Variant { return jit.Variant{Index: 1, Payload: n} }
+		u = e.compile(text, "F", jit.Static("t.0", some(4)))
+		e.returns(u, list(list(some(4), 1)), 1)
+		e.fails(u, "holds another", list(some(0), 1))
+	})
+}
+
+func TestStaticValueSharesNoWrittenMemory(t *testing.T) {
+	const shares = "shares memory with parameter"
+	onEngines(t, func(e engine) {
+		all := []int{1, 2, 3, 4}
+		code, rest := all[2:], all[:2]
+		flat := e.compile(machines, "Flat", jit.Static("code", code))
+		e.returns(flat, list(rest, code), 6)
+		e.fails(flat, shares+" mem", all[3:], rest)
+		type in struct{ Mem, Input []int }
+		bound := must(jit.Bind[in, int](flat))(e)
+		refused[*jit.ArgumentError](e, second(bound.Call(background, in{all, rest})), shares)
+
+		e.fails(e.compile(machines, "Local", jit.Static("code", code)), shares, code)
+		e.fails(e.compile(machines, "Grow", jit.Static("code", code)), shares, rest)
+		e.fails(e.compile(machines, "Scribble", jit.Static("code", code)), shares, code)
+		rows := e.compile(machines, "Rows", jit.Static("code", code))
+		e.returns(rows, list(&guestVM{Rows: [][]int{rest}, Mem: code}), 3)
+		e.fails(rows, shares, &guestVM{Rows: [][]int{rest, code}})
+
+		run, other := e.compile(machines, "Run", jit.Static("vm.Prog.Code", code)), slices.Clone(code)
+		e.fails(run, shares, &guestVM{Prog: &guest{}, Mem: code})
+		e.fails(run, shares, &guestVM{Prog: &guest{Code: code}, Mem: code})
+		e.fails(run, shares, &guestVM{Prog: &guest{Code: other}, Mem: other})
+		e.returns(run, list(&guestVM{Prog: &guest{Code: other}, Mem: code}), 3)
+
+		rom, vm := e.compile(machines, "Rom", jit.Static("vm.Rom", [2]int{5, 6})), &guestVM{Mem: rest, Rom: [2]int{5, 6}}
+		e.returns(rom, list(vm), 5)
+		vm.Mem = vm.Rom[:]
+		e.fails(rom, shares, vm)
+	})
+}
+
+func TestStaticPointerIsNotComparedWithItsOriginal(t *testing.T) {
+	onEngines(t, func(e engine) {
+		first := &chain{1, &chain{2, nil}}
+		find := must(jit.Bind[*chain, bool](e.compile(machines, "Find", jit.Static("list", first))))(e)
+		e.equal(must(find.Call(background, &chain{2, nil}))(e), false)
+		refused[*jit.ArgumentError](e, second(find.Call(background, first.Next)), "compares pointers")
+		meet := e.compile(machines, "Meet", jit.Static("list", first))
+		e.returns(meet, list(ring(make([]int, 200)...)), false)
+		e.fails(meet, "compares pointers", &chain{Next: &chain{Next: first}})
+	})
+}
+
+func TestHostCannotChangeAStaticField(t *testing.T) {
+	onEngines(t, func(e engine) {
+		var vm *guestVM
+		var change func()
+		options := []jit.Option{jit.Static("vm.Prog.Code", []int{1}), jit.Grants{"tick": func() { change() }, "touch": func(*guestVM) { change() }}}
+		ticks, touches := e.compile(machines, "Ticks", append(options, jit.Static("vm.Limit", 2))...), e.compile(machines, "Touches", options...)
+		for _, c := range []struct {
+			unit   *jit.Unit
+			change func()
+			legal  bool
+		}{
+			{ticks, func() { vm.Mem = []int{7} }, true},
+			{ticks, func() { vm.Prog.Code = []int{1} }, true},
+			{ticks, func() { vm.Prog.Code = []int{7} }, false},
+			{ticks, func() { vm.Prog = &guest{} }, false},
+			{ticks, func() { vm.Limit++ }, false},
+			{touches, func() { vm.Limit++ }, true},
+			{touches, func() { vm.Prog.Code[0]++ }, false},
+		} {
+			vm, change = &guestVM{Prog: &guest{Code: []int{1}}, Limit: 2}, c.change
+			_, err := must(jit.Bind[*guestVM, int](c.unit))(e).Call(background, vm)
+			if c.legal {
+				is(e, err, nil)
+			} else {
+				refused[*jit.ArgumentError](e, err, "a host function has changed")
+			}
+		}
+	})
+}
+
+func TestStaticMapIsNeverSeenAsNil(t *testing.T) {
+	hosts := jit.Grants{"look": func(p *guest) int { return len(p.Names) }, "touch": func(*guestVM) {}}
+	named := &guest{Code: []int{1}, Names: map[string]int{"a": 1}}
+	for entry, path := range map[string]string{"Look": "p", "Wrap": "p", "Back": "p", "Inner": "vm.Prog"} {
+		refused[*jit.ArgumentError](t, second(jit.Compile(parse(t, machines), entry, hosts, jit.Static(path, named))), "nil in its copy")
+	}
+	e := engine{t, nil}
+	e.returns(e.compile(machines, "Look", hosts, jit.Static("p", &guest{Code: []int{1}})), nil, 0)
+	e.returns(e.compile(machines, "Look", jit.Static("p", &guest{Code: []int{0}, Names: named.Names})), nil, 0)
+	e.returns(e.compile(machines, "Touches", hosts, jit.Static("vm.Prog", named)), list(&guestVM{Prog: named}), 1)
+	e.returns(e.compile(machines, "Inner", hosts, jit.Static("vm.Limit", 1)), list(&guestVM{Prog: named}), 1)
+}
