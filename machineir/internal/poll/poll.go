@@ -1,0 +1,224 @@
+// Package poll places polls, which let a long run yield, and stack checks.
+//
+// Every cycle of blocks or of calls charges the work
+// of the longest way round it to the poll counter, and so does each long block copy.
+// There are three exceptions, so that tight code pays nothing per iteration:
+//
+//   - A loop or function whose whole work is known to be short charges nothing;
+//     its work counts as that of the code around it.
+//   - A small counted loop runs in strips, and charges each strip in advance.
+//   - The guard of a versioned loop inside another charges for all of it.
+//
+// Any other small loop is doubled, and pays once in two iterations.
+package poll
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/residua/residua/core/graph"
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
+	"github.com/residua/residua/machineir/internal/ssa"
+)
+
+const (
+	shortWork          = 1 << 15 // the most work that goes without a poll, and that of a strip
+	maxStripBody       = 40      // a poll in each iteration of a larger loop is lost in the noise
+	maxBoundedWork     = 512     // of a loop that counts as running to its bound, though it may end much sooner
+	maxNestedStripBody = 12      // inside another loop, which may have to start the strips often
+	maxDoubledBody     = 14      // a loop this small is copied so that two iterations share a poll
+	maxPrepaidWork     = 1 << 20
+)
+
+// A Placer places the polls of one program, whose functions it must be given callees first.
+type Placer struct {
+	e        *ssa.Editor
+	unpolled []work        // by function: the work that a call of it adds to its caller's
+	work     []work        // by block
+	reach    []work        // by block: the most work from the function's start to the block's end, going round no loop
+	short    []bool        // by header
+	prepaid  []mir.BlockID // headers, in order
+}
+
+// Reset turns to the program that e edits.
+func (s *Placer) Reset(e *ssa.Editor) {
+	s.e, s.unpolled, s.prepaid = e, ssa.Zeroed(s.unpolled, len(e.Program.Funcs)), s.prepaid[:0]
+}
+
+func pollAtStart(e *ssa.Editor, b mir.BlockID, w work) {
+	e.Block, e.Pos = b, e.F.Blocks[b].End.Pos
+	e.Emit(mir.Instr{Op: mir.Poll}, e.Const(mir.I64, min(max(w.units(), 1), 1<<30)))
+	e.MoveToFront(b, 2)
+}
+
+// Run places the polls of the open function, whose index is fn. Doubling loops takes from the budget.
+func (s *Placer) Run(fn int32, recursive bool, budget *ssa.Budget) {
+	loops, g := s.e.Loops(), s.e.Flow()
+	s.work, s.reach, s.short = ssa.Zeroed(s.work, g.Len()), ssa.Zeroed(s.reach, g.Len()), ssa.Zeroed(s.short, g.Len())
+	for _, b := range g.Order() {
+		if g.LoopOf(b) == graph.None {
+			s.work[b] = s.blockWork(b, nil)
+		}
+	}
+	for i := range loops {
+		l := &loops[i]
+		for _, b := range l.Blocks {
+			if g.LoopOf(b) == g.LoopOf(l.Header) {
+				s.work[b] = s.blockWork(b, l)
+			}
+		}
+		s.weighShortLoop(l)
+	}
+	var longest work
+	for _, b := range g.Order() {
+		s.pollLongCopies(b)
+		for _, from := range g.Preds(b) {
+			if g.Rank(from) < g.Rank(b) {
+				s.reach[b] = s.reach[b].max(s.reach[from])
+			}
+		}
+		s.reach[b] = s.reach[b].plus(s.work[b])
+		longest = longest.max(s.reach[b])
+	}
+	if g.Irreducible() {
+		s.pollIrreducible()
+	}
+	for i := range loops {
+		if l := &loops[i]; s.short[l.Header] {
+			s.e.Note(l, "too short to poll")
+		} else if _, prepaid := slices.BinarySearch(s.prepaid, l.Header); prepaid {
+			s.e.Note(l, "polls once")
+		} else {
+			s.pollLoop(l, s.reach[l.Back.From].minus(s.reach[l.Header]).plus(s.work[l.Header]), budget)
+		}
+	}
+	if recursive || fn != 0 && longest.units() > shortWork {
+		pollAtStart(s.e, 0, longest)
+	} else {
+		s.unpolled[fn] = longest
+	}
+	s.prepaid = s.prepaid[:0]
+	if len(loops) > 0 {
+		s.e.Commit()
+	}
+}
+
+// pollLongCopies puts a poll before each MemZero and MemMove of a block that may be long.
+func (s *Placer) pollLongCopies(b mir.BlockID) {
+	for i := 0; i < len(s.e.F.Blocks[b].Code); i++ {
+		in := *s.e.Instr(s.e.F.Blocks[b].Code[i])
+		if in.Op != mir.MemZero && in.Op != mir.MemMove {
+			continue
+		}
+		if _, short := s.shortCopy(&in); short {
+			continue
+		}
+		rest := slices.Clone(s.e.F.Blocks[b].Code[i:])
+		s.e.Block, s.e.Pos, s.e.F.Blocks[b].Code = b, in.Pos, s.e.F.Blocks[b].Code[:i]
+		s.e.Emit(mir.Instr{Op: mir.Poll}, s.e.OpImm(mir.ShrU, in.Args[len(in.Args)-1], bytesPerShift))
+		i = len(s.e.F.Blocks[b].Code)
+		s.e.F.Blocks[b].Code = append(s.e.F.Blocks[b].Code, rest...)
+	}
+}
+
+// MostPrepaid returns how many iterations of an inner loop one poll may pay for.
+// Instructions take a short time at worst, so there may be many more of them than in a strip.
+func (s *Placer) MostPrepaid(l *ssa.Loop) int64 {
+	w := s.loopWork(l)
+	return max(min(maxPrepaidWork/w.instrs, shortWork*bytesPerUnit/max(w.bytes, 1)), 1)
+}
+
+// Prepay emits a poll for the repeats of the copy of a loop at header, which then needs no other. Its first iteration counts as work of the loop around it.
+func (s *Placer) Prepay(l *ssa.Loop, header mir.BlockID, repeats mir.Value) {
+	s.e.Emit(mir.Instr{Op: mir.Poll}, s.e.OpImm(mir.Shl, repeats, int64(bits.Len64(uint64(s.loopWork(l).units()))-1)))
+	s.prepaid = append(s.prepaid, header)
+}
+
+// weighShortLoop adds the work of a loop's later iterations to its header, if the whole is short.
+func (s *Placer) weighShortLoop(l *ssa.Loop) {
+	trips, exact := l.Trips(shortWork)
+	most := int64(shortWork)
+	if !exact {
+		trips, most = mostTrips(s.e, l), maxBoundedWork
+		if trips == 0 {
+			return
+		}
+	}
+	var once work
+	for _, b := range l.Blocks {
+		once = once.plus(s.work[b])
+		if whole := once.times(int64(trips)); whole.instrs > most || whole.units() > shortWork {
+			return
+		}
+	}
+	s.work[l.Header] = s.work[l.Header].plus(once.times(int64(trips - 1)))
+	s.short[l.Header] = true
+}
+
+// mostTrips returns a bound on an inner loop's iterations, from a check of an index that moves in a small array, or 0.
+func mostTrips(e *ssa.Editor, l *ssa.Loop) int {
+	for _, b := range l.Blocks {
+		if !l.Inner || !l.Always(b) {
+			break
+		}
+		for _, v := range e.F.Blocks[b].Code {
+			if in := e.Instr(v); e.IsBounds(in) {
+				length, known := e.F.Const(in.Args[1])
+				by, _ := l.Stride(in.Args[0])
+				if _, extended := l.Affine(in.Args[0]); known && by != 0 && !extended && uint64(length) < maxBoundedWork {
+					return int(uint64(length)/facts.Magnitude(by)) + 2
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// pollIrreducible polls where a cycle that is no natural loop closes.
+func (s *Placer) pollIrreducible() {
+	g := s.e.Flow()
+	for _, b := range g.Order() {
+		var longest work
+		for _, from := range g.Preds(b) {
+			if g.Rank(from) >= g.Rank(b) && !g.Dominates(b, from) {
+				longest = longest.max(s.work[b].plus(s.reach[from].minus(s.reach[b]).max(s.work[from])))
+			}
+		}
+		if longest.instrs > 0 {
+			pollAtStart(s.e, b, longest)
+		}
+	}
+}
+
+func (s *Placer) pollLoop(l *ssa.Loop, w work, budget *ssa.Budget) {
+	if l.Inner && !l.Settled && (w.instrs <= maxNestedStripBody || !l.Nested && w.instrs <= maxStripBody) && !l.HasSideExit() {
+		if c, ok := l.Counter(); ok && !l.Drains(c) {
+			runInStrips(s.e, l, c, w.units())
+			s.e.Note(l, "polls once a strip")
+			return
+		}
+	}
+	// An iteration that leaves early counts as work of the code around the loop, so the poll can wait
+	// for the latch, unless that is part of a loop inside, which may have been doubled.
+	at, g := l.Header, s.e.Flow()
+	if (l.Inner || l.Settled) && l.HasSideExit() && g.LoopOf(l.Back.From) == g.LoopOf(l.Header) {
+		at = l.Back.From
+	}
+	note := "polls in each iteration"
+	if l.Inner && !l.Settled && w.instrs <= maxDoubledBody && budget.Spend(l.Size()) {
+		double(s.e, l)
+		at, w, note = s.e.BlockCopy(at), w.times(2), "polls in every other iteration"
+	}
+	pollAtStart(s.e, at, w)
+	if !l.Settled {
+		s.e.Note(l, note)
+	}
+}
+
+// double makes a loop's iterations take turns between its body and a copy, exits and all.
+func double(e *ssa.Editor, l *ssa.Loop) {
+	second := e.Clone(l.Blocks...)
+	e.EdgeAt(l.Back).To = second
+	e.EdgeAt(ssa.EdgeRef{From: e.BlockCopy(l.Back.From), Index: l.Back.Index}).To = l.Header
+}
