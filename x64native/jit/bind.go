@@ -26,7 +26,8 @@ type binding struct {
 	unit       *Unit
 	in, out    *marshal.Plan
 	background uintptr // the typeWord of context.Background, which need not be asked whether it is done
-	words      bool    // whether an In starts with its lanes, and they need no checking
+	words      bool    // whether an In starts with its lanes
+	direct     bool    // whether it does, and they need no checking
 	quick      bool    // whether an In is easily read, and an Out is the start of the result words
 }
 
@@ -45,9 +46,10 @@ func Bind[In, Out any](u *Unit) (f *Func[In, Out], err error) {
 	if f.out, err = u.results.match(u.realm, reflect.TypeFor[Out]()); err != nil {
 		return nil, err
 	}
-	f.words = f.in.Words() && u.admission == nil
+	f.words = f.in.Words()
+	f.direct = f.words && u.admission == nil
 	f.quick = (f.words || f.in.Plain() && u.params.lanes <= quickLanes) &&
-		f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords && (u.admission == nil || !u.admission.watches)
+		f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords && (u.admission == nil || !u.admission.watches && !u.admission.errors)
 	return f, nil
 }
 
@@ -74,13 +76,15 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 		return converted, err
 	}
 	args := unsafe.Pointer(&in)
-	if !f.words {
-		var lanes [quickLanes]uint64
-		f.in.ReadPlain(args, lanes[:])
-		args = unsafe.Pointer(&lanes)
-		if f.unit.admission != nil {
-			if err := f.unit.admit(new(marshal.Scope), lanes[:]); err != nil {
-				return out, err
+	if !f.direct {
+		if !f.words {
+			var lanes [quickLanes]uint64
+			f.in.ReadPlain(args, lanes[:])
+			args = unsafe.Pointer(&lanes)
+		}
+		if a := f.unit.admission; a != nil {
+			if refusal := a.screen.Check(unsafe.Slice((*uint64)(args), f.unit.params.lanes)); refusal != nil {
+				return out, refusedStatic(f.unit.params.owner, refusal)
 			}
 		}
 	}

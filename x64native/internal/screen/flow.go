@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/x64native/internal/marshal"
 )
@@ -94,6 +95,7 @@ type flows struct {
 type funcClasses struct {
 	*core.Func
 	values, results []class
+	defs            []*core.Instr // of each value that is no parameter
 }
 
 func analyze(p *core.Program, entry int) *flows {
@@ -111,7 +113,7 @@ func analyze(p *core.Program, entry int) *flows {
 func (a *flows) function(fn int) *funcClasses {
 	if a.funcs[fn] == nil {
 		f := a.program.Funcs[fn]
-		a.funcs[fn] = &funcClasses{f, make([]class, len(f.Types)), make([]class, len(f.Results))}
+		a.funcs[fn] = &funcClasses{f, make([]class, len(f.Types)), make([]class, len(f.Results)), make([]*core.Instr, len(f.Types))}
 		a.queue = append(a.queue, a.funcs[fn])
 	}
 	return a.funcs[fn]
@@ -149,27 +151,26 @@ func (f *funcClasses) store(v core.Value, c *class) {
 	}
 }
 
+// write notes a write through a view, unless that is plainly of memory that the function has made.
 func (f *funcClasses) write(view core.Value, t *core.Type) {
-	c := f.values[view].find()
-	c.written = including(c.written, t)
+	def := f.defs[view]
+	for def != nil && (def.Op == op.Field || def.Op == op.Index || def.Op == op.Reslice || def.Op == op.View) {
+		def = f.defs[def.Args[0]]
+	}
+	if def == nil || def.Op != op.Scratch && def.Op != op.New && def.Op != op.Alloc {
+		c := f.values[view].find()
+		c.written = including(c.written, t)
+	}
 }
 
 func (a *flows) body(f *funcClasses) {
-	lengthOf := map[core.Value]core.Value{}
-	for b := range f.Blocks {
-		for _, in := range f.Blocks[b].Instrs {
-			if in.Op == op.Len {
-				lengthOf[in.Results[0]] = in.Args[0]
-			}
-		}
-	}
-	for b := range f.Blocks {
+	var flow graph.Graph[core.BlockID]
+	f.Flow(&flow)
+	for _, b := range flow.Order() {
 		for i := range f.Blocks[b].Instrs {
 			in := &f.Blocks[b].Instrs[i]
-			if in.Op == op.Reslice {
-				measured, ok := lengthOf[in.Args[2]]
-				c := f.values[in.Args[0]].find()
-				c.grown = c.grown || !ok || measured != in.Args[0]
+			for _, v := range in.Results {
+				f.defs[v] = in
 			}
 			a.instr(f, in)
 		}
@@ -181,6 +182,11 @@ func (a *flows) instr(f *funcClasses, in *core.Instr) {
 	switch args := in.Args; in.Op {
 	case op.Scratch:
 		f.values[in.Results[0]].find().local = true
+	case op.Reslice:
+		f.flow(args[0], &f.values[in.Results[0]])
+		if high := f.defs[args[2]]; high == nil || high.Op != op.Len || high.Args[0] != args[0] {
+			f.values[args[0]].find().grown = true
+		}
 	case op.Field:
 		f.flow(in.Results[0], a.part(f.Types[args[0]].Elem(), int(in.Imm), &f.values[args[0]]))
 	case op.Extract:

@@ -98,23 +98,19 @@ func (b *planner) addParam(name string, root *place, statics []Static) {
 // addField returns the place of a parameter without the field that the names select. If
 // there is no such field, or it is static already, the specializer will refuse the request.
 func (b *planner) addField(s Static, root *place, names []string) *place {
-	f := &field{path: s.Path, word: b.screen.words}
+	f := &field{path: s.Path, route: route{word: b.screen.words}}
 	root = root.copyForPath()
 	p := root
 	for n, name := range names {
 		for p.typ.Kind() == op.Ref {
 			p.elem = p.elem.copyForPath()
-			p, f.offsets = p.elem, append(f.offsets, 0)
+			p, f.route = p.elem, f.toTarget()
 		}
 		i := fieldIndex(p.typ, name)
 		if i < 0 || p.parts[i] == nil {
 			return root
 		}
-		if len(f.offsets) == 0 {
-			f.word += p.typ.FirstLane(i)
-		} else {
-			f.offsets[len(f.offsets)-1] += p.typ.Offset(i)
-		}
+		f.route = f.toPart(p.typ, i)
 		if n < len(names)-1 {
 			p.parts[i] = p.parts[i].copyForPath()
 			p = p.parts[i]
@@ -255,8 +251,6 @@ func (b *planner) finish() *Screen {
 	if len(s.fields) == 0 && (len(s.params) == 0 || len(s.originals) == 0) {
 		return nil
 	}
-	s.flat = len(s.fields) == 0 && !slices.ContainsFunc(s.params, func(p param) bool {
-		return !p.place.typ.Kind().IsView() || p.place.elem.leads&dynamicMemory != 0
-	})
+	s.planQuick()
 	return &s
 }

@@ -23,8 +23,9 @@ type Screen struct {
 	fields    []*field
 	params    []param // those that may lead to a conflict
 	originals extents // of the parameters that are static as a whole
-	flat      bool    // whether there are no fields, and each of params is a view that leads to no other
-	words     int     // of the arguments
+	quick     bool
+	probes    []probe
+	words     int // of the arguments
 }
 
 // A param is a parameter that is not static as a whole.
@@ -36,10 +37,9 @@ type param struct {
 
 // A field is a static value that callers have a place for.
 type field struct {
-	path      string
-	place     *place
-	word      int
-	offsets   []int64 // what is added to each pointer on the way from that word
+	path  string
+	place *place
+	route
 	pieces    []piece
 	originals extents
 	shared    bool // whether the field itself may conflict with an argument
@@ -52,18 +52,6 @@ type piece struct {
 	typ   *core.Type
 	data  []uint64
 	views int
-}
-
-// locate returns where the field lies, unless there is a nil pointer on the way.
-func (f *field) locate(args []uint64) (v value, ok bool) {
-	v = value{unsafe.Add(unsafe.Pointer(&args[0]), 8*f.word), true}
-	for _, offset := range f.offsets {
-		if v.word(0) == 0 {
-			return v, false
-		}
-		v = run{v.word(0) + uint64(offset), 1}.element(core.Unit, 0)
-	}
-	return v, true
 }
 
 // holdsStatic reports whether the field at v equals its static value.
@@ -89,7 +77,7 @@ var (
 
 // Check returns nil if a call with these arguments may run.
 func (s *Screen) Check(args []uint64) *Refusal {
-	if s.flat && !s.nearOriginals(args) {
+	if s.quick && s.passesQuickly(args) {
 		return nil
 	}
 	w := walkers.Get().(*walker)
@@ -99,19 +87,6 @@ func (s *Screen) Check(args []uint64) *Refusal {
 	}
 	w.release()
 	return refusal
-}
-
-// nearOriginals reports whether a view of a flat screen meets the range from the first original to the last.
-func (s *Screen) nearOriginals(args []uint64) bool {
-	low, high := s.originals[0].start(), s.originals[len(s.originals)-1].reach
-	for i := range s.params {
-		p := s.params[i].place
-		r := value{at: unsafe.Pointer(&args[s.params[i].word])}.run(p.typ, p.class.grown)
-		if r.address < high && r.address+r.count*uint64(p.elem.typ.Size()) > low {
-			return true
-		}
-	}
-	return false
 }
 
 // checkFields also gathers the memory that the static fields stand for in this call: the caller's, or the original where that is empty.

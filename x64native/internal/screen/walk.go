@@ -46,9 +46,11 @@ func (v value) run(t *core.Type, grown bool) run {
 	return run{v.word(0), v.word(1)}
 }
 
-func (r run) element(t *core.Type, i uint64) value {
-	address := uintptr(r.address + i*uint64(t.Size()))
-	return value{at: *(*unsafe.Pointer)(unsafe.Pointer(&address))}
+func (r run) element(t *core.Type, i uint64) value { return valueAt(r.address + i*uint64(t.Size())) }
+
+func valueAt(address uint64) value {
+	word := uintptr(address)
+	return value{at: *(*unsafe.Pointer)(unsafe.Pointer(&word))}
 }
 
 // A walker follows views from a list, so that a long chain needs no deep recursion.
