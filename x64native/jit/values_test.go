@@ -21,7 +21,6 @@ type Point struct { X int8; Y float32; Name string }
 type Event struct { Tags []string; Next *Event; At [2]Point; seen map[string]int; Extra any }
 
 var ErrEmpty = errors.New("nothing there")
-var table = [][]int{{1, 2}, {3}}
 
 func Narrow(a int8, b uint16, c int32, d float32, e bool, f uint64, g float64, h int16) (int16, float64, uint64, bool, float32, int32, uint16, int8) {
 	return h, g, f, !e, d, c, b, a
@@ -38,7 +37,6 @@ func Sum(rows [][]float64) (sum float64) {
 	return sum
 }
 func Cut(s []int, from int) []int { return s[from:] }
-func Table() [][]int { return table }
 func First(s []int, otherwise error) (int, error) {
 	if otherwise != nil && otherwise != ErrEmpty { return -1, otherwise }
 	if len(s) == 0 { return 0, ErrEmpty }
