@@ -74,7 +74,10 @@ func TestConstructorsKeepValues(t *testing.T) {
 			o, n := ops[r.IntN(len(ops))], expr.None
 			x, a := pick()
 			y, b := pick()
-			want, _ := mir.Fold(o, typ, typ, a, b)
+			var want int64
+			if o != mir.Select {
+				want, _ = mir.Fold(o, typ, typ, a, b)
+			}
 			switch {
 			case o == mir.Select:
 				z, c := pick()
