@@ -284,6 +284,7 @@ type Lane struct {
 	Kind   op.Kind // a scalar kind, or Ref for any address; lengths and variant numbers are I64, and type words U64
 	Offset int64   // where it lies in memory, if the type is storable
 	InView bool    // whether it is one of the words of a view, an interface or an opaque value
+	Of     *Type   // for an address, the view or other type that it is a word of
 }
 
 // AppendLanes appends the lanes of a value of the type.
@@ -296,11 +297,11 @@ func (t *Type) appendLanes(lanes []Lane, offset int64) []Lane {
 	case t.kind.IsScalar():
 		return append(lanes, Lane{Kind: t.kind, Offset: offset})
 	case t.kind == op.Interface:
-		return append(lanes, Lane{op.U64, offset, true}, Lane{op.Ref, offset + 8, true})
+		return append(lanes, Lane{op.U64, offset, true, nil}, Lane{op.Ref, offset + 8, true, t})
 	case t.kind.IsNilable():
-		lanes = append(lanes, Lane{op.Ref, offset, true})
+		lanes = append(lanes, Lane{op.Ref, offset, true, t})
 		for word := int64(8); word < t.size; word += 8 {
-			lanes = append(lanes, Lane{op.I64, offset + word, true})
+			lanes = append(lanes, Lane{op.I64, offset + word, true, nil})
 		}
 		return lanes
 	case t.kind == op.Sum:

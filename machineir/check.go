@@ -89,8 +89,8 @@ func (c *Checker) shape(index int) string {
 		return "a slot has a negative size"
 	}
 	if params := f.Blocks[0].Params; index == 0 {
-		if len(f.Results) > 0 || len(params) > abi.EntryLanes || slices.ContainsFunc(params, func(v Value) bool { return f.typeOrVoid(v) != I64 }) {
-			return "the entry must take at most five i64 lanes and have no results"
+		if len(f.Results) > 0 || len(params) > abi.EntryLanes || slices.ContainsFunc(params, func(v Value) bool { return f.typeOrVoid(v).Offset() != I64 }) {
+			return "the entry must take at most five i64 or ptr words and have no results"
 		}
 	}
 	f.Flow(&c.Flow)
@@ -110,7 +110,7 @@ func (c *Checker) checkBlock(b *Block) (Value, string) {
 		if msg := c.placed(v); msg != "" {
 			return v, msg
 		}
-		if in := &c.f.Instrs[v]; in.Op != Param || !in.Type.isValue() || len(in.Args) > 0 {
+		if in := &c.f.Instrs[v]; in.Op != Param || !in.Type.isValue() || len(in.Args) > 0 || !c.wellNamed(in) {
 			return v, "not a parameter"
 		}
 		c.defined[v] = true
@@ -126,6 +126,9 @@ func (c *Checker) checkBlock(b *Block) (Value, string) {
 		}
 		if in.Op >= numOps || !c.wellTyped(in, callee) {
 			return v, "ill-typed: " + c.f.InstrString(v)
+		}
+		if !c.wellNamed(in) {
+			return v, "wrong view or shape: " + c.f.InstrString(v)
 		}
 		if in.Op == Call {
 			callee = c.p.Funcs[in.Imm]

@@ -80,7 +80,7 @@ func (c Cond) Holds(t Type, x, y int64) bool {
 // kind returns the Core kind of one lane.
 func (t Type) kind(signed bool) op.Kind {
 	if signed {
-		return [8]op.Kind{I8: op.I8, op.I16, op.I32, op.I64, op.F32, op.F64}[t.Lane()]
+		return [8]op.Kind{I8: op.I8, op.I16, op.I32, op.I64, op.F32, op.F64, op.I64}[t.Lane()]
 	}
-	return [8]op.Kind{I8: op.U8, op.U16, op.U32, op.U64, op.F32, op.F64}[t.Lane()]
+	return [8]op.Kind{I8: op.U8, op.U16, op.U32, op.U64, op.F32, op.F64, op.U64}[t.Lane()]
 }

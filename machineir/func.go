@@ -133,6 +133,7 @@ func (p *Program) Clone() *Program {
 	for i, f := range p.Funcs {
 		c.Funcs[i] = f.Clone()
 	}
+	c.Shapes = slices.Clip(p.Shapes)
 	c.Traps, c.Exits, c.Positions = slices.Clip(p.Traps), slices.Clip(p.Exits), slices.Clip(p.Positions)
 	return &c
 }
@@ -144,9 +145,12 @@ type Cursor struct {
 	Pos   core.Pos
 }
 
-// Emit appends an instruction.
+// Emit appends an instruction. It names the view of an access that has none.
 func (c *Cursor) Emit(in Instr, args ...Value) Value {
 	in.Block, in.Pos = c.Block, c.Pos
+	if in.View == Carried && in.Op.Is(Addresses) {
+		in.View = c.F.ViewOf(args[0])
+	}
 	v := c.F.New(in, args...)
 	b := &c.F.Blocks[c.Block]
 	if cap(b.Code) == 0 {
@@ -161,23 +165,31 @@ func (c *Cursor) Const(t Type, x int64) Value {
 	return c.Emit(Instr{Op: Const, Type: t, Imm: t.Wrap(x)})
 }
 
-// Op appends a Unary or Binary op, which has the type of its operands.
+// Op appends a Unary or Binary op or a PtrAdd, which has the type of its first operand.
 func (c *Cursor) Op(o Op, args ...Value) Value {
 	return c.Emit(Instr{Op: o, Type: c.F.Type(args[0])}, args...)
 }
 
-// OpImm appends a Binary op whose second operand is a constant.
-func (c *Cursor) OpImm(o Op, x Value, y int64) Value { return c.Op(o, x, c.Const(c.F.Type(x), y)) }
+// OpImm is Op with a constant second operand.
+func (c *Cursor) OpImm(o Op, x Value, y int64) Value {
+	return c.Op(o, x, c.Const(c.F.Type(x).Offset(), y))
+}
 
-// Plus returns the integer x+k. It emits no addition if x is a constant or k is zero.
+// Add appends x+y, where x may be a pointer.
+func (c *Cursor) Add(x, y Value) Value { return c.Op(c.F.Type(x).Adder(), x, y) }
+
+// Address appends the reading of a pointer as an integer.
+func (c *Cursor) Address(p Value) Value { return c.Emit(Instr{Op: Address, Type: I64}, p) }
+
+// Plus returns x+k, where x may be a pointer. It emits no addition if x is a constant integer or k is zero.
 func (c *Cursor) Plus(x Value, k int64) Value {
 	if k == 0 {
 		return x
 	}
-	if j, known := c.F.Const(x); known {
+	if j, known := c.F.Const(x); known && c.F.Type(x) != Ptr {
 		return c.Const(c.F.Type(x), j+k)
 	}
-	return c.OpImm(Add, x, k)
+	return c.OpImm(c.F.Type(x).Adder(), x, k)
 }
 
 // Convert appends a Convert op that gives type t.

@@ -22,6 +22,10 @@ func (p *Program) Hash() seal.Hash {
 	for _, x := range p.Exits {
 		encodeList(e, []int64{int64(x.Kind), int64(x.Index), int64(x.Block), int64(x.Instr)})
 	}
+	e.Count(len(p.Shapes))
+	for _, s := range p.Shapes {
+		encodeList(e, []int64{s.Elem, int64(s.Count)})
+	}
 	e.Count(len(p.Funcs))
 	for _, f := range p.Funcs {
 		f.encode(e)
@@ -69,6 +73,7 @@ func (f *Func) encodeInstrs(e *seal.Encoder, values []Value) {
 			e.U8(uint8(in.Cond))
 		}
 		e.U8(uint8(in.Memory))
+		e.Int(int64(in.View) | int64(in.Shape)<<16)
 		e.Int(in.Imm)
 		encodeList(e, in.Args)
 	}

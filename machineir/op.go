@@ -9,9 +9,12 @@ type Op uint8
 const (
 	Nop      Op = iota // a deleted instruction, in no block
 	Param              // a block's parameter
-	Const              // Imm, as Type.Wrap gives it; in every lane of a vector
+	Const              // Imm, as Type.Wrap gives it; in every lane of a vector; the only constant pointer is nil
 	SlotAddr           // the address of Func.Slots[Imm]
 	DataAddr           // the address of the program's constant data
+	ArgPtr             // an I64 parameter of an entry that serves several functions, where the one selected takes a pointer there
+	PtrAdd             // pointer, I64: the pointer that many bytes on, in the same region
+	Address            // pointer: its address, as an I64
 
 	Add // integers wrap; floats are IEEE
 	Sub
@@ -65,19 +68,19 @@ const (
 	Mask   // x, y: all bits of their type set if Cond holds, else none; vectors of floats may give integer lanes
 	Select // x, y, a, b: a if Cond holds of x and y, else b
 
-	Load // address: from Imm bytes past it, at any alignment
+	Load // pointer: from Imm bytes past it, at any alignment
 	Load8S
 	Load8U
 	Load16S
 	Load16U
 	Load32S // to I64
 	Load32U
-	Store // address, value
+	Store // pointer, value
 	Store8
 	Store16
 	Store32  // of an I64
-	MemZero  // address, byte count
-	MemMove  // destination, source, byte count; they may overlap
+	MemZero  // pointer, byte count
+	MemMove  // destination, source, byte count; they may overlap; its View is the destination's
 	CtxLoad  // the context's word at offset Imm, as any scalar type
 	CtxStore // value: only its own bytes of that word
 
@@ -111,8 +114,8 @@ const (
 	SumDiffs    // x, y: each I64 lane sums the distances between eight unsigned bytes of each
 	Signs       // x: an I64 whose bit i is the top bit of byte i
 	Blend       // mask, a, b: a where the mask is set, else b
-	LoadMasked  // address, mask: reads only the lanes where the mask is set; the others are zero
-	StoreMasked // address, value, mask: writes only the lanes where the mask is set
+	LoadMasked  // pointer, mask: reads only the lanes where the mask is set; the others are zero
+	StoreMasked // pointer, value, mask: writes only the lanes where the mask is set
 
 	numOps
 )
@@ -126,8 +129,8 @@ const (
 	Unary               // T → T
 	Binary              // T, T → T
 	Convert             // another type → T
-	Loads               // I64 → T
-	Stores              // I64, a value → nothing
+	Loads               // Ptr → T
+	Stores              // Ptr, a value → nothing
 )
 
 // Traits says what an op takes and how it may be moved.
@@ -137,6 +140,7 @@ type Traits uint16
 const (
 	OnInts Traits = 1 << iota
 	OnFloats
+	OnPointers
 	Commutes
 	HasImm
 	HasCond
@@ -147,6 +151,8 @@ const (
 	Acts
 	Signed // a narrow load or extension copies the sign bit; arithmetic reads its operands as signed
 	Packed // the op is for vectors alone
+	// Addresses marks an op that touches memory through the pointer in its first operand, and has a View.
+	Addresses
 )
 
 // Info is an op's row in the table.
@@ -171,6 +177,9 @@ var table = [numOps]Info{
 	Const:    {Name: "const", Traits: numbers | HasImm},
 	SlotAddr: {Name: "slot", Traits: Pure | HasImm},
 	DataAddr: {Name: "data", Traits: Pure},
+	ArgPtr:   {Name: "argptr"},
+	PtrAdd:   {Name: "ptradd", Traits: Pure},
+	Address:  {Name: "address", Traits: Pure},
 
 	Add:      {"add", Binary, numbers | Commutes, 0, op.Add},
 	Sub:      {"sub", Binary, numbers, 0, op.Sub},
@@ -222,19 +231,19 @@ var table = [numOps]Info{
 	Mask:   {Name: "mask", Traits: numbers | HasCond},
 	Select: {Name: "select", Traits: numbers | HasCond},
 
-	Load:     {"load", Loads, OnInts | OnFloats | HasImm, 0, op.None},
-	Load8S:   {"load8s", Loads, OnInts | HasImm | Signed, 1, op.None},
-	Load8U:   {"load8u", Loads, OnInts | HasImm, 1, op.None},
-	Load16S:  {"load16s", Loads, OnInts | HasImm | Signed, 2, op.None},
-	Load16U:  {"load16u", Loads, OnInts | HasImm, 2, op.None},
-	Load32S:  {"load32s", Loads, OnInts | HasImm | Signed, 4, op.None},
-	Load32U:  {"load32u", Loads, OnInts | HasImm, 4, op.None},
-	Store:    {"store", Stores, Acts | OnInts | OnFloats | HasImm, 0, op.None},
-	Store8:   {"store8", Stores, Acts | OnInts | HasImm, 1, op.None},
-	Store16:  {"store16", Stores, Acts | OnInts | HasImm, 2, op.None},
-	Store32:  {"store32", Stores, Acts | OnInts | HasImm, 4, op.None},
-	MemZero:  {Name: "memzero", Traits: Acts},
-	MemMove:  {Name: "memmove", Traits: Acts},
+	Load:     {"load", Loads, Addresses | OnInts | OnFloats | OnPointers | HasImm, 0, op.None},
+	Load8S:   {"load8s", Loads, Addresses | OnInts | HasImm | Signed, 1, op.None},
+	Load8U:   {"load8u", Loads, Addresses | OnInts | HasImm, 1, op.None},
+	Load16S:  {"load16s", Loads, Addresses | OnInts | HasImm | Signed, 2, op.None},
+	Load16U:  {"load16u", Loads, Addresses | OnInts | HasImm, 2, op.None},
+	Load32S:  {"load32s", Loads, Addresses | OnInts | HasImm | Signed, 4, op.None},
+	Load32U:  {"load32u", Loads, Addresses | OnInts | HasImm, 4, op.None},
+	Store:    {"store", Stores, Addresses | Acts | OnInts | OnFloats | OnPointers | HasImm, 0, op.None},
+	Store8:   {"store8", Stores, Addresses | Acts | OnInts | HasImm, 1, op.None},
+	Store16:  {"store16", Stores, Addresses | Acts | OnInts | HasImm, 2, op.None},
+	Store32:  {"store32", Stores, Addresses | Acts | OnInts | HasImm, 4, op.None},
+	MemZero:  {Name: "memzero", Traits: Addresses | Acts},
+	MemMove:  {Name: "memmove", Traits: Addresses | Acts},
 	CtxLoad:  {Name: "ctxload", Traits: OnInts | OnFloats | HasImm},
 	CtxStore: {Name: "ctxstore", Traits: Acts | HasImm},
 
@@ -265,8 +274,8 @@ var table = [numOps]Info{
 	SumDiffs:    {Name: "sumdiffs", Traits: ints | Packed | Commutes},
 	Signs:       {Name: "signs", Traits: ints | Packed},
 	Blend:       {Name: "blend", Traits: numbers | Packed},
-	LoadMasked:  {Name: "loadmasked", Traits: OnInts | OnFloats | Packed | HasImm},
-	StoreMasked: {Name: "storemasked", Traits: Acts | Packed | HasImm},
+	LoadMasked:  {Name: "loadmasked", Traits: Addresses | OnInts | OnFloats | Packed | HasImm},
+	StoreMasked: {Name: "storemasked", Traits: Addresses | Acts | Packed | HasImm},
 }
 
 // Info returns the op's row, which callers must not change.
@@ -279,6 +288,9 @@ func (o Op) String() string { return table[o].Name }
 
 // IsAccess reports whether the op has the form of a load or a store.
 func (o Op) IsAccess() bool { return table[o].Form == Loads || table[o].Form == Stores }
+
+// IsAdd reports whether the op is Add or PtrAdd.
+func (o Op) IsAdd() bool { return o == Add || o == PtrAdd }
 
 // IsDivision reports whether the op divides integers, and so relies on a check of its divisor.
 func (o Op) IsDivision() bool { return DivS <= o && o <= RemU }

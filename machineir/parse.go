@@ -144,7 +144,7 @@ func (r *parser) cond() Cond      { return oneOf(r, "a relation", int(numConds),
 func (r *parser) line() {
 	_, isLabel := r.numbered("b")
 	switch word := r.s.TokenText(); {
-	case slices.Contains([]string{"transfer", "segment", "trap", "service", "func"}, word):
+	case slices.Contains([]string{"transfer", "segment", "trap", "service", "shape", "func"}, word):
 		r.next()
 		r.declaration(word)
 	case r.f == nil:
@@ -188,6 +188,10 @@ func (r *parser) declaration(word string) {
 			e.Block, e.Instr = core.BlockID(r.integer()), int(r.integer())
 		}
 		p.Exits = append(p.Exits, e)
+	case "shape":
+		s := Shape{Elem: r.integer()}
+		s.Count = int(oneOf(r, "a count", len(countNames), func(k uint8) string { return countNames[k] }))
+		p.Shapes = append(p.Shapes, s)
 	case "func":
 		r.finishFunc()
 		r.f = NewFunc(r.text(), 0)
@@ -224,8 +228,8 @@ func (r *parser) label() {
 	b := &r.f.Blocks[r.block]
 	if r.accept('(') {
 		for more := true; more; more = r.accept(',') {
-			v, t := r.definition()
-			r.f.Instrs[v] = Instr{Op: Param, Type: t, Block: r.block}
+			v, t, shape := r.definition()
+			r.f.Instrs[v] = Instr{Op: Param, Type: t, Shape: shape, Block: r.block}
 			b.Params = append(b.Params, v)
 		}
 		r.expect(')')
@@ -237,7 +241,7 @@ func (r *parser) label() {
 	r.expect(':')
 }
 
-func (r *parser) definition() (Value, Type) {
+func (r *parser) definition() (Value, Type, ShapeID) {
 	v := r.number("v")
 	if missing := v + 1 - len(r.f.Instrs); missing > 0 {
 		r.f.Instrs = append(r.f.Instrs, make([]Instr, missing)...)
@@ -246,13 +250,32 @@ func (r *parser) definition() (Value, Type) {
 		r.fail("v%d cannot be defined here: the number is taken", v)
 	}
 	r.expect(':')
-	return Value(v), r.valueType()
+	t, shape := r.valueType(), NoShape
+	if r.accept('(') {
+		i := r.integer()
+		if !within(i, r.p.Shapes) || i >= int64(^NoShape) {
+			r.fail("there is no shape %d", i)
+		}
+		shape = ShapeID(i + 1)
+		r.expect(')')
+	}
+	return Value(v), t, shape
+}
+
+func (r *parser) view() View {
+	for _, kind := range []ViewKind{SlotView, ParamView} {
+		if _, found := r.numbered(viewNames[kind]); found {
+			return NewView(kind, r.number(viewNames[kind]))
+		}
+	}
+	oneOf(r, "a view", 1, func(uint8) string { return viewNames[DataView] })
+	return NewView(DataView, 0)
 }
 
 func (r *parser) instr() {
 	v, in := NoValue, Instr{Block: r.block}
 	if _, named := r.numbered("v"); named {
-		v, in.Type = r.definition()
+		v, in.Type, in.Shape = r.definition()
 		r.expect('=')
 	}
 	in.Op = oneOf(r, "an op", int(numOps), Op.String)
@@ -266,6 +289,9 @@ func (r *parser) instr() {
 	in.Args = r.values()
 	if r.accept('#') {
 		in.Imm = r.integer()
+	}
+	if r.accept('@') {
+		in.View = r.view()
 	}
 	if v == NoValue {
 		r.nameless = append(r.nameless, in)

@@ -8,7 +8,8 @@ import (
 var (
 	endNames    = [...]string{Dead: "dead", Jump: "jump", Branch: "branch", Switch: "switch", Table: "table", Return: "return", TailCall: "tailcall", Raise: "raise"}
 	exitNames   = [...]string{HostExit: "host", MathExit: "math", DeoptExit: "deopt"}
-	memoryNames = [...]string{Plain: "plain", ViewWord: "view", Constant: "constant"}
+	memoryNames = [...]string{Plain: "plain", ViewWord: "view", Constant: "constant", Pointers: "pointers"}
+	countNames  = [...]string{"one", "len", "cap"}
 )
 
 func nameOf[K ~uint8](names []string, k K) string {
@@ -48,6 +49,9 @@ func (p *Program) String() string {
 		}
 		b.WriteByte('\n')
 	}
+	for _, s := range p.Shapes {
+		fmt.Fprintf(&b, "shape %d %s\n", s.Elem, nameOf(countNames[:], uint8(s.Count)))
+	}
 	for _, f := range p.Funcs {
 		if b.Len() > 0 {
 			b.WriteByte('\n')
@@ -86,7 +90,7 @@ func (f *Func) String() string {
 func (f *Func) LabelString(b BlockID) string {
 	s := fmt.Sprintf("b%d", b)
 	if params := f.Blocks[b].Params; len(params) > 0 {
-		s += "(" + join(params, func(v Value) string { return fmt.Sprintf("v%d: %v", v, f.typeOrVoid(v)) }) + ")"
+		s += "(" + join(params, f.definition) + ")"
 	}
 	if f.Blocks[b].Cold {
 		s += " cold"
@@ -94,7 +98,16 @@ func (f *Func) LabelString(b BlockID) string {
 	return s + ":"
 }
 
-// InstrString returns an instruction's line, such as "v7: f64 = load v6 #8".
+// definition returns a value with its type and the index of its shape, such as "v1: ptr(0)".
+func (f *Func) definition(v Value) string {
+	t := f.typeOrVoid(v)
+	if t != Void && f.Instrs[v].Shape != NoShape {
+		return fmt.Sprintf("v%d: %v(%d)", v, t, f.Instrs[v].Shape-1)
+	}
+	return fmt.Sprintf("v%d: %v", v, t)
+}
+
+// InstrString returns an instruction's line, such as "v7: f64 = load v6 #8 @slot0".
 func (f *Func) InstrString(v Value) string {
 	in := &f.Instrs[v]
 	if in.Op >= numOps || in.Cond >= numConds {
@@ -102,7 +115,7 @@ func (f *Func) InstrString(v Value) string {
 	}
 	s := in.Op.String()
 	if in.Type != Void {
-		s = fmt.Sprintf("v%d: %v = %s", v, in.Type, s)
+		s = f.definition(v) + " = " + s
 	}
 	if in.Op.Is(HasCond) {
 		s += "." + in.Cond.String()
@@ -116,6 +129,9 @@ func (f *Func) InstrString(v Value) string {
 		s += fmt.Sprintf(" #%#x // %g", uint64(in.Imm), in.Type.kind(true).Float(uint64(in.Imm)))
 	case in.Imm != 0 || in.Op.Is(HasImm) && form != Loads && form != Stores:
 		s += fmt.Sprintf(" #%d", in.Imm)
+	}
+	if in.View != Carried {
+		s += " @" + in.View.String()
 	}
 	return s
 }

@@ -1,5 +1,5 @@
 // Package machineir is the flat intermediate form between Core and machine
-// code: static single assignment on machine words, with explicit addresses,
+// code: static single assignment on machine words, with typed pointers and explicit
 // checks and polls. It is what the optimizer transforms, and what the validator
 // shows that an image's bytes compute.
 //
@@ -13,14 +13,15 @@ import (
 
 // Program is everything that goes into one image.
 //
-// Funcs[0] is the entry, which nothing calls. It takes up to abi.EntryLanes I64
+// Funcs[0] is the entry, which nothing calls. It takes up to abi.EntryLanes I64 or Ptr
 // parameters and has no results: it reads further lanes from the context and
 // stores its results there. Other functions take and give at most abi.CallInts
-// integers and abi.CallFloats floats.
+// integers and pointers, and abi.CallFloats floats.
 type Program struct {
 	Funcs     []*Func
 	Traps     []Trap
 	Exits     []ExitCall
+	Shapes    []Shape
 	Data      core.Segment
 	Transfer  int // the number of lanes in the context's transfer area
 	Positions core.Positions
@@ -77,11 +78,12 @@ type Slot struct{ Size int64 }
 // Memory says what a load or store may touch.
 type Memory uint8
 
-// The classes of memory. MemZero and MemMove may write both of the first two.
+// The classes of memory. A MemZero or MemMove is Plain if its bytes hold no pointer, and otherwise Pointers.
 const (
 	Plain    Memory = iota // anything but a view's words
 	ViewWord               // a view's address, length or capacity; compiled code stores these only to slots
 	Constant               // constant data, which never changes
+	Pointers               // a run of bytes that holds pointers, perhaps among other words, or a part of such a run
 )
 
 // Instr is an instruction or a block parameter.
@@ -92,6 +94,8 @@ type Instr struct {
 	Memory Memory
 	Block  BlockID
 	Pos    core.Pos
+	View   View    // of an op that Addresses memory
+	Shape  ShapeID // of a pointer that comes from Go
 	Imm    int64
 	Args   []Value
 }

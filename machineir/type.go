@@ -8,7 +8,7 @@ import (
 // Type is the type of a value: a scalar, or a vector of 16, 32 or 64 bytes of them.
 type Type uint8
 
-// The scalar types. Addresses are I64 and truth values are I32, 0 or 1.
+// The scalar types. Truth values are I32, 0 or 1.
 // I8 and I16 occur only as the lanes of vectors.
 const (
 	Void Type = iota
@@ -18,6 +18,7 @@ const (
 	I64
 	F32
 	F64
+	Ptr // see pointer.go; it is the lane of no vector
 )
 
 const laneMask, countShift = 7, 3
@@ -48,16 +49,35 @@ func (t Type) Lanes() int { return 1 << (t >> countShift & 7) }
 // IsVector reports whether the type has several lanes.
 func (t Type) IsVector() bool { return t > laneMask }
 
-// IsInt reports whether the type is a scalar integer, which lives in a general register.
+// IsInt reports whether the type is a scalar integer.
 func (t Type) IsInt() bool { return t == I32 || t == I64 }
 
+// IsGeneral reports whether the type is a scalar integer or a pointer, which live in general registers.
+func (t Type) IsGeneral() bool { return t.IsInt() || t == Ptr }
+
+// Offset returns the type of what is added to a value of this type: I64 for a pointer, and otherwise itself.
+func (t Type) Offset() Type {
+	if t == Ptr {
+		return I64
+	}
+	return t
+}
+
+// Adder returns the op that adds to a value of this type.
+func (t Type) Adder() Op {
+	if t == Ptr {
+		return PtrAdd
+	}
+	return Add
+}
+
 // IsFloat reports whether the type's lanes are floats.
-func (t Type) IsFloat() bool { return t.Lane() >= F32 }
+func (t Type) IsFloat() bool { return t.Lane() == F32 || t.Lane() == F64 }
 
 // Size returns the number of bytes.
 func (t Type) Size() int { return int(laneSizes[t.Lane()]) << (t >> countShift & 7) }
 
-var laneSizes = [laneMask + 1]uint8{I8: 1, I16: 2, I32: 4, I64: 8, F32: 4, F64: 8}
+var laneSizes = [laneMask + 1]uint8{I8: 1, I16: 2, I32: 4, I64: 8, F32: 4, F64: 8, Ptr: 8}
 
 // Bits returns the width of one lane.
 func (t Type) Bits() uint { return 8 * uint(t.Lane().Size()) }
@@ -76,7 +96,7 @@ func (t Type) Wrap(x int64) int64 {
 func (t Type) Unsigned(x int64) uint64 { return uint64(x) & (1<<t.Bits() - 1) }
 
 func (t Type) String() string {
-	name := [8]string{"void", "i8", "i16", "i32", "i64", "f32", "f64", "invalid"}[t.Lane()]
+	name := [8]string{"void", "i8", "i16", "i32", "i64", "f32", "f64", "ptr"}[t.Lane()]
 	if t.IsVector() {
 		name += "x" + strconv.Itoa(t.Lanes())
 	}

@@ -1,17 +1,24 @@
 package machineir
 
-import "github.com/residua/residua/machineir/abi"
+import (
+	"slices"
+
+	"github.com/residua/residua/machineir/abi"
+)
 
 // isValue reports whether a value may have the type.
 func (t Type) isValue() bool {
 	if t.IsVector() {
 		return I8 <= t.Lane() && t.Lane() <= F64 && 16 <= t.Size() && t.Size() <= 64
 	}
-	return I32 <= t && t <= F64
+	return I32 <= t
 }
 
 // takes reports whether the op is defined on lanes of type t.
 func (o Op) takes(t Type) bool {
+	if t == Ptr {
+		return o.Is(OnPointers)
+	}
 	if t.IsFloat() {
 		return t.isValue() && o.Is(OnFloats)
 	}
@@ -53,30 +60,36 @@ func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 	case Convert:
 		return o.takes(t) && len(args) == 1 && converts(o, c.f.Type(args[0]), t)
 	case Loads:
-		return o.takes(t) && c.are(args, I64) && 8*uint(info.Width) < t.Bits()
+		return o.takes(t) && c.are(args, Ptr) && 8*uint(info.Width) < t.Bits()
 	case Stores:
-		return t == Void && len(args) == 2 && c.are(args[:1], I64) && o.takes(c.f.Type(args[1])) &&
+		return t == Void && len(args) == 2 && c.are(args[:1], Ptr) && o.takes(c.f.Type(args[1])) &&
 			8*uint(info.Width) < c.f.Type(args[1]).Bits()
 	}
 	switch o {
 	case Const:
-		return t.isValue() && len(args) == 0 && in.Imm == t.Wrap(in.Imm)
+		return t.isValue() && len(args) == 0 && in.Imm == t.Wrap(in.Imm) && (t != Ptr || in.Imm == 0)
 	case SlotAddr:
-		return t == I64 && len(args) == 0 && within(in.Imm, c.f.Slots)
+		return t == Ptr && len(args) == 0 && within(in.Imm, c.f.Slots)
 	case DataAddr:
-		return t == I64 && len(args) == 0
+		return t == Ptr && len(args) == 0
+	case ArgPtr:
+		return t == Ptr && c.are(args, I64) && c.f == c.p.Funcs[0] && slices.Contains(c.f.Blocks[0].Params, args[0])
+	case PtrAdd:
+		return t == Ptr && c.are(args, Ptr, I64)
+	case Address:
+		return t == I64 && c.are(args, Ptr)
 	case Cmp:
 		return t == I32 && len(args) == 2 && c.relates(in.Cond, args) && !c.f.Type(args[0]).IsVector()
 	case Mask:
-		return len(args) == 2 && c.relates(in.Cond, args) && (t == c.f.Type(args[0]) || t.IsVector() && t == c.f.Type(args[0]).AsInt())
+		return len(args) == 2 && c.relates(in.Cond, args) && t != Ptr && (t == c.f.Type(args[0]) || t.IsVector() && t == c.f.Type(args[0]).AsInt())
 	case Select:
 		return len(args) == 4 && c.relates(in.Cond, args) && c.are(args[2:], t, t) && c.f.Type(args[0]).Lanes() == t.Lanes()
 	case MemZero:
-		return t == Void && c.are(args, I64, I64)
+		return t == Void && c.are(args, Ptr, I64)
 	case MemMove:
-		return t == Void && c.are(args, I64, I64, I64)
+		return t == Void && c.are(args, Ptr, Ptr, I64)
 	case CtxLoad:
-		return t.isValue() && !t.IsVector() && len(args) == 0 && (in.Imm == abi.Selector || c.writableWord(in.Imm))
+		return t.isValue() && !t.IsVector() && len(args) == 0 && (in.Imm == abi.Selector || c.writableWord(in.Imm)) && (t != Ptr || in.Imm >= abi.Transfer)
 	case CtxStore:
 		return t == Void && len(args) == 1 && !c.f.Type(args[0]).IsVector() && c.writableWord(in.Imm)
 	case Check:
@@ -103,7 +116,7 @@ func (c *Checker) writableWord(offset int64) bool {
 }
 
 func converts(o Op, from, to Type) bool {
-	if from.IsVector() != to.IsVector() {
+	if from.IsVector() != to.IsVector() || from == Ptr {
 		return false
 	}
 	switch o {

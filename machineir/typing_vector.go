@@ -13,7 +13,7 @@ func (c *Checker) wellTypedPacked(in *Instr) bool {
 	case Signs:
 		return len(args) == 1 && from.IsVector() && from.Lane() == I8 && t == I64
 	case StoreMasked:
-		return t == Void && len(args) == 3 && c.are(args[:1], I64) && from.IsVector() && from == c.f.Type(args[1]).AsInt()
+		return t == Void && len(args) == 3 && c.are(args[:1], Ptr) && from.IsVector() && from == c.f.Type(args[1]).AsInt()
 	}
 	if !t.IsVector() || !in.Op.takes(t) {
 		return false
@@ -45,7 +45,7 @@ func (c *Checker) wellTypedPacked(in *Instr) bool {
 	case Blend:
 		return c.are(args, t.AsInt(), t, t)
 	case LoadMasked:
-		return c.are(args, I64, t.AsInt())
+		return c.are(args, Ptr, t.AsInt())
 	}
 	return c.are(args, t, t)
 }

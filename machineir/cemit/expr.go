@@ -20,7 +20,7 @@ var (
 		mir.Clz: "$x ? __builtin_clzll($x) - (64 - $n) : $n", mir.Ctz: "$x ? __builtin_ctzll($x) : $n",
 		mir.PopCount: "__builtin_popcountll($x)", mir.ByteSwap: "__builtin_bswap$n($x)",
 		mir.FMin: "$fx < $fy ? $x : $y", mir.FMax: "$fx > $fy ? $x : $y",
-		mir.Narrow: "$x", mir.Bitcast: "$x", mir.FloatToInt: "to_int($fx, $n)",
+		mir.PtrAdd: "$x + $y", mir.ArgPtr: "$x", mir.Address: "$x", mir.Narrow: "$x", mir.Bitcast: "$x", mir.FloatToInt: "to_int($fx, $n)",
 	}
 	// givingFloats takes precedence for an instruction of a float type.
 	givingFloats = map[mir.Op]string{

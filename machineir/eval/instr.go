@@ -110,6 +110,10 @@ func (fr *frame) compute(in *machineir.Instr, lane int) (int64, bool) {
 		return address(fr.slots[in.Imm]), true
 	case machineir.DataAddr:
 		return address(fr.env.Data), true
+	case machineir.PtrAdd:
+		return fr.word(in.Args[0]) + fr.word(in.Args[1]), true
+	case machineir.ArgPtr, machineir.Address:
+		return fr.word(in.Args[0]), true
 	case machineir.Cmp:
 		return either(1, 0)
 	case machineir.Mask:

@@ -16,12 +16,15 @@ func (l *lowerer) entry(entries []int) {
 	first := l.src.Funcs[entries[0]]
 	l.newFunc(first)
 	l.p.Funcs[0], l.isEntry, l.Pos = l.F, true, 0
-	count := abi.EntryLanes
+	words := make([]core.Lane, abi.EntryLanes) // With several entries, only the selector tells which are pointers.
 	if len(entries) == 1 {
-		count = min(count, len(l.lanesOf(paramTypes(first)...)))
+		words = l.lanesOf(paramTypes(first)...)
 	}
-	for range count {
-		l.F.NewParam(0, mir.I64)
+	for _, word := range words[:min(len(words), abi.EntryLanes)] {
+		v := l.F.NewParam(0, mir.I64)
+		if word.Kind == op.Ref {
+			l.F.Instrs[v].Type, l.F.Instrs[v].Shape = mir.Ptr, l.shape(word)
+		}
 	}
 	if len(entries) == 1 && !isCalled(l.src, entries[0]) {
 		l.body(entries[0], l.arguments(first))
@@ -72,10 +75,14 @@ func (l *lowerer) arguments(f *core.Func) []mir.Value {
 	for i, lane := range lanes {
 		t := machineType(lane.Kind)
 		if i >= abi.EntryLanes {
-			args[i] = l.contextLoad(t, abi.Lane(i-abi.EntryLanes))
+			args[i] = l.receive(lane, i-abi.EntryLanes)
 			continue
 		}
-		if args[i] = l.F.Blocks[0].Params[i]; t.Size() == 4 {
+		args[i] = l.F.Blocks[0].Params[i]
+		if t == mir.Ptr && l.F.Type(args[i]) != t {
+			args[i] = l.Emit(mir.Instr{Op: mir.ArgPtr, Type: t, Shape: l.shape(lane)}, args[i])
+		}
+		if t.Size() == 4 {
 			args[i] = l.Convert(mir.Narrow, mir.I32, args[i])
 		}
 		if t.IsFloat() {
@@ -110,7 +117,7 @@ func (l *lowerer) leave(types []*core.Type, results []mir.Value) {
 // canonical returns a 64-bit value that holds the canonical bits of a lane.
 func (l *lowerer) canonical(k op.Kind, v mir.Value) mir.Value {
 	switch k {
-	case op.F64:
+	case op.F64, op.Ref:
 		return v
 	case op.F32:
 		v = l.bitsOf(v)
@@ -121,6 +128,13 @@ func (l *lowerer) canonical(k op.Kind, v mir.Value) mir.Value {
 func (l *lowerer) contextLoad(t mir.Type, offset int64) mir.Value {
 	reserve(l.p, offset)
 	return l.Emit(mir.Instr{Op: mir.CtxLoad, Type: t, Imm: offset})
+}
+
+// receive loads what Go has left in word i of the transfer area.
+func (l *lowerer) receive(word core.Lane, i int) mir.Value {
+	v := l.contextLoad(machineType(word.Kind), abi.Lane(i))
+	l.F.Instrs[v].Shape = l.shape(word)
+	return v
 }
 
 func (l *lowerer) contextStore(offset int64, v mir.Value) {
@@ -157,7 +171,7 @@ func (l *lowerer) exit(call mir.ExitCall, results ...*core.Type) []mir.Value {
 	l.Emit(mir.Instr{Op: mir.Exit, Imm: index})
 	var lanes []mir.Value
 	for i, lane := range l.lanesOf(results...) {
-		lanes = append(lanes, l.contextLoad(machineType(lane.Kind), abi.Lane(i)))
+		lanes = append(lanes, l.receive(lane, i))
 	}
 	return lanes
 }

@@ -92,7 +92,7 @@ func compareBytes() *mir.Func {
 	f := mir.NewFunc("compare bytes", 48)
 	f.Results = []mir.Type{mir.I64}
 	c := mir.Cursor{F: f, Block: f.NewBlock()}
-	a, b, n := f.NewParam(0, mir.I64), f.NewParam(0, mir.I64), f.NewParam(0, mir.I64)
+	a, b, n := f.NewParam(0, mir.Ptr), f.NewParam(0, mir.Ptr), f.NewParam(0, mir.I64)
 	differ := f.NewBlock()
 	done := c.Const(mir.I64, 0)
 	for _, loop := range []struct {
@@ -105,8 +105,8 @@ func compareBytes() *mir.Func {
 		c.Block, done = head, f.NewParam(head, mir.I64)
 		c.Branch(mir.Lt, done, last, c.Edge(body), c.Edge(after))
 		c.Block = body
-		x := c.Emit(mir.Instr{Op: loop.load, Type: mir.I64}, c.Op(mir.Add, a, done))
-		y := c.Emit(mir.Instr{Op: loop.load, Type: mir.I64}, c.Op(mir.Add, b, done))
+		x := c.Emit(mir.Instr{Op: loop.load, Type: mir.I64}, c.Add(a, done))
+		y := c.Emit(mir.Instr{Op: loop.load, Type: mir.I64}, c.Add(b, done))
 		c.Branch(mir.Eq, x, y, c.Edge(head, c.OpImm(mir.Add, done, loop.step)), c.Edge(differ, x, y))
 		c.Block = after
 	}

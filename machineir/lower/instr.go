@@ -64,7 +64,7 @@ func (l *lowerer) instr(in *core.Instr, b core.BlockID, i int) {
 
 // zeros returns the lanes of a type's zero, in the buffer of flatten.
 func (l *lowerer) zeros(t *core.Type) []mir.Value {
-	var zero [mir.F64 + 1]mir.Value
+	var zero [mir.Ptr + 1]mir.Value
 	l.flat = l.flat[:0]
 	for _, lane := range l.lanesOf(t) {
 		t := machineType(lane.Kind)

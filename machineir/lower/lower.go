@@ -182,10 +182,20 @@ func machineType(k op.Kind) mir.Type {
 		return mir.F32
 	case k == op.F64:
 		return mir.F64
-	case k.IsScalar() && k.Bits() <= 32:
+	case !k.IsScalar():
+		return mir.Ptr
+	case k.Bits() <= 32:
 		return mir.I32
 	}
 	return mir.I64
+}
+
+// shape returns the shape of a word that comes from Go: NoShape, unless it is the address in a view.
+func (l *lowerer) shape(word core.Lane) mir.ShapeID {
+	if word.Of == nil || !word.Of.Kind().IsView() {
+		return mir.NoShape
+	}
+	return l.p.AddShape(mir.Shape{Elem: word.Of.Elem().Size(), Count: word.Of.NumLanes() - 1})
 }
 
 // check goes on only if cond holds of x and y.

@@ -11,12 +11,12 @@ func (l *lowerer) memory(in *core.Instr) {
 	switch args := in.Args; in.Op {
 	case op.Scratch:
 		size := max(l.resultType(in).Elem().Size()+7, 8) &^ 7
-		slot := l.Emit(mir.Instr{Op: mir.SlotAddr, Type: mir.I64, Imm: int64(len(l.F.Slots))})
+		slot := l.Emit(mir.Instr{Op: mir.SlotAddr, Type: mir.Ptr, Imm: int64(len(l.F.Slots))})
 		l.F.Slots = append(l.F.Slots, mir.Slot{Size: size})
-		l.Emit(mir.Instr{Op: mir.MemZero}, slot, l.Const(mir.I64, size))
+		l.Emit(mir.Instr{Op: mir.MemZero, Memory: contents(l.resultType(in).Elem())}, slot, l.Const(mir.I64, size))
 		l.giveView(in, false, slot, mir.NoValue, mir.NoValue)
 	case op.Data:
-		at := l.offset(l.Emit(mir.Instr{Op: mir.DataAddr, Type: mir.I64}), l.p.Data.Offsets[in.Imm])
+		at := l.Plus(l.Emit(mir.Instr{Op: mir.DataAddr, Type: mir.Ptr}), l.p.Data.Offsets[in.Imm])
 		n := mir.NoValue
 		if l.kind(in.Results[0]) != op.Ref {
 			n = l.Const(mir.I64, int64(l.src.Data[in.Imm].Type.NumFields()))
@@ -27,14 +27,14 @@ func (l *lowerer) memory(in *core.Instr) {
 	case op.Cap:
 		l.give(in, l.values[args[0]].lanes[2])
 	case op.IsNil:
-		l.give(in, l.Cmp(mir.Eq, l.word(args[0]), l.Const(mir.I64, 0)))
+		l.give(in, l.Cmp(mir.Eq, l.word(args[0]), l.Const(mir.Ptr, 0)))
 	case op.Same:
 		l.give(in, l.Cmp(mir.Eq, l.word(args[0]), l.word(args[1])))
 	case op.Index:
 		at, _ := l.place(args)
 		l.giveView(in, l.values[args[0]].constant, at, mir.NoValue, mir.NoValue)
 	case op.Field:
-		at := l.offset(l.pointee(args[0]), l.f.Types[args[0]].Elem().Offset(int(in.Imm)))
+		at := l.Plus(l.pointee(args[0]), l.f.Types[args[0]].Elem().Offset(int(in.Imm)))
 		l.giveView(in, l.values[args[0]].constant, at, mir.NoValue, mir.NoValue)
 	case op.Reslice:
 		l.reslice(in)
@@ -50,7 +50,7 @@ func (l *lowerer) memory(in *core.Instr) {
 	case op.Copy:
 		to, from := l.window(args[0]), l.window(args[1])
 		n := l.Select(mir.Lt, to.length, from.length, to.length, from.length)
-		l.Emit(mir.Instr{Op: mir.MemMove}, to.at, from.at, l.scale(n, to.elem.Size()))
+		l.Emit(mir.Instr{Op: mir.MemMove, Memory: contents(to.elem)}, to.at, from.at, l.scale(n, to.elem.Size()))
 		l.give(in, n)
 	case op.Clear:
 		l.clear(args[0])
@@ -84,7 +84,7 @@ func (l *lowerer) window(v core.Value) window {
 // pointee returns the address in a ref, checked not to be nil.
 func (l *lowerer) pointee(ref core.Value) mir.Value {
 	if !l.values[ref].nonNil {
-		l.check(mir.Ne, l.word(ref), l.Const(mir.I64, 0), op.NilRef)
+		l.check(mir.Ne, l.word(ref), l.Const(mir.Ptr, 0), op.NilRef)
 	}
 	return l.word(ref)
 }
@@ -104,16 +104,9 @@ func (l *lowerer) index64(v core.Value) mir.Value { return l.widen(l.kind(v), l.
 
 func (l *lowerer) element(w window, i mir.Value) mir.Value {
 	if n, ok := l.F.Const(i); ok {
-		return l.offset(w.at, n*w.elem.Size())
+		return l.Plus(w.at, n*w.elem.Size())
 	}
-	return l.Op(mir.Add, w.at, l.scale(i, w.elem.Size()))
-}
-
-func (l *lowerer) offset(at mir.Value, bytes int64) mir.Value {
-	if bytes == 0 {
-		return at
-	}
-	return l.OpImm(mir.Add, at, bytes)
+	return l.Add(w.at, l.scale(i, w.elem.Size()))
 }
 
 func (l *lowerer) scale(n mir.Value, size int64) mir.Value {
@@ -160,7 +153,7 @@ func (l *lowerer) load(in *core.Instr) {
 	l.flat = l.flat[:0]
 	for _, lane := range l.lanesOf(elem) {
 		l.flat = append(l.flat, l.Emit(mir.Instr{
-			Op: loadOp(lane.Kind), Type: machineType(lane.Kind), Imm: lane.Offset, Memory: class(lane, constant),
+			Op: loadOp(lane.Kind), Type: machineType(lane.Kind), Imm: lane.Offset, Memory: class(lane, constant), Shape: l.shape(lane),
 		}, at))
 	}
 	l.give(in, l.flat...)
@@ -168,13 +161,22 @@ func (l *lowerer) load(in *core.Instr) {
 }
 
 func (l *lowerer) clear(v core.Value) {
-	size := l.f.Types[v].Elem().Size()
+	elem := l.f.Types[v].Elem()
+	zero, size := mir.Instr{Op: mir.MemZero, Memory: contents(elem)}, elem.Size()
 	if l.kind(v) == op.Ref {
-		l.Emit(mir.Instr{Op: mir.MemZero}, l.pointee(v), l.Const(mir.I64, size))
+		l.Emit(zero, l.pointee(v), l.Const(mir.I64, size))
 		return
 	}
 	w := l.window(v)
-	l.Emit(mir.Instr{Op: mir.MemZero}, w.at, l.scale(w.length, size))
+	l.Emit(zero, w.at, l.scale(w.length, size))
+}
+
+// contents returns the class of a block operation on values of a type.
+func contents(t *core.Type) mir.Memory {
+	if t.HasPointers() {
+		return mir.Pointers
+	}
+	return mir.Plain
 }
 
 func class(lane core.Lane, constant bool) mir.Memory {

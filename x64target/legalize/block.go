@@ -23,7 +23,8 @@ const (
 type copier struct {
 	*machineir.Cursor
 	to, from value
-	polls    bool // whether each iteration of a sweep does
+	class    machineir.Memory // which says whether the bytes hold pointers
+	polls    bool             // whether each iteration of a sweep does
 }
 
 // A chunk is a power of two of bytes, at a constant offset plus perhaps a value.
@@ -51,7 +52,7 @@ func (c *copier) address(base value, at chunk) value {
 	if at.index == machineir.NoValue {
 		return base
 	}
-	return c.Op(machineir.Add, base, at.index)
+	return c.Add(base, at.index)
 }
 
 func (c *copier) read(chunks ...chunk) []value {
@@ -60,7 +61,7 @@ func (c *copier) read(chunks ...chunk) []value {
 		if t, load, _ := at.ops(); c.from == machineir.NoValue {
 			values[i] = c.Const(t, 0)
 		} else {
-			values[i] = c.Emit(machineir.Instr{Op: load, Type: t, Imm: at.offset}, c.address(c.from, at))
+			values[i] = c.Emit(machineir.Instr{Op: load, Type: t, Memory: c.class, Imm: at.offset}, c.address(c.from, at))
 		}
 	}
 	return values
@@ -69,14 +70,14 @@ func (c *copier) read(chunks ...chunk) []value {
 func (c *copier) write(values []value, chunks ...chunk) {
 	for i, at := range chunks {
 		_, _, store := at.ops()
-		c.Emit(machineir.Instr{Op: store, Imm: at.offset}, c.address(c.to, at), values[i])
+		c.Emit(machineir.Instr{Op: store, Memory: c.class, Imm: at.offset}, c.address(c.to, at), values[i])
 	}
 }
 
 func (c *copier) copy(chunks ...chunk) { c.write(c.read(chunks...), chunks...) }
 
-func newCopier(at *machineir.Cursor, args []value) *copier {
-	c := &copier{Cursor: at, to: args[0]}
+func newCopier(at *machineir.Cursor, class machineir.Memory, args []value) *copier {
+	c := &copier{Cursor: at, class: class, to: args[0]}
 	if len(args) == 3 {
 		c.from = args[1]
 	}
@@ -101,27 +102,33 @@ func (l *legalizer) blockOp(in machineir.Instr) {
 		unit = 1 << bits.Len64(uint64(rest-1))
 		chunks = append(chunks, chunk{offset: size - unit, size: unit})
 	}
-	newCopier(&l.Cursor, in.Args).copy(chunks...)
+	newCopier(&l.Cursor, in.Memory, in.Args).copy(chunks...)
+}
+
+type helperKind struct {
+	op    machineir.Op
+	class machineir.Memory
 }
 
 // helper returns the function that does a block operation of any size, adding it on first use.
 func (l *legalizer) helper(in machineir.Instr) int64 {
-	if i, ok := l.helpers[in.Op]; ok {
+	kind := helperKind{in.Op, in.Memory}
+	if i, ok := l.helpers[kind]; ok {
 		return i
 	}
 	if l.helpers == nil {
-		l.helpers = make(map[machineir.Op]int64)
+		l.helpers = make(map[helperKind]int64)
 	}
 	f := machineir.NewFunc(in.Op.String(), 128)
 	entry := f.NewBlock()
-	for range in.Args {
-		f.NewParam(entry, machineir.I64)
+	for _, arg := range in.Args {
+		f.NewParam(entry, l.F.Type(arg))
 	}
 	params := f.Blocks[entry].Params
-	newCopier(&machineir.Cursor{F: f}, params).anySize(params[len(params)-1], int64(min(l.target.Features().VectorBytes, 32)), hasPolls(l.program))
-	l.helpers[in.Op] = int64(len(l.program.Funcs))
+	newCopier(&machineir.Cursor{F: f}, in.Memory, params).anySize(params[len(params)-1], int64(min(l.target.Features().VectorBytes, 32)), hasPolls(l.program))
+	l.helpers[kind] = int64(len(l.program.Funcs))
 	l.program.Funcs = append(l.program.Funcs, f)
-	return l.helpers[in.Op]
+	return l.helpers[kind]
 }
 
 func hasPolls(p *machineir.Program) bool {
@@ -163,7 +170,7 @@ func (c *copier) anySize(size value, unit int64, mayPoll bool) {
 // eitherWay copies more than two units, in the direction that reads each byte before it is overwritten.
 func (c *copier) eitherWay(size value, unit int64) {
 	if c.from != machineir.NoValue {
-		c.when(machineir.ULt, c.Op(machineir.Sub, c.to, c.from), size, func() { c.backward(size, unit) })
+		c.when(machineir.ULt, c.Op(machineir.Sub, c.Address(c.to), c.Address(c.from)), size, func() { c.backward(size, unit) })
 	}
 	c.forward(size, unit)
 }

@@ -16,7 +16,7 @@ type legalizer struct {
 	machineir.Cursor
 	program *machineir.Program
 	target  x64target.Target
-	helpers map[machineir.Op]int64 // the function that serves MemZero or MemMove
+	helpers map[helperKind]int64 // the functions that serve MemZero and MemMove
 }
 
 // Program legalizes a well-formed program in place. It may add functions after the others.
@@ -122,6 +122,6 @@ func (l *legalizer) end() {
 
 // farAccess adds an offset that no displacement holds to the address of a load or store.
 func (l *legalizer) farAccess(in machineir.Instr) {
-	in.Args[0], in.Imm = l.OpImm(machineir.Add, in.Args[0], in.Imm), 0
+	in.Args[0], in.Imm = l.Plus(in.Args[0], in.Imm), 0
 	l.Emit(in, in.Args...)
 }

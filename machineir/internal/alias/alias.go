@@ -6,21 +6,10 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
-// A Region is what an address is known to point into: a slot's index, or one of these.
-type Region int32
-
-// The regions that are no slots.
-const (
-	AnyRegion     Region = -1 - iota
-	OuterRegion          // anything but this activation's slots
-	DataRegion           // constant data
-	ContextRegion        // the context, which no address points into
-)
-
 // A Place is the bytes that a load or a store touches.
 type Place struct {
 	Base   mir.Value // NoValue in the context
-	Region Region
+	View   mir.View
 	Offset int64
 	Size   uint8
 	Class  mir.Memory
@@ -33,9 +22,9 @@ type Place struct {
 func PlaceOf(e *ssa.Editor, in *mir.Instr) Place {
 	switch in.Op {
 	case mir.CtxLoad:
-		return Place{Region: ContextRegion, Offset: in.Imm, Size: uint8(in.Type.Size())}
+		return Place{Offset: in.Imm, Size: uint8(in.Type.Size())}
 	case mir.CtxStore:
-		return Place{Region: ContextRegion, Offset: in.Imm, Size: uint8(e.F.Type(in.Args[0]).Size())}
+		return Place{Offset: in.Imm, Size: uint8(e.F.Type(in.Args[0]).Size())}
 	}
 	size := e.F.AccessSize(in)
 	if in.Op.Info().Width != 0 && in.Type != mir.Void {
@@ -43,8 +32,8 @@ func PlaceOf(e *ssa.Editor, in *mir.Instr) Place {
 	} else if in.Op.Info().Width != 0 {
 		size *= e.F.Type(in.Args[1]).Lanes()
 	}
-	p := Place{Base: in.Args[0], Region: RegionOf(e, in.Args[0]), Offset: in.Imm, Size: uint8(size), Class: in.Memory}
-	array, index := e.Operands(p.Base, mir.Add)
+	p := Place{Base: in.Args[0], View: in.View, Offset: in.Imm, Size: uint8(size), Class: in.Memory}
+	array, index := e.Operands(p.Base, mir.PtrAdd)
 	if _, shift, ok := e.WithConst(index, mir.Shl); ok && uint64(shift) < 16 {
 		p.array, p.stride = array, 1<<shift
 	} else if _, scale, ok := e.WithConst(index, mir.Mul); ok && uint64(scale) < 1<<16 {
@@ -53,38 +42,28 @@ func PlaceOf(e *ssa.Editor, in *mir.Instr) Place {
 	return p
 }
 
-// RegionOf follows an address to what it was computed from: it is the first operand of the sum that indexes it.
-func RegionOf(e *ssa.Editor, v mir.Value) Region {
-	for range 8 {
-		switch in := e.Instr(v); {
-		case in.Op == mir.SlotAddr:
-			return Region(in.Imm)
-		case in.Op == mir.DataAddr:
-			return DataRegion
-		case in.Op == mir.Param && in.Block == 0:
-			return OuterRegion
-		case in.Op == mir.Add:
-			v = in.Args[0]
-		default:
-			return AnyRegion
-		}
-	}
-	return AnyRegion
-}
-
 // MayOverlap reports whether two places may share a byte.
 func (p Place) MayOverlap(q Place) bool {
 	switch {
 	case p.Base == q.Base:
 		return p.Offset < q.Offset+int64(q.Size) && q.Offset < p.Offset+int64(p.Size)
-	case p.Region == ContextRegion || q.Region == ContextRegion || p.Class != q.Class:
+	case p.inContext() || q.inContext() || p.Class != q.Class:
 		return false
 	case p.stride > int32(p.Size) && p.stride == q.stride && p.array == q.array: // fields of one array's records
 		stride := int64(p.stride)
 		apart := ((q.Offset-p.Offset)%stride + stride) % stride
 		return apart < int64(p.Size) || stride-apart < int64(q.Size)
 	}
-	return p.Region == q.Region || p.Region == AnyRegion || q.Region == AnyRegion
+	return mayShare(p.View, q.View)
+}
+
+// inContext reports whether the place is in the context, which no pointer points into.
+func (p Place) inContext() bool { return p.Base == mir.NoValue }
+
+// mayShare reports whether two views may name the same memory, as those of two parameters may.
+// A parameter may also be a view of constant data, but nothing stores there.
+func mayShare(v, w mir.View) bool {
+	return v == w || v == mir.Carried || w == mir.Carried || v.Kind() == mir.ParamView && w.Kind() == mir.ParamView
 }
 
 // Effects is what code may do besides computing, trapping and running for ever.
@@ -103,7 +82,7 @@ const (
 // MayWrite reports whether code with these effects may change a place.
 func (e Effects) MayWrite(p Place) bool {
 	switch {
-	case p.Region == ContextRegion:
+	case p.inContext():
 		return e&WritesContext != 0
 	case p.Class == mir.ViewWord:
 		return e&WritesViews != 0

@@ -45,9 +45,9 @@ func place(p *mir.Program, types []mir.Type) placement {
 	var ints, floats, lanes int
 	for i, t := range types {
 		switch {
-		case t.IsInt() && ints < abi.CallInts:
+		case t.IsGeneral() && ints < abi.CallInts:
 			pl[i], ints = ints+floats, ints+1
-		case !t.IsInt() && floats < abi.CallFloats:
+		case !t.IsGeneral() && floats < abi.CallFloats:
 			pl[i], floats = ints+floats, floats+1
 		default:
 			pl[i], lanes = ^lanes, lanes+1
@@ -88,7 +88,7 @@ func (c *fitter) block(fn int) {
 				b.Code = append(b.Code, c.receive(b.Params[i], n))
 			}
 		}
-		b.Params = inRegisters(c.params[fn], b.Params)
+		keepParams(c.F, func(i int) bool { return c.params[fn] == nil || c.params[fn][i] >= 0 })
 	}
 	var returned placement
 	var loads []mir.Value // held back until the results in registers have been taken

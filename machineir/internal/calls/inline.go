@@ -4,7 +4,6 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
-	"github.com/residua/residua/machineir/internal/alias"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
@@ -97,7 +96,7 @@ func (s *Inliner) worthInlining(b mir.BlockID, fn int64, args []mir.Value) bool 
 		limit = inlineRewarding
 	}
 	for _, v := range args {
-		if r := alias.RegionOf(s.e, v); s.e.Instr(v).Op == mir.Const || r >= 0 || r == alias.DataRegion {
+		if k := s.e.F.ViewOf(v).Kind(); s.e.Instr(v).Op == mir.Const || k == mir.SlotView || k == mir.DataView {
 			limit = inlineRewarding
 		}
 	}
@@ -161,6 +160,12 @@ func (s *Inliner) splice(b mir.BlockID, g *mir.Func, fn int64, args []mir.Value,
 		for i, v := range values {
 			in := g.Instrs[v]
 			in.Block, in.Pos = in.Block+firstBlock, s.inlinedPos(in.Pos, at)
+			switch in.View.Kind() {
+			case mir.SlotView:
+				in.View = mir.NewView(mir.SlotView, in.View.Index()+int(firstSlot))
+			case mir.ParamView: // The simplifier will name the argument's.
+				in.View = mir.Carried
+			}
 			switch in.Op {
 			case mir.SlotAddr:
 				in.Imm += firstSlot

@@ -68,9 +68,20 @@ func (g *Graph) DropParams() (changed bool) {
 				entry.Code, g.Funcs[fn].Dirty, changed = slices.Insert(entry.Code, 0, v), true, true
 			}
 		}
-		entry.Params = ssa.KeepWhere(entry.Params, func(i int) bool { return arguments[fn][i].needed() })
+		keepParams(f, func(i int) bool { return arguments[fn][i].needed() })
 	}
 	return changed
+}
+
+// keepParams filters a function's parameters, and renumbers the views that name them.
+func keepParams(f *mir.Func, keep func(i int) bool) {
+	entry := &f.Blocks[0]
+	old := slices.Clone(entry.Params)
+	entry.Params = ssa.KeepWhere(entry.Params, keep)
+	if len(entry.Params) == len(old) {
+		return
+	}
+	f.RenumberViews(mir.ParamView, func(i int) int { return slices.Index(entry.Params, old[i]) })
 }
 
 // surveyArguments notes what f passes, and which parameters it uses other than to pass them on to itself.

@@ -38,6 +38,7 @@ func displaceEntry(e *ssa.Editor) mir.BlockID {
 			}
 		}
 	}
+	f.RenumberViews(mir.ParamView, func(int) int { return -1 })
 	e.Invalidate()
 	return moved
 }

@@ -14,7 +14,7 @@ const (
 	proofBudget = 24
 )
 
-// Knowledge is what holds of a function's integers at one point of a walk of its dominator tree:
+// Knowledge is what holds of a function's integers, and of its pointers' addresses, at one point of a walk of its dominator tree:
 // an interval for each, and facts that relate two. Both are about mathematical values: x+c is only
 // taken for the sum once an interval shows that it does not wrap. A log undoes both when the walk
 // leaves the blocks where they hold.
@@ -131,7 +131,7 @@ func (k *Knowledge) RangeOf(v mir.Value) Interval {
 // step returns an operand that v exceeds by exactly c, if it has one.
 func (k *Knowledge) step(v mir.Value) (base mir.Value, c int64, ok bool) {
 	switch in := k.e.Instr(v); in.Op {
-	case mir.Add:
+	case mir.Add, mir.PtrAdd:
 		c, ok = k.e.F.Const(in.Args[1])
 		if ok && Magnitude(c) < MaxOffset {
 			_, ok = k.OwnRange(in.Args[0]).Plus(Point(c), in.Type)

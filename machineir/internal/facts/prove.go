@@ -107,7 +107,7 @@ func (k *Knowledge) searchDefinition(in *mir.Instr, y mir.Value, c int64, depth 
 	return false
 }
 
-// RangeOfResult bounds an instruction of a scalar integer type from what is known of its operands.
+// RangeOfResult bounds an instruction of a scalar integer or pointer type from what is known of its operands.
 func (k *Knowledge) RangeOfResult(in *mir.Instr) Interval {
 	switch form := in.Op.Info().Form; {
 	case form == mir.Binary:
@@ -119,6 +119,8 @@ func (k *Knowledge) RangeOfResult(in *mir.Instr) Interval {
 		return r
 	case form == mir.Unary || form == mir.Convert:
 		return Unary(in.Op, in.Type, k.RangeOf(in.Args[0]))
+	case in.Op == mir.PtrAdd:
+		return Binary(mir.Add, mir.I64, k.RangeOf(in.Args[0]), k.RangeOf(in.Args[1]))
 	case in.Op == mir.SlotAddr || in.Op == mir.DataAddr:
 		return Between(1<<12, 1<<62)
 	case in.Op == mir.Cmp:

@@ -142,7 +142,7 @@ func armCost(e *ssa.Editor, b mir.BlockID, shared bool) (cost int) {
 			cost += 5
 		case !in.Op.Is(mir.Pure) || in.Op == mir.FDiv || in.Op == mir.Sqrt || e.F.Blocks[b].Cold || cost > maxDataSelectCost:
 			return unaffordable
-		case in.Op == mir.Const || in.Op == mir.Or && e.IsConst(in.Args[1], 0):
+		case in.Op == mir.Const || in.Op == ssa.CopyOp(in.Type) && e.IsConst(in.Args[1], 0):
 		case in.Op == mir.Select:
 			cost += selectCost(e.F.Type(in.Args[0]), in.Type)
 		case in.Op == mir.Mul || in.Op == mir.MulHighS || in.Op == mir.MulHighU:
@@ -158,7 +158,7 @@ func selectCost(compared, chosen mir.Type) int {
 	switch {
 	case chosen.IsVector():
 		return unaffordable
-	case chosen.IsInt():
+	case chosen.IsGeneral():
 		return 1
 	case compared == chosen:
 		return 2

@@ -62,7 +62,7 @@ func storedBefore(e *ssa.Editor, callees []alias.Effects, l *ssa.Loop, load *mir
 	code := e.F.Blocks[l.Back.From].Code
 	for _, v := range slices.Backward(code[max(0, len(code)-maxCarryScan):]) {
 		if in := e.Instr(v); writes(v) {
-			if in.Op.Info().Form == mir.Stores && alias.PlaceOf(e, in) == at && !e.F.Type(in.Args[1]).IsVector() {
+			if in.Op.Info().Form == mir.Stores && alias.PlaceOf(e, in) == at && ssa.CanReinterpret(e.F.Type(in.Args[1]), load.Type) {
 				return in.Args[1]
 			}
 			break

@@ -54,7 +54,7 @@ func costlyAddresses(e *ssa.Editor, l *ssa.Loop) []mir.Value {
 }
 
 func isCostly(e *ssa.Editor, l *ssa.Loop, address mir.Value) bool {
-	base, index := e.Operands(address, mir.Add)
+	base, index := e.Operands(address, mir.PtrAdd)
 	if affine, extended := l.Affine(address); !affine || extended || l.Invariant(address) || base == mir.NoValue {
 		return false
 	}
@@ -72,7 +72,7 @@ func reduceAddress(e *ssa.Editor, l *ssa.Loop, address mir.Value) {
 		for _, p := range e.F.Blocks[l.Header].Params {
 			if by, _ := l.Stride(p); by != 0 && e.F.Type(p) == mir.I64 && stride%by == 0 && slices.Contains([]int64{1, 2, 4, 8}, stride/by) {
 				shift := e.Const(mir.I64, int64(bits.TrailingZeros64(uint64(stride/by))))
-				base := e.Op(mir.Sub, first, e.Op(mir.Shl, l.First(p), shift))
+				base := e.Add(first, e.Op(mir.Neg, e.Op(mir.Shl, l.First(p), shift)))
 				e.Block = l.Header
 				scaled := e.Op(mir.Shl, p, shift)
 				e.MoveToFront(l.Header, 1)
@@ -83,7 +83,7 @@ func reduceAddress(e *ssa.Editor, l *ssa.Loop, address mir.Value) {
 	}
 	step := l.Step(address)
 	e.Block = l.Back.From
-	next := e.Op(mir.Add, first, step)
+	next := e.Add(first, step)
 	pointer := l.AddParam(first, next)
 	e.Instr(next).Args[0] = pointer
 	copy(e.Instr(address).Args, []mir.Value{pointer, zero})

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	mir "github.com/residua/residua/machineir"
-	"github.com/residua/residua/machineir/internal/alias"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
@@ -44,7 +43,7 @@ func suitsVectors(e *ssa.Editor, l *ssa.Loop, trips int) bool {
 	}
 	for _, b := range l.Blocks {
 		for _, v := range e.F.Blocks[b].Code {
-			if in := e.Instr(v); in.Op.Info().Form == mir.Stores && alias.RegionOf(e, in.Args[0]) < 0 {
+			if in := e.Instr(v); in.Op.Info().Form == mir.Stores && in.View.Kind() != mir.SlotView {
 				if by, _ := l.Stride(in.Args[0]); by == int64(e.F.AccessSize(in)) {
 					return true
 				}

@@ -28,7 +28,7 @@ func (s *Sinker) Run(e *ssa.Editor, opts SinkOptions) (changed bool) {
 		code := append(s.code[:0], f.Blocks[b].Code...)
 		e.Block, s.code, f.Blocks[b].Code = b, code, f.Blocks[b].Code[:0]
 		for _, v := range code {
-			if in := e.Instr(v); in.Op.IsAccess() && e.Instr(in.Args[0]).Op == mir.Add {
+			if in := e.Instr(v); in.Op.IsAccess() && e.Instr(in.Args[0]).Op == mir.PtrAdd {
 				changed = sinkAddress(e, v, opts) || changed
 			}
 			f.Blocks[b].Code = append(f.Blocks[b].Code, v)
@@ -49,7 +49,7 @@ func sinkAddress(e *ssa.Editor, access mir.Value, opts SinkOptions) bool {
 	if !nearby(e, address) {
 		return false
 	}
-	base, index := e.Operands(address, mir.Add)
+	base, index := e.Operands(address, mir.PtrAdd)
 	unscaled, shift, scaled := e.WithConst(index, mir.Shl)
 	scaled = scaled && uint64(shift) <= 3 && nearby(e, index)
 	if !scaled {
@@ -66,7 +66,7 @@ func sinkAddress(e *ssa.Editor, access mir.Value, opts SinkOptions) bool {
 	if scaled {
 		next = e.Op(mir.Shl, next, e.Instr(index).Args[1])
 	}
-	address = e.Op(mir.Add, base, next)
+	address = e.Add(base, next)
 	in := e.Instr(access)
 	in.Args[0], in.Imm = address, in.Imm-by<<shift
 	return true

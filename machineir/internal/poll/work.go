@@ -60,7 +60,7 @@ func (s *Placer) blockWork(b mir.BlockID, l *ssa.Loop) work {
 			}
 		default:
 			w.instrs++
-			if (in.Op.IsAccess() || in.Op == mir.LoadMasked || in.Op == mir.StoreMasked) && in.Args[0] != previous {
+			if in.Op.Is(mir.Addresses) && in.Args[0] != previous {
 				previous = in.Args[0]
 				w.bytes += s.movement(previous, l)
 			}
@@ -108,7 +108,7 @@ func (s *Placer) spread(address mir.Value, l *ssa.Loop, depth int) int64 {
 	switch in := s.e.Instr(address); {
 	case in.Op == mir.SlotAddr, in.Op == mir.DataAddr, in.Op == mir.Const, l != nil && l.Invariant(address):
 		return 0
-	case in.Op == mir.Add && depth > 0:
+	case in.Op.IsAdd() && depth > 0:
 		return s.spread(in.Args[0], l, depth-1) + s.spread(in.Args[1], l, depth-1)
 	}
 	return s.span(address, cachedBytes, depth)

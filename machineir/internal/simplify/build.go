@@ -13,22 +13,27 @@ func (s *Simplifier) compute(v mir.Value) mir.Value {
 		return w
 	}
 	t, r := s.e.F.Type(v), facts.Interval{}
-	if t.IsInt() {
+	if t.IsGeneral() {
 		r = s.facts.RangeOfResult(s.e.Instr(v))
-		if r.Low == r.High {
+		if isConstant(t, r) {
 			return s.constant(t, r.Low)
 		}
 	}
 	if w := s.number(v); w != v {
-		if t.IsInt() {
+		if t.IsGeneral() {
 			s.facts.Narrow(w, r)
 		}
 		return w
 	}
-	if t.IsInt() {
+	if t.IsGeneral() {
 		s.facts.Define(v, r)
 	}
 	return s.keep(v)
+}
+
+// isConstant reports whether a constant can stand for a value of type t that is in r. The only constant pointer is nil.
+func isConstant(t mir.Type, r facts.Interval) bool {
+	return r.Low == r.High && (t != mir.Ptr || r.Low == 0)
 }
 
 // build adds an instruction before the one in hand, unless a value that is already there will do.
@@ -56,7 +61,7 @@ func (s *Simplifier) op(o mir.Op, args ...mir.Value) mir.Value {
 }
 
 func (s *Simplifier) opImm(o mir.Op, x mir.Value, y int64) mir.Value {
-	return s.op(o, x, s.constant(s.e.F.Type(x), y))
+	return s.op(o, x, s.constant(s.e.F.Type(x).Offset(), y))
 }
 
 func (s *Simplifier) convert(o mir.Op, t mir.Type, x mir.Value) mir.Value {
@@ -74,7 +79,7 @@ func (s *Simplifier) become(v mir.Value, o mir.Op, args ...mir.Value) mir.Value 
 }
 
 func (s *Simplifier) becomeImm(v mir.Value, o mir.Op, x mir.Value, y int64) mir.Value {
-	return s.become(v, o, x, s.constant(s.e.F.Type(v), y))
+	return s.become(v, o, x, s.constant(s.e.F.Type(v).Offset(), y))
 }
 
 // number returns an instruction equal to v that dominates it, or else v.

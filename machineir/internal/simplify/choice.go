@@ -89,7 +89,7 @@ func (s *Simplifier) rewriteSelect(v mir.Value, r facts.Relation, yes, no mir.Va
 			return s.become(v, mir.FMin, yes, no)
 		case picksOperand && r.Cond == mir.FGt:
 			return s.become(v, mir.FMax, yes, no)
-		case picksOperand && r.Cond == mir.Eq:
+		case picksOperand && r.Cond == mir.Eq && t != mir.Ptr: // Equal pointers may belong to different regions.
 			return no
 		case t.IsInt() && s.e.IsConst(yes, 1) && s.e.IsConst(no, 0):
 			truth := s.build(mir.Instr{Op: mir.Cmp, Type: mir.I32, Cond: r.Cond}, r.X, r.Y)

@@ -39,7 +39,7 @@ func (s *Simplifier) enterLoop(state blockState, back []ssa.EdgeRef) {
 		}
 		if unchanged {
 			s.values[p].alias = first
-		} else if len(back) == 1 && s.e.F.Type(p).IsInt() {
+		} else if len(back) == 1 && s.e.F.Type(p).IsGeneral() {
 			if first != mir.NoValue && s.followsEarlier(i, s.e.EdgeAt(state.entry).Args, s.e.EdgeAt(back[0]).Args) {
 				s.found.Again = true
 			} else if base, by := s.offsetAhead(s.e.EdgeAt(back[0]).Args[i]); base == p && by != 0 && facts.Magnitude(by) < facts.MaxOffset {
@@ -72,7 +72,7 @@ func (s *Simplifier) assumeTested(p, first, next mir.Value, back ssa.EdgeRef) {
 func (s *Simplifier) offsetAhead(v mir.Value) (base mir.Value, offset int64) {
 	t := s.e.F.Type(v)
 	for range maxLookAhead {
-		if x, c, ok := s.e.WithConst(v, mir.Add); ok {
+		if x, c, ok := s.e.AddsConst(v); ok {
 			v, offset = x, offset+c
 		} else if x, c, ok := s.e.WithConst(v, mir.Sub); ok {
 			v, offset = x, offset-c
@@ -112,7 +112,7 @@ func (s *Simplifier) followsEarlier(i int, first, next []mir.Value) bool {
 		}
 		if pNext == qNext && t.Wrap(qStep-pStep-distance) == 0 {
 			s.e.Pos = s.e.F.Blocks[s.e.Block].End.Pos
-			alias := s.opImm(mir.Add, p, distance)
+			alias := s.opImm(t.Adder(), p, distance)
 			s.values[q].alias = alias
 			return true
 		}

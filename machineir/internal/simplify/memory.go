@@ -82,7 +82,7 @@ func (s *Simplifier) restoreMemory(from span, cyclic, natural bool) {
 
 // otherEffect takes any instruction that has no rule of its own, and reports whether it is needed.
 func (s *Simplifier) otherEffect(v mir.Value) bool {
-	in := s.e.Instr(v)
+	in := s.nameView(v)
 	if (in.Op == mir.MemZero || in.Op == mir.MemMove) && s.e.IsConst(in.Args[len(in.Args)-1], 0) {
 		return false
 	}
@@ -90,15 +90,15 @@ func (s *Simplifier) otherEffect(v mir.Value) bool {
 	return true
 }
 
-// splitOffset returns an I64 as a value plus a small constant, moving constants out of sums and scalings.
-// The value is NoValue for a constant.
+// splitOffset returns an I64 or a pointer as a value plus a small constant, moving constants out of sums and scalings.
+// The value is NoValue for a constant integer.
 func (s *Simplifier) splitOffset(v mir.Value, depth int) (base mir.Value, offset int64) {
 	in := s.e.Instr(v)
 	o := in.Op
-	if o == mir.Const && facts.Magnitude(in.Imm) < facts.MaxOffset/16 {
+	if o == mir.Const && in.Type != mir.Ptr && facts.Magnitude(in.Imm) < facts.MaxOffset/16 {
 		return mir.NoValue, in.Imm
 	}
-	if depth == 4 || s.opts.KeepIndices && depth > 0 || o != mir.Add && o != mir.Sub && o != mir.Shl && o != mir.Mul {
+	if depth == 4 || s.opts.KeepIndices && depth > 0 || !o.IsAdd() && o != mir.Sub && o != mir.Shl && o != mir.Mul {
 		return v, 0
 	}
 	left, right := in.Args[0], in.Args[1]
@@ -130,7 +130,7 @@ func (s *Simplifier) splitOffset(v mir.Value, depth int) (base mir.Value, offset
 	return s.op(o, x, y), c + d
 }
 
-// locate moves the constant part of an access's address into its Imm, and returns its place.
+// locate moves the constant part of an access's address into its Imm, names its view if that has come to light, and returns its place.
 func (s *Simplifier) locate(v mir.Value) alias.Place {
 	if in := s.e.Instr(v); in.Op != mir.CtxLoad && in.Op != mir.CtxStore && facts.Magnitude(in.Imm) < facts.MaxOffset/2 {
 		if base, offset := s.splitOffset(in.Args[0], 0); base != mir.NoValue {
@@ -138,7 +138,7 @@ func (s *Simplifier) locate(v mir.Value) alias.Place {
 			in.Args[0], in.Imm = base, in.Imm+offset
 		}
 	}
-	at := alias.PlaceOf(s.e, s.e.Instr(v))
+	at := alias.PlaceOf(s.e, s.nameView(v))
 	if slot, index := s.e.IndexedSlot(at.Base); slot >= 0 {
 		r, _ := s.facts.RangeOf(index).Plus(facts.Between(at.Offset, at.Offset+int64(at.Size)), mir.I64)
 		r = r.Intersect(facts.Between(0, s.e.F.Slots[slot].Size))
@@ -147,10 +147,18 @@ func (s *Simplifier) locate(v mir.Value) alias.Place {
 	return at
 }
 
+func (s *Simplifier) nameView(v mir.Value) *mir.Instr {
+	in := s.e.Instr(v)
+	if in.View == mir.Carried && in.Op.Is(mir.Addresses) {
+		in.View = s.e.F.ViewOf(in.Args[0])
+	}
+	return in
+}
+
 func (s *Simplifier) load(v mir.Value) mir.Value {
 	at := s.locate(v)
 	in := s.e.Instr(v)
-	if at.Region == alias.DataRegion {
+	if at.View.Kind() == mir.DataView {
 		in.Memory = mir.Constant
 	}
 	if in.Op.Info().Width != 0 && in.Type.IsInt() {
@@ -168,7 +176,7 @@ func (s *Simplifier) load(v mir.Value) mir.Value {
 	for i := len(s.memory.cells) - 1; i >= 0; i-- {
 		c := &s.memory.cells[i]
 		if c.Base == at.Base && c.Offset == at.Offset && c.Size >= at.Size {
-			if from := s.e.F.Type(c.value); from == in.Type && in.Op.Info().Width == 0 || !from.IsVector() && !in.Type.IsVector() {
+			if from := s.e.F.Type(c.value); from == in.Type && in.Op.Info().Width == 0 || ssa.CanReinterpret(from, in.Type) {
 				return ssa.Reinterpret(s.e.F, c.value, in.Op, in.Type, s.convert)
 			}
 		}
@@ -191,9 +199,11 @@ func (s *Simplifier) foldLoad(in *mir.Instr, at alias.Place) mir.Value {
 	x := in.Op.Extend(int64(binary.LittleEndian.Uint64(word[:])))
 	switch i, _ := slices.BinarySearch(data.Addresses, at.Offset-7); {
 	case i == len(data.Addresses) || data.Addresses[i] >= end:
-		return s.constant(in.Type, x)
-	case data.Addresses[i] == at.Offset && at.Size == 8 && in.Type == mir.I64:
-		return s.opImm(mir.Add, at.Base, x)
+		if in.Type != mir.Ptr || x == 0 {
+			return s.constant(in.Type, x)
+		}
+	case data.Addresses[i] == at.Offset && in.Type == mir.Ptr:
+		return s.opImm(mir.PtrAdd, at.Base, x)
 	}
 	return mir.NoValue
 }

@@ -20,6 +20,12 @@ func (s *Simplifier) rewrite(v mir.Value) mir.Value {
 	if o.Is(mir.HasCond) {
 		return s.rewriteChoice(v)
 	}
+	if o == mir.PtrAdd {
+		return s.rewritePtrAdd(v, args[0], s.sharpen(args[1]))
+	}
+	if o == mir.Address {
+		return mir.NoValue
+	}
 	x, y := s.sharpen(args[0]), s.sharpen(args[len(args)-1])
 	a, xKnown := s.e.F.Const(x)
 	b, yKnown := s.e.F.Const(y)
@@ -55,7 +61,7 @@ var unsignedForm = [...]mir.Op{mir.DivS: mir.DivU, mir.RemS: mir.RemU, mir.ShrS:
 
 // sharpen returns the constant that v is known to be here, or else v.
 func (s *Simplifier) sharpen(v mir.Value) mir.Value {
-	if r := s.facts.OwnRange(v); r.Low == r.High && s.e.Instr(v).Op != mir.Const {
+	if r := s.facts.OwnRange(v); isConstant(s.e.F.Type(v), r) && s.e.Instr(v).Op != mir.Const {
 		return s.constant(s.e.F.Type(v), r.Low)
 	}
 	return v
@@ -118,6 +124,23 @@ func (s *Simplifier) rewriteWithConst(v mir.Value, o mir.Op, x mir.Value, c int6
 	if inner, d, ok := s.e.WithConst(x, o); ok { // the ops that get here are associative
 		both, _ := mir.Fold(o, t, t, c, d)
 		return s.becomeImm(v, o, inner, both)
+	}
+	return mir.NoValue
+}
+
+func (s *Simplifier) rewritePtrAdd(v, p, offset mir.Value) mir.Value {
+	s.e.Instr(v).Args[1] = offset
+	base, earlier := s.e.Operands(p, mir.PtrAdd)
+	c, known := s.e.F.Const(offset)
+	d, alsoKnown := s.e.F.Const(earlier)
+	negated, _ := s.e.Operands(offset, mir.Neg)
+	switch {
+	case known && c == 0:
+		return p
+	case known && alsoKnown:
+		return s.becomeImm(v, mir.PtrAdd, base, c+d)
+	case base != mir.NoValue && negated == earlier:
+		return base
 	}
 	return mir.NoValue
 }

@@ -78,7 +78,7 @@ func (s *Simplifier) leave(r ssa.EdgeRef) {
 		} else if in := s.e.Instr(arg); *input != arg && !(in.Op.Is(mir.Pure) && sameInstr(in, s.e.Instr(*input))) {
 			*input = mir.NoValue
 		}
-		hasInts = hasInts || s.e.F.Type(p).IsInt()
+		hasInts = hasInts || s.e.F.Type(p).IsGeneral()
 	}
 	if !threadable && !hasInts {
 		return
@@ -86,7 +86,7 @@ func (s *Simplifier) leave(r ssa.EdgeRef) {
 	before := s.facts.Mark()
 	s.facts.AssumeEdge(r)
 	for i, p := range s.e.F.Blocks[edge.To].Params {
-		if s.e.F.Type(p).IsInt() {
+		if s.e.F.Type(p).IsGeneral() {
 			arriving := s.facts.RangeOf(edge.Args[i])
 			if to.entries > 1 {
 				arriving = arriving.Union(s.facts.OwnRange(p))

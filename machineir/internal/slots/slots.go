@@ -138,7 +138,7 @@ func (s *Promoter) tracks(v mir.Value) bool {
 	switch in := s.e.Instr(v); {
 	case in.Op.IsAccess():
 		return s.bounded[v]
-	case in.Op == mir.Add:
+	case in.Op == mir.PtrAdd:
 		slot, _ := s.e.IndexedSlot(v)
 		return slot >= 0 || s.e.Instr(in.Args[1]).Op == mir.Const
 	case in.Op == mir.MemZero: // Zeroing other than whole words could split a field.
@@ -176,6 +176,7 @@ func (s *Promoter) mergeFields() {
 		if n == 0 || s.fields[n-1].slot != f.slot {
 			inSlot = 0
 		} else if last := &s.fields[n-1]; last.offset == f.offset {
+			s.escapes[f.slot] = s.escapes[f.slot] || !ssa.CanReinterpret(last.t, f.t)
 			last.stored = min(last.stored, f.stored)
 			if f.size > last.size {
 				last.size, last.t = f.size, f.t
@@ -239,7 +240,7 @@ func (s *Promoter) assign(f *field, v mir.Value) {
 // read makes a load a copy of its field.
 func (s *Promoter) read(f *field, load mir.Value) {
 	if f.block != s.e.Block+1 {
-		f.block, f.value = s.e.Block+1, s.e.Emit(mir.Instr{Op: mir.Or, Type: f.t}, mir.NoValue, s.e.Const(f.t, 0))
+		f.block, f.value = s.e.Block+1, s.e.Emit(mir.Instr{Op: ssa.CopyOp(f.t), Type: f.t}, mir.NoValue, s.e.Const(f.t.Offset(), 0))
 		s.vars.Read(f.variable, s.e.Block, &s.e.Instr(f.value).Args[0])
 	}
 	v := ssa.Reinterpret(s.e.F, f.value, s.e.Instr(load).Op, s.e.F.Type(load), s.e.Convert)

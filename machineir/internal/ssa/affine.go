@@ -1,6 +1,6 @@
 package ssa
 
-// An integer is affine in a loop if it changes by the same amount, modulo its
+// An integer or a pointer is affine in a loop if it changes by the same amount, modulo its
 // width, in every iteration. Sums, differences, and products with invariants of
 // induction variables are. So is the extension of an affine I32, provided that
 // it does not wrap while the loop runs, which a guard tests.
@@ -47,7 +47,7 @@ func (l *Loop) stride(v mir.Value, depth int) stride {
 	if l.Invariant(v) || e.Instr(v).Op == mir.Const {
 		return stride{kind: constant}
 	}
-	if depth > maxAffineDepth || !e.F.Type(v).IsInt() {
+	if depth > maxAffineDepth || !e.F.Type(v).IsGeneral() {
 		return stride{}
 	}
 	if e.strides = Extended(e.strides, int(v)+1); e.strides[v].loop == l.index+1 {
@@ -74,7 +74,7 @@ func (l *Loop) findStride(v mir.Value, depth int) stride {
 		} else if by != 0 {
 			return stride{kind: constant, by: by}
 		}
-	case mir.Add, mir.Sub:
+	case mir.Add, mir.PtrAdd, mir.Sub:
 		x, y := l.stride(in.Args[0], depth), l.stride(in.Args[1], depth)
 		if in.Op == mir.Sub {
 			y.by = -y.by
@@ -131,7 +131,7 @@ func (l *Loop) increment(param mir.Value) (by int64, step mir.Value) {
 	if base, by := l.e.Offset(next); base == param {
 		return by, mir.NoValue
 	}
-	if in := l.e.Instr(next); in.Op == mir.Add {
+	if in := l.e.Instr(next); in.Op.IsAdd() {
 		for i, arg := range in.Args {
 			if arg == param && l.Invariant(in.Args[1-i]) {
 				return 0, in.Args[1-i]
@@ -162,17 +162,19 @@ func (l *Loop) First(v mir.Value) mir.Value {
 func (l *Loop) Step(v mir.Value) mir.Value {
 	e, in := l.e, *l.e.Instr(v)
 	if by, ok := l.Stride(v); ok {
-		return e.Const(in.Type, by)
+		return e.Const(in.Type.Offset(), by)
 	}
 	switch in.Op {
 	case mir.Param:
 		by, step := l.increment(v)
 		if step == mir.NoValue {
-			return e.Const(in.Type, by)
+			return e.Const(in.Type.Offset(), by)
 		}
 		return step
 	case mir.Add, mir.Sub:
 		return e.Op(in.Op, l.Step(in.Args[0]), l.Step(in.Args[1]))
+	case mir.PtrAdd:
+		return e.Op(mir.Add, l.Step(in.Args[0]), l.Step(in.Args[1]))
 	case mir.Mul, mir.Shl:
 		x, factor := l.factors(&in)
 		return e.Op(in.Op, l.Step(x), l.First(factor))
@@ -191,5 +193,5 @@ func (l *Loop) At(v, n mir.Value) mir.Value {
 	} else if !ok || by != 1 {
 		n = e.Op(mir.Mul, n, l.Step(v))
 	}
-	return e.Op(mir.Add, l.First(v), n)
+	return e.Add(l.First(v), n)
 }

@@ -174,9 +174,9 @@ func (e *Editor) SplitEdge(r EdgeRef) mir.BlockID {
 	return e.Block
 }
 
-// Offset splits an integer into another and a constant that is added to it.
+// Offset splits an integer or a pointer into another and a constant that is added to it.
 func (e *Editor) Offset(v mir.Value) (base mir.Value, offset int64) {
-	for in := e.Instr(v); in.Op == mir.Add; in = e.Instr(v) {
+	for in := e.Instr(v); in.Op.IsAdd(); in = e.Instr(v) {
 		c, ok := e.F.Const(in.Args[1])
 		if !ok {
 			break

@@ -163,7 +163,7 @@ type Counter struct {
 // Counter returns the loop's counter, if it has one. The loop may have other exits.
 func (l *Loop) Counter() (Counter, bool) {
 	end := l.LatchEnd()
-	if end.Kind != mir.Branch || end.Cond.IsFloat() || l.Contains(end.Edges[1-l.Back.Index].To) {
+	if end.Kind != mir.Branch || !l.e.F.Type(end.Args[0]).IsInt() || l.Contains(end.Edges[1-l.Back.Index].To) {
 		return Counter{}, false
 	}
 	c := Counter{Cond: end.Cond, Value: end.Args[0], Limit: end.Args[1]}

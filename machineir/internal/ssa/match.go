@@ -13,6 +13,11 @@ func (e *Editor) WithConst(v mir.Value, op mir.Op) (x mir.Value, c int64, ok boo
 	return mir.NoValue, 0, false
 }
 
+// AddsConst takes v apart if it is an integer or a pointer plus a constant.
+func (e *Editor) AddsConst(v mir.Value) (x mir.Value, c int64, ok bool) {
+	return e.WithConst(v, e.F.Type(v).Adder())
+}
+
 // Operands takes v apart if it is a binary op, and otherwise gives NoValue twice.
 func (e *Editor) Operands(v mir.Value, op mir.Op) (x, y mir.Value) {
 	if in := e.Instr(v); in.Op == op {
@@ -29,7 +34,7 @@ func (e *Editor) IsConst(v mir.Value, c int64) bool {
 
 // IndexedSlot takes v apart if it is a slot's address plus an index that varies. Otherwise the slot is -1.
 func (e *Editor) IndexedSlot(v mir.Value) (slot int64, index mir.Value) {
-	if base, index := e.Operands(v, mir.Add); e.Instr(base).Op == mir.SlotAddr && e.Instr(index).Op != mir.Const {
+	if base, index := e.Operands(v, mir.PtrAdd); e.Instr(base).Op == mir.SlotAddr && e.Instr(index).Op != mir.Const {
 		return e.Instr(base).Imm, index
 	}
 	return -1, mir.NoValue

@@ -6,9 +6,17 @@ import mir "github.com/residua/residua/machineir"
 
 // MakeCopy turns an instruction that comes after the cursor into one that gives x, for the simplifier to remove.
 func (e *Editor) MakeCopy(v, x mir.Value) {
-	args := e.F.List(x, e.Const(e.F.Type(x), 0))
+	args := e.F.List(x, e.Const(e.F.Type(x).Offset(), 0))
 	in := e.Instr(v)
-	*in = mir.Instr{Op: mir.Or, Type: in.Type, Block: in.Block, Pos: in.Pos, Args: args}
+	*in = mir.Instr{Op: CopyOp(in.Type), Type: in.Type, Block: in.Block, Pos: in.Pos, Args: args}
+}
+
+// CopyOp returns the op that gives a value of type t unchanged if its second operand is zero.
+func CopyOp(t mir.Type) mir.Op {
+	if t == mir.Ptr {
+		return mir.PtrAdd
+	}
+	return mir.Or
 }
 
 // MoveToFront makes the last n instructions of a block its first.
@@ -25,6 +33,11 @@ func JumpAlong(end *mir.End, i int) {
 	edge := end.Edges[i]
 	edge.Count = 0
 	*end = mir.End{Kind: mir.Jump, Pos: end.Pos, Edges: append(end.Edges[:0], edge)}
+}
+
+// CanReinterpret reports whether Reinterpret can take a scalar of one type to another. A pointer is only ever itself.
+func CanReinterpret(from, to mir.Type) bool {
+	return !from.IsVector() && !to.IsVector() && (from == mir.Ptr) == (to == mir.Ptr)
 }
 
 // Reinterpret returns what a load of type t gives from memory that holds the low bytes of v.

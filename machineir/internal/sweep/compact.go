@@ -54,6 +54,9 @@ func (c *Compactor) Run(e *ssa.Editor) {
 	clear(f.Instrs)
 	clear(f.Blocks)
 	c.spareInstrs, c.spareBlocks, f.Instrs, f.Blocks, f.Slots = f.Instrs, f.Blocks, instrs, blocks, slots
+	if len(c.slotIndex) > 0 {
+		f.RenumberViews(mir.SlotView, func(i int) int { return int(c.slotIndex[i]) - 1 })
+	}
 	e.Open(f)
 }
 

@@ -17,10 +17,10 @@ type convention struct{ ints, floats int }
 
 func (v *Validator) nextPlace(c *convention, t ir.Type) capsule.Place {
 	switch {
-	case t.IsInt() && c.ints < abi.CallInts:
+	case t.IsGeneral() && c.ints < abi.CallInts:
 		c.ints++
 		return capsule.General + capsule.Place(intRegisters[c.ints-1])
-	case !t.IsInt() && c.floats < abi.CallFloats:
+	case !t.IsGeneral() && c.floats < abi.CallFloats:
 		c.floats++
 		return capsule.Vector + capsule.Place(c.floats-1)
 	}

@@ -68,12 +68,16 @@ func (v *Validator) compute(x ir.Value, in *ir.Instr) term.Term {
 	}
 	switch in.Op {
 	case ir.Const:
-		return t.Repeat(size, lane, in.Imm)
+		return t.Repeat(size, lane.Offset(), in.Imm)
 	case ir.SlotAddr:
 		v.facts.Slots = true
 		return t.Plus(v.bottom, int64(v.frame.Slots[in.Imm]))
 	case ir.DataAddr:
 		return v.data
+	case ir.PtrAdd:
+		return t.Sum(arg(0), arg(1))
+	case ir.ArgPtr, ir.Address:
+		return arg(0)
 	case ir.Cmp:
 		return t.Extend(false, t.Bit(v.relation(in.Cond, in.Args)), size)
 	case ir.Mask:
@@ -142,7 +146,7 @@ func (v *Validator) computePacked(x ir.Value, in *ir.Instr) term.Term {
 
 // relation returns cond of the first two of args.
 func (v *Validator) relation(cond ir.Cond, args []ir.Value) term.Relation {
-	return v.terms.Relate(cond, v.f.Type(args[0]).Lane(), v.term(args[0]), v.term(args[1]))
+	return v.terms.Relate(cond, v.f.Type(args[0]).Lane().Offset(), v.term(args[0]), v.term(args[1]))
 }
 
 func (v *Validator) convert(op ir.Op, from, to ir.Type, x term.Term) term.Term {

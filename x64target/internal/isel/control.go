@@ -51,10 +51,10 @@ type convention struct{ ints, floats int }
 
 func (s *Selector) next(c *convention, t machineir.Type) asm.Reg {
 	switch {
-	case t.IsInt() && c.ints < abi.CallInts:
+	case t.IsGeneral() && c.ints < abi.CallInts:
 		c.ints++
 		return asm.IntArg(c.ints - 1)
-	case !t.IsInt() && c.floats < abi.CallFloats:
+	case !t.IsGeneral() && c.floats < abi.CallFloats:
 		c.floats++
 		return asm.X0 + asm.Reg(c.floats-1)
 	}

@@ -11,11 +11,12 @@ import (
 type arithmeticOps struct{ reg, imm, to, immTo, to8, immTo8 asm.Op }
 
 var arithmeticTable = [...]arithmeticOps{
-	machineir.Add: {asm.Add, asm.AddImm, asm.AddTo, asm.AddImmTo, asm.AddTo8, asm.AddImmTo8},
-	machineir.Sub: {asm.Sub, asm.SubImm, asm.SubTo, asm.SubImmTo, asm.SubTo8, asm.SubImmTo8},
-	machineir.And: {asm.And, asm.AndImm, asm.AndTo, asm.AndImmTo, asm.AndTo8, asm.AndImmTo8},
-	machineir.Or:  {asm.Or, asm.OrImm, asm.OrTo, asm.OrImmTo, asm.OrTo8, asm.OrImmTo8},
-	machineir.Xor: {asm.Xor, asm.XorImm, asm.XorTo, asm.XorImmTo, asm.XorTo8, asm.XorImmTo8},
+	machineir.Add:    {asm.Add, asm.AddImm, asm.AddTo, asm.AddImmTo, asm.AddTo8, asm.AddImmTo8},
+	machineir.PtrAdd: {asm.Add, asm.AddImm, asm.AddTo, asm.AddImmTo, asm.AddTo8, asm.AddImmTo8},
+	machineir.Sub:    {asm.Sub, asm.SubImm, asm.SubTo, asm.SubImmTo, asm.SubTo8, asm.SubImmTo8},
+	machineir.And:    {asm.And, asm.AndImm, asm.AndTo, asm.AndImmTo, asm.AndTo8, asm.AndImmTo8},
+	machineir.Or:     {asm.Or, asm.OrImm, asm.OrTo, asm.OrImmTo, asm.OrTo8, asm.OrImmTo8},
+	machineir.Xor:    {asm.Xor, asm.XorImm, asm.XorTo, asm.XorImmTo, asm.XorTo8, asm.XorImmTo8},
 }
 
 func arithmetic(o machineir.Op) *arithmeticOps {
@@ -87,6 +88,16 @@ func (s *Selector) integer(v value, in *machineir.Instr) {
 	default:
 		s.bitManipulation(v, in)
 	}
+}
+
+// ptrAdd selects a PtrAdd as the integer sum, or difference, that it is to the processor.
+func (s *Selector) ptrAdd(v value, in *machineir.Instr) {
+	sum, args := *in, [2]value(in.Args)
+	sum.Op, sum.Args = machineir.Add, args[:]
+	if negation := s.single(args[1], machineir.Neg); negation != nil {
+		sum.Op, args[1] = machineir.Sub, negation.Args[0]
+	}
+	s.integer(v, &sum)
 }
 
 // bitManipulation selects the integer ops that the baseline lacks.

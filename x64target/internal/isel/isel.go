@@ -106,7 +106,7 @@ func (s *Selector) countUses(order []machineir.BlockID) {
 // addressTerms returns how many of an op's first operands may be parts of an address.
 func addressTerms(o machineir.Op) int {
 	switch form := o.Info().Form; {
-	case o == machineir.Add:
+	case o.IsAdd():
 		return 2
 	case form == machineir.Loads || form == machineir.Stores || o == machineir.Sub || o == machineir.Shl ||
 		o == machineir.LoadMasked || o == machineir.StoreMasked:
@@ -155,6 +155,10 @@ func (s *Selector) instr(v value, in *machineir.Instr) {
 		s.action(v, in)
 	case s.isVector(in):
 		s.unsupported()
+	case isCopy(in.Op):
+		s.emit(asm.Copy, 8, v, s.reg(in.Args[0]), 0)
+	case in.Op == machineir.PtrAdd:
+		s.ptrAdd(v, in)
 	case info.Form == machineir.Convert:
 		s.convert(v, in)
 	case in.Type.IsFloat():
@@ -187,7 +191,7 @@ func (s *Selector) avx() bool { return s.Target >= x64target.AVX2 }
 func (s *Selector) wanted(v value) bool { return s.out.Values[v].Size != 0 }
 
 func classOf(t machineir.Type) asm.Class {
-	if t.IsInt() {
+	if t.IsGeneral() {
 		return asm.General
 	}
 	return asm.Vector
@@ -195,8 +199,14 @@ func classOf(t machineir.Type) asm.Class {
 
 func (s *Selector) size(v value) uint8 { return uint8(s.f.Type(v).Size()) }
 
+// isCopy reports whether an op only changes the type of its operand, whose register then serves for both.
+func isCopy(o machineir.Op) bool { return o == machineir.Address || o == machineir.ArgPtr }
+
 // reg asks for v in a register and returns the virtual register, which equal constants share.
 func (s *Selector) reg(v value) lir.VReg {
+	for isCopy(s.f.Instrs[v].Op) {
+		v = s.f.Instrs[v].Args[0]
+	}
 	if in := &s.f.Instrs[v]; isLeaf(in.Op) {
 		v = s.shared(v, in)
 	}

@@ -39,7 +39,7 @@ func (s *Selector) remake(in *machineir.Instr) asm.Inst {
 		return asm.Inst{Op: asm.Lea, Size: 8}.At(asm.Slots, s.out.Slots[in.Imm])
 	case in.Op == machineir.DataAddr:
 		return asm.Inst{Op: asm.Mov, Size: 8}.At(asm.Context, abi.DataBase)
-	case in.Type == machineir.I32 || in.Type == machineir.I64 && uint64(in.Imm) <= math.MaxUint32:
+	case in.Type == machineir.I32 || in.Type == machineir.Ptr || in.Type == machineir.I64 && uint64(in.Imm) <= math.MaxUint32:
 		return asm.Inst{Op: asm.MovImm, Size: 4, Imm: in.Imm}
 	case in.Type == machineir.I64 && fits32(in.Imm):
 		return asm.Inst{Op: asm.MovSigned, Size: 8, Imm: in.Imm}

@@ -41,13 +41,13 @@ func (s *Selector) placeSlots() {
 // sum. It is not if v is needed in a register anyway. A sum that is
 // itself computed, not an operand, takes only what nothing else uses.
 func (s *Selector) part(v value, o machineir.Op, shared bool) *machineir.Instr {
-	if in := &s.f.Instrs[v]; in.Op == o && in.Block == s.block && !s.wanted(v) && !s.facts[v].exposed && (shared || s.facts[v].uses == 1) {
+	if in := &s.f.Instrs[v]; (in.Op == o || in.Op.IsAdd() && o.IsAdd()) && in.Block == s.block && !s.wanted(v) && !s.facts[v].exposed && (shared || s.facts[v].uses == 1) {
 		return in
 	}
 	return nil
 }
 
-// offset splits an Add or Sub into a value and a small constant.
+// offset splits an Add, PtrAdd or Sub into a value and a small constant.
 func (s *Selector) offset(in *machineir.Instr) (value, int64, bool) {
 	x, y := in.Args[0], in.Args[1]
 	if _, ok := s.f.Const(x); ok && in.Op == machineir.Add {
@@ -124,7 +124,7 @@ func (s *Selector) addressOf(in *machineir.Instr) address {
 func (s *Selector) noteSuccessors(end *machineir.End) {
 	for _, e := range end.Edges {
 		for _, v := range e.Args {
-			if in := &s.f.Instrs[v]; in.Op == machineir.Add && in.Type == machineir.I64 {
+			if in := &s.f.Instrs[v]; in.Op.IsAdd() && in.Type.Offset() == machineir.I64 {
 				if x, _, ok := s.offset(in); ok && s.f.Instrs[x].Op == machineir.Param {
 					s.facts[x].successor = v
 				}
@@ -225,7 +225,7 @@ func (s *Selector) store(in *machineir.Instr) {
 func (s *Selector) modify(store *machineir.Instr, x value, size uint8) bool {
 	in := &s.f.Instrs[x]
 	ops := arithmetic(in.Op)
-	if ops == nil || !in.Type.IsInt() || s.single(x, in.Op) == nil || size != 1 && size != s.size(x) {
+	if ops == nil || !in.Type.IsGeneral() || s.single(x, in.Op) == nil || size != 1 && size != s.size(x) {
 		return false
 	}
 	old, y := in.Args[0], in.Args[1]
