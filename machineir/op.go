@@ -286,6 +286,9 @@ func (o Op) Is(t Traits) bool { return table[o].Traits&t != 0 }
 
 func (o Op) String() string { return table[o].Name }
 
+// IsExtension reports whether the op is one of Ext8S to Ext32U.
+func (o Op) IsExtension() bool { return Ext8S <= o && o <= Ext32U }
+
 // IsAccess reports whether the op has the form of a load or a store.
 func (o Op) IsAccess() bool { return table[o].Form == Loads || table[o].Form == Stores }
 

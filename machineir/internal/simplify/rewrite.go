@@ -253,14 +253,12 @@ func (s *Simplifier) rewriteFloat(v mir.Value, o mir.Op, x mir.Value, c int64) m
 	return mir.NoValue
 }
 
-func isExtension(o mir.Op) bool { return mir.Ext8S <= o && o <= mir.Ext32U }
-
 func (s *Simplifier) rewriteUnary(v mir.Value, o mir.Op, x mir.Value) mir.Value {
 	t, inner := s.e.F.Type(v), *s.e.Instr(x)
 	switch {
 	case inner.Op == o && (o == mir.Neg || o == mir.Not || o == mir.ByteSwap || o == mir.Bitcast):
 		return inner.Args[0]
-	case o == mir.Narrow && isExtension(inner.Op):
+	case o == mir.Narrow && inner.Op.IsExtension():
 		if from := inner.Args[0]; inner.Op.Info().Width < 4 {
 			return s.become(v, inner.Op, from)
 		} else if s.e.F.Type(from) == t {
@@ -268,7 +266,7 @@ func (s *Simplifier) rewriteUnary(v mir.Value, o mir.Op, x mir.Value) mir.Value 
 		} else {
 			return s.become(v, o, from)
 		}
-	case isExtension(o):
+	case o.IsExtension():
 		return s.rewriteExtension(v, o, x)
 	}
 	return mir.NoValue
@@ -298,7 +296,7 @@ func (s *Simplifier) rewriteExtension(v mir.Value, o mir.Op, x mir.Value) mir.Va
 func (s *Simplifier) lowBytes(x mir.Value, n uint8) mir.Value {
 	t := s.e.F.Type(x)
 	strip := func(v mir.Value) mir.Value {
-		if in := s.e.Instr(v); isExtension(in.Op) && in.Op.Info().Width >= n && s.e.F.Type(in.Args[0]) == t {
+		if in := s.e.Instr(v); in.Op.IsExtension() && in.Op.Info().Width >= n && s.e.F.Type(in.Args[0]) == t {
 			return in.Args[0]
 		}
 		return v
