@@ -44,7 +44,7 @@ func generate(seed uint64) *mir.Program {
 	g.program = &mir.Program{Traps: []mir.Trap{{Fault: op.Bounds}}, Transfer: 2}
 	for i := range 1 + g.IntN(3) {
 		f := mir.NewFunc("f", 64)
-		f.NewParam(f.NewBlock(), mir.I64)
+		f.NewParam(f.NewBlock(), mir.Ptr)
 		for range g.IntN(abi.CallInts) {
 			if i > 0 {
 				f.NewParam(0, pick(g, scalars...))
@@ -229,6 +229,13 @@ func (g *generator) exact(v mir.Value) mir.Value {
 }
 
 func (g *generator) relation() (mir.Cond, []mir.Value) {
+	if g.oneIn(12) { // Only the distance between two addresses is the same in every run.
+		p := g.Plus(g.memory, g.Int64N(3))
+		if g.oneIn(2) {
+			return mir.Cond(g.IntN(int(mir.FEq))), []mir.Value{p, g.Plus(g.memory, 1)}
+		}
+		return mir.Lt, []mir.Value{g.Op(mir.Sub, g.Address(p), g.Address(g.memory)), g.value(mir.I64)}
+	}
 	t := pick(g, scalars...)
 	c, x, y := mir.Cond(g.IntN(int(mir.FEq))), g.value(t), g.value(t)
 	if t.IsFloat() {

@@ -108,7 +108,7 @@ func (g *generator) compare() {
 }
 
 func (g *generator) slot() mir.Value {
-	return g.Emit(mir.Instr{Op: mir.SlotAddr, Type: mir.I64, Imm: 1})
+	return g.Emit(mir.Instr{Op: mir.SlotAddr, Type: mir.Ptr, Imm: 1})
 }
 
 // address returns one that is at least maxOffset+maxBlockOp bytes from the end of its memory.
@@ -130,10 +130,10 @@ func (g *generator) address() mir.Value {
 	if g.oneIn(2) {
 		index = g.OpImm(mir.Shl, index, g.Int64N(4))
 	}
-	if g.oneIn(2) {
-		base, index = index, base
+	if g.oneIn(4) { // counted from further on
+		return g.Add(g.Plus(base, 8*(maxIndex+1)), g.Op(mir.Neg, index))
 	}
-	return g.Op(mir.Add, base, index)
+	return g.Add(base, index)
 }
 
 func (g *generator) load() {

@@ -20,7 +20,7 @@ type shape struct {
 var shapes = []shape{
 	{"straight", func(c *mir.Cursor, memory, x mir.Value, n int) {
 		for i := range n / 5 {
-			c.Emit(mir.Instr{Op: mir.Check, Cond: mir.Ne}, x, memory)
+			c.Emit(mir.Instr{Op: mir.Check, Cond: mir.Ne}, x, c.Address(memory))
 			x = c.Op(mir.Xor, c.OpImm(mir.Mul, x, int64(i)), load(c, memory, i))
 		}
 		store(c, memory, x)
@@ -35,7 +35,7 @@ var shapes = []shape{
 		var live []mir.Value
 		for i := range n / 7 {
 			live = append(live, load(c, memory, i))
-			x = diamond(c, x, memory)
+			x = diamond(c, x, c.Address(memory))
 		}
 		for _, v := range live {
 			store(c, memory, c.Op(mir.Add, v, x))
@@ -101,7 +101,7 @@ func diamond(c *mir.Cursor, x, y mir.Value) mir.Value {
 func (s shape) program(n int) *mir.Program {
 	f := mir.NewFunc(s.name, n)
 	c := &mir.Cursor{F: f, Block: f.NewBlock()}
-	s.build(c, f.NewParam(0, mir.I64), f.NewParam(0, mir.I64), n)
+	s.build(c, f.NewParam(0, mir.Ptr), f.NewParam(0, mir.I64), n)
 	c.End(mir.End{Kind: mir.Return})
 	p := &mir.Program{Funcs: []*mir.Func{f}, Traps: []mir.Trap{{Fault: op.Bounds}}}
 	legalize.Program(p, 0)

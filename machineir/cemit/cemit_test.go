@@ -44,7 +44,7 @@ func TestNamesStayOutOfTheSource(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	for _, text := range []string{"service host 0\n" + square, strings.Replace(square, "\treturn", "\tv3: i64x2 = load v1\n\treturn", 1)} {
+	for _, text := range []string{"service host 0\n" + square, strings.Replace(square, "\treturn", "\tv3: i64x2 = splat v1\n\treturn", 1)} {
 		if _, err := source(text); !errors.Is(err, cemit.ErrUnsupported) {
 			t.Errorf("got %v for\n%s", err, text)
 		}

@@ -20,7 +20,7 @@ type tape struct {
 
 func (t *tape) cell() (address, value mir.Value) {
 	t.Emit(mir.Instr{Op: mir.Check, Cond: mir.ULt}, t.head, t.length)
-	address = t.Op(mir.Add, t.array, t.head)
+	address = t.Add(t.array, t.head)
 	return address, t.Emit(mir.Instr{Op: mir.Load8U, Type: mir.I32}, address)
 }
 
@@ -144,7 +144,7 @@ func newTape(p *mir.Program) *tape {
 	f := mir.NewFunc("tape", 64)
 	p.Funcs = append(p.Funcs, f)
 	t := &tape{Cursor: mir.Cursor{F: f, Block: f.NewBlock(), Pos: p.Positions.Add(core.Position{Line: len(p.Funcs)})}, p: p}
-	t.array, t.length, t.head = f.NewParam(0, mir.I64), f.NewParam(0, mir.I64), f.NewParam(0, mir.I64)
+	t.array, t.length, t.head = f.NewParam(0, mir.Ptr), f.NewParam(0, mir.I64), f.NewParam(0, mir.I64)
 	return t
 }
 

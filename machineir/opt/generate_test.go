@@ -61,13 +61,17 @@ func generate(r *rand.Rand) *mir.Program {
 
 func (g *generator) function() {
 	f := mir.NewFunc(fmt.Sprint("f", g.fn), 64)
-	g.p.Funcs[g.fn], f.Slots, g.budget = f, []mir.Slot{{Size: 8 * variables}, {Size: 8 * localWords}}, 3+g.IntN(20)
+	g.p.Funcs[g.fn], f.Slots, g.budget = f, []mir.Slot{{Size: 8 * variables}, {Size: 8 * localWords}, {Size: 16}}, 3+g.IntN(20)
 	g.Cursor = mir.Cursor{F: f, Block: f.NewBlock()}
-	g.array, g.length = f.NewParam(0, mir.I64), f.NewParam(0, mir.I64)
+	g.array, g.length = f.NewParam(0, mir.Ptr), f.NewParam(0, mir.I64)
+	if g.fn == 0 {
+		f.Instrs[g.array].Shape = g.p.AddShape(mir.Shape{Elem: 8, Count: 1})
+	}
 	g.frame = g.slot(0)
 	for i, slot := range f.Slots {
 		g.Emit(mir.Instr{Op: mir.MemZero}, g.slot(int64(i)), g.Const(mir.I64, slot.Size))
 	}
+	g.setView(g.array, g.length)
 	for i := range int64(3) {
 		g.set(i, f.NewParam(0, mir.I64))
 	}
@@ -92,7 +96,7 @@ func (g *generator) leave(v mir.Value) {
 }
 
 func (g *generator) slot(i int64) mir.Value {
-	return g.Emit(mir.Instr{Op: mir.SlotAddr, Type: mir.I64, Imm: i})
+	return g.Emit(mir.Instr{Op: mir.SlotAddr, Type: mir.Ptr, Imm: i})
 }
 
 func (g *generator) get(i int64) mir.Value {
@@ -101,6 +105,34 @@ func (g *generator) get(i int64) mir.Value {
 
 func (g *generator) set(i int64, v mir.Value) {
 	g.Emit(mir.Instr{Op: mir.Store, Imm: 8 * i}, g.frame, v)
+}
+
+// view loads the one variable that holds a view.
+func (g *generator) view() (at, length mir.Value) {
+	slot := g.slot(2)
+	return g.Emit(mir.Instr{Op: mir.Load, Type: mir.Ptr, Memory: mir.ViewWord}, slot),
+		g.Emit(mir.Instr{Op: mir.Load, Type: mir.I64, Memory: mir.ViewWord, Imm: 8}, slot)
+}
+
+func (g *generator) setView(at, length mir.Value) {
+	slot := g.slot(2)
+	g.Emit(mir.Instr{Op: mir.Store, Memory: mir.ViewWord}, slot, at)
+	g.Emit(mir.Instr{Op: mir.Store, Memory: mir.ViewWord, Imm: 8}, slot, length)
+}
+
+// changeView drops the view's first element, or makes it the local array under some condition.
+func (g *generator) changeView() {
+	at, length := g.view()
+	if g.IntN(2) == 0 {
+		g.check(mir.ULe, g.Const(mir.I64, 1), length, 0)
+		g.setView(g.Plus(at, 8), g.Plus(length, -1))
+		return
+	}
+	cond, x, y := g.relation()
+	if g.IntN(3) == 0 {
+		cond, x, y = mir.Eq, at, g.array
+	}
+	g.setView(g.Select(cond, x, y, g.slot(1), at), g.Select(cond, x, y, g.Const(mir.I64, localWords), length))
 }
 
 func (g *generator) newPos() {
@@ -151,22 +183,25 @@ func (g *generator) address(writable bool) mir.Value {
 		index = g.as(mir.I64, g.OpImm(mir.Add, g.as(mir.I32, index), 1))
 	}
 	base, length := g.array, g.length
+	if g.IntN(6) == 0 {
+		base, length = g.view()
+	}
 	if g.IntN(8) == 0 {
 		base, length = g.slot(1), g.Const(mir.I64, localWords)
 		if g.IntN(4) == 0 { // Only the check bounds the index.
 			g.check(mir.ULt, index, length, 0)
 		} else if g.IntN(2) == 0 { // an array among the variables
-			base, length = g.OpImm(mir.Add, g.frame, 8*(freeVariables-2)), g.Const(mir.I64, 2)
+			base, length = g.Plus(g.frame, 8*(freeVariables-2)), g.Const(mir.I64, 2)
 			index = g.OpImm(mir.And, index, 1)
 		} else {
 			index = g.OpImm(mir.And, index, 3)
 			if !writable && g.IntN(2) == 0 {
-				base = g.Emit(mir.Instr{Op: mir.DataAddr, Type: mir.I64})
+				base = g.Emit(mir.Instr{Op: mir.DataAddr, Type: mir.Ptr})
 			}
 		}
 	}
 	g.check(mir.ULt, index, length, 0)
-	return g.Op(mir.Add, base, g.OpImm(mir.Shl, index, 3))
+	return g.Add(base, g.OpImm(mir.Shl, index, 3))
 }
 
 func (g *generator) expression(t mir.Type, depth int) mir.Value {
@@ -223,7 +258,9 @@ func (g *generator) statements(most int) {
 }
 
 func (g *generator) statement() {
-	switch n := g.IntN(16); {
+	switch n := g.IntN(17); {
+	case n == 16:
+		g.changeView()
 	case n < 3:
 		g.choice()
 	case n < 7 && freeVariables+len(g.counters) < variables-2:
@@ -252,7 +289,7 @@ func (g *generator) storeEither() {
 	g.Branch(cond, x, y, g.Edge(arms[0]), g.Edge(arms[1]))
 	for _, g.Block = range arms {
 		g.check(mir.ULt, index, g.length, 0)
-		g.Emit(mir.Instr{Op: mir.Store}, g.Op(mir.Add, g.array, g.OpImm(mir.Shl, index, 3)), g.atom(mir.I64))
+		g.Emit(mir.Instr{Op: mir.Store}, g.Add(g.array, g.OpImm(mir.Shl, index, 3)), g.atom(mir.I64))
 		g.set(g.Int64N(freeVariables), g.atom(mir.I64))
 		g.Jump(join)
 	}

@@ -64,7 +64,7 @@ func TestListings(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ body, want string }{
 		{"b0(v1: i64):\nv2: i64 = clz v1\nctxstore v2 #0\nreturn", "clz v1"},
-		{"b0(v1: i64):\nmemzero v1, v1\nreturn", "memzero"},
+		{"b0(v1: ptr, v2: i64):\nmemzero v1, v2\nreturn", "memzero"},
 		{"b0(v1: i64):\nswitch v1 [1] -> b1, b1\nb1:\nreturn", "switch"},
 		{"frame 1073741825\nb0:\nreturn", "slots take more than"},
 	} {

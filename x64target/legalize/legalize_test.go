@@ -152,7 +152,7 @@ func TestSwitches(t *testing.T) {
 var memory = make([]byte, 1024)
 
 func TestBlockOperations(t *testing.T) {
-	const middle = 350
+	const middle, pointers = 350, "v5: ptr = argptr v1\nv6: ptr = argptr v2\n"
 	run := func(p *machineir.Program, shift, size int) []byte {
 		for i := range memory {
 			memory[i] = byte(i%251 + 1)
@@ -164,7 +164,7 @@ func TestBlockOperations(t *testing.T) {
 		runtime.KeepAlive(memory)
 		return bytes.Clone(memory)
 	}
-	for _, op := range []string{"memzero v1", "memmove v1, v2"} {
+	for _, op := range []string{pointers + "memzero v5", pointers + "memmove v5, v6"} {
 		anySize := versions(t, op+", v3")
 		for size := range 270 {
 			all := append(versions(t, fmt.Sprintf("v4: i64 = const #%d\n%s, v4", size, op)), anySize...)

@@ -71,7 +71,7 @@ func vectorCases(target x64target.Target, t mir.Type) (cases []vectorCase) {
 func onMemory(t mir.Type, vc vectorCase) *mir.Program {
 	f := mir.NewFunc("f", 16)
 	c := &mir.Cursor{F: f, Block: f.NewBlock()}
-	at := f.NewParam(0, mir.I64)
+	at := f.NewParam(0, mir.Ptr)
 	x, y := c.Emit(mir.Instr{Op: mir.Load, Type: t}, at), c.Emit(mir.Instr{Op: mir.Load, Type: t, Imm: 64}, at)
 	c.Emit(mir.Instr{Op: mir.Store, Imm: 128}, at, vc.emit(c, x, y))
 	c.End(mir.End{Kind: mir.Return})

@@ -16,7 +16,7 @@ func TestLoadsFoldOnlyWhereTheyMayRun(t *testing.T) {
 	for _, c := range []struct{ name, code, want string }{
 		{"one use", add, "add"},
 		{"past a check", "check.ult v1, v2 #0\n" + add, "add"},
-		{"past a store", "store v2, v2\n" + add, "mov mov"},
+		{"past a store", "store v1, v2 #8\n" + add, "mov mov"},
 		{"past a poll", "poll v2\n" + add, "mov"},
 		{"into another block", "jump -> b1\nb1:\n" + add, "mov"},
 		{"two uses", add + "\nctxstore v3 #8", "mov"},
@@ -27,7 +27,7 @@ func TestLoadsFoldOnlyWhereTheyMayRun(t *testing.T) {
 		{"stored narrower", "v4: i64 = or v3, v2\nstore32 v1, v4", "or mov"},
 		{"unused", "", ""},
 	} {
-		p, err := machineir.Parse([]byte("trap bounds\nfunc \"f\"\nb0(v1: i64, v2: i64):\nv3: i64 = load v1\n" + c.code + "\nreturn\n"))
+		p, err := machineir.Parse([]byte("trap bounds\nfunc \"f\"\nb0(v1: ptr, v2: i64):\nv3: i64 = load v1\n" + c.code + "\nreturn\n"))
 		if err != nil {
 			t.Fatal(c.name, err)
 		}
