@@ -8,22 +8,29 @@
 package gosrc
 
 import (
-	"cmp"
-	"errors"
-	"slices"
-
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc/internal/function"
+	"github.com/residua/residua/core/gosrc/internal/global"
 	"github.com/residua/residua/core/gosrc/internal/load"
+	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/source"
+	"github.com/residua/residua/core/gosrc/internal/translate"
 )
 
 // The limits on source. Going past one gives a *core.CompileError that wraps a *core.LimitError.
 const (
-	MaxSourceSize = load.MaxSourceSize // bytes in all the files of a package
-	MaxNesting    = load.MaxNesting    // levels of statements and expressions
-	MaxExpansions = 20000              // generic instances, closures and inlined calls in one compilation
-	MaxInitSteps  = 1 << 28            // operations that one variable's initializer, or all the init functions, may run
+	MaxSourceSize = load.MaxSourceSize     // bytes in all the files of a package
+	MaxNesting    = load.MaxNesting        // levels of statements and expressions
+	MaxExpansions = function.MaxExpansions // generic instances, closures and inlined calls in one compilation
+	MaxInitSteps  = global.MaxSteps        // operations that one variable's initializer, or all the init functions, may run
 )
+
+// UnsupportedError is the cause of a *core.CompileError for valid Go that is outside the subset.
+// Its field Construct names what was refused, such as "a map", and Hint says what to write instead.
+type UnsupportedError = refusal.UnsupportedError
+
+// ErrInternal is the cause of a *core.CompileError that is a fault of this package, not of the source.
+var ErrInternal = refusal.ErrInternal
 
 // File is one source file of a package. Its name appears in errors and traps.
 type File struct {
@@ -45,16 +52,15 @@ func ReadPackage(path string) ([]File, error) {
 	return files, nil
 }
 
-func loadFiles(files []File) source.Loader {
+func loadFiles(files []File) (loader source.Loader, err *core.CompileError) {
 	given := make([]load.File, len(files))
 	for i, file := range files {
 		given[i] = load.File(file)
 	}
-	loader, err := load.Files(given)
-	if err != nil {
-		panic(bailout{err})
+	if crash := refusal.Attempt(func() { loader, err = load.Files(given) }); crash != nil {
+		return nil, crash
 	}
-	return loader
+	return loader, err
 }
 
 // Compile compiles the named functions of one file, with all that they reach.
@@ -69,21 +75,14 @@ func Compile(filename string, src []byte, entries ...string) (*core.Program, err
 // An entry is a function ("Run"), a method ("VM.Run") or an instance of a generic
 // one ("Sum[float64]"), and has that same name in the program. No entries means
 // every exported function that is not generic. Any error is a *core.CompileError.
-func CompileFiles(files []File, entries ...string) (prog *core.Program, err error) {
-	if refusal := attempt(func() {
-		s := newSession(loadFiles(files))
-		if faults := s.user.Faults(); len(faults) > 0 {
-			panic(bailout{faults[0]})
-		}
-		if len(entries) == 0 {
-			entries = s.defaultEntries()
-		}
-		p := s.newProgram()
-		p.addEntries(entries)
-		prog = p.finish()
-		prog.Bodies = s.bodies()
-	}); refusal != nil {
-		return nil, refusal
+func CompileFiles(files []File, entries ...string) (*core.Program, error) {
+	loader, err := loadFiles(files)
+	if err != nil {
+		return nil, err
+	}
+	prog, err := translate.Compile(loader, entries)
+	if err != nil {
+		return nil, err
 	}
 	return prog, nil
 }
@@ -92,42 +91,9 @@ func CompileFiles(files []File, entries ...string) (prog *core.Program, err erro
 // entries reach, at most one for each simple statement. No entries means every
 // function and method that is not generic. An empty list means that they compile.
 func Check(files []File, entries ...string) []*core.CompileError {
-	var found []*core.CompileError
-	refusal := attempt(func() {
-		s := newSession(loadFiles(files))
-		found = s.user.Faults()
-		p := s.newProgram()
-		p.refusals = &found
-		p.addEntries(entries)
-		if len(entries) == 0 {
-			p.addEverything(true)
-		}
-		p.translate()
-		if len(found) > 0 {
-			return
-		}
-		if len(entries) == 0 {
-			p = s.newProgram()
-			p.addEverything(false)
-		}
-		found = p.checkEntries(p.finish(), entries)
-	})
-	if refusal != nil {
-		found = append(found, refusal)
+	loader, err := loadFiles(files)
+	if err != nil {
+		return []*core.CompileError{err}
 	}
-	slices.SortStableFunc(found, func(a, b *core.CompileError) int {
-		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line, a.Pos.Col-b.Pos.Col)
-	})
-	return slices.CompactFunc(found, func(a, b *core.CompileError) bool { return a.Error() == b.Error() })
-}
-
-// checkEntries applies Core's rules for functions that Go calls.
-func (p *program) checkEntries(prog *core.Program, entries []string) (found []*core.CompileError) {
-	checked, _ := core.Check(prog) // The builder has checked it.
-	for _, name := range entries {
-		if refusal, ok := errors.AsType[*core.CompileError](checked.CheckEntry(prog.Func(name))); ok {
-			found = append(found, p.blameCaller(refusal))
-		}
-	}
-	return found
+	return translate.Check(loader, entries)
 }

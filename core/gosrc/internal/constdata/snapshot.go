@@ -1,0 +1,118 @@
+package constdata
+
+import (
+	"cmp"
+	"encoding/binary"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/interp"
+	"github.com/residua/residua/core/op"
+)
+
+// A Snapshot copies values out of the interpreter's memory.
+type Snapshot struct {
+	pool   *Pool
+	at     core.Position // to blame for their size
+	memory []span        // in order of address
+	copies map[region]*Object
+}
+
+type span struct {
+	address uint64
+	words   []uint64
+}
+
+// A region is count elements, or with a negative count a single value.
+type region struct {
+	address uint64
+	elem    *core.Type
+	count   int
+}
+
+// Snapshot returns a snapshot of an interpreter that is stopped in a call of its host.
+func (p *Pool) Snapshot(env *interp.Env, at core.Position) *Snapshot {
+	s := &Snapshot{pool: p, at: at, copies: map[region]*Object{}}
+	s.addMemory(env.Data)
+	env.Words(s.addMemory)
+	slices.SortFunc(s.memory, func(a, b span) int { return cmp.Compare(a.address, b.address) })
+	return s
+}
+
+// Copy returns the t at an address, with all that it refers to.
+func (s *Snapshot) Copy(address uint64, t *core.Type) *Object { return s.copy(region{address, t, -1}) }
+
+func (s *Snapshot) addMemory(words []uint64) {
+	if len(words) > 0 {
+		s.memory = append(s.memory, span{uint64(reflect.ValueOf(words).Pointer()), words})
+	}
+}
+
+func (s *Snapshot) read(bytes []byte, address uint64) {
+	i, _ := slices.BinarySearchFunc(s.memory, address+1, func(m span, after uint64) int { return cmp.Compare(m.address, after) })
+	offset := address - s.memory[i-1].address
+	words := s.memory[i-1].words[offset/8 : (offset+uint64(len(bytes))+7)/8]
+	all, _ := binary.Append(nil, binary.LittleEndian, words) // Words always have an encoding.
+	copy(bytes, all[offset%8:])
+}
+
+func (s *Snapshot) copy(r region) *Object {
+	if s.copies[r] == nil {
+		t := r.elem
+		if r.count >= 0 {
+			t = core.ArrayOf(r.count, t)
+		}
+		o := s.pool.newObject(t, s.at)
+		s.copies[r] = o
+		if t.Size() > 0 {
+			s.read(o.bytes, r.address)
+			s.relink(o, 0, t)
+		}
+	}
+	return s.copies[r]
+}
+
+// relink replaces the addresses in a part of an object by links to copies.
+func (s *Snapshot) relink(o *Object, offset int64, t *core.Type) {
+	if !t.HasViews() {
+		return
+	}
+	for i := range t.NumFields() {
+		s.relink(o, offset+t.Offset(i), t.Field(i).Type)
+	}
+	if address := o.get(offset, 8); t.Kind().IsView() && address != 0 {
+		target := region{address, t.Elem(), -1}
+		if t.Kind() != op.Ref {
+			target.count = int(o.get(offset+t.Size()-8, 8))
+		}
+		if t.Kind() != op.String {
+			s.pool.noteCopied(t.Elem())
+		}
+		o.put(offset, 8, 0)
+		copied := s.copy(target)
+		o.links = append(o.links, link{offset, copied})
+	}
+}
+
+// noteCopied records that pointers to a t, or to a part of one, may no longer compare as in Go.
+func (p *Pool) noteCopied(t *core.Type) {
+	if p.copied[t] {
+		return
+	}
+	p.copied[t] = true
+	if t.Kind() == op.Array {
+		p.noteCopied(t.Elem())
+		return
+	}
+	for i := range t.NumFields() {
+		p.noteCopied(t.Field(i).Type)
+	}
+}
+
+// KeepsAddresses reports whether pointers to a t compare as in Go. A snapshot copies
+// the target of each view by itself, so two views of one array may end up apart.
+func (p *Pool) KeepsAddresses(t *core.Type) bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(p.copied)), t.Equal)
+}

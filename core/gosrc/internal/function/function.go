@@ -1,0 +1,246 @@
+// Package function identifies the functions that are translated: declarations,
+// instances of generic ones, and literals with what they capture. It emits no code.
+// MaxExpansions bounds the generic instances, closures and inlined calls of one compilation.
+package function
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc/internal/refusal"
+	"github.com/residua/residua/core/gosrc/internal/source"
+	"github.com/residua/residua/core/gosrc/internal/syntax"
+)
+
+const MaxExpansions = 20000
+
+// A Func is a declared function or a literal, with concrete types. The initializer
+// of a package-level variable is one too, without a body.
+type Func struct {
+	Src      *source.Package
+	Name     string
+	Decl     ast.Node // the package-level declaration that it is, or is in
+	Node     ast.Node // its own syntax
+	Body     *ast.BlockStmt
+	Sig      *types.Signature // as declared
+	Params   []*types.Var     // the receiver, if any, comes first
+	Env      *TypeEnv
+	Captures []Capture
+	Depth    int // of closures captured by closures
+	Host     bool
+	number   uint64 // as a run-time value, or 0
+}
+
+// ParamType returns the concrete type of a parameter.
+func (fn *Func) ParamType(i int) types.Type { return fn.Env.Subst(fn.Params[i].Type()) }
+
+// ResultTypes returns the concrete types of the results.
+func (fn *Func) ResultTypes() []types.Type {
+	results := syntax.Results(fn.Sig)
+	for i, t := range results {
+		results[i] = fn.Env.Subst(t)
+	}
+	return results
+}
+
+// Variables returns the parameters and then the results.
+func (fn *Func) Variables() []*types.Var {
+	return slices.AppendSeq(slices.Clone(fn.Params), fn.Sig.Results().Variables())
+}
+
+// ResultNames returns the names of the results, or nil if they have none.
+func (fn *Func) ResultNames() []string {
+	if results := fn.Sig.Results(); results.Len() > 0 && results.At(0).Name() != "" {
+		return Names(slices.Collect(results.Variables()))
+	}
+	return nil
+}
+
+// Names returns the names of variables.
+func Names(variables []*types.Var) (names []string) {
+	for _, v := range variables {
+		names = append(names, v.Name())
+	}
+	return names
+}
+
+// HasSignature reports whether fn, with any receiver as its first parameter, is of a concrete function type.
+func (fn *Func) HasSignature(sig *types.Signature) bool {
+	same := func(own, other *types.Var) bool { return types.Identical(fn.Env.Subst(own.Type()), other.Type()) }
+	return fn.Sig.Variadic() == sig.Variadic() && slices.EqualFunc(fn.Params, syntax.Params(sig), same) &&
+		types.Identical(fn.Env.Subst(fn.Sig.Results()), sig.Results())
+}
+
+// A Closure is the code of a function value that is known at compile time.
+//
+// What it captures travels beside it as a list of values, its env, which a call
+// passes as leading arguments. A function that is given a closure is translated
+// anew for it. Nothing is allocated, so a closure with an env can be kept only
+// where the translation can follow it: in parameters and unchanging variables.
+type Closure struct {
+	Fn    *Func
+	Bound types.Type // of the operand of a method value, which is its env
+}
+
+// A Capture is an outer variable that a literal uses: by value if it never
+// changes, else by ref, and by its own env if it is a closure.
+type Capture struct {
+	Var   *types.Var
+	Types []*core.Type // of its part of the env
+	Self  bool         // it is the literal itself
+	Code  Closure      // the function that it is known to be, if any
+	ByRef bool
+	Fixed bool // the memory behind the ref never changes
+	Known bool // it is the scalar Bits
+	Bits  uint64
+}
+
+// A Table holds the functions of one compilation.
+type Table struct {
+	Root   *source.Package
+	Loader source.Loader
+
+	context    *types.Context
+	functions  map[ast.Node][]*Func // of each declaration, or literal that captures nothing
+	numbered   []*Func              // those used as run-time values, from 1
+	expansions int
+}
+
+// NewTable returns an empty table.
+func NewTable(loader source.Loader) *Table {
+	return &Table{Root: loader.Root(), Loader: loader, context: types.NewContext(), functions: map[ast.Node][]*Func{}}
+}
+
+// SourceOf returns the package that declares obj.
+func (tb *Table) SourceOf(obj types.Object) *source.Package {
+	if obj.Pkg() == tb.Root.Types {
+		return tb.Root
+	}
+	return tb.Loader.Import(obj.Pkg().Path())
+}
+
+// Library returns a function of the library that the translation itself calls.
+func (tb *Table) Library(path, name string) *Func {
+	return tb.Declared(tb.Loader.Import(path).Types.Scope().Lookup(name).(*types.Func), nil)
+}
+
+// Declared returns a declared function, or its instance for the type arguments of itself or its receiver.
+func (tb *Table) Declared(obj *types.Func, args []types.Type) *Func {
+	obj = obj.Origin()
+	src := tb.SourceOf(obj)
+	decl := src.Funcs[obj]
+	if fn := tb.find(decl, args); fn != nil {
+		return fn
+	}
+	sig := obj.Signature()
+	fn := &Func{Src: src, Decl: decl, Node: decl, Body: decl.Body, Sig: sig, Params: syntax.Params(sig), Host: src.IsHost(decl)}
+	suffix := ""
+	if len(args) > 0 {
+		fn.Env = &TypeEnv{params: sig.TypeParams(), args: args, context: tb.context, concrete: map[types.Type]types.Type{}}
+		names := make([]string, len(args))
+		for i, t := range args {
+			names[i] = tb.TypeName(t)
+		}
+		suffix = "[" + strings.Join(names, ",") + "]"
+	}
+	fn.Name = obj.Name() + suffix
+	if sig.Recv() != nil {
+		if named := syntax.Named(sig.Recv().Type()); named != nil {
+			fn.Name = named.Obj().Name() + suffix + "." + obj.Name()
+		}
+		if fn.Env != nil {
+			fn.Env.params = sig.RecvTypeParams()
+		}
+	}
+	if src.Library {
+		fn.Name = src.Types.Name() + "." + fn.Name
+	}
+	tb.functions[decl] = append(tb.functions[decl], fn)
+	return fn
+}
+
+func (tb *Table) find(node ast.Node, args []types.Type) *Func {
+	for _, fn := range tb.functions[node] {
+		if fn.Env == nil || slices.EqualFunc(fn.Env.args, args, types.Identical) {
+			return fn
+		}
+	}
+	return nil
+}
+
+// Literal returns the function of a literal within outer. Unless it captures nothing, each evaluation
+// makes a new one, to which the caller adds the captures. It reports whether it made one.
+func (tb *Table) Literal(outer *Func, e *ast.FuncLit, ordinal int, captures bool) (fn *Func, made bool) {
+	var typeArgs []types.Type
+	if outer.Env != nil {
+		typeArgs = outer.Env.args
+	}
+	if fn := tb.find(e, typeArgs); fn != nil {
+		return fn, false
+	}
+	sig := outer.Src.Info.TypeOf(e).Underlying().(*types.Signature)
+	fn = &Func{
+		Src: outer.Src, Name: fmt.Sprintf("%s.func%d", outer.Name, ordinal), Decl: outer.Decl, Node: e, Body: e.Body,
+		Sig: sig, Params: syntax.Params(sig), Env: outer.Env,
+	}
+	if !captures {
+		tb.functions[e] = append(tb.functions[e], fn)
+	}
+	return fn, true
+}
+
+// Method returns a method that was looked up on a concrete type.
+func (tb *Table) Method(obj *types.Func, receiver types.Type) *Func {
+	return tb.Declared(obj, slices.Collect(syntax.Named(receiver).TypeArgs().Types()))
+}
+
+// Number returns the run-time value of a function that captures nothing. Zero is nil.
+func (tb *Table) Number(fn *Func) uint64 {
+	if fn.number == 0 {
+		tb.numbered = append(tb.numbered, fn)
+		fn.number = uint64(len(tb.numbered))
+	}
+	return fn.number
+}
+
+// Numbered returns the functions that have been given numbers, in their order.
+func (tb *Table) Numbered() []*Func { return tb.numbered }
+
+// TypeName spells a type as the root package would.
+func (tb *Table) TypeName(t types.Type) string {
+	return types.TypeString(t, func(p *types.Package) string {
+		if p == tb.Root.Types {
+			return ""
+		}
+		return p.Name()
+	})
+}
+
+// Expand counts one more copy of some function's code.
+func (tb *Table) Expand(at core.Position) {
+	tb.expansions++
+	if tb.expansions > MaxExpansions {
+		refusal.Fail(at, refusal.OverLimit("generic instances, closures and inlined calls", MaxExpansions))
+	}
+}
+
+// Bodies returns the names of the package's functions whose bodies the compilation has used.
+func (tb *Table) Bodies() (names []string) {
+	for _, decl := range tb.Root.Funcs {
+		for _, fn := range tb.functions[decl] {
+			if !fn.Host {
+				generic, _, _ := strings.Cut(fn.Name, "[")
+				names = append(names, fn.Name)
+				if decl.Recv == nil {
+					names = append(names, generic)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,105 @@
+package global
+
+import (
+	"cmp"
+	"errors"
+	"go/types"
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc/internal/constdata"
+	"github.com/residua/residua/core/gosrc/internal/refusal"
+	"github.com/residua/residua/core/gosrc/internal/typed"
+	"github.com/residua/residua/core/gosrc/internal/typemap"
+	"github.com/residua/residua/core/instrument"
+	"github.com/residua/residua/core/interp"
+	"github.com/residua/residua/core/op"
+)
+
+// runInits computes a variable that only init functions write. It runs just those
+// that bear on it, so the others may do anything. When they turn out to read
+// another such variable, it starts again with that one too.
+func (g *Variables) runInits(sc *typed.Scope, v *types.Var, refusals *refusal.List) {
+	g.initializing = true
+	defer func() { g.initializing = false }()
+	declaration, _ := Declaration(sc, v, refusals)
+	for wanted := []*types.Var{v}; g.values[v] == nil; wanted = append(wanted, g.alsoWanted) {
+		g.alsoWanted = nil
+		err := refusal.Attempt(func() {
+			inits, vars := g.initsFor(sc.Types, wanted)
+			for _, v := range vars {
+				Declaration(declaration, v, refusals)
+			}
+			prog, all := g.compiler.Inits(declaration, vars, inits)
+			for i, o := range g.compute(declaration, prog, all) {
+				g.values[vars[i]] = cmp.Or(g.values[vars[i]], o)
+			}
+		})
+		if g.values[v] == nil && g.alsoWanted == nil {
+			refusal.Raise(err)
+		}
+	}
+}
+
+// initsFor returns the init functions that write some variables, and all the variables that those write.
+func (g *Variables) initsFor(coreTypes *typemap.Map, vars []*types.Var) ([]*types.Func, []*types.Var) {
+	inits, chosen := g.root.InitFuncs(), map[*types.Func]bool{}
+	writers, written := map[*types.Var][]*types.Func{}, map[*types.Func][]*types.Var{}
+	for _, init := range inits {
+		written[init] = g.analysis().WrittenBy(init)
+		for _, v := range written[init] {
+			writers[v] = append(writers[v], init)
+		}
+	}
+	var all []*types.Var
+	seen := map[*types.Var]bool{}
+	for vars = slices.Clone(vars); len(vars) > 0; vars = vars[1:] {
+		v := vars[0]
+		if _, err := coreTypes.Of(v.Type()); err != nil || seen[v] {
+			continue // If it has no Core type, its use is refused.
+		}
+		seen[v], all = true, append(all, v)
+		for _, init := range writers[v] {
+			if !chosen[init] {
+				chosen[init], vars = true, append(vars, written[init]...)
+			}
+		}
+	}
+	return slices.DeleteFunc(inits, func(init *types.Func) bool { return !chosen[init] }), all
+}
+
+// compute interprets a Compiler's program, and copies the values out while their memory is still there.
+func (g *Variables) compute(declaration *typed.Scope, prog *core.Program, all *core.Type) (objects []*constdata.Object) {
+	name, at := declaration.Fn.Name, declaration.Here()
+	if len(prog.Hosts) > 1 {
+		declaration.Refuse(declaration.Pos, "calling the host function "+prog.Hosts[1].Name+" to initialize "+name, "pass the value in as a parameter")
+	}
+	err := interpret(prog, func(env *interp.Env, tuple uint64) {
+		snapshot := g.pool.Snapshot(env, at)
+		for i := 1; i < all.NumFields(); i++ {
+			objects = append(objects, snapshot.Copy(tuple+uint64(all.Offset(i)), all.Field(i).Type))
+		}
+	})
+	if errors.Is(err, op.OutOfFuel) {
+		refusal.Fail(at, refusal.OverLimit("operations to initialize "+name, MaxSteps))
+	} else if err != nil {
+		refusal.Failf(at, "initializing %s: %w", name, err)
+	}
+	return objects
+}
+
+func interpret(prog *core.Program, host func(env *interp.Env, arg uint64)) error {
+	checked, err := core.Check(prog)
+	if err == nil {
+		checked, err = core.Check(instrument.Meter(checked))
+	}
+	if err != nil {
+		return err
+	}
+	env := &interp.Env{Fuel: MaxSteps, Data: checked.Program.Segment().Load()}
+	env.Host = func(_ int, args, _ []uint64) error {
+		host(env, args[0])
+		return nil
+	}
+	return interp.New(checked).Run(env, 0, nil, nil)
+}

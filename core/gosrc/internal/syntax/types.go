@@ -1,0 +1,49 @@
+package syntax
+
+import (
+	"go/types"
+)
+
+// ErrorType is the predeclared type error.
+var ErrorType = types.Universe.Lookup("error").Type()
+
+// IsError reports whether t is error, or is defined as it.
+func IsError(t types.Type) bool { return types.Identical(t.Underlying(), ErrorType.Underlying()) }
+
+// IsBasic reports whether t is a basic type with one of the given properties.
+func IsBasic(t types.Type, info types.BasicInfo) bool {
+	b, ok := t.Underlying().(*types.Basic)
+	return ok && b.Info()&info != 0
+}
+
+// IsNil reports whether t is the type of an untyped nil.
+func IsNil(t types.Type) bool { return t == types.Typ[types.UntypedNil] }
+
+// IsBytes reports whether t is a slice of bytes.
+func IsBytes(t types.Type) bool {
+	return Is[*types.Slice](t) && types.Identical(Elem(t).Underlying(), types.Typ[types.Uint8])
+}
+
+// Elem returns the element type of an array, slice, pointer or string.
+func Elem(t types.Type) types.Type {
+	if u, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
+		return u.Elem()
+	}
+	return types.Typ[types.Byte]
+}
+
+// Member returns the type of a struct's field or an array's element.
+func Member(t types.Type, i int) types.Type {
+	if s, ok := t.Underlying().(*types.Struct); ok {
+		return s.Field(i).Type()
+	}
+	return Elem(t)
+}
+
+// Results returns the types of a signature's results.
+func Results(sig *types.Signature) (list []types.Type) {
+	for v := range sig.Results().Variables() {
+		list = append(list, v.Type())
+	}
+	return list
+}

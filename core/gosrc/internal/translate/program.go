@@ -1,0 +1,213 @@
+package translate
+
+import (
+	"errors"
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/build"
+	"github.com/residua/residua/core/gosrc/internal/compare"
+	"github.com/residua/residua/core/gosrc/internal/constdata"
+	"github.com/residua/residua/core/gosrc/internal/errorvalue"
+	"github.com/residua/residua/core/gosrc/internal/expr"
+	"github.com/residua/residua/core/gosrc/internal/function"
+	"github.com/residua/residua/core/gosrc/internal/operand"
+	"github.com/residua/residua/core/gosrc/internal/refusal"
+	"github.com/residua/residua/core/gosrc/internal/stmt"
+	"github.com/residua/residua/core/gosrc/internal/typed"
+	"github.com/residua/residua/core/gosrc/internal/typemap"
+)
+
+// A program is the translation of some entries and all that they reach.
+type program struct {
+	session *session
+	root    *typed.Scope
+	b       *build.Builder
+	segment *constdata.Segment
+	tables  expr.Tables
+
+	names       map[string]int // how often each function name was wanted
+	instances   map[*function.Func][]*instance
+	queue       []*instance // those whose bodies are yet to be translated
+	hosts       map[*function.Func]build.Host
+	dispatchers []*dispatcher
+	computes    *computation // nil unless it computes package-level variables
+}
+
+// An instance is a function as one Core function. It takes the values that the
+// function captures, then the parameters, then a ref for each large result. A
+// large parameter is a ref to a copy that the callee may use as its own.
+type instance struct {
+	fn       *function.Func
+	known    []function.Closure // for each parameter, the function that it is known to be, if any
+	f        *build.Func
+	env      []build.Value
+	args     []operand.Operand
+	outs     []build.Value
+	calledAt core.Position // the user's call that first led to it
+}
+
+func (s *session) newProgram(refusals *refusal.List) *program {
+	p := &program{
+		session: s, root: s.root, b: build.New(),
+		names: map[string]int{}, instances: map[*function.Func][]*instance{}, hosts: map[*function.Func]build.Host{},
+	}
+	p.segment = constdata.NewSegment(p.b)
+	p.tables = expr.Tables{
+		Data: s.data, Errors: &errorvalue.Messages{Table: s.errors, Declare: p.newFunc}, Comparisons: &compare.Log{}, Refusals: refusals,
+	}
+	return p
+}
+
+func (p *program) uniqueName(name string) string {
+	p.names[name]++
+	if p.names[name] > 1 {
+		return fmt.Sprintf("%s#%d", name, p.names[name])
+	}
+	return name
+}
+
+// newFunc declares a Core function, under a name that no other has.
+func (p *program) newFunc(name string, results ...*core.Type) *build.Func {
+	return p.b.Func(p.uniqueName(name), results...)
+}
+
+// add declares a function that nothing need call.
+func (p *program) add(fn *function.Func) {
+	p.instanceOf(fn, make([]function.Closure, len(fn.Params)), fn.Src.Position(fn.Node.Pos()))
+}
+
+// instanceOf returns the Core function for fn with some parameters known, declaring it if need be.
+func (p *program) instanceOf(fn *function.Func, known []function.Closure, at core.Position) *instance {
+	for _, in := range p.instances[fn] {
+		if slices.Equal(in.known, known) {
+			return in
+		}
+	}
+	var names []string
+	depth := 0
+	for _, k := range known {
+		if k.Fn != nil {
+			names, depth = append(names, k.Fn.Name), max(depth, k.Fn.Depth)
+		}
+	}
+	name := fn.Name
+	if names != nil {
+		name += "(" + strings.Join(names, ",") + ")"
+	}
+	if name != fn.Name || fn.Env != nil {
+		p.root.Funcs.Expand(at)
+	}
+	if len(name) > maxNameLength || depth > core.MaxNesting {
+		refusal.Fail(at, refusal.Unsupported("recursion that wraps its type or function argument at each level", "pass the same one down"))
+	}
+	return p.declare(p.uniqueName(name), fn, known, at)
+}
+
+const maxNameLength = 2000
+
+func (p *program) declare(name string, fn *function.Func, known []function.Closure, at core.Position) *instance {
+	sc := p.root.Enter(fn, at)
+	sc.RequireSignature()
+	small, large := splitResults(sc, fn.ResultTypes())
+	in := &instance{fn: fn, known: known, calledAt: at, f: p.b.Func(name, small...)}
+	if large == nil {
+		in.f.NameResults(fn.ResultNames()...)
+	}
+	emit := p.newBody(sc, in.f).emit
+	emit.At(fn.Node.Pos())
+	for _, captured := range fn.Captures {
+		in.env = append(in.env, addParams(in.f, captured.Var.Name(), captured.Types)...)
+	}
+	for i, v := range fn.Params {
+		t := fn.ParamType(i)
+		if known[i].Fn == nil {
+			in.args = append(in.args, emit.Passed(t, in.f.Param(v.Name(), sc.PassedType(t))))
+		} else {
+			env := addParams(in.f, v.Name(), sc.EnvTypes(known[i]))
+			in.args = append(in.args, operand.Operand{Type: t, Mode: operand.KnownFunc, Code: known[i], Env: env})
+		}
+	}
+	in.outs = addParams(in.f, "result", large)
+	p.instances[fn], p.queue = append(p.instances[fn], in), append(p.queue, in)
+	return in
+}
+
+// splitResults returns the Core types of the results that are returned, and of the refs that the others are stored through.
+func splitResults(sc *typed.Scope, results []types.Type) (small, large []*core.Type) {
+	for _, t := range coreTypes(sc, results) {
+		if typemap.IsLarge(t) {
+			large = append(large, core.RefTo(t))
+		} else {
+			small = append(small, t)
+		}
+	}
+	return small, large
+}
+
+func addParams(f *build.Func, name string, list []*core.Type) []build.Value {
+	params := make([]build.Value, len(list))
+	for i, t := range list {
+		params[i] = f.Param(name, t)
+	}
+	return params
+}
+
+// hostOf returns the declaration of a host function.
+func (p *program) hostOf(fn *function.Func) build.Host {
+	if _, ok := p.hosts[fn]; !ok {
+		sc := p.root.Enter(fn, core.Position{})
+		sc.RequireBoundary("a host function")
+		params := make([]*core.Type, len(fn.Params))
+		for i := range params {
+			params[i] = sc.CoreType(fn.ParamType(i))
+		}
+		if i := slices.IndexFunc(fn.ResultTypes(), sc.Types.Refs.In); i >= 0 {
+			sc.Refuse(fn.Sig.Results().At(i).Pos(), "a slice or pointer as a result of a host function", "pass one in for it to fill")
+		}
+		p.hosts[fn] = p.b.Host(fn.Name, params, coreTypes(sc, fn.ResultTypes())...)
+		p.hosts[fn].Name(function.Names(fn.Params), fn.ResultNames())
+	}
+	return p.hosts[fn]
+}
+
+// translate builds the bodies of all the functions that are reached.
+func (p *program) translate() {
+	for len(p.queue) > 0 {
+		in := p.queue[0]
+		p.queue = p.queue[1:]
+		b := p.newBody(p.root.Enter(in.fn, in.calledAt), in.f)
+		b.outs = in.outs
+		p.tables.Refusals.Try(func() { stmt.Body(b.emit, b, p.tables, slices.Clip(in.env), in.args) })
+		if len(p.queue) == 0 {
+			p.extendDispatchers()
+		}
+	}
+}
+
+// finish translates what is left and returns the checked program.
+func (p *program) finish() *core.Program {
+	p.extendDispatchers()
+	p.translate()
+	p.finishDispatchers()
+	p.tables.Errors.Finish(p.b, p.root)
+	p.tables.Comparisons.RequireIdentities(p.session.errors, p.session.data)
+	prog, err := p.b.Program()
+	if err, ok := errors.AsType[*core.CompileError](err); ok {
+		refusal.Raise(p.blameCaller(err))
+	}
+	return prog
+}
+
+// blameCaller moves a refusal inside the library to the user's call.
+func (p *program) blameCaller(err *core.CompileError) *core.CompileError {
+	for fn, instances := range p.instances {
+		if fn.Src.Library && fn.Name == err.Pos.Func {
+			err.Pos = instances[0].calledAt
+		}
+	}
+	return err
+}

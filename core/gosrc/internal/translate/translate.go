@@ -1,0 +1,178 @@
+// Package translate turns the entries of a Go package, and all that they reach, into a Core program.
+//
+// It decides which Core functions there are and how each call is made: to a host, to an
+// intrinsic, inlined, to an instance, or through a dispatcher. Package stmt fills in the bodies.
+// A session is one compilation of a package. It holds what is common to the
+// program asked for and to those that compute package-level variables.
+package translate
+
+import (
+	"cmp"
+	"errors"
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc/internal/constdata"
+	"github.com/residua/residua/core/gosrc/internal/errorvalue"
+	"github.com/residua/residua/core/gosrc/internal/function"
+	"github.com/residua/residua/core/gosrc/internal/global"
+	"github.com/residua/residua/core/gosrc/internal/operand"
+	"github.com/residua/residua/core/gosrc/internal/refusal"
+	"github.com/residua/residua/core/gosrc/internal/source"
+	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/typed"
+)
+
+type session struct {
+	root    *typed.Scope
+	errors  *errorvalue.Table
+	data    *constdata.Pool
+	globals *global.Variables
+	probed  map[*function.Func]bool // whether each compiles
+}
+
+func newSession(loader source.Loader) *session {
+	s := &session{root: typed.Root(loader), errors: &errorvalue.Table{}, probed: map[*function.Func]bool{}}
+	s.data = constdata.NewPool(s.errors)
+	s.globals = global.New(loader.Root(), s.data, s)
+	return s
+}
+
+// Compile translates entries of the loader's root package, or with none its exported functions.
+func Compile(loader source.Loader, entries []string) (prog *core.Program, err *core.CompileError) {
+	pkg := loader.Root()
+	if faults := pkg.Faults(); len(faults) > 0 {
+		return nil, faults[0]
+	}
+	err = refusal.Attempt(func() {
+		if len(entries) == 0 {
+			entries = pkg.ExportedFuncs()
+		}
+		if len(entries) == 0 {
+			refusal.Failf(pkg.Position(pkg.Files[0].Name.Pos()), "package %s exports no function: name an entry", pkg.Types.Name())
+		}
+		s := newSession(loader)
+		p := s.newProgram(nil)
+		p.addEntries(entries)
+		prog = p.finish()
+		prog.Bodies = s.root.Funcs.Bodies()
+	})
+	return prog, err
+}
+
+// Check lists in source order what keeps entries from compiling, or with none any function that is not generic.
+func Check(loader source.Loader, entries []string) []*core.CompileError {
+	list := &refusal.List{Found: loader.Root().Faults()}
+	list.Try(func() {
+		s := newSession(loader)
+		p := s.newProgram(list)
+		p.addEntries(entries)
+		if len(entries) == 0 {
+			p.addEverything(true)
+		}
+		p.translate()
+		if list.Any() {
+			return
+		}
+		if len(entries) == 0 {
+			p = s.newProgram(nil)
+			p.addEverything(false)
+		}
+		list.Found = p.checkEntries(p.finish(), entries)
+	})
+	slices.SortStableFunc(list.Found, func(a, b *core.CompileError) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line, a.Pos.Col-b.Pos.Col)
+	})
+	return slices.CompactFunc(list.Found, func(a, b *core.CompileError) bool { return a.Error() == b.Error() })
+}
+
+// checkEntries applies Core's rules for functions that Go calls.
+func (p *program) checkEntries(prog *core.Program, entries []string) (found []*core.CompileError) {
+	checked, _ := core.Check(prog) // The builder has checked it.
+	for _, name := range entries {
+		if err, ok := errors.AsType[*core.CompileError](checked.CheckEntry(prog.Func(name))); ok {
+			found = append(found, p.blameCaller(err))
+		}
+	}
+	return found
+}
+
+// addEntries declares the entries, each under exactly the name given.
+func (p *program) addEntries(entries []string) {
+	var wrapped []func()
+	for _, name := range entries {
+		p.names[name]++
+		if p.names[name] > 1 {
+			continue
+		}
+		p.tables.Refusals.Try(func() {
+			fn := findEntry(p.root.Funcs, name)
+			sc := p.root.Enter(fn, core.Position{})
+			if sc.RequireBoundary("an entry") && len(p.instances[fn]) == 0 {
+				p.declare(name, fn, make([]function.Closure, len(fn.Params)), sc.Position(fn.Node.Pos()))
+			} else {
+				wrapped = append(wrapped, func() { p.wrapEntry(sc, name) })
+			}
+		})
+	}
+	for _, wrap := range wrapped {
+		p.tables.Refusals.Try(wrap)
+	}
+}
+
+// addEverything declares every function and method that is neither generic nor
+// only part of initialization. Those that are always inlined may be valid only inside their callers.
+func (p *program) addEverything(inlinedToo bool) {
+	pkg, uses := p.root.Fn.Src, p.root.Usage
+	for _, file := range pkg.Files {
+		for _, decl := range file.Decls {
+			decl, ok := decl.(*ast.FuncDecl)
+			if !ok || pkg.IsHost(decl) || p.session.globals.OnlyInitRuns(decl.Pos()) {
+				continue
+			}
+			obj, ok := pkg.Info.Defs[decl.Name].(*types.Func)
+			if ok && !syntax.IsGeneric(obj) && (inlinedToo || !uses.MustInline(uses.Survey(pkg, decl), obj.Signature())) {
+				p.tables.Refusals.Try(func() { p.add(p.root.Funcs.Declared(obj, nil)) })
+			}
+		}
+	}
+}
+
+func findEntry(funcs *function.Table, name string) *function.Func {
+	pkg := funcs.Root
+	at := core.Position{File: pkg.Position(pkg.Files[0].Pos()).File}
+	obj, args := pkg.LookUp(name)
+	switch {
+	case obj == nil:
+		refusal.Failf(at, "there is no function %s; package %s has %s", name, pkg.Types.Name(), pkg.FuncNames())
+	case syntax.IsGeneric(obj.Origin()) && len(args) == 0:
+		refusal.Failf(pkg.Position(obj.Pos()), "%s is generic: give the entry its type arguments, as in Sum[int] or Stack[int].Push", name)
+	case pkg.IsHost(pkg.Funcs[obj.Origin()]):
+		refusal.Failf(pkg.Position(obj.Pos()), "%s is a host function, so it cannot be an entry", name)
+	}
+	return funcs.Declared(obj, args)
+}
+
+// wrapEntry defines an entry that takes and returns everything by value, and calls the function.
+func (p *program) wrapEntry(sc *typed.Scope, name string) {
+	fn := sc.Fn
+	f := p.b.Func(name, coreTypes(sc, fn.ResultTypes())...)
+	f.NameResults(fn.ResultNames()...)
+	wrapper := p.newBody(sc, f)
+	wrapper.emit.At(fn.Node.Pos())
+	args := make([]operand.Operand, len(fn.Params))
+	for i, v := range fn.Params {
+		args[i] = operand.Of(fn.ParamType(i), f.Param(v.Name(), sc.CoreType(fn.ParamType(i))))
+	}
+	f.Return(wrapper.emit.LoadAll(wrapper.callInstance(fn, nil, args))...)
+}
+
+func coreTypes(sc *typed.Scope, list []types.Type) []*core.Type {
+	mapped := make([]*core.Type, len(list))
+	for i, t := range list {
+		mapped[i] = sc.CoreType(t)
+	}
+	return mapped
+}
