@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/goldentest"
 )
 
 func read(t testing.TB, path string) []byte {

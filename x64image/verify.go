@@ -1,4 +1,5 @@
-// Package x64image checks that the bytes of an image compute its Machine IR.
+// Package x64image, for tools that drive one stage of the compiler, checks that the bytes of an
+// image compute its Machine IR.
 //
 // [Verify] decodes an image without the help of the code that made it, and
 // validates each block against the IR. Its result, a [Verified], is the only

@@ -1,6 +1,8 @@
-// Package x64native is the root of the module that runs validated code. Package
-// [github.com/residua/residua/x64native/jit] compiles and calls programs, and package
-// [github.com/residua/residua/x64native/evidence] seals records of their runs.
+// Package x64native is the root of the module that runs validated code, of which most users need only
+// [github.com/residua/residua/x64native/jit].
+//
+// Packages suite, failure, evidence and candidate are for programs that seal records of runs, as
+// docs/evidence.md describes. Package pipeline is for tools that look at the stages of the compiler.
 package x64native
 
 // With this import, `go get` of the module fetches all that building jit needs.

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/residua/residua/x64native/evidence"
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // Attest runs every case of a suite in its own child, in order. The first failure ends it, with no report and no retry.

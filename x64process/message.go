@@ -6,8 +6,8 @@ import (
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/x64native/evidence"
 	"github.com/residua/residua/x64native/failure"
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // version is that of the message's schema, the process schema and the process policy.

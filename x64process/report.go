@@ -3,8 +3,8 @@ package x64process
 import (
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/x64native/evidence"
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // Receipt is the parent's record that it admitted one child's message.

@@ -1,5 +1,5 @@
-// Package x64process collects a suite's evidence with each case in a fresh child
-// process, so that a crash or an endless loop costs one child.
+// Package x64process, for programs that make evidence, collects a suite's evidence with each case
+// in a fresh child process, so that a crash or an endless loop costs one child.
 //
 // A child is told only its case's ordinal. It builds the suite, compiles,
 // validates and runs once, and writes one message. The parent believes none of it:

@@ -1,4 +1,5 @@
-// Package x64target names the x86-64 processors that code is generated for.
+// Package x64target, for users who pin an instruction set, names the x86-64 processors that code is
+// generated for.
 //
 // The packages below it turn Machine IR into bytes: legalize rewrites the IR
 // until each operation is about one instruction, codegen plans and encodes it,
@@ -57,4 +58,4 @@ func (t Target) Features() machineir.Features { return machineir.Features{Vector
 
 // Policy returns the version of the code generator's choices. It rises whenever
 // the same Machine IR would give other bytes.
-func Policy() seal.Version { return seal.Version{1, 1, 0} }
+func Policy() seal.Version { return seal.Version{1, 2, 0} }

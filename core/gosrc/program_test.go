@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/interp"
+	"github.com/residua/residua/core/support/goldentest"
 )
 
 // The Core of each file shows the names, keys, hosts and memory that later stages rely on.

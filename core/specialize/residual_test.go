@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/specialize"
+	"github.com/residua/residua/core/support/goldentest"
 )
 
 const separator = "---- residual\n"

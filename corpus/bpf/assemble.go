@@ -54,7 +54,7 @@ func (f form) match(operand string) (k uint32, ok bool) {
 	return uint32(n), hasPrefix && hasSuffix && err == nil
 }
 
-// Assemble reads a filter and verifies it. A line has an optional label, an
+// assemble reads a filter and verifies it. A line has an optional label, an
 // instruction and a comment. A conditional jump names one label for true and
 // one for false; a label left empty or out means the next instruction.
 //
@@ -63,8 +63,8 @@ func (f form) match(operand string) (k uint32, ok bool) {
 //	      ret #1500
 //	drop: ret #0
 //
-// The error is an [*Error].
-func Assemble(text string) ([]Instr, error) {
+// The error is an [*filterError].
+func assemble(text string) ([]Instr, error) {
 	var code []Instr
 	var lines []int
 	var targets [][]string
@@ -76,7 +76,7 @@ func Assemble(text string) ([]Instr, error) {
 		if label, rest, ok := strings.Cut(line, ":"); ok {
 			label, line = strings.TrimSpace(label), rest
 			if _, twice := labels[label]; twice {
-				return nil, &Error{len(code), number, ErrLabel}
+				return nil, &filterError{len(code), number, errLabel}
 			}
 			labels[label] = len(code)
 		}
@@ -86,19 +86,19 @@ func Assemble(text string) ([]Instr, error) {
 		}
 		in, names, ok := parseInstr(words[0], strings.Join(words[1:], ""))
 		if !ok {
-			return nil, &Error{len(code), number, ErrSyntax}
+			return nil, &filterError{len(code), number, errSyntax}
 		}
-		if len(code) == MaxInstrs {
-			return nil, &Error{len(code), number, ErrLimit}
+		if len(code) == maxInstrs {
+			return nil, &filterError{len(code), number, errLimit}
 		}
 		code, lines, targets = append(code, in), append(lines, number), append(targets, names)
 	}
 	for pc := range code {
 		if cause := link(&code[pc], pc, targets[pc], labels); cause != nil {
-			return nil, &Error{pc, lines[pc], cause}
+			return nil, &filterError{pc, lines[pc], cause}
 		}
 	}
-	if err := verify(code); err != nil {
+	if err := findFault(code); err != nil {
 		err.Line = append(lines, number)[err.PC]
 		return nil, err
 	}
@@ -131,13 +131,13 @@ func link(in *Instr, pc int, targets []string, labels map[string]int) error {
 		}
 		target, ok := labels[name]
 		if !ok {
-			return ErrLabel
+			return errLabel
 		}
 		skips[i] = target - pc - 1
 	}
 	switch {
 	case slices.Min(skips[:]) < 0, isBranch(in.Op) && slices.Max(skips[:]) > math.MaxUint8:
-		return ErrJump
+		return errJump
 	case in.Op == JMP|JA:
 		in.K = uint32(skips[0])
 	default:

@@ -10,7 +10,7 @@ import (
 )
 
 func Example() {
-	code, err := Assemble(`
+	code, err := assemble(`
 	      ldb [0]
 	      jgt #127, drop
 	      ret #64
@@ -58,26 +58,26 @@ func TestBothOperands(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	for text, want := range map[string]Error{
-		"":                           {0, 0, ErrNoReturn},
-		"|tax":                       {0, 2, ErrNoReturn},
-		"tax|ld [y]":                 {1, 2, ErrSyntax},
-		"jeq #1":                     {0, 1, ErrSyntax},
-		"ja out|ret a":               {0, 1, ErrLabel},
-		"a: tax|a: ret a":            {1, 2, ErrLabel},
-		"a: ja a|ret a":              {0, 1, ErrJump},
-		"jeq x, end|ret a|end:":      {0, 1, ErrJump},
-		"st M[16]|ret a":             {0, 1, ErrScratch},
-		"mod #0|ret a":               {0, 1, ErrDivision},
-		"ld [0xfffff004]|ret a":      {0, 1, ErrOpcode},
-		strings.Repeat("tax|", 5000): {4096, 4097, ErrLimit},
+	for text, want := range map[string]filterError{
+		"":                           {0, 0, errNoReturn},
+		"|tax":                       {0, 2, errNoReturn},
+		"tax|ld [y]":                 {1, 2, errSyntax},
+		"jeq #1":                     {0, 1, errSyntax},
+		"ja out|ret a":               {0, 1, errLabel},
+		"a: tax|a: ret a":            {1, 2, errLabel},
+		"a: ja a|ret a":              {0, 1, errJump},
+		"jeq x, end|ret a|end:":      {0, 1, errJump},
+		"st M[16]|ret a":             {0, 1, errScratch},
+		"mod #0|ret a":               {0, 1, errDivision},
+		"ld [0xfffff004]|ret a":      {0, 1, errOpcode},
+		strings.Repeat("tax|", 5000): {4096, 4097, errLimit},
 	} {
-		_, err := Assemble(lines(text))
-		if got, ok := errors.AsType[*Error](err); !ok || *got != want {
+		_, err := assemble(lines(text))
+		if got, ok := errors.AsType[*filterError](err); !ok || *got != want {
 			t.Errorf("%.30s: got %v, want %v", text, err, &want)
 		}
 	}
-	if err := Verify([]Instr{{Op: 0xffff}, {Op: RET}}); !errors.Is(err, ErrOpcode) {
+	if err := verify([]Instr{{Op: 0xffff}, {Op: RET}}); !errors.Is(err, errOpcode) {
 		t.Errorf("unknown opcode: got %v", err)
 	}
 }
@@ -92,7 +92,7 @@ func toPort80(p []byte) bool {
 
 func TestSamples(t *testing.T) {
 	packets := Packets(rand.New(rand.NewPCG(1, 2)), 2000)
-	code := TCPDstPort80()
+	code := tcpDstPort80()
 	for _, p := range packets {
 		if got := Run(code, p); (got != 0) != toPort80(p) {
 			t.Fatalf("got %d for %x", got, p)
@@ -111,7 +111,7 @@ func TestRandomFilters(t *testing.T) {
 	opcodes, results := map[uint16]bool{}, map[uint32]bool{}
 	for _, packet := range Packets(r, 2000) {
 		code := Random(r, true)
-		if err := Verify(code); err != nil {
+		if err := verify(code); err != nil {
 			t.Fatalf("%v in %v", err, code)
 		}
 		for _, in := range code {

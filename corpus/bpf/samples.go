@@ -6,19 +6,19 @@ type Sample struct {
 	Code []Instr
 }
 
-// Samples returns the benchmarks, [TCPDstPort80] first. [Count] takes some
+// Samples returns the benchmarks, [tcpDstPort80] first. [Count] takes some
 // milliseconds with any of them on 100,000 [Packets].
 func Samples() []Sample {
 	return []Sample{
-		{"tcp-dst-port-80", TCPDstPort80()},
+		{"tcp-dst-port-80", tcpDstPort80()},
 		{"private-syn", mustAssemble(privateSYN)},
 		{"http-get", mustAssemble(httpGet)},
 		{"flow-sample", mustAssemble(flowSample)},
 	}
 }
 
-// TCPDstPort80 returns the filter "tcp dst port 80", for IPv4 and IPv6.
-func TCPDstPort80() []Instr {
+// tcpDstPort80 returns the filter "tcp dst port 80", for IPv4 and IPv6.
+func tcpDstPort80() []Instr {
 	return mustAssemble(`
 	      ldh [12]
 	      jeq #0x86dd, , ipv4
@@ -97,7 +97,7 @@ const flowSample = tcp4 + `
 	drop: ret #0`
 
 func mustAssemble(text string) []Instr {
-	code, err := Assemble(text)
+	code, err := assemble(text)
 	if err != nil {
 		panic(err)
 	}

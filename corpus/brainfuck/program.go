@@ -1,5 +1,5 @@
-// Package brainfuck is a Brainfuck interpreter with sample programs and a
-// program generator.
+// Package brainfuck, for readers of the tutorial and for tests, is a Brainfuck interpreter with
+// sample programs and a program generator.
 //
 // The file of [Run] stands alone and is available as [Source]. The parameters
 // to make static are code and jumps.

@@ -1,5 +1,5 @@
-// Package corevm0 is CoreVM0, a typed stack machine of sixteen opcodes, with
-// its verifier, its workloads and its 51 conformance cases.
+// Package corevm0, for tests and benchmarks of the compiler, is CoreVM0, a typed stack machine of
+// sixteen opcodes, with its verifier, its workloads and its 51 conformance cases.
 //
 // [Run] is the interpreter. Its file stands alone and is also available as
 // [Source], so the same text is tested Go code, compiler input and baseline.

@@ -1,5 +1,5 @@
-// Package gen generates valid, terminating Core programs with arguments to run
-// them on, for tests that compare engines.
+// Package gen, for tests and benchmarks of the compiler, generates valid, terminating Core programs
+// with arguments to run them on.
 //
 // A function is grown forward from a pool of the values that dominate the point
 // in hand; joins and loops take parameters of random types and are given random

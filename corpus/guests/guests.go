@@ -1,5 +1,5 @@
-// Package guests lists the corpus's interpreters in one form, with benchmarks and
-// random programs for each, so that tests and benchmarks can treat them alike.
+// Package guests, for tests and benchmarks of the compiler, lists the corpus's interpreters in one
+// form, with benchmarks and random programs for each.
 package guests
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/residua/residua/corpus/brainfuck"
 	"github.com/residua/residua/corpus/corevm0"
 	"github.com/residua/residua/corpus/corevm0/vmgen"
-	"github.com/residua/residua/corpus/styles"
+	"github.com/residua/residua/corpus/internal/styles"
 	"github.com/residua/residua/corpus/tiny"
 )
 

@@ -1,4 +1,4 @@
-// Package kernels holds small programs for testing and timing compilers.
+// Package kernels, for tests and benchmarks of the compiler, holds small programs.
 //
 // Each kernel is one self-contained Go file that needs no heap. The file is
 // both compiled into this package and embedded as text, so the same source is a

@@ -1,5 +1,5 @@
-// Package tiny is a small dynamically typed language, with a bytecode compiler,
-// an interpreter, sample programs and a program generator.
+// Package tiny, for tests and benchmarks of the compiler, is a small dynamically typed language,
+// with a bytecode compiler, an interpreter, sample programs and a program generator.
 //
 //	func main(n) {
 //		sum := 0
@@ -36,13 +36,13 @@ import (
 //go:embed interp.go
 var Source string
 
-// ErrFault is the error of a program that divides an integer by zero, converts
+// errFault is the error of a program that divides an integer by zero, converts
 // a float that no integer can hold, or nests more than [MaxDepth] calls.
-var ErrFault = errors.New("tiny: fault")
+var errFault = errors.New("tiny: fault")
 
-// Eval is [Run] with faults as errors.
-func Eval(funcs []Func, n int64) (result Value, err error) {
-	err = guest.Catch(ErrFault, func() { result = Run(funcs, n) })
+// eval is [Run] with faults as errors.
+func eval(funcs []Func, n int64) (result Value, err error) {
+	err = guest.Catch(errFault, func() { result = Run(funcs, n) })
 	return result, err
 }
 

@@ -38,9 +38,9 @@ func TestMeaning(t *testing.T) {
 		"for { for { break }; n--; if n < 3 { break } }; return n": "2",
 		"return n / 0": fault, "return n % 0": fault, "return int(1e19)": fault, "return main(n)": fault,
 	} {
-		result, err := Eval(mustCompile("\ufefffunc main(n) {\r\n"+body+"\r\n}"), 7)
+		result, err := eval(mustCompile("\ufefffunc main(n) {\r\n"+body+"\r\n}"), 7)
 		got := result.String()
-		if errors.Is(err, ErrFault) {
+		if errors.Is(err, errFault) {
 			got = fault
 		}
 		if got != want {
@@ -105,7 +105,7 @@ func TestRandomProgramsEnd(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	results, faults := map[Value]bool{}, 0
 	for range programs {
-		result, err := Eval(Random(r), r.Int64N(100)-20)
+		result, err := eval(Random(r), r.Int64N(100)-20)
 		if err != nil {
 			faults++
 			if text := err.Error(); !strings.Contains(text, "divide by zero") && !strings.Contains(text, "no integer value") {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/gosrc"
+	"github.com/residua/residua/core/support/goldentest"
 	"github.com/residua/residua/corpus/guests"
 	"github.com/residua/residua/corpus/kernels"
 	"github.com/residua/residua/x64native/jit"

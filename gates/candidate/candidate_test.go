@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/residua/residua/gates/internal/rogue"
-	"github.com/residua/residua/tools/conformance"
+	"github.com/residua/residua/tools/support/conformance"
 	"github.com/residua/residua/x64native/candidate"
 	"github.com/residua/residua/x64native/failure"
-	"github.com/residua/residua/x64native/record"
+	"github.com/residua/residua/x64native/support/record"
 	"github.com/residua/residua/x64process"
 	"github.com/residua/residua/x64process/qualify"
 )

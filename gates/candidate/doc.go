@@ -1,2 +1,2 @@
-// Package candidate is the acceptance suite of the candidate gate.
+// Package candidate, for contributors, is the acceptance suite of the candidate gate.
 package candidate

@@ -1,4 +1,4 @@
-// Package coracle has a C compiler check the back end: it builds Machine IR,
+// Package coracle, for contributors, has a C compiler check the back end: it builds Machine IR,
 // written as C, and runs it as one more engine of the differential gate.
 //
 // That code is not validated byte by byte, so the oracle exists only in this

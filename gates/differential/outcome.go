@@ -1,4 +1,5 @@
-// Package differential runs one program on every engine and compares all that can be seen of the runs.
+// Package differential, only for Residua's own gates, runs one program on every engine and compares
+// all that can be seen of the runs.
 package differential
 
 import (

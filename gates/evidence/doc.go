@@ -1,2 +1,3 @@
-// Package evidence is the acceptance suite of the evidence runner, its records and its child processes.
+// Package evidence, for contributors, is the acceptance suite of the evidence runner, its records
+// and its child processes.
 package evidence

@@ -6,18 +6,15 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/corpus/kernels"
-	files "github.com/residua/residua/tools/attest"
 	"github.com/residua/residua/x64native/candidate"
 	"github.com/residua/residua/x64native/evidence"
 	"github.com/residua/residua/x64native/suite"
@@ -50,7 +47,7 @@ func TestGoldenHashes(t *testing.T) {
 	}
 
 	const name = "testdata/golden.txt"
-	want := readText(name)
+	want := strings.ReplaceAll(string(must(os.ReadFile(name))), "\r\n", "\n")
 	var locked seal.Version
 	if _, err := fmt.Sscanf(want, "policy %d.%d.%d", &locked[0], &locked[1], &locked[2]); err != nil {
 		t.Fatal(err)
@@ -66,42 +63,4 @@ func TestGoldenHashes(t *testing.T) {
 	default:
 		must(0, os.WriteFile(name, []byte(got), 0o666))
 	}
-}
-
-// TestStoredFilesStillVerify holds files as each version of the format wrote them. They are never rewritten.
-func TestStoredFilesStillVerify(t *testing.T) {
-	names := must(filepath.Glob("../../tools/attest/testdata/v*.json"))
-	if len(names) == 0 {
-		t.Fatal("there are no stored files")
-	}
-	for _, name := range names {
-		f, err := files.Read(name)
-		if err == nil {
-			_, err = f.Verify()
-		}
-		if err != nil {
-			t.Errorf("%s: %v", name, err)
-			continue
-		}
-		again := filepath.Join(t.TempDir(), "again.json")
-		must(0, f.Write(again))
-		if diff := cmp.Diff(readText(name), readText(again)); diff != "" {
-			t.Errorf("%s does not open whole: %s", name, diff)
-		}
-	}
-}
-
-// The stored evidence of this text holds what it computes, which the test above checks.
-func TestStoredCoreTextOpensWhole(t *testing.T) {
-	const name = "testdata/v1.core"
-	text := readText(name)
-	program := must(core.Parse(name, []byte(text)))
-	must(core.Check(program))
-	if diff := cmp.Diff(text, program.String()); diff != "" {
-		t.Error(diff)
-	}
-}
-
-func readText(name string) string {
-	return strings.ReplaceAll(string(must(os.ReadFile(name))), "\r\n", "\n")
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/residua/residua/gates/internal/rogue"
-	"github.com/residua/residua/tools/conformance"
+	"github.com/residua/residua/tools/support/conformance"
 	"github.com/residua/residua/x64native/evidence"
 	"github.com/residua/residua/x64native/failure"
-	"github.com/residua/residua/x64native/record"
+	"github.com/residua/residua/x64native/support/record"
 	"github.com/residua/residua/x64process"
 )
 

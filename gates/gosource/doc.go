@@ -1,7 +1,6 @@
-// Package gosource checks Go source, through every stage and on both engines,
-// against go build: random functions, functions of the standard library, the
-// built-in packages, the programs that test Go's own compiler, and faults that
-// other compilers have shipped.
+// Package gosource, for contributors, checks Go source, through every stage and on both engines,
+// against go build: random functions, functions of the standard library, the built-in packages, the
+// programs that test Go's own compiler, and faults that other compilers have shipped.
 //
 // The long runs are
 //

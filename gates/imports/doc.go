@@ -1,3 +1,3 @@
-// Package imports holds the rules for what may import what, as tables in its
+// Package imports, for contributors, holds the rules for what may import what, as tables in its
 // tests, and builds each module without the workspace.
 package imports

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/residua/residua/tools/importgraph"
+	"github.com/residua/residua/tools/support/importgraph"
 )
 
 func load(t *testing.T) *importgraph.Graph {

@@ -1,6 +1,6 @@
 package imports
 
-import "github.com/residua/residua/tools/importgraph"
+import "github.com/residua/residua/tools/support/importgraph"
 
 type patterns = []importgraph.Pattern
 
@@ -88,7 +88,7 @@ var bans = []ban{
 	{
 		why:     "candidate code is consumed only by the gate that qualifies it",
 		from:    append(patterns{"tools/..."}, libraries...),
-		except:  patterns{"x64process/qualify", "tools/attest", "tools/conformance"},
+		except:  patterns{"x64process/qualify", "tools/internal/attest", "tools/support/conformance"},
 		imports: patterns{"x64native/candidate"},
 	},
 	{

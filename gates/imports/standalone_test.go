@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/residua/residua/tools/importgraph"
+	"github.com/residua/residua/tools/support/importgraph"
 )
 
 var standalone = flag.Bool("standalone", false, "build each module outside the workspace, which may download its requirements")

@@ -1,4 +1,4 @@
-// Package mutation is the gate that shows the decoder and the validator catching
+// Package mutation, for contributors, is the gate that shows the decoder and the validator catching
 // faults: no mutant of its subjects' code is both accepted and wrong.
 //
 // By default it tries a sample of each subject's mutants; -exhaustive tries them all.

@@ -1,6 +1,5 @@
-// Package release tests the project as an outsider gets it: it releases a clone
-// of the current commit, installs the libraries and the command outside that
-// clone, and runs them.
+// Package release, for contributors, tests the project as an outsider gets it: it releases a clone
+// of the current commit, installs the libraries and the command outside that clone, and runs them.
 //
 // The test needs git and the full history, and runs only when asked:
 //

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/residua/residua/tools/release"
+	"github.com/residua/residua/tools/support/release"
 )
 
 var install = flag.Bool("install", false, "release a clone of HEAD and install from it")

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/specialize"
+	"github.com/residua/residua/core/support/goldentest"
 	"github.com/residua/residua/corpus/corevm0"
 	"github.com/residua/residua/corpus/corevm0/definitional"
 	"github.com/residua/residua/corpus/corevm0/vmgen"

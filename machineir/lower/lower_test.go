@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/goldentest"
+	"github.com/residua/residua/core/support/goldentest"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/calls"
 	"github.com/residua/residua/machineir/lower"

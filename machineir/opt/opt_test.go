@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/gosrc"
+	"github.com/residua/residua/core/support/goldentest"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/machineir/lower"

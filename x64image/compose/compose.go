@@ -1,6 +1,6 @@
-// Package compose lays out the fragments of two sealed capsules as one image and
-// resolves their relative fields. It adds no instruction but the terminals: INT3
-// in a closed image, the envelope in an executable one. Either is only data until
+// Package compose, for tools that drive one stage of the compiler, lays out the fragments of two
+// sealed capsules as one image and resolves their relative fields. It adds no instruction but the
+// terminals: INT3 in a closed image, the envelope in an executable one. Either is only data until
 // the validator accepts it.
 package compose
 

@@ -1,4 +1,5 @@
-// Package reject defines the error with which the decoder and the validator refuse an image.
+// Package reject, for users who inspect a failed validation, defines the error with which the
+// decoder and the validator refuse an image.
 //
 // A rejection of the compiler's own output is a fault in the compiler, never in the user's program.
 package reject

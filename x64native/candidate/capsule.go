@@ -1,5 +1,5 @@
-// Package candidate qualifies a candidate policy of the compiler, profile-guided
-// layout and tail duplication, on a suite.
+// Package candidate, for programs that try out a compiler policy, qualifies a candidate policy of
+// the compiler, profile-guided layout and tail duplication, on a suite.
 //
 // Candidate code never leaves this package: it runs only on the suite's own
 // cases, and all that comes out is hashes and observations. Workloads that are
@@ -16,8 +16,8 @@ import (
 	"github.com/residua/residua/machineir/taildup"
 	"github.com/residua/residua/x64native/failure"
 	"github.com/residua/residua/x64native/internal/oneshot"
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // policy returns the version of the candidate policy.

@@ -2,8 +2,8 @@ package candidate
 
 import (
 	"github.com/residua/residua/core/seal"
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // Frozen is an accepted candidate as data: enough to rebuild its code from the

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // Witness shows that this process has profiled a suite, built its candidate, and

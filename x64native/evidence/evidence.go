@@ -1,5 +1,6 @@
-// Package evidence runs code under the evidence profile and seals reproducible
-// records that those exact bytes ran and agreed with their Machine IR.
+// Package evidence, for programs that make evidence without child processes, runs code under the
+// evidence profile and seals reproducible records that those exact bytes ran and agreed with their
+// Machine IR.
 //
 // Only an Artifact can be run, and only Compile makes one: a verified image that
 // a second compilation of its source gave again. Only a case of a suite, run by

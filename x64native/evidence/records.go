@@ -2,8 +2,8 @@ package evidence
 
 import (
 	"github.com/residua/residua/core/seal"
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // Versions names the rules under which a record was made.

@@ -8,8 +8,8 @@ import (
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/x64native/failure"
 	"github.com/residua/residua/x64native/internal/oneshot"
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // Session makes and checks the evidence for one suite. It compiles each workload

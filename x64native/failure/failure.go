@@ -1,5 +1,5 @@
-// Package failure names the ways in which running for evidence, or checking
-// evidence, can fail. None of them ever leads to another engine being tried.
+// Package failure, for programs that make evidence, names the ways in which running for evidence,
+// or checking evidence, can fail. None of them ever leads to another engine being tried.
 package failure
 
 import "fmt"

@@ -9,7 +9,7 @@ import (
 //
 // Each extension is tested by its own CPUID bit, since a hypervisor may hide any one of them, and a
 // processor without LZCNT or BMI1 runs LZCNT and TZCNT as other instructions, with no fault.
-// Package cpu reports AVX and AVX-512 only if the system saves their registers.
+// The cpu package reports AVX and AVX-512 only if the system saves their registers.
 func HostTarget() x64target.Target {
 	x := &cpu.X86
 	scalar := x.HasBMI1 && x.HasBMI2 && x.HasLZCNT && x.HasPOPCNT

@@ -1,4 +1,5 @@
-// Package pipeline takes checked Core through every stage to a verified image.
+// Package pipeline, for tools that look at the stages of the compiler, takes checked Core through
+// every stage to a verified image.
 //
 // It maps nothing and runs nothing, so it works on every platform. Package jit
 // is built on it; tools use it to look at the stages.

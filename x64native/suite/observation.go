@@ -6,7 +6,7 @@ import (
 
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/seal"
-	"github.com/residua/residua/x64native/record"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // Observation is all that evidence keeps of what a run did. It holds no address and no NaN but the canonical one.

@@ -6,7 +6,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/x64native/failure"
-	"github.com/residua/residua/x64native/record"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // Scheme is a family of hash domains with the limits that go with it. There are

@@ -1,6 +1,6 @@
-// Package suite describes what is run for evidence: programs, and numbered
-// cases of typed arguments for them. A parent and its children each build the
-// same suite, so that nothing but a case's number need pass between them.
+// Package suite, for programs that make evidence, describes what is run for evidence: programs, and
+// numbered cases of typed arguments for them. A parent and its children each build the same suite,
+// so that nothing but a case's number need pass between them.
 package suite
 
 import (

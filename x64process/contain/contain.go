@@ -1,5 +1,5 @@
-// Package contain runs one child process so that its failure costs nothing but
-// that child.
+// Package contain, for tools that start workers of their own, runs one child process so that its
+// failure costs nothing but that child.
 //
 // The child gets a process group of its own, bounded pipes and a time limit.
 // However it ends, the group is killed, the child is reaped and every pipe is

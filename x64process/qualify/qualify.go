@@ -1,6 +1,6 @@
-// Package qualify carries a candidate's correctness across child processes: each
-// case's child rebuilds the candidate from source and the frozen profile, runs
-// it once, and must commit to the very record that the parent's witness holds.
+// Package qualify, for programs that try out a compiler policy, carries a candidate's correctness
+// across child processes: each case's child rebuilds the candidate from source and the frozen
+// profile, runs it once, and must commit to the very record that the parent's witness holds.
 package qualify
 
 import (
@@ -11,8 +11,8 @@ import (
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/x64native/candidate"
 	"github.com/residua/residua/x64native/failure"
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 	"github.com/residua/residua/x64process"
 )
 

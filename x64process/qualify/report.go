@@ -4,8 +4,8 @@ import (
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/x64native/candidate"
 	"github.com/residua/residua/x64native/failure"
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // Receipt is the parent's record that it admitted one child's message.

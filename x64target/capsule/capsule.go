@@ -1,6 +1,6 @@
-// Package capsule holds what the code generator hands to the composer, and what
-// both hand to the validator: unlinked code in two sealed capsules, the
-// certificate that says where values are, and the composed image.
+// Package capsule, for tools that drive one stage of the compiler, holds what the code generator
+// hands to the composer, and what both hand to the validator: unlinked code in two sealed capsules,
+// the certificate that says where values are, and the composed image.
 //
 // It is plain data. Nothing here is trusted, and nothing here can be run.
 // docs/machine-code.md gives the layout and the instructions.

@@ -1,4 +1,5 @@
-// Package codegen turns legal Machine IR into sealed capsules of x86-64 code.
+// Package codegen, for tools that drive one stage of the compiler, turns legal Machine IR into
+// sealed capsules of x86-64 code.
 //
 // For each function it orders the blocks, selects instructions and allocates
 // registers. That is the plan, which it then encodes. The same program and options

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/residua/residua/core/goldentest"
+	"github.com/residua/residua/core/support/goldentest"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target"
 	"github.com/residua/residua/x64target/codegen"

@@ -1,5 +1,6 @@
-// Package envelope has the bytes of the terminals of an executable image: the
-// code that enters it, returns from it and leaves it after a trap.
+// Package envelope, only for Residua's own composer and code generator, has the bytes of the
+// terminals of an executable image: the code that enters it, returns from it and leaves it after a
+// trap.
 package envelope
 
 import (

@@ -1,7 +1,7 @@
-// Package legalize rewrites Machine IR until each operation is about one
-// instruction of a target. What it leaves is the final Machine IR, which the code
-// generator encodes and the validator compares the bytes with. Expanding an
-// operation here, where the evaluator can test it, spares the validator a pattern.
+// Package legalize, for tools that drive one stage of the compiler, rewrites Machine IR until each
+// operation is about one instruction of a target. What it leaves is the final Machine IR, which the
+// code generator encodes and the validator compares the bytes with. Expanding an operation here,
+// where the evaluator can test it, spares the validator a pattern.
 package legalize
 
 import (

@@ -1,6 +1,6 @@
-// Package definitional is CoreVM0's definitional interpreter, written in Core
-// without mutable state, and the wrapper that specializes it to one program
-// under the strict policy and binds every identity involved.
+// Package definitional, for tests and benchmarks of the compiler, is CoreVM0's definitional
+// interpreter, written in Core without mutable state, and the wrapper that specializes it to one
+// program under the strict policy and binds every identity involved.
 package definitional
 
 import (

@@ -17,9 +17,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/goldentest"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/machineir/lower"

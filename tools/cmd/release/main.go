@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/residua/residua/tools/release"
+	"github.com/residua/residua/tools/support/release"
 )
 
 const usage = `usage, in a checkout:

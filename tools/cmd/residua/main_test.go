@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/residua/residua/core/goldentest"
 	"github.com/residua/residua/core/seal"
-	"github.com/residua/residua/tools/subject"
+	"github.com/residua/residua/core/support/goldentest"
+	"github.com/residua/residua/tools/internal/subject"
 	"github.com/residua/residua/x64native/jit"
 )
 

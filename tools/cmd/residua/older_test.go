@@ -11,3 +11,8 @@ func TestVerifyVouchesForNoBytesThatItCannotReplay(t *testing.T) {
 		wantMatch(t, `\{"cases":2,"manifest":"[0-9a-f]{64}","replayed":false\}\nexit status 5\n`, "verify", "-json", name)
 	}
 }
+
+// The first release read exported variables that are not marked //residua:const.
+func TestOlderEvidenceOfAnExportedVariable(t *testing.T) {
+	wantMatch(t, `.*the results of 2 cases match the source.*exit status 5\n`, "verify", "older-variable.json")
+}

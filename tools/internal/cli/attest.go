@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core/seal"
-	"github.com/residua/residua/tools/attest"
-	"github.com/residua/residua/tools/subject"
+	"github.com/residua/residua/tools/internal/attest"
+	"github.com/residua/residua/tools/internal/subject"
 	"github.com/residua/residua/x64native/evidence"
 )
 

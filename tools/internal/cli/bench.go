@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/residua/residua/tools/internal/subject"
 	"github.com/residua/residua/tools/internal/values"
-	"github.com/residua/residua/tools/subject"
 	"github.com/residua/residua/x64native/jit"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
-	"github.com/residua/residua/tools/subject"
+	"github.com/residua/residua/tools/internal/subject"
 )
 
 func checkCommand() command {

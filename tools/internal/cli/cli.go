@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/residua/residua/tools/subject"
+	"github.com/residua/residua/tools/internal/subject"
 )
 
 // A command is a subcommand. Its setup declares its flags, and returns what to do once they are parsed.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/specialize"
-	"github.com/residua/residua/tools/subject"
+	"github.com/residua/residua/tools/internal/subject"
 	"github.com/residua/residua/x64native/jit"
 )
 

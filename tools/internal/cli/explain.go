@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/residua/residua/tools/explain"
 	"github.com/residua/residua/tools/internal/atomicfile"
+	"github.com/residua/residua/tools/internal/explain"
 )
 
 func explainCommand() command {

@@ -3,7 +3,7 @@ package cli
 import (
 	"flag"
 
-	"github.com/residua/residua/tools/importgraph"
+	"github.com/residua/residua/tools/support/importgraph"
 )
 
 func importsCommand() command {

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/residua/residua/tools/subject"
+	"github.com/residua/residua/tools/internal/subject"
 	"github.com/residua/residua/x64native/jit"
 	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64target"

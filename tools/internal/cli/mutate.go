@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/residua/residua/tools/mutate"
+	"github.com/residua/residua/tools/support/mutate"
 	"github.com/residua/residua/x64process/contain"
 )
 

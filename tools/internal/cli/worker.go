@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/residua/residua/tools/attest"
-	"github.com/residua/residua/tools/mutate"
+	"github.com/residua/residua/tools/internal/attest"
+	"github.com/residua/residua/tools/support/mutate"
 	"github.com/residua/residua/x64process"
 )
 
 // The command is its own worker: a child runs `residua worker ROLE`, with its case after that.
-// Package attest has the other roles.
+// The other roles are those of attest.Serve.
 const mutantRole = "mutant"
 
 func worker(args ...string) (x64process.Worker, error) {

@@ -12,8 +12,8 @@ import (
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/x64native/failure"
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // sentinel fills the result words before a run. It is no canonical bool, narrow

@@ -4,8 +4,8 @@ import (
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/x64native/failure"
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 )
 
 // Cases is an admitted suite, with the workloads that have been compiled so far.

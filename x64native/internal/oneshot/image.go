@@ -12,8 +12,8 @@ import (
 	"github.com/residua/residua/x64image"
 	"github.com/residua/residua/x64native/failure"
 	"github.com/residua/residua/x64native/pipeline"
-	"github.com/residua/residua/x64native/record"
 	"github.com/residua/residua/x64native/suite"
+	"github.com/residua/residua/x64native/support/record"
 	"github.com/residua/residua/x64target"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/residua/residua/x64image/modeltest"
+	"github.com/residua/residua/x64image/support/modeltest"
 	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64target"
 )

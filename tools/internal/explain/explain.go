@@ -1,0 +1,158 @@
+// Package explain shows what each stage made of a function, as text or as one
+// self-contained HTML page. It is the work behind `residua explain`.
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/tools/internal/subject"
+	"github.com/residua/residua/x64native/jit"
+	"github.com/residua/residua/x64native/pipeline"
+	"github.com/residua/residua/x64target"
+	"github.com/residua/residua/x64target/codegen"
+)
+
+// Compilation is the record of one compilation that ended in a verified image.
+type Compilation struct {
+	Subject *subject.Subject
+	Stages  jit.Stages
+}
+
+// Compile compiles and validates a subject for a target, which need not be this machine's. It maps nothing.
+func Compile(s *subject.Subject, target x64target.Target) (*Compilation, error) {
+	c := &Compilation{Subject: s}
+	if _, err := s.Translate(jit.Interpret(), jit.Trace(&c.Stages)); err != nil {
+		return nil, err
+	}
+	residual, err := core.Check(c.Stages.Core)
+	if err == nil {
+		_, _, err = pipeline.Compile(residual, []int{residual.Program.Func(s.Entry)}, pipeline.Options{Target: target, Stages: &c.Stages.Stages})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// A Row is a line of a stage's text.
+type Row struct {
+	Text    string
+	Heading bool
+	Owner   string          // of a line of machine code: the kind of fragment, and what it is for
+	Places  []core.Position // where it comes from in the source, with the calls that it was inlined into
+}
+
+// Stage is one view of a compilation.
+type Stage struct {
+	Name, Title string
+	rows        func(*Compilation) []Row
+}
+
+// Stages returns the views, in the order of the pipeline.
+func Stages() []Stage {
+	return []Stage{
+		{"source", "Source", (*Compilation).sourceRows},
+		{"core", "Core", func(c *Compilation) []Row { return coreRows(c.Subject.Program) }},
+		{"report", "Specializer", (*Compilation).reportRows},
+		{"residual", "Residual Core", func(c *Compilation) []Row { return coreRows(c.Stages.Core) }},
+		{"lowered", "Machine IR, lowered", func(c *Compilation) []Row { return machineRows(c.Stages.Lowered) }},
+		{"loops", "Loops", (*Compilation).loopRows},
+		{"checks", "Bounds checks", (*Compilation).checkRows},
+		{"mir", "Machine IR", func(c *Compilation) []Row { return machineRows(c.Stages.Artifact.Final) }},
+		{"plan", "Plan", func(c *Compilation) []Row {
+			return plainRows(codegen.Listing(c.Stages.Artifact.Final, c.Stages.Artifact.Set))
+		}},
+		{"code", "Machine code", func(c *Compilation) []Row { return codeRows(c.Stages.Artifact) }},
+		{"times", "Time", (*Compilation).timeRows},
+	}
+}
+
+// StageNamed returns the view with a name.
+func StageNamed(name string) (Stage, bool) {
+	stages := Stages()
+	if i := slices.IndexFunc(stages, func(s Stage) bool { return s.Name == name }); i >= 0 {
+		return stages[i], true
+	}
+	return Stage{}, false
+}
+
+// Text returns one view.
+func (c *Compilation) Text(stage Stage) string {
+	var b strings.Builder
+	for _, row := range stage.rows(c) {
+		if row.Owner == "" {
+			b.WriteString(row.Text + "\n")
+			continue
+		}
+		if len(row.Places) > 0 {
+			row.Owner += "  " + row.Places[0].String()
+		}
+		fmt.Fprintf(&b, "%-76s ; %s\n", row.Text, row.Owner)
+	}
+	return b.String()
+}
+
+func plainRows(text string) (rows []Row) {
+	for line := range strings.Lines(text) {
+		rows = append(rows, Row{Text: strings.TrimRight(line, "\r\n")})
+	}
+	return rows
+}
+
+func (c *Compilation) sourceRows() (rows []Row) {
+	for _, f := range c.Subject.Files {
+		rows = append(rows, Row{Text: f.Name, Heading: true})
+		for i, row := range plainRows(strings.TrimPrefix(f.Text, "\uFEFF")) {
+			rows = append(rows, Row{Text: fmt.Sprintf("%5d   %s", i+1, row.Text), Places: []core.Position{{File: f.Name, Line: i + 1}}})
+		}
+	}
+	return rows
+}
+
+func (c *Compilation) reportRows() []Row {
+	if c.Stages.Specialization == nil {
+		return plainRows("No argument is static, so nothing was specialized.")
+	}
+	return plainRows(c.Stages.Specialization.String())
+}
+
+// placed returns a row that starts with the place that it is about.
+func (c *Compilation) placed(pos core.Pos, text string) Row {
+	places := c.Stages.Artifact.Final.Positions.AppendChain(nil, pos)
+	return Row{Text: c.Stages.Artifact.Final.Positions.At(pos).String() + ": " + text, Places: places}
+}
+
+func (c *Compilation) loopRows() (rows []Row) {
+	for _, loop := range c.Stages.Report.Loops {
+		rows = append(rows, c.placed(loop.Pos, strings.Join(loop.Notes, "; ")))
+	}
+	if rows == nil {
+		return plainRows("There are no loops.")
+	}
+	return rows
+}
+
+func (c *Compilation) checkRows() (rows []Row) {
+	for _, check := range c.Stages.Report.Checks {
+		rows = append(rows, c.placed(check.Pos, fmt.Sprint("a bounds check remains, at loop depth ", check.Depth)))
+	}
+	if rows == nil {
+		return plainRows("No bounds check remains.")
+	}
+	return rows
+}
+
+func (c *Compilation) timeRows() (rows []Row) {
+	total := pipeline.Time{Stage: "total"}
+	for _, t := range c.Stages.Times {
+		total.Duration += t.Duration
+	}
+	for _, t := range append(slices.Clone(c.Stages.Times), total) {
+		share := float64(t.Duration) / float64(max(total.Duration, 1))
+		rows = append(rows, Row{Text: fmt.Sprintf("%-12s %10.1f µs %4.0f%%", t.Stage, t.Duration.Seconds()*1e6, 100*share)})
+	}
+	return rows
+}
