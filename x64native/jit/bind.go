@@ -27,6 +27,7 @@ type binding struct {
 	in, out    *marshal.Plan
 	background uintptr // the typeWord of context.Background, which need not be asked whether it is done
 	words      bool    // whether an In starts with its lanes
+	direct     bool    // whether it does, and they need no checking
 	quick      bool    // whether an In is easily read, and an Out is the start of the result words
 }
 
@@ -46,8 +47,9 @@ func Bind[In, Out any](u *Unit) (f *Func[In, Out], err error) {
 		return nil, err
 	}
 	f.words = f.in.Words()
+	f.direct = f.words && u.admission == nil
 	f.quick = (f.words || f.in.Plain() && u.params.lanes <= quickLanes) &&
-		f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords
+		f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords && (u.admission == nil || !u.admission.watches && !u.admission.errors)
 	return f, nil
 }
 
@@ -74,10 +76,17 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 		return converted, err
 	}
 	args := unsafe.Pointer(&in)
-	if !f.words {
-		var lanes [quickLanes]uint64
-		f.in.ReadPlain(args, lanes[:])
-		args = unsafe.Pointer(&lanes)
+	if !f.direct {
+		if !f.words {
+			var lanes [quickLanes]uint64
+			f.in.ReadPlain(args, lanes[:])
+			args = unsafe.Pointer(&lanes)
+		}
+		if a := f.unit.admission; a != nil {
+			if refusal := a.screen.Check(unsafe.Slice((*uint64)(args), f.unit.params.lanes)); refusal != nil {
+				return out, refusedStatic(f.unit.params.owner, refusal)
+			}
+		}
 	}
 	var words [abi.ResultWords]uint64
 	if e.IsLeaf() {
