@@ -137,6 +137,7 @@ func TestResealedMessages(t *testing.T) {
 				return
 			}
 			field, _, _ := strings.Cut(path[strings.LastIndex(path, ".")+1:], " ")
+			field = strings.Replace(field, "ArgWords", "lanes", 1) // its key in the format
 			if m, ok := errors.AsType[*failure.Mismatch](err); !ok || !strings.Contains(strings.ToLower(m.Field), strings.ToLower(field)) {
 				t.Errorf("a change of %s gave %v", path, err)
 			}
