@@ -2,5 +2,5 @@ package p
 
 func Entry(n int) []int {
 	var own [4]int
-	return own[:n] // ERROR no heap
+	return own[:n] // ERROR is returned
 }

@@ -37,10 +37,12 @@ func PutUvarint(buf []byte, x uint64) (n int) {
 func Uvarint(buf []byte) (x uint64, n int) {
 	for _, b := range buf {
 		last := b <= 0x7f
-		if n++; n > MaxVarintLen64 || n == MaxVarintLen64 && last && b > 1 {
+		n++
+		if n > MaxVarintLen64 || n == MaxVarintLen64 && last && b > 1 {
 			return 0, -n
 		}
-		if x |= uint64(b&0x7f) << uint(7*(n-1)); last {
+		x |= uint64(b&0x7f) << uint(7*(n-1))
+		if last {
 			return x, n
 		}
 	}

@@ -115,7 +115,8 @@ func IndexFunc(s string, f func(rune) bool) int {
 func LastIndexFunc(s string, f func(rune) bool) int {
 	for s != "" {
 		r, width := utf8.DecodeLastRuneInString(s)
-		if s = s[:len(s)-width]; f(r) {
+		s = s[:len(s)-width]
+		if f(r) {
 			return len(s)
 		}
 	}
@@ -182,7 +183,8 @@ func Count(s, substr string) (n int) {
 func EqualFold(s, t string) bool {
 	for _, a := range s {
 		b, width := utf8.DecodeRuneInString(t)
-		if t = t[width:]; width == 0 || a != b && !foldsTo(a, b) {
+		t = t[width:]
+		if width == 0 || a != b && !foldsTo(a, b) {
 			return false
 		}
 	}
@@ -209,14 +211,16 @@ func Cut(s, sep string) (before, after string, found bool) {
 }
 
 func CutPrefix(s, prefix string) (after string, found bool) {
-	if found = HasPrefix(s, prefix); found {
+	found = HasPrefix(s, prefix)
+	if found {
 		s = s[len(prefix):]
 	}
 	return s, found
 }
 
 func CutSuffix(s, suffix string) (before string, found bool) {
-	if found = HasSuffix(s, suffix); found {
+	found = HasSuffix(s, suffix)
+	if found {
 		s = s[:len(s)-len(suffix)]
 	}
 	return s, found

@@ -93,7 +93,8 @@ func scan(s string, strict bool) int {
 	n := len(s)
 	for i := 0; uint(i) < uint(len(s)); {
 		if s[i] < RuneSelf {
-			if i++; uint(i) < uint(len(s)) && s[i] < RuneSelf {
+			i++
+			if uint(i) < uint(len(s)) && s[i] < RuneSelf {
 				i = skipASCII(s, i+1)
 			}
 			continue
