@@ -171,6 +171,11 @@ func (c *Checked) StoresPointers(fn int) bool {
 	return slices.ContainsFunc(c.summaries[fn].objects, func(o outer) bool { return o.viewStored != nil })
 }
 
+// UsesHeap reports whether a call of the function from Go needs the collector to hear of its pointers.
+func (c *Checked) UsesHeap(fn int) bool {
+	return c.effects[fn]&op.UsesHeap != 0 || c.StoresPointers(fn)
+}
+
 // CheckEntry checks that Go may call a function. Its arguments are then Go's own
 // memory, in which compiled code may not store or overwrite a view.
 func (c *Checked) CheckEntry(fn int) error {

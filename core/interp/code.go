@@ -103,6 +103,8 @@ const (
 	store16
 	store32
 	store64
+	storePointer // with a write barrier
+	loadPointer  // of c elements of d bytes, which become a root
 
 	// These trap unless c is below the length in register d, and reach element c of those at b.
 	index // of elements of e bytes
@@ -117,6 +119,7 @@ const (
 
 	needAtMost // traps if b is above c
 	needCount  // traps if b is negative
+	needType   // traps unless b is c
 	fuel       // uses up the units d and e
 
 	ifTrue
@@ -144,18 +147,30 @@ const (
 	callMath // op.Math(e) of b, c and d
 	raise    // raises[e], with the lanes at b
 
+	// These are carried out by machine.onHeap. Where they name a type, it is types[e].
+	holdPointer // makes a root of the d bytes at b
+	atomicOp    // of the instruction's op and kind, at b, with the operands c and d
+	concatenate // the c pairs of an address and a length from register b on
+	assert
+	equalAny
+	newObject
+	newSlice      // of length b and capacity c
+	growSlice     // b by c elements
+	clearPointers // as zeroMemory, with write barriers
+	copyPointers  // as copyMemory, with write barriers
+
 	numOpcodes
 )
 
 // faults holds what it means that an opcode could not go on.
 var faults = func() (table [numOpcodes]op.Fault) {
-	for code := field; code <= store64; code++ {
+	for code := field; code <= loadPointer; code++ {
 		table[code] = op.NilRef
 	}
 	for code := index; code <= needAtMost; code++ {
 		table[code] = op.Bounds
 	}
-	table[needCount], table[fuel] = op.NegativeShift, op.OutOfFuel
+	table[needCount], table[needType], table[fuel] = op.NegativeShift, op.WrongType, op.OutOfFuel
 	return table
 }()
 
@@ -183,6 +198,8 @@ type code struct {
 	funcs     []function
 	tables    []jumpTable
 	raises    []raiseSite
+	types     []heapType
+	maxReach  int                        // of any function
 	frames    int64                      // the bytes in one frame of each function, with its scratch
 	callSites func() map[int32]*callSite // by return address; only a deep run asks
 }

@@ -2,7 +2,10 @@ package interp
 
 import (
 	"math"
+	"sync/atomic"
 	"unsafe"
+
+	"github.com/residua/residua/core/heap"
 )
 
 // A frame points to the first register of an activation. The translator keeps every
@@ -225,6 +228,20 @@ func (m *machine) sprint(pc int32) int32 {
 				return pc - 1
 			}
 			*cell[uint64](r.u(in.b) + uint64(in.e)) = r.u(in.a)
+		case storePointer:
+			if r.u(in.b) == 0 {
+				return pc - 1
+			}
+			*cell[unsafe.Pointer](r.u(in.b) + uint64(in.e)) = heap.Pointer(r.u(in.a))
+		case loadPointer:
+			if r.u(in.b) == 0 {
+				return pc - 1
+			}
+			address := cell[atomic.Uint64](r.u(in.b) + uint64(in.e)).Load()
+			if address != 0 && !m.roots.Holds(address, r.u(in.c)*uint64(in.d)) {
+				return pc - 1
+			}
+			r.set(in.a, address)
 
 		case index:
 			if r.u(in.c) >= r.u(in.d) {
@@ -278,6 +295,10 @@ func (m *machine) sprint(pc int32) int32 {
 			}
 		case needCount:
 			if r.s(in.b) < 0 {
+				return pc - 1
+			}
+		case needType:
+			if r.u(in.b) != r.u(in.c) {
 				return pc - 1
 			}
 		case fuel:

@@ -4,7 +4,8 @@
 // It works on lanes and real addresses, in the same memory layout as native code.
 // The collector does not see those addresses: during a run, the caller must keep
 // alive all the memory that arguments and host results point to, and that memory
-// must be on the heap, where it does not move.
+// must be on the heap, where it does not move. A run that uses the heap keeps
+// the rest alive by itself; see [Env.Roots].
 package interp
 
 import (
@@ -12,29 +13,37 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 	"runtime"
 	"sync"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
 )
 
 // Program is a checked program, ready to run. It is safe for concurrent use.
 type Program struct {
-	src             *core.Program
-	plain, counting func() *code
-	data            func() []uint64
+	src      *core.Program
+	checked  *core.Checked
+	segment  func() core.Segment
+	data     func() []uint64
+	variants [2][2]struct { // by counting, and by rooting
+		once sync.Once
+		code *code
+	}
 }
 
 // New prepares a program. The work of translating it is left to its first run.
 func New(checked *core.Checked) *Program {
-	src := checked.Program
-	segment := sync.OnceValue(src.Segment)
-	return &Program{
-		src:      src,
-		plain:    sync.OnceValue(func() *code { return translate(src, segment().Offsets, false) }),
-		counting: sync.OnceValue(func() *code { return translate(src, segment().Offsets, true) }),
-		data:     sync.OnceValue(func() []uint64 { return segment().Load() }),
-	}
+	p := &Program{src: checked.Program, checked: checked, segment: sync.OnceValue(checked.Program.Segment)}
+	p.data = sync.OnceValue(func() []uint64 { return p.segment().Load() })
+	return p
+}
+
+func (p *Program) translated(v variant) *code {
+	slot := &p.variants[bit(v.counting)][bit(v.rooting)]
+	slot.once.Do(func() { slot.code = translate(p.src, new(p.segment()), v) })
+	return slot.code
 }
 
 // Env is what a run needs from outside, and keeps its stack for the next run.
@@ -53,6 +62,16 @@ type Env struct {
 	// Stack makes room for the recursion that native code has room for in this many
 	// bytes, or in DefaultStack if it is 0. Memory is taken only as a run needs it.
 	Stack int
+
+	// Bindings gives the program's names their Go types and values. Data, if set, must have been filled from it.
+	Bindings heap.Bindings
+	// Budget is what the program may still allocate.
+	Budget heap.Budget
+	// Roots keeps alive what a run that uses the heap points to, its results included, until it is reset. A host
+	// function must add the pointers in its results. If it is nil, such a run sets it. If it is set, every run counts as one.
+	Roots *heap.Roots
+	// Outer is the scratch of callers that are not interpreted, to which the arguments may point.
+	Outer []uint64
 
 	machine machine
 }
@@ -110,18 +129,24 @@ func (p *Program) start(env *Env, fn int, results []uint64) (*function, error) {
 	if fn < 0 || fn >= len(p.src.Funcs) {
 		return nil, fmt.Errorf("%w: there is no function %d", ErrMisuse, fn)
 	}
-	m, data := &env.machine, env.Data
-	if m.env = env; env.Profile == nil {
-		m.code = p.plain()
-	} else if m.code = p.counting(); env.Profile.src != p.src {
+	if env.Profile != nil && env.Profile.src != p.src {
 		return nil, fmt.Errorf("%w: the profile is of another program", ErrMisuse)
 	}
+	if env.Roots == nil && p.checked.UsesHeap(fn) {
+		env.Roots = new(heap.Roots)
+	}
+	if env.Roots != nil && bits.UintSize != 64 {
+		return nil, fmt.Errorf("%w: a program that uses the heap needs a 64-bit platform", errors.ErrUnsupported)
+	}
+	m := &env.machine
+	m.env, m.roots, m.code = env, env.Roots, p.translated(variant{counting: env.Profile != nil, rooting: env.Roots != nil})
 	f := &m.funcs[fn]
 	if len(results) < f.results {
 		return nil, fmt.Errorf("%w: %s returns %d lanes, not %d", ErrMisuse, p.src.Funcs[fn].Name, f.results, len(results))
 	}
-	if len(data) == 0 {
-		data = p.data()
+	data, err := p.dataFor(env)
+	if err != nil {
+		return nil, err
 	}
 	m.data, m.base, m.work, m.results = addressOf(&data[0]), 0, workPerPoll, f.results
 	m.room, m.parked = stackSlack*(int64(cmp.Or(max(env.Stack, 0), DefaultStack))+m.frames+8*firstChunk), parked{}
@@ -129,6 +154,18 @@ func (p *Program) start(env *Env, fn int, results []uint64) (*function, error) {
 	m.enter(f) // The first frame always fits.
 	m.stack[returnLane] = haltPC
 	return f, nil
+}
+
+// dataFor returns the loaded segment. One that holds bindings is made for the run.
+func (p *Program) dataFor(env *Env) ([]uint64, error) {
+	switch {
+	case len(env.Data) > 0:
+		return env.Data, nil
+	case env.Roots == nil || len(p.src.Externs)+len(p.src.Concretes) == 0:
+		return p.data(), nil
+	}
+	env.machine.filled = p.segment().Load()
+	return env.machine.filled, env.Bindings.Fill(p.src, p.segment(), env.machine.filled)
 }
 
 func (p *Program) finish(env *Env, pc int32, results []uint64) error {

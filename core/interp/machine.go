@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
 )
 
@@ -23,12 +24,14 @@ type machine struct {
 	*code
 	env     *Env
 	data    uint64
+	filled  []uint64 // the segment, if it was made for this run
 	stack   []uint64
 	base    int // of the innermost frame
 	top     int // the end of the words in use, during a host call
 	scratch arena
 	parked  parked
-	room    int64 // the bytes that scratch and parked frames may take
+	roots   *heap.Roots // nil unless the run uses the heap
+	room    int64       // the bytes that scratch and parked frames may take
 	work    int
 	results int // how many lanes the first function returns
 }
@@ -116,6 +119,12 @@ func (m *machine) step(pc int32) (int32, error) {
 		m.env.Profile.counts[in.e].Add(1)
 	case zeroMemory, copyMemory, compareBytes, loadBytes, storeBytes:
 		work = onMemory(in, r) / 64
+	case loadPointer, holdPointer, atomicOp, concatenate, assert, equalAny, newObject, newSlice, growSlice, clearPointers, copyPointers:
+		bytes, fault := m.onHeap(in, r)
+		if fault != op.NoFault {
+			return 0, m.trap(pc, fault, "")
+		}
+		work = bytes / 64
 	case callMath:
 		x := op.Math(in.e).Eval(math.Float64frombits(r[in.b]), math.Float64frombits(r[in.c]), math.Float64frombits(r[in.d]))
 		r[in.a] = math.Float64bits(x)
@@ -187,6 +196,7 @@ func (m *machine) callHost(in *instr) error {
 	results := args + int(in.d)
 	m.top = results + int(in.c)
 	clear(m.stack[results:m.top])
+	m.sweep()
 	return m.env.Host(int(in.e), m.stack[args:results:results], m.stack[results:m.top:m.top])
 }
 

@@ -24,9 +24,17 @@ const (
 	numTemps
 )
 
+// A variant is one way to translate a program.
+type variant struct {
+	counting bool // whether it adds to a profile
+	rooting  bool // whether it shows its pointers to the collector
+}
+
 type translator struct {
 	*code
-	dataOffsets []int64
+	variant
+	segment     *core.Segment
+	typeIndexes map[*core.Type]int32
 	counters    [][]int32 // of a profile, or nil
 	recursive   func() []bool
 
@@ -62,21 +70,21 @@ type value struct {
 	bits     uint64
 }
 
-func translate(p *core.Program, dataOffsets []int64, counting bool) *code {
-	c := translateWith(p, dataOffsets, counting, func(*translator) {})
+func translate(p *core.Program, segment *core.Segment, v variant) *code {
+	c := translateWith(p, segment, v, func(*translator) {})
 	c.callSites = sync.OnceValue(func() map[int32]*callSite {
 		sites := map[int32]*callSite{}
-		translateWith(p, dataOffsets, counting, func(t *translator) { t.describeCalls(sites) })
+		translateWith(p, segment, v, func(t *translator) { t.describeCalls(sites) })
 		return sites
 	})
 	return c
 }
 
 // translateWith calls done after each function.
-func translateWith(p *core.Program, dataOffsets []int64, counting bool, done func(*translator)) *code {
-	t := translator{code: &code{src: p, funcs: make([]function, len(p.Funcs))}, dataOffsets: dataOffsets}
+func translateWith(p *core.Program, segment *core.Segment, v variant, done func(*translator)) *code {
+	t := translator{code: &code{src: p, funcs: make([]function, len(p.Funcs))}, variant: v, segment: segment, typeIndexes: map[*core.Type]int32{}}
 	t.recursive = sync.OnceValue(func() []bool { return recursiveFuncs(p) })
-	if counting {
+	if v.counting {
 		t.counters, _ = numberEdges(p)
 	}
 	t.emit(instr{code: halt})
@@ -84,6 +92,7 @@ func translateWith(p *core.Program, dataOffsets []int64, counting bool, done fun
 	for fn := range p.Funcs {
 		t.function(fn)
 		t.frames += 8 * int64(t.out.reach+t.out.scratch)
+		t.maxReach = max(t.maxReach, t.out.reach)
 		done(&t)
 	}
 	for i := range t.instrs {
@@ -279,6 +288,8 @@ func (t *translator) instr(in *core.Instr) {
 		t.emit(instr{code: callMath, a: t.reg(v), b: t.reg(args[0]), c: t.reg(args[len(args)/2]), d: t.reg(args[len(args)-1]), e: int32(in.Imm)})
 	case in.Op == op.Fuel:
 		t.emit(withBits(instr{code: fuel}, min(in.Imm, math.MaxInt64)))
+	case in.Op.IsHeap():
+		t.heap(in, v)
 	case in.Op <= op.Payload:
 		t.structure(in, v)
 	default:
@@ -341,6 +352,9 @@ func (t *translator) call(in *core.Instr, at place, lend bool) {
 
 func (t *translator) callHost(in *core.Instr) {
 	args, results := t.countLanes(in.Args), t.countLanes(in.Results)
+	if t.src.Hosts[in.Imm].Kind != core.Granted {
+		t.needRef(in.Args[0])
+	}
 	from := t.send(in.Args, results)
 	t.emit(instr{code: callHost, b: from, c: int32(results), d: int32(args), e: int32(in.Imm)})
 	t.receive(in, from+register(args))

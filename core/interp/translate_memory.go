@@ -11,7 +11,7 @@ import (
 func (t *translator) memory(in *core.Instr, v core.Value) {
 	switch args := in.Args; in.Op {
 	case op.Data:
-		t.emit(instr{code: address, a: t.reg(v), e: int32(t.dataOffsets[in.Imm])})
+		t.emit(instr{code: address, a: t.reg(v), e: int32(t.segment.Offsets[in.Imm])})
 		for lane := register(1); lane < t.width(v); lane++ {
 			t.set(t.reg(v)+lane, uint64(t.src.Data[in.Imm].Type.NumFields()))
 		}
@@ -41,9 +41,9 @@ func (t *translator) memory(in *core.Instr, v core.Value) {
 	case op.Copy:
 		to, from := t.window(args[0]), t.window(args[1])
 		t.emit(instr{code: minSigned, a: t.reg(v), b: to.length, c: from.length})
-		t.emit(instr{code: copyMemory, b: from.at, c: t.reg(v), d: to.at, e: to.size})
+		t.emit(t.withBarriers(instr{code: copyMemory, b: from.at, c: t.reg(v), d: to.at, e: to.size}, copyPointers, t.elemOf(args[0])))
 	case op.Clear:
-		t.clear(args[0])
+		t.emit(t.withBarriers(t.clear(args[0]), clearPointers, t.f.Types[args[0]].Elem()))
 	case op.Equal, op.Compare:
 		t.emit(instr{code: compareBytes, op: in.Op, a: t.reg(v), b: t.reg(args[0]), c: t.reg(args[1])})
 	case op.LoadLE, op.LoadBE:
@@ -89,16 +89,11 @@ func sized(first opcode, k op.Kind) opcode {
 
 // access loads or stores v at a place, which is a ref, or a view and an index.
 func (t *translator) access(direct, indexed opcode, place []core.Value, v core.Value) {
-	extend := func(k op.Kind, r register) {
-		if direct == load8 && k.IsSigned() && k != op.I64 {
-			t.wrap(k, r, r)
-		}
-	}
 	at := t.reg(place[0])
 	switch k := t.kind(v); {
 	case len(place) == 2 && k.IsScalar():
 		t.emit(t.window(place[0]).element(sized(indexed, k), t.reg(v), t.reg(place[1])))
-		extend(k, t.reg(v))
+		t.extend(direct, k, t.reg(v))
 		return
 	case len(place) == 2:
 		at = t.temps + tempA
@@ -106,10 +101,27 @@ func (t *translator) access(direct, indexed opcode, place []core.Value, v core.V
 	case t.width(v) == 0:
 		t.needRef(place[0])
 	}
+	t.transfer(direct, at, v)
+}
+
+// transfer loads or stores v at the address in a register.
+func (t *translator) transfer(direct opcode, at register, v core.Value) {
 	t.lanes = t.f.Types[v].AppendLanes(t.lanes[:0])
-	for i, lane := range t.lanes {
-		t.emit(instr{code: sized(direct, lane.Kind), a: t.reg(v) + register(i), b: at, e: int32(lane.Offset)})
-		extend(lane.Kind, t.reg(v)+register(i))
+	for i, word := range t.lanes {
+		if word.Kind != op.Ref || !t.rooting {
+			t.emit(instr{code: sized(direct, word.Kind), a: t.reg(v) + register(i), b: at, e: int32(word.Offset)})
+			t.extend(direct, word.Kind, t.reg(v)+register(i))
+		}
+	}
+	if t.rooting {
+		t.transferPointers(direct, at, 0, t.f.Types[v], t.reg(v))
+	}
+}
+
+// extend gives a signed integer that has been loaded its canonical bits.
+func (t *translator) extend(direct opcode, k op.Kind, r register) {
+	if direct == load8 && k.IsSigned() && k != op.I64 {
+		t.wrap(k, r, r)
 	}
 }
 
@@ -123,8 +135,12 @@ func (t *translator) reslice(args []core.Value, v core.Value) {
 	t.emit(instr{code: needAtMost, b: low, c: high})
 	t.emit(instr{code: mul, a: to, b: low, c: t.literal(uint64(w.size), tempA)})
 	t.emit(instr{code: add, a: to, b: to, c: w.at})
-	if t.emit(instr{code: sub, a: to + 1, b: high, c: low}); t.kind(v) == op.Slice {
+	t.emit(instr{code: sub, a: to + 1, b: high, c: low})
+	if t.kind(v) == op.Slice {
 		t.emit(instr{code: sub, a: to + 2, b: w.capacity, c: low})
+	}
+	if t.rooting {
+		t.keepInside(v, w.at)
 	}
 }
 
@@ -142,13 +158,30 @@ func (t *translator) view(from, v core.Value) {
 	}
 }
 
-func (t *translator) clear(v core.Value) {
+// withBarriers returns an instruction on a run of elements, or in its place the given one if the collector must hear of them.
+func (t *translator) withBarriers(plain instr, code opcode, elem *core.Type) instr {
+	if t.rooting && elem.HasPointers() {
+		plain.code, plain.e = code, t.heapType(elem)
+	}
+	return plain
+}
+
+// elemOf returns the type of the elements in a view's window.
+func (t *translator) elemOf(v core.Value) *core.Type {
+	if t.kind(v) == op.Ref {
+		return t.f.Types[v].Elem().Elem()
+	}
+	return t.f.Types[v].Elem()
+}
+
+// clear returns the instruction that zeroes a view's elements.
+func (t *translator) clear(v core.Value) instr {
 	n := t.reg(v) + 1
 	if t.kind(v) == op.Ref {
 		t.needRef(v)
 		n = t.literal(1, tempA)
 	}
-	t.emit(instr{code: zeroMemory, b: t.reg(v), c: n, e: int32(t.f.Types[v].Elem().Size())})
+	return instr{code: zeroMemory, b: t.reg(v), c: n, e: int32(t.f.Types[v].Elem().Size())}
 }
 
 // bytes loads or stores the integer v in a run of bytes.
@@ -169,5 +202,5 @@ func (t *translator) scratch(in *core.Instr, word int) {
 	v := in.Results[0]
 	t.emit(instr{code: field, a: t.reg(v), b: t.out.scratchAt, e: int32(8 * word)})
 	t.values[v].nonNil = true
-	t.clear(v)
+	t.emit(t.clear(v))
 }
