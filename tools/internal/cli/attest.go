@@ -10,6 +10,7 @@ import (
 	"github.com/residua/residua/tools/internal/attest"
 	"github.com/residua/residua/tools/internal/subject"
 	"github.com/residua/residua/x64native/evidence"
+	"github.com/residua/residua/x64process/contain"
 )
 
 func attestCommand() command {
@@ -42,7 +43,11 @@ func attestCases(e *env, l *loader, operands []string, candidate bool, output st
 		if err != nil {
 			return err
 		}
-		user = &attest.UserSuite{Spec: s.Spec, Cases: string(cases)}
+		spec, err := s.Spec(contain.MaxInput)
+		if err != nil {
+			return err
+		}
+		user = &attest.UserSuite{Spec: spec, Cases: string(cases)}
 	} else if len(operands) > 0 || len(l.static) > 0 {
 		return errOperands
 	}

@@ -119,15 +119,35 @@ func GoFiles(files []File) []gosrc.File {
 
 // Subject is a Spec that has been compiled to Core.
 type Subject struct {
-	Spec
+	Files   []File
+	Entry   string
 	Program *core.Program
-	options []jit.Option
-	statics values.Reader
+
+	statics []static
+	reader  values.Reader // of the static arguments
+}
+
+type static struct {
+	name  string
+	value any
+}
+
+// Spec returns the subject as text, unless that of its static arguments is longer than limit.
+func (s *Subject) Spec(limit int) (Spec, error) {
+	spec, room := Spec{Files: s.Files, Entry: s.Entry}, limit
+	for _, arg := range s.statics {
+		text, whole := values.Prefix(arg.value, room)
+		if !whole {
+			return Spec{}, &InputError{"static " + arg.name, fmt.Errorf("the static arguments take more than %d bytes as JSON", limit)}
+		}
+		spec.Static, room = append(spec.Static, Static{arg.name, text}), room-len(text)
+	}
+	return spec, nil
 }
 
 // Load compiles a spec's source and reads its static arguments.
 func Load(spec Spec) (s *Subject, err error) {
-	s = &Subject{Spec: Spec{Files: spec.Files, Entry: spec.Entry}}
+	s = &Subject{Files: spec.Files, Entry: spec.Entry}
 	if IsCore(s.Files) {
 		s.Program, err = core.Parse(s.Files[0].Name, []byte(s.Files[0].Text))
 	} else {
@@ -140,7 +160,7 @@ func Load(spec Spec) (s *Subject, err error) {
 		return nil, &core.CompileError{Pos: core.Position{File: s.Files[0].Name}, Msg: fmt.Sprintf("there is no function %q", s.Entry)}
 	}
 	for _, static := range spec.Static {
-		if err := s.addStatic(static.Name, func(t reflect.Type) (any, error) { return s.statics.Parse([]byte(static.Value), t) }); err != nil {
+		if err := s.addStatic(static.Name, func(t reflect.Type) (any, error) { return s.reader.Parse([]byte(static.Value), t) }); err != nil {
 			return nil, err
 		}
 	}
@@ -149,7 +169,7 @@ func Load(spec Spec) (s *Subject, err error) {
 
 // SetStatic makes a parameter static, given a value as a command line has it.
 func (s *Subject) SetStatic(name, word string) error {
-	return s.addStatic(name, func(t reflect.Type) (any, error) { return parseWord(&s.statics, word, t) })
+	return s.addStatic(name, func(t reflect.Type) (any, error) { return parseWord(&s.reader, word, t) })
 }
 
 func (s *Subject) addStatic(name string, read func(reflect.Type) (any, error)) error {
@@ -164,12 +184,17 @@ func (s *Subject) addStatic(name string, read func(reflect.Type) (any, error)) e
 	if err != nil {
 		return err
 	}
-	s.Static, s.options = append(s.Static, Static{name, values.Text(value)}), append(s.options, jit.Static(name, value))
+	s.statics = append(s.statics, static{name, value})
 	return nil
 }
 
 // Options returns the options that fix the static arguments, and then any others.
-func (s *Subject) Options(others ...jit.Option) []jit.Option { return slices.Concat(s.options, others) }
+func (s *Subject) Options(others ...jit.Option) (options []jit.Option) {
+	for _, arg := range s.statics {
+		options = append(options, jit.Static(arg.name, arg.value))
+	}
+	return append(options, others...)
+}
 
 // Compile makes a unit of the subject, with its static arguments and any further options.
 func (s *Subject) Compile(options ...jit.Option) (*jit.Unit, error) {
@@ -202,7 +227,7 @@ func (s *Subject) Params() (params []Param) {
 		if i < len(f.ParamNames) && f.ParamNames[i] != "" {
 			p.Name = f.ParamNames[i]
 		}
-		if !slices.ContainsFunc(s.Static, func(static Static) bool { return static.Name == p.Name }) {
+		if !slices.ContainsFunc(s.statics, func(arg static) bool { return arg.name == p.Name }) {
 			params = append(params, p)
 		}
 	}
@@ -239,7 +264,7 @@ func (s *Subject) Args(words []string) ([]any, error) {
 	if err := s.CheckCount(len(words)); err != nil {
 		return nil, err
 	}
-	args, reader := make([]any, len(words)), s.statics
+	args, reader := make([]any, len(words)), s.reader
 	for i, p := range s.Params() {
 		p.Name = "argument " + p.Name
 		var err error

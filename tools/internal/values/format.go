@@ -15,10 +15,14 @@ import (
 )
 
 // Write writes a value as a Reader reads it, with NaN and the infinities unquoted. The writer keeps any error.
-func Write(w *bufio.Writer, value any) { formatter{w, "%v"}.value(reflect.ValueOf(value)) }
+func Write(w *bufio.Writer, value any) {
+	formatter{Writer: w, nonFinite: "%v"}.value(reflect.ValueOf(value))
+}
 
 // WriteStandard is Write for standard JSON, in which NaN and the infinities are strings.
-func WriteStandard(w *bufio.Writer, value any) { formatter{w, `"%v"`}.value(reflect.ValueOf(value)) }
+func WriteStandard(w *bufio.Writer, value any) {
+	formatter{Writer: w, nonFinite: `"%v"`}.value(reflect.ValueOf(value))
+}
 
 func writeTo(w io.Writer, value any) {
 	buffered := bufio.NewWriter(w)
@@ -55,16 +59,19 @@ func (p *prefix) Write(data []byte) (int, error) {
 	return n, nil
 }
 
-// Digest returns a hash of a value's text, for comparing values of any size.
+// Digest returns a hash of all that a value's text would show, for comparing values of any size.
 func Digest(value any) [sha256.Size]byte {
 	hash := sha256.New()
-	writeTo(hash, value)
+	w := bufio.NewWriter(hash)
+	formatter{Writer: w, nonFinite: "%v", rawBytes: true}.value(reflect.ValueOf(value))
+	w.Flush()
 	return [sha256.Size]byte(hash.Sum(nil))
 }
 
 type formatter struct {
 	*bufio.Writer
 	nonFinite string // the format of NaN and the infinities
+	rawBytes  bool   // whether a list of bytes is its length and the bytes themselves
 }
 
 func (f formatter) value(v reflect.Value) {
@@ -85,6 +92,9 @@ func (f formatter) value(v reflect.Value) {
 		f.value(v.Elem())
 	case kind == reflect.String && utf8.ValidString(v.String()):
 		f.quote(v.String())
+	case f.rawBytes && (kind == reflect.Slice || kind == reflect.Array && v.CanAddr()) && v.Type().Elem().Kind() == reflect.Uint8:
+		fmt.Fprintf(f, "<%d>", v.Len())
+		f.Write(v.Bytes())
 	case kind == reflect.Struct:
 		f.list('{', v.NumField(), '}', func(i int) {
 			f.quote(fieldName(v.Type().Field(i)))

@@ -113,3 +113,16 @@ func TestPrefix(t *testing.T) {
 		t.Errorf("got %s, %v", text, whole)
 	}
 }
+
+func TestDigestsDifferAsTextsDo(t *testing.T) {
+	seen := map[[32]byte]any{}
+	for _, value := range []any{[]byte(nil), []byte{}, []byte{1}, []byte{2}, [][]byte{{1}, {}}, [][]byte{{}, {1}}, &[2]byte{1, 2}, &[2]byte{2, 1}, []int{1, 23}, []int{12, 3}} {
+		if other, ok := seen[Digest(value)]; ok {
+			t.Errorf("%v and %v have one digest", value, other)
+		}
+		seen[Digest(value)] = value
+	}
+	if Digest([]byte{1}) != Digest(bytes.Clone([]byte{1})) {
+		t.Error("equal values have different digests")
+	}
+}
