@@ -32,9 +32,9 @@ const maxOffset = 1 << 30
 func (m *accesses) describe(in *mir.Instr, size int, address expr.ID) plan.Access {
 	g, p := m.g, m.plan
 	start, stride, ok := g.Parts(g.BinaryImm(mir.Add, address, in.Imm))
-	a := plan.Access{Stride: stride, Size: int64(size), Memory: in.Memory, Pos: in.Pos, Mask: m.path.mask()}
+	a := plan.Access{Stride: stride, Size: int64(size), Memory: in.Memory, View: in.View, Shape: in.Shape, Pos: in.Pos, Mask: m.path.mask()}
 	a.Base, a.Offset = g.Split(start)
-	if a.Base == expr.None || a.Offset < -maxOffset || a.Offset > maxOffset {
+	if a.Offset < -maxOffset || a.Offset > maxOffset {
 		a.Base, a.Offset = start, 0
 	}
 	switch {
@@ -85,7 +85,7 @@ func (m *accesses) addLoad(o mir.Op, t mir.Type, a plan.Access, certain bool) ex
 		return expr.None
 	}
 	n := m.g.At(a.Node)
-	n.Mutable, n.Bounded = n.Mutable || a.Memory == mir.Plain, a.Stride == 0 && t.IsInt()
+	n.Mutable, n.Bounded = n.Mutable || a.Memory == mir.Plain, a.Stride == 0 && t.IsGeneral()
 	if a.Stride != 0 {
 		n.Varying, n.Width = true, uint8(a.Lane())
 	}

@@ -161,7 +161,7 @@ func screenInstr(in *mir.Instr, inner bool) refusal.Reason {
 		return refusal.HoldsVectorLoop
 	case form == mir.Stores && inner:
 		return refusal.InnerStore
-	case form == mir.Stores && in.Memory == mir.ViewWord:
+	case form == mir.Stores && in.Memory != mir.Plain:
 		return refusal.StoresView
 	case in.Op == mir.MemZero || in.Op == mir.MemMove:
 		return refusal.Copies

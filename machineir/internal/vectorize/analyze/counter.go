@@ -20,7 +20,7 @@ func (w *flattener) findCounters() (following uint32) {
 		var r plan.Param
 		r.First, r.Next = source.Inputs(param)
 		r.Stride, r.Counts = source.Stride(param)
-		if !r.Counts && f.Type(param).IsInt() {
+		if !r.Counts && f.Type(param).IsGeneral() {
 			r.Stride, r.Counts = source.Stride(r.Next)
 			r.Counts = r.Counts || isInvariant(f, source, r.Next, invariantDepth)
 			if r.Counts {
@@ -60,7 +60,9 @@ func (w *flattener) confirmCounters(following uint32) {
 		}
 		first, _, _ := g.Parts(r.Node)
 		next, stride, ok := g.Parts(w.use(r.Next))
-		if ok && stride == r.Stride && g.At(next).Segment == 0 {
+		// A pointer may reach the address of another, but stays in its own region.
+		strays := g.At(first).Type == mir.Ptr && stride != 0 && origin(w.fn.f, g, first) != origin(w.fn.f, g, next)
+		if ok && stride == r.Stride && g.At(next).Segment == 0 && !strays {
 			w.limiter.require(g.Relate(mir.Eq, g.BinaryImm(mir.Add, first, stride), next))
 		} else {
 			g.Refuse(refusal.Recurrence)

@@ -96,17 +96,15 @@ func rereads(f *mir.Func, p *plan.Plan) bool {
 
 // origin returns the pointer that an address was computed from, as a node or, negated, as a value.
 func origin(f *mir.Func, g *expr.Graph, n expr.ID) int64 {
-	for g.At(n).Op == mir.Add {
+	for g.At(n).Op == mir.PtrAdd {
 		n = g.At(n).Args[0]
 	}
 	if g.At(n).Op != expr.Outside {
 		return int64(n)
 	}
 	x := mir.Value(g.At(n).Imm)
-	for range 8 {
-		if in := &f.Instrs[x]; in.Op == mir.Add {
-			x = in.Args[0]
-		}
+	for f.Instrs[x].Op == mir.PtrAdd {
+		x = f.Instrs[x].Args[0]
 	}
 	return -int64(x)
 }
@@ -114,7 +112,7 @@ func origin(f *mir.Func, g *expr.Graph, n expr.ID) int64 {
 // stopBefore limits the count to the iterations before a store reaches a load. If it is already past, the distance wraps.
 func stopBefore(p *plan.Plan, store, load *plan.Access) {
 	g, spare := p.Graph, load.Size-1
-	toEnd := g.BinaryImm(mir.Add, g.Binary(mir.Sub, load.Base, store.Base), load.Offset-store.Offset+spare)
+	toEnd := g.BinaryImm(mir.Add, g.Binary(mir.Sub, g.Address(load.Base), g.Address(store.Base)), load.Offset-store.Offset+spare)
 	toStart := g.BinaryImm(mir.Sub, g.BinaryImm(mir.MaxU, toEnd, spare), spare)
 	p.Count, p.Resumes = g.Binary(mir.MinU, p.Count, quotient(g, toStart, store.Stride)), true
 }

@@ -197,6 +197,10 @@ func (w *flattener) instr(in *mir.Instr) expr.ID {
 	switch in.Op {
 	case mir.Const, mir.SlotAddr, mir.DataAddr:
 		return g.Intern(expr.Key{Op: in.Op, Type: t, Imm: in.Imm})
+	case mir.PtrAdd:
+		return g.Binary(in.Op, x[0], x[1])
+	case mir.Address:
+		return g.Address(x[0])
 	case mir.Neg:
 		return g.Binary(mir.Sub, g.Const(t, 0), x[0])
 	case mir.Not:

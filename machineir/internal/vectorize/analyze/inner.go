@@ -39,7 +39,7 @@ func (w *flattener) carry(first expr.ID, varying bool) expr.ID {
 	g, t := w.g, w.g.At(first).Type
 	n := g.Intern(expr.Key{Op: expr.Carried, Type: t, Args: [3]expr.ID{first}, Imm: int64(w.path.level())<<32 | int64(g.Len())})
 	if x := g.At(n); n != expr.None {
-		x.Segment, x.Varying, x.Bounded = w.path.segment(), varying, t.IsInt()
+		x.Segment, x.Varying, x.Bounded = w.path.segment(), varying, t.IsGeneral()
 		if varying && t != mir.Void {
 			x.Width, x.Indexed = uint8(t.Size()), !t.IsFloat()
 		}

@@ -57,13 +57,21 @@ func (b *builder) advanced(start mir.Value, stride int64, j mir.Value) mir.Value
 	if b.F.Type(start) == mir.I32 {
 		j = b.Convert(mir.Narrow, mir.I32, j)
 	}
-	if stride < 0 {
-		return b.Op(mir.Sub, start, b.times(j, -stride))
-	}
-	if k, ok := b.F.Const(start); ok {
+	if k, ok := b.F.Const(start); ok && stride > 0 && b.F.Type(start) != mir.Ptr {
 		return b.Plus(b.times(j, stride), k)
 	}
-	return b.Op(mir.Add, start, b.times(j, stride))
+	return b.moved(start, b.times(j, expr.Abs(stride)), stride < 0)
+}
+
+// moved returns an integer or a pointer plus or, if down, minus a distance.
+func (b *builder) moved(x, distance mir.Value, down bool) mir.Value {
+	switch {
+	case !down:
+		return b.Add(x, distance)
+	case b.F.Type(x) == mir.Ptr:
+		return b.Add(x, b.Op(mir.Neg, distance))
+	}
+	return b.Op(mir.Sub, x, distance)
 }
 
 // apply writes a Binary op, a Minimum or a Maximum, on scalars or on vectors.

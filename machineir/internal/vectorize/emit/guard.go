@@ -95,7 +95,8 @@ func guards(v *values, s plan.Schedule, skip mir.BlockID) mir.Value {
 
 // demandApart demands that a store stays clear of other accesses in the first n iterations, taken step at a time.
 func demandApart(v *values, o *plan.Overlap, n mir.Value, step int, demand func(mir.Cond, mir.Value, mir.Value)) {
-	b, store, other := v.b, v.value(o.Store.Base, 0), v.value(o.Other.Base, 0)
+	b := v.b
+	store, other := b.Address(v.value(o.Store.Base, 0)), b.Address(v.value(o.Other.Base, 0))
 	if o.Store.Stride != o.Other.Stride {
 		from, length := extent(b, &o.Store, store, o.Store.Offset, n)
 		otherFrom, otherLength := extent(b, &o.Other, other, o.End, n)

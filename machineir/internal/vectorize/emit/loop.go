@@ -190,7 +190,7 @@ func (w *writer) testOverlap(o *plan.Overlap) {
 			part = l.Parts - 1
 		}
 		base, offset = w.v.address(a, part)
-		return base, offset, a.Size + int64(l.Step()-1)*expr.Abs(a.Stride)
+		return b.Address(base), offset, a.Size + int64(l.Step()-1)*expr.Abs(a.Stride)
 	}
 	store, storeOffset, stored := span(&o.Store)
 	load, loadOffset, loaded := span(&o.Other)

@@ -34,11 +34,7 @@ func (v *values) address(a *plan.Access, part int) (mir.Value, int64) {
 	if moved == mir.NoValue {
 		moved = v.b.times(v.j, expr.Abs(a.Stride))
 	}
-	o := mir.Add
-	if a.Stride < 0 {
-		o = mir.Sub
-	}
-	at := v.b.Op(o, base, moved)
+	at := v.b.moved(base, moved, a.Stride < 0)
 	v.addresses = append(v.addresses, address{a.Stride, base, moved, at})
 	return at, offset
 }
@@ -80,7 +76,7 @@ func (v *values) widens(n expr.ID) bool {
 func (v *values) load(x *expr.Node, o mir.Op, t mir.Type, part int) mir.Value {
 	b, l, a := v.b, &v.layout, &v.plan.Loads[x.Imm]
 	at, offset := v.address(a, part)
-	in := mir.Instr{Op: o, Type: t, Imm: offset, Memory: a.Memory}
+	in := mir.Instr{Op: o, Type: t, Imm: offset, Memory: a.Memory, View: a.View}
 	switch {
 	case o == mir.LoadMasked:
 		return v.ordered(a, b.Emit(in, at, l.inUse(v.ordered(a, v.value(x.Args[1], part)))))
@@ -101,7 +97,7 @@ func (v *values) load(x *expr.Node, o mir.Op, t mir.Type, part int) mir.Value {
 func (v *values) store(s *plan.Access, part int) {
 	b, l := v.b, &v.layout
 	at, offset := v.address(s, part)
-	in, x := mir.Instr{Op: mir.StoreMasked, Imm: offset}, v.ordered(s, v.value(s.Node, part))
+	in, x := mir.Instr{Op: mir.StoreMasked, Imm: offset, View: s.View}, v.ordered(s, v.value(s.Node, part))
 	t, mask := b.F.Type(x), mir.NoValue
 	if s.Mask != expr.Always {
 		mask = v.ordered(s, v.value(s.Mask, part))

@@ -103,7 +103,7 @@ func (v *values) scalar(x *expr.Node) mir.Value {
 		return b.OpImm(mir.Xor, arg(0), 1)
 	case x.Op.Info().Form == mir.Loads:
 		load := &v.plan.Loads[x.Imm]
-		return b.Emit(mir.Instr{Op: x.Op, Type: x.Type, Imm: load.Offset, Memory: load.Memory}, arg(0))
+		return b.Emit(mir.Instr{Op: x.Op, Type: x.Type, Imm: load.Offset, Memory: load.Memory, View: load.View, Shape: load.Shape}, arg(0))
 	}
 	return b.Convert(x.Op, x.Type, arg(0))
 }

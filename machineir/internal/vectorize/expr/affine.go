@@ -5,7 +5,7 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
-// An integer that changes by a constant from one iteration to the next is kept
+// An integer or a pointer that changes by a constant from one iteration to the next is kept
 // as one Affine node, and a constant term is kept outermost in its start. So
 // addresses that differ by a constant have the same base. With i = Affine(i0, 1),
 //
@@ -33,13 +33,13 @@ func (g *Graph) Parts(n ID) (start ID, stride int64, ok bool) {
 	return n, 0, !g.At(n).Varying
 }
 
-// Split separates the constant term of a node from the rest, which may be None.
+// Split separates the constant term of a node from the rest, which may be None for an integer.
 func (g *Graph) Split(n ID) (base ID, offset int64) {
 	x := g.At(n)
-	if x.Op == mir.Const {
+	if x.Op == mir.Const && x.Type != mir.Ptr {
 		return None, x.Imm
 	}
-	if k, ok := g.Known(x.Args[1]); ok && x.Op == mir.Add {
+	if k, ok := g.Known(x.Args[1]); ok && x.Op.IsAdd() {
 		return x.Args[0], k
 	}
 	return n, 0
@@ -53,7 +53,7 @@ func (g *Graph) join(t mir.Type, base ID, offset int64) ID {
 	case t.Wrap(offset) == 0:
 		return base
 	}
-	return g.Make(mir.Add, t, base, g.Const(t, offset))
+	return g.Make(t.Adder(), t, base, g.Const(t.Offset(), offset))
 }
 
 // affineBinary returns an integer op in the normal form, or None if it has none.
@@ -63,7 +63,7 @@ func (g *Graph) affineBinary(o mir.Op, x, y ID) ID {
 	yStart, yStride, yOK := g.Parts(y)
 	k, known := g.Known(y)
 	switch factor := ssa.Factor(o, t, k); {
-	case o == mir.Add || o == mir.Sub:
+	case o.IsAdd() || o == mir.Sub:
 		if known && k == 0 {
 			return x
 		}
@@ -102,7 +102,7 @@ func (g *Graph) sum(o mir.Op, x, y ID) ID {
 	case a == None:
 		a = b
 	default:
-		a = g.Make(o, t, a, b) // in this order: the optimizer finds what an address points into by the first operand
+		a = g.Make(o, t, a, b)
 	}
 	return g.join(t, a, j+k)
 }

@@ -8,33 +8,41 @@ import (
 	"github.com/residua/residua/machineir/internal/facts"
 )
 
-// Convert returns a Convert op of x.
+// Convert returns a Convert op, or the Address, of x.
 func (g *Graph) Convert(o mir.Op, t mir.Type, x ID) ID {
 	switch from := *g.At(x); {
+	case from.Op == mir.Const && o == mir.Address:
+		return g.Const(t, 0)
 	case from.Op == mir.Const:
 		folded, _ := mir.Fold(o, t, from.Type, from.Imm, from.Imm)
 		return g.Const(t, folded)
 	case o.IsExtension() && from.Type == t && from.Range.Within(facts.Extension(o)):
 		return x
-	case o == mir.Narrow && from.Op == Affine:
+	case (o == mir.Narrow || o == mir.Address) && from.Op == Affine:
 		return g.Affine(g.Convert(o, t, from.Args[0]), from.Imm)
 	}
 	return g.Make(o, t, x)
 }
 
-// Binary returns a Binary op of x and y.
+// Address returns a pointer as an integer.
+func (g *Graph) Address(p ID) ID { return g.Convert(mir.Address, mir.I64, p) }
+
+// Binary returns a Binary op of x and y. An Add to a pointer is a PtrAdd.
 func (g *Graph) Binary(o mir.Op, x, y ID) ID {
 	if g.Refused() {
 		return None
 	}
 	t := g.At(x).Type
+	if o == mir.Add {
+		o = t.Adder()
+	}
 	if g.At(x).Op == mir.Const && o < Outside && o.Is(mir.Commutes) {
 		x, y = y, x
 	}
 	if t.IsFloat() {
 		return g.floatBinary(o, x, y)
 	}
-	if k, ok := g.Known(y); ok {
+	if k, ok := g.Known(y); ok && t != mir.Ptr {
 		if j, ok := g.Known(x); ok {
 			if folded, ok := mir.Fold(o, t, t, j, k); ok {
 				return g.Const(t, folded)
@@ -52,7 +60,7 @@ func (g *Graph) Binary(o mir.Op, x, y ID) ID {
 
 // BinaryImm is Binary with a constant for y.
 func (g *Graph) BinaryImm(o mir.Op, x ID, y int64) ID {
-	return g.Binary(o, x, g.Const(g.At(x).Type, y))
+	return g.Binary(o, x, g.Const(g.At(x).Type.Offset(), y))
 }
 
 // floatBinary returns a Binary op of two floats. Go's min and max are lowered to

@@ -33,6 +33,9 @@ func (g *Graph) Relate(cond mir.Cond, x, y ID) ID {
 		return None
 	}
 	cond, x, y = g.Orient(cond, x, y)
+	if g.At(x).Type == mir.Ptr && g.At(x).Varying { // no lane holds a pointer
+		x, y = g.Address(x), g.Address(y)
+	}
 	a := g.At(x).Key
 	if k, ok := g.Known(y); ok {
 		if a.Op == mir.Const {

@@ -145,7 +145,7 @@ func (g *Graph) Intern(k Key) ID {
 		made.Subject, made.Mutable = max(made.Subject, a.Subject), made.Mutable || a.Mutable
 	}
 	if k.Type != mir.Void {
-		made.Subject, made.Bounded = Floats, k.Type.IsInt() && (made.Bounded || k.Op == Outside)
+		made.Subject, made.Bounded = Floats, k.Type.IsGeneral() && (made.Bounded || k.Op == Outside)
 		if !k.Packed && !k.Type.IsFloat() {
 			made.Range = g.rangeOf(&k)
 		}

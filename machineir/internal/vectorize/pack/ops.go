@@ -14,7 +14,10 @@ func (k *packer) op(n expr.ID, x *expr.Node, lane mir.Type) expr.ID {
 	case x.Op == mir.Const:
 		return k.filled(lane, x.Imm)
 	case !x.Varying:
-		if x.Type == mir.I64 && width < 8 {
+		if x.Type == mir.Ptr {
+			n = g.Address(n)
+		}
+		if g.At(n).Type == mir.I64 && width < 8 {
 			n = g.Convert(mir.Narrow, mir.I32, n)
 		}
 		return k.vector(mir.Splat, lane, n)
@@ -43,6 +46,8 @@ func (k *packer) op(n expr.ID, x *expr.Node, lane mir.Type) expr.ID {
 		return k.carried(x, lane)
 	case expr.Choice:
 		return k.vector(mir.Blend, lane, k.lanes(a, width), k.lanes(b, width), k.lanes(x.Args[2], width))
+	case mir.PtrAdd:
+		return k.vector(mir.Add, lane, k.lanes(a, width), k.lanes(b, width))
 	case mir.Mul:
 		return k.product(a, b, lane)
 	case mir.Shl, mir.ShrU, mir.ShrS:

@@ -170,7 +170,7 @@ func (k *packer) term(r *plan.Param) {
 	}
 }
 
-// lanes returns a vector of the low bytes of an integer, of a float, or of the mask of a condition.
+// lanes returns a vector of the low bytes of an integer or an address, of a float, or of the mask of a condition.
 func (k *packer) lanes(n expr.ID, width int) expr.ID {
 	g, slot := k.g, bits.TrailingZeros(uint(width))
 	if g.Refused() {
@@ -202,7 +202,7 @@ func (k *packer) integer(n expr.ID, x *expr.Node, width int) expr.ID {
 	switch {
 	case !x.Varying || x.Op == expr.Affine:
 		natural = width
-	case x.Op == mir.Narrow || x.Op.IsExtension() && width <= int(x.Op.Info().Width):
+	case x.Op == mir.Narrow || x.Op == mir.Address || x.Op.IsExtension() && width <= int(x.Op.Info().Width):
 		return k.lanes(x.Args[0], width)
 	case x.Op == mir.Mul && natural == 8 && width < 8:
 		natural = 4

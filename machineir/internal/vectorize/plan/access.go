@@ -15,6 +15,8 @@ type Access struct {
 	Stride int64
 	Size   int64
 	Memory mir.Memory
+	View   mir.View
+	Shape  mir.ShapeID // of a pointer that is loaded
 	Pos    core.Pos
 	Stored uint32  // a bit for each store: of a load, those that may have come before it; of a store, those that it stands for
 	Node   expr.ID // the load, or the value stored
