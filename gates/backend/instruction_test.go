@@ -91,13 +91,13 @@ func (g *generator) convert() {
 
 func (g *generator) compare() {
 	c, args := g.relation()
-	if g.oneIn(4) {
+	if g.oneIn(4) && g.F.Type(args[0]) != mir.Ptr {
 		args[g.IntN(2)] = g.operand(g.F.Type(args[0]))
 	}
-	switch g.IntN(4) {
-	case 0:
+	switch n := g.IntN(4); {
+	case n == 0:
 		g.keep(g.Cmp(c, args[0], args[1]))
-	case 1:
+	case n == 1 && g.F.Type(args[0]) != mir.Ptr:
 		g.keep(g.Emit(mir.Instr{Op: mir.Mask, Type: g.F.Type(args[0]), Cond: c}, args...))
 	default:
 		for more := true; more; more = g.oneIn(2) {
@@ -143,7 +143,7 @@ func (g *generator) load() {
 	}
 	address := g.address()
 	if g.oneIn(20) {
-		in.Imm, address = in.Imm+1<<40, g.OpImm(mir.Sub, address, 1<<40)
+		in.Imm, address = in.Imm+1<<40, g.Plus(address, -1<<40)
 	}
 	v := g.Emit(in, address)
 	g.clean[v] = true
