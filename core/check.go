@@ -3,6 +3,7 @@ package core
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/residua/residua/core/graph"
@@ -20,14 +21,17 @@ type Checked struct {
 
 // Check checks a program's structure, types, limits, regions and effect rows.
 // Whatever p holds, a refusal is a *CompileError.
-func Check(p *Program) (*Checked, error) { return check(p, nil) }
+func Check(p *Program) (*Checked, error) { return check(Limits{Size: math.MaxInt}, p, nil) }
+
+// CheckWithin is Check under limits.
+func CheckWithin(limits Limits, p *Program) (*Checked, error) { return check(limits, p, nil) }
 
 // check is Check, but if escaping is not nil it adds to that the scratch which it would refuse.
-func check(p *Program, escaping map[scratchID]bool) (*Checked, error) {
+func check(limits Limits, p *Program, escaping map[scratchID]bool) (*Checked, error) {
 	if p == nil {
 		return nil, &CompileError{Msg: "there is no program"}
 	}
-	c := checker{p: p}
+	c := checker{p: p, meter: Meter{Limits: limits}}
 	if err := c.declarations(); err != nil {
 		return nil, errorAt(Position{}, err)
 	}
@@ -51,7 +55,7 @@ func check(p *Program, escaping map[scratchID]bool) (*Checked, error) {
 	}
 	c.calls.Finish()
 	components := c.calls.Components()
-	if err := checked.inferRegions(&c.calls, components, &c.flow, escaping); err != nil {
+	if err := checked.inferRegions(limits, &c.calls, components, &c.flow, escaping); err != nil {
 		return nil, err
 	}
 	if err := checked.inferEffects(&c.calls, components); err != nil {
@@ -74,6 +78,7 @@ func (p *Program) place(f *Func, pos Pos) Position {
 
 type checker struct {
 	p     *Program
+	meter Meter
 	types typeSet
 	calls graph.Graph[funcID]
 
@@ -128,6 +133,9 @@ func (c *checker) declarations() error {
 		}
 	}
 	if err := c.types.checkSymbols(c.p); err != nil {
+		return err
+	}
+	if err := c.meter.Grow(2 * len(c.p.Data)); err != nil {
 		return err
 	}
 	return c.data()
@@ -263,6 +271,9 @@ func (c *checker) use(at point, values ...Value) error {
 
 func (c *checker) block(b BlockID) error {
 	block := &c.f.Blocks[b]
+	if err := c.meter.Grow(2); err != nil {
+		return err
+	}
 	for i := range block.Instrs {
 		if err := c.instr(&block.Instrs[i], point{b, int32(i + 1)}); err != nil {
 			return err
@@ -299,6 +310,9 @@ func (c *checker) at(pos Pos) error {
 
 func (c *checker) instr(in *Instr, at point) (err error) {
 	if err = c.at(in.Pos); err != nil {
+		return err
+	}
+	if err = c.meter.Grow(1); err != nil {
 		return err
 	}
 	if err = c.use(at, in.Args...); err != nil {

@@ -85,7 +85,7 @@ func f() -> **int {
 	return b
 }`))
 	if err == nil {
-		_, err = core.CheckEscaping(p)
+		_, err = core.CheckEscaping(core.Limits{}, p)
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -12,7 +12,7 @@ type scratchID struct {
 	value Value
 }
 
-// CheckEscaping is Check for a front end whose variables may outlive their scope. It changes p:
+// CheckEscaping is CheckWithin for a front end whose variables may outlive their scope. It changes p:
 // where Check would refuse a view for outliving its scratch, that scratch instruction becomes new.
 //
 // In
@@ -23,10 +23,10 @@ type scratchID struct {
 //	return b
 //
 // the first round moves b to the heap, and the second a, which is then stored there.
-func CheckEscaping(p *Program) (*Checked, error) {
+func CheckEscaping(limits Limits, p *Program) (*Checked, error) {
 	for {
 		escaping := map[scratchID]bool{}
-		checked, err := check(p, escaping)
+		checked, err := check(limits, p, escaping)
 		if len(escaping) == 0 {
 			return checked, err
 		}

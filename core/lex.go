@@ -46,6 +46,18 @@ type lexer struct {
 	file      string
 	tok, peek token
 	depth     int
+	meter     Meter
+	statement int // the tokens so far of the statement at hand, from 1; 0 outside a function's body
+}
+
+// tokensPerSize is how many tokens of a long statement take the memory of one instruction.
+const tokensPerSize = 16
+
+// grow adds to the size of the program, and looks at the context now and then.
+func (l *lexer) grow(at token, n int) {
+	if err := l.meter.Grow(n); err != nil {
+		l.fail(at, err)
+	}
 }
 
 func (l *lexer) init(file string, src []byte) {
@@ -71,7 +83,14 @@ func (l *lexer) failf(at token, format string, args ...any) { l.fail(at, fmt.Err
 
 // next moves on, and returns the token that it passed.
 func (l *lexer) next() token {
-	passed := l.tok
+	passed, size := l.tok, 0
+	if l.statement > 0 {
+		l.statement++
+		if l.statement%tokensPerSize == 0 {
+			size = 1
+		}
+	}
+	l.grow(passed, size)
 	l.tok, l.peek = l.peek, l.scan()
 	return passed
 }

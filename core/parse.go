@@ -13,12 +13,18 @@ const textVersion = 1
 // Parse reads a program in Core text. It types every instruction, but leaves the
 // rest to Check. An instruction without an explicit position gets its place in
 // the text. A refusal is a *CompileError.
-func Parse(filename string, src []byte) (prog *Program, err error) {
+func Parse(filename string, src []byte) (*Program, error) {
+	return ParseWithin(Limits{}, filename, src)
+}
+
+// ParseWithin is Parse under limits.
+func ParseWithin(limits Limits, filename string, src []byte) (prog *Program, err error) {
 	if len(src) > MaxSourceSize {
 		return nil, errorAt(Position{File: filename}, &LimitError{"bytes of source", MaxSourceSize})
 	}
 	defer catchRefusal(&err)
 	p := newParser()
+	p.meter.Limits = limits
 	p.init(filename, src)
 	p.declarations()
 	p.resolve()
@@ -84,6 +90,7 @@ func (p *parser) declarations() {
 		p.endLine()
 	}
 	for ; p.tok.kind != scanner.EOF; p.endLine() {
+		p.grow(p.tok, 1)
 		switch {
 		case p.acceptWord("func"):
 			p.function()

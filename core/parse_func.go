@@ -67,8 +67,11 @@ func (b *body) lines() {
 	b.bodies = append(b.bodies, b)
 	b.expect('{')
 	for b.skipLines(); b.tok.kind != '}'; b.skipLines() {
+		b.statement = 1
+		b.grow(b.tok, 1)
 		b.line()
 	}
+	b.statement = 0
 	b.needEnd()
 	b.next()
 }

@@ -146,6 +146,7 @@ func (b *body) literalOperand(s *statement, given *Type, i int) *Type {
 }
 
 func (b *body) resolveInstr(block *Block, s *statement) {
+	b.grow(s.at, s.literals())
 	var given *Type
 	if len(s.Results) == 1 {
 		given = b.f.Types[s.Results[0]]

@@ -197,7 +197,7 @@ func (f *Func) paramName(i int) string {
 	return fmt.Sprintf("parameter %d", i+1)
 }
 
-func (c *Checked) inferRegions(calls *graph.Graph[funcID], components []graph.Component[funcID], flow *graph.Graph[BlockID], escaping map[scratchID]bool) error {
+func (c *Checked) inferRegions(limits Limits, calls *graph.Graph[funcID], components []graph.Component[funcID], flow *graph.Graph[BlockID], escaping map[scratchID]bool) error {
 	funcs := c.Program.Funcs
 	c.summaries = make([]summary, len(funcs))
 	r := regions{Checked: c, flow: flow, flowOf: funcs[len(funcs)-1], budget: regionBudget, escaping: escaping}
@@ -207,7 +207,10 @@ func (c *Checked) inferRegions(calls *graph.Graph[funcID], components []graph.Co
 		r.budget += regionBudgetPerValue * len(f.Types)
 	}
 	for _, component := range components {
-		var err error
+		err := limits.Err()
+		if err != nil {
+			return errorAt(Position{}, err)
+		}
 		if component.Cyclic {
 			err = r.analyzeCycle(component.Nodes, calls)
 		} else {

@@ -8,10 +8,12 @@
 package x64image
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"unsafe"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64image/internal/decode"
@@ -24,7 +26,12 @@ import (
 // it computes the final Machine IR. It trusts none of the three, and changes none.
 // Any error is a [*reject.Error]. It may be called from many goroutines at once.
 func Verify(final *machineir.Program, set *capsule.Set, image *capsule.Image) (*Verified, error) {
-	code, facts, err := check(final, set, image, false)
+	return VerifyWithin(core.Limits{Size: math.MaxInt}, final, set, image)
+}
+
+// VerifyWithin is [Verify] under limits. Their error is no verdict on the image.
+func VerifyWithin(limits core.Limits, final *machineir.Program, set *capsule.Set, image *capsule.Image) (*Verified, error) {
+	code, facts, err := check(limits, final, set, image, false)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +53,7 @@ type Closed struct {
 
 // VerifyClosed is [Verify] for a closed image, whose terminals are INT3.
 func VerifyClosed(final *machineir.Program, set *capsule.Set, image *capsule.Image) (*Closed, error) {
-	if _, _, err := check(final, set, image, true); err != nil {
+	if _, _, err := check(core.Limits{Size: math.MaxInt}, final, set, image, true); err != nil {
 		return nil, err
 	}
 	closed := &Closed{image.CodeHash, image.Seal, image.Totals, len(image.Relocations), 1 + len(image.FallsInto)}
@@ -66,7 +73,7 @@ type checker struct {
 var checkers = sync.Pool{New: func() any { return new(checker) }}
 
 // check returns the private copy of the code that it checked.
-func check(final *machineir.Program, set *capsule.Set, image *capsule.Image, closed bool) (code []byte, facts validate.Facts, err error) {
+func check(limits core.Limits, final *machineir.Program, set *capsule.Set, image *capsule.Image, closed bool) (code []byte, facts validate.Facts, err error) {
 	switch {
 	case final == nil || set == nil || image == nil:
 		return nil, facts, &reject.Error{Reason: reject.Program, Offset: -1, Detail: "the program, the capsules or the image is nil"}
@@ -75,13 +82,19 @@ func check(final *machineir.Program, set *capsule.Set, image *capsule.Image, clo
 	case image.Closed != closed:
 		return nil, facts, &reject.Error{Reason: reject.Terminal, Offset: -1, Detail: "a closed image and an executable one cannot stand for each other"}
 	}
+	if err := limits.Admit(final.Size()); err != nil {
+		return nil, facts, err
+	}
 	c := checkers.Get().(*checker)
+	c.validator.Context = limits.Context
 	defer func() {
 		// The decoder and the validator unwind from the first fault that they find.
 		switch fault := recover().(type) {
 		case nil:
 		case *reject.Error:
 			err = fault
+		case validate.Canceled:
+			err = limits.Err()
 		default:
 			panic(fault)
 		}

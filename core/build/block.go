@@ -30,6 +30,9 @@ func (f *Func) NewBlock() Block {
 	if f.b.finished {
 		return Block{}
 	}
+	if !f.b.grow(f.at, 2) && len(f.blocks) > 0 {
+		return Block{f, 0}
+	}
 	f.blocks = append(f.blocks, blockState{})
 	return Block{f, f.fn.NewBlock()}
 }

@@ -31,12 +31,40 @@ type Builder struct {
 	methods   []*Method
 	err       error
 	finished  bool
-	check     func(*core.Program) (*core.Checked, error)
+	check     func(core.Limits, *core.Program) (*core.Checked, error)
+	meter     core.Meter
+
+	// OnLimit, if not nil, is told at once when the size limit or the context stops the builder. It may panic.
+	OnLimit func(*core.CompileError)
 }
 
 // New returns the builder of an empty program.
-func New() *Builder {
-	return &Builder{strings: map[string]int{}, sentinels: map[core.Sentinel]int{}, concretes: map[concreteKey]int{}, check: core.Check}
+func New() *Builder { return NewWithin(core.Limits{}) }
+
+// NewWithin is New under limits. Going past them is an error like any other.
+func NewWithin(limits core.Limits) *Builder {
+	return &Builder{
+		strings: map[string]int{}, sentinels: map[core.Sentinel]int{}, concretes: map[concreteKey]int{},
+		check: core.CheckWithin, meter: core.Meter{Limits: limits},
+	}
+}
+
+// grow adds to the size of the program, and reports whether building may go on.
+func (b *Builder) grow(pos core.Position, n int) bool {
+	if b.err != nil {
+		return false
+	}
+	cause := b.meter.Grow(n)
+	if cause == nil {
+		return true
+	}
+	b.fail(pos, "%v", cause)
+	stop := b.err.(*core.CompileError)
+	stop.Err = cause
+	if b.OnLimit != nil {
+		b.OnLimit(stop)
+	}
+	return false
 }
 
 // LetScratchEscape gives scratch the meaning of Go's variables: Program moves to the
@@ -59,7 +87,7 @@ func (b *Builder) Program() (*core.Program, error) {
 			}
 		}
 		if b.finished = true; b.err == nil {
-			_, b.err = b.check(&b.prog)
+			_, b.err = b.check(b.meter.Limits, &b.prog)
 		}
 	}
 	if b.err != nil {

@@ -184,8 +184,11 @@ func (f *Func) Emit(o op.Op, imm uint64, result *core.Type, args ...Value) Value
 // Op adds an instruction that needs only its operands, such as op.AddChecked.
 func (f *Func) Op(o op.Op, args ...Value) Value { return f.Emit(o, 0, nil, args...) }
 
+// operandsPerSize is how many operands count as much as an instruction.
+const operandsPerSize = 8
+
 func (f *Func) emit(o op.Op, imm uint64, result *core.Type, args []Value) []core.Value {
-	if !f.owns(args...) || result != nil && !f.haveTypes(result) {
+	if !f.owns(args...) || result != nil && !f.haveTypes(result) || !f.b.grow(f.at, 1+len(args)/operandsPerSize) {
 		return nil
 	}
 	in := core.Instr{Op: o, Pos: f.position(), Imm: imm, Args: f.operands(args)}

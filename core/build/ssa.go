@@ -50,6 +50,9 @@ func (c *converter) convert(f *Func) {
 	}
 	c.params = make([][]*candidate, len(f.fn.Blocks))
 	initial := c.propose()
+	if f.b.err != nil {
+		return
+	}
 	c.alias, c.origin = make([]core.Value, len(f.fn.Types)), make([]*candidate, len(f.fn.Types))
 	for v := range c.alias {
 		c.alias[v] = core.Value(v)
@@ -113,6 +116,9 @@ func (c *converter) propose() []core.Value {
 			work = work[:len(work)-1]
 			for _, join := range frontiers[b] {
 				if seen[join] != x && join != v.home && c.flow.Dominates(v.home, join) {
+					if !f.b.grow(f.at, 1+len(c.flow.Preds(join))/operandsPerSize) {
+						return nil
+					}
 					seen[join], work = x, append(work, join)
 					c.params[join] = append(c.params[join], &candidate{binding: binding{int32(x), f.fn.NewValue(v.typ)}})
 				}

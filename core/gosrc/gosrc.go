@@ -50,7 +50,7 @@ func loadFiles(files []File) source.Loader {
 	for i, file := range files {
 		given[i] = load.File(file)
 	}
-	loader, err := load.Files(given)
+	loader, err := load.Files(core.Limits{}, given)
 	if err != nil {
 		panic(bailout{err})
 	}

@@ -46,6 +46,8 @@ type Env struct {
 	Host func(index int, args, results []uint64) error
 	// Fuel is what the program's fuel ops may still use up.
 	Fuel int64
+	// WeighsWork makes an instruction whose work depends on its operands, such as a copy, use fuel in proportion.
+	WeighsWork bool
 	// Data is the program's loaded segment. If it is nil, the Program supplies one that lives as long as itself.
 	Data []uint64
 	// Profile, if set, counts the edges taken.

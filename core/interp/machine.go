@@ -115,8 +115,15 @@ func (m *machine) step(pc int32) (int32, error) {
 	case count:
 		m.env.Profile.counts[in.e].Add(1)
 	case zeroMemory, copyMemory, compareBytes, loadBytes, storeBytes:
-		work = onMemory(in, r) / 64
+		n := onMemory(in, r)
+		if !m.weigh(n / bytesPerFuel) {
+			return 0, m.trap(pc, op.OutOfFuel, "")
+		}
+		work = n / 64
 	case callMath:
+		if !m.weigh(mathSteps(op.Math(in.e), r[in.b])) {
+			return 0, m.trap(pc, op.OutOfFuel, "")
+		}
 		x := op.Math(in.e).Eval(math.Float64frombits(r[in.b]), math.Float64frombits(r[in.c]), math.Float64frombits(r[in.d]))
 		r[in.a] = math.Float64bits(x)
 	case callHost:

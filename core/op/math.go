@@ -97,3 +97,6 @@ func (m Math) Eval(x, y, z float64) float64 {
 		return f.ternary(x, y, z)
 	}
 }
+
+// HasOrder reports whether the first operand is the order of a Bessel function, which takes that many steps.
+func (m Math) HasOrder() bool { return m.String() == "Jn" || m.String() == "Yn" }

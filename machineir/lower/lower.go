@@ -7,6 +7,7 @@
 package lower
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -28,17 +29,36 @@ type Options struct {
 // Program lowers the given entries of a checked program and all that they reach. With several
 // entries, the context's selector chooses one by its index in entries.
 func Program(src *core.Program, entries []int, opts Options) *mir.Program {
+	p, _ := ProgramWithin(core.Limits{Size: math.MaxInt}, src, entries, opts) // Nothing can stop it.
+	return p
+}
+
+// ProgramWithin is Program under limits, whose size is that of the Machine IR.
+func ProgramWithin(limits core.Limits, src *core.Program, entries []int, opts Options) (*mir.Program, error) {
 	b := spareBuffers.Get().(*buffers)
 	defer spareBuffers.Put(b)
 	l := &lowerer{
-		Options: opts, src: src, index: make([]int64, len(src.Funcs)), buffers: b,
+		Options: opts, src: src, index: make([]int64, len(src.Funcs)), buffers: b, meter: core.Meter{Limits: limits},
 		p: &mir.Program{Data: src.Segment(), Positions: slices.Clip(src.Positions), Funcs: make([]*mir.Func, 1, 4)},
 	}
 	l.entry(entries)
-	for i := 0; i < len(l.queue); i++ {
+	for i := 0; i < len(l.queue) && l.err == nil; i++ {
 		l.function(l.queue[i])
 	}
-	return l.p
+	if l.err != nil {
+		return nil, l.err
+	}
+	return l.p, nil
+}
+
+// stopped meters what has been emitted since the last call, and reports whether a limit stops the lowering.
+func (l *lowerer) stopped() bool {
+	size := len(l.F.Instrs) + 2*len(l.F.Blocks)
+	if err := l.meter.Grow(size - l.metered); err != nil {
+		l.err = &core.CompileError{Pos: l.src.Positions.At(l.Pos), Msg: err.Error(), Err: err}
+	}
+	l.metered = size
+	return l.err != nil
 }
 
 // buffers is the memory that is reused from one function and program to the next.
@@ -58,6 +78,10 @@ type lowerer struct {
 	p     *mir.Program
 	index []int64 // of each Core function in p.Funcs; 0 until something calls it
 	queue []int
+
+	meter   core.Meter
+	metered int // the size of the function in hand that the meter knows of
+	err     error
 
 	compareBytes int64 // the index of that helper, or 0
 	exits        map[mir.ExitCall]int64
@@ -89,6 +113,7 @@ func (l *lowerer) callee(fn int) int64 {
 
 func (l *lowerer) newFunc(f *core.Func) {
 	l.Cursor = mir.Cursor{F: mir.NewFunc(f.Name, 2*len(f.Types)+16), Pos: f.Pos}
+	l.metered = 0
 	l.F.Blocks = make([]mir.Block, 1, len(f.Blocks)+8)
 }
 
@@ -131,6 +156,9 @@ func (l *lowerer) body(fn int, params []mir.Value) {
 		}
 		l.F.Blocks[l.blocks[b]].Params = l.F.List(l.flat...)
 		l.define(l.f.Blocks[b].Params, l.flat)
+		if l.stopped() {
+			return
+		}
 	}
 	for _, b := range l.flow.Order() {
 		block := &l.f.Blocks[b]
@@ -138,9 +166,15 @@ func (l *lowerer) body(fn int, params []mir.Value) {
 		for i := range block.Instrs {
 			l.Pos = block.Instrs[i].Pos
 			l.instr(&block.Instrs[i], b, i)
+			if l.stopped() {
+				return
+			}
 		}
 		l.Pos = block.End.Pos
 		l.end(&block.End)
+		if l.stopped() {
+			return
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -31,9 +32,9 @@ type build struct {
 	unary     []func(float64) float64 // by exit
 	trapViews bool
 
-	verify func() (*x64image.Verified, error)
-	mu     sync.Mutex
-	code   *machine.Code
+	validation *validation
+	mu         sync.Mutex
+	code       *machine.Code
 }
 
 type symbol struct {
@@ -42,7 +43,7 @@ type symbol struct {
 }
 
 // newBuild compiles p, which is the residual's program or a profiled form of it.
-func newBuild(res *residual, p *core.Program, g guards, c *config, stages *pipeline.Stages) (*build, error) {
+func newBuild(res *residual, p *core.Program, g guards, c *config, limits core.Limits, stages *pipeline.Stages) (*build, error) {
 	b, entries := &build{program: res.generic}, slices.Clone(res.entries)
 	for i := range g {
 		if len(g[i].bounds) == 0 {
@@ -54,13 +55,13 @@ func newBuild(res *residual, p *core.Program, g guards, c *config, stages *pipel
 		p, entries[i] = rewrite.Assume(p, entries[i], g[i].bounds, b.miss)
 	}
 	if p != res.checked.Program {
-		checked, err := core.Check(p)
+		checked, err := core.CheckWithin(limits, p)
 		if err != nil {
 			return nil, err
 		}
 		b.program, b.speculative = newRunnable(checked, entries, c), true
 	}
-	a, err := pipeline.Generate(b.program.checked, entries, pipeline.Options{Target: c.target, Evidence: c.attested != nil, Deoptimize: c.attested == nil, Stages: stages})
+	a, err := pipeline.Generate(b.program.checked, entries, pipeline.Options{Target: c.target, Evidence: c.attested != nil, Deoptimize: c.attested == nil, Limits: limits, Stages: stages})
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +73,13 @@ func newBuild(res *residual, p *core.Program, g guards, c *config, stages *pipel
 		}
 		a.Set, a.Image = changed.Set, changed.Image
 	}
-	b.verify = sync.OnceValues(func() (*x64image.Verified, error) { return a.Verify(stages) })
+	b.validation = newValidation(a, stages)
 	return b, nil
+}
+
+// verify returns the verdict on the code, however long that takes.
+func (b *build) verify() (*x64image.Verified, error) {
+	return b.validation.result(context.Background())
 }
 
 // describe keeps what is needed of an artifact at run time.

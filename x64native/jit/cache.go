@@ -4,6 +4,7 @@ import (
 	linked "container/list"
 	"sync"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/seal"
 )
 
@@ -27,8 +28,12 @@ type CacheStats struct {
 
 type cacheEntry struct {
 	key  key
-	get  func() (artifact, error)
-	done bool // whether get has succeeded while the entry was in the cache
+	done bool // whether it has succeeded while it was in the cache
+
+	ready chan struct{} // closed when the rest is set
+	artifact
+	err      error
+	personal bool // whether a failure may be due to the limits of the one who compiled it
 }
 
 // NewCache returns a cache of at most capacity compilations.
@@ -45,24 +50,42 @@ func (c *Cache) Stats() CacheStats {
 }
 
 // get calls create once for all who ask for a key. A failure is not kept.
-func (c *Cache) get(key key, create func() (artifact, error)) (artifact, error) {
-	element, made := c.find(key, create)
-	entry := element.Value.(*cacheEntry)
-	a, err := entry.get()
-	if !made {
-		return a, err
+// The limits are those that create observes. Their context also ends the wait for another caller.
+func (c *Cache) get(limits core.Limits, key key, create func() (artifact, error)) (artifact, error) {
+	for {
+		element, mine := c.find(key)
+		entry := element.Value.(*cacheEntry)
+		if mine {
+			defer c.settle(element)
+			entry.artifact, entry.err = create()
+			entry.personal = entry.err != nil && (limits.Err() != nil || limits.Size != 0)
+			return entry.artifact, entry.err
+		}
+		select {
+		case <-doneOf(limits.Context):
+			return artifact{}, limits.Err()
+		case <-entry.ready:
+		}
+		if !entry.personal {
+			return entry.artifact, entry.err
+		}
 	}
+}
+
+// settle keeps or drops an entry whose compilation has ended, and wakes those who wait for it.
+func (c *Cache) settle(element *linked.Element) {
+	entry := element.Value.(*cacheEntry)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
-	case c.entries[key] != element:
-	case err != nil:
+	case c.entries[entry.key] != element:
+	case entry.err != nil || entry.personal:
 		c.remove(element)
 	default:
 		entry.done = true
-		c.programs[key.program]++
+		c.programs[entry.key.program]++
 	}
-	return a, err
+	close(entry.ready)
 }
 
 // knows reports whether a program has been compiled, and so needs no checking.
@@ -72,7 +95,8 @@ func (c *Cache) knows(program seal.Hash) bool {
 	return c.programs[program] > 0
 }
 
-func (c *Cache) find(key key, create func() (artifact, error)) (element *linked.Element, made bool) {
+// find returns the entry for a key, and whether it is new, and so the caller's to compile.
+func (c *Cache) find(key key) (element *linked.Element, mine bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if element := c.entries[key]; element != nil {
@@ -81,9 +105,9 @@ func (c *Cache) find(key key, create func() (artifact, error)) (element *linked.
 		return element, false
 	}
 	c.stats.Misses++
-	entry := &cacheEntry{key: key, get: sync.OnceValues(create)}
+	entry := &cacheEntry{key: key, ready: make(chan struct{}), personal: true} // It stays so if compiling panics.
 	if c.capacity <= 0 {
-		return &linked.Element{Value: entry}, false
+		return &linked.Element{Value: entry}, true
 	}
 	if len(c.entries) == c.capacity {
 		c.stats.Evictions++

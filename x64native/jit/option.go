@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/core/specialize"
@@ -49,6 +50,7 @@ type config struct {
 	trace       *Stages
 	rewrite     func(*pipeline.Artifact) error
 	perfMap     io.Writer
+	limits      core.Limits
 	mappings    *wx.Budget
 }
 
@@ -86,6 +88,8 @@ func (c *config) consistent() error {
 		return errors.New("attested code makes no assumptions")
 	case !c.target.Valid():
 		return fmt.Errorf("there is no %v", c.target)
+	case c.limits.Size < 0:
+		return errors.New("the size limit is negative")
 	case c.fuel < 0:
 		return errors.New("the fuel is negative")
 	case c.hot < 0:

@@ -33,6 +33,9 @@ func newRequest(prog *core.Program, entry string, options []Option) (r *request,
 	if err := r.configure(entry, options); err != nil {
 		return nil, err
 	}
+	if err := r.limits.Err(); err != nil {
+		return nil, err
+	}
 	if r.trace != nil {
 		*r.trace = Stages{}
 	}
@@ -69,7 +72,7 @@ func newRequest(prog *core.Program, entry string, options []Option) (r *request,
 // check checks the program, unless that has been done.
 func (r *request) check() (err error) {
 	if r.checked == nil {
-		r.stages().Measure("check", func() { r.checked, err = core.Check(r.source) })
+		r.stages().Measure("check", func() { r.checked, err = core.CheckWithin(r.limits, r.source) })
 	}
 	return err
 }

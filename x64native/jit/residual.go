@@ -28,7 +28,7 @@ type residual struct {
 // newResidual starts from the request's program, or from a copy of it with other positions.
 func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 	if r.metered {
-		if r.stages().Measure("meter", func() { c, err = core.Check(instrument.Meter(c)) }); err != nil {
+		if r.stages().Measure("meter", func() { c, err = core.CheckWithin(r.limits, instrument.Meter(c)) }); err != nil {
 			return nil, err
 		}
 	}
@@ -36,6 +36,9 @@ func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 		if r.stages().Measure("specialize", func() { c, err = r.specialize(c) }); err != nil {
 			return nil, err
 		}
+	}
+	if err := r.limits.Admit(c.Program.Size()); err != nil {
+		return nil, err
 	}
 	res = &residual{checked: c, entries: indexes(c.Program, r.entries), data: c.Program.Segment().Load()}
 	for _, fn := range res.entries {
@@ -64,7 +67,7 @@ func hasKeys(p *core.Program) bool {
 }
 
 func (r *request) specialize(c *core.Checked) (*core.Checked, error) {
-	valid, err := specialize.Validate(c, specialize.Request{Entries: r.entries, Static: r.snapshots, Policy: r.policy, Budget: r.budget})
+	valid, err := specialize.Validate(c, specialize.Request{Context: r.limits.Context, Entries: r.entries, Static: r.snapshots, Policy: r.policy, Budget: r.budget})
 	if err != nil {
 		return nil, r.blameStatic(err)
 	}

@@ -48,7 +48,7 @@ func Translate(prog *core.Program, entry string, options ...Option) (*Compiled, 
 	}
 	c := &compilation{request: r}
 	if r.cache != nil {
-		c.artifact, err = r.cache.get(r.key(), func() (artifact, error) {
+		c.artifact, err = r.cache.get(r.limits, r.key(), func() (artifact, error) {
 			if err := r.check(); err != nil {
 				return artifact{}, err
 			}
@@ -56,6 +56,9 @@ func Translate(prog *core.Program, entry string, options ...Option) (*Compiled, 
 		})
 		if err == nil {
 			return &Compiled{c}, nil
+		}
+		if r.limits.Err() != nil {
+			return nil, r.limits.Err()
 		}
 		r.cache = nil // Fail again, this time with the caller's own positions.
 	}
@@ -72,7 +75,7 @@ func (r *request) translate(c *core.Checked) (a artifact, err error) {
 	if a.residual, err = newResidual(r, c); err != nil || r.interpret || r.hot > 0 {
 		return a, err
 	}
-	a.build, err = newBuild(a.residual, a.residual.checked.Program, r.guards, &r.config, r.stages())
+	a.build, err = newBuild(a.residual, a.residual.checked.Program, r.guards, &r.config, r.limits, r.stages())
 	return a, err
 }
 
@@ -82,7 +85,7 @@ func (c *Compiled) Validate() (*Validated, error) {
 		return nil, ErrStage
 	}
 	if b := c.compiled.build; b != nil {
-		image, err := b.verify()
+		image, err := b.validation.result(c.compiled.limits.Context)
 		if err != nil {
 			return nil, err
 		}

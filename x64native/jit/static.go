@@ -25,7 +25,7 @@ func (r *request) takeSnapshots() (err error) {
 	if len(r.statics) == 0 {
 		return nil
 	}
-	r.camera = &marshal.Camera{Roomy: r.seesCapacity}
+	r.camera = &marshal.Camera{Meter: core.Meter{Limits: r.limits}, Roomy: r.seesCapacity}
 	for _, s := range r.statics {
 		snapshot, err := r.snapshot(s)
 		if err != nil {

@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/x64native/internal/machine"
@@ -54,7 +55,8 @@ type tiers struct {
 // A round is one way from the interpreter to native code.
 type round struct {
 	calls, failures int
-	done            chan struct{} // made when compiling begins, and closed when it ends
+	done            chan struct{}      // made when compiling begins, and closed when it ends
+	cancel          context.CancelFunc // set with done
 	err             error
 }
 
@@ -69,7 +71,17 @@ func newTiers(f *family) *tiers {
 	return &tiers{family: f, profile: f.residual.generic.interpreter.NewProfile(), seen: make([]observed, len(f.units)), round: new(round)}
 }
 
-func (t *tiers) restart() { t.round = new(round) }
+func (t *tiers) restart() {
+	t.stop()
+	t.round = new(round)
+}
+
+// stop cancels the compilation of this round, if it has begun. t may be nil.
+func (t *tiers) stop() {
+	if t != nil && t.round.cancel != nil {
+		t.round.cancel()
+	}
+}
 
 // observe notes the arguments of an interpreted call, and returns the profile that it adds to. t may be nil.
 func (t *tiers) observe(u *Unit, args []uint64) *interp.Profile {
@@ -95,8 +107,9 @@ func (t *tiers) called() {
 	defer f.mu.Unlock()
 	if r := t.round; r.done == nil && !f.closed {
 		if r.calls++; r.calls >= f.hot {
-			r.done = make(chan struct{})
-			go t.promote(r, t.letdowns < maxSpeculations)
+			ctx, cancel := context.WithCancel(context.Background())
+			r.done, r.cancel = make(chan struct{}), cancel
+			go t.promote(ctx, r, t.letdowns < maxSpeculations)
 		}
 	}
 }
@@ -114,21 +127,27 @@ func (t *tiers) failed(u *Unit, e *machine.Entry) {
 	}
 }
 
-func (t *tiers) promote(r *round, speculate bool) {
+func (t *tiers) promote(ctx context.Context, r *round, speculate bool) {
 	f := t.family
-	versions, err := t.compile(speculate)
+	versions, err := t.compile(core.Limits{Context: ctx, Size: f.limits.Size}, speculate)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if r.err = err; err != nil {
+	switch {
+	case f.closed:
+		r.err = ErrClosed
+	case t.round != r:
+	case err != nil:
+		r.err = err
 		f.counts.failed.Add(1)
-	} else if t.round == r && !f.closed {
+	default:
 		f.counts.compiled.Add(1)
 		f.install(versions)
 	}
+	r.cancel()
 	close(r.done)
 }
 
-func (t *tiers) compile(speculate bool) ([]*version, error) {
+func (t *tiers) compile(limits core.Limits, speculate bool) ([]*version, error) {
 	f := t.family
 	counted := rewrite.Count(f.residual.checked.Program, t.profile.Count)
 	p, g := counted, make(guards, len(f.units))
@@ -138,10 +157,13 @@ func (t *tiers) compile(speculate bool) ([]*version, error) {
 	key := f.key().native(f.target, g)
 	key.profile, key.options = encodeProfile(counted), key.options+" speculates="+strconv.FormatBool(speculate)
 	create := func() (a artifact, err error) {
-		a.build, err = newBuild(f.residual, p, g, &f.config, nil)
+		a.build, err = newBuild(f.residual, p, g, &f.config, limits, nil)
 		return a, err
 	}
-	a, err := cmp.Or(f.cache, new(Cache)).get(key, create)
+	a, err := cmp.Or(f.cache, new(Cache)).get(limits, key, create)
+	if err == nil {
+		_, err = a.build.validation.result(limits.Context)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -167,6 +189,7 @@ func (t *tiers) guards() guards {
 
 // Wait waits for the background compilation of a [Tiered] unit, if one has begun, and
 // returns its error or that of the context. After a failure the unit stays on the interpreter.
+// For a compilation that [Unit.Close] stopped, the error is [ErrClosed].
 func (u *Unit) Wait(ctx context.Context) error {
 	if u.tiers == nil {
 		return nil

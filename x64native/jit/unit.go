@@ -82,7 +82,8 @@ func (u *Unit) Entry(name string) (*Unit, error) {
 	return u.units[i], nil
 }
 
-// Close makes every later call fail with [ErrClosed]. Calls in progress finish,
+// Close stops any background compilation, and makes every later call fail with [ErrClosed].
+// Calls in progress finish,
 // and the collector then unmaps the code, as it does for a unit that is dropped
 // without Close. The error is always nil, even for a nil unit.
 func (u *Unit) Close() error {
@@ -92,6 +93,7 @@ func (u *Unit) Close() error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.closed = true
+	u.tiers.stop()
 	for _, entry := range u.units {
 		entry.set(nil)
 	}

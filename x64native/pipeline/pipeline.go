@@ -6,6 +6,7 @@ package pipeline
 
 import (
 	"errors"
+	"math"
 	"time"
 
 	"github.com/residua/residua/core"
@@ -32,6 +33,8 @@ type Options struct {
 	Deoptimize bool
 	// Transform, if not nil, may change the optimized Machine IR before it is legalized.
 	Transform func(*machineir.Program)
+	// Limits bounds every stage.
+	Limits core.Limits
 	// Stages, if not nil, is given each stage's output and time, up to any error.
 	Stages *Stages
 }
@@ -83,7 +86,7 @@ func Compile(c *core.Checked, entries []int, o Options) (Artifact, *x64image.Ver
 	if err != nil {
 		return a, nil, err
 	}
-	verified, err := a.Verify(o.Stages)
+	verified, err := a.VerifyWithin(o.Limits, o.Stages)
 	return a, verified, err
 }
 
@@ -94,12 +97,20 @@ func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error)
 		return a, err
 	}
 	s := o.Stages
-	a.Final = optimized(c.Program, entries, o)
+	a.Final, err = optimized(c.Program, entries, o)
+	if err != nil {
+		return a, err
+	}
 	if o.Transform != nil {
 		o.Transform(a.Final)
 	}
 	s.Measure("legalize", func() { legalize.Program(a.Final, o.Target) })
-	s.Measure("encode", func() { a.Set, err = codegen.Compile(a.Final, codegen.Options{Target: o.Target, Evidence: o.Evidence}) })
+	s.Measure("encode", func() {
+		a.Set, err = codegen.Compile(a.Final, codegen.Options{Target: o.Target, Evidence: o.Evidence, Limits: o.Limits})
+	})
+	if err == nil {
+		err = o.Limits.Err()
+	}
 	if err == nil {
 		s.Measure("compose", func() { a.Image, err = compose.Executable(a.Set) })
 	}
@@ -127,28 +138,41 @@ func admit(c *core.Checked, entries []int, o Options) error {
 	return nil
 }
 
-func optimized(src *core.Program, entries []int, o Options) (p *machineir.Program) {
+func optimized(src *core.Program, entries []int, o Options) (p *machineir.Program, err error) {
 	s, optimize := o.Stages, opt.Run
 	if o.Unoptimized {
 		optimize = opt.Minimal
 	}
 	s.Measure("lower", func() {
-		p = lower.Program(src, entries, lower.Options{Canonical: o.Evidence, Deoptimize: o.Deoptimize})
+		p, err = lower.ProgramWithin(o.Limits, src, entries, lower.Options{Canonical: o.Evidence, Deoptimize: o.Deoptimize})
 	})
+	if err != nil {
+		return nil, err
+	}
 	if s != nil {
 		s.Core, s.Lowered = src, p.Clone()
 	}
 	var report opt.Report
-	s.Measure("optimize", func() { report, _ = optimize(p, opt.Options{Features: o.Target.Features(), Evidence: o.Evidence}) })
+	s.Measure("optimize", func() {
+		report, err = optimize(p, opt.Options{Context: o.Limits.Context, Features: o.Target.Features(), Evidence: o.Evidence})
+	})
+	if err != nil {
+		return nil, err
+	}
 	if s != nil {
 		s.Optimized, s.Report = p.Clone(), report
 	}
-	return p
+	return p, nil
 }
 
 // Verify decodes the image and shows that it computes the final Machine IR. s may be nil.
-func (a Artifact) Verify(s *Stages) (verified *x64image.Verified, err error) {
-	s.Measure("validate", func() { verified, err = x64image.Verify(a.Final, a.Set, a.Image) })
+func (a Artifact) Verify(s *Stages) (*x64image.Verified, error) {
+	return a.VerifyWithin(core.Limits{Size: math.MaxInt}, s)
+}
+
+// VerifyWithin is Verify under limits.
+func (a Artifact) VerifyWithin(limits core.Limits, s *Stages) (verified *x64image.Verified, err error) {
+	s.Measure("validate", func() { verified, err = x64image.VerifyWithin(limits, a.Final, a.Set, a.Image) })
 	if s != nil {
 		s.Verified = verified
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target"
 	"github.com/residua/residua/x64target/capsule"
@@ -30,6 +31,7 @@ type Options struct {
 	// Evidence asks for the envelope of the evidence profile, which keeps the
 	// registers of a System V caller and always sets the floating-point mode.
 	Evidence bool
+	Limits   core.Limits
 }
 
 // A generator has the buffers of every step.
@@ -48,9 +50,13 @@ func Compile(p *machineir.Program, o Options) (*capsule.Set, error) {
 	if !o.Target.Valid() {
 		return nil, fmt.Errorf("%w for %v", ErrUnsupported, o.Target)
 	}
+	if err := o.Limits.Admit(p.Size()); err != nil {
+		return nil, err
+	}
 	g := generators.Get().(*generator)
 	set, err := g.compile(p, o)
 	g.selector.Program, g.selected.IR = nil, nil
+	g.allocator.Context = nil
 	generators.Put(g)
 	return set, err
 }
@@ -62,6 +68,7 @@ func (g *generator) compile(p *machineir.Program, o Options) (*capsule.Set, erro
 	g.selector.Program, g.selector.Target, g.selector.Polls = p, o.Target, set.Envelope.Polls
 	g.selector.Pool.Reset()
 	g.allocator.AVX, g.allocator.Polls = avx, set.Envelope.Polls
+	g.allocator.Context = o.Limits.Context
 	g.emitter.Begin(len(p.Funcs), avx)
 	for i, f := range p.Funcs {
 		g.layout.Plan(f)
@@ -69,6 +76,9 @@ func (g *generator) compile(p *machineir.Program, o Options) (*capsule.Set, erro
 			return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
 		}
 		code := g.allocator.Func(&g.selected, &g.layout)
+		if code == nil {
+			return nil, o.Limits.Err()
+		}
 		set.Certificate.Funcs[i] = code.Frame
 		g.emitter.Func(i, f, &g.layout, code)
 	}

@@ -25,6 +25,7 @@
 package validate
 
 import (
+	"context"
 	"fmt"
 
 	ir "github.com/residua/residua/machineir"
@@ -39,6 +40,9 @@ import (
 
 // A Validator keeps its buffers from one image to the next.
 type Validator struct {
+	// Context, if not nil, cancels the work. Validate then panics with Canceled.
+	Context context.Context
+
 	image   *decode.Image
 	p       *ir.Program
 	facts   Facts
@@ -110,7 +114,18 @@ func (v *Validator) Validate(image *decode.Image) Facts {
 }
 
 // Release drops the references to what was validated.
-func (v *Validator) Release() { v.image, v.p, v.f, v.frame, v.facts = nil, nil, nil, nil, Facts{} }
+func (v *Validator) Release() {
+	v.Context, v.image, v.p, v.f, v.frame, v.facts = nil, nil, nil, nil, nil, Facts{}
+}
+
+// Canceled is what a validation panics with when its context is done.
+type Canceled struct{}
+
+func (v *Validator) poll() {
+	if v.Context != nil && v.Context.Err() != nil {
+		panic(Canceled{})
+	}
+}
 
 func (v *Validator) refuse(reason reject.Reason, value ir.Value, format string, args ...any) {
 	err := &reject.Error{Reason: reason, Offset: int(v.offset), Value: value, Detail: fmt.Sprintf(format, args...)}
@@ -122,6 +137,7 @@ func (v *Validator) refuse(reason reject.Reason, value ir.Value, format string, 
 
 // charge accounts for work that can be repeated on many edges.
 func (v *Validator) charge(units int) {
+	v.poll()
 	v.work += units
 	if v.work > capsule.MaxWork {
 		v.refuse(reject.Limit, ir.NoValue, "the edges take more than %d units of work", capsule.MaxWork)
@@ -130,6 +146,7 @@ func (v *Validator) charge(units int) {
 
 // function validates the function that begins with a prologue.
 func (v *Validator) function(prologue int32) {
+	v.poll()
 	v.f, v.block, v.offset = nil, 0, -1
 	if int(v.index) >= len(v.p.Funcs) {
 		v.refuse(reject.Layout, ir.NoValue, "the image has more functions than the program's %d", len(v.p.Funcs))

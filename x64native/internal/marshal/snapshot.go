@@ -20,6 +20,8 @@ type Camera struct {
 	Roomy func(*core.Type) bool
 	// Label is noted with the memory of the snapshots that follow.
 	Label string
+	// Meter counts the objects of all the snapshots.
+	Meter core.Meter
 
 	extents []extent
 }
@@ -75,10 +77,12 @@ func (c *Camera) take(t *core.Type, at unsafe.Pointer) ([]core.Data, error) {
 	s := snapshot{Camera: c, index: map[region]int{}, texts: map[string]unsafe.Pointer{}}
 	s.regions = append(s.regions, region{elem: t, at: at, count: 1, single: true})
 	for i := 0; i < len(s.regions); i++ {
-		if s.regions[i].size() > core.MaxDataSize || len(s.regions) > core.MaxDataSize/8 {
+		if s.regions[i].size() > core.MaxDataSize {
 			return nil, errDataSize
 		}
-		s.explore(s.regions[i])
+		if err := s.explore(s.regions[i]); err != nil {
+			return nil, err
+		}
 	}
 	return s.objects()
 }
@@ -98,6 +102,7 @@ func (r region) size() uintptr  { return uintptr(r.count) * uintptr(r.elem.Size(
 type snapshot struct {
 	*Camera
 	regions []region
+	views   int
 	index   map[region]int
 	// texts has one address for each string. Where strings lie cannot be told by
 	// the program, so it must not make a difference to the program's code.
@@ -126,12 +131,27 @@ func (s *snapshot) target(r region, t *core.Type, offset uintptr) (view, region)
 	return v, to
 }
 
-func (s *snapshot) explore(r region) {
+// maxViews bounds the views in a snapshot's regions, which may overlap.
+const maxViews = core.MaxDataSize / 8
+
+// explore adds the regions that the views in r show.
+func (s *snapshot) explore(r region) (err error) {
 	eachView(r.elem, nil, 0, r.count, func(t *core.Type, _ reflect.Type, offset uintptr) {
+		if err != nil {
+			return
+		}
+		size := 0
 		if v, to := s.target(r, t, offset); v.address != 0 && s.index[to] == 0 {
 			s.index[to], s.regions = len(s.regions), append(s.regions, to)
+			size = 2
+		}
+		s.views++
+		err = s.Meter.Grow(size)
+		if s.views > maxViews {
+			err = errDataSize
 		}
 	})
+	return err
 }
 
 // owners returns, for each region, the one that is to be its object: itself, or one that it lies inside.

@@ -30,6 +30,7 @@
 package regalloc
 
 import (
+	"context"
 	"math"
 
 	"github.com/residua/residua/machineir"
@@ -121,6 +122,8 @@ type block struct {
 type Allocator struct {
 	AVX   bool // whether SSE forms have a separate destination
 	Polls bool // whether the poll counter has its register
+	// Context, if not nil, cancels the work. Func then returns nil.
+	Context context.Context
 
 	f        *lir.Func
 	layout   *layout.Layout
@@ -152,15 +155,23 @@ func (a *Allocator) Func(f *lir.Func, l *layout.Layout) *Code {
 	a.findLiveSets()
 	a.scanUses()
 	for _, b := range l.Order {
+		if a.canceled() {
+			return nil
+		}
 		a.allocateBlock(b)
 	}
 	for _, b := range l.Order {
+		if a.canceled() {
+			return nil
+		}
 		a.connect(b)
 	}
 	a.placeSpills()
 	a.certify()
 	return &a.code
 }
+
+func (a *Allocator) canceled() bool { return a.Context != nil && a.Context.Err() != nil }
 
 func (a *Allocator) reset(f *lir.Func, l *layout.Layout) {
 	a.f, a.layout, a.stamp = f, l, 0

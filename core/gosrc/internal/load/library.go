@@ -34,7 +34,7 @@ func library(path string) *source.Package {
 	fset := token.NewFileSet()
 	file, _ := parse(fset, File{"<" + path + ">", text}) // A test parses and checks the whole library.
 	checked := source.Checked{Fset: fset, Files: []*ast.File{file}, Library: true}
-	s, _ := loadedLibrary.LoadOrStore(path, check(path, checked, ""))
+	s, _ := loadedLibrary.LoadOrStore(path, check(path, checked, "", sizes()))
 	return s.(*source.Package)
 }
 

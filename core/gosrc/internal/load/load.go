@@ -17,14 +17,9 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc/internal/growth"
 	"github.com/residua/residua/core/gosrc/internal/source"
 	"github.com/residua/residua/core/gosrc/internal/unseen"
-)
-
-// The limits on source.
-const (
-	MaxSourceSize = 16 << 20 // bytes in all the files of a package
-	MaxNesting    = 2000     // levels of statements and expressions
 )
 
 // File is a file of a package.
@@ -40,16 +35,28 @@ func (p packages) Root() *source.Package            { return p.root }
 func (packages) Import(path string) *source.Package { return library(path) }
 
 // Files loads the package that go build would make of some files.
-func Files(files []File) (source.Loader, *core.CompileError) {
+func Files(limits core.Limits, files []File) (source.Loader, *core.CompileError) {
 	files, language, err := pick(files)
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := parseAll(inBuildOrder(files))
+	if err := limitLength(limits, files); err != nil {
+		return nil, err
+	}
+	return interruptibly(limits.Context, func(poll func()) (source.Loader, *core.CompileError) { return load(files, language, poll) })
+}
+
+// load calls poll now and then, which may end the goroutine.
+func load(files []File, language string, poll func()) (source.Loader, *core.CompileError) {
+	parsed, err := parseAll(inBuildOrder(files), poll)
 	if err != nil {
 		return nil, err
 	}
-	return packages{check(parsed.Files[0].Name.Name, parsed, language)}, nil
+	if excess := growth.Check(parsed.Files); excess != nil {
+		return nil, stopped(source.Position(parsed.Fset.Position(excess.Pos)), excess.Err)
+	}
+	poll()
+	return packages{check(parsed.Files[0].Name.Name, parsed, language, pollingSizes{sizes(), poll})}, nil
 }
 
 // inBuildOrder returns files in the order that go build gives them to the compiler,
@@ -71,14 +78,11 @@ func inBuildOrder(files []File) []File {
 	return append(plain, cgo...)
 }
 
-func parseAll(files []File) (source.Checked, *core.CompileError) {
-	parsed, size := source.Checked{Fset: token.NewFileSet()}, 0
+func parseAll(files []File, poll func()) (source.Checked, *core.CompileError) {
+	parsed := source.Checked{Fset: token.NewFileSet()}
 	var name string
 	for _, file := range files {
-		size += len(file.Source)
-		if size > MaxSourceSize {
-			return parsed, overLimit(core.Position{File: file.Name}, "bytes of Go source", MaxSourceSize)
-		}
+		poll()
 		syntax, err := parse(parsed.Fset, file)
 		if err != nil {
 			return parsed, err
@@ -110,27 +114,8 @@ func parse(fset *token.FileSet, file File) (*ast.File, *core.CompileError) {
 	return syntax, refusal(source.Position(list[0].Pos), "syntax error: %s", list[0].Msg)
 }
 
-func limitNesting(fset *token.FileSet, file *ast.File) (err *core.CompileError) {
-	depth := 0
-	ast.Inspect(file, func(n ast.Node) bool {
-		switch {
-		case n == nil:
-			depth--
-		case err != nil:
-			return false
-		case depth == MaxNesting:
-			err = overLimit(source.Position(fset.Position(n.Pos())), "levels of nesting", MaxNesting)
-			return false
-		default:
-			depth++
-		}
-		return true
-	})
-	return err
-}
-
 // check type-checks parsed files. The language version is empty for the newest.
-func check(path string, c source.Checked, language string) *source.Package {
+func check(path string, c source.Checked, language string, sizes types.Sizes) *source.Package {
 	size := c.Fset.Base()
 	c.Info = &types.Info{
 		Types:        make(map[ast.Expr]types.TypeAndValue, min(size/8+64, 1<<16)),
@@ -141,7 +126,7 @@ func check(path string, c source.Checked, language string) *source.Package {
 		FileVersions: map[*ast.File]string{},
 	}
 	config := types.Config{
-		Importer: libraryImporter{}, Sizes: types.SizesFor("gc", "amd64"), DisableUnusedImportCheck: true,
+		Importer: libraryImporter{}, Sizes: sizes, DisableUnusedImportCheck: true,
 	}
 	c.Types, c.Errors = unseen.Check(config, path, c.Fset, c.Files, c.Info)
 	for _, file := range c.Files {
@@ -150,11 +135,12 @@ func check(path string, c source.Checked, language string) *source.Package {
 	return source.New(c)
 }
 
+func sizes() types.Sizes { return types.SizesFor("gc", "amd64") }
+
 func refusal(at core.Position, format string, args ...any) *core.CompileError {
 	return &core.CompileError{Pos: at, Msg: fmt.Sprintf(format, args...)}
 }
 
-func overLimit(at core.Position, what string, limit int64) *core.CompileError {
-	cause := &core.LimitError{What: what, Limit: limit}
+func stopped(at core.Position, cause error) *core.CompileError {
 	return &core.CompileError{Pos: at, Msg: cause.Error(), Err: cause}
 }

@@ -2,18 +2,18 @@ package load
 
 import (
 	"errors"
-	"go/scanner"
+	"go/ast"
 	"go/token"
 	"go/version"
 	"io"
 	"io/fs"
-	"iter"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc/internal/source"
 )
 
@@ -143,7 +143,11 @@ type outline struct {
 
 func outlineOf(file File) outline {
 	o := outline{file, map[string]bool{}, map[string]bool{}}
-	syntax, _ := parse(token.NewFileSet(), file) // The loader reports the errors of the files that join.
+	// The loader reports what is wrong with the files that join. One that is too long to parse declares nothing.
+	syntax := new(ast.File)
+	if limitLength(core.Limits{}, []File{file}) == nil {
+		syntax, _ = parse(token.NewFileSet(), file)
+	}
 	for _, name := range source.DeclaredNames(syntax) {
 		o.declared[name.Name] = true
 	}
@@ -177,18 +181,4 @@ func packageName(file File) string {
 		}
 	}
 	return ""
-}
-
-// tokens yields the tokens of Go source with their text, passing over errors.
-func tokens(text []byte) iter.Seq2[token.Token, string] {
-	return func(yield func(token.Token, string) bool) {
-		var s scanner.Scanner
-		s.Init(token.NewFileSet().AddFile("", -1, len(text)), text, nil, 0)
-		for {
-			_, tok, literal := s.Scan()
-			if tok == token.EOF || !yield(tok, literal) {
-				return
-			}
-		}
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"testing"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc/internal/load"
 )
 
@@ -45,7 +46,7 @@ func TestChanges(t *testing.T) {
 // verdict says what becomes of the variable g of a file.
 func verdict(t *testing.T, text string) string {
 	t.Helper()
-	loader, err := load.Files([]load.File{{Name: "a.go", Source: []byte(text)}})
+	loader, err := load.Files(core.Limits{}, []load.File{{Name: "a.go", Source: []byte(text)}})
 	if err != nil {
 		t.Fatal(err)
 	}
