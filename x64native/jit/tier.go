@@ -139,7 +139,7 @@ func (t *tiers) promote(ctx context.Context, r *round, speculate bool) {
 	case err != nil:
 		r.err = err
 		f.counts.failed.Add(1)
-	default:
+	case versions != nil:
 		f.counts.compiled.Add(1)
 		f.install(versions)
 	}
@@ -154,7 +154,7 @@ func (t *tiers) compile(limits core.Limits, speculate bool) ([]*version, error) 
 	if speculate {
 		p, g = rewrite.Speculate(p, minEvidence), t.guards()
 	}
-	key := f.key().native(f.target, g)
+	key := f.key.native(f.target, g)
 	key.profile, key.options = encodeProfile(counted), key.options+" speculates="+strconv.FormatBool(speculate)
 	create := func() (a artifact, err error) {
 		a.build, err = newBuild(f.residual, p, g, &f.config, limits, nil)

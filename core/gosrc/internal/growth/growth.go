@@ -19,7 +19,7 @@ import (
 	"github.com/residua/residua/core"
 )
 
-// The limits. Ordinary packages stay below a hundredth of each.
+// The limits. The packages of Go itself stay far below them.
 const (
 	maxText     = 1 << 29 // bytes of constant strings, at all their uses
 	maxExponent = 1 << 20 // decimal, of a floating-point constant
