@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
 )
 
@@ -23,12 +24,14 @@ type machine struct {
 	*code
 	env     *Env
 	data    uint64
+	filled  []uint64 // the segment, if it was made for this run
 	stack   []uint64
 	base    int // of the innermost frame
 	top     int // the end of the words in use, during a host call
 	scratch arena
 	parked  parked
-	room    int64 // the bytes that scratch and parked frames may take
+	roots   *heap.Roots // nil unless the run uses the heap
+	room    int64       // the bytes that scratch and parked frames may take
 	work    int
 	results int // how many lanes the first function returns
 }
@@ -115,11 +118,13 @@ func (m *machine) step(pc int32) (int32, error) {
 	case count:
 		m.env.Profile.counts[in.e].Add(1)
 	case zeroMemory, copyMemory, compareBytes, loadBytes, storeBytes:
-		n := onMemory(in, r)
-		if !m.weigh(n / bytesPerFuel) {
-			return 0, m.trap(pc, op.OutOfFuel, "")
+		work = onMemory(in, r) / 64
+	case loadPointer, holdPointer, atomicOp, concatenate, assert, equalAny, newObject, newSlice, growSlice, clearPointers, copyPointers:
+		bytes, fault := m.onHeap(in, r)
+		if fault != op.NoFault {
+			return 0, m.trap(pc, fault, "")
 		}
-		work = n / 64
+		work = bytes / 64
 	case callMath:
 		if !m.weigh(mathSteps(op.Math(in.e), r[in.b])) {
 			return 0, m.trap(pc, op.OutOfFuel, "")
@@ -130,7 +135,7 @@ func (m *machine) step(pc int32) (int32, error) {
 		if err := m.callHost(in); err != nil {
 			return 0, err
 		}
-		work = workPerPoll + 1
+		return pc + 1, m.spend(workPerPoll + 1)
 	case raise:
 		site := m.raises[in.e]
 		return 0, m.trap(pc, site.end.Fault, Message(m.src, site.end.Format, site.types, r[in.b:]))
@@ -142,6 +147,9 @@ func (m *machine) step(pc int32) (int32, error) {
 		if fault != op.NoFault {
 			return 0, m.trap(pc, fault, "")
 		}
+	}
+	if !m.weigh(fuelPerWork * work) {
+		return 0, m.trap(pc, op.OutOfFuel, "")
 	}
 	return pc + 1, m.spend(work)
 }
@@ -194,6 +202,7 @@ func (m *machine) callHost(in *instr) error {
 	results := args + int(in.d)
 	m.top = results + int(in.c)
 	clear(m.stack[results:m.top])
+	m.sweep()
 	return m.env.Host(int(in.e), m.stack[args:results:results], m.stack[results:m.top:m.top])
 }
 

@@ -6,8 +6,8 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// bytesPerFuel is how much memory one unit of fuel copies, clears or compares under Env.WeighsWork.
-const bytesPerFuel = 32
+// fuelPerWork is what a unit of work, such as moving 64 bytes, uses under Env.WeighsWork.
+const fuelPerWork = 2
 
 // weigh uses up fuel for work whose amount is known only at run time, and reports whether there was enough.
 func (m *machine) weigh(units uint64) bool {
