@@ -33,7 +33,7 @@ func (c *config) handOverTrace(b *build) {
 		return
 	}
 	if b != nil {
-		_, _ = b.verify() // Validate reports the outcome.
+		_, _ = b.validation.result(c.limits.Context) // Validate reports the outcome.
 	}
 	s := *c.trace
 	s.Core = s.Core.Clone()
