@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"context"
 	"maps"
 
 	"github.com/residua/residua/core"
@@ -22,7 +23,10 @@ type compilation struct {
 }
 
 // Compiled is a program whose code has been generated. Nothing of it is trusted yet.
-type Compiled struct{ compiled *compilation }
+type Compiled struct {
+	compiled *compilation
+	ctx      context.Context // for Validate; may be nil
+}
 
 // Validated is a program whose code has been shown to compute it.
 type Validated struct{ validated *compilation }
@@ -54,8 +58,9 @@ func Translate(prog *core.Program, entry string, options ...Option) (*Compiled, 
 	if err != nil {
 		return nil, err
 	}
-	r.checked, r.snapshots = nil, nil
-	return &Compiled{&compilation{r, a}}, nil
+	ctx := r.limits.Context
+	r.checked, r.snapshots, r.limits.Context = nil, nil, nil
+	return &Compiled{&compilation{r, a}, ctx}, nil
 }
 
 // obtain returns the artifact from the cache, or makes it.
@@ -64,7 +69,7 @@ func (r *request) obtain() (artifact, error) {
 		return artifact{}, err
 	}
 	if r.cache != nil {
-		a, err := r.cache.get(r.key, func() (artifact, error) {
+		a, err := r.cache.get(r.limits, r.key, func() (artifact, error) {
 			if err := r.check(); err != nil {
 				return artifact{}, err
 			}
@@ -72,6 +77,9 @@ func (r *request) obtain() (artifact, error) {
 		})
 		if err == nil {
 			return a, nil
+		}
+		if r.limits.Err() != nil {
+			return artifact{}, r.limits.Err()
 		}
 		r.cache = nil // Fail again, this time with the caller's own positions.
 	}
@@ -85,7 +93,7 @@ func (r *request) translate(c *core.Checked) (a artifact, err error) {
 	if a.residual, err = newResidual(r, c); err != nil || r.interpret || r.hot > 0 {
 		return a, err
 	}
-	a.build, err = newBuild(a.residual, a.residual.checked.Program, r.guards, &r.config, r.stages())
+	a.build, err = newBuild(a.residual, a.residual.checked.Program, r.guards, &r.config, r.limits, r.stages())
 	return a, err
 }
 
@@ -95,7 +103,7 @@ func (c *Compiled) Validate() (*Validated, error) {
 		return nil, ErrStage
 	}
 	if b := c.compiled.build; b != nil {
-		image, err := b.verify()
+		image, err := b.validation.result(c.ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,6 @@
 package ssa
 
-// An integer is affine in a loop if it changes by the same amount, modulo its
+// An integer or a pointer is affine in a loop if it changes by the same amount, modulo its
 // width, in every iteration. Sums, differences, and products with invariants of
 // induction variables are. So is the extension of an affine I32, provided that
 // it does not wrap while the loop runs, which a guard tests.
@@ -75,7 +75,7 @@ func (l *Loop) stride(v mir.Value, depth int) stride {
 	if l.Invariant(v) || e.Instr(v).Op == mir.Const {
 		return stride{kind: constant}
 	}
-	if depth > maxAffineDepth || !e.F.Type(v).IsInt() {
+	if depth > maxAffineDepth || !e.F.Type(v).IsGeneral() {
 		return stride{}
 	}
 	e.strides = Extended(e.strides, int(v)+1)
@@ -104,7 +104,7 @@ func (l *Loop) findStride(v mir.Value, depth int) stride {
 		} else if by != 0 {
 			return stride{kind: constant, by: by}
 		}
-	case mir.Add, mir.Sub:
+	case mir.Add, mir.PtrAdd, mir.Sub:
 		x, y := l.stride(in.Args[0], depth), l.stride(in.Args[1], depth)
 		by, _ := SumStride(in.Op, in.Type, x.by, y.by)
 		return stride{kind: min(x.kind, y.kind), extended: x.extended || y.extended, terms: x.terms + y.terms, by: by}
@@ -156,7 +156,7 @@ func (l *Loop) increment(param mir.Value) (by int64, step mir.Value) {
 	if base, by := l.e.Offset(next); base == param {
 		return by, mir.NoValue
 	}
-	if in := l.e.Instr(next); in.Op == mir.Add {
+	if in := l.e.Instr(next); in.Op.IsAdd() {
 		for i, arg := range in.Args {
 			if arg == param && l.Invariant(in.Args[1-i]) {
 				return 0, in.Args[1-i]
@@ -187,17 +187,19 @@ func (l *Loop) First(v mir.Value) mir.Value {
 func (l *Loop) Step(v mir.Value) mir.Value {
 	e, in := l.e, *l.e.Instr(v)
 	if by, ok := l.Stride(v); ok {
-		return e.Const(in.Type, by)
+		return e.Const(in.Type.Offset(), by)
 	}
 	switch in.Op {
 	case mir.Param:
 		by, step := l.increment(v)
 		if step == mir.NoValue {
-			return e.Const(in.Type, by)
+			return e.Const(in.Type.Offset(), by)
 		}
 		return step
 	case mir.Add, mir.Sub:
 		return e.Op(in.Op, l.Step(in.Args[0]), l.Step(in.Args[1]))
+	case mir.PtrAdd:
+		return e.Op(mir.Add, l.Step(in.Args[0]), l.Step(in.Args[1]))
 	case mir.Mul, mir.Shl:
 		x, factor := l.factors(&in)
 		return e.Op(in.Op, l.Step(x), l.First(factor))
@@ -216,5 +218,5 @@ func (l *Loop) At(v, n mir.Value) mir.Value {
 	} else if !ok || by != 1 {
 		n = e.Op(mir.Mul, n, l.Step(v))
 	}
-	return e.Op(mir.Add, l.First(v), n)
+	return e.Add(l.First(v), n)
 }
