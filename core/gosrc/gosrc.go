@@ -57,7 +57,7 @@ func loadFiles(files []File) (loader source.Loader, err *core.CompileError) {
 	for i, file := range files {
 		given[i] = load.File(file)
 	}
-	if crash := refusal.Attempt(func() { loader, err = load.Files(given) }); crash != nil {
+	if crash := refusal.Attempt(func() { loader, err = load.Files(core.Limits{}, given) }); crash != nil {
 		return nil, crash
 	}
 	return loader, err

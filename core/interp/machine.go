@@ -126,13 +126,16 @@ func (m *machine) step(pc int32) (int32, error) {
 		}
 		work = bytes / 64
 	case callMath:
+		if !m.weigh(mathSteps(op.Math(in.e), r[in.b])) {
+			return 0, m.trap(pc, op.OutOfFuel, "")
+		}
 		x := op.Math(in.e).Eval(math.Float64frombits(r[in.b]), math.Float64frombits(r[in.c]), math.Float64frombits(r[in.d]))
 		r[in.a] = math.Float64bits(x)
 	case callHost:
 		if err := m.callHost(in); err != nil {
 			return 0, err
 		}
-		work = workPerPoll + 1
+		return pc + 1, m.spend(workPerPoll + 1)
 	case raise:
 		site := m.raises[in.e]
 		return 0, m.trap(pc, site.end.Fault, Message(m.src, site.end.Format, site.types, r[in.b:]))
@@ -144,6 +147,9 @@ func (m *machine) step(pc int32) (int32, error) {
 		if fault != op.NoFault {
 			return 0, m.trap(pc, fault, "")
 		}
+	}
+	if !m.weigh(fuelPerWork * work) {
+		return 0, m.trap(pc, op.OutOfFuel, "")
 	}
 	return pc + 1, m.spend(work)
 }

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/core/specialize"
@@ -50,6 +51,7 @@ type config struct {
 	traceTo     *Stages
 	rewrite     func(*pipeline.Artifact) error
 	perfMap     io.Writer
+	limits      core.Limits
 	arena       *wx.Arena
 }
 
@@ -90,6 +92,8 @@ func (c *config) consistent() error {
 		return errors.New("attested code makes no assumptions")
 	case !c.target.Valid():
 		return fmt.Errorf("there is no %v", c.target)
+	case c.limits.Size < 0:
+		return errors.New("the size limit is negative")
 	case c.fuel < 0:
 		return errors.New("the fuel is negative")
 	case c.hot < 0:

@@ -32,6 +32,9 @@ type request struct {
 
 // prepare completes a request that has been configured.
 func (r *request) prepare() (err error) {
+	if err := r.limits.Err(); err != nil {
+		return err
+	}
 	prog := r.source
 	if r.trace != nil || r.rewrite != nil {
 		r.cache = nil
@@ -67,7 +70,7 @@ func (r *request) prepare() (err error) {
 // check checks a copy of the program, unless that has been done.
 func (r *request) check() (err error) {
 	if r.checked == nil {
-		r.stages().Measure("check", func() { r.checked, err = core.Check(r.source.Clone()) })
+		r.stages().Measure("check", func() { r.checked, err = core.CheckWithin(r.limits, r.source.Clone()) })
 	}
 	return err
 }
