@@ -9,11 +9,12 @@ import (
 // Every engine reads constants from a loaded segment. After them it has room
 // for what only Go can supply, which package heap fills in.
 type Segment struct {
-	Bytes     []byte
-	Offsets   []int64 // of each Program.Data
-	Addresses []int64 // where Bytes holds an offset that Load turns into an address
-	Externs   []int64 // where the value of each Program.Externs goes
-	TypeWords int64   // where the type words of Program.Concretes go, eight bytes each
+	Bytes        []byte
+	Offsets      []int64 // of each Program.Data
+	Addresses    []int64 // where Bytes holds an offset that Load turns into an address
+	Externs      []int64 // where the value of each Program.Externs goes
+	TypeWords    int64   // where the type words of Program.Concretes go, eight bytes each
+	HasTypeWords bool
 }
 
 // Segment lays out the program's constant data.
@@ -28,7 +29,7 @@ func (p *Program) Segment() Segment {
 		s.Externs = append(s.Externs, size)
 		size += roundUp(e.Type.size, 8)
 	}
-	s.TypeWords = size
+	s.TypeWords, s.HasTypeWords = size, len(p.Concretes) > 0
 	size += 8 * int64(len(p.Concretes))
 	s.Bytes = make([]byte, size)
 	for i, d := range p.Data {
@@ -40,6 +41,17 @@ func (p *Program) Segment() Segment {
 		}
 	}
 	return s
+}
+
+// Known returns how many of the bytes are known before Go has supplied its part.
+func (s *Segment) Known() int64 {
+	switch {
+	case len(s.Externs) > 0:
+		return s.Externs[0]
+	case s.HasTypeWords:
+		return s.TypeWords
+	}
+	return int64(len(s.Bytes))
 }
 
 // Load returns a copy of the segment on the heap, with its addresses filled in.

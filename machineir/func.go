@@ -133,7 +133,7 @@ func (p *Program) Clone() *Program {
 	for i, f := range p.Funcs {
 		c.Funcs[i] = f.Clone()
 	}
-	c.Shapes = slices.Clip(p.Shapes)
+	c.Shapes, c.Types, c.Batches = slices.Clip(p.Shapes), slices.Clip(p.Types), slices.Clip(p.Batches)
 	c.Traps, c.Exits, c.Positions = slices.Clip(p.Traps), slices.Clip(p.Exits), slices.Clip(p.Positions)
 	return &c
 }

@@ -84,10 +84,12 @@ const (
 	CtxLoad  // the context's word at offset Imm, as any scalar type
 	CtxStore // value: only its own bytes of that word
 
+	Alloc // a pointer to a new zeroed value of Types[Imm]
+
 	Check      // x, y: goes on if Cond holds, else raises Traps[Imm]
 	Call       // arguments...: calls Funcs[Imm]
 	Result     // result Imm of the Call before it, from which only other Results separate it
-	Exit       // leaves for Go to serve Exits[Imm], with operands and results in the transfer area
+	Exit       // leaves for Go to serve Exits[Imm], with operands and results in the transfer area; any Args are pointers to keep alive meanwhile
 	Poll       // cost: takes that I64 from the poll counter, and yields to Go if it is then negative
 	StackCheck // raises Traps[Imm] if the stack is used up
 
@@ -246,6 +248,8 @@ var table = [numOps]Info{
 	MemMove:  {Name: "memmove", Traits: Addresses | Acts},
 	CtxLoad:  {Name: "ctxload", Traits: OnInts | OnFloats | HasImm},
 	CtxStore: {Name: "ctxstore", Traits: Acts | HasImm},
+
+	Alloc: {Name: "alloc", Traits: Acts | HasImm},
 
 	Check:      {Name: "check", Traits: Acts | HasImm | HasCond},
 	Call:       {Name: "call", Traits: Acts | HasImm},

@@ -151,7 +151,7 @@ func (r *parser) line() {
 		r.fail("expected a declaration, found %q", word)
 	case word == "frame":
 		r.next()
-		r.f.Slots = append(r.f.Slots, Slot{r.integer()})
+		r.f.Slots = append(r.f.Slots, Slot{Size: r.integer()})
 	case isLabel:
 		r.label()
 	case len(r.f.Blocks) == 0:
@@ -186,6 +186,9 @@ func (r *parser) declaration(word string) {
 		e.Index = int(r.integer())
 		if e.Kind == DeoptExit {
 			e.Block, e.Instr = core.BlockID(r.integer()), int(r.integer())
+		}
+		if e.Kind == HeapExit {
+			e.Service, e.Other = Service(r.integer()), int(r.integer())
 		}
 		p.Exits = append(p.Exits, e)
 	case "shape":

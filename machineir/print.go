@@ -7,7 +7,7 @@ import (
 
 var (
 	endNames    = [...]string{Dead: "dead", Jump: "jump", Branch: "branch", Switch: "switch", Table: "table", Return: "return", TailCall: "tailcall", Raise: "raise"}
-	exitNames   = [...]string{HostExit: "host", MathExit: "math", DeoptExit: "deopt"}
+	exitNames   = [...]string{HostExit: "host", MathExit: "math", DeoptExit: "deopt", HeapExit: "heap"}
 	memoryNames = [...]string{Plain: "plain", ViewWord: "view", Constant: "constant", Pointers: "pointers"}
 	countNames  = [...]string{"one", "len", "cap"}
 )
@@ -46,6 +46,9 @@ func (p *Program) String() string {
 		fmt.Fprintf(&b, "service %s %d", nameOf(exitNames[:], e.Kind), e.Index)
 		if e.Kind == DeoptExit {
 			fmt.Fprintf(&b, " %d %d", e.Block, e.Instr)
+		}
+		if e.Kind == HeapExit {
+			fmt.Fprintf(&b, " %d %d", e.Service, e.Other)
 		}
 		b.WriteByte('\n')
 	}

@@ -25,6 +25,7 @@ type Program struct {
 	Data      core.Segment
 	Transfer  int // the number of lanes in the context's transfer area
 	Positions core.Positions
+	Heap
 }
 
 // Trap is a way to fail. Its position is that of the instruction that raises it.
@@ -42,6 +43,7 @@ const (
 	HostExit  ExitKind = iota // call the Core program's Hosts[Index]; it may read and write any memory
 	MathExit                  // compute op.Math(Index); it touches no memory
 	DeoptExit                 // interpret the rest of the Core program's Funcs[Index] from a safe point
+	HeapExit                  // do Service to values of Types[Index]
 )
 
 // ExitCall describes one exit to Go.
@@ -50,6 +52,9 @@ type ExitCall struct {
 	Index int
 	Block core.BlockID // where a DeoptExit's safe point is
 	Instr int
+
+	Service Service // of a HeapExit
+	Other   int     // the second type that it names, if any
 }
 
 // Value indexes Func.Instrs: an instruction stands for the value that it defines.
@@ -73,7 +78,10 @@ type Func struct {
 }
 
 // Slot is scratch memory in a function's frame, aligned to 8 bytes. It holds nothing until written.
-type Slot struct{ Size int64 }
+type Slot struct {
+	Size int64
+	Type int // 1 + its index in Program.Types, if it holds pointers and the program is managed
+}
 
 // Memory says what a load or store may touch.
 type Memory uint8

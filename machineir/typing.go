@@ -89,7 +89,7 @@ func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 	case MemMove:
 		return t == Void && c.are(args, Ptr, Ptr, I64)
 	case CtxLoad:
-		return t.isValue() && !t.IsVector() && len(args) == 0 && (in.Imm == abi.Selector || c.writableWord(in.Imm)) && (t != Ptr || in.Imm >= abi.Transfer)
+		return t.isValue() && !t.IsVector() && len(args) == 0 && (in.Imm == abi.Selector || c.writableWord(in.Imm)) && (t != Ptr || in.Imm >= abi.Transfer || in.Imm < 0)
 	case CtxStore:
 		return t == Void && len(args) == 1 && !c.f.Type(args[0]).IsVector() && c.writableWord(in.Imm)
 	case Check:
@@ -99,7 +99,9 @@ func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 	case Result:
 		return callee != nil && len(args) == 0 && within(in.Imm, callee.Results) && t == callee.Results[in.Imm]
 	case Exit:
-		return t == Void && len(args) == 0 && within(in.Imm, c.p.Exits)
+		return t == Void && within(in.Imm, c.p.Exits) && !slices.ContainsFunc(args, func(v Value) bool { return c.f.Type(v) != Ptr })
+	case Alloc:
+		return t == Ptr && len(args) == 0 && within(in.Imm, c.p.Types)
 	case Poll:
 		return t == Void && c.are(args, I64)
 	case StackCheck:
@@ -111,6 +113,10 @@ func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 // writableWord reports whether a program may store to the context at an offset.
 // The other words belong to the envelope and the runner.
 func (c *Checker) writableWord(offset int64) bool {
+	if offset < 0 {
+		return c.p.Managed && offset%8 == 0 &&
+			(abi.Fresh <= offset && offset <= abi.LogCursor || abi.Batch(len(c.p.Batches)) < offset && offset <= abi.Batch(0))
+	}
 	return offset == abi.Result0 || offset == abi.Result1 || offset == abi.Fuel ||
 		offset%8 == 0 && abi.Transfer <= offset && offset < abi.Lane(c.p.Transfer)
 }

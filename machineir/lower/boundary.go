@@ -35,7 +35,7 @@ func (l *lowerer) entry(entries []int) {
 	for i, fn := range entries {
 		l.Block = blocks[i]
 		f := l.src.Funcs[fn]
-		l.leave(f.Results, l.call(fn, l.arguments(f)))
+		l.finish(f.Results, l.call(fn, l.arguments(f)))
 	}
 }
 
@@ -90,6 +90,14 @@ func (l *lowerer) arguments(f *core.Func) []mir.Value {
 		}
 	}
 	return args
+}
+
+// finish is leave for results that nothing else may keep alive.
+func (l *lowerer) finish(types []*core.Type, results []mir.Value) {
+	if l.isEntry {
+		l.hold(results)
+	}
+	l.leave(types, results)
 }
 
 // leave returns from the function in hand with the lanes of its results.
@@ -150,12 +158,26 @@ func reserve(p *mir.Program, offset int64) {
 // send puts values in the transfer area.
 func (l *lowerer) send(values []core.Value) {
 	next := 0
+	l.sent = l.sent[:0]
 	for _, v := range values {
 		for i, lane := range l.lanesOf(l.f.Types[v]) {
-			l.contextStore(abi.Lane(next), l.canonical(lane.Kind, l.values[v].lanes[i]))
+			l.sendWord(next, l.canonical(lane.Kind, l.values[v].lanes[i]))
 			next++
 		}
 	}
+}
+
+// extensions has the kinds that Go returns with other bits above them.
+var extensions = map[op.Kind]mir.Op{op.Bool: mir.Ext8U, op.U8: mir.Ext8U, op.I8: mir.Ext8S, op.U16: mir.Ext16U, op.I16: mir.Ext16S}
+
+func (l *lowerer) callHost(in *core.Instr) {
+	host := &l.src.Hosts[in.Imm]
+	if host.Kind != core.Granted {
+		callee := l.word(in.Args[0])
+		l.check(mir.Ne, callee, l.zeroLike(callee), op.NilRef)
+	}
+	l.send(in.Args)
+	l.give(in, l.exit(mir.ExitCall{Kind: mir.HostExit, Index: int(in.Imm)}, host.Results...)...)
 }
 
 // exit leaves for Go, and returns the lanes of the results that come back.
@@ -168,17 +190,21 @@ func (l *lowerer) exit(call mir.ExitCall, results ...*core.Type) []mir.Value {
 		index = int64(len(l.p.Exits))
 		l.exits[call], l.p.Exits = index, append(l.p.Exits, call)
 	}
-	l.Emit(mir.Instr{Op: mir.Exit, Imm: index})
+	l.Emit(mir.Instr{Op: mir.Exit, Imm: index}, l.sent...)
 	var lanes []mir.Value
 	for i, lane := range l.lanesOf(results...) {
-		lanes = append(lanes, l.receive(lane, i))
+		v := l.receive(lane, i)
+		if extend, narrow := extensions[lane.Kind]; narrow && call.Kind != mir.DeoptExit {
+			v = l.Convert(extend, mir.I32, v)
+		}
+		lanes = append(lanes, v)
 	}
 	return lanes
 }
 
 func (l *lowerer) math(m op.Math, args ...mir.Value) mir.Value {
 	for i, v := range args {
-		l.contextStore(abi.Lane(i), v)
+		l.sendWord(i, v)
 	}
 	return l.exit(mir.ExitCall{Kind: mir.MathExit, Index: int(m)}, core.F64)[0]
 }

@@ -20,6 +20,10 @@ func (l *lowerer) instr(in *core.Instr, b core.BlockID, i int) {
 		l.give(in, l.scalar(in))
 		return
 	}
+	if in.Op.IsHeap() {
+		l.heap(in)
+		return
+	}
 	switch in.Op {
 	case op.Const:
 		l.give(in, l.Const(machineType(l.kind(in.Results[0])), int64(in.Imm)))
@@ -45,8 +49,7 @@ func (l *lowerer) instr(in *core.Instr, b core.BlockID, i int) {
 	case op.Call:
 		l.give(in, l.call(int(in.Imm), l.flatten(in.Args))...)
 	case op.CallHost:
-		l.send(in.Args)
-		l.give(in, l.exit(mir.ExitCall{Kind: mir.HostExit, Index: int(in.Imm)}, l.src.Hosts[in.Imm].Results...)...)
+		l.callHost(in)
 	case op.CallMath:
 		l.give(in, l.math(op.Math(in.Imm), l.flatten(in.Args)...))
 	case op.Fuel:
@@ -107,11 +110,11 @@ func (l *lowerer) end(end *core.End) {
 		}
 		l.End(mir.End{Kind: mir.Switch, Edges: edges, Cases: cases}, on)
 	case core.Return:
-		l.leave(l.f.Results, l.flatten(end.Args))
+		l.finish(l.f.Results, l.flatten(end.Args))
 	case core.TailCall:
 		if l.isEntry {
 			l.Pos = 0 // The caller is gone from a trap's stack, as after any tail call.
-			l.leave(l.f.Results, l.call(end.Callee, l.flatten(end.Args)))
+			l.finish(l.f.Results, l.call(end.Callee, l.flatten(end.Args)))
 		} else {
 			l.End(mir.End{Kind: mir.TailCall, Imm: l.callee(end.Callee)}, l.flatten(end.Args)...)
 		}
@@ -120,6 +123,7 @@ func (l *lowerer) end(end *core.End) {
 		for _, v := range end.Args {
 			trap.Args = append(trap.Args, l.f.Types[v])
 		}
+		l.hold(l.flatten(end.Args))
 		l.send(end.Args)
 		l.End(mir.End{Kind: mir.Raise, Imm: l.trap(trap)})
 		l.F.Blocks[l.Block].Cold = true

@@ -24,6 +24,8 @@ type Options struct {
 	// Deoptimize makes a safe point whose condition fails leave for the
 	// interpreter; its operands must then name the whole state. Otherwise safe points are dropped.
 	Deoptimize bool
+	// Managed makes a program that keeps the collector informed of its pointers, as one must that uses the heap.
+	Managed bool
 }
 
 // Program lowers the given entries of a checked program and all that they reach. With several
@@ -41,6 +43,7 @@ func ProgramWithin(limits core.Limits, src *core.Program, entries []int, opts Op
 		Options: opts, src: src, index: make([]int64, len(src.Funcs)), buffers: b, meter: core.Meter{Limits: limits},
 		p: &mir.Program{Data: src.Segment(), Positions: slices.Clip(src.Positions), Funcs: make([]*mir.Func, 1, 4)},
 	}
+	l.p.Managed, l.holds = opts.Managed, opts.Managed && changesHeap(src)
 	l.entry(entries)
 	for i := 0; i < len(l.queue) && l.err == nil; i++ {
 		l.function(l.queue[i])
@@ -84,6 +87,9 @@ type lowerer struct {
 	err     error
 
 	compareBytes int64 // the index of that helper, or 0
+	types        map[*core.Type]int
+	holds        bool        // whether the pointers that the run gives to Go may have no other reference
+	sent         []mir.Value // the pointers among the operands of the next exit, in a managed program
 	exits        map[mir.ExitCall]int64
 	faults       [32]int64 // 1 + the index of each fault's trap without a message
 

@@ -13,6 +13,9 @@ func (l *lowerer) memory(in *core.Instr) {
 		size := max(l.resultType(in).Elem().Size()+7, 8) &^ 7
 		slot := l.Emit(mir.Instr{Op: mir.SlotAddr, Type: mir.Ptr, Imm: int64(len(l.F.Slots))})
 		l.F.Slots = append(l.F.Slots, mir.Slot{Size: size})
+		if elem := l.resultType(in).Elem(); l.Managed && elem.HasPointers() {
+			l.F.Slots[len(l.F.Slots)-1].Type = 1 + l.typeIndex(elem)
+		}
 		l.Emit(mir.Instr{Op: mir.MemZero, Memory: contents(l.resultType(in).Elem())}, slot, l.Const(mir.I64, size))
 		l.giveView(in, false, slot, mir.NoValue, mir.NoValue)
 	case op.Data:
@@ -27,7 +30,7 @@ func (l *lowerer) memory(in *core.Instr) {
 	case op.Cap:
 		l.give(in, l.values[args[0]].lanes[2])
 	case op.IsNil:
-		l.give(in, l.Cmp(mir.Eq, l.word(args[0]), l.Const(mir.Ptr, 0)))
+		l.give(in, l.Cmp(mir.Eq, l.word(args[0]), l.zeroLike(l.word(args[0]))))
 	case op.Same:
 		l.give(in, l.Cmp(mir.Eq, l.word(args[0]), l.word(args[1])))
 	case op.Index:
@@ -44,13 +47,15 @@ func (l *lowerer) memory(in *core.Instr) {
 		l.load(in)
 	case op.Store:
 		at, elem := l.place(args[:len(args)-1])
-		for i, lane := range l.lanesOf(elem) {
-			l.Emit(mir.Instr{Op: storeOp(lane.Kind), Imm: lane.Offset, Memory: class(lane, false)}, at, l.values[args[len(args)-1]].lanes[i])
-		}
+		l.storeValue(at, elem, l.values[args[len(args)-1]].lanes)
 	case op.Copy:
 		to, from := l.window(args[0]), l.window(args[1])
 		n := l.Select(mir.Lt, to.length, from.length, to.length, from.length)
-		l.Emit(mir.Instr{Op: mir.MemMove, Memory: contents(to.elem)}, to.at, from.at, l.scale(n, to.elem.Size()))
+		if l.Managed && to.elem.HasPointers() {
+			l.service(mir.CopyService, to.elem, []mir.Value{to.at, from.at, n})
+		} else {
+			l.Emit(mir.Instr{Op: mir.MemMove, Memory: contents(to.elem)}, to.at, from.at, l.scale(n, to.elem.Size()))
+		}
 		l.give(in, n)
 	case op.Clear:
 		l.clear(args[0])
@@ -130,7 +135,11 @@ func (l *lowerer) reslice(in *core.Instr) {
 	}
 	l.check(mir.ULe, high, w.capacity, op.Bounds)
 	l.check(mir.ULe, low, high, op.Bounds)
-	l.giveView(in, l.values[in.Args[0]].constant, l.element(w, low), l.Op(mir.Sub, high, low), l.Op(mir.Sub, w.capacity, low))
+	start := low
+	if n, known := l.F.Const(low); l.Managed && (!known || n != 0) { // A pointer past its object would keep the next one alive.
+		start = l.Select(mir.Eq, low, w.capacity, l.zeroLike(low), low)
+	}
+	l.giveView(in, l.values[in.Args[0]].constant, l.element(w, start), l.Op(mir.Sub, high, low), l.Op(mir.Sub, w.capacity, low))
 }
 
 func (l *lowerer) view(in *core.Instr) {
@@ -150,18 +159,49 @@ func (l *lowerer) view(in *core.Instr) {
 func (l *lowerer) load(in *core.Instr) {
 	at, elem := l.place(in.Args)
 	constant := l.values[in.Args[0]].constant
+	l.give(in, l.loadValue(at, elem, constant)...)
+	l.values[in.Results[0]].constant = constant
+}
+
+// loadValue returns the words of a value in memory, in the buffer of flatten.
+func (l *lowerer) loadValue(at mir.Value, t *core.Type, constant bool) []mir.Value {
 	l.flat = l.flat[:0]
-	for _, lane := range l.lanesOf(elem) {
+	for _, lane := range l.lanesOf(t) {
 		l.flat = append(l.flat, l.Emit(mir.Instr{
 			Op: loadOp(lane.Kind), Type: machineType(lane.Kind), Imm: lane.Offset, Memory: class(lane, constant), Shape: l.shape(lane),
 		}, at))
 	}
-	l.give(in, l.flat...)
-	l.values[in.Results[0]].constant = constant
+	return l.flat
+}
+
+func (l *lowerer) storeValue(at mir.Value, t *core.Type, words []mir.Value) {
+	for i, lane := range l.lanesOf(t) {
+		l.Emit(mir.Instr{Op: storeOp(lane.Kind), Imm: lane.Offset, Memory: class(lane, false)}, at, words[i])
+	}
+}
+
+// maxStoredWords is the size of the largest value with pointers that a managed program clears by storing to it.
+const maxStoredWords = 16
+
+// clearPointers clears memory with the barriers that the collector needs.
+func (l *lowerer) clearPointers(v core.Value) {
+	switch elem := l.f.Types[v].Elem(); {
+	case l.kind(v) != op.Ref:
+		w := l.window(v)
+		l.service(mir.ClearService, elem, []mir.Value{w.at, w.length})
+	case elem.Size() > 8*maxStoredWords:
+		l.service(mir.ClearService, elem, []mir.Value{l.pointee(v), l.Const(mir.I64, 1)})
+	default:
+		l.storeValue(l.pointee(v), elem, l.zeros(elem))
+	}
 }
 
 func (l *lowerer) clear(v core.Value) {
 	elem := l.f.Types[v].Elem()
+	if l.Managed && elem.HasPointers() {
+		l.clearPointers(v)
+		return
+	}
 	zero, size := mir.Instr{Op: mir.MemZero, Memory: contents(elem)}, elem.Size()
 	if l.kind(v) == op.Ref {
 		l.Emit(zero, l.pointee(v), l.Const(mir.I64, size))

@@ -2,6 +2,7 @@ package opt
 
 import (
 	"github.com/residua/residua/machineir/internal/calls"
+	"github.com/residua/residua/machineir/internal/gc"
 	"github.com/residua/residua/machineir/internal/ifconv"
 	"github.com/residua/residua/machineir/internal/loop"
 	"github.com/residua/residua/machineir/internal/peephole"
@@ -142,6 +143,8 @@ var table = [...]struct {
 		{name: "compact", run: compact},
 	}},
 	linking: {passes: []pass{
+		// After everything that moves code or adds a poll, and while every argument of a call is still an operand of it.
+		{name: "log and root", when: isManaged, run: func(d *driver) bool { gc.Run(d.e.Program, d.opts.Omit); return true }},
 		// After inlining, so that only the calls that remain pay for it.
 		{name: "fit calls", when: hasCalls, run: func(d *driver) bool { calls.Fit(d.e.Program); return true }},
 		// Last, as a stack check must be its function's first instruction.
@@ -157,6 +160,7 @@ func hasBitcasts(d *driver) bool     { return d.function().Bitcasts }
 func hasDivisions(d *driver) bool    { return d.function().Divisions }
 func hasWidenedLoads(d *driver) bool { return d.function().WidenedLoads }
 func isRecursive(d *driver) bool     { return d.function().Recursive }
+func isManaged(d *driver) bool       { return d.e.Program.Managed }
 func yields(d *driver) bool          { return !d.opts.Evidence }
 
 func isSparseCallee(d *driver) bool {

@@ -8,6 +8,7 @@ package pipeline
 import (
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/residua/residua/core"
@@ -32,6 +33,10 @@ type Options struct {
 	Unoptimized bool
 	// Deoptimize makes a safe point that fails leave for the interpreter. Its state must have been filled in.
 	Deoptimize bool
+	// Managed asks for code that roots its pointers even if it does not use the heap, so that a host function may drop them.
+	Managed bool
+	// Omit breaks a rule of the collector on purpose, for a test.
+	Omit machineir.Omission
 	// Transform, if not nil, may change the optimized Machine IR before it is legalized.
 	Transform func(*machineir.Program)
 	// Limits bounds every stage.
@@ -97,6 +102,7 @@ func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error)
 	if err := admit(c, entries, o); err != nil {
 		return a, err
 	}
+	o.Managed = o.Managed || slices.ContainsFunc(entries, c.UsesHeap)
 	s := o.Stages
 	a.Final, err = optimized(c.Program, entries, o)
 	if err != nil {
@@ -145,7 +151,7 @@ func optimized(src *core.Program, entries []int, o Options) (p *machineir.Progra
 		optimize = opt.Minimal
 	}
 	s.Measure("lower", func() {
-		p, err = lower.ProgramWithin(o.Limits, src, entries, lower.Options{Canonical: o.Evidence, Deoptimize: o.Deoptimize})
+		p, err = lower.ProgramWithin(o.Limits, src, entries, lower.Options{Managed: o.Managed, Canonical: o.Evidence, Deoptimize: o.Deoptimize})
 	})
 	if err != nil {
 		return nil, err
@@ -155,7 +161,7 @@ func optimized(src *core.Program, entries []int, o Options) (p *machineir.Progra
 	}
 	var report opt.Report
 	s.Measure("optimize", func() {
-		report, err = optimize(p, opt.Options{Context: o.Limits.Context, Features: o.Target.Features(), Evidence: o.Evidence})
+		report, err = optimize(p, opt.Options{Omit: o.Omit, Context: o.Limits.Context, Features: o.Target.Features(), Evidence: o.Evidence})
 	})
 	if err != nil {
 		return nil, err

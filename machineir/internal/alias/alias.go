@@ -105,7 +105,7 @@ func EffectsOf(e *ssa.Editor, callees []Effects, in *mir.Instr) Effects {
 		return WritesContext
 	case in.Op == mir.Call:
 		return callees[in.Imm]
-	case in.Op == mir.Exit && e.Program.Exits[in.Imm].Kind == mir.MathExit:
+	case in.Op == mir.Alloc, in.Op == mir.Exit && e.Program.Exits[in.Imm].Kind == mir.MathExit:
 		return Reads | WritesContext
 	case !in.Op.Is(mir.Acts):
 		return Reads

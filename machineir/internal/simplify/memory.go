@@ -191,7 +191,7 @@ func (s *Simplifier) load(v mir.Value) mir.Value {
 // foldLoad reads constant data at a known offset.
 func (s *Simplifier) foldLoad(in *mir.Instr, at alias.Place) mir.Value {
 	data, end := &s.e.Program.Data, at.Offset+int64(at.Size)
-	if s.e.Instr(at.Base).Op != mir.DataAddr || in.Type.IsVector() || at.Offset < 0 || end > int64(len(data.Bytes)) {
+	if s.e.Instr(at.Base).Op != mir.DataAddr || in.Type.IsVector() || at.Offset < 0 || end > data.Known() {
 		return mir.NoValue
 	}
 	var word [8]byte
