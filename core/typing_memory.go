@@ -25,11 +25,16 @@ func (r *rule) memory(o op.Op) *Type {
 		return Bool
 	case op.Same:
 		r.count(2)
-		if r.arg(0).kind == op.Opaque {
+		if r.arg(0).kind == op.Opaque || r.arg(0).isSequence() {
 			r.is(1, r.arg(0))
 		} else if x, y := r.pointee(0), r.pointee(1); !x.Equal(y) {
 			r.fail("needs refs to one type, not %v and %v", x, y)
 		}
+		return Bool
+	case op.Apart:
+		r.count(2)
+		r.need(r.arg(0).kind.IsView(), 0, "a view")
+		r.need(r.arg(1).kind.IsView(), 1, "a view")
 		return Bool
 	case op.Index:
 		r.count(2)

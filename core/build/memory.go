@@ -39,8 +39,11 @@ func (f *Func) Cap(slice Value) Value { return f.Op(op.Cap, slice) }
 // IsNil reports whether a view, interface or opaque value is nil.
 func (f *Func) IsNil(view Value) Value { return f.Op(op.IsNil, view) }
 
-// Same reports whether two refs, or two opaque values, have one address.
+// Same reports whether two views of one type, or two opaque values, have one address.
 func (f *Func) Same(x, y Value) Value { return f.Op(op.Same, x, y) }
+
+// Apart reports whether no byte lies in both of two views, counting the whole capacity of a slice.
+func (f *Func) Apart(x, y Value) Value { return f.Op(op.Apart, x, y) }
 
 // Index returns a ref to element i of a span, string, slice or ref to an array.
 func (f *Func) Index(view, i Value) Value { return f.Op(op.Index, view, i) }

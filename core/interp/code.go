@@ -138,10 +138,11 @@ const (
 	release  // gives back the scratch of the frame
 	reserve  // takes it again, for funcs[d]
 	unpark
-	zeroMemory   // the c elements of e bytes at b
-	copyMemory   // c elements of e bytes from b to the address d
-	compareBytes // the views b and c, or tests them for equality
-	loadBytes    // of the instruction's kind and order at b
+	zeroMemory     // the c elements of e bytes at b
+	copyMemory     // c elements of e bytes from b to the address d
+	compareBytes   // the views b and c, or tests them for equality
+	compareExtents // whether the views b and c, of the instruction's kinds and elements of d and e bytes, are apart
+	loadBytes      // of the instruction's kind and order at b
 	storeBytes
 	callHost // Hosts[e], with the d lanes at b and the c results after them
 	callMath // op.Math(e) of b, c and d

@@ -125,6 +125,9 @@ func (m *machine) step(pc int32) (int32, error) {
 			return 0, m.trap(pc, fault, "")
 		}
 		work = bytes / 64
+	case compareExtents:
+		x, y, m, n := r[in.b], r[in.c], extent(in.kind, r[in.b:], in.d), extent(in.other, r[in.c:], in.e)
+		r[in.a] = bit(m == 0 || n == 0 || x+m <= y || y+n <= x)
 	case callMath:
 		if !m.weigh(mathSteps(op.Math(in.e), r[in.b])) {
 			return 0, m.trap(pc, op.OutOfFuel, "")
@@ -152,6 +155,17 @@ func (m *machine) step(pc int32) (int32, error) {
 		return 0, m.trap(pc, op.OutOfFuel, "")
 	}
 	return pc + 1, m.spend(work)
+}
+
+// extent returns the bytes of all that a view of kind k can reach.
+func extent(k op.Kind, view []uint64, elemSize int32) uint64 {
+	switch k {
+	case op.Ref:
+		return uint64(elemSize)
+	case op.Slice:
+		return view[2] * uint64(elemSize)
+	}
+	return view[1] * uint64(elemSize)
 }
 
 // onMemory carries out an instruction on a run of bytes, and returns how many there were.

@@ -24,6 +24,11 @@ func (t *translator) memory(in *core.Instr, v core.Value) {
 		t.emit(instr{code: eq, a: t.reg(v), b: t.reg(args[0]), c: t.literal(0, tempA)})
 	case op.Same:
 		t.emit(instr{code: eq, a: t.reg(v), b: t.reg(args[0]), c: t.reg(args[1])})
+	case op.Apart:
+		t.emit(instr{
+			code: compareExtents, kind: t.kind(args[0]), other: t.kind(args[1]), a: t.reg(v), b: t.reg(args[0]), c: t.reg(args[1]),
+			d: int32(t.f.Types[args[0]].Elem().Size()), e: int32(t.f.Types[args[1]].Elem().Size()),
+		})
 	case op.Index:
 		t.emit(t.window(args[0]).element(index, t.reg(v), t.reg(args[1])))
 		t.values[v].nonNil = true

@@ -83,7 +83,7 @@ const (
 	Len     // span, string or slice: an i64
 	Cap     // slice: an i64
 	IsNil   // view, interface or opaque: whether it is nil
-	Same    // ref, ref, or opaque, opaque: whether they have one address
+	Same    // two refs to one type, or two other views or opaque values of one type: whether they have one address
 	Index   // view, index: a ref to that element; the view may be a ref to an array
 	Field   // ref to a tuple or record: a ref to field Imm; traps on nil
 	Reslice // view, low, high [, max]: Go's slicing, giving the operand's type; high is limited by a slice's capacity
@@ -104,6 +104,7 @@ const (
 	CallMath  // f64 operands: Math(Imm) of them; pure, but never folded
 	Fuel      // uses up Imm units of fuel, and traps if there were fewer
 	SafePoint // cond, state...: does nothing; compiled code may assume cond, and leaves for the interpreter when it is false
+	Apart     // view, view: whether no byte lies in both, counting a slice's whole capacity
 
 	// The remaining ops use the Go heap.
 
@@ -264,6 +265,7 @@ var table = [numOps]Info{
 	CallMath:  {Name: "math", HasImm: true},
 	Fuel:      {Name: "fuel", HasImm: true, Ordered: true, intFaults: Effects(1) << OutOfFuel},
 	SafePoint: {Name: "safepoint", Ordered: true},
+	Apart:     {Name: "apart", Commutes: true},
 
 	New:    {Name: "new", Ordered: true, intFaults: badSize},
 	Alloc:  {Name: "alloc", Ordered: true, intFaults: badSize},

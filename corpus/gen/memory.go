@@ -103,6 +103,7 @@ func (b *body) access() {
 		if b.chance(5) {
 			ref := b.emit(op.Index, 0, core.ViewOf(op.Ref, elem, t.Writable()), view, i)
 			b.emit(op.Same, 0, core.Bool, ref, b.emit(op.Index, 0, b.typeOf(ref), view, b.integer(0)))
+			b.emit(op.Apart, 0, core.Bool, ref, view)
 			b.transfer(elem, ref)
 		} else {
 			b.transfer(elem, view, i)

@@ -30,6 +30,8 @@ func (l *lowerer) memory(in *core.Instr) {
 		l.give(in, l.Cmp(mir.Eq, l.word(args[0]), l.Const(mir.Ptr, 0)))
 	case op.Same:
 		l.give(in, l.Cmp(mir.Eq, l.word(args[0]), l.word(args[1])))
+	case op.Apart:
+		l.give(in, l.apart(args[0], args[1]))
 	case op.Index:
 		at, _ := l.place(args)
 		l.giveView(in, l.values[args[0]].constant, at, mir.NoValue, mir.NoValue)
@@ -97,6 +99,24 @@ func (l *lowerer) place(args []core.Value) (mir.Value, *core.Type) {
 	w, i := l.window(args[0]), l.index64(args[1])
 	l.check(mir.ULt, i, w.length, op.Bounds)
 	return l.element(w, i), w.elem
+}
+
+// apart tests that two views share no byte. With sizes m and n they share one if the second starts
+// from n-1 bytes before the first up to m-1 after it, and neither is empty.
+func (l *lowerer) apart(x, y core.Value) mir.Value {
+	m, n, zero := l.extent(x), l.extent(y), l.Const(mir.I64, 0)
+	distance := l.Op(mir.Sub, l.Address(l.word(y)), l.Address(l.word(x)))
+	starts := l.Select(mir.Eq, l.Select(mir.ULt, m, n, m, n), zero, zero, l.Plus(l.Add(m, n), -1))
+	return l.Cmp(mir.UGe, l.Add(distance, l.Plus(n, -1)), starts)
+}
+
+// extent returns the bytes of all that a view can reach.
+func (l *lowerer) extent(v core.Value) mir.Value {
+	size := l.f.Types[v].Elem().Size()
+	if l.kind(v) == op.Ref {
+		return l.Const(mir.I64, size)
+	}
+	return l.scale(l.window(v).capacity, size)
 }
 
 // index64 extends an index, so that a negative one is above every length when read as unsigned.

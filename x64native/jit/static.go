@@ -50,7 +50,7 @@ func (r *request) takeSnapshots() (err error) {
 // seesAliases reports whether the program may write to the parameter that a path starts at, or compares pointers.
 func (r *request) seesAliases(path string) bool {
 	for _, in := range rewrite.Instrs(r.source) {
-		if in.Op == op.Same {
+		if in.Op == op.Same || in.Op == op.Apart {
 			return true
 		}
 	}

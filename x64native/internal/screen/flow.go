@@ -203,11 +203,11 @@ func (a *flows) instr(f *funcClasses, in *core.Instr) {
 			f.store(args[1], &f.values[args[0]])
 		}
 		f.write(args[0], f.Types[args[0]].Elem())
-	case op.Same, op.IsNil:
+	case op.Same, op.Apart, op.IsNil:
 		for _, v := range args {
 			if c := f.values[v].find(); marshal.IsOpaque(f.Types[v]) {
 				a.sinks = append(a.sinks, sink{f.Types[v], c, tested})
-			} else if in.Op == op.Same {
+			} else if in.Op != op.IsNil {
 				c.compared = including(c.compared, f.Types[v].Elem())
 			}
 		}
