@@ -1,0 +1,221 @@
+package trace
+
+import (
+	"path"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/library"
+	"github.com/residua/residua/core/op"
+)
+
+// A Source is a library together with the Go types and values that its names
+// stand for. It answers a dry run's questions about both. It is not safe for concurrent use.
+type Source struct {
+	*library.Library
+	Bindings heap.Bindings
+	// Host returns the Go function of a granted host.
+	Host func(index int) reflect.Value
+
+	data      []uint64
+	offsets   []int64
+	layouts   map[string]*core.Type   // of the concrete types
+	names     map[reflect.Type]string // of the concrete types
+	concretes map[[2]string]*Concrete // by name and interface
+	byWord    map[typeWord]*Concrete
+	callees   map[unsafe.Pointer]int // by function value; -1 if there is none
+	types     map[*core.Type]*typeInfo
+	canonical map[string]*typeInfo
+}
+
+type typeWord struct {
+	in   *core.Type
+	word uint64
+}
+
+type typeInfo struct {
+	canonical *core.Type
+	ref       *core.Type
+	leaves    []Leaf
+	allocator *heap.Allocator
+}
+
+// A Concrete is a type that the values of one interface may hold.
+type Concrete struct {
+	Name     string
+	Type, In *core.Type
+	Leaves   []Leaf
+	Word     uint64 // the type word of such values
+
+	allocator *heap.Allocator
+}
+
+// NewSource returns the source of a library whose names have been bound.
+func NewSource(l *library.Library, b heap.Bindings, host func(index int) reflect.Value) *Source {
+	segment := l.Program.Segment()
+	s := &Source{
+		Library: l, Bindings: b, Host: host, data: segment.Load(), offsets: segment.Offsets,
+		layouts: map[string]*core.Type{}, names: map[reflect.Type]string{}, concretes: map[[2]string]*Concrete{},
+		byWord: map[typeWord]*Concrete{}, callees: map[unsafe.Pointer]int{},
+		types: map[*core.Type]*typeInfo{}, canonical: map[string]*typeInfo{},
+	}
+	for _, c := range l.Program.Concretes {
+		s.layouts[c.Name], s.names[b.Types[c.Name]] = c.Type, c.Name
+	}
+	return s
+}
+
+func (s *Source) info(t *core.Type) *typeInfo {
+	if info := s.types[t]; info != nil {
+		return info
+	}
+	same := t
+	if t.Kind().IsScalar() {
+		same = core.Scalar(t.Kind())
+	}
+	info := s.canonical[same.String()]
+	if info == nil || !info.canonical.Equal(same) {
+		info = &typeInfo{canonical: same, leaves: appendLeaves(nil, same, 0, nil)}
+		s.canonical[same.String()], s.types[same] = info, info
+		for i := range info.leaves {
+			info.leaves[i].Type = s.Canonical(info.leaves[i].Type)
+		}
+	}
+	s.types[t] = info
+	return info
+}
+
+// Canonical returns the one Type that traces use for all that are equal to t.
+func (s *Source) Canonical(t *core.Type) *core.Type { return s.info(t).canonical }
+
+// Leaves returns the leaves of a type. The list is incomplete if a trace cannot hold such a value.
+func (s *Source) Leaves(t *core.Type) []Leaf { return s.info(t).leaves }
+
+// RefTo returns the canonical type of a writable ref to t.
+func (s *Source) RefTo(t *core.Type) *core.Type {
+	info := s.info(t)
+	if info.ref == nil {
+		info.ref = s.Canonical(core.RefTo(t))
+	}
+	return info.ref
+}
+
+func (s *Source) allocator(t *core.Type) *heap.Allocator {
+	info := s.info(t)
+	if info.allocator == nil {
+		info.allocator = heap.NewAllocator(t)
+	}
+	return info.allocator
+}
+
+// concrete returns the named type as it is held in an interface, or nil if it cannot be.
+func (s *Source) concrete(name string, in *core.Type) *Concrete {
+	c, known := s.concretes[[2]string{name, in.Name()}]
+	if known {
+		return c
+	}
+	t, goType, iface := s.layouts[name], s.Bindings.Types[name], s.interfaceType(in)
+	if goType != nil && iface != nil && goType.Implements(iface) && len(s.Leaves(t)) <= maxLeaves {
+		c = &Concrete{Name: name, Type: s.Canonical(t), In: s.Canonical(in), Leaves: s.Leaves(t), allocator: s.allocator(t)}
+		c.Word = uint64(uintptr(heap.TypeWord(goType, iface)))
+	}
+	s.concretes[[2]string{name, in.Name()}] = c
+	return c
+}
+
+// interfaceType returns the Go type of an interface, or nil if the generated code could not name it.
+func (s *Source) interfaceType(t *core.Type) reflect.Type {
+	if s.Bindings.Types[t.Name()] == nil && !t.Equal(core.Any) && !t.Equal(core.GoError) {
+		return nil
+	}
+	return s.Bindings.GoType(t)
+}
+
+// TypeOf returns the type that a value of the canonical interface type in holds. It is nil if the value is, or if the library does not know the type.
+func (s *Source) TypeOf(in *core.Type, x Words) *Concrete {
+	c, known := s.byWord[typeWord{in, x.Bits}]
+	if known || x.Bits == 0 {
+		return c
+	}
+	if iface := s.interfaceType(in); iface != nil {
+		value := heap.Interface{Type: *(*unsafe.Pointer)(unsafe.Pointer(&x.Bits)), Data: x.Pointer}
+		if name, ok := s.names[reflect.TypeOf(value.Any(iface))]; ok {
+			c = s.concrete(name, in)
+		}
+	}
+	s.byWord[typeWord{in, x.Bits}] = c
+	return c
+}
+
+// Box returns the interface value that holds the given leaves.
+func (c *Concrete) Box(leaves []Words) Words {
+	if c.Type.IsPointerShaped() {
+		return Words{Pointer: leaves[0].Pointer, Bits: c.Word}
+	}
+	box := c.allocator.New()
+	for i, leaf := range c.Leaves {
+		leaves[i].Write(leaf.Type, unsafe.Add(box, leaf.Offset))
+	}
+	return Words{Pointer: box, Bits: c.Word}
+}
+
+// Unbox returns leaf i of what an interface value holds.
+func (c *Concrete) Unbox(x Words, i int) Words {
+	if c.Type.IsPointerShaped() {
+		return Words{Pointer: x.Pointer}
+	}
+	return Read(c.Leaves[i].Type, unsafe.Add(x.Pointer, c.Leaves[i].Offset))
+}
+
+// callee returns the function of the library that a Go function value stands for, or -1.
+func (s *Source) callee(value unsafe.Pointer) int {
+	code := *(*unsafe.Pointer)(value)
+	fn, known := s.callees[code]
+	if known {
+		return fn
+	}
+	f := runtime.FuncForPC(uintptr(code))
+	name := f.Name()
+	file, line := f.FileLine(f.Entry())
+	fn = slices.IndexFunc(s.Values, func(v library.FuncValue) bool {
+		if v.Symbol != "" {
+			return v.Symbol == name
+		}
+		return v.Line == line && v.File == path.Base(file) && isLiteralOf(name, v.Package)
+	})
+	if fn >= 0 {
+		fn = s.Values[fn].Func
+	}
+	s.callees[code] = fn
+	return fn
+}
+
+// isLiteralOf reports whether a symbol is that of a function literal in a package, as p.F.func1 and p.F.func1.2 are.
+func isLiteralOf(symbol, pkg string) bool {
+	rest, ok := strings.CutPrefix(strings.ReplaceAll(symbol, "%2e", "."), pkg+".")
+	return ok && strings.Contains(rest, ".func") && !strings.Contains(rest, "-")
+}
+
+// constant returns the view of type t on an object of constant data.
+func (s *Source) constant(index uint64, t *core.Type) Words {
+	w := Words{Pointer: unsafe.Add(unsafe.Pointer(&s.data[0]), s.offsets[index])}
+	if t.Kind() != op.Ref {
+		w.Bits = uint64(s.Program.Data[index].Type.NumFields())
+	}
+	if t.Kind() == op.Slice {
+		w.Cap = w.Bits
+	}
+	return w
+}
+
+// Position returns the place in the user's source that a position of the library names.
+func (s *Source) Position(pos core.Pos) core.Position {
+	at := s.Program.Positions.At(pos)
+	at.Caller = 0
+	return at
+}

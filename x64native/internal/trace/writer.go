@@ -1,0 +1,269 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+)
+
+// A value is a leaf while a trace is written: a constant, or the result of an operation.
+type value struct {
+	Words
+	typ *core.Type
+	ref Ref // constant if there is no operation
+	// promise names what makes the memory behind a view constant, if anything does.
+	promise string
+	// whole says that the view is a ref to the promised variable or field itself, whose slices' elements are promised too.
+	whole bool
+	// code says that the view is a key, so that an index into it is worth a decision.
+	code bool
+}
+
+const constant Ref = -1
+
+// A fact is what the trace has established of the result of an operation.
+type fact struct {
+	known    bool // whether it has the value that it has in this run
+	promise  string
+	code     bool
+	concrete *Concrete // the type that an interface holds
+	// The length and capacity of a slice, if they are constants, plus one.
+	length, capacity uint64
+}
+
+// A stop ends a trace early. A writer panics with one.
+type stop struct {
+	reason string
+	failed bool // the iteration would panic, so there is nothing to record
+}
+
+// maxOps is the length of the longest trace.
+const maxOps = 1500
+
+// A writer writes one trace as it runs it, folding what is constant.
+type writer struct {
+	*dryRun
+	pos      core.Pos
+	segments []*Segment // the last is being written
+	ops      []*Op      // by Ref; copies that the segments do not see
+	facts    []fact
+}
+
+func (w *writer) start() {
+	w.segments, w.ops, w.facts = append(w.segments[:0], new(Segment)), w.ops[:0], w.facts[:0]
+}
+
+func (w *writer) last() *Segment { return w.segments[len(w.segments)-1] }
+
+// refuse gives the iteration to Go.
+func (w *writer) refuse(reason string) { panic(stop{reason: reason}) }
+
+// refuseCase gives the iteration to Go for this value or type of x, and maybe not for others.
+func (w *writer) refuseCase(decision Outcome, x value, reason string) {
+	if !w.isConstant(x) {
+		w.branch(decision, x, &Segment{isOther: true})
+	}
+	w.refuse(reason)
+}
+
+func (w *writer) constant(t *core.Type, words Words) value {
+	return value{Words: words, typ: w.source.Canonical(t), ref: constant}
+}
+
+func (w *writer) integer(n uint64) value {
+	return value{Words: Words{Bits: n}, typ: core.I64, ref: constant}
+}
+
+func (w *writer) boolean(holds bool) value {
+	return value{Words: Bit(holds), typ: core.Bool, ref: constant}
+}
+
+// current returns x as a constant if the trace has established its value.
+func (w *writer) current(x value) value {
+	if x.ref != constant && w.facts[x.ref].known {
+		f := &w.facts[x.ref]
+		x.ref, x.promise, x.code = constant, f.promise, f.code
+	}
+	return x
+}
+
+func (w *writer) isConstant(x value) bool { return w.current(x).ref == constant }
+
+// emit adds an operation, whatever its operands.
+func (w *writer) emit(o Op, args ...value) value {
+	if len(w.ops) > maxOps {
+		w.refuse("it is too long")
+	}
+	for _, x := range args {
+		if w.isConstant(x) {
+			x = w.emit(Op{Op: op.Const, Type: x.typ, Value: x.Words})
+		}
+		o.Args = append(o.Args, x.ref)
+	}
+	o.Pos = w.pos
+	if o.Type != nil {
+		o.Type = w.source.Canonical(o.Type)
+	}
+	if !w.run(&o) {
+		panic(stop{failed: true})
+	}
+	w.last().Ops, w.ops, w.facts = append(w.last().Ops, o), append(w.ops, &o), append(w.facts, fact{})
+	return value{Words: w.values[len(w.values)-1], typ: o.Type, ref: Ref(len(w.values) - 1)}
+}
+
+// compute gives the value of an operation that depends only on its operands.
+func (w *writer) compute(o Op, args ...value) value {
+	if slices.ContainsFunc(args, func(x value) bool { return !w.isConstant(x) }) {
+		return w.emit(o, args...)
+	}
+	var first *core.Type
+	second := op.Invalid
+	w.args = w.args[:0]
+	for i, x := range args {
+		w.args = append(w.args, x.Words)
+		if i == 0 {
+			first = x.typ
+		} else if i == 1 {
+			second = x.typ.Kind()
+		}
+	}
+	words, ok := w.evaluate(&o, first, second, w.args)
+	if !ok {
+		panic(stop{failed: true})
+	}
+	return w.constant(o.Type, words)
+}
+
+// binary computes an operation that gives the type of its operands.
+func (w *writer) binary(o op.Op, x, y value) value { return w.compute(Op{Op: o, Type: x.typ}, x, y) }
+
+// test computes an operation that gives a bool.
+func (w *writer) test(o op.Op, args ...value) value {
+	return w.compute(Op{Op: o, Type: core.Bool}, args...)
+}
+
+// convert gives an integer another type of integer.
+func (w *writer) convert(x value, t *core.Type) value {
+	if x.typ.Kind() == t.Kind() {
+		return x
+	}
+	return w.compute(Op{Op: op.Convert, Type: t}, x)
+}
+
+// branch ends the segment with a decision on x, and starts the case for this run.
+func (w *writer) branch(outcome Outcome, x value, next *Segment) {
+	s := w.last()
+	s.Outcome, s.Subject, s.Pos = outcome, x.ref, w.pos
+	w.segments = append(w.segments, next)
+}
+
+// decide makes x a constant from here on, by a decision on its value. It must be no interface.
+func (w *writer) decide(x value) value {
+	if !w.isConstant(x) {
+		w.branch(ByValue, x, &Segment{Value: x.Words})
+		w.facts[x.ref].known = true
+	}
+	return w.current(x)
+}
+
+// holds decides a bool.
+func (w *writer) holds(x value) bool { return w.decide(x).Bits != 0 }
+
+// knownType returns the type that an interface value is known to hold, or nil.
+func (w *writer) knownType(x value) *Concrete {
+	if w.isConstant(x) {
+		return w.source.TypeOf(x.typ, x.Words)
+	}
+	return w.facts[x.ref].concrete
+}
+
+// decideType returns the type that an interface value holds, or nil if it is nil.
+func (w *writer) decideType(x value) *Concrete {
+	c := w.source.TypeOf(x.typ, x.Words)
+	if c == nil && x.Bits != 0 {
+		w.refuseCase(ByType, x, "an interface holds a type from outside the compiled packages")
+	}
+	if !w.isConstant(x) && w.facts[x.ref].concrete == nil {
+		w.branch(ByType, x, &Segment{Concrete: c})
+		w.facts[x.ref].concrete, w.facts[x.ref].known = c, c == nil
+	}
+	return c
+}
+
+// is decides whether an interface value holds the type c.
+func (w *writer) is(x value, c *Concrete) bool {
+	if w.isConstant(x) || w.knownType(x) != nil {
+		return x.Bits == c.Word
+	}
+	if w.holds(w.emit(Op{Op: op.Is, Type: core.Bool, Concrete: c}, x)) {
+		w.facts[x.ref].concrete = c
+	}
+	return x.Bits == c.Word
+}
+
+func (w *writer) box(c *Concrete, leaves []value) value {
+	x := w.compute(Op{Op: op.Box, Type: c.In, Concrete: c}, leaves...)
+	if x.ref != constant {
+		w.facts[x.ref].concrete = c
+	}
+	return x
+}
+
+// unbox returns the leaves of what an interface value holds.
+func (w *writer) unbox(x value, c *Concrete) []value {
+	leaves := make([]value, len(c.Leaves))
+	for i, leaf := range c.Leaves {
+		leaves[i] = w.compute(Op{Op: op.Unbox, Type: leaf.Type, Concrete: c, Imm: uint64(i)}, x)
+	}
+	return leaves
+}
+
+// isNil tests a leaf that can be nil.
+func (w *writer) isNil(x value) value {
+	if x.typ.Kind() == op.Interface && w.knownType(x) != nil {
+		return w.boolean(false)
+	}
+	return w.test(op.IsNil, x)
+}
+
+// equalAny is Go's == on interface values. Since y is most often a sentinel, it is the one whose type is decided.
+func (w *writer) equalAny(x, y value) value {
+	if w.isConstant(x) || w.knownType(x) != nil {
+		x, y = y, x
+	}
+	switch {
+	case w.isConstant(y) && y.Bits == 0, w.knownType(y) != nil:
+	case w.holds(w.isNil(x)):
+		return w.isNil(y)
+	case w.isConstant(y):
+		x, y = y, x // Nothing is known of the constant's type.
+	}
+	c := w.decideType(y)
+	if c == nil {
+		return w.isNil(x)
+	}
+	if !w.is(x, c) {
+		return w.boolean(false)
+	}
+	if !w.source.isPlainKey(c) {
+		w.refuse("it compares interfaces that hold " + c.Name)
+	}
+	equal, xs, ys := w.boolean(true), w.unbox(x, c), w.unbox(y, c)
+	for i, leaf := range c.Leaves {
+		o := op.Eq
+		if leaf.Type.Kind() == op.String {
+			o = op.Equal
+		} else if leaf.Type.HasPointers() {
+			o = op.Same
+		}
+		equal = w.binary(op.And, equal, w.test(o, xs[i], ys[i]))
+	}
+	return equal
+}
+
+// isPlainKey reports whether values of a type are compared and hashed as one leaf at most, without a panic.
+func (s *Source) isPlainKey(c *Concrete) bool {
+	return s.Bindings.Types[c.Name].Comparable() &&
+		(len(c.Leaves) == 0 || !c.Type.Kind().IsAggregate())
+}
