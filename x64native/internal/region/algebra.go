@@ -1,0 +1,283 @@
+package region
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/trace"
+)
+
+// This file simplifies operations that do not touch memory, using the facts that are in scope.
+
+// apply returns the simplest known term for the operation of t on the given operands. It computes nothing yet.
+func (s *schedule) apply(t term, args ...*term) *term {
+	if simple := s.simplify(&t, args); simple != nil {
+		return s.resolve(simple)
+	}
+	return s.resolve(s.intern(t, args...))
+}
+
+func (s *schedule) test(o op.Op, args ...*term) *term {
+	return s.apply(term{op: o, typ: core.Bool}, args...)
+}
+
+func (s *schedule) and(x, y *term) *term { return s.test(op.And, x, y) }
+
+func (s *schedule) is(x *term, c *trace.Concrete) *term {
+	return s.apply(term{op: op.Is, typ: core.Bool, concrete: c}, x)
+}
+
+func (s *schedule) unbox(x *term, c *trace.Concrete, leaf int) *term {
+	return s.apply(term{op: op.Unbox, typ: c.Leaves[leaf].Type, concrete: c, imm: uint64(leaf)}, x)
+}
+
+func (s *schedule) box(c *trace.Concrete, leaves ...*term) *term {
+	return s.apply(term{op: op.Box, typ: c.In, concrete: c}, leaves...)
+}
+
+// length returns the length of a sequence or of the array behind a ref.
+func (s *schedule) length(view *term) *term { return s.apply(term{op: op.Len, typ: core.I64}, view) }
+
+// capacity is like length, but gives the capacity of a slice.
+func (s *schedule) capacity(view *term) *term {
+	if view.kind() != op.Slice {
+		return s.length(view)
+	}
+	return s.apply(term{op: op.Cap, typ: core.I64}, view)
+}
+
+// identical tests whether two leaves that are not interfaces have the same words.
+func (s *schedule) identical(x, y *term) *term {
+	switch k := x.kind(); {
+	case k == op.Bool && y.isConstant() && y.words.Bits != 0:
+		return x
+	case k == op.Bool && y.isConstant():
+		return s.not(x)
+	case k.IsFloat():
+		bits := term{op: op.Bitcast, typ: core.Scalar(k - op.F32 + op.U32)}
+		return s.test(op.Eq, s.apply(bits, x), s.apply(bits, y))
+	case k.IsScalar():
+		return s.test(op.Eq, x, y)
+	case k == op.Ref, k == op.Opaque:
+		return s.test(op.Same, x, y)
+	}
+	sizes := s.and(s.test(op.Eq, s.length(x), s.length(y)), s.test(op.Eq, s.capacity(x), s.capacity(y)))
+	return s.and(s.test(op.Same, x, y), sizes)
+}
+
+// simplify returns a simpler term for an operation, or nil.
+func (s *schedule) simplify(t *term, args []*term) *term {
+	x := args[0]
+	if (t.op == op.Len || t.op == op.Cap) && x.kind() == op.Ref {
+		return s.number(core.I64, int64(x.typ.Elem().NumFields()))
+	}
+	if folded := s.fold(t, args); folded != nil {
+		return folded
+	}
+	switch t.op {
+	case op.Len, op.Cap:
+		return s.size(t.op, x)
+	case op.IsNil, op.Same, op.Is, op.Unbox, op.Box:
+		return s.simplifyPointer(t, args)
+	case op.Select:
+		if cond, ok := x.integer(); ok {
+			return args[2-cond]
+		}
+	case op.Eq, op.Ne, op.Lt, op.Le, op.Gt, op.Ge, below:
+		return s.compare(t.op, x, args[1])
+	case op.Not, op.And, op.Or:
+		if x.kind() == op.Bool {
+			return s.logic(t.op, x, args[len(args)-1])
+		}
+	case op.Add:
+		if x.kind().IsInt() {
+			return s.sum(x, args[1], 1)
+		}
+	case op.Sub:
+		if x.kind().IsInt() {
+			return s.sum(x, args[1], -1)
+		}
+	case op.Convert, op.Bitcast:
+		sameBits := func(from *term) bool { return from.kind().IsInt() && t.kind().IsInt() && from.typ.Size() == 8 }
+		if x.typ == t.typ {
+			return x
+		} else if x.op == op.Convert && x.args[0].typ == t.typ && sameBits(x) {
+			return x.args[0]
+		}
+	}
+	return nil
+}
+
+// fold computes an operation on constants, or returns nil.
+func (s *schedule) fold(t *term, args []*term) *term {
+	if slices.ContainsFunc(args, func(x *term) bool { return !x.isConstant() }) {
+		return nil
+	}
+	if t.op == below {
+		return s.boolean(args[0].words.Bits < args[1].words.Bits)
+	}
+	words := make([]trace.Words, len(args))
+	for i, arg := range args {
+		words[i] = arg.words
+	}
+	if t.op == op.Box || t.op == op.Concat {
+		// Each would give a new constant in each pass.
+		made := s.intern(*t, args...)
+		if s.folded[made] == nil {
+			result, _ := trace.Fold(&trace.Op{Op: t.op, Concrete: t.concrete}, nil, op.Invalid, words)
+			s.folded[made] = s.constant(t.typ, result)
+		}
+		return s.folded[made]
+	}
+	result, ok := trace.Fold(&trace.Op{Op: t.op, Type: t.typ, Imm: t.imm, Concrete: t.concrete}, args[0].typ, args[len(args)-1].kind(), words)
+	if !ok {
+		return nil
+	}
+	return s.constant(t.typ, result)
+}
+
+func (s *schedule) size(o op.Op, view *term) *term {
+	switch {
+	case view.op == object:
+		return s.number(core.I64, int64(view.imm))
+	case view.op == op.Alloc && o == op.Len:
+		return view.args[0]
+	case view.op == op.Alloc:
+		return view.args[1]
+	case view.op == op.Reslice && o == op.Len:
+		return s.sum(view.args[2], view.args[1], -1)
+	case view.op == op.Reslice:
+		return s.sum(view.args[3], view.args[1], -1)
+	}
+	return nil
+}
+
+func (s *schedule) simplifyPointer(t *term, args []*term) *term {
+	x := args[0]
+	switch t.op {
+	case op.IsNil:
+		switch x.op {
+		case trace.State, object, op.New, op.Alloc, op.Field, op.Index:
+			return s.boolean(false)
+		case op.Reslice:
+			return s.test(op.IsNil, x.args[0])
+		}
+		if x.kind() == op.Interface && s.typeOf(x) != nil {
+			return s.boolean(false)
+		}
+	case op.Same:
+		if y := args[1]; x == y {
+			return s.boolean(true)
+		} else if y.isConstant() && y.words.Pointer == nil {
+			return s.test(op.IsNil, x)
+		}
+	case op.Is:
+		if c := s.typeOf(x); c != nil {
+			return s.boolean(c == t.concrete)
+		}
+	case op.Unbox:
+		if x.op == op.Box && x.concrete == t.concrete {
+			return x.args[t.imm]
+		}
+	case op.Box:
+		if len(args) == 1 && x.op == op.Unbox && x.concrete == t.concrete {
+			return x.args[0]
+		}
+	}
+	return nil
+}
+
+func (s *schedule) logic(o op.Op, x, y *term) *term {
+	if y.isConstant() {
+		x, y = y, x
+	}
+	switch {
+	case o == op.Not:
+		return s.not(x)
+	case !x.isConstant():
+		return nil
+	case (x.words.Bits != 0) == (o == op.And):
+		return y
+	}
+	return x
+}
+
+// compare leaves only Eq, Lt and below on integers, so that one fact settles each form of a relation.
+func (s *schedule) compare(o op.Op, x, y *term) *term {
+	switch {
+	case o == op.Ne:
+		return s.not(s.test(op.Eq, x, y))
+	case o == op.Gt:
+		return s.test(op.Lt, y, x)
+	case o == op.Ge:
+		return s.test(op.Le, y, x)
+	case !x.kind().IsInt():
+		return nil
+	case o == op.Le:
+		return s.not(s.test(op.Lt, y, x))
+	case o == op.Eq && x.isConstant():
+		return s.test(op.Eq, y, x)
+	}
+	a, m := x.affine()
+	b, n := y.affine()
+	switch {
+	case o == op.Eq && a == b:
+		return s.boolean(m == n)
+	case o == op.Eq && b == nil && m != 0:
+		return s.test(op.Eq, a, s.number(x.typ, n-m))
+	case x == y:
+		return s.boolean(false)
+	case a == b && (o == op.Lt || min(m, n) >= 0) && max(m, n, -m, -n) < smallLimit && s.isSmall(a):
+		return s.boolean(m < n)
+	}
+	return nil
+}
+
+// smallLimit bounds the numbers that cannot overflow when two are added.
+const smallLimit = 1 << 30
+
+// isSmall guards that one of the VM's own numbers, such as a stack pointer, lies from 0 up to smallLimit.
+func (s *schedule) isSmall(x *term) bool {
+	g := guess{kind: smallInteger, site: s.site}
+	if x.guest || x.kind() != op.I64 || s.hints.refuted[g] > 0 || s.checkpoint == nil {
+		return false
+	}
+	s.guard(s.test(below, x, s.number(core.I64, smallLimit)), g)
+	return true
+}
+
+// reslice returns root[low:high:limit] as a view of type t. For a string, limit is high.
+func (s *schedule) reslice(t *core.Type, root, low, high, limit *term) *term {
+	if root.typ == t && low == s.zero(core.I64) && high == s.length(root) && limit == s.capacity(root) {
+		return root
+	}
+	return s.intern(term{op: op.Reslice, typ: t}, root, low, high, limit)
+}
+
+// requirements returns what must hold for a term to be computed without a trap.
+func (s *schedule) requirements(t *term) []*term {
+	var list []*term
+	switch t.op {
+	case op.Field, op.Load, op.AtomicLoad, op.Index:
+		if t.args[0].kind() == op.Ref {
+			list = append(list, s.not(s.test(op.IsNil, t.args[0])))
+		}
+		if t.op == op.Index && t.imm == 0 {
+			list = append(list, s.test(below, t.args[1], s.length(t.args[0])))
+		} else if t.op == op.Index {
+			list = append(list, s.test(below, t.args[1], s.capacity(t.args[0])))
+		}
+	case op.Unbox:
+		list = append(list, s.is(t.args[0], t.concrete))
+	case op.Div, op.Rem:
+		if t.kind().IsInt() {
+			list = append(list, s.test(op.Ne, t.args[1], s.zero(t.typ)))
+		}
+	case op.ShlGo, op.ShrGo:
+		if count := t.args[1]; count.kind().IsSigned() {
+			list = append(list, s.test(op.Ge, count, s.zero(count.typ)))
+		}
+	}
+	return list
+}

@@ -1,0 +1,271 @@
+package region
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/trace"
+)
+
+// A loop is what a header assumes about its body. The first pass assumes that the body changes nothing.
+// Each back edge adds what it finds, and the next pass starts from that.
+type loop struct {
+	outer *loop
+
+	cells     []cell // the stores that the body defers, and that stay deferred round the loop
+	additions map[location]int
+	boxes     map[location]boxLayout
+	varies    map[slot]bool
+	refused   map[location]bool // the stores that the body would only flush, so that they are made before it
+	written   []*class          // the classes of real memory that the body writes
+	calls     bool              // whether it may write any
+
+	// The rest is of the pass in hand.
+	hoist                   hoistingLoop
+	layout                  *layout
+	header                  *block
+	before                  state
+	terms                   map[slot]*term // at the header
+	params                  []slot
+	stored, flushes, latest map[location]bool // deferred in the body; flushed in it; deferred at a back edge
+}
+
+// loops holds the natural loops of a region, and knows which of them the pass is in.
+type loops struct {
+	*merger
+	flow    *flow
+	all     []*loop
+	current *loop
+}
+
+func newLoops(m *merger, f *flow) loops {
+	ls := loops{merger: m, flow: f, all: make([]*loop, len(f.Loops()))}
+	for i, natural := range slices.Backward(f.Loops()) {
+		ls.all[i] = &loop{outer: ls.numbered(natural.Parent), boxes: map[location]boxLayout{}, varies: map[slot]bool{}, refused: map[location]bool{}, additions: map[location]int{}}
+	}
+	return ls
+}
+
+func (ls *loops) numbered(i int32) *loop {
+	if i == graph.None {
+		return nil
+	}
+	return ls.all[i]
+}
+
+func (ls *loops) visit(id nodeID) { ls.current = ls.numbered(ls.flow.LoopOf(id)) }
+
+func (ls *loops) reset() {
+	ls.current = nil
+	for _, l := range ls.all {
+		l.header, l.stored, l.flushes, l.latest = nil, map[location]bool{}, map[location]bool{}, map[location]bool{}
+	}
+}
+
+// around returns the innermost loop round a node that invariants can move out of.
+func (ls *loops) around(id nodeID) *hoistingLoop { return ls.numbered(ls.flow.LoopOf(id)).hoisting() }
+
+func (l *loop) hoisting() *hoistingLoop {
+	for ; l != nil; l = l.outer {
+		if l.header != nil {
+			return &l.hoist
+		}
+	}
+	return nil
+}
+
+// enclosing visits the loops that the current block is in. A path that leaves a loop is in it until the next position.
+func (ls *loops) enclosing(visit func(*loop)) {
+	for l := ls.current; l != nil; l = l.outer {
+		if l.header != nil && l.header.inScope {
+			visit(l)
+		}
+	}
+}
+
+func (ls *loops) deferred(at location) { ls.enclosing(func(l *loop) { l.stored[at] = true }) }
+
+func (ls *loops) flushed(at location) { ls.enclosing(func(l *loop) { l.flushes[at] = true }) }
+
+// open starts a loop, whose forward paths have been joined.
+func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
+	l, n := ls.all[index], ls.node
+	ls.loop = l.outer.hoisting()
+	mark(n, false)
+	ls.relocate()
+	ls.flush(func(c *cell) bool {
+		return l.refused[c.location] || ls.hints.refuted[mergeGuess(carried, n, c.location)] > 0
+	})
+	ls.collect()
+	preheader := newBlock(ls.block)
+	ls.jump(preheader, nil)
+	ls.enter(preheader)
+	ls.checkpoint = nil
+	mark(n, false)
+	l.hoist = hoistingLoop{outer: ls.loop, header: n, weight: n.Tree.Count, preheader: preheader, checkpoint: ls.checkpoint}
+
+	l.layout = ls.entryLayout(l, n)
+	entry := ls.describe(l.layout)
+	l.before, l.header, l.terms, l.params = ls.state, newBlock(preheader), maps.Clone(entry.terms), nil
+	ls.enter(l.header)
+	var args []*term
+	for _, id := range entry.order {
+		if l.varies[id] {
+			l.terms[id], l.params, args = ls.newParam(id, l.layout), append(l.params, id), append(args, entry.terms[id])
+		}
+	}
+	preheader.edges = []jump{{l.header, args, ls.weight}}
+	if l.calls {
+		ls.forget()
+	}
+	for _, c := range append(slices.Clip(l.written), ls.classes.atomics) {
+		ls.setVersion(c, ls.newVersion(c))
+	}
+	ls.checkpoint = nil
+	ls.assume(l.layout, l.terms, []*description{entry})
+}
+
+// entryLayout lists the stores that are deferred on entry, and those that the body defers.
+func (ls *loops) entryLayout(l *loop, n *trace.Node) *layout {
+	var cells, unchanged []cell
+	for _, c := range ls.cells {
+		if !c.address.virtual {
+			cells = append(cells, c)
+		}
+		if _, known := l.boxes[c.location]; !known {
+			unchanged = append(unchanged, c)
+		}
+	}
+	l.cells = slices.DeleteFunc(l.cells, func(c cell) bool {
+		return !ls.available(c.address, nil) || ls.located(c.address) != c.location || ls.hints.refuted[mergeGuess(carried, n, c.location)] > 0
+	})
+	for _, c := range l.cells {
+		if ls.find(c.location) < 0 {
+			cells = append(cells, c)
+		}
+	}
+	boxes := map[location]boxLayout{}
+	ls.proposeBoxes(boxes, unchanged)
+	for at, form := range boxes {
+		form.owner.offset += 1 << 62 // An object of the entry is not one of the body's.
+		boxes[at] = form
+	}
+	maps.Copy(boxes, l.boxes)
+	return ls.newLayout(n, cells, boxes)
+}
+
+// close ends a path with a back edge.
+func (ls *loops) close(index int32) {
+	l := ls.all[index]
+	ls.relocate()
+	if ls.discover(l) {
+		ls.changed = true
+		return
+	}
+	d := ls.describe(l.layout)
+	var args []*term
+	for _, id := range l.params {
+		args = append(args, d.terms[id])
+	}
+	ls.jump(l.header, args)
+	for _, id := range d.order {
+		if !l.varies[id] && ls.resolve(d.terms[id]) != ls.resolve(l.terms[id]) {
+			l.varies[id], ls.changed = true, true
+		}
+	}
+	ls.compareVersions(l)
+}
+
+// compareVersions notes the classes of real memory that this path has written since the loop's header.
+func (ls *loops) compareVersions(l *loop) {
+	if l.calls {
+		return
+	}
+	if ls.epoch != l.before.epoch {
+		l.calls, ls.changed = true, true
+		return
+	}
+	for _, c := range ls.classes.all {
+		if c != ls.classes.atomics && ls.version(c) != l.before.version(c) && !slices.Contains(l.written, c) {
+			l.written, ls.changed = append(l.written, c), true
+		}
+	}
+}
+
+// discover adds to a loop the deferred stores at a back edge whose addresses are invariant, and reports whether it learnt anything.
+func (ls *loops) discover(l *loop) (learnt bool) {
+	ls.compareVersions(l)
+	inLayout := func(c cell) bool {
+		return slices.ContainsFunc(l.layout.cells, func(k cellLayout) bool { return k.location == c.location || ls.located(k.address) == c.location })
+	}
+	var varying []*term // what the first iteration finds in the cells that change
+	var candidates, changed []cell
+	for _, c := range ls.cells {
+		l.latest[c.location] = true
+		if c.address.virtual || !l.stored[c.location] {
+			continue
+		}
+		first := l.terms[slot{location: c.location, typ: c.value.typ}]
+		if first == nil {
+			first = ls.intern(term{op: op.Load, typ: c.value.typ}, l.before.reading(c.class, c.address)...)
+		}
+		if ls.resolve(first) != ls.resolve(c.value) && c.value.kind() != op.Interface {
+			symbol, _ := first.affine()
+			if symbol != nil {
+				varying = append(varying, symbol)
+			}
+			id := slot{location: c.location, typ: c.value.typ}
+			learnt = learnt || !l.varies[id] && inLayout(c)
+			l.varies[id] = true
+		}
+		if inLayout(c) {
+			changed = append(changed, c)
+		} else if !l.refused[c.location] && ls.available(c.address, l.hoist.preheader) && ls.hints.refuted[mergeGuess(carried, l.layout.node, c.location)] == 0 {
+			candidates = append(candidates, c)
+		}
+	}
+	moves := func(c cell) bool {
+		return slices.ContainsFunc(varying, func(x *term) bool { return mentions(c.address, x) })
+	}
+	if learnt {
+		l.cells = slices.DeleteFunc(l.cells, moves)
+	}
+	for _, c := range candidates {
+		if !moves(c) && l.additions[c.location] < maxAdditions {
+			if !slices.ContainsFunc(l.cells, func(d cell) bool { return d.location == c.location }) {
+				l.cells = append(l.cells, c)
+				l.additions[c.location]++
+			}
+			changed, learnt = append(changed, c), true
+		}
+	}
+	return ls.proposeBoxes(l.boxes, changed) || learnt
+}
+
+// maxAdditions is how often a loop tries to carry one store. Each failure means that its address did not stay invariant.
+const maxAdditions = 3
+
+// finishPass stops carrying the stores that a loop's body has turned out not to need.
+func (ls *loops) finishPass() {
+	for _, l := range ls.all {
+		if l.header == nil {
+			continue
+		}
+		before := len(l.cells)
+		l.cells = slices.DeleteFunc(l.cells, func(c cell) bool { return !l.stored[c.location] })
+		ls.changed = ls.changed || len(l.cells) != before
+	}
+	if ls.changed {
+		return
+	}
+	for _, l := range ls.all {
+		for i := 0; l.header != nil && i < len(l.layout.cells); i++ {
+			if at := l.layout.cells[i].location; l.flushes[at] && !l.latest[at] && !l.refused[at] {
+				l.refused[at], ls.changed = true, true
+				l.cells = slices.DeleteFunc(l.cells, func(c cell) bool { return c.location == at })
+			}
+		}
+	}
+}

@@ -1,0 +1,253 @@
+package region
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/library"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/trace"
+)
+
+// memory evaluates loads and stores on the current state.
+//
+// Every store is deferred until the end of its iteration. Those to the guest's data are made then.
+// Those to the VM's own state wait until Go might look, or until a merge cannot carry them.
+type memory struct {
+	*schedule
+	state
+	classes *classes
+	// effects is told what happens to memory, so that the enclosing loops can know.
+	effects interface {
+		deferred(location)
+		flushed(location)
+	}
+	lookups map[string]uint64 // a host that looks up each type of map
+}
+
+// address returns an address in terms of all that is known, and has it computed.
+func (m *memory) address(t *term) *term {
+	t = m.current(t)
+	if t.op == op.Field || t.op == op.Index {
+		args := slices.Clone(t.args)
+		args[0] = m.address(args[0])
+		if t.op == op.Index {
+			args[1] = m.resolve(args[1])
+			if args[0].virtual && !args[1].isConstant() {
+				args[0] = m.real(args[0])
+			}
+		}
+		if !slices.Equal(args, t.args) {
+			return m.address(m.rebuild(t, args...))
+		}
+	}
+	m.place(t)
+	return t
+}
+
+// index returns the address of an element of any view.
+func (m *memory) index(ref *core.Type, view, i *term) *term {
+	root, low := m.root(view)
+	at := term{op: op.Index, typ: ref}
+	if root != view && (root.kind() != op.Ref || low != m.zero(core.I64) || m.length(view) != m.length(root)) {
+		m.guard(m.test(below, i, m.length(view)), guess{site: m.site})
+		if root.kind() == op.Slice {
+			at.imm = 1
+		}
+	}
+	return m.address(m.intern(at, root, m.sum(low, i, 1)))
+}
+
+// slice gives a view of type t on part of another.
+func (m *memory) slice(t *core.Type, view, low, high, limit *term) *term {
+	for _, pair := range [...][2]*term{{limit, m.capacity(view)}, {high, limit}, {low, high}} {
+		if pair[0] != pair[1] && pair[0] != m.zero(core.I64) {
+			m.guard(m.test(below, pair[0], m.plus(pair[1], 1)), guess{site: m.site})
+		}
+	}
+	if view.kind() == op.Ref {
+		m.guard(m.not(m.test(op.IsNil, view)), guess{site: m.site})
+	}
+	root, start := m.root(view)
+	result := m.reslice(t, root, m.sum(start, low, 1), m.sum(start, high, 1), m.sum(start, limit, 1))
+	m.place(result)
+	return result
+}
+
+// reading returns the operands of a read of class c: its own, and then the versions that it sees.
+func (st *state) reading(c *class, args ...*term) []*term {
+	for _, read := range c.reads() {
+		args = append(args, st.version(read))
+	}
+	return args
+}
+
+// content returns the term for what real memory holds at an address. It is not computed yet.
+func (m *memory) content(address *term) *term {
+	c := m.classes.of(address)
+	t := term{op: op.Load, typ: m.source.Canonical(address.typ.Elem()), guest: c.elements || c == c.family.unknown}
+	return m.intern(t, m.reading(c, address)...)
+}
+
+// load gives what the VM would read at an address. The access is for its samples; without one, it can only be apart from others.
+func (m *memory) load(address *term, access access) *term {
+	address = m.separate(m.address(address), access)
+	if i := m.find(locate(address)); i >= 0 {
+		return m.current(m.cells[i].value)
+	}
+	if address.virtual {
+		return m.zero(m.source.Canonical(address.typ.Elem()))
+	}
+	x := m.content(address)
+	if access.op != nil && access.op.Op == op.AtomicLoad {
+		x = m.intern(term{op: op.AtomicLoad, typ: x.typ}, append(slices.Clip(x.args), m.version(m.classes.atomics))...)
+	}
+	if access.op != nil && access.op.Stable {
+		x = m.intern(term{op: op.Load, typ: x.typ}, address)
+	}
+	x = m.resolve(x)
+	m.place(x)
+	return x
+}
+
+func (m *memory) store(address, x *term, access access) {
+	address = m.address(address)
+	if address.virtual && m.mayBeReal(objectOf(address)) {
+		address = m.address(m.real(address))
+	}
+	address = m.separate(address, access)
+	c := cell{locate(address), address, x, m.classes.of(address), access.op}
+	if address.virtual {
+		m.put(c)
+		return
+	}
+	m.settleObjects(c.class)
+	if address.op != op.Field && address.op != op.Index {
+		m.guard(m.not(m.test(op.IsNil, address)), guess{site: m.site})
+	}
+	m.effects.deferred(c.location)
+	if m.resolve(m.content(address)) == x {
+		m.take(func(d *cell) bool { return d.location == c.location })
+	} else {
+		m.put(c)
+	}
+}
+
+// flush makes those deferred stores for real that are wanted.
+func (m *memory) flush(wanted func(*cell) bool) {
+	cells := m.take(func(c *cell) bool { return !c.address.virtual && wanted(c) })
+	for i := range cells {
+		cells[i].value = m.real(cells[i].value)
+	}
+	var written []*class
+	for _, c := range cells {
+		m.add(instr{kind: storing, x: c.address, y: c.value})
+		m.effects.flushed(c.location)
+		if !slices.Contains(written, c.class) {
+			written = append(written, c.class)
+		}
+	}
+	for _, c := range written {
+		m.write(c)
+	}
+	for _, c := range cells {
+		m.equate(m.block, m.content(c.address), c.value)
+	}
+}
+
+func everything(*cell) bool { return true }
+
+// write notes that real memory of class c has changed.
+func (m *memory) write(c *class) {
+	m.checkpoint = nil
+	for _, changed := range [...]*class{c, c.family.whole} {
+		m.setVersion(changed, m.newVersion(changed))
+	}
+}
+
+// newVersion returns a new version of a class, or of all memory if c is nil.
+func (m *memory) newVersion(c *class) *term { return m.fresh(term{op: version}, slot{class: c}) }
+
+// forget starts a state in which nothing is deferred, and nothing known of memory.
+func (m *memory) forget() { m.state, m.checkpoint = state{epoch: m.newVersion(nil)}, nil }
+
+// commit ends an iteration, making the stores that another goroutine or another pointer might see.
+func (m *memory) commit() {
+	for _, call := range m.mapWrite {
+		m.perform(*call, call.args...)
+		key := m.keyOf(int(call.imm), call.args)
+		c := m.classes.ofEntry(call.args[0].typ, key)
+		m.write(c)
+		if host, ok := m.lookups[call.args[0].typ.Name()]; ok && m.source.Roles[int(call.imm)] == library.MapStore && c != c.family.unknown {
+			lookup := m.lookup(host, call.args[:1+len(key)])
+			for i, x := range append(slices.Clone(call.args[1+len(key):]), m.boolean(true)) {
+				m.equate(m.block, m.intern(term{op: op.Extract, typ: x.typ, imm: uint64(i)}, lookup), x)
+			}
+		}
+	}
+	m.mapWrite = nil
+	m.flush(func(c *cell) bool { return c.address.guest })
+	m.collect()
+}
+
+// keyOf returns the leaves of the key among those of a map operation's arguments.
+func (m *memory) keyOf(host int, args []*term) []*term {
+	params := m.source.Program.Hosts[host].Params
+	if len(params) < 2 {
+		return nil
+	}
+	return args[1:][:len(m.source.Leaves(params[1]))]
+}
+
+func (m *memory) lookup(host uint64, args []*term) *term {
+	c := m.classes.ofEntry(args[0].typ, m.keyOf(int(host), args))
+	return m.intern(term{op: op.CallHost, imm: host, guest: true}, m.reading(c, slices.Clip(args)...)...)
+}
+
+// callHost evaluates the call of a host that has a role. It reports false if the iteration must be delegated.
+func (m *memory) callHost(o *trace.Op, args []*term) (call *term, ok bool) {
+	for i, arg := range args {
+		args[i] = m.real(arg)
+	}
+	t, host := term{op: op.CallHost, imm: o.Imm, guest: true}, &m.source.Program.Hosts[o.Imm]
+	switch m.source.Roles[int(o.Imm)] {
+	case library.MapLookup:
+		if _, known := m.lookups[args[0].typ.Name()]; !known {
+			m.lookups[args[0].typ.Name()] = o.Imm
+		}
+		fallthrough
+	case library.MapLen:
+		c := m.classes.ofEntry(args[0].typ, m.keyOf(int(o.Imm), args))
+		return m.lookup(o.Imm, args), !slices.ContainsFunc(m.mapWrite, func(w *term) bool {
+			return c.overlaps(m.classes.ofEntry(w.args[0].typ, m.keyOf(int(w.imm), w.args)))
+		})
+	case library.MapStore:
+		m.guard(m.not(m.test(op.IsNil, args[0])), guess{site: m.site})
+		fallthrough
+	case library.MapDelete:
+		m.mapWrite = append(slices.Clip(m.mapWrite), m.intern(t, args...))
+		return nil, true
+	}
+	// Two calls that give pointers to memory which can change are not the same call.
+	for _, result := range host.Results {
+		if slices.ContainsFunc(m.source.Leaves(result), func(l trace.Leaf) bool { return l.Type.HasPointers() && l.Type.Kind() != op.String }) {
+			return m.perform(t, args...), true
+		}
+	}
+	return m.intern(t, args...), true
+}
+
+// available reports whether a term can be computed here. If limit is not nil, its
+// pinned terms and loads must have been computed in that block or above it.
+func (m *memory) available(t *term, limit *block) bool {
+	if home := m.home(t); home != nil && (limit == nil || home.depth <= limit.depth) {
+		return !t.virtual
+	}
+	switch {
+	case t.pinned, t.op == op.AtomicLoad, t.op == op.CallHost, t.op == op.Reslice:
+		return false
+	case t.op == op.Load && (limit != nil || len(t.args) > 1 && m.content(t.args[0]) != t):
+		return false
+	}
+	return !slices.ContainsFunc(t.args, func(arg *term) bool { return !m.available(arg, limit) })
+}

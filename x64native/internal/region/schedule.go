@@ -1,0 +1,393 @@
+package region
+
+import (
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/trace"
+)
+
+// A block is a run of instructions that only a failing guard leaves early. Blocks form a tree
+// in which a parent dominates its children, so what a block computes or establishes is in scope below it.
+type block struct {
+	parent   *block
+	children []*block
+	depth    int
+	inScope  bool // whether it is the current block or one of its ancestors
+
+	params []*term
+	instrs []instr
+	// It ends by returning result, by branching on cond to edges[0] and edges[1], or by jumping to edges[0].
+	// With none of those, its last instruction is a guard that always fails.
+	result, cond *term
+	edges        []jump
+}
+
+type jump struct {
+	to     *block
+	args   []*term
+	weight int
+}
+
+type instrKind uint8
+
+const (
+	computing instrKind = iota // x
+	guarding                   // leaves by exit unless x holds
+	storing                    // y at the address x
+	marking                    // checkpoint
+	counting                   // site, for a report
+)
+
+type instr struct {
+	kind       instrKind
+	x, y       *term
+	checkpoint *checkpoint
+	exit       *Exit
+	site       *Site
+	pos        core.Pos
+}
+
+// A checkpoint is the state between two iterations, which a guard can go back to until something is stored for real.
+type checkpoint struct {
+	node  *trace.Node
+	after bool // whether the position is an unknown successor of node
+	state state
+	block *block // where it stands
+	exit  *block // the code that makes the state real, once that is written
+	used  bool
+	hot   bool // whether that code is worth compiling
+}
+
+// notes is what a pass knows about a term.
+type notes struct {
+	pass  int
+	homes []*block // where it is computed
+	facts []fact
+}
+
+// A fact says, within a block and below it, that a term equals another or holds a type.
+type fact struct {
+	block    *block
+	equal    *term
+	concrete *trace.Concrete
+}
+
+// A hoistingLoop is a loop that encloses the current block, with the block before it that invariants move to.
+type hoistingLoop struct {
+	outer      *hoistingLoop
+	header     *trace.Node
+	weight     int
+	preheader  *block
+	checkpoint *checkpoint
+}
+
+// A cursor is a place to add code at.
+type cursor struct {
+	block      *block
+	checkpoint *checkpoint // nil if something has been stored since the last one
+	loop       *hoistingLoop
+	node       *trace.Node
+	site       site
+	weight     int // how often the recordings came here
+}
+
+// A schedule is the code that one pass has written so far.
+type schedule struct {
+	terms
+	cursor
+	hints  *Hints
+	folded map[*term]*term
+
+	passes  int
+	entry   *block
+	relied  *block // the deepest block whose facts have been used since this was reset
+	changed bool   // whether an assumption has changed, so that another pass is needed
+}
+
+// A deadEnd is what a path panics with once it has come to a guard that always fails.
+type deadEnd struct{}
+
+// attempt runs f, which may come to a dead end, and reports whether it did not.
+func attempt(f func()) (alive bool) {
+	defer func() {
+		if alive {
+			return
+		}
+		if stop := recover(); stop != (deadEnd{}) {
+			panic(stop)
+		}
+	}()
+	f()
+	return true
+}
+
+func (s *schedule) startPass() {
+	s.passes++
+	s.entry = &block{inScope: true}
+	s.cursor, s.relied, s.changed = cursor{block: s.entry}, s.entry, false
+}
+
+func newBlock(parent *block) *block {
+	b := &block{parent: parent, depth: parent.depth + 1}
+	parent.children = append(parent.children, b)
+	return b
+}
+
+// enter makes b the current block.
+func (s *schedule) enter(b *block) {
+	common := commonAncestor(s.block, b)
+	for at := s.block; at != common; at = at.parent {
+		at.inScope = false
+	}
+	for at := b; at != common; at = at.parent {
+		at.inScope = true
+	}
+	s.block = b
+}
+
+func (s *schedule) moveTo(c cursor) {
+	s.enter(c.block)
+	s.cursor = c
+}
+
+func commonAncestor(a, b *block) *block {
+	for a != b {
+		if a.depth < b.depth {
+			a, b = b, a
+		}
+		a = a.parent
+	}
+	return a
+}
+
+func (s *schedule) add(in instr) {
+	in.pos = s.pos
+	s.block.instrs = append(s.block.instrs, in)
+}
+
+func (s *schedule) jump(to *block, args []*term) { s.block.edges = []jump{{to, args, s.weight}} }
+
+// branch ends the current block, and returns those in which cond is known to hold and not to hold.
+func (s *schedule) branch(cond *term, yesWeight, noWeight int) (yes, no *block) {
+	s.place(cond)
+	yes, no = newBlock(s.block), newBlock(s.block)
+	s.block.cond, s.block.edges = cond, []jump{{to: yes, weight: yesWeight}, {to: no, weight: noWeight}}
+	s.establish(yes, cond, true)
+	s.establish(no, cond, false)
+	return yes, no
+}
+
+func (s *schedule) notesOf(t *term) *notes {
+	if t.pass != s.passes {
+		t.notes = notes{s.passes, t.homes[:0], t.facts[:0]}
+	}
+	return &t.notes
+}
+
+func (s *schedule) rely(b *block) {
+	if b.depth > s.relied.depth {
+		s.relied = b
+	}
+}
+
+// resolve returns the simplest term that t is known to equal.
+func (s *schedule) resolve(t *term) *term {
+	if t.isConstant() {
+		return t
+	}
+	for _, f := range s.notesOf(t).facts {
+		if f.equal != nil && f.block.inScope {
+			s.rely(f.block)
+			return s.resolve(f.equal)
+		}
+	}
+	if t.op == op.Not && t.kind() == op.Bool {
+		return s.not(s.resolve(t.args[0]))
+	}
+	if symbol, offset := t.affine(); symbol != t {
+		if simple := s.resolve(symbol); simple != symbol {
+			return s.resolve(s.plus(simple, offset))
+		}
+	}
+	return t
+}
+
+// typeOf returns the type that an interface value is known to hold, or nil.
+func (s *schedule) typeOf(x *term) *trace.Concrete {
+	switch x.op {
+	case op.Const:
+		return s.source.TypeOf(x.typ, x.words)
+	case op.Box:
+		return x.concrete
+	}
+	for _, f := range s.notesOf(x).facts {
+		if f.concrete != nil && f.block.inScope {
+			s.rely(f.block)
+			return f.concrete
+		}
+	}
+	return nil
+}
+
+// equate has x stand for y in a block and below it. y must not mention x.
+func (s *schedule) equate(b *block, x, y *term) {
+	if x != y && !x.isConstant() {
+		notes := s.notesOf(x)
+		notes.facts = append(notes.facts, fact{block: b, equal: y})
+	}
+}
+
+// establish records what follows in a block from the value of a condition.
+func (s *schedule) establish(b *block, cond *term, holds bool) {
+	if cond.op == op.Not {
+		s.establish(b, cond.args[0], !holds)
+		return
+	}
+	s.equate(b, cond, s.boolean(holds))
+	switch {
+	case cond.op == op.And && holds, cond.op == op.Or && !holds:
+		s.establish(b, cond.args[0], holds)
+		s.establish(b, cond.args[1], holds)
+	case !holds:
+	case cond.op == op.Is:
+		notes := s.notesOf(cond.args[0])
+		notes.facts = append(notes.facts, fact{block: b, concrete: cond.concrete})
+	case cond.op == op.Eq && cond.args[0].kind().IsInt() && cond.args[1].isConstant():
+		s.equate(b, cond.args[0], cond.args[1])
+	}
+}
+
+// home returns the block in scope that computes t, or nil.
+func (s *schedule) home(t *term) *block {
+	if t.isConstant() {
+		return s.entry
+	}
+	var outermost *block
+	for _, b := range s.notesOf(t).homes {
+		if b.inScope && (outermost == nil || b.depth < outermost.depth) {
+			outermost = b
+		}
+	}
+	return outermost
+}
+
+func (s *schedule) settle(t *term, b *block) {
+	notes := s.notesOf(t)
+	notes.homes = append(notes.homes, b)
+}
+
+// fresh returns a term that equals no other, whose home is the current block. It is the same one in each pass.
+func (s *schedule) fresh(t term, id slot, args ...*term) *term {
+	key := uniqueKey{op: t.op, site: s.site, slot: id, typ: t.typ}
+	for s.unique[key] != nil && len(s.notesOf(s.unique[key]).homes) > 0 {
+		key.ordinal++
+	}
+	made := s.unique[key]
+	if made == nil {
+		t.pinned = true
+		made = s.newTerm(t, nil)
+		s.unique[key] = made
+	}
+	made.imm, made.concrete = t.imm, t.concrete
+	made.setArgs(args)
+	s.settle(made, s.block)
+	return made
+}
+
+// perform is fresh for an operation that the current block carries out.
+func (s *schedule) perform(t term, args ...*term) *term {
+	made := s.fresh(t, slot{}, args...)
+	s.add(instr{kind: computing, x: made})
+	return made
+}
+
+// place has t computed, as far out of the enclosing loops as it can be, and returns its home. It guards what t
+// requires. The pinned terms in t must be in scope, and the memory that it reads must be of the current versions.
+func (s *schedule) place(t *term) *block {
+	if b := s.home(t); b != nil {
+		return b
+	}
+	outer := s.relied
+	s.relied = s.entry
+	for _, arg := range t.args {
+		s.rely(s.place(arg))
+	}
+	for _, cond := range s.requirements(t) {
+		s.guard(cond, guess{site: s.site})
+	}
+	b := s.block
+	if loop := s.hoisting(s.relied, false); loop != nil && t.op != op.Reslice {
+		b = loop.preheader
+	}
+	s.relied = outer
+	s.settle(t, b)
+	if t.op != op.Box && t.op != either && t.op != op.Reslice && !t.virtual { // These wait for a use that needs them.
+		b.instrs = append(b.instrs, instr{kind: computing, x: t, pos: s.pos})
+	}
+	return b
+}
+
+// compute is apply followed by place.
+func (s *schedule) compute(t term, args ...*term) *term {
+	x := s.apply(t, args...)
+	s.place(x)
+	return x
+}
+
+// hoistRatio is how many times less often than a loop's header a path may run, and still have its invariants moved before the loop.
+// The cost of a guard there is small, but one from a rare path is the more likely to fail when that path would not run.
+const hoistRatio = 16
+
+// hoisting returns the outermost loop that code may move out of if it depends on a block, or nil.
+func (s *schedule) hoisting(needs *block, isGuard bool) (outermost *hoistingLoop) {
+	for l := s.loop; l != nil && needs.depth <= l.preheader.depth && s.weight*hoistRatio >= l.weight; l = l.outer {
+		if isGuard && (s.hints.refuted[guess{site: s.site, hoisted: l.header}] > 0 || s.hints.refuted[guess{hoisted: l.header}] > 2) {
+			break
+		}
+		outermost = l
+	}
+	return outermost
+}
+
+// guard makes sure that cond holds from here on, and returns the block from which it does.
+func (s *schedule) guard(cond *term, g guess) *block {
+	if holds, known := s.resolve(cond).integer(); known && holds != 0 {
+		return s.relied
+	} else if known {
+		s.fail(g)
+	}
+	b, from := s.block, s.checkpoint
+	if loop := s.hoisting(s.place(cond), true); loop != nil {
+		b, from, g.hoisted = loop.preheader, loop.checkpoint, loop.header
+	}
+	b.instrs = append(b.instrs, s.exitUnless(cond, from, g))
+	s.establish(b, cond, true)
+	s.rely(b)
+	return b
+}
+
+// guardEqual guards that x has the same words as y, and has it stand for y.
+func (s *schedule) guardEqual(x, y *term, g guess) {
+	s.relied = s.entry
+	s.guard(s.identical(x, y), g)
+	s.equate(s.relied, x, y)
+}
+
+func (s *schedule) exitUnless(cond *term, from *checkpoint, g guess) instr {
+	from.used = true
+	exit := &Exit{Resume: from.node, After: from.after, At: s.node, Pos: s.source.Position(s.pos), guess: g}
+	return instr{kind: guarding, x: cond, checkpoint: from, exit: exit, pos: s.pos}
+}
+
+// exit ends the path by going back to the checkpoint.
+func (s *schedule) exit(g guess) { s.add(s.exitUnless(s.boolean(false), s.checkpoint, g)) }
+
+// fail is exit for a guard that cannot hold. If it was a guess, the next pass does without.
+func (s *schedule) fail(g guess) {
+	if g.kind != recorded {
+		s.hints.refute(g)
+		s.changed = true
+	}
+	s.exit(g)
+	panic(deadEnd{})
+}

@@ -1,0 +1,219 @@
+package region
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/trace"
+)
+
+// A state says how memory, as the VM must see it, differs from real memory at one point.
+// Its lists are shared between states, so they are replaced and never changed.
+type state struct {
+	cells    []cell        // the deferred stores, no two of which overlap, and the fields of virtual objects
+	objects  []objectState // of the virtual objects that are real, or may be
+	mapWrite []*term       // the changes to maps that wait for the end of the iteration
+	// Real memory has a new version after each store to it, by class; a class with none has that of epoch.
+	versions []*term
+	epoch    *term
+}
+
+// A cell is a leaf of memory and what it holds.
+type cell struct {
+	location
+	address, value *term
+	class          *class
+	origin         *trace.Op // a store to it, for its samples
+}
+
+// A location is an address in a form that shows which others it cannot overlap: those of its group at another offset.
+type location struct {
+	group
+	offset int64
+}
+
+// A group is the memory behind one ref, or the elements of one view at constant distances from one index.
+type group struct {
+	base    *term
+	indexed bool
+	index   *term // nil for element 0
+}
+
+// locate returns the location of an address. That of &stack[sp+2].kind is in the group of stack and sp.
+func locate(address *term) location {
+	var offset int64
+	for address.op == op.Field {
+		offset += address.args[0].typ.Elem().Offset(int(address.imm))
+		address = address.args[0]
+	}
+	if address.op != op.Index {
+		return location{group{base: address}, offset}
+	}
+	symbol, i := address.args[1].affine()
+	return location{group{address.args[0], true, symbol}, offset + i*address.typ.Elem().Size()}
+}
+
+// element returns the address of the element that an address of an indexed location lies in.
+func element(address *term) *term {
+	for address.op == op.Field {
+		address = address.args[0]
+	}
+	return address
+}
+
+// objectOf returns the virtual object that an address or a view points into.
+func objectOf(address *term) *term {
+	for address.op != object {
+		address = address.args[0]
+	}
+	return address
+}
+
+func (st *state) find(l location) int {
+	return slices.IndexFunc(st.cells, func(c cell) bool { return c.location == l })
+}
+
+func (st *state) put(c cell) {
+	i := st.find(c.location)
+	st.cells = slices.Clone(st.cells)
+	if i < 0 {
+		st.cells = append(st.cells, c)
+	} else {
+		st.cells[i] = c
+	}
+}
+
+// take removes the cells that are wanted, and returns them.
+func (st *state) take(wanted func(*cell) bool) (taken []cell) {
+	var rest []cell
+	for i := range st.cells {
+		if c := &st.cells[i]; wanted(c) {
+			taken = append(taken, *c)
+		} else {
+			rest = append(rest, *c)
+		}
+	}
+	st.cells = rest
+	return taken
+}
+
+func (st *state) version(c *class) *term {
+	if c.index < len(st.versions) && st.versions[c.index] != nil {
+		return st.versions[c.index]
+	}
+	return st.epoch
+}
+
+func (st *state) setVersion(c *class, v *term) {
+	versions := make([]*term, max(len(st.versions), c.index+1))
+	copy(versions, st.versions)
+	versions[c.index], st.versions = v, versions
+}
+
+// A class is a set of leaves that Go's types keep apart from those of other classes: the
+// fields of one name and offset, the elements of one kind, or the entries of a map for one key.
+type class struct {
+	index  int
+	family *family
+	// elements says that it is of the elements of arrays, where VMs keep their guests' values.
+	elements bool
+}
+
+// A family is the classes of one kind of leaf, or of one type of map.
+type family struct {
+	// An access through a plain pointer, or by a key that is not constant, may be to any class of the family.
+	// It has the class unknown. The version of whole changes with that of every class.
+	unknown, whole *class
+}
+
+func (c *class) overlaps(d *class) bool {
+	return c == d || c.family == d.family && (c == c.family.unknown || d == c.family.unknown)
+}
+
+// reads returns the classes whose versions a read of class c depends on.
+func (c *class) reads() []*class {
+	if c == c.family.unknown {
+		return []*class{c.family.whole}
+	}
+	return []*class{c, c.family.unknown}
+}
+
+// classes is the table of classes.
+type classes struct {
+	all       []*class
+	families  map[string]*family
+	named     map[className]*class
+	ofAddress map[*term]*class
+	// atomics has a new version wherever another goroutine's store must be noticed.
+	atomics *class
+}
+
+type className struct {
+	family *family
+	name   string
+}
+
+func newClasses() *classes {
+	cs := &classes{families: map[string]*family{}, named: map[className]*class{}, ofAddress: map[*term]*class{}}
+	cs.atomics = cs.family("atomics").unknown
+	return cs
+}
+
+func (cs *classes) newClass(f *family) *class {
+	cs.all = append(cs.all, &class{index: len(cs.all), family: f})
+	return cs.all[len(cs.all)-1]
+}
+
+func (cs *classes) family(name string) *family {
+	f := cs.families[name]
+	if f == nil {
+		f = new(family)
+		f.unknown, f.whole, cs.families[name] = cs.newClass(f), cs.newClass(f), f
+	}
+	return f
+}
+
+func (cs *classes) class(f *family, name string) *class {
+	c := cs.named[className{f, name}]
+	if c == nil {
+		c = cs.newClass(f)
+		cs.named[className{f, name}] = c
+	}
+	return c
+}
+
+// of returns the class of the leaf at an address. All scalars are one family, since package unsafe is often used to see bytes as numbers.
+func (cs *classes) of(address *term) *class {
+	c := cs.ofAddress[address]
+	if c != nil {
+		return c
+	}
+	kind := address.typ.Elem().Kind()
+	if kind.IsScalar() {
+		kind = op.I64
+	}
+	f := cs.family(kind.String())
+	switch address.op {
+	case op.Field:
+		record, i := address.args[0].typ.Elem(), int(address.imm)
+		c = cs.class(f, record.Field(i).Name+"@"+strconv.FormatInt(record.Offset(i), 10))
+	case op.Index:
+		c = cs.class(f, "[]")
+		c.elements = true
+	default:
+		c = f.unknown
+	}
+	cs.ofAddress[address] = c
+	return c
+}
+
+// ofEntry returns the class of a map's entry for a key.
+func (cs *classes) ofEntry(mapType *core.Type, key []*term) *class {
+	f := cs.family("map " + mapType.Name())
+	if len(key) == 1 && key[0].isConstant() && key[0].kind() == op.String {
+		return cs.class(f, key[0].words.Text())
+	}
+	return f.unknown
+}

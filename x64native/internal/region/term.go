@@ -1,0 +1,228 @@
+package region
+
+import (
+	"encoding/binary"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/trace"
+)
+
+// A term has the operations of a trace, with these differences. Load, AtomicLoad and a map's lookup take the
+// versions of the memory that they read after their own operands. Index takes a view that is no Reslice; if its
+// Imm is 1, the index is below the capacity and maybe not the length. Terms also have operations of their own.
+const (
+	param   = trace.NumOps + iota // of a block
+	version                       // of a class of memory; it has no value
+	object                        // the address of a virtual object; for a slice, Imm is its length
+	either                        // flag, box, other: an interface value that is box if flag holds
+	force                         // flag, real, fields...: the address of a new object if flag holds and real is nil, else real
+	below                         // index, limit: whether 0 <= index < limit
+	step                          // state: the result of Go's step function
+)
+
+// A term is a symbolic value. There is one for each operation on given operands, in all passes.
+type term struct {
+	op       op.Op
+	id       int32
+	typ      *core.Type
+	args     []*term
+	imm      uint64
+	words    trace.Words
+	concrete *trace.Concrete
+	pos      core.Pos
+
+	// guest says that the value comes from the guest program's data, not only from the VM's own state.
+	guest bool
+	// virtual says that the term mentions a virtual object.
+	virtual bool
+	// pinned says that the term is computed where it was made, and cannot be computed again.
+	pinned bool
+
+	notes // of the latest pass
+}
+
+func (t *term) isConstant() bool { return t.op == op.Const }
+
+// integer returns the value of a constant integer or bool.
+func (t *term) integer() (n int64, ok bool) { return int64(t.words.Bits), t.op == op.Const }
+
+func (t *term) kind() op.Kind { return t.typ.Kind() }
+
+// affine splits an integer into a symbol, which is nil for a constant, and a constant that is added to it.
+func (t *term) affine() (symbol *term, offset int64) {
+	switch {
+	case t.isConstant():
+		return nil, int64(t.words.Bits)
+	case t.op == op.Add && t.kind().IsInt() && t.args[1].isConstant():
+		return t.args[0], int64(t.args[1].words.Bits)
+	}
+	return t, 0
+}
+
+// terms is the table of terms.
+type terms struct {
+	source *trace.Source
+	table  map[termKey]*term
+	unique map[uniqueKey]*term
+	count  int32
+	pos    core.Pos // for new terms
+}
+
+type termKey struct {
+	op       op.Op
+	args     [3]int32
+	moreArgs string
+	typ      *core.Type
+	imm      uint64
+	words    trace.Words
+	concrete *trace.Concrete
+}
+
+// A uniqueKey names a term that equals no other, in a way that stays the same from pass to pass.
+type uniqueKey struct {
+	op      op.Op
+	site    site
+	slot    slot
+	typ     *core.Type
+	ordinal int
+}
+
+// intern returns the term that has the operation of t and the given operands, as they are.
+func (ts *terms) intern(t term, args ...*term) *term {
+	key := termKey{op: t.op, typ: t.typ, imm: t.imm, words: t.words, concrete: t.concrete}
+	var more []byte
+	for i, arg := range args {
+		if i < len(key.args) {
+			key.args[i] = arg.id
+		} else {
+			more = binary.AppendVarint(more, int64(arg.id))
+		}
+	}
+	key.moreArgs = string(more)
+	if known := ts.table[key]; known != nil {
+		return known
+	}
+	made := ts.newTerm(t, args)
+	ts.table[key] = made
+	return made
+}
+
+func (ts *terms) newTerm(t term, args []*term) *term {
+	ts.count++
+	made := &term{op: t.op, id: ts.count, typ: t.typ, imm: t.imm, words: t.words, concrete: t.concrete, pos: ts.pos, guest: t.guest, pinned: t.pinned}
+	made.setArgs(args)
+	return made
+}
+
+func (t *term) setArgs(args []*term) {
+	t.args, t.virtual = append([]*term(nil), args...), t.op == object
+	for _, arg := range args {
+		t.guest, t.virtual = t.guest || arg.guest, t.virtual || arg.virtual
+	}
+}
+
+// rebuild returns the term of t's operation on other operands.
+func (ts *terms) rebuild(t *term, args ...*term) *term {
+	return ts.intern(term{op: t.op, typ: t.typ, imm: t.imm, concrete: t.concrete}, args...)
+}
+
+func (ts *terms) constant(t *core.Type, w trace.Words) *term {
+	return ts.intern(term{op: op.Const, typ: t, words: w, guest: w.Pointer != nil})
+}
+
+func (ts *terms) zero(t *core.Type) *term { return ts.constant(t, trace.Words{}) }
+
+// number returns the constant of an integer type that has the low bits of n.
+func (ts *terms) number(t *core.Type, n int64) *term {
+	return ts.constant(t, trace.Words{Bits: t.Kind().Wrap(uint64(n))})
+}
+
+func (ts *terms) boolean(holds bool) *term { return ts.constant(core.Bool, trace.Bit(holds)) }
+
+// plus returns the integer x+n. The constant of a sum is always its last operand, and stands outermost.
+func (ts *terms) plus(x *term, n int64) *term {
+	symbol, offset := x.affine()
+	sum := ts.number(x.typ, offset+n)
+	switch {
+	case symbol == nil:
+		return sum
+	case sum.words.Bits == 0:
+		return symbol
+	}
+	return ts.intern(term{op: op.Add, typ: x.typ}, symbol, sum)
+}
+
+// sum returns x+y, or x-y if sign is -1.
+func (ts *terms) sum(x, y *term, sign int64) *term {
+	a, m := x.affine()
+	b, n := y.affine()
+	switch {
+	case b == nil:
+		return ts.plus(x, sign*n)
+	case sign > 0 && a == nil:
+		a = b
+	case sign > 0 && a.op == op.Sub && a.args[1] == b:
+		a = a.args[0]
+	case sign > 0 && b.op == op.Sub && b.args[1] == a:
+		a = b.args[0]
+	case sign > 0 && a.id > b.id:
+		a = ts.intern(term{op: op.Add, typ: x.typ}, b, a)
+	case sign > 0:
+		a = ts.intern(term{op: op.Add, typ: x.typ}, a, b)
+	case a == b:
+		a = ts.zero(x.typ)
+	case a == nil:
+		a = ts.intern(term{op: op.Neg, typ: x.typ}, b)
+	case a.op == op.Add && a.args[0] == b:
+		a = a.args[1]
+	case a.op == op.Add && a.args[1] == b:
+		a = a.args[0]
+	default:
+		a = ts.intern(term{op: op.Sub, typ: x.typ}, a, b)
+	}
+	return ts.plus(a, m+sign*n)
+}
+
+func (ts *terms) not(x *term) *term {
+	switch x.op {
+	case op.Const:
+		return ts.boolean(x.words.Bits == 0)
+	case op.Not:
+		return x.args[0]
+	}
+	return ts.intern(term{op: op.Not, typ: core.Bool}, x)
+}
+
+// either returns the interface value that is box if flag holds, and else other.
+func (ts *terms) either(flag, box, other *term) *term {
+	switch {
+	case !flag.isConstant():
+		return ts.intern(term{op: either, typ: box.typ}, flag, box, other)
+	case flag.words.Bits != 0:
+		return box
+	}
+	return other
+}
+
+// root returns the view that a sequence is part of, and where in that it starts.
+func (ts *terms) root(view *term) (root, low *term) {
+	if view.op == op.Reslice {
+		return view.args[0], view.args[1]
+	}
+	return view, ts.zero(core.I64)
+}
+
+// leafAddress returns the address of one leaf of what a ref points to.
+func (ts *terms) leafAddress(address *term, leaf trace.Leaf) *term {
+	for _, member := range leaf.Path {
+		parent := address.typ.Elem()
+		ref := ts.source.RefTo(parent.Field(member).Type)
+		if parent.Kind() == op.Array {
+			address = ts.intern(term{op: op.Index, typ: ref}, address, ts.number(core.I64, int64(member)))
+		} else {
+			address = ts.intern(term{op: op.Field, typ: ref, imm: uint64(member)}, address)
+		}
+	}
+	return address
+}
