@@ -1,0 +1,156 @@
+package machine
+
+// The trampoline calls a Go function as compiled Go would. Go assigns each parameter to the next integer
+// and float registers if all its parts fit there, and otherwise to the stack; then it does the same for the
+// results. A Call says which word of the transfer area goes to or comes from each place. For
+//
+//	func(ctx context.Context, name string, weights [2]float64) (float64, error)
+//
+// AX and BX get the context, CX and DI words 0 and 1, and the stack words 2 and 3. Word 0 gets X0, and AX and BX are the error.
+
+import (
+	"context"
+	"reflect"
+	"unsafe"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/machineir/abi"
+)
+
+const intRegisters, floatRegisters = 9, 15
+
+// How a Call finds its function.
+const (
+	viaHandler  = iota // it has none
+	viaFunction        // it is fixed
+	viaValue           // it is the first operand
+	viaMethod          // it is in the method table that is the first operand
+)
+
+// What a Call passes before the operands.
+const (
+	passNothing = iota
+	passContext
+	passState
+)
+
+// A Call describes how an exit calls Go. The zero Call leaves the exit to the Handler.
+type Call struct {
+	// The assembler reads these.
+	function      unsafe.Pointer
+	method        uintptr // the offset of its address in a method table
+	via, pass     uint8
+	cancels       bool // whether the context is looked at first
+	fails         bool // whether an error follows the results
+	args, results placement
+}
+
+// A placement has the offset in the context of each word that is in a register or on the stack.
+type placement struct {
+	numInts, numFloats uint8
+	ints               [intRegisters]int32
+	floats             [floatRegisters]int32
+	stack              []move
+}
+
+// A move is of eight bytes. Those of a narrower value run into what follows it, so they are made in order.
+type move struct{ context, stack int32 }
+
+// A Signature is the types of a function as the program has them.
+type Signature struct{ Params, Results []*core.Type }
+
+// Function returns the call of a Go function, whose types must have the layouts of the program's. It may also take a context or a
+// *State first, which it must not keep, and return an error last, which ends the run. The Call is zero if it cannot be made directly.
+func Function(function any, s Signature) Call {
+	c := newCall(viaFunction, reflect.TypeOf(function), s, nil)
+	c.function = (*[2]unsafe.Pointer)(unsafe.Pointer(&function))[1] // An interface holds a function's closure as it is.
+	return c
+}
+
+// Value returns the call of the first operand, a function of type t.
+func Value(t reflect.Type, s Signature) Call { return newCall(viaValue, t, s, nil) }
+
+// Method returns the call of a method of the first operand, an interface of type t.
+func Method(t reflect.Type, name string, s Signature) Call {
+	m, ok := t.MethodByName(name)
+	if !ok {
+		return Call{}
+	}
+	const firstMethod = 24 // after the two types and the hash
+	c := newCall(viaMethod, m.Type, s, []part{{context: int32(abi.Lane(1))}})
+	c.method = firstMethod + 8*uintptr(m.Index)
+	return c
+}
+
+// Cancellable returns c such that the run ends instead if its context has.
+func (c Call) Cancellable() Call {
+	c.cancels = true
+	return c
+}
+
+// IsDirect reports whether the trampoline makes the call itself.
+func (c *Call) IsDirect() bool { return c.via != viaHandler }
+
+func newCall(via uint8, t reflect.Type, s Signature, receiver []part) Call {
+	if !KnowsRuntime || t.Kind() != reflect.Func {
+		return Call{}
+	}
+	c := Call{via: via}
+	a := assigner{placement: &c.args}
+	a.inRegisters(receiver)
+	if via != viaFunction {
+		a.word, s.Params = s.Params[0].NumLanes(), s.Params[1:]
+	}
+	extra := t.NumIn() - len(s.Params)
+	switch {
+	case extra == 1 && t.In(0) == reflect.TypeFor[context.Context]():
+		c.pass = passContext
+		a.assign(t.In(0), extraParts)
+	case extra == 1 && t.In(0) == reflect.TypeFor[*State]():
+		c.pass = passState
+		a.assign(t.In(0), extraParts[:1])
+	case extra != 0:
+		return Call{}
+	}
+	for i, param := range s.Params {
+		a.value(t.In(extra+i), param)
+	}
+	a.placement, a.word, a.offset, a.results = &c.results, 0, roundUp(a.offset, 8), true
+	c.fails = t.NumOut() == len(s.Results)+1 && t.Out(len(s.Results)) == reflect.TypeFor[error]()
+	if !c.fails && t.NumOut() != len(s.Results) {
+		return Call{}
+	}
+	for i, result := range s.Results {
+		a.value(t.Out(i), result)
+	}
+	if c.fails {
+		a.assign(t.Out(len(s.Results)), extraParts)
+	}
+	if a.mismatch || roundUp(a.offset, 8)+a.spill+8 > outgoingBytes {
+		return Call{}
+	}
+	for i := c.results.numInts; i < intRegisters; i++ {
+		c.results.ints[i] = ctxUnused
+	}
+	for i := c.results.numFloats; i < floatRegisters; i++ {
+		c.results.floats[i] = ctxUnused
+	}
+	return c
+}
+
+// backgroundType is the first word of context.Background, which never ends. The assembler reads it.
+var backgroundType = func() uintptr {
+	ctx := context.Background()
+	return *(*uintptr)(unsafe.Pointer(&ctx))
+}()
+
+// cancelled is what the trampoline asks before a call that cancels.
+func cancelled(s *State) bool {
+	s.err = s.Context.Err()
+	return s.err != nil
+}
+
+// failed is what the trampoline calls when a function has returned an error.
+func failed(e *Entry, s *State, ctx unsafe.Pointer, exit int, err error) {
+	s.err = e.handler.Fail(Stop{s, e, ctx}, exit, err)
+}
