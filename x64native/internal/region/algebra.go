@@ -155,6 +155,9 @@ func (s *schedule) size(o op.Op, view *term) *term {
 
 func (s *schedule) simplifyPointer(t *term, args []*term) *term {
 	x := args[0]
+	if x.op == either && (t.op == op.IsNil || t.op == op.Is && t.concrete != x.args[1].concrete) {
+		return s.and(s.not(x.args[0]), s.apply(*t, x.args[2]))
+	}
 	switch t.op {
 	case op.IsNil:
 		switch x.op {

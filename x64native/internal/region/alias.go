@@ -40,7 +40,7 @@ func (m *memory) separate(address *term, a access) *term {
 		}
 		done = append(done, c.group)
 		others := slices.DeleteFunc(slices.Clone(m.cells[i:]), func(d cell) bool { return d.group != c.group || !d.class.overlaps(class) })
-		if m.settleAlias(address, others, a) {
+		if m.located(c.address) != c.location || m.settleAlias(address, others, a) {
 			m.relocate()
 			return m.separate(m.address(address), a)
 		}
@@ -82,11 +82,8 @@ func (m *memory) candidate(address *term, o *trace.Op, others []cell) (x, y *ter
 			return nil, nil, false
 		}
 		likely = low <= first.offset+distance && first.offset+distance <= high
-		switch {
-		case at.index == nil:
-			return first.index, m.number(core.I64, -gap/size), likely
-		case mentions(m.orZero(first.index), at.index):
-			return first.index, m.plus(at.index, -gap/size), likely
+		if at.index == nil || first.index != nil && first.index.id > at.index.id {
+			return first.index, m.plus(m.orZero(at.index), -gap/size), likely
 		}
 		return at.index, m.plus(m.orZero(first.index), gap/size), likely
 	}
@@ -99,7 +96,7 @@ func (m *memory) candidate(address *term, o *trace.Op, others []cell) (x, y *ter
 			x, y = address, others[i].address
 		}
 	}
-	if x.isConstant() || mentions(y, x) {
+	if x.isConstant() || !y.isConstant() && y.id > x.id {
 		x, y = y, x
 	}
 	if x.typ != y.typ || x == y || x.isConstant() {
@@ -171,4 +168,20 @@ func (m *memory) relocate() {
 		}
 	}
 	m.cells = cells
+}
+
+// located returns the location that an address has under the facts in scope. It adds no code.
+func (m *memory) located(address *term) location {
+	var restate func(t *term) *term
+	restate = func(t *term) *term {
+		t = m.resolve(t)
+		switch t.op {
+		case op.Field:
+			return m.resolve(m.rebuild(t, restate(t.args[0])))
+		case op.Index:
+			return m.resolve(m.rebuild(t, restate(t.args[0]), m.resolve(t.args[1])))
+		}
+		return t
+	}
+	return locate(restate(address))
 }

@@ -92,7 +92,7 @@ func (ls *loops) flushed(at location) { ls.enclosing(func(l *loop) { l.flushes[a
 // open starts a loop, whose forward paths have been joined.
 func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 	l, n := ls.all[index], ls.node
-	ls.loop = l.outer.hoisting()
+	ls.loop, ls.site = l.outer.hoisting(), site{node: n, segment: n.Tree}
 	mark(n, false)
 	ls.relocate()
 	ls.flush(func(c *cell) bool {

@@ -216,12 +216,16 @@ func (m *merger) describe(l *layout) *description {
 	m.relocate()
 	sources := make([]*term, len(l.objects)) // what this path has for each object
 	fields := make([][]*term, len(l.objects))
+	var kept []location
 	for _, c := range l.cells {
 		through := access{guess: mergeGuess(carried, l.node, c.location)}
 		x := m.load(c.address, through)
-		if at := m.address(c.address); m.find(locate(at)) < 0 {
-			m.put(cell{locate(at), at, x, c.class, c.origin})
+		at := m.address(c.address)
+		if slices.Contains(kept, locate(at)) {
+			m.fail(through.guess) // On this path it is the same memory as another cell.
 		}
+		kept = append(kept, locate(at))
+		m.put(cell{locate(at), at, x, c.class, c.origin})
 		if c.typed {
 			g := mergeGuess(unboxed, l.node, c.location)
 			x = m.inspect(x, c.concrete)
@@ -242,9 +246,7 @@ func (m *merger) describe(l *layout) *description {
 	for i, c := range l.cells {
 		m.describeCell(d, c, d.held[i], sources)
 	}
-	m.flush(func(c *cell) bool {
-		return !slices.ContainsFunc(l.cells, func(k cellLayout) bool { return k.location == c.location || m.located(k.address) == c.location })
-	})
+	m.flush(func(c *cell) bool { return !slices.Contains(kept, c.location) })
 	for i, source := range sources {
 		for j := range fields[i] {
 			fields[i][j] = m.real(fields[i][j])
@@ -257,22 +259,6 @@ func (m *merger) describe(l *layout) *description {
 		m.describeObject(d, o, sources[i], fields[i])
 	}
 	return d
-}
-
-// located returns the location that an address has under the facts in scope. It adds no code.
-func (m *merger) located(address *term) location {
-	var restate func(t *term) *term
-	restate = func(t *term) *term {
-		t = m.resolve(t)
-		switch t.op {
-		case op.Field:
-			return m.resolve(m.rebuild(t, restate(t.args[0])))
-		case op.Index:
-			return m.resolve(m.rebuild(t, restate(t.args[0]), m.resolve(t.args[1])))
-		}
-		return t
-	}
-	return locate(restate(address))
 }
 
 func (m *merger) loadFields(ref *term, a access) (fields []*term) {

@@ -97,7 +97,7 @@ type guess struct {
 	hoisted *trace.Node
 }
 
-// A site is the part of the profile that is being evaluated. One field is set.
+// A site is the part of the profile that is being evaluated. One field is set, or for a loop's header its node and that one's tree.
 type site struct {
 	op      *trace.Op
 	segment *trace.Segment

@@ -229,7 +229,8 @@ func (s *schedule) typeOf(x *term) *trace.Concrete {
 	return nil
 }
 
-// equate has x stand for y in a block and below it. y must not mention x.
+// equate has x stand for y in a block and below it. So that no chain of these is
+// a cycle, y is a constant, older than x, or a value that was stored before x was read.
 func (s *schedule) equate(b *block, x, y *term) {
 	if x != y && !x.isConstant() {
 		notes := s.notesOf(x)
@@ -306,6 +307,9 @@ func (s *schedule) perform(t term, args ...*term) *term {
 func (s *schedule) place(t *term) *block {
 	if b := s.home(t); b != nil {
 		return b
+	}
+	if t.pinned {
+		panic("region: a pinned term is out of scope")
 	}
 	outer := s.relied
 	s.relied = s.entry

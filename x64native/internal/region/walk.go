@@ -133,7 +133,7 @@ func (w *walker) finishCheckpoints() {
 	for _, c := range w.checkpoints {
 		if c.used {
 			c.exit = &block{parent: c.block, depth: c.block.depth + 1}
-			w.moveTo(cursor{block: c.exit, node: c.node})
+			w.moveTo(cursor{block: c.exit, node: c.node, site: site{node: c.node}})
 			w.state = c.state
 			w.flush(everything)
 		}
@@ -370,6 +370,9 @@ func (w *walker) inspected(o *trace.Op, x *term) *term {
 	}
 	g := guess{kind: oneType, site: w.site}
 	if o.Seen == nil || w.hints.refuted[g] > 0 || w.typeOf(x) != nil {
+		if x.op == either && o.Concrete != x.args[1].concrete {
+			return x // Its box does not come into the answer.
+		}
 		return w.merger.inspect(x, nil)
 	}
 	x = w.merger.inspect(x, o.Seen)
