@@ -19,6 +19,13 @@ type Checked struct {
 	summaries []summary
 }
 
+// Relying extends the verdict to a program that differs in nothing that the verdict is about, such as its positions.
+func (c *Checked) Relying(p *Program) *Checked {
+	same := *c
+	same.Program = p
+	return &same
+}
+
 // Check checks a program's structure, types, limits, regions and effect rows.
 // Whatever p holds, a refusal is a *CompileError.
 func Check(p *Program) (*Checked, error) { return check(Limits{Size: math.MaxInt}, p, nil) }

@@ -176,20 +176,12 @@ func (c *Checked) UsesHeap(fn int) bool {
 	return c.effects[fn]&op.UsesHeap != 0 || c.StoresPointers(fn)
 }
 
-// CheckEntry checks that Go may call a function. Its arguments are then Go's own
-// memory, in which compiled code may not store or overwrite a view.
+// CheckEntry checks that Go may call a function: it must leave no writable view of constant data in its arguments.
 func (c *Checked) CheckEntry(fn int) error {
 	f := c.Program.Funcs[fn]
 	for _, s := range c.summaries[fn].stores {
 		if s.to.object == constantData && s.writable {
 			return errorAt(c.Program.place(f, f.Pos), fmt.Errorf("%s gives Go a writable view of %w", f.Name, ErrConstantWrite))
-		}
-	}
-	for _, o := range c.summaries[fn].objects[firstOuter:] {
-		if at := o.viewStored; at != nil {
-			return errorAt(c.Program.place(at.f, at.pos), fmt.Errorf(
-				"a pointer, slice or string is stored in memory that %s gets from Go through %s; they can be stored only in local variables, so work on a local copy or keep an index",
-				f.Name, f.paramName(o.param)))
 		}
 	}
 	return nil

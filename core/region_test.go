@@ -194,7 +194,9 @@ func TestRegionsAgainstModel(t *testing.T) {
 		p, err := buildPointers(bodies).Program()
 		if err == nil {
 			checked, _ := core.Check(p)
-			err = checked.CheckEntry(0)
+			if err = checked.CheckEntry(0); err == nil && checked.StoresPointers(0) {
+				err = errors.New("it needs write barriers")
+			}
 		}
 		if errors.As(err, new(*core.LimitError)) || err == nil && misuse != "" {
 			t.Fatalf("seed %d: the program %s, and the checker says %v\n%v", seed, misuse, err, p)

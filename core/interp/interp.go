@@ -92,6 +92,12 @@ func (e *Env) Words(visit func([]uint64)) {
 	e.machine.parked.visit(visit)
 }
 
+// Forget lets go of all that the last run was given, but for Host, and keeps the stack.
+func (e *Env) Forget() {
+	e.Ctx, e.Data, e.Profile, e.Bindings, e.Roots, e.Outer = nil, nil, nil, heap.Bindings{}, nil, nil
+	e.machine.code, e.machine.roots, e.machine.filled = nil, nil, nil
+}
+
 // ErrMisuse is the cause of an error in how Run or Resume was called.
 var ErrMisuse = errors.New("interp: bad call")
 

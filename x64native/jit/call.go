@@ -3,10 +3,9 @@ package jit
 import (
 	"context"
 	"runtime"
-	"unsafe"
 
-	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/x64native/internal/machine"
+	"github.com/residua/residua/x64native/internal/runner"
 )
 
 // Call runs the entry with a Go value for each remaining parameter, and returns its results.
@@ -36,7 +35,7 @@ func (u *Unit) Call(ctx context.Context, args ...any) ([]any, error) {
 		rest = rest[p.Type.NumLanes():]
 	}
 	for i, r := range u.results.values {
-		if _, err := s.Scope.GoType(r.Type); err != nil {
+		if _, err := u.realm.GoType(&s.Scope, r.Type); err != nil {
 			return nil, u.results.refuse(i, err)
 		}
 	}
@@ -56,7 +55,7 @@ func (u *Unit) Call(ctx context.Context, args ...any) ([]any, error) {
 }
 
 // resultRoom is the size of a buffer for the results.
-func (u *Unit) resultRoom() int { return max(u.results.lanes, abi.ResultWords) }
+func (u *Unit) resultRoom() int { return max(u.results.lanes, runner.ResultWords) }
 
 // run is a call in lanes, on whichever engine is current.
 func (u *Unit) run(s *machine.State, args, results []uint64) error {
@@ -74,42 +73,44 @@ func (u *Unit) run(s *machine.State, args, results []uint64) error {
 			return err
 		}
 	}
-	if v.native == nil {
+	if v.entry.Machine == nil {
 		return u.runCold(s, args, results)
 	}
-	err := errMissed
-	switch {
-	case len(v.guard.alignments) > 0 && !v.guard.aligned(args):
-	case v.native.IsLeaf():
-		results[0], results[1], err = v.native.RunLeaf(unsafe.Pointer(unsafe.SliceData(args)))
-	default:
-		err = v.native.Run(s, unsafe.Pointer(unsafe.SliceData(args)), unsafe.Pointer(&results[0]))
+	err := runner.ErrMissed
+	if len(v.guard.alignments) == 0 || v.guard.aligned(args) {
+		err = v.entry.Call(s, args, results)
 	}
 	if err != nil || s.Deoptimized > 0 {
-		return u.settle(v.native, s, args, results, err)
+		return u.settle(v.entry.Machine, s, args, results, err)
 	}
 	return nil
 }
 
 // settle deals with a native call that failed or left its speculation.
 func (u *Unit) settle(e *machine.Entry, s *machine.State, args, results []uint64, err error) error {
-	if s.Deoptimized > 0 || err == errMissed {
+	if s.Deoptimized > 0 || err == runner.ErrMissed {
 		u.counts.deoptimized.Add(uint64(s.Deoptimized))
 		if u.tiers != nil {
 			u.tiers.failed(u, e)
 		}
 	}
-	if err != errMissed {
+	if err != runner.ErrMissed {
 		return err
 	}
 	u.counts.missed.Add(1)
-	return u.interpret(s, args, results, u.tiers.observe(u, args))
+	return u.runInterpreted(s, args, results)
 }
 
 func (u *Unit) runCold(s *machine.State, args, results []uint64) error {
-	err := u.interpret(s, args, results, u.tiers.observe(u, args))
+	err := u.runInterpreted(s, args, results)
 	if u.tiers != nil {
 		u.tiers.called()
 	}
 	return err
+}
+
+// runInterpreted runs the entry with its generic meaning, and adds to the profile of a tiered unit.
+func (u *Unit) runInterpreted(s *machine.State, args, results []uint64) error {
+	u.counts.interpreted.Add(1)
+	return u.linked.Interpreted(u.index).Interpret(s, args, results, u.tiers.observe(u, args))
 }

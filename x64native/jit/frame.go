@@ -57,7 +57,7 @@ func (u *Unit) NewFrame() *Frame {
 		}
 	}
 	for _, r := range f.results {
-		f.views = f.views || r.typ.HasViews()
+		f.views = f.views || r.typ.HasPointers()
 	}
 	return f
 }

@@ -13,83 +13,38 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64native/internal/marshal"
-	"github.com/residua/residua/x64native/internal/rewrite"
+	"github.com/residua/residua/x64native/internal/runner"
 )
 
-// A host is a granted function, ready to be called with lanes.
-type host struct {
-	run    hostCall
-	params []*core.Type
-	lends  bool // whether it may be shown scratch that holds views
-}
-
-// A hostCall reads all of its arguments before it writes a result, as they may share memory.
-type hostCall func(s *machine.State, args, results []uint64) error
-
-// serveHidden serves a host that a rewrite has added. It must drop nothing: until the
-// next real host, the code may use views that only their containers keep alive.
-func (l *linkage) serveHidden(p *runnable, index int, s *machine.State, args []uint64) error {
-	switch hidden := &p.checked.Program.Hosts[index]; hidden.Name {
-	case rewrite.CompareErrors:
-		return l.realm.CheckComparison(&s.Scope, args[0], args[1])
-	case rewrite.KeepElements:
-		s.Scope.HoldElements(hidden.Params[0], args)
-	default:
-		s.Scope.Hold(hidden.Params[0], args)
-	}
-	return nil
-}
-
-// needsWords reports whether call looks at its words.
-func (h *host) needsWords(s *machine.State) bool { return h.lends || s.Scope.Full() }
-
-// call is run, after any sweep that is due. words is all that the run holds besides args.
-func (h *host) call(s *machine.State, args, results []uint64, words [][]uint64) error {
-	if s.Scope.Full() {
-		// The sweep may drop the containers that the arguments were loaded from.
-		lanes := args
-		for _, t := range h.params {
-			s.Scope.Hold(t, lanes)
-			lanes = lanes[t.NumLanes():]
-		}
-		s.Scope.Sweep(args, words)
-	}
-	if h.lends {
-		s.Scope.Lend(words)
-		defer s.Scope.Repay()
-	}
-	return h.run(s, args, results)
-}
-
-func newHost(realm *marshal.Realm, declared core.Host, function any) (h host, err error) {
+// newHost makes a granted function ready to be called with words.
+func newHost(realm *marshal.Realm, declared core.Host, function any) (runner.WordFunc, error) {
 	b := &hostBinding{realm: realm, lists: hostSignature(declared).lists(declared.ParamNames, declared.ResultNames)}
-	h.params, h.lends = declared.Params, slices.ContainsFunc(declared.Params, rewrite.Nested)
-	b.holds = slices.ContainsFunc(declared.Results, (*core.Type).HasViews)
+	b.holds = slices.ContainsFunc(declared.Results, (*core.Type).HasPointers)
 	typed, ok := function.(TypedHost)
 	switch v := reflect.ValueOf(function); {
 	case typed.bind != nil:
-		h.run, err = typed.bind(b)
-		return h, err
+		return typed.bind(b)
 	case ok || v.Kind() == reflect.Func && v.IsNil():
-		return h, &ArgumentError{Func: declared.Name, Err: errors.New("the grant is a nil function")}
+		return nil, &ArgumentError{Func: declared.Name, Err: errors.New("the grant is a nil function")}
 	case v.Kind() != reflect.Func || v.Type().IsVariadic():
-		return h, &ArgumentError{Func: declared.Name, Err: fmt.Errorf("the grant has type %T, which is no function with fixed parameters", function)}
+		return nil, &ArgumentError{Func: declared.Name, Err: fmt.Errorf("the grant has type %T, which is no function with fixed parameters", function)}
 	}
 	// Whether a function fits is decided once, by reflection.
-	if h.run, err = b.reflected(reflect.ValueOf(function)); err == nil && !slices.ContainsFunc(declared.Results, marshal.IsError) {
-		if typed := common(function); typed.bind != nil {
-			h.run, err = typed.bind(b)
-		}
+	run, err := b.reflected(reflect.ValueOf(function))
+	if typed := common(function); err == nil && typed.bind != nil && !slices.ContainsFunc(declared.Results, isError) {
+		return typed.bind(b)
 	}
-	return h, err
+	return run, err
 }
+
+func isError(t *core.Type) bool { return marshal.IsError(t) || t.Equal(core.GoError) }
 
 // A hostBinding moves the values of one host function.
 type hostBinding struct {
 	realm *marshal.Realm
 	lists
 	in, out *marshal.Plan
-	holds   bool // whether the results have views
+	holds   bool // whether the results have pointers
 }
 
 func (b *hostBinding) fail(err error) error { return &HostError{b.params.owner, err} }
@@ -101,7 +56,7 @@ func (b *hostBinding) give(s *machine.State, src unsafe.Pointer, lanes []uint64)
 	}
 	for i := 0; b.holds && i < len(b.results.values); i++ {
 		t := b.results.values[i].Type
-		s.Scope.Hold(t, lanes)
+		s.Scope.Roots().HoldValue(t, lanes)
 		lanes = lanes[t.NumLanes():]
 	}
 	runtime.KeepAlive(src)
@@ -110,7 +65,7 @@ func (b *hostBinding) give(s *machine.State, src unsafe.Pointer, lanes []uint64)
 
 // TypedHost is a host function that is called without reflection. Use it as a value of [Grants].
 type TypedHost struct {
-	bind func(*hostBinding) (hostCall, error)
+	bind func(*hostBinding) (runner.WordFunc, error)
 }
 
 // Typed makes a host function of any signature as fast as the common ones. In and Out are as for [Bind].
@@ -118,7 +73,7 @@ func Typed[In, Out any](function func(context.Context, In) (Out, error)) TypedHo
 	if function == nil {
 		return TypedHost{}
 	}
-	return TypedHost{func(b *hostBinding) (_ hostCall, err error) {
+	return TypedHost{func(b *hostBinding) (_ runner.WordFunc, err error) {
 		if b.in, err = b.params.match(b.realm, reflect.TypeFor[In]()); err != nil {
 			return nil, err
 		}
@@ -154,7 +109,7 @@ func Typed[In, Out any](function func(context.Context, In) (Out, error)) TypedHo
 }
 
 // reflected binds a function of any signature.
-func (b *hostBinding) reflected(function reflect.Value) (_ hostCall, err error) {
+func (b *hostBinding) reflected(function reflect.Value) (_ runner.WordFunc, err error) {
 	params, results := slices.Collect(function.Type().Ins()), slices.Collect(function.Type().Outs())
 	takesContext := len(params) > 0 && params[0] == reflect.TypeFor[context.Context]()
 	if takesContext {

@@ -153,8 +153,8 @@ func TestCacheIsBoundedAndCompilesOnce(t *testing.T) {
 	e.equal(cache.Stats(), jit.CacheStats{Hits: 9, Misses: 3, Evictions: 1, Len: 2})
 	e.returns(evicted, list(1, 2), 3)
 
-	bad := parse(t, "\n\nfunc F(rows [][]int) { rows[0] = rows[1] }")
-	refused[*core.CompileError](t, second(jit.Compile(bad, "F", jit.Cached(cache))), "test.go:3:")
+	bad := parse(t, "core 1\ndata t [1]int\nfunc F(rows [][]int) {\nrow: []int = data t\nstore rows, 0, row\nreturn\n}")
+	refused[*core.CompileError](t, second(jit.Compile(bad, "F", jit.Cached(cache))), "test.core:3:")
 	e.returns(e.compile(programs, "Add", jit.Cached(new(jit.Cache))), list(1, 2), 3)
 }
 

@@ -1,9 +1,9 @@
 package jit
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"math"
 	"sync"
 
 	"github.com/residua/residua/core"
@@ -11,6 +11,7 @@ import (
 	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64native/internal/marshal"
 	"github.com/residua/residua/x64native/internal/rewrite"
+	"github.com/residua/residua/x64native/internal/runner"
 	"github.com/residua/residua/x64native/internal/wx"
 )
 
@@ -20,80 +21,84 @@ type linkage struct {
 	*request
 	residual   *residual
 	realm      *marshal.Realm
-	hosts      []host     // by their index in the program
+	linked     *runner.Linked
 	places     []core.Pos // made when it is first needed, if the residual is from a cache
 	placesOnce sync.Once
 }
 
 func newLinkage(c *compilation, grants Grants) (*linkage, error) {
 	l := &linkage{
-		request: c.request, residual: c.residual, hosts: make([]host, len(c.declared)),
+		request: c.request, residual: c.residual,
 		realm: &marshal.Realm{Errors: c.sentinels, Constants: c.data, MutableStrings: c.mutableStrings},
 	}
+	if c.names != nil {
+		l.realm.Types = marshal.NewTypes(c.types, c.declared)
+	}
+	links := runner.Links{Funcs: make([]any, len(c.declared)), Data: c.data, Stack: max(c.stack, 1), Budget: c.heapBudget, Metered: c.metered}
 	for _, i := range c.residual.hosts {
-		var err error
-		if l.hosts[i], err = newHost(l.realm, l.declared[i], grants[l.declared[i].Name]); err != nil {
+		run, err := newHost(l.realm, l.declared[i], grants[l.declared[i].Name])
+		if err != nil {
 			return nil, err
 		}
-		l.watchStatics(&l.hosts[i])
+		links.Funcs[i] = l.watchStatics(run, &l.declared[i])
 	}
-	return l, nil
+	if c.comparesErrors { // rewrite.CompareErrors follows the program's own hosts.
+		links.Funcs = append(links.Funcs, runner.WordFunc(func(s *machine.State, args, _ []uint64) error {
+			return l.realm.CheckComparison(&s.Scope, args[0], args[1])
+		}))
+	}
+	if c.cache != nil {
+		links.Locate = l.locate
+	}
+	var err error
+	if c.names != nil {
+		if links.Bindings, links.Data, err = l.bindNames(c.names); err != nil {
+			return nil, err
+		}
+		l.realm.Constants = links.Data
+	}
+	l.linked, err = c.generic.Link(links)
+	return l, err
 }
 
 // A version is how one entry runs for now.
 type version struct {
-	native *machine.Entry // nil on the interpreter
-	guard  guard
-	image  *x64image.Verified
-	key    *key // nil for the first compilation
+	entry runner.Entry // without a machine on the interpreter
+	guard guard
+	image *x64image.Verified
+	key   *key // nil for the first compilation
 }
 
-// speculativeSlack is how many times the unit's stack speculative code may use, so that it recurses no less
-// deeply than plain code. Its frames hold the state of its safe points, and a profile changes what it inlines.
-const speculativeSlack = 4
-
 // link maps a build, and returns a version of each entry. Where executable memory is denied there are none, and the interpreter serves.
-func (l *linkage) link(b *build, g guards, key *key) ([]*version, error) {
-	image, err := b.verify()
+func (l *linkage) link(b *runner.Code, g guards, key *key) ([]*version, error) {
+	image, err := b.Validate(context.Background())
 	if err != nil {
 		return nil, err
 	}
-	code, err := b.load(l.arena)
-	denied := errors.Is(err, wx.ErrDenied)
-	switch {
-	case denied && l.native:
-		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
-	case denied:
-		return nil, nil
-	case err != nil:
-		return nil, err
+	versions := make([]*version, len(l.signatures))
+	for i := range versions {
+		entry, err := l.linked.Native(b, i)
+		denied := errors.Is(err, wx.ErrDenied)
+		switch {
+		case denied && l.native:
+			return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
+		case denied:
+			return nil, nil
+		case err != nil:
+			return nil, err
+		}
+		versions[i] = &version{entry, g[i], image, key}
 	}
 	if l.perfMap != nil {
-		if err := b.writePerfMap(l.perfMap, code.Address()); err != nil {
-			return nil, err
+		if err := b.WritePerfMap(l.perfMap); err != nil {
+			return nil, fmt.Errorf("jit: writing the perf map: %w", err)
 		}
-	}
-	c := machine.Config{Transfer: b.transfer, Data: l.residual.data, Stack: l.stack, Metered: l.metered, Handler: &handler{l, b}, Unary: b.unary, TrapViews: b.trapViews}
-	if b.speculative {
-		c.Stack = min(c.Stack, math.MaxInt/speculativeSlack) * speculativeSlack
-	}
-	versions := make([]*version, len(l.signatures))
-	for i, s := range l.lists {
-		c.Selector, c.Args, c.Results = i, s.params.lanes, s.results.lanes
-		v := &version{guard: g[i], image: image, key: key}
-		if v.native, err = machine.NewEntry(code, c); err != nil {
-			return nil, err
-		}
-		versions[i] = v
 	}
 	return versions, nil
 }
 
-// locate puts a stack of the residual's positions in the caller's terms.
+// locate puts a stack of a cached residual's positions in the caller's terms.
 func (l *linkage) locate(stack []core.Position) []core.Position {
-	if l.cache == nil {
-		return stack
-	}
 	l.placesOnce.Do(func() { l.places = rewrite.Places(l.source) })
 	var own []core.Position
 	for _, p := range stack {
@@ -102,12 +107,4 @@ func (l *linkage) locate(stack []core.Position) []core.Position {
 		}
 	}
 	return own
-}
-
-// withStack completes a trap.
-func withStack(t *core.Trap, stack []core.Position) *core.Trap {
-	if t.Pos, t.Stack = (core.Position{}), stack[:min(len(stack), core.MaxTrapStack)]; len(stack) > 0 {
-		t.Pos = stack[0]
-	}
-	return t
 }

@@ -6,9 +6,11 @@ import (
 	"io"
 	"maps"
 	"math/bits"
+	"reflect"
 	"unsafe"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/core/specialize"
@@ -38,6 +40,9 @@ type config struct {
 	assumptions []assumption
 	grants      Grants
 	errors      map[string]error
+	types       map[string]reflect.Type
+	externs     map[string]any
+	heapBudget  heap.Budget
 	target      x64target.Target
 	interpret   bool // by request or by necessity
 	native      bool
@@ -153,12 +158,7 @@ func StackSize(bytes int) Option { return option(func(c *config) { c.stack = byt
 // Error makes err the Go value of the error that the program declares under the name, in place of a [*Sentinel].
 // Without it, a call fails with [ErrUndecided] where it compares that error with one from Go that has its type and message.
 func Error(name string, err error) Option {
-	return option(func(c *config) {
-		if c.errors == nil {
-			c.errors = map[string]error{}
-		}
-		c.errors[name] = err
-	})
+	return option(func(c *config) { c.errors = with(c.errors, name, err) })
 }
 
 // Grants is the host functions that a program may call, by name. It is an [Option].

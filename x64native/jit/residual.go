@@ -6,11 +6,11 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/instrument"
-	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize"
 	"github.com/residua/residua/x64native/internal/marshal"
 	"github.com/residua/residua/x64native/internal/rewrite"
+	"github.com/residua/residua/x64native/internal/runner"
 )
 
 // A residual is the program that a unit runs, metered and specialized, with its
@@ -18,38 +18,52 @@ import (
 type residual struct {
 	checked        *core.Checked
 	entries        []int
-	generic        *runnable
-	data           []uint64
+	generic        *runner.Program
+	data           []uint64 // nil if each unit has its own, with its bindings
+	names          *names   // nil if there are none to bind
 	manifest       Manifest
 	hosts          []int // the index in the program of each host in the manifest
 	mutableStrings bool
-	comparesErrors bool // with those from Go; known only for attested code
+	comparesErrors bool // with those from Go
 }
 
 // newResidual starts from the request's program, or from a copy of it with other positions.
 func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 	if r.metered {
-		if r.stages().Measure("meter", func() { c, err = core.CheckWithin(r.limits, instrument.Meter(c)) }); err != nil {
+		r.stages().Measure("meter", func() { c, err = core.CheckWithin(r.limits, instrument.Meter(c)) })
+		if err != nil {
 			return nil, err
 		}
 	}
 	if len(r.snapshots) > 0 || hasKeys(c.Program) {
-		if r.stages().Measure("specialize", func() { c, err = r.specialize(c) }); err != nil {
+		r.stages().Measure("specialize", func() { c, err = r.specialize(c) })
+		if err != nil {
 			return nil, err
 		}
 	}
 	if err := r.limits.Admit(c.Program.Size()); err != nil {
 		return nil, err
 	}
-	res = &residual{checked: c, entries: indexes(c.Program, r.entries), data: c.Program.Segment().Load()}
+	res = &residual{checked: c, entries: indexes(c.Program, r.entries)}
 	for _, fn := range res.entries {
 		if err := c.CheckEntry(fn); err != nil {
 			return nil, err
 		}
 	}
-	res.generic = newRunnable(c, res.entries, &r.config)
-	res.comparesErrors = r.attested != nil && rewrite.GuardComparisons(c.Program, res.entries, marshal.Lookalike) != c.Program
-	res.manifest, res.hosts = manifestOf(c, res.entries)
+	funcs := reachedFuncs(c.Program, res.entries)
+	res.manifest, res.hosts = manifestOf(c, res.entries, funcs)
+	res.names = findNames(c.Program, funcs, len(res.entries))
+	if res.names == nil {
+		res.data = c.Program.Segment().Load()
+	}
+	guarded := rewrite.GuardComparisons(c.Program, res.entries, marshal.Lookalike)
+	res.comparesErrors = guarded != c.Program
+	if res.comparesErrors && r.attested == nil { // Attested code cannot leave for Go, so its arguments are screened instead.
+		if res.checked, err = core.CheckWithin(r.limits, guarded); err != nil {
+			return nil, err
+		}
+	}
+	res.generic = runner.New(res.checked, res.entries)
 	for f, in := range rewrite.Instrs(c.Program) {
 		if in.Op == op.View && f.Types[in.Results[0]].Kind() == op.String && f.Types[in.Args[0]].Kind() != op.String {
 			res.mutableStrings = true
@@ -86,63 +100,23 @@ func (r *request) specialize(c *core.Checked) (*core.Checked, error) {
 	return result.Residual, nil
 }
 
-// A runnable is a program in the form that both engines take: its views are kept alive,
-// its comparisons of errors are guarded, and its safe points have their state.
-type runnable struct {
-	checked     *core.Checked
-	interpreter *interp.Program
-}
-
-func newRunnable(c *core.Checked, entries []int, options *config) *runnable {
-	c = relying(c, rewrite.Keep(c, entries))
-	if options.attested == nil { // Attested code cannot leave for Go, so its arguments are screened instead.
-		c = relying(c, rewrite.GuardComparisons(c.Program, entries, marshal.Lookalike))
-	}
-	for _, in := range rewrite.Instrs(c.Program) {
-		if in.Op == op.SafePoint {
-			c = relying(c, instrument.SafePoints(c))
-			break
-		}
-	}
-	return &runnable{c, interp.New(c)}
-}
-
-// relying extends the verdict on a program to one that differs in nothing that the verdict is about.
-func relying(c *core.Checked, p *core.Program) *core.Checked {
-	same := *c
-	same.Program = p
-	return &same
-}
-
 // Manifest is what a program can do, as inferred from its code after specialization.
 type Manifest struct {
 	Effects op.Effects  // the traps that it may raise, and whether it writes to its arguments or calls hosts
 	Hosts   []Signature // the host functions that it may call, each of which needs a grant
 }
 
-func manifestOf(c *core.Checked, entries []int) (m Manifest, hosts []int) {
+func manifestOf(c *core.Checked, entries []int, funcs []*core.Func) (m Manifest, hosts []int) {
 	p := c.Program
-	reached, queue := make([]bool, len(p.Funcs)), []int(nil)
-	reach := func(fn int) {
-		if !reached[fn] && c.Effects(fn)&op.CallsHost != 0 {
-			reached[fn], queue = true, append(queue, fn)
-		}
-	}
 	for _, fn := range entries {
 		m.Effects |= c.Effects(fn)
-		reach(fn)
 	}
-	for i := 0; i < len(queue); i++ {
-		for _, b := range p.Funcs[queue[i]].Blocks {
-			for _, in := range b.Instrs {
-				if in.Op == op.Call {
-					reach(int(in.Imm))
-				} else if in.Op == op.CallHost {
+	for _, f := range funcs {
+		for b := 0; b < len(f.Blocks) && m.Effects&op.CallsHost != 0; b++ {
+			for _, in := range f.Blocks[b].Instrs {
+				if in.Op == op.CallHost && p.Hosts[in.Imm].Kind == core.Granted {
 					hosts = append(hosts, int(in.Imm))
 				}
-			}
-			if b.End.Kind == core.TailCall {
-				reach(b.End.Callee)
 			}
 		}
 	}

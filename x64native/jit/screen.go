@@ -3,12 +3,15 @@ package jit
 import (
 	"slices"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64native/internal/marshal"
+	"github.com/residua/residua/x64native/internal/rewrite"
+	"github.com/residua/residua/x64native/internal/runner"
 	"github.com/residua/residua/x64native/internal/screen"
 )
 
-// A loss is a screen.Loss in one entry.
+// A loss is a screen.Loss that the specializer may yet make harmless.
 type loss struct {
 	host int
 	err  error
@@ -22,20 +25,25 @@ func refusedStatic(entry string, r *screen.Refusal) error {
 }
 
 // planScreens finds what the calls of each entry must check for the static values to be as good as their originals.
-func (r *request) planScreens(statics []screen.Static) {
+func (r *request) planScreens(statics []screen.Static) error {
 	for i, fn := range indexes(r.source, r.entries) {
 		s, losses := screen.New(r.source, fn, statics)
 		r.screens[i] = s
 		for _, l := range losses {
-			r.losses = append(r.losses, loss{l.Host, refusedStatic(r.entries[i], &l.Refusal)})
+			err := refusedStatic(r.entries[i], &l.Refusal)
+			if l.Host < 0 && l.Host != screen.Stored {
+				return err
+			}
+			r.losses = append(r.losses, loss{l.Host, err})
 		}
 	}
+	return nil
 }
 
-// refuseLosses refuses a static value that has lost something which can be seen, given the hosts that remain after specialization.
-func (r *request) refuseLosses(hosts []int) error {
+// refuseLosses refuses a static value that has lost something which can be seen, given what remains after specialization.
+func (r *request) refuseLosses(res *residual) error {
 	for _, l := range r.losses {
-		if l.host < 0 || slices.Contains(hosts, l.host) {
+		if l.host == screen.Stored && res.generic.UsesHeap() || slices.Contains(res.hosts, l.host) {
 			return l.err
 		}
 	}
@@ -77,12 +85,12 @@ func (u *Unit) admit(s *marshal.Scope, args []uint64) error {
 }
 
 // watchStatics makes a host function end the call if it has changed a static field.
-func (l *linkage) watchStatics(h *host) {
+func (l *linkage) watchStatics(run runner.WordFunc, declared *core.Host) runner.WordFunc {
 	if !slices.ContainsFunc(l.screens, func(s *screen.Screen) bool { return s != nil && s.Watches() }) {
-		return
+		return run
 	}
-	run, thorough := h.run, h.lends
-	h.run = func(s *machine.State, args, results []uint64) error {
+	thorough := slices.ContainsFunc(declared.Params, rewrite.Nested)
+	return func(s *machine.State, args, results []uint64) error {
 		if err := run(s, args, results); err != nil {
 			return err
 		}

@@ -2,10 +2,12 @@ package jit
 
 import (
 	"context"
+	"fmt"
 	"maps"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/x64native/internal/rewrite"
+	"github.com/residua/residua/x64native/internal/runner"
 )
 
 // Each stage of the lifecycle is a type whose only source is the stage before it.
@@ -13,7 +15,7 @@ import (
 // An artifact is what a compilation makes, and a cache holds.
 type artifact struct {
 	*residual
-	build *build // nil if there is no native code yet
+	build *runner.Code // nil if there is no native code yet
 }
 
 // A compilation is an artifact with the request of one caller.
@@ -53,10 +55,13 @@ func Translate(prog *core.Program, entry string, options ...Option) (*Compiled, 
 	a, err := r.obtain()
 	r.handOverTrace(a.build)
 	if err == nil {
-		err = r.refuseLosses(a.hosts)
+		err = r.refuseLosses(a.residual)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if r.native && !a.generic.RunsNatively() {
+		return nil, fmt.Errorf("%w: native code cannot use the Go heap here", ErrUnsupported)
 	}
 	ctx := r.limits.Context
 	r.checked, r.snapshots, r.limits.Context = nil, nil, nil
@@ -73,7 +78,7 @@ func (r *request) obtain() (artifact, error) {
 			if err := r.check(); err != nil {
 				return artifact{}, err
 			}
-			return r.translate(relying(r.checked, rewrite.Anonymize(r.checked.Program)))
+			return r.translate(r.checked.Relying(rewrite.Anonymize(r.checked.Program)))
 		})
 		if err == nil {
 			return a, nil
@@ -90,7 +95,8 @@ func (r *request) obtain() (artifact, error) {
 }
 
 func (r *request) translate(c *core.Checked) (a artifact, err error) {
-	if a.residual, err = newResidual(r, c); err != nil || r.interpret || r.hot > 0 {
+	a.residual, err = newResidual(r, c)
+	if err != nil || r.interpret || r.hot > 0 || !a.generic.RunsNatively() {
 		return a, err
 	}
 	a.build, err = newBuild(a.residual, a.residual.checked.Program, r.guards, &r.config, r.limits, r.stages())
@@ -103,7 +109,7 @@ func (c *Compiled) Validate() (*Validated, error) {
 		return nil, ErrStage
 	}
 	if b := c.compiled.build; b != nil {
-		image, err := b.validation.result(c.ctx)
+		image, err := b.Validate(c.ctx)
 		if err != nil {
 			return nil, err
 		}

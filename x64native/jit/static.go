@@ -35,7 +35,9 @@ func (r *request) takeSnapshots() (err error) {
 		}
 		r.snapshots = append(r.snapshots, snapshot)
 	}
-	r.planScreens(originals)
+	if err := r.planScreens(originals); err != nil {
+		return err
+	}
 	slices.SortStableFunc(r.snapshots, func(a, b specialize.Static) int { return cmp.Compare(a.Path, b.Path) })
 	r.camera.Overlaps(func(a, b string) {
 		if err == nil && (r.seesAliases(a) || r.seesAliases(b)) {

@@ -68,7 +68,7 @@ type observed struct {
 }
 
 func newTiers(f *family) *tiers {
-	return &tiers{family: f, profile: f.residual.generic.interpreter.NewProfile(), seen: make([]observed, len(f.units)), round: new(round)}
+	return &tiers{family: f, profile: f.residual.generic.NewProfile(), seen: make([]observed, len(f.units)), round: new(round)}
 }
 
 func (t *tiers) restart() {
@@ -118,7 +118,7 @@ func (t *tiers) called() {
 func (t *tiers) failed(u *Unit, e *machine.Entry) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if v := u.current.Load(); v == nil || v.native != e || t.letdowns >= maxSpeculations {
+	if v := u.current.Load(); v == nil || v.entry.Machine != e || t.letdowns >= maxSpeculations {
 		return
 	}
 	if t.round.failures++; t.round.failures >= maxFailures {
@@ -162,7 +162,7 @@ func (t *tiers) compile(limits core.Limits, speculate bool) ([]*version, error) 
 	}
 	a, err := cmp.Or(f.cache, new(Cache)).get(limits, key, create)
 	if err == nil {
-		_, err = a.build.validation.result(limits.Context)
+		_, err = a.build.Validate(limits.Context)
 	}
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/residua/residua/core/specialize"
 	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64native/internal/runner"
 	"github.com/residua/residua/x64native/pipeline"
 )
 
@@ -28,12 +29,12 @@ func (c *config) stages() *pipeline.Stages {
 
 // handOverTrace gives the caller what has been recorded. b is the build, if there is one.
 // Once that has been validated, only its tables are still of use to the unit.
-func (c *config) handOverTrace(b *build) {
+func (c *config) handOverTrace(b *runner.Code) {
 	if c.traceTo == nil {
 		return
 	}
 	if b != nil {
-		_, _ = b.validation.result(c.limits.Context) // Validate reports the outcome.
+		_, _ = b.Validate(c.limits.Context) // Validate reports the outcome.
 	}
 	s := *c.trace
 	s.Core = s.Core.Clone()

@@ -39,7 +39,7 @@ func newFamily(l *linkage, first []*version) *family {
 	}
 	if first != nil {
 		f.counts.compiled.Add(1)
-	} else if l.hot > 0 && !l.interpret {
+	} else if l.hot > 0 && !l.interpret && l.residual.generic.RunsNatively() {
 		f.tiers = newTiers(f)
 	}
 	f.install(first)
@@ -62,7 +62,7 @@ func (f *family) install(versions []*version) {
 func (u *Unit) set(v *version) {
 	var ready *machine.Entry
 	if v != nil && len(v.guard.alignments) == 0 {
-		ready = v.native
+		ready = v.entry.Machine
 	}
 	u.ready.Store(ready)
 	u.current.Store(v)
@@ -129,7 +129,7 @@ type Info struct {
 
 // Engine reports what the next call will run on.
 func (u *Unit) Engine() Engine {
-	if v := u.current.Load(); v != nil && v.native != nil {
+	if v := u.current.Load(); v != nil && v.entry.Machine != nil {
 		return Native
 	}
 	return Interpreter
@@ -138,7 +138,7 @@ func (u *Unit) Engine() Engine {
 // Info describes the unit as it is now. Once it is closed or invalidated it has no code.
 func (u *Unit) Info() Info {
 	info, key := Info{Manifest: u.residual.manifest.clone()}, u.key
-	if v := u.current.Load(); v != nil && v.native != nil {
+	if v := u.current.Load(); v != nil && v.entry.Machine != nil {
 		info.Engine, info.Target, info.CodeHash, info.CodeSize = Native, v.image.Target(), v.image.CodeHash(), v.image.Len()
 		if v.key != nil {
 			key = *v.key

@@ -78,6 +78,7 @@ type Artifact struct {
 // The errors of a request that makes no sense.
 var (
 	ErrEntries = errors.New("there must be at least one entry, and each must be a function of the program")
+	ErrHeap    = errors.New("the program allocates or stores pointers in Go's memory, which the evidence profile rules out")
 	ErrTarget  = errors.New("the target is unknown, or is not the baseline that the evidence profile needs")
 )
 
@@ -134,6 +135,9 @@ func admit(c *core.Checked, entries []int, o Options) error {
 		}
 		if err := c.CheckEntry(fn); err != nil {
 			return err
+		}
+		if o.Evidence && c.UsesHeap(fn) {
+			return ErrHeap
 		}
 	}
 	return nil

@@ -23,6 +23,7 @@ import (
 	"errors"
 	"unsafe"
 
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/x64image"
 	"github.com/residua/residua/x64native/internal/marshal"
@@ -132,6 +133,7 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 type State struct {
 	Context     context.Context
 	Fuel        int64
+	Budget      heap.Budget
 	Scope       marshal.Scope
 	Deoptimized int // for the handler to count in
 

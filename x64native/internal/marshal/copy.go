@@ -26,7 +26,7 @@ func (l loan) size() uintptr { return uintptr(l.count) * uintptr(l.elem.Size()) 
 func bytesAt(at unsafe.Pointer, size uintptr) []byte { return unsafe.Slice((*byte)(at), size) }
 
 func (r *Realm) needsCopy(s *Scope, t *core.Type, v view) bool {
-	return within(r.Constants, v.address) && !IsOpaque(t) || t.Elem().HasViews() && s.inScratch(v.address)
+	return within(r.Constants, v.address) && !IsOpaque(t) || t.Elem().HasPointers() && s.inScratch(v.address)
 }
 
 func (s *Scope) inScratch(address uint64) bool {
@@ -151,7 +151,7 @@ func (s *Scope) translate(l loan) []uint64 {
 				return
 			}
 		}
-		s.Hold(t, lanes)
+		s.Roots().HoldValue(t, lanes)
 	})
 	return words
 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"runtime"
 	"strconv"
+	"unsafe"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
@@ -21,9 +23,16 @@ type Variant struct {
 // fitting type. The value keeps alive all that they point to.
 func (r *Realm) Encode(s *Scope, value any, t *core.Type, lanes []uint64) error {
 	k := t.Kind()
+	if k == op.Interface {
+		cell, err := r.InInterface(t, value)
+		copy(lanes, unsafe.Slice((*uint64)(cell.Addr().UnsafePointer()), 2))
+		s.Hold(t, lanes)
+		runtime.KeepAlive(cell)
+		return err
+	}
 	switch v := value.(type) {
 	case nil:
-		if len(lanes) > 0 && !IsError(t) && (!k.IsView() || k == op.String) {
+		if len(lanes) > 0 && !IsError(t) && (!k.IsNilable() || k == op.String) {
 			return fmt.Errorf("cannot use nil as %v", t)
 		}
 		clear(lanes)
@@ -141,7 +150,7 @@ func (r *Realm) Decode(s *Scope, t *core.Type, lanes []uint64) (any, error) {
 		payload, err := r.Decode(s, t.Field(i).Type, lanes[t.FirstLane(i):])
 		return Variant{i, t.Field(i).Name, payload}, err
 	}
-	g, err := s.GoType(t)
+	g, err := r.GoType(s, t)
 	if err != nil {
 		return nil, err
 	}
@@ -155,8 +164,8 @@ func (r *Realm) Decode(s *Scope, t *core.Type, lanes []uint64) (any, error) {
 }
 
 // GoType returns the type that Decode would give a value of type t.
-func (s *Scope) GoType(t *core.Type) (reflect.Type, error) {
-	var n namer
+func (r *Realm) GoType(s *Scope, t *core.Type) (reflect.Type, error) {
+	n := namer{realm: r}
 	if s.kept != nil {
 		n.known = s.kept.plans
 	}

@@ -70,7 +70,7 @@ func Declare(declared []core.Sentinel, bound map[string]error) ([]error, error) 
 	values := make([]error, len(declared))
 	for i, e := range declared {
 		if values[i] = bound[e.Name]; values[i] == nil {
-			values[i] = standardError(e.Name)
+			values[i] = StandardError(e.Name)
 		}
 		if values[i] == nil {
 			namesakes := variables[e.Message]
@@ -82,7 +82,8 @@ func Declare(declared []core.Sentinel, bound map[string]error) ([]error, error) 
 	return values, nil
 }
 
-func standardError(name string) error {
+// StandardError returns the standard library's error of a name such as io.EOF, or nil.
+func StandardError(name string) error {
 	switch name {
 	case "io.EOF":
 		return io.EOF

@@ -18,10 +18,11 @@ var goScalars = [...]any{
 }
 
 // GoType returns the Go type that a Core type has when the caller names none.
-func GoType(t *core.Type) (reflect.Type, error) { return (&namer{}).goType(t, false) }
+func GoType(t *core.Type) (reflect.Type, error) { return (&namer{realm: new(Realm)}).goType(t, false) }
 
 // A namer makes Go types for Core types.
 type namer struct {
+	realm *Realm
 	known []*Plan                  // a record gets the Go type that one of these has for it
 	made  map[typeKey]reflect.Type // nil while a type is in the making
 }
@@ -39,6 +40,11 @@ func (n *namer) goType(t *core.Type, inMemory bool) (reflect.Type, error) {
 		return reflect.TypeFor[string](), nil
 	case k == op.Span && inMemory:
 		return nil, fmt.Errorf("no Go type has the layout that %v has in memory: declare a slice", t)
+	case k == op.Interface, k == op.Opaque:
+		if g := n.realm.Types.Lookup(t.Name()); g != nil {
+			return g, nil
+		}
+		return nil, fmt.Errorf("%v has no Go type: bind it with jit.Type", t)
 	case k == op.Sum:
 		return anyType, nil
 	case k == op.Tuple, k == op.Record:
@@ -72,7 +78,7 @@ func scalarType(t *core.Type, inMemory bool) reflect.Type {
 
 func (n *namer) structType(t *core.Type, inMemory bool) (reflect.Type, error) {
 	for _, plan := range n.known {
-		if g := plan.records[t]; g != nil && (!inMemory || new(matcher).memory(t, g) == nil) {
+		if g := plan.records[t]; g != nil && (!inMemory || n.realm.CheckLayout(t, g) == nil) {
 			return g, nil
 		}
 	}

@@ -64,7 +64,7 @@ type typePair struct {
 
 type matcher struct {
 	realm   *Realm
-	seen    map[typePair]bool // the aggregates whose layouts are being compared, or have been
+	seen    map[typePair]bool // the types whose layouts are being compared, or have been
 	records map[*core.Type]reflect.Type
 }
 
@@ -77,7 +77,7 @@ var (
 func (m *matcher) value(plan *Plan, t *core.Type, g reflect.Type, offset uintptr, lane int) *Mismatch {
 	mv := move{lane: lane, offset: offset, core: t, goType: g}
 	switch k := t.Kind(); {
-	case g == anyType && standIn(t, g) == g, g == errorType && IsError(t):
+	case g == anyType && standIn(t, g) == g && !t.Equal(core.Any), g == errorType && IsError(t):
 		plan.boxed = append(plan.boxed, mv)
 	case k.IsScalar() && kindOf(g) == k:
 		l := load{offset: offset, lane: int32(lane), size: uint8(t.Size())}
@@ -85,7 +85,7 @@ func (m *matcher) value(plan *Plan, t *core.Type, g reflect.Type, offset uintptr
 			l.sign = 1 << (k.Bits() - 1)
 		}
 		plan.loads = append(plan.loads, l)
-	case k.IsView():
+	case k.IsNilable():
 		if bad := m.view(t, g); bad != nil {
 			return bad
 		}
@@ -158,12 +158,17 @@ func (m *matcher) shape(t *core.Type, g reflect.Type) *Mismatch {
 			m.records = map[*core.Type]reflect.Type{}
 		}
 		m.records[t] = g
+		if ts := m.types(); ts != nil && g.Name() != "" && g.Name() == t.Name() {
+			ts.learn(t, g)
+		}
 	}
 	return nil
 }
 
 func (m *matcher) view(t *core.Type, g reflect.Type) *Mismatch {
 	switch k := t.Kind(); {
+	case !k.IsView():
+		return m.named(t, g)
 	case g.Kind() == reflect.String && isText(t), g == unsafePointerType && IsOpaque(t):
 		return nil
 	case g.Kind() == reflect.Pointer && k == op.Ref, g.Kind() == reflect.Slice && (k == op.Slice || k == op.Span):
@@ -188,16 +193,13 @@ func (m *matcher) memory(t *core.Type, g reflect.Type) (bad *Mismatch) {
 		return &Mismatch{Core: t, Go: g, Hint: "an error cannot lie behind a pointer or in a slice"}
 	case k == op.Span && g.Kind() == reflect.Slice:
 		return &Mismatch{Core: t, Go: g, Hint: "in memory a span has no capacity, so the program must declare a slice"}
-	case k.IsView():
+	case k.IsNilable():
 		return m.view(t, g)
 	case !k.IsAggregate():
 		return &Mismatch{Core: t, Go: g}
-	case m.seen[typePair{t, g}]:
+	case !m.firstMeeting(t, g):
 		return nil
-	case m.seen == nil:
-		m.seen = map[typePair]bool{}
 	}
-	m.seen[typePair{t, g}] = true
 	if t.Kind() != op.Array {
 		bad = m.fields(t, g, func(i int, f reflect.StructField) *Mismatch {
 			if int64(f.Offset) != t.Offset(i) {
@@ -214,6 +216,16 @@ func (m *matcher) memory(t *core.Type, g reflect.Type) (bad *Mismatch) {
 		return &Mismatch{Core: t, Go: g, Hint: "their sizes differ"}
 	}
 	return bad
+}
+
+// firstMeeting reports whether two types are yet to be compared, and notes that they are being.
+func (m *matcher) firstMeeting(t *core.Type, g reflect.Type) bool {
+	if m.seen == nil {
+		m.seen = map[typePair]bool{}
+	}
+	met := m.seen[typePair{t, g}]
+	m.seen[typePair{t, g}] = true
+	return !met
 }
 
 // IsError reports whether Go sees t as an error.

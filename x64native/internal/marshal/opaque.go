@@ -8,14 +8,16 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// Core has no maps, channels, interfaces or complex numbers, but a struct that a
-// program works on may. The first three are records of opaque words, which the
-// program only carries about, and a complex number is a pair of floats.
+// A map, channel or interface that a program only carries about may be a record of
+// opaque words, which any Go type of that size matches. A complex number is a pair of floats.
 
 // IsOpaque reports whether t is a pointer that only Go can follow.
 func IsOpaque(t *core.Type) bool { return t.Kind() == op.Ref && !t.Writable() && t.Elem() == core.Unit }
 
-var unsafePointerType = reflect.TypeFor[unsafe.Pointer]()
+var (
+	opaquePointer     = core.ViewOf(op.Ref, core.Unit, false)
+	unsafePointerType = reflect.TypeFor[unsafe.Pointer]()
+)
 
 // standIn returns the struct that has the layout of g, if g may be used for the aggregate t and is no struct. Otherwise it returns g.
 func standIn(t *core.Type, g reflect.Type) reflect.Type {

@@ -14,6 +14,8 @@ type Realm struct {
 	Constants []uint64
 	// MutableStrings is whether the program makes strings of bytes that may change, so that Go must get copies.
 	MutableStrings bool
+	// Types has the Go types of the program's names. It may be nil if the values are only to be copied.
+	Types *Types
 
 	plans sync.Map // typePair to *Plan
 }

@@ -1,53 +1,38 @@
 package marshal
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 	"sync"
 	"unsafe"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
 )
 
 // The collector sees nothing that running code holds. Arguments are kept alive
 // by the caller; a scope keeps the rest: what hosts return, and nested views
 // that a host might drop from an argument after the code has loaded them.
 //
-// So that an endless run needs no endless memory, a full scope is swept against
-// the words that the run holds. They are only compared, never followed, so a
-// number that looks like an address costs at most one object's memory.
+// A full scope is swept against the words that the run holds, as heap.Roots describes.
 
-const (
-	sweepCount = 64      // the fewest views or errors that are worth a sweep
-	sweepBytes = 1 << 20 // or the fewest bytes
-)
+// sweepCount is the fewest errors that are worth a sweep.
+const sweepCount = 64
 
 // Scope keeps Go values alive for one run. The zero Scope is empty, and costs nothing.
 type Scope struct{ kept *kept }
 
 type kept struct {
-	views       []heldView
+	roots       heap.Roots
 	errors      []heldError
 	plans       []*Plan // of encoded values that had records
 	loans       []loan
 	memo        Memo
 	scratch     [][2]uint64 // its ranges of addresses, during a host call that may be lent some of it
 	lastError   uint32
-	mergedCount int // the views that the last merge or sweep left
-	bytes       uint64
-	// What the last sweep found, which the next one waits to see doubled.
-	sweptCount int
-	sweptBytes uint64
+	mergedCount int // the roots that the last merge left
+	sweptCount  int // what the last sweep of errors found, which the next one waits to see doubled
 }
-
-type heldView struct {
-	at   unsafe.Pointer
-	size uint64
-	used bool
-}
-
-func (v heldView) start() uint64 { return uint64(uintptr(v.at)) }
 
 var scopes = sync.Pool{New: func() any { return new(kept) }}
 
@@ -76,95 +61,63 @@ func (s *Scope) Close() {
 
 func (s *Scope) release() {
 	k := s.kept
-	clear(k.views)
+	k.roots.Reset()
 	clear(k.errors)
 	clear(k.plans)
-	*k = kept{views: k.views[:0], errors: k.errors[:0], plans: k.plans[:0], memo: Memo{Words: k.memo.Words[:0]}}
+	k.errors, k.plans, k.memo.Words = k.errors[:0], k.plans[:0], k.memo.Words[:0]
+	k.lastError, k.mergedCount, k.sweptCount = 0, 0, 0
 	scopes.Put(k)
 	s.kept = nil
 }
 
-// Hold keeps alive what the views among lanes of type t point to. It must be alive now.
-func (s *Scope) Hold(t *core.Type, lanes []uint64) {
-	switch {
-	case !t.HasViews():
-	case t.Kind().IsView():
-		if v := viewOf(t, lanes); v.size(t) > 0 {
-			s.open().hold(heldView{at: v.pointer(), size: v.size(t)})
-		}
-	default:
-		for i := range t.NumFields() {
-			s.Hold(t.Field(i).Type, lanes[t.FirstLane(i):])
-		}
-	}
-}
+// Roots returns the set that keeps objects alive until the scope is closed.
+func (s *Scope) Roots() *heap.Roots { return &s.open().roots }
 
-func (k *kept) hold(v heldView) {
-	if n := len(k.views); n == 0 || k.views[n-1] != v {
-		k.views, k.bytes = append(k.views, v), k.bytes+v.size
-	}
-	// No sweep comes without a host call, but neither does any new object.
-	if len(k.views) > 2*(sweepCount+k.mergedCount) {
-		k.mergeViews()
+// Hold keeps alive what the pointers among words of type t point to, apart from empty views. It must be alive now.
+func (s *Scope) Hold(t *core.Type, words []uint64) {
+	switch {
+	case !t.HasPointers():
+	case !t.Kind().IsNilable():
+		for i := range t.NumFields() {
+			s.Hold(t.Field(i).Type, words[t.FirstLane(i):])
+		}
+	case !t.Kind().IsView() || viewOf(t, words).size(t) > 0:
+		k := s.open()
+		k.roots.HoldValue(t, words)
+		// No sweep comes without a host call, but neither does any new object.
+		if k.roots.Len() > 2*(sweepCount+k.mergedCount) {
+			k.mergedCount = k.roots.Merge()
+		}
 	}
 }
 
 // Full reports whether it is time for a Sweep.
 func (s *Scope) Full() bool {
 	k := s.kept
-	return k != nil && (len(k.views)+len(k.errors) > sweepCount+2*k.sweptCount || k.bytes > sweepBytes+2*k.sweptBytes)
+	return k != nil && (k.roots.Full() || len(k.errors) > sweepCount+2*k.sweptCount)
 }
 
-// Sweep lets go of what no lane or word refers to. Together they must be all that the run holds.
-func (s *Scope) Sweep(lanes []uint64, words [][]uint64) {
+// Sweep lets go of what no argument or word refers to. Together they must be all that the run holds.
+func (s *Scope) Sweep(args []uint64, words [][]uint64) {
 	k := s.kept
-	k.mergeViews()
+	words = append(slices.Clip(words), slices.Clone(args))
+	k.roots.Sweep(slices.Values(words))
 	scanned := 0
-	for _, word := range lanes {
-		k.mark(word)
-	}
 	for _, run := range words {
 		scanned += len(run)
-		for _, word := range run {
-			k.mark(word)
+		for i := 0; i < len(run) && len(k.errors) > 0; i++ {
+			k.markErrors(run[i])
 		}
 	}
-	k.views = slices.DeleteFunc(k.views, func(v heldView) bool { return !v.used })
 	k.errors = slices.DeleteFunc(k.errors, func(e heldError) bool { return !e.used })
-	k.bytes, k.mergedCount = 0, len(k.views)
-	for i := range k.views {
-		k.views[i].used, k.bytes = false, k.bytes+k.views[i].size
-	}
 	for i := range k.errors {
 		k.errors[i].used = false
 	}
-	k.sweptCount, k.sweptBytes = len(k.views)+len(k.errors)+scanned/16, k.bytes+8*uint64(scanned)
+	k.mergedCount, k.sweptCount = k.roots.Len(), len(k.errors)+scanned/16
 }
 
-// mergeViews sorts the views and joins those that overlap, which are of one object.
-func (k *kept) mergeViews() {
-	slices.SortFunc(k.views, func(a, b heldView) int { return cmp.Compare(a.start(), b.start()) })
-	merged := k.views[:0]
-	for _, v := range k.views {
-		if n := len(merged) - 1; n >= 0 && v.start() < merged[n].start()+merged[n].size {
-			merged[n].size = max(merged[n].size, v.start()+v.size-merged[n].start())
-		} else {
-			merged = append(merged, v)
-		}
-	}
-	clear(k.views[len(merged):])
-	k.views, k.mergedCount, k.bytes = merged, len(merged), 0
-	for _, v := range merged {
-		k.bytes += v.size
-	}
-}
-
-// mark notes the views that word points into or just past, and the errors that either half of it names.
-func (k *kept) mark(word uint64) {
-	i, _ := slices.BinarySearchFunc(k.views, word, func(v heldView, word uint64) int { return cmp.Compare(v.start()+v.size, word) })
-	for ; i < len(k.views) && k.views[i].start() <= word; i++ {
-		k.views[i].used = true
-	}
+// markErrors notes the errors that either half of a word names.
+func (k *kept) markErrors(word uint64) {
 	for _, half := range [...]uint32{uint32(word), uint32(word >> 32)} {
 		for i := 0; half >= foreign && i < len(k.errors); i++ {
 			k.errors[i].used = k.errors[i].used || k.errors[i].number == half

@@ -229,6 +229,7 @@ func copyFields(to, from []byte, t *core.Type, count int) {
 	switch size := int(t.Size()); {
 	case t.Kind() == op.Array:
 		copyFields(to, from, t.Elem(), count*t.NumFields())
+	case t.Kind() == op.Interface:
 	case !t.Kind().IsAggregate():
 		copy(to[:count*size], from)
 	default:

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
 )
 
@@ -39,11 +40,14 @@ func (v view) size(t *core.Type) uint64 {
 func (v view) pointer() unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&v.address)) }
 
 // eachView visits the views among count values of type t in memory, with their Go types if g is not nil.
+// The address in an interface or opaque value counts as an opaque pointer.
 func eachView(t *core.Type, g reflect.Type, offset uintptr, count int, visit func(t *core.Type, g reflect.Type, offset uintptr)) {
-	for ; t.HasViews() && count > 0; count, offset = count-1, offset+uintptr(t.Size()) {
+	for ; t.HasPointers() && count > 0; count, offset = count-1, offset+uintptr(t.Size()) {
 		switch {
 		case t.Kind().IsView():
 			visit(t, g, offset)
+		case t.Kind().IsNilable():
+			visit(opaquePointer, unsafePointerType, offset+uintptr(t.Size())-8)
 		case t.Kind() == op.Array && g == nil:
 			eachView(t.Elem(), nil, offset, t.NumFields(), visit)
 		case t.Kind() == op.Array:
@@ -60,8 +64,16 @@ func eachView(t *core.Type, g reflect.Type, offset uintptr, count int, visit fun
 	}
 }
 
-// writeView stores a view of type t at dst, as the Go string, pointer or slice of type g.
+// writeView stores a view, interface or opaque value of type t at dst, as the Go type g.
 func (r *Realm) writeView(s *Scope, t *core.Type, g reflect.Type, dst unsafe.Pointer, lanes []uint64) {
+	switch t.Kind() {
+	case op.Interface:
+		*(*heap.Interface)(dst) = heap.Interface{Type: heap.Pointer(lanes[0]), Data: heap.Pointer(lanes[1])}
+		return
+	case op.Opaque:
+		*(*unsafe.Pointer)(dst) = heap.Pointer(lanes[0])
+		return
+	}
 	v := viewOf(t, lanes)
 	if g.Kind() == reflect.String {
 		*(*string)(dst) = r.text(t, v)

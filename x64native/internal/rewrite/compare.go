@@ -18,17 +18,17 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// CompareErrors is the name of the hidden host that is shown two errors before they are compared.
+// CompareErrors is the name of the host that is shown two errors before they are compared.
 const CompareErrors = "compare errors"
 
 // GuardComparisons returns the program with that host after its own, or the program itself if it needs none.
-// Every block keeps its number, so that a profile of the result is one of the input.
 func GuardComparisons(src *core.Program, entries []int, mark uint64) *core.Program {
 	if !receivesErrors(src, entries) {
 		return src
 	}
 	p, guarded := src.Fork(), false
 	for _, f := range p.Funcs {
+		f.InferEffects = true
 		g := comparisonGuard{f: f, callee: uint64(len(p.Funcs)), nils: nilErrors(f)}
 		for b := range f.Blocks {
 			guarded = g.block(&f.Blocks[b]) || guarded

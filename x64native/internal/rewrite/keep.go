@@ -20,9 +20,12 @@ import (
 
 // The names of the hidden hosts, each of which takes one value and changes nothing.
 const (
-	KeepValue    = "keep"          // keeps what the views in the value point to
+	KeepValue    = "keep value"    // keeps what the views in the value point to
 	KeepElements = "keep elements" // keeps what the views in the elements of a view point to
 )
+
+// IsKeep reports whether a host is one of those. They come last.
+func IsKeep(h *core.Host) bool { return h.Name == KeepValue || h.Name == KeepElements }
 
 // Keep returns the program with the hidden hosts after its own, or the program itself if it needs none.
 func Keep(c *core.Checked, entries []int) *core.Program {
@@ -51,10 +54,10 @@ func mayLoseViews(c *core.Checked, entries []int) bool {
 // Nested reports whether a value of type t holds a view of memory that holds views.
 func Nested(t *core.Type) bool {
 	switch {
-	case !t.HasViews():
+	case !t.HasPointers():
 		return false
 	case t.Kind().IsView():
-		return t.Elem().HasViews()
+		return t.Elem().HasPointers()
 	case t.Kind() == op.Array:
 		return Nested(t.Elem())
 	}
@@ -87,12 +90,12 @@ func (k *keeper) reachesHost(fn int) bool { return k.checked.Effects(fn)&op.Call
 // leaks reports whether a function may hold on to its arguments, or be the cause of their loss.
 func (k *keeper) leaks(fn int) bool {
 	callee := k.p.Funcs[fn]
-	return k.reachesHost(fn) || slices.ContainsFunc(callee.Results, (*core.Type).HasViews) || nestedAmong(callee, callee.Params())
+	return k.reachesHost(fn) || slices.ContainsFunc(callee.Results, (*core.Type).HasPointers) || nestedAmong(callee, callee.Params())
 }
 
 func (k *keeper) expose(values ...core.Value) {
 	for _, v := range values {
-		if k.f.Types[v].HasViews() && !k.exposed[v] {
+		if k.f.Types[v].HasPointers() && !k.exposed[v] {
 			k.exposed[v], k.work = true, append(k.work, v)
 		}
 	}
@@ -146,7 +149,7 @@ func (k *keeper) end(end *core.End) {
 	}
 	for _, e := range end.Edges {
 		for i, v := range e.Args {
-			if param := k.f.Blocks[e.To].Params[i]; k.f.Types[v].HasViews() {
+			if param := k.f.Blocks[e.To].Params[i]; k.f.Types[v].HasPointers() {
 				k.sources[param] = append(k.sources[param], v)
 			}
 		}
@@ -157,7 +160,7 @@ func (k *keeper) end(end *core.End) {
 func (k *keeper) exposeLive(points [][]int) {
 	live := core.NewLiveness(k.f, &k.flow)
 	for v, t := range k.f.Types {
-		if !t.HasViews() || k.exposed[v] {
+		if !t.HasPointers() || k.exposed[v] {
 			continue
 		}
 		for _, b := range live.Focus(core.Value(v)) {

@@ -81,6 +81,8 @@ type sink struct {
 const (
 	returned = -1
 	tested   = -2
+	// Stored is for a store, which shows the value to Go only in a program that uses the heap.
+	Stored = -3
 )
 
 // flows is the analysis of all that one entry reaches.
@@ -124,6 +126,11 @@ func hasFields(t *core.Type) bool {
 	return t.Kind() == op.Record && t.NumFields() > 0 && !marshal.IsOpaque(t.Field(0).Type)
 }
 
+// isLost reports whether the values of a type become nil when they are copied.
+func isLost(t *core.Type) bool {
+	return marshal.IsOpaque(t) || t.Kind() == op.Interface || t.Kind() == op.Opaque
+}
+
 // part returns the class of part i of a value of type t, which is in the class whole.
 func (a *flows) part(t *core.Type, i int, whole *class) *class {
 	if !hasFields(t) {
@@ -138,26 +145,30 @@ func (a *flows) part(t *core.Type, i int, whole *class) *class {
 
 // flow notes that the views in v, if it has any, are in a class.
 func (f *funcClasses) flow(v core.Value, c *class) {
-	if f.Types[v].HasViews() {
+	if f.Types[v].HasPointers() {
 		unify(c, &f.values[v])
 	}
 }
 
 // store is flow into memory or a field.
 func (f *funcClasses) store(v core.Value, c *class) {
-	if f.Types[v].HasViews() {
+	if f.Types[v].HasPointers() {
 		unify(c, &f.values[v])
 		c.find().stored = true
 	}
 }
 
-// write notes a write through a view, unless that is plainly of memory that the function has made.
-func (f *funcClasses) write(view core.Value, t *core.Type) {
+// isFresh reports whether a view is plainly of memory that the function has made with one of the given ops.
+func (f *funcClasses) isFresh(view core.Value, makers ...op.Op) bool {
 	def := f.defs[view]
 	for def != nil && (def.Op == op.Field || def.Op == op.Index || def.Op == op.Reslice || def.Op == op.View) {
 		def = f.defs[def.Args[0]]
 	}
-	if def == nil || def.Op != op.Scratch && def.Op != op.New && def.Op != op.Alloc {
+	return def != nil && slices.Contains(makers, def.Op)
+}
+
+func (f *funcClasses) write(view core.Value, t *core.Type) {
+	if !f.isFresh(view, op.Scratch, op.New, op.Alloc) {
 		c := f.values[view].find()
 		c.written = including(c.written, t)
 	}
@@ -198,23 +209,37 @@ func (a *flows) instr(f *funcClasses, in *core.Instr) {
 	case op.Store:
 		f.store(args[len(args)-1], &f.values[args[0]])
 		f.write(args[0], f.Types[args[len(args)-1]])
-	case op.Copy, op.Clear, op.StoreLE, op.StoreBE:
-		if in.Op == op.Copy && f.Types[args[0]].Elem().HasViews() {
+		if v := args[len(args)-1]; f.Types[v].HasPointers() && !f.isFresh(args[0], op.Scratch) {
+			a.sinks = append(a.sinks, sink{f.Types[v], &f.values[v], Stored})
+		}
+	case op.Copy, op.Clear, op.StoreLE, op.StoreBE, op.AtomicStore, op.AtomicAdd, op.AtomicSwap, op.AtomicCas:
+		if in.Op == op.Copy && f.Types[args[0]].Elem().HasPointers() {
 			f.store(args[1], &f.values[args[0]])
 		}
 		f.write(args[0], f.Types[args[0]].Elem())
 	case op.Same, op.IsNil:
 		for _, v := range args {
-			if c := f.values[v].find(); marshal.IsOpaque(f.Types[v]) {
+			if c := f.values[v].find(); isLost(f.Types[v]) {
 				a.sinks = append(a.sinks, sink{f.Types[v], c, tested})
 			} else if in.Op == op.Same {
 				c.compared = including(c.compared, f.Types[v].Elem())
 			}
 		}
 	case op.CallHost:
-		for _, v := range args {
-			a.sinks = append(a.sinks, sink{f.Types[v], &f.values[v], int(in.Imm)})
+		host := int(in.Imm)
+		if a.program.Hosts[host].Kind != core.Granted {
+			host = tested
 		}
+		for _, v := range args {
+			a.sinks = append(a.sinks, sink{f.Types[v], &f.values[v], host})
+		}
+	case op.Box, op.Is, op.Unbox, op.Assert, op.EqualAny:
+		for _, v := range args {
+			a.sinks = append(a.sinks, sink{f.Types[v], &f.values[v], tested})
+		}
+	case op.Grow:
+		f.flow(args[0], &f.values[in.Results[0]])
+		f.values[args[0]].find().grown = true
 	case op.Call:
 		callee := a.call(f, int(in.Imm), args)
 		for i, v := range in.Results {
@@ -222,7 +247,7 @@ func (a *flows) instr(f *funcClasses, in *core.Instr) {
 		}
 	default: // The views in a result are derived from those in the operands.
 		for _, result := range in.Results {
-			for i := 0; i < len(args) && f.Types[result].HasViews(); i++ {
+			for i := 0; i < len(args) && f.Types[result].HasPointers(); i++ {
 				f.flow(args[i], &f.values[result])
 			}
 		}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
-	"github.com/residua/residua/x64native/internal/marshal"
 )
 
 // A use is what a program does with memory, besides reading it.
@@ -191,11 +190,11 @@ func (g *places) markShown(s sink, static map[*class]bool, fields map[recordFiel
 	seen := map[step]bool{}
 	for work := []step{{root, static[root.class], false}}; len(work) > 0; work = work[1:] {
 		at := work[0]
-		if seen[at] || !at.place.typ.HasViews() {
+		if seen[at] || !at.place.typ.HasPointers() {
 			continue
 		}
 		seen[at] = true
-		if p := at.place; at.isStatic && static[p.class] && marshal.IsOpaque(p.typ) {
+		if p := at.place; at.isStatic && static[p.class] && isLost(p.typ) {
 			p.wanted, found = p.wanted|shownOpaque, true
 		}
 		for i, next := range at.place.next() {

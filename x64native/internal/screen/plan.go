@@ -9,7 +9,6 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
-	"github.com/residua/residua/x64native/internal/marshal"
 )
 
 // Static is a static value, before and after it was copied.
@@ -52,7 +51,7 @@ func New(p *core.Program, entry int, statics []Static) (*Screen, []Loss) {
 	return b.finish(), losses
 }
 
-// hasMemory reports whether a value of type t has a view other than a string.
+// hasMemory reports whether a value of type t has a pointer other than a string's.
 func hasMemory(t *core.Type) bool {
 	t = withoutArrays(t)
 	for i := range t.NumFields() {
@@ -60,7 +59,7 @@ func hasMemory(t *core.Type) bool {
 			return true
 		}
 	}
-	return t.Kind().IsView() && t.Kind() != op.String
+	return t.Kind().IsNilable() && t.Kind() != op.String
 }
 
 type planner struct {
@@ -147,7 +146,7 @@ func (b *planner) mayWatch(f *field, record *place) bool {
 	if len(f.offsets) == 0 || t.Size() > maxWatched {
 		return false
 	}
-	return t.HasViews() || (f.place.all|record.own)&written == 0 &&
+	return t.HasPointers() || (f.place.all|record.own)&written == 0 &&
 		!slices.ContainsFunc(b.sinks, func(s sink) bool { return s.host >= 0 && hasMemory(s.typ) })
 }
 
@@ -162,7 +161,7 @@ func (b *planner) staticPlaces() []*place {
 // findLosses looks in the original values for the opaque pointers that each sink may show.
 func (b *planner) findLosses() (losses []Loss) {
 	all, classes := b.staticPlaces(), map[*class]bool{}
-	if !slices.ContainsFunc(all, func(p *place) bool { return marshal.IsOpaque(p.typ) }) {
+	if !slices.ContainsFunc(all, func(p *place) bool { return isLost(p.typ) }) {
 		return nil
 	}
 	for _, p := range all {
@@ -193,7 +192,7 @@ func (b *planner) findLosses() (losses []Loss) {
 
 func (b *planner) lossError(to sink) error {
 	witness := "the program"
-	if to.host == returned {
+	if to.host == returned || to.host == Stored {
 		witness = "the caller"
 	} else if to.host >= 0 {
 		witness = "the host function " + b.program.Hosts[to.host].Name

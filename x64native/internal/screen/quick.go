@@ -86,7 +86,7 @@ func (s *Screen) planQuick() {
 	s.quick = !slices.ContainsFunc(s.params, func(p param) bool { return !s.addProbes(p.place, route{word: p.word}) })
 	for _, f := range s.fields {
 		t := f.place.typ
-		isRun := t.Kind().IsView() && t.Kind() != op.Ref && !t.Elem().HasViews()
+		isRun := t.Kind().IsView() && t.Kind() != op.Ref && !t.Elem().HasPointers()
 		s.quick = s.quick && !f.shared && (t.Kind().IsScalar() || isRun)
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
-	"github.com/residua/residua/x64native/internal/marshal"
 )
 
 // A value is where something lies: in memory, or flattened to words. Scalars and views look the same in both.
@@ -38,7 +37,7 @@ func (v value) run(t *core.Type, grown bool) run {
 	switch {
 	case v.word(0) == 0:
 		return run{}
-	case t.Kind() == op.Ref:
+	case t.Kind() == op.Ref || !t.Kind().IsView():
 		return run{v.word(0), 1}
 	case t.Kind() == op.Slice && grown:
 		return run{v.word(0), v.word(2)}
@@ -120,12 +119,12 @@ func (w *walker) walk(p *place, v value, g goal, visit func(view *place, r run))
 func (w *walker) walkValue(p *place, v value, g goal, visit func(*place, run)) {
 	switch {
 	case p == nil || p.leads&g == 0:
-	case p.typ.Kind().IsView():
+	case p.typ.Kind().IsNilable():
 		r := v.run(p.typ, p.class.grown)
 		if r.count > 0 && p.wanted&g != 0 {
 			visit(p, r)
 		}
-		if r.count > 0 && p.elem.leads&g != 0 {
+		if r.count > 0 && p.elem != nil && p.elem.leads&g != 0 {
 			w.add(task{run: r, place: p.elem})
 		}
 	case p.typ.Kind() == op.Array:
@@ -142,7 +141,7 @@ func (w *walker) walkValue(p *place, v value, g goal, visit func(*place, run)) {
 // isEmpty reports whether a value has only zeros and empty views.
 func isEmpty(t *core.Type, v value) bool {
 	switch k := t.Kind(); {
-	case k.IsView():
+	case k.IsNilable():
 		return v.run(t, false).count == 0
 	case k == op.Sum && v.word(0) != 0:
 		return false
@@ -171,14 +170,14 @@ func (w *walker) equal(t *core.Type, v, snapshot value, views int) bool {
 
 func (w *walker) equalValue(t *core.Type, a, b value) bool {
 	switch k := t.Kind(); {
-	case marshal.IsOpaque(t):
+	case isLost(t):
 		return true
 	case k.IsView():
 		x, y := a.run(t, false), b.run(t, false)
 		if x.count != y.count || x.count == 0 {
 			return x.count == y.count && (k == op.String || (x.address == 0) == (y.address == 0))
 		}
-		if !t.Elem().HasViews() {
+		if !t.Elem().HasPointers() {
 			return w.equalRuns(t.Elem(), x, y)
 		}
 		w.add(task{run: x, typ: t.Elem(), other: y.address})
@@ -197,7 +196,7 @@ func (w *walker) equalValue(t *core.Type, a, b value) bool {
 func (w *walker) equalRuns(t *core.Type, x, y run) bool {
 	// Bytes that differ may only be padding.
 	size := x.count * uint64(t.Size())
-	if size == 0 || !t.HasViews() && bytes.Equal(x.element(t, 0).bytes(size), y.element(t, 0).bytes(size)) {
+	if size == 0 || !t.HasPointers() && bytes.Equal(x.element(t, 0).bytes(size), y.element(t, 0).bytes(size)) {
 		return true
 	}
 	for i := range x.count {

@@ -58,7 +58,7 @@ func Run(d *draft.Program, p *policy.Policy, entries []int, bound [][]*statics.F
 func (a *attempt) addEntry(f *analysis.Func, bound []*statics.Field) {
 	u := a.add(f, true)
 	u.Statics, u.Returns, u.Results = bound, true, partial.Holes(f.Results)
-	u.Space.SteadyViews = f.AllEffects&op.CallsHost == 0 && a.drafts.Source.Source.CheckEntry(f.Index) == nil
+	u.Space.SteadyViews = f.AllEffects&op.CallsHost == 0 && !a.drafts.Source.Source.StoresPointers(f.Index)
 	for i, v := range f.Params() {
 		signature := &partial.Value{Type: f.Types[v], Form: partial.Hole}
 		if bound[i] != nil && bound[i].Value != nil {

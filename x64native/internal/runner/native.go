@@ -1,0 +1,108 @@
+package runner
+
+import (
+	"errors"
+	"math"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/interp"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64native/internal/machine"
+)
+
+// ErrMissed is the error of a call that raised [Options.Miss].
+var ErrMissed = errors.New("broken assumption")
+
+// speculativeSlack is how many times the linked stack a variant of the program may use, so that it recurses no
+// less deeply than plain code. Its frames hold the state of its safe points, and a profile changes what it inlines.
+const speculativeSlack = 4
+
+// Native returns the entry with the given index in native code, which it validates and maps if need be. The code is that of
+// the linked program, or of a variant with the same hosts and data. An error that matches wx.ErrDenied leaves the interpreter.
+func (l *Linked) Native(code *Code, index int) (Entry, error) {
+	mapped, err := code.load()
+	if err != nil {
+		return Entry{}, err
+	}
+	f := code.program.checked.Program.Funcs[code.program.entries[index]]
+	c := machine.Config{
+		Selector: index, Args: countWords(typesOf(f, f.Params())), Results: countWords(f.Results), Transfer: code.transfer,
+		Data: l.Data, Stack: l.Stack, Metered: l.Metered, Handler: &handler{l, code}, Unary: code.unary, TrapViews: code.trapViews,
+	}
+	if code.program != l.program {
+		c.Stack = min(c.Stack, math.MaxInt/speculativeSlack) * speculativeSlack
+	}
+	native, err := machine.NewEntry(mapped, c)
+	return Entry{native, l, index}, err
+}
+
+// A handler serves the exits and traps of native code.
+type handler struct {
+	*Linked
+	code *Code
+}
+
+// Exit implements machine.Handler.
+func (h *handler) Exit(at machine.Stop, index int) error {
+	call, words := &h.code.exits[index], at.Lanes()
+	switch call.Kind {
+	case machineir.HostExit:
+		if call.Index >= len(h.hosts) {
+			h.code.program.keep(call.Index, at.State, words)
+			return nil
+		}
+		host := &h.hosts[call.Index]
+		if host.needsWords(at.State) {
+			return host.call(at.State, words, words, [][]uint64{at.Detach()})
+		}
+		return host.run(at.State, words, words)
+	case machineir.MathExit:
+		var x [3]float64
+		for i := range op.Math(call.Index).Arity() {
+			x[i] = math.Float64frombits(words[i])
+		}
+		words[0] = math.Float64bits(op.Math(call.Index).Eval(x[0], x[1], x[2]))
+		return nil
+	}
+	return h.deoptimize(at, call)
+}
+
+// Trap implements machine.Handler.
+func (h *handler) Trap(at machine.Stop) error {
+	t := &h.code.traps[at.Site().Trap]
+	if h.code.miss != "" && t.Format == h.code.miss {
+		return ErrMissed
+	}
+	message := interp.Message(h.code.program.checked.Program, t.Format, t.Args, at.Lanes())
+	return h.report(&core.Trap{Code: t.Fault, Message: message}, h.stack(at))
+}
+
+// stack returns the positions of the native frames, innermost first.
+func (h *handler) stack(at machine.Stop) (stack []core.Position) {
+	for _, site := range at.Sites(core.MaxTrapStack) {
+		stack = h.code.positions.AppendChain(stack, site.Pos)
+	}
+	return stack
+}
+
+// deoptimize has the interpreter finish the activation whose safe point failed. Its callers go on natively.
+func (h *handler) deoptimize(at machine.Stop, call *machineir.ExitCall) error {
+	at.Deoptimized++
+	p := h.code.program
+	f := p.checked.Program.Funcs[call.Index]
+	point := &f.Blocks[call.Block].Instrs[call.Instr]
+	state := 0
+	for _, v := range point.Args[1:] {
+		state += f.Types[v].NumLanes()
+	}
+	a := h.activate(p, at.State, at.Lanes()[:state], countWords(f.Results))
+	a.env.Outer = at.Detach()
+	trap, err := a.finish(p.interpreter.Resume(&a.env, call.Index, call.Block, call.Instr, a.args, a.results), at.State, at.Lanes())
+	if trap == nil {
+		return err
+	}
+	callers := h.stack(at)
+	callers = callers[min(len(callers), len(p.checked.Program.Positions.AppendChain(nil, point.Pos))):]
+	return h.report(trap, append(trap.Stack, callers...))
+}

@@ -1,0 +1,128 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+	"unsafe"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/op"
+)
+
+// reflected calls a Go function, method or function value on any platform.
+type reflected struct {
+	*core.Host
+	function any // of a granted host
+	bindings *heap.Bindings
+}
+
+// callee returns the function to call, and the number of parameters that went into it.
+func (r reflected) callee(args []uint64) (_ reflect.Value, used int, err error) {
+	if r.Kind == core.Granted {
+		if r.function == nil {
+			return reflect.Value{}, 0, fmt.Errorf("the host function %s %w", r.Name, heap.ErrUnbound)
+		}
+		return reflect.ValueOf(r.function), 0, nil
+	}
+	first := r.bindings.GoType(r.Params[0])
+	if r.Kind == core.Apply {
+		if first.Kind() != reflect.Func {
+			first = reflect.FuncOf(r.layouts(r.Params[1:]), r.layouts(r.Results), false)
+		}
+		return fromWords(r.Params[0], first, args), 1, nil
+	}
+	method := fromWords(r.Params[0], first, args).Elem().MethodByName(r.Name)
+	if !method.IsValid() {
+		return method, 0, fmt.Errorf("%w: reflection cannot call the method %s of %v", errors.ErrUnsupported, r.Name, first)
+	}
+	return method, 1, nil
+}
+
+func (r reflected) layouts(types []*core.Type) (list []reflect.Type) {
+	for _, t := range types {
+		list = append(list, r.bindings.GoType(t))
+	}
+	return list
+}
+
+func (r reflected) call(s *State, args, results []uint64) error {
+	callee, used, err := r.callee(args)
+	if err != nil {
+		return err
+	}
+	params, signature := r.Params[used:], callee.Type()
+	args = args[countWords(r.Params[:used]):]
+	values := make([]reflect.Value, 0, signature.NumIn())
+	if signature.NumIn() > len(params) {
+		values = append(values, reflect.ValueOf(s.Context))
+	}
+	for _, t := range params {
+		values, args = append(values, fromWords(t, signature.In(len(values)), args)), args[t.NumLanes():]
+	}
+	if signature.IsVariadic() {
+		values = callee.CallSlice(values)
+	} else {
+		values = callee.Call(values)
+	}
+	if n := len(r.Results); len(values) > n && !values[n].IsNil() {
+		return values[n].Interface().(error)
+	}
+	for i, t := range r.Results {
+		cell := reflect.New(values[i].Type())
+		cell.Elem().Set(values[i])
+		load(t, cell.UnsafePointer(), results)
+		s.Scope.Roots().HoldValue(t, results)
+		runtime.KeepAlive(cell)
+		results = results[t.NumLanes():]
+	}
+	return nil
+}
+
+// fromWords returns a value of type t as the Go type g.
+func fromWords(t *core.Type, g reflect.Type, words []uint64) reflect.Value {
+	cell := reflect.New(g)
+	store(t, cell.UnsafePointer(), words)
+	return cell.Elem()
+}
+
+// store lays out a value in memory that the collector scans.
+func store(t *core.Type, at unsafe.Pointer, words []uint64) {
+	switch k := t.Kind(); {
+	case k.IsScalar():
+		copy(unsafe.Slice((*byte)(at), t.Size()), unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8))
+	case k == op.Interface:
+		*(*heap.Interface)(at) = heap.Interface{Type: heap.Pointer(words[0]), Data: heap.Pointer(words[1])}
+	case k.IsNilable():
+		n := t.NumLanes()
+		if n > 1 && words[0] != 0 && words[n-1] == 0 { // An empty view may point past its object.
+			*(*unsafe.Pointer)(at) = unsafe.Pointer(new(struct{}))
+		} else {
+			*(*unsafe.Pointer)(at) = heap.Pointer(words[0])
+		}
+		copy(unsafe.Slice((*uint64)(at), n)[1:], words[1:n])
+	case t.NumLanes() > 0:
+		for i := range t.NumFields() {
+			if field := t.Field(i).Type; field.NumLanes() > 0 {
+				store(field, unsafe.Add(at, t.Offset(i)), words[t.FirstLane(i):])
+			}
+		}
+	}
+}
+
+// load is the reverse of store.
+func load(t *core.Type, at unsafe.Pointer, words []uint64) {
+	for i, word := range t.AppendLanes(nil) {
+		words[i] = 0
+		size := uint(8)
+		if word.Kind.IsScalar() {
+			size = uint(word.Kind.Bits() / 8)
+		}
+		copy(unsafe.Slice((*byte)(unsafe.Pointer(&words[i])), 8), unsafe.Slice((*byte)(unsafe.Add(at, word.Offset)), size))
+		if word.Kind.IsSigned() {
+			words[i] = word.Kind.Wrap(words[i])
+		}
+	}
+}
