@@ -24,7 +24,7 @@ func Interpreter(checked *core.Checked) Engine {
 // maxSteps ends the evaluation of a program that a fault has made endless.
 const maxSteps = 10_000_000
 
-// evaluator runs Machine IR that was made from a Core program.
+// evaluator runs Machine IR that was made from a Core program. Every access must be checked against its region, and lie in it.
 func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 	checked, illFormed := core.Check(src)
 	if illFormed == nil {
@@ -47,6 +47,9 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 			return interp.New(checked).Resume(&interp.Env{Host: c.host, Data: env.Data}, call.Index, call.Block, call.Instr, slices.Clone(words[:state]), results)
 		}
 		err := eval.Run(p, &env, c.Args, c.Results)
+		if env.Unbounded > 0 {
+			return fmt.Errorf("%d accesses are to regions of no stated size", env.Unbounded)
+		}
 		if r, ok := errors.AsType[*eval.Raised](err); ok {
 			return Trap(src, p, r.Trap, r.Lanes, r.Stack[0])
 		}

@@ -1,6 +1,9 @@
 // Package eval runs Machine IR directly, on real memory and with the calling
 // convention of compiled code. It is the oracle that native code is compared
 // with, and the source of profiles; it is written to be plain, not fast.
+//
+// Each pointer carries its region, and every access and active vector lane is
+// checked against that before it touches memory.
 package eval
 
 import (
@@ -8,7 +11,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"unsafe"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
@@ -37,6 +39,8 @@ type Env struct {
 	Profile  *Profile // if not nil, counts the edges taken
 	// Access, if not nil, is told of the bytes that each lane of a load or store touches.
 	Access func(address uint64, size int)
+	// Unbounded counts the accesses that could not be checked, as the program does not state the size of their region.
+	Unbounded int64
 }
 
 // Raised is the error of a run that trapped.
@@ -45,7 +49,7 @@ type Raised struct {
 	Lanes []uint64   // the operands of its message
 	Stack []core.Pos // the instruction that trapped, then the calls that led there
 
-	scratch [][]uint64 // the operands may point into it
+	scratch []slot // the operands may point into it
 }
 
 func (r *Raised) Error() string { return r.Trap.Fault.Error() }
@@ -60,18 +64,12 @@ func Run(p *machineir.Program, env *Env, args, results []uint64) error {
 	if env.Data == nil {
 		env.Data = p.Data.Load()
 	}
-	m := &machine{p: p, env: env, layouts: make([][]int32, len(p.Funcs))}
+	m := &machine{p: p, env: env, layouts: make([][]int32, len(p.Funcs)), args: args, stored: map[int64]pointer{}}
 	m.context = make([]uint64, abi.Lane(max(p.Transfer, len(args), len(results)))/8)
 	m.context[abi.Selector/8], m.context[abi.Fuel/8] = uint64(env.Selector), uint64(env.Fuel)
-	lanes := make([]int64, abi.EntryLanes)
-	for i, arg := range args {
-		if i < abi.EntryLanes {
-			lanes[i] = int64(arg)
-		} else {
-			m.transfer()[i-abi.EntryLanes] = arg
-		}
-	}
-	_, err := m.call(0, lanes)
+	copy(m.transfer(), args[min(len(args), abi.EntryLanes):])
+	m.received = slices.Clone(m.transfer())
+	_, err := m.call(0, m.entryWords())
 	env.Fuel = int64(m.context[abi.Fuel/8])
 	for i := range results {
 		results[i] = m.context[abi.Result(i)/8]
@@ -81,25 +79,41 @@ func Run(p *machineir.Program, env *Env, args, results []uint64) error {
 }
 
 type machine struct {
-	p       *machineir.Program
-	env     *Env
-	context []uint64
-	layouts [][]int32  // for each function, where each value's lanes start in a frame
-	scratch [][]uint64 // the slots of the active frames
-	depth   int
-	steps   int64
+	p        *machineir.Program
+	env      *Env
+	context  []uint64
+	layouts  [][]int32 // for each function, where each value's words start in a frame
+	scratch  []slot    // the slots of the active frames
+	slots    int64     // how many there have been
+	args     []uint64
+	received []uint64          // the transfer area, as Go last left it
+	stored   map[int64]pointer // by address: the pointers that the program has written to memory and to the context
+	depth    int
+	steps    int64
+}
+
+// entryWords returns what the entry's parameters get. Those beyond the arguments are zero.
+func (m *machine) entryWords() (words []int64) {
+	f := m.p.Funcs[0]
+	for i, v := range f.Blocks[0].Params {
+		p := m.fromGo(f.Instrs[v].Shape, m.args[min(i, len(m.args)):]).words()
+		words = append(words, p[:width(f.Type(v))]...)
+	}
+	return words
 }
 
 func (m *machine) transfer() []uint64 { return m.context[abi.Transfer/8:] }
 
-// A frame holds each value as one word a lane, in the form of a constant's Imm.
+// A frame holds each value as one word a lane, in the form of a constant's Imm, and a pointer as four.
 type frame struct {
 	*machine
 	index    int
 	f        *machineir.Func
 	at       []int32
 	words    []int64
-	slots    [][]uint64
+	slots    []slot
+	params   []region // of the parameters that are pointers
+	callee   *machineir.Func
 	returned []int64 // by the latest call
 }
 
@@ -121,13 +135,15 @@ func (m *machine) enter(index int) *frame {
 	if m.layouts[index] == nil {
 		at := make([]int32, len(f.Instrs)+1)
 		for v := range f.Instrs {
-			at[v+1] = at[v] + int32(f.Instrs[v].Type.Lanes())
+			at[v+1] = at[v] + int32(width(f.Instrs[v].Type))
 		}
 		m.layouts[index] = at
 	}
 	at, first := m.layouts[index], len(m.scratch)
 	for _, s := range f.Slots {
-		m.scratch = append(m.scratch, slices.Repeat([]uint64{poison}, int(s.Size/8+1)))
+		m.slots++
+		words := slices.Repeat([]uint64{poison}, int(s.Size/8+1))
+		m.scratch = append(m.scratch, slot{words, region{address(words), s.Size, m.slots}})
 	}
 	return &frame{machine: m, index: index, f: f, at: at, words: make([]int64, at[len(f.Instrs)]), slots: m.scratch[first:]}
 }
@@ -163,6 +179,9 @@ func (fr *frame) run(args []int64) (*machineir.End, error) {
 		block := &fr.f.Blocks[b]
 		for _, v := range block.Params {
 			args = args[copy(fr.lanes(v), args):]
+			if b == 0 {
+				fr.params = append(fr.params, fr.pointer(v).region)
+			}
 		}
 		for _, v := range block.Code {
 			if err := fr.execute(v); err != nil {
@@ -211,14 +230,4 @@ func (fr *frame) holds(cond machineir.Cond, args []machineir.Value, lane int) bo
 
 func (fr *frame) raise(trap int64, pos core.Pos) error {
 	return &Raised{Trap: fr.p.Traps[trap], Lanes: fr.transfer(), Stack: []core.Pos{pos}, scratch: fr.scratch}
-}
-
-func address(words []uint64) int64 { return int64(uintptr(unsafe.Pointer(&words[0]))) }
-
-// memory returns the n bytes at an address.
-func memory(at, n int64) []byte {
-	if n == 0 {
-		return nil
-	}
-	return unsafe.Slice(*(**byte)(unsafe.Pointer(&at)), n)
 }

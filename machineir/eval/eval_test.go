@@ -13,7 +13,11 @@ import (
 
 // program returns an entry of one lane, v1, with the given code.
 func program(code string) *machineir.Program {
-	p, err := machineir.Parse([]byte("trap bounds\nservice host 0\nfunc \"f\"\nb0(v1: i64):\n" + code))
+	return parse("trap bounds\nservice host 0\nfunc \"f\"\nb0(v1: i64):\n" + code)
+}
+
+func parse(text string) *machineir.Program {
+	p, err := machineir.Parse([]byte(text))
 	if err == nil {
 		err = p.Check()
 	}

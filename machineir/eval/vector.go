@@ -24,8 +24,13 @@ func (fr *frame) bytes(v machineir.Value) []byte {
 
 func (fr *frame) packed(v machineir.Value, in *machineir.Instr) error {
 	switch in.Op {
-	case machineir.Blend, machineir.LoadMasked, machineir.StoreMasked:
-		return fr.masked(v, in)
+	case machineir.Blend:
+		if err := fr.checkMask(v, in.Args[0]); err != nil {
+			return err
+		}
+		for lane, set := range fr.lanes(in.Args[0]) {
+			fr.lanes(v)[lane] = fr.lanes(in.Args[2+set])[lane]
+		}
 	case machineir.Bitcast, machineir.Shuffle:
 		bytes, size := fr.bytes(in.Args[0]), in.Type.Lane().Size()
 		if in.Op == machineir.Shuffle {
@@ -95,26 +100,10 @@ func (fr *frame) packedLane(in *machineir.Instr, operands []int64, lane int) (re
 	return result
 }
 
-func (fr *frame) masked(v machineir.Value, in *machineir.Instr) error {
-	mask := in.Args[len(in.Args)-1]
-	if in.Op == machineir.Blend {
-		mask = in.Args[0]
-	}
+// checkMask returns an error if a lane of the mask that v uses is only partly set.
+func (fr *frame) checkMask(v, mask machineir.Value) error {
 	if slices.ContainsFunc(fr.lanes(mask), func(m int64) bool { return m != 0 && m != -1 }) {
 		return fmt.Errorf("%w: %s: a lane of the mask is partly set: %s", ErrUndefined, fr.f.Name, fr.f.InstrString(v))
-	}
-	out := fr.lanes(v)
-	for lane, set := range fr.lanes(mask) {
-		switch {
-		case in.Op == machineir.Blend:
-			out[lane] = fr.lanes(in.Args[2+set])[lane]
-		case in.Op == machineir.LoadMasked && set == 0:
-			out[lane] = 0
-		case in.Op == machineir.LoadMasked:
-			out[lane] = in.Type.Wrap(read(fr.element(in, in.Type, lane)))
-		case set != 0:
-			write(fr.element(in, fr.f.Type(mask), lane), fr.lanes(in.Args[1])[lane])
-		}
 	}
 	return nil
 }
