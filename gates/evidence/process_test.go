@@ -14,10 +14,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/residua/residua/gates/internal/rogue"
-	"github.com/residua/residua/tools/conformance"
+	"github.com/residua/residua/tools/support/conformance"
 	"github.com/residua/residua/x64native/evidence"
 	"github.com/residua/residua/x64native/failure"
-	"github.com/residua/residua/x64native/record"
+	"github.com/residua/residua/x64native/support/record"
 	"github.com/residua/residua/x64process"
 )
 
@@ -137,6 +137,7 @@ func TestResealedMessages(t *testing.T) {
 				return
 			}
 			field, _, _ := strings.Cut(path[strings.LastIndex(path, ".")+1:], " ")
+			field = strings.Replace(field, "ArgWords", "lanes", 1) // its key in the format
 			if m, ok := errors.AsType[*failure.Mismatch](err); !ok || !strings.Contains(strings.ToLower(m.Field), strings.ToLower(field)) {
 				t.Errorf("a change of %s gave %v", path, err)
 			}
