@@ -25,7 +25,8 @@ func chooseStatic(test gen.Case, seed uint64) []bool {
 }
 
 // residualUnits returns an interpreted and a native unit whose static arguments, which
-// the seed picks, are given to package jit as Go values. It returns none if the seed picks none.
+// the seed picks, are given to package jit as Go values, and the native one's final Machine IR.
+// It returns none if the seed picks none.
 func residualUnits(test gen.Case, seed uint64) ([]Engine, error) {
 	c, static := newCall(test), chooseStatic(test, seed)
 	var options []jit.Option
@@ -45,8 +46,29 @@ func residualUnits(test gen.Case, seed uint64) ([]Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	native, err := unitEngine(fmt.Sprint("native residual program for ", static), test.Program, static, options...)
-	return []Engine{interpreted, native}, err
+	var stages jit.Stages
+	native, err := unitEngine(fmt.Sprint("native residual program for ", static), test.Program, static, append(options, jit.Trace(&stages))...)
+	if err != nil || stages.Artifact.Final == nil {
+		return []Engine{interpreted, native}, err
+	}
+	final := evaluator(fmt.Sprint("final Machine IR of the residual program for ", static), stages.Core, stages.Artifact.Final)
+	return []Engine{interpreted, withoutStatic(final, static), native}, nil
+}
+
+// withoutStatic returns an engine that passes only the dynamic arguments on to that of a residual program.
+func withoutStatic(residual Engine, static []bool) Engine {
+	return Engine{residual.Name, func(c *Call) error {
+		all := c.Args
+		c.Args = nil
+		for i := range static {
+			n := c.paramType(i).NumLanes()
+			if !static[i] {
+				c.Args = append(c.Args, all[:n]...)
+			}
+			all = all[n:]
+		}
+		return residual.Run(c)
+	}}
 }
 
 // Residual gives the arguments that the seed picks straight to the specializer,
@@ -54,18 +76,11 @@ func residualUnits(test gen.Case, seed uint64) ([]Engine, error) {
 func Residual(checked *core.Checked, test gen.Case, seed uint64) (Engine, *specialize.Result, error) {
 	f, static := checked.Program.Funcs[0], chooseStatic(test, seed)
 	request := specialize.Request{Entries: []string{f.Name}}
-	var dynamic []int // words
-	word := 0
 	for i, arg := range test.Args {
 		t := f.Types[f.Params()[i]]
 		if static[i] {
 			request.Static = append(request.Static, specialize.Static{Path: f.ParamNames[i], Value: staticValue(test, arg, t)})
-		} else {
-			for j := range t.NumLanes() {
-				dynamic = append(dynamic, word+j)
-			}
 		}
-		word += t.NumLanes()
 	}
 	validated, err := specialize.Validate(checked, request)
 	if err != nil {
@@ -76,13 +91,8 @@ func Residual(checked *core.Checked, test gen.Case, seed uint64) (Engine, *speci
 		return Engine{}, nil, err
 	}
 	p := interp.New(result.Residual)
-	return Engine{"residual program", func(c *Call) error {
-		args := make([]uint64, len(dynamic))
-		for i, word := range dynamic {
-			args[i] = c.Args[word]
-		}
-		return p.Run(&interp.Env{Host: c.host}, 0, args, c.Results)
-	}}, result, nil
+	run := func(c *Call) error { return p.Run(&interp.Env{Host: c.host}, 0, c.Args, c.Results) }
+	return withoutStatic(Engine{"residual program", run}, static), result, nil
 }
 
 func staticValue(test gen.Case, arg gen.Arg, t *core.Type) specialize.Value {
