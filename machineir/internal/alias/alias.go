@@ -54,15 +54,15 @@ func (p Place) MayOverlap(q Place) bool {
 		apart := ((q.Offset-p.Offset)%stride + stride) % stride
 		return apart < int64(p.Size) || stride-apart < int64(q.Size)
 	}
-	return mayShare(p.View, q.View)
+	return MayShare(p.View, q.View)
 }
 
 // inContext reports whether the place is in the context, which no pointer points into.
 func (p Place) inContext() bool { return p.Base == mir.NoValue }
 
-// mayShare reports whether two views may name the same memory, as those of two parameters may.
+// MayShare reports whether two views may name the same memory, as those of two parameters may.
 // A parameter may also be a view of constant data, but nothing stores there.
-func mayShare(v, w mir.View) bool {
+func MayShare(v, w mir.View) bool {
 	return v == w || v == mir.Carried || w == mir.Carried || v.Kind() == mir.ParamView && w.Kind() == mir.ParamView
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/alias"
 	"github.com/residua/residua/machineir/internal/vectorize/expr"
 	"github.com/residua/residua/machineir/internal/vectorize/plan"
 	"github.com/residua/residua/machineir/internal/vectorize/refusal"
@@ -15,7 +16,7 @@ import (
 //
 //	x[i] = x[i+1]   is safe: each element is loaded before it is stored
 //	x[i] = x[i-8]   is safe for up to 8 iterations at once
-//	x[i] = y[i]     needs a test of the distance from y to x
+//	x[i] = y[i]     needs a test of the distance from y to x, unless their views cannot share memory
 //
 // The tests come before the vector loops, or in them if an inner loop moves the load.
 
@@ -53,6 +54,9 @@ func separateAccesses(f *mir.Func, p *plan.Plan) {
 
 // separate sees to it that a store does not disturb another access. ordered is whether that is a load which comes first.
 func separate(p *plan.Plan, store, other *plan.Access, ordered bool) {
+	if !alias.MayShare(store.View, other.View) {
+		return
+	}
 	if store.Base == other.Base && store.Stride == other.Stride {
 		distance := (store.Offset - other.Offset) * store.Stride / store.Size
 		if !ordered || distance > 0 {
