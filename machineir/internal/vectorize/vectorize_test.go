@@ -52,7 +52,8 @@ func TestLoops(t *testing.T) {
 			}
 			lines := strings.Split(string(src), "\n")
 			for i, line := range lines {
-				if lines[i], _, _ = strings.Cut(line, " //"); outcomes[i+1] != nil {
+				lines[i], _, _ = strings.Cut(line, " //")
+				if outcomes[i+1] != nil {
 					lines[i] += " // " + strings.Join(slices.Compact(outcomes[i+1]), " | ")
 				}
 			}
