@@ -30,8 +30,8 @@ var (
 
 // Env is what a run needs besides its arguments. The zero Env serves a program without host calls or fuel.
 type Env struct {
-	// Exit serves a host or deoptimization exit. It finds the operands at the start of lanes and leaves the results there.
-	Exit     func(call machineir.ExitCall, lanes []uint64) error
+	// Exit serves a host or deoptimization exit. It finds the operands at the start of words and leaves the results there.
+	Exit     func(call machineir.ExitCall, words []uint64) error
 	Selector int      // which entry to run
 	Fuel     int64    // updated by the run
 	Data     []uint64 // the program's loaded segment; Run sets it if it is nil
@@ -57,7 +57,7 @@ func (r *Raised) Error() string { return r.Trap.Fault.Error() }
 // Unwrap returns the fault.
 func (r *Raised) Unwrap() error { return r.Trap.Fault }
 
-// Run calls a checked program's entry with the lanes of its arguments and fills
+// Run calls a checked program's entry with the words of its arguments and fills
 // in those of its results. Memory that the arguments refer to must be on the
 // heap, and be kept alive by the caller.
 func Run(p *machineir.Program, env *Env, args, results []uint64) error {

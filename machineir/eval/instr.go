@@ -109,21 +109,21 @@ func (fr *frame) callFrom(in *machineir.Instr) (err error) {
 }
 
 func (m *machine) exit(call machineir.ExitCall) error {
-	lanes := m.transfer()
+	words := m.transfer()
 	if call.Kind == machineir.MathExit {
 		var x [3]float64
 		for i := range op.Math(call.Index).Arity() {
-			x[i] = math.Float64frombits(lanes[i])
+			x[i] = math.Float64frombits(words[i])
 		}
-		lanes[0] = math.Float64bits(op.Math(call.Index).Eval(x[0], x[1], x[2]))
+		words[0] = math.Float64bits(op.Math(call.Index).Eval(x[0], x[1], x[2]))
 		return nil
 	}
 	if m.env.Exit == nil {
 		return fmt.Errorf("%w: an exit that the environment does not serve", ErrUndefined)
 	}
 	m.env.Fuel = int64(m.context[abi.Fuel/8])
-	err := m.env.Exit(call, lanes)
-	m.context[abi.Fuel/8], m.received = uint64(m.env.Fuel), slices.Clone(lanes)
+	err := m.env.Exit(call, words)
+	m.context[abi.Fuel/8], m.received = uint64(m.env.Fuel), slices.Clone(words)
 	m.forgetPointers(address(m.context), 8*int64(len(m.context)))
 	return err
 }
