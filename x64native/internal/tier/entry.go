@@ -1,0 +1,237 @@
+package tier
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/x64native/internal/region"
+	"github.com/residua/residua/x64native/internal/runner"
+	"github.com/residua/residua/x64native/internal/trace"
+	"github.com/residua/residua/x64native/pipeline"
+)
+
+// An Entry is a guest position at which Go can enter a region.
+type Entry struct {
+	key     trace.Key
+	code    atomic.Pointer[code] // nil while the first is compiled, and if the region does not pay
+	age     age
+	isStart bool // whether runs of the loop begin here
+
+	family   *family
+	node     *trace.Node
+	requests atomic.Int32 // for a compilation, that no finished one has served
+	latest   atomic.Pointer[code]
+}
+
+func (e *Entry) size() int {
+	if c := e.latest.Load(); c != nil {
+		return c.bytes
+	}
+	return 0
+}
+
+// code is a compiled region.
+type code struct {
+	*region.Region
+	native  runner.Entry
+	version int // of the profile that it was made of
+	bytes   int
+	took    time.Duration
+	exits   []exitCount
+	// fuse is what the guards count down when they are made to fail, and fuses the number of runs so far.
+	fuse   *int64
+	fuses  atomic.Int64
+	runs   atomic.Uint64 // counted for the log
+	logged atomic.Uint64 // the iterations at the last report
+}
+
+type exitCount struct {
+	total atomic.Int64
+	since atomic.Int64 // when the current run of failures began, in nanoseconds from epoch
+}
+
+var epoch = time.Now()
+
+// run runs the region. Since a region never traps, an error is a fault of the compiler's.
+func (c *code) run(state unsafe.Pointer) int {
+	if c.fuse != nil {
+		// The fuse burns for 1, 2, 1, 2, 3, 1, 2, 3, 4 guards and so on, so that each guard on a path gets its turn.
+		n := c.fuses.Add(1)
+		row := int64(math.Sqrt(float64(2 * n)))
+		*c.fuse = 1 + n%(row+1)
+	}
+	s := runner.State{Context: context.Background()}
+	defer s.Scope.Close()
+	args, results := [1]uint64{uint64(uintptr(state))}, [runner.ResultWords]uint64{}
+	if err := c.native.Call(&s, args[:], results[:]); err != nil {
+		panic(fmt.Errorf("residua: internal error in compiled code: %w", err))
+	}
+	return int(int64(results[0]))
+}
+
+// costlyExits is the time between failures of a guard below which Go alone is the faster.
+const costlyExits = 1500 * time.Nanosecond
+
+// exited counts a failed guard, and carries out at least one iteration. It returns the last one's result.
+func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left int) {
+	if c.fuse != nil && *c.fuse == 0 {
+		return l.step(state)
+	}
+	count := &c.exits[index]
+	n := count.total.Add(1)
+	// The recordings come after so many failures, then after twice as many, and so on.
+	if round := n / l.limits.exits; n%l.limits.exits != 0 || round&(round-1) != 0 {
+		if n == 1 {
+			count.since.Store(int64(time.Since(epoch)))
+		}
+		if n > 1 || !l.Settings.Check {
+			return l.step(state)
+		}
+	}
+	costly := n > 1 && time.Since(epoch)-time.Duration(count.since.Load()) < time.Duration(n)*costlyExits
+	exit := &c.Exits[index]
+	l.logf("%v: exit taken %d times at %s: %s", exit.Pos, n, describe(exit.At), exit.Cause())
+
+	s := session{Loop: l, family: e.family, state: state}
+	left = s.record(exit.Resume, exit.After)
+	if s.visits[exit.At] == 0 && !s.newPaths && left == 0 && !costly || e.latest.Load() != c {
+		return left
+	}
+	learnt := false
+	if !l.locked(func(*trace.Recorder) {
+		learnt = e.family.hints.Refute(exit, e.family.profile.Version != c.version) && e.family.compilations < maxCompilations
+	}) {
+		return left
+	}
+	if costly && !l.Settings.Eager && (learnt || n >= 64*l.limits.exits) {
+		e.code.CompareAndSwap(c, nil)
+	}
+	if !learnt {
+		return left
+	}
+	if header := s.header(e.node); header != nil && header != e.node && !e.isStart {
+		if outer := l.table.add(&header.Key, e.family, header, false); outer.latest.Load() == nil {
+			e = outer
+		}
+	}
+	l.compile(e)
+	return left
+}
+
+// maxCompilations is how many regions are made of one profile. Real programs have settled long before.
+const maxCompilations = 48
+
+// compile has a region made of the entry's profile as it is now, in the background unless the settings are eager.
+func (l *Loop) compile(e *Entry) {
+	if e.requests.Add(1) > 1 {
+		return
+	}
+	serve := func() {
+		for served := e.requests.Load(); served > 0; served = e.requests.Add(-served) {
+			c, err := l.build(e)
+			switch {
+			case errors.Is(err, errDoesNotPay):
+				l.logf("%s stays in Go: %v", describe(e.node), err)
+			case err != nil && l.Settings.Check:
+				panic(err)
+			case err != nil:
+				l.totals.failures.Add(1)
+				l.logf("%s stays in Go: %v", describe(e.node), err)
+			default:
+				l.totals.compilations.Add(1)
+				l.logf("compiled %s: %d positions, %d guards, %d bytes in %v", describe(e.node), c.Nodes, len(c.Exits), c.bytes, c.took.Round(10*time.Microsecond))
+				l.totals.retire(e.latest.Swap(c))
+			}
+			e.code.Store(c)
+		}
+	}
+	if l.Settings.Eager {
+		serve()
+	} else {
+		go serve()
+	}
+}
+
+var errDoesNotPay = errors.New("compiled code would not be faster")
+
+// What a region must do to pay. A delegated iteration loses about what a compiled one gains, and entering costs as much as a few.
+const (
+	maxDelegatedPercent = 40
+	minIterations       = 4
+)
+
+func (l *Loop) build(e *Entry) (c *code, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			c, err = nil, fmt.Errorf("residua: internal error: %v\n%s", fault, debug.Stack())
+		}
+	}()
+	start := time.Now()
+	c = new(code)
+	links, err := l.makeRegion(e, c)
+	if err != nil {
+		return nil, err
+	}
+	checked, err := core.Check(c.Program)
+	if err != nil {
+		return nil, err
+	}
+	program := runner.New(checked, []int{0})
+	linked, err := program.Link(links)
+	if err != nil {
+		return nil, err
+	}
+	compiled, err := program.Compile(runner.Options{Target: pipeline.HostTarget()})
+	if err != nil {
+		return nil, err
+	}
+	image, err := compiled.Validate(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	if c.native, err = linked.Native(compiled, 0); err != nil {
+		return nil, err
+	}
+	c.exits, c.bytes, c.took = make([]exitCount, len(c.Exits)), image.Len(), time.Since(start)
+	return c, nil
+}
+
+// makeRegion is the part of a compilation that needs the package's lock.
+func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
+	l.Package.mu.Lock()
+	defer l.Package.mu.Unlock()
+	r, f := l.recorder.Load(), e.family
+	if e.node.Tree == nil {
+		return runner.Links{}, fmt.Errorf("%w: its first iteration panics", errDoesNotPay)
+	}
+	iterations, delegated := region.Weigh(e.node)
+	switch {
+	case l.Settings.Eager:
+	case 100*delegated > maxDelegatedPercent*iterations:
+		return runner.Links{}, fmt.Errorf("%w: %d%% of its iterations call Go", errDoesNotPay, 100*delegated/iterations)
+	case e.isStart && iterations-delegated < minIterations*e.node.Tree.Count:
+		return runner.Links{}, fmt.Errorf("%w: it is too short", errDoesNotPay)
+	}
+	if l.Settings.Fail {
+		c.fuse = new(int64)
+	}
+	f.compilations++
+	c.Region, c.version = region.Build(r, e.node, &f.hints, region.Options{Count: l.Settings.Log != nil, Fuse: c.fuse}), f.profile.Version
+	links := runner.Links{Bindings: heap.Bindings{Types: r.Source.Bindings.Types, Externs: c.Externs}, Budget: heap.Limit(math.MaxInt64)}
+	for _, host := range c.Hosts {
+		if host == region.Step {
+			links.Funcs = append(links.Funcs, l.Step)
+		} else {
+			links.Funcs = append(links.Funcs, r.Source.Host(host).Interface())
+		}
+	}
+	return links, nil
+}

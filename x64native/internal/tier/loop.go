@@ -1,0 +1,245 @@
+// Package tier decides when a VM's keyed loop runs in Go, is recorded, and runs as native code.
+//
+//	cold       Go runs the loop, and shows its keys about once in a thousand iterations
+//	hot        a stretch of iterations is recorded, and a goroutine compiles the loop that they went round
+//	compiled   Go enters the region when it comes to that position, and goes on from wherever it exits
+//
+// An exit that is taken often is recorded from in turn, and its region is compiled again. A region that
+// does not pay is given up. Regions belong to the guest's code, so all VMs and goroutines share them.
+package tier
+
+import (
+	"io"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/residua/residua/x64native/internal/trace"
+)
+
+// Settings is what the environment variable RESIDUA chooses.
+type Settings struct {
+	Eager bool      // compile whatever runs twice, at once, and leave no iteration to Go's copy of the loop
+	Check bool      // test the promises that compiled code relies on
+	Fail  bool      // make each guard fail in turn, to test the exits
+	Log   io.Writer // if it is not nil, regions count what they do, and it gets a report
+}
+
+// A Package is the library that the loops of one generated package share.
+type Package struct {
+	open   func() (*trace.Source, error)
+	opened sync.Once
+	mu     sync.Mutex // guards the source, and every profile
+	source *trace.Source
+	err    error
+}
+
+// NewPackage returns a package whose library open reads, when a loop first grows hot. If that fails, its loops stay in Go.
+func NewPackage(open func() (*trace.Source, error)) *Package { return &Package{open: open} }
+
+// Config describes a keyed loop. A state is the address of the struct of its variables, on the heap.
+type Config struct {
+	Name     string
+	Package  *Package
+	Settings Settings
+	// StepName and KeysName are those of its functions in the library. KeyNames has the keys as the user wrote them.
+	StepName, KeysName string
+	KeyNames           []string
+	// Step carries out one iteration, and returns 0 unless that leaves the loop.
+	Step func(state unsafe.Pointer) int
+	// Keys reads the keys, and reports false if a nil pointer is in the way.
+	Keys func(state unsafe.Pointer, key *trace.Key) bool
+}
+
+// A Loop is the tiering state of one keyed loop. It is safe for concurrent use.
+type Loop struct {
+	Config
+	limits thresholds
+	table  table
+	// watchesStarts says that some guest code runs too briefly to be entered anywhere but at its start.
+	watchesStarts atomic.Bool
+
+	preparing atomic.Bool
+	recorder  atomic.Pointer[trace.Recorder]
+	failed    atomic.Bool
+	totals    totals
+}
+
+// thresholds holds how much must happen before each step of tiering.
+type thresholds struct {
+	prepare, record int32 // samples of one guest function before the library is read, and before it is recorded
+	again           int32 // further samples before it is recorded at another place
+	exits           int64 // failures of a guard before the recording goes on from it
+	quiet, longest  int   // iterations without a new path that end a recording, and those that end any
+}
+
+// samplePeriod is the mean number of iterations between two samples. One costs about as much as three iterations.
+const samplePeriod = 1024
+
+var (
+	// A recording takes about a millisecond, so it waits until the guest function has run for several.
+	usual = thresholds{prepare: 384, record: 512, again: 48, exits: 8, quiet: 600, longest: 30000}
+	eager = thresholds{again: 1, exits: 2, quiet: 4, longest: 2000}
+)
+
+// How many iterations Go runs one at a time, looking for a region, before it goes back to its own loop.
+const (
+	searchAfterExit   = 400
+	searchAfterSample = 48
+)
+
+// NewLoop returns a loop that is cold.
+func NewLoop(c Config) *Loop {
+	l := &Loop{Config: c, limits: usual}
+	if c.Settings.Eager {
+		l.limits = eager
+		l.watchesStarts.Store(true)
+	}
+	return l
+}
+
+// First returns how many iterations of a new run Go may carry out before it calls Find.
+func (l *Loop) First() int {
+	if l.watchesStarts.Load() {
+		return 0
+	}
+	return l.countdown()
+}
+
+// countdown varies, so that the samples do not keep step with a guest's loop.
+func (l *Loop) countdown() int { return 1 + int(rand.Uint32()%(2*samplePeriod)) }
+
+// Find looks at a guest position, which is the first of its run if first is set. It returns
+// how many iterations Go may carry out before it calls Find again, or else 0 and what to pass to Run.
+func (l *Loop) Find(key *trace.Key, first bool) (countdown int, e *Entry) {
+	e, compiled := l.table.find(key)
+	switch {
+	case e != nil && e.code.Load() != nil:
+		return 0, e
+	case l.Settings.Eager:
+		return 0, nil
+	case e != nil, l.failed.Load():
+	case first:
+		if h := l.table.heatOf(&key.Code, false); h != nil && h.brief.Load() {
+			return 0, nil
+		}
+	default:
+		samples := l.table.heatOf(&key.Code, true).samples.Add(1)
+		if samples >= l.limits.prepare && !l.preparing.Load() && !l.preparing.Swap(true) {
+			go l.prepare()
+		}
+		if compiled || samples >= l.limits.record && l.recorder.Load() != nil {
+			return 0, nil
+		}
+	}
+	return l.countdown(), nil
+}
+
+// prepare reads the library.
+func (l *Loop) prepare() {
+	p := l.Package
+	p.opened.Do(func() { p.source, p.err = p.open() })
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if l.recorder.Load() != nil || l.failed.Load() {
+		return
+	}
+	var r *trace.Recorder
+	err := p.err
+	if err == nil {
+		functions := trace.Loop{Step: p.source.Program.Func(l.StepName), Keys: p.source.Program.Func(l.KeysName)}
+		r, err = trace.NewRecorder(p.source, functions, l.KeyNames, l.Settings.Check)
+	}
+	if err != nil {
+		l.failed.Store(true)
+		l.logf("stays in Go: %v", err)
+		return
+	}
+	l.recorder.Store(r)
+}
+
+// Run goes on with the loop for as long as that is worth while. It returns the step function's
+// result if the loop has been left, and otherwise 0 and a countdown as Find does.
+func (l *Loop) Run(state unsafe.Pointer, e *Entry, first bool) (left, countdown int) {
+	if l.Settings.Eager && l.recorder.Load() == nil {
+		l.prepare()
+	}
+	var key trace.Key
+	for search := searchAfterSample; ; first = false {
+		var c *code
+		if e != nil {
+			c = e.code.Load()
+		}
+		switch {
+		case c != nil:
+			result := c.run(state)
+			l.logSpots(c)
+			if result < 0 {
+				return -result, 0
+			}
+			left, search = l.exited(e, c, result, state), searchAfterExit
+		case e == nil && (first || search == 0):
+			left = l.recordIfHot(state, first)
+		default:
+			left = l.step(state)
+		}
+		if left != 0 {
+			return left, 0
+		}
+		search--
+		if search < 0 && !l.Settings.Eager {
+			return 0, l.countdown()
+		} else if search < 0 {
+			search = searchAfterSample
+		}
+		e, key = nil, trace.Key{}
+		if l.Keys(state, &key) {
+			e, _ = l.table.find(&key)
+		}
+	}
+}
+
+// step carries out an iteration outside any region.
+func (l *Loop) step(state unsafe.Pointer) int {
+	if l.Settings.Log != nil {
+		l.totals.stepped.Add(1)
+	}
+	return l.Step(state)
+}
+
+// recordIfHot records from the current position if its guest function has been seen often enough, and else carries out one iteration.
+func (l *Loop) recordIfHot(state unsafe.Pointer, first bool) (left int) {
+	var key trace.Key
+	if l.recorder.Load() == nil || !l.Keys(state, &key) {
+		return l.step(state)
+	}
+	h := l.table.heatOf(&key.Code, true)
+	samples := h.samples.Load()
+	switch {
+	case l.Settings.Eager:
+	case first && h.brief.Swap(false):
+	case first, samples < l.limits.record, !h.samples.CompareAndSwap(samples, l.limits.record-l.limits.again<<min(h.recordings.Add(1), 12)):
+		return l.step(state)
+	}
+	s := session{Loop: l, family: new(family), state: state}
+	if !l.Package.mu.TryLock() {
+		h.brief.CompareAndSwap(false, first)
+		return l.step(state)
+	}
+	start := s.family.profile.Root(key)
+	l.Package.mu.Unlock()
+	left = s.record(start, false)
+	if first {
+		l.compile(l.table.add(&key, s.family, start, true))
+		return left
+	}
+	if left != 0 {
+		h.brief.Store(true)
+		l.watchesStarts.Store(true)
+	}
+	if header := s.header(s.busiest); header != nil {
+		l.compile(l.table.add(&header.Key, s.family, header, false))
+	}
+	return left
+}

@@ -1,0 +1,132 @@
+package tier
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"unsafe"
+
+	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/x64native/internal/region"
+	"github.com/residua/residua/x64native/internal/trace"
+)
+
+// A family is a profile with what has been learnt from its regions. The package's lock guards it.
+type family struct {
+	profile      trace.Profile
+	hints        region.Hints
+	compilations int
+}
+
+// A session is one recording. It holds the package's lock only during each dry run, since an iteration may block or run the loop again.
+type session struct {
+	*Loop
+	family *family
+	state  unsafe.Pointer
+
+	visits   map[*trace.Node]int
+	busiest  *trace.Node
+	newPaths bool
+}
+
+// record records and carries out iterations from a position, or from wherever Go has got to after its
+// iteration, until they stop showing new paths. It carries out at least one, and returns the last one's result.
+func (s *session) record(n *trace.Node, after bool) (left int) {
+	s.visits = map[*trace.Node]int{}
+	defer s.locked(func(r *trace.Recorder) { r.Release() })
+	if after {
+		n = s.dryRun(n, (*trace.Recorder).Arrival).successor
+	}
+	if n == nil {
+		return s.step(s.state)
+	}
+	for steps, quiet := 0, 0; n != nil && steps < s.limits.longest && quiet < s.limits.quiet+2*len(s.visits); steps++ {
+		s.visits[n]++
+		if s.visits[n] > s.visits[s.busiest] {
+			s.busiest = n
+		}
+		run := s.dryRun(n, (*trace.Recorder).Iteration)
+		if left = s.step(s.state); left != 0 {
+			break
+		}
+		isNew := run.isNew
+		// Compiled code may delegate an iteration that could be traced, and must then know where Go has got to.
+		if run.end != nil && (run.delegates || isNew) {
+			run = s.dryRun(n, (*trace.Recorder).Arrival)
+		}
+		n, quiet = run.successor, quiet+1
+		if isNew || run.isNew {
+			quiet = 0
+		}
+		// Another goroutine may have changed what the dry run read.
+		var key trace.Key
+		if n != nil && (!s.Keys(s.state, &key) || key != n.Key) {
+			break
+		}
+	}
+	return left
+}
+
+// An outcome is what a dry run has found.
+type outcome struct {
+	end              *trace.Segment
+	successor        *trace.Node
+	isNew, delegates bool
+}
+
+func (s *session) dryRun(n *trace.Node, run func(*trace.Recorder, *trace.Node, unsafe.Pointer) (*trace.Segment, error)) (o outcome) {
+	var err error
+	s.locked(func(r *trace.Recorder) {
+		before := s.family.profile.Version
+		if o.end, err = run(r, n, s.state); o.end != nil {
+			o.successor, o.delegates = o.end.Next, o.end.Outcome == trace.Delegate
+		}
+		o.isNew = s.family.profile.Version != before
+	})
+	if err != nil {
+		// The VM may well recover from the panic, and say nothing.
+		fmt.Fprintln(os.Stderr, "residua:", err)
+		panic(err)
+	}
+	s.newPaths = s.newPaths || o.isNew
+	return o
+}
+
+// locked runs f with the package's lock. If a compilation has that, it does not wait, unless it is the point to compile everything.
+func (l *Loop) locked(f func(*trace.Recorder)) bool {
+	mu := &l.Package.mu
+	if l.Settings.Eager || l.Settings.Check {
+		mu.Lock()
+	} else if !mu.TryLock() {
+		return false
+	}
+	defer mu.Unlock()
+	f(l.recorder.Load())
+	return true
+}
+
+// header returns the position at which the outermost guest loop round n begins, or nil if n is in none.
+func (s *session) header(n *trace.Node) (header *trace.Node) {
+	if n == nil {
+		return nil
+	}
+	s.Package.mu.Lock()
+	defer s.Package.mu.Unlock()
+	nodes := s.family.profile.Nodes
+	var g graph.Graph[int32]
+	g.Reset(len(nodes))
+	for _, from := range nodes {
+		from.Successors(func(end *trace.Segment) { g.AddEdge(int32(from.Index), int32(end.Next.Index)) })
+	}
+	g.Finish()
+	for _, c := range g.Components() {
+		if c.Cyclic && slices.Contains(c.Nodes, int32(n.Index)) {
+			return nodes[slices.MinFunc(c.Nodes, func(a, b int32) int {
+				x, y := nodes[a], nodes[b]
+				return cmp.Or(x.Depth-y.Depth, slices.Compare(x.Key.Integers[:], y.Key.Integers[:]), x.Index-y.Index)
+			})]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,205 @@
+package tier
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/residua/residua/x64native/internal/trace"
+)
+
+// Regions and samples keep the guest's code and constants alive, so that their addresses stay theirs. They cannot
+// do so weakly, since a guest's constants lead back to its code. Instead the table drops what has lain idle.
+const (
+	maxEntries   = 512
+	maxCodeBytes = 64 << 20
+	idleTime     = 2 * time.Second // and two collections
+)
+
+const buckets = 1 << 10
+
+// A table finds the entries and the heat of guest code. Looking takes no lock.
+type table struct {
+	slots atomic.Pointer[[buckets]slot] // made when the first sample is taken
+
+	mu      sync.Mutex
+	entries []*Entry // from the oldest
+	armed   bool     // whether the next collection will age the table
+}
+
+type slot struct {
+	entries atomic.Pointer[[]*Entry]
+	heat    atomic.Pointer[heat]
+}
+
+// heat counts the samples that have fallen in one guest function.
+type heat struct {
+	code       trace.Code
+	samples    atomic.Int32
+	recordings atomic.Int32
+	brief      atomic.Bool // whether the next run is to be recorded from its start
+	age        age
+}
+
+// An age tells whether something has been idle. Only the table's collections write more than the flag.
+type age struct {
+	used        atomic.Bool
+	collections int
+	since       time.Time
+}
+
+func (a *age) touch() {
+	if !a.used.Load() {
+		a.used.Store(true)
+	}
+}
+
+// advance notes a collection, and reports whether the owner has been idle for two of them and for some time.
+func (a *age) advance(now time.Time, limit time.Duration) (idle bool) {
+	a.collections++
+	if a.used.Swap(false) {
+		a.collections, a.since = 0, now
+	}
+	return a.collections >= 2 && now.Sub(a.since) >= limit
+}
+
+func bucket(code *trace.Code) uintptr {
+	sum := uint64(0)
+	for i := range code {
+		sum += uint64(uintptr(code[i].Data))
+	}
+	return uintptr(sum * 0x9e3779b97f4a7c15 >> 54)
+}
+
+// find returns the entry for a position or nil, and reports whether its guest function has any native code.
+func (t *table) find(key *trace.Key) (found *Entry, compiled bool) {
+	slots := t.slots.Load()
+	if slots == nil {
+		return nil, false
+	}
+	list := slots[bucket(&key.Code)].entries.Load()
+	if list == nil {
+		return nil, false
+	}
+	for _, e := range *list {
+		if e.key.Code[0] != key.Code[0] || e.key.Code[1] != key.Code[1] || e.key.Code[2] != key.Code[2] {
+			continue
+		}
+		if e.key.Integers == key.Integers {
+			e.age.touch()
+			return e, true
+		}
+		compiled = compiled || !e.isStart && e.code.Load() != nil
+	}
+	return nil, compiled
+}
+
+func (t *table) slot(code *trace.Code) *slot {
+	if t.slots.Load() == nil {
+		t.slots.CompareAndSwap(nil, new([buckets]slot))
+	}
+	return &t.slots.Load()[bucket(code)]
+}
+
+// heatOf returns the heat of a guest function. If it has none, it gets the place of any other in its bucket if add is set.
+func (t *table) heatOf(code *trace.Code, add bool) *heat {
+	s := t.slot(code)
+	h := s.heat.Load()
+	if h == nil || h.code != *code {
+		if !add {
+			return nil
+		}
+		// A hot function wears down a colder one, so that two in one bucket do not keep each other cold.
+		if h != nil && h.samples.Add(-1) > 0 {
+			return new(heat)
+		}
+		h = &heat{code: *code}
+		s.heat.Store(h)
+		t.mu.Lock()
+		t.arm()
+		t.mu.Unlock()
+	}
+	h.age.touch()
+	return h
+}
+
+// add returns the entry for a position, which it makes if there is none.
+func (t *table) add(key *trace.Key, f *family, node *trace.Node, isStart bool) *Entry {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if e, _ := t.find(key); e != nil {
+		return e
+	}
+	e := &Entry{key: *key, family: f, node: node, isStart: isStart}
+	e.age.touch()
+	var list []*Entry
+	s := t.slot(&key.Code)
+	if old := s.entries.Load(); old != nil {
+		list = slices.Clip(*old)
+	}
+	list = append(list, e)
+	s.entries.Store(&list)
+	t.entries = append(t.entries, e)
+	t.trim()
+	t.arm()
+	return e
+}
+
+// trim drops entries until the table is within its limits. One that has been used since it was last passed gets another chance.
+func (t *table) trim() {
+	bytes := 0
+	for _, e := range t.entries {
+		bytes += e.size()
+	}
+	for chances := len(t.entries); len(t.entries) > maxEntries || bytes > maxCodeBytes; chances-- {
+		e := t.entries[0]
+		t.entries = slices.Delete(t.entries, 0, 1)
+		if chances > 0 && e.age.used.Swap(false) {
+			t.entries = append(t.entries, e)
+		} else {
+			bytes -= e.size()
+			t.unlink(e)
+		}
+	}
+}
+
+func (t *table) unlink(e *Entry) {
+	s := t.slot(&e.key.Code)
+	list := slices.DeleteFunc(slices.Clone(*s.entries.Load()), func(other *Entry) bool { return other == e })
+	s.entries.Store(&list)
+}
+
+// arm has the table aged after the next collection.
+func (t *table) arm() {
+	if !t.armed {
+		t.armed = true
+		runtime.AddCleanup(new(unsafe.Pointer), (*table).collected, t)
+	}
+}
+
+func (t *table) collected() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	now, warm := time.Now(), false
+	t.entries = slices.DeleteFunc(t.entries, func(e *Entry) bool {
+		idle := e.age.advance(now, idleTime)
+		if idle {
+			t.unlink(e)
+		}
+		return idle
+	})
+	for slots, i := t.slots.Load(), 0; i < buckets; i++ {
+		h := slots[i].heat.Load()
+		if h != nil && h.age.advance(now, time.Duration(max(h.samples.Load(), 0))*time.Millisecond) {
+			slots[i].heat.CompareAndSwap(h, nil)
+		}
+		warm = warm || slots[i].heat.Load() != nil
+	}
+	t.armed = false
+	if warm || len(t.entries) > 0 {
+		t.arm()
+	}
+}
