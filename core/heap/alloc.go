@@ -34,6 +34,32 @@ func (a *Allocator) New() unsafe.Pointer {
 	return reflect.New(a.elem).UnsafePointer()
 }
 
+// Size returns the bytes in one value.
+func (a *Allocator) Size() int64 { return a.size }
+
+// Small values without pointers are cut from slabs. They are those that Go's own allocator packs
+// together, so that nothing can tell: a larger one must begin its allocation to take a finalizer.
+const maxCarved, slabWords = 15, 16
+
+// Fill sets each element of a list to the address of a new zeroed value.
+func (a *Allocator) Fill(list []unsafe.Pointer) {
+	if a.pointers || a.size == 0 || a.size > maxCarved {
+		for i := range list {
+			list[i] = a.New()
+		}
+		return
+	}
+	var slab unsafe.Pointer
+	var left int64
+	for i := range list {
+		if left < a.size {
+			slab, left = unsafe.Pointer(new([slabWords]uint64)), 8*slabWords/a.size*a.size
+		}
+		left -= a.size
+		list[i] = unsafe.Add(slab, left)
+	}
+}
+
 // Bytes returns the size of n elements, unless n is negative or they are more than Go can allocate.
 func (a *Allocator) Bytes(n int64) (size int64, ok bool) {
 	const maxBytes = 1 << 47

@@ -30,15 +30,19 @@ type assigner struct {
 	mismatch bool
 
 	// Of the value in hand.
-	words []core.Lane
-	parts []part
+	checked bool
+	words   []core.Lane
+	parts   []part
 }
 
-// value places a Go value that has the layout of a type of the program.
+// value places a Go value that has the layout of a type of the program. If that is nil, it takes a word for each part.
 func (a *assigner) value(g reflect.Type, t *core.Type) {
-	a.words, a.parts = t.AppendLanes(nil), nil
+	a.words, a.parts, a.checked = nil, nil, t != nil
+	if a.checked {
+		a.words, a.mismatch = t.AppendLanes(nil), a.mismatch || !t.Storable()
+	}
 	a.split(g, 0)
-	a.mismatch = a.mismatch || len(a.words) > 0 || !t.Storable()
+	a.mismatch = a.mismatch || len(a.words) > 0
 	a.assign(g, a.parts)
 }
 
@@ -78,17 +82,19 @@ func (a *assigner) split(g reflect.Type, offset uintptr) {
 
 // take makes the next word a part, which must be of its size and class.
 func (a *assigner) take(offset, size uintptr, float bool) {
-	if len(a.words) == 0 {
-		a.mismatch = true
-		return
-	}
-	kind, wordSize := a.words[0].Kind, uintptr(8)
-	if kind != op.Ref {
-		wordSize = uintptr(kind.Bits() / 8)
-	}
-	a.mismatch = a.mismatch || wordSize != size || kind.IsFloat() != float
 	a.parts = append(a.parts, part{int32(abi.Lane(a.word)), int32(offset), float})
-	a.words, a.word = a.words[1:], a.word+1
+	a.word++
+	switch {
+	case !a.checked:
+	case len(a.words) == 0:
+		a.mismatch = true
+	default:
+		kind, wordSize := a.words[0].Kind, uintptr(8)
+		if kind != op.Ref {
+			wordSize = uintptr(kind.Bits() / 8)
+		}
+		a.words, a.mismatch = a.words[1:], a.mismatch || wordSize != size || kind.IsFloat() != float
+	}
 }
 
 func (a *assigner) assign(g reflect.Type, parts []part) {
@@ -140,4 +146,3 @@ func hasLongArray(g reflect.Type) bool {
 	}
 	return false
 }
-

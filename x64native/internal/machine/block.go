@@ -35,14 +35,12 @@ type block struct {
 	mark  *[len(untouched)]uint64 // just beyond the depth of keptStack, if the block is larger
 }
 
-func takeBlock(class int) (*block, error) {
-	if b, ok := blocks[class].Get().(*block); ok {
-		return b, nil
-	}
-	if size := 1 << class; size <= maxHeapBlock {
+// newBlock returns a block that can grow to the given size.
+func newBlock(size int) (*block, error) {
+	if size <= maxHeapBlock {
 		return &block{last: unsafe.Pointer(&make([]byte, size)[size-1]), size: size}, nil
 	}
-	stack, err := wx.ProcessStacks().New(firstStack, 1<<class)
+	stack, err := wx.ProcessStacks().New(firstStack, size)
 	if err != nil {
 		return nil, err
 	}
@@ -75,31 +73,51 @@ func (b *block) trim(err error) {
 	}
 }
 
+// class returns the index of the pool of the entry's blocks.
+func (e *Entry) class() int { return bits.Len(uint(e.below + e.above - 1)) }
+
+// takeBlock returns a block that is large enough for a run to start in.
+func (e *Entry) takeBlock() (b *block, err error) {
+	b, _ = blocks[e.class()].Get().(*block)
+	if b == nil {
+		if b, err = newBlock(1 << e.class()); err != nil {
+			return nil, err
+		}
+	}
+	if need := e.above + e.belowAtFirst; need > b.size {
+		err = b.grow(need)
+	}
+	return b, err
+}
+
 // runPooled is Run in a block from the pool.
 func (e *Entry) runPooled(s *State, args, results unsafe.Pointer) error {
-	class := bits.Len(uint(e.below + e.above - 1))
-	b, err := takeBlock(class)
+	b, err := e.takeBlock()
 	if err != nil {
 		return err
 	}
 	defer func() { // A host may panic.
-		s.block, s.ctx, s.limit = nil, nil, 0
-		if e.slack >= 0 {
-			b.trim(s.err)
-		}
-		blocks[class].Put(b)
+		e.unbind(s)
+		blocks[e.class()].Put(b)
 	}()
-	if need := e.above + e.belowAtFirst; need > b.size {
-		if err := b.grow(need); err != nil {
-			return err
-		}
-	}
+	e.bind(s, b)
+	enter(e, s, args, results, nil)
+	return s.err
+}
+
+// bind makes a block that of a run.
+func (e *Entry) bind(s *State, b *block) {
 	s.block, s.ctx = b, b.at(e.above)
 	if e.slack >= 0 {
 		s.limit = e.limitIn(b)
 	}
-	enter(e, s, args, results)
-	return s.err
+}
+
+func (e *Entry) unbind(s *State) {
+	if e.slack >= 0 {
+		s.block.trim(s.err)
+	}
+	s.block, s.ctx, s.limit = nil, nil, 0
 }
 
 // limitIn returns the stack limit for a block at its present size.
@@ -107,13 +125,16 @@ func (e *Entry) limitIn(b *block) uintptr {
 	return uintptr(b.at(min(b.size, e.above+e.below))) + uintptr(e.slack)
 }
 
-// growStack serves a stack check that has failed. It lowers the limit so that the check
-// would pass, or else raises its trap if the run has used all the stack that it may.
+// growStack serves a yield. It lowers the limit so that a stack check there
+// would pass, or else traps if the run has used all the stack that it may.
 func (at Stop) growStack() error {
 	e, b := at.entry, at.block
 	below := e.slack - (at.stackOffset() + 8) // The check came before the call of the yield routine.
 	if below > e.below {
-		return e.handler.Trap(at)
+		return e.handler.Fail(at, NoExit, op.StackOverflow)
+	}
+	if e.above+below <= b.size {
+		return nil
 	}
 	if err := b.grow(e.above + below); err != nil {
 		return err

@@ -21,8 +21,7 @@ const intRegisters, floatRegisters = 9, 15
 
 // How a Call finds its function.
 const (
-	viaHandler  = iota // it has none
-	viaFunction        // it is fixed
+	viaFunction = iota // it is fixed
 	viaValue           // it is the first operand
 	viaMethod          // it is in the method table that is the first operand
 )
@@ -34,7 +33,7 @@ const (
 	passState
 )
 
-// A Call describes how an exit calls Go. The zero Call leaves the exit to the Handler.
+// A Call describes how an exit calls Go.
 type Call struct {
 	// The assembler reads these.
 	function      unsafe.Pointer
@@ -60,42 +59,53 @@ type move struct{ context, stack int32 }
 type Signature struct{ Params, Results []*core.Type }
 
 // Function returns the call of a Go function, whose types must have the layouts of the program's. It may also take a context or a
-// *State first, which it must not keep, and return an error last, which ends the run. The Call is zero if it cannot be made directly.
-func Function(function any, s Signature) Call {
+// *State first, which it must not keep, and return an error last, which ends the run. The Call is nil if it cannot be made directly.
+func Function(function any, s Signature) *Call {
 	c := newCall(viaFunction, reflect.TypeOf(function), s, nil)
-	c.function = (*[2]unsafe.Pointer)(unsafe.Pointer(&function))[1] // An interface holds a function's closure as it is.
+	if c != nil {
+		c.function = (*[2]unsafe.Pointer)(unsafe.Pointer(&function))[1] // An interface holds a function's closure as it is.
+	}
 	return c
+}
+
+// Service is Function for one of the runner's own, whose Go types say what its words are.
+func Service(function any) *Call {
+	t := reflect.TypeOf(function)
+	params, results := t.NumIn(), t.NumOut()
+	if params > 0 && t.In(0) == reflect.TypeFor[*State]() {
+		params--
+	}
+	if results > 0 && t.Out(results-1) == reflect.TypeFor[error]() {
+		results--
+	}
+	return Function(function, Signature{make([]*core.Type, params), make([]*core.Type, results)})
 }
 
 // Value returns the call of the first operand, a function of type t.
-func Value(t reflect.Type, s Signature) Call { return newCall(viaValue, t, s, nil) }
+func Value(t reflect.Type, s Signature) *Call { return newCall(viaValue, t, s, nil) }
 
 // Method returns the call of a method of the first operand, an interface of type t.
-func Method(t reflect.Type, name string, s Signature) Call {
+func Method(t reflect.Type, name string, s Signature) *Call {
 	m, ok := t.MethodByName(name)
 	if !ok {
-		return Call{}
+		return nil
 	}
 	const firstMethod = 24 // after the two types and the hash
 	c := newCall(viaMethod, m.Type, s, []part{{context: int32(abi.Lane(1))}})
-	c.method = firstMethod + 8*uintptr(m.Index)
-	return c
-}
-
-// Cancellable returns c such that the run ends instead if its context has.
-func (c Call) Cancellable() Call {
-	c.cancels = true
-	return c
-}
-
-// IsDirect reports whether the trampoline makes the call itself.
-func (c *Call) IsDirect() bool { return c.via != viaHandler }
-
-func newCall(via uint8, t reflect.Type, s Signature, receiver []part) Call {
-	if !KnowsRuntime || t.Kind() != reflect.Func {
-		return Call{}
+	if c != nil {
+		c.method = firstMethod + 8*uintptr(m.Index)
 	}
-	c := Call{via: via}
+	return c
+}
+
+// Cancel makes the run end, instead of calling, if its context has.
+func (c *Call) Cancel() { c.cancels = true }
+
+func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
+	if !KnowsRuntime || t.Kind() != reflect.Func {
+		return nil
+	}
+	c := &Call{via: via}
 	a := assigner{placement: &c.args}
 	a.inRegisters(receiver)
 	if via != viaFunction {
@@ -110,7 +120,7 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) Call {
 		c.pass = passState
 		a.assign(t.In(0), extraParts[:1])
 	case extra != 0:
-		return Call{}
+		return nil
 	}
 	for i, param := range s.Params {
 		a.value(t.In(extra+i), param)
@@ -118,7 +128,7 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) Call {
 	a.placement, a.word, a.offset, a.results = &c.results, 0, roundUp(a.offset, 8), true
 	c.fails = t.NumOut() == len(s.Results)+1 && t.Out(len(s.Results)) == reflect.TypeFor[error]()
 	if !c.fails && t.NumOut() != len(s.Results) {
-		return Call{}
+		return nil
 	}
 	for i, result := range s.Results {
 		a.value(t.Out(i), result)
@@ -127,7 +137,7 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) Call {
 		a.assign(t.Out(len(s.Results)), extraParts)
 	}
 	if a.mismatch || roundUp(a.offset, 8)+a.spill+8 > outgoingBytes {
-		return Call{}
+		return nil
 	}
 	for i := c.results.numInts; i < intRegisters; i++ {
 		c.results.ints[i] = ctxUnused

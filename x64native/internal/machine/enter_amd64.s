@@ -9,7 +9,7 @@
 #include "textflag.h"
 
 // The frame sizes of enter and leaf.
-#define FRAME 3968
+#define FRAME 4768
 #define LEAF_FRAME 936
 
 // STICKY is the exception flags of MXCSR, which change no result.
@@ -23,6 +23,33 @@
 	MOVQ    State_ctx(R11), BX;           \
 	TESTQ   BX, BX;                       \
 	CMOVQNE BX, R15
+
+// ROOTS tells managed code where its roots are.
+#define ROOTS \
+	MOVQ  r+32(FP), BX;           \
+	TESTQ BX, BX;                 \
+	JE    2(PC);                  \
+	MOVQ  BX, const_ctxRoots(R15)
+
+// LOAD and STORE move a register from and to the word that entry i of a table in the Call at R13 names.
+#define LOAD(table, i, r) MOVLQSX (Call_args+table+4*i)(R13), R12; MOVQ (R15)(R12*1), r
+#define STORE(table, i, r) MOVLQSX (Call_results+table+4*i)(R13), R12; MOVQ r, (R15)(R12*1)
+
+// REGISTERS does LOAD or STORE to the registers of Go's convention, in as few groups as the placement needs.
+#define REGISTERS(do, side, ints, done) \
+	CMPB (side+placement_numFloats)(R13), $0; JE ints; \
+	do(placement_floats, 0, X0); do(placement_floats, 1, X1); \
+	CMPB (side+placement_numFloats)(R13), $2; JBE ints; \
+	FOUR_OF(do, placement_floats, 2, X2, X3, X4, X5); FOUR_OF(do, placement_floats, 6, X6, X7, X8, X9); \
+	FOUR_OF(do, placement_floats, 10, X10, X11, X12, X13); do(placement_floats, 14, X14); \
+ints: \
+	do(placement_ints, 0, AX); do(placement_ints, 1, BX); \
+	CMPB (side+placement_numInts)(R13), $2; JBE done; \
+	do(placement_ints, 2, CX); do(placement_ints, 3, DI); do(placement_ints, 4, SI); \
+	CMPB (side+placement_numInts)(R13), $5; JBE done; \
+	FOUR_OF(do, placement_ints, 5, R8, R9, R10, R11); \
+done:
+#define FOUR_OF(do, table, i, a, b, c, d) do(table, i, a); do(table, (i+1), b); do(table, (i+2), c); do(table, (i+3), d)
 
 // LANES loads the n lanes at p into the entry registers and the context into the
 // next one, and into R9, where an image of several entries always has it. It goes
@@ -108,8 +135,8 @@ narrow:                                 \
 	MOVQ const_linkNative(R15), BX; \
 	LEAQ (R15)(BX*1), SP
 
-// func enter(e *Entry, s *State, args, results unsafe.Pointer)
-TEXT ·enter(SB), 0, $3968-32
+// func enter(e *Entry, s *State, args, results unsafe.Pointer, r *roots)
+TEXT ·enter(SB), 0, $4768-40
 	NO_LOCAL_POINTERS
 	LOCATE
 	MOVQ   SP, const_linkGo(R15)
@@ -120,6 +147,7 @@ TEXT ·enter(SB), 0, $3968-32
 	MOVQ   AX, const_ctxStackLimit(R15)
 	MOVQ   State_Fuel(R11), AX
 	MOVQ   AX, const_ctxFuel(R15)
+	ROOTS
 	MOVQ   args+16(FP), R12
 	ARGUMENTS
 	CALL   start<>(SB)
@@ -153,12 +181,12 @@ done:
 
 stopped:
 	MOVL AX, AX
-	MOVQ AX, 40(SP) // why it stopped, and at 44(SP) whether MXCSR is switched
+	MOVQ AX, const_frameStop(SP) // This also clears the note that MXCSR is switched.
 	CMPL AX, $const_stopYield
 	JA   leave
 	JE   yielded
 	TRAPPED
-	JMP  serve
+	JMP  left
 
 yielded:
 	CALL putVectors<>(SB)
@@ -170,13 +198,153 @@ leave:
 
 	// Go runs in the mode that the code has set, so MXCSR is switched only for a caller with another.
 	CMPB    Entry_floats(R10), $0
-	JE      serve
+	JE      left
 	MOVL    const_ctxFloat(R15), BX
 	XORL    (const_ctxFloat+4)(R15), BX
 	ANDL    $~STICKY, BX
-	MOVL    BX, 44(SP)
-	JE      serve
+	MOVL    BX, const_frameSwitched(SP)
+	JE      left
 	LDMXCSR const_ctxFloat(R15)
+
+left:
+	CMPQ r+32(FP), $0
+	JNE  managed
+
+replayed:
+	CMPL AX, $const_stopExit
+	JB   serve
+	MOVQ Entry_calls(R10), R13
+	MOVQ (-8*const_stopExit)(R13)(AX*8), R13
+	TESTQ R13, R13
+	JE   serve
+	MOVQ R13, const_frameCall(SP)
+	CMPB Call_cancels(R13), $0
+	JNE  cancellable
+
+direct:
+	CMPB Call_pass(R13), $const_passNothing
+	JNE  pass
+
+passed:
+	MOVQ  (Call_args+placement_stack+8)(R13), CX
+	TESTQ CX, CX
+	JNE   stackArgs
+
+registerArgs:
+	REGISTERS(LOAD, Call_args, intArgs, loaded)
+	MOVQ  (TLS), R14
+	XORPS X15, X15
+	MOVQ  Call_function(R13), DX
+	CMPB  Call_via(R13), $const_viaValue
+	JB    closure
+	MOVQ  const_ctxTransfer(R15), DX
+	JE    closure
+	ADDQ  Call_method(R13), DX
+
+closure:
+	MOVQ (DX), R12
+	CALL R12
+
+	// No safe point comes between the return and the code's rooting of the results.
+	MOVQ    s+8(FP), R12
+	LEAQ    const_inlineContext(SP), R15
+	MOVQ    State_ctx(R12), R12
+	TESTQ   R12, R12
+	CMOVQNE R12, R15
+	MOVQ    const_frameCall(SP), R13
+	REGISTERS(STORE, Call_results, intResults, stored)
+	MOVQ    (Call_results+placement_stack+8)(R13), CX
+	TESTQ   CX, CX
+	JNE     stackResults
+
+called:
+	MOVQ e+0(FP), R10
+	MOVQ s+8(FP), R11
+	CMPB Call_fails(R13), $0
+	JE   located
+	MOVQ 0(R15), AX
+	TESTQ AX, AX
+	JE   located
+	MOVQ R10, 0(SP)
+	MOVQ R11, 8(SP)
+	MOVQ R15, 16(SP)
+	MOVL const_frameStop(SP), BX
+	SUBQ $const_stopExit, BX
+	MOVQ BX, 24(SP)
+	MOVQ AX, 32(SP)
+	MOVQ 8(R15), AX
+	MOVQ AX, 40(SP)
+	CALL ·failed(SB)
+	RET
+
+cancellable:
+	LEAQ ·backgroundType(SB), AX
+	MOVQ (AX), AX
+	CMPQ AX, State_Context(R11)
+	JE   direct
+	MOVQ R11, 0(SP)
+	CALL ·cancelled(SB)
+	CMPB 8(SP), $0
+	JNE  done
+	LOCATE
+	MOVQ const_frameCall(SP), R13
+	JMP  direct
+
+pass:
+	MOVQ R11, 0(R15)
+	CMPB Call_pass(R13), $const_passState
+	JE   passed
+	MOVQ State_Context(R11), AX
+	MOVQ AX, 0(R15)
+	MOVQ (State_Context+8)(R11), AX
+	MOVQ AX, 8(R15)
+	JMP  passed
+
+stackArgs:
+	MOVQ (Call_args+placement_stack)(R13), SI
+
+stackArg:
+	MOVLQSX move_context(SI), AX
+	MOVLQSX move_stack(SI), BX
+	MOVQ    (R15)(AX*1), AX
+	MOVQ    AX, (SP)(BX*1)
+	ADDQ    $move__size, SI
+	DECQ    CX
+	JNE     stackArg
+	JMP     registerArgs
+
+stackResults:
+	MOVQ (Call_results+placement_stack)(R13), SI
+
+stackResult:
+	MOVLQSX move_context(SI), AX
+	MOVLQSX move_stack(SI), BX
+	MOVQ    (SP)(BX*1), BX
+	MOVQ    BX, (R15)(AX*1)
+	ADDQ    $move__size, SI
+	DECQ    CX
+	JNE     stackResult
+	JMP     called
+
+managed:
+	LEAQ const_logStart(R15), BX
+	CMPL AX, $const_stopFault
+	JNE  3(PC)
+	LEAQ const_logEnd(R15), CX // The code may have logged more than its cursor says. The rest of the log is nil.
+	MOVQ CX, const_ctxLogCursor(R15)
+	CMPQ BX, const_ctxLogCursor(R15)
+	JE   replayed
+	MOVQ R15, 0(SP)
+	CALL ·replay(SB)
+	LOCATE
+	MOVL const_frameStop(SP), AX
+
+	// A yield without a request is no safe point: it has left only to empty the log.
+	CMPL AX, $const_stopYield
+	JNE  replayed
+	CMPQ const_ctxRequest(R15), $0
+	JE   located
+	JMP  replayed
 
 serve:
 	MOVQ R10, 0(SP)
@@ -189,19 +357,22 @@ serve:
 
 	// This frame may have moved, and the goroutine may be on another thread.
 	LOCATE
+
+located:
+	ROOTS
 	MOVQ SP, const_linkGo(R15)
 	MOVQ Entry_top(R10), BX
 	LEAQ -8(R15)(BX*1), BX
 	MOVQ BX, const_ctxEntryStack(R15)
 	MOVQ State_Fuel(R11), BX
 	MOVQ BX, const_ctxFuel(R15)
-	CMPL 44(SP), $0
+	CMPL const_frameSwitched(SP), $0
 	JE   resume
 	STMXCSR const_ctxFloat(R15)
 	LDMXCSR (const_ctxFloat+4)(R15)
 
 resume:
-	CMPL 40(SP), $const_stopYield
+	CMPL const_frameStop(SP), $const_stopYield
 	JE   2(PC)
 	JMP  afterExit<>(SB)
 	CALL getVectors<>(SB)
@@ -283,22 +454,53 @@ TEXT afterExit<>(SB), NOSPLIT|NOFRAME, $0
 	RESUME
 	RET
 
+// WANTED goes to a label if the stack is low, if the runtime wants the goroutine, or if it is time to look at the context. It changes AX.
+#define WANTED(label) \
+	CMPQ SP, const_ctxStackLimit(R15);                      \
+	JCS  label;                                             \
+	ADDB $(256/const_yieldsPerLeave), const_linkYields(R15); \
+	JCS  label;                                             \
+	MOVQ (TLS), AX;                                         \
+	MOVQ const_stackGuard(AX), AX;                          \
+	CMPQ AX, const_linkGo(R15);                             \
+	JCC  label
+
 // yield goes straight back to the code, unless there is a reason to leave for Go.
 TEXT yield<>(SB), NOSPLIT|NOFRAME, $0
 	ADDQ $const_pollBudget, R14
-	CMPQ SP, const_ctxStackLimit(R15)
-	JCS  leave
-	ADDB $(256/const_yieldsPerLeave), const_linkYields(R15)
-	JCS  leave
 	MOVQ AX, const_saveInts(R15)
-	MOVQ (TLS), AX
-	MOVQ const_stackGuard(AX), AX
-	CMPQ AX, const_linkGo(R15)
+	WANTED(leave)
 	MOVQ const_saveInts(R15), AX
-	JCC  leave
 	RET
 
 leave:
+	MOVQ const_saveInts(R15), AX
+	JMP  leaveYield<>(SB)
+
+// yieldManaged is yield for managed code, which reaches a safe point only when it asks for
+// one. Where yield would leave, this tells the code to ask. It also leaves to empty the log.
+TEXT yieldManaged<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ $const_pollBudget, R14
+	CMPQ const_ctxRequest(R15), $0
+	JNE  leave
+	MOVQ AX, const_saveInts(R15)
+	WANTED(pending)
+	JMP  logged
+
+pending:
+	MOVQ $1, const_ctxPending(R15)
+
+logged:
+	LEAQ const_logStart(R15), AX
+	CMPQ AX, const_ctxLogCursor(R15)
+	MOVQ const_saveInts(R15), AX
+	JNE  leave
+	RET
+
+leave:
+	JMP leaveYield<>(SB)
+
+TEXT leaveYield<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ R14, const_ctxPoll(R15)
 	INTS(PUT)
 	MOVL $const_stopYield, AX
@@ -327,12 +529,14 @@ TEXT putVectors<>(SB), NOSPLIT|NOFRAME, $0
 TEXT getVectors<>(SB), NOSPLIT|NOFRAME, $0
 	VECTORS(GET)
 
-// func routines() [2]uintptr
-TEXT ·routines(SB), NOSPLIT, $0-16
+// func routines() (exit, yield, yieldManaged uintptr)
+TEXT ·routines(SB), NOSPLIT, $0-24
 	LEAQ yield<>(SB), AX
-	MOVQ AX, ret_0+0(FP)
+	MOVQ AX, yield+8(FP)
 	LEAQ exit<>(SB), AX
-	MOVQ AX, ret_1+8(FP)
+	MOVQ AX, exit+0(FP)
+	LEAQ yieldManaged<>(SB), AX
+	MOVQ AX, yieldManaged+16(FP)
 	RET
 
 // func probe(code, stack uintptr, lanes *[5]uint64, count int, context *uint64, mxcsr uint32, outcome *Outcome)

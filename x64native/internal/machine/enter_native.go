@@ -5,10 +5,10 @@ package machine
 import "unsafe"
 
 // The assembly calls these.
-var _, _, _ = serve, trapped, afterFault
+var _ = [...]any{serve, trapped, afterFault, failed, cancelled, backgroundType}
 
 //go:noescape
-func enter(e *Entry, s *State, args, results unsafe.Pointer)
+func enter(e *Entry, s *State, args, results unsafe.Pointer, r *roots)
 
 //go:noescape
 func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
@@ -19,5 +19,5 @@ func probe(code, stack uintptr, lanes *[5]uint64, count int, context *uint64, mx
 // afterFault is never called: a signal handler makes code go on there.
 func afterFault()
 
-// routines returns the addresses that native code calls to yield and to exit.
-func routines() [2]uintptr
+// routines returns the addresses that native code calls to exit and to yield.
+func routines() (exit, yield, yieldManaged uintptr)

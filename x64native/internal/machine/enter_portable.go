@@ -10,15 +10,15 @@ import (
 
 // Nothing is ever mapped on this platform, so nothing reaches these.
 
-var _, _ = serve, trapped
+var _ = [...]any{serve, trapped, failed, cancelled, backgroundType}
 
-func enter(*Entry, *State, unsafe.Pointer, unsafe.Pointer) { panic(wx.ErrUnsupported) }
+func enter(*Entry, *State, unsafe.Pointer, unsafe.Pointer, *roots) { panic(wx.ErrUnsupported) }
 
 func leaf(*Entry, unsafe.Pointer) (_, _ uint64, _ error) { panic(wx.ErrUnsupported) }
 
 func probe(uintptr, uintptr, *[5]uint64, int, *uint64, uint32, *Outcome) { panic(wx.ErrUnsupported) }
 
-func routines() [2]uintptr { return [2]uintptr{} }
+func routines() (_, _, _ uintptr) { return }
 
 func catchFaults() {}
 

@@ -18,25 +18,36 @@ const stackGuard = 16
 
 // The layout of a block, in bytes from its context.
 const (
-	linkGo       = -8  // the trampoline's stack pointer
-	linkNative   = -16 // the native stack pointer at an exit, less the context's address
-	linkContinue = -24 // where the trampoline goes on
-	linkYields   = -32 // a byte that counts yields, from whatever it holds
-	linkTop      = -32 // the top of the native stack, unless the code yields
-	saveInts     = linkTop - 13*8
+	linkGo       = -8               // the trampoline's stack pointer
+	linkNative   = -16              // the native stack pointer at an exit, less the context's address
+	linkContinue = -24              // where the trampoline goes on
+	linkYields   = -32              // a byte that counts yields, from whatever it holds
+	linkTop      = -32              // the top of the native stack, unless the code yields
+	saveInts     = abi.Fresh - 13*8 // below the words of managed code
 	saveVectors  = saveInts - 16*64
 	saveMasks    = saveVectors - 8*8
 	saveHigh     = saveMasks - 16*64 // ZMM16 to ZMM31
 
+	// The log has room for what the poll counter can pay for, and for the run whose poll has emptied it.
+	logEnd   = saveHigh - 32 // A replay goes by four words.
+	logStart = logEnd - 8*(pollBudget/abi.LogCost+abi.MaxLogRun)
+
+	// The bottom of the trampoline's frame has the arguments of the functions that it calls, and then two words of its own.
+	outgoingBytes                       = 768
+	frameStop, frameSwitched, frameCall = outgoingBytes, outgoingBytes + 4, outgoingBytes + 8
+
 	inlineLanes          = 48   // of the transfer area in the trampoline's frame
-	inlineBelow          = 3424 // bytes of that frame for the stack and the saved registers
-	inlineContext        = 48 + inlineBelow
+	inlineBelow          = 3480 // bytes of that frame for the stack and the saved registers
+	inlineContext        = outgoingBytes + 24 + inlineBelow
 	leafStack, leafLanes = 512, 32 // the same, for a leaf
 
 	ctxPoll, ctxStackLimit, ctxEntryStack = abi.Poll, abi.StackLimit, abi.EntryStack
 	ctxFloat, ctxYieldExit, ctxDataBase   = abi.CallerFloat, abi.YieldExit, abi.DataBase
 	ctxFuel, ctxSelector, ctxTransfer     = abi.Fuel, abi.Selector, abi.Transfer
 	ctxTrapStack                          = abi.TrapStack
+	ctxLogCursor, ctxRoots                = abi.LogCursor, abi.Roots
+	ctxRequest, ctxPending                = abi.Request, abi.Pending
+	ctxUnused                             = abi.TrapPC // during an exit
 )
 
 // leafLimit is the stack limit of a leaf, which no other run has.
@@ -51,6 +62,7 @@ const (
 
 // The frames of enter and leaf, whose sizes the assembler needs as plain numbers, are large enough.
 const (
-	_ = uint(3968 - (inlineContext + abi.Transfer + 8*inlineLanes))
+	_ = uint(4768 - (inlineContext + abi.Transfer + 8*inlineLanes))
+	_ = uint(abi.RunnerBytes + logStart)
 	_ = uint(936 - (32 + leafStack - linkTop + abi.Transfer + 8*leafLanes))
 )

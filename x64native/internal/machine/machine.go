@@ -13,14 +13,15 @@
 // Code stops for one of five reasons: it returns, traps, exits to call Go, yields
 // (at a poll or a stack check), or faults on an argument's memory.
 //
-// At any stop but a return the trampoline switches back to its frame and calls serve as an
-// ordinary callee. So Go may grow the stack, collect, block or panic there, and
+// At any stop but a return the trampoline switches back to its frame and calls Go as an ordinary
+// callee: the function of an exit (call.go), or else serve. So Go may grow the stack, collect, block or panic there, and
 // every call is matched by a return, which keeps the processor's prediction right.
 package machine
 
 import (
 	"context"
 	"errors"
+	"sync"
 	"unsafe"
 
 	"github.com/residua/residua/core/heap"
@@ -48,7 +49,12 @@ func Load(image *x64image.Verified, arena *wx.Arena) (*Code, error) {
 type Handler interface {
 	Exit(at Stop, index int) error
 	Trap(at Stop) error
+	// Fail returns the error that ends a run, given that of a direct call, or with NoExit the op.Fault of a yield.
+	Fail(at Stop, exit int, err error) error
 }
+
+// NoExit stands for the index of an exit where there is none.
+const NoExit = -1
 
 // Config describes one entry of an image.
 type Config struct {
@@ -60,8 +66,8 @@ type Config struct {
 	TrapViews     bool     // whether the message of a trap may read the code's memory
 	Metered       bool     // whether the code counts fuel
 	Handler       Handler
-	// Unary has an element for each exit. One that is not nil serves it, on the first lane, in place of the handler.
-	Unary []func(float64) float64
+	Calls         []*Call // by exit; nil where the handler serves it
+	Heap          *Heap   // nil unless the code is managed
 }
 
 // Entry is an entry of mapped code, ready to run. It is safe for concurrent use.
@@ -69,6 +75,7 @@ type Entry struct {
 	// The assembler reads these.
 	routines     [2]uintptr // of yields and of exits
 	address      uintptr
+	calls        []*Call
 	data         *uint64
 	selector     int
 	args         int
@@ -86,7 +93,8 @@ type Entry struct {
 	slack        int // the bytes that are used below the stack limit, or -1 if there is none
 	code         *Code
 	handler      Handler
-	unary        []func(float64) float64
+	heap         *Heap // nil unless the code needs a mutator
+	mutators     *sync.Pool
 }
 
 // ErrEntry reports an image that does not take the lanes that it is to be called with.
@@ -99,16 +107,25 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 		return nil, ErrEntry
 	}
 	e := &Entry{
-		routines: routines(), address: code.Address(), data: unsafe.SliceData(c.Data), selector: c.Selector,
+		address: code.Address(), data: unsafe.SliceData(c.Data), selector: c.Selector,
 		args: c.Args, extraResults: max(c.Results-abi.ResultWords, 0), top: linkTop,
 		floats: image.Envelope().Floats, masks: image.Target() == x64target.AVX512, vectorBytes: 16,
-		slack: -1, code: code, handler: c.Handler, unary: c.Unary,
+		slack: -1, code: code, handler: c.Handler, calls: c.Calls,
 	}
 	e.transfer = max(c.Transfer, c.Args-abi.EntryLanes, e.extraResults)
 	if image.Envelope().Wide {
 		e.vectorBytes = uint8(image.Target().Features().VectorBytes)
 	}
-	if image.Yields() {
+	exit, yield, yieldManaged := routines()
+	e.routines = [2]uintptr{yield, exit}
+	switch {
+	case c.Heap != nil && (image.Yields() || image.Exits() || len(c.Heap.batches) > 0):
+		if !KnowsRuntime {
+			return nil, ErrRelease
+		}
+		e.heap, e.mutators, e.routines[0] = c.Heap, new(sync.Pool), yieldManaged
+		e.top = int(abi.Batch(len(c.Heap.batches) - 1))
+	case image.Yields():
 		e.top = saveHigh
 	}
 	stack := image.Stack()
@@ -121,7 +138,7 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 		if !image.Yields() { // Its stack checks trap at once.
 			e.belowAtFirst = e.below
 		}
-	case below > inlineBelow, e.transfer > inlineLanes, image.TakesSlotAddresses() && (image.Yields() || image.Exits() || c.TrapViews):
+	case e.heap != nil, below > inlineBelow, e.transfer > inlineLanes, image.TakesSlotAddresses() && (image.Yields() || image.Exits() || c.TrapViews):
 		e.below = below
 	default:
 		e.leaf = !image.Yields() && !image.Exits() && !c.Metered && e.extraResults == 0 && 8+stack.Bytes <= leafStack && e.transfer <= leafLanes
@@ -137,21 +154,25 @@ type State struct {
 	Scope       marshal.Scope
 	Deoptimized int // for the handler to count in
 
-	err   error
-	block *block         // nil if the block is inline
-	ctx   unsafe.Pointer // the context in that block
-	limit uintptr        // the stack limit that the run starts with
+	err     error
+	mutator *mutator       // nil unless the code is managed
+	block   *block         // nil if the block is inline
+	ctx     unsafe.Pointer // the context in that block
+	limit   uintptr        // the stack limit that the run starts with
 }
 
 // Run calls the entry with the lanes at args, and leaves its results at results,
 // which has room for at least abi.ResultWords. Whatever the lanes point to must
 // be in the heap and stay reachable; the pointers themselves may be to the stack.
 func (e *Entry) Run(s *State, args, results unsafe.Pointer) error {
-	if e.below != 0 {
-		return e.runPooled(s, args, results)
+	switch {
+	case e.below == 0:
+		enter(e, s, args, results, nil)
+		return s.err
+	case e.heap != nil:
+		return e.runManaged(s, args, results)
 	}
-	enter(e, s, args, results)
-	return s.err
+	return e.runPooled(s, args, results)
 }
 
 // IsLeaf reports whether the entry needs no State: it never leaves for Go, and its results fit in two words.
@@ -170,14 +191,11 @@ func serve(e *Entry, s *State, ctx unsafe.Pointer, stop int) bool {
 	var err error
 	switch {
 	case stop >= stopExit:
-		if f := e.unary[stop-stopExit]; f != nil {
-			x := (*float64)(unsafe.Add(ctx, abi.Transfer))
-			*x = f(*x)
-			return true
-		}
 		err = e.handler.Exit(Stop{s, e, ctx}, stop-stopExit)
 	case stop == stopFault:
 		faulted(ctx)
+	case stop == stopYield && e.heap != nil:
+		err = Stop{s, e, ctx}.serveRequest()
 	case stop == stopYield && (Stop{s, e, ctx}).failedStackCheck():
 		err = Stop{s, e, ctx}.growStack()
 	case stop == stopYield:

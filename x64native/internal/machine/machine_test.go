@@ -42,6 +42,8 @@ func (doubler) Exit(at Stop, _ int) error {
 
 func (doubler) Trap(at Stop) error { return depthError(len(at.Sites(1000))) }
 
+func (doubler) Fail(_ Stop, _ int, err error) error { return err }
+
 // load returns the first of the named entries of one image.
 func load(t *testing.T, args int, names ...string) *Entry {
 	t.Helper()
@@ -67,7 +69,7 @@ func load(t *testing.T, args int, names ...string) *Entry {
 	}
 	e, err := NewEntry(code, Config{
 		Args: args, Results: 1, Transfer: a.Final.Transfer, Stack: 1 << 20,
-		Handler: doubler{}, Unary: make([]func(float64) float64, len(a.Final.Exits)),
+		Handler: doubler{}, Calls: make([]*Call, len(a.Final.Exits)),
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64image"
 	"github.com/residua/residua/x64native/internal/machine"
@@ -31,6 +30,8 @@ type Options struct {
 	Miss string
 	// Rewrite, if set, may change the capsules and the image before they are validated.
 	Rewrite func(*pipeline.Artifact) error
+	// Omit is as in pipeline.Options.
+	Omit machineir.Omission
 	// Arena is where the code is mapped, or nil for the process's own.
 	Arena *wx.Arena
 }
@@ -45,7 +46,8 @@ type Code struct {
 	positions core.Positions
 	transfer  int
 	symbols   []symbol
-	unary     []func(float64) float64 // by exit
+	types     []*core.Type
+	heap      *machine.Heap
 	trapViews bool
 
 	turn     chan struct{}      // holds a token while someone looks at the next four
@@ -65,14 +67,14 @@ type symbol struct {
 }
 
 // RunsNatively reports whether native code can do all that the program needs, on a machine that runs any.
-func (p *Program) RunsNatively() bool { return !p.usesHeap }
+func (p *Program) RunsNatively() bool { return !p.usesHeap || machine.KnowsRuntime }
 
 // Compile generates code for a program that [Program.RunsNatively].
 func (p *Program) Compile(o Options) (*Code, error) {
 	if !p.RunsNatively() {
 		return nil, fmt.Errorf("%w: native code cannot use the Go heap here", errors.ErrUnsupported)
 	}
-	a, err := pipeline.Generate(p.checked, p.entries, pipeline.Options{Target: o.Target, Evidence: o.Evidence, Deoptimize: !o.Evidence, Limits: o.Limits, Stages: o.Stages})
+	a, err := pipeline.Generate(p.checked, p.entries, pipeline.Options{Omit: o.Omit, Target: o.Target, Evidence: o.Evidence, Deoptimize: !o.Evidence, Limits: o.Limits, Stages: o.Stages})
 	if err != nil {
 		return nil, err
 	}
@@ -91,12 +93,7 @@ func (p *Program) Compile(o Options) (*Code, error) {
 // describe keeps what is needed of an artifact at run time.
 func (c *Code) describe(a pipeline.Artifact) {
 	c.traps, c.exits, c.positions, c.transfer = a.Final.Traps, a.Final.Exits, a.Final.Positions, a.Final.Transfer
-	c.symbols, c.unary = symbolsOf(a), make([]func(float64) float64, len(c.exits))
-	for i, exit := range c.exits {
-		if exit.Kind == machineir.MathExit {
-			c.unary[i] = op.Math(exit.Index).Unary()
-		}
-	}
+	c.symbols, c.types, c.heap = symbolsOf(a), a.Final.Types, machine.NewHeap(&a.Final.Heap)
 	for _, t := range c.traps {
 		c.trapViews = c.trapViews || slices.ContainsFunc(t.Args, (*core.Type).HasViews)
 	}

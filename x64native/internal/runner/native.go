@@ -28,7 +28,8 @@ func (l *Linked) Native(code *Code, index int) (Entry, error) {
 	f := code.program.checked.Program.Funcs[code.program.entries[index]]
 	c := machine.Config{
 		Selector: index, Args: countWords(typesOf(f, f.Params())), Results: countWords(f.Results), Transfer: code.transfer,
-		Data: l.Data, Stack: l.Stack, Metered: l.Metered, Handler: &handler{l, code}, Unary: code.unary, TrapViews: code.trapViews,
+		Data: l.Data, Stack: l.Stack, Metered: l.Metered, Handler: &handler{l, code}, TrapViews: code.trapViews,
+		Calls: l.directCalls(code), Heap: code.heap,
 	}
 	if code.program != l.program {
 		c.Stack = min(c.Stack, math.MaxInt/speculativeSlack) * speculativeSlack
@@ -76,6 +77,15 @@ func (h *handler) Trap(at machine.Stop) error {
 	}
 	message := interp.Message(h.code.program.checked.Program, t.Format, t.Args, at.Lanes())
 	return h.report(&core.Trap{Code: t.Fault, Message: message}, h.stack(at))
+}
+
+// Fail implements machine.Handler.
+func (h *handler) Fail(at machine.Stop, exit int, err error) error {
+	if exit != machine.NoExit && h.code.exits[exit].Kind == machineir.HostExit {
+		return h.hostError(h.code.exits[exit].Index, err)
+	}
+	fault, _ := errors.AsType[op.Fault](err)
+	return h.report(&core.Trap{Code: fault}, h.stack(at))
 }
 
 // stack returns the positions of the native frames, innermost first.

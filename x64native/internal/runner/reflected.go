@@ -27,18 +27,23 @@ func (r reflected) callee(args []uint64) (_ reflect.Value, used int, err error) 
 		}
 		return reflect.ValueOf(r.function), 0, nil
 	}
-	first := r.bindings.GoType(r.Params[0])
 	if r.Kind == core.Apply {
-		if first.Kind() != reflect.Func {
-			first = reflect.FuncOf(r.layouts(r.Params[1:]), r.layouts(r.Results), false)
-		}
-		return fromWords(r.Params[0], first, args), 1, nil
+		return fromWords(r.Params[0], r.functionType(), args), 1, nil
 	}
+	first := r.bindings.GoType(r.Params[0])
 	method := fromWords(r.Params[0], first, args).Elem().MethodByName(r.Name)
 	if !method.IsValid() {
 		return method, 0, fmt.Errorf("%w: reflection cannot call the method %s of %v", errors.ErrUnsupported, r.Name, first)
 	}
 	return method, 1, nil
+}
+
+// functionType returns the type of the function that an Apply host calls.
+func (r reflected) functionType() reflect.Type {
+	if t := r.bindings.GoType(r.Params[0]); t.Kind() == reflect.Func {
+		return t
+	}
+	return reflect.FuncOf(r.layouts(r.Params[1:]), r.layouts(r.Results), false)
 }
 
 func (r reflected) layouts(types []*core.Type) (list []reflect.Type) {

@@ -69,6 +69,10 @@ type Links struct {
 	Stack   int         // the bytes that recursion may use, or 0 for interp.DefaultStack
 	Budget  heap.Budget // of each call
 	Metered bool        // whether the program counts fuel
+	// Cancels says that a call ends, instead of calling a granted Go function, once its context has.
+	Cancels bool
+	// Wrap, if set, turns the trailing error of a host's Go function into the error of the call.
+	Wrap func(host string, err error) error
 	// Locate, if set, turns the positions of a trap into those to report.
 	Locate func([]core.Position) []core.Position
 }
@@ -130,6 +134,13 @@ func (e Entry) Call(s *State, args, results []uint64) (err error) {
 		s.Budget = e.linked.Budget
 		return m.Run(s, unsafe.Pointer(unsafe.SliceData(args)), unsafe.Pointer(&results[0]))
 	}
+}
+
+func (l *Linked) hostError(index int, err error) error {
+	if l.Wrap == nil {
+		return err
+	}
+	return l.Wrap(l.program.checked.Program.Hosts[index].Name, err)
 }
 
 // report completes a trap with its stack.
