@@ -81,6 +81,8 @@ type Trap struct {
 	Message string // the program's own words, if it gave any
 	Pos     Position
 	Stack   []Position // Pos, then the calls that led there, innermost first
+	// Bounds has the numbers of a bounds check that failed, if the code was compiled to report them.
+	Bounds *BoundsError
 }
 
 func (t *Trap) Error() string {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/machineir/abi"
 )
 
 // NewFunc returns a function with no blocks and room for about size instructions.
@@ -220,6 +221,14 @@ func (c *Cursor) Edge(to BlockID, args ...Value) Edge { return Edge{To: to, Args
 func (c *Cursor) End(end End, args ...Value) {
 	end.Pos, end.Args = c.Pos, c.F.List(args...)
 	c.F.Blocks[c.Block].End = end
+}
+
+// Fail ends the block with what a Check of p does when it fails.
+func (c *Cursor) Fail(p *Program, check Instr) {
+	for i := 0; i < len(check.Args) && p.Reports(&check); i++ {
+		c.Emit(Instr{Op: CtxStore, Imm: abi.Lane(i)}, check.Args[i])
+	}
+	c.End(End{Kind: Raise, Imm: check.Imm})
 }
 
 // Jump ends the block with a jump.

@@ -12,6 +12,8 @@ func (p *Program) Hash() seal.Hash {
 	e.Count(len(p.Traps))
 	for _, t := range p.Traps {
 		e.U8(uint8(t.Fault))
+		e.U8(uint8(t.Bounds.Form))
+		e.Bool(t.Bounds.Signed)
 		e.Text(t.Format)
 		e.Count(len(t.Args))
 		for _, arg := range t.Args {

@@ -97,6 +97,8 @@ func oneOf[K ~uint8](r *parser, what string, count int, name func(K) string) K {
 	return 0
 }
 
+func (r *parser) keyword(word string) { oneOf(r, word, 1, func(uint8) string { return word }) }
+
 func (r *parser) integer() int64 {
 	negative := r.accept('-')
 	n, err := strconv.ParseUint(r.expect(scanner.Int), 0, 64)
@@ -204,6 +206,13 @@ func (r *parser) declaration(word string) {
 
 func (r *parser) trap() Trap {
 	t := Trap{Fault: oneOf(r, "a fault", 256, op.Fault.String)}
+	if r.accept('.') {
+		t.Bounds.Form = oneOf(r, "a form of bounds check", int(core.NumBoundsForms), core.BoundsForm.String)
+		t.Bounds.Signed = t.Bounds.Form != core.NoBounds && r.accept('.')
+	}
+	if t.Bounds.Signed {
+		r.keyword("signed")
+	}
 	if r.token == scanner.String {
 		t.Format = r.text()
 	}
@@ -268,7 +277,7 @@ func (r *parser) view() View {
 			return NewView(kind, r.number(viewNames[kind]))
 		}
 	}
-	oneOf(r, "a view", 1, func(uint8) string { return viewNames[DataView] })
+	r.keyword(viewNames[DataView])
 	return NewView(DataView, 0)
 }
 

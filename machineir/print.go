@@ -3,6 +3,8 @@ package machineir
 import (
 	"fmt"
 	"strings"
+
+	"github.com/residua/residua/core"
 )
 
 var (
@@ -34,6 +36,12 @@ func (p *Program) String() string {
 	}
 	for _, t := range p.Traps {
 		fmt.Fprintf(&b, "trap %s", t.Fault.String())
+		if t.Bounds.Form != core.NoBounds {
+			fmt.Fprintf(&b, ".%v", t.Bounds.Form)
+			if t.Bounds.Signed {
+				b.WriteString(".signed")
+			}
+		}
 		if t.Format != "" || len(t.Args) > 0 {
 			fmt.Fprintf(&b, " %q", t.Format)
 		}

@@ -32,6 +32,14 @@ type Trap struct {
 	Fault  op.Fault
 	Format string       // as in core.End
 	Args   []*core.Type // their lanes are in the transfer area
+	// Bounds, if it has a form, says that the first two words of the transfer area hold the numbers of a bounds check.
+	// A Check that raises such a trap puts its own operands there.
+	Bounds core.BoundsCheck
+}
+
+// Reports says whether an instruction is a Check that leaves its operands for its trap.
+func (p *Program) Reports(in *Instr) bool {
+	return in.Op == Check && p.Traps[in.Imm].Bounds.Form != core.NoBounds
 }
 
 // ExitKind is what Go does for an Exit instruction.

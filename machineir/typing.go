@@ -93,7 +93,8 @@ func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 	case CtxStore:
 		return t == Void && len(args) == 1 && !c.f.Type(args[0]).IsVector() && c.writableWord(in.Imm)
 	case Check:
-		return t == Void && len(args) == 2 && c.relates(in.Cond, args) && !c.f.Type(args[0]).IsVector() && within(in.Imm, c.p.Traps)
+		return t == Void && len(args) == 2 && c.relates(in.Cond, args) && !c.f.Type(args[0]).IsVector() && within(in.Imm, c.p.Traps) &&
+			(!c.p.Reports(in) || c.are(args, I64, I64) && c.writableWord(abi.Lane(1)))
 	case Call:
 		return t == Void && c.callable(in.Imm, args)
 	case Result:

@@ -56,7 +56,7 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 
 // Trap returns the error for a trap of p at a position, given the operands of its message.
 func Trap(src *core.Program, p *machineir.Program, t machineir.Trap, words []uint64, pos core.Pos) error {
-	return &core.Trap{Code: t.Fault, Message: interp.Message(src, t.Format, t.Args, words), Pos: p.Positions.At(pos)}
+	return &core.Trap{Code: t.Fault, Message: interp.Message(src, t.Format, t.Args, words), Pos: p.Positions.At(pos), Bounds: t.Bounds.Failure(words)}
 }
 
 // Engines compiles a program's first function for every engine: the interpreter

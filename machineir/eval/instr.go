@@ -25,6 +25,9 @@ func (fr *frame) execute(v machineir.Value) error {
 		*word = *word&^own | uint64(fr.word(in.Args[0]))&own
 	case machineir.Check:
 		if !fr.holds(in.Cond, in.Args, 0) {
+			if fr.p.Reports(in) {
+				fr.transfer()[0], fr.transfer()[1] = uint64(fr.word(in.Args[0])), uint64(fr.word(in.Args[1]))
+			}
 			return fr.raise(in.Imm, in.Pos)
 		}
 	case machineir.Call:

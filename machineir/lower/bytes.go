@@ -35,9 +35,13 @@ func (l *lowerer) bytes(in *core.Instr) {
 // run returns the checked address of an integer of kind k, given the bytes and an offset.
 func (l *lowerer) run(args []core.Value, k op.Kind) mir.Value {
 	w, offset := l.window(args[0]), l.index64(args[1])
-	l.check(mir.ULt, offset, w.length, op.Bounds)
-	if size := int64(k.Bits() / 8); size > 1 {
-		l.check(mir.ULt, l.OpImm(mir.Add, offset, size-1), w.length, op.Bounds)
+	size := int64(k.Bits() / 8)
+	// Go's own functions read from the start, and report the last byte.
+	if start, known := l.F.Const(offset); size == 1 || !known || start != 0 || !l.ReportBounds {
+		l.checkBounds(core.BoundsIndex, l.kind(args[1]), mir.ULt, offset, w.length)
+	}
+	if size > 1 {
+		l.checkBounds(core.BoundsIndex, l.kind(args[1]), mir.ULt, l.OpImm(mir.Add, offset, size-1), w.length)
 	}
 	return l.element(w, offset)
 }

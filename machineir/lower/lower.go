@@ -24,6 +24,8 @@ type Options struct {
 	// Deoptimize makes a safe point whose condition fails leave for the
 	// interpreter; its operands must then name the whole state. Otherwise safe points are dropped.
 	Deoptimize bool
+	// ReportBounds gives each bounds check a trap that reports its form and its two numbers.
+	ReportBounds bool
 }
 
 // Program lowers the given entries of a checked program and all that they reach. With several
@@ -85,6 +87,7 @@ type lowerer struct {
 
 	compareBytes int64 // the index of that helper, or 0
 	exits        map[mir.ExitCall]int64
+	boundsTraps  map[core.BoundsCheck]int64
 	faults       [32]int64 // 1 + the index of each fault's trap without a message
 
 	// The rest is the state of the function in hand.

@@ -95,7 +95,7 @@ func (l *lowerer) place(args []core.Value) (mir.Value, *core.Type) {
 		return l.pointee(args[0]), l.f.Types[args[0]].Elem()
 	}
 	w, i := l.window(args[0]), l.index64(args[1])
-	l.check(mir.ULt, i, w.length, op.Bounds)
+	l.checkBounds(core.BoundsIndex, l.kind(args[1]), mir.ULt, i, w.length)
 	return l.element(w, i), w.elem
 }
 
@@ -123,13 +123,7 @@ func (l *lowerer) scale(n mir.Value, size int64) mir.Value {
 
 func (l *lowerer) reslice(in *core.Instr) {
 	w, low, high := l.window(in.Args[0]), l.index64(in.Args[1]), l.index64(in.Args[2])
-	if len(in.Args) == 4 {
-		limit := l.index64(in.Args[3])
-		l.check(mir.ULe, limit, w.capacity, op.Bounds)
-		w.capacity = limit
-	}
-	l.check(mir.ULe, high, w.capacity, op.Bounds)
-	l.check(mir.ULe, low, high, op.Bounds)
+	w.capacity = l.checkReslice(in, low, high, w.capacity)
 	l.giveView(in, l.values[in.Args[0]].constant, l.element(w, low), l.Op(mir.Sub, high, low), l.Op(mir.Sub, w.capacity, low))
 }
 
@@ -141,7 +135,7 @@ func (l *lowerer) view(in *core.Instr) {
 	}
 	w := l.window(from)
 	if to.Kind() == op.Ref {
-		l.check(mir.UGe, w.length, l.Const(mir.I64, int64(to.Elem().NumFields())), op.Bounds)
+		l.checkBounds(core.BoundsConvert, op.I64, mir.UGe, w.length, l.Const(mir.I64, int64(to.Elem().NumFields())))
 	}
 	l.giveView(in, l.values[from].constant, w.at, w.length, w.length)
 	l.values[in.Results[0]].nonNil = to.Kind() == op.Ref && to.Elem().NumFields() > 0

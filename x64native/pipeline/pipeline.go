@@ -32,6 +32,8 @@ type Options struct {
 	Unoptimized bool
 	// Deoptimize makes a safe point that fails leave for the interpreter. Its state must have been filled in.
 	Deoptimize bool
+	// ReportBounds makes a bounds check that fails give its numbers, for core.Trap.Bounds.
+	ReportBounds bool
 	// Transform, if not nil, may change the optimized Machine IR before it is legalized.
 	Transform func(*machineir.Program)
 	// Limits bounds every stage.
@@ -145,7 +147,7 @@ func optimized(src *core.Program, entries []int, o Options) (p *machineir.Progra
 		optimize = opt.Minimal
 	}
 	s.Measure("lower", func() {
-		p, err = lower.ProgramWithin(o.Limits, src, entries, lower.Options{Canonical: o.Evidence, Deoptimize: o.Deoptimize})
+		p, err = lower.ProgramWithin(o.Limits, src, entries, lower.Options{Canonical: o.Evidence, Deoptimize: o.Deoptimize, ReportBounds: o.ReportBounds})
 	})
 	if err != nil {
 		return nil, err

@@ -5,6 +5,9 @@
 package legalize
 
 import (
+	"slices"
+
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target"
 	"github.com/residua/residua/x64target/internal/isel"
@@ -22,8 +25,13 @@ type legalizer struct {
 // Program legalizes a well-formed program in place. It may add functions after the others.
 func Program(p *machineir.Program, t x64target.Target) {
 	l := &legalizer{program: p, target: t}
+	reports := slices.ContainsFunc(p.Traps, func(t machineir.Trap) bool { return t.Bounds.Form != core.NoBounds })
 	for _, f := range p.Funcs {
 		l.F = f
+		for b, n := 0, len(f.Blocks); reports && b < n; b++ {
+			l.Block = machineir.BlockID(b)
+			l.splitReportingChecks()
+		}
 		for b := range machineir.BlockID(len(f.Blocks)) {
 			l.Block = b
 			l.code()

@@ -64,7 +64,7 @@ func emitShared(e *ssa.Editor, r facts.Relation, pair [2]mir.Value) {
 	var raises [2]mir.Edge
 	for i, in := range [2]mir.Instr{a, b} {
 		e.Block, e.Pos = e.F.NewBlock(), in.Pos
-		e.End(mir.End{Kind: mir.Raise, Imm: in.Imm})
+		e.Fail(e.Program, in)
 		raises[i].To, e.F.Blocks[e.Block].Cold = e.Block, true
 	}
 	e.Block, e.Pos, e.F.Blocks[failed].Cold = failed, pos, true

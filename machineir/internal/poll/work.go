@@ -44,7 +44,7 @@ func (s *Placer) blockWork(b mir.BlockID, l *ssa.Loop) work {
 	w, previous := work{instrs: 1}, mir.NoValue
 	for _, v := range block.Code {
 		switch in := s.e.Instr(v); in.Op {
-		case mir.Const:
+		case mir.Const, mir.Address, mir.ArgPtr:
 		case mir.Call:
 			w = w.plus(work{instrs: 4}).plus(s.unpolled[in.Imm])
 		case mir.Exit:

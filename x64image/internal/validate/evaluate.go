@@ -37,7 +37,7 @@ func (v *Validator) evaluate() {
 		for i, x := range b.Code {
 			in := &v.f.Instrs[x]
 			made := v.compute(x, in)
-			if made == term.Poison && in.Type != ir.Void {
+			if made == term.Poison && in.Type != ir.Void || v.p.Reports(in) {
 				v.refuse(reject.Program, x, "no instruction does this: %s", v.f.InstrString(x))
 			}
 			v.values[x].term, v.values[x].position = made, int32(i+1)

@@ -119,7 +119,7 @@ func addressTerms(o machineir.Op) int {
 	switch form := o.Info().Form; {
 	case o.IsAdd():
 		return 2
-	case form == machineir.Loads || form == machineir.Stores || o == machineir.Sub || o == machineir.Shl ||
+	case form == machineir.Loads || form == machineir.Stores || o == machineir.Sub || o == machineir.Shl || o == machineir.Address ||
 		o == machineir.LoadMasked || o == machineir.StoreMasked:
 		return 1
 	}

@@ -20,8 +20,8 @@ func isLeaf(o machineir.Op) bool {
 // shared returns a recent leaf that is equal to v, or else v.
 func (s *Selector) shared(v value, in *machineir.Instr) value {
 	const golden = 0x9e3779b97f4a7c15
-	recent := &s.leaves[(uint64(in.Imm)+uint64(in.Op)<<40+uint64(in.Type)<<32)*golden>>(64-leafBits)]
-	if other := &s.f.Instrs[*recent]; other.Op != in.Op || other.Type != in.Type || other.Imm != in.Imm {
+	recent := &s.leaves[(uint64(in.Imm)+uint64(in.Op)<<40+uint64(in.Type.Offset())<<32)*golden>>(64-leafBits)]
+	if other := &s.f.Instrs[*recent]; other.Op != in.Op || other.Type.Offset() != in.Type.Offset() || other.Imm != in.Imm {
 		*recent = v
 	}
 	return *recent

@@ -41,6 +41,9 @@ func (s *Selector) placeSlots() {
 // sum. It is not if v is needed in a register anyway. A sum that is
 // itself computed, not an operand, takes only what nothing else uses.
 func (s *Selector) part(v value, o machineir.Op, shared bool) *machineir.Instr {
+	if address := s.single(v, machineir.Address); address != nil {
+		v = address.Args[0]
+	}
 	if in := &s.f.Instrs[v]; (in.Op == o || in.Op.IsAdd() && o.IsAdd()) && in.Block == s.block && !s.wanted(v) && !s.facts[v].exposed && (shared || s.facts[v].uses == 1) {
 		return in
 	}
