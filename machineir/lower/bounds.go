@@ -29,7 +29,7 @@ func (l *lowerer) checkBounds(form core.BoundsForm, k op.Kind, cond mir.Cond, x,
 // checkReslice checks the bounds of a Reslice from last to first, as Go does, and returns the capacity that it leaves from the start.
 func (l *lowerer) checkReslice(in *core.Instr, low, high, capacity mir.Value) mir.Value {
 	forms := [3]core.BoundsForm{core.BoundsLow, core.BoundsHighCap, core.BoundsMaxCap}
-	if k := l.kind(in.Args[0]); k == op.Ref || k == op.String {
+	if l.kind(in.Args[0]) == op.String || l.slicesArray(in) {
 		forms = [3]core.BoundsForm{core.BoundsLow, core.BoundsHighLen, core.BoundsMaxLen}
 	}
 	if len(in.Args) == 4 {
@@ -40,4 +40,10 @@ func (l *lowerer) checkReslice(in *core.Instr, low, high, capacity mir.Value) mi
 	l.checkBounds(forms[1], l.kind(in.Args[2]), mir.ULe, high, capacity)
 	l.checkBounds(forms[0], l.kind(in.Args[1]), mir.ULe, low, high)
 	return capacity
+}
+
+// slicesArray reports whether a Reslice is of an array. In Core that is a View and then a Reslice, both at one position.
+func (l *lowerer) slicesArray(in *core.Instr) bool {
+	at := l.values[in.Args[0]].arrayAt
+	return at != 0 && l.src.Positions.At(at) == l.src.Positions.At(in.Pos)
 }

@@ -101,8 +101,9 @@ type lowerer struct {
 // value is what is known of a Core value.
 type value struct {
 	lanes    []mir.Value
-	nonNil   bool // a ref that needs no check
-	constant bool // a view of constant data
+	nonNil   bool     // a ref that needs no check
+	constant bool     // a view of constant data
+	arrayAt  core.Pos // where it was made from a ref to an array, if it was
 }
 
 // callee returns the index that a Core function has, or will have, in the program.

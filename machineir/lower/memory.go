@@ -159,6 +159,9 @@ func (l *lowerer) view(in *core.Instr) {
 	}
 	l.giveView(in, l.values[from].constant, w.at, w.length, w.length)
 	l.values[in.Results[0]].nonNil = to.Kind() == op.Ref && to.Elem().NumFields() > 0
+	if l.kind(from) == op.Ref {
+		l.values[in.Results[0]].arrayAt = in.Pos
+	}
 }
 
 func (l *lowerer) load(in *core.Instr) {

@@ -51,7 +51,7 @@ func (h *handler) Trap(at machine.Stop) error {
 		return errMissed
 	}
 	message := interp.Message(h.build.program.checked.Program, t.Format, t.Args, at.Lanes())
-	return withStack(&core.Trap{Code: t.Fault, Message: message}, h.locate(h.stack(at)))
+	return withStack(&core.Trap{Code: t.Fault, Message: message, Bounds: t.Bounds.Failure(at.Lanes())}, h.locate(h.stack(at)))
 }
 
 // stack returns the positions of the native frames, innermost first.
