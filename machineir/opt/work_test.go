@@ -19,14 +19,14 @@ func TestChargeFollowsMovement(t *testing.T) {
 		{"small table", "and v7, v5", "add v9, v2", 4, 12},
 	} {
 		p, err := mir.Parse([]byte(`func "entry"
-b0(v20: i64, v21: i64, v1: i64, v2: i64):
+b0(v20: ptr, v21: i64, v1: i64, v2: i64):
 	v3: i64 = const #0
 	v4: i64 = const #1
 	v5: i64 = const #248
 	jump -> b1(v3, v3)
 b1(v6: i64, v7: i64):
 	v12: i64 = ` + c.offset + `
-	v8: i64 = add v20, v12
+	v8: ptr = ptradd v20, v12
 	v9: i64 = load v8
 	v10: i64 = ` + c.next + `
 	v11: i64 = add v6, v4

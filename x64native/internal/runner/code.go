@@ -23,10 +23,12 @@ import (
 
 // Options adjusts a native compilation.
 type Options struct {
-	Target   x64target.Target
-	Evidence bool // as in pipeline.Options; such code cannot deoptimize
-	Limits   core.Limits
-	Stages   *pipeline.Stages
+	// ReportBounds makes a bounds check that fails in native code fill in core.Trap.Bounds.
+	ReportBounds bool
+	Target       x64target.Target
+	Evidence     bool // as in pipeline.Options; such code cannot deoptimize
+	Limits       core.Limits
+	Stages       *pipeline.Stages
 	// Miss, if set, is the message of the trap that stands for [ErrMissed].
 	Miss string
 	// Rewrite, if set, may change the capsules and the image before they are validated.
@@ -72,7 +74,7 @@ func (p *Program) Compile(o Options) (*Code, error) {
 	if !p.RunsNatively() {
 		return nil, fmt.Errorf("%w: native code cannot use the Go heap here", errors.ErrUnsupported)
 	}
-	a, err := pipeline.Generate(p.checked, p.entries, pipeline.Options{Target: o.Target, Evidence: o.Evidence, Deoptimize: !o.Evidence, Limits: o.Limits, Stages: o.Stages})
+	a, err := pipeline.Generate(p.checked, p.entries, pipeline.Options{Target: o.Target, Evidence: o.Evidence, Deoptimize: !o.Evidence, ReportBounds: o.ReportBounds, Limits: o.Limits, Stages: o.Stages})
 	if err != nil {
 		return nil, err
 	}

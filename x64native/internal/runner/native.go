@@ -75,7 +75,7 @@ func (h *handler) Trap(at machine.Stop) error {
 		return ErrMissed
 	}
 	message := interp.Message(h.code.program.checked.Program, t.Format, t.Args, at.Lanes())
-	return h.report(&core.Trap{Code: t.Fault, Message: message}, h.stack(at))
+	return h.report(&core.Trap{Code: t.Fault, Message: message, Bounds: t.Bounds.Failure(at.Lanes())}, h.stack(at))
 }
 
 // stack returns the positions of the native frames, innermost first.
