@@ -57,6 +57,7 @@ func CellSlot(obj *Object, offset int64) Slot { return Slot{Object: obj, Index: 
 // A Source says where an input comes from.
 type Source struct {
 	Version  int32 // its index in the residual function
+	Number   int32 // among the parameters of all versions, if it is one
 	Slot     Slot
 	Resolved *Value   // the value that it turned out to be
 	Args     []*Value // or else what each of the version's predecessors passes

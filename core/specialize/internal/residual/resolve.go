@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize/internal/analysis"
 	"github.com/residua/residua/core/specialize/internal/draft"
@@ -68,7 +69,7 @@ func resolve(u *draft.Func, units []*draft.Func, scratch []scratchUse) {
 	for more := true; more; more = r.markStores() {
 		r.propagate()
 	}
-	r.dropNeedlessPhis()
+	r.dropTrivialPhis()
 }
 
 func (r *resolver) markEffects(b *draft.Block) {
@@ -194,34 +195,32 @@ func (r *resolver) markStores() (found bool) {
 	return found
 }
 
-// dropNeedlessPhis removes the phis whose edges all pass one value, or the phi itself.
-// Dropping one may make another needless, so it sweeps to and fro.
-func (r *resolver) dropNeedlessPhis() {
-	const maxSweeps = 8
-	joins := slices.DeleteFunc(slices.Clone(r.unit.Order), func(v *draft.Version) bool { return v.Phis == nil })
-	slices.SortFunc(joins, func(a, b *draft.Version) int { return cmp.Compare(a.ID, b.ID) })
-	for sweep, changed := 0, true; sweep < maxSweeps && changed; sweep++ {
-		changed = false
-		for _, v := range joins {
-			before := len(v.Phis)
-			v.Phis = slices.DeleteFunc(v.Phis, needless)
-			changed = changed || len(v.Phis) != before
+// dropTrivialPhis removes the phis whose edges all pass one value, or the phi itself.
+func (r *resolver) dropTrivialPhis() {
+	var all phis
+	for _, v := range r.unit.Order {
+		for _, phi := range v.Phis {
+			all = append(all, phi)
+			phi.In.Number = int32(len(all) - 1)
 		}
-		slices.Reverse(joins)
+	}
+	graph.RemoveTrivial(all, len(all))
+	for _, v := range r.unit.Order {
+		v.Phis = slices.DeleteFunc(v.Phis, func(phi *partial.Value) bool { return phi.In.Resolved != nil })
 	}
 }
 
-// needless reports whether a phi has only one value, which it then stands for.
-func needless(phi *partial.Value) bool {
-	var only *partial.Value
-	for _, arg := range phi.In.Args {
-		arg = partial.Actual(arg)
-		if arg != phi && only != nil && !partial.Same(arg, only) {
-			return false
-		} else if arg != phi {
-			only = arg
-		}
+// phis is the parameters of a function's versions, as [graph.Params].
+type phis []*partial.Value
+
+func (p phis) Inputs(phi int32) []*partial.Value    { return p[phi].In.Args }
+func (p phis) Same(a, b *partial.Value) bool        { return partial.Same(a, b) }
+func (p phis) Replace(phi int32, by *partial.Value) { p[phi].In.Resolved = by }
+
+func (p phis) Find(n *partial.Value) (*partial.Value, int32) {
+	n = partial.Actual(n)
+	if n.Form != partial.Input {
+		return n, graph.None
 	}
-	phi.In.Resolved = only
-	return true
+	return n, n.In.Number
 }
