@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -144,6 +145,19 @@ func TestContextStopsTheWork(t *testing.T) {
 		if _, err := run(checked(t, "t.core", endless), r); !errors.Is(err, context.Canceled) {
 			t.Errorf("cancelled after %d polls: got %v", polls, err)
 		}
+	}
+}
+
+// A handler that is reached by a tail call reads no opcode itself, and must not be generalized for that.
+func TestLongThreadedGuest(t *testing.T) {
+	text, err := os.ReadFile("testdata/threaded.core")
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, _, _ := strings.Cut(strings.Replace(string(text), "dmj", strings.Repeat("dm", 200)+"j", 1), "---- residual")
+	c := checked(t, "t.core", source)
+	if result, err := run(c, requestFor(c, source)); err != nil || len(result.Residual.Program.Data) > 0 {
+		t.Errorf("the guest remains: %v", err)
 	}
 }
 

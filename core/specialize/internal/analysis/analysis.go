@@ -14,6 +14,7 @@ type Program struct {
 	Source       *core.Checked
 	Funcs        []*Func // indexed as in the source; nil for one that no entry reaches
 	Values       int     // of all those functions
+	UsesHeap     bool    // whether it has heap ops, or stores pointers outside scratch
 	Relevance    *Relevance
 	Layouts      *Layouts
 	pointeeLists map[*Func][]Pointee
@@ -31,6 +32,7 @@ func Analyze(source *core.Checked, entries []int, bound [][]*statics.Field, dire
 	}
 	for e, params := range bound {
 		f := funcs[entries[e]]
+		prog.UsesHeap = prog.UsesHeap || f.AllEffects&op.UsesHeap != 0 || source.StoresPointers(f.Index)
 		for i, static := range params {
 			r.seedStatics(f.base+int32(f.Params()[i]), static)
 		}

@@ -86,7 +86,7 @@ type test struct{ bits, against uint64 }
 
 // seedControl marks what decides f's dispatches and ends its loops, and its directives.
 func (r *Relevance) seedControl(f *Func, directives bool) {
-	tests := map[int32][]test{}
+	tests, operands := map[int32][]test{}, map[int32][]core.Value{}
 	dispatch := func(v core.Value, cases ...uint64) {
 		if r.Of(f, v)&FromTable == 0 {
 			return
@@ -98,8 +98,12 @@ func (r *Relevance) seedControl(f *Func, directives bool) {
 				tests[subject] = append(seen, test{bits, c})
 			}
 		}
+		operands[subject] = append(operands[subject], v)
 		if len(tests[subject]) == minDispatch {
-			r.want(f, v, Opcode)
+			for _, operand := range operands[subject] {
+				r.want(f, operand, Opcode)
+			}
+			operands[subject] = operands[subject][:0]
 		}
 	}
 	f.EachInstr(func(_ core.BlockID, in *core.Instr) {

@@ -54,8 +54,10 @@ func (m *Meter) poll(d Dimension) {
 // Used returns how much of a dimension has been spent.
 func (m *Meter) Used(d Dimension) int64 { return m.usage[d] }
 
-// Without a budget of its own, a request under the default policy starts with a
-// ration of work, which grows as it gets through a guest program.
+// Without a budget of its own, a request under the default policy starts with a ration of
+// work, which grows as it gets through a guest program. A unit takes about 100 ns, so a
+// specialization that goes nowhere is stopped within a fraction of a second. An opcode
+// takes 20 to 300 units in the interpreters that are tested; the ration leaves room for several versions of it.
 const (
 	baseWork   = 1_500_000
 	sourceWork = 200  // for each instruction of the source

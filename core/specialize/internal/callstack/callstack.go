@@ -48,7 +48,8 @@ func NewTracker(plan *Plan, d *draft.Program, path *draft.Path, ev *eval.Evaluat
 	return &Tracker{plan: plan, path: path, eval: ev, space: path.Space, prog: d.Source, drafts: d, resumptions: resumptions{seen: map[string]bool{}}}
 }
 
-// maxGuestDepth is how deeply a guest's calls are unfolded. More is taken for recursion.
+// maxGuestDepth is how deeply a guest's calls are unfolded. More is taken for recursion,
+// which with two calls in a body has by then made a thousand copies of it.
 const maxGuestDepth = 10
 
 // StackKey returns the value of the key that stands for an object's guest frames, or nil if it is dynamic.

@@ -10,6 +10,7 @@ package draft
 
 import (
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize/internal/analysis"
 	"github.com/residua/residua/core/specialize/internal/budget"
 	"github.com/residua/residua/core/specialize/internal/growth"
@@ -125,6 +126,21 @@ func (d *Program) NewFunc(f *analysis.Func, entry bool) *Func {
 	u.Root = u.NewVersion(&State{})
 	u.adopt(u.Root, &State{})
 	u.Root.Invalidate()
+	return u
+}
+
+// NewEntry is NewFunc for an entry, given what is static of each parameter.
+func (d *Program) NewEntry(f *analysis.Func, bound []*statics.Field) *Func {
+	u := d.NewFunc(f, true)
+	u.Statics, u.Returns, u.Results = bound, true, partial.Holes(f.Results)
+	u.Space.SteadyViews = f.AllEffects&op.CallsHost == 0 && !d.Source.UsesHeap
+	for i, v := range f.Params() {
+		signature := &partial.Value{Type: f.Types[v], Form: partial.Hole}
+		if bound[i] != nil && bound[i].Value != nil {
+			signature = partial.ZeroOf(f.Types[v]) // It stands in until the entry starts.
+		}
+		u.Params = append(u.Params, signature)
+	}
 	return u
 }
 

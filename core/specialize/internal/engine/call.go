@@ -208,7 +208,7 @@ func (ln *calls) unitFor(f *analysis.Func, member *growth.Member, args, fields [
 	callee := ln.attempt.callees[id]
 	if callee == nil {
 		ln.drafts.Meter.Spend(budget.PartialNodes, len(args))
-		callee = ln.attempt.add(f, false)
+		callee = ln.attempt.add(ln.drafts.NewFunc(f, false))
 		callee.Params, callee.FieldsIn, callee.Aliases = signature, fields, aliases
 		if member != nil {
 			callee.Root.Nest = &growth.Nest{Member: member}

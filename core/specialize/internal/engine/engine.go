@@ -12,11 +12,9 @@
 package engine
 
 import (
-	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize/internal/analysis"
 	"github.com/residua/residua/core/specialize/internal/draft"
 	"github.com/residua/residua/core/specialize/internal/eval"
-	"github.com/residua/residua/core/specialize/internal/partial"
 	"github.com/residua/residua/core/specialize/internal/policy"
 	"github.com/residua/residua/core/specialize/internal/statics"
 )
@@ -28,7 +26,6 @@ type attempt struct {
 	families *policy.Families
 	walkers  []*walker // for each residual function
 	callees  map[calleeKey]*draft.Func
-	records  map[*analysis.Point]record
 }
 
 // A calleeKey identifies a residual function.
@@ -41,9 +38,9 @@ type calleeKey struct {
 // parameter of each, and all that they call. The entries come first among them.
 // If it returns a revision, the drafts are unfinished.
 func Run(d *draft.Program, p *policy.Policy, entries []int, bound [][]*statics.Field) draft.Revision {
-	a := &attempt{drafts: d, policy: p, families: policy.NewFamilies(p, d), callees: map[calleeKey]*draft.Func{}, records: map[*analysis.Point]record{}}
+	a := &attempt{drafts: d, policy: p, families: policy.NewFamilies(p, d), callees: map[calleeKey]*draft.Func{}}
 	for e, fn := range entries {
-		a.addEntry(d.Source.Funcs[fn], bound[e])
+		a.add(d.NewEntry(d.Source.Funcs[fn], bound[e]))
 	}
 	for d.Revision == nil {
 		u := d.NextWaiting()
@@ -55,23 +52,9 @@ func Run(d *draft.Program, p *policy.Policy, entries []int, bound [][]*statics.F
 	return d.Revision
 }
 
-func (a *attempt) addEntry(f *analysis.Func, bound []*statics.Field) {
-	u := a.add(f, true)
-	u.Statics, u.Returns, u.Results = bound, true, partial.Holes(f.Results)
-	u.Space.SteadyViews = f.AllEffects&op.CallsHost == 0 && a.drafts.Source.Source.CheckEntry(f.Index) == nil
-	for i, v := range f.Params() {
-		signature := &partial.Value{Type: f.Types[v], Form: partial.Hole}
-		if bound[i] != nil && bound[i].Value != nil {
-			signature = partial.ZeroOf(f.Types[v]) // It stands in until the entry starts.
-		}
-		u.Params = append(u.Params, signature)
-	}
-}
-
-// add starts a residual function, and puts together the parts that draft it.
-func (a *attempt) add(f *analysis.Func, entry bool) *draft.Func {
+// add puts together the parts that draft a new residual function.
+func (a *attempt) add(u *draft.Func) *draft.Func {
 	d := a.drafts
-	u := d.NewFunc(f, entry)
 	path := draft.NewPath(u)
 	ev := eval.New(d, path, a.policy.KeepLoads)
 	keys := policy.NewKeys(a.policy, d, path, ev)
@@ -79,7 +62,7 @@ func (a *attempt) add(f *analysis.Func, entry bool) *draft.Func {
 		drafts: d, policy: a.policy, path: path, keys: keys,
 		versions: map[string]*draft.Version{}, scopes: map[string]int32{}, splits: map[[2]int32]int32{},
 	}
-	loops := &loops{drafts: d, policy: a.policy, path: path, keys: keys, joins: joins, records: a.records, instances: map[string]*draft.Loop{}}
+	loops := &loops{drafts: d, policy: a.policy, path: path, keys: keys, joins: joins, instances: map[string]*draft.Loop{}}
 	jumps := &jumps{drafts: d, policy: a.policy, path: path, eval: ev, keys: keys, loops: loops}
 	calls := &calls{attempt: a, drafts: d, policy: a.policy, path: path, eval: ev, joins: joins, loops: loops, jumps: jumps}
 	a.walkers = append(a.walkers, &walker{drafts: d, policy: a.policy, path: path, eval: ev, keys: keys, joins: joins, loops: loops, jumps: jumps, calls: calls})

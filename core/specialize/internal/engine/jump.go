@@ -28,6 +28,8 @@ import (
 )
 
 // The longest code that gets a complete jump table, without and with saved addresses to try first.
+// Such a table has a second version of every instruction, each a merge of all paths. Where saved
+// addresses take nearly all jumps, that is worth it only for code that a byte can address.
 const (
 	maxTable         = 1 << 13
 	maxFallbackTable = 1 << 8

@@ -21,15 +21,8 @@ type loops struct {
 	keys      *policy.Keys
 	joins     *joins
 	instances map[string]*draft.Loop
-	records   map[*analysis.Point]record
 	keyValues []*partial.Value // a buffer
 	buffer    partial.KeyBuffer
-}
-
-// A record counts the instances of a source loop, so that one which never unrolls stops being tried.
-type record struct {
-	tried, failed int
-	dynamic       []int // the live values that were keys in one, and became dynamic
 }
 
 // enterLoop ends the path at a loop's header.
@@ -49,7 +42,8 @@ func (ls *loops) endIteration(v *draft.Version) {
 	}
 }
 
-// maxRun is the most iterations that one evaluation runs through.
+// maxRun is the most iterations that one evaluation runs through. It bounds the work that is
+// repeated when a second path comes to one of them, and is longer than most basic blocks of a guest.
 const maxRun = 48
 
 // mayRunOn reports whether the path is the version's only one, and short.
@@ -149,17 +143,6 @@ func (ls *loops) open(inst *draft.Loop, st *draft.State, info *analysis.LoopInfo
 	inst.Directed = slices.ContainsFunc(inst.Keys, func(k partial.Key) bool { return k.Named })
 	inst.Where = partial.Position{Pos: st.At.Func.PosOf(st.At.Block)}
 	inst.Trips = policy.TripsFor(inst.Keys, info)
-	r := ls.records[st.At]
-	r.tried++
-	if !inst.Interprets && r.failed > 8 && r.failed > r.tried/2 {
-		inst.Generalized, r.tried = math.MaxUint64, r.tried-1
-	}
-	for i, k := range inst.Keys {
-		if !inst.Interprets && k.Marks&analysis.Relevant == 0 && slices.Contains(r.dynamic, k.Index) {
-			inst.Generalized |= 1 << i
-		}
-	}
-	ls.records[st.At] = r
 	ls.register(inst)
 }
 
@@ -185,16 +168,6 @@ func (ls *loops) generalize(inst *draft.Loop, mask uint64, why draft.LostKey) {
 	for _, v := range inst.Entries {
 		v.Invalidate()
 	}
-	r := ls.records[inst.At]
-	for i, k := range inst.Keys {
-		if why.Values != nil && mask>>i&1 != 0 && k.Object == nil && !slices.Contains(r.dynamic, k.Index) {
-			r.dynamic = append(r.dynamic, k.Index)
-		}
-	}
-	if why.Values == nil {
-		r.failed++
-	}
-	ls.records[inst.At] = r
 }
 
 // iterate ends the path with an edge to the iteration that its keys select.

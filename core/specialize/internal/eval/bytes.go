@@ -10,13 +10,15 @@ import (
 	"github.com/residua/residua/core/specialize/internal/partial"
 )
 
-// maxCopy is the most words that a copy between static views moves one by one.
+// maxCopy is the most words that a copy between static views moves one by one. Known words cost no code unless
+// the memory is needed, so this only bounds the work of one instruction.
 const maxCopy = 1024
 
-// maxUnfoldedCopy is the most words that are loaded one by one to fill scratch from dynamic memory.
+// maxUnfoldedCopy is the most words that are loaded one by one to fill scratch from dynamic memory: as many as there are registers.
 const maxUnfoldedCopy = 16
 
-// maxConstantCopy is the most words of static data that stay known when they are copied to scratch.
+// maxConstantCopy is the most words of static data that stay known when they are copied to scratch:
+// twice a 16-bit address space, which an emulator loads its guest into.
 const maxConstantCopy = 1 << 17
 
 func (ev *Evaluator) copy(t *core.Type, to, from *partial.Value) *partial.Value {

@@ -77,7 +77,7 @@ func (ev *Evaluator) StaticFields(f *analysis.Func, args []*partial.Value) []*pa
 	return fields
 }
 
-// maxPromoted is the most words that are passed by value in place of a view.
+// maxPromoted is the most words that are passed by value in place of a view: as many as there are registers.
 const maxPromoted = 16
 
 // Promote replaces each short view of scratch that f only reads, such as a guest

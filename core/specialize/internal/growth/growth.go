@@ -33,8 +33,7 @@ const (
 	unproductiveShare = 3
 	// FreeTrips is how many members may leave no code at all. Such a loop fills a table or
 	// computes a constant; the tables of bytes and of ten-bit codes fit.
-	FreeTrips      = 1024
-	consumerLevels = 4 // how many enclosing groups one datum counts for
+	FreeTrips = 1024
 
 	// instrEffort is the effort of a drafted instruction, where evaluating one is 1: the later
 	// stages of the compiler spend that much more on it.
@@ -133,7 +132,7 @@ func (t *Member) expend(effort int) {
 
 // Consume notes that the datum at an origin has decided a branch. It reports whether that made some member dispatch.
 func (l *Nest) Consume(origin int32, isOpcode bool) (dispatched bool) {
-	for level := 0; l != nil && level < consumerLevels; l, level = l.Outer, level+1 {
+	for ; l != nil; l = l.Outer {
 		g := l.Group
 		if g.used == nil {
 			g.used = map[int32]uint64{}

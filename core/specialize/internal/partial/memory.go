@@ -27,7 +27,7 @@ const (
 	Borrowed // memory behind a parameter; it may overlap any other that is borrowed
 )
 
-// borrowedWindow is how many elements of a borrowed sequence can be remembered.
+// borrowedWindow is how many elements of a borrowed sequence can be remembered: four levels of pages.
 const borrowedWindow = 4096
 
 // An Object is a region of memory that the specializer can name.

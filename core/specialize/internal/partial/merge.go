@@ -20,6 +20,7 @@ import (
 const MaxSpread = 256
 
 // maxChoices is the most constants that a merged program counter is known to be one of.
+// Each that joins the set has the version evaluated again.
 const maxChoices = 32
 
 // A Merger widens an old state or value until it covers a new one. Each method

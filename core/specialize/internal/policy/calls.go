@@ -12,12 +12,15 @@ import (
 )
 
 const (
-	MaxDepth = 256 // of unfolded calls
+	MaxDepth = 256 // of unfolded calls; the strict policy's contract sets it
 
 	// The sizes up to which a helper is unfolded, whatever it is given, and when some scalar is static.
+	// The first covers a push or a pop with its checks. The second covers a switch over a few dozen
+	// operators, of which a static one leaves a single arm.
 	smallHelper  = 48
 	mediumHelper = 256
 	// smallBody is the residual size up to which a recursive call with static keys is unfolded at every site.
+	// It is a small helper's, and the call that it saves.
 	smallBody = 64
 )
 

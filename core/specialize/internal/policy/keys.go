@@ -144,7 +144,7 @@ func (kp *Keys) namedKeys(at *analysis.Point) (keys []partial.Key) {
 	return keys
 }
 
-// maxKeys is the most keys that a loop or a function has.
+// maxKeys is the most keys that a loop or a function has: one for each bit of a mask.
 const maxKeys = 64
 
 // ChooseKeys returns the keys of a loop that st enters: those that its directive

@@ -56,7 +56,9 @@ func (s *Policy) IsDirected(at *analysis.Point) bool {
 	return !s.ignoreKeys && len(at.Func.Blocks[at.Block].Keys) > 0
 }
 
-// How many versions a point may have in one scope before further paths share one.
+// How many versions a point may have in one scope before further paths share one. Each
+// two-way branch can double them, and ordinary code may have three such in a row. In an
+// interpreter the versions are the targets of one guest instruction, such as a switch on a byte.
 const (
 	maxSplits            = 8
 	maxInterpreterSplits = 256
@@ -72,11 +74,14 @@ func (s *Policy) SplitLimit(st *draft.State) int32 {
 	return maxSplits
 }
 
-// How many iterations a loop is unrolled to when static data does not decide its branches.
+// How many iterations a loop is unrolled to when static data does not decide its branches. A loop that
+// indexes static data or scratch gains constants or registers in each, up to a word's bits or a small
+// table. One that only counts saves just its test. One that counts its way through dynamic memory
+// is better vectorized, once it fills a vector of four words.
 const (
-	tableTrips   = 64 // if it indexes static data or scratch
+	tableTrips   = 64
 	counterTrips = 16
-	accessTrips  = 4 // if it only counts its way through dynamic memory: that is for the vectorizer
+	accessTrips  = 4
 )
 
 // TripsFor returns how many unproductive iterations a loop with the given keys may have.
