@@ -171,6 +171,11 @@ func (c *Checked) StoresPointers(fn int) bool {
 	return slices.ContainsFunc(c.summaries[fn].objects, func(o outer) bool { return o.viewStored != nil })
 }
 
+// UsesHeap reports whether a call of the function from Go needs the collector to hear of its pointers.
+func (c *Checked) UsesHeap(fn int) bool {
+	return c.effects[fn]&op.UsesHeap != 0 || c.StoresPointers(fn)
+}
+
 // CheckEntry checks that Go may call a function. Its arguments are then Go's own
 // memory, in which compiled code may not store or overwrite a view.
 func (c *Checked) CheckEntry(fn int) error {
@@ -197,7 +202,7 @@ func (f *Func) paramName(i int) string {
 	return fmt.Sprintf("parameter %d", i+1)
 }
 
-func (c *Checked) inferRegions(calls *graph.Graph[funcID], components []graph.Component[funcID], flow *graph.Graph[BlockID], escaping map[scratchID]bool) error {
+func (c *Checked) inferRegions(limits Limits, calls *graph.Graph[funcID], components []graph.Component[funcID], flow *graph.Graph[BlockID], escaping map[scratchID]bool) error {
 	funcs := c.Program.Funcs
 	c.summaries = make([]summary, len(funcs))
 	r := regions{Checked: c, flow: flow, flowOf: funcs[len(funcs)-1], budget: regionBudget, escaping: escaping}
@@ -207,7 +212,10 @@ func (c *Checked) inferRegions(calls *graph.Graph[funcID], components []graph.Co
 		r.budget += regionBudgetPerValue * len(f.Types)
 	}
 	for _, component := range components {
-		var err error
+		err := limits.Err()
+		if err != nil {
+			return errorAt(Position{}, err)
+		}
 		if component.Cyclic {
 			err = r.analyzeCycle(component.Nodes, calls)
 		} else {

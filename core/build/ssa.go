@@ -32,7 +32,10 @@ func (c *converter) convert(f *Func) {
 	}
 	c.declare()
 	c.describe()
-	c.vars.Resolve()
+	c.vars.Resolve(func(join core.BlockID) bool { return f.b.grow(f.at, 1+len(c.flow.Preds(join))/operandsPerSize) })
+	if f.b.err != nil {
+		return
+	}
 	for _, b := range c.flow.Order() {
 		eachUse(&f.fn.Blocks[b], func(v *core.Value) { c.vars.Use(c.defs[*v]) })
 	}

@@ -135,15 +135,17 @@ func (s *Variables[ID]) newParam(x int32, b ID) Def {
 	return d
 }
 
-// Resolve finds out what each read gives.
-func (s *Variables[ID]) Resolve() {
+// Resolve finds out what each read gives. Unless admit is nil, it asks that before placing each
+// candidate parameter at a block, and on a refusal stops with nothing resolved.
+func (s *Variables[ID]) Resolve(admit func(ID) bool) {
 	if len(s.standIns) == 0 {
 		return
 	}
 	s.findFrontiers()
 	for x := range s.vars {
-		if s.vars[x].read {
-			s.place(int32(x))
+		placed := !s.vars[x].read || s.place(int32(x), admit)
+		if !placed {
+			return
 		}
 	}
 	total := 0
@@ -179,8 +181,8 @@ func (s *Variables[ID]) findFrontiers() {
 	}
 }
 
-// place lists x's assignments with their blocks, and gives it its candidates.
-func (s *Variables[ID]) place(x int32) {
+// place lists x's assignments with their blocks, and gives it its candidates. It reports whether all were admitted.
+func (s *Variables[ID]) place(x int32, admit func(ID) bool) bool {
 	v, work := &s.vars[x], s.work[:0]
 	if v.holds == OnEntry {
 		v.holds = s.newParam(x, 0)
@@ -198,12 +200,16 @@ func (s *Variables[ID]) place(x int32) {
 		for i := s.blocks[b].frontier; i != 0; i = s.events[i-1].next {
 			join := s.events[i-1].block
 			if s.blocks[join].placed != x+1 && join != v.home && s.g.Dominates(v.home, join) {
+				if admit != nil && !admit(join) {
+					return false
+				}
 				s.blocks[join].placed, work = x+1, append(work, int32(join))
 				s.newParam(x, join)
 			}
 		}
 	}
 	s.work = work
+	return true
 }
 
 // walk goes down the dominator tree, keeping track of what each variable holds.

@@ -28,7 +28,7 @@ func TestVariables(t *testing.T) {
 	s.Assign(x, 1, 5)
 	s.Assign(y, 1, readY)
 	s.Assign(z, 1, 4)
-	s.Resolve()
+	s.Resolve(nil)
 	for _, d := range []graph.Def{readX, readY, readW} {
 		s.Use(d)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
 )
 
@@ -23,12 +24,14 @@ type machine struct {
 	*code
 	env     *Env
 	data    uint64
+	filled  []uint64 // the segment, if it was made for this run
 	stack   []uint64
 	base    int // of the innermost frame
 	top     int // the end of the words in use, during a host call
 	scratch arena
 	parked  parked
-	room    int64 // the bytes that scratch and parked frames may take
+	roots   *heap.Roots // nil unless the run uses the heap
+	room    int64       // the bytes that scratch and parked frames may take
 	work    int
 	results int // how many lanes the first function returns
 }
@@ -116,14 +119,26 @@ func (m *machine) step(pc int32) (int32, error) {
 		m.env.Profile.counts[in.e].Add(1)
 	case zeroMemory, copyMemory, compareBytes, loadBytes, storeBytes:
 		work = onMemory(in, r) / 64
+	case loadPointer, holdPointer, atomicOp, concatenate, assert, equalAny, newObject, newSlice, growSlice, clearPointers, copyPointers:
+		bytes, fault := m.onHeap(in, r)
+		if fault != op.NoFault {
+			return 0, m.trap(pc, fault, "")
+		}
+		work = bytes / 64
+	case compareExtents:
+		x, y, m, n := r[in.b], r[in.c], extent(in.kind, r[in.b:], in.d), extent(in.other, r[in.c:], in.e)
+		r[in.a] = bit(m == 0 || n == 0 || x+m <= y || y+n <= x)
 	case callMath:
+		if !m.weigh(mathSteps(op.Math(in.e), r[in.b])) {
+			return 0, m.trap(pc, op.OutOfFuel, "")
+		}
 		x := op.Math(in.e).Eval(math.Float64frombits(r[in.b]), math.Float64frombits(r[in.c]), math.Float64frombits(r[in.d]))
 		r[in.a] = math.Float64bits(x)
 	case callHost:
 		if err := m.callHost(in); err != nil {
 			return 0, err
 		}
-		work = workPerPoll + 1
+		return pc + 1, m.spend(workPerPoll + 1)
 	case raise:
 		site := m.raises[in.e]
 		return 0, m.trap(pc, site.end.Fault, Message(m.src, site.end.Format, site.types, r[in.b:]))
@@ -136,7 +151,21 @@ func (m *machine) step(pc int32) (int32, error) {
 			return 0, m.trap(pc, fault, "")
 		}
 	}
+	if !m.weigh(fuelPerWork * work) {
+		return 0, m.trap(pc, op.OutOfFuel, "")
+	}
 	return pc + 1, m.spend(work)
+}
+
+// extent returns the bytes of all that a view of kind k can reach.
+func extent(k op.Kind, view []uint64, elemSize int32) uint64 {
+	switch k {
+	case op.Ref:
+		return uint64(elemSize)
+	case op.Slice:
+		return view[2] * uint64(elemSize)
+	}
+	return view[1] * uint64(elemSize)
 }
 
 // onMemory carries out an instruction on a run of bytes, and returns how many there were.
@@ -187,6 +216,7 @@ func (m *machine) callHost(in *instr) error {
 	results := args + int(in.d)
 	m.top = results + int(in.c)
 	clear(m.stack[results:m.top])
+	m.sweep()
 	return m.env.Host(int(in.e), m.stack[args:results:results], m.stack[results:m.top:m.top])
 }
 

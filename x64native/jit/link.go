@@ -1,6 +1,8 @@
 package jit
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"sync"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64native/internal/marshal"
 	"github.com/residua/residua/x64native/internal/rewrite"
+	"github.com/residua/residua/x64native/internal/wx"
 )
 
 // A linkage ties a residual to one caller's types, host functions, errors and positions.
@@ -24,14 +27,15 @@ type linkage struct {
 
 func newLinkage(c *compilation, grants Grants) (*linkage, error) {
 	l := &linkage{
-		request: c.request, residual: c.residual, hosts: make([]host, len(c.source.Hosts)),
+		request: c.request, residual: c.residual, hosts: make([]host, len(c.declared)),
 		realm: &marshal.Realm{Errors: c.sentinels, Constants: c.data, MutableStrings: c.mutableStrings},
 	}
 	for _, i := range c.residual.hosts {
 		var err error
-		if l.hosts[i], err = newHost(l.realm, l.source.Hosts[i], grants[l.source.Hosts[i].Name]); err != nil {
+		if l.hosts[i], err = newHost(l.realm, l.declared[i], grants[l.declared[i].Name]); err != nil {
 			return nil, err
 		}
+		l.watchStatics(&l.hosts[i])
 	}
 	return l, nil
 }
@@ -48,14 +52,20 @@ type version struct {
 // deeply than plain code. Its frames hold the state of its safe points, and a profile changes what it inlines.
 const speculativeSlack = 4
 
-// link maps a build, and returns a version of each entry.
+// link maps a build, and returns a version of each entry. Where executable memory is denied there are none, and the interpreter serves.
 func (l *linkage) link(b *build, g guards, key *key) ([]*version, error) {
 	image, err := b.verify()
 	if err != nil {
 		return nil, err
 	}
-	code, err := b.load(l.mappings)
-	if err != nil {
+	code, err := b.load(l.arena)
+	denied := errors.Is(err, wx.ErrDenied)
+	switch {
+	case denied && l.native:
+		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
+	case denied:
+		return nil, nil
+	case err != nil:
 		return nil, err
 	}
 	if l.perfMap != nil {
@@ -87,7 +97,9 @@ func (l *linkage) locate(stack []core.Position) []core.Position {
 	l.placesOnce.Do(func() { l.places = rewrite.Places(l.source) })
 	var own []core.Position
 	for _, p := range stack {
-		own = l.source.Positions.AppendChain(own, l.places[p.Line])
+		if p.Line < len(l.places) { // The caller may have changed the source.
+			own = l.source.Positions.AppendChain(own, l.places[p.Line])
+		}
 	}
 	return own
 }

@@ -23,12 +23,13 @@ type residual struct {
 	manifest       Manifest
 	hosts          []int // the index in the program of each host in the manifest
 	mutableStrings bool
+	comparesErrors bool // with those from Go; known only for attested code
 }
 
 // newResidual starts from the request's program, or from a copy of it with other positions.
 func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 	if r.metered {
-		if r.stages().Measure("meter", func() { c, err = core.Check(instrument.Meter(c)) }); err != nil {
+		if r.stages().Measure("meter", func() { c, err = core.CheckWithin(r.limits, instrument.Meter(c)) }); err != nil {
 			return nil, err
 		}
 	}
@@ -37,6 +38,9 @@ func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 			return nil, err
 		}
 	}
+	if err := r.limits.Admit(c.Program.Size()); err != nil {
+		return nil, err
+	}
 	res = &residual{checked: c, entries: indexes(c.Program, r.entries), data: c.Program.Segment().Load()}
 	for _, fn := range res.entries {
 		if err := c.CheckEntry(fn); err != nil {
@@ -44,6 +48,7 @@ func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 		}
 	}
 	res.generic = newRunnable(c, res.entries, &r.config)
+	res.comparesErrors = r.attested != nil && rewrite.GuardComparisons(c.Program, res.entries, marshal.Lookalike) != c.Program
 	res.manifest, res.hosts = manifestOf(c, res.entries)
 	for f, in := range rewrite.Instrs(c.Program) {
 		if in.Op == op.View && f.Types[in.Results[0]].Kind() == op.String && f.Types[in.Args[0]].Kind() != op.String {
@@ -64,7 +69,7 @@ func hasKeys(p *core.Program) bool {
 }
 
 func (r *request) specialize(c *core.Checked) (*core.Checked, error) {
-	valid, err := specialize.Validate(c, specialize.Request{Entries: r.entries, Static: r.snapshots, Policy: r.policy, Budget: r.budget})
+	valid, err := specialize.Validate(c, specialize.Request{Context: r.limits.Context, Entries: r.entries, Static: r.snapshots, Policy: r.policy, Budget: r.budget})
 	if err != nil {
 		return nil, r.blameStatic(err)
 	}

@@ -45,7 +45,7 @@ func (s *Variables) Read(x int32, b mir.BlockID, target *mir.Value) {
 // Resolve adds the parameters and serves the reads.
 func (s *Variables) Resolve() {
 	e := s.e
-	s.vars.Resolve()
+	s.vars.Resolve(nil)
 	for _, r := range s.reads {
 		s.vars.Use(r.def)
 	}

@@ -20,6 +20,8 @@ type Camera struct {
 	Roomy func(*core.Type) bool
 	// Label is noted with the memory of the snapshots that follow.
 	Label string
+	// Meter counts the objects of all the snapshots.
+	Meter core.Meter
 
 	extents []extent
 }
@@ -52,11 +54,11 @@ func (c *Camera) Lanes(t *core.Type, lanes []uint64) ([]core.Data, error) {
 	for i, lane := range t.AppendLanes(nil) { // in order of offset, so each overwrites the excess of the last
 		binary.LittleEndian.PutUint64(root[lane.Offset:], lanes[i])
 	}
-	return c.take(t, unsafe.Pointer(&memory[0]))
+	return c.Memory(t, unsafe.Pointer(&memory[0]))
 }
 
-// Value takes a snapshot of a Go value that has the layout of t, however large it is.
-func (c *Camera) Value(t *core.Type, value any) ([]core.Data, error) {
+// InMemory returns the address of a shallow copy of a Go value that has the layout of t, however large it is.
+func InMemory(t *core.Type, value any) (unsafe.Pointer, error) {
 	v := reflect.ValueOf(value)
 	if !v.IsValid() {
 		return nil, fmt.Errorf("cannot use nil as %v", t)
@@ -66,19 +68,22 @@ func (c *Camera) Value(t *core.Type, value any) ([]core.Data, error) {
 	}
 	cell := reflect.New(v.Type())
 	cell.Elem().Set(v)
-	return c.take(t, cell.UnsafePointer())
+	return cell.UnsafePointer(), nil
 }
 
 var errDataSize = &core.LimitError{What: "bytes of constant data in a program", Limit: core.MaxDataSize}
 
-func (c *Camera) take(t *core.Type, at unsafe.Pointer) ([]core.Data, error) {
+// Memory takes a snapshot of the value at an address.
+func (c *Camera) Memory(t *core.Type, at unsafe.Pointer) ([]core.Data, error) {
 	s := snapshot{Camera: c, index: map[region]int{}, texts: map[string]unsafe.Pointer{}}
 	s.regions = append(s.regions, region{elem: t, at: at, count: 1, single: true})
 	for i := 0; i < len(s.regions); i++ {
-		if s.regions[i].size() > core.MaxDataSize || len(s.regions) > core.MaxDataSize/8 {
+		if s.regions[i].size() > core.MaxDataSize {
 			return nil, errDataSize
 		}
-		s.explore(s.regions[i])
+		if err := s.explore(s.regions[i]); err != nil {
+			return nil, err
+		}
 	}
 	return s.objects()
 }
@@ -98,6 +103,7 @@ func (r region) size() uintptr  { return uintptr(r.count) * uintptr(r.elem.Size(
 type snapshot struct {
 	*Camera
 	regions []region
+	views   int
 	index   map[region]int
 	// texts has one address for each string. Where strings lie cannot be told by
 	// the program, so it must not make a difference to the program's code.
@@ -107,7 +113,7 @@ type snapshot struct {
 // target returns the view of type t at an offset in r, and the region that it shows.
 func (s *snapshot) target(r region, t *core.Type, offset uintptr) (view, region) {
 	v := viewAt(t, unsafe.Add(r.at, offset))
-	if isOpaque(t) || t.Kind() == op.String && v.length == 0 {
+	if IsOpaque(t) || t.Kind() == op.String && v.length == 0 {
 		v = view{}
 	} else if t.Kind() == op.Slice && !s.Roomy(t) {
 		v.capacity = v.length
@@ -126,12 +132,27 @@ func (s *snapshot) target(r region, t *core.Type, offset uintptr) (view, region)
 	return v, to
 }
 
-func (s *snapshot) explore(r region) {
+// maxViews bounds the views in a snapshot's regions, which may overlap.
+const maxViews = core.MaxDataSize / 8
+
+// explore adds the regions that the views in r show.
+func (s *snapshot) explore(r region) (err error) {
 	eachView(r.elem, nil, 0, r.count, func(t *core.Type, _ reflect.Type, offset uintptr) {
+		if err != nil {
+			return
+		}
+		size := 0
 		if v, to := s.target(r, t, offset); v.address != 0 && s.index[to] == 0 {
 			s.index[to], s.regions = len(s.regions), append(s.regions, to)
+			size = 2
+		}
+		s.views++
+		err = s.Meter.Grow(size)
+		if s.views > maxViews {
+			err = errDataSize
 		}
 	})
+	return err
 }
 
 // owners returns, for each region, the one that is to be its object: itself, or one that it lies inside.
