@@ -34,12 +34,14 @@ type slot struct {
 	region
 }
 
-func (p pointer) words() [4]int64 { return [...]int64{p.at, p.from, p.size, p.owner} }
+const pointerWords = 4
+
+func (p pointer) words() [pointerWords]int64 { return [...]int64{p.at, p.from, p.size, p.owner} }
 
 // width returns the number of words that a value takes in a frame.
 func width(t machineir.Type) int {
 	if t == machineir.Ptr {
-		return len(pointer{}.words())
+		return pointerWords
 	}
 	return t.Lanes()
 }
