@@ -34,6 +34,7 @@ type body struct {
 	weight int        // how often the point in hand may run
 	cost   int
 	loops  []loop
+	root   core.Value // the first node on the heap
 }
 
 func (g *generator) function(fn, size int, group []int) {
@@ -52,6 +53,9 @@ func (g *generator) function(fn, size int, group []int) {
 	}
 	if g.has(Memory) {
 		b.scratch()
+	}
+	if g.has(Heap) {
+		b.root = b.private(op.New, 0, core.RefTo(g.node))
 	}
 	for b.size > 0 {
 		b.statement()

@@ -50,8 +50,10 @@ const (
 	Traps    // operands that are likely to trap, and the program's own traps
 	Hosts    // calls of host and math functions; a host's results are scalars
 	SafePoints
+	Heap // allocation, pointer stores, interface values and atomics
 
-	All Features = 1<<iota - 1
+	// All is what the evidence profile and C can run too, apart from hosts.
+	All = Heap - 1
 )
 
 // Cases generates cases that use some of the allowed features. It shrinks towards smaller programs with fewer of them.
@@ -76,6 +78,7 @@ type generator struct {
 	scalars  []*core.Type // the few kinds that this program favours, so that values get reused
 	record   *core.Type
 	sum      *core.Type
+	node     *core.Type
 	views    []*core.Type
 	funcs    []signature // by index; only those made so far can be called
 }
@@ -89,6 +92,9 @@ type signature struct {
 func generate(r *rand.Rand, size int, features Features) Case {
 	g := &generator{Rand: r, features: features, p: &core.Program{Funcs: make([]*core.Func, 1)}, funcs: make([]signature, 1)}
 	g.chooseTypes()
+	if g.has(Heap) {
+		g.declareHeap()
+	}
 	if g.has(Hosts) {
 		g.p.Hosts = []core.Host{{Name: "host", Params: g.some(g.IntN(7), g.scalar), Results: g.some(g.IntN(4), g.scalar)}}
 	}

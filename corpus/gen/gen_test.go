@@ -20,7 +20,7 @@ func TestProgramsAreValidAndCoverTheLanguage(t *testing.T) {
 	var ops [op.Count]bool
 	var ends [core.Raise + 1]bool
 	for n := range 400 {
-		c := gen.Numbered(uint64(n), gen.All)
+		c := gen.Numbered(uint64(n), gen.All|gen.Heap)
 		if n%4 == 0 {
 			c = gen.Cases(gen.All).Example(n)
 		}
@@ -36,7 +36,7 @@ func TestProgramsAreValidAndCoverTheLanguage(t *testing.T) {
 			}
 		}
 	}
-	for o := op.Op(1); !o.IsHeap(); o++ {
+	for o := op.Op(1); o.Valid(); o++ {
 		if !ops[o] && o != op.Fuel { // Metering inserts fuel.
 			t.Errorf("no program uses %v", o)
 		}

@@ -36,6 +36,13 @@ func statementKinds() []statementKind {
 		{Traps, 1, (*body).raise},
 		{Hosts, 2, (*body).host},
 		{SafePoints, 2, (*body).safePoint},
+		{Heap, 4, (*body).link},
+		{Heap, 2, (*body).shuffle},
+		{Heap, 5, (*body).items},
+		{Heap, 3, (*body).text},
+		{Heap, 5, (*body).box},
+		{Heap, 4, (*body).unbox},
+		{Heap, 3, (*body).atomic},
 	}
 }
 

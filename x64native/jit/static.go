@@ -149,7 +149,7 @@ func (r *request) seesCapacity(t *core.Type) bool {
 	if r.resliced == nil {
 		r.resliced = []*core.Type{}
 		for f, in := range rewrite.Instrs(r.source) {
-			if (in.Op == op.Cap || in.Op == op.Reslice) && f.Types[in.Args[0]].Kind() == op.Slice {
+			if (in.Op == op.Cap || in.Op == op.Reslice || in.Op == op.Grow) && f.Types[in.Args[0]].Kind() == op.Slice {
 				if elem := f.Types[in.Args[0]].Elem(); !slices.ContainsFunc(r.resliced, elem.Equal) {
 					r.resliced = append(r.resliced, elem)
 				}
