@@ -3,10 +3,13 @@ package differential
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/interp"
+	"github.com/residua/residua/corpus/gen"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/machineir/lower"
@@ -18,7 +21,27 @@ import (
 // Interpreter is the reference engine.
 func Interpreter(checked *core.Checked) Engine {
 	p := interp.New(checked)
-	return Engine{"Core interpreter", func(c *Call) error { return p.Run(&interp.Env{Host: c.host}, 0, c.Args, c.Results) }}
+	return Engine{"Core interpreter", func(c *Call) error {
+		return p.Run(&interp.Env{Host: c.host, Bindings: bindings()}, 0, c.Args, c.Results)
+	}}
+}
+
+// bindings has the extern that a case may use.
+func bindings() heap.Bindings {
+	return heap.Bindings{Externs: map[string]reflect.Value{gen.ExternName: reflect.ValueOf(new(gen.ExternValue)).Elem()}}
+}
+
+// heapEngines is Engines for a program that uses the heap: the interpreter, alone and through package jit, and jit's choice for each target.
+func heapEngines(checked *core.Checked) ([]Engine, error) {
+	e, err := unitEngine("interpreted unit", checked.Program, nil, jit.Interpret())
+	engines := []Engine{Interpreter(checked), e}
+	for _, target := range x64target.Targets() {
+		if err == nil && target <= pipeline.HostTarget() {
+			e, err = unitEngine(fmt.Sprint("unit for ", target), checked.Program, nil, jit.Target(target))
+			engines = append(engines, e)
+		}
+	}
+	return engines, err
 }
 
 // maxSteps ends the evaluation of a program that a fault has made endless.
@@ -69,6 +92,9 @@ func Engines(p *core.Program) ([]Engine, error) {
 	checked, err := core.Check(p)
 	if err != nil {
 		return nil, err
+	}
+	if checked.UsesHeap(0) {
+		return heapEngines(checked)
 	}
 	engines := []Engine{Interpreter(checked), evaluator("lowered Machine IR", p, lower.Program(p, []int{0}, lower.Options{}))}
 	for _, target := range x64target.Targets() {

@@ -28,6 +28,9 @@ func agree(test gen.Case, seed uint64) (err error) {
 	if err != nil {
 		return err
 	}
+	if len(test.Program.Concretes) > 0 { // The specializer does not take the heap.
+		return Compare(test, engines)
+	}
 	residual, err := residualUnits(test, seed)
 	if err != nil {
 		return err
@@ -37,9 +40,18 @@ func agree(test gen.Case, seed uint64) (err error) {
 
 func TestGeneratedPrograms(t *testing.T) {
 	t.Parallel()
+	checkGenerated(t, gen.All, *programs)
+}
+
+func TestGeneratedProgramsWithTheHeap(t *testing.T) {
+	t.Parallel()
+	checkGenerated(t, gen.All|gen.Heap, (*programs+3)/4)
+}
+
+func checkGenerated(t *testing.T, features gen.Features, count uint64) {
 	failures := 0
-	for n := *first; n < *first+*programs && failures < 10; n++ {
-		test := gen.Numbered(n, gen.All)
+	for n := *first; n < *first+count && failures < 10; n++ {
+		test := gen.Numbered(n, features)
 		if err := agree(test, n); err != nil {
 			failures++
 			t.Errorf("-first %d -programs 1 (%d values): %v", n, len(test.Program.Positions), err)

@@ -46,7 +46,7 @@ func TestMatrix(t *testing.T) {
 			}
 		}
 	}
-	for o := op.Op(1); !o.IsHeap(); o++ {
+	for o := op.Op(1); o.Valid(); o++ {
 		if !covered[o] {
 			t.Errorf("%v has no row", o)
 		}

@@ -15,7 +15,7 @@ import (
 func TestCoreText(t *testing.T) {
 	var programs []*core.Program
 	for n := range uint64(200) {
-		programs = append(programs, gen.Numbered(n, gen.All).Program)
+		programs = append(programs, gen.Numbered(n, gen.All|gen.Heap).Program)
 	}
 	for _, k := range kernels.All() {
 		p, err := gosrc.Compile(k.File, k.Source, k.Entry)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/corpus/gen"
 	"github.com/residua/residua/x64native/jit"
 )
 
@@ -26,7 +27,7 @@ func Compiled(name string, p *core.Program, static []bool, options ...jit.Option
 	for i, h := range p.Hosts {
 		hosts[h.Name] = hostFunc(h, func(args, results []uint64) { _ = current.host(i, args, results) })
 	}
-	unit, err := jit.Compile(p, p.Funcs[0].Name, append([]jit.Option{hosts}, options...)...)
+	unit, err := jit.Compile(p, p.Funcs[0].Name, append([]jit.Option{hosts, jit.Extern(gen.ExternName, gen.ExternValue)}, options...)...)
 	if err != nil {
 		return Engine{}, nil, fmt.Errorf("%s: %w", name, err)
 	}
