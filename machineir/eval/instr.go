@@ -29,6 +29,9 @@ func (fr *frame) execute(v machineir.Value) error {
 		fr.noteStore(address(fr.context)+in.Imm, in.Args[0])
 	case machineir.Check:
 		if !fr.holds(in.Cond, in.Args, 0) {
+			if fr.p.Reports(in) {
+				fr.transfer()[0], fr.transfer()[1] = uint64(fr.word(in.Args[0])), uint64(fr.word(in.Args[1]))
+			}
 			return fr.raise(in.Imm, in.Pos)
 		}
 	case machineir.Call:

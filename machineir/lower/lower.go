@@ -26,6 +26,8 @@ type Options struct {
 	Deoptimize bool
 	// Managed makes a program that keeps the collector informed of its pointers, as one must that uses the heap.
 	Managed bool
+	// ReportBounds gives each bounds check a trap that reports its form and its two numbers.
+	ReportBounds bool
 }
 
 // Program lowers the given entries of a checked program and all that they reach. With several
@@ -91,6 +93,7 @@ type lowerer struct {
 	holds        bool        // whether the pointers that the run gives to Go may have no other reference
 	sent         []mir.Value // the pointers among the operands of the next exit, in a managed program
 	exits        map[mir.ExitCall]int64
+	boundsTraps  map[core.BoundsCheck]int64
 	faults       [32]int64 // 1 + the index of each fault's trap without a message
 
 	// The rest is the state of the function in hand.
@@ -104,8 +107,9 @@ type lowerer struct {
 // value is what is known of a Core value.
 type value struct {
 	lanes    []mir.Value
-	nonNil   bool // a ref that needs no check
-	constant bool // a view of constant data
+	nonNil   bool     // a ref that needs no check
+	constant bool     // a view of constant data
+	arrayAt  core.Pos // where it was made from a ref to an array, if it was
 }
 
 // callee returns the index that a Core function has, or will have, in the program.

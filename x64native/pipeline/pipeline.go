@@ -37,6 +37,8 @@ type Options struct {
 	Managed bool
 	// Omit breaks a rule of the collector on purpose, for a test.
 	Omit machineir.Omission
+	// ReportBounds makes a bounds check that fails give its numbers, for core.Trap.Bounds.
+	ReportBounds bool
 	// Transform, if not nil, may change the optimized Machine IR before it is legalized.
 	Transform func(*machineir.Program)
 	// Limits bounds every stage.
@@ -155,7 +157,7 @@ func optimized(src *core.Program, entries []int, o Options) (p *machineir.Progra
 		optimize = opt.Minimal
 	}
 	s.Measure("lower", func() {
-		p, err = lower.ProgramWithin(o.Limits, src, entries, lower.Options{Managed: o.Managed, Canonical: o.Evidence, Deoptimize: o.Deoptimize})
+		p, err = lower.ProgramWithin(o.Limits, src, entries, lower.Options{Canonical: o.Evidence, Deoptimize: o.Deoptimize, ReportBounds: o.ReportBounds, Managed: o.Managed})
 	})
 	if err != nil {
 		return nil, err
