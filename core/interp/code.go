@@ -5,7 +5,7 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// The interpreter runs a register code. Each lane of each value has a register
+// The interpreter runs a register code. Each word of each value has a register
 // in its function's frame, which is a run of words on one stack:
 //
 //	return address | parameters, and later results | temporaries | constants | values
@@ -18,8 +18,8 @@ import (
 type register = int32
 
 const (
-	returnLane register = 0
-	firstLane  register = 1
+	returnWord register = 0
+	firstWord  register = 1
 )
 
 // haltPC is the address of the instruction that the first function returns to.
@@ -144,9 +144,9 @@ const (
 	compareExtents // whether the views b and c, of the instruction's kinds and elements of d and e bytes, are apart
 	loadBytes      // of the instruction's kind and order at b
 	storeBytes
-	callHost // Hosts[e], with the d lanes at b and the c results after them
+	callHost // Hosts[e], with the d words at b and the c results after them
 	callMath // op.Math(e) of b, c and d
-	raise    // raises[e], with the lanes at b
+	raise    // raises[e], with the words at b
 
 	// These are carried out by machine.onHeap. Where they name a type, it is types[e].
 	holdPointer // makes a root of the d bytes at b
@@ -207,7 +207,7 @@ type code struct {
 
 type function struct {
 	entry           int32
-	params, results int // in lanes
+	params, results int // in words
 	reach           int // the registers of its frame, and those past it that it uses
 	constants       []uint64
 	firstConstant   register

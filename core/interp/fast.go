@@ -44,7 +44,8 @@ func (m *machine) sprint(pc int32) int32 {
 	instrs, r := m.instrs, frame{unsafe.Pointer(&m.stack[m.base])}
 	for {
 		in := &instrs[pc]
-		switch pc++; in.code {
+		pc++
+		switch in.code {
 		case move:
 			r.set(in.a, r.u(in.b))
 		case constant:
@@ -312,29 +313,33 @@ func (m *machine) sprint(pc int32) int32 {
 		case jump:
 			pc = in.e
 		case loop:
-			if m.work--; m.work < 0 {
+			m.work--
+			if m.work < 0 {
 				return pc - 1
 			}
 			pc = in.e
 		case table:
 			t := &m.tables[in.e]
-			if pc = t.otherwise; r.u(in.b)-t.low < uint64(len(t.targets)) {
+			pc = t.otherwise
+			if r.u(in.b)-t.low < uint64(len(t.targets)) {
 				pc = t.targets[r.u(in.b)-t.low]
 			}
 		case call:
 			m.base, r = m.base+int(in.d), frame{unsafe.Pointer(r.at(in.d))}
-			r.set(returnLane, uint64(pc))
+			r.set(returnWord, uint64(pc))
 			pc = in.e
 		case enter:
 			f := &m.funcs[in.d]
-			if m.work--; m.work < 0 || f.scratch > 0 || m.base+f.reach > len(m.stack) {
+			m.work--
+			if m.work < 0 || f.scratch > 0 || m.base+f.reach > len(m.stack) {
 				return pc - 1
 			}
 			for i, bits := range f.constants {
 				r.set(f.firstConstant+register(i), bits)
 			}
 		case leave:
-			if pc = int32(r.u(returnLane)); pc != haltPC {
+			pc = int32(r.u(returnWord))
+			if pc != haltPC {
 				size := instrs[pc-1].d
 				m.base, r = m.base-int(size), frame{unsafe.Pointer(r.at(-size))}
 			}

@@ -1,7 +1,7 @@
 // Package interp is the reference interpreter of Core. It is also the engine on
 // platforms without native code, the cold tier, and where failed safe points resume.
 //
-// It works on lanes and real addresses, in the same memory layout as native code.
+// It works on words and real addresses, in the same memory layout as native code.
 // The collector does not see those addresses: during a run, the caller must keep
 // alive all the memory that arguments and host results point to, and that memory
 // must be on the heap, where it does not move. A run that uses the heap keeps
@@ -101,7 +101,7 @@ func (e *Env) Forget() {
 // ErrMisuse is the cause of an error in how Run or Resume was called.
 var ErrMisuse = errors.New("interp: bad call")
 
-// Run calls a function on the lanes of its arguments, and fills in those of its
+// Run calls a function on the words of its arguments, and fills in those of its
 // results. If the program traps, the error is a *core.Trap.
 func (p *Program) Run(env *Env, fn int, args, results []uint64) error {
 	f, err := p.start(env, fn, results)
@@ -109,14 +109,14 @@ func (p *Program) Run(env *Env, fn int, args, results []uint64) error {
 		return err
 	}
 	if len(args) != f.params {
-		return fmt.Errorf("%w: %s takes %d lanes, not %d", ErrMisuse, p.src.Funcs[fn].Name, f.params, len(args))
+		return fmt.Errorf("%w: %s takes %d words, not %d", ErrMisuse, p.src.Funcs[fn].Name, f.params, len(args))
 	}
-	copy(env.machine.stack[firstLane:], args)
+	copy(env.machine.stack[firstWord:], args)
 	return p.finish(env, f.entry+1, results)
 }
 
 // Resume finishes one activation of a function from the safe point that is the given
-// instruction of a block. state holds the lanes of that instruction's state operands.
+// instruction of a block. state holds the words of that instruction's state operands.
 func (p *Program) Resume(env *Env, fn int, block core.BlockID, instr int, state, results []uint64) error {
 	f, err := p.start(env, fn, results)
 	if err != nil {
@@ -124,7 +124,7 @@ func (p *Program) Resume(env *Env, fn int, block core.BlockID, instr int, state,
 	}
 	point, ok := f.safePoints[place{block, instr}]
 	if !ok || len(state) != len(point.state) {
-		return fmt.Errorf("%w: %s has no safe point of %d lanes at block %d, instruction %d", ErrMisuse, p.src.Funcs[fn].Name, len(state), block, instr)
+		return fmt.Errorf("%w: %s has no safe point of %d words at block %d, instruction %d", ErrMisuse, p.src.Funcs[fn].Name, len(state), block, instr)
 	}
 	for i, r := range point.state {
 		env.machine.stack[r] = state[i]
@@ -150,7 +150,7 @@ func (p *Program) start(env *Env, fn int, results []uint64) (*function, error) {
 	m.env, m.roots, m.code = env, env.Roots, p.translated(variant{counting: env.Profile != nil, rooting: env.Roots != nil})
 	f := &m.funcs[fn]
 	if len(results) < f.results {
-		return nil, fmt.Errorf("%w: %s returns %d lanes, not %d", ErrMisuse, p.src.Funcs[fn].Name, f.results, len(results))
+		return nil, fmt.Errorf("%w: %s returns %d words, not %d", ErrMisuse, p.src.Funcs[fn].Name, f.results, len(results))
 	}
 	data, err := p.dataFor(env)
 	if err != nil {
@@ -160,7 +160,7 @@ func (p *Program) start(env *Env, fn int, results []uint64) (*function, error) {
 	m.room, m.parked = stackSlack*(int64(cmp.Or(max(env.Stack, 0), DefaultStack))+m.frames+8*firstChunk), parked{}
 	m.scratch.release(0)
 	m.enter(f) // The first frame always fits.
-	m.stack[returnLane] = haltPC
+	m.stack[returnWord] = haltPC
 	return f, nil
 }
 
@@ -180,7 +180,7 @@ func (p *Program) finish(env *Env, pc int32, results []uint64) error {
 	m := &env.machine
 	err := m.run(pc)
 	if err == nil {
-		copy(results, m.stack[firstLane:][:m.results])
+		copy(results, m.stack[firstWord:][:m.results])
 	}
 	m.shrink()
 	runtime.KeepAlive(p)

@@ -34,7 +34,7 @@ func load(t testing.TB, path string) (text string, src *core.Program, p *interp.
 	return string(bytes), src, prepare(t, src, err)
 }
 
-// TestFiles makes the calls in "RUN function lanes => lanes or trap" comments, with and without a profile.
+// TestFiles makes the calls in "RUN function words => words or trap" comments, with and without a profile.
 func TestFiles(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.core")
 	for _, path := range paths {
@@ -60,8 +60,8 @@ func call(src *core.Program, p *interp.Program, env *interp.Env, fn int, words [
 		return err.Error()
 	}
 	words = nil
-	for _, lane := range results {
-		words = append(words, fmt.Sprint(int64(lane)))
+	for _, word := range results {
+		words = append(words, fmt.Sprint(int64(word)))
 	}
 	return strings.Join(words, " ")
 }

@@ -33,12 +33,13 @@ type machine struct {
 	roots   *heap.Roots // nil unless the run uses the heap
 	room    int64       // the bytes that scratch and parked frames may take
 	work    int
-	results int // how many lanes the first function returns
+	results int // how many words the first function returns
 }
 
 func (m *machine) run(pc int32) (err error) {
 	for err == nil {
-		if pc = m.sprint(pc); pc == haltPC {
+		pc = m.sprint(pc)
+		if pc == haltPC {
 			return nil
 		}
 		pc, err = m.step(pc)
@@ -48,7 +49,8 @@ func (m *machine) run(pc int32) (err error) {
 
 // shrink lets go of what a deep run needed.
 func (m *machine) shrink() {
-	if m.top = 0; len(m.stack) > keptStack {
+	m.top = 0
+	if len(m.stack) > keptStack {
 		m.stack = nil
 	}
 	m.parked = parked{}
@@ -74,7 +76,8 @@ func (m *machine) enter(f *function) bool {
 		m.stack = grown
 	}
 	r, ok := m.stack[m.base:], true
-	if copy(r[f.firstConstant:], f.constants); f.scratch > 0 {
+	copy(r[f.firstConstant:], f.constants)
+	if f.scratch > 0 {
 		r[f.scratchAt+1] = m.scratch.mark()
 		r[f.scratchAt], ok = m.scratch.allocate(f.scratch, m.room-m.parked.bytes())
 	}
@@ -83,10 +86,12 @@ func (m *machine) enter(f *function) bool {
 
 // spend counts work, and looks at the context when there has been enough.
 func (m *machine) spend(work uint64) error {
-	if m.work -= int(min(work, workPerPoll+1)); m.work >= 0 {
+	m.work -= int(min(work, workPerPoll+1))
+	if m.work >= 0 {
 		return nil
 	}
-	if m.work = workPerPoll; m.env.Ctx == nil {
+	m.work = workPerPoll
+	if m.env.Ctx == nil {
 		return nil
 	}
 	return m.env.Ctx.Err()
@@ -224,7 +229,7 @@ func (m *machine) trap(pc int32, fault op.Fault, message string) error {
 	t := &core.Trap{Code: fault, Message: message}
 	for len(t.Stack) < core.MaxTrapStack {
 		t.Stack = m.src.Positions.AppendChain(t.Stack, m.positions[pc])
-		next := int32(m.stack[m.base+int(returnLane)])
+		next := int32(m.stack[m.base+int(returnWord)])
 		if next == haltPC {
 			break
 		} else if next == unparkPC {
@@ -234,7 +239,8 @@ func (m *machine) trap(pc int32, fault op.Fault, message string) error {
 		}
 		pc = next - 1 // the call
 	}
-	if t.Stack = t.Stack[:min(len(t.Stack), core.MaxTrapStack)]; len(t.Stack) > 0 {
+	t.Stack = t.Stack[:min(len(t.Stack), core.MaxTrapStack)]
+	if len(t.Stack) > 0 {
 		t.Pos = t.Stack[0]
 	}
 	return t

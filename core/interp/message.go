@@ -9,15 +9,15 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// Message formats the message of one of p's Raise transfers from the lanes of its
+// Message formats the message of one of p's Raise transfers from the words of its
 // operands, which have the given types. Every engine's traps are worded by it.
-func Message(p *core.Program, format string, types []*core.Type, lanes []uint64) string {
+func Message(p *core.Program, format string, types []*core.Type, words []uint64) string {
 	if len(types) == 0 {
 		return format
 	}
 	operands := make([]any, len(types))
 	for i, t := range types {
-		operands[i], lanes = operand(p, t, lanes), lanes[t.NumLanes():]
+		operands[i], words = operand(p, t, words), words[t.NumLanes():]
 	}
 	return fmt.Sprintf(format, operands...)
 }
@@ -29,10 +29,10 @@ var goIntegers = map[*core.Type]reflect.Type{
 }
 
 // operand returns the Go value of a scalar or string.
-func operand(p *core.Program, t *core.Type, lanes []uint64) any {
-	switch bits, k := lanes[0], t.Kind(); {
+func operand(p *core.Program, t *core.Type, words []uint64) any {
+	switch bits, k := words[0], t.Kind(); {
 	case k == op.String:
-		return string(bytesAt(bits, lanes[1]))
+		return string(bytesAt(bits, words[1]))
 	case k == op.Bool:
 		return bits != 0
 	case k == op.F32:

@@ -74,10 +74,10 @@ func (p *parked) visit(visit func([]uint64)) {
 // park empties the stack of all but the frame at base, which is about to enter f.
 func (m *machine) park(f *function) {
 	// Turn the chain round, so that each frame holds the address at which it goes on itself.
-	pc := int32(m.stack[m.base+int(returnLane)])
+	pc := int32(m.stack[m.base+int(returnWord)])
 	for base := m.base; base > 0; {
 		base -= int(m.instrs[pc-1].d)
-		link := &m.stack[base+int(returnLane)]
+		link := &m.stack[base+int(returnWord)]
 		pc, *link = int32(*link), uint64(pc)
 	}
 	if m.parked.copies == nil {
@@ -85,22 +85,22 @@ func (m *machine) park(f *function) {
 	}
 	sites := m.callSites()
 	for base := 0; base < m.base; base += int(m.instrs[pc-1].d) {
-		pc = int32(m.stack[base+int(returnLane)])
+		pc = int32(m.stack[base+int(returnWord)])
 		m.parked.push(pc, sites[pc].live, m.stack[base:])
 	}
-	copy(m.stack[firstLane:], m.stack[m.base+int(firstLane):][:f.params])
-	m.base, m.stack[returnLane] = 0, unparkPC
+	copy(m.stack[firstWord:], m.stack[m.base+int(firstWord):][:f.params])
+	m.base, m.stack[returnWord] = 0, unparkPC
 }
 
 // unpark replaces the frame at the bottom of the stack, which has returned, by its caller, and returns where that goes on.
 func (m *machine) unpark() int32 {
 	pc := int32(m.parked.marks.pop())
 	site := m.callSites()[pc]
-	copy(m.stack[m.instrs[pc-1].d+firstLane:], m.stack[firstLane:][:site.results])
+	copy(m.stack[m.instrs[pc-1].d+firstWord:], m.stack[firstWord:][:site.results])
 	copy(m.stack[m.funcs[site.fn].firstConstant:], m.funcs[site.fn].constants)
 	m.parked.restore(pc, site.live, m.stack)
 	if m.parked.marks.len == 0 {
-		m.stack[returnLane] = haltPC
+		m.stack[returnWord] = haltPC
 	}
 	return pc
 }

@@ -51,7 +51,7 @@ type translator struct {
 	pos       core.Pos
 	fresh     core.Value // the value that the last instruction set, if nothing has looked at it since; or -1
 	labels    []int32    // the address of each block, and then of each edge that has code of its own
-	lanes     []core.Lane
+	words     []core.Lane
 	moves     []transfer
 	registers []pending
 	calls     []emittedCall
@@ -127,7 +127,8 @@ func (t *translator) function(fn int) {
 		t.labels[b], t.fresh = t.pc(), -1
 		for i := range block.Instrs {
 			in := &block.Instrs[i]
-			switch t.pos = in.Pos; in.Op {
+			t.pos = in.Pos
+			switch in.Op {
 			case op.Scratch:
 				t.scratch(in, scratch)
 				scratch += t.scratchWords(in)
@@ -150,18 +151,18 @@ func (t *translator) layOut() {
 	f, out := t.f, t.out
 	t.values = append(t.values[:0], make([]value, len(f.Types))...)
 	for _, v := range f.Params() {
-		t.values[v].at, out.params = firstLane+register(out.params), out.params+f.Types[v].NumLanes()
+		t.values[v].at, out.params = firstWord+register(out.params), out.params+f.Types[v].NumLanes()
 	}
-	out.results = countLanes(f.Results)
+	out.results = countWords(f.Results)
 	passed := max(out.params, out.results)
 	t.room = 0
 	for _, b := range t.flow.Order() {
 		if end := &f.Blocks[b].End; end.Kind == core.TailCall {
-			passed = max(passed, t.countLanes(end.Args))
+			passed = max(passed, t.countWords(end.Args))
 		}
 		t.survey(&f.Blocks[b])
 	}
-	t.temps, t.room, t.constants = firstLane+register(passed), min(t.room, maxConstants), map[uint64]register{}
+	t.temps, t.room, t.constants = firstWord+register(passed), min(t.room, maxConstants), map[uint64]register{}
 	out.scratchAt, out.firstConstant = t.temps+numTemps, t.temps+numTemps+2
 	t.size = out.firstConstant + register(t.room)
 	for _, inLoop := range []bool{true, false} { // Loops have the first claim on constants.
@@ -171,7 +172,7 @@ func (t *translator) layOut() {
 			}
 		}
 	}
-	out.reach = int(t.size + firstLane)
+	out.reach = int(t.size + firstWord)
 }
 
 // survey counts the uses of values, the scratch, and the instructions that may want a constant.
@@ -183,7 +184,8 @@ func (t *translator) survey(block *core.Block) {
 	}
 	for i := range block.Instrs {
 		in := &block.Instrs[i]
-		if use(in.Args); in.Op == op.Scratch {
+		use(in.Args)
+		if in.Op == op.Scratch {
 			t.out.scratch += t.scratchWords(in)
 		}
 		if !in.Op.IsScalar() && in.Op != op.Call || in.Op.Info().Form == op.Unary || in.Op.Info().Form == op.Shift {
@@ -246,14 +248,14 @@ func (t *translator) width(v core.Value) register { return register(t.f.Types[v]
 
 func (t *translator) kind(v core.Value) op.Kind { return t.f.Types[v].Kind() }
 
-func countLanes(types []*core.Type) (n int) {
+func countWords(types []*core.Type) (n int) {
 	for _, t := range types {
 		n += t.NumLanes()
 	}
 	return n
 }
 
-func (t *translator) countLanes(values []core.Value) (n int) {
+func (t *translator) countWords(values []core.Value) (n int) {
 	for _, v := range values {
 		n += int(t.width(v))
 	}
@@ -263,8 +265,8 @@ func (t *translator) countLanes(values []core.Value) (n int) {
 func (t *translator) safePoint(in *core.Instr, at place) {
 	point := safePoint{pc: t.pc()}
 	for _, v := range in.Args[1:] {
-		for lane := range t.width(v) {
-			point.state = append(point.state, t.reg(v)+lane)
+		for word := range t.width(v) {
+			point.state = append(point.state, t.reg(v)+word)
 		}
 	}
 	if t.out.safePoints == nil {
@@ -308,16 +310,16 @@ func (t *translator) structure(in *core.Instr, v core.Value) {
 			t.set(to, in.Imm)
 		}
 	case op.Zero, op.Inject:
-		for lane := range t.width(v) {
-			t.set(to+lane, 0)
+		for word := range t.width(v) {
+			t.set(to+word, 0)
 		}
 		if in.Op == op.Inject {
 			t.set(to, in.Imm)
 			t.assign(to+register(t.f.Types[v].FirstLane(int(in.Imm))), args)
 		}
 	case op.Select:
-		for lane := range t.width(v) {
-			t.emit(instr{code: choose, a: to + lane, b: t.reg(args[1]) + lane, c: t.reg(args[2]) + lane, d: t.reg(args[0])})
+		for word := range t.width(v) {
+			t.emit(instr{code: choose, a: to + word, b: t.reg(args[1]) + word, c: t.reg(args[2]) + word, d: t.reg(args[0])})
 		}
 	case op.Make:
 		t.assign(to, args)
@@ -326,16 +328,16 @@ func (t *translator) structure(in *core.Instr, v core.Value) {
 	}
 }
 
-// send puts values where a callee has its parameters, with room for more lanes after them.
+// send puts values where a callee has its parameters, with room for more words after them.
 func (t *translator) send(values []core.Value, more int) (at register) {
-	t.out.reach = max(t.out.reach, int(t.size+firstLane)+t.countLanes(values)+more)
-	t.assign(t.size+firstLane, values)
-	return t.size + firstLane
+	t.out.reach = max(t.out.reach, int(t.size+firstWord)+t.countWords(values)+more)
+	t.assign(t.size+firstWord, values)
+	return t.size + firstWord
 }
 
 // call translates a call, for which the frame may lend out its scratch.
 func (t *translator) call(in *core.Instr, at place, lend bool) {
-	from := t.send(in.Args, t.countLanes(in.Results))
+	from := t.send(in.Args, t.countWords(in.Results))
 	if lend {
 		t.emit(instr{code: release, b: t.out.scratchAt + 1})
 	}
@@ -351,7 +353,7 @@ func (t *translator) call(in *core.Instr, at place, lend bool) {
 }
 
 func (t *translator) callHost(in *core.Instr) {
-	args, results := t.countLanes(in.Args), t.countLanes(in.Results)
+	args, results := t.countWords(in.Args), t.countWords(in.Results)
 	if t.src.Hosts[in.Imm].Kind != core.Granted {
 		t.needRef(in.Args[0])
 	}
@@ -363,8 +365,8 @@ func (t *translator) callHost(in *core.Instr) {
 // receive moves the results of a call to their own registers.
 func (t *translator) receive(in *core.Instr, from register) {
 	for _, v := range in.Results {
-		for lane := range t.width(v) {
-			t.emit(instr{code: move, a: t.reg(v) + lane, b: from})
+		for word := range t.width(v) {
+			t.emit(instr{code: move, a: t.reg(v) + word, b: from})
 			from++
 		}
 	}

@@ -28,7 +28,8 @@ func (t *translator) end(b core.BlockID) {
 		t.emit(instr{code: raise, b: t.send(end.Args, 0), e: int32(len(t.raises))})
 		t.raises = append(t.raises, site)
 	default:
-		if t.assign(firstLane, end.Args); t.out.scratch > 0 {
+		t.assign(firstWord, end.Args)
+		if t.out.scratch > 0 {
 			t.emit(instr{code: release, b: t.out.scratchAt + 1})
 		}
 		if end.Kind == core.Return {
@@ -50,7 +51,8 @@ func (t *translator) edge(b core.BlockID, i int) (jumps bool) {
 	for j, v := range end.Edges[i].Args {
 		t.plan(t.reg(t.f.Blocks[to].Params[j]), v)
 	}
-	if t.shuffle(); t.flow.Rank(to) <= t.flow.Rank(b) {
+	t.shuffle()
+	if t.flow.Rank(to) <= t.flow.Rank(b) {
 		t.emit(instr{code: loop, e: int32(to)})
 		return false
 	}

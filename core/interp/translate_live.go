@@ -45,7 +45,7 @@ func (t *translator) liveAcrossCalls(wanted func(core.Value) bool, visit func(ca
 func (t *translator) describeCalls(sites map[int32]*callSite) {
 	byPlace := map[place]*callSite{}
 	for _, c := range t.calls {
-		site := &callSite{fn: t.fn, results: t.countLanes(t.f.Blocks[c.block].Instrs[c.instr].Results)}
+		site := &callSite{fn: t.fn, results: t.countWords(t.f.Blocks[c.block].Instrs[c.instr].Results)}
 		if t.out.scratch > 0 {
 			site.live = []register{t.out.scratchAt, t.out.scratchAt + 1}
 		}

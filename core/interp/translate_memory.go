@@ -12,8 +12,8 @@ func (t *translator) memory(in *core.Instr, v core.Value) {
 	switch args := in.Args; in.Op {
 	case op.Data:
 		t.emit(instr{code: address, a: t.reg(v), e: int32(t.segment.Offsets[in.Imm])})
-		for lane := register(1); lane < t.width(v); lane++ {
-			t.set(t.reg(v)+lane, uint64(t.src.Data[in.Imm].Type.NumFields()))
+		for word := register(1); word < t.width(v); word++ {
+			t.set(t.reg(v)+word, uint64(t.src.Data[in.Imm].Type.NumFields()))
 		}
 		t.values[v].nonNil = true
 	case op.Len:
@@ -84,7 +84,7 @@ func (t *translator) needRef(v core.Value) {
 	}
 }
 
-// sized returns the member of a family of four opcodes that moves a lane of kind k.
+// sized returns the member of a family of four opcodes that moves a word of kind k.
 func sized(first opcode, k op.Kind) opcode {
 	if !k.IsScalar() {
 		k = op.I64
@@ -111,8 +111,8 @@ func (t *translator) access(direct, indexed opcode, place []core.Value, v core.V
 
 // transfer loads or stores v at the address in a register.
 func (t *translator) transfer(direct opcode, at register, v core.Value) {
-	t.lanes = t.f.Types[v].AppendLanes(t.lanes[:0])
-	for i, word := range t.lanes {
+	t.words = t.f.Types[v].AppendLanes(t.words[:0])
+	for i, word := range t.words {
 		if word.Kind != op.Ref || !t.rooting {
 			t.emit(instr{code: sized(direct, word.Kind), a: t.reg(v) + register(i), b: at, e: int32(word.Offset)})
 			t.extend(direct, word.Kind, t.reg(v)+register(i))
@@ -158,8 +158,8 @@ func (t *translator) view(from, v core.Value) {
 		return
 	}
 	w := t.window(from)
-	for lane, source := range []register{w.at, w.length, w.length}[:t.width(v)] {
-		t.emit(instr{code: move, a: t.reg(v) + register(lane), b: source})
+	for word, source := range []register{w.at, w.length, w.length}[:t.width(v)] {
+		t.emit(instr{code: move, a: t.reg(v) + register(word), b: source})
 	}
 }
 

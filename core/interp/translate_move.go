@@ -17,9 +17,9 @@ func (t *translator) isFresh(v core.Value) bool { return t.fresh == v && t.value
 
 // plan adds the moves of a value to the registers that start at to.
 func (t *translator) plan(to register, v core.Value) {
-	for lane := range t.width(v) {
-		if from := t.reg(v) + lane; from != to+lane {
-			t.moves = append(t.moves, transfer{to + lane, from, t.isFresh(v)})
+	for word := range t.width(v) {
+		if from := t.reg(v) + word; from != to+word {
+			t.moves = append(t.moves, transfer{to + word, from, t.isFresh(v)})
 		}
 	}
 }
@@ -52,9 +52,9 @@ func (t *translator) shuffle() {
 		t.unwind(m.to)
 	}
 	for _, m := range t.moves {
-		if to := &t.registers[m.to]; to.source != returnLane {
+		if to := &t.registers[m.to]; to.source != returnWord {
 			t.emit(instr{code: move, a: t.temps, b: m.from})
-			to.source = returnLane
+			to.source = returnWord
 			t.registers[m.from].readers--
 			t.unwind(m.from)
 			t.emit(instr{code: move, a: m.to, b: t.temps})
@@ -63,7 +63,7 @@ func (t *translator) shuffle() {
 	t.fresh = -1
 }
 
-// pending is a register's part in the moves still to be emitted. No move reads returnLane, so it means no source.
+// pending is a register's part in the moves still to be emitted. No move reads returnWord, so it means no source.
 type pending struct {
 	source  register
 	readers int32
@@ -71,10 +71,10 @@ type pending struct {
 
 // unwind emits the move into a register that nothing reads any more, and those that this frees.
 func (t *translator) unwind(to register) {
-	for t.registers[to].source != returnLane && t.registers[to].readers == 0 {
+	for t.registers[to].source != returnWord && t.registers[to].readers == 0 {
 		from := t.registers[to].source
 		t.emit(instr{code: move, a: to, b: from})
-		t.registers[to].source = returnLane
+		t.registers[to].source = returnWord
 		t.registers[from].readers--
 		to = from
 	}

@@ -83,7 +83,8 @@ func (t *translator) scalar(in *core.Instr, v core.Value) {
 		t.emit(instr{code: widenFloat, a: t.temps + tempB, b: out.c})
 		out.b, out.c = t.temps+tempA, t.temps+tempB
 	}
-	if t.emit(out); shortcuts[out.op].wraps && out.kind.IsInt() && out.kind.Bits() < 64 {
+	t.emit(out)
+	if shortcuts[out.op].wraps && out.kind.IsInt() && out.kind.Bits() < 64 {
 		t.wrap(out.kind, out.a, out.a)
 	}
 }

@@ -61,12 +61,12 @@ type guard struct {
 type guards []guard
 
 type alignment struct {
-	lane int
+	word int
 	mask uint64
 }
 
 func (g *guard) aligned(args []uint64) bool {
-	return !slices.ContainsFunc(g.alignments, func(a alignment) bool { return args[a.lane]&a.mask != 0 })
+	return !slices.ContainsFunc(g.alignments, func(a alignment) bool { return args[a.word]&a.mask != 0 })
 }
 
 func resolve(assumptions []assumption, signatures []Signature) (guards, error) {

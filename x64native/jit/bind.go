@@ -26,7 +26,7 @@ type binding struct {
 	unit       *Unit
 	in, out    *marshal.Plan
 	background uintptr // the typeWord of context.Background, which need not be asked whether it is done
-	words      bool    // whether an In starts with its lanes
+	words      bool    // whether an In starts with its words
 	direct     bool    // whether it does, and they need no checking
 	quick      bool    // whether an In is easily read, and an Out is the start of the result words
 }
@@ -40,15 +40,17 @@ func Bind[In, Out any](u *Unit) (f *Func[In, Out], err error) {
 		return nil, ErrNoUnit
 	}
 	f = &Func[In, Out]{binding: binding{unit: u, background: typeWord(context.Background())}}
-	if f.in, err = u.params.match(u.realm, reflect.TypeFor[In]()); err != nil {
+	f.in, err = u.params.match(u.realm, reflect.TypeFor[In]())
+	if err != nil {
 		return nil, err
 	}
-	if f.out, err = u.results.match(u.realm, reflect.TypeFor[Out]()); err != nil {
+	f.out, err = u.results.match(u.realm, reflect.TypeFor[Out]())
+	if err != nil {
 		return nil, err
 	}
 	f.words = f.in.Words()
 	f.direct = f.words && u.admission == nil
-	f.quick = (f.words || f.in.Plain() && u.params.lanes <= quickLanes) &&
+	f.quick = (f.words || f.in.Plain() && u.params.words <= quickWords) &&
 		f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords && (u.admission == nil || !u.admission.watches && !u.admission.errors)
 	return f, nil
 }
@@ -78,71 +80,77 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 	args := unsafe.Pointer(&in)
 	if !f.direct {
 		if !f.words {
-			var lanes [quickLanes]uint64
-			f.in.ReadPlain(args, lanes[:])
-			args = unsafe.Pointer(&lanes)
+			var words [quickWords]uint64
+			f.in.ReadPlain(args, words[:])
+			args = unsafe.Pointer(&words)
 		}
 		if a := f.unit.admission; a != nil {
-			if refusal := a.screen.Check(unsafe.Slice((*uint64)(args), f.unit.params.lanes)); refusal != nil {
+			if refusal := a.screen.Check(unsafe.Slice((*uint64)(args), f.unit.params.words)); refusal != nil {
 				return out, refusedStatic(f.unit.params.owner, refusal)
 			}
 		}
 	}
-	var words [abi.ResultWords]uint64
+	var returned [abi.ResultWords]uint64
 	if e.IsLeaf() {
-		if words[0], words[1], err = e.RunLeaf(args); err == nil {
-			return *(*Out)(unsafe.Pointer(&words)), nil
+		returned[0], returned[1], err = e.RunLeaf(args)
+		if err == nil {
+			return *(*Out)(unsafe.Pointer(&returned)), nil
 		}
 	}
-	err = f.unit.finishQuick(ctx, e, args, &words, err)
-	if runtime.KeepAlive(&in); err != nil {
+	err = f.unit.finishQuick(ctx, e, args, &returned, err)
+	runtime.KeepAlive(&in)
+	if err != nil {
 		return out, err
 	}
-	return *(*Out)(unsafe.Pointer(&words)), nil
+	return *(*Out)(unsafe.Pointer(&returned)), nil
 }
 
 // finishQuick is the rest of a quick call: all of it, unless a leaf has failed with err.
-func (u *Unit) finishQuick(ctx context.Context, e *machine.Entry, args unsafe.Pointer, words *[abi.ResultWords]uint64, err error) error {
+func (u *Unit) finishQuick(ctx context.Context, e *machine.Entry, args unsafe.Pointer, returned *[abi.ResultWords]uint64, err error) error {
 	s := machine.State{Context: ctx, Fuel: u.fuel, Budget: u.heapBudget}
 	if err == nil {
-		err = e.Run(&s, args, unsafe.Pointer(words))
+		err = e.Run(&s, args, unsafe.Pointer(returned))
 	}
 	if err != nil || s.Deoptimized > 0 {
-		err = u.settle(e, &s, unsafe.Slice((*uint64)(args), u.params.lanes), words[:], err)
+		err = u.settle(e, &s, unsafe.Slice((*uint64)(args), u.params.words), returned[:], err)
 	}
 	s.Scope.Close()
 	return err
 }
 
-// How many lanes fit in a call's own frame: of the arguments of a quick call, and of the arguments and results of any other.
-const quickLanes, stackLanes = 8, 16
+// How many words fit in a call's own frame: of the arguments of a quick call, and of the arguments and results of any other.
+const quickWords, stackWords = 8, 16
 
-var laneBuffers = sync.Pool{New: func() any { return new([]uint64) }}
+var wordBuffers = sync.Pool{New: func() any { return new([]uint64) }}
 
-// convert is a call that goes through a buffer of lanes.
+// convert is a call that goes through a buffer of words.
 func (b *binding) convert(ctx context.Context, in, out unsafe.Pointer) error {
 	u := b.unit
-	var own [stackLanes]uint64
+	var own [stackWords]uint64
 	var pooled *[]uint64
-	lanes := own[:]
-	if need := u.params.lanes + u.resultRoom(); need > stackLanes {
-		if pooled = laneBuffers.Get().(*[]uint64); len(*pooled) < need {
+	words := own[:]
+	if need := u.params.words + u.resultRoom(); need > stackWords {
+		pooled = wordBuffers.Get().(*[]uint64)
+		if len(*pooled) < need {
 			*pooled = make([]uint64, need)
 		}
-		lanes = *pooled
+		words = *pooled
 	}
-	args, results := lanes[:u.params.lanes], lanes[u.params.lanes:]
+	args, results := words[:u.params.words], words[u.params.words:]
 	s := machine.State{Context: ctx, Fuel: u.fuel}
 	err := b.in.Read(&s.Scope, in, args)
 	if err != nil {
 		err = &ArgumentError{Func: u.params.owner, Err: err}
-	} else if err = u.run(&s, args, results); err == nil {
+	} else {
+		err = u.run(&s, args, results)
+	}
+	if err == nil {
 		err = b.out.Write(&s.Scope, out, results)
 	}
 	runtime.KeepAlive(in)
 	s.Scope.Close()
 	if pooled != nil {
-		laneBuffers.Put(pooled)
+		wordBuffers.Put(pooled)
 	}
 	return err
 }

@@ -121,7 +121,8 @@ func (c *Cache) remove(element *linked.Element) {
 	entry := c.recent.Remove(element).(*cacheEntry)
 	delete(c.entries, entry.key)
 	if entry.done {
-		if c.programs[entry.key.program]--; c.programs[entry.key.program] == 0 {
+		c.programs[entry.key.program]--
+		if c.programs[entry.key.program] == 0 {
 			delete(c.programs, entry.key.program)
 		}
 	}

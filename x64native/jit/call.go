@@ -26,8 +26,8 @@ func (u *Unit) Call(ctx context.Context, args ...any) ([]any, error) {
 	}
 	s := machine.State{Context: ctx, Fuel: u.fuel}
 	defer s.Scope.Close()
-	lanes := make([]uint64, u.params.lanes+u.resultRoom())
-	rest := lanes
+	words := make([]uint64, u.params.words+u.resultRoom())
+	rest := words
 	for i, p := range u.params.values {
 		if err := u.realm.Encode(&s.Scope, args[i], p.Type, rest[:p.Type.NumLanes()]); err != nil {
 			return nil, u.params.refuse(i, err)
@@ -39,13 +39,14 @@ func (u *Unit) Call(ctx context.Context, args ...any) ([]any, error) {
 			return nil, u.results.refuse(i, err)
 		}
 	}
-	if err := u.run(&s, lanes[:u.params.lanes], rest); err != nil {
+	if err := u.run(&s, words[:u.params.words], rest); err != nil {
 		return nil, err
 	}
 	results := make([]any, len(u.results.values))
 	for i, r := range u.results.values {
 		var err error
-		if results[i], err = u.realm.Decode(&s.Scope, r.Type, rest); err != nil {
+		results[i], err = u.realm.Decode(&s.Scope, r.Type, rest)
+		if err != nil {
 			return nil, u.results.refuse(i, err)
 		}
 		rest = rest[r.Type.NumLanes():]
@@ -55,9 +56,9 @@ func (u *Unit) Call(ctx context.Context, args ...any) ([]any, error) {
 }
 
 // resultRoom is the size of a buffer for the results.
-func (u *Unit) resultRoom() int { return max(u.results.lanes, runner.ResultWords) }
+func (u *Unit) resultRoom() int { return max(u.results.words, runner.ResultWords) }
 
-// run is a call in lanes, on whichever engine is current.
+// run is a call in words, on whichever engine is current.
 func (u *Unit) run(s *machine.State, args, results []uint64) error {
 	v := u.current.Load()
 	if v == nil {

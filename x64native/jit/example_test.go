@@ -97,7 +97,8 @@ func Allow(limit, amount int) bool { return amount <= limit }`), "Allow")
 		callers.Go(func() {
 			for allowed := true; allowed; {
 				var err error
-				if allowed, err = rule.Call(context.Background(), 75); err != nil {
+				allowed, err = rule.Call(context.Background(), 75)
+				if err != nil {
 					log.Fatal(err)
 				}
 			}

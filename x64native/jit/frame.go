@@ -33,7 +33,7 @@ type Frame struct {
 type frameValue struct {
 	typ   *core.Type
 	kind  op.Kind
-	lanes []uint64
+	words []uint64
 	err   error
 	text  string // keeps what SetString was given
 	// What Set or Get last used. For Set, cell points to a copy of the value.
@@ -49,10 +49,10 @@ var (
 
 // NewFrame returns a frame with no argument set.
 func (u *Unit) NewFrame() *Frame {
-	f := &Frame{unit: u, fuel: u.fuel, args: make([]uint64, u.params.lanes), out: make([]uint64, u.resultRoom())}
+	f := &Frame{unit: u, fuel: u.fuel, args: make([]uint64, u.params.words), out: make([]uint64, u.resultRoom())}
 	f.params, f.results = frameValues(&u.params, f.args), frameValues(&u.results, f.out)
 	for i := range f.params {
-		if len(f.params[i].lanes) > 0 {
+		if len(f.params[i].words) > 0 {
 			f.settle(&f.params[i], errUnset)
 		}
 	}
@@ -62,10 +62,10 @@ func (u *Unit) NewFrame() *Frame {
 	return f
 }
 
-func frameValues(l *list, lanes []uint64) []frameValue {
+func frameValues(l *list, words []uint64) []frameValue {
 	values := make([]frameValue, len(l.values))
 	for i, v := range l.values {
-		values[i], lanes = frameValue{typ: v.Type, kind: v.Type.Kind(), lanes: lanes[:v.Type.NumLanes()]}, lanes[v.Type.NumLanes():]
+		values[i], words = frameValue{typ: v.Type, kind: v.Type.Kind(), words: words[:v.Type.NumLanes()]}, words[v.Type.NumLanes():]
 	}
 	return values
 }
@@ -110,11 +110,12 @@ func (f *Frame) SetBool(i int, value bool) {
 
 func (f *Frame) setScalar(i int, k op.Kind, bits uint64) {
 	if uint(i) < uint(len(f.params)) && f.params[i].kind == k && f.unready == 0 && !f.late {
-		f.params[i].lanes[0] = bits
+		f.params[i].words[0] = bits
 	} else if p := f.param(i); p != nil {
 		bits, err := convertScalar(core.Scalar(k), p.typ, bits)
-		if f.settle(p, err); err == nil {
-			p.lanes[0] = bits
+		f.settle(p, err)
+		if err == nil {
+			p.words[0] = bits
 		}
 	}
 }
@@ -135,7 +136,7 @@ func (f *Frame) SetString(i int, value string) {
 		return
 	}
 	p := &f.params[i]
-	p.text, p.lanes[0], p.lanes[1] = value, uint64(uintptr(unsafe.Pointer(unsafe.StringData(value)))), uint64(len(value))
+	p.text, p.words[0], p.words[1] = value, uint64(uintptr(unsafe.Pointer(unsafe.StringData(value)))), uint64(len(value))
 }
 
 // Set sets parameter i of a frame to a value of any type that [Bind] would accept for it.
@@ -145,11 +146,13 @@ func Set[T any](f *Frame, i int, value T) {
 		return
 	}
 	cell, err := cellFor[T](f, p)
-	if f.settle(p, err); err != nil {
+	f.settle(p, err)
+	if err != nil {
 		return
 	}
-	if *cell = value; p.plan.Plain() {
-		p.plan.ReadPlain(unsafe.Pointer(cell), p.lanes)
+	*cell = value
+	if p.plan.Plain() {
+		p.plan.ReadPlain(unsafe.Pointer(cell), p.words)
 	} else {
 		p.at, f.late = unsafe.Pointer(cell), true
 	}
@@ -195,20 +198,22 @@ func (f *Frame) Call(ctx context.Context) error {
 		return err
 	}
 	for i := 0; f.views && i < len(f.results); i++ {
-		s.Scope.Hold(f.results[i].typ, f.results[i].lanes)
+		s.Scope.Hold(f.results[i].typ, f.results[i].words)
 	}
 	f.returned = true
 	return nil
 }
 
 func (f *Frame) prepare() (err error) {
-	if err, f.err = f.err, nil; err != nil {
+	err, f.err = f.err, nil
+	if err != nil {
 		return err
 	}
 	for i := range f.params {
 		p := &f.params[i]
-		if err = p.err; p.at != nil {
-			err = p.plan.Read(&f.state.Scope, p.at, p.lanes)
+		err = p.err
+		if p.at != nil {
+			err = p.plan.Read(&f.state.Scope, p.at, p.words)
 		}
 		if err != nil {
 			return f.unit.params.refuse(i, err)
@@ -230,7 +235,7 @@ func (f *Frame) result(i int) (*frameValue, error) {
 
 func (f *Frame) scalar(i int, k op.Kind) (uint64, error) {
 	if uint(i) < uint(len(f.results)) && f.results[i].kind == k && f.returned {
-		return f.results[i].lanes[0], nil
+		return f.results[i].words[0], nil
 	}
 	r, err := f.result(i)
 	if err != nil {
@@ -238,9 +243,10 @@ func (f *Frame) scalar(i int, k op.Kind) (uint64, error) {
 	}
 	var bits uint64
 	if r.kind.IsScalar() {
-		bits = r.lanes[0]
+		bits = r.words[0]
 	}
-	if bits, err = convertScalar(r.typ, core.Scalar(k), bits); err != nil {
+	bits, err = convertScalar(r.typ, core.Scalar(k), bits)
+	if err != nil {
 		return 0, f.unit.results.refuse(i, err)
 	}
 	return bits, nil
@@ -273,8 +279,9 @@ func Get[T any](f *Frame, i int) (value T, err error) {
 	if err != nil {
 		return value, err
 	}
-	if _, err = cellFor[T](f, r); err == nil {
-		err = r.plan.Write(&f.state.Scope, unsafe.Pointer(&value), r.lanes)
+	_, err = cellFor[T](f, r)
+	if err == nil {
+		err = r.plan.Write(&f.state.Scope, unsafe.Pointer(&value), r.words)
 	}
 	if err != nil {
 		err = f.unit.results.refuse(i, err)

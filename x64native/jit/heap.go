@@ -45,12 +45,13 @@ func with[V any](m map[string]V, key string, value V) map[string]V {
 func (l *linkage) bindNames(n *names) (heap.Bindings, []uint64, error) {
 	p, b := l.residual.checked.Program, heap.Bindings{Types: map[string]reflect.Type{}, Externs: map[string]reflect.Value{}}
 	for i, e := range p.Externs {
-		var err error
+		value, err := l.extern(e)
 		if !n.externs[i] {
-			b.Externs[e.Name] = reflect.New(b.GoType(e.Type)).Elem()
-		} else if b.Externs[e.Name], err = l.extern(e); err != nil {
+			value = reflect.New(b.GoType(e.Type)).Elem()
+		} else if err != nil {
 			return b, nil, &ArgumentError{l.entries[0], "extern " + e.Name, err}
 		}
+		b.Externs[e.Name] = value
 	}
 	l.realm.Types.Freeze()
 	for _, t := range n.types {

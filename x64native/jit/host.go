@@ -49,15 +49,15 @@ type hostBinding struct {
 
 func (b *hostBinding) fail(err error) error { return &HostError{b.params.owner, err} }
 
-// give turns the results at src into lanes, and keeps alive what they point to.
-func (b *hostBinding) give(s *machine.State, src unsafe.Pointer, lanes []uint64) error {
-	if err := b.out.Read(&s.Scope, src, lanes); err != nil {
+// give turns the results at src into words, and keeps alive what they point to.
+func (b *hostBinding) give(s *machine.State, src unsafe.Pointer, words []uint64) error {
+	if err := b.out.Read(&s.Scope, src, words); err != nil {
 		return b.fail(err)
 	}
 	for i := 0; b.holds && i < len(b.results.values); i++ {
 		t := b.results.values[i].Type
-		s.Scope.Roots().HoldValue(t, lanes)
-		lanes = lanes[t.NumLanes():]
+		s.Scope.Roots().HoldValue(t, words)
+		words = words[t.NumLanes():]
 	}
 	runtime.KeepAlive(src)
 	return nil
@@ -74,14 +74,16 @@ func Typed[In, Out any](function func(context.Context, In) (Out, error)) TypedHo
 		return TypedHost{}
 	}
 	return TypedHost{func(b *hostBinding) (_ runner.WordFunc, err error) {
-		if b.in, err = b.params.match(b.realm, reflect.TypeFor[In]()); err != nil {
+		b.in, err = b.params.match(b.realm, reflect.TypeFor[In]())
+		if err != nil {
 			return nil, err
 		}
-		if b.out, err = b.results.match(b.realm, reflect.TypeFor[Out]()); err != nil {
+		b.out, err = b.results.match(b.realm, reflect.TypeFor[Out]())
+		if err != nil {
 			return nil, err
 		}
-		scalars := b.in.Scalars() && reflect.TypeFor[In]().Size() <= 8*uintptr(b.params.lanes)
-		words := b.out.Words() && !b.holds && reflect.TypeFor[Out]().Size() == 8*uintptr(b.results.lanes)
+		scalars := b.in.Scalars() && reflect.TypeFor[In]().Size() <= 8*uintptr(b.params.words)
+		whole := b.out.Words() && !b.holds && reflect.TypeFor[Out]().Size() == 8*uintptr(b.results.words)
 		return func(s *machine.State, args, results []uint64) error {
 			if err := s.Context.Err(); err != nil {
 				return err
@@ -98,7 +100,7 @@ func Typed[In, Out any](function func(context.Context, In) (Out, error)) TypedHo
 			switch {
 			case err != nil:
 				return b.fail(err)
-			case !words:
+			case !whole:
 				return b.give(s, unsafe.Pointer(&out), results)
 			case unsafe.Sizeof(out) > 0:
 				*(*Out)(unsafe.Pointer(&results[0])) = out
@@ -120,13 +122,15 @@ func (b *hostBinding) reflected(function reflect.Value) (_ runner.WordFunc, err 
 		results = results[:len(results)-1]
 	}
 	inType, outType := structOf(params), structOf(results)
-	if b.in, err = b.matchHost(&b.params, inType, function.Type()); err != nil {
+	b.in, err = b.matchHost(&b.params, inType, function.Type())
+	if err != nil {
 		return nil, err
 	}
-	if b.out, err = b.matchHost(&b.results, outType, function.Type()); err != nil {
+	b.out, err = b.matchHost(&b.results, outType, function.Type())
+	if err != nil {
 		return nil, err
 	}
-	return func(s *machine.State, args, lanes []uint64) error {
+	return func(s *machine.State, args, words []uint64) error {
 		if err := s.Context.Err(); err != nil {
 			return err
 		}
@@ -148,7 +152,7 @@ func (b *hostBinding) reflected(function reflect.Value) (_ runner.WordFunc, err 
 		for i := range results {
 			out.Field(i).Set(values[i])
 		}
-		return b.give(s, out.Addr().UnsafePointer(), lanes)
+		return b.give(s, out.Addr().UnsafePointer(), words)
 	}, nil
 }
 

@@ -25,7 +25,8 @@ func Local(n int) int { var a [8]int; for i := range n { a[i%8] += visit(i) }; r
 
 func TestHostMayCollectAndGrowTheStack(t *testing.T) {
 	grant := jit.Grant("visit", func(i int) int {
-		if growStack(i * 4); i%25 == 0 {
+		growStack(i * 4)
+		if i%25 == 0 {
 			runtime.GC()
 		}
 		return i
@@ -48,7 +49,8 @@ func TestHostErrorsPanicsAndCancellation(t *testing.T) {
 		ctx, cancel := context.WithCancel(background)
 		mode, calls := "", 0
 		u := e.compile(summing, "Sum", jit.Grant("visit", func(ctx context.Context, i int) (int, error) {
-			switch calls++; {
+			calls++
+			switch {
 			case i == 3 && mode == "fail":
 				return 0, io.EOF
 			case i == 3 && mode == "panic":
@@ -139,7 +141,8 @@ func F(b []byte) (string, uint16, error) {
 		n uint16
 	}
 	odd := func(p p, s string, b []byte, ok bool) (string, uint16) {
-		if b[0] = byte(p.A); !ok {
+		b[0] = byte(p.A)
+		if !ok {
 			return "", 0
 		}
 		return s + "side", uint16(p.B)
@@ -208,7 +211,8 @@ func Copied(b *Box) int { var a [4]string; n := copy(a[:], b.All); replace(); re
 			b.text = w.text(100)
 			b.all[0] = b.text
 			e.returns(e.compile(src, entry, jit.Grant("replace", func() {
-				if b.text, b.all[0] = "", ""; w.freed() > 0 {
+				b.text, b.all[0] = "", ""
+				if w.freed() > 0 {
 					e.Errorf("%s: the string was freed while the code held it", entry)
 				}
 			})), list(b), int('x'))

@@ -101,7 +101,7 @@ func (k key) native(target x64target.Target, g guards) key {
 		}
 		for _, a := range entry.alignments {
 			e.Count(2*i + 1)
-			e.Count(a.lane)
+			e.Count(a.word)
 			e.U64(a.mask)
 		}
 	}
@@ -116,7 +116,8 @@ func encodeProfile(p *core.Program) string {
 	for _, f := range p.Funcs {
 		for b := range f.Blocks {
 			for _, edge := range f.Blocks[b].End.Edges {
-				if edges++; edge.Count != 0 {
+				edges++
+				if edge.Count != 0 {
 					e.Int(edges)
 					e.U32(edge.Count)
 				}

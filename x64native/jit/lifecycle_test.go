@@ -118,7 +118,8 @@ func TestEachPartOfTheIdentityCounts(t *testing.T) {
 	}
 	for _, change := range []func(*jit.Identity){func(id *jit.Identity) { id.ABI++ }, func(id *jit.Identity) { id.Format[2]++ }} {
 		id := base
-		if change(&id); id.Hash() == base.Hash() {
+		change(&id)
+		if id.Hash() == base.Hash() {
 			t.Errorf("%+v has the hash of %+v", id, base)
 		}
 	}

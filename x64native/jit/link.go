@@ -52,7 +52,8 @@ func newLinkage(c *compilation, grants Grants) (*linkage, error) {
 	}
 	var err error
 	if c.names != nil {
-		if links.Bindings, links.Data, err = l.bindNames(c.names); err != nil {
+		links.Bindings, links.Data, err = l.bindNames(c.names)
+		if err != nil {
 			return nil, err
 		}
 		l.realm.Constants = links.Data

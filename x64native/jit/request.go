@@ -54,13 +54,15 @@ func (r *request) prepare() (err error) {
 	if err := r.findEntries(); err != nil {
 		return err
 	}
-	if r.sentinels, err = marshal.Declare(prog.Errors, r.errors); err != nil {
+	r.sentinels, err = marshal.Declare(prog.Errors, r.errors)
+	if err != nil {
 		return fmt.Errorf("%w: %w", ErrOption, err)
 	}
 	if err := r.takeSnapshots(); err != nil {
 		return err
 	}
-	if r.guards, err = resolve(r.assumptions, r.signatures); err != nil {
+	r.guards, err = resolve(r.assumptions, r.signatures)
+	if err != nil {
 		return err
 	}
 	r.key = r.newKey(hash)

@@ -59,7 +59,8 @@ func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 	guarded := rewrite.GuardComparisons(c.Program, res.entries, marshal.Lookalike)
 	res.comparesErrors = guarded != c.Program
 	if res.comparesErrors && r.attested == nil { // Attested code cannot leave for Go, so its arguments are screened instead.
-		if res.checked, err = core.CheckWithin(r.limits, guarded); err != nil {
+		res.checked, err = core.CheckWithin(r.limits, guarded)
+		if err != nil {
 			return nil, err
 		}
 	}

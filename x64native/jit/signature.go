@@ -63,7 +63,7 @@ type list struct {
 	noun   string
 	values []core.Field
 	names  []string // of the values, as far as they are known, and then of the static parameters
-	lanes  int
+	words  int
 }
 
 type lists struct{ params, results list }

@@ -42,11 +42,13 @@ func (s *Slot[In, Out]) Unit() *Unit { return s.current.Load().Unit() }
 func (s *Slot[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 	for f := s.current.Load(); f != nil; {
 		// A bare ErrClosed means that the call has not begun.
-		if out, err = f.Call(ctx, in); err == nil || err != ErrClosed {
+		out, err = f.Call(ctx, in)
+		if err == nil || err != ErrClosed {
 			return out, err
 		}
 		closed := f
-		if f = s.current.Load(); f == closed {
+		f = s.current.Load()
+		if f == closed {
 			return out, err
 		}
 	}

@@ -99,7 +99,8 @@ func (r *request) blameStatic(err error) error {
 func (r *request) constant(value any, s *screen.Static) (_ specialize.Value, err error) {
 	t := s.Type
 	if t.NumLanes() > core.MaxLanes { // Only a field behind a pointer can be.
-		if s.Original, err = marshal.InMemory(t, value); err != nil {
+		s.Original, err = marshal.InMemory(t, value)
+		if err != nil {
 			return specialize.Value{}, err
 		}
 		objects, err := r.camera.Memory(t, s.Original)
@@ -122,7 +123,7 @@ func (r *request) constant(value any, s *screen.Static) (_ specialize.Value, err
 // fromWords copies the value that starts at the given word, and appends its storable parts to pieces.
 func (r *request) fromWords(t *core.Type, words []uint64, first int, pieces *[]screen.Piece) (specialize.Value, error) {
 	if t.Storable() {
-		objects, err := r.camera.Lanes(t, words[first:])
+		objects, err := r.camera.Words(t, words[first:])
 		*pieces = append(*pieces, screen.Piece{Word: first, Objects: objects})
 		return specialize.Constant(objects...), err
 	}
@@ -137,7 +138,8 @@ func (r *request) fromWords(t *core.Type, words []uint64, first int, pieces *[]s
 	fields := make([]specialize.Value, t.NumFields())
 	for i := range fields {
 		var err error
-		if fields[i], err = r.fromWords(t.Field(i).Type, words, first+t.FirstLane(i), pieces); err != nil {
+		fields[i], err = r.fromWords(t.Field(i).Type, words, first+t.FirstLane(i), pieces)
+		if err != nil {
 			return specialize.Value{}, err
 		}
 	}

@@ -64,7 +64,7 @@ type round struct {
 type observed struct {
 	calls  int
 	first  []uint64
-	varied []bool // by lane
+	varied []bool // by word
 }
 
 func newTiers(f *family) *tiers {
@@ -91,11 +91,12 @@ func (t *tiers) observe(u *Unit, args []uint64) *interp.Profile {
 	t.seenMu.Lock()
 	defer t.seenMu.Unlock()
 	o := &t.seen[u.index]
-	if o.calls++; o.calls == 1 {
+	o.calls++
+	if o.calls == 1 {
 		o.first, o.varied = append([]uint64{}, args...), make([]bool, len(args))
 	}
-	for i, lane := range args {
-		o.varied[i] = o.varied[i] || lane != o.first[i]
+	for i, word := range args {
+		o.varied[i] = o.varied[i] || word != o.first[i]
 	}
 	return t.profile
 }
@@ -106,7 +107,8 @@ func (t *tiers) called() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if r := t.round; r.done == nil && !f.closed {
-		if r.calls++; r.calls >= f.hot {
+		r.calls++
+		if r.calls >= f.hot {
 			ctx, cancel := context.WithCancel(context.Background())
 			r.done, r.cancel = make(chan struct{}), cancel
 			go t.promote(ctx, r, t.letdowns < maxSpeculations)
@@ -121,7 +123,8 @@ func (t *tiers) failed(u *Unit, e *machine.Entry) {
 	if v := u.current.Load(); v == nil || v.entry.Machine != e || t.letdowns >= maxSpeculations {
 		return
 	}
-	if t.round.failures++; t.round.failures >= maxFailures {
+	t.round.failures++
+	if t.round.failures >= maxFailures {
 		t.letdowns++
 		u.invalidate()
 	}
@@ -176,12 +179,12 @@ func (t *tiers) guards() guards {
 	defer t.seenMu.Unlock()
 	g := slices.Clone(t.family.guards)
 	for i, u := range t.family.units {
-		o, lane := &t.seen[i], 0
+		o, word := &t.seen[i], 0
 		for param, p := range u.params.values {
-			if k := p.Type.Kind(); o.calls >= minEvidence && (k.IsInt() || k == op.Bool) && !o.varied[lane] {
-				g[i].bounds = append(slices.Clip(g[i].bounds), rewrite.Bound{Param: param, Low: o.first[lane], High: o.first[lane]})
+			if k := p.Type.Kind(); o.calls >= minEvidence && (k.IsInt() || k == op.Bool) && !o.varied[word] {
+				g[i].bounds = append(slices.Clip(g[i].bounds), rewrite.Bound{Param: param, Low: o.first[word], High: o.first[word]})
 			}
-			lane += p.Type.NumLanes()
+			word += p.Type.NumLanes()
 		}
 	}
 	return g

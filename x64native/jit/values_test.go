@@ -215,7 +215,7 @@ func TestSums(t *testing.T) {
 	})
 }
 
-func TestManyLanes(t *testing.T) {
+func TestManyWords(t *testing.T) {
 	onEngines(t, func(e engine) {
 		u := e.compile(`func Reverse(a [100]int32) (r [100]int32) { for i, x := range a { r[99-i] = x }; return r }`, "Reverse")
 		var in, want [100]int32

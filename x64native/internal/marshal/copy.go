@@ -144,14 +144,14 @@ func (l loan) words(at unsafe.Pointer) []uint64 { return unsafe.Slice((*uint64)(
 func (s *Scope) translate(l loan) []uint64 {
 	words := slices.Clone(l.words(l.to))
 	eachView(l.elem, nil, 0, l.count, func(t *core.Type, _ reflect.Type, offset uintptr) {
-		lanes := words[offset/8:]
+		own := words[offset/8:]
 		for _, other := range s.kept.loans {
-			if distance := lanes[0] - uint64(uintptr(other.to)); distance < uint64(other.size()) {
-				lanes[0] = uint64(uintptr(other.from)) + distance
+			if distance := own[0] - uint64(uintptr(other.to)); distance < uint64(other.size()) {
+				own[0] = uint64(uintptr(other.from)) + distance
 				return
 			}
 		}
-		s.Roots().HoldValue(t, lanes)
+		s.Roots().HoldValue(t, own)
 	})
 	return words
 }

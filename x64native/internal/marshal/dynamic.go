@@ -19,36 +19,36 @@ type Variant struct {
 	Payload any    // an argument may leave out a payload of type unit
 }
 
-// Encode fills lanes, which are as many as t has, from a Go value of any
+// Encode fills words, which are as many as t has, from a Go value of any
 // fitting type. The value keeps alive all that they point to.
-func (r *Realm) Encode(s *Scope, value any, t *core.Type, lanes []uint64) error {
+func (r *Realm) Encode(s *Scope, value any, t *core.Type, words []uint64) error {
 	k := t.Kind()
 	if k == op.Interface {
 		cell, err := r.InInterface(t, value)
-		copy(lanes, unsafe.Slice((*uint64)(cell.Addr().UnsafePointer()), 2))
-		s.Hold(t, lanes)
+		copy(words, unsafe.Slice((*uint64)(cell.Addr().UnsafePointer()), 2))
+		s.Hold(t, words)
 		runtime.KeepAlive(cell)
 		return err
 	}
 	switch v := value.(type) {
 	case nil:
-		if len(lanes) > 0 && !IsError(t) && (!k.IsNilable() || k == op.String) {
+		if len(words) > 0 && !IsError(t) && (!k.IsNilable() || k == op.String) {
 			return fmt.Errorf("cannot use nil as %v", t)
 		}
-		clear(lanes)
+		clear(words)
 		return nil
 	case error:
 		if IsError(t) {
-			lanes[0] = r.number(s, v)
+			words[0] = r.number(s, v)
 			return nil
 		}
 	case Variant:
 		if k == op.Sum {
-			return r.encodeVariant(s, v, t, lanes)
+			return r.encodeVariant(s, v, t, words)
 		}
 	case []any:
 		if k.IsAggregate() {
-			return r.encodeParts(s, v, t, lanes)
+			return r.encodeParts(s, v, t, words)
 		}
 	}
 	v := reflect.ValueOf(value)
@@ -57,7 +57,7 @@ func (r *Realm) Encode(s *Scope, value any, t *core.Type, lanes []uint64) error 
 		if !exact && (from != op.F64 || k != op.F32 || !printsAs(k.Float(bits), v.Float())) {
 			return fmt.Errorf("cannot use %v (%T) as %v", value, value, t)
 		}
-		lanes[0] = bits
+		words[0] = bits
 		return nil
 	}
 	plan, err := r.planFor(t, v.Type())
@@ -69,15 +69,15 @@ func (r *Realm) Encode(s *Scope, value any, t *core.Type, lanes []uint64) error 
 	}
 	cell := reflect.New(v.Type())
 	cell.Elem().Set(v)
-	return plan.Read(s, cell.UnsafePointer(), lanes)
+	return plan.Read(s, cell.UnsafePointer(), words)
 }
 
-func (r *Realm) encodeVariant(s *Scope, v Variant, t *core.Type, lanes []uint64) error {
+func (r *Realm) encodeVariant(s *Scope, v Variant, t *core.Type, words []uint64) error {
 	for i := range t.NumFields() {
 		if f := t.Field(i); v.Name == "" && v.Index == i || v.Name != "" && v.Name == f.Name {
-			clear(lanes)
-			lanes[0] = uint64(i)
-			return r.Encode(s, v.Payload, f.Type, lanes[t.FirstLane(i):][:f.Type.NumLanes()])
+			clear(words)
+			words[0] = uint64(i)
+			return r.Encode(s, v.Payload, f.Type, words[t.FirstLane(i):][:f.Type.NumLanes()])
 		}
 	}
 	if v.Name != "" {
@@ -86,13 +86,13 @@ func (r *Realm) encodeVariant(s *Scope, v Variant, t *core.Type, lanes []uint64)
 	return fmt.Errorf("%v has no variant %d", t, v.Index)
 }
 
-func (r *Realm) encodeParts(s *Scope, parts []any, t *core.Type, lanes []uint64) error {
+func (r *Realm) encodeParts(s *Scope, parts []any, t *core.Type, words []uint64) error {
 	if len(parts) != t.NumFields() {
 		return fmt.Errorf("%v has %d parts, not %d", t, t.NumFields(), len(parts))
 	}
 	for i, part := range parts {
 		f := t.Field(i).Type
-		if err := r.Encode(s, part, f, lanes[t.FirstLane(i):][:f.NumLanes()]); err != nil {
+		if err := r.Encode(s, part, f, words[t.FirstLane(i):][:f.NumLanes()]); err != nil {
 			return fmt.Errorf("in part %d, %w", i, err)
 		}
 	}
@@ -142,12 +142,12 @@ func convert(from, to op.Kind, bits uint64) (uint64, bool) {
 	return bits, fault == op.NoFault
 }
 
-// Decode returns a Go value for lanes of type t. A record has the Go type
+// Decode returns a Go value for words of type t. A record has the Go type
 // that it had in a value encoded in the same scope, if any, and else that of GoType.
-func (r *Realm) Decode(s *Scope, t *core.Type, lanes []uint64) (any, error) {
+func (r *Realm) Decode(s *Scope, t *core.Type, words []uint64) (any, error) {
 	if t.Kind() == op.Sum {
-		i := int(lanes[0])
-		payload, err := r.Decode(s, t.Field(i).Type, lanes[t.FirstLane(i):])
+		i := int(words[0])
+		payload, err := r.Decode(s, t.Field(i).Type, words[t.FirstLane(i):])
 		return Variant{i, t.Field(i).Name, payload}, err
 	}
 	g, err := r.GoType(s, t)
@@ -159,7 +159,7 @@ func (r *Realm) Decode(s *Scope, t *core.Type, lanes []uint64) (any, error) {
 		return nil, err
 	}
 	cell := reflect.New(g)
-	err = plan.Write(s, cell.UnsafePointer(), lanes)
+	err = plan.Write(s, cell.UnsafePointer(), words)
 	return cell.Elem().Interface(), err
 }
 

@@ -69,7 +69,8 @@ func Declare(declared []core.Sentinel, bound map[string]error) ([]error, error) 
 	}
 	values := make([]error, len(declared))
 	for i, e := range declared {
-		if values[i] = bound[e.Name]; values[i] == nil {
+		values[i] = bound[e.Name]
+		if values[i] == nil {
 			values[i] = StandardError(e.Name)
 		}
 		if values[i] == nil {

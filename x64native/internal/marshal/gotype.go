@@ -110,7 +110,8 @@ func (n *namer) structType(t *core.Type, inMemory bool) (reflect.Type, error) {
 // exportedName returns a name for field i that is not yet taken, and takes it.
 func exportedName(name string, i int, taken map[string]bool) string {
 	first, size := utf8.DecodeRuneInString(name)
-	if name = string(unicode.ToUpper(first)) + name[size:]; !token.IsIdentifier(name) || !token.IsExported(name) {
+	name = string(unicode.ToUpper(first)) + name[size:]
+	if !token.IsIdentifier(name) || !token.IsExported(name) {
 		name = "F" + strconv.Itoa(i)
 	}
 	for taken[name] {

@@ -62,11 +62,11 @@ func TestRoundTrip(t *testing.T) {
 	} {
 		var realm Realm
 		var scope Scope
-		lanes := make([]uint64, c.typ.NumLanes())
-		if err := realm.Encode(&scope, c.value, c.typ, lanes); err != nil {
+		words := make([]uint64, c.typ.NumLanes())
+		if err := realm.Encode(&scope, c.value, c.typ, words); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := realm.Decode(&scope, c.typ, lanes); err != nil || !cmp.Equal(got, c.value) {
+		if got, err := realm.Decode(&scope, c.typ, words); err != nil || !cmp.Equal(got, c.value) {
 			t.Errorf("%#v came back as %#v, %v", c.value, got, err)
 		}
 	}

@@ -42,16 +42,16 @@ func (m *Mismatch) within(step string) *Mismatch {
 	return m
 }
 
-// Match returns the plan whose lanes are those of the parts, in order.
+// Match returns the plan whose words are those of the parts, in order.
 func (r *Realm) Match(parts ...Part) (*Plan, *Mismatch) {
 	m := matcher{realm: r}
-	plan, lane := &Plan{realm: r}, 0
+	plan, word := &Plan{realm: r}, 0
 	for i, part := range parts {
-		if bad := m.value(plan, part.Core, part.Go, part.Offset, lane); bad != nil {
+		if bad := m.value(plan, part.Core, part.Go, part.Offset, word); bad != nil {
 			bad.Part = i
 			return nil, bad
 		}
-		lane += part.Core.NumLanes()
+		word += part.Core.NumLanes()
 	}
 	plan.records = m.records
 	return plan, nil
@@ -73,14 +73,14 @@ var (
 	anyType   = reflect.TypeFor[any]()
 )
 
-// value adds the moves of a value that travels in lanes.
-func (m *matcher) value(plan *Plan, t *core.Type, g reflect.Type, offset uintptr, lane int) *Mismatch {
-	mv := move{lane: lane, offset: offset, core: t, goType: g}
+// value adds the moves of a value that travels in words.
+func (m *matcher) value(plan *Plan, t *core.Type, g reflect.Type, offset uintptr, word int) *Mismatch {
+	mv := move{word: word, offset: offset, core: t, goType: g}
 	switch k := t.Kind(); {
 	case g == anyType && standIn(t, g) == g && !t.Equal(core.Any), g == errorType && IsError(t):
 		plan.boxed = append(plan.boxed, mv)
 	case k.IsScalar() && kindOf(g) == k:
-		l := load{offset: offset, lane: int32(lane), size: uint8(t.Size())}
+		l := load{offset: offset, word: int32(word), size: uint8(t.Size())}
 		if k.IsSigned() {
 			l.sign = 1 << (k.Bits() - 1)
 		}
@@ -90,14 +90,14 @@ func (m *matcher) value(plan *Plan, t *core.Type, g reflect.Type, offset uintptr
 			return bad
 		}
 		plan.views = append(plan.views, mv)
-		for word := range t.NumLanes() {
-			plan.loads = append(plan.loads, load{offset: offset + 8*uintptr(word), lane: int32(lane + word), size: 8, inView: true})
+		for i := range t.NumLanes() {
+			plan.loads = append(plan.loads, load{offset: offset + 8*uintptr(i), word: int32(word + i), size: 8, inView: true})
 		}
 	case k == op.Sum:
 		return m.sum(plan, mv)
 	case k.IsAggregate():
 		return m.fields(t, g, func(i int, f reflect.StructField) *Mismatch {
-			return m.value(plan, t.Field(i).Type, f.Type, offset+f.Offset, lane+t.FirstLane(i))
+			return m.value(plan, t.Field(i).Type, f.Type, offset+f.Offset, word+t.FirstLane(i))
 		})
 	default:
 		return &Mismatch{Core: t, Go: g}
@@ -125,7 +125,7 @@ func (m *matcher) sum(plan *Plan, mv move) *Mismatch {
 	return nil
 }
 
-// fields pairs off the fields or elements of two aggregates, unless they have no lanes.
+// fields pairs off the fields or elements of two aggregates, unless they have no words.
 func (m *matcher) fields(t *core.Type, g reflect.Type, each func(int, reflect.StructField) *Mismatch) *Mismatch {
 	if bad := m.shape(t, g); bad != nil {
 		return bad
@@ -207,15 +207,24 @@ func (m *matcher) memory(t *core.Type, g reflect.Type) (bad *Mismatch) {
 			}
 			return m.memory(t.Field(i).Type, f.Type)
 		})
-	} else if bad = m.shape(t, g); bad == nil {
-		if bad = m.memory(t.Elem(), g.Elem()); bad != nil {
-			bad.within("[]")
-		}
+	} else {
+		bad = m.elements(t, g)
 	}
 	if bad == nil && int64(g.Size()) != t.Size() {
 		return &Mismatch{Core: t, Go: g, Hint: "their sizes differ"}
 	}
 	return bad
+}
+
+// elements checks that two arrays have one layout.
+func (m *matcher) elements(t *core.Type, g reflect.Type) *Mismatch {
+	if bad := m.shape(t, g); bad != nil {
+		return bad
+	}
+	if bad := m.memory(t.Elem(), g.Elem()); bad != nil {
+		return bad.within("[]")
+	}
+	return nil
 }
 
 // firstMeeting reports whether two types are yet to be compared, and notes that they are being.

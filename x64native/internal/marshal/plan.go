@@ -1,4 +1,4 @@
-// Package marshal moves Go values to and from lanes.
+// Package marshal moves Go values to and from words.
 //
 // A Plan is made once for a Go type and a Core type, and is then a list of
 // loads or stores. What a view points to is never converted: Match has shown
@@ -14,22 +14,22 @@ import (
 	"github.com/residua/residua/core"
 )
 
-// A load carries one lane: a scalar, or a word of a view.
+// A load carries one word: a scalar, or a part of a view.
 type load struct {
 	offset uintptr
 	sign   uint64 // the sign bit of a signed integer
-	lane   int32
+	word   int32
 	size   uint8
 	inView bool
 }
 
 // A move carries a part of a Go value that takes more than loads and stores.
 type move struct {
-	lane     int
+	word     int
 	offset   uintptr
 	core     *core.Type
 	goType   reflect.Type
-	variants []*Plan // of a sum; their offsets count from the sum's, and their lanes too
+	variants []*Plan // of a sum; their offsets count from the sum's, and their words too
 }
 
 // Plan moves values of one Go type. It is safe for concurrent use.
@@ -44,22 +44,22 @@ type Plan struct {
 // Plain reports whether the value is made of scalars and views.
 func (p *Plan) Plain() bool { return len(p.boxed) == 0 }
 
-// Words reports whether a value's first words are its lanes, as Read would give them.
+// Words reports whether a value starts with the words that Read would give.
 func (p *Plan) Words() bool {
-	return p.Plain() && !slices.ContainsFunc(p.loads, func(l load) bool { return l.size != 8 || l.offset != 8*uintptr(l.lane) })
+	return p.Plain() && !slices.ContainsFunc(p.loads, func(l load) bool { return l.size != 8 || l.offset != 8*uintptr(l.word) })
 }
 
-// Scalars reports whether the first bytes of a value's lanes are the value, as Write would make it.
+// Scalars reports whether the first bytes of a value's words are the value, as Write would make it.
 func (p *Plan) Scalars() bool {
-	return p.Plain() && !slices.ContainsFunc(p.loads, func(l load) bool { return l.inView || l.offset != 8*uintptr(l.lane) })
+	return p.Plain() && !slices.ContainsFunc(p.loads, func(l load) bool { return l.inView || l.offset != 8*uintptr(l.word) })
 }
 
-// Read fills lanes from the value at src, which keeps alive all that they point to.
-func (p *Plan) Read(s *Scope, src unsafe.Pointer, lanes []uint64) error {
-	p.ReadPlain(src, lanes)
+// Read fills words from the value at src, which keeps alive all that they point to.
+func (p *Plan) Read(s *Scope, src unsafe.Pointer, words []uint64) error {
+	p.ReadPlain(src, words)
 	for i := range p.boxed {
 		m := &p.boxed[i]
-		if err := p.readBoxed(s, m, unsafe.Add(src, m.offset), lanes[m.lane:][:m.core.NumLanes()]); err != nil {
+		if err := p.readBoxed(s, m, unsafe.Add(src, m.offset), words[m.word:][:m.core.NumLanes()]); err != nil {
 			return err
 		}
 	}
@@ -67,7 +67,7 @@ func (p *Plan) Read(s *Scope, src unsafe.Pointer, lanes []uint64) error {
 }
 
 // ReadPlain is the part of Read that moves scalars and views.
-func (p *Plan) ReadPlain(src unsafe.Pointer, lanes []uint64) {
+func (p *Plan) ReadPlain(src unsafe.Pointer, words []uint64) {
 	for _, l := range p.loads {
 		var bits uint64
 		switch at := unsafe.Add(src, l.offset); l.size {
@@ -80,31 +80,31 @@ func (p *Plan) ReadPlain(src unsafe.Pointer, lanes []uint64) {
 		default:
 			bits = uint64(*(*uint16)(at))
 		}
-		lanes[l.lane] = (bits ^ l.sign) - l.sign
+		words[l.word] = (bits ^ l.sign) - l.sign
 	}
 }
 
-func (p *Plan) readBoxed(s *Scope, m *move, at unsafe.Pointer, lanes []uint64) error {
+func (p *Plan) readBoxed(s *Scope, m *move, at unsafe.Pointer, words []uint64) error {
 	switch m.goType {
 	case errorType:
-		lanes[0] = p.realm.number(s, *(*error)(at))
+		words[0] = p.realm.number(s, *(*error)(at))
 		return nil
 	case anyType:
-		return p.realm.Encode(s, *(*any)(at), m.core, lanes)
+		return p.realm.Encode(s, *(*any)(at), m.core, words)
 	}
 	tag := *(*int)(at)
 	if tag < 0 || tag >= len(m.variants) {
 		return fmt.Errorf("%v has no variant %d", m.core, tag)
 	}
-	clear(lanes)
-	lanes[0] = uint64(tag)
-	return m.variants[tag].Read(s, at, lanes)
+	clear(words)
+	words[0] = uint64(tag)
+	return m.variants[tag].Read(s, at, words)
 }
 
-// Write sets the zeroed value at dst from lanes.
-func (p *Plan) Write(s *Scope, dst unsafe.Pointer, lanes []uint64) error {
+// Write sets the zeroed value at dst from words.
+func (p *Plan) Write(s *Scope, dst unsafe.Pointer, words []uint64) error {
 	for _, l := range p.loads {
-		switch at, bits := unsafe.Add(dst, l.offset), lanes[l.lane]; {
+		switch at, bits := unsafe.Add(dst, l.offset), words[l.word]; {
 		case l.inView:
 		case l.size == 8:
 			*(*uint64)(at) = bits
@@ -118,26 +118,26 @@ func (p *Plan) Write(s *Scope, dst unsafe.Pointer, lanes []uint64) error {
 	}
 	for i := range p.views {
 		m := &p.views[i]
-		p.realm.writeView(s, m.core, m.goType, unsafe.Add(dst, m.offset), lanes[m.lane:])
+		p.realm.writeView(s, m.core, m.goType, unsafe.Add(dst, m.offset), words[m.word:])
 	}
 	for i := range p.boxed {
 		m := &p.boxed[i]
-		if err := p.writeBoxed(s, m, unsafe.Add(dst, m.offset), lanes[m.lane:]); err != nil {
+		if err := p.writeBoxed(s, m, unsafe.Add(dst, m.offset), words[m.word:]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *Plan) writeBoxed(s *Scope, m *move, at unsafe.Pointer, lanes []uint64) (err error) {
+func (p *Plan) writeBoxed(s *Scope, m *move, at unsafe.Pointer, words []uint64) (err error) {
 	switch m.goType {
 	case errorType:
-		*(*error)(at) = p.realm.errorOf(s, lanes[0])
+		*(*error)(at) = p.realm.errorOf(s, words[0])
 	case anyType:
-		*(*any)(at), err = p.realm.Decode(s, m.core, lanes)
+		*(*any)(at), err = p.realm.Decode(s, m.core, words)
 	default:
-		*(*int)(at) = int(lanes[0])
-		err = m.variants[lanes[0]].Write(s, at, lanes)
+		*(*int)(at) = int(words[0])
+		err = m.variants[words[0]].Write(s, at, words)
 	}
 	return err
 }

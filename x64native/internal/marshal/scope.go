@@ -126,8 +126,8 @@ func (k *kept) markErrors(word uint64) {
 }
 
 // HoldElements is Hold for each element of a view.
-func (s *Scope) HoldElements(t *core.Type, lanes []uint64) {
-	if v := viewOf(t, lanes); v.size(t) > 0 {
+func (s *Scope) HoldElements(t *core.Type, words []uint64) {
+	if v := viewOf(t, words); v.size(t) > 0 {
 		eachView(t.Elem(), nil, 0, int(v.length), func(t *core.Type, _ reflect.Type, offset uintptr) {
 			s.Hold(t, unsafe.Slice((*uint64)(unsafe.Add(v.pointer(), offset)), t.NumLanes()))
 		})

@@ -47,12 +47,12 @@ func (c *Camera) Overlaps(visit func(a, b string)) {
 	}
 }
 
-// Lanes takes a snapshot of a value's lanes.
-func (c *Camera) Lanes(t *core.Type, lanes []uint64) ([]core.Data, error) {
+// Words takes a snapshot of a value that is flattened to words.
+func (c *Camera) Words(t *core.Type, words []uint64) ([]core.Data, error) {
 	memory := make([]uint64, t.Size()/8+2)
 	root := bytesAt(unsafe.Pointer(&memory[0]), 8*uintptr(len(memory)))
-	for i, lane := range t.AppendLanes(nil) { // in order of offset, so each overwrites the excess of the last
-		binary.LittleEndian.PutUint64(root[lane.Offset:], lanes[i])
+	for i, word := range t.AppendLanes(nil) { // in order of offset, so each overwrites the excess of the last
+		binary.LittleEndian.PutUint64(root[word.Offset:], words[i])
 	}
 	return c.Memory(t, unsafe.Pointer(&memory[0]))
 }
@@ -187,7 +187,8 @@ func (s *snapshot) objects() ([]core.Data, error) {
 		if owners[i] != i {
 			continue
 		}
-		if total += r.size(); total > core.MaxDataSize {
+		total += r.size()
+		if total > core.MaxDataSize {
 			return nil, errDataSize
 		}
 		if i > 0 && r.at != nil && !r.text {

@@ -10,17 +10,17 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// A view is the lanes of one, with a length and capacity whatever its kind.
+// A view is the words of one, with a length and capacity whatever its kind.
 type view struct{ address, length, capacity uint64 }
 
-func viewOf(t *core.Type, lanes []uint64) view {
+func viewOf(t *core.Type, words []uint64) view {
 	switch {
-	case lanes[0] == 0:
+	case words[0] == 0:
 		return view{}
 	case t.Kind() == op.Ref:
-		return view{lanes[0], 1, 1}
+		return view{words[0], 1, 1}
 	}
-	return view{lanes[0], lanes[1], lanes[t.NumLanes()-1]}
+	return view{words[0], words[1], words[t.NumLanes()-1]}
 }
 
 // viewAt returns the view of type t that lies in memory.
@@ -65,16 +65,16 @@ func eachView(t *core.Type, g reflect.Type, offset uintptr, count int, visit fun
 }
 
 // writeView stores a view, interface or opaque value of type t at dst, as the Go type g.
-func (r *Realm) writeView(s *Scope, t *core.Type, g reflect.Type, dst unsafe.Pointer, lanes []uint64) {
+func (r *Realm) writeView(s *Scope, t *core.Type, g reflect.Type, dst unsafe.Pointer, words []uint64) {
 	switch t.Kind() {
 	case op.Interface:
-		*(*heap.Interface)(dst) = heap.Interface{Type: heap.Pointer(lanes[0]), Data: heap.Pointer(lanes[1])}
+		*(*heap.Interface)(dst) = heap.Interface{Type: heap.Pointer(words[0]), Data: heap.Pointer(words[1])}
 		return
 	case op.Opaque:
-		*(*unsafe.Pointer)(dst) = heap.Pointer(lanes[0])
+		*(*unsafe.Pointer)(dst) = heap.Pointer(words[0])
 		return
 	}
-	v := viewOf(t, lanes)
+	v := viewOf(t, words)
 	if g.Kind() == reflect.String {
 		*(*string)(dst) = r.text(t, v)
 		return
@@ -119,5 +119,5 @@ func (r *Realm) text(t *core.Type, v view) string {
 	return text
 }
 
-// String returns the Go string for the lanes of a Core string.
-func (r *Realm) String(lanes []uint64) string { return r.text(core.String, viewOf(core.String, lanes)) }
+// String returns the Go string for the words of a Core string.
+func (r *Realm) String(words []uint64) string { return r.text(core.String, viewOf(core.String, words)) }

@@ -40,7 +40,8 @@ func (c *class) find() *class {
 }
 
 func unify(a, b *class) {
-	if a, b = a.find(), b.find(); a == b {
+	a, b = a.find(), b.find()
+	if a == b {
 		return
 	}
 	b.parent = a
@@ -51,7 +52,8 @@ func unify(a, b *class) {
 // including adds to a set of types.
 func including(set []*core.Type, types ...*core.Type) []*core.Type {
 	for _, t := range types {
-		if t = withoutArrays(t); !slices.ContainsFunc(set, t.Equal) {
+		t = withoutArrays(t)
+		if !slices.ContainsFunc(set, t.Equal) {
 			set = append(set, t)
 		}
 	}
