@@ -50,8 +50,11 @@ type lexer struct {
 	statement int // the tokens so far of the statement at hand, from 1; 0 outside a function's body
 }
 
-// tokensPerSize is how many tokens of a long statement take the memory of one instruction.
-const tokensPerSize = 16
+// Past its first few tokens, a long statement counts as several instructions.
+const (
+	freeTokens    = 32
+	tokensPerSize = 4
+)
 
 // grow adds to the size of the program, and looks at the context now and then.
 func (l *lexer) grow(at token, n int) {
@@ -86,7 +89,7 @@ func (l *lexer) next() token {
 	passed, size := l.tok, 0
 	if l.statement > 0 {
 		l.statement++
-		if l.statement%tokensPerSize == 0 {
+		if l.statement > freeTokens && l.statement%tokensPerSize == 0 {
 			size = 1
 		}
 	}

@@ -22,7 +22,7 @@ const (
 	MaxSourceSize = load.MaxSourceSize     // bytes in all the files of a package
 	MaxNesting    = load.MaxNesting        // levels of statements and expressions
 	MaxExpansions = function.MaxExpansions // generic instances, closures and inlined calls in one compilation
-	MaxInitSteps  = global.MaxSteps        // operations that one variable's initializer, or all the init functions, may run
+	MaxInitSteps  = global.MaxSteps        // operations that all the initializers and init functions may run
 )
 
 // UnsupportedError is the cause of a *core.CompileError for valid Go that is outside the subset.
@@ -52,12 +52,12 @@ func ReadPackage(path string) ([]File, error) {
 	return files, nil
 }
 
-func loadFiles(files []File) (loader source.Loader, err *core.CompileError) {
+func loadFiles(limits core.Limits, files []File) (loader source.Loader, err *core.CompileError) {
 	given := make([]load.File, len(files))
 	for i, file := range files {
 		given[i] = load.File(file)
 	}
-	if crash := refusal.Attempt(func() { loader, err = load.Files(core.Limits{}, given) }); crash != nil {
+	if crash := refusal.Attempt(func() { loader, err = load.Files(limits, given) }); crash != nil {
 		return nil, crash
 	}
 	return loader, err
@@ -76,11 +76,16 @@ func Compile(filename string, src []byte, entries ...string) (*core.Program, err
 // one ("Sum[float64]"), and has that same name in the program. No entries means
 // every exported function that is not generic. Any error is a *core.CompileError.
 func CompileFiles(files []File, entries ...string) (*core.Program, error) {
-	loader, err := loadFiles(files)
+	return CompileWithin(core.Limits{}, files, entries...)
+}
+
+// CompileWithin is CompileFiles under limits.
+func CompileWithin(limits core.Limits, files []File, entries ...string) (*core.Program, error) {
+	loader, err := loadFiles(limits, files)
 	if err != nil {
 		return nil, err
 	}
-	prog, err := translate.Compile(loader, entries)
+	prog, err := translate.Compile(limits, loader, entries)
 	if err != nil {
 		return nil, err
 	}
@@ -91,9 +96,14 @@ func CompileFiles(files []File, entries ...string) (*core.Program, error) {
 // entries reach, at most one for each simple statement. No entries means every
 // function and method that is not generic. An empty list means that they compile.
 func Check(files []File, entries ...string) []*core.CompileError {
-	loader, err := loadFiles(files)
+	return CheckWithin(core.Limits{}, files, entries...)
+}
+
+// CheckWithin is Check under limits.
+func CheckWithin(limits core.Limits, files []File, entries ...string) []*core.CompileError {
+	loader, err := loadFiles(limits, files)
 	if err != nil {
 		return []*core.CompileError{err}
 	}
-	return translate.Check(loader, entries)
+	return translate.Check(limits, loader, entries)
 }

@@ -140,8 +140,22 @@ var large = map[string]func() error{
 	"go/aggregates": func() error {
 		return compileGo("type T struct{ a, b, c, d, e, f, g, h int }\nfunc F(p, q *T) {\n" + lines(100_000, "*p, *q = *q, *p") + "}")
 	},
-	"go/4Mtokens": func() error { return compileGo(goBody(lines(1_390_000, "x++"))) },
-	"go/6MB":      func() error { return compileGo(goBody(lines(320_000, "x = x*y + #"))) },
+	"go/increments": func() error { return compileGo(goBody(lines(1_040_000, "x++"))) },
+	"go/blocks":     func() error { return compileGo(goBody(lines(1_040_000, "{}"))) },
+	"go/literals":   func() error { return compileGo(goBody(lines(390_000, "_ = func() {}"))) },
+	"go/sums":       func() error { return compileGo(goBody(lines(3100, "x = x"+strings.Repeat("+y", 500)))) },
+	"go/names":      func() error { return compileGo("type T struct{" + lines(1_800_000, "f#,") + "g int }\nfunc F() {}") },
+	"builder/branches": func() error {
+		b := build.New()
+		f := b.Func("F", core.I64)
+		x := f.Var("x", f.Param("x", core.I64))
+		for i := range 140_000 {
+			f.If(f.Lt(f.Get(x), f.Int(int64(i))), func() { f.Set(x, f.Mul(f.Get(x), f.Get(x))) })
+		}
+		f.Return(f.Get(x))
+		return compile(b.Program())
+	},
+	"go/6MB": func() error { return compileGo(goBody(lines(320_000, "x = x*y + #"))) },
 	"go/strings": func() error {
 		return compileGo("var t = []string{" + strings.Repeat(`"a",`, 3_000_000) + "}\nfunc F(i int) string { return t[i] }")
 	},

@@ -40,6 +40,12 @@ func TestExplosiveSourceIsRefusedWithItsPlace(t *testing.T) {
 	}
 }
 
+func TestEndlessInitializerIsRefused(t *testing.T) {
+	if err := compileGo(endless["initializer/clear"]); !isLimit(err) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestSourceThatOnlyLooksExplosiveCompiles(t *testing.T) {
 	for name, source := range map[string]string{
 		"integers": "type T uint64; const c0 = 1\n" + lines(60, "const c@ = T(c#) + T(c#)") + "func F() T { return c60 }",
@@ -64,6 +70,10 @@ func stages() map[string]func(core.Limits) error {
 	artifact := must(pipeline.Generate(checked, []int{0}, pipeline.Options{}))
 	options := func(l core.Limits) []jit.Option { return []jit.Option{jit.Context(l.Context), jit.MaxSize(l.Size)} }
 	return map[string]func(core.Limits) error{
+		"gosrc": func(l core.Limits) error {
+			source := "package p\nvar t = table()\nfunc table() (n int) { for i := range 1 << 14 { n += i }; return }\n" + goBody(lines(n, "x = x*y + t"))
+			return errorOf(gosrc.CompileWithin(l, []gosrc.File{{Name: "a.go", Source: []byte(source)}}, "F"))
+		},
 		"parse":   func(l core.Limits) error { return errorOf(core.ParseWithin(l, "a.core", []byte(coreText(n)))) },
 		"builder": func(l core.Limits) error { return errorOf(straightLine(build.NewWithin(l), n)) },
 		"check":   func(l core.Limits) error { return errorOf(core.CheckWithin(l, prog)) },

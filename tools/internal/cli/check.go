@@ -27,13 +27,16 @@ func check(e *env, operands []string) (err error) {
 	if err != nil {
 		return err
 	}
-	problems := []problem{}
+	problems, limits := []problem{}, core.Limits{Context: e.ctx}
 	if !subject.IsCore(e.files) {
-		for _, refusal := range gosrc.Check(subject.GoFiles(e.files), operands[1:]...) {
+		for _, refusal := range gosrc.CheckWithin(limits, subject.GoFiles(e.files), operands[1:]...) {
 			problems = append(problems, classify(refusal))
 		}
-	} else if err := checkCore(e.files[0]); err != nil {
+	} else if err := checkCore(limits, e.files[0]); err != nil {
 		problems = append(problems, classify(err))
+	}
+	if err := e.ctx.Err(); err != nil {
+		return err
 	}
 	var text strings.Builder
 	for _, p := range problems {
@@ -48,10 +51,10 @@ func check(e *env, operands []string) (err error) {
 	return reported(exitCompile)
 }
 
-func checkCore(f subject.File) error {
-	p, err := core.Parse(f.Name, []byte(f.Text))
+func checkCore(limits core.Limits, f subject.File) error {
+	p, err := core.ParseWithin(limits, f.Name, []byte(f.Text))
 	if err == nil {
-		_, err = core.Check(p)
+		_, err = core.CheckWithin(limits, p)
 	}
 	return err
 }

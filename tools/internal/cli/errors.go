@@ -72,7 +72,7 @@ func classify(err error) problem {
 		}
 	} else if refusal, ok := errors.AsType[*core.CompileError](err); ok {
 		p.Kind, p.code, p.place = "compile", exitCompile, placeOf(refusal.Pos)
-	} else if is[*specialize.BudgetError](err) || is[*specialize.AdmissionError](err) || is[*jit.CapabilityError](err) {
+	} else if is[*specialize.BudgetError](err) || is[*core.LimitError](err) || is[*specialize.AdmissionError](err) || is[*jit.CapabilityError](err) {
 		p.Kind, p.code = "compile", exitCompile
 	} else if is[usageError](err) || is[*jit.ArgumentError](err) || is[*specialize.RequestError](err) || errors.Is(err, jit.ErrOption) ||
 		is[*subject.InputError](err) || is[*fs.PathError](err) {

@@ -45,7 +45,7 @@ func (l *loader) load(e *env, operands []string) (s *subject.Subject, rest []str
 	if err != nil {
 		return nil, nil, err
 	}
-	s, err = subject.Load(subject.Spec{Files: e.files, Entry: operands[1]})
+	s, err = subject.LoadContext(e.ctx, subject.Spec{Files: e.files, Entry: operands[1]})
 	if err != nil {
 		return nil, nil, err
 	}

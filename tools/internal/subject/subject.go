@@ -3,6 +3,7 @@
 package subject
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -126,12 +127,16 @@ type Subject struct {
 }
 
 // Load compiles a spec's source and reads its static arguments.
-func Load(spec Spec) (s *Subject, err error) {
-	s = &Subject{Spec: Spec{Files: spec.Files, Entry: spec.Entry}}
+func Load(spec Spec) (*Subject, error) { return LoadContext(context.Background(), spec) }
+
+// LoadContext is Load under a context, which also cancels the subject's later compilations.
+func LoadContext(ctx context.Context, spec Spec) (s *Subject, err error) {
+	limits := core.Limits{Context: ctx}
+	s = &Subject{Spec: Spec{Files: spec.Files, Entry: spec.Entry}, options: []jit.Option{jit.Context(ctx)}}
 	if IsCore(s.Files) {
-		s.Program, err = core.Parse(s.Files[0].Name, []byte(s.Files[0].Text))
+		s.Program, err = core.ParseWithin(limits, s.Files[0].Name, []byte(s.Files[0].Text))
 	} else {
-		s.Program, err = gosrc.CompileFiles(GoFiles(s.Files), s.Entry)
+		s.Program, err = gosrc.CompileWithin(limits, GoFiles(s.Files), s.Entry)
 	}
 	if err != nil {
 		return nil, err

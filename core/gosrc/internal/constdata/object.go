@@ -27,17 +27,21 @@ type link struct {
 
 // A Pool makes the objects of one compilation, within the limit on their size.
 type Pool struct {
+	meter  core.Meter
 	errors *errorvalue.Table
 	size   int64
 	copied map[*core.Type]bool // the types in what was copied view by view; see KeepsAddresses
 }
 
 // NewPool returns a pool whose errors are numbered by a table.
-func NewPool(errors *errorvalue.Table) *Pool {
-	return &Pool{errors: errors, copied: map[*core.Type]bool{}}
+func NewPool(limits core.Limits, errors *errorvalue.Table) *Pool {
+	return &Pool{meter: core.Meter{Limits: limits}, errors: errors, copied: map[*core.Type]bool{}}
 }
 
 func (p *Pool) newObject(t *core.Type, at core.Position) *Object {
+	if err := p.meter.Grow(2); err != nil {
+		refusal.Stop(&core.CompileError{Pos: at, Msg: err.Error(), Err: err})
+	}
 	p.size += t.Size()
 	if p.size > core.MaxDataSize {
 		refusal.Fail(at, refusal.OverLimit("bytes of constant data", core.MaxDataSize))

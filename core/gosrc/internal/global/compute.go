@@ -74,29 +74,38 @@ func (g *Variables) compute(declaration *typed.Scope, prog *core.Program, all *c
 	if len(prog.Hosts) > 1 {
 		declaration.Refuse(declaration.Pos, "calling the host function "+prog.Hosts[1].Name+" to initialize "+name, "pass the value in as a parameter")
 	}
-	err := interpret(prog, func(env *interp.Env, tuple uint64) {
+	err := g.interpret(prog, func(env *interp.Env, tuple uint64) {
 		snapshot := g.pool.Snapshot(env, at)
 		for i := 1; i < all.NumFields(); i++ {
 			objects = append(objects, snapshot.Copy(tuple+uint64(all.Offset(i)), all.Field(i).Type))
 		}
 	})
 	if errors.Is(err, op.OutOfFuel) {
-		refusal.Fail(at, refusal.OverLimit("operations to initialize "+name, MaxSteps))
+		cause := refusal.OverLimit("operations to initialize "+name, MaxSteps)
+		refusal.Stop(&core.CompileError{Pos: at, Msg: cause.Error(), Err: cause})
 	} else if err != nil {
 		refusal.Failf(at, "initializing %s: %w", name, err)
 	}
 	return objects
 }
 
-func interpret(prog *core.Program, host func(env *interp.Env, arg uint64)) error {
-	checked, err := core.Check(prog)
+// The operations that a program is charged for being prepared.
+const (
+	stepsPerInstruction = 64
+	bytesPerStep        = 16
+)
+
+func (g *Variables) interpret(prog *core.Program, host func(env *interp.Env, arg uint64)) error {
+	checked, err := core.CheckWithin(g.limits, prog)
 	if err == nil {
-		checked, err = core.Check(instrument.Meter(checked))
+		checked, err = core.Check(instrument.MeterWork(checked))
 	}
 	if err != nil {
 		return err
 	}
-	env := &interp.Env{Fuel: MaxSteps, Data: checked.Program.Segment().Load()}
+	env := &interp.Env{Ctx: g.limits.Context, WeighsWork: true, Data: checked.Program.Segment().Load()}
+	env.Fuel = g.fuel - stepsPerInstruction*int64(prog.Size()) - 8*int64(len(env.Data))/bytesPerStep
+	defer func() { g.fuel = env.Fuel }()
 	env.Host = func(_ int, args, _ []uint64) error {
 		host(env, args[0])
 		return nil

@@ -17,7 +17,7 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/typed"
 )
 
-const MaxSteps = 1 << 28
+const MaxSteps = 1 << 30
 
 // A Compiler makes the programs that compute variables. The first function of each ends by
 // calling the program's first host with the address of a tuple, of type all: a word, and then the values.
@@ -40,6 +40,8 @@ const (
 
 // Variables holds the package-level variables of one compilation.
 type Variables struct {
+	limits   core.Limits
+	fuel     int64 // what is left of MaxSteps
 	root     *source.Package
 	pool     *constdata.Pool
 	compiler Compiler
@@ -52,8 +54,8 @@ type Variables struct {
 }
 
 // New returns the variables of a package, none of which is computed until it is used.
-func New(root *source.Package, pool *constdata.Pool, compiler Compiler) *Variables {
-	return &Variables{root: root, pool: pool, compiler: compiler, values: map[*types.Var]*constdata.Object{}, computing: map[*types.Var]bool{}}
+func New(limits core.Limits, root *source.Package, pool *constdata.Pool, compiler Compiler) *Variables {
+	return &Variables{limits: limits, fuel: MaxSteps, root: root, pool: pool, compiler: compiler, values: map[*types.Var]*constdata.Object{}, computing: map[*types.Var]bool{}}
 }
 
 // Value returns a variable for the construct at hand, or refuses one that may change.

@@ -43,12 +43,32 @@ func Attempt(work func()) (refusal *core.CompileError) {
 		case nil:
 		case bailout:
 			refusal = r.err
+		case stop:
+			panic(r)
 		default:
 			refusal = &core.CompileError{Msg: fmt.Sprintf("%v: %v", ErrInternal, r), Err: ErrInternal}
 		}
 	}()
 	work()
 	return nil
+}
+
+type stop bailout
+
+// Stop ends the whole translation, which has been cancelled or has grown too large. Only Run catches it.
+func Stop(err *core.CompileError) { panic(stop{err}) }
+
+// Run is the outermost Attempt. It gives no result that a cancellation may have had a part in.
+func Run(limits core.Limits, work func()) (refusal *core.CompileError) {
+	defer func() {
+		if r := recover(); r != nil {
+			refusal = r.(stop).err
+		}
+		if cause := limits.Err(); cause != nil {
+			refusal = &core.CompileError{Msg: cause.Error(), Err: cause}
+		}
+	}()
+	return Attempt(work)
 }
 
 // Fail refuses the source at a position.

@@ -52,9 +52,10 @@ type instance struct {
 
 func (s *session) newProgram(refusals *refusal.List) *program {
 	p := &program{
-		session: s, root: s.root, b: build.New(),
+		session: s, root: s.root, b: build.NewWithin(s.limits),
 		names: map[string]int{}, instances: map[*function.Func][]*instance{}, hosts: map[*function.Func]build.Host{},
 	}
+	p.b.OnLimit = refusal.Stop
 	p.segment = constdata.NewSegment(p.b)
 	p.tables = expr.Tables{
 		Data: s.data, Errors: &errorvalue.Messages{Table: s.errors, Declare: p.newFunc}, Comparisons: &compare.Log{}, Refusals: refusals,

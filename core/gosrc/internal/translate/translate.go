@@ -26,6 +26,7 @@ import (
 )
 
 type session struct {
+	limits  core.Limits
 	root    *typed.Scope
 	errors  *errorvalue.Table
 	data    *constdata.Pool
@@ -33,27 +34,27 @@ type session struct {
 	probed  map[*function.Func]bool // whether each compiles
 }
 
-func newSession(loader source.Loader) *session {
-	s := &session{root: typed.Root(loader), errors: &errorvalue.Table{}, probed: map[*function.Func]bool{}}
-	s.data = constdata.NewPool(s.errors)
-	s.globals = global.New(loader.Root(), s.data, s)
+func newSession(limits core.Limits, loader source.Loader) *session {
+	s := &session{limits: limits, root: typed.Root(loader), errors: &errorvalue.Table{}, probed: map[*function.Func]bool{}}
+	s.data = constdata.NewPool(limits, s.errors)
+	s.globals = global.New(limits, loader.Root(), s.data, s)
 	return s
 }
 
 // Compile translates entries of the loader's root package, or with none its exported functions.
-func Compile(loader source.Loader, entries []string) (prog *core.Program, err *core.CompileError) {
+func Compile(limits core.Limits, loader source.Loader, entries []string) (prog *core.Program, err *core.CompileError) {
 	pkg := loader.Root()
 	if faults := pkg.Faults(); len(faults) > 0 {
 		return nil, faults[0]
 	}
-	err = refusal.Attempt(func() {
+	err = refusal.Run(limits, func() {
 		if len(entries) == 0 {
 			entries = pkg.ExportedFuncs()
 		}
 		if len(entries) == 0 {
 			refusal.Failf(pkg.Position(pkg.Files[0].Name.Pos()), "package %s exports no function: name an entry", pkg.Types.Name())
 		}
-		s := newSession(loader)
+		s := newSession(limits, loader)
 		p := s.newProgram(nil)
 		p.addEntries(entries)
 		prog = p.finish()
@@ -63,10 +64,10 @@ func Compile(loader source.Loader, entries []string) (prog *core.Program, err *c
 }
 
 // Check lists in source order what keeps entries from compiling, or with none any function that is not generic.
-func Check(loader source.Loader, entries []string) []*core.CompileError {
+func Check(limits core.Limits, loader source.Loader, entries []string) []*core.CompileError {
 	list := &refusal.List{Found: loader.Root().Faults()}
-	list.Try(func() {
-		s := newSession(loader)
+	err := refusal.Run(limits, func() {
+		s := newSession(limits, loader)
 		p := s.newProgram(list)
 		p.addEntries(entries)
 		if len(entries) == 0 {
@@ -82,6 +83,9 @@ func Check(loader source.Loader, entries []string) []*core.CompileError {
 		}
 		list.Found = p.checkEntries(p.finish(), entries)
 	})
+	if err != nil {
+		list.Found = append(list.Found, err)
+	}
 	slices.SortStableFunc(list.Found, func(a, b *core.CompileError) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), a.Pos.Line-b.Pos.Line, a.Pos.Col-b.Pos.Col)
 	})
