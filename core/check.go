@@ -135,7 +135,7 @@ func (c *checker) declarations() error {
 	if err := c.types.checkSymbols(c.p); err != nil {
 		return err
 	}
-	if err := c.meter.Grow(2 * len(c.p.Data)); err != nil {
+	if err := c.meter.Grow(len(c.p.Data)); err != nil {
 		return err
 	}
 	return c.data()

@@ -6,8 +6,8 @@ import (
 )
 
 // DefaultSize is the most instructions that a stage makes of a program unless its Limits say otherwise.
-// A compilation within it fits in a few gigabytes of memory.
-const DefaultSize = 1 << 21
+// A compilation within it takes up to about 2 GB of memory.
+const DefaultSize = 1_500_000
 
 // Limits bounds a stage of compilation. The zero Limits never cancel, and allow DefaultSize.
 //
@@ -16,7 +16,7 @@ const DefaultSize = 1 << 21
 type Limits struct {
 	Context context.Context // may be nil
 	// Size is the most instructions that the program may have, in the form that the stage
-	// reads or makes. A block, and an object of constant data, count as two.
+	// reads or makes. An object of constant data counts as one, and a block as two.
 	Size int
 }
 
@@ -34,9 +34,13 @@ func (l Limits) MaxSize() int { return cmp.Or(l.Size, DefaultSize) }
 // Admit returns the error that keeps a stage from going on with a program of the given size, or nil.
 func (l Limits) Admit(size int) error {
 	if size > l.MaxSize() {
-		return errorAt(Position{}, &LimitError{"instructions in a program", int64(l.MaxSize())})
+		return errorAt(Position{}, l.tooLarge())
 	}
 	return l.Err()
+}
+
+func (l Limits) tooLarge() error {
+	return &LimitError{"instructions and objects of constant data in a program", int64(l.MaxSize())}
 }
 
 // A Meter holds a stage to its limits as it goes.
@@ -53,7 +57,7 @@ const stepsPerPoll = 1 << 10
 func (m *Meter) Grow(n int) error {
 	m.size += n
 	if m.size > m.MaxSize() {
-		return &LimitError{"instructions in a program", int64(m.MaxSize())}
+		return m.tooLarge()
 	}
 	m.steps++
 	if m.steps%stepsPerPoll != 1 {
@@ -64,7 +68,7 @@ func (m *Meter) Grow(n int) error {
 
 // Size returns the size of the program, as Limits counts it.
 func (p *Program) Size() int {
-	size := 2 * len(p.Data)
+	size := len(p.Data)
 	for _, f := range p.Funcs {
 		for i := range f.Blocks {
 			size += 2 + len(f.Blocks[i].Instrs)

@@ -31,7 +31,7 @@ func (p *parser) newObject(at token, t *Type) *Data {
 	if p.dataSize += t.size; p.dataSize > MaxDataSize {
 		p.fail(at, errDataSize())
 	}
-	p.grow(at, 2)
+	p.grow(at, 1)
 	p.prog.Data = append(p.prog.Data, Data{Type: t, Bytes: make([]byte, t.size)})
 	return &p.prog.Data[len(p.prog.Data)-1]
 }

@@ -59,7 +59,7 @@ func (b *Builder) Data(d core.Data) int {
 	if d.Type == nil {
 		b.fail(core.Position{}, "constant data has no type")
 	}
-	if b.open() && b.grow(core.Position{}, 2) {
+	if b.open() && b.grow(core.Position{}, 1) {
 		b.prog.Data = append(b.prog.Data, d)
 	}
 	return len(b.prog.Data) - 1

@@ -67,6 +67,13 @@ func staticStrings(n int, options ...jit.Option) error {
 	return compileGo("func F(words []string, i int) int { return len(words[i]) }", append(options, jit.Static("words", words))...)
 }
 
+// staticLoop has the specializer repeat a statement on large values.
+func staticLoop(statement string) error {
+	return compileGo("func F(code []byte) (n int) { var a, b [1 << 20]byte\n//residua:key pc\n"+
+		"for pc := 0; pc < len(code); pc++ { switch code[pc] { case 0: "+statement+"; case 1: n-- } }; return n + int(a[1]+b[1]) }",
+		jit.Static("code", make([]byte, 1<<20)))
+}
+
 // loopingInitializer declares a variable whose initializer repeats a statement on large values for ever.
 func loopingInitializer(statement string) string {
 	return "var n = spin()\nfunc F() int { return n }\n" +
@@ -140,11 +147,11 @@ var large = map[string]func() error{
 	"go/aggregates": func() error {
 		return compileGo("type T struct{ a, b, c, d, e, f, g, h int }\nfunc F(p, q *T) {\n" + lines(100_000, "*p, *q = *q, *p") + "}")
 	},
-	"go/increments": func() error { return compileGo(goBody(lines(1_040_000, "x++"))) },
-	"go/blocks":     func() error { return compileGo(goBody(lines(1_040_000, "{}"))) },
-	"go/literals":   func() error { return compileGo(goBody(lines(390_000, "_ = func() {}"))) },
-	"go/sums":       func() error { return compileGo(goBody(lines(3100, "x = x"+strings.Repeat("+y", 500)))) },
-	"go/names":      func() error { return compileGo("type T struct{" + lines(1_800_000, "f#,") + "g int }\nfunc F() {}") },
+	"go/increments": func() error { return compileGo(goBody(lines(740_000, "x++"))) },
+	"go/blocks":     func() error { return compileGo(goBody(lines(990_000, "{}"))) },
+	"go/literals":   func() error { return compileGo(goBody(lines(370_000, "_ = func() {}"))) },
+	"go/sums":       func() error { return compileGo(goBody(lines(2900, "x = x"+strings.Repeat("+y", 500)))) },
+	"go/names":      func() error { return compileGo("type T struct{" + lines(1_400_000, "f#,") + "g int }\nfunc F() {}") },
 	"builder/branches": func() error {
 		b := build.New()
 		f := b.Func("F", core.I64)
@@ -165,11 +172,14 @@ var large = map[string]func() error{
 	"text/operands": func() error {
 		return compileText("func F(x i64) {\nreturn " + strings.Repeat("x,", 30_000_000) + "x\n}")
 	},
-	"builder/2M":   func() error { return compile(straightLine(build.New(), 2_000_000)) },
+	"builder/1.4M": func() error { return compile(straightLine(build.New(), 1_400_000)) },
+	"static/copy":  func() error { return staticLoop("copy(a[:], b[:])") },
+	"static/clear": func() error { return staticLoop("clear(a[:])") },
+	"static/equal": func() error { return staticLoop("if string(code) < string(a[:]) { n++ }") },
 	"text/9MB":     func() error { return compileText(coreText(360_000)) },
 	"text/60MB":    func() error { return compileText(coreText(2_200_000)) },
 	"builder/400k": func() error { return compile(straightLine(build.New(), 400_000)) },
 	"builder/50M":  func() error { return compile(straightLine(build.New(), 50_000_000)) },
-	"strings/1M":   func() error { return staticStrings(1_000_000) },
+	"strings/1.4M": func() error { return staticStrings(1_400_000) },
 	"strings/3M":   func() error { return staticStrings(3_000_000) },
 }

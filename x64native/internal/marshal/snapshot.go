@@ -144,7 +144,7 @@ func (s *snapshot) explore(r region) (err error) {
 		size := 0
 		if v, to := s.target(r, t, offset); v.address != 0 && s.index[to] == 0 {
 			s.index[to], s.regions = len(s.regions), append(s.regions, to)
-			size = 2
+			size = 1
 		}
 		s.views++
 		err = s.Meter.Grow(size)

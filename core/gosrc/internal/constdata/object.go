@@ -39,7 +39,7 @@ func NewPool(limits core.Limits, errors *errorvalue.Table) *Pool {
 }
 
 func (p *Pool) newObject(t *core.Type, at core.Position) *Object {
-	if err := p.meter.Grow(2); err != nil {
+	if err := p.meter.Grow(1); err != nil {
 		refusal.Stop(&core.CompileError{Pos: at, Msg: err.Error(), Err: err})
 	}
 	p.size += t.Size()

@@ -11,6 +11,7 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/typed"
 	"github.com/residua/residua/core/gosrc/internal/typemap"
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/instrument"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
@@ -95,6 +96,9 @@ const (
 	bytesPerStep        = 16
 )
 
+// maxAllocated is the bytes that one initializer may allocate.
+const maxAllocated = 2 * core.MaxDataSize
+
 func (g *Variables) interpret(prog *core.Program, host func(env *interp.Env, arg uint64)) error {
 	checked, err := core.CheckWithin(g.limits, prog)
 	if err == nil {
@@ -103,7 +107,7 @@ func (g *Variables) interpret(prog *core.Program, host func(env *interp.Env, arg
 	if err != nil {
 		return err
 	}
-	env := &interp.Env{Ctx: g.limits.Context, WeighsWork: true, Data: checked.Program.Segment().Load()}
+	env := &interp.Env{Ctx: g.limits.Context, WeighsWork: true, Budget: heap.Limit(maxAllocated), Data: checked.Program.Segment().Load()}
 	env.Fuel = g.fuel - stepsPerInstruction*int64(prog.Size()) - 8*int64(len(env.Data))/bytesPerStep
 	defer func() { g.fuel = env.Fuel }()
 	env.Host = func(_ int, args, _ []uint64) error {

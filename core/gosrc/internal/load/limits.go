@@ -33,7 +33,7 @@ func limitLength(limits core.Limits, files []File) *core.CompileError {
 			return overLimit(core.Position{File: file.Name}, "bytes of Go source", MaxSourceSize)
 		}
 	}
-	most := min(max(limits.MaxSize(), core.DefaultSize), MaxSourceSize) * 3 / 2
+	most := 2 * min(max(limits.MaxSize(), core.DefaultSize), MaxSourceSize)
 	if size <= most {
 		return nil
 	}
