@@ -3,6 +3,7 @@
 package subject
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -123,6 +124,7 @@ type Subject struct {
 	Entry   string
 	Program *core.Program
 
+	ctx     context.Context
 	statics []static
 	reader  values.Reader // of the static arguments
 }
@@ -146,12 +148,16 @@ func (s *Subject) Spec(limit int) (Spec, error) {
 }
 
 // Load compiles a spec's source and reads its static arguments.
-func Load(spec Spec) (s *Subject, err error) {
-	s = &Subject{Files: spec.Files, Entry: spec.Entry}
+func Load(spec Spec) (*Subject, error) { return LoadContext(context.Background(), spec) }
+
+// LoadContext is Load under a context, which also cancels the subject's later compilations.
+func LoadContext(ctx context.Context, spec Spec) (s *Subject, err error) {
+	limits := core.Limits{Context: ctx}
+	s = &Subject{Files: spec.Files, Entry: spec.Entry, ctx: ctx}
 	if IsCore(s.Files) {
-		s.Program, err = core.Parse(s.Files[0].Name, []byte(s.Files[0].Text))
+		s.Program, err = core.ParseWithin(limits, s.Files[0].Name, []byte(s.Files[0].Text))
 	} else {
-		s.Program, err = gosrc.CompileFiles(GoFiles(s.Files), s.Entry)
+		s.Program, err = gosrc.CompileWithin(limits, GoFiles(s.Files), s.Entry)
 	}
 	if err != nil {
 		return nil, err
@@ -190,6 +196,7 @@ func (s *Subject) addStatic(name string, read func(reflect.Type) (any, error)) e
 
 // Options returns the options that fix the static arguments, and then any others.
 func (s *Subject) Options(others ...jit.Option) (options []jit.Option) {
+	options = append(options, jit.Context(s.ctx))
 	for _, arg := range s.statics {
 		options = append(options, jit.Static(arg.name, arg.value))
 	}
