@@ -11,6 +11,7 @@ import (
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/constdata"
 	"github.com/residua/residua/core/gosrc/internal/errorvalue"
+	"github.com/residua/residua/core/gosrc/internal/heapop"
 	"github.com/residua/residua/core/gosrc/internal/operand"
 	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
@@ -69,7 +70,7 @@ func (c *Comparer) Compare(operator token.Token, x, y operand.Operand) build.Val
 		x, y = y, x
 	}
 	switch {
-	case !syntax.IsNil(y.Type) && syntax.IsBasic(x.Type, types.IsInteger|types.IsFloat|types.IsBoolean):
+	case !syntax.IsNil(y.Type) && !types.IsInterface(y.Type) && syntax.IsBasic(x.Type, types.IsInteger|types.IsFloat|types.IsBoolean):
 		return c.f.Op(operators[operator], c.emit.Load(x), c.emit.Load(c.emit.Assignable(y, x.Type)))
 	case operator == token.EQL:
 		return c.equal(x, y)
@@ -83,8 +84,12 @@ func (c *Comparer) equal(x, y operand.Operand) build.Value {
 	if syntax.IsNil(y.Type) {
 		return c.equalsNil(x)
 	}
-	if types.IsInterface(y.Type) {
+	if types.IsInterface(y.Type) && types.AssignableTo(x.Type, y.Type) {
 		x, y = y, x
+	}
+	if c.scope.CoreType(x.Type).Kind() == op.Interface && !types.IsInterface(y.Type) {
+		held := types.Default(y.Type)
+		return c.f.AndThen(heapop.Holds(c.emit, x, held), func() build.Value { return c.equal(heapop.Held(c.emit, x, held), y) })
 	}
 	y = c.emit.Assignable(y, x.Type)
 	t := c.scope.CoreType(x.Type)
@@ -93,6 +98,11 @@ func (c *Comparer) equal(x, y operand.Operand) build.Value {
 		return c.f.Eq(c.emit.Load(x), c.emit.Load(y))
 	case t.Kind() == op.String:
 		return c.f.Equal(c.emit.Load(x), c.emit.Load(y))
+	case t.Kind() == op.Interface:
+		c.emit.Runtime.Interface(c.scope, x.Type)
+		return c.f.EqualAny(c.emit.Load(x), c.emit.Load(y))
+	case t.Kind() == op.Opaque:
+		return c.f.Same(c.emit.Load(x), c.emit.Load(y))
 	case t.Kind() == op.Ref && t.Elem().Size() == 0:
 		c.scope.Refuse(c.scope.Pos, "comparing pointers to values of size zero", "Go leaves the result open; give the type a field")
 	case t.Kind() == op.Ref:
@@ -107,8 +117,13 @@ func (c *Comparer) equal(x, y operand.Operand) build.Value {
 	}
 	all := c.f.Bool(true)
 	for i := range t.NumFields() {
-		if t.Field(i).Name != "_" {
-			all = c.f.And(all, c.equalMembers(c.emit.Member(x, i), c.emit.Member(y, i)))
+		member := func() build.Value { return c.equalMembers(c.emit.Member(x, i), c.emit.Member(y, i)) }
+		switch field := t.Field(i); {
+		case field.Name == "_":
+		case field.Type.HasPointers() && c.scope.Types.Mode != typemap.HeapFree: // Comparing interfaces may panic.
+			all = c.f.AndThen(all, member)
+		default:
+			all = c.f.And(all, member())
 		}
 	}
 	return all
@@ -130,7 +145,7 @@ func (c *Comparer) equalsNil(x operand.Operand) build.Value {
 	switch t := c.scope.CoreType(x.Type); {
 	case x.Mode == operand.KnownFunc:
 		return c.f.Bool(false)
-	case t.Kind().IsView():
+	case t.Kind().IsNilable():
 		return c.f.IsNil(c.emit.Load(x))
 	default:
 		return c.f.Eq(c.emit.Load(x), c.f.Zero(t))

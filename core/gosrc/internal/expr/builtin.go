@@ -6,51 +6,70 @@ import (
 	"go/types"
 
 	"github.com/residua/residua/core/build"
+	"github.com/residua/residua/core/gosrc/internal/heapop"
 	"github.com/residua/residua/core/gosrc/internal/operand"
 	"github.com/residua/residua/core/gosrc/internal/panicmsg"
 	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/typemap"
 	"github.com/residua/residua/core/op"
 )
 
 // builtin runs both passes over a call of a built-in function.
-func (tr *Translator) builtin(e *ast.CallExpr, name string) []operand.Operand {
+func (tr *Translator) builtin(e *ast.CallExpr, builtin *types.Builtin) []operand.Operand {
 	var result build.Value
+	name := builtin.Name()
+	evaluate := func() []operand.Operand {
+		tr.order.HoistAll(e.Args)
+		args := tr.order.Operands(e.Args)
+		tr.emit.At(e.Pos())
+		return args
+	}
+	if name == "len" || name == "cap" || name == "clear" {
+		if t := tr.scope.TypeOf(e.Args[0]); syntax.Is[*types.Map](t) || syntax.Is[*types.Chan](t) {
+			name = "in Go"
+		}
+	}
 	switch name {
 	case "panic":
-		panicmsg.Raise(tr.emit, tr.order, tr, e)
+		if tr.scope.Types.Mode == typemap.Linked && !tr.scope.Fn.Src.Library {
+			heapop.Panic(tr.emit, evaluate()[0])
+		} else {
+			panicmsg.Raise(tr.emit, tr.order, tr, e)
+		}
 		return nil
 	case "clear":
-		x := tr.order.Full(e.Args[0])
-		tr.emit.At(e.Pos())
-		tr.scope.CoreType(x.Type)
-		tr.f.Clear(tr.emit.Load(x))
+		tr.f.Clear(tr.emit.Load(evaluate()[0]))
 		return nil
 	case "len", "cap":
 		result = tr.length(e.Args[0], name == "cap")
 	case "make":
-		result = tr.makeSlice(e)
+		result = tr.make(e)
 	case "new":
 		result = tr.newVariable(e)
 	case "copy":
 		result = tr.copyCall(e)
 	case "min", "max", "real", "imag", "complex":
-		tr.order.HoistAll(e.Args)
-		args := tr.order.Operands(e.Args)
-		tr.emit.At(e.Pos())
-		result = tr.numericBuiltin(name, args)
+		result = tr.numericBuiltin(name, evaluate())
 	case "append":
-		tr.scope.Refuse(e.Pos(), "append", "it may need a heap; reslice a buffer that has the capacity, and assign by index")
+		tr.scope.Pos = e.Pos()
+		tr.scope.RequireHeap("append")
+		args := evaluate()
+		result = heapop.Append(tr.emit, args[0], args[1:], e.Ellipsis.IsValid())
 	case "delete":
-		tr.scope.Refuse(e.Pos(), "a map", refusal.HintMap)
-	case "close":
-		tr.scope.Refuse(e.Pos(), "a channel", refusal.HintThreads)
+		args := evaluate()
+		tr.emit.Delete(tr.emit.Entry(args[0], args[1]))
+		return nil
 	case "recover":
 		tr.scope.Refuse(e.Pos(), "recover", "a panic reaches the caller as a trap")
-	case "print", "println":
-		tr.scope.Refuse(e.Pos(), name, refusal.HintHost)
+	case "Offsetof":
+		tr.scope.Refuse(e.Pos(), "unsafe.Offsetof in generic code", refusal.HintUnsafe)
 	default:
-		tr.scope.Refuse(e.Pos(), "unsafe."+name, refusal.HintUnsafe)
+		var results []types.Type
+		if !tr.scope.Info.Types[e].IsVoid() {
+			results = append(results, tr.scope.TypeOf(e))
+		}
+		return heapop.Builtin(tr.emit, builtin, evaluate(), results)
 	}
 	return []operand.Operand{operand.Of(tr.scope.TypeOf(e), result)}
 }
@@ -92,17 +111,25 @@ func (tr *Translator) copyCall(e *ast.CallExpr) build.Value {
 	return tr.f.Copy(args[0], args[1])
 }
 
-// makeSlice evaluates a make whose capacity is known, in the function's frame.
-func (tr *Translator) makeSlice(e *ast.CallExpr) build.Value {
+const maxFrameElements = 1024
+
+// make evaluates make. A slice whose capacity is known starts in the function's frame.
+func (tr *Translator) make(e *ast.CallExpr) build.Value {
 	t := tr.scope.TypeOf(e)
 	tr.emit.At(e.Pos())
 	typ := tr.scope.CoreType(t)
 	tr.order.HoistAll(e.Args[1:])
 	sizes := tr.order.Operands(e.Args[1:])
-	capacity := sizes[len(sizes)-1]
 	tr.emit.At(e.Pos())
-	if !capacity.Known || int64(capacity.Bits) < 0 {
-		tr.scope.Refuse(e.Pos(), "make with a size that is not constant", "it needs a heap; use an array of constant size, or a slice that the caller passes in")
+	if !syntax.Is[*types.Slice](t) {
+		return heapop.Make(tr.emit, t, sizes)
+	}
+	capacity := sizes[len(sizes)-1]
+	// Where there is a heap, a bad length must trap as a size and not as a bound.
+	small := capacity.Bits <= maxFrameElements && sizes[0].Known && sizes[0].Bits <= capacity.Bits
+	if !capacity.Known || int64(capacity.Bits) < 0 || !small && tr.scope.Types.Mode != typemap.HeapFree {
+		tr.scope.RequireHeap("make with a size that is not constant")
+		return tr.f.Alloc(typ.Elem(), tr.emit.Load(sizes[0]), tr.emit.Load(capacity))
 	}
 	view := tr.f.View(typ, tr.emit.Allocate(types.NewArray(syntax.Elem(t), int64(capacity.Bits))).Value)
 	if len(sizes) == 2 {

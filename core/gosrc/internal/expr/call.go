@@ -13,13 +13,14 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/intrinsic"
 	"github.com/residua/residua/core/gosrc/internal/operand"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/typemap"
 )
 
 // Call runs both passes over a call that is no conversion, and returns its settled results.
 func (tr *Translator) Call(e *ast.CallExpr) []operand.Operand {
 	switch callee := syntax.Callee(tr.scope.Info, e).(type) {
 	case *types.Builtin:
-		return tr.builtin(e, callee.Name())
+		return tr.builtin(e, callee)
 	case *types.Func:
 		if results, ok := tr.specialCall(e, callee); ok {
 			return results
@@ -42,9 +43,11 @@ func (tr *Translator) Call(e *ast.CallExpr) []operand.Operand {
 	if isMethod && tr.scope.LateMethod(sel) == nil {
 		fn, receiver := tr.selectMethod(sel)
 		if fn == nil {
-			err := tr.emit.Load(receiver)
-			errorvalue.RequireMessage(tr.f, err)
-			return []operand.Operand{tr.errorText(err)}
+			receiver, args = tr.emit.Read(receiver), tr.arguments(e, sig, false)
+			if tr.scope.Types.Mode != typemap.HeapFree {
+				tr.emit.At(e.Lparen)
+			}
+			return tr.CallMethod(receiver, tr.scope.Info.Selections[sel].Obj(), args)
 		}
 		callee, args = operand.Func(sig, fn), append(args, tr.emit.Read(receiver))
 	} else {
@@ -53,7 +56,7 @@ func (tr *Translator) Call(e *ast.CallExpr) []operand.Operand {
 	args = append(args, tr.arguments(e, sig, callee.Mode == operand.KnownFunc && tr.onlyReads(callee.Code.Fn))...)
 	tr.emit.At(e.Lparen)
 	if callee.Mode != operand.KnownFunc {
-		return tr.linker.CallNumbered(sig, tr.emit.Load(callee), args)
+		return tr.linker.CallValue(sig, tr.emit.Load(callee), args)
 	}
 	return tr.invoke(callee.Code, callee.Env, args)
 }
@@ -65,13 +68,24 @@ func (tr *Translator) invoke(code function.Closure, env []build.Value, args []op
 		receiver := tr.emit.Passed(code.Bound, env[0])
 		receiver.Fresh = false
 		if !types.Identical(code.Bound, fn.ParamType(0)) {
-			_, receiver = tr.findMethod(receiver, fn.Src.Info.Defs[fn.Decl.(*ast.FuncDecl).Name])
+			_, receiver = tr.findMethod(receiver, fn.Obj)
 			receiver = tr.emit.Read(receiver)
 		}
 		env, args = nil, append([]operand.Operand{receiver}, args...)
 	}
 	tr.order.NoteCall(env, args)
 	return tr.linker.Call(fn, env, args)
+}
+
+// CallMethod calls the method of x that has the name of declared.
+func (tr *Translator) CallMethod(x operand.Operand, declared types.Object, args []operand.Operand) []operand.Operand {
+	fn, receiver := tr.findMethod(x, declared)
+	receiver = tr.emit.Read(receiver)
+	if fn == nil {
+		method, _ := tr.scope.LookUpMethod(receiver.Type, declared)
+		return tr.linker.CallMethod(receiver, method, args)
+	}
+	return tr.linker.Call(fn, nil, append([]operand.Operand{receiver}, args...))
 }
 
 // CallLibrary calls a function of a built-in package on behalf of the translation itself.
@@ -133,12 +147,12 @@ func (tr *Translator) selectMethod(e *ast.SelectorExpr) (*function.Func, operand
 }
 
 // findMethod returns the method of x that has the name of declared, and the receiver to pass it.
-// The Error method of an error has no function.
+// The method of an interface has no function.
 func (tr *Translator) findMethod(x operand.Operand, declared types.Object) (*function.Func, operand.Operand) {
 	method, path := tr.scope.LookUpMethod(x.Type, declared)
 	x = tr.emit.Follow(x, path)
 	tr.scope.CoreType(x.Type)
-	if syntax.IsError(x.Type) {
+	if types.IsInterface(x.Type) {
 		return nil, x
 	}
 	fn := tr.scope.Funcs.Method(method, x.Type)
@@ -160,7 +174,7 @@ func (tr *Translator) methodValue(e *ast.SelectorExpr) operand.Operand {
 		fn, x = tr.selectMethod(e)
 	}
 	if fn == nil {
-		tr.scope.Refuse(e.Pos(), "the Error method as a value", "call it")
+		return tr.emit.Runtime.MethodValue(tr.emit, tr.emit.Read(x), tr.scope.Info.Selections[e].Obj().(*types.Func), tr.scope.TypeOf(e))
 	}
 	method := operand.Func(tr.scope.TypeOf(e), fn)
 	method.Code.Bound, method.Env = x.Type, []build.Value{tr.emit.Pass(x)}
@@ -188,7 +202,7 @@ func (tr *Translator) errorText(err build.Value) operand.Operand {
 
 // specialCall translates the library calls that depend on the syntax of their arguments.
 func (tr *Translator) specialCall(e *ast.CallExpr, callee *types.Func) ([]operand.Operand, bool) {
-	if callee.Pkg() == tr.scope.Funcs.Root.Types {
+	if callee.Pkg() == nil || !tr.scope.Funcs.SourceOf(callee).Library {
 		return nil, false
 	}
 	if message, ok := tr.scope.ErrorLiteral(e); ok {

@@ -3,13 +3,15 @@ package expr
 import (
 	"go/ast"
 	"go/types"
+	"unicode/utf8"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/compare"
+	"github.com/residua/residua/core/gosrc/internal/heapop"
 	"github.com/residua/residua/core/gosrc/internal/operand"
-	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/typemap"
 	"github.com/residua/residua/core/op"
 )
 
@@ -34,11 +36,16 @@ func (tr *Translator) conversion(e *ast.CallExpr, borrow bool) operand.Operand {
 	tr.emit.At(e.Pos())
 	t := tr.scope.CoreType(to)
 	switch {
-	case syntax.IsBasic(to, types.IsString) && !syntax.IsBasic(from, types.IsString):
-		if !syntax.IsBytes(from) || !borrow && !tr.scope.Fn.Src.Library {
-			tr.scope.Refuse(e.Pos(), "converting "+tr.scope.Funcs.TypeName(from)+" to a string that is kept", refusal.HintString)
+	case types.IsInterface(to) || syntax.IsNil(from):
+	case syntax.IsUnsafePointer(to) != syntax.IsUnsafePointer(from):
+		if syntax.IsBasic(to, types.IsInteger) || syntax.IsBasic(from, types.IsInteger) {
+			tr.scope.Refuse(e.Pos(), "converting between unsafe.Pointer and uintptr", "the collector would lose sight of the pointer")
 		}
+		return heapop.Convert(tr.emit, x, to)
+	case syntax.IsBasic(to, types.IsString) && syntax.IsBytes(from) && (borrow || tr.scope.Fn.Src.Library):
 		return operand.Of(to, tr.f.View(core.String, tr.emit.Load(x)))
+	case syntax.IsBasic(to, types.IsString) && !syntax.IsBasic(from, types.IsString):
+		return tr.convertText(x, to)
 	case syntax.IsBasic(to, types.IsComplex) && !syntax.IsBasic(from, types.IsComplex): // A constant is converted to a type parameter.
 		part := t.Field(0).Type
 		return operand.Of(to, tr.f.Make(t, tr.convertNumber(part, tr.emit.Load(x)), tr.f.Zero(part)))
@@ -76,11 +83,37 @@ func (tr *Translator) resize(to *core.Type, z build.Value) build.Value {
 	return tr.f.Make(to, tr.f.Convert(to.Field(0).Type, re), tr.f.Convert(to.Field(0).Type, im))
 }
 
-// sliceOfString evaluates []byte(s), for a constant s.
+// convertText makes a string of bytes, runes or an integer, or makes bytes or runes of a string.
+func (tr *Translator) convertText(x operand.Operand, to types.Type) operand.Operand {
+	tr.scope.RequireHeap("converting " + tr.scope.Funcs.TypeName(x.Type) + " to " + tr.scope.Funcs.TypeName(to))
+	switch {
+	case syntax.IsBytes(x.Type):
+		return operand.Of(to, tr.f.Concat(tr.emit.Load(x)))
+	case syntax.IsBytes(to):
+		return heapop.Bytes(tr.emit, x, to)
+	case tr.scope.Types.Mode == typemap.Linked && !syntax.IsBasic(x.Type, types.IsInteger):
+		return heapop.Convert(tr.emit, x, to)
+	case syntax.Is[*types.Slice](to):
+		return tr.emit.Assignable(tr.CallLibrary("unicode/utf8", "runesOf", x)[0], to)
+	case syntax.Is[*types.Slice](x.Type):
+		return tr.emit.Assignable(tr.CallLibrary("unicode/utf8", "stringOf", x)[0], to)
+	}
+	// As a uint64, an integer that is no rune is too large.
+	code := tr.f.Min(tr.convertNumber(core.U64, tr.emit.Load(x)), tr.f.Const(core.U64, utf8.MaxRune+1))
+	r := operand.Of(types.Typ[types.Rune], tr.f.Convert(core.I32, code))
+	if tr.scope.Types.Mode == typemap.Linked {
+		return heapop.Convert(tr.emit, r, to)
+	}
+	return tr.emit.Assignable(tr.CallLibrary("unicode/utf8", "stringOfRune", r)[0], to)
+}
+
+// sliceOfString evaluates []byte(s) or []rune(s). The bytes of a constant need no heap.
 func (tr *Translator) sliceOfString(e *ast.CallExpr, to types.Type) operand.Operand {
 	s, ok := tr.scope.ConstantString(e.Args[0])
 	if !ok || !syntax.IsBytes(to) {
-		tr.scope.Refuse(e.Pos(), "converting a string to "+tr.scope.Funcs.TypeName(to), "it needs a heap; index or range over the string, or copy it into an array")
+		x := tr.emit.Read(tr.Expr(e.Args[0]))
+		tr.emit.At(e.Pos())
+		return tr.convertText(x, to)
 	}
 	tr.emit.At(e.Pos())
 	view := tr.f.View(tr.scope.CoreType(to), tr.emit.Allocate(types.NewArray(syntax.Elem(to), int64(len(s)))).Value)

@@ -11,6 +11,7 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/constdata"
 	"github.com/residua/residua/core/gosrc/internal/errorvalue"
 	"github.com/residua/residua/core/gosrc/internal/function"
+	"github.com/residua/residua/core/gosrc/internal/heapop"
 	"github.com/residua/residua/core/gosrc/internal/local"
 	"github.com/residua/residua/core/gosrc/internal/operand"
 	"github.com/residua/residua/core/gosrc/internal/order"
@@ -24,8 +25,10 @@ import (
 type Linker interface {
 	// Call calls a known function, given what it captures and arguments that have been read.
 	Call(fn *function.Func, env []build.Value, args []operand.Operand) []operand.Operand
-	// CallNumbered calls a function value that is known only at run time.
-	CallNumbered(sig *types.Signature, number build.Value, args []operand.Operand) []operand.Operand
+	// CallValue calls a function value that is known only at run time.
+	CallValue(sig *types.Signature, value build.Value, args []operand.Operand) []operand.Operand
+	// CallMethod calls a method of the interface value x.
+	CallMethod(x operand.Operand, method *types.Func, args []operand.Operand) []operand.Operand
 	// Compiles reports whether a function is in the subset, with all that it reaches.
 	Compiles(fn *function.Func) bool
 	// Global returns a package-level variable.
@@ -97,14 +100,36 @@ func (tr *Translator) Expr(e ast.Expr) operand.Operand {
 	case *ast.CallExpr:
 		return tr.conversion(e, false)
 	case *ast.CompositeLit:
-		return tr.composite(e)
+		return tr.composite(e, tr.scope.TypeOf(e))
 	case *ast.FuncLit:
 		return tr.locals.Close(e, nil)
 	case *ast.TypeAssertExpr:
-		tr.scope.Refuse(e.Pos(), "a type assertion", refusal.HintInterface)
+		return heapop.Assert(tr.emit, tr.asserted(e), tr.scope.TypeOf(e.Type))
 	}
 	tr.scope.RefuseUntyped(e)
 	return operand.Operand{}
+}
+
+// asserted evaluates the operand of a type assertion.
+func (tr *Translator) asserted(e *ast.TypeAssertExpr) operand.Operand {
+	x := tr.emit.Read(tr.Expr(e.X))
+	tr.emit.At(e.Lparen)
+	tr.scope.RequireHeap("a type assertion")
+	return x
+}
+
+// Values runs both passes over an expression that has several values: a call, or one that also says whether it succeeded.
+func (tr *Translator) Values(e ast.Expr) []operand.Operand {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.TypeAssertExpr:
+		tr.order.Hoist(e.X)
+		return heapop.TryAssert(tr.emit, tr.asserted(e), tr.scope.TypeOf(e.Type))
+	case *ast.IndexExpr:
+		return tr.emit.Lookup(tr.order.Full(e))
+	case *ast.UnaryExpr:
+		return heapop.Receive(tr.emit, tr.emit.Read(tr.order.Full(e.X)))
+	}
+	return tr.Call(ast.Unparen(e).(*ast.CallExpr))
 }
 
 func (tr *Translator) ident(id *ast.Ident) operand.Operand {
@@ -148,7 +173,10 @@ func (tr *Translator) index(e *ast.IndexExpr) operand.Operand {
 	tr.scope.TypeOf(e)
 	x := tr.emit.Indirect(tr.Expr(e.X))
 	if syntax.Is[*types.Map](x.Type) {
-		tr.scope.Refuse(e.Pos(), "a map", refusal.HintMap)
+		x = tr.emit.Read(x)
+		key := tr.emit.Read(tr.Expr(e.Index))
+		tr.emit.At(e.Lbrack)
+		return tr.emit.Entry(x, key)
 	}
 	if !syntax.Is[*types.Array](x.Type) {
 		x = tr.emit.Read(x)
@@ -192,19 +220,24 @@ func (tr *Translator) slice(e *ast.SliceExpr) operand.Operand {
 	return operand.Of(t, tr.f.Op(op.Reslice, args...))
 }
 
-func (tr *Translator) composite(e *ast.CompositeLit) operand.Operand {
-	t := tr.scope.TypeOf(e)
+// composite evaluates a literal as a t.
+func (tr *Translator) composite(e *ast.CompositeLit, t types.Type) operand.Operand {
 	tr.emit.At(e.Pos())
 	typ := tr.scope.CoreType(t)
-	switch {
-	case syntax.Is[*types.Slice](t):
+	switch t.Underlying().(type) {
+	case *types.Slice:
 		return operand.Of(t, tr.f.View(typ, tr.emit.InNewMemory(tr.aggregate(e, tr.scope.BackingArray(e, t)))))
-	case syntax.Is[*types.Pointer](t): // &T is left out of an element of a []*T.
-		if pointee := syntax.Elem(t); syntax.Is[*types.Slice](pointee) {
-			view := tr.f.View(typ.Elem(), tr.emit.InNewMemory(tr.aggregate(e, tr.scope.BackingArray(e, pointee))))
-			return operand.Of(t, tr.emit.InNewMemory(operand.Of(pointee, view)))
+	case *types.Pointer: // &T is left out of an element of a []*T.
+		return operand.Of(t, tr.emit.InNewMemory(tr.composite(e, syntax.Elem(t))))
+	case *types.Map:
+		m := operand.Of(t, heapop.Make(tr.emit, t, []operand.Operand{tr.emit.Scalar(types.Typ[types.Int], uint64(len(e.Elts)))}))
+		for _, element := range e.Elts {
+			pair := element.(*ast.KeyValueExpr)
+			tr.order.Hoist(pair)
+			entry := tr.emit.Entry(m, tr.emit.Read(tr.Expr(pair.Key)))
+			tr.emit.Store(entry, tr.emit.Assignable(tr.Expr(pair.Value), entry.Type))
 		}
-		return operand.Of(t, tr.emit.InNewMemory(tr.aggregate(e, syntax.Elem(t))))
+		return m
 	}
 	return tr.aggregate(e, t)
 }
@@ -212,10 +245,11 @@ func (tr *Translator) composite(e *ast.CompositeLit) operand.Operand {
 // aggregate evaluates the literal of a struct or array of type t.
 func (tr *Translator) aggregate(e *ast.CompositeLit, t types.Type) operand.Operand {
 	typ := tr.scope.CoreType(t)
+	plain := !tr.scope.Types.Refs.In(t) && (tr.scope.Types.Mode == typemap.HeapFree || !typ.HasPointers())
 	switch {
 	case len(e.Elts) == 0:
 		return tr.emit.Zero(t)
-	case (typemap.IsLarge(typ) || syntax.Is[*types.Array](t) && typ.NumLanes() > 4) && !tr.scope.Types.Refs.In(t) && constdata.IsStatic(tr.scope, e):
+	case (typemap.IsLarge(typ) || syntax.Is[*types.Array](t) && typ.NumLanes() > 4) && plain && constdata.IsStatic(tr.scope, e):
 		return operand.Data(t, tr.tables.Data.Aggregate(tr.scope, e, t))
 	case typemap.IsLarge(typ):
 		x := tr.emit.Allocate(t)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/compare"
+	"github.com/residua/residua/core/gosrc/internal/heapop"
 	"github.com/residua/residua/core/gosrc/internal/operand"
-	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/typemap"
 	"github.com/residua/residua/core/op"
@@ -16,7 +16,9 @@ import (
 
 func (tr *Translator) unary(e *ast.UnaryExpr) operand.Operand {
 	if e.Op == token.ARROW {
-		tr.scope.Refuse(e.Pos(), "a channel", refusal.HintThreads)
+		channel := tr.emit.Read(tr.Expr(e.X))
+		tr.emit.At(e.Pos())
+		return heapop.Receive(tr.emit, channel)[0]
 	}
 	t, x := tr.scope.TypeOf(e), tr.Expr(e.X)
 	if e.Op == token.AND {
@@ -51,7 +53,7 @@ func (tr *Translator) binary(e *ast.BinaryExpr) operand.Operand {
 		return operand.Of(t, tr.Compare(e.Op, e.X, e.Y, x, y))
 	}
 	if syntax.IsBasic(t, types.IsString) {
-		tr.scope.Refuse(e.OpPos, "string concatenation", refusal.HintString)
+		return operand.Of(t, tr.Concat(nil, e))
 	}
 	x := tr.emit.Read(tr.Expr(e.X))
 	y := tr.RightOperand(e.Op, e.Y)
@@ -62,6 +64,17 @@ func (tr *Translator) binary(e *ast.BinaryExpr) operand.Operand {
 		}
 	}
 	return operand.Of(t, tr.Arithmetic(e.Op, t, tr.emit.Load(x), tr.emit.Load(y)))
+}
+
+// Concat joins strings that have been loaded to the terms of a hoisted expression, in one allocation.
+func (tr *Translator) Concat(parts []build.Value, e ast.Expr) build.Value {
+	tr.scope.Pos = e.Pos()
+	tr.scope.RequireHeap("string concatenation")
+	for _, term := range tr.scope.Terms(e) {
+		parts = append(parts, tr.emit.Load(tr.Expr(term)))
+	}
+	tr.emit.At(e.Pos())
+	return tr.f.Concat(parts...)
 }
 
 // Compare applies a comparison operator to x and y, which have been read from left and right.
@@ -76,7 +89,7 @@ func (tr *Translator) noteComparison(x, y ast.Expr) {
 		v := syntax.Variable(tr.scope.Info, e)
 		return v != nil && syntax.IsGlobal(v) && tr.linker.IsDeclaredError(v) || syntax.IsNil(tr.scope.TypeOf(e))
 	}
-	if syntax.IsError(tr.scope.TypeOf(x)) && !isFixed(x) && !isFixed(y) {
+	if tr.scope.Types.Mode == typemap.HeapFree && syntax.IsError(tr.scope.TypeOf(x)) && !isFixed(x) && !isFixed(y) {
 		tr.comparer.NoteErrors()
 	}
 }

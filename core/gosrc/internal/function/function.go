@@ -4,6 +4,7 @@
 package function
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -22,6 +23,7 @@ const MaxExpansions = 20000
 // of a package-level variable is one too, without a body.
 type Func struct {
 	Src      *source.Package
+	Obj      *types.Func // nil unless it is declared
 	Name     string
 	Decl     ast.Node // the package-level declaration that it is, or is in
 	Node     ast.Node // its own syntax
@@ -37,6 +39,15 @@ type Func struct {
 
 // ParamType returns the concrete type of a parameter.
 func (fn *Func) ParamType(i int) types.Type { return fn.Env.Subst(fn.Params[i].Type()) }
+
+// ParamTypes returns the concrete types of the parameters.
+func (fn *Func) ParamTypes() []types.Type {
+	params := make([]types.Type, len(fn.Params))
+	for i := range params {
+		params[i] = fn.ParamType(i)
+	}
+	return params
+}
 
 // ResultTypes returns the concrete types of the results.
 func (fn *Func) ResultTypes() []types.Type {
@@ -105,39 +116,53 @@ type Table struct {
 	Loader source.Loader
 
 	context    *types.Context
-	functions  map[ast.Node][]*Func // of each declaration, or literal that captures nothing
-	numbered   []*Func              // those used as run-time values, from 1
+	declared   map[*types.Func][]*Func
+	literals   map[*ast.FuncLit][]*Func           // those that capture nothing
+	absent     map[*types.Package]*source.Package // empty ones, for the packages whose source is not at hand
+	numbered   []*Func                            // those used as run-time values, from 1
 	expansions int
 }
 
 // NewTable returns an empty table.
 func NewTable(loader source.Loader) *Table {
-	return &Table{Root: loader.Root(), Loader: loader, context: types.NewContext(), functions: map[ast.Node][]*Func{}}
+	return &Table{
+		Root: loader.Root(), Loader: loader, context: types.NewContext(),
+		declared: map[*types.Func][]*Func{}, literals: map[*ast.FuncLit][]*Func{}, absent: map[*types.Package]*source.Package{},
+	}
 }
 
 // SourceOf returns the package that declares obj.
 func (tb *Table) SourceOf(obj types.Object) *source.Package {
-	if obj.Pkg() == tb.Root.Types {
+	pkg := obj.Pkg()
+	if pkg == tb.Root.Types {
 		return tb.Root
 	}
-	return tb.Loader.Import(obj.Pkg().Path())
+	if src := cmp.Or(tb.absent[pkg], tb.Loader.Import(pkg.Path())); src != nil && src.Types == pkg {
+		return src
+	}
+	if src := tb.Loader.Builtin(pkg.Path()); src != nil && src.Types == pkg {
+		return src
+	}
+	tb.absent[pkg] = source.New(source.Checked{Fset: tb.Root.Fset, Types: pkg, Info: &types.Info{}})
+	return tb.absent[pkg]
 }
 
 // Library returns a function of the library that the translation itself calls.
 func (tb *Table) Library(path, name string) *Func {
-	return tb.Declared(tb.Loader.Import(path).Types.Scope().Lookup(name).(*types.Func), nil)
+	return tb.Declared(tb.Loader.Builtin(path).Types.Scope().Lookup(name).(*types.Func), nil)
 }
 
 // Declared returns a declared function, or its instance for the type arguments of itself or its receiver.
 func (tb *Table) Declared(obj *types.Func, args []types.Type) *Func {
 	obj = obj.Origin()
-	src := tb.SourceOf(obj)
-	decl := src.Funcs[obj]
-	if fn := tb.find(decl, args); fn != nil {
+	if fn := find(tb.declared[obj], args); fn != nil {
 		return fn
 	}
-	sig := obj.Signature()
-	fn := &Func{Src: src, Decl: decl, Node: decl, Body: decl.Body, Sig: sig, Params: syntax.Params(sig), Host: src.IsHost(decl)}
+	src, sig := tb.SourceOf(obj), obj.Signature()
+	fn := &Func{Src: src, Obj: obj, Sig: sig, Params: syntax.Params(sig), Host: true}
+	if decl := src.Funcs[obj]; decl != nil {
+		fn.Decl, fn.Node, fn.Body, fn.Host = decl, decl, decl.Body, src.IsHost(decl)
+	}
 	suffix := ""
 	if len(args) > 0 {
 		fn.Env = &TypeEnv{params: sig.TypeParams(), args: args, context: tb.context, concrete: map[types.Type]types.Type{}}
@@ -156,15 +181,16 @@ func (tb *Table) Declared(obj *types.Func, args []types.Type) *Func {
 			fn.Env.params = sig.RecvTypeParams()
 		}
 	}
-	if src.Library {
+	if src != tb.Root {
 		fn.Name = src.Types.Name() + "." + fn.Name
 	}
-	tb.functions[decl] = append(tb.functions[decl], fn)
+	tb.declared[obj] = append(tb.declared[obj], fn)
 	return fn
 }
 
-func (tb *Table) find(node ast.Node, args []types.Type) *Func {
-	for _, fn := range tb.functions[node] {
+// find returns the instance for some type arguments, or nil.
+func find(instances []*Func, args []types.Type) *Func {
+	for _, fn := range instances {
 		if fn.Env == nil || slices.EqualFunc(fn.Env.args, args, types.Identical) {
 			return fn
 		}
@@ -175,11 +201,7 @@ func (tb *Table) find(node ast.Node, args []types.Type) *Func {
 // Literal returns the function of a literal within outer. Unless it captures nothing, each evaluation
 // makes a new one, to which the caller adds the captures. It reports whether it made one.
 func (tb *Table) Literal(outer *Func, e *ast.FuncLit, ordinal int, captures bool) (fn *Func, made bool) {
-	var typeArgs []types.Type
-	if outer.Env != nil {
-		typeArgs = outer.Env.args
-	}
-	if fn := tb.find(e, typeArgs); fn != nil {
+	if fn := find(tb.literals[e], outer.Env.Args()); fn != nil {
 		return fn, false
 	}
 	sig := outer.Src.Info.TypeOf(e).Underlying().(*types.Signature)
@@ -188,7 +210,7 @@ func (tb *Table) Literal(outer *Func, e *ast.FuncLit, ordinal int, captures bool
 		Sig: sig, Params: syntax.Params(sig), Env: outer.Env,
 	}
 	if !captures {
-		tb.functions[e] = append(tb.functions[e], fn)
+		tb.literals[e] = append(tb.literals[e], fn)
 	}
 	return fn, true
 }
@@ -230,8 +252,8 @@ func (tb *Table) Expand(at core.Position) {
 
 // Bodies returns the names of the package's functions whose bodies the compilation has used.
 func (tb *Table) Bodies() (names []string) {
-	for _, decl := range tb.Root.Funcs {
-		for _, fn := range tb.functions[decl] {
+	for obj, decl := range tb.Root.Funcs {
+		for _, fn := range tb.declared[obj] {
 			if !fn.Host {
 				generic, _, _ := strings.Cut(fn.Name, "[")
 				names = append(names, fn.Name)

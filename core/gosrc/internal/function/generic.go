@@ -3,6 +3,8 @@ package function
 import (
 	"go/types"
 	"slices"
+
+	"github.com/residua/residua/core/gosrc/internal/unseen"
 )
 
 // A TypeEnv holds the type arguments of one instance of a generic function. The
@@ -12,6 +14,14 @@ type TypeEnv struct {
 	args     []types.Type
 	context  *types.Context
 	concrete map[types.Type]types.Type
+}
+
+// Args returns the type arguments. A nil env has none.
+func (env *TypeEnv) Args() []types.Type {
+	if env == nil {
+		return nil
+	}
+	return env.args
 }
 
 // Subst replaces the type parameters in t. A nil env has none.
@@ -45,7 +55,23 @@ func (env *TypeEnv) rebuild(t types.Type) types.Type {
 		params, results := env.Subst(t.Params()).(*types.Tuple), env.Subst(t.Results()).(*types.Tuple)
 		return types.NewSignatureType(nil, nil, nil, params, results, t.Variadic())
 	case *types.Struct:
-		return types.NewStruct(env.vars(slices.Collect(t.Fields())), nil)
+		tags := make([]string, t.NumFields())
+		for i := range tags {
+			tags[i] = t.Tag(i)
+		}
+		return types.NewStruct(env.vars(slices.Collect(t.Fields())), tags)
+	case *types.Map:
+		return types.NewMap(env.Subst(t.Key()), env.Subst(t.Elem()))
+	case *types.Chan:
+		return types.NewChan(t.Dir(), env.Subst(t.Elem()))
+	case *types.Interface:
+		if t.NumMethods() > 0 && !unseen.Is(t) {
+			var methods []*types.Func
+			for m := range t.Methods() {
+				methods = append(methods, types.NewFunc(m.Pos(), m.Pkg(), m.Name(), env.rebuild(m.Type()).(*types.Signature)))
+			}
+			return types.NewInterfaceType(methods, nil).Complete()
+		}
 	case *types.Named:
 		return env.named(t)
 	}
@@ -65,7 +91,7 @@ func (env *TypeEnv) named(t *types.Named) types.Type {
 	case t.TypeArgs().Len() > 0:
 		instance, _ := types.Instantiate(env.context, t.Origin(), env.List(t.TypeArgs()), false) // Only validating can fail.
 		return instance
-	case obj.Pkg() != nil && obj.Parent() != obj.Pkg().Scope():
+	case obj.Pkg() != nil && obj.Parent() != obj.Pkg().Scope() && obj.Parent() != nil:
 		// A type declared inside the function is a new one in each instance.
 		renewed := types.NewNamed(types.NewTypeName(obj.Pos(), obj.Pkg(), obj.Name(), nil), nil, nil)
 		env.concrete[t] = renewed

@@ -38,6 +38,9 @@ func library(path string) *source.Package {
 	return s.(*source.Package)
 }
 
+// Builtin returns the built-in package with the given import path, or nil.
+func Builtin(path string) *source.Package { return library(path) }
+
 // A libraryImporter gives the type checker the library's packages.
 type libraryImporter struct{}
 

@@ -31,8 +31,9 @@ type File struct {
 // packages is a user's package with the library.
 type packages struct{ root *source.Package }
 
-func (p packages) Root() *source.Package            { return p.root }
-func (packages) Import(path string) *source.Package { return library(path) }
+func (p packages) Root() *source.Package             { return p.root }
+func (packages) Import(path string) *source.Package  { return library(path) }
+func (packages) Builtin(path string) *source.Package { return library(path) }
 
 // Files loads the package that go build would make of some files.
 func Files(limits core.Limits, files []File) (source.Loader, *core.CompileError) {
@@ -118,6 +119,7 @@ func parse(fset *token.FileSet, file File) (*ast.File, *core.CompileError) {
 func check(path string, c source.Checked, language string, sizes types.Sizes) *source.Package {
 	size := c.Fset.Base()
 	c.Info = &types.Info{
+		Implicits:    map[ast.Node]types.Object{},
 		Types:        make(map[ast.Expr]types.TypeAndValue, min(size/8+64, 1<<16)),
 		Defs:         map[*ast.Ident]types.Object{},
 		Uses:         make(map[*ast.Ident]types.Object, min(size/16+32, 1<<16)),

@@ -132,6 +132,9 @@ func (l *Variables) BindCaptures(env []build.Value) {
 
 // AddKeys gives a loop's header the keys that stand above it. Names mean what they do at scope.
 func (l *Variables) AddKeys(loop ast.Stmt, header build.Block, scope token.Pos) {
+	if l.scope.Types.Mode == typemap.Linked {
+		return // The generator has dealt with them.
+	}
 	for _, d := range l.scope.Fn.Src.Directives.Keys[loop] {
 		for _, word := range d.Paths {
 			l.refusals.Try(func() { l.addKey(d.Pos, word, header, scope) })

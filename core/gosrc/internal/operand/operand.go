@@ -15,6 +15,7 @@ import (
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/constdata"
 	"github.com/residua/residua/core/gosrc/internal/function"
+	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/typed"
 	"github.com/residua/residua/core/gosrc/internal/typemap"
 	"github.com/residua/residua/core/op"
@@ -38,6 +39,7 @@ type Operand struct {
 	index    build.Value
 	path     []int // the members to select from the variable
 	object   *constdata.Object
+	owner    *types.Map
 }
 
 // A Mode says where an operand is.
@@ -51,6 +53,7 @@ const (
 	AtRef                  // *Value
 	AtIndex                // Value[index], not yet checked
 	InData                 // object
+	InMap                  // Value[index], of the type owner
 	KnownFunc              // Code, with Env
 )
 
@@ -75,9 +78,10 @@ func (x Operand) InMemory() bool { return x.Mode == AtRef || x.Mode == AtIndex |
 
 // An Emitter adds the code for operands to one Core function.
 type Emitter struct {
-	Scope *typed.Scope
-	Func  *build.Func
-	Data  *constdata.Segment
+	Scope   *typed.Scope
+	Func    *build.Func
+	Data    *constdata.Segment
+	Runtime Runtime
 }
 
 // At gives the code that follows a position.
@@ -119,6 +123,9 @@ func (em *Emitter) Constant(e ast.Expr, t types.Type, v constant.Value) Operand 
 // Assignable converts x to type t as an assignment does.
 func (em *Emitter) Assignable(x Operand, t types.Type) Operand {
 	em.Scope.RequireAssignable(x.Type, t)
+	if em.Scope.Types.Mode != typemap.HeapFree && types.IsInterface(t) && !syntax.IsNil(x.Type) && !types.Identical(x.Type, t) {
+		return em.box(x, t)
+	}
 	x.Type = t
 	return x
 }

@@ -12,8 +12,14 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// Allocate returns zeroed memory in the function's frame.
+// maxScratchSize is the size past which a variable goes to the heap, if there is one. Go draws that line for make and new.
+const maxScratchSize = 64 << 10
+
+// Allocate returns zeroed memory in the function's frame, which the builder moves to the heap if it must and may.
 func (em *Emitter) Allocate(t types.Type) Operand {
+	if em.Scope.CoreType(t).Size() > maxScratchSize && em.Scope.Types.Mode != typemap.HeapFree {
+		return Operand{Type: t, Mode: AtRef, Value: em.Func.New(em.Scope.CoreType(t)), Fresh: true}
+	}
 	if em.Scope.CoreType(t).Size() > core.MaxFrameSize {
 		refusal.Fail(em.Scope.Blame(em.Scope.Pos), refusal.OverLimit("bytes of local variables in one function", core.MaxFrameSize))
 	}
@@ -67,7 +73,9 @@ func (em *Emitter) Load(x Operand) build.Value {
 	case InData:
 		return em.Data.Load(em.Func, x.object)
 	case KnownFunc:
-		return em.Func.Const(core.U64, em.Scope.Number(x.Code))
+		return em.Runtime.FuncValue(em, x)
+	case InMap:
+		return em.Load(em.Lookup(x)[0])
 	}
 	return x.Value
 }
@@ -136,6 +144,8 @@ func (em *Emitter) Store(to, x Operand) {
 	switch {
 	case to.Mode == InVariable:
 		em.Func.Set(to.Variable, em.replace(to.Variable, to.path, em.Load(x)))
+	case to.Mode == InMap:
+		em.storeEntry(to, x)
 	case to.Mode != AtRef && to.Mode != AtIndex:
 		em.Scope.Refuse(em.Scope.Pos, "writing a package-level variable after init", "pass it in as a parameter")
 	case typemap.IsLarge(t) && x.Mode == IsZero:
@@ -187,8 +197,8 @@ func (em *Emitter) Member(x Operand, i int) Operand {
 	switch x.Mode {
 	case IsZero:
 		return Operand{Type: t, Mode: IsZero}
-	case IsValue:
-		return Of(t, em.Func.Extract(x.Value, i))
+	case IsValue, InMap:
+		return Of(t, em.Func.Extract(em.Load(x), i))
 	case InVariable:
 		x.Type, x.path = t, append(slices.Clip(x.path), i)
 		return x

@@ -73,13 +73,26 @@ func (h *Hoister) Hoist(e ast.Expr) {
 		h.Hoist(e.X)
 	case *ast.UnaryExpr:
 		h.Hoist(e.X)
+		if e.Op == token.ARROW {
+			h.Pin(e, h.exprs.Expr(e))
+		}
+	case *ast.TypeAssertExpr:
+		h.Hoist(e.X)
+		if !h.scope.CoreType(h.scope.TypeOf(e.Type)).IsPointerShaped() {
+			h.Pin(e, h.exprs.Expr(e))
+		}
 	case *ast.IndexExpr:
 		h.Hoist(e.X)
 		h.Hoist(e.Index)
 	case *ast.KeyValueExpr:
+		h.Hoist(e.Key)
 		h.Hoist(e.Value)
 	case *ast.CompositeLit:
-		h.HoistAll(e.Elts)
+		if t := h.scope.Info.TypeOf(e); t != nil && syntax.Is[*types.Map](h.scope.Fn.Env.Subst(t)) {
+			h.Pin(e, h.exprs.Expr(e)) // Each entry is a statement of its own.
+		} else {
+			h.HoistAll(e.Elts)
+		}
 	case *ast.BinaryExpr:
 		if e.Op == token.LAND || e.Op == token.LOR {
 			h.Pin(e, h.exprs.Expr(e))
@@ -129,6 +142,9 @@ func (h *Hoister) hoistCompared(e *ast.BinaryExpr) {
 	if !syntax.Is[*types.Struct](x) && !syntax.Is[*types.Array](x) {
 		return
 	}
+	if types.IsInterface(y) {
+		return
+	}
 	if types.Identical(x, y) {
 		h.HoistUnaddressable(e.X)
 	} else {
@@ -162,7 +178,7 @@ func (h *Hoister) isIndirect(e ast.Expr) bool {
 	case *ast.StarExpr, *ast.SelectorExpr:
 		return true
 	case *ast.IndexExpr:
-		return !syntax.IsBasic(h.scope.TypeOf(e.X), types.IsString)
+		return !syntax.IsBasic(h.scope.TypeOf(e.X), types.IsString) && !syntax.Is[*types.Map](h.scope.TypeOf(e.X))
 	}
 	return false
 }

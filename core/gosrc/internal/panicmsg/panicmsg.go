@@ -7,7 +7,6 @@ package panicmsg
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"strings"
 	"unicode/utf8"
@@ -57,8 +56,8 @@ func (m *message) text(s string) { m.format.WriteString(strings.ReplaceAll(s, "%
 func (m *message) add(e ast.Expr, verb string) {
 	terms := []ast.Expr{ast.Unparen(e)}
 	plain := verb == "%v" || verb == "%s"
-	if plain {
-		terms = m.terms(e)
+	if plain && m.stringMethod(m.scope.TypeOf(e)) == nil {
+		terms = m.scope.Terms(e)
 	}
 	parts := make([]*message, len(terms))
 	for i, term := range terms {
@@ -80,16 +79,6 @@ func (m *message) add(e ast.Expr, verb string) {
 			m.args = append(m.args, part.args...)
 		}
 	}
-}
-
-// terms returns the strings that e concatenates, or e alone.
-func (m *message) terms(e ast.Expr) []ast.Expr {
-	e = ast.Unparen(e)
-	sum, ok := e.(*ast.BinaryExpr)
-	if !ok || sum.Op != token.ADD || !syntax.IsBasic(m.scope.TypeOf(e), types.IsString) || m.stringMethod(m.scope.TypeOf(e)) != nil {
-		return []ast.Expr{e}
-	}
-	return append(m.terms(sum.X), m.terms(sum.Y)...)
 }
 
 // addText appends e if it is a constant string, or a call that puts a string or error together.

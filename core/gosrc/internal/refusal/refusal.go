@@ -5,6 +5,7 @@ package refusal
 import (
 	"errors"
 	"fmt"
+	"go/ast"
 
 	"github.com/residua/residua/core"
 )
@@ -66,14 +67,29 @@ func Unsupported(construct, hint string) error { return &UnsupportedError{constr
 func OverLimit(what string, limit int64) error { return &core.LimitError{What: what, Limit: limit} }
 
 // A List collects refusals. A nil List collects none, so the first one ends the translation.
-type List struct{ Found []*core.CompileError }
+type List struct {
+	Found []*core.CompileError
+	Stmts []ast.Stmt // for each that Try has added, the innermost statement that it was in
+
+	within ast.Stmt
+}
+
+// TryStmt is Try for the translation of a statement.
+func (l *List) TryStmt(s ast.Stmt, work func()) {
+	if l != nil {
+		outer := l.within
+		l.within = s
+		defer func() { l.within = outer }()
+	}
+	l.Try(work)
+}
 
 // Try runs work. If it is refused, a list that is not nil notes why and returns.
 func (l *List) Try(work func()) {
 	if l == nil {
 		work()
 	} else if err := Attempt(work); err != nil {
-		l.Found = append(l.Found, err)
+		l.Found, l.Stmts = append(l.Found, err), append(l.Stmts, l.within)
 	}
 }
 

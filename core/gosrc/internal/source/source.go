@@ -18,6 +18,8 @@ type Loader interface {
 	Root() *Package
 	// Import returns the package with an import path, or nil if its source is not at hand.
 	Import(path string) *Package
+	// Builtin returns the built-in package that stands in for a standard one, or nil.
+	Builtin(path string) *Package
 }
 
 // Checked is what a loader has made of a package's files.

@@ -6,8 +6,8 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/operand"
-	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/usage"
 )
@@ -43,13 +43,14 @@ func (tr *translator) assignStmt(s *ast.AssignStmt) {
 		return
 	}
 	t, operator := tr.scope.TypeOf(s.Lhs[0]), s.Tok-token.ADD_ASSIGN+token.ADD
-	if syntax.IsBasic(t, types.IsString) {
-		tr.scope.Refuse(s.TokPos, "string concatenation", refusal.HintString)
-	}
 	tr.order.Hoist(s.Lhs[0])
 	tr.order.Hoist(s.Rhs[0])
 	place := tr.exprs.Expr(s.Lhs[0])
 	x := tr.emit.Load(place)
+	if syntax.IsBasic(t, types.IsString) {
+		tr.emit.Store(place, operand.Of(t, tr.exprs.Concat([]build.Value{x}, s.Rhs[0])))
+		return
+	}
 	y := tr.emit.Load(tr.exprs.RightOperand(operator, s.Rhs[0]))
 	tr.emit.At(s.TokPos)
 	tr.emit.Store(place, operand.Of(t, tr.exprs.Arithmetic(operator, t, x, y)))
@@ -66,6 +67,10 @@ func (tr *translator) incDec(s *ast.IncDecStmt) {
 
 func (tr *translator) assign(targets, values []ast.Expr) {
 	tr.order.HoistAll(targets)
+	if len(targets) > len(values) {
+		tr.assignAll(targets, tr.exprs.Values(values[0]))
+		return
+	}
 	tr.order.HoistAll(values)
 	if len(targets) == 1 {
 		literal, ok := values[0].(*ast.FuncLit)
@@ -74,14 +79,6 @@ func (tr *translator) assign(targets, values []ast.Expr) {
 		} else {
 			tr.assignTo(targets[0], tr.exprs.Expr(values[0]))
 		}
-		return
-	}
-	if len(values) == 1 {
-		results, ok := tr.order.Take(ast.Unparen(values[0]))
-		if !ok {
-			tr.exprs.Expr(values[0]) // A map, channel or type assertion, which it refuses.
-		}
-		tr.assignAll(targets, results)
 		return
 	}
 	tr.order.Protect(targets, values)

@@ -1,6 +1,7 @@
 package stmt
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -9,6 +10,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/operand"
+	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/usage"
 )
@@ -16,6 +18,7 @@ import (
 // A sequence is what a range clause runs over.
 type sequence struct {
 	count    build.Value
+	counter  types.Type      // of an integer
 	elems    operand.Operand // unset for an integer, and for an array whose elements are not wanted
 	runes    bool
 	iterator string // the function of package slices that gives it, if any
@@ -58,10 +61,11 @@ func (tr *translator) rangeStmt(s *ast.RangeStmt, label string) {
 	case wants(s.Value) || over.iterator == "slices.Values":
 		element = tr.emit.Element(over.elems, index)
 	}
+	counter := operand.Of(cmp.Or[types.Type](over.counter, types.Typ[types.Int]), index)
 	if over.iterator == "slices.Values" {
-		tr.assignRange(tok, nil, s.Key, index, element)
+		tr.assignRange(tok, nil, s.Key, counter, element)
 	} else {
-		tr.assignRange(tok, s.Key, s.Value, index, element)
+		tr.assignRange(tok, s.Key, s.Value, counter, element)
 	}
 	tr.stmts(s.Body.List)
 	tr.emit.At(s.Pos())
@@ -97,11 +101,11 @@ func wants(target ast.Expr) bool {
 	return target != nil && (!ok || id.Name != "_")
 }
 
-func (tr *translator) assignRange(tok token.Token, key, elem ast.Expr, i build.Value, element operand.Operand) {
+func (tr *translator) assignRange(tok token.Token, key, elem ast.Expr, counter, element operand.Operand) {
 	var targets []ast.Expr
 	var values []operand.Operand
 	if wants(key) {
-		targets, values = append(targets, key), append(values, operand.Of(tr.scope.TypeOf(key), i))
+		targets, values = append(targets, key), append(values, counter)
 	}
 	if wants(elem) {
 		if tok == token.ASSIGN {
@@ -127,6 +131,10 @@ func (tr *translator) sequence(s *ast.RangeStmt) sequence {
 	switch {
 	case syntax.Is[*types.Signature](t):
 		tr.scope.Refuse(s.X.Pos(), "ranging over a function", "loop over the slice itself, or pass the body as a function")
+	case syntax.Is[*types.Map](t):
+		tr.scope.Refuse(s.X.Pos(), "ranging over a map", refusal.HintMap)
+	case syntax.Is[*types.Chan](t):
+		tr.scope.Refuse(s.X.Pos(), "ranging over a channel", refusal.HintThreads)
 	case array != nil && !wants(s.Value):
 		if s.Value != nil || tr.scope.HasCall(e) || !hasConstantLength(tr.scope.Info.TypeOf(e)) {
 			tr.emit.Read(tr.order.Full(e))
@@ -148,10 +156,10 @@ func (tr *translator) sequence(s *ast.RangeStmt) sequence {
 	tr.scope.CoreType(t)
 	x := tr.emit.Read(tr.order.Full(e))
 	if syntax.IsBasic(t, types.IsInteger) {
-		if count := tr.emit.Load(x); wants(s.Key) && count.Type().Kind() != tr.scope.CoreType(tr.scope.TypeOf(s.Key)).Kind() {
-			return sequence{count: tr.f.Convert(tr.scope.CoreType(tr.scope.TypeOf(s.Key)), count)}
+		if count := tr.emit.Load(x); wants(s.Key) && !types.IsInterface(tr.scope.TypeOf(s.Key)) && count.Type().Kind() != tr.scope.CoreType(tr.scope.TypeOf(s.Key)).Kind() {
+			return sequence{count: tr.f.Convert(tr.scope.CoreType(tr.scope.TypeOf(s.Key)), count), counter: tr.scope.TypeOf(s.Key)}
 		}
-		return sequence{count: tr.emit.Load(x)}
+		return sequence{count: tr.emit.Load(x), counter: t}
 	}
 	return sequence{count: tr.f.Len(tr.emit.Load(x)), elems: x, runes: syntax.IsBasic(t, types.IsString) && !bytes}
 }

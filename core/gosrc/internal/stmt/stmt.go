@@ -11,6 +11,7 @@ import (
 
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/expr"
+	"github.com/residua/residua/core/gosrc/internal/heapop"
 	"github.com/residua/residua/core/gosrc/internal/local"
 	"github.com/residua/residua/core/gosrc/internal/operand"
 	"github.com/residua/residua/core/gosrc/internal/order"
@@ -101,7 +102,7 @@ func (tr *translator) stmt(s ast.Stmt, label string) {
 	}
 	depth := len(tr.targets)
 	tr.emit.At(s.Pos())
-	tr.refusals.Try(func() { tr.translateStmt(s, label) })
+	tr.refusals.TryStmt(s, func() { tr.translateStmt(s, label) })
 	tr.targets = tr.targets[:depth]
 }
 
@@ -113,7 +114,7 @@ func (tr *translator) translateStmt(s ast.Stmt, label string) {
 		if call, ok := ast.Unparen(s.X).(*ast.CallExpr); ok {
 			tr.exprs.Call(call)
 		} else {
-			tr.scope.Refuse(s.Pos(), "a channel", refusal.HintThreads)
+			tr.order.Full(s.X)
 		}
 	case *ast.DeclStmt:
 		tr.declStmt(s.Decl.(*ast.GenDecl))
@@ -142,10 +143,12 @@ func (tr *translator) translateStmt(s ast.Stmt, label string) {
 		tr.scope.Refuse(s.Pos(), "defer", "make the call before each return; a panic reaches the caller as a trap")
 	case *ast.GoStmt:
 		tr.scope.Refuse(s.Pos(), "the go statement", refusal.HintThreads)
-	case *ast.SendStmt, *ast.SelectStmt:
-		tr.scope.Refuse(s.Pos(), "a channel", refusal.HintThreads)
+	case *ast.SendStmt:
+		tr.emit.Runtime.InGo(tr.emit, heapop.ChannelOp("$0 <- $1"), tr.sendOperands(s)...)
+	case *ast.SelectStmt:
+		tr.selectStmt(s, label)
 	case *ast.TypeSwitchStmt:
-		tr.scope.Refuse(s.Pos(), "a type switch", refusal.HintInterface)
+		tr.typeSwitch(s, label)
 	}
 }
 
@@ -241,7 +244,7 @@ func (tr *translator) truth(cond ast.Expr) (holds, known bool) {
 	}
 	switch e := ast.Unparen(cond).(type) {
 	case *ast.Ident:
-		if v := syntax.Variable(tr.scope.Info, e); v != nil && syntax.IsGlobal(v) {
+		if v := syntax.Variable(tr.scope.Info, e); v != nil && syntax.IsGlobal(v) && tr.scope.Types.Mode != typemap.Linked {
 			tr.refusals.Try(func() {
 				flag := tr.emit.Read(tr.exprs.Expr(e)) // It is not known while init functions set it.
 				holds, known = flag.Bits == 1, flag.Known
@@ -265,10 +268,9 @@ func (tr *translator) truth(cond ast.Expr) (holds, known bool) {
 
 func (tr *translator) switchStmt(s *ast.SwitchStmt, label string) {
 	tr.stmt(s.Init, "")
-	done := tr.f.NewBlock()
-	bodies, otherwise := make([]build.Block, len(s.Body.List), len(s.Body.List)+1), done
+	bodies, done := tr.clauseBlocks(s.Body)
+	otherwise := done
 	for i, clause := range s.Body.List {
-		bodies[i] = tr.f.NewBlock()
 		if clause.(*ast.CaseClause).List == nil {
 			otherwise = bodies[i]
 		}

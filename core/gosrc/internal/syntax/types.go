@@ -41,9 +41,15 @@ func Member(t types.Type, i int) types.Type {
 }
 
 // Results returns the types of a signature's results.
-func Results(sig *types.Signature) (list []types.Type) {
-	for v := range sig.Results().Variables() {
+func Results(sig *types.Signature) []types.Type { return Types(sig.Results()) }
+
+// Types returns the types of a tuple's variables.
+func Types(vars *types.Tuple) (list []types.Type) {
+	for v := range vars.Variables() {
 		list = append(list, v.Type())
 	}
 	return list
 }
+
+// IsUnsafePointer reports whether t is unsafe.Pointer, or is defined as it.
+func IsUnsafePointer(t types.Type) bool { return t.Underlying() == types.Typ[types.UnsafePointer] }

@@ -5,10 +5,13 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core/build"
+	"github.com/residua/residua/core/gosrc/internal/expr"
 	"github.com/residua/residua/core/gosrc/internal/function"
 	"github.com/residua/residua/core/gosrc/internal/global"
 	"github.com/residua/residua/core/gosrc/internal/intrinsic"
+	"github.com/residua/residua/core/gosrc/internal/local"
 	"github.com/residua/residua/core/gosrc/internal/operand"
+	"github.com/residua/residua/core/gosrc/internal/order"
 	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/stmt"
 	"github.com/residua/residua/core/gosrc/internal/typed"
@@ -30,16 +33,35 @@ type body struct {
 }
 
 func (p *program) newBody(sc *typed.Scope, f *build.Func) *body {
-	return &body{program: p, scope: sc, f: f, emit: &operand.Emitter{Scope: sc, Func: f, Data: p.segment}}
+	return &body{program: p, scope: sc, f: f, emit: &operand.Emitter{Scope: sc, Func: f, Data: p.segment, Runtime: p.link}}
 }
 
-// Call chooses how to call a known function.
+// expressions returns a translator for expressions that are in no function's body.
+func (b *body) expressions() (*expr.Translator, *order.Hoister) {
+	return expr.New(b.emit, local.New(b.emit, nil), b, b.program.tables)
+}
+
 func (b *body) Call(fn *function.Func, env []build.Value, args []operand.Operand) []operand.Operand {
+	return b.program.link.call(b, fn, env, args)
+}
+
+func (b *body) CallValue(sig *types.Signature, value build.Value, args []operand.Operand) []operand.Operand {
+	return b.program.link.callValue(b, sig, value, args)
+}
+
+func (b *body) CallMethod(x operand.Operand, method *types.Func, args []operand.Operand) []operand.Operand {
+	return b.program.link.callMethod(b, x, method, args)
+}
+
+func (b *body) Global(v *types.Var) operand.Operand { return b.program.link.variable(b, v) }
+
+// callKnown calls a host or an intrinsic, or else inlines a function if it must and calls an instance if not.
+func (b *body) callKnown(fn *function.Func, env []build.Value, args []operand.Operand) []operand.Operand {
 	switch {
 	case fn.Host:
-		return b.results(fn, b.f.CallHost(b.program.hostOf(fn), b.emit.LoadAll(args)...))
+		return b.emit.Results(fn.ResultTypes(), b.f.CallHost(b.program.hostOf(fn), b.emit.LoadAll(args)...))
 	case fn.Body == nil:
-		return b.results(fn, intrinsic.Call(b.emit, fn, args))
+		return b.emit.Results(fn.ResultTypes(), intrinsic.Call(b.emit, fn, args))
 	}
 	uses := b.scope.Usage
 	uses.Survey(fn.Src, fn.Decl)
@@ -47,18 +69,6 @@ func (b *body) Call(fn *function.Func, env []build.Value, args []operand.Operand
 		return b.inline(fn, env, args)
 	}
 	return b.callInstance(fn, env, args)
-}
-
-// results returns the operands for values that a host or an intrinsic gave.
-func (b *body) results(fn *function.Func, values []build.Value) []operand.Operand {
-	results := make([]operand.Operand, len(values))
-	for i, t := range fn.ResultTypes()[:len(values)] {
-		results[i] = operand.Of(t, values[i])
-		if typemap.IsLarge(b.scope.CoreType(t)) {
-			results[i] = b.emit.Spill(results[i])
-		}
-	}
-	return results
 }
 
 func (b *body) callInstance(fn *function.Func, env []build.Value, args []operand.Operand) []operand.Operand {
@@ -160,8 +170,8 @@ func (b *body) Compiles(fn *function.Func) bool {
 	return s.probed[fn]
 }
 
-// Global returns constant data, or the place of a variable that init functions are filling.
-func (b *body) Global(v *types.Var) operand.Operand {
+// constant returns a package-level variable as constant data, or its place while init functions fill it.
+func (b *body) constant(v *types.Var) operand.Operand {
 	if b.phase() == global.InInit {
 		if place, ok := b.program.computes.places[v]; ok {
 			return place

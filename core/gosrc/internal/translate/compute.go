@@ -7,9 +7,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
-	"github.com/residua/residua/core/gosrc/internal/expr"
 	"github.com/residua/residua/core/gosrc/internal/global"
-	"github.com/residua/residua/core/gosrc/internal/local"
 	"github.com/residua/residua/core/gosrc/internal/operand"
 	"github.com/residua/residua/core/gosrc/internal/typed"
 )
@@ -81,7 +79,7 @@ func (b *body) initialize(vars []*types.Var) {
 	sc, e := global.Declaration(b.scope, vars[0], nil)
 	declaration := b.program.newBody(sc, b.f)
 	emit := declaration.emit
-	_, hoister := expr.New(emit, local.New(emit, nil), declaration, b.program.tables)
+	_, hoister := declaration.expressions()
 	emit.At(e.Pos())
 	hoister.Hoist(e)
 	values := hoister.Operands([]ast.Expr{e})

@@ -28,13 +28,14 @@ type program struct {
 	b       *build.Builder
 	segment *constdata.Segment
 	tables  expr.Tables
+	link    linkage
 
-	names       map[string]int // how often each function name was wanted
-	instances   map[*function.Func][]*instance
-	queue       []*instance // those whose bodies are yet to be translated
-	hosts       map[*function.Func]build.Host
-	dispatchers []*dispatcher
-	computes    *computation // nil unless it computes package-level variables
+	names      map[string]int // how often each function name was wanted
+	instances  map[*function.Func][]*instance
+	all        []*instance // in the order declared
+	translated int         // how many of them have their bodies
+	hosts      map[*function.Func]build.Host
+	computes   *computation // nil unless it computes package-level variables
 }
 
 // An instance is a function as one Core function. It takes the values that the
@@ -42,6 +43,7 @@ type program struct {
 // large parameter is a ref to a copy that the callee may use as its own.
 type instance struct {
 	fn       *function.Func
+	name     string
 	known    []function.Closure // for each parameter, the function that it is known to be, if any
 	f        *build.Func
 	env      []build.Value
@@ -55,6 +57,7 @@ func (s *session) newProgram(refusals *refusal.List) *program {
 		session: s, root: s.root, b: build.New(),
 		names: map[string]int{}, instances: map[*function.Func][]*instance{}, hosts: map[*function.Func]build.Host{},
 	}
+	p.link = &heapFree{p: p}
 	p.segment = constdata.NewSegment(p.b)
 	p.tables = expr.Tables{
 		Data: s.data, Errors: &errorvalue.Messages{Table: s.errors, Declare: p.newFunc}, Comparisons: &compare.Log{}, Refusals: refusals,
@@ -76,8 +79,8 @@ func (p *program) newFunc(name string, results ...*core.Type) *build.Func {
 }
 
 // add declares a function that nothing need call.
-func (p *program) add(fn *function.Func) {
-	p.instanceOf(fn, make([]function.Closure, len(fn.Params)), fn.Src.Position(fn.Node.Pos()))
+func (p *program) add(fn *function.Func) *instance {
+	return p.instanceOf(fn, make([]function.Closure, len(fn.Params)), fn.Src.Position(fn.Node.Pos()))
 }
 
 // instanceOf returns the Core function for fn with some parameters known, declaring it if need be.
@@ -113,7 +116,7 @@ func (p *program) declare(name string, fn *function.Func, known []function.Closu
 	sc := p.root.Enter(fn, at)
 	sc.RequireSignature()
 	small, large := splitResults(sc, fn.ResultTypes())
-	in := &instance{fn: fn, known: known, calledAt: at, f: p.b.Func(name, small...)}
+	in := &instance{fn: fn, name: name, known: known, calledAt: at, f: p.b.Func(name, small...)}
 	if large == nil {
 		in.f.NameResults(fn.ResultNames()...)
 	}
@@ -132,13 +135,13 @@ func (p *program) declare(name string, fn *function.Func, known []function.Closu
 		}
 	}
 	in.outs = addParams(in.f, "result", large)
-	p.instances[fn], p.queue = append(p.instances[fn], in), append(p.queue, in)
+	p.instances[fn], p.all = append(p.instances[fn], in), append(p.all, in)
 	return in
 }
 
 // splitResults returns the Core types of the results that are returned, and of the refs that the others are stored through.
 func splitResults(sc *typed.Scope, results []types.Type) (small, large []*core.Type) {
-	for _, t := range coreTypes(sc, results) {
+	for _, t := range sc.CoreTypes(results) {
 		if typemap.IsLarge(t) {
 			large = append(large, core.RefTo(t))
 		} else {
@@ -168,7 +171,7 @@ func (p *program) hostOf(fn *function.Func) build.Host {
 		if i := slices.IndexFunc(fn.ResultTypes(), sc.Types.Refs.In); i >= 0 {
 			sc.Refuse(fn.Sig.Results().At(i).Pos(), "a slice or pointer as a result of a host function", "pass one in for it to fill")
 		}
-		p.hosts[fn] = p.b.Host(fn.Name, params, coreTypes(sc, fn.ResultTypes())...)
+		p.hosts[fn] = p.b.Host(fn.Name, params, sc.CoreTypes(fn.ResultTypes())...)
 		p.hosts[fn].Name(function.Names(fn.Params), fn.ResultNames())
 	}
 	return p.hosts[fn]
@@ -176,24 +179,29 @@ func (p *program) hostOf(fn *function.Func) build.Host {
 
 // translate builds the bodies of all the functions that are reached.
 func (p *program) translate() {
-	for len(p.queue) > 0 {
-		in := p.queue[0]
-		p.queue = p.queue[1:]
-		b := p.newBody(p.root.Enter(in.fn, in.calledAt), in.f)
-		b.outs = in.outs
-		p.tables.Refusals.Try(func() { stmt.Body(b.emit, b, p.tables, slices.Clip(in.env), in.args) })
-		if len(p.queue) == 0 {
-			p.extendDispatchers()
+	p.translateEach(func(in *instance) { p.tables.Refusals.Try(func() { p.translateBody(in) }) })
+}
+
+// translateEach calls translate for each instance that has no body, until that and the linkage declare no more.
+func (p *program) translateEach(translate func(*instance)) {
+	for p.link.extend(); p.translated < len(p.all); p.link.extend() {
+		for p.translated < len(p.all) {
+			p.translated++
+			translate(p.all[p.translated-1])
 		}
 	}
 }
 
+func (p *program) translateBody(in *instance) {
+	b := p.newBody(p.root.Enter(in.fn, in.calledAt), in.f)
+	b.outs = in.outs
+	stmt.Body(b.emit, b, p.tables, slices.Clip(in.env), in.args)
+}
+
 // finish translates what is left and returns the checked program.
 func (p *program) finish() *core.Program {
-	p.extendDispatchers()
 	p.translate()
-	p.finishDispatchers()
-	p.tables.Errors.Finish(p.b, p.root)
+	p.link.finish()
 	p.tables.Comparisons.RequireIdentities(p.session.errors, p.session.data)
 	prog, err := p.b.Program()
 	if err, ok := errors.AsType[*core.CompileError](err); ok {

@@ -18,11 +18,11 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/errorvalue"
 	"github.com/residua/residua/core/gosrc/internal/function"
 	"github.com/residua/residua/core/gosrc/internal/global"
-	"github.com/residua/residua/core/gosrc/internal/operand"
 	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/source"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/typed"
+	"github.com/residua/residua/core/gosrc/internal/typemap"
 )
 
 type session struct {
@@ -33,8 +33,8 @@ type session struct {
 	probed  map[*function.Func]bool // whether each compiles
 }
 
-func newSession(loader source.Loader) *session {
-	s := &session{root: typed.Root(loader), errors: &errorvalue.Table{}, probed: map[*function.Func]bool{}}
+func newSession(loader source.Loader, mode typemap.Mode) *session {
+	s := &session{root: typed.Root(loader, mode), errors: &errorvalue.Table{}, probed: map[*function.Func]bool{}}
 	s.data = constdata.NewPool(s.errors)
 	s.globals = global.New(loader.Root(), s.data, s)
 	return s
@@ -53,7 +53,7 @@ func Compile(loader source.Loader, entries []string) (prog *core.Program, err *c
 		if len(entries) == 0 {
 			refusal.Failf(pkg.Position(pkg.Files[0].Name.Pos()), "package %s exports no function: name an entry", pkg.Types.Name())
 		}
-		s := newSession(loader)
+		s := newSession(loader, typemap.HeapFree)
 		p := s.newProgram(nil)
 		p.addEntries(entries)
 		prog = p.finish()
@@ -66,7 +66,7 @@ func Compile(loader source.Loader, entries []string) (prog *core.Program, err *c
 func Check(loader source.Loader, entries []string) []*core.CompileError {
 	list := &refusal.List{Found: loader.Root().Faults()}
 	list.Try(func() {
-		s := newSession(loader)
+		s := newSession(loader, typemap.HeapFree)
 		p := s.newProgram(list)
 		p.addEntries(entries)
 		if len(entries) == 0 {
@@ -113,7 +113,7 @@ func (p *program) addEntries(entries []string) {
 			if sc.RequireBoundary("an entry") && len(p.instances[fn]) == 0 {
 				p.declare(name, fn, make([]function.Closure, len(fn.Params)), sc.Position(fn.Node.Pos()))
 			} else {
-				wrapped = append(wrapped, func() { p.wrapEntry(sc, name) })
+				wrapped = append(wrapped, func() { p.wrap(sc, name) })
 			}
 		})
 	}
@@ -153,26 +153,4 @@ func findEntry(funcs *function.Table, name string) *function.Func {
 		refusal.Failf(pkg.Position(obj.Pos()), "%s is a host function, so it cannot be an entry", name)
 	}
 	return funcs.Declared(obj, args)
-}
-
-// wrapEntry defines an entry that takes and returns everything by value, and calls the function.
-func (p *program) wrapEntry(sc *typed.Scope, name string) {
-	fn := sc.Fn
-	f := p.b.Func(name, coreTypes(sc, fn.ResultTypes())...)
-	f.NameResults(fn.ResultNames()...)
-	wrapper := p.newBody(sc, f)
-	wrapper.emit.At(fn.Node.Pos())
-	args := make([]operand.Operand, len(fn.Params))
-	for i, v := range fn.Params {
-		args[i] = operand.Of(fn.ParamType(i), f.Param(v.Name(), sc.CoreType(fn.ParamType(i))))
-	}
-	f.Return(wrapper.emit.LoadAll(wrapper.callInstance(fn, nil, args))...)
-}
-
-func coreTypes(sc *typed.Scope, list []types.Type) []*core.Type {
-	mapped := make([]*core.Type, len(list))
-	for i, t := range list {
-		mapped[i] = sc.CoreType(t)
-	}
-	return mapped
 }

@@ -27,7 +27,7 @@ func (sc *Scope) HasCall(e ast.Expr) (found bool) {
 // LibraryName returns a name such as "errors.New" if e calls a library function.
 func (sc *Scope) LibraryName(e ast.Expr) (*ast.CallExpr, string) {
 	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok {
-		if fn, ok := syntax.Callee(sc.Info, call).(*types.Func); ok && fn.Pkg() != nil && fn.Pkg() != sc.Funcs.Root.Types {
+		if fn, ok := syntax.Callee(sc.Info, call).(*types.Func); ok && fn.Pkg() != nil && sc.Funcs.SourceOf(fn).Library {
 			return call, fn.Pkg().Name() + "." + fn.Name()
 		}
 	}
@@ -70,21 +70,25 @@ func (sc *Scope) LateMethod(e *ast.SelectorExpr) *function.Func {
 	}
 	t := sc.TypeOf(e.X)
 	sc.Pos = e.Sel.Pos()
-	method, path := sc.LookUpMethod(t, sel.Obj())
-	owner := t
-	for _, i := range path {
-		if syntax.Is[*types.Pointer](owner) {
-			owner = syntax.Elem(owner)
-		}
-		owner = syntax.Member(owner, i)
-	}
-	if types.IsInterface(owner) {
-		return nil
-	}
-	if fn := sc.Funcs.Method(method, owner); !types.Identical(fn.ParamType(0), t) {
+	if fn := sc.ConcreteMethod(t, sel.Obj()); fn != nil && !types.Identical(fn.ParamType(0), t) {
 		return fn
 	}
 	return nil
+}
+
+// ConcreteMethod returns the method of t that has the name of declared, or nil if it is an interface's.
+func (sc *Scope) ConcreteMethod(t types.Type, declared types.Object) *function.Func {
+	method, path := sc.LookUpMethod(t, declared)
+	for _, i := range path {
+		if syntax.IsPointer(t) {
+			t = syntax.Elem(t)
+		}
+		t = syntax.Member(t, i)
+	}
+	if types.IsInterface(t) {
+		return nil
+	}
+	return sc.Funcs.Method(method, t)
 }
 
 // NamedFunc returns the function, or the instance of one, that an identifier names.

@@ -16,6 +16,14 @@ func (sc *Scope) Refuse(pos token.Pos, construct, hint string) {
 	refusal.Fail(sc.Blame(pos), refusal.Unsupported(construct, hint))
 }
 
+// RequireHeap refuses the construct at hand in a translation that has no heap. Where
+// the user sees that, it is in code that runs while compiling.
+func (sc *Scope) RequireHeap(construct string) {
+	if sc.Types.Mode == typemap.HeapFree {
+		sc.Refuse(sc.Pos, construct, "it needs a heap")
+	}
+}
+
 // RequireValid refuses the function's declaration if it has type errors. Given a
 // list it notes them all, and returns whether translation may go on.
 func (sc *Scope) RequireValid(refusals *refusal.List) bool {
@@ -82,7 +90,7 @@ func (sc *Scope) RequireAssignable(from, to types.Type) {
 		return
 	}
 	sc.CoreType(to)
-	if syntax.IsError(to) && !syntax.IsNil(from) && !syntax.IsError(from) {
+	if sc.Types.Mode == typemap.HeapFree && syntax.IsError(to) && !syntax.IsNil(from) && !syntax.IsError(from) {
 		sc.Refuse(sc.Pos, "using "+sc.Funcs.TypeName(from)+" as an error", refusal.HintError)
 	}
 }
@@ -105,7 +113,7 @@ func (sc *Scope) RequireBoundary(what string) (small bool) {
 	small = true
 	for _, v := range sc.Fn.Variables() {
 		t := sc.Fn.Env.Subst(v.Type())
-		if inner := findLocalType(t, map[types.Type]bool{}); inner != nil && !syntax.IsError(t) {
+		if inner := findLocalType(t, map[types.Type]bool{}); inner != nil && !syntax.IsError(t) && sc.Types.Mode != typemap.Linked {
 			hint := "return errors as results of their own"
 			if !syntax.IsError(inner) {
 				hint = "mark the function to call with //residua:host, or pass a number to switch on"

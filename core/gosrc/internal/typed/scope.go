@@ -36,9 +36,9 @@ type Scope struct {
 }
 
 // Root returns the scope of a loader's root package, from which those of functions are entered.
-func Root(loader source.Loader) *Scope {
+func Root(loader source.Loader, mode typemap.Mode) *Scope {
 	root := loader.Root()
-	shared := &Scope{Funcs: function.NewTable(loader), Types: typemap.New(), Usage: usage.New(root)}
+	shared := &Scope{Funcs: function.NewTable(loader), Types: typemap.New(mode), Usage: usage.New(root)}
 	return shared.Enter(&function.Func{Src: root, Node: root.Files[0]}, core.Position{})
 }
 
@@ -121,6 +121,15 @@ func (sc *Scope) CoreType(t types.Type) *core.Type {
 		refusal.Fail(sc.Blame(sc.Pos), err)
 	}
 	return result
+}
+
+// CoreTypes is CoreType for a list.
+func (sc *Scope) CoreTypes(list []types.Type) []*core.Type {
+	mapped := make([]*core.Type, len(list))
+	for i, t := range list {
+		mapped[i] = sc.CoreType(t)
+	}
+	return mapped
 }
 
 // PassedType returns the type of the Core parameter that passes a t.
@@ -233,4 +242,13 @@ func (sc *Scope) WithoutBytesConversion(e ast.Expr) (ast.Expr, bool) {
 		}
 	}
 	return e, false
+}
+
+// Terms returns the strings that e concatenates at run time, or e alone.
+func (sc *Scope) Terms(e ast.Expr) []ast.Expr {
+	sum, ok := ast.Unparen(e).(*ast.BinaryExpr)
+	if !ok || sum.Op != token.ADD || sc.Info.Types[sum].Value != nil || !syntax.IsBasic(sc.TypeOf(e), types.IsString) {
+		return []ast.Expr{ast.Unparen(e)}
+	}
+	return append(sc.Terms(sum.X), sc.Terms(sum.Y)...)
 }

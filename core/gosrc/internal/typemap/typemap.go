@@ -7,6 +7,7 @@ import (
 	"go/constant"
 	"go/types"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/residua/residua/core"
@@ -27,17 +28,22 @@ func IsLarge(t *core.Type) bool { return t.NumLanes() > maxValueWords || t.NumFi
 // between them is free. A record behind a view is only declared when met and is
 // defined afterwards, which lets structs refer to each other.
 type Map struct {
+	Mode Mode
 	Refs syntax.Refs
 
 	known     map[types.Type]*core.Type
 	records   map[string][]*record // by their field names
 	undefined []*record
 	opaques   [3]*core.Type // by size in words
+	standIns  map[*core.Type]bool
 	depth     int
+	names     map[types.Object]string // of defined types
+	namesakes map[string]int
 }
 
 type record struct {
 	fields           *types.Struct
+	structs          []*types.Struct // all that it stands for
 	Type             *core.Type
 	define           func(...core.Field)
 	started, defined bool
@@ -48,8 +54,11 @@ type record struct {
 const OpaqueRecord = "opaque"
 
 // New returns an empty map.
-func New() *Map {
-	return &Map{Refs: syntax.Refs{}, known: map[types.Type]*core.Type{}, records: map[string][]*record{}}
+func New(mode Mode) *Map {
+	return &Map{
+		Mode: mode, Refs: syntax.Refs{}, known: map[types.Type]*core.Type{}, records: map[string][]*record{},
+		standIns: map[*core.Type]bool{}, names: map[types.Object]string{}, namesakes: map[string]int{},
+	}
 }
 
 // Of returns the Core type of t, or why it has none.
@@ -83,6 +92,11 @@ func (m *Map) convert(t types.Type, sized bool) (*core.Type, error) {
 		return nil, refusal.OverLimit("levels of types within a type", core.MaxNesting)
 	}
 	defer func() { m.depth-- }()
+	if m.Mode != HeapFree {
+		if reference := m.reference(t); reference != nil {
+			return reference, nil
+		}
+	}
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
 		return basicType(u)
@@ -162,6 +176,9 @@ func (m *Map) record(t types.Type, fields *types.Struct) *record {
 	}
 	for _, r := range m.records[names.String()] {
 		if types.IdenticalIgnoreTags(r.fields, fields) {
+			if !slices.Contains(r.structs, fields) {
+				r.structs = append(r.structs, fields)
+			}
 			return r
 		}
 	}
@@ -169,7 +186,10 @@ func (m *Map) record(t types.Type, fields *types.Struct) *record {
 	if named, ok := types.Unalias(t).(*types.Named); ok {
 		name = named.Obj().Name()
 	}
-	r := &record{fields: fields}
+	if m.Mode == Linked {
+		name = m.unique(name)
+	}
+	r := &record{fields: fields, structs: []*types.Struct{fields}}
 	r.Type, r.define = core.DeclareRecord(name)
 	m.records[names.String()], m.undefined = append(m.records[names.String()], r), append(m.undefined, r)
 	return r
@@ -188,7 +208,9 @@ func (m *Map) complete(r *record) error {
 	for i := range fields {
 		f := r.fields.Field(i)
 		t, err := m.convert(f.Type(), true)
-		if _, limit := err.(*core.LimitError); limit {
+		if err != nil && m.Mode == Linked {
+			t = m.standIn(f.Type())
+		} else if _, limit := err.(*core.LimitError); limit {
 			r.started = false
 			return err
 		} else if err != nil {
@@ -216,7 +238,9 @@ func (m *Map) opaque(t types.Type) *core.Type {
 }
 
 // IsOpaque reports whether t stands for a field that has no Core type.
-func (m *Map) IsOpaque(t *core.Type) bool { return t == m.opaques[1] || t == m.opaques[2] }
+func (m *Map) IsOpaque(t *core.Type) bool {
+	return t == m.opaques[1] || t == m.opaques[2] || m.standIns[t]
+}
 
 // Bits returns the canonical bits of a constant as a scalar of kind k.
 func Bits(k op.Kind, v constant.Value) uint64 {

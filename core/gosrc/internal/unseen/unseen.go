@@ -44,6 +44,7 @@ func Check(config types.Config, path string, fset *token.FileSet, files []*ast.F
 		clear(info.Uses)
 		clear(info.Selections)
 		clear(info.Instances)
+		clear(info.Implicits)
 		pkg, _ = config.Check(path, fset, files, info)
 	}
 	for id, name := range hidden {

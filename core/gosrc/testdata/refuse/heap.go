@@ -8,15 +8,15 @@ import (
 )
 
 func Heap(s []int, text string, b []byte, n int) {
-	s = append(s, 1)            // ERROR append is not supported: it may need a heap
+	s = append(s, 1)            // ERROR append
 	_ = make([]int, n)          // ERROR make with a size that is not constant
 	_ = map[int]int{}           // ERROR a map
 	_ = text + "x"              // ERROR string concatenation
 	text += "x"                 // ERROR string concatenation
-	text = string(b)            // ERROR converting []byte to a string that is kept
-	_ = string(rune(n))         // ERROR converting rune to a string
-	b = []byte(text)            // ERROR converting a string to []byte
-	_ = []rune("abc")           // ERROR converting a string to []rune
+	text = string(b)            // ERROR converting
+	_ = string(rune(n))         // ERROR converting
+	b = []byte(text)            // ERROR converting
+	_ = []rune("abc")           // ERROR converting
 	_ = fmt.Sprintf("%d", n)    // ERROR fmt.Sprintf outside a call of panic
 	_ = fmt.Errorf("%d", n)     // ERROR fmt.Errorf with a message that is not constant
 	fmt.Println(n)              // ERROR fmt.Println is not supported

@@ -149,3 +149,28 @@ func EncodeRune(p []byte, r rune) int {
 	p[0] = byte(r) | ^(0xff >> uint(width))
 	return width
 }
+
+func AppendRune(p []byte, r rune) []byte {
+	var encoded [UTFMax]byte
+	return append(p, encoded[:EncodeRune(encoded[:], r)]...)
+}
+
+// The translation calls these for Go's conversions.
+
+func stringOfRune(r rune) string { return string(AppendRune(nil, r)) }
+
+func stringOf(runes []rune) string {
+	text := make([]byte, 0, len(runes))
+	for _, r := range runes {
+		text = AppendRune(text, r)
+	}
+	return string(text)
+}
+
+func runesOf(s string) []rune {
+	runes := make([]rune, 0, RuneCountInString(s))
+	for _, r := range s {
+		runes = append(runes, r)
+	}
+	return runes
+}

@@ -1,0 +1,304 @@
+// Package golink writes the Go that joins a translated program to the packages that it came from:
+// the text of its types, externs and host functions, as the root package can spell them.
+package golink
+
+import (
+	"cmp"
+	"fmt"
+	"go/types"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/build"
+	"github.com/residua/residua/core/gosrc/internal/function"
+	"github.com/residua/residua/core/gosrc/internal/operand"
+	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/typed"
+	"github.com/residua/residua/core/gosrc/internal/typemap"
+	"github.com/residua/residua/core/gosrc/internal/typetext"
+	"github.com/residua/residua/core/library"
+	"github.com/residua/residua/core/op"
+)
+
+// A Type is a Go type with its name in Core.
+type Type struct{ Name, Source string }
+
+// Links is the Go source that a program needs, valid at the level of the root package.
+type Links struct {
+	Types   []Type   // for interfaces, opaque types and concrete types, in the order of their names
+	Externs []string // for each extern, an expression that has its value
+	Hosts   []string // for each host function that is granted, a function value
+}
+
+// A Table declares the hosts and externs of one program, and keeps their source. In that
+// source an import path stands between guillemets, until Links knows what it is called.
+type Table struct {
+	b        *build.Builder
+	root     *types.Package
+	packages map[string]*types.Package
+	types    map[string]string
+	hosts    map[string]build.Host // by their source, or what stands for it
+	names    map[string]int
+	externs  map[string]build.Extern
+	links    Links
+
+	Roles        map[int]library.Role
+	ConstExterns []int
+}
+
+// New returns the table of an empty program.
+func New(b *build.Builder, root *types.Package) *Table {
+	return &Table{
+		b: b, root: root, packages: map[string]*types.Package{}, types: map[string]string{}, hosts: map[string]build.Host{},
+		names: map[string]int{}, externs: map[string]build.Extern{}, Roles: map[int]library.Role{},
+	}
+}
+
+var importPath = regexp.MustCompile(`«[^»]*»`)
+
+// Links returns the source, in which qualifier names the imported packages.
+func (tb *Table) Links(qualifier types.Qualifier) Links {
+	finish := func(text string) string {
+		return importPath.ReplaceAllStringFunc(text, func(path string) string { return qualifier(tb.packages[path]) })
+	}
+	var links Links
+	for _, name := range slices.Sorted(maps.Keys(tb.types)) {
+		links.Types = append(links.Types, Type{name, finish(tb.types[name])})
+	}
+	for _, text := range tb.links.Externs {
+		links.Externs = append(links.Externs, finish(text))
+	}
+	for _, text := range tb.links.Hosts {
+		links.Hosts = append(links.Hosts, finish(text))
+	}
+	return links
+}
+
+// canName reports whether the root package can refer to a package-level object, field or method.
+func (tb *Table) canName(obj types.Object) bool {
+	pkg := obj.Pkg()
+	if _, isType := obj.(*types.TypeName); isType && obj.Parent() != pkg.Scope() {
+		return false
+	}
+	if pkg == nil || pkg == tb.root {
+		return true
+	}
+	if obj.Parent() == nil { // A field or method needs no import.
+		return obj.Exported()
+	}
+	path := "/" + pkg.Path() + "/"
+	if i := strings.LastIndex(path, "/internal/"); i == 0 || i > 0 && !strings.HasPrefix("/"+tb.root.Path()+"/", path[:i+1]) {
+		return false
+	}
+	return obj.Exported() && pkg.Name() != "main" && !strings.HasPrefix(path, "/vendor/")
+}
+
+func (tb *Table) qualified(pkg *types.Package) string {
+	marker := "«" + pkg.Path() + "»"
+	tb.packages[marker] = pkg
+	return marker + "."
+}
+
+// name returns the text of an object, or refuses it.
+func (tb *Table) name(sc *typed.Scope, obj types.Object) string {
+	if !tb.canName(obj) {
+		sc.Refuse(sc.Pos, "using "+obj.Pkg().Name()+"."+obj.Name()+" here", "generated code in package "+tb.root.Name()+" cannot name it")
+	}
+	if obj.Pkg() == tb.root || obj.Parent() == nil {
+		return obj.Name()
+	}
+	return tb.qualified(obj.Pkg()) + obj.Name()
+}
+
+func (tb *Table) spell(sc *typed.Scope, t types.Type) string {
+	return typetext.Of(t, func(obj types.Object) string { return tb.name(sc, obj) })
+}
+
+// CanSpell reports whether the root package can write a type.
+func (tb *Table) CanSpell(t types.Type) bool {
+	can := true
+	typetext.Of(t, func(obj types.Object) string {
+		can = can && tb.canName(obj)
+		return ""
+	})
+	return can
+}
+
+// Concrete binds the name of a type that interface values hold.
+func (tb *Table) Concrete(sc *typed.Scope, t types.Type) build.Concrete {
+	name := sc.Types.Name(t)
+	if tb.types[name] == "" {
+		tb.types[name] = tb.spell(sc, t)
+	}
+	return build.Concrete{Name: name, Type: sc.CoreType(t)}
+}
+
+// Reference binds the name of an interface or opaque type.
+func (tb *Table) Reference(sc *typed.Scope, t types.Type) *core.Type {
+	mapped := sc.CoreType(t)
+	if tb.types[mapped.Name()] == "" {
+		tb.types[mapped.Name()] = tb.spell(sc, typemap.Representative(t))
+	}
+	return mapped
+}
+
+func (tb *Table) unique(name string) string {
+	tb.names[name]++
+	if n := tb.names[name]; n > 1 {
+		return fmt.Sprintf("%s#%d", name, n)
+	}
+	return name
+}
+
+// extern returns the extern whose value is an expression, and whether it is new.
+func (tb *Table) extern(name, source string, t *core.Type) (e build.Extern, made bool) {
+	if e, ok := tb.externs[source]; ok {
+		return e, false
+	}
+	tb.externs[source] = tb.b.Extern(tb.unique(name), t)
+	tb.links.Externs = append(tb.links.Externs, source)
+	return tb.externs[source], true
+}
+
+// Variable returns the extern that points to a package-level variable.
+func (tb *Table) Variable(sc *typed.Scope, v *types.Var, isConst bool) build.Extern {
+	e, made := tb.extern(v.Pkg().Name()+"."+v.Name(), "&"+tb.name(sc, v), core.RefTo(sc.CoreType(v.Type())))
+	if made && isConst {
+		tb.ConstExterns = append(tb.ConstExterns, len(tb.links.Externs)-1)
+	}
+	return e
+}
+
+// function returns the text of a declared function, or of a method as a function of its receiver.
+func (tb *Table) function(sc *typed.Scope, fn *function.Func) string {
+	name := tb.name(sc, fn.Obj)
+	if fn.Sig.Recv() != nil {
+		return "(" + tb.spell(sc, fn.ParamType(0)) + ")." + name
+	}
+	var args []string
+	for _, t := range fn.Env.Args() {
+		args = append(args, tb.spell(sc, t))
+	}
+	if args != nil {
+		name += "[" + strings.Join(args, ", ") + "]"
+	}
+	return name
+}
+
+// FuncValue returns the extern that is a declared function, of type t.
+func (tb *Table) FuncValue(sc *typed.Scope, fn *function.Func, t types.Type) build.Extern {
+	e, _ := tb.extern(fn.Name, tb.function(sc, fn), sc.CoreType(t))
+	return e
+}
+
+// host returns the host function that key stands for. If it is new, declare makes it and source is its text.
+func (tb *Table) host(sc *typed.Scope, key, source string, params, results []types.Type, declare func(params, results []*core.Type) build.Host) build.Host {
+	if h, ok := tb.hosts[key]; ok {
+		return h
+	}
+	for _, t := range slices.Concat(params, results) {
+		if k := sc.CoreType(t).Kind(); (k == op.Interface || k == op.Opaque) && tb.CanSpell(typemap.Representative(t)) {
+			tb.Reference(sc, t)
+		}
+	}
+	tb.hosts[key] = declare(sc.CoreTypes(params), sc.CoreTypes(results))
+	tb.links.Hosts = append(tb.links.Hosts, source)
+	return tb.hosts[key]
+}
+
+func (tb *Table) granted(sc *typed.Scope, name, source string, role library.Role, params, results []types.Type) build.Host {
+	return tb.host(sc, source, source, params, results, func(params, results []*core.Type) build.Host {
+		if role != "" {
+			tb.Roles[len(tb.links.Hosts)] = role
+		}
+		return tb.b.Host(tb.unique(name), params, results...).Keeps()
+	})
+}
+
+// Func returns the host that is a declared function.
+func (tb *Table) Func(sc *typed.Scope, fn *function.Func) build.Host {
+	source, params, results := tb.function(sc, fn), fn.ParamTypes(), fn.ResultTypes()
+	if fn.Sig.Variadic() { // A host takes the slice.
+		call := source + "(" + placeholders("$", len(params)) + "...)"
+		if len(results) > 0 {
+			call = placeholders("$r", len(results)) + " = " + call
+		}
+		source = tb.literal(sc, operand.GoOp{Code: call, Results: results}, params)
+	}
+	return tb.granted(sc, fn.Name, source, roleOf(fn), params, results)
+}
+
+func placeholders(prefix string, n int) string {
+	names := make([]string, n)
+	for i := range names {
+		names[i] = prefix + strconv.Itoa(i)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Op returns the host that carries out an operation on arguments of the given types.
+func (tb *Table) Op(sc *typed.Scope, o operand.GoOp, params []types.Type) build.Host {
+	name := cmp.Or(string(o.Role), o.What)
+	if o.Role == library.Pure {
+		name = o.What
+	}
+	return tb.granted(sc, name, tb.literal(sc, o, params), o.Role, params, o.Results)
+}
+
+var placeholder = regexp.MustCompile(`\$(unsafe\.|[rt]?[0-9]+)`)
+
+// literal returns the function literal for an operation.
+func (tb *Table) literal(sc *typed.Scope, o operand.GoOp, params []types.Type) string {
+	list := func(prefix string, ts []types.Type) string {
+		texts := make([]string, len(ts))
+		for i, t := range ts {
+			texts[i] = fmt.Sprintf("_%s%d %s", prefix, i, tb.spell(sc, t))
+		}
+		return "(" + strings.Join(texts, ", ") + ")"
+	}
+	code := placeholder.ReplaceAllStringFunc(o.Code, func(p string) string {
+		switch p[1] {
+		case 'u':
+			return tb.qualified(types.Unsafe)
+		case 't':
+			i, _ := strconv.Atoi(p[2:]) // The pattern admits only digits.
+			return tb.spell(sc, o.Types[i])
+		}
+		return "_" + p[1:]
+	})
+	if len(o.Results) == 0 {
+		return "func" + list("", params) + " { " + code + " }"
+	}
+	return "func" + list("", params) + " " + list("r", o.Results) + " { " + code + "; return }"
+}
+
+// Method returns the host that calls a method of an interface.
+func (tb *Table) Method(sc *typed.Scope, iface types.Type, method *types.Func) build.Host {
+	mapped, sig := tb.Reference(sc, iface), method.Signature()
+	return tb.host(sc, "method "+mapped.Name()+"."+method.Id(), "", syntax.Types(sig.Params()), syntax.Results(sig), func(params, results []*core.Type) build.Host {
+		return tb.b.GoMethod(mapped, method.Name(), params, results...)
+	})
+}
+
+// Apply returns the host that calls a function value.
+func (tb *Table) Apply(sc *typed.Scope, sig *types.Signature) build.Host {
+	mapped := tb.Reference(sc, sig)
+	return tb.host(sc, "apply "+mapped.Name(), "", syntax.Types(sig.Params()), syntax.Results(sig), func(params, results []*core.Type) build.Host {
+		return tb.b.Apply(mapped, params, results...)
+	})
+}
+
+// roleOf finds the standard functions from numbers and strings to numbers and strings that do not panic.
+func roleOf(fn *function.Func) library.Role {
+	pure := []string{"math", "math/bits", "math/cmplx", "strconv", "strings", "unicode", "unicode/utf8", "unicode/utf16"}
+	mayPanic := []string{"Div", "Rem", "Repeat", "FormatInt", "FormatUint", "FormatFloat", "FormatComplex"}
+	if !slices.Contains(pure, fn.Obj.Pkg().Path()) || slices.Contains(mayPanic, strings.TrimRight(fn.Obj.Name(), "2346")) ||
+		slices.ContainsFunc(fn.Variables(), func(v *types.Var) bool { return !syntax.Is[*types.Basic](v.Type()) }) {
+		return ""
+	}
+	return library.Pure
+}

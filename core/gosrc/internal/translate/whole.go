@@ -1,0 +1,178 @@
+package translate
+
+import (
+	"cmp"
+	"errors"
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc/internal/function"
+	"github.com/residua/residua/core/gosrc/internal/golink"
+	"github.com/residua/residua/core/gosrc/internal/refusal"
+	"github.com/residua/residua/core/gosrc/internal/source"
+	"github.com/residua/residua/core/gosrc/internal/typemap"
+	"github.com/residua/residua/core/library"
+)
+
+// A Note says why a function is called in Go.
+type Note struct {
+	Func   string
+	Pos    core.Position // of what could not be translated, or else of a call
+	Reason string
+}
+
+// A Refusal is a statement of an entry that cannot be translated.
+type Refusal struct {
+	Stmt ast.Stmt // the innermost one, or nil if the fault is in the entry's signature
+	Err  *core.CompileError
+}
+
+// A Linked is a whole program. Either Refused or all the rest is set.
+type Linked struct {
+	Program *core.Program
+	Index   library.Index
+	golink.Links
+	Called  []Note
+	Refused []Refusal
+}
+
+// A wholeProgram is translated in rounds. A builder cannot take code back, so a round in which some
+// function turns out to be beyond translation is thrown away. In the next one that function is called
+// in Go, which may put its callers beyond translation if generated code cannot name it.
+type wholeProgram struct {
+	loader     source.Loader
+	packages   []*source.Package // those whose source may be translated
+	mustCall   func(*types.Func) bool
+	funcValues []*funcValue
+	failed     map[ast.Node]*core.CompileError // by the function's syntax
+
+	// The rest is of the round at hand. Core functions are known by their names.
+	entries map[*function.Func]bool
+	again   bool
+	values  map[string]library.FuncValue
+	methods map[[2]string]string // by the names of a concrete type and a method
+}
+
+// Whole translates entries of the loader's root package, with all that they reach in the given packages.
+// mustCall, if not nil, picks functions to leave in Go.
+func Whole(loader source.Loader, packages []*source.Package, entries []string, mustCall func(*types.Func) bool, qualifier types.Qualifier) (result *Linked, err *core.CompileError) {
+	w := &wholeProgram{loader: loader, packages: packages, mustCall: mustCall, failed: map[ast.Node]*core.CompileError{}}
+	err = refusal.Attempt(func() {
+		w.funcValues = findFuncValues(packages)
+		for result == nil {
+			result = w.round(entries, qualifier)
+		}
+	})
+	return result, err
+}
+
+// whyCalled returns nil if fn is to be translated.
+func (w *wholeProgram) whyCalled(fn *function.Func) *core.CompileError {
+	switch {
+	case w.entries[fn]:
+		return nil
+	case fn.Host || fn.Body == nil:
+		return &core.CompileError{Msg: "its source is not given, or is not Go"}
+	case fn.Obj != nil && w.mustCall != nil && w.mustCall(fn.Obj):
+		return &core.CompileError{Msg: "it was asked to stay in Go"}
+	}
+	return w.failed[fn.Node]
+}
+
+// try runs work, and if that fails, asks for another round in which fn is called.
+func (w *wholeProgram) try(p *program, fn *function.Func, work func()) {
+	if p.b.Err() != nil {
+		return
+	}
+	err := refusal.Attempt(work)
+	if broken, ok := errors.AsType[*core.CompileError](p.b.Err()); ok && err == nil {
+		err = broken
+	}
+	if err != nil {
+		w.fail(fn, err)
+	}
+}
+
+func (w *wholeProgram) fail(fn *function.Func, err *core.CompileError) {
+	if w.entries[fn] || fn.Src.Library || w.failed[fn.Node] != nil && !w.again {
+		refusal.Raise(err)
+	}
+	w.failed[fn.Node], w.again = cmp.Or(w.failed[fn.Node], err), true
+}
+
+// round returns nil if another is needed.
+func (w *wholeProgram) round(entries []string, qualifier types.Qualifier) *Linked {
+	w.entries, w.again = map[*function.Func]bool{}, false
+	w.values, w.methods = map[string]library.FuncValue{}, map[[2]string]string{}
+	p := newSession(w.loader, typemap.Linked).newProgram(nil)
+	l := &linked{p: p, links: golink.New(p.b, w.loader.Root().Types), whole: w, targets: newTargets(p.root.Types.Name), reported: map[*function.Func]bool{}}
+	l.targets.values = w.funcValues
+	for _, pkg := range w.packages {
+		l.targets.addPackage(pkg.Types)
+	}
+	p.link = l
+	p.b.LetScratchEscape()
+	list := &refusal.List{}
+	for _, name := range entries {
+		w.entries[findEntry(p.root.Funcs, name)] = true
+	}
+	p.tables.Refusals = list
+	p.addEntries(entries)
+	p.translateEach(func(in *instance) {
+		p.tables.Refusals = nil
+		if w.entries[in.fn] {
+			p.tables.Refusals = list
+		}
+		w.try(p, in.fn, func() { p.translateBody(in) })
+	})
+	switch {
+	case w.again:
+		return nil
+	case list.Any():
+		result := &Linked{}
+		for i, err := range list.Found {
+			result.Refused = append(result.Refused, Refusal{list.Stmts[i], err})
+		}
+		return result
+	}
+	prog, err := p.b.Program()
+	if err, ok := errors.AsType[*core.CompileError](err); ok {
+		for _, in := range p.all {
+			if in.fn.Name == err.Pos.Func {
+				w.fail(in.fn, err)
+				return nil
+			}
+		}
+		refusal.Raise(err)
+	}
+	return &Linked{Program: prog, Index: w.index(prog, l), Links: l.links.Links(qualifier), Called: l.called}
+}
+
+func (w *wholeProgram) index(prog *core.Program, l *linked) library.Index {
+	numbers := map[string]int{}
+	for i, f := range prog.Funcs {
+		numbers[f.Name] = i
+	}
+	index := library.Index{Methods: map[string]map[string]int{}, Roles: l.links.Roles, ConstExterns: l.links.ConstExterns}
+	for key, name := range w.methods {
+		if index.Methods[key[0]] == nil {
+			index.Methods[key[0]] = map[string]int{}
+		}
+		index.Methods[key[0]][key[1]] = numbers[name]
+	}
+	for name, value := range w.values {
+		value.Func = numbers[name]
+		index.Values = append(index.Values, value)
+	}
+	slices.SortFunc(index.Values, func(a, b library.FuncValue) int { return a.Func - b.Func })
+	consts := map[types.Object]bool{}
+	for _, pkg := range w.packages {
+		for name := range pkg.Directives.Consts {
+			consts[pkg.Info.Defs[name]] = true
+		}
+	}
+	index.ConstFields = l.p.root.Types.ConstFields(func(field *types.Var) bool { return consts[field.Origin()] })
+	return index
+}
