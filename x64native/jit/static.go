@@ -35,7 +35,9 @@ func (r *request) takeSnapshots() (err error) {
 		}
 		r.snapshots = append(r.snapshots, snapshot)
 	}
-	r.planScreens(originals)
+	if err := r.planScreens(originals); err != nil {
+		return err
+	}
 	slices.SortStableFunc(r.snapshots, func(a, b specialize.Static) int { return cmp.Compare(a.Path, b.Path) })
 	r.camera.Overlaps(func(a, b string) {
 		if err == nil && (r.seesAliases(a) || r.seesAliases(b)) {
@@ -50,7 +52,7 @@ func (r *request) takeSnapshots() (err error) {
 // seesAliases reports whether the program may write to the parameter that a path starts at, or compares pointers.
 func (r *request) seesAliases(path string) bool {
 	for _, in := range rewrite.Instrs(r.source) {
-		if in.Op == op.Same {
+		if in.Op == op.Same || in.Op == op.Apart {
 			return true
 		}
 	}
@@ -147,7 +149,7 @@ func (r *request) seesCapacity(t *core.Type) bool {
 	if r.resliced == nil {
 		r.resliced = []*core.Type{}
 		for f, in := range rewrite.Instrs(r.source) {
-			if (in.Op == op.Cap || in.Op == op.Reslice) && f.Types[in.Args[0]].Kind() == op.Slice {
+			if (in.Op == op.Cap || in.Op == op.Reslice || in.Op == op.Grow) && f.Types[in.Args[0]].Kind() == op.Slice {
 				if elem := f.Types[in.Args[0]].Elem(); !slices.ContainsFunc(r.resliced, elem.Equal) {
 					r.resliced = append(r.resliced, elem)
 				}
