@@ -40,7 +40,7 @@ func Consequences(n int) int {
 	}
 	if m[0] > 0 {
 		var ch chan int // ERROR a channel
-		<-ch            // ERROR a channel
+		<-ch
 	}
 	return m[n]
 }
