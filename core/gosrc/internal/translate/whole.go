@@ -5,6 +5,7 @@ import (
 	"errors"
 	"go/ast"
 	"go/types"
+	"math"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -59,7 +60,7 @@ type wholeProgram struct {
 // mustCall, if not nil, picks functions to leave in Go.
 func Whole(loader source.Loader, packages []*source.Package, entries []string, mustCall func(*types.Func) bool, qualifier types.Qualifier) (result *Linked, err *core.CompileError) {
 	w := &wholeProgram{loader: loader, packages: packages, mustCall: mustCall, failed: map[ast.Node]*core.CompileError{}}
-	err = refusal.Attempt(func() {
+	err = refusal.Run(core.Limits{}, func() {
 		w.funcValues = findFuncValues(packages)
 		for result == nil {
 			result = w.round(entries, qualifier)
@@ -106,7 +107,7 @@ func (w *wholeProgram) fail(fn *function.Func, err *core.CompileError) {
 func (w *wholeProgram) round(entries []string, qualifier types.Qualifier) *Linked {
 	w.entries, w.again = map[*function.Func]bool{}, false
 	w.values, w.methods = map[string]library.FuncValue{}, map[[2]string]string{}
-	p := newSession(w.loader, typemap.Linked).newProgram(nil)
+	p := newSession(core.Limits{Size: math.MaxInt32}, w.loader, typemap.Linked).newProgram(nil)
 	l := &linked{p: p, links: golink.New(p.b, w.loader.Root().Types), whole: w, targets: newTargets(p.root.Types.Name), reported: map[*function.Func]bool{}}
 	l.targets.values = w.funcValues
 	for _, pkg := range w.packages {
