@@ -28,11 +28,37 @@ func (p *Program) Hash() seal.Hash {
 	for _, s := range p.Shapes {
 		encodeList(e, []int64{s.Elem, int64(s.Count)})
 	}
+	if p.Managed {
+		p.encodeHeap(e)
+	}
 	e.Count(len(p.Funcs))
 	for _, f := range p.Funcs {
 		f.encode(e)
 	}
 	return e.Sum()
+}
+
+func (p *Program) encodeHeap(e *seal.Encoder) {
+	e.Text("managed")
+	e.Int(int64(p.RootSlack))
+	e.Count(len(p.Types))
+	for _, t := range p.Types {
+		e.Text(layoutString(t))
+	}
+	e.Count(len(p.Batches))
+	for _, b := range p.Batches {
+		e.Int(int64(b.Type))
+		e.Bool(b.Single)
+	}
+	for _, x := range p.Exits {
+		encodeList(e, []int64{int64(x.Service), int64(x.Other)})
+	}
+	for _, f := range p.Funcs {
+		e.Count(len(f.Slots))
+		for _, s := range f.Slots {
+			e.Int(int64(s.Type))
+		}
+	}
 }
 
 func encodeList[T Value | Type | int64](e *seal.Encoder, list []T) {

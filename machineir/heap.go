@@ -48,8 +48,7 @@ const (
 	AssertService                // a value of the interface T → one of the interface Types[Other]
 	EqualService                 // two values of the interface T → 1 if they are equal, else 0
 	HoldService                  // a pointer, which is to stay alive after the run
-	LoadService                  // The rest are the operations of sync/atomic on a T.
-	StoreService
+	StoreService                 // The rest are the operations of sync/atomic that change an integer T.
 	AddService
 	SwapService
 	CasService

@@ -75,7 +75,8 @@ const (
 	Load16U
 	Load32S // to I64
 	Load32U
-	Store // pointer, value
+	LoadAtomic // pointer: as Load, but no later access may be done, or answered, before it
+	Store      // pointer, value
 	Store8
 	Store16
 	Store32  // of an I64
@@ -233,21 +234,22 @@ var table = [numOps]Info{
 	Mask:   {Name: "mask", Traits: numbers | HasCond},
 	Select: {Name: "select", Traits: numbers | HasCond},
 
-	Load:     {"load", Loads, Addresses | OnInts | OnFloats | OnPointers | HasImm, 0, op.None},
-	Load8S:   {"load8s", Loads, Addresses | OnInts | HasImm | Signed, 1, op.None},
-	Load8U:   {"load8u", Loads, Addresses | OnInts | HasImm, 1, op.None},
-	Load16S:  {"load16s", Loads, Addresses | OnInts | HasImm | Signed, 2, op.None},
-	Load16U:  {"load16u", Loads, Addresses | OnInts | HasImm, 2, op.None},
-	Load32S:  {"load32s", Loads, Addresses | OnInts | HasImm | Signed, 4, op.None},
-	Load32U:  {"load32u", Loads, Addresses | OnInts | HasImm, 4, op.None},
-	Store:    {"store", Stores, Addresses | Acts | OnInts | OnFloats | OnPointers | HasImm, 0, op.None},
-	Store8:   {"store8", Stores, Addresses | Acts | OnInts | HasImm, 1, op.None},
-	Store16:  {"store16", Stores, Addresses | Acts | OnInts | HasImm, 2, op.None},
-	Store32:  {"store32", Stores, Addresses | Acts | OnInts | HasImm, 4, op.None},
-	MemZero:  {Name: "memzero", Traits: Addresses | Acts},
-	MemMove:  {Name: "memmove", Traits: Addresses | Acts},
-	CtxLoad:  {Name: "ctxload", Traits: OnInts | OnFloats | HasImm},
-	CtxStore: {Name: "ctxstore", Traits: Acts | HasImm},
+	Load:       {"load", Loads, Addresses | OnInts | OnFloats | OnPointers | HasImm, 0, op.None},
+	Load8S:     {"load8s", Loads, Addresses | OnInts | HasImm | Signed, 1, op.None},
+	Load8U:     {"load8u", Loads, Addresses | OnInts | HasImm, 1, op.None},
+	Load16S:    {"load16s", Loads, Addresses | OnInts | HasImm | Signed, 2, op.None},
+	Load16U:    {"load16u", Loads, Addresses | OnInts | HasImm, 2, op.None},
+	Load32S:    {"load32s", Loads, Addresses | OnInts | HasImm | Signed, 4, op.None},
+	Load32U:    {"load32u", Loads, Addresses | OnInts | HasImm, 4, op.None},
+	Store:      {"store", Stores, Addresses | Acts | OnInts | OnFloats | OnPointers | HasImm, 0, op.None},
+	Store8:     {"store8", Stores, Addresses | Acts | OnInts | HasImm, 1, op.None},
+	Store16:    {"store16", Stores, Addresses | Acts | OnInts | HasImm, 2, op.None},
+	Store32:    {"store32", Stores, Addresses | Acts | OnInts | HasImm, 4, op.None},
+	LoadAtomic: {Name: "loadatomic", Traits: Addresses | Acts | OnInts | OnPointers},
+	MemZero:    {Name: "memzero", Traits: Addresses | Acts},
+	MemMove:    {Name: "memmove", Traits: Addresses | Acts},
+	CtxLoad:    {Name: "ctxload", Traits: OnInts | OnFloats | HasImm},
+	CtxStore:   {Name: "ctxstore", Traits: Acts | HasImm},
 
 	Alloc: {Name: "alloc", Traits: Acts | HasImm},
 

@@ -146,14 +146,18 @@ func (r *parser) cond() Cond      { return oneOf(r, "a relation", int(numConds),
 func (r *parser) line() {
 	_, isLabel := r.numbered("b")
 	switch word := r.s.TokenText(); {
-	case slices.Contains([]string{"transfer", "segment", "trap", "service", "shape", "func"}, word):
+	case slices.Contains([]string{"transfer", "segment", "trap", "service", "managed", "type", "batch", "shape", "func"}, word):
 		r.next()
 		r.declaration(word)
 	case r.f == nil:
 		r.fail("expected a declaration, found %q", word)
 	case word == "frame":
 		r.next()
-		r.f.Slots = append(r.f.Slots, Slot{Size: r.integer()})
+		slot := Slot{Size: r.integer()}
+		if r.accept('#') {
+			slot.Type = 1 + int(r.integer())
+		}
+		r.f.Slots = append(r.f.Slots, slot)
 	case isLabel:
 		r.label()
 	case len(r.f.Blocks) == 0:
@@ -193,6 +197,17 @@ func (r *parser) declaration(word string) {
 			e.Service, e.Other = Service(r.integer()), int(r.integer())
 		}
 		p.Exits = append(p.Exits, e)
+	case "managed":
+		p.Managed, p.RootSlack = true, int(r.integer())
+	case "type":
+		p.Types = append(p.Types, r.layout(0))
+	case "batch":
+		batch := Batch{Type: int(r.integer())}
+		if r.token == scanner.Ident {
+			r.keyword("single")
+			batch.Single = true
+		}
+		p.Batches = append(p.Batches, batch)
 	case "shape":
 		s := Shape{Elem: r.integer()}
 		s.Count = int(oneOf(r, "a count", len(countNames), func(k uint8) string { return countNames[k] }))

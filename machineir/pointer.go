@@ -7,6 +7,7 @@ package machineir
 //   - SlotAddr, whose region is the slot, and DataAddr, whose region is the constant data;
 //   - a parameter of the entry, ArgPtr, and a Load or CtxLoad of a pointer that Go wrote,
 //     whose Shape gives the size of the region;
+//   - Alloc, whose region is the new object;
 //   - nil, whose region is empty.
 //
 // No integer becomes a pointer. For func(a []int64, i int) { a[i] = 0 } that is
@@ -97,23 +98,26 @@ func (w View) String() string {
 // maxViewSteps keeps the time to name all views linear.
 const maxViewSteps = 8
 
+// Origin returns what a pointer is derived from by a few PtrAdds. That is itself a PtrAdd only if there are more.
+func (f *Func) Origin(p Value) Value {
+	for i := 0; i < maxViewSteps && f.Instrs[p].Op == PtrAdd; i++ {
+		p = f.Instrs[p].Args[0]
+	}
+	return p
+}
+
 // ViewOf returns the view of a pointer that is a few PtrAdds from a slot, a parameter or the data. For any other value it returns Carried.
 func (f *Func) ViewOf(p Value) View {
-	for range maxViewSteps {
-		switch in := &f.Instrs[p]; {
-		case in.Op == PtrAdd:
-			p = in.Args[0]
-		case in.Op == SlotAddr:
-			return NewView(SlotView, int(in.Imm))
-		case in.Op == DataAddr:
-			return NewView(DataView, 0)
-		case in.Op == ArgPtr:
-			return NewView(ParamView, slices.Index(f.Blocks[0].Params, in.Args[0]))
-		case in.Op == Param && in.Block == 0 && in.Type == Ptr:
-			return NewView(ParamView, slices.Index(f.Blocks[0].Params, p))
-		default:
-			return Carried
-		}
+	p = f.Origin(p)
+	switch in := &f.Instrs[p]; {
+	case in.Op == SlotAddr:
+		return NewView(SlotView, int(in.Imm))
+	case in.Op == DataAddr:
+		return NewView(DataView, 0)
+	case in.Op == ArgPtr:
+		return NewView(ParamView, slices.Index(f.Blocks[0].Params, in.Args[0]))
+	case in.Op == Param && in.Block == 0 && in.Type == Ptr:
+		return NewView(ParamView, slices.Index(f.Blocks[0].Params, p))
 	}
 	return Carried
 }
@@ -131,7 +135,7 @@ func (f *Func) RenumberViews(kind ViewKind, index func(old int) int) {
 // wellNamed checks the view and the shape of a well-typed instruction or parameter.
 func (c *Checker) wellNamed(in *Instr) bool {
 	if in.Shape != NoShape {
-		origin := in.Op == Load || in.Op == CtxLoad || in.Op == ArgPtr || in.Op == Param && in.Block == 0 && c.f == c.p.Funcs[0]
+		origin := in.Op == Load || in.Op == LoadAtomic || in.Op == CtxLoad || in.Op == ArgPtr || in.Op == Param && in.Block == 0 && c.f == c.p.Funcs[0]
 		if !origin || in.Type != Ptr || int(in.Shape) > len(c.p.Shapes) {
 			return false
 		}

@@ -10,7 +10,7 @@ import (
 var (
 	endNames    = [...]string{Dead: "dead", Jump: "jump", Branch: "branch", Switch: "switch", Table: "table", Return: "return", TailCall: "tailcall", Raise: "raise"}
 	exitNames   = [...]string{HostExit: "host", MathExit: "math", DeoptExit: "deopt", HeapExit: "heap"}
-	memoryNames = [...]string{Plain: "plain", ViewWord: "view", Constant: "constant", Pointers: "pointers"}
+	memoryNames = [...]string{Plain: "plain", ViewWord: "view", Constant: "constant", Pointers: "pointers", Atomic: "atomic"}
 	countNames  = [...]string{"one", "len", "cap"}
 )
 
@@ -60,6 +60,19 @@ func (p *Program) String() string {
 		}
 		b.WriteByte('\n')
 	}
+	if p.Managed {
+		fmt.Fprintf(&b, "managed %d\n", p.RootSlack)
+	}
+	for _, t := range p.Types {
+		fmt.Fprintf(&b, "type %s\n", layoutString(t))
+	}
+	for _, batch := range p.Batches {
+		fmt.Fprintf(&b, "batch %d", batch.Type)
+		if batch.Single {
+			b.WriteString(" single")
+		}
+		b.WriteByte('\n')
+	}
 	for _, s := range p.Shapes {
 		fmt.Fprintf(&b, "shape %d %s\n", s.Elem, nameOf(countNames[:], uint8(s.Count)))
 	}
@@ -81,7 +94,11 @@ func (f *Func) String() string {
 	}
 	b.WriteByte('\n')
 	for _, s := range f.Slots {
-		fmt.Fprintf(&b, "frame %d\n", s.Size)
+		fmt.Fprintf(&b, "frame %d", s.Size)
+		if s.Type != 0 {
+			fmt.Fprintf(&b, " #%d", s.Type-1)
+		}
+		b.WriteByte('\n')
 	}
 	for i := range f.Blocks {
 		block := &f.Blocks[i]

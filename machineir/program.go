@@ -97,9 +97,10 @@ type Memory uint8
 // The classes of memory. A MemZero or MemMove is Plain if its bytes hold no pointer, and otherwise Pointers.
 const (
 	Plain    Memory = iota // anything but a view's words
-	ViewWord               // a view's address, length or capacity; compiled code stores these only to slots
+	ViewWord               // a view's address, length or capacity, or a word of an interface
 	Constant               // constant data, which never changes
 	Pointers               // a run of bytes that holds pointers, perhaps among other words, or a part of such a run
+	Atomic                 // of the Load that a LoadAtomic is legalized to, which must run where it stands
 )
 
 // Instr is an instruction or a block parameter.

@@ -84,6 +84,8 @@ func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 		return len(args) == 2 && c.relates(in.Cond, args) && t != Ptr && (t == c.f.Type(args[0]) || t.IsVector() && t == c.f.Type(args[0]).AsInt())
 	case Select:
 		return len(args) == 4 && c.relates(in.Cond, args) && c.are(args[2:], t, t) && c.f.Type(args[0]).Lanes() == t.Lanes()
+	case LoadAtomic:
+		return t.IsGeneral() && c.are(args, Ptr) && in.Imm == 0
 	case MemZero:
 		return t == Void && c.are(args, Ptr, I64)
 	case MemMove:

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -31,19 +32,6 @@ func bindings() heap.Bindings {
 	return heap.Bindings{Externs: map[string]reflect.Value{gen.ExternName: reflect.ValueOf(new(gen.ExternValue)).Elem()}}
 }
 
-// heapEngines is Engines for a program that uses the heap: the interpreter, alone and through package jit, and jit's choice for each target.
-func heapEngines(checked *core.Checked) ([]Engine, error) {
-	e, err := unitEngine("interpreted unit", checked.Program, nil, jit.Interpret())
-	engines := []Engine{Interpreter(checked), e}
-	for _, target := range x64target.Targets() {
-		if err == nil && target <= pipeline.HostTarget() {
-			e, err = unitEngine(fmt.Sprint("unit for ", target), checked.Program, nil, jit.Target(target))
-			engines = append(engines, e)
-		}
-	}
-	return engines, err
-}
-
 // maxSteps ends the evaluation of a program that a fault has made endless.
 const maxSteps = 10_000_000
 
@@ -57,7 +45,11 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 		if illFormed != nil {
 			return illFormed
 		}
-		env := eval.Env{MaxSteps: maxSteps}
+		env := eval.Env{MaxSteps: maxSteps, Data: p.Data.Load(), Bindings: bindings()}
+		if err := env.Bindings.Fill(src, p.Data, env.Data); err != nil {
+			return err
+		}
+		defer runtime.KeepAlive(&env) // A trap's operands may be in its roots.
 		env.Exit = func(call machineir.ExitCall, words []uint64) error {
 			if call.Kind == machineir.HostExit {
 				return c.host(call.Index, words, words)
@@ -67,7 +59,7 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 				state += f.Types[v].NumLanes()
 			}
 			results := words[:core.TupleOf(f.Results...).NumLanes()]
-			return interp.New(checked).Resume(&interp.Env{Host: c.host, Data: env.Data}, call.Index, call.Block, call.Instr, slices.Clone(words[:state]), results)
+			return interp.New(checked).Resume(&interp.Env{Host: c.host, Data: env.Data, Bindings: env.Bindings, Roots: env.Roots}, call.Index, call.Block, call.Instr, slices.Clone(words[:state]), results)
 		}
 		err := eval.Run(p, &env, c.Args, c.Results)
 		if env.Unbounded > 0 {
@@ -93,10 +85,14 @@ func Engines(p *core.Program) ([]Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	engines := []Engine{Interpreter(checked), evaluator("lowered Machine IR", p, lower.Program(p, []int{0}, lower.Options{Managed: checked.UsesHeap(0)}))}
 	if checked.UsesHeap(0) {
-		return heapEngines(checked)
+		e, err := unitEngine("interpreted unit", p, nil, jit.Interpret())
+		if err != nil {
+			return nil, err
+		}
+		engines = append(engines, e)
 	}
-	engines := []Engine{Interpreter(checked), evaluator("lowered Machine IR", p, lower.Program(p, []int{0}, lower.Options{}))}
 	for _, target := range x64target.Targets() {
 		var stages jit.Stages
 		var native []Engine

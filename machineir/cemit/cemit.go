@@ -34,7 +34,7 @@ const (
 // MaxDepth is the deepest that calls may nest.
 const MaxDepth = 2000
 
-// ErrUnsupported reports a program with vectors, or with an exit that only Go can serve.
+// ErrUnsupported reports a program with vectors or a heap, or with an exit that only Go can serve.
 var ErrUnsupported = errors.New("the program cannot be written as C")
 
 //go:embed prelude.h
@@ -44,6 +44,9 @@ var prelude string
 func Source(p *mir.Program) ([]byte, error) {
 	if err := p.Check(); err != nil {
 		return nil, err
+	}
+	if p.Managed {
+		return nil, fmt.Errorf("%w: it uses the heap", ErrUnsupported)
 	}
 	for _, call := range p.Exits {
 		// Of the math functions only the remainder is exact, and so the same in C.

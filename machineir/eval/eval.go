@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
@@ -41,6 +42,12 @@ type Env struct {
 	Access func(address uint64, size int)
 	// Unbounded counts the accesses that could not be checked, as the program does not state the size of their region.
 	Unbounded int64
+
+	// The rest is for managed programs. Data must have been filled from Bindings.
+	Bindings heap.Bindings
+	Budget   heap.Budget // what may still be allocated
+	// Roots keeps alive all that the run has pointed to, its results included. Run sets it if it is nil.
+	Roots *heap.Roots
 }
 
 // Raised is the error of a run that trapped.
@@ -69,6 +76,13 @@ func Run(p *machineir.Program, env *Env, args, results []uint64) error {
 	m.context[abi.Selector/8], m.context[abi.Fuel/8] = uint64(env.Selector), uint64(env.Fuel)
 	copy(m.transfer(), args[min(len(args), abi.EntryLanes):])
 	m.received = slices.Clone(m.transfer())
+	if p.Managed {
+		if env.Roots == nil {
+			env.Roots = new(heap.Roots)
+		}
+		m.objects, m.allocators = map[int64]region{}, make([]*heap.Allocator, len(p.Types))
+		m.startRunner()
+	}
 	_, err := m.call(0, m.entryWords())
 	env.Fuel = int64(m.context[abi.Fuel/8])
 	for i := range results {
@@ -90,6 +104,11 @@ type machine struct {
 	stored   map[int64]pointer // by address: the pointers that the program has written to memory and to the context
 	depth    int
 	steps    int64
+
+	objects    map[int64]region  // by address: those that the run has allocated
+	allocators []*heap.Allocator // by type
+	runner     map[int64]pointer // by offset: the words below the context
+	log        pointer
 }
 
 // entryWords returns what the entry's parameters get. Those beyond the arguments are zero.
@@ -226,6 +245,11 @@ func (fr *frame) choose(end *machineir.End) int64 {
 
 func (fr *frame) holds(cond machineir.Cond, args []machineir.Value, lane int) bool {
 	return cond.Holds(fr.f.Type(args[0]), fr.lanes(args[0])[lane], fr.lanes(args[1])[lane])
+}
+
+// fail returns the error of a fault that Go raises.
+func (fr *frame) fail(fault op.Fault, pos core.Pos) error {
+	return &Raised{Trap: machineir.Trap{Fault: fault}, Stack: []core.Pos{pos}}
 }
 
 func (fr *frame) raise(trap int64, pos core.Pos) error {

@@ -23,6 +23,10 @@ func (fr *frame) execute(v machineir.Value) error {
 		}
 		copy(fr.lanes(v), fr.returned[from:])
 	case machineir.CtxStore:
+		if in.Imm < 0 {
+			fr.runner[in.Imm] = fr.pointer(in.Args[0])
+			return nil
+		}
 		own := uint64(math.MaxUint64) >> (64 - fr.f.Type(in.Args[0]).Bits())
 		word := &fr.context[in.Imm/8]
 		*word = *word&^own | uint64(fr.word(in.Args[0]))&own
@@ -37,8 +41,17 @@ func (fr *frame) execute(v machineir.Value) error {
 	case machineir.Call:
 		return fr.callFrom(in)
 	case machineir.Exit:
-		return fr.exit(fr.p.Exits[in.Imm])
-	case machineir.Poll, machineir.StackCheck:
+		return fr.exitFrom(v, in)
+	case machineir.Alloc:
+		if !fr.env.Budget.Spend(fr.p.Types[in.Imm].Size()) {
+			return fr.fail(op.BadSize, in.Pos)
+		}
+		fr.setPointer(v, fr.allocate(int(in.Imm)))
+	case machineir.Poll:
+		if fr.p.Managed {
+			fr.yield()
+		}
+	case machineir.StackCheck:
 	default:
 		return fr.evaluate(v, in)
 	}
@@ -97,6 +110,9 @@ func (fr *frame) compute(in *machineir.Instr, lane int) (int64, bool) {
 	case machineir.Select:
 		return either(fr.lanes(in.Args[2])[lane], fr.lanes(in.Args[3])[lane])
 	case machineir.CtxLoad:
+		if in.Imm < 0 {
+			return fr.runner[in.Imm].at, true
+		}
 		return int64(fr.context[in.Imm/8]), true
 	}
 	return 0, false
@@ -107,6 +123,18 @@ func (fr *frame) callFrom(in *machineir.Instr) (err error) {
 	fr.returned, err = fr.call(int(in.Imm), fr.gather(nil, in.Args))
 	if raised, ok := err.(*Raised); ok && len(raised.Stack) < core.MaxTrapStack {
 		raised.Stack = append(raised.Stack, in.Pos)
+	}
+	return err
+}
+
+func (fr *frame) exitFrom(v machineir.Value, in *machineir.Instr) error {
+	call := fr.p.Exits[in.Imm]
+	if call.Kind != machineir.HeapExit {
+		return fr.exit(call)
+	}
+	fault, err := fr.serve(v, call)
+	if fault != op.NoFault {
+		return fr.fail(fault, in.Pos)
 	}
 	return err
 }

@@ -110,6 +110,9 @@ func (fr *frame) access(v machineir.Value, in *machineir.Instr) error {
 			fr.env.Access(uint64(p.at), int(size))
 		}
 		switch {
+		case stores && t == machineir.Ptr && fr.p.Managed && (p.owner == ownedByGo || p.owner == unstated):
+			*(*unsafe.Pointer)(p.unsafe()) = fr.pointer(value).unsafe() // with the collector's barrier
+			fr.noteStore(p.at, value)
 		case stores:
 			write(bytes, lanes[lane])
 			fr.noteStore(p.at, value)
@@ -144,11 +147,7 @@ func (fr *frame) blockOp(v machineir.Value, in *machineir.Instr) error {
 		return err
 	}
 	copy(bytes, memory(from.at, n))
-	moved := fr.storedIn(from.at, n)
-	fr.forgetPointers(to.at, n)
-	for offset, p := range moved {
-		fr.stored[to.at+offset] = p
-	}
+	fr.movePointers(to.at, from.at, n)
 	return nil
 }
 

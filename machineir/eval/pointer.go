@@ -8,6 +8,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 )
@@ -21,6 +22,7 @@ type region struct {
 const (
 	ownedByGo = -iota
 	constantData
+	ownedByRunner
 	unstated // Go's memory too, but of a size that the program does not give
 )
 
@@ -82,6 +84,9 @@ func (fr *frame) makePointer(in *machineir.Instr) pointer {
 		fr.params[i] = p.region
 		return p
 	case machineir.CtxLoad:
+		if in.Imm < 0 {
+			return fr.runner[in.Imm]
+		}
 		if p, ok := fr.stored[address(fr.context)+in.Imm]; ok {
 			return p
 		}
@@ -99,9 +104,15 @@ func (m *machine) fromGo(id machineir.ShapeID, words []uint64) pointer {
 	var view [3]uint64
 	copy(view[:], words)
 	at := int64(view[0])
+	object, known := m.objects[at]
+	if m.p.Managed {
+		m.env.Roots.Hold(heap.Pointer(view[0]), 0)
+	}
 	switch {
 	case at == 0:
 		return pointer{}
+	case id == machineir.NoShape && known:
+		return pointer{at, object}
 	case id == machineir.NoShape:
 		return pointer{at, region{from: at, owner: unstated}}
 	}
@@ -154,6 +165,15 @@ func (m *machine) storedIn(at, n int64) map[int64]pointer {
 		}
 	}
 	return found
+}
+
+// movePointers follows a copy of n bytes.
+func (m *machine) movePointers(to, from, n int64) {
+	moved := m.storedIn(from, n)
+	m.forgetPointers(to, n)
+	for offset, p := range moved {
+		m.stored[to+offset] = p
+	}
 }
 
 func (m *machine) forgetPointers(at, n int64) {

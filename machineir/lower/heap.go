@@ -157,13 +157,18 @@ func (l *lowerer) equalAny(in *core.Instr) {
 }
 
 func (l *lowerer) atomic(in *core.Instr) {
-	l.pointee(in.Args[0])
+	at := l.pointee(in.Args[0])
+	if in.Op == op.AtomicLoad {
+		word := l.lanesOf(l.resultType(in))[0]
+		l.give(in, l.Emit(mir.Instr{Op: mir.LoadAtomic, Type: machineType(word.Kind), Shape: l.shape(word)}, at))
+		return
+	}
 	l.send(in.Args)
 	var results []*core.Type
 	if len(in.Results) > 0 {
 		results = append(results, l.resultType(in))
 	}
-	service, elem := mir.LoadService+mir.Service(in.Op-op.AtomicLoad), l.f.Types[in.Args[0]].Elem()
+	service, elem := mir.StoreService+mir.Service(in.Op-op.AtomicStore), l.f.Types[in.Args[0]].Elem()
 	l.give(in, l.exit(mir.ExitCall{Kind: mir.HeapExit, Service: service, Index: l.typeIndex(elem)}, results...)...)
 }
 

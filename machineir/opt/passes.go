@@ -8,6 +8,7 @@ import (
 	"github.com/residua/residua/machineir/internal/peephole"
 	"github.com/residua/residua/machineir/internal/poll"
 	"github.com/residua/residua/machineir/internal/simplify"
+	"github.com/residua/residua/machineir/internal/slots"
 	"github.com/residua/residua/machineir/internal/sweep"
 )
 
@@ -70,6 +71,8 @@ var table = [...]struct {
 		{name: "inline", when: hasCalls, run: inline(false), then: simplified},
 		// Inlining may have turned a cycle of tail calls into calls of the function itself.
 		{name: "tail calls", when: isRecursive, run: loopTailCalls, then: simplified},
+		// Inlining and load forwarding show which objects never escape, and promotion takes them apart.
+		{name: "localize objects", needs: simplified, when: hasAllocs, run: localizeObjects, then: simplified},
 		// Inlining and folding leave slots with constant offsets only. What one slot held may be another's address.
 		{name: "promote slots", needs: simplified, when: hasSlots, run: promoteSlots, then: simplified, again: 2},
 		// Inlining would otherwise copy dead blocks and slots, level after level.
@@ -99,6 +102,8 @@ var table = [...]struct {
 		{name: "rotate", when: hasLoops, run: func(d *driver) bool { return loop.Rotate(&d.e) }, then: simplified},
 		// Before hoisting and versioning, so that the loop around an unrolled one is the inner one for them.
 		{name: "unroll", needs: simplified, when: hasLoops, run: func(d *driver) bool { return loop.Unroll(&d.e, &d.budget) }, then: simplified, again: 2},
+		// An object may have been held only by one that has since been taken apart.
+		{name: "localize objects", needs: simplified, when: hasAllocs, run: localizeObjects, then: simplified},
 		// Unrolling makes indices constant.
 		{name: "promote slots", needs: simplified, when: hasSlots, run: promoteSlots, then: simplified},
 		// The analysis of loops takes only what is outside a loop for invariant.
@@ -156,6 +161,7 @@ func hasCalls(d *driver) bool        { return len(d.graph.Funcs) > 1 }
 func hasLoops(d *driver) bool        { return d.function().Loops }
 func hasChangedLoops(d *driver) bool { return d.function().Loops && d.function().Dirty }
 func hasSlots(d *driver) bool        { return d.function().Slots }
+func hasAllocs(d *driver) bool       { return d.function().Allocs }
 func hasBitcasts(d *driver) bool     { return d.function().Bitcasts }
 func hasDivisions(d *driver) bool    { return d.function().Divisions }
 func hasWidenedLoads(d *driver) bool { return d.function().WidenedLoads }
@@ -167,9 +173,10 @@ func isSparseCallee(d *driver) bool {
 	return d.fn != 0 && (len(d.e.F.Blocks) > 2*d.function().Size || len(d.e.F.Slots) > 0)
 }
 
-func loopTailCalls(d *driver) bool { return calls.LoopTailCalls(&d.e, &d.graph, d.fn) }
-func promoteSlots(d *driver) bool  { return d.promoter.Run(&d.e, d.extents) }
-func hoist(d *driver) bool         { return d.hoister.Run(&d.e, d.graph.Effects) }
+func loopTailCalls(d *driver) bool   { return calls.LoopTailCalls(&d.e, &d.graph, d.fn) }
+func localizeObjects(d *driver) bool { return slots.Localize(&d.e) }
+func promoteSlots(d *driver) bool    { return d.promoter.Run(&d.e, d.extents) }
+func hoist(d *driver) bool           { return d.hoister.Run(&d.e, d.graph.Effects) }
 
 func inline(recursive bool) func(*driver) bool {
 	return func(d *driver) bool {

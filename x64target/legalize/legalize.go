@@ -56,6 +56,8 @@ func (l *legalizer) expansionOf(in *machineir.Instr) expansion {
 	switch in.Op {
 	case machineir.MemZero, machineir.MemMove:
 		return (*legalizer).blockOp
+	case machineir.LoadAtomic:
+		return (*legalizer).atomicLoad
 	case machineir.Select, machineir.Cmp, machineir.Check:
 		if in.Type.IsFloat() {
 			return l.floatSelect(in)
@@ -126,6 +128,12 @@ func (l *legalizer) end() {
 	case end.Kind == machineir.Branch && testsFloatEquality(end.Cond):
 		end.Cond = l.throughMask(end.Cond, end.Args)
 	}
+}
+
+// atomicLoad emits an ordinary load. The processor keeps loads in order, and atomic stores have their own fences.
+func (l *legalizer) atomicLoad(in machineir.Instr) {
+	in.Op, in.Memory = machineir.Load, machineir.Atomic
+	l.Emit(in, in.Args...)
 }
 
 // farAccess adds an offset that no displacement holds to the address of a load or store.

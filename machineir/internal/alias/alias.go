@@ -105,12 +105,24 @@ func EffectsOf(e *ssa.Editor, callees []Effects, in *mir.Instr) Effects {
 		return WritesContext
 	case in.Op == mir.Call:
 		return callees[in.Imm]
-	case in.Op == mir.Alloc, in.Op == mir.Exit && e.Program.Exits[in.Imm].Kind == mir.MathExit:
+	case in.Op == mir.Alloc, in.Op == mir.Exit && !writesMemory(e.Program.Exits[in.Imm]):
 		return Reads | WritesContext
 	case !in.Op.Is(mir.Acts):
 		return Reads
 	}
 	return AllEffects
+}
+
+// writesMemory reports whether an exit may change an object that exists before it, or show what another goroutine has changed.
+func writesMemory(call mir.ExitCall) bool {
+	if call.Kind != mir.HeapExit {
+		return call.Kind != mir.MathExit
+	}
+	switch call.Service {
+	case mir.MakeService, mir.GrowService, mir.AssertService, mir.EqualService, mir.HoldService:
+		return false
+	}
+	return true
 }
 
 // EffectsOfBlocks returns the effects of all the code in some blocks.

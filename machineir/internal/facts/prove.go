@@ -121,7 +121,7 @@ func (k *Knowledge) RangeOfResult(in *mir.Instr) Interval {
 		return Unary(in.Op, in.Type, k.RangeOf(in.Args[0]))
 	case in.Op == mir.PtrAdd:
 		return Binary(mir.Add, mir.I64, k.RangeOf(in.Args[0]), k.RangeOf(in.Args[1]))
-	case in.Op == mir.SlotAddr || in.Op == mir.DataAddr:
+	case in.Op == mir.SlotAddr || in.Op == mir.DataAddr || in.Op == mir.Alloc:
 		return Between(1<<12, 1<<62)
 	case in.Op == mir.Cmp:
 		return Between(0, 1)

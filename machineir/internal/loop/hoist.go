@@ -148,11 +148,19 @@ func (h *Hoister) surveyWrites(l *ssa.Loop) {
 	}
 	for _, b := range l.Blocks {
 		for _, v := range h.e.F.Blocks[b].Code {
-			if in := h.e.Instr(v); in.Op.Info().Form == mir.Stores && len(w.places) < maxSurveyedStores {
+			switch in := h.e.Instr(v); {
+			case in.Op.Info().Form == mir.Stores && isNewIn(h.e, l, in.Args[0]): // No invariant pointer leads there.
+			case in.Op.Info().Form == mir.Stores && len(w.places) < maxSurveyedStores:
 				w.places = append(w.places, alias.PlaceOf(h.e, in))
-			} else {
+			default:
 				w.effects |= alias.EffectsOf(h.e, h.callees, in)
 			}
 		}
 	}
+}
+
+// isNewIn reports whether a pointer leads into an object that the loop allocates.
+func isNewIn(e *ssa.Editor, l *ssa.Loop, p mir.Value) bool {
+	origin := e.F.Origin(p)
+	return e.Instr(origin).Op == mir.Alloc && !l.Invariant(origin)
 }

@@ -86,6 +86,9 @@ func (s *Simplifier) otherEffect(v mir.Value) bool {
 	if (in.Op == mir.MemZero || in.Op == mir.MemMove) && s.e.IsConst(in.Args[len(in.Args)-1], 0) {
 		return false
 	}
+	if in.Op == mir.Alloc {
+		s.facts.Define(v, s.facts.RangeOfResult(in))
+	}
 	s.memory.clobber(alias.EffectsOf(s.e, s.opts.Callees, in))
 	return true
 }
@@ -147,6 +150,21 @@ func (s *Simplifier) locate(v mir.Value) alias.Place {
 	return at
 }
 
+// mayOverlap also knows that a new object is none that an older pointer leads to. Both bases dominate the cursor.
+func (s *Simplifier) mayOverlap(p, q alias.Place) bool {
+	if !p.MayOverlap(q) {
+		return false
+	}
+	if len(s.e.Program.Types) == 0 {
+		return true
+	}
+	older, newer := s.e.F.Origin(p.Base), s.e.F.Origin(q.Base)
+	if s.values[older].order > s.values[newer].order {
+		older, newer = newer, older
+	}
+	return older == newer || s.e.Instr(newer).Op != mir.Alloc
+}
+
 func (s *Simplifier) nameView(v mir.Value) *mir.Instr {
 	in := s.e.Instr(v)
 	if in.View == mir.Carried && in.Op.Is(mir.Addresses) {
@@ -180,7 +198,7 @@ func (s *Simplifier) load(v mir.Value) mir.Value {
 				return ssa.Reinterpret(s.e.F, c.value, in.Op, in.Type, s.convert)
 			}
 		}
-		if c.unseen != mir.NoValue && c.MayOverlap(at) {
+		if c.unseen != mir.NoValue && s.mayOverlap(c.Place, at) {
 			c.unseen = mir.NoValue
 		}
 	}
@@ -219,7 +237,7 @@ func (s *Simplifier) store(v mir.Value) {
 		if c.unseen != mir.NoValue && c.Base == at.Base && c.Offset == at.Offset && c.Size <= at.Size {
 			s.e.Instr(c.unseen).Op = mir.Nop
 		}
-		return c.MayOverlap(at)
+		return s.mayOverlap(c.Place, at)
 	})
 	if s.e.Instr(v).Op.Info().Width == 0 || !s.e.F.Type(*stored).IsVector() {
 		s.memory.remember(cell{at, *stored, v})

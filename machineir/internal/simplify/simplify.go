@@ -54,6 +54,7 @@ type Simplifier struct {
 	values     []valueState
 	blocks     []blockState
 	code       []mir.Value // of the block in hand, so far
+	met        int32       // counts the blocks and instructions so far
 	consts     []mir.Value
 	scopes     []facts.Scope // of the dominators of the block in hand
 	signChecks []mir.Value   // those that can only fail for a negative parameter
@@ -63,6 +64,7 @@ type Simplifier struct {
 
 type valueState struct {
 	alias  mir.Value // what replaces it
+	order  int32     // when the walk met it; 0 for a constant
 	result mir.Value // the next Result of a Call
 	input  mir.Value // what a parameter gets on every forward edge, or an equal instruction; else NoValue
 }
@@ -76,7 +78,7 @@ type blockState struct {
 // Run walks the function once.
 func (s *Simplifier) Run(e *ssa.Editor, opts Options) Result {
 	f := e.F
-	s.e, s.g, s.opts = e, e.Flow(), opts
+	s.e, s.g, s.opts, s.met = e, e.Flow(), opts, 0
 	s.found = Result{Threads: s.found.Threads[:0], Extents: s.found.Extents[:0]}
 	s.values, s.blocks = ssa.Zeroed(s.values, len(f.Instrs)), ssa.Zeroed(s.blocks, len(f.Blocks))
 	s.consts, s.scopes, s.signChecks, s.memory.saved = s.consts[:0], s.scopes[:0], s.signChecks[:0], s.memory.saved[:0]
@@ -124,6 +126,10 @@ func (s *Simplifier) resolveAll(values []mir.Value) {
 func (s *Simplifier) enter(b mir.BlockID) bool {
 	s.e.Block, s.code = b, s.code[:0]
 	state, params := s.blocks[b], s.e.F.Blocks[b].Params
+	s.met++
+	for _, p := range params {
+		s.values[p].order = s.met
+	}
 	entries := s.e.Entries(b)
 	forward := len(entries)
 	natural := true // whether it dominates the sources of its other entries
@@ -219,7 +225,8 @@ func (s *Simplifier) place(v mir.Value) mir.Value {
 }
 
 func (s *Simplifier) keep(v mir.Value) mir.Value {
-	s.code = append(s.code, v)
+	s.met++
+	s.code, s.values[v].order = append(s.code, v), s.met
 	return v
 }
 

@@ -93,7 +93,7 @@ func (v *Validator) matchLoad(address term.Term, a cpu.Access) term.Term {
 	}
 	for i := 0; i < min(len(queue), loadSearch); i++ {
 		in, x := &v.f.Instrs[queue[i]], &v.values[queue[i]]
-		if in.Block != v.block || in.Op == ir.Param || x.position <= v.fence {
+		if in.Block != v.block || in.Op == ir.Param || x.position <= v.fence || in.Memory == ir.Atomic && queue[i] != v.site.value {
 			continue
 		}
 		if bytes := x.loaded; bytes != term.Poison && x.address == address && a == v.access(in, v.terms.Size(bytes)) {

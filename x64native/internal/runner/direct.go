@@ -92,14 +92,11 @@ func (l *Linked) service(exit machineir.ExitCall, types []*core.Type) any {
 	case machineir.HoldService:
 		return func(s *State, p unsafe.Pointer) { s.Scope.Roots().Hold(p, 0) }
 	}
-	operation := exit.Service - machineir.LoadService
-	switch {
-	case t.HasPointers():
-		return atomic.LoadPointer
-	case t.Size() == 4:
-		return [...]any{atomic.LoadUint32, atomic.StoreUint32, atomic.AddUint32, atomic.SwapUint32, atomic.CompareAndSwapUint32}[operation]
+	operation := exit.Service - machineir.StoreService
+	if t.Size() == 4 {
+		return [...]any{atomic.StoreUint32, atomic.AddUint32, atomic.SwapUint32, atomic.CompareAndSwapUint32}[operation]
 	}
-	return [...]any{atomic.LoadUint64, atomic.StoreUint64, atomic.AddUint64, atomic.SwapUint64, atomic.CompareAndSwapUint64}[operation]
+	return [...]any{atomic.StoreUint64, atomic.AddUint64, atomic.SwapUint64, atomic.CompareAndSwapUint64}[operation]
 }
 
 func elementService(service machineir.Service, a *heap.Allocator) any {

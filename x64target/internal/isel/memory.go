@@ -189,7 +189,9 @@ func (s *Selector) foldable(v value) bool {
 }
 
 // movable reports whether the current site is a load's only user, and finds memory as the load did.
-func (s *Selector) movable(v value) bool { return s.facts[v].uses == 1 && s.facts[v].epoch == s.epoch }
+func (s *Selector) movable(v value) bool {
+	return s.facts[v].uses == 1 && s.facts[v].epoch == s.epoch && s.f.Instrs[v].Memory != machineir.Atomic
+}
 
 // extension returns the op that widens an integer as a narrow load or an extension does.
 func extension(o machineir.Op, size uint8) (asm.Op, uint8) {
