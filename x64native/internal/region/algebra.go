@@ -117,9 +117,9 @@ func (s *schedule) fold(t *term, args []*term) *term {
 	if t.op == below {
 		return s.boolean(args[0].words.Bits < args[1].words.Bits)
 	}
-	words := make([]trace.Words, len(args))
-	for i, arg := range args {
-		words[i] = arg.words
+	words := make([]trace.Words, 0, 3)
+	for _, arg := range args {
+		words = append(words, arg.words)
 	}
 	if t.op == op.Box || t.op == op.Concat {
 		// Each would give a new constant in each pass.

@@ -12,13 +12,13 @@ import (
 // An access may overlap a deferred store of its class in another group. Guards settle it, one way or the other.
 //
 // With stack[sp] and stack[sp+1] deferred, a load of stack[base+2] guards that base+2-sp is neither 0 nor 1.
-// If the recording saw it at the address of one of those, it guards instead that base is sp-2, and
-// from there on base stands for that. Each way is a guess; if both are refuted, the stores are flushed first.
+// If the recording always saw it at one distance from those, it guards instead that base is, say, sp-2, and
+// from there on base stands for that. Each way is a guess; if neither will do, the stores are flushed first.
 
 // An access is a load or store that must be told from the deferred stores.
 type access struct {
-	op    *trace.Op // nil for one that a merge makes
-	guess guess     // for one that a merge makes
+	op    *trace.Op // for one that a merge makes, a store to the cell, or nil
+	guess guess     // for one that a merge makes, which can only be apart from others
 }
 
 // An unresolved alias is what an access panics with when no guard can settle it.
@@ -50,59 +50,94 @@ func (m *memory) separate(address *term, a access) *term {
 
 // settleAlias settles whether an address overlaps the cells of one group, and reports whether it has joined the two groups.
 func (m *memory) settleAlias(address *term, others []cell, a access) (joined bool) {
-	if a.op == nil {
+	met := slices.ContainsFunc(others, func(c cell) bool { return a.op != nil && c.origin != nil && a.op.Samples.Meets(c.origin.Samples) })
+	if a.guess.kind != recorded {
+		if met {
+			m.fail(a.guess)
+		}
 		m.guardApart(address, others, a.guess)
 		return false
 	}
-	g := guess{kind: aliasing, site: m.site, other: others[0].origin}
-	x, y, likely := m.candidate(address, a.op, others)
-	switch refuted := m.hints.refuted[g]; {
-	case x != nil && (refuted == 0 && likely || refuted == 1 && !likely):
-		m.guardEqual(x, y, g)
-		return true
-	case refuted == 0 || refuted == 1 && likely:
-		m.guardApart(address, others, g)
+	seen := observe(a.op, others)
+	if at := locate(address); at.indexed && others[0].indexed && at.base != others[0].base && others[0].origin != nil && a.op.Samples.View == others[0].origin.Samples.View {
+		seen.cell, seen.steady, seen.overlaps = others[0], true, true // They are one array, which must be settled first.
+	}
+	same, apart := guess{kind: aliased, site: m.site, other: others[0].origin}, guess{kind: unaliased, site: m.site, other: others[0].origin}
+	// Two of the VM's own indexes, such as the frame's base and the stack pointer, are better joined even if they never meet.
+	if seen.steady && (seen.overlaps || !address.guest) && m.hints.refuted[same] == 0 {
+		if x, y := m.equation(address, a.op, seen); x != nil {
+			m.guardEqual(x, y, same)
+			return true
+		}
+	}
+	if (seen.cell.recent && !seen.overlaps || !met) && m.hints.refuted[apart] == 0 {
+		m.guardApart(address, others, apart)
 		return false
 	}
 	panic(unresolvedAlias{others[0]})
 }
 
-// candidate returns two terms whose equality would put an address in the group of
-// other cells, or nil. It reports whether the samples suggest that they are equal.
-func (m *memory) candidate(address *term, o *trace.Op, others []cell) (x, y *term, likely bool) {
-	at, first := locate(address), others[0]
-	if first.origin == nil {
-		return nil, nil, false
+// An observation is what the samples say of an access and a group of cells.
+type observation struct {
+	cell     cell  // the one that says most
+	distance int64 // of the access from that
+	steady   bool  // whether it was always at that distance
+	overlaps bool  // whether it ever was among the cells
+}
+
+// observe compares the samples of an access with those of the stores to some cells. The samples of a store
+// that was made before a merge may be of runs that took another path to the access, so a recent one is preferred.
+func observe(o *trace.Op, others []cell) (best observation) {
+	low, high := hull(others)
+	rank := func(seen observation) uint64 {
+		return 4*trace.Bit(seen.cell.recent).Bits + 2*trace.Bit(seen.steady).Bits + trace.Bit(seen.steady && seen.distance == 0).Bits
 	}
-	distance := int64(o.Sample - first.origin.Sample) // of the access from the first cell
-	if at.indexed && first.indexed && at.base == first.base {
-		low, high := hull(others)
-		size, gap := element(address).typ.Elem().Size(), distance-(at.offset-first.offset)
+	for _, c := range slices.Backward(others) {
+		if c.origin == nil {
+			continue
+		}
+		distances := o.Samples.Distances(c.origin.Samples)
+		if len(distances) == 0 {
+			continue
+		}
+		seen := observation{cell: c, distance: distances[0], steady: slices.Min(distances) == slices.Max(distances)}
+		seen.overlaps = slices.ContainsFunc(distances, func(d int64) bool { return low <= c.offset+d && c.offset+d <= high })
+		if best.cell.origin == nil || rank(seen) > rank(best) {
+			best = seen
+		}
+	}
+	return best
+}
+
+// equation returns two terms whose equality puts an address in the group of a cell, as it was seen to be, or nil. The first is the younger.
+func (m *memory) equation(address *term, o *trace.Op, seen observation) (x, y *term) {
+	at, c := locate(address), seen.cell
+	switch {
+	case at.indexed && c.indexed && at.base == c.base:
+		size, gap := element(address).typ.Elem().Size(), seen.distance-(at.offset-c.offset)
 		if gap%size != 0 {
-			return nil, nil, false
+			return nil, nil
 		}
-		likely = low <= first.offset+distance && first.offset+distance <= high
-		if at.index == nil || first.index != nil && first.index.id > at.index.id {
-			return first.index, m.plus(m.orZero(at.index), -gap/size), likely
+		if at.index == nil || c.index != nil && c.index.id > at.index.id {
+			return c.index, m.plus(m.orZero(at.index), -gap/size)
 		}
-		return at.index, m.plus(m.orZero(first.index), gap/size), likely
-	}
-	if at.indexed && first.indexed {
-		x, y, likely = at.base, first.base, o.SampleView == first.origin.SampleView
-	} else {
-		i := max(0, slices.IndexFunc(others, func(c cell) bool { return c.origin != nil && c.origin.Sample == o.Sample }))
-		x, y, likely = extent(address), extent(others[i].address), others[i].origin.Sample == o.Sample
-		if address.op != op.Field || others[i].address.op != op.Field {
-			x, y = address, others[i].address
-		}
+		return at.index, m.plus(m.orZero(c.index), gap/size)
+	case at.indexed && c.indexed && o.Samples.View == c.origin.Samples.View:
+		x, y = at.base, c.base
+	case seen.distance != 0:
+		return nil, nil
+	case address.op == op.Field && c.address.op == op.Field:
+		x, y = address.args[0], c.address.args[0]
+	default:
+		x, y = address, c.address
 	}
 	if x.isConstant() || !y.isConstant() && y.id > x.id {
 		x, y = y, x
 	}
 	if x.typ != y.typ || x == y || x.isConstant() {
-		return nil, nil, false
+		return nil, nil
 	}
-	return x, y, likely
+	return x, y
 }
 
 func (m *memory) orZero(index *term) *term {
@@ -160,14 +195,15 @@ func (m *memory) guardApart(address *term, others []cell, g guess) {
 
 // relocate states the addresses of the deferred stores anew, after two terms have been found equal.
 func (m *memory) relocate() {
-	cells := slices.Clone(m.cells)
-	for i := range cells {
-		if c := &cells[i]; !c.address.virtual {
-			c.address = m.address(c.address)
-			c.location, c.class = locate(c.address), m.classes.of(c.address)
+	for i, c := range m.cells {
+		if c.address.virtual {
+			continue
+		}
+		if address := m.address(c.address); address != c.address {
+			m.own()
+			m.cells[i] = cell{locate(address), address, c.value, m.classes.of(address), c.origin, c.recent}
 		}
 	}
-	m.cells = cells
 }
 
 // located returns the location that an address has under the facts in scope. It adds no code.

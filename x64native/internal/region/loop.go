@@ -108,7 +108,7 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 
 	l.layout = ls.entryLayout(l, n)
 	entry := ls.describe(l.layout)
-	l.before, l.header, l.terms, l.params = ls.state, newBlock(preheader), maps.Clone(entry.terms), nil
+	l.before, l.header, l.terms, l.params = ls.share(), newBlock(preheader), maps.Clone(entry.terms), nil
 	ls.enter(l.header)
 	var args []*term
 	for _, id := range entry.order {

@@ -29,7 +29,8 @@ type memory struct {
 func (m *memory) address(t *term) *term {
 	t = m.current(t)
 	if t.op == op.Field || t.op == op.Index {
-		args := slices.Clone(t.args)
+		var buffer [2]*term
+		args := buffer[:copy(buffer[:], t.args)]
 		args[0] = m.address(args[0])
 		if t.op == op.Index {
 			args[1] = m.resolve(args[1])
@@ -76,20 +77,21 @@ func (m *memory) slice(t *core.Type, view, low, high, limit *term) *term {
 
 // reading returns the operands of a read of class c: its own, and then the versions that it sees.
 func (st *state) reading(c *class, args ...*term) []*term {
-	for _, read := range c.reads() {
-		args = append(args, st.version(read))
+	if c == c.family.unknown {
+		return append(args, st.version(c.family.whole))
 	}
-	return args
+	return append(args, st.version(c), st.version(c.family.unknown))
 }
 
 // content returns the term for what real memory holds at an address. It is not computed yet.
 func (m *memory) content(address *term) *term {
 	c := m.classes.of(address)
 	t := term{op: op.Load, typ: m.source.Canonical(address.typ.Elem()), guest: c.elements || c == c.family.unknown}
-	return m.intern(t, m.reading(c, address)...)
+	args := [3]*term{address}
+	return m.intern(t, m.reading(c, args[:1]...)...)
 }
 
-// load gives what the VM would read at an address. The access is for its samples; without one, it can only be apart from others.
+// load gives what the VM would read at an address.
 func (m *memory) load(address *term, access access) *term {
 	address = m.separate(m.address(address), access)
 	if i := m.find(locate(address)); i >= 0 {
@@ -107,7 +109,26 @@ func (m *memory) load(address *term, access access) *term {
 	}
 	x = m.resolve(x)
 	m.place(x)
-	return x
+	return m.speculate(x, address, access.op)
+}
+
+// minSteady is how many runs must have loaded one value for it to be taken for a constant.
+const minSteady = 4
+
+// speculate guards that an integer has the one value that it was seen with, if it is likely to be part of
+// the guest program: in one of its constants, or in a field that is only ever read, such as a function's arity.
+func (m *memory) speculate(x, address *term, o *trace.Op) *term {
+	g, class := guess{kind: oneValue, site: m.site}, m.classes.of(address)
+	if o == nil || o.Steady < minSteady || x.op != op.Load || x.kind().IsFloat() || m.hints.refuted[g] > 0 {
+		return x
+	}
+	if !extent(address).isConstant() && (address.op != op.Field || !address.guest || class.stored) {
+		return x
+	}
+	class.steady = class.steady || !extent(address).isConstant()
+	value := m.constant(x.typ, o.Value)
+	m.guardEqual(x, value, g)
+	return value
 }
 
 func (m *memory) store(address, x *term, access access) {
@@ -116,7 +137,9 @@ func (m *memory) store(address, x *term, access access) {
 		address = m.address(m.real(address))
 	}
 	address = m.separate(address, access)
-	c := cell{locate(address), address, x, m.classes.of(address), access.op}
+	c := cell{locate(address), address, x, m.classes.of(address), access.op, true}
+	m.changed = m.changed || c.class.steady && !c.class.stored
+	c.class.stored = true
 	if address.virtual {
 		m.put(c)
 		return

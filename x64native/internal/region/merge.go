@@ -218,14 +218,14 @@ func (m *merger) describe(l *layout) *description {
 	fields := make([][]*term, len(l.objects))
 	var kept []location
 	for _, c := range l.cells {
-		through := access{guess: mergeGuess(carried, l.node, c.location)}
+		through := access{c.origin, mergeGuess(carried, l.node, c.location)}
 		x := m.load(c.address, through)
 		at := m.address(c.address)
 		if slices.Contains(kept, locate(at)) {
 			m.fail(through.guess) // On this path it is the same memory as another cell.
 		}
 		kept = append(kept, locate(at))
-		m.put(cell{locate(at), at, x, c.class, c.origin})
+		m.put(cell{locate(at), at, x, c.class, c.origin, false})
 		if c.typed {
 			g := mergeGuess(unboxed, l.node, c.location)
 			x = m.inspect(x, c.concrete)
@@ -317,7 +317,7 @@ func (m *merger) assume(l *layout, terms map[slot]*term, paths []*description) {
 	part := func(at location, c *trace.Concrete, i int, t *core.Type) *term {
 		return terms[slot{location: at, concrete: c, part: i, typ: t}]
 	}
-	m.cells, m.objects = nil, nil
+	m.cells, m.objects, m.owns = make([]cell, 0, 2*len(l.cells)), nil, true
 	objects := make([]*term, len(l.objects))
 	for i, o := range l.objects {
 		objects[i] = m.newObject(o.concrete.Type, 0, slot{location: o.owner, concrete: o.concrete})
@@ -326,7 +326,7 @@ func (m *merger) assume(l *layout, terms map[slot]*term, paths []*description) {
 		}
 		for j, leaf := range m.unboxedLeaves(o.concrete) {
 			address := m.leafAddress(objects[i], leaf)
-			m.cells = append(m.cells, cell{locate(address), address, part(o.owner, o.concrete, firstLeaf+j, leaf.Type), m.classes.of(address), nil})
+			m.cells = append(m.cells, cell{locate(address), address, part(o.owner, o.concrete, firstLeaf+j, leaf.Type), m.classes.of(address), nil, false})
 		}
 	}
 	for i, c := range l.cells {
@@ -353,6 +353,7 @@ func (m *merger) assume(l *layout, terms map[slot]*term, paths []*description) {
 			}
 			m.origins[c.value] = append(m.origins[c.value], o)
 		}
+		c.recent = false
 		m.cells = append(m.cells, c.cell)
 	}
 	m.collect()
@@ -372,24 +373,20 @@ func (m *merger) join(n *trace.Node, arrivals []arrival) bool {
 		m.resume(arrivals[0])
 		return true
 	}
-	above := arrivals[0].block
-	for _, a := range arrivals {
-		above = commonAncestor(above, a.block)
-	}
-	l := m.chooseLayout(n, arrivals, above)
+	l := m.chooseLayout(n, arrivals, dominator(arrivals))
 	var paths []*description
 	var ends []arrival
 	for _, a := range arrivals {
 		m.resume(a)
 		attempt(func() {
 			paths = append(paths, m.describe(l))
-			ends = append(ends, arrival{m.cursor, m.state})
+			ends = append(ends, arrival{m.cursor, m.share()})
 		})
 	}
 	if len(ends) == 0 {
 		return false
 	}
-	merged := newBlock(above)
+	merged := newBlock(dominator(ends))
 	m.moveTo(cursor{block: merged, checkpoint: ends[0].checkpoint, loop: m.loop, node: n, site: site{node: n}})
 	terms, args := map[slot]*term{}, make([][]*term, len(paths))
 	for _, id := range paths[0].order {
@@ -412,6 +409,14 @@ func (m *merger) join(n *trace.Node, arrivals []arrival) bool {
 	m.joinVersions(ends)
 	m.assume(l, terms, paths)
 	return true
+}
+
+func dominator(arrivals []arrival) *block {
+	above := arrivals[0].block
+	for _, a := range arrivals {
+		above = commonAncestor(above, a.block)
+	}
+	return above
 }
 
 // computable reports whether a term that every path has can be used in the current block.

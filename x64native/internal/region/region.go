@@ -109,7 +109,9 @@ type guessKind uint8
 const (
 	recorded     guessKind = iota // no guess: only what the traces saw has been compiled
 	oneType                       // an interface keeps the one type that it was seen with
-	aliasing                      // two accesses overlap, or do not, as their samples did
+	oneValue                      // a number in memory keeps the one value that it was seen with
+	aliased                       // two accesses keep their distance
+	unaliased                     // two accesses do not overlap
 	carried                       // a deferred store can go through a merge
 	unboxed                       // a value keeps its type through a merge
 	smallInteger                  // a number of the VM's is far from overflow
@@ -119,8 +121,10 @@ const (
 var causes = [...]string{
 	recorded:     "a path that was not recorded",
 	oneType:      "a value of another type",
-	aliasing:     "memory that overlaps in another way",
-	carried:      "memory that overlaps in another way",
+	oneValue:     "a number that seemed constant",
+	aliased:      "two addresses at another distance",
+	unaliased:    "memory that overlaps",
+	carried:      "memory that overlaps where paths meet",
 	unboxed:      "a variable that changes its type",
 	smallInteger: "a number near overflow",
 	rareCall:     "a call to Go that seemed rare",

@@ -1,7 +1,6 @@
 package region
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/residua/residua/core"
@@ -10,7 +9,7 @@ import (
 )
 
 // A state says how memory, as the VM must see it, differs from real memory at one point.
-// Its lists are shared between states, so they are replaced and never changed.
+// Its lists may be shared with other states, so they are replaced and not changed, unless it owns its cells.
 type state struct {
 	cells    []cell        // the deferred stores, no two of which overlap, and the fields of virtual objects
 	objects  []objectState // of the virtual objects that are real, or may be
@@ -18,6 +17,20 @@ type state struct {
 	// Real memory has a new version after each store to it, by class; a class with none has that of epoch.
 	versions []*term
 	epoch    *term
+	owns     bool
+}
+
+// share returns a copy of the state.
+func (st *state) share() state {
+	st.owns = false
+	return *st
+}
+
+// own makes the list of cells the state's own to change.
+func (st *state) own() {
+	if !st.owns {
+		st.cells, st.owns = append(make([]cell, 0, len(st.cells)+4), st.cells...), true
+	}
 }
 
 // A cell is a leaf of memory and what it holds.
@@ -26,6 +39,7 @@ type cell struct {
 	address, value *term
 	class          *class
 	origin         *trace.Op // a store to it, for its samples
+	recent         bool      // whether that store lies after the last merge
 }
 
 // A location is an address in a form that shows which others it cannot overlap: those of its group at another offset.
@@ -72,12 +86,17 @@ func objectOf(address *term) *term {
 }
 
 func (st *state) find(l location) int {
-	return slices.IndexFunc(st.cells, func(c cell) bool { return c.location == l })
+	for i := range st.cells {
+		if c := &st.cells[i]; c.offset == l.offset && c.group == l.group {
+			return i
+		}
+	}
+	return -1
 }
 
 func (st *state) put(c cell) {
 	i := st.find(c.location)
-	st.cells = slices.Clone(st.cells)
+	st.own()
 	if i < 0 {
 		st.cells = append(st.cells, c)
 	} else {
@@ -87,15 +106,15 @@ func (st *state) put(c cell) {
 
 // take removes the cells that are wanted, and returns them.
 func (st *state) take(wanted func(*cell) bool) (taken []cell) {
-	var rest []cell
-	for i := range st.cells {
-		if c := &st.cells[i]; wanted(c) {
-			taken = append(taken, *c)
-		} else {
-			rest = append(rest, *c)
+	for i := 0; i < len(st.cells); i++ {
+		if wanted(&st.cells[i]) {
+			st.own()
+			taken = append(taken, st.cells[i])
+		} else if len(taken) > 0 {
+			st.cells[i-len(taken)] = st.cells[i]
 		}
 	}
-	st.cells = rest
+	st.cells = st.cells[:len(st.cells)-len(taken)]
 	return taken
 }
 
@@ -119,6 +138,8 @@ type class struct {
 	family *family
 	// elements says that it is of the elements of arrays, where VMs keep their guests' values.
 	elements bool
+	// stored says that the region stores to it, and steady that a pass has relied on its not doing so.
+	stored, steady bool
 }
 
 // A family is the classes of one kind of leaf, or of one type of map.
@@ -132,20 +153,11 @@ func (c *class) overlaps(d *class) bool {
 	return c == d || c.family == d.family && (c == c.family.unknown || d == c.family.unknown)
 }
 
-// reads returns the classes whose versions a read of class c depends on.
-func (c *class) reads() []*class {
-	if c == c.family.unknown {
-		return []*class{c.family.whole}
-	}
-	return []*class{c, c.family.unknown}
-}
-
 // classes is the table of classes.
 type classes struct {
-	all       []*class
-	families  map[string]*family
-	named     map[className]*class
-	ofAddress map[*term]*class
+	all      []*class
+	families map[string]*family
+	named    map[className]*class
 	// atomics has a new version wherever another goroutine's store must be noticed.
 	atomics *class
 }
@@ -156,7 +168,7 @@ type className struct {
 }
 
 func newClasses() *classes {
-	cs := &classes{families: map[string]*family{}, named: map[className]*class{}, ofAddress: map[*term]*class{}}
+	cs := &classes{families: map[string]*family{}, named: map[className]*class{}}
 	cs.atomics = cs.family("atomics").unknown
 	return cs
 }
@@ -186,7 +198,7 @@ func (cs *classes) class(f *family, name string) *class {
 
 // of returns the class of the leaf at an address. All scalars are one family, since package unsafe is often used to see bytes as numbers.
 func (cs *classes) of(address *term) *class {
-	c := cs.ofAddress[address]
+	c := address.class
 	if c != nil {
 		return c
 	}
@@ -205,7 +217,7 @@ func (cs *classes) of(address *term) *class {
 	default:
 		c = f.unknown
 	}
-	cs.ofAddress[address] = c
+	address.class = c
 	return c
 }
 

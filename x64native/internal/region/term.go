@@ -1,8 +1,6 @@
 package region
 
 import (
-	"encoding/binary"
-
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/x64native/internal/trace"
@@ -39,7 +37,8 @@ type term struct {
 	// pinned says that the term is computed where it was made, and cannot be computed again.
 	pinned bool
 
-	notes // of the latest pass
+	class *class // of the leaf that it is the address of, once that has been asked for
+	notes        // of the latest pass
 }
 
 func (t *term) isConstant() bool { return t.op == op.Const }
@@ -62,21 +61,27 @@ func (t *term) affine() (symbol *term, offset int64) {
 
 // terms is the table of terms.
 type terms struct {
-	source *trace.Source
-	table  map[termKey]*term
-	unique map[uniqueKey]*term
-	count  int32
-	pos    core.Pos // for new terms
+	source    *trace.Source
+	table     map[termKey]*term
+	constants map[constantKey]*term
+	unique    map[uniqueKey]*term
+	truths    [2]*term
+	count     int32
+	pos       core.Pos // for new terms
 }
 
+// A termKey has no padding, so that a map hashes it in one piece. Of more than three operands, the last is the list of the rest.
 type termKey struct {
-	op       op.Op
+	op       int32
 	args     [3]int32
-	moreArgs string
 	typ      *core.Type
 	imm      uint64
-	words    trace.Words
 	concrete *trace.Concrete
+}
+
+type constantKey struct {
+	typ   *core.Type
+	words trace.Words
 }
 
 // A uniqueKey names a term that equals no other, in a way that stays the same from pass to pass.
@@ -88,18 +93,21 @@ type uniqueKey struct {
 	ordinal int
 }
 
+func newTerms(source *trace.Source) terms {
+	ts := terms{source: source, table: map[termKey]*term{}, constants: map[constantKey]*term{}, unique: map[uniqueKey]*term{}}
+	ts.truths = [2]*term{ts.constant(core.Bool, trace.Bit(false)), ts.constant(core.Bool, trace.Bit(true))}
+	return ts
+}
+
 // intern returns the term that has the operation of t and the given operands, as they are.
 func (ts *terms) intern(t term, args ...*term) *term {
-	key := termKey{op: t.op, typ: t.typ, imm: t.imm, words: t.words, concrete: t.concrete}
-	var more []byte
-	for i, arg := range args {
-		if i < len(key.args) {
-			key.args[i] = arg.id
-		} else {
-			more = binary.AppendVarint(more, int64(arg.id))
-		}
+	key := termKey{op: int32(t.op), typ: t.typ, imm: t.imm, concrete: t.concrete}
+	for i, arg := range args[:min(len(args), len(key.args))] {
+		key.args[i] = arg.id
 	}
-	key.moreArgs = string(more)
+	if last := len(key.args) - 1; len(args) > len(key.args) {
+		key.args[last] = ts.intern(term{}, args[last:]...).id
+	}
 	if known := ts.table[key]; known != nil {
 		return known
 	}
@@ -128,7 +136,12 @@ func (ts *terms) rebuild(t *term, args ...*term) *term {
 }
 
 func (ts *terms) constant(t *core.Type, w trace.Words) *term {
-	return ts.intern(term{op: op.Const, typ: t, words: w, guest: w.Pointer != nil})
+	c := ts.constants[constantKey{t, w}]
+	if c == nil {
+		c = ts.newTerm(term{op: op.Const, typ: t, words: w, guest: w.Pointer != nil}, nil)
+		ts.constants[constantKey{t, w}] = c
+	}
+	return c
 }
 
 func (ts *terms) zero(t *core.Type) *term { return ts.constant(t, trace.Words{}) }
@@ -138,10 +151,13 @@ func (ts *terms) number(t *core.Type, n int64) *term {
 	return ts.constant(t, trace.Words{Bits: t.Kind().Wrap(uint64(n))})
 }
 
-func (ts *terms) boolean(holds bool) *term { return ts.constant(core.Bool, trace.Bit(holds)) }
+func (ts *terms) boolean(holds bool) *term { return ts.truths[trace.Bit(holds).Bits] }
 
 // plus returns the integer x+n. The constant of a sum is always its last operand, and stands outermost.
 func (ts *terms) plus(x *term, n int64) *term {
+	if n == 0 {
+		return x
+	}
 	symbol, offset := x.affine()
 	sum := ts.number(x.typ, offset+n)
 	switch {

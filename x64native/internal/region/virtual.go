@@ -64,9 +64,15 @@ func (m *memory) substitute(x *term) *term {
 		}
 		return x
 	}
-	args := make([]*term, len(x.args))
+	args := x.args
 	for i, arg := range x.args {
-		args[i] = m.substitute(arg)
+		if simple := m.substitute(arg); simple != arg {
+			args = slices.Clone(args)
+			args[i] = simple
+		}
+	}
+	if &args[0] == &x.args[0] {
+		return x
 	}
 	return m.rebuild(x, args...)
 }
@@ -163,9 +169,11 @@ func (m *memory) fieldsOf(o *term) (fields []*term) {
 
 // settleObjects materializes each object that may be real and has a field of the given class, which a store may be about to change.
 func (m *memory) settleObjects(stored *class) {
-	for _, c := range m.cells {
-		if c.address.virtual && c.class.overlaps(stored) && m.mayBeReal(objectOf(c.address)) {
-			m.materialize(objectOf(c.address))
+	for _, s := range m.objects {
+		if slices.ContainsFunc(m.cells, func(c cell) bool {
+			return c.address.virtual && c.class.overlaps(stored) && objectOf(c.address) == s.object
+		}) {
+			m.materialize(s.object)
 		}
 	}
 }
@@ -184,13 +192,12 @@ func (m *memory) same(x, y *term) *term {
 
 // collect drops the virtual objects that no deferred store leads to. It runs between iterations, when nothing else can.
 func (m *memory) collect() {
-	cells := slices.Clone(m.cells)
 	var reached []*term
 	var reach func(x *term)
 	reach = func(x *term) {
 		if x.op == object && !slices.Contains(reached, x) {
 			reached = append(reached, x)
-			for _, c := range cells {
+			for _, c := range m.cells {
 				if c.address.virtual && objectOf(c.address) == x {
 					reach(c.value)
 				}
@@ -202,14 +209,19 @@ func (m *memory) collect() {
 			}
 		}
 	}
-	for i := range cells {
-		cells[i].value = m.substitute(cells[i].value)
+	if slices.ContainsFunc(m.objects, func(s objectState) bool { return s.certain }) {
+		m.own()
+		for i := range m.cells {
+			m.cells[i].value = m.substitute(m.cells[i].value)
+		}
 	}
-	for _, c := range cells {
+	for _, c := range m.cells {
 		if !c.address.virtual && c.value.virtual {
 			reach(c.value)
 		}
 	}
-	m.cells = slices.DeleteFunc(cells, func(c cell) bool { return c.address.virtual && !slices.Contains(reached, objectOf(c.address)) })
-	m.objects = slices.DeleteFunc(slices.Clone(m.objects), func(s objectState) bool { return !slices.Contains(reached, s.object) })
+	m.take(func(c *cell) bool { return c.address.virtual && !slices.Contains(reached, objectOf(c.address)) })
+	if dropped := func(s objectState) bool { return !slices.Contains(reached, s.object) }; slices.ContainsFunc(m.objects, dropped) {
+		m.objects = slices.DeleteFunc(slices.Clone(m.objects), dropped)
+	}
 }

@@ -21,14 +21,15 @@ type walker struct {
 	flushFirst map[*trace.Node][]*class
 
 	// The rest is of the pass in hand.
-	variables   *term
-	arrivals    [][]arrival // at each node, from the nodes before it
-	starts      []*block    // of each node
-	barriers    []*block
-	checkpoints []*checkpoint
-	start       state     // of the iteration in hand
-	delegations []arrival // at its delegation
-	afterGo     bool      // whether Go has carried it out
+	variables    *term
+	arrivals     [][]arrival // at each node, from the nodes before it
+	starts       []*block    // of each node
+	barriers     []*block
+	checkpoints  []*checkpoint
+	start        state     // of the iteration in hand
+	delegations  []arrival // at its delegation
+	args, values []*term   // buffers
+	afterGo      bool      // whether Go has carried it out
 }
 
 // An arrival is the open end of a path.
@@ -38,8 +39,7 @@ type arrival struct {
 }
 
 func newWalker(r *trace.Recorder, f *flow, hints *Hints) *walker {
-	s := &schedule{hints: hints, folded: map[*term]*term{}}
-	s.terms = terms{source: r.Source, table: map[termKey]*term{}, unique: map[uniqueKey]*term{}}
+	s := &schedule{terms: newTerms(r.Source), hints: hints, folded: map[*term]*term{}}
 	w := &walker{flow: f, stateType: r.State, flushFirst: map[*trace.Node][]*class{}}
 	w.memory = &memory{schedule: s, classes: newClasses(), effects: &w.loops, lookups: map[string]uint64{}}
 	w.merger = merger{memory: w.memory, typed: map[mergedCell]bool{}}
@@ -77,8 +77,8 @@ func (w *walker) position(id nodeID) {
 	w.mark(n, false)
 	w.add(instr{kind: counting, site: &Site{Kind: Iteration, At: n}})
 	first := w.cursor
-	w.start, w.delegations, w.afterGo = w.state, nil, false
-	w.path(n.Tree, nil)
+	w.start, w.delegations, w.afterGo = w.share(), nil, false
+	w.path(n.Tree, w.values)
 	if len(w.delegations) > 0 {
 		w.runInGo(first)
 	}
@@ -122,7 +122,7 @@ func (w *walker) mark(n *trace.Node, after bool) {
 	if w.checkpoint != nil && (!w.hints.hot[n] || w.checkpoint.node == n) {
 		return
 	}
-	w.checkpoint = &checkpoint{node: n, after: after, state: w.state, block: w.block, hot: w.hints.hot[n]}
+	w.checkpoint = &checkpoint{node: n, after: after, state: w.share(), block: w.block, hot: w.hints.hot[n]}
 	w.checkpoints = append(w.checkpoints, w.checkpoint)
 	w.add(instr{kind: marking, checkpoint: w.checkpoint})
 }
@@ -166,7 +166,7 @@ func (w *walker) path(s *trace.Segment, values []*term) {
 		}
 		values = append(values, value)
 	}
-	w.site, w.pos = site{segment: s}, s.Pos
+	w.site, w.pos, w.values = site{segment: s}, s.Pos, values[:0]
 	switch s.Outcome {
 	case trace.Continue:
 		w.commit()
@@ -220,12 +220,12 @@ func (w *walker) decide(s *trace.Segment, values []*term) {
 			return
 		}
 		yes, no := w.branch(cond, c.Count, max(left, 1))
-		rest := arrival{w.cursor, w.state}
+		rest := arrival{w.cursor, w.share()}
 		w.enter(yes)
 		if s.Outcome == trace.ByValue {
 			w.equate(yes, x, w.constant(x.typ, c.Value))
 		}
-		w.path(c, slices.Clip(values))
+		w.path(c, values)
 		rest.block = no
 		w.resume(rest)
 	}
@@ -265,7 +265,7 @@ func (w *walker) goTo(n *trace.Node) {
 	case w.starts[id] != nil:
 		w.loops.close(w.flow.LoopOf(id))
 	default:
-		w.arrivals[id] = append(w.arrivals[id], arrival{w.cursor, w.state})
+		w.arrivals[id] = append(w.arrivals[id], arrival{w.cursor, w.share()})
 	}
 }
 
@@ -321,10 +321,11 @@ func (w *walker) runInGo(first cursor) {
 
 // operation evaluates one operation of a trace. It reports false if the iteration must be delegated.
 func (w *walker) operation(o *trace.Op, values []*term) (result *term, ok bool) {
-	args := make([]*term, len(o.Args))
-	for i, ref := range o.Args {
-		args[i] = w.current(values[ref])
+	args := w.args[:0]
+	for _, ref := range o.Args {
+		args = append(args, w.current(values[ref]))
 	}
+	w.args = args
 	t := term{op: o.Op, typ: o.Type, imm: o.Imm, concrete: o.Concrete}
 	switch o.Op {
 	case trace.State:

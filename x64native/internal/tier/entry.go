@@ -25,10 +25,11 @@ type Entry struct {
 	age     age
 	isStart bool // whether runs of the loop begin here
 
-	family   *family
-	node     *trace.Node
-	requests atomic.Int32 // for a compilation, that no finished one has served
-	latest   atomic.Pointer[code]
+	family     *family
+	node       *trace.Node
+	requests   atomic.Int32 // for a compilation, that no finished one has served
+	superseded atomic.Bool  // by a region for an outer loop
+	latest     atomic.Pointer[code]
 }
 
 func (e *Entry) size() int {
@@ -54,8 +55,9 @@ type code struct {
 }
 
 type exitCount struct {
-	total atomic.Int64
-	since atomic.Int64 // when the current run of failures began, in nanoseconds from epoch
+	total   atomic.Int64
+	counted atomic.Int64 // those since which there was something to learn
+	since   atomic.Int64 // when the first of those was, in nanoseconds from epoch
 }
 
 var epoch = time.Now()
@@ -86,44 +88,57 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 		return l.step(state)
 	}
 	count := &c.exits[index]
-	n := count.total.Add(1)
-	// The recordings come after so many failures, then after twice as many, and so on.
-	if round := n / l.limits.exits; n%l.limits.exits != 0 || round&(round-1) != 0 {
-		if n == 1 {
-			count.since.Store(int64(time.Since(epoch)))
-		}
-		if n > 1 || !l.Settings.Check {
-			return l.step(state)
-		}
+	count.total.Add(1)
+	if e.family.compiling.Load() > 0 || e.superseded.Load() || e.latest.Load() != c {
+		return l.step(state)
 	}
-	costly := n > 1 && time.Since(epoch)-time.Duration(count.since.Load()) < time.Duration(n)*costlyExits
+	n := count.counted.Add(1)
+	if n == 1 {
+		count.since.Store(int64(time.Since(epoch)))
+	}
+	// The recordings come after so many failures, then after twice as many, and so on. Only a recording finds a broken promise.
+	round := n / l.limits.exits
+	if (n%l.limits.exits != 0 || round&(round-1) != 0) && (n > 1 || !l.Settings.Check) {
+		return l.step(state)
+	}
+	costly := n > 1 && !l.Settings.Eager && time.Since(epoch)-time.Duration(count.since.Load()) < time.Duration(n)*costlyExits
 	exit := &c.Exits[index]
 	l.logf("%v: exit taken %d times at %s: %s", exit.Pos, n, describe(exit.At), exit.Cause())
 
 	s := session{Loop: l, family: e.family, state: state}
 	left = s.record(exit.Resume, exit.After)
-	if s.visits[exit.At] == 0 && !s.newPaths && left == 0 && !costly || e.latest.Load() != c {
-		return left
-	}
 	learnt := false
-	if !l.locked(func(*trace.Recorder) {
-		learnt = e.family.hints.Refute(exit, e.family.profile.Version != c.version) && e.family.compilations < maxCompilations
-	}) {
-		return left
-	}
-	if costly && !l.Settings.Eager && (learnt || n >= 64*l.limits.exits) {
+	l.locked(func(*trace.Recorder) {
+		f := e.family
+		learnt = f.compilations < maxCompilations && e.latest.Load() == c && f.hints.Refute(exit, f.profile.Version != c.version)
+	})
+	if costly && (learnt || round >= hopelessRounds) {
 		e.code.CompareAndSwap(c, nil)
 	}
 	if !learnt {
 		return left
 	}
-	if header := s.header(e.node); header != nil && header != e.node && !e.isStart {
-		if outer := l.table.add(&header.Key, e.family, header, false); outer.latest.Load() == nil {
-			e = outer
+	// If the recording has gone round another loop, that gets a region. The old one still serves a run that is in its own.
+	next := e
+	if header := s.header(s.busiest); header != nil && !e.isStart {
+		if other := l.table.add(e.family, header, false); other.node == header {
+			next = other
 		}
 	}
-	l.compile(e)
+	e.superseded.Store(next != e)
+	next.superseded.Store(false)
+	l.compile(next)
 	return left
+}
+
+// hopelessRounds is the round of recordings from which a region with costly exits and nothing more to learn is given up.
+const hopelessRounds = 16
+
+// open compiles the first region of a family, unless its position has one.
+func (l *Loop) open(f *family, n *trace.Node, isStart bool) {
+	if e := l.table.add(f, n, isStart); e.family == f {
+		l.compile(e)
+	}
 }
 
 // maxCompilations is how many regions are made of one profile. Real programs have settled long before.
@@ -134,7 +149,9 @@ func (l *Loop) compile(e *Entry) {
 	if e.requests.Add(1) > 1 {
 		return
 	}
+	e.family.compiling.Add(1)
 	serve := func() {
+		defer e.family.compiling.Add(-1)
 		for served := e.requests.Load(); served > 0; served = e.requests.Add(-served) {
 			c, err := l.build(e)
 			switch {

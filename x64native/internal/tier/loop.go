@@ -223,15 +223,10 @@ func (l *Loop) recordIfHot(state unsafe.Pointer, first bool) (left int) {
 		return l.step(state)
 	}
 	s := session{Loop: l, family: new(family), state: state}
-	if !l.Package.mu.TryLock() {
-		h.brief.CompareAndSwap(false, first)
-		return l.step(state)
-	}
 	start := s.family.profile.Root(key)
-	l.Package.mu.Unlock()
 	left = s.record(start, false)
 	if first {
-		l.compile(l.table.add(&key, s.family, start, true))
+		l.open(s.family, start, true)
 		return left
 	}
 	if left != 0 {
@@ -239,7 +234,7 @@ func (l *Loop) recordIfHot(state unsafe.Pointer, first bool) (left int) {
 		l.watchesStarts.Store(true)
 	}
 	if header := s.header(s.busiest); header != nil {
-		l.compile(l.table.add(&header.Key, s.family, header, false))
+		l.open(s.family, header, false)
 	}
 	return left
 }

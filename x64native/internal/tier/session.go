@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/residua/residua/core/graph"
@@ -17,6 +18,7 @@ type family struct {
 	profile      trace.Profile
 	hints        region.Hints
 	compilations int
+	compiling    atomic.Int32 // how many of its regions are; it needs no lock
 }
 
 // A session is one recording. It holds the package's lock only during each dry run, since an iteration may block or run the loop again.
@@ -25,9 +27,8 @@ type session struct {
 	family *family
 	state  unsafe.Pointer
 
-	visits   map[*trace.Node]int
-	busiest  *trace.Node
-	newPaths bool
+	visits  map[*trace.Node]int
+	busiest *trace.Node
 }
 
 // record records and carries out iterations from a position, or from wherever Go has got to after its
@@ -89,21 +90,14 @@ func (s *session) dryRun(n *trace.Node, run func(*trace.Recorder, *trace.Node, u
 		fmt.Fprintln(os.Stderr, "residua:", err)
 		panic(err)
 	}
-	s.newPaths = s.newPaths || o.isNew
 	return o
 }
 
-// locked runs f with the package's lock. If a compilation has that, it does not wait, unless it is the point to compile everything.
-func (l *Loop) locked(f func(*trace.Recorder)) bool {
-	mu := &l.Package.mu
-	if l.Settings.Eager || l.Settings.Check {
-		mu.Lock()
-	} else if !mu.TryLock() {
-		return false
-	}
-	defer mu.Unlock()
+// locked runs f with the package's lock.
+func (l *Loop) locked(f func(*trace.Recorder)) {
+	l.Package.mu.Lock()
+	defer l.Package.mu.Unlock()
 	f(l.recorder.Load())
-	return true
 }
 
 // header returns the position at which the outermost guest loop round n begins, or nil if n is in none.

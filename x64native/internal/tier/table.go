@@ -126,8 +126,9 @@ func (t *table) heatOf(code *trace.Code, add bool) *heat {
 	return h
 }
 
-// add returns the entry for a position, which it makes if there is none.
-func (t *table) add(key *trace.Key, f *family, node *trace.Node, isStart bool) *Entry {
+// add returns the entry for a node's position, which it makes if there is none.
+func (t *table) add(f *family, node *trace.Node, isStart bool) *Entry {
+	key := &node.Key
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if e, _ := t.find(key); e != nil {

@@ -19,14 +19,15 @@ const maxDryBytes = 1 << 16
 
 // A dryRun carries out the operations of a trace on the live state. Its stores go to a buffer.
 type dryRun struct {
-	source  *Source
-	state   unsafe.Pointer
-	values  []Words // by Ref
-	types   []*core.Type
-	views   []uintptr
-	stores  []bufferedStore
-	results []Words // of the last host call
-	args    []Words
+	source   *Source
+	state    unsafe.Pointer
+	values   []Words // by Ref
+	types    []*core.Type
+	views    []uintptr
+	stores   []bufferedStore
+	results  []Words // of the last host call
+	args     []Words
+	accesses uint64 // so far, as the time of a sample
 
 	// promised holds the first value that was seen at each promised address, if promises are checked.
 	promised map[unsafe.Pointer]Words
@@ -66,13 +67,13 @@ func (r *dryRun) run(o *Op) bool {
 		second = r.types[o.Args[1]].Kind()
 	}
 	value, ok := r.evaluate(o, first, second, r.args)
-	r.sample(o)
+	r.sample(o, value)
 	r.values, r.types = append(r.values, value), append(r.types, o.Type)
 	return ok
 }
 
-// sample notes where an access is, and for each address the view that it is an element of.
-func (r *dryRun) sample(o *Op) {
+// sample notes where an access is and what it loads, and for each address the view that it is an element of.
+func (r *dryRun) sample(o *Op, value Words) {
 	var view uintptr
 	switch o.Op {
 	case op.Index:
@@ -80,7 +81,16 @@ func (r *dryRun) sample(o *Op) {
 	case op.Field:
 		view = r.views[o.Args[0]]
 	case op.Load, op.Store, op.AtomicLoad:
-		o.Sample, o.SampleView = uintptr(r.args[0].Pointer), r.views[o.Args[0]]
+		if o.Samples == nil {
+			o.Samples = new(Samples)
+		}
+		r.accesses++
+		o.Samples.add(r.accesses, uintptr(r.args[0].Pointer), r.views[o.Args[0]])
+		if o.Op == op.Load && !o.Type.HasPointers() && (!o.ran || o.Steady > 0 && o.Value == value) {
+			o.Value, o.Steady, o.ran = value, o.Steady+1, true
+		} else {
+			o.Steady = 0
+		}
 	}
 	r.views = append(r.views, view)
 }

@@ -179,9 +179,7 @@ func (s *Source) callee(value unsafe.Pointer) int {
 	if known {
 		return fn
 	}
-	f := runtime.FuncForPC(uintptr(code))
-	name := f.Name()
-	file, line := f.FileLine(f.Entry())
+	name, file, line := declaration(uintptr(code))
 	fn = slices.IndexFunc(s.Values, func(v library.FuncValue) bool {
 		if v.Symbol != "" {
 			return v.Symbol == name
@@ -193,6 +191,21 @@ func (s *Source) callee(value unsafe.Pointer) int {
 	}
 	s.callees[code] = fn
 	return fn
+}
+
+// declaration returns the symbol of the Go function whose code starts at an address, and the place of its func keyword.
+func declaration(entry uintptr) (symbol, file string, line int) {
+	// The first instruction may be of a call that was inlined. Given a second address, Next goes on to the function that holds it.
+	frames := runtime.CallersFrames([]uintptr{entry + 1, 0})
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		// A function without a prologue has no instruction on its first line, and only this field has that.
+		if start := reflect.ValueOf(frame).FieldByName("startLine"); frame.Func != nil && frame.Entry == entry && start.CanInt() {
+			return frame.Function, frame.File, int(start.Int())
+		}
+	}
+	return "", "", 0
 }
 
 // isLiteralOf reports whether a symbol is that of a function literal in a package, as p.F.func1 and p.F.func1.2 are.

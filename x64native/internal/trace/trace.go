@@ -42,7 +42,7 @@ type Op struct {
 	Type     *core.Type // of the result, or nil
 	Args     []Ref
 	Imm      uint64
-	Value    Words     // of Const, Assume and Promise
+	Value    Words     // of Const, Assume, Promise and Load
 	Concrete *Concrete // of Box, Is and Unbox
 	Pos      core.Pos
 	// Name is what was promised, for a Promise and for the Load of a promised field.
@@ -50,11 +50,12 @@ type Op struct {
 	// Stable marks the Load of a loop variable that the loop never assigns.
 	Stable bool
 
-	// Sample is the address that a Load or Store last used, and SampleView that of the view that it was an element of.
-	Sample, SampleView uintptr
+	Samples *Samples // of Load, AtomicLoad and Store
 	// Seen is the one type that the operand of Is has held so far, if that is known.
 	Seen *Concrete
-	ran  bool
+	// Steady counts the runs of a Load, as long as all of them have given Value, which is a number.
+	Steady int
+	ran    bool
 }
 
 // An Outcome is how a segment ends.
