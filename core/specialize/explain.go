@@ -14,13 +14,14 @@ import (
 
 // A reporter gathers the report from the versions that reach the residual program.
 type reporter struct {
-	positions core.Positions
-	unit      *draft.Func // the function in hand
-	loops     map[*analysis.Point]*Loop
-	order     []*analysis.Point
-	accesses  []Dynamic
-	seen      map[finding]bool
-	observed  map[*draft.Loop]bool
+	positions   core.Positions
+	unit        *draft.Func // the function in hand
+	loops       map[*analysis.Point]*Loop
+	order       []*analysis.Point
+	accesses    []Dynamic
+	seen        map[finding]bool
+	specialized map[*Loop]bool // those with a version for some static opcode
+	observed    map[*draft.Loop]bool
 }
 
 type finding struct {
@@ -32,7 +33,10 @@ type finding struct {
 
 // newReport tells the story of a residual program, but for what the request adds.
 func newReport(out residual.Output) Report {
-	r := &reporter{positions: out.Program.Positions, loops: map[*analysis.Point]*Loop{}, seen: map[finding]bool{}, observed: map[*draft.Loop]bool{}}
+	r := &reporter{
+		specialized: map[*Loop]bool{}, positions: out.Program.Positions, loops: map[*analysis.Point]*Loop{},
+		seen: map[finding]bool{}, observed: map[*draft.Loop]bool{},
+	}
 	report := Report{Functions: len(out.Funcs)}
 	for i, u := range out.Funcs {
 		r.unit = u
@@ -42,7 +46,11 @@ func newReport(out residual.Output) Report {
 		report.Blocks += len(out.Program.Funcs[i].Blocks)
 	}
 	for _, at := range r.order {
-		report.Loops = append(report.Loops, *r.loops[at])
+		l := r.loops[at]
+		if l.Interpreted && r.specialized[l] {
+			l.Interpreted, l.PartlyInterpreted = false, true
+		}
+		report.Loops = append(report.Loops, *l)
 	}
 	report.Accesses = r.accesses
 	return report
@@ -68,6 +76,9 @@ func (r *reporter) observe(v *draft.Version) {
 			r.accesses = append(r.accesses, r.explain(is))
 		}
 	}
+	if iter := v.Interpreter(); iter != nil && v.Fetches && !iter.Loop.Tabulated() {
+		r.loop(iter.Loop.At).Interpreted = true
+	}
 	if v.Loop != nil && !v.Dispatcher {
 		r.observeIteration(r.loop(v.Loop.At), v)
 	}
@@ -79,7 +90,9 @@ func (r *reporter) observe(v *draft.Version) {
 func (r *reporter) observeIteration(l *Loop, v *draft.Version) {
 	inst := v.Loop
 	l.Versions++
-	l.Interpreted = l.Versions == 1 && inst.Interprets && v.Body != nil && v.Fetches
+	if v.Member != nil && v.Decoded {
+		r.specialized[l] = true
+	}
 	if !r.observed[inst] {
 		r.observed[inst], l.Pos = true, r.positions.At(inst.Where.Pos)
 		l.Inferred = !inst.Directed

@@ -13,9 +13,11 @@ type Report struct {
 	Policy            Policy
 	Usage             budget.Budget
 	Functions, Blocks int // of the residual program
-	// Plain says that the default budget ran out, so that no keys were inferred and little was unfolded.
+	// Plain says that the default budget ran out, so that no keys were used and little was unfolded.
 	Plain bool
-	Loops []Loop
+	// Overrun, unless it is nil, says how the default budget ran out. Directives were then ignored.
+	Overrun *BudgetError
+	Loops   []Loop
 	// Accesses lists the indexes into static data or scratch that stayed dynamic.
 	// Each keeps that memory in the residual program.
 	Accesses []Dynamic
@@ -29,6 +31,9 @@ type Loop struct {
 	Versions int  // of its header
 	// Interpreted says that the loop still fetches opcodes at run time, with no version for any of them.
 	Interpreted bool
+	// PartlyInterpreted says that it has versions, but fetches opcodes at run time after some jumps:
+	// to code that is not static, or to a target that its jump tables lack.
+	PartlyInterpreted bool
 	// Generalized lists the keys that were made dynamic, and Jumps those that go through a jump table.
 	Generalized, Jumps []Dynamic
 	// Carried lists the variables and cells that stayed dynamic from one iteration to the next.
@@ -50,7 +55,12 @@ func (r Report) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "residual functions: %d, blocks: %d (%v policy)\n", r.Functions, r.Blocks, r.Policy)
 	if r.Plain {
-		b.WriteString("the budget ran out, so no keys were inferred\n")
+		b.WriteString("the budget ran out, so no keys were used\n")
+	} else if r.Overrun != nil {
+		b.WriteString("the budget ran out, so directives were ignored\n")
+	}
+	if e := r.Overrun; e != nil && e.Variable != "" {
+		fmt.Fprintf(&b, "\t%s kept changing at %v\n", e.Variable, e.Pos)
 	}
 	for _, l := range r.Loops {
 		keys := "no keys"
@@ -63,6 +73,8 @@ func (r Report) String() string {
 		fmt.Fprintf(&b, "%v: loop with %s; versions: %d\n", l.Pos, keys, l.Versions)
 		if l.Interpreted {
 			b.WriteString("\tstill an interpreter: keep its program counter in a variable or a plain field, and name it as a key\n")
+		} else if l.PartlyInterpreted {
+			b.WriteString("\tpartly an interpreter: a jump may lead to code that is not static, or that no jump table has\n")
 		}
 		for i, list := range [][]Dynamic{l.Generalized, l.Jumps, l.Carried} {
 			for _, d := range list {

@@ -22,7 +22,7 @@ type Request struct {
 	Policy  Policy
 	// Budget makes going past any of its limits an error. If it is nil the limits
 	// are DefaultBudget; the default policy then also rations work by the size of
-	// the guest program, and falls back on inferring no keys.
+	// the guest program, and falls back on fewer keys rather than fail.
 	Budget *budget.Budget
 	// IgnoreKeys has keys inferred even where the program names them.
 	IgnoreKeys bool

@@ -112,9 +112,11 @@ func TestExhaustedBudgetNamesTheKey(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	r.Budget = nil
-	_, err = run(c, r)
-	if e, ok := errors.AsType[*specialize.BudgetError](err); !ok || e.Variable != "i" || e.Limit > 2e6 {
-		t.Errorf("without a budget: got %v", err)
+	result, err := run(c, r)
+	if err != nil {
+		t.Fatal(err)
+	} else if e := result.Report.Overrun; e == nil || e.Limit > 2e6 || !strings.Contains(result.Report.String(), "directives were ignored\n\ti kept changing at t.core:3:2") {
+		t.Errorf("without a budget: got %v", result.Report)
 	}
 	r.IgnoreKeys = true
 	if result, err := run(c, r); err != nil || result.Report.Loops[0].Versions != 1 {

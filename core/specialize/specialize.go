@@ -31,6 +31,7 @@
 package specialize
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -51,8 +52,8 @@ import (
 // Result is a residual program with the story of how it came about.
 type Result struct {
 	// Residual starts with the request's entries, in order and under their names.
-	// They take the parameters that are not static. Hosts and errors keep their
-	// indexes, and safe points lose their state operands.
+	// They take the parameters that are not static. Hosts, errors, externs and concrete
+	// types keep their indexes, and safe points lose their state operands.
 	Residual *core.Checked
 	Report   Report
 	request  *Validated
@@ -93,6 +94,7 @@ type specialization struct {
 	meter    *budget.Meter
 	strategy *policy.Policy
 	rationed bool
+	overrun  *BudgetError   // that first made it fall back
 	drafts   *draft.Program // of the last attempt
 	result   *Result
 }
@@ -105,10 +107,14 @@ func (v *Validated) newRun() *specialization {
 	}
 	data := statics.NewSet(v.data, len(v.source.Program.Data), v.leaves)
 	r.pool = partial.NewPool(data, r.source.Layouts, r.meter)
-	if r.rationed {
-		r.meter.Ration(r.source.Values, int(data.Size))
-	}
+	r.ration()
 	return r
+}
+
+func (r *specialization) ration() {
+	if r.rationed && !r.strategy.Plain {
+		r.meter.Ration(r.source.Values, int(r.pool.Statics.Size))
+	}
 }
 
 // attempt sets the result, or returns what must change first.
@@ -128,37 +134,51 @@ func (r *specialization) attempt() (draft.Revision, error) {
 	} else if written != nil {
 		return func() { data.MarkWritten(written) }, nil
 	}
-	checked, err := core.Check(out.Program)
+	check := core.CheckWithin
+	if r.source.UsesHeap {
+		check = core.CheckEscaping
+	}
+	checked, err := check(core.Limits{Context: v.request.Context}, out.Program)
 	if errors.Is(err, core.ErrConstantWrite) {
 		written = checker.SuspectWrites(out.Data)
 	}
 	if len(written) > 0 {
 		return func() { data.MarkWritten(written) }, nil
+	} else if ctx := v.request.Context; ctx != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
 	} else if err != nil {
 		return nil, fmt.Errorf("specialize: in the residual program: %w", err)
 	}
 	report := newReport(out)
 	report.Policy, report.Usage, report.Plain = v.request.Policy, r.meter.Most(), r.strategy.Plain
+	report.Overrun = r.overrun
 	r.result = &Result{Residual: checked, Report: report, request: v}
 	return nil, nil
 }
 
 // diagnose returns the revision that may get past an attempt's error, or else that error as the user is to see it.
 func (r *specialization) diagnose(err error) (draft.Revision, error) {
-	_, tooLarge := errors.AsType[*core.LimitError](err)
 	if refused, ok := errors.AsType[*statics.Error](err); ok {
 		return nil, &RequestError{Path: refused.Path, Err: refused.Err}
-	} else if spent, ok := errors.AsType[*budget.Exhausted](err); ok {
-		named := false
-		err, named = r.blame(spent)
-		tooLarge = !named
+	}
+	_, tooLarge := errors.AsType[*core.LimitError](err)
+	named := false
+	if spent, ok := errors.AsType[*budget.Exhausted](err); ok {
+		var overrun *BudgetError
+		overrun, named = r.blame(spent)
+		err, tooLarge, r.overrun = overrun, true, cmp.Or(r.overrun, overrun)
 	}
 	if !tooLarge || !r.rationed || r.strategy.Plain {
 		return nil, err
 	}
 	return func() {
-		r.strategy.FallBack()
+		if named {
+			r.strategy.IgnoreDirectives()
+		} else {
+			r.strategy.FallBack()
+		}
 		r.meter.Reset()
+		r.ration()
 	}, nil
 }
 

@@ -28,9 +28,6 @@ func agree(test gen.Case, seed uint64) (err error) {
 	if err != nil {
 		return err
 	}
-	if len(test.Program.Concretes) > 0 { // The specializer does not take the heap.
-		return Compare(test, engines)
-	}
 	residual, err := residualUnits(test, seed)
 	if err != nil {
 		return err

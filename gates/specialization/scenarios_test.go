@@ -28,10 +28,12 @@ import (
 //	// lacks: switch data scratch loop call
 //	// keeps: loop
 //	// report: jump table: pc
+//	// quiet: budget
 //
 // Each call lists every argument. The function is specialized to those that are
 // static, with its directives and without, and must then do what it did before.
-// The residual program of the first call is also held to lacks, keeps and report.
+// The residual program of the first call is also held to lacks, keeps and report,
+// and its report must have none of the words of quiet.
 var scenarioPattern = regexp.MustCompile(`(?m)((?:^//.*\n)*^// static:.*\n(?:^//.*\n)*)func (\w+)\(`)
 
 type scenario struct {
@@ -172,6 +174,11 @@ func (s scenario) checkShape(t *testing.T, stages *jit.Stages) {
 	for _, line := range s.notes["report"] {
 		if !strings.Contains(stages.Specialization.String(), line) {
 			t.Errorf("the report lacks %q", line)
+		}
+	}
+	for _, word := range s.words("quiet") {
+		if strings.Contains(stages.Specialization.String(), word) {
+			t.Errorf("the report says %q", word)
 		}
 	}
 	if t.Failed() {

@@ -32,7 +32,7 @@ func Analyze(source *core.Checked, entries []int, bound [][]*statics.Field, dire
 	}
 	for e, params := range bound {
 		f := funcs[entries[e]]
-		prog.UsesHeap = prog.UsesHeap || f.AllEffects&op.UsesHeap != 0 || source.StoresPointers(f.Index)
+		prog.UsesHeap = prog.UsesHeap || source.UsesHeap(f.Index)
 		for i, static := range params {
 			r.seedStatics(f.base+int32(f.Params()[i]), static)
 		}
@@ -42,14 +42,15 @@ func Analyze(source *core.Checked, entries []int, bound [][]*statics.Field, dire
 }
 
 // Opaque reports whether the specializer has no model of an op. It then keeps the
-// instruction, takes its results to be dynamic, lets its operands escape and, if the
-// op is ordered, forgets all memory that has escaped. That is right for any new op.
+// instruction, takes its results to be dynamic, lets its operands escape, and forgets
+// all memory that has escaped. That is right for host calls, for atomics, and for any new op.
 func Opaque(o op.Op) bool {
 	switch o {
 	case op.Const, op.Zero, op.Select, op.Make, op.Extract, op.Inject, op.Payload,
 		op.Scratch, op.Data, op.Len, op.Cap, op.IsNil, op.Same, op.Index, op.Field, op.Reslice, op.View,
 		op.Load, op.Store, op.LoadLE, op.LoadBE, op.StoreLE, op.StoreBE, op.Copy, op.Clear, op.Equal, op.Compare,
-		op.Call, op.CallMath, op.Fuel, op.SafePoint:
+		op.Call, op.CallMath, op.Fuel, op.SafePoint,
+		op.New, op.Alloc, op.Grow, op.Concat, op.Extern, op.Box, op.Is, op.Unbox, op.Assert, op.EqualAny:
 		return false
 	}
 	return !o.IsScalar()

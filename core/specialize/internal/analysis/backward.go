@@ -82,24 +82,33 @@ func (r *Relevance) seedAccess(f *Func, args []core.Value) {
 }
 
 // A test is one way in which a subject is examined: which bits, and against what constant.
-type test struct{ bits, against uint64 }
+type test struct {
+	bits, against uint64
+	equal         bool // whether for equality
+}
+
+// isDispatch reports whether different tests of one datum tell opcodes apart: three do, or two for equality.
+// Fewer are what a filter or a search does with its data.
+func isDispatch(tests []test) bool {
+	return len(tests) >= 3 || len(tests) == 2 && tests[0].equal && tests[1].equal
+}
 
 // seedControl marks what decides f's dispatches and ends its loops, and its directives.
 func (r *Relevance) seedControl(f *Func, directives bool) {
 	tests, operands := map[int32][]test{}, map[int32][]core.Value{}
-	dispatch := func(v core.Value, cases ...uint64) {
+	dispatch := func(v core.Value, equal bool, cases ...uint64) {
 		if r.Of(f, v)&FromTable == 0 {
 			return
 		}
 		whole, bits := unmask(f, v)
 		subject := r.tested(f, whole)
 		for _, c := range cases {
-			if seen := tests[subject]; len(seen) < minDispatch && !slices.Contains(seen, test{bits, c}) {
-				tests[subject] = append(seen, test{bits, c})
+			if seen := tests[subject]; !isDispatch(seen) && !slices.Contains(seen, test{bits, c, equal}) {
+				tests[subject] = append(seen, test{bits, c, equal})
 			}
 		}
 		operands[subject] = append(operands[subject], v)
-		if len(tests[subject]) == minDispatch {
+		if isDispatch(tests[subject]) {
 			for _, operand := range operands[subject] {
 				r.want(f, operand, Opcode)
 			}
@@ -109,7 +118,7 @@ func (r *Relevance) seedControl(f *Func, directives bool) {
 	f.EachInstr(func(_ core.BlockID, in *core.Instr) {
 		if in.Op.Info().Form == op.Comparison || in.Op == op.Equal {
 			if def := f.Defs[in.Args[1]]; def != nil && (def.Op == op.Const || def.Op == op.Data) {
-				dispatch(in.Args[0], def.Imm)
+				dispatch(in.Args[0], in.Op == op.Eq || in.Op == op.Ne || in.Op == op.Equal, def.Imm)
 			}
 		}
 	})
@@ -121,7 +130,7 @@ func (r *Relevance) seedControl(f *Func, directives bool) {
 			}
 		}
 		if end := &block.End; len(end.Edges) > 1 {
-			dispatch(end.Args[0], end.Cases...)
+			dispatch(end.Args[0], true, end.Cases...)
 			if info.Exits || f.Recursive || end.Kind != core.Branch && info.Loop != graph.None {
 				r.want(f, end.Args[0], Counter)
 			}
@@ -190,10 +199,30 @@ func (r *Relevance) spread() {
 	}
 }
 
+// IsLoad reports whether an op reads one value from memory.
+func IsLoad(o op.Op) bool { return o == op.Load || o == op.LoadLE || o == op.LoadBE }
+
 // isFetch reports whether an instruction reads an opcode from static data.
 func (r *Relevance) isFetch(f *Func, in *core.Instr) bool {
-	return (in.Op == op.Load || in.Op == op.LoadLE || in.Op == op.LoadBE) &&
-		r.Of(f, in.Results[0])&Opcode != 0 && r.Of(f, in.Args[0])&FromTable != 0
+	return IsLoad(in.Op) && r.Of(f, in.Results[0])&Opcode != 0 && r.Of(f, in.Args[0])&FromTable != 0
+}
+
+// FetchedBy returns the program counter that says where a load reads an opcode, in static data or elsewhere, if it does.
+func (r *Relevance) FetchedBy(f *Func, in *core.Instr) (core.Value, bool) {
+	if r.Of(f, in.Results[0])&Opcode == 0 {
+		return 0, false
+	} else if def := f.Defs[in.Args[0]]; len(in.Args) == 1 && def != nil && def.Op == op.Index {
+		in = def
+	}
+	v := in.Args[len(in.Args)-1]
+	for r.Of(f, v)&Fetch == 0 {
+		def := f.Defs[v]
+		if def == nil || !def.Op.IsScalar() || len(def.Args) == 2 && !f.Fixed(def.Args[1]) {
+			return 0, false
+		}
+		v = def.Args[0]
+	}
+	return v, f.Types[v].Kind().IsInt()
 }
 
 // SelectsCode reports whether an instruction picks, from a static table, where opcodes will be read.

@@ -49,9 +49,6 @@ const (
 	Relevant = Guiding | ScratchIndex
 )
 
-// minDispatch is the least number of different tests that make a dispatch.
-const minDispatch = 3
-
 type classKey struct {
 	typ   *core.Type
 	field int // -1 for memory of that type that is not reached as a field
@@ -240,7 +237,7 @@ func guessable(f *Func, view Mark, index core.Value) bool {
 }
 
 func (r *Relevance) forward(f *Func, in *core.Instr) {
-	if Opaque(in.Op) {
+	if Opaque(in.Op) || in.Op.IsHeap() && in.Op != op.New {
 		return
 	}
 	all, some := traits, Mark(0)
@@ -256,7 +253,7 @@ func (r *Relevance) forward(f *Func, in *core.Instr) {
 		return
 	case op.Const, op.Zero:
 		m = mayBeStatic
-	case op.Scratch:
+	case op.Scratch, op.New:
 		m = mayBeStatic | fromScratch
 	case op.Data:
 		m = mayBeStatic | FromTable

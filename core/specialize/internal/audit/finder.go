@@ -119,7 +119,7 @@ func (s *finder) spread(fn int, b *core.Block) {
 				s.set(&s.stored)
 			}
 		}
-		if lent || analysis.Opaque(in.Op) {
+		if lent || analysis.Opaque(in.Op) || in.Op == op.Extern || in.Op == op.Unbox {
 			s.mark(fn, in.Results...)
 		}
 	}

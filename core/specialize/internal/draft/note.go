@@ -3,6 +3,8 @@ package draft
 // This file records what a path sees on its way, for the limits on growth, for computed jumps and for the report.
 
 import (
+	"slices"
+
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize/internal/analysis"
@@ -55,6 +57,9 @@ func (p *Path) NoteLookup(in *core.Instr, table *partial.Object, index *partial.
 
 func (p *Path) consume(origin int32, isOpcode bool) {
 	p.lastOrigin = origin
+	if iter := p.Interpreter(); isOpcode && iter != nil {
+		iter.Decoded = true
+	}
 	dispatched := p.Nest.Consume(origin, isOpcode)
 	if dispatched {
 		p.meter.Reward(origin)
@@ -62,13 +67,7 @@ func (p *Path) consume(origin int32, isOpcode bool) {
 }
 
 // Interpreter returns the iteration of the innermost interpreter's loop, or nil.
-func (p *Path) Interpreter() *Version {
-	iter := p.Enclosing()
-	for iter != nil && !iter.Loop.Interprets {
-		iter = iter.parent
-	}
-	return iter
-}
+func (p *Path) Interpreter() *Version { return p.Enclosing().Interpreter() }
 
 // NoteSavedAddress notes that n, a constant computed from a program counter, has been stored outside the key cells.
 func (p *Path) NoteSavedAddress(n *partial.Value) {
@@ -96,14 +95,42 @@ func (p *Path) NoteSavedAddress(n *partial.Value) {
 	}
 }
 
-// NoteCodeLength notes that the generic interpreter reads its opcodes from so many elements.
-func (p *Path) NoteCodeLength(length int64) {
-	if iter := p.Interpreter(); iter != nil && iter.Loop.Jumps.Tier == Generic {
-		if j := &iter.Loop.Jumps.Faster.Jumps; length > j.Bound {
-			j.Bound = length
-			j.changed()
+// NoteFetch notes that an opcode is read at run time, at an index of so many static elements.
+func (p *Path) NoteFetch(index *partial.Value, length int64) {
+	p.Current.Fetches = true
+	iter := p.Interpreter()
+	if iter == nil || iter.Loop.Jumps.Tier != Generic {
+		return
+	}
+	complete := iter.Loop.Jumps.Faster
+	region := Region{codeBase(index), length}
+	if j := &complete.Jumps; !slices.Contains(j.Regions, region) {
+		j.Regions = append(j.Regions, region)
+		j.changed()
+		if region.Base != 0 {
+			j.Faster.Jumps.mapped = true
+			j.Faster.Jumps.changed()
 		}
 	}
+}
+
+// maxLookAround is how far from the program counter an interpreter may read a part of its instruction.
+const maxLookAround = 16
+
+// codeBase returns the program counter at which an index that is computed from it is zero: 0x8000 for pc-0x8000.
+func codeBase(n *partial.Value) (base int64) {
+	for n.Form == partial.Result && n.Type.Kind().IsInt() {
+		if args := n.Def.Args; n.Def.Op == op.Add && args[1].Form == partial.Constant {
+			base = int64(n.Type.Kind().Wrap(uint64(base) - args[1].Bits))
+		} else if n.Def.Op != op.Convert {
+			break
+		}
+		n = n.Def.Args[0]
+	}
+	if base <= maxLookAround || base >= int64(n.Type.Kind().Wrap(^uint64(maxLookAround))) && !n.Type.Kind().IsSigned() && n.Type.Size() < 8 {
+		return 0
+	}
+	return base
 }
 
 // NoteDynamicIndex notes an access to static data or scratch whose operands are not all static.

@@ -24,11 +24,12 @@ type Path struct {
 	// Split says whether another path may reach the same points, so that this one must stop at joins.
 	Split bool
 
-	Current    *Version
-	First      bool // whether this is the first evaluation of current
-	Enumerated bool // whether this evaluation has switched over a table
-	Out        *Block
-	LastStore  *partial.Instr // to an element, if nothing with an effect or a read has followed it in out
+	Current     *Version
+	First       bool // whether this is the first evaluation of current
+	Enumerated  bool // whether this evaluation has switched over a table
+	Out         *Block
+	Allocations int32          // how many objects of the heap this evaluation has taken as scratch
+	LastStore   *partial.Instr // to an element, if nothing with an effect or a read has followed it in out
 
 	drafts      *Program
 	Space       *partial.Space
@@ -62,6 +63,7 @@ func (p *Path) BeginVersion(v *Version) {
 	p.Current, p.First, p.lastOrigin, p.LastStore = v, v.Code == nil && v.Host == nil, 0, nil
 	v.Stamp, v.Dirty, v.Code, v.Issues, v.Passed = p.drafts.NewID(), false, new(Block), nil, v.Passed[:0]
 	v.Fetches, p.Enumerated, p.charged, p.drafted = false, false, nil, 0
+	p.Allocations = 0
 	p.Out, p.Split = v.Code, v.Loop == nil && v != p.Residual.Root
 	if v != p.Residual.Root {
 		p.resume(&v.Entry, true)

@@ -20,7 +20,10 @@ type Version struct {
 	Host      *Version       // the last one that ran through it
 	Stamp     int32          // of its last evaluation, or of the host's
 	// A Dispatcher stands for the iterations whose program counter is dynamic.
-	Dispatcher    bool
+	Dispatcher bool
+	// Outside marks an iteration whose program counter points outside the static code.
+	Outside       bool
+	Decoded       bool // whether a static opcode has decided a branch of the iteration
 	Dirty, queued bool
 	*Body
 }
@@ -102,6 +105,14 @@ func (u *Func) adopt(v *Version, entry *State) {
 	u.Versions = append(u.Versions, v)
 }
 
+// Interpreter returns the iteration of the innermost interpreter's loop that v, which may be nil, is or lies in; or nil.
+func (v *Version) Interpreter() *Version {
+	for v != nil && (v.Loop == nil || !v.Loop.Interprets) {
+		v = v.parent
+	}
+	return v
+}
+
 // abandoned reports whether v lies in a loop that has been generalized since.
 func (v *Version) abandoned() bool {
 	for ; v != nil; v = v.parent {
@@ -149,3 +160,6 @@ func (e *Edge) Passed(s partial.Slot, t *core.Type) *partial.Value {
 	}
 	return u.Space.Project(values[s.Index], s.Path)
 }
+
+// Changed returns the cells that an edge passes on, but not as they came into its version.
+func (e *Edge) Changed() partial.CellSet { return e.state.Mem.ChangedSince(&e.From.Entry.Mem) }

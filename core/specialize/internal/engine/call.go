@@ -159,7 +159,7 @@ func (ln *calls) invoke(f *analysis.Func, member *growth.Member, args []*partial
 	if tail || !callee.Returns {
 		return nil, false
 	}
-	ln.eval.EscapeArguments(args, f.AllEffects&(op.Writes|op.CallsHost) != 0, f.Results)
+	ln.eval.EscapeArguments(args, f.AllEffects&(op.Writes|op.CallsHost|op.UsesHeap) != 0, f.Results)
 	for i, p := range ln.drafts.Source.Pointees(f) {
 		if ref := args[p.Param]; i < len(callee.FieldsOut) && ref.Exact() && ref.Place.Object.Kind != partial.ConstantData {
 			if n := callee.FieldsOut[i]; n != nil && !n.Dynamic() {

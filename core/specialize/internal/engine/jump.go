@@ -27,13 +27,8 @@ import (
 	"github.com/residua/residua/core/specialize/internal/policy"
 )
 
-// The longest code that gets a complete jump table, without and with saved addresses to try first.
-// Such a table has a second version of every instruction, each a merge of all paths. Where saved
-// addresses take nearly all jumps, that is worth it only for code that a byte can address.
-const (
-	maxTable         = 1 << 13
-	maxFallbackTable = 1 << 8
-)
+// maxEnumerated is the longest table of code that a dynamic index is turned into a switch over: one that a byte can index.
+const maxEnumerated = 1 << 8
 
 // A jumps makes dynamic program counters static again.
 type jumps struct {
@@ -48,25 +43,32 @@ type jumps struct {
 
 // dispatch drafts the code of a dispatcher.
 func (jr *jumps) dispatch(v *draft.Version) {
-	inst, j := v.Loop, &v.Loop.Jumps
-	var targets [][]*partial.Value
-	switch {
-	case j.Tier == draft.Likely:
-		targets = inst.LikelyTargets()
-	case j.Bound <= maxFallbackTable || j.Bound <= maxTable && len(j.Faster.Jumps.Saved) == 0:
-		i := slices.IndexFunc(inst.Keys, func(k partial.Key) bool {
-			n, _ := jr.keys.Locate(&v.Entry, &k)
-			return k.IsCounter && k.Type.Kind().IsInt() && (n == nil || n.Dynamic())
-		})
-		if i >= 0 {
-			k := &inst.Keys[i]
-			for pc := uint64(0); pc < uint64(j.Bound) && k.Type.Kind().Wrap(pc) == pc; pc++ {
-				targets = append(targets, make([]*partial.Value, len(inst.Keys)))
-				targets[pc][i] = partial.Scalar(k.Type, pc)
-			}
-		}
+	inst := v.Loop
+	targets := inst.LikelyTargets()
+	if inst.Jumps.Tier == draft.Complete {
+		targets = jr.allTargets(inst, &v.Entry)
 	}
 	jr.test(inst, jr.path.Snapshot(v.Entry.At, nil), targets, 0)
+}
+
+// allTargets returns a target for each value of the dynamic program counter that lies in static code.
+func (jr *jumps) allTargets(inst *draft.Loop, st *draft.State) (targets [][]*partial.Value) {
+	i := slices.IndexFunc(inst.Keys, func(k partial.Key) bool {
+		n, _ := jr.keys.Locate(st, &k)
+		return k.IsCounter && k.Type.Kind().IsInt() && (n == nil || n.Dynamic())
+	})
+	if i < 0 {
+		return nil
+	}
+	t := inst.Keys[i].Type
+	for _, r := range inst.Jumps.Table() {
+		for pc := uint64(r.Base); pc < uint64(r.Base+r.Length) && t.Kind().Wrap(pc) == pc; pc++ {
+			target := make([]*partial.Value, len(inst.Keys))
+			target[i] = partial.Scalar(t, pc)
+			targets = append(targets, target)
+		}
+	}
+	return targets
 }
 
 // test drafts the tests of the keys from i on, which lead to one of the targets or else to the next tier.
@@ -74,7 +76,7 @@ func (jr *jumps) dispatch(v *draft.Version) {
 func (jr *jumps) test(inst *draft.Loop, st *draft.State, targets [][]*partial.Value, i int) {
 	switch {
 	case len(targets) == 0:
-		jr.loops.iterate(jr.slower(inst), st, false)
+		jr.loops.iterate(jr.loops.slower(inst), st, false)
 		return
 	case i == len(inst.Keys):
 		jr.loops.iterate(inst, st, false)
@@ -135,31 +137,11 @@ func (jr *jumps) loadKey(inst *draft.Loop, st *draft.State, k *partial.Key, at p
 	return jr.eval.Reload(at.Object, at.Offset, k.Type)
 }
 
-// slower returns the next tier of a loop.
-func (jr *jumps) slower(inst *draft.Loop) *draft.Loop {
-	j := &inst.Jumps
-	if j.Slower == nil {
-		j.Slower = &draft.Loop{
-			Group: inst.Without(0),
-			At:    inst.At, Loop: inst.Loop, Identity: inst.Identity + "+", Outer: inst.Outer, OuterNest: inst.OuterNest,
-			Interprets: true, Jumps: draft.JumpTargets{Tier: j.Tier + 1, Faster: inst},
-		}
-		for i, k := range inst.Keys {
-			if !k.IsTable() && (!k.IsCounter || j.Tier == draft.Complete) {
-				j.Slower.Generalized |= 1 << i
-			}
-		}
-		jr.loops.register(j.Slower)
-	}
-	j.Slower.Entries = append(j.Slower.Entries, jr.path.Current)
-	return j.Slower
-}
-
 // enumerable reports whether an instruction takes code from a short static table, as an indirect call does.
 func (jr *jumps) enumerable(in *core.Instr, table *partial.Value) bool {
 	obj, iter := table.Place.Object, jr.path.Interpreter()
 	return !jr.path.Enumerated && jr.drafts.Source.Relevance.SelectsCode(jr.path.Func, in) && obj.Kind == partial.ConstantData && !obj.Code &&
-		table.Length() <= maxFallbackTable && !jr.policy.Plain && (iter == nil || iter.Loop.Jumps.Tier == draft.Likely)
+		table.Length() <= maxEnumerated && !jr.policy.Plain && (iter == nil || iter.Loop.Jumps.Tier == draft.Likely)
 }
 
 // enumerate turns a dynamic index into a table into a switch, and follows a path for each element.
@@ -185,14 +167,14 @@ func (jr *jumps) enumerate(in *core.Instr, table, index *partial.Value) {
 	}
 }
 
-// guardKeys follows a call that may have changed the key cells in borrowed memory,
+// guardKeys follows a call that may have changed the key cells in borrowed or lasting memory,
 // though it seldom does: a test of each keeps it static on the usual path.
 func (jr *jumps) guardKeys(before partial.Memory, resume *analysis.Point) {
 	for _, c := range before.Objects {
 		for _, a := range c.Object.KeyCells {
 			old := jr.path.Space.Known(&before, c.Object, a.Offset, a.Type)
 			if old == nil || old.Form != partial.Constant || !a.Type.Kind().IsInt() || jr.path.Mem.Cell(c.Object, a.Offset) != partial.UnknownCell ||
-				c.Object.Self == nil || jr.path.Interpreter() == nil {
+				c.Object.Self == nil && !c.Object.Lasting() || jr.path.Interpreter() == nil {
 				continue
 			}
 			arms := jr.path.SwitchOn(jr.eval.Reload(c.Object, a.Offset, a.Type), []*partial.Value{old})

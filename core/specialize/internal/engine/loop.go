@@ -31,7 +31,7 @@ func (ls *loops) enterLoop(st *draft.State) {
 		ls.iterate(ls.instanceFor(st), st, true)
 	} else {
 		ls.endIteration(from)
-		ls.iterate(from.Loop, st, false)
+		ls.iterate(ls.nextTier(from.Loop), st, false)
 	}
 }
 
@@ -58,14 +58,14 @@ func (ls *loops) mayRunOn() bool {
 func (ls *loops) repeat(st *draft.State) {
 	host, inst := ls.path.Current, st.Iter.Loop
 	ls.endIteration(st.Iter)
-	if !ls.allKeysStatic(inst, st) {
-		ls.iterate(inst, ls.path.Snapshot(st.At, nil), false)
+	if inst.Jumps.Tier == draft.Generic || !ls.allKeysStatic(inst, st) {
+		ls.iterate(ls.nextTier(inst), ls.path.Snapshot(st.At, nil), false)
 		return
 	}
 	v := ls.target(inst, st, false)
 	switch {
 	case v == nil:
-	case v.Body != nil || v.Member == nil || v.Host != nil && v.Stamp == v.Host.Stamp && (!v.Host.Dirty || v.Host == host):
+	case v.Body != nil || v.Outside || v.Member == nil || v.Host != nil && v.Stamp == v.Host.Stamp && (!v.Host.Dirty || v.Host == host):
 		ls.joins.goTo(v, ls.path.Snapshot(st.At, nil))
 	default:
 		ls.path.RunThrough(v)
@@ -147,7 +147,7 @@ func (ls *loops) open(inst *draft.Loop, st *draft.State, info *analysis.LoopInfo
 }
 
 func (ls *loops) register(inst *draft.Loop) {
-	ls.instances[inst.Identity] = inst
+	ls.instances[inst.Identity], inst.Iterations = inst, map[string]*draft.Version{}
 	ls.drafts.Groups = append(ls.drafts.Groups, &inst.Group)
 }
 
@@ -214,7 +214,7 @@ func (ls *loops) target(inst *draft.Loop, st *draft.State, entering bool) *draft
 		for i := range inst.Keys {
 			why.Values[i] = ls.path.Fresh(ls.keys.Locate(st, &inst.Keys[i]))
 		}
-		if inst.Iterations.Count > 0 {
+		if len(inst.Iterations) > 0 {
 			ls.generalize(inst, dynamic, why)
 			return nil
 		}
@@ -239,7 +239,7 @@ func (ls *loops) iteration(inst *draft.Loop, st *draft.State, values []*partial.
 	for _, n := range values {
 		ls.buffer.Value(n)
 	}
-	v := inst.Iterations.Find(values, ls.buffer)
+	v := inst.Iterations[string(ls.buffer)]
 	if v == nil || !inst.Interprets {
 		mask := inst.Review()
 		if mask != 0 {
@@ -255,7 +255,7 @@ func (ls *loops) iteration(inst *draft.Loop, st *draft.State, values []*partial.
 	v = ls.path.Residual.NewVersion(&outside)
 	v.Loop, v.Level, v.Dispatcher = inst, v.Level+1, dispatch
 	v.Nest = inst.OuterNest
-	inst.Iterations.Add(values, ls.buffer, v)
+	inst.Iterations[string(ls.buffer)] = v
 	if dispatch {
 		v.Order = math.MaxInt64
 		inst.Jumps.Dispatchers = append(inst.Jumps.Dispatchers, v)

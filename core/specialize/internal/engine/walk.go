@@ -51,6 +51,8 @@ func (w *walker) evaluate(v *draft.Version) {
 	if v.Dispatcher {
 		w.path.Pos, w.path.Running = v.Loop.Where.Pos, false
 		w.jumps.dispatch(v)
+	} else if v.Outside {
+		w.loops.interpret(v)
 	}
 	w.run()
 	for w.drafts.Revision == nil {
@@ -102,7 +104,11 @@ func (w *walker) step(in *core.Instr) {
 	case len(args) == 2 && args[0].Form == partial.View && args[1].Dynamic() && w.jumps.enumerable(in, args[0]):
 		w.jumps.enumerate(in, args[0], args[1])
 	default:
-		path.Regs[in.Results[0]] = w.keys.Instr(in, path.Func.Types[in.Results[0]], args)
+		n := w.keys.Instr(in, path.Func.Types[in.Results[0]], args)
+		path.Regs[in.Results[0]] = n
+		if analysis.IsLoad(in.Op) && n != nil && n.Dynamic() {
+			w.loops.noteLoad(in, path.Regs[in.Args[0]].Object())
+		}
 	}
 }
 

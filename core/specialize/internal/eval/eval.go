@@ -59,6 +59,8 @@ func (ev *Evaluator) Instr(in *core.Instr, t *core.Type, args []*partial.Value) 
 	}
 	if in.Op.IsScalar() {
 		return ev.compute(in, t, args)
+	} else if in.Op.IsHeap() {
+		return ev.onHeap(in, t, args)
 	}
 	return ev.access(in, t, args)
 }
@@ -70,7 +72,7 @@ func (ev *Evaluator) Residualize(in *core.Instr, args []*partial.Value) {
 	for i, v := range in.Results {
 		types[i] = ev.path.Func.Types[v]
 	}
-	ev.EscapeArguments(args, in.Op.Info().Ordered, types)
+	ev.EscapeArguments(args, true, types)
 	for i, signature := range partial.Holes(types) {
 		ev.path.Regs[in.Results[i]] = ev.path.Receive(kept, signature)
 	}
@@ -78,8 +80,11 @@ func (ev *Evaluator) Residualize(in *core.Instr, args []*partial.Value) {
 
 // EscapeArguments accounts for what code that is not evaluated here may do with its arguments.
 func (ev *Evaluator) EscapeArguments(args []*partial.Value, writes bool, results []*core.Type) {
-	if !writes && !slices.ContainsFunc(results, (*core.Type).HasViews) {
+	if !writes && !slices.ContainsFunc(results, (*core.Type).HasPointers) {
 		return
+	}
+	if ev.prog.UsesHeap {
+		ev.space.EscapeStored(ev.mem) // It may have been given their holder before.
 	}
 	for _, arg := range args {
 		ev.space.Escape(ev.mem, arg)

@@ -72,7 +72,7 @@ func (ev *Evaluator) loadDynamic(in *core.Instr, t *core.Type, args []*partial.V
 
 // noteTableLoad learns what it can from n, the result of a load from static data at a dynamic index.
 func (ev *Evaluator) noteTableLoad(in *core.Instr, n *partial.Value, args []*partial.Value) {
-	table, offset := args[0], int64(0)
+	table, index, offset := args[0], args[len(args)-1], int64(0)
 	if len(args) == 1 {
 		for ; table.Form == partial.Result && table.Def.Op == op.Field; table = table.Def.Args[0] {
 			offset += table.Def.Args[0].Type.Elem().Offset(int(table.Def.Imm))
@@ -80,15 +80,14 @@ func (ev *Evaluator) noteTableLoad(in *core.Instr, n *partial.Value, args []*par
 		if table.Form != partial.Result || table.Def.Op != op.Index {
 			return
 		}
-		table = table.Def.Args[0]
+		table, index = table.Def.Args[0], table.Def.Args[1]
 	}
 	if table.Form != partial.View {
 		return
 	}
 	marks := ev.path.MarksOf(in.Results[0])
 	if marks&analysis.Opcode != 0 {
-		ev.path.Current.Fetches = true
-		ev.path.NoteCodeLength(table.Length())
+		ev.path.NoteFetch(index, table.Length())
 	} else if marks&analysis.Guiding != 0 && in.Op == op.Load && n.Type.Kind().IsInt() && table.Place.Object.Kind == partial.ConstantData &&
 		table.Length() <= maxTableChoices && !table.Place.Object.Code && ev.path.Interpreter() != nil {
 		ev.meter.Spend(budget.WorkUnits, int(table.Length()))

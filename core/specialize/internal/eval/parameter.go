@@ -87,7 +87,7 @@ func (ev *Evaluator) Promote(f *analysis.Func, args []*partial.Value) {
 	for i, n := range args {
 		if n.Form != partial.View || n.Type.Kind() == op.Ref || n.Place.Object.Kind != partial.Scratch || n.Type.Elem().HasViews() ||
 			n.Place.Length*int64(n.Type.Elem().NumLanes()) > maxPromoted || !n.Sized() ||
-			!ev.prog.OnlyReads(f, f.Params()[i]) || f.AllEffects&(op.Writes|op.CallsHost) != 0 && ev.reachesOtherwise(args, i) {
+			!ev.prog.OnlyReads(f, f.Params()[i]) || f.AllEffects&(op.Writes|op.CallsHost|op.UsesHeap) != 0 && ev.reachesOtherwise(args, i) {
 			continue
 		}
 		args[i] = ev.read(n.Place.Object, n.Place.Lo, core.ArrayOf(int(n.Place.Length), n.Type.Elem()), nil)

@@ -14,7 +14,7 @@ func (ev *Evaluator) access(in *core.Instr, t *core.Type, args []*partial.Value)
 	}
 	switch in.Op {
 	case op.Scratch:
-		return ev.allocate(in, t)
+		return ev.allocate(in, t, ev.path.Depth())
 	case op.Data:
 		return partial.WholeView(t, ev.space.DataObject(int(in.Imm)))
 	case op.Len, op.Cap, op.IsNil, op.Same:
@@ -67,7 +67,7 @@ func (ev *Evaluator) nonNil(n *partial.Value) bool {
 		_, used := ev.mem.Find(n.Place.Object)
 		return used && n.Type.Kind() == op.Ref
 	}
-	return n.Form == partial.View || n.Form == partial.Result && (n.Def.Op == op.Index || n.Def.Op == op.Field)
+	return n.Form == partial.View || n.Form == partial.Result && (n.Def.Op == op.Index || n.Def.Op == op.Field || n.Def.Op == op.New || n.Def.Op == op.Box)
 }
 
 // staticAddress returns the offset that a ref, or a view and an index, names in
@@ -172,8 +172,9 @@ func (ev *Evaluator) convertView(t *core.Type, n *partial.Value) *partial.Value 
 	return partial.RefTo(t, n.Place.Object, n.Place.Lo)
 }
 
-func (ev *Evaluator) allocate(in *core.Instr, t *core.Type) *partial.Value {
-	obj, fresh := ev.space.ScratchAt(in, ev.path.Depth(), t.Elem())
+// allocate returns a ref to scratch that belongs to the frame at a depth, or outlasts all frames if that is negative.
+func (ev *Evaluator) allocate(in *core.Instr, t *core.Type, depth int32) *partial.Value {
+	obj, fresh := ev.space.ScratchAt(in, depth, t.Elem())
 	if fresh {
 		obj.Name = ev.path.Func.NameOf(in.Results[0])
 		if cell := ev.prog.Relevance.ScratchCell(ev.path.Func, in); cell != nil {

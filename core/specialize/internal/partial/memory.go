@@ -37,7 +37,7 @@ type Object struct {
 	Kind     ObjectKind
 	Type     *core.Type      // a borrowed sequence counts as an array of borrowedWindow elements
 	Image    int             // the index of the data that it starts as, or -1
-	depth    int32           // of the frame that owns scratch; -1 if it outlasts them all
+	depth    int32           // of the frame that owns scratch; negative if it outlasts them all
 	granule  uint8           // log2 of its smallest atom
 	shift    uint8           // of its root page
 	Code     bool            // whether opcodes are read from it
@@ -45,6 +45,9 @@ type Object struct {
 	Frames   *analysis.FrameArray
 	Self     *Value // the parameter that a borrowed object lies behind, if any
 }
+
+// Lasting reports whether the object is scratch that stands for an object of the heap.
+func (obj *Object) Lasting() bool { return obj.depth < -1 }
 
 // whole returns the span of all of the object.
 func (obj *Object) whole() analysis.Span { return analysis.Span{Lo: 0, Hi: obj.Type.Size()} }

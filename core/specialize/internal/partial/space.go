@@ -131,6 +131,8 @@ func (sp *Space) Initial(obj *Object, offset int64, t *core.Type) *Value {
 	switch k := t.Kind(); {
 	case k.IsScalar():
 		return &Value{Type: t, Bits: k.Wrap(LittleEndian(bytes[:t.Size()])), Origin: sp.Pool.Statics.OriginOf(obj.Image, offset)}
+	case k == op.Interface || k == op.Opaque:
+		return ZeroOf(t) // Constant data holds no other.
 	case !k.IsView():
 		return &Value{Type: t, Form: InData, Place: &Place{Object: obj, Span: analysis.Span{Lo: offset, Hi: offset + t.Size()}}}
 	}

@@ -37,7 +37,7 @@ func Strict() Rules {
 type Policy struct {
 	Rules
 	ignoreKeys bool
-	Plain      bool                      // whether to infer no keys, and to unfold only small helpers
+	Plain      bool                      // whether to use no keys, and to unfold only small helpers
 	masks      map[*analysis.Func]uint64 // keys of functions that have been generalized
 	preserved  map[*analysis.Point]bool  // calls that may not be unfolded
 	stack      callstack.Plan
@@ -48,8 +48,11 @@ func New(r Rules, ignoreKeys bool) *Policy {
 	return &Policy{Rules: r, ignoreKeys: ignoreKeys, masks: map[*analysis.Func]uint64{}, preserved: map[*analysis.Point]bool{}}
 }
 
-// FallBack has later attempts infer no keys, and unfold only small helpers.
-func (s *Policy) FallBack() { s.Plain, s.stack.Tops = true, false }
+// IgnoreDirectives has later attempts infer all keys.
+func (s *Policy) IgnoreDirectives() { s.ignoreKeys = true }
+
+// FallBack has later attempts use no keys, and unfold only small helpers.
+func (s *Policy) FallBack() { s.Plain, s.ignoreKeys, s.stack.Tops = true, true, false }
 
 // IsDirected reports whether a directive names the keys at a point.
 func (s *Policy) IsDirected(at *analysis.Point) bool {

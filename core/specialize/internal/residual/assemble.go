@@ -41,7 +41,10 @@ func Write(d *draft.Program, entries int, declareEffects bool) Output {
 	a := &assembler{
 		drafts: d, pool: d.Pool, meter: d.Meter, declareEffects: declareEffects, numbers: make([]int, len(d.Funcs)),
 		dataIndex: map[int]int{}, inlined: map[partial.Position]core.Pos{}, scratch: make([]scratchUse, d.Pool.NumObjects+1),
-		p: &core.Program{Hosts: source.Hosts, Errors: source.Errors, Positions: slices.Clip(source.Positions)},
+		p: &core.Program{
+			Hosts: source.Hosts, Errors: source.Errors, Externs: source.Externs, Concretes: source.Concretes,
+			Positions: slices.Clip(source.Positions),
+		},
 	}
 	for _, u := range d.Funcs[:entries] {
 		a.funcIndex(u)

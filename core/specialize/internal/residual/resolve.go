@@ -35,12 +35,13 @@ type scratchUse struct {
 
 // A resolver works on the versions of one function that its root reaches.
 type resolver struct {
-	unit    *draft.Func
-	units   []*draft.Func // all that it may call
-	scratch []scratchUse
-	phis    map[phiKey]*partial.Value
-	work    []*partial.Value
-	written []*scratchUse // with stores that may turn out to be needed
+	unit      *draft.Func
+	units     []*draft.Func // all that it may call
+	scratch   []scratchUse
+	phis      map[phiKey]*partial.Value
+	shortcuts *shortcuts // nil until there are many phis
+	work      []*partial.Value
+	written   []*scratchUse // with stores that may turn out to be needed
 }
 
 type phiKey struct {
@@ -140,7 +141,8 @@ func (r *resolver) propagate() {
 
 // trace finds out what an input is.
 func (r *resolver) trace(n *partial.Value) {
-	v, s := r.unit.Versions[n.In.Version], n.In.Slot
+	s := n.In.Slot
+	v := r.skip(r.unit.Versions[n.In.Version], s)
 	for len(v.Preds) == 1 {
 		e := v.Preds[0]
 		passed := e.Passed(s, n.Type)
@@ -150,6 +152,7 @@ func (r *resolver) trace(n *partial.Value) {
 			r.work = append(r.work, n.In.Resolved)
 			return
 		}
+		v = r.skip(v, s)
 	}
 	n.In.Resolved = r.phis[phiKey{v, s}]
 	if n.In.Resolved != nil {
@@ -161,6 +164,19 @@ func (r *resolver) trace(n *partial.Value) {
 		n.In.Args[i] = e.From.Refresh(e.Passed(s, n.Type), s)
 	}
 	r.work = append(r.work, n.In.Args...)
+}
+
+// phisPerVersion is how many phis cost about as much to make as one version's shortcut.
+const phisPerVersion = 4
+
+// skip returns v, or an earlier version that has the same value in a slot.
+func (r *resolver) skip(v *draft.Version, s partial.Slot) *draft.Version {
+	if s.Object == nil || len(r.phis) <= phisPerVersion*len(r.unit.Order) {
+		return v
+	} else if r.shortcuts == nil {
+		r.shortcuts = newShortcuts(r.unit)
+	}
+	return r.unit.Versions[r.shortcuts.skip(v.Index, s)]
 }
 
 // markStores marks the scratch that is read, with the stores to those bytes. It reports whether there were new stores.
