@@ -67,7 +67,8 @@ func (g *Graph[ID]) numberDominatorTree() {
 	d.tree = sized(d.tree, len(g.order))
 	for i := len(g.order) - 1; i >= 0; i-- {
 		b := g.order[i]
-		if d.size[b]++; i > 0 {
+		d.size[b]++
+		if i > 0 {
 			d.size[d.idom[b]] += d.size[b]
 		}
 	}

@@ -19,17 +19,25 @@ func (p *Path) Position() partial.Position {
 
 // draft appends an instruction, with one result unless t is nil.
 func (p *Path) draft(o op.Op, imm uint64, t *core.Type, keep bool, args ...*partial.Value) *partial.Instr {
-	// One allocation serves an instruction with its usual operands and result.
-	both := new(struct {
-		partial.Instr
-		nodes [3]*partial.Value
-	})
-	in := &both.Instr
-	*in = partial.Instr{Op: o, Keep: keep, Pos: p.Position(), Imm: imm, Args: append(both.nodes[1:1], args...)}
-	if t != nil {
-		both.nodes[0] = &partial.Value{Type: t, Form: partial.Result, Def: in, Stamp: p.Current.Stamp}
-		in.Results = both.nodes[:1:1]
+	// One allocation serves an instruction with its usual operands and its result.
+	type roomy struct {
+		instr  partial.Instr
+		values [3]*partial.Value
 	}
+	var room *roomy
+	if t == nil {
+		room = new(roomy)
+	} else {
+		both := new(struct {
+			roomy
+			result partial.Value
+		})
+		room = &both.roomy
+		both.result = partial.Value{Type: t, Form: partial.Result, Def: &room.instr, Stamp: p.Current.Stamp}
+		room.values[0], room.instr.Results = &both.result, room.values[:1:1]
+	}
+	in := &room.instr
+	in.Op, in.Keep, in.Pos, in.Imm, in.Args = o, keep, p.Position(), imm, append(room.values[1:1], args...)
 	p.Out.Instrs = append(p.Out.Instrs, in)
 	p.Residual.HasEffects = p.Residual.HasEffects || keep
 	if keep || o.Info().Ordered {

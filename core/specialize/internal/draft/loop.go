@@ -19,8 +19,8 @@ type Loop struct {
 	Identity   string
 	Outer      *Version
 	OuterNest  *growth.Nest
-	Iterations map[string]*Version // by the values of the keys
-	Entries    []*Version          // those that lead into it from outside
+	Iterations Iterations
+	Entries    []*Version // those that lead into it from outside
 	Interprets bool
 	Abandoned  bool
 	Lost       []LostKey // why keys were generalized
@@ -145,4 +145,46 @@ func (inst *Loop) LikelyTargets() (targets [][]*partial.Value) {
 		targets = append(targets, keys)
 	}
 	return targets
+}
+
+// Iterations finds a loop's versions by their keys. A program counter is a small
+// number that mostly determines the other keys, so the first version for each is in a slice.
+type Iterations struct {
+	first  []*Version
+	others map[string]*Version
+	Count  int
+}
+
+// position returns where a version with these keys belongs in first, or -1.
+func (t *Iterations) position(keys []*partial.Value) int {
+	const slack = 1024
+	if len(keys) == 0 || keys[0] == nil || keys[0].Form != partial.Constant || keys[0].Bits > uint64(8*t.Count+slack) {
+		return -1
+	}
+	return int(keys[0].Bits)
+}
+
+// Find returns the version for the keys, which identity encodes, or nil.
+func (t *Iterations) Find(keys []*partial.Value, identity partial.KeyBuffer) *Version {
+	equal := func(a, b *partial.Value) bool { return a == b || a != nil && b != nil && partial.Same(a, b) }
+	if i := t.position(keys); 0 <= i && i < len(t.first) && t.first[i] != nil && slices.EqualFunc(t.first[i].Member.Keys, keys, equal) {
+		return t.first[i]
+	}
+	return t.others[string(identity)]
+}
+
+// Add records the version for the keys, which identity encodes.
+func (t *Iterations) Add(keys []*partial.Value, identity partial.KeyBuffer, v *Version) {
+	i := t.position(keys)
+	t.Count++
+	if i >= len(t.first) {
+		t.first = append(t.first, make([]*Version, i+1-len(t.first))...)
+	}
+	if i >= 0 && t.first[i] == nil && !v.Dispatcher {
+		t.first[i] = v
+		return
+	} else if t.others == nil {
+		t.others = map[string]*Version{}
+	}
+	t.others[string(identity)] = v
 }

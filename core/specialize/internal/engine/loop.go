@@ -147,7 +147,7 @@ func (ls *loops) open(inst *draft.Loop, st *draft.State, info *analysis.LoopInfo
 }
 
 func (ls *loops) register(inst *draft.Loop) {
-	ls.instances[inst.Identity], inst.Iterations = inst, map[string]*draft.Version{}
+	ls.instances[inst.Identity] = inst
 	ls.drafts.Groups = append(ls.drafts.Groups, &inst.Group)
 }
 
@@ -214,7 +214,7 @@ func (ls *loops) target(inst *draft.Loop, st *draft.State, entering bool) *draft
 		for i := range inst.Keys {
 			why.Values[i] = ls.path.Fresh(ls.keys.Locate(st, &inst.Keys[i]))
 		}
-		if len(inst.Iterations) > 0 {
+		if inst.Iterations.Count > 0 {
 			ls.generalize(inst, dynamic, why)
 			return nil
 		}
@@ -239,7 +239,7 @@ func (ls *loops) iteration(inst *draft.Loop, st *draft.State, values []*partial.
 	for _, n := range values {
 		ls.buffer.Value(n)
 	}
-	v := inst.Iterations[string(ls.buffer)]
+	v := inst.Iterations.Find(values, ls.buffer)
 	if v == nil || !inst.Interprets {
 		mask := inst.Review()
 		if mask != 0 {
@@ -255,7 +255,7 @@ func (ls *loops) iteration(inst *draft.Loop, st *draft.State, values []*partial.
 	v = ls.path.Residual.NewVersion(&outside)
 	v.Loop, v.Level, v.Dispatcher = inst, v.Level+1, dispatch
 	v.Nest = inst.OuterNest
-	inst.Iterations[string(ls.buffer)] = v
+	inst.Iterations.Add(values, ls.buffer, v)
 	if dispatch {
 		v.Order = math.MaxInt64
 		inst.Jumps.Dispatchers = append(inst.Jumps.Dispatchers, v)

@@ -92,7 +92,7 @@ func (ev *Evaluator) staticAddress(args []*partial.Value) (offset int64, static 
 func (ev *Evaluator) index(t *core.Type, n, i *partial.Value) *partial.Value {
 	offset, static := ev.staticAddress([]*partial.Value{n, i})
 	if static {
-		return partial.RefTo(t, n.Place.Object, offset)
+		return ev.pool.SharedRef(t, n.Place.Object, offset)
 	} else if !ev.path.Running {
 		return nil
 	}
@@ -107,7 +107,7 @@ func (ev *Evaluator) field(t *core.Type, n *partial.Value, i int) *partial.Value
 	case partial.Zero:
 		return ev.path.Trap(op.NilRef)
 	case partial.View:
-		return partial.RefTo(t, n.Place.Object, n.Place.Lo+offset)
+		return ev.pool.SharedRef(t, n.Place.Object, n.Place.Lo+offset)
 	}
 	ref := ev.path.Emit(op.Field, uint64(i), t, !ev.nonNil(n), n)
 	if n.Place == nil {

@@ -32,15 +32,15 @@ func newUnknownPage() *page {
 }
 
 // owned returns p, or a copy of it that may change.
-func (p *page) owned(token int32) *page {
-	if p != nil && p.owner == token {
+func (p *page) owned(epoch int32) *page {
+	if p != nil && p.owner == epoch {
 		return p
 	}
 	q := new(page)
 	if p != nil {
 		*q = *p
 	}
-	q.owner = token
+	q.owner = epoch
 	return q
 }
 
@@ -55,29 +55,29 @@ func (p *page) get(shift uint8, i int64) *Value {
 	return nil
 }
 
-func (p *page) set(token int32, shift uint8, i int64, n *Value) *page {
-	p = p.owned(token)
+func (p *page) set(epoch int32, shift uint8, i int64, n *Value) *page {
+	p = p.owned(epoch)
 	if at := i >> shift % pageSize; shift == 0 {
 		p.cells[at] = n
 	} else {
-		p.pages[at] = p.pages[at].set(token, shift-pageBits, i, n)
+		p.pages[at] = p.pages[at].set(epoch, shift-pageBits, i, n)
 	}
 	return p
 }
 
 // fill makes the cells from lo to hi, counted from the page's first, those of
 // with, which is nil or unknownPage.
-func (p *page) fill(token int32, shift uint8, lo, hi int64, with *page) *page {
+func (p *page) fill(epoch int32, shift uint8, lo, hi int64, with *page) *page {
 	width := int64(1) << shift
 	if p == with || lo <= 0 && hi >= width*pageSize {
 		return with
 	}
-	p = p.owned(token)
+	p = p.owned(epoch)
 	for at := max(lo, 0) >> shift; at < pageSize && at*width < hi; at++ {
 		if shift == 0 {
 			p.cells[at] = with.get(0, 0)
 		} else {
-			p.pages[at] = p.pages[at].fill(token, shift-pageBits, lo-at*width, hi-at*width, with)
+			p.pages[at] = p.pages[at].fill(epoch, shift-pageBits, lo-at*width, hi-at*width, with)
 		}
 	}
 	return p

@@ -106,9 +106,9 @@ func (m *Memory) Untouched(obj *Object, s analysis.Span) bool {
 }
 
 // Edit returns the contents of an object, which may be changed until the next snapshot.
-func (m *Memory) Edit(token int32, obj *Object) *Contents {
-	if m.owner != token {
-		m.Objects, m.owner = slices.Clone(m.Objects), token
+func (m *Memory) Edit(epoch int32, obj *Object) *Contents {
+	if m.owner != epoch {
+		m.Objects, m.owner = slices.Clone(m.Objects), epoch
 	}
 	i, ok := m.Find(obj)
 	if !ok {
@@ -118,32 +118,32 @@ func (m *Memory) Edit(token int32, obj *Object) *Contents {
 }
 
 // Set records that the cell at an offset holds n.
-func (m *Memory) Set(token int32, obj *Object, offset int64, n *Value) {
+func (m *Memory) Set(epoch int32, obj *Object, offset int64, n *Value) {
 	m.forgetTopIn(obj, analysis.Span{Lo: offset, Hi: offset + 1})
 	if offset < obj.Type.Size() {
-		c := m.Edit(token, obj)
-		c.root = c.root.set(token, obj.shift, offset>>obj.granule, n)
+		c := m.Edit(epoch, obj)
+		c.root = c.root.set(epoch, obj.shift, offset>>obj.granule, n)
 		if obj.Frames != nil {
 			c.touch(offset)
 		}
 	}
 }
 
-func (m *Memory) fill(token int32, obj *Object, s analysis.Span, with *page) {
+func (m *Memory) fill(epoch int32, obj *Object, s analysis.Span, with *page) {
 	m.forgetTopIn(obj, s)
 	if lo, hi := obj.cellRange(s); lo < hi {
-		c := m.Edit(token, obj)
-		c.root = c.root.fill(token, obj.shift, lo, hi, with)
+		c := m.Edit(epoch, obj)
+		c.root = c.root.fill(epoch, obj.shift, lo, hi, with)
 	}
 }
 
 // ZeroFill records that part of scratch that starts as zeros holds zeros again.
-func (m *Memory) ZeroFill(token int32, obj *Object, s analysis.Span) { m.fill(token, obj, s, nil) }
+func (m *Memory) ZeroFill(epoch int32, obj *Object, s analysis.Span) { m.fill(epoch, obj, s, nil) }
 
 // Reinitialize gives scratch its initial contents, with no view of it escaped.
-func (m *Memory) Reinitialize(token int32, obj *Object) {
+func (m *Memory) Reinitialize(epoch int32, obj *Object) {
 	m.forgetTopIn(obj, obj.whole())
-	*m.Edit(token, obj) = Contents{Object: obj}
+	*m.Edit(epoch, obj) = Contents{Object: obj}
 }
 
 // Release drops the scratch of the frames from depth on.

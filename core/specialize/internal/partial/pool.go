@@ -15,6 +15,7 @@ type Pool struct {
 	meter      *budget.Meter
 	NumObjects int32
 	recent     [509]*Value
+	recentRefs [127]*Value
 	bools      [2]*Value
 	constants  []*Object // for each datum
 	steps      []pathStep
@@ -34,6 +35,15 @@ func (pool *Pool) Shared(t *core.Type, bits uint64) *Value {
 	entry := &pool.recent[(bits*16+uint64(t.Kind()))%uint64(len(pool.recent))]
 	if n := *entry; n == nil || n.Bits != bits || n.Type != t {
 		*entry = Scalar(t, bits)
+	}
+	return *entry
+}
+
+// SharedRef is RefTo for refs that recur, as those to a machine's fields do, which it takes from a small cache.
+func (pool *Pool) SharedRef(t *core.Type, obj *Object, offset int64) *Value {
+	entry := &pool.recentRefs[uint64(offset+17*int64(obj.ID)+t.Elem().Size())%uint64(len(pool.recentRefs))]
+	if n := *entry; n == nil || n.Place.Object != obj || n.Place.Lo != offset || n.Type != t {
+		*entry = RefTo(t, obj, offset)
 	}
 	return *entry
 }

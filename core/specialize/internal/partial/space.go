@@ -123,7 +123,9 @@ func (sp *Space) IsFixed(obj *Object, path []int) bool {
 
 // Initial returns what an object starts with. For a copy of data, t must be an atom.
 func (sp *Space) Initial(obj *Object, offset int64, t *core.Type) *Value {
-	if obj.Image < 0 || t.Size() == 0 {
+	if obj.Image < 0 && t.Kind().IsScalar() {
+		return sp.Pool.Shared(t, 0)
+	} else if obj.Image < 0 || t.Size() == 0 {
 		return ZeroOf(t)
 	}
 	d := &sp.Pool.Statics.Data[obj.Image]

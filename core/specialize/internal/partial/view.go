@@ -10,7 +10,12 @@ import (
 
 // RefTo returns the static ref of type t to an offset of an object.
 func RefTo(t *core.Type, obj *Object, offset int64) *Value {
-	return &Value{Type: t, Form: View, Place: &Place{Object: obj, Span: analysis.Span{Lo: offset, Hi: offset + t.Elem().Size()}, Exact: true}}
+	both := &struct {
+		value Value
+		place Place
+	}{Value{Type: t, Form: View}, Place{Object: obj, Span: analysis.Span{Lo: offset, Hi: offset + t.Elem().Size()}, Exact: true}}
+	both.value.Place = &both.place
+	return &both.value
 }
 
 // WholeView returns the static view of type t on all of an object.
