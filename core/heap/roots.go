@@ -83,24 +83,6 @@ func (r *Roots) HoldValue(t *core.Type, words []uint64) {
 	}
 }
 
-// HoldElements is HoldValue for n values in memory.
-func (r *Roots) HoldElements(t *core.Type, at unsafe.Pointer, n int) {
-	for i := 0; i < n && t.HasPointers(); i++ {
-		switch element := unsafe.Add(at, int64(i)*t.Size()); {
-		case t.Kind() == op.Array:
-			r.HoldElements(t.Elem(), element, t.NumFields())
-		case t.Kind().IsAggregate():
-			for field := range t.NumFields() {
-				if t.Field(field).Type.HasPointers() {
-					r.HoldElements(t.Field(field).Type, unsafe.Add(element, t.Offset(field)), 1)
-				}
-			}
-		default:
-			r.HoldValue(t, unsafe.Slice((*uint64)(element), t.NumLanes()))
-		}
-	}
-}
-
 // Full reports whether it is time for a Sweep.
 func (r *Roots) Full() bool {
 	return len(r.held) > sweepCount+2*r.sweptCount || r.bytes > sweepBytes+2*r.sweptBytes
@@ -127,13 +109,13 @@ func (r *Roots) Sweep(words iter.Seq[[]uint64]) {
 		i, _ := slices.BinarySearch(r.words, held.start())
 		return i == len(r.words) || r.words[i] > held.start()+held.size
 	})
-	r.Merge()
+	r.merge()
 	clear(r.recent[:])
 	r.sweptCount, r.sweptBytes = len(r.held)+scanned/16, r.bytes+8*uint64(scanned)
 }
 
-// Merge joins the roots that overlap, which are of one object, and returns how many are left.
-func (r *Roots) Merge() int {
+// merge joins the roots that overlap, which are of one object.
+func (r *Roots) merge() {
 	slices.SortFunc(r.held, func(a, b root) int { return cmp.Compare(a.start(), b.start()) })
 	merged := r.held[:0]
 	for _, next := range r.held {
@@ -148,7 +130,6 @@ func (r *Roots) Merge() int {
 	for _, held := range merged {
 		r.bytes += held.size
 	}
-	return len(merged)
 }
 
 // Len returns the number of roots.

@@ -155,6 +155,7 @@ const (
 	assert
 	equalAny
 	newObject
+	newScratch    // as newObject, but free of charge
 	newSlice      // of length b and capacity c
 	growSlice     // b by c elements
 	clearPointers // as zeroMemory, with write barriers

@@ -1,7 +1,8 @@
 package interp
 
 // In a run that uses the heap, each pointer that gets into a register is noted in a set of roots,
-// and each that is stored goes through Go's write barrier. This file carries out the instructions for that.
+// and each that is stored goes through Go's write barrier. Scratch that holds pointers is an object
+// in the heap, where the collector sees them. This file carries out the instructions for all that.
 
 import (
 	"sync/atomic"
@@ -23,12 +24,10 @@ type heapType struct {
 func (m *machine) words(yield func([]uint64) bool) {
 	visit := func(words []uint64) { yield(words) }
 	visit(m.stack[:min(len(m.stack), m.base+m.maxReach)])
-	visit(m.env.Outer)
-	m.scratch.words(visit)
 	m.parked.visit(visit)
 }
 
-// sweep must be called between instructions, when every pointer is in a register or in scratch.
+// sweep must be called between instructions, when every pointer is in a register.
 func (m *machine) sweep() {
 	if m.roots != nil && m.roots.Full() {
 		m.roots.Sweep(m.words)
@@ -39,16 +38,6 @@ func (m *machine) sweep() {
 func (m *machine) hold(p unsafe.Pointer, size uint64) uint64 {
 	m.roots.Hold(p, size)
 	return uint64(uintptr(p))
-}
-
-// isScratch reports whether the collector does not scan the memory at an address.
-func (m *machine) isScratch(address uint64) (found bool) {
-	within := func(words []uint64) {
-		found = found || address-addressOf(unsafe.SliceData(words)) < 8*uint64(len(words))
-	}
-	within(m.env.Outer)
-	m.scratch.words(within)
-	return found
 }
 
 // onHeap carries out an instruction of the heap, and returns the bytes that it worked on.
@@ -89,8 +78,8 @@ func (m *machine) onElements(in *instr, r []uint64) (bytes uint64, fault op.Faul
 		r[in.a], r[in.a+1], r[in.a+2] = m.hold(s.Data, uint64(s.Cap)*size), uint64(s.Len), uint64(s.Cap)
 	}
 	switch in.code {
-	case newObject:
-		if !afford(1) {
+	case newObject, newScratch:
+		if in.code == newObject && !afford(1) {
 			return 0, op.BadSize
 		}
 		r[in.a] = m.hold(a.New(), size)
@@ -115,9 +104,6 @@ func (m *machine) onElements(in *instr, r []uint64) (bytes uint64, fault op.Faul
 	if n := int(r[in.c]); n > 0 && in.code == clearPointers {
 		a.Clear(heap.Pointer(r[in.b]), n)
 	} else if n > 0 {
-		if m.isScratch(r[in.d]) {
-			m.roots.HoldElements(t.Type, heap.Pointer(r[in.b]), n)
-		}
 		a.Copy(heap.Pointer(r[in.d]), heap.Pointer(r[in.b]), n)
 	}
 	return r[in.c] * size, op.NoFault

@@ -72,8 +72,6 @@ type Env struct {
 	// Roots keeps alive what a run that uses the heap points to, its results included, until it is reset. A host
 	// function must add the pointers in its results. If it is nil, such a run sets it. If it is set, every run counts as one.
 	Roots *heap.Roots
-	// Outer is the scratch of callers that are not interpreted, to which the arguments may point.
-	Outer []uint64
 
 	machine machine
 }
@@ -94,7 +92,7 @@ func (e *Env) Words(visit func([]uint64)) {
 
 // Forget lets go of all that the last run was given, but for Host, and keeps the stack.
 func (e *Env) Forget() {
-	e.Ctx, e.Data, e.Profile, e.Bindings, e.Roots, e.Outer = nil, nil, nil, heap.Bindings{}, nil, nil
+	e.Ctx, e.Data, e.Profile, e.Bindings, e.Roots = nil, nil, nil, heap.Bindings{}, nil
 	e.machine.code, e.machine.roots, e.machine.filled = nil, nil, nil
 }
 

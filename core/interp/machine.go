@@ -124,7 +124,7 @@ func (m *machine) step(pc int32) (int32, error) {
 		m.env.Profile.counts[in.e].Add(1)
 	case zeroMemory, copyMemory, compareBytes, loadBytes, storeBytes:
 		work = onMemory(in, r) / 64
-	case loadPointer, holdPointer, atomicOp, concatenate, assert, equalAny, newObject, newSlice, growSlice, clearPointers, copyPointers:
+	case loadPointer, holdPointer, atomicOp, concatenate, assert, equalAny, newObject, newScratch, newSlice, growSlice, clearPointers, copyPointers:
 		bytes, fault := m.onHeap(in, r)
 		if fault != op.NoFault {
 			return 0, m.trap(pc, fault, "")

@@ -205,7 +205,11 @@ func (t *translator) scratchWords(in *core.Instr) int {
 // scratch translates the instruction whose memory starts at the given word of the frame's scratch.
 func (t *translator) scratch(in *core.Instr, word int) {
 	v := in.Results[0]
-	t.emit(instr{code: field, a: t.reg(v), b: t.out.scratchAt, e: int32(8 * word)})
 	t.values[v].nonNil = true
+	if elem := t.f.Types[v].Elem(); t.rooting && elem.HasPointers() { // Its unused words still count towards the stack's limit.
+		t.emit(instr{code: newScratch, a: t.reg(v), e: t.heapType(elem)})
+		return
+	}
+	t.emit(instr{code: field, a: t.reg(v), b: t.out.scratchAt, e: int32(8 * word)})
 	t.emit(t.clear(v))
 }

@@ -3,8 +3,10 @@
 package jit_test
 
 import (
+	"context"
 	"testing"
 
+	"github.com/residua/residua/x64native/internal/wx"
 	"github.com/residua/residua/x64native/jit"
 )
 
@@ -29,7 +31,11 @@ func Rule(e *Event, limit int32) (string, bool) { name := e.Name; return lookup(
 	type pair struct{ a, b int }
 	onEngines(t, func(e engine) {
 		ev := &event{"name", []string{"tag"}}
-		ruleUnit := e.compile(src, "Rule", jit.Grant("lookup", func(s string) string { return s[1:] }))
+		var lookup any = func(s string) string { return s[1:] }
+		if !wx.Supported {
+			lookup = jit.Typed(func(_ context.Context, s string) (string, error) { return s[1:], nil })
+		}
+		ruleUnit := e.compile(src, "Rule", jit.Grant("lookup", lookup))
 		rule, frame := must(jit.Bind[in, out](ruleUnit))(e), ruleUnit.NewFrame()
 		add, depth := must(jit.Bind[pair, int](e.compile(src, "Add")))(e), must(jit.Bind[int, int](e.compile(src, "Depth")))(e)
 		var slot jit.Slot[pair, int]

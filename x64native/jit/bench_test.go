@@ -77,3 +77,19 @@ func BenchmarkCompile(b *testing.B) {
 		must(jit.Compile(prog, "Temporaries"))(b)
 	}
 }
+
+func BenchmarkHost(b *testing.B) {
+	const src = `type Q struct { Table string; Row int32; Weight float64 }
+func lookup(q Q) int
+func F(n int) (sum int) { for i := range n { sum += lookup(Q{"t", int32(i), 1}) }; return sum }`
+	type query struct {
+		Table  string
+		Row    int32
+		Weight float64
+	}
+	grant := jit.Grant("lookup", func(q query) int { return len(q.Table) + int(q.Row) })
+	for name, option := range map[string]jit.Option{"default": nil, "interpreter": jit.Interpret()} {
+		f := must(jit.Bind[int, int](must(jit.Compile(parse(b, src), "F", grant, option))(b)))(b)
+		b.Run(name, func(b *testing.B) { f.Call(background, b.N) })
+	}
+}

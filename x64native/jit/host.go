@@ -11,40 +11,82 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64native/internal/marshal"
 	"github.com/residua/residua/x64native/internal/runner"
 )
 
-// newHost makes a granted function ready to be called with words.
-func newHost(realm *marshal.Realm, declared core.Host, function any) (runner.WordFunc, error) {
-	b := &hostBinding{realm: realm, lists: hostSignature(declared).lists(declared.ParamNames, declared.ResultNames)}
+// newHost returns a granted function as runner.Links takes it: as it is, if its values need no conversion, and else on words.
+func (l *linkage) newHost(declared *core.Host, function any, links *runner.Links) (any, error) {
+	b := &hostBinding{realm: l.realm, lists: hostSignature(*declared).lists(declared.ParamNames, declared.ResultNames)}
 	b.holds = slices.ContainsFunc(declared.Results, (*core.Type).HasPointers)
 	typed, ok := function.(TypedHost)
 	switch v := reflect.ValueOf(function); {
 	case typed.bind != nil:
-		return typed.bind(b)
+		run, err := typed.bind(b)
+		return l.watchStatics(run, declared), err
 	case ok || v.Kind() == reflect.Func && v.IsNil():
 		return nil, &ArgumentError{Func: declared.Name, Err: errors.New("the grant is a nil function")}
 	case v.Kind() != reflect.Func || v.Type().IsVariadic():
 		return nil, &ArgumentError{Func: declared.Name, Err: fmt.Errorf("the grant has type %T, which is no function with fixed parameters", function)}
 	}
-	// Whether a function fits is decided once, by reflection.
 	run, err := b.reflected(reflect.ValueOf(function))
-	if typed := common(function); err == nil && typed.bind != nil && !slices.ContainsFunc(declared.Results, isError) {
-		return typed.bind(b)
+	if err != nil || !b.sameLayout || showsConstants(declared.Params) {
+		return l.watchStatics(run, declared), err
 	}
-	return run, err
+	var mutable []int
+	if l.realm.MutableStrings {
+		mutable = appendStrings(nil, core.TupleOf(declared.Params...), 0)
+	}
+	if mutable == nil && !l.watches() {
+		return function, nil
+	}
+	return l.watchStatics(l.copyingStrings(links.OnWords(declared, function), mutable), declared), nil
 }
 
-func isError(t *core.Type) bool { return marshal.IsError(t) || t.Equal(core.GoError) }
+// showsConstants reports whether values of the types may have a view of constant data, which Go could write to.
+func showsConstants(types []*core.Type) bool {
+	var set typeSet
+	set.add(types...)
+	for t := range set.seen {
+		if t.Kind().IsView() && !t.Writable() && t.Kind() != op.String && !marshal.IsOpaque(t) {
+			return true
+		}
+	}
+	return false
+}
+
+// appendStrings appends the first word of each string in a value that starts at the given word.
+func appendStrings(words []int, t *core.Type, first int) []int {
+	if t.Kind() == op.String {
+		return append(words, first)
+	}
+	for i := 0; t.HasViews() && i < t.NumFields(); i++ {
+		words = appendStrings(words, t.Field(i).Type, first+t.FirstLane(i))
+	}
+	return words
+}
+
+// copyingStrings gives a host strings that it may keep, in place of those at the given words, whose bytes may change.
+func (l *linkage) copyingStrings(run runner.WordFunc, words []int) runner.WordFunc {
+	return func(s *machine.State, args, results []uint64) error {
+		for _, i := range words {
+			text := unsafe.StringData(l.realm.String(args[i:]))
+			s.Scope.Roots().Hold(unsafe.Pointer(text), args[i+1])
+			args[i] = uint64(uintptr(unsafe.Pointer(text)))
+		}
+		return run(s, args, results)
+	}
+}
 
 // A hostBinding moves the values of one host function.
 type hostBinding struct {
 	realm *marshal.Realm
 	lists
-	in, out *marshal.Plan
-	holds   bool // whether the results have pointers
+	in, out    *marshal.Plan
+	holds      bool // whether the results have pointers
+	sameLayout bool // whether Go lays out every parameter and result as the program does
 }
 
 func (b *hostBinding) fail(err error) error { return &HostError{b.params.owner, err} }
@@ -68,7 +110,8 @@ type TypedHost struct {
 	bind func(*hostBinding) (runner.WordFunc, error)
 }
 
-// Typed makes a host function of any signature as fast as the common ones. In and Out are as for [Bind].
+// Typed makes a host function that needs no reflection, even on other platforms or if its values must be converted.
+// In and Out are as for [Bind].
 func Typed[In, Out any](function func(context.Context, In) (Out, error)) TypedHost {
 	if function == nil {
 		return TypedHost{}
@@ -130,6 +173,7 @@ func (b *hostBinding) reflected(function reflect.Value) (_ runner.WordFunc, err 
 	if err != nil {
 		return nil, err
 	}
+	b.sameLayout = b.params.hasLayout(b.realm, params) && b.results.hasLayout(b.realm, results)
 	return func(s *machine.State, args, words []uint64) error {
 		if err := s.Context.Err(); err != nil {
 			return err

@@ -5,6 +5,7 @@ package jit_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"runtime"
@@ -332,5 +333,34 @@ func TestTrapOfAnInnerCallKeepsItsPlace(t *testing.T) {
 		}))
 		trap, _ := errors.AsType[*core.Trap](second(u.Call(background, 1)))
 		e.equal(lines(trap.Stack), []int{3})
+	})
+}
+
+func TestEveryRegisterOfAHostCall(t *testing.T) {
+	const src = `func mix(a int8, x float32, s string, ok bool, y float64, b uint16, c int32, d int) (float32, string, int8, bool, float64, uint16, int32, int)
+func F(n int8) (float32, string, int8, bool, float64, uint16, int32, int) { return mix(n, 1.5, "ab", true, 2.5, 65535, -4, 5) }`
+	onEngines(t, func(e engine) {
+		u := e.compile(src, "F", jit.Grant("mix", func(a int8, x float32, s string, ok bool, y float64, b uint16, c int32, d int) (float32, string, int8, bool, float64, uint16, int32, int) {
+			growStack(200)
+			runtime.GC()
+			return -x, s + s, a * 100, !ok, -y, b + 2, c, d
+		}))
+		onFreshStack(func() {
+			e.returns(u, list(-3), float32(-1.5), "abab", int8(-44), false, -2.5, uint16(1), int32(-4), 5)
+		})
+	})
+}
+
+func TestErrorsInScratchOutliveManyOthers(t *testing.T) {
+	const src = `type entry struct { name string; err error }
+func fail(i int) (string, error)
+func F(n int) error {
+	var all [2]entry
+	for i := range n { all[min(i, 1)].name, all[min(i, 1)].err = fail(i) }
+	return all[n&1].err
+}`
+	onEngines(t, func(e engine) {
+		u := e.compile(src, "F", jit.Grant("fail", func(i int) (string, error) { return "", fmt.Errorf("number %d", i) }))
+		e.equal(must(u.Call(background, 300))(e)[0].(error).Error(), "number 0")
 	})
 }

@@ -35,12 +35,13 @@ func newLinkage(c *compilation, grants Grants) (*linkage, error) {
 		l.realm.Types = marshal.NewTypes(c.types, c.declared)
 	}
 	links := runner.Links{Funcs: make([]any, len(c.declared)), Data: c.data, Stack: max(c.stack, 1), Budget: c.heapBudget, Metered: c.metered}
+	links.Cancels, links.Wrap = true, func(host string, err error) error { return &HostError{host, err} }
 	for _, i := range c.residual.hosts {
-		run, err := newHost(l.realm, l.declared[i], grants[l.declared[i].Name])
+		function, err := l.newHost(&l.declared[i], grants[l.declared[i].Name], &links)
 		if err != nil {
 			return nil, err
 		}
-		links.Funcs[i] = l.watchStatics(run, &l.declared[i])
+		links.Funcs[i] = function
 	}
 	if c.comparesErrors { // rewrite.CompareErrors follows the program's own hosts.
 		links.Funcs = append(links.Funcs, runner.WordFunc(func(s *machine.State, args, _ []uint64) error {

@@ -166,7 +166,7 @@ func Error(name string, err error) Option {
 // A function has the parameters and results that the program declares. It may
 // also take a context.Context first, and return an error last, which ends the
 // call as a [*HostError]. Its slices and pointers are valid until it returns.
-// Common signatures, and all that go through [Typed], are called without reflection.
+// Native code calls it directly, unless its values must be converted; see [Typed].
 type Grants map[string]any
 
 func (g Grants) apply(c *config) {

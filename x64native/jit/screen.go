@@ -6,7 +6,6 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64native/internal/marshal"
-	"github.com/residua/residua/x64native/internal/rewrite"
 	"github.com/residua/residua/x64native/internal/runner"
 	"github.com/residua/residua/x64native/internal/screen"
 )
@@ -84,12 +83,16 @@ func (u *Unit) admit(s *marshal.Scope, args []uint64) error {
 	return refusedStatic(u.params.owner, a.screen.Check(args))
 }
 
+func (l *linkage) watches() bool {
+	return slices.ContainsFunc(l.screens, func(s *screen.Screen) bool { return s != nil && s.Watches() })
+}
+
 // watchStatics makes a host function end the call if it has changed a static field.
 func (l *linkage) watchStatics(run runner.WordFunc, declared *core.Host) runner.WordFunc {
-	if !slices.ContainsFunc(l.screens, func(s *screen.Screen) bool { return s != nil && s.Watches() }) {
+	if !l.watches() {
 		return run
 	}
-	thorough := slices.ContainsFunc(declared.Params, rewrite.Nested)
+	thorough := slices.ContainsFunc(declared.Params, runner.Nested)
 	return func(s *machine.State, args, results []uint64) error {
 		if err := run(s, args, results); err != nil {
 			return err

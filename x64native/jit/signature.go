@@ -135,6 +135,11 @@ func (l *list) match(realm *marshal.Realm, g reflect.Type) (*marshal.Plan, error
 	return l.matchFields(realm, g)
 }
 
+// hasLayout reports whether each of the Go types has the layout of its value.
+func (l *list) hasLayout(realm *marshal.Realm, types []reflect.Type) bool {
+	return slices.EqualFunc(l.values, types, func(v core.Field, g reflect.Type) bool { return realm.CheckLayout(v.Type, g) == nil })
+}
+
 // matchFields returns the plan for a struct that has a field for each value.
 func (l *list) matchFields(realm *marshal.Realm, g reflect.Type) (*marshal.Plan, error) {
 	parts := make([]marshal.Part, len(l.values))

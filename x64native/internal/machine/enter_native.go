@@ -21,3 +21,8 @@ func afterFault()
 
 // routines returns the addresses that native code calls to exit and to yield.
 func routines() (exit, yield, yieldManaged uintptr)
+
+// callInRegisters calls a Go function whose parameters and results all lie in registers.
+//
+//go:noescape
+func callInRegisters(closure unsafe.Pointer, r *registers)

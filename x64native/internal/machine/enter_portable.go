@@ -23,3 +23,5 @@ func routines() (_, _, _ uintptr) { return }
 func catchFaults() {}
 
 func faulted(unsafe.Pointer) { panic(wx.ErrUnsupported) }
+
+func callInRegisters(unsafe.Pointer, *registers) { panic(wx.ErrUnsupported) }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"runtime"
 	"strconv"
 	"unsafe"
 
@@ -26,8 +25,6 @@ func (r *Realm) Encode(s *Scope, value any, t *core.Type, words []uint64) error 
 	if k == op.Interface {
 		cell, err := r.InInterface(t, value)
 		copy(words, unsafe.Slice((*uint64)(cell.Addr().UnsafePointer()), 2))
-		s.Hold(t, words)
-		runtime.KeepAlive(cell)
 		return err
 	}
 	switch v := value.(type) {

@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"unsafe"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/residua/residua/core"
@@ -95,18 +94,12 @@ func TestLayoutsThatDiffer(t *testing.T) {
 	}
 }
 
-func TestSweep(t *testing.T) {
+func TestSweepErrors(t *testing.T) {
 	var scope Scope
-	memory := []byte(strings.Repeat("x", 100))
-	t.Cleanup(func() { clear(memory) }) // which keeps it in the heap, and alive
-	base := uint64(uintptr(unsafe.Pointer(&memory[0])))
-	for _, v := range [][2]uint64{{0, 10}, {5, 10}, {20, 10}, {30, 10}, {50, 10}, {70, 10}} {
-		scope.Hold(core.String, []uint64{base + v[0], v[1]})
-	}
 	realm := new(Realm)
 	dropped, kept := realm.number(&scope, &Sentinel{Name: "dropped"}), realm.number(&scope, &Sentinel{Name: "kept"})
-	scope.Sweep([]uint64{base + 14}, [][]uint64{{base + 30}, {base + 61, kept << 32}})
-	if scope.Roots().Len() != 3 || len(scope.kept.errors) != 1 || realm.errorOf(&scope, kept).(*Sentinel).Name != "kept" || dropped == kept {
-		t.Errorf("the sweep left %d views and the errors %v", scope.Roots().Len(), scope.kept.errors)
+	scope.SweepErrors([]uint64{14}, []uint64{61, kept << 32})
+	if len(scope.kept.errors) != 1 || realm.errorOf(&scope, kept).(*Sentinel).Name != "kept" || dropped == kept {
+		t.Errorf("the sweep left the errors %v", scope.kept.errors)
 	}
 }

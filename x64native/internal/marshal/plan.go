@@ -118,7 +118,7 @@ func (p *Plan) Write(s *Scope, dst unsafe.Pointer, words []uint64) error {
 	}
 	for i := range p.views {
 		m := &p.views[i]
-		p.realm.writeView(s, m.core, m.goType, unsafe.Add(dst, m.offset), words[m.word:])
+		p.realm.writeView(m.core, m.goType, unsafe.Add(dst, m.offset), words[m.word:])
 	}
 	for i := range p.boxed {
 		m := &p.boxed[i]

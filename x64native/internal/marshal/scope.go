@@ -1,20 +1,15 @@
 package marshal
 
 import (
-	"reflect"
 	"slices"
 	"sync"
-	"unsafe"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/heap"
 )
 
-// The collector sees nothing that running code holds. Arguments are kept alive
-// by the caller; a scope keeps the rest: what hosts return, and nested views
-// that a host might drop from an argument after the code has loaded them.
-//
-// A full scope is swept against the words that the run holds, as heap.Roots describes.
+// The collector sees nothing that running code holds as words. Arguments are kept alive by the caller. A scope
+// keeps the rest: the pointers of the interpreter, those on their way between Go and native code, and numbered errors.
 
 // sweepCount is the fewest errors that are worth a sweep.
 const sweepCount = 64
@@ -23,15 +18,12 @@ const sweepCount = 64
 type Scope struct{ kept *kept }
 
 type kept struct {
-	roots       heap.Roots
-	errors      []heldError
-	plans       []*Plan // of encoded values that had records
-	loans       []loan
-	memo        Memo
-	scratch     [][2]uint64 // its ranges of addresses, during a host call that may be lent some of it
-	lastError   uint32
-	mergedCount int // the roots that the last merge left
-	sweptCount  int // what the last sweep of errors found, which the next one waits to see doubled
+	roots      heap.Roots
+	errors     []heldError
+	plans      []*Plan // of encoded values that had records
+	memo       Memo
+	lastError  uint32
+	sweptCount int // what the last sweep of errors found, which the next one waits to see doubled
 }
 
 var scopes = sync.Pool{New: func() any { return new(kept) }}
@@ -65,7 +57,7 @@ func (s *Scope) release() {
 	clear(k.errors)
 	clear(k.plans)
 	k.errors, k.plans, k.memo.Words = k.errors[:0], k.plans[:0], k.memo.Words[:0]
-	k.lastError, k.mergedCount, k.sweptCount = 0, 0, 0
+	k.lastError, k.sweptCount = 0, 0
 	scopes.Put(k)
 	s.kept = nil
 }
@@ -82,30 +74,29 @@ func (s *Scope) Hold(t *core.Type, words []uint64) {
 			s.Hold(t.Field(i).Type, words[t.FirstLane(i):])
 		}
 	case !t.Kind().IsView() || viewOf(t, words).size(t) > 0:
-		k := s.open()
-		k.roots.HoldValue(t, words)
-		// No sweep comes without a host call, but neither does any new object.
-		if k.roots.Len() > 2*(sweepCount+k.mergedCount) {
-			k.mergedCount = k.roots.Merge()
-		}
+		s.Roots().HoldValue(t, words)
 	}
 }
 
-// Full reports whether it is time for a Sweep.
-func (s *Scope) Full() bool {
-	k := s.kept
-	return k != nil && (k.roots.Full() || len(k.errors) > sweepCount+2*k.sweptCount)
+// Trim may let go of all the roots. It is for the time between two steps of a run that roots its own pointers, or needs none.
+func (s *Scope) Trim() {
+	if s.kept != nil && s.kept.roots.Full() {
+		s.kept.roots.Reset()
+	}
 }
 
-// Sweep lets go of what no argument or word refers to. Together they must be all that the run holds.
-func (s *Scope) Sweep(args []uint64, words [][]uint64) {
+// ErrorsFull reports whether it is time to sweep the errors, so that an endless run needs no endless memory.
+func (s *Scope) ErrorsFull() bool {
+	return s.kept != nil && len(s.kept.errors) > sweepCount+2*s.kept.sweptCount
+}
+
+// SweepErrors lets go of the errors whose numbers are not among the words, which must be all that the run holds.
+func (s *Scope) SweepErrors(words ...[]uint64) {
 	k := s.kept
-	words = append(slices.Clip(words), slices.Clone(args))
-	k.roots.Sweep(slices.Values(words))
 	scanned := 0
 	for _, run := range words {
 		scanned += len(run)
-		for i := 0; i < len(run) && len(k.errors) > 0; i++ {
+		for i := 0; i < len(run); i++ {
 			k.markErrors(run[i])
 		}
 	}
@@ -113,7 +104,7 @@ func (s *Scope) Sweep(args []uint64, words [][]uint64) {
 	for i := range k.errors {
 		k.errors[i].used = false
 	}
-	k.mergedCount, k.sweptCount = k.roots.Len(), len(k.errors)+scanned/16
+	k.sweptCount = len(k.errors) + scanned/16
 }
 
 // markErrors notes the errors that either half of a word names.
@@ -122,14 +113,5 @@ func (k *kept) markErrors(word uint64) {
 		for i := 0; half >= foreign && i < len(k.errors); i++ {
 			k.errors[i].used = k.errors[i].used || k.errors[i].number == half
 		}
-	}
-}
-
-// HoldElements is Hold for each element of a view.
-func (s *Scope) HoldElements(t *core.Type, words []uint64) {
-	if v := viewOf(t, words); v.size(t) > 0 {
-		eachView(t.Elem(), nil, 0, int(v.length), func(t *core.Type, _ reflect.Type, offset uintptr) {
-			s.Hold(t, unsafe.Slice((*uint64)(unsafe.Add(v.pointer(), offset)), t.NumLanes()))
-		})
 	}
 }

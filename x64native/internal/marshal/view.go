@@ -65,7 +65,7 @@ func eachView(t *core.Type, g reflect.Type, offset uintptr, count int, visit fun
 }
 
 // writeView stores a view, interface or opaque value of type t at dst, as the Go type g.
-func (r *Realm) writeView(s *Scope, t *core.Type, g reflect.Type, dst unsafe.Pointer, words []uint64) {
+func (r *Realm) writeView(t *core.Type, g reflect.Type, dst unsafe.Pointer, words []uint64) {
 	switch t.Kind() {
 	case op.Interface:
 		*(*heap.Interface)(dst) = heap.Interface{Type: heap.Pointer(words[0]), Data: heap.Pointer(words[1])}
@@ -80,8 +80,8 @@ func (r *Realm) writeView(s *Scope, t *core.Type, g reflect.Type, dst unsafe.Poi
 		return
 	}
 	var first unsafe.Pointer
-	if v.size(t) > 0 && r.needsCopy(s, t, v) {
-		first = r.deepCopy(s, t, g, v)
+	if r.needsCopy(t, v) {
+		first = r.deepCopy(t, g, v)
 	} else {
 		first = v.borrow(t)
 	}

@@ -43,20 +43,20 @@ func GuardComparisons(src *core.Program, entries []int, mark uint64) *core.Progr
 }
 
 func receivesErrors(p *core.Program, entries []int) bool {
-	return slices.ContainsFunc(p.Hosts, func(h core.Host) bool { return slices.ContainsFunc(h.Results, holdsError) }) ||
+	return slices.ContainsFunc(p.Hosts, func(h core.Host) bool { return slices.ContainsFunc(h.Results, HoldsError) }) ||
 		slices.ContainsFunc(entries, func(fn int) bool {
 			f := p.Funcs[fn]
-			return slices.ContainsFunc(f.Params(), func(v core.Value) bool { return holdsError(f.Types[v]) })
+			return slices.ContainsFunc(f.Params(), func(v core.Value) bool { return HoldsError(f.Types[v]) })
 		})
 }
 
-// holdsError looks behind no view, as Go can put no error there.
-func holdsError(t *core.Type) bool {
+// HoldsError reports whether a value of type t holds the number of an error, other than behind a view.
+func HoldsError(t *core.Type) bool {
 	if t.Kind() == op.Array {
-		return holdsError(t.Elem())
+		return HoldsError(t.Elem())
 	}
 	for i := range t.NumFields() {
-		if holdsError(t.Field(i).Type) {
+		if HoldsError(t.Field(i).Type) {
 			return true
 		}
 	}

@@ -38,28 +38,6 @@ func count(p *core.Program, is func(*core.Instr) bool) (n int) {
 	return n
 }
 
-func TestKeepOnlyWhatIsExposed(t *testing.T) {
-	for body, want := range map[string]int{
-		`sum = len(names[0]) + len(names[1])`:                                   0,
-		`host(names[0]); sum = size(names[1]); host("")`:                        0,
-		`for _, s := range names { sum += len(s); host(s) }`:                    0,
-		`s := names[0]; host(""); sum = int(s[0])`:                              1,
-		`s := names[0]; if n > 0 { s = names[1][n:] }; host(""); sum = size(s)`: 2,
-		`s := names[0]; for range n { sum += int(s[0]); host("") }`:             1,
-		`var a [2]string; copy(a[:], names); host(""); sum = len(a[n])`:         1,
-	} {
-		c := compile(t, body)
-		before := c.Program.Hash()
-		p := check(t, Keep(c, []int{c.Program.Func("F")})).Program
-		if got := count(p, func(in *core.Instr) bool { return in.Op == op.CallHost && int(in.Imm) >= len(c.Program.Hosts) }); got != want {
-			t.Errorf("%s: %d views are kept, want %d", body, got, want)
-		}
-		if c.Program.Hash() != before {
-			t.Errorf("%s: the input was changed", body)
-		}
-	}
-}
-
 func TestRewritesLeaveTheirInputAlone(t *testing.T) {
 	p := compile(t, `if n > 0 { host(names[n]); host(""); host("a"); host("b") }`).Program
 	before := p.StringWithPositions()

@@ -69,7 +69,7 @@ type symbol struct {
 }
 
 // RunsNatively reports whether native code can do all that the program needs, on a machine that runs any.
-func (p *Program) RunsNatively() bool { return !p.usesHeap || machine.KnowsRuntime }
+func (p *Program) RunsNatively() bool { return !p.managed || machine.KnowsRuntime }
 
 // Compile generates code for a program that [Program.RunsNatively].
 func (p *Program) Compile(o Options) (*Code, error) {
@@ -77,7 +77,7 @@ func (p *Program) Compile(o Options) (*Code, error) {
 		return nil, fmt.Errorf("%w: native code cannot use the Go heap here", errors.ErrUnsupported)
 	}
 	a, err := pipeline.Generate(p.checked, p.entries, pipeline.Options{
-		Target: o.Target, Evidence: o.Evidence, Deoptimize: !o.Evidence, ReportBounds: o.ReportBounds, Omit: o.Omit, Limits: o.Limits, Stages: o.Stages,
+		Target: o.Target, Evidence: o.Evidence, Deoptimize: !o.Evidence, Managed: p.managed, ReportBounds: o.ReportBounds, Omit: o.Omit, Limits: o.Limits, Stages: o.Stages,
 	})
 	if err != nil {
 		return nil, err

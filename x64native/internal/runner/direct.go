@@ -32,9 +32,6 @@ func (l *Linked) directCalls(code *Code) []*machine.Call {
 }
 
 func (l *Linked) hostCall(index int) *machine.Call {
-	if index >= len(l.hosts) {
-		return nil
-	}
 	host := &l.program.checked.Program.Hosts[index]
 	signature := machine.Signature{Params: host.Params, Results: host.Results}
 	switch host.Kind {

@@ -1,61 +1,53 @@
 package runner
 
 import (
-	"slices"
+	"sync"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/x64native/internal/rewrite"
+	"github.com/residua/residua/x64native/internal/machine"
 )
 
 // A WordFunc is a host function that converts its own values. It reads all of its arguments before it
 // writes a result, as they may share memory, and holds the pointers in its results in the state's scope.
 type WordFunc func(s *State, args, results []uint64) error
 
-// A host is a host function that is ready to be called with words.
-type host struct {
-	run    WordFunc
-	params []*core.Type
-	lends  bool // whether it may be shown scratch that holds pointers
-}
-
-func (l *Linked) newHost(declared *core.Host, index int) host {
+// wordFunc returns a host as the interpreter calls it, and as native code does if it has no direct call.
+// A program may declare thousands, so each is prepared at its first call.
+func (l *Linked) wordFunc(index int) WordFunc {
 	var function any
 	if index < len(l.Funcs) {
 		function = l.Funcs[index]
 	}
 	if run, ok := function.(WordFunc); ok {
-		return host{run, declared.Params, !declared.MayKeep() && slices.ContainsFunc(declared.Params, rewrite.Nested)}
+		return run
 	}
-	return host{run: reflected{declared, function, &l.Bindings}.call, params: declared.Params}
+	prepared := sync.OnceValue(func() WordFunc {
+		return l.Links.onWords(&l.program.checked.Program.Hosts[index], function, l.hostCall(index))
+	})
+	return func(s *State, args, results []uint64) error { return prepared()(s, args, results) }
 }
 
-// keep serves a hidden host. It must drop nothing: until the next real host, the
-// code may use views that only their containers keep alive.
-func (p *Program) keep(index int, s *State, args []uint64) {
-	if hidden := &p.checked.Program.Hosts[index]; hidden.Name == rewrite.KeepElements {
-		s.Scope.HoldElements(hidden.Params[0], args)
-	} else {
-		s.Scope.Hold(hidden.Params[0], args)
-	}
+// OnWords returns a granted Go function, such as Funcs may hold, as a WordFunc.
+func (l *Links) OnWords(declared *core.Host, function any) WordFunc {
+	return l.onWords(declared, function, machine.Function(function, machine.Signature{Params: declared.Params, Results: declared.Results}))
 }
 
-// needsWords reports whether call looks at its words.
-func (h *host) needsWords(s *State) bool { return h.lends || s.Scope.Full() }
-
-// call is run, after any sweep that is due. words is all that the run holds besides args.
-func (h *host) call(s *State, args, results []uint64, words [][]uint64) error {
-	if s.Scope.Full() {
-		// The sweep may drop the containers that the arguments were loaded from.
-		rest := args
-		for _, t := range h.params {
-			s.Scope.Hold(t, rest)
-			rest = rest[t.NumLanes():]
+func (l *Links) onWords(declared *core.Host, function any, direct *machine.Call) WordFunc {
+	call := direct.FromGo(declared.Results)
+	if call == nil {
+		call = reflected{declared, function, &l.Bindings}.call
+	}
+	cancels, wrap := l.Cancels && declared.Kind == core.Granted, l.Wrap
+	return func(s *State, args, results []uint64) error {
+		if cancels {
+			if err := s.Context.Err(); err != nil {
+				return err
+			}
 		}
-		s.Scope.Sweep(args, words)
+		err := call(s, args, results)
+		if err != nil && wrap != nil {
+			return wrap(declared.Name, err)
+		}
+		return err
 	}
-	if h.lends {
-		s.Scope.Lend(words)
-		defer s.Scope.Repay()
-	}
-	return h.run(s, args, results)
 }

@@ -16,6 +16,7 @@ type activation struct {
 	linked        *Linked
 	program       *Program
 	args, results []uint64
+	outer         []uint64   // the native frames that wait for the results, if any
 	words         [][]uint64 // a buffer
 	hostFailed    bool
 }
@@ -31,7 +32,7 @@ func (l *Linked) activate(p *Program, s *State, args []uint64, results int) *act
 	a.linked, a.program, a.hostFailed = l, p, false
 	a.state.Context, a.state.Scope = s.Context, s.Scope
 	a.env.Ctx, a.env.Fuel, a.env.Data, a.env.Stack = s.Context, s.Fuel, l.Data, l.Stack
-	if p.usesHeap {
+	if p.managed {
 		a.env.Bindings, a.env.Budget, a.env.Roots = l.Bindings, s.Budget, a.state.Scope.Roots()
 	}
 	a.args, a.results = append(a.args[:0], args...), slices.Grow(a.results[:0], results)[:results]
@@ -47,7 +48,7 @@ func (a *activation) finish(err error, s *State, results []uint64) (trap *core.T
 	} else if !a.hostFailed {
 		trap, _ = err.(*core.Trap)
 	}
-	a.state, a.linked, a.program = State{}, nil, nil
+	a.state, a.linked, a.program, a.outer = State{}, nil, nil, nil
 	a.env.Forget()
 	clear(a.words[:cap(a.words)])
 	activations.Put(a)
@@ -55,16 +56,15 @@ func (a *activation) finish(err error, s *State, results []uint64) (trap *core.T
 }
 
 func (a *activation) host(index int, args, results []uint64) error {
-	if index >= len(a.linked.hosts) {
-		a.program.keep(index, &a.state, args)
-		return nil
-	}
-	host := &a.linked.hosts[index]
-	a.words = append(a.words[:0], a.env.Outer)
-	if host.needsWords(&a.state) {
+	if a.program.sweepsErrors && a.state.Scope.ErrorsFull() {
+		a.words = append(a.words[:0], a.outer)
 		a.env.Words(func(words []uint64) { a.words = append(a.words, words) })
+		a.state.Scope.SweepErrors(a.words...)
 	}
-	err := host.call(&a.state, args, results, a.words)
+	if !a.program.managed {
+		a.state.Scope.Trim()
+	}
+	err := a.linked.hosts[index](&a.state, args, results)
 	a.hostFailed = err != nil
 	return err
 }

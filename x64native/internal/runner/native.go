@@ -49,15 +49,11 @@ func (h *handler) Exit(at machine.Stop, index int) error {
 	call, words := &h.code.exits[index], at.Lanes()
 	switch call.Kind {
 	case machineir.HostExit:
-		if call.Index >= len(h.hosts) {
-			h.code.program.keep(call.Index, at.State, words)
-			return nil
+		if h.code.program.sweepsErrors && at.Scope.ErrorsFull() {
+			at.Scope.SweepErrors(words, at.Detach())
 		}
-		host := &h.hosts[call.Index]
-		if host.needsWords(at.State) {
-			return host.call(at.State, words, words, [][]uint64{at.Detach()})
-		}
-		return host.run(at.State, words, words)
+		at.Scope.Trim()
+		return h.hosts[call.Index](at.State, words, words)
 	case machineir.MathExit:
 		var x [3]float64
 		for i := range op.Math(call.Index).Arity() {
@@ -99,6 +95,7 @@ func (h *handler) stack(at machine.Stop) (stack []core.Position) {
 // deoptimize has the interpreter finish the activation whose safe point failed. Its callers go on natively.
 func (h *handler) deoptimize(at machine.Stop, call *machineir.ExitCall) error {
 	at.Deoptimized++
+	at.Scope.Trim()
 	p := h.code.program
 	f := p.checked.Program.Funcs[call.Index]
 	point := &f.Blocks[call.Block].Instrs[call.Instr]
@@ -107,7 +104,9 @@ func (h *handler) deoptimize(at machine.Stop, call *machineir.ExitCall) error {
 		state += f.Types[v].NumLanes()
 	}
 	a := h.activate(p, at.State, at.Lanes()[:state], countWords(f.Results))
-	a.env.Outer = at.Detach()
+	if at.Scope.HoldsErrors() {
+		a.outer = at.Detach()
+	}
 	trap, err := a.finish(p.interpreter.Resume(&a.env, call.Index, call.Block, call.Instr, a.args, a.results), at.State, at.Lanes())
 	if trap == nil {
 		return err

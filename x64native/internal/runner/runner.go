@@ -27,32 +27,29 @@ import (
 	"github.com/residua/residua/x64native/internal/rewrite"
 )
 
-// Program is a program in the form that both engines take: its views are kept
-// alive, and its safe points have their state. It never changes.
+// Program is a program in the form that both engines take: its safe points have their state. It never changes.
 type Program struct {
-	checked     *core.Checked
-	entries     []int
-	usesHeap    bool
-	interpreter *interp.Program
+	checked      *core.Checked
+	entries      []int
+	managed      bool
+	sweepsErrors bool // whether the words of a run tell which numbered errors it still has
+	interpreter  *interp.Program
 }
 
 // New prepares the given functions of a program to be called from Go.
 func New(c *core.Checked, entries []int) *Program {
-	usesHeap := slices.ContainsFunc(entries, c.UsesHeap)
-	if !usesHeap {
-		c = c.Relying(rewrite.Keep(c, entries))
-	}
 	for _, in := range rewrite.Instrs(c.Program) {
 		if in.Op == op.SafePoint {
 			c = c.Relying(instrument.SafePoints(c))
 			break
 		}
 	}
-	return &Program{c, entries, usesHeap, interp.New(c)}
+	managed := isManaged(c, entries)
+	return &Program{c, entries, managed, !managed || !hidesErrors(c.Program), interp.New(c)}
 }
 
 // UsesHeap reports whether any entry does.
-func (p *Program) UsesHeap() bool { return p.usesHeap }
+func (p *Program) UsesHeap() bool { return slices.ContainsFunc(p.entries, p.checked.UsesHeap) }
 
 // NewProfile returns an empty profile, for [Entry.Interpret].
 func (p *Program) NewProfile() *interp.Profile { return p.interpreter.NewProfile() }
@@ -81,7 +78,7 @@ type Links struct {
 type Linked struct {
 	Links
 	program *Program
-	hosts   []host
+	hosts   []WordFunc
 }
 
 // Link fails only if a binding is missing or does not fit.
@@ -95,10 +92,9 @@ func (p *Program) Link(links Links) (*Linked, error) {
 			return nil, err
 		}
 	}
+	l.hosts = make([]WordFunc, len(src.Hosts))
 	for i := range src.Hosts {
-		if !rewrite.IsKeep(&src.Hosts[i]) {
-			l.hosts = append(l.hosts, l.newHost(&src.Hosts[i], i))
-		}
+		l.hosts[i] = l.wordFunc(i)
 	}
 	return l, nil
 }
