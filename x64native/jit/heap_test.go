@@ -3,7 +3,6 @@
 package jit_test
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"reflect"
@@ -14,6 +13,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/core/specialize"
 	"github.com/residua/residua/x64native/jit"
 	"github.com/residua/residua/x64native/pipeline"
 )
@@ -257,11 +257,11 @@ func TestHeapLimit(t *testing.T) {
 	})
 }
 
-func TestEvidenceProfileRefusesTheHeap(t *testing.T) {
+func TestNarrowProfilesRefuseTheHeap(t *testing.T) {
+	strict := second(jit.Compile(parse(t, heapText), "Alloc", jit.Static("n", 1), jit.Specializer(specialize.Strict, nil)))
+	refused[*specialize.AdmissionError](t, strict, "")
 	native(t)
 	for _, entry := range []string{"Alloc", "Push"} {
-		_, err := jit.Compile(parse(t, heapText), entry, jit.Attested(seal.Hash{}))
-		e := engine{t, nil}
-		e.equal(errors.Is(err, pipeline.ErrHeap) || errors.Is(err, jit.ErrUnsupported), true)
+		is(t, second(jit.Compile(parse(t, heapText), entry, jit.Attested(seal.Hash{}))), pipeline.ErrHeap)
 	}
 }
