@@ -14,4 +14,8 @@ require (
 	golang.org/x/mod v0.44.0
 )
 
-require golang.org/x/sys v0.51.0 // indirect
+require (
+	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
+	golang.org/x/tools v0.53.0
+)

@@ -32,7 +32,7 @@ var moduleRules = map[string]moduleRule{
 	"x64process": {patterns{"core", "machineir", "x64target", "x64image", "x64native"}, patterns{sys}},
 	"tools": {
 		patterns{"core", "machineir", "x64target", "x64image", "x64native", "x64process", "corpus"},
-		patterns{arch, mod, sys},
+		patterns{arch, mod, sys, "golang.org/x/tools/...", "golang.org/x/sync"},
 	},
 	"gates": {
 		patterns{"core", "machineir", "x64target", "x64image", "x64native", "x64process", "corpus", "tools"},

@@ -13,7 +13,7 @@ import (
 func checkCommand() command {
 	return command{
 		name: "check", operands: "FILE [FUNC]...", summary: "list every construct that cannot be compiled",
-		details:  "Lists every construct outside the Go subset in the named functions and all that\nthey reach, or in the whole file. For a .core file it runs the checker.",
+		details:  "Lists every construct outside the Go subset in the named functions and all that\nthey reach, or in the whole file. For a .core file it runs the checker. For the\nentries of residua generate, it says what is compiled, what is called, and why.",
 		examples: []string{"check vm.go", "check ./rules Match"},
 		setup:    func(*flag.FlagSet) action { return check },
 	}
@@ -22,6 +22,9 @@ func checkCommand() command {
 func check(e *env, operands []string) (err error) {
 	if len(operands) == 0 {
 		return errOperands
+	}
+	if request, ok := generatedRequest(operands[0], operands[1:]); ok {
+		return describeGenerated(e, request)
 	}
 	e.files, err = subject.ReadFiles(operands[0])
 	if err != nil {

@@ -30,7 +30,7 @@ type command struct {
 type action func(e *env, operands []string) error
 
 func commands() []command {
-	return []command{runCommand(), checkCommand(), explainCommand(), benchCommand(), mutateCommand(),
+	return []command{runCommand(), checkCommand(), generateCommand(), explainCommand(), benchCommand(), mutateCommand(),
 		attestCommand(), verifyCommand(), importsCommand(), demoCommand(), versionCommand()}
 }
 

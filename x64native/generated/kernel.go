@@ -1,0 +1,150 @@
+package generated
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/runner"
+	"github.com/residua/residua/x64native/pipeline"
+)
+
+// Kernel is an entry without a keyed loop, whose arguments and results are the fields of an S.
+type Kernel[S any] struct {
+	Entry
+	FuncName string // of the function in the library, which takes a *S
+
+	once   sync.Once
+	native *runner.Entry
+	calls  sync.Pool // of *Call[S]
+}
+
+// A Call is one call of a kernel.
+type Call[S any] struct {
+	State S
+
+	machine runner.State
+	args    [1]uint64
+	results [runner.ResultWords]uint64
+}
+
+// goStack is the size at which Go ends a program's recursion.
+const goStack = 1 << 30
+
+// Ready compiles the kernel if it has not been tried, and reports whether there is native code.
+func (k *Kernel[S]) Ready() bool {
+	if k.Package == nil {
+		return false
+	}
+	k.once.Do(func() { k.native = k.prepare(k.FuncName) })
+	return k.native != nil
+}
+
+func (e *Entry) prepare(name string) *runner.Entry {
+	if !e.usable() {
+		return nil
+	}
+	native, err := e.Package.compile(name)
+	if err != nil {
+		e.logf("stays in Go: %v", err)
+		return nil
+	}
+	e.logf("compiled")
+	return &native
+}
+
+// compile makes native code of a function of the library, with all that it calls.
+func (p *Package) compile(name string) (none runner.Entry, err error) {
+	source, err := p.open()
+	if err != nil {
+		return none, err
+	}
+	for i := range source.Program.Funcs {
+		if _, err := source.Func(i); err != nil {
+			return none, err
+		}
+	}
+	checked, err := core.Check(source.Program)
+	if err != nil {
+		return none, err
+	}
+	fn := source.Program.Func(name)
+	if fn < 0 {
+		return none, errChanged
+	}
+	program := runner.New(checked, []int{fn})
+	code, err := program.Compile(runner.Options{Target: pipeline.HostTarget(), ReportBounds: true})
+	if err != nil {
+		return none, err
+	}
+	linked, err := program.Link(runner.Links{Bindings: source.Bindings, Funcs: p.Links().Hosts, Stack: goStack, Budget: heap.Limit(math.MaxInt64)})
+	if err != nil {
+		return none, err
+	}
+	return linked.Native(code, 0)
+}
+
+// Begin returns a call, for the caller to set its arguments.
+func (k *Kernel[S]) Begin() *Call[S] {
+	if c, ok := k.calls.Get().(*Call[S]); ok {
+		return c
+	}
+	return new(Call[S])
+}
+
+// Run carries out a call, and returns its state. It panics as the original would.
+func (k *Kernel[S]) Run(c *Call[S]) S {
+	c.machine.Context, c.args[0] = context.Background(), uint64(uintptr(unsafe.Pointer(&c.State)))
+	err := k.native.Call(&c.machine, c.args[:], c.results[:])
+	state := c.State
+	c.machine.Scope.Close()
+	c.State = *new(S)
+	k.calls.Put(c)
+	if err != nil {
+		raise(err)
+	}
+	return state
+}
+
+// raise panics with the value that Go gives the fault behind a trap. Where it can, it commits that fault.
+func raise(err error) {
+	trap, ok := errors.AsType[*core.Trap](err)
+	if !ok {
+		panic(err)
+	}
+	var (
+		null     *int
+		zero     int
+		negative = -1
+	)
+	switch {
+	case trap.Bounds != nil:
+		panic(trap.Bounds)
+	case trap.Code == op.NilRef:
+		runtime.KeepAlive(load(null))
+	case trap.Code == op.DivideByZero:
+		runtime.KeepAlive(1 / zero)
+	case trap.Code == op.NegativeShift:
+		runtime.KeepAlive(1 << negative)
+	}
+	panic(runtimeError{trap})
+}
+
+//go:noinline
+func load(p *int) int { return *p }
+
+// A runtimeError is a trap for which Go's own value cannot be made.
+type runtimeError struct{ *core.Trap }
+
+func (runtimeError) RuntimeError() {}
+
+func (e runtimeError) Error() string {
+	return "runtime error: " + cmp.Or(e.Message, e.Code.Error())
+}

@@ -1,0 +1,118 @@
+package generated
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/residua/residua/x64native/internal/tier"
+	"github.com/residua/residua/x64native/internal/trace"
+)
+
+// Loop is a keyed loop, whose variables are the fields of an S.
+type Loop[S any] struct {
+	Entry
+	StepName, KeysName string // of its functions in the library
+	KeyNames           []string
+	// Step carries out one iteration, and returns 0 unless that leaves the loop.
+	Step func(*S) int
+	// Keys reads the keys, and reports false if a nil pointer is in the way.
+	Keys func(*S, *Key) bool
+
+	once  sync.Once
+	tiers *tier.Loop
+}
+
+// Ready reports whether the generated copy of the loop may run. It may not before its package is initialized.
+func (l *Loop[S]) Ready() bool {
+	if l.Package == nil {
+		return false
+	}
+	l.once.Do(l.prepare)
+	return l.tiers != nil
+}
+
+func (l *Loop[S]) prepare() {
+	if !l.usable() {
+		return
+	}
+	p := l.Package
+	p.once.Do(func() { p.loops = tier.NewPackage(p.open) })
+	l.tiers = tier.NewLoop(tier.Config{
+		Name: l.Name, Package: p.loops, Settings: settings().Settings,
+		StepName: l.StepName, KeysName: l.KeysName, KeyNames: l.KeyNames,
+		Step: func(state unsafe.Pointer) int { return l.Step((*S)(state)) },
+		Keys: func(state unsafe.Pointer, key *Key) bool { return l.Keys((*S)(state), key) },
+	})
+}
+
+// A Visit is one run of a loop.
+type Visit struct {
+	Key   Key // for the caller to set before Find
+	later bool
+	entry *tier.Entry
+}
+
+// Begin returns how many iterations Go may carry out before it calls Find.
+func (l *Loop[S]) Begin(v *Visit) int {
+	countdown := l.tiers.First()
+	v.later = countdown != 0
+	return countdown
+}
+
+// Find returns how many iterations Go may carry out before it calls Find again, or 0 if it is to call Run.
+func (l *Loop[S]) Find(v *Visit) (countdown int) {
+	countdown, v.entry = l.tiers.Find(&v.Key, !v.later)
+	v.Key, v.later = Key{}, v.later || countdown != 0
+	return countdown
+}
+
+// Run goes on with the loop for as long as that is worth while. It returns
+// Step's result if the loop has been left, and otherwise 0 and a countdown.
+func (l *Loop[S]) Run(v *Visit, state *S) (left, countdown int) {
+	first := !v.later
+	v.later = true
+	return l.tiers.Run(unsafe.Pointer(state), v.entry, first)
+}
+
+// Report returns what has become of the loop so far.
+func (l *Loop[S]) Report() tier.Report {
+	if !l.Ready() {
+		return tier.Report{Loop: l.Name}
+	}
+	return l.tiers.Report()
+}
+
+// Key holds the values of a loop's keys: slices, strings and pointers in Code, and the rest in Integers.
+type Key = trace.Key
+
+// The most keys of each sort.
+const (
+	MaxViews    = trace.MaxViews
+	MaxIntegers = trace.MaxIntegers
+)
+
+// Slice returns the identity of a slice.
+func Slice[S ~[]E, E any](s S) trace.View {
+	return trace.View{Data: unsafe.Pointer(unsafe.SliceData(s)), Len: len(s)}
+}
+
+// String returns the identity of a string.
+func String[S ~string](s S) trace.View {
+	return trace.View{Data: unsafe.Pointer(unsafe.StringData(string(s))), Len: len(s)}
+}
+
+// Pointer returns the identity of a pointer.
+func Pointer[T any](p *T) trace.View { return trace.View{Data: unsafe.Pointer(p)} }
+
+// Integer returns an integer as a key.
+func Integer[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr](x T) int64 {
+	return int64(x)
+}
+
+// Bool returns a bool as a key.
+func Bool[T ~bool](b T) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
