@@ -1,0 +1,140 @@
+//go:build linux && amd64 && !residua_portable
+
+package runner_test
+
+import (
+	"context"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/residua/residua/x64native/internal/runner"
+)
+
+type (
+	pair struct{ left, right *pair }
+	cell struct {
+		next    *cell
+		a, b, c int
+	}
+	query struct {
+		table string
+		row   int32
+		share float64
+	}
+)
+
+const benchmarkTypes = `record pair {left *pair, right *pair}
+record cell {next *cell, a int, b int, c int}
+record query {table string, row i32, share f64}
+host add(int, int) -> int
+host ask(query) -> int
+`
+
+var (
+	addInts = func(a, b int) int { return a + b }
+	ask     = func(q query) int { return len(q.table) + int(q.row) }
+)
+
+// A heapLoop does one thing n times to a table of 256 pointers. In Core, i is the count, k its low byte, and sum becomes next.
+type heapLoop struct {
+	name, core string
+	inGo       func(table *[256]*pair, n int) int
+	setup      string
+}
+
+func allocating[T any](name, elem string) heapLoop {
+	setup, body := "to: *[256]*"+elem+" = new", "p: *"+elem+" = new\nstore to, k, p\nnext = add sum, 1"
+	return heapLoop{name, body, func(_ *[256]*pair, n int) int {
+		to := escape(new([256]*T))
+		for i := range n {
+			to[i&255] = new(T)
+		}
+		return n
+	}, setup}
+}
+
+var heapLoops = []heapLoop{
+	{"call", "next = host add(sum, i)", func(_ *[256]*pair, n int) (sum int) {
+		for i := range n {
+			sum = addInts(sum, i)
+		}
+		return sum
+	}, ""},
+	{"call with a struct", "q: query = make \"t\", 3, 0.5\nr = host ask(q)\nnext = add sum, r", func(_ *[256]*pair, n int) (sum int) {
+		for range n {
+			sum += ask(query{"t", 3, 0.5})
+		}
+		return sum
+	}, ""},
+	{"managed call", "p = load table, k\nnext = host add(sum, i)\nstore table, k, p", func(table *[256]*pair, n int) (sum int) {
+		for i := range n {
+			p := table[i&255]
+			sum = addInts(sum, i)
+			table[i&255] = p
+		}
+		return sum
+	}, ""},
+	{"store", "other = xor k, 85\np = load table, other\nstore table, k, p\nnext = add sum, 1", func(table *[256]*pair, n int) int {
+		for i := range n {
+			table[i&255] = table[i&255^85]
+		}
+		return n
+	}, ""},
+	allocating[int]("allocate 8 bytes", "int"),
+	allocating[pair]("allocate 16 bytes", "pair"),
+	allocating[cell]("allocate 32 bytes", "cell"),
+	allocating[[4]int]("allocate 32 plain bytes", "[4]int"),
+	allocating[[4]cell]("allocate 128 bytes", "[4]cell"),
+}
+
+// BenchmarkHeap takes turns between Go and native code, and reports the least time of each for an iteration.
+func BenchmarkHeap(b *testing.B) {
+	const n = 200_000
+	for _, loop := range heapLoops {
+		b.Run(loop.name, func(b *testing.B) {
+			entry := natively(loop.text(), runner.Links{Funcs: []any{addInts, ask}, Cancels: true}, 0, "F")[0]
+			table, inGo, native := escape(new([256]*pair)), time.Hour, time.Hour
+			for i := range table {
+				table[i] = new(pair)
+			}
+			for b.Loop() {
+				start := time.Now()
+				loop.inGo(table, n)
+				inGo, start = min(inGo, time.Since(start)), time.Now()
+				must(0, entry.Call(&runner.State{Context: context.Background()}, []uint64{word(table), n}, make([]uint64, 2)))
+				native = min(native, time.Since(start))
+			}
+			runtime.KeepAlive(table)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(inGo)/n, "go-ns")
+			b.ReportMetric(float64(native)/n, "native-ns")
+			b.ReportMetric(float64(native)/float64(inGo), "ratio")
+		})
+	}
+}
+
+func (l heapLoop) text() string {
+	return benchmarkTypes + "func F(table *[256]*pair, n int) -> int {\n" + l.setup + `
+	jump loop(0, 0)
+loop(i int, sum int):
+	k = and i, 255
+` + l.core + `
+	j = add i, 1
+	more = lt j, n
+	branch more, loop(j, next), done
+done:
+	return next
+}`
+}
+
+// BenchmarkManagedEntry is a call of code that stores one pointer.
+func BenchmarkManagedEntry(b *testing.B) {
+	entry := natively(heapLoops[3].text(), runner.Links{}, 0, "F")[0]
+	table, s := escape(new([256]*pair)), runner.State{Context: context.Background()}
+	args, results := []uint64{word(table), 1}, make([]uint64, 2)
+	for b.Loop() {
+		entry.Call(&s, args, results)
+	}
+	runtime.KeepAlive(table)
+}

@@ -1,0 +1,185 @@
+//go:build linux && amd64 && !residua_portable
+
+package runner_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/x64native/internal/machine"
+	"github.com/residua/residua/x64native/internal/runner"
+)
+
+// A shape is a type in Go and in Core text.
+type shape struct {
+	goType reflect.Type
+	text   string
+}
+
+var scalars = []shape{
+	{reflect.TypeFor[bool](), "bool"}, {reflect.TypeFor[int8](), "i8"}, {reflect.TypeFor[uint8](), "u8"},
+	{reflect.TypeFor[int16](), "i16"}, {reflect.TypeFor[uint16](), "u16"}, {reflect.TypeFor[int32](), "i32"},
+	{reflect.TypeFor[uint32](), "u32"}, {reflect.TypeFor[int](), "int"}, {reflect.TypeFor[float32](), "f32"},
+	{reflect.TypeFor[float64](), "f64"}, {reflect.TypeFor[string](), "string"}, {reflect.TypeFor[[]byte](), "[]u8"},
+}
+
+func randomShape(r *rand.Rand, depth int) shape {
+	choice := r.IntN(6)
+	switch {
+	case depth > 0 && choice == 0:
+		elem, n := randomShape(r, depth-1), r.IntN(3)
+		return shape{reflect.ArrayOf(n, elem.goType), fmt.Sprintf("[%d]%s", n, elem.text)}
+	case depth > 0 && choice == 1:
+		var fields []reflect.StructField
+		var texts []string
+		for i := range 1 + r.IntN(4) {
+			field := randomShape(r, depth-1)
+			fields, texts = append(fields, reflect.StructField{Name: fmt.Sprint("F", i), Type: field.goType}), append(texts, field.text)
+		}
+		return shape{reflect.StructOf(fields), "{" + strings.Join(texts, ", ") + "}"}
+	}
+	return scalars[r.IntN(len(scalars))]
+}
+
+// TestDirectCallsOfRandomSignatures passes values to a Go function that returns them in the opposite order.
+func TestDirectCallsOfRandomSignatures(t *testing.T) {
+	r, bytes := rand.New(rand.NewPCG(5, 6)), escape(new([64]byte))
+	for range 300 {
+		var in []reflect.Type
+		var types, params, names, results []string
+		for i := range 1 + r.IntN(12) {
+			s := randomShape(r, 2)
+			in, types = append(in, s.goType), append(types, s.text)
+			params, names, results = append(params, fmt.Sprint("a", i, " ", s.text)), append(names, fmt.Sprint("a", i)), append(results, fmt.Sprint("r", i))
+		}
+		out, outTypes, n := slices.Clone(in), slices.Clone(types), len(in)
+		slices.Reverse(out)
+		slices.Reverse(outTypes)
+		takesContext, fails := r.IntN(2) == 0, r.IntN(2) == 0
+		if takesContext {
+			in = slices.Insert(in, 0, reflect.TypeFor[context.Context]())
+		}
+		if fails {
+			out = append(out, reflect.TypeFor[error]())
+		}
+		ctx := t.Context()
+		function := reflect.MakeFunc(reflect.FuncOf(in, out, false), func(args []reflect.Value) []reflect.Value {
+			if takesContext && args[0].Interface() != ctx {
+				t.Errorf("the context is %v", args[0])
+			}
+			deepen(100)
+			values := slices.Clone(args[len(args)-n:])
+			slices.Reverse(values)
+			if fails {
+				values = append(values, reflect.Zero(out[n]))
+			}
+			return values
+		})
+		join := func(list []string) string { return strings.Join(list, ", ") }
+		back := slices.Clone(results)
+		slices.Reverse(back)
+		text := fmt.Sprintf("host turn(%s) -> %s\nfunc F(%s) -> %s {\n%s = host turn(%s)\nreturn %s\n}",
+			join(types), join(outTypes), join(params), join(types), join(results), join(names), join(back))
+		host := must(core.Parse("f.core", []byte(text))).Hosts[0]
+		var args []uint64
+		for _, param := range host.Params {
+			for _, w := range param.AppendLanes(nil) {
+				switch {
+				case w.Of != nil:
+					args = append(args, word(&bytes[r.IntN(8)]))
+				case w.InView:
+					args = append(args, 7)
+				case w.Kind.IsFloat() && w.Kind.Bits() == 32:
+					args = append(args, uint64(math.Float32bits(r.Float32())))
+				case w.Kind == core.Bool.Kind():
+					args = append(args, r.Uint64N(2))
+				default:
+					args = append(args, w.Kind.Wrap(r.Uint64()))
+				}
+			}
+		}
+		if len(args) < 16 && machine.Function(function.Interface(), machine.Signature{Params: host.Params, Results: host.Results}) == nil {
+			t.Errorf("%v is not called directly", function.Type())
+		}
+		got, s := make([]uint64, len(args)+2), runner.State{Context: ctx}
+		err := natively(text, runner.Links{Funcs: []any{function.Interface()}}, 0, "F")[0].Call(&s, args, got)
+		if err != nil || !slices.Equal(got[:len(args)], args) {
+			t.Fatalf("%v\nsent %x\n got %x, %v", function.Type(), args, got, err)
+		}
+	}
+	runtime.KeepAlive(bytes)
+}
+
+type counter interface {
+	Add(n int) int
+	scale(x float64) float64
+}
+
+type tally struct{ n int }
+
+func (t *tally) Add(n int) int           { t.n += n; return t.n }
+func (t *tally) scale(x float64) float64 { return x * float64(t.n) }
+
+func TestMethodsValuesErrorsAndPanics(t *testing.T) {
+	const text = `type C = interface "C"
+extern c C
+extern f opaque "F"
+method Add(C, int) -> int
+method scale(C, f64) -> f64
+apply apply(opaque "F", f64) -> int
+host check(int)
+func F(n int) -> int {
+	c = extern c
+	f = extern f
+	sum = host Add(c, n)
+	x = host scale(c, 0.5)
+	y = host apply(f, x)
+	host check(y)
+	return y
+}`
+	errOdd, offset := errors.New("odd"), 100
+	c, f := counter(new(tally)), func(x float64) int { return int(x) + offset }
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	entry := natively(text, runner.Links{
+		Bindings: heap.Bindings{
+			Types:   map[string]reflect.Type{"C": reflect.TypeOf(&c).Elem(), "F": reflect.TypeOf(f)},
+			Externs: map[string]reflect.Value{"c": reflect.ValueOf(&c).Elem(), "f": reflect.ValueOf(&f).Elem()},
+		},
+		Funcs: []any{3: func(y int) error {
+			if y == 104 {
+				panic(y)
+			}
+			return [...]error{nil, errOdd}[y%2]
+		}},
+		Cancels: true,
+	}, 0, "F")[0]
+	call := func() (outcome any) {
+		defer func() {
+			if caught := recover(); caught != nil {
+				outcome = caught
+			}
+		}()
+		results := make([]uint64, 2)
+		if err := entry.Call(&runner.State{Context: ctx}, []uint64{2}, results); err != nil {
+			return err
+		}
+		return results[0]
+	}
+	got := []any{call(), call(), call(), call(), call(), call()}
+	cancel()
+	got = append(got, call())
+	if want := []any{errOdd, uint64(102), errOdd, 104, errOdd, uint64(106), context.Canceled}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
