@@ -18,17 +18,21 @@ type Allocator struct {
 	size        int64
 	pointers    bool
 	elem, slice reflect.Type
+	small       operations // nil unless the type is a few words
 }
 
 // NewAllocator returns the allocator of t, which holds no sum.
 func NewAllocator(t *core.Type) *Allocator {
 	elem := Bindings{}.GoType(t)
-	return &Allocator{size: t.Size(), pointers: t.HasPointers(), elem: elem, slice: reflect.SliceOf(elem)}
+	return &Allocator{size: t.Size(), pointers: t.HasPointers(), elem: elem, slice: reflect.SliceOf(elem), small: operationsFor(t)}
 }
 
 // New returns the address of a new zeroed value.
 func (a *Allocator) New() unsafe.Pointer {
-	if !a.pointers {
+	switch {
+	case a.small != nil:
+		return a.small.make(1)
+	case !a.pointers:
 		return unsafe.Pointer(unsafe.SliceData(make([]byte, a.size)))
 	}
 	return reflect.New(a.elem).UnsafePointer()
@@ -43,12 +47,19 @@ const maxCarved, slabWords = 15, 16
 
 // Fill sets each element of a list to the address of a new zeroed value.
 func (a *Allocator) Fill(list []unsafe.Pointer) {
-	if a.pointers || a.size == 0 || a.size > maxCarved {
+	switch {
+	case !a.pointers && 0 < a.size && a.size <= maxCarved:
+		a.carve(list)
+	case a.small != nil:
+		a.small.fill(list)
+	default:
 		for i := range list {
 			list[i] = a.New()
 		}
-		return
 	}
+}
+
+func (a *Allocator) carve(list []unsafe.Pointer) {
 	var slab unsafe.Pointer
 	var left int64
 	for i := range list {
@@ -71,24 +82,41 @@ func (a *Allocator) Make(length, capacity int) Slice {
 	if !a.pointers || capacity == 0 {
 		return Slice{unsafe.Pointer(unsafe.SliceData(make([]byte, int64(capacity)*a.size))), length, capacity}
 	}
+	if a.small != nil {
+		return Slice{a.small.make(capacity), length, capacity}
+	}
 	return Slice{a.Grow(Slice{}, capacity).Data, length, capacity}
 }
 
 // Grow returns s with n more elements, for a new length that Bytes accepts. If it
 // lacks the capacity, it moves to memory of the capacity that Go's append would choose.
 func (a *Allocator) Grow(s Slice, n int) Slice {
-	a.value(&s).Grow(n)
-	s.Len += n
-	return s
+	if a.small != nil {
+		return a.small.grow(s, n)
+	}
+	grown := s
+	a.value(&grown).Grow(n)
+	grown.Len += n
+	return grown
 }
 
 // Copy copies n elements, with the barriers that the collector needs.
 func (a *Allocator) Copy(to, from unsafe.Pointer, n int) {
+	if a.small != nil {
+		a.small.copy(to, from, n)
+		return
+	}
 	reflect.Copy(a.value(&Slice{to, n, n}), a.value(&Slice{from, n, n}))
 }
 
 // Clear zeroes n elements, with the barriers that the collector needs.
-func (a *Allocator) Clear(at unsafe.Pointer, n int) { a.value(&Slice{at, n, n}).Clear() }
+func (a *Allocator) Clear(at unsafe.Pointer, n int) {
+	if a.small != nil {
+		a.small.clear(at, n)
+		return
+	}
+	a.value(&Slice{at, n, n}).Clear()
+}
 
 func (a *Allocator) value(s *Slice) reflect.Value {
 	return reflect.NewAt(a.slice, unsafe.Pointer(s)).Elem()

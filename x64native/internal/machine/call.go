@@ -19,6 +19,10 @@ import (
 
 const intRegisters, floatRegisters = 9, 15
 
+// Most calls have a few integer registers, for consecutive words. The trampoline then moves
+// so many without a table, and the transfer area has room for that.
+const commonArgs, commonResults, commonWords = 6, 4, 7
+
 // How a Call finds its function.
 const (
 	viaFunction = iota // it is fixed
@@ -38,18 +42,30 @@ type Call struct {
 	// The assembler reads these.
 	function      unsafe.Pointer
 	method        uintptr // the offset of its address in a method table
+	pruned        uintptr // the address that stands for a method that the linker has left out
+	cancels       uintptr // all ones if the context is looked at first
+	background    uintptr // the first word of a context that need not be
 	via, pass     uint8
-	cancels       bool // whether the context is looked at first
 	fails         bool // whether an error follows the results
 	args, results placement
 }
 
 // A placement has the offset in the context of each word that is in a register or on the stack.
 type placement struct {
+	rare               bool // whether the trampoline has to follow the tables
 	numInts, numFloats uint8
 	ints               [intRegisters]int32
 	floats             [floatRegisters]int32
 	stack              []move
+}
+
+func (p *placement) isCommon(most uint8) bool {
+	for i := range int32(p.numInts) {
+		if p.ints[i] != p.ints[0]+8*i {
+			return false
+		}
+	}
+	return p.numInts <= most && p.numFloats == 0 && len(p.stack) == 0
 }
 
 // A move is of eight bytes. Those of a narrower value run into what follows it, so they are made in order.
@@ -90,16 +106,18 @@ func Method(t reflect.Type, name string, s Signature) *Call {
 	if !ok {
 		return nil
 	}
-	const firstMethod = 24 // after the two types and the hash
 	c := newCall(viaMethod, m.Type, s, []part{{context: int32(abi.Lane(1))}})
 	if c != nil {
-		c.method = firstMethod + 8*uintptr(m.Index)
+		c.method, c.pruned = firstMethod+8*uintptr(m.Index), prunedMethod()
 	}
 	return c
 }
 
 // Cancel makes the run end, instead of calling, if its context has.
-func (c *Call) Cancel() { c.cancels = true }
+func (c *Call) Cancel() {
+	ctx := context.Background()
+	c.cancels, c.background = ^uintptr(0), *(*uintptr)(unsafe.Pointer(&ctx))
+}
 
 func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
 	if !KnowsRuntime || t.Kind() != reflect.Func {
@@ -139,6 +157,8 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
 	if a.mismatch || roundUp(a.offset, 8)+a.spill+8 > outgoingBytes {
 		return nil
 	}
+	c.args.rare = !c.args.isCommon(commonArgs) || c.pass != passNothing
+	c.results.rare = !c.results.isCommon(commonResults) || c.fails
 	for i := c.results.numInts; i < intRegisters; i++ {
 		c.results.ints[i] = ctxUnused
 	}
@@ -148,11 +168,24 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
 	return c
 }
 
-// backgroundType is the first word of context.Background, which never ends. The assembler reads it.
-var backgroundType = func() uintptr {
-	ctx := context.Background()
-	return *(*uintptr)(unsafe.Pointer(&ctx))
-}()
+// firstMethod is the offset in a method table of its first address, which follows two types and a hash.
+const firstMethod = 24
+
+// An uncalled has a method that nothing calls.
+type uncalled struct{}
+
+func (*uncalled) neverCalled() {}
+
+// newUncalled is not inlined, or the compiler would read the table, and so use the method.
+//
+//go:noinline
+func newUncalled() interface{ neverCalled() } { return new(uncalled) }
+
+// prunedMethod returns what a method table holds for an unexported method that no Go code calls. To call it is fatal.
+func prunedMethod() uintptr {
+	x := newUncalled()
+	return *(*uintptr)(unsafe.Add(*(*unsafe.Pointer)(unsafe.Pointer(&x)), firstMethod))
+}
 
 // cancelled is what the trampoline asks before a call that cancels.
 func cancelled(s *State) bool {

@@ -12,10 +12,7 @@
 #define FRAME 4768
 #define LEAF_FRAME 936
 
-// STICKY is the exception flags of MXCSR, which change no result.
-#define STICKY 0x3f
-
-// LOCATE loads the entry into R10, the state into R11 and the context into R15.
+// LOCATE loads the entry into R10, the state into R11 and the context into R15. BX gets it too if it is pooled, and else 0.
 #define LOCATE \
 	MOVQ    e+0(FP), R10;                 \
 	MOVQ    s+8(FP), R11;                 \
@@ -35,20 +32,17 @@
 #define LOAD(table, i, r) MOVLQSX (Call_args+table+4*i)(R13), R12; MOVQ (R15)(R12*1), r
 #define STORE(table, i, r) MOVLQSX (Call_results+table+4*i)(R13), R12; MOVQ r, (R15)(R12*1)
 
-// REGISTERS does LOAD or STORE to the registers of Go's convention, in as few groups as the placement needs.
+// REGISTERS does LOAD or STORE to the registers of Go's convention, as far as the placement at side needs them.
 #define REGISTERS(do, side, ints, done) \
-	CMPB (side+placement_numFloats)(R13), $0; JE ints; \
-	do(placement_floats, 0, X0); do(placement_floats, 1, X1); \
-	CMPB (side+placement_numFloats)(R13), $2; JBE ints; \
+	CMPB (side+placement_numFloats)(R13), $0; JE ints;                                                  \
+	do(placement_floats, 0, X0); do(placement_floats, 1, X1);                                           \
+	CMPB (side+placement_numFloats)(R13), $2; JBE ints;                                                 \
 	FOUR_OF(do, placement_floats, 2, X2, X3, X4, X5); FOUR_OF(do, placement_floats, 6, X6, X7, X8, X9); \
-	FOUR_OF(do, placement_floats, 10, X10, X11, X12, X13); do(placement_floats, 14, X14); \
-ints: \
-	do(placement_ints, 0, AX); do(placement_ints, 1, BX); \
-	CMPB (side+placement_numInts)(R13), $2; JBE done; \
-	do(placement_ints, 2, CX); do(placement_ints, 3, DI); do(placement_ints, 4, SI); \
-	CMPB (side+placement_numInts)(R13), $5; JBE done; \
-	FOUR_OF(do, placement_ints, 5, R8, R9, R10, R11); \
-done:
+	FOUR_OF(do, placement_floats, 10, X10, X11, X12, X13); do(placement_floats, 14, X14);               \
+ints:                                                                                                   \
+	FOUR_OF(do, placement_ints, 0, AX, BX, CX, DI);                                                     \
+	CMPB (side+placement_numInts)(R13), $4; JBE done;                                                   \
+	FOUR_OF(do, placement_ints, 4, SI, R8, R9, R10); do(placement_ints, 8, R11)
 #define FOUR_OF(do, table, i, a, b, c, d) do(table, i, a); do(table, (i+1), b); do(table, (i+2), c); do(table, (i+3), d)
 
 // LANES loads the n lanes at p into the entry registers and the context into the
@@ -139,6 +133,7 @@ narrow:                                 \
 TEXT ·enter(SB), 0, $4768-40
 	NO_LOCAL_POINTERS
 	LOCATE
+	MOVQ   BX, const_framePooled(SP)
 	MOVQ   SP, const_linkGo(R15)
 	MOVQ   $const_pollBudget, const_ctxPoll(R15)
 	MOVUPS Entry_routines(R10), X0
@@ -179,51 +174,150 @@ result:
 done:
 	RET
 
+	// From here to the JMP that resumes the code is a direct call that needs nothing special. It takes no branch.
 stopped:
 	MOVL AX, AX
-	MOVQ AX, const_frameStop(SP) // This also clears the note that MXCSR is switched.
-	CMPL AX, $const_stopYield
-	JA   leave
-	JE   yielded
-	TRAPPED
-	JMP  left
+	MOVL AX, const_frameStop(SP)
+	CMPL AX, $const_stopExit
+	JB   notExit
 
-yielded:
-	CALL putVectors<>(SB)
-
-leave:
+saved:
 	CMPB Entry_vectorBytes(R10), $16
-	JE   2(PC)
-	VZEROUPPER
+	JNE  wide
 
 	// Go runs in the mode that the code has set, so MXCSR is switched only for a caller with another.
-	CMPB    Entry_floats(R10), $0
-	JE      left
-	MOVL    const_ctxFloat(R15), BX
-	XORL    (const_ctxFloat+4)(R15), BX
-	ANDL    $~STICKY, BX
-	MOVL    BX, const_frameSwitched(SP)
-	JE      left
-	LDMXCSR const_ctxFloat(R15)
+narrow:
+	MOVL const_ctxFloat(R15), BX
+	XORL (const_ctxFloat+4)(R15), BX
+	ANDL Entry_floatMode(R10), BX
+	MOVL BX, const_frameSwitched(SP)
+	JNE  switchMode
 
-left:
-	CMPQ r+32(FP), $0
-	JNE  managed
+switched:
+	LEAQ  const_logStart(R15), BX
+	XORQ  const_ctxLogCursor(R15), BX
+	TESTQ BX, Entry_managed(R10)
+	JNE   replay
 
 replayed:
-	CMPL AX, $const_stopExit
-	JB   serve
-	MOVQ Entry_calls(R10), R13
-	MOVQ (-8*const_stopExit)(R13)(AX*8), R13
+	MOVQ  Entry_calls(R10), R13
+	MOVQ  (R13)(AX*8), R13
 	TESTQ R13, R13
-	JE   serve
-	MOVQ R13, const_frameCall(SP)
-	CMPB Call_cancels(R13), $0
-	JNE  cancellable
+	JE    serve
+	MOVQ  R13, const_frameCall(SP)
+	MOVQ  State_Context(R11), BX
+	XORQ  Call_background(R13), BX
+	TESTQ BX, Call_cancels(R13)
+	JNE   cancellable
 
-direct:
-	CMPB Call_pass(R13), $const_passNothing
-	JNE  pass
+live:
+	CMPB    (Call_args+placement_rare)(R13), $0
+	JNE     rareArgs
+	MOVLQSX (Call_args+placement_ints)(R13), R12
+	ADDQ    R15, R12
+	MOVQ    0(R12), AX
+	MOVQ    8(R12), BX
+	MOVQ    16(R12), CX
+	MOVQ    24(R12), DI
+	MOVQ    32(R12), SI
+	MOVQ    40(R12), R8
+
+loaded:
+	MOVQ    const_ctxTransfer(R15), DX
+	ADDQ    Call_method(R13), DX
+	CMPB    Call_via(R13), $const_viaFunction
+	CMOVQEQ Call_function(R13), DX
+	MOVQ    (DX), R12
+	CMPQ    R12, Call_pruned(R13)
+	JE      pruned
+	MOVQ    (TLS), R14
+	XORPS   X15, X15
+	CALL    R12
+
+	// No safe point comes between the return and the code's rooting of the results.
+	MOVQ    const_framePooled(SP), R12
+	LEAQ    const_inlineContext(SP), R15
+	TESTQ   R12, R12
+	CMOVQNE R12, R15
+	MOVQ    const_frameCall(SP), R13
+	CMPB    (Call_results+placement_rare)(R13), $0
+	JNE     rareResults
+	MOVQ    AX, (const_ctxTransfer+0)(R15)
+	MOVQ    BX, (const_ctxTransfer+8)(R15)
+	MOVQ    CX, (const_ctxTransfer+16)(R15)
+	MOVQ    DI, (const_ctxTransfer+24)(R15)
+
+called:
+	CMPQ SP, const_linkGo(R15)
+	JNE  resume
+	CMPL const_frameSwitched(SP), $0
+	JNE  resume
+	JMP  afterExit<>(SB)
+
+notExit:
+	CMPL AX, $const_stopYield
+	JB   trapped
+	JA   faulted
+	CALL putVectors<>(SB)
+	JMP  saved
+
+trapped:
+	TRAPPED
+	JMP saved
+
+faulted:
+	CMPQ Entry_managed(R10), $0
+	JE   saved
+	LEAQ const_logEnd(R15), BX // The code may have logged more than its cursor says. The rest of the log is nil.
+	MOVQ BX, const_ctxLogCursor(R15)
+	JMP  saved
+
+wide:
+	VZEROUPPER
+	JMP narrow
+
+switchMode:
+	LDMXCSR const_ctxFloat(R15)
+	JMP     switched
+
+	// That function has no check of the stack, so it is no safe point.
+replay:
+	MOVQ  R15, AX
+	MOVQ  (TLS), R14
+	XORPS X15, X15
+	MOVQ  Entry_replay(R10), DX
+	MOVQ  (DX), R12
+	CALL  R12
+	MOVQ  e+0(FP), R10
+	MOVQ  s+8(FP), R11
+	MOVQ  const_framePooled(SP), R15
+	MOVL  const_frameStop(SP), AX
+
+	// A yield without a request is no safe point: it has left only to empty the log.
+	CMPL AX, $const_stopYield
+	JNE  replayed
+	CMPQ const_ctxRequest(R15), $0
+	JNE  replayed
+	JMP  resume
+
+cancellable:
+	MOVQ R11, 0(SP)
+	CALL ·cancelled(SB)
+	CMPB 8(SP), $0
+	JNE  done
+	LOCATE
+	MOVQ const_frameCall(SP), R13
+	JMP  live
+
+rareArgs:
+	CMPB Call_pass(R13), $const_passContext
+	JB   passed
+	MOVQ R11, 0(R15)
+	JA   passed
+	MOVQ State_Context(R11), AX
+	MOVQ AX, 0(R15)
+	MOVQ (State_Context+8)(R11), AX
+	MOVQ AX, 8(R15)
 
 passed:
 	MOVQ  (Call_args+placement_stack+8)(R13), CX
@@ -232,73 +326,7 @@ passed:
 
 registerArgs:
 	REGISTERS(LOAD, Call_args, intArgs, loaded)
-	MOVQ  (TLS), R14
-	XORPS X15, X15
-	MOVQ  Call_function(R13), DX
-	CMPB  Call_via(R13), $const_viaValue
-	JB    closure
-	MOVQ  const_ctxTransfer(R15), DX
-	JE    closure
-	ADDQ  Call_method(R13), DX
-
-closure:
-	MOVQ (DX), R12
-	CALL R12
-
-	// No safe point comes between the return and the code's rooting of the results.
-	MOVQ    s+8(FP), R12
-	LEAQ    const_inlineContext(SP), R15
-	MOVQ    State_ctx(R12), R12
-	TESTQ   R12, R12
-	CMOVQNE R12, R15
-	MOVQ    const_frameCall(SP), R13
-	REGISTERS(STORE, Call_results, intResults, stored)
-	MOVQ    (Call_results+placement_stack+8)(R13), CX
-	TESTQ   CX, CX
-	JNE     stackResults
-
-called:
-	MOVQ e+0(FP), R10
-	MOVQ s+8(FP), R11
-	CMPB Call_fails(R13), $0
-	JE   located
-	MOVQ 0(R15), AX
-	TESTQ AX, AX
-	JE   located
-	MOVQ R10, 0(SP)
-	MOVQ R11, 8(SP)
-	MOVQ R15, 16(SP)
-	MOVL const_frameStop(SP), BX
-	SUBQ $const_stopExit, BX
-	MOVQ BX, 24(SP)
-	MOVQ AX, 32(SP)
-	MOVQ 8(R15), AX
-	MOVQ AX, 40(SP)
-	CALL ·failed(SB)
-	RET
-
-cancellable:
-	LEAQ ·backgroundType(SB), AX
-	MOVQ (AX), AX
-	CMPQ AX, State_Context(R11)
-	JE   direct
-	MOVQ R11, 0(SP)
-	CALL ·cancelled(SB)
-	CMPB 8(SP), $0
-	JNE  done
-	LOCATE
-	MOVQ const_frameCall(SP), R13
-	JMP  direct
-
-pass:
-	MOVQ R11, 0(R15)
-	CMPB Call_pass(R13), $const_passState
-	JE   passed
-	MOVQ State_Context(R11), AX
-	MOVQ AX, 0(R15)
-	MOVQ (State_Context+8)(R11), AX
-	MOVQ AX, 8(R15)
-	JMP  passed
+	JMP loaded
 
 stackArgs:
 	MOVQ (Call_args+placement_stack)(R13), SI
@@ -313,6 +341,34 @@ stackArg:
 	JNE     stackArg
 	JMP     registerArgs
 
+rareResults:
+	REGISTERS(STORE, Call_results, intResults, stored)
+
+stored:
+	MOVQ  (Call_results+placement_stack+8)(R13), CX
+	TESTQ CX, CX
+	JNE   stackResults
+
+checkError:
+	CMPB  Call_fails(R13), $0
+	JE    called
+	MOVQ  0(R15), AX
+	TESTQ AX, AX
+	JE    called
+	MOVQ  AX, 32(SP)
+	MOVQ  8(R15), AX
+	MOVQ  AX, 40(SP)
+	MOVQ  e+0(FP), AX
+	MOVQ  AX, 0(SP)
+	MOVQ  s+8(FP), AX
+	MOVQ  AX, 8(SP)
+	MOVQ  R15, 16(SP)
+	MOVL  const_frameStop(SP), AX
+	SUBQ  $const_stopExit, AX
+	MOVQ  AX, 24(SP)
+	CALL  ·failed(SB)
+	RET
+
 stackResults:
 	MOVQ (Call_results+placement_stack)(R13), SI
 
@@ -324,27 +380,11 @@ stackResult:
 	ADDQ    $move__size, SI
 	DECQ    CX
 	JNE     stackResult
-	JMP     called
+	JMP     checkError
 
-managed:
-	LEAQ const_logStart(R15), BX
-	CMPL AX, $const_stopFault
-	JNE  3(PC)
-	LEAQ const_logEnd(R15), CX // The code may have logged more than its cursor says. The rest of the log is nil.
-	MOVQ CX, const_ctxLogCursor(R15)
-	CMPQ BX, const_ctxLogCursor(R15)
-	JE   replayed
-	MOVQ R15, 0(SP)
-	CALL ·replay(SB)
+pruned:
 	LOCATE
 	MOVL const_frameStop(SP), AX
-
-	// A yield without a request is no safe point: it has left only to empty the log.
-	CMPL AX, $const_stopYield
-	JNE  replayed
-	CMPQ const_ctxRequest(R15), $0
-	JE   located
-	JMP  replayed
 
 serve:
 	MOVQ R10, 0(SP)
@@ -356,27 +396,24 @@ serve:
 	JE   done
 
 	// This frame may have moved, and the goroutine may be on another thread.
+resume:
 	LOCATE
-
-located:
 	ROOTS
-	MOVQ SP, const_linkGo(R15)
-	MOVQ Entry_top(R10), BX
-	LEAQ -8(R15)(BX*1), BX
-	MOVQ BX, const_ctxEntryStack(R15)
-	MOVQ State_Fuel(R11), BX
-	MOVQ BX, const_ctxFuel(R15)
-	CMPL const_frameSwitched(SP), $0
-	JE   resume
+	MOVQ    SP, const_linkGo(R15)
+	MOVQ    Entry_top(R10), BX
+	LEAQ    -8(R15)(BX*1), BX
+	MOVQ    BX, const_ctxEntryStack(R15)
+	MOVQ    State_Fuel(R11), BX
+	MOVQ    BX, const_ctxFuel(R15)
+	CMPL    const_frameSwitched(SP), $0
+	JE      3(PC)
 	STMXCSR const_ctxFloat(R15)
 	LDMXCSR (const_ctxFloat+4)(R15)
-
-resume:
-	CMPL const_frameStop(SP), $const_stopYield
-	JE   2(PC)
-	JMP  afterExit<>(SB)
-	CALL getVectors<>(SB)
-	JMP  afterYield<>(SB)
+	CMPL    const_frameStop(SP), $const_stopYield
+	JE      2(PC)
+	JMP     afterExit<>(SB)
+	CALL    getVectors<>(SB)
+	JMP     afterYield<>(SB)
 
 // func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
 //
@@ -408,7 +445,7 @@ fault:
 	CMPB    Entry_vectorBytes(R10), $16
 	JE      2(PC)
 	VZEROUPPER
-	CMPB    Entry_floats(R10), $0
+	CMPL    Entry_floatMode(R10), $0
 	JE      2(PC)
 	LDMXCSR const_ctxFloat(R15)
 	MOVQ    R15, 0(SP)

@@ -5,7 +5,7 @@ package machine
 import "unsafe"
 
 // The assembly calls these.
-var _ = [...]any{serve, trapped, afterFault, failed, cancelled, backgroundType}
+var _ = [...]any{serve, trapped, afterFault, failed, cancelled}
 
 //go:noescape
 func enter(e *Entry, s *State, args, results unsafe.Pointer, r *roots)

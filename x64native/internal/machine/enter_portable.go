@@ -10,7 +10,7 @@ import (
 
 // Nothing is ever mapped on this platform, so nothing reaches these.
 
-var _ = [...]any{serve, trapped, failed, cancelled, backgroundType}
+var _ = [...]any{serve, trapped, failed, cancelled}
 
 func enter(*Entry, *State, unsafe.Pointer, unsafe.Pointer, *roots) { panic(wx.ErrUnsupported) }
 

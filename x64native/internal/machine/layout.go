@@ -32,9 +32,12 @@ const (
 	logEnd   = saveHigh - 32 // A replay goes by four words.
 	logStart = logEnd - 8*(pollBudget/abi.LogCost+abi.MaxLogRun)
 
-	// The bottom of the trampoline's frame has the arguments of the functions that it calls, and then two words of its own.
-	outgoingBytes                       = 768
-	frameStop, frameSwitched, frameCall = outgoingBytes, outgoingBytes + 4, outgoingBytes + 8
+	// The bottom of the trampoline's frame has the arguments of the functions that it calls, and then three words of its own.
+	outgoingBytes = 768
+	frameStop     = outgoingBytes  // why the code has stopped
+	frameSwitched = frameStop + 4  // whether MXCSR has been switched for Go
+	frameCall     = frameStop + 8  // the Call in progress
+	framePooled   = frameStop + 16 // the context, or 0 if it is inline
 
 	inlineLanes          = 48   // of the transfer area in the trampoline's frame
 	inlineBelow          = 3480 // bytes of that frame for the stack and the saved registers

@@ -21,6 +21,7 @@ package machine
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -75,15 +76,17 @@ type Entry struct {
 	// The assembler reads these.
 	routines     [2]uintptr // of yields and of exits
 	address      uintptr
-	calls        []*Call
+	calls        []*Call // by the reason for a stop
 	data         *uint64
 	selector     int
 	args         int
 	extraResults int
-	top          int   // of the native stack, from the context
-	floats       bool  // whether the code has set MXCSR
-	masks        bool  // whether it may use the registers that AVX-512 adds
-	vectorBytes  uint8 // of each vector register that it may use
+	top          int     // of the native stack, from the context
+	managed      uintptr // all ones if the code has a log
+	replay       func(ctx unsafe.Pointer)
+	floatMode    uint32 // the bits of MXCSR that the code has set: none, or all but the flags of exceptions
+	masks        bool   // whether it may use the registers that AVX-512 adds
+	vectorBytes  uint8  // of each vector register that it may use
 
 	leaf         bool
 	transfer     int
@@ -97,6 +100,9 @@ type Entry struct {
 	mutators     *sync.Pool
 }
 
+// noCalls is the start of every Entry.calls.
+var noCalls [stopExit]*Call
+
 // ErrEntry reports an image that does not take the lanes that it is to be called with.
 var ErrEntry = errors.New("the image does not have the entry's signature")
 
@@ -109,12 +115,18 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 	e := &Entry{
 		address: code.Address(), data: unsafe.SliceData(c.Data), selector: c.Selector,
 		args: c.Args, extraResults: max(c.Results-abi.ResultWords, 0), top: linkTop,
-		floats: image.Envelope().Floats, masks: image.Target() == x64target.AVX512, vectorBytes: 16,
-		slack: -1, code: code, handler: c.Handler, calls: c.Calls,
+		masks: image.Target() == x64target.AVX512, vectorBytes: 16,
+		slack: -1, code: code, handler: c.Handler, calls: noCalls[:],
 	}
 	e.transfer = max(c.Transfer, c.Args-abi.EntryLanes, e.extraResults)
 	if image.Envelope().Wide {
 		e.vectorBytes = uint8(image.Target().Features().VectorBytes)
+	}
+	if image.Envelope().Floats {
+		e.floatMode = ^uint32(0x3f)
+	}
+	if len(c.Calls) > 0 {
+		e.calls, e.transfer = slices.Concat(e.calls, c.Calls), max(e.transfer, commonWords)
 	}
 	exit, yield, yieldManaged := routines()
 	e.routines = [2]uintptr{yield, exit}
@@ -124,6 +136,7 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 			return nil, ErrRelease
 		}
 		e.heap, e.mutators, e.routines[0] = c.Heap, new(sync.Pool), yieldManaged
+		e.managed, e.replay = ^uintptr(0), replay
 		e.top = int(abi.Batch(len(c.Heap.batches) - 1))
 	case image.Yields():
 		e.top = saveHigh

@@ -90,7 +90,7 @@ var heapLoops = []heapLoop{
 
 // BenchmarkHeap takes turns between Go and native code, and reports the least time of each for an iteration.
 func BenchmarkHeap(b *testing.B) {
-	const n = 200_000
+	const n = 30_000
 	for _, loop := range heapLoops {
 		b.Run(loop.name, func(b *testing.B) {
 			entry := natively(loop.text(), runner.Links{Funcs: []any{addInts, ask}, Cancels: true}, 0, "F")[0]

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/heap"
@@ -123,12 +124,25 @@ func TestDirectCallsOfRandomSignatures(t *testing.T) {
 type counter interface {
 	Add(n int) int
 	scale(x float64) float64
+	unused()
 }
 
 type tally struct{ n int }
 
 func (t *tally) Add(n int) int           { t.n += n; return t.n }
 func (t *tally) scale(x float64) float64 { return x * float64(t.n) }
+
+func (*tally) unused() {}
+
+func TestMethodThatTheLinkerLeftOut(t *testing.T) {
+	const text = "method unused(interface \"C\")\nfunc F(c interface \"C\") {\nhost unused(c)\nreturn\n}"
+	c := escape(new(counter(new(tally))))
+	entry := natively(text, runner.Links{Bindings: heap.Bindings{Types: map[string]reflect.Type{"C": reflect.TypeFor[counter]()}}}, 0, "F")[0]
+	err := entry.Call(&runner.State{Context: t.Context()}, (*[2]uint64)(unsafe.Pointer(c))[:], make([]uint64, 2))
+	if !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("got %v", err)
+	}
+}
 
 func TestMethodsValuesErrorsAndPanics(t *testing.T) {
 	const text = `type C = interface "C"
@@ -149,6 +163,7 @@ func F(n int) -> int {
 }`
 	errOdd, offset := errors.New("odd"), 100
 	c, f := counter(new(tally)), func(x float64) int { return int(x) + offset }
+	(*escape(&c)).scale(0) // or the linker would leave it out
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	entry := natively(text, runner.Links{
