@@ -66,7 +66,7 @@ func TestRulesCatchViolations(t *testing.T) {
 
 func violations(g *importgraph.Graph, bans []ban) (found []string) {
 	for _, m := range g.Modules {
-		if m.Name != peerModule {
+		if !peerModules[m.Name] {
 			found = append(found, moduleViolations(g.Prefix, m)...)
 		}
 	}

@@ -19,8 +19,8 @@ const (
 // testLibraries are open to every module's tests.
 var testLibraries = patterns{"github.com/google/go-cmp/...", "pgregory.net/rapid"}
 
-// peerModule is the one module that may import anything, other compilers included.
-const peerModule = "gates/bench"
+// peerModules may import anything, other compilers and VMs included.
+var peerModules = map[string]bool{"gates/bench": true, "gates/vms": true}
 
 var moduleRules = map[string]moduleRule{
 	"core":       {},

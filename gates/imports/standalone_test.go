@@ -20,7 +20,7 @@ func TestStandalone(t *testing.T) {
 	}
 	g := load(t)
 	for _, m := range g.Modules {
-		if m.Name == peerModule {
+		if peerModules[m.Name] {
 			continue // it is never in the workspace, and its peers are large
 		}
 		t.Run(m.Name, func(t *testing.T) {
