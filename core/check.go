@@ -19,6 +19,13 @@ type Checked struct {
 	summaries []summary
 }
 
+// Relying extends the verdict to a program that differs in nothing that the verdict is about, such as its positions.
+func (c *Checked) Relying(p *Program) *Checked {
+	same := *c
+	same.Program = p
+	return &same
+}
+
 // Check checks a program's structure, types, limits, regions and effect rows.
 // Whatever p holds, a refusal is a *CompileError.
 func Check(p *Program) (*Checked, error) { return check(Limits{Size: math.MaxInt}, p, nil) }
@@ -135,7 +142,7 @@ func (c *checker) declarations() error {
 	if err := c.types.checkSymbols(c.p); err != nil {
 		return err
 	}
-	if err := c.meter.Grow(2 * len(c.p.Data)); err != nil {
+	if err := c.meter.Grow(len(c.p.Data)); err != nil {
 		return err
 	}
 	return c.data()

@@ -97,6 +97,8 @@ func oneOf[K ~uint8](r *parser, what string, count int, name func(K) string) K {
 	return 0
 }
 
+func (r *parser) keyword(word string) { oneOf(r, word, 1, func(uint8) string { return word }) }
+
 func (r *parser) integer() int64 {
 	negative := r.accept('-')
 	n, err := strconv.ParseUint(r.expect(scanner.Int), 0, 64)
@@ -144,14 +146,18 @@ func (r *parser) cond() Cond      { return oneOf(r, "a relation", int(numConds),
 func (r *parser) line() {
 	_, isLabel := r.numbered("b")
 	switch word := r.s.TokenText(); {
-	case slices.Contains([]string{"transfer", "segment", "trap", "service", "shape", "func"}, word):
+	case slices.Contains([]string{"transfer", "segment", "trap", "service", "managed", "type", "batch", "shape", "func"}, word):
 		r.next()
 		r.declaration(word)
 	case r.f == nil:
 		r.fail("expected a declaration, found %q", word)
 	case word == "frame":
 		r.next()
-		r.f.Slots = append(r.f.Slots, Slot{r.integer()})
+		slot := Slot{Size: r.integer()}
+		if r.accept('#') {
+			slot.Type = 1 + int(r.integer())
+		}
+		r.f.Slots = append(r.f.Slots, slot)
 	case isLabel:
 		r.label()
 	case len(r.f.Blocks) == 0:
@@ -187,7 +193,21 @@ func (r *parser) declaration(word string) {
 		if e.Kind == DeoptExit {
 			e.Block, e.Instr = core.BlockID(r.integer()), int(r.integer())
 		}
+		if e.Kind == HeapExit {
+			e.Service, e.Other = Service(r.integer()), int(r.integer())
+		}
 		p.Exits = append(p.Exits, e)
+	case "managed":
+		p.Managed, p.RootSlack = true, int(r.integer())
+	case "type":
+		p.Types = append(p.Types, r.layout(0))
+	case "batch":
+		batch := Batch{Type: int(r.integer())}
+		if r.token == scanner.Ident {
+			r.keyword("single")
+			batch.Single = true
+		}
+		p.Batches = append(p.Batches, batch)
 	case "shape":
 		s := Shape{Elem: r.integer()}
 		s.Count = int(oneOf(r, "a count", len(countNames), func(k uint8) string { return countNames[k] }))
@@ -204,6 +224,13 @@ func (r *parser) declaration(word string) {
 
 func (r *parser) trap() Trap {
 	t := Trap{Fault: oneOf(r, "a fault", 256, op.Fault.String)}
+	if r.accept('.') {
+		t.Bounds.Form = oneOf(r, "a form of bounds check", int(core.NumBoundsForms), core.BoundsForm.String)
+		t.Bounds.Signed = t.Bounds.Form != core.NoBounds && r.accept('.')
+	}
+	if t.Bounds.Signed {
+		r.keyword("signed")
+	}
 	if r.token == scanner.String {
 		t.Format = r.text()
 	}
@@ -268,7 +295,7 @@ func (r *parser) view() View {
 			return NewView(kind, r.number(viewNames[kind]))
 		}
 	}
-	oneOf(r, "a view", 1, func(uint8) string { return viewNames[DataView] })
+	r.keyword(viewNames[DataView])
 	return NewView(DataView, 0)
 }
 

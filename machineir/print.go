@@ -3,12 +3,14 @@ package machineir
 import (
 	"fmt"
 	"strings"
+
+	"github.com/residua/residua/core"
 )
 
 var (
 	endNames    = [...]string{Dead: "dead", Jump: "jump", Branch: "branch", Switch: "switch", Table: "table", Return: "return", TailCall: "tailcall", Raise: "raise"}
-	exitNames   = [...]string{HostExit: "host", MathExit: "math", DeoptExit: "deopt"}
-	memoryNames = [...]string{Plain: "plain", ViewWord: "view", Constant: "constant", Pointers: "pointers"}
+	exitNames   = [...]string{HostExit: "host", MathExit: "math", DeoptExit: "deopt", HeapExit: "heap"}
+	memoryNames = [...]string{Plain: "plain", ViewWord: "view", Constant: "constant", Pointers: "pointers", Atomic: "atomic"}
 	countNames  = [...]string{"one", "len", "cap"}
 )
 
@@ -34,6 +36,12 @@ func (p *Program) String() string {
 	}
 	for _, t := range p.Traps {
 		fmt.Fprintf(&b, "trap %s", t.Fault.String())
+		if t.Bounds.Form != core.NoBounds {
+			fmt.Fprintf(&b, ".%v", t.Bounds.Form)
+			if t.Bounds.Signed {
+				b.WriteString(".signed")
+			}
+		}
 		if t.Format != "" || len(t.Args) > 0 {
 			fmt.Fprintf(&b, " %q", t.Format)
 		}
@@ -46,6 +54,22 @@ func (p *Program) String() string {
 		fmt.Fprintf(&b, "service %s %d", nameOf(exitNames[:], e.Kind), e.Index)
 		if e.Kind == DeoptExit {
 			fmt.Fprintf(&b, " %d %d", e.Block, e.Instr)
+		}
+		if e.Kind == HeapExit {
+			fmt.Fprintf(&b, " %d %d", e.Service, e.Other)
+		}
+		b.WriteByte('\n')
+	}
+	if p.Managed {
+		fmt.Fprintf(&b, "managed %d\n", p.RootSlack)
+	}
+	for _, t := range p.Types {
+		fmt.Fprintf(&b, "type %s\n", layoutString(t))
+	}
+	for _, batch := range p.Batches {
+		fmt.Fprintf(&b, "batch %d", batch.Type)
+		if batch.Single {
+			b.WriteString(" single")
 		}
 		b.WriteByte('\n')
 	}
@@ -70,7 +94,11 @@ func (f *Func) String() string {
 	}
 	b.WriteByte('\n')
 	for _, s := range f.Slots {
-		fmt.Fprintf(&b, "frame %d\n", s.Size)
+		fmt.Fprintf(&b, "frame %d", s.Size)
+		if s.Type != 0 {
+			fmt.Fprintf(&b, " #%d", s.Type-1)
+		}
+		b.WriteByte('\n')
 	}
 	for i := range f.Blocks {
 		block := &f.Blocks[i]

@@ -3,10 +3,14 @@ package differential
 import (
 	"errors"
 	"fmt"
+	"reflect"
+	"runtime"
 	"slices"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/interp"
+	"github.com/residua/residua/corpus/gen"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/machineir/lower"
@@ -18,13 +22,20 @@ import (
 // Interpreter is the reference engine.
 func Interpreter(checked *core.Checked) Engine {
 	p := interp.New(checked)
-	return Engine{"Core interpreter", func(c *Call) error { return p.Run(&interp.Env{Host: c.host}, 0, c.Args, c.Results) }}
+	return Engine{"Core interpreter", func(c *Call) error {
+		return p.Run(&interp.Env{Host: c.host, Bindings: bindings()}, 0, c.Args, c.Results)
+	}}
+}
+
+// bindings has the extern that a case may use.
+func bindings() heap.Bindings {
+	return heap.Bindings{Externs: map[string]reflect.Value{gen.ExternName: reflect.ValueOf(new(gen.ExternValue)).Elem()}}
 }
 
 // maxSteps ends the evaluation of a program that a fault has made endless.
 const maxSteps = 10_000_000
 
-// evaluator runs Machine IR that was made from a Core program.
+// evaluator runs Machine IR that was made from a Core program. Every access must be checked against its region, and lie in it.
 func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 	checked, illFormed := core.Check(src)
 	if illFormed == nil {
@@ -34,7 +45,11 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 		if illFormed != nil {
 			return illFormed
 		}
-		env := eval.Env{MaxSteps: maxSteps}
+		env := eval.Env{MaxSteps: maxSteps, Data: p.Data.Load(), Bindings: bindings()}
+		if err := env.Bindings.Fill(src, p.Data, env.Data); err != nil {
+			return err
+		}
+		defer runtime.KeepAlive(&env) // A trap's operands may be in its roots.
 		env.Exit = func(call machineir.ExitCall, words []uint64) error {
 			if call.Kind == machineir.HostExit {
 				return c.host(call.Index, words, words)
@@ -44,9 +59,12 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 				state += f.Types[v].NumLanes()
 			}
 			results := words[:core.TupleOf(f.Results...).NumLanes()]
-			return interp.New(checked).Resume(&interp.Env{Host: c.host, Data: env.Data}, call.Index, call.Block, call.Instr, slices.Clone(words[:state]), results)
+			return interp.New(checked).Resume(&interp.Env{Host: c.host, Data: env.Data, Bindings: env.Bindings, Roots: env.Roots}, call.Index, call.Block, call.Instr, slices.Clone(words[:state]), results)
 		}
 		err := eval.Run(p, &env, c.Args, c.Results)
+		if env.Unbounded > 0 {
+			return fmt.Errorf("%d accesses are to regions of no stated size", env.Unbounded)
+		}
 		if r, ok := errors.AsType[*eval.Raised](err); ok {
 			return Trap(src, p, r.Trap, r.Lanes, r.Stack[0])
 		}
@@ -56,7 +74,7 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 
 // Trap returns the error for a trap of p at a position, given the operands of its message.
 func Trap(src *core.Program, p *machineir.Program, t machineir.Trap, words []uint64, pos core.Pos) error {
-	return &core.Trap{Code: t.Fault, Message: interp.Message(src, t.Format, t.Args, words), Pos: p.Positions.At(pos)}
+	return &core.Trap{Code: t.Fault, Message: interp.Message(src, t.Format, t.Args, words), Pos: p.Positions.At(pos), Bounds: t.Bounds.Failure(words)}
 }
 
 // Engines compiles a program's first function for every engine: the interpreter
@@ -67,7 +85,14 @@ func Engines(p *core.Program) ([]Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	engines := []Engine{Interpreter(checked), evaluator("lowered Machine IR", p, lower.Program(p, []int{0}, lower.Options{}))}
+	engines := []Engine{Interpreter(checked), evaluator("lowered Machine IR", p, lower.Program(p, []int{0}, lower.Options{Managed: checked.UsesHeap(0)}))}
+	if checked.UsesHeap(0) {
+		e, err := unitEngine("interpreted unit", p, nil, jit.Interpret())
+		if err != nil {
+			return nil, err
+		}
+		engines = append(engines, e)
+	}
 	for _, target := range x64target.Targets() {
 		var stages jit.Stages
 		var native []Engine

@@ -3,10 +3,9 @@ package jit
 import (
 	"context"
 	"runtime"
-	"unsafe"
 
-	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/x64native/internal/machine"
+	"github.com/residua/residua/x64native/internal/runner"
 )
 
 // Call runs the entry with a Go value for each remaining parameter, and returns its results.
@@ -27,8 +26,8 @@ func (u *Unit) Call(ctx context.Context, args ...any) ([]any, error) {
 	}
 	s := machine.State{Context: ctx, Fuel: u.fuel}
 	defer s.Scope.Close()
-	lanes := make([]uint64, u.params.lanes+u.resultRoom())
-	rest := lanes
+	words := make([]uint64, u.params.words+u.resultRoom())
+	rest := words
 	for i, p := range u.params.values {
 		if err := u.realm.Encode(&s.Scope, args[i], p.Type, rest[:p.Type.NumLanes()]); err != nil {
 			return nil, u.params.refuse(i, err)
@@ -36,17 +35,18 @@ func (u *Unit) Call(ctx context.Context, args ...any) ([]any, error) {
 		rest = rest[p.Type.NumLanes():]
 	}
 	for i, r := range u.results.values {
-		if _, err := s.Scope.GoType(r.Type); err != nil {
+		if _, err := u.realm.GoType(&s.Scope, r.Type); err != nil {
 			return nil, u.results.refuse(i, err)
 		}
 	}
-	if err := u.run(&s, lanes[:u.params.lanes], rest); err != nil {
+	if err := u.run(&s, words[:u.params.words], rest); err != nil {
 		return nil, err
 	}
 	results := make([]any, len(u.results.values))
 	for i, r := range u.results.values {
 		var err error
-		if results[i], err = u.realm.Decode(&s.Scope, r.Type, rest); err != nil {
+		results[i], err = u.realm.Decode(&s.Scope, r.Type, rest)
+		if err != nil {
 			return nil, u.results.refuse(i, err)
 		}
 		rest = rest[r.Type.NumLanes():]
@@ -56,9 +56,9 @@ func (u *Unit) Call(ctx context.Context, args ...any) ([]any, error) {
 }
 
 // resultRoom is the size of a buffer for the results.
-func (u *Unit) resultRoom() int { return max(u.results.lanes, abi.ResultWords) }
+func (u *Unit) resultRoom() int { return max(u.results.words, runner.ResultWords) }
 
-// run is a call in lanes, on whichever engine is current.
+// run is a call in words, on whichever engine is current.
 func (u *Unit) run(s *machine.State, args, results []uint64) error {
 	v := u.current.Load()
 	if v == nil {
@@ -74,42 +74,44 @@ func (u *Unit) run(s *machine.State, args, results []uint64) error {
 			return err
 		}
 	}
-	if v.native == nil {
+	if v.entry.Machine == nil {
 		return u.runCold(s, args, results)
 	}
-	err := errMissed
-	switch {
-	case len(v.guard.alignments) > 0 && !v.guard.aligned(args):
-	case v.native.IsLeaf():
-		results[0], results[1], err = v.native.RunLeaf(unsafe.Pointer(unsafe.SliceData(args)))
-	default:
-		err = v.native.Run(s, unsafe.Pointer(unsafe.SliceData(args)), unsafe.Pointer(&results[0]))
+	err := runner.ErrMissed
+	if len(v.guard.alignments) == 0 || v.guard.aligned(args) {
+		err = v.entry.Call(s, args, results)
 	}
 	if err != nil || s.Deoptimized > 0 {
-		return u.settle(v.native, s, args, results, err)
+		return u.settle(v.entry.Machine, s, args, results, err)
 	}
 	return nil
 }
 
 // settle deals with a native call that failed or left its speculation.
 func (u *Unit) settle(e *machine.Entry, s *machine.State, args, results []uint64, err error) error {
-	if s.Deoptimized > 0 || err == errMissed {
+	if s.Deoptimized > 0 || err == runner.ErrMissed {
 		u.counts.deoptimized.Add(uint64(s.Deoptimized))
 		if u.tiers != nil {
 			u.tiers.failed(u, e)
 		}
 	}
-	if err != errMissed {
+	if err != runner.ErrMissed {
 		return err
 	}
 	u.counts.missed.Add(1)
-	return u.interpret(s, args, results, u.tiers.observe(u, args))
+	return u.runInterpreted(s, args, results)
 }
 
 func (u *Unit) runCold(s *machine.State, args, results []uint64) error {
-	err := u.interpret(s, args, results, u.tiers.observe(u, args))
+	err := u.runInterpreted(s, args, results)
 	if u.tiers != nil {
 		u.tiers.called()
 	}
 	return err
+}
+
+// runInterpreted runs the entry with its generic meaning, and adds to the profile of a tiered unit.
+func (u *Unit) runInterpreted(s *machine.State, args, results []uint64) error {
+	u.counts.interpreted.Add(1)
+	return u.linked.Interpreted(u.index).Interpret(s, args, results, u.tiers.observe(u, args))
 }

@@ -35,7 +35,9 @@ func (r *request) takeSnapshots() (err error) {
 		}
 		r.snapshots = append(r.snapshots, snapshot)
 	}
-	r.planScreens(originals)
+	if err := r.planScreens(originals); err != nil {
+		return err
+	}
 	slices.SortStableFunc(r.snapshots, func(a, b specialize.Static) int { return cmp.Compare(a.Path, b.Path) })
 	r.camera.Overlaps(func(a, b string) {
 		if err == nil && (r.seesAliases(a) || r.seesAliases(b)) {
@@ -97,7 +99,8 @@ func (r *request) blameStatic(err error) error {
 func (r *request) constant(value any, s *screen.Static) (_ specialize.Value, err error) {
 	t := s.Type
 	if t.NumLanes() > core.MaxLanes { // Only a field behind a pointer can be.
-		if s.Original, err = marshal.InMemory(t, value); err != nil {
+		s.Original, err = marshal.InMemory(t, value)
+		if err != nil {
 			return specialize.Value{}, err
 		}
 		objects, err := r.camera.Memory(t, s.Original)
@@ -120,7 +123,7 @@ func (r *request) constant(value any, s *screen.Static) (_ specialize.Value, err
 // fromWords copies the value that starts at the given word, and appends its storable parts to pieces.
 func (r *request) fromWords(t *core.Type, words []uint64, first int, pieces *[]screen.Piece) (specialize.Value, error) {
 	if t.Storable() {
-		objects, err := r.camera.Lanes(t, words[first:])
+		objects, err := r.camera.Words(t, words[first:])
 		*pieces = append(*pieces, screen.Piece{Word: first, Objects: objects})
 		return specialize.Constant(objects...), err
 	}
@@ -135,7 +138,8 @@ func (r *request) fromWords(t *core.Type, words []uint64, first int, pieces *[]s
 	fields := make([]specialize.Value, t.NumFields())
 	for i := range fields {
 		var err error
-		if fields[i], err = r.fromWords(t.Field(i).Type, words, first+t.FirstLane(i), pieces); err != nil {
+		fields[i], err = r.fromWords(t.Field(i).Type, words, first+t.FirstLane(i), pieces)
+		if err != nil {
 			return specialize.Value{}, err
 		}
 	}
@@ -147,7 +151,7 @@ func (r *request) seesCapacity(t *core.Type) bool {
 	if r.resliced == nil {
 		r.resliced = []*core.Type{}
 		for f, in := range rewrite.Instrs(r.source) {
-			if (in.Op == op.Cap || in.Op == op.Reslice) && f.Types[in.Args[0]].Kind() == op.Slice {
+			if (in.Op == op.Cap || in.Op == op.Reslice || in.Op == op.Grow) && f.Types[in.Args[0]].Kind() == op.Slice {
 				if elem := f.Types[in.Args[0]].Elem(); !slices.ContainsFunc(r.resliced, elem.Equal) {
 					r.resliced = append(r.resliced, elem)
 				}

@@ -64,11 +64,11 @@ type round struct {
 type observed struct {
 	calls  int
 	first  []uint64
-	varied []bool // by lane
+	varied []bool // by word
 }
 
 func newTiers(f *family) *tiers {
-	return &tiers{family: f, profile: f.residual.generic.interpreter.NewProfile(), seen: make([]observed, len(f.units)), round: new(round)}
+	return &tiers{family: f, profile: f.residual.generic.NewProfile(), seen: make([]observed, len(f.units)), round: new(round)}
 }
 
 func (t *tiers) restart() {
@@ -91,11 +91,12 @@ func (t *tiers) observe(u *Unit, args []uint64) *interp.Profile {
 	t.seenMu.Lock()
 	defer t.seenMu.Unlock()
 	o := &t.seen[u.index]
-	if o.calls++; o.calls == 1 {
+	o.calls++
+	if o.calls == 1 {
 		o.first, o.varied = append([]uint64{}, args...), make([]bool, len(args))
 	}
-	for i, lane := range args {
-		o.varied[i] = o.varied[i] || lane != o.first[i]
+	for i, word := range args {
+		o.varied[i] = o.varied[i] || word != o.first[i]
 	}
 	return t.profile
 }
@@ -106,7 +107,8 @@ func (t *tiers) called() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if r := t.round; r.done == nil && !f.closed {
-		if r.calls++; r.calls >= f.hot {
+		r.calls++
+		if r.calls >= f.hot {
 			ctx, cancel := context.WithCancel(context.Background())
 			r.done, r.cancel = make(chan struct{}), cancel
 			go t.promote(ctx, r, t.letdowns < maxSpeculations)
@@ -118,10 +120,11 @@ func (t *tiers) called() {
 func (t *tiers) failed(u *Unit, e *machine.Entry) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if v := u.current.Load(); v == nil || v.native != e || t.letdowns >= maxSpeculations {
+	if v := u.current.Load(); v == nil || v.entry.Machine != e || t.letdowns >= maxSpeculations {
 		return
 	}
-	if t.round.failures++; t.round.failures >= maxFailures {
+	t.round.failures++
+	if t.round.failures >= maxFailures {
 		t.letdowns++
 		u.invalidate()
 	}
@@ -162,7 +165,7 @@ func (t *tiers) compile(limits core.Limits, speculate bool) ([]*version, error) 
 	}
 	a, err := cmp.Or(f.cache, new(Cache)).get(limits, key, create)
 	if err == nil {
-		_, err = a.build.validation.result(limits.Context)
+		_, err = a.build.Validate(limits.Context)
 	}
 	if err != nil {
 		return nil, err
@@ -176,12 +179,12 @@ func (t *tiers) guards() guards {
 	defer t.seenMu.Unlock()
 	g := slices.Clone(t.family.guards)
 	for i, u := range t.family.units {
-		o, lane := &t.seen[i], 0
+		o, word := &t.seen[i], 0
 		for param, p := range u.params.values {
-			if k := p.Type.Kind(); o.calls >= minEvidence && (k.IsInt() || k == op.Bool) && !o.varied[lane] {
-				g[i].bounds = append(slices.Clip(g[i].bounds), rewrite.Bound{Param: param, Low: o.first[lane], High: o.first[lane]})
+			if k := p.Type.Kind(); o.calls >= minEvidence && (k.IsInt() || k == op.Bool) && !o.varied[word] {
+				g[i].bounds = append(slices.Clip(g[i].bounds), rewrite.Bound{Param: param, Low: o.first[word], High: o.first[word]})
 			}
-			lane += p.Type.NumLanes()
+			word += p.Type.NumLanes()
 		}
 	}
 	return g

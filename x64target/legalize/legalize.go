@@ -5,6 +5,9 @@
 package legalize
 
 import (
+	"slices"
+
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target"
 	"github.com/residua/residua/x64target/internal/isel"
@@ -22,8 +25,13 @@ type legalizer struct {
 // Program legalizes a well-formed program in place. It may add functions after the others.
 func Program(p *machineir.Program, t x64target.Target) {
 	l := &legalizer{program: p, target: t}
+	reports := slices.ContainsFunc(p.Traps, func(t machineir.Trap) bool { return t.Bounds.Form != core.NoBounds })
 	for _, f := range p.Funcs {
 		l.F = f
+		for b, n := 0, len(f.Blocks); reports && b < n; b++ {
+			l.Block = machineir.BlockID(b)
+			l.splitReportingChecks()
+		}
 		for b := range machineir.BlockID(len(f.Blocks)) {
 			l.Block = b
 			l.code()
@@ -48,6 +56,8 @@ func (l *legalizer) expansionOf(in *machineir.Instr) expansion {
 	switch in.Op {
 	case machineir.MemZero, machineir.MemMove:
 		return (*legalizer).blockOp
+	case machineir.LoadAtomic:
+		return (*legalizer).atomicLoad
 	case machineir.Select, machineir.Cmp, machineir.Check:
 		if in.Type.IsFloat() {
 			return l.floatSelect(in)
@@ -118,6 +128,12 @@ func (l *legalizer) end() {
 	case end.Kind == machineir.Branch && testsFloatEquality(end.Cond):
 		end.Cond = l.throughMask(end.Cond, end.Args)
 	}
+}
+
+// atomicLoad emits an ordinary load. The processor keeps loads in order, and atomic stores have their own fences.
+func (l *legalizer) atomicLoad(in machineir.Instr) {
+	in.Op, in.Memory = machineir.Load, machineir.Atomic
+	l.Emit(in, in.Args...)
 }
 
 // farAccess adds an offset that no displacement holds to the address of a load or store.

@@ -54,15 +54,15 @@ func (p Place) MayOverlap(q Place) bool {
 		apart := ((q.Offset-p.Offset)%stride + stride) % stride
 		return apart < int64(p.Size) || stride-apart < int64(q.Size)
 	}
-	return mayShare(p.View, q.View)
+	return MayShare(p.View, q.View)
 }
 
 // inContext reports whether the place is in the context, which no pointer points into.
 func (p Place) inContext() bool { return p.Base == mir.NoValue }
 
-// mayShare reports whether two views may name the same memory, as those of two parameters may.
+// MayShare reports whether two views may name the same memory, as those of two parameters may.
 // A parameter may also be a view of constant data, but nothing stores there.
-func mayShare(v, w mir.View) bool {
+func MayShare(v, w mir.View) bool {
 	return v == w || v == mir.Carried || w == mir.Carried || v.Kind() == mir.ParamView && w.Kind() == mir.ParamView
 }
 
@@ -105,12 +105,24 @@ func EffectsOf(e *ssa.Editor, callees []Effects, in *mir.Instr) Effects {
 		return WritesContext
 	case in.Op == mir.Call:
 		return callees[in.Imm]
-	case in.Op == mir.Exit && e.Program.Exits[in.Imm].Kind == mir.MathExit:
+	case in.Op == mir.Alloc, in.Op == mir.Exit && !writesMemory(e.Program.Exits[in.Imm]):
 		return Reads | WritesContext
 	case !in.Op.Is(mir.Acts):
 		return Reads
 	}
 	return AllEffects
+}
+
+// writesMemory reports whether an exit may change an object that exists before it, or show what another goroutine has changed.
+func writesMemory(call mir.ExitCall) bool {
+	if call.Kind != mir.HeapExit {
+		return call.Kind != mir.MathExit
+	}
+	switch call.Service {
+	case mir.MakeService, mir.GrowService, mir.AssertService, mir.EqualService, mir.HoldService:
+		return false
+	}
+	return true
 }
 
 // EffectsOfBlocks returns the effects of all the code in some blocks.

@@ -26,7 +26,7 @@ func (l loan) size() uintptr { return uintptr(l.count) * uintptr(l.elem.Size()) 
 func bytesAt(at unsafe.Pointer, size uintptr) []byte { return unsafe.Slice((*byte)(at), size) }
 
 func (r *Realm) needsCopy(s *Scope, t *core.Type, v view) bool {
-	return within(r.Constants, v.address) && !IsOpaque(t) || t.Elem().HasViews() && s.inScratch(v.address)
+	return within(r.Constants, v.address) && !IsOpaque(t) || t.Elem().HasPointers() && s.inScratch(v.address)
 }
 
 func (s *Scope) inScratch(address uint64) bool {
@@ -144,14 +144,14 @@ func (l loan) words(at unsafe.Pointer) []uint64 { return unsafe.Slice((*uint64)(
 func (s *Scope) translate(l loan) []uint64 {
 	words := slices.Clone(l.words(l.to))
 	eachView(l.elem, nil, 0, l.count, func(t *core.Type, _ reflect.Type, offset uintptr) {
-		lanes := words[offset/8:]
+		own := words[offset/8:]
 		for _, other := range s.kept.loans {
-			if distance := lanes[0] - uint64(uintptr(other.to)); distance < uint64(other.size()) {
-				lanes[0] = uint64(uintptr(other.from)) + distance
+			if distance := own[0] - uint64(uintptr(other.to)); distance < uint64(other.size()) {
+				own[0] = uint64(uintptr(other.from)) + distance
 				return
 			}
 		}
-		s.Hold(t, lanes)
+		s.Roots().HoldValue(t, own)
 	})
 	return words
 }

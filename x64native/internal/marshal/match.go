@@ -42,16 +42,16 @@ func (m *Mismatch) within(step string) *Mismatch {
 	return m
 }
 
-// Match returns the plan whose lanes are those of the parts, in order.
+// Match returns the plan whose words are those of the parts, in order.
 func (r *Realm) Match(parts ...Part) (*Plan, *Mismatch) {
 	m := matcher{realm: r}
-	plan, lane := &Plan{realm: r}, 0
+	plan, word := &Plan{realm: r}, 0
 	for i, part := range parts {
-		if bad := m.value(plan, part.Core, part.Go, part.Offset, lane); bad != nil {
+		if bad := m.value(plan, part.Core, part.Go, part.Offset, word); bad != nil {
 			bad.Part = i
 			return nil, bad
 		}
-		lane += part.Core.NumLanes()
+		word += part.Core.NumLanes()
 	}
 	plan.records = m.records
 	return plan, nil
@@ -64,7 +64,7 @@ type typePair struct {
 
 type matcher struct {
 	realm   *Realm
-	seen    map[typePair]bool // the aggregates whose layouts are being compared, or have been
+	seen    map[typePair]bool // the types whose layouts are being compared, or have been
 	records map[*core.Type]reflect.Type
 }
 
@@ -73,31 +73,31 @@ var (
 	anyType   = reflect.TypeFor[any]()
 )
 
-// value adds the moves of a value that travels in lanes.
-func (m *matcher) value(plan *Plan, t *core.Type, g reflect.Type, offset uintptr, lane int) *Mismatch {
-	mv := move{lane: lane, offset: offset, core: t, goType: g}
+// value adds the moves of a value that travels in words.
+func (m *matcher) value(plan *Plan, t *core.Type, g reflect.Type, offset uintptr, word int) *Mismatch {
+	mv := move{word: word, offset: offset, core: t, goType: g}
 	switch k := t.Kind(); {
-	case g == anyType && standIn(t, g) == g, g == errorType && IsError(t):
+	case g == anyType && standIn(t, g) == g && !t.Equal(core.Any), g == errorType && IsError(t):
 		plan.boxed = append(plan.boxed, mv)
 	case k.IsScalar() && kindOf(g) == k:
-		l := load{offset: offset, lane: int32(lane), size: uint8(t.Size())}
+		l := load{offset: offset, word: int32(word), size: uint8(t.Size())}
 		if k.IsSigned() {
 			l.sign = 1 << (k.Bits() - 1)
 		}
 		plan.loads = append(plan.loads, l)
-	case k.IsView():
+	case k.IsNilable():
 		if bad := m.view(t, g); bad != nil {
 			return bad
 		}
 		plan.views = append(plan.views, mv)
-		for word := range t.NumLanes() {
-			plan.loads = append(plan.loads, load{offset: offset + 8*uintptr(word), lane: int32(lane + word), size: 8, inView: true})
+		for i := range t.NumLanes() {
+			plan.loads = append(plan.loads, load{offset: offset + 8*uintptr(i), word: int32(word + i), size: 8, inView: true})
 		}
 	case k == op.Sum:
 		return m.sum(plan, mv)
 	case k.IsAggregate():
 		return m.fields(t, g, func(i int, f reflect.StructField) *Mismatch {
-			return m.value(plan, t.Field(i).Type, f.Type, offset+f.Offset, lane+t.FirstLane(i))
+			return m.value(plan, t.Field(i).Type, f.Type, offset+f.Offset, word+t.FirstLane(i))
 		})
 	default:
 		return &Mismatch{Core: t, Go: g}
@@ -125,7 +125,7 @@ func (m *matcher) sum(plan *Plan, mv move) *Mismatch {
 	return nil
 }
 
-// fields pairs off the fields or elements of two aggregates, unless they have no lanes.
+// fields pairs off the fields or elements of two aggregates, unless they have no words.
 func (m *matcher) fields(t *core.Type, g reflect.Type, each func(int, reflect.StructField) *Mismatch) *Mismatch {
 	if bad := m.shape(t, g); bad != nil {
 		return bad
@@ -158,12 +158,17 @@ func (m *matcher) shape(t *core.Type, g reflect.Type) *Mismatch {
 			m.records = map[*core.Type]reflect.Type{}
 		}
 		m.records[t] = g
+		if ts := m.types(); ts != nil && g.Name() != "" && g.Name() == t.Name() {
+			ts.learn(t, g)
+		}
 	}
 	return nil
 }
 
 func (m *matcher) view(t *core.Type, g reflect.Type) *Mismatch {
 	switch k := t.Kind(); {
+	case !k.IsView():
+		return m.named(t, g)
 	case g.Kind() == reflect.String && isText(t), g == unsafePointerType && IsOpaque(t):
 		return nil
 	case g.Kind() == reflect.Pointer && k == op.Ref, g.Kind() == reflect.Slice && (k == op.Slice || k == op.Span):
@@ -188,16 +193,13 @@ func (m *matcher) memory(t *core.Type, g reflect.Type) (bad *Mismatch) {
 		return &Mismatch{Core: t, Go: g, Hint: "an error cannot lie behind a pointer or in a slice"}
 	case k == op.Span && g.Kind() == reflect.Slice:
 		return &Mismatch{Core: t, Go: g, Hint: "in memory a span has no capacity, so the program must declare a slice"}
-	case k.IsView():
+	case k.IsNilable():
 		return m.view(t, g)
 	case !k.IsAggregate():
 		return &Mismatch{Core: t, Go: g}
-	case m.seen[typePair{t, g}]:
+	case !m.firstMeeting(t, g):
 		return nil
-	case m.seen == nil:
-		m.seen = map[typePair]bool{}
 	}
-	m.seen[typePair{t, g}] = true
 	if t.Kind() != op.Array {
 		bad = m.fields(t, g, func(i int, f reflect.StructField) *Mismatch {
 			if int64(f.Offset) != t.Offset(i) {
@@ -205,15 +207,34 @@ func (m *matcher) memory(t *core.Type, g reflect.Type) (bad *Mismatch) {
 			}
 			return m.memory(t.Field(i).Type, f.Type)
 		})
-	} else if bad = m.shape(t, g); bad == nil {
-		if bad = m.memory(t.Elem(), g.Elem()); bad != nil {
-			bad.within("[]")
-		}
+	} else {
+		bad = m.elements(t, g)
 	}
 	if bad == nil && int64(g.Size()) != t.Size() {
 		return &Mismatch{Core: t, Go: g, Hint: "their sizes differ"}
 	}
 	return bad
+}
+
+// elements checks that two arrays have one layout.
+func (m *matcher) elements(t *core.Type, g reflect.Type) *Mismatch {
+	if bad := m.shape(t, g); bad != nil {
+		return bad
+	}
+	if bad := m.memory(t.Elem(), g.Elem()); bad != nil {
+		return bad.within("[]")
+	}
+	return nil
+}
+
+// firstMeeting reports whether two types are yet to be compared, and notes that they are being.
+func (m *matcher) firstMeeting(t *core.Type, g reflect.Type) bool {
+	if m.seen == nil {
+		m.seen = map[typePair]bool{}
+	}
+	met := m.seen[typePair{t, g}]
+	m.seen[typePair{t, g}] = true
+	return !met
 }
 
 // IsError reports whether Go sees t as an error.

@@ -47,12 +47,12 @@ func (c *Camera) Overlaps(visit func(a, b string)) {
 	}
 }
 
-// Lanes takes a snapshot of a value's lanes.
-func (c *Camera) Lanes(t *core.Type, lanes []uint64) ([]core.Data, error) {
+// Words takes a snapshot of a value that is flattened to words.
+func (c *Camera) Words(t *core.Type, words []uint64) ([]core.Data, error) {
 	memory := make([]uint64, t.Size()/8+2)
 	root := bytesAt(unsafe.Pointer(&memory[0]), 8*uintptr(len(memory)))
-	for i, lane := range t.AppendLanes(nil) { // in order of offset, so each overwrites the excess of the last
-		binary.LittleEndian.PutUint64(root[lane.Offset:], lanes[i])
+	for i, word := range t.AppendLanes(nil) { // in order of offset, so each overwrites the excess of the last
+		binary.LittleEndian.PutUint64(root[word.Offset:], words[i])
 	}
 	return c.Memory(t, unsafe.Pointer(&memory[0]))
 }
@@ -144,7 +144,7 @@ func (s *snapshot) explore(r region) (err error) {
 		size := 0
 		if v, to := s.target(r, t, offset); v.address != 0 && s.index[to] == 0 {
 			s.index[to], s.regions = len(s.regions), append(s.regions, to)
-			size = 2
+			size = 1
 		}
 		s.views++
 		err = s.Meter.Grow(size)
@@ -187,7 +187,8 @@ func (s *snapshot) objects() ([]core.Data, error) {
 		if owners[i] != i {
 			continue
 		}
-		if total += r.size(); total > core.MaxDataSize {
+		total += r.size()
+		if total > core.MaxDataSize {
 			return nil, errDataSize
 		}
 		if i > 0 && r.at != nil && !r.text {
@@ -229,6 +230,7 @@ func copyFields(to, from []byte, t *core.Type, count int) {
 	switch size := int(t.Size()); {
 	case t.Kind() == op.Array:
 		copyFields(to, from, t.Elem(), count*t.NumFields())
+	case t.Kind() == op.Interface:
 	case !t.Kind().IsAggregate():
 		copy(to[:count*size], from)
 	default:

@@ -6,20 +6,21 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
 )
 
-// A view is the lanes of one, with a length and capacity whatever its kind.
+// A view is the words of one, with a length and capacity whatever its kind.
 type view struct{ address, length, capacity uint64 }
 
-func viewOf(t *core.Type, lanes []uint64) view {
+func viewOf(t *core.Type, words []uint64) view {
 	switch {
-	case lanes[0] == 0:
+	case words[0] == 0:
 		return view{}
 	case t.Kind() == op.Ref:
-		return view{lanes[0], 1, 1}
+		return view{words[0], 1, 1}
 	}
-	return view{lanes[0], lanes[1], lanes[t.NumLanes()-1]}
+	return view{words[0], words[1], words[t.NumLanes()-1]}
 }
 
 // viewAt returns the view of type t that lies in memory.
@@ -39,11 +40,14 @@ func (v view) size(t *core.Type) uint64 {
 func (v view) pointer() unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&v.address)) }
 
 // eachView visits the views among count values of type t in memory, with their Go types if g is not nil.
+// The address in an interface or opaque value counts as an opaque pointer.
 func eachView(t *core.Type, g reflect.Type, offset uintptr, count int, visit func(t *core.Type, g reflect.Type, offset uintptr)) {
-	for ; t.HasViews() && count > 0; count, offset = count-1, offset+uintptr(t.Size()) {
+	for ; t.HasPointers() && count > 0; count, offset = count-1, offset+uintptr(t.Size()) {
 		switch {
 		case t.Kind().IsView():
 			visit(t, g, offset)
+		case t.Kind().IsNilable():
+			visit(opaquePointer, unsafePointerType, offset+uintptr(t.Size())-8)
 		case t.Kind() == op.Array && g == nil:
 			eachView(t.Elem(), nil, offset, t.NumFields(), visit)
 		case t.Kind() == op.Array:
@@ -60,9 +64,17 @@ func eachView(t *core.Type, g reflect.Type, offset uintptr, count int, visit fun
 	}
 }
 
-// writeView stores a view of type t at dst, as the Go string, pointer or slice of type g.
-func (r *Realm) writeView(s *Scope, t *core.Type, g reflect.Type, dst unsafe.Pointer, lanes []uint64) {
-	v := viewOf(t, lanes)
+// writeView stores a view, interface or opaque value of type t at dst, as the Go type g.
+func (r *Realm) writeView(s *Scope, t *core.Type, g reflect.Type, dst unsafe.Pointer, words []uint64) {
+	switch t.Kind() {
+	case op.Interface:
+		*(*heap.Interface)(dst) = heap.Interface{Type: heap.Pointer(words[0]), Data: heap.Pointer(words[1])}
+		return
+	case op.Opaque:
+		*(*unsafe.Pointer)(dst) = heap.Pointer(words[0])
+		return
+	}
+	v := viewOf(t, words)
 	if g.Kind() == reflect.String {
 		*(*string)(dst) = r.text(t, v)
 		return
@@ -107,5 +119,5 @@ func (r *Realm) text(t *core.Type, v view) string {
 	return text
 }
 
-// String returns the Go string for the lanes of a Core string.
-func (r *Realm) String(lanes []uint64) string { return r.text(core.String, viewOf(core.String, lanes)) }
+// String returns the Go string for the words of a Core string.
+func (r *Realm) String(words []uint64) string { return r.text(core.String, viewOf(core.String, words)) }

@@ -41,6 +41,9 @@ func (s *Selector) placeSlots() {
 // sum. It is not if v is needed in a register anyway. A sum that is
 // itself computed, not an operand, takes only what nothing else uses.
 func (s *Selector) part(v value, o machineir.Op, shared bool) *machineir.Instr {
+	if address := s.single(v, machineir.Address); address != nil {
+		v = address.Args[0]
+	}
 	if in := &s.f.Instrs[v]; (in.Op == o || in.Op.IsAdd() && o.IsAdd()) && in.Block == s.block && !s.wanted(v) && !s.facts[v].exposed && (shared || s.facts[v].uses == 1) {
 		return in
 	}
@@ -186,7 +189,9 @@ func (s *Selector) foldable(v value) bool {
 }
 
 // movable reports whether the current site is a load's only user, and finds memory as the load did.
-func (s *Selector) movable(v value) bool { return s.facts[v].uses == 1 && s.facts[v].epoch == s.epoch }
+func (s *Selector) movable(v value) bool {
+	return s.facts[v].uses == 1 && s.facts[v].epoch == s.epoch && s.f.Instrs[v].Memory != machineir.Atomic
+}
 
 // extension returns the op that widens an integer as a narrow load or an extension does.
 func extension(o machineir.Op, size uint8) (asm.Op, uint8) {
