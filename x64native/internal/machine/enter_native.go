@@ -5,7 +5,7 @@ package machine
 import "unsafe"
 
 // The assembly calls these.
-var _ = [...]any{serve, trapped, afterFault, failed, cancelled, backgroundType}
+var _ = [...]any{serve, trapped, afterFault, failed, cancelled}
 
 //go:noescape
 func enter(e *Entry, s *State, args, results unsafe.Pointer, r *roots)
@@ -21,3 +21,8 @@ func afterFault()
 
 // routines returns the addresses that native code calls to exit and to yield.
 func routines() (exit, yield, yieldManaged uintptr)
+
+// callInRegisters calls a Go function whose parameters and results all lie in registers.
+//
+//go:noescape
+func callInRegisters(closure unsafe.Pointer, r *registers)
