@@ -1,6 +1,8 @@
 package machine
 
 import (
+	"errors"
+	"fmt"
 	"runtime"
 	"unsafe"
 
@@ -19,6 +21,8 @@ type registers struct {
 	pointers [intRegisters]unsafe.Pointer
 	mask     uint64
 }
+
+var errPruned = fmt.Errorf("%w: the linker has left the method out, since no Go code calls it", errors.ErrUnsupported)
 
 // wordAt returns the index in the transfer area of an offset in the context.
 func wordAt(offset int32) int { return int(int64(offset)-abi.Lane(0)) / 8 }
@@ -39,8 +43,12 @@ func (c *Call) FromGo(results []*core.Type) func(s *State, args, results []uint6
 	}
 	return func(s *State, args, results []uint64) error {
 		r := registers{mask: mask}
+		closure := c.closure(args)
+		if *(*uintptr)(closure) == c.pruned {
+			return errPruned
+		}
 		c.load(&r, s, args)
-		callInRegisters(c.closure(args), &r)
+		callInRegisters(closure, &r)
 		if last := int(c.results.numInts) - 1; c.fails && r.ints[last-1] != 0 {
 			return *(*error)(unsafe.Pointer(&heap.Interface{Type: heap.Pointer(r.ints[last-1]), Data: r.pointers[last]}))
 		}
