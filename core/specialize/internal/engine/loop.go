@@ -31,7 +31,7 @@ func (ls *loops) enterLoop(st *draft.State) {
 		ls.iterate(ls.instanceFor(st), st, true)
 	} else {
 		ls.endIteration(from)
-		ls.iterate(from.Loop, st, false)
+		ls.iterate(ls.nextTier(from.Loop), st, false)
 	}
 }
 
@@ -58,14 +58,14 @@ func (ls *loops) mayRunOn() bool {
 func (ls *loops) repeat(st *draft.State) {
 	host, inst := ls.path.Current, st.Iter.Loop
 	ls.endIteration(st.Iter)
-	if !ls.allKeysStatic(inst, st) {
-		ls.iterate(inst, ls.path.Snapshot(st.At, nil), false)
+	if inst.Jumps.Tier == draft.Generic || !ls.allKeysStatic(inst, st) {
+		ls.iterate(ls.nextTier(inst), ls.path.Snapshot(st.At, nil), false)
 		return
 	}
 	v := ls.target(inst, st, false)
 	switch {
 	case v == nil:
-	case v.Body != nil || v.Member == nil || v.Host != nil && v.Stamp == v.Host.Stamp && (!v.Host.Dirty || v.Host == host):
+	case v.Body != nil || v.Outside || v.Member == nil || v.Host != nil && v.Stamp == v.Host.Stamp && (!v.Host.Dirty || v.Host == host):
 		ls.joins.goTo(v, ls.path.Snapshot(st.At, nil))
 	default:
 		ls.path.RunThrough(v)

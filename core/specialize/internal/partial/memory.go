@@ -37,7 +37,7 @@ type Object struct {
 	Kind     ObjectKind
 	Type     *core.Type      // a borrowed sequence counts as an array of borrowedWindow elements
 	Image    int             // the index of the data that it starts as, or -1
-	depth    int32           // of the frame that owns scratch; -1 if it outlasts them all
+	depth    int32           // of the frame that owns scratch; negative if it outlasts them all
 	granule  uint8           // log2 of its smallest atom
 	shift    uint8           // of its root page
 	Code     bool            // whether opcodes are read from it
@@ -45,6 +45,9 @@ type Object struct {
 	Frames   *analysis.FrameArray
 	Self     *Value // the parameter that a borrowed object lies behind, if any
 }
+
+// Lasting reports whether the object is scratch that stands for an object of the heap.
+func (obj *Object) Lasting() bool { return obj.depth < -1 }
 
 // whole returns the span of all of the object.
 func (obj *Object) whole() analysis.Span { return analysis.Span{Lo: 0, Hi: obj.Type.Size()} }
@@ -103,9 +106,9 @@ func (m *Memory) Untouched(obj *Object, s analysis.Span) bool {
 }
 
 // Edit returns the contents of an object, which may be changed until the next snapshot.
-func (m *Memory) Edit(token int32, obj *Object) *Contents {
-	if m.owner != token {
-		m.Objects, m.owner = slices.Clone(m.Objects), token
+func (m *Memory) Edit(epoch int32, obj *Object) *Contents {
+	if m.owner != epoch {
+		m.Objects, m.owner = slices.Clone(m.Objects), epoch
 	}
 	i, ok := m.Find(obj)
 	if !ok {
@@ -115,32 +118,32 @@ func (m *Memory) Edit(token int32, obj *Object) *Contents {
 }
 
 // Set records that the cell at an offset holds n.
-func (m *Memory) Set(token int32, obj *Object, offset int64, n *Value) {
+func (m *Memory) Set(epoch int32, obj *Object, offset int64, n *Value) {
 	m.forgetTopIn(obj, analysis.Span{Lo: offset, Hi: offset + 1})
 	if offset < obj.Type.Size() {
-		c := m.Edit(token, obj)
-		c.root = c.root.set(token, obj.shift, offset>>obj.granule, n)
+		c := m.Edit(epoch, obj)
+		c.root = c.root.set(epoch, obj.shift, offset>>obj.granule, n)
 		if obj.Frames != nil {
 			c.touch(offset)
 		}
 	}
 }
 
-func (m *Memory) fill(token int32, obj *Object, s analysis.Span, with *page) {
+func (m *Memory) fill(epoch int32, obj *Object, s analysis.Span, with *page) {
 	m.forgetTopIn(obj, s)
 	if lo, hi := obj.cellRange(s); lo < hi {
-		c := m.Edit(token, obj)
-		c.root = c.root.fill(token, obj.shift, lo, hi, with)
+		c := m.Edit(epoch, obj)
+		c.root = c.root.fill(epoch, obj.shift, lo, hi, with)
 	}
 }
 
 // ZeroFill records that part of scratch that starts as zeros holds zeros again.
-func (m *Memory) ZeroFill(token int32, obj *Object, s analysis.Span) { m.fill(token, obj, s, nil) }
+func (m *Memory) ZeroFill(epoch int32, obj *Object, s analysis.Span) { m.fill(epoch, obj, s, nil) }
 
 // Reinitialize gives scratch its initial contents, with no view of it escaped.
-func (m *Memory) Reinitialize(token int32, obj *Object) {
+func (m *Memory) Reinitialize(epoch int32, obj *Object) {
 	m.forgetTopIn(obj, obj.whole())
-	*m.Edit(token, obj) = Contents{Object: obj}
+	*m.Edit(epoch, obj) = Contents{Object: obj}
 }
 
 // Release drops the scratch of the frames from depth on.
