@@ -17,7 +17,7 @@ import (
 
 var (
 	work = flag.String("dir", "", "keep the copies and programs in this directory, and reuse what is up to date there")
-	full = flag.Bool("full", false, "run every package and slow test of each VM's suite, 100,000 scripts, and every VM under the race detector")
+	full = flag.Bool("full", false, "run every package of each VM's suite, 100,000 scripts, and every VM under the race detector")
 )
 
 // A subject is a VM with what the tests build from it, each at most once.

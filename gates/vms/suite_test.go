@@ -19,8 +19,7 @@ import (
 // A suite says which of a VM's own tests to run.
 type suite struct {
 	quick, all string   // package patterns, without and with -full
-	slow       []string // tests that run only with -full
-	broken     []string // tests that fail on the published module too
+	skipped    []string // tests that fail on the published module too
 }
 
 var suites = map[string]suite{
@@ -75,9 +74,9 @@ func counted(settings string) string { return strings.TrimPrefix(settings+",repo
 
 // build returns the test program of each package whose tests reach the VM's loop.
 func (u suite) build(t *testing.T, s *subject, c *workdir.Copy) (programs []driver.Process) {
-	patterns, skipped := u.all, u.broken
-	if !*full {
-		patterns, skipped = u.quick, slices.Concat(u.slow, u.broken)
+	patterns := u.quick
+	if *full {
+		patterns = u.all
 	}
 	goCommand := func(args ...string) string { return must(t, func() (string, error) { return c.Go(args...) }) }
 	loop := path.Join(s.Module, s.Package)
@@ -94,8 +93,8 @@ func (u suite) build(t *testing.T, s *subject, c *workdir.Copy) (programs []driv
 			t.Fatal(err)
 		}
 		program := filepath.Join(c.Source, "..", "tests", strings.ReplaceAll(tested, "/", "_")+".test")
-		goCommand("test", "-c", "-vet=off", "-tags=generated", "-o", program, tested)
-		programs = append(programs, driver.Process{Path: program, Dir: dir, Args: []string{"-test.skip=^(" + strings.Join(skipped, "|") + ")$"}})
+		goCommand("test", "-c", "-vet=off", "-o", program, tested)
+		programs = append(programs, driver.Process{Path: program, Dir: dir, Args: []string{"-test.skip=^(" + strings.Join(u.skipped, "|") + ")$"}})
 	}
 	if len(programs) == 0 {
 		t.Fatalf("no test of %s reaches %s", patterns, loop)

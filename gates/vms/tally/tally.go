@@ -20,6 +20,18 @@ func (c *Counts) Add(d Counts) {
 	*c = Counts{c.Compilations + d.Compilations, c.Failures + d.Failures, c.Native + d.Native, c.Other + d.Other}
 }
 
+// Loops has a function for each of the process's keyed loops. A file that the gate adds to
+// a VM's copy fills it in, so that a driver of the untouched VM links none of Residua.
+var Loops []func() Counts
+
+// Now returns the counts so far.
+func Now() (sum Counts) {
+	for _, loop := range Loops {
+		sum.Add(loop())
+	}
+	return sum
+}
+
 // Prefix starts the line that Print writes.
 const Prefix = "tally: "
 

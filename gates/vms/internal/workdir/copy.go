@@ -48,7 +48,8 @@ func (d *Dir) Edited(v vm.VM) (*Copy, error) {
 		}
 	}
 	// The gate's own module brings in the drivers, and this checkout through its replace directives.
-	workspace := fmt.Sprintf("go %s\n\nuse ./src\nuse %q\n", goVersion, d.Gate)
+	// Tengo's tests call rand.Seed, which does nothing by default in this version of Go.
+	workspace := fmt.Sprintf("go %s\n\ngodebug randseednop=0\n\nuse ./src\nuse %q\n", goVersion, d.Gate)
 	if err := os.WriteFile(c.workspace(), []byte(workspace), 0o666); err != nil {
 		return nil, err
 	}
@@ -94,6 +95,9 @@ func (d *Dir) Generated(v vm.VM) (*Copy, error) {
 	if _, err := run(filepath.Join(c.Source, v.Package), c.workspace(), command, append([]string{"generate"}, v.Entries...)...); err != nil {
 		return nil, err
 	}
+	if err := addTally(filepath.Join(c.Source, v.Package)); err != nil {
+		return nil, err
+	}
 	return c, os.WriteFile(c.stamp(), []byte(inputs), 0o666)
 }
 
@@ -106,6 +110,6 @@ func (c *Copy) Driver(race bool) (string, error) {
 	if race {
 		driver += "-race"
 	}
-	_, err := c.Go("build", "-tags=generated", fmt.Sprint("-race=", race), "-o", driver, filepath.Join(c.dir.Gate, "drivers", c.vm.Name))
+	_, err := c.Go("build", fmt.Sprint("-race=", race), "-o", driver, filepath.Join(c.dir.Gate, "drivers", c.vm.Name))
 	return driver, err
 }

@@ -1,6 +1,0 @@
-//go:build !generated
-
-package tally
-
-// Now returns zeros. A program without the tag generated links none of Residua, so that its start is the untouched VM's.
-func Now() Counts { return Counts{} }
