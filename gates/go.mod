@@ -42,4 +42,7 @@ replace github.com/residua/residua/corpus => ../corpus
 
 replace github.com/residua/residua/tools => ../tools
 
-tool honnef.co/go/tools/cmd/staticcheck
+tool (
+	github.com/residua/residua/tools/cmd/residua
+	honnef.co/go/tools/cmd/staticcheck
+)
