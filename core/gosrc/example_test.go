@@ -32,6 +32,6 @@ func Count(words []string) int {
 		fmt.Println(refusal)
 	}
 	// Output:
-	// words.go:4:10: a map is not supported: maps need a heap; use an array, a sorted slice or a switch
+	// words.go:4:10: a map is not supported: use an array, a sorted slice or a switch, or residua generate
 	// words.go:5:2: defer is not supported: make the call before each return; a panic reaches the caller as a trap
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
+	"github.com/residua/residua/core/gosrc/testdata/heap"
 	"github.com/residua/residua/core/gosrc/testdata/run"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
@@ -51,8 +52,12 @@ func outcomeInGo(call func() int) (text string) {
 			text = fmt.Sprint("panic: ", r)
 		} else if ok {
 			text = op.Bounds.Error()
-			if strings.Contains(fmt.Sprint(r), "called using nil") {
-				text = op.NilRef.Error()
+			for words, fault := range map[string]op.Fault{
+				"called using nil": op.NilRef, "interface conversion": op.WrongType, "uncomparable": op.WrongType,
+			} {
+				if strings.Contains(fmt.Sprint(r), words) {
+					text = fault.Error()
+				}
 			}
 			for _, fault := range []op.Fault{op.NilRef, op.DivideByZero, op.NegativeShift} {
 				if strings.Contains(fmt.Sprint(r), fault.Error()) {
@@ -65,6 +70,9 @@ func outcomeInGo(call func() int) (text string) {
 }
 
 func outcome(result uint64, err error) string {
+	if errors.Is(err, op.BadSize) { // Without the heap, a bad length for make is a bad bound.
+		return op.Bounds.Error()
+	}
 	if trap, ok := errors.AsType[*core.Trap](err); ok {
 		return (&core.Trap{Code: trap.Code, Message: trap.Message}).Error()
 	} else if err != nil {
@@ -74,21 +82,32 @@ func outcome(result uint64, err error) string {
 }
 
 func TestProgramsAgreeWithGo(t *testing.T) {
+	if prog := agreeWithGo(t, "run/*.go", reflect.ValueOf(run.Case{})); len(prog.Concretes) > 0 {
+		t.Error("a program that needs no heap was translated as one that does")
+	}
+}
+
+func TestHeapProgramsAgreeWithGo(t *testing.T) {
+	agreeWithGo(t, "heap/*.go", reflect.ValueOf(heap.Case{}))
+}
+
+// agreeWithGo compiles some files, and compares each method of their type Case with that of cases.
+func agreeWithGo(t *testing.T, pattern string, cases reflect.Value) *core.Program {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("the results to match are those of amd64")
 	}
 	var entries []string
-	for method := range reflect.TypeFor[run.Case]().Methods() {
+	for method := range cases.Type().Methods() {
 		entries = append(entries, "Case."+method.Name)
 	}
-	prog, err := gosrc.CompileFiles(readFiles(t, "run/*.go"), entries...)
+	prog, err := gosrc.CompileFiles(readFiles(t, pattern), entries...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	engine, inputs := interpreter(t, prog), []int64{0, 1, 2, 3, 7, -1, 200, math.MinInt64}
 	for i, entry := range entries {
 		t.Run(entry, func(t *testing.T) {
-			inGo := reflect.ValueOf(run.Case{}).Method(i).Interface().(func(x, y int) int)
+			inGo := cases.Method(i).Interface().(func(x, y int) int)
 			for _, x := range inputs {
 				for _, y := range inputs {
 					var result [1]uint64
@@ -100,4 +119,5 @@ func TestProgramsAgreeWithGo(t *testing.T) {
 			}
 		})
 	}
+	return prog
 }

@@ -47,6 +47,13 @@ func readFile(t *testing.T, path string) []byte {
 
 // describePanic words the message of a panic in Go as describeError words the same trap.
 func describePanic(message string) string {
+	for words, fault := range map[string]op.Fault{
+		"interface conversion: ": op.WrongType, "comparing uncomparable": op.WrongType, "called using nil": op.NilRef,
+	} {
+		if strings.Contains(message, words) {
+			return fault.Error()
+		}
+	}
 	if !strings.HasPrefix(message, "runtime error: ") {
 		return message
 	}
@@ -63,6 +70,8 @@ func describeError(err error) string {
 	switch {
 	case !ok:
 		return "error: " + err.Error()
+	case trap.Code == op.BadSize: // Without the heap, a bad length for make is a bad bound.
+		return op.Bounds.Error()
 	case trap.Code == op.User:
 		return trap.Message
 	}

@@ -102,6 +102,11 @@ func (g *generator) expr(t string, depth int) string {
 	if g.oneIn(4) {
 		return g.sideEffect(t, depth)
 	}
+	if g.heap && (g.oneIn(4) || slices.Contains(heapTypes, t)) {
+		if e, ok := g.heapExpr(t, depth); ok {
+			return e
+		}
+	}
 	switch t {
 	case "bool":
 		return g.condition(depth)
@@ -129,6 +134,9 @@ func (g *generator) leaf(t string, depth int) string {
 	}
 	if place, ok := g.place(t, depth); ok {
 		return place.name
+	}
+	if leaf, ok := heapLeaf(t); ok {
+		return leaf
 	}
 	switch t {
 	case "bool":

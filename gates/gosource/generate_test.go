@@ -16,6 +16,7 @@ import (
 // they are known to fit. Most indexes and divisors are made safe, and a few are not.
 type generator struct {
 	*rand.Rand
+	heap     bool // whether it may use the heap
 	out      strings.Builder
 	vars     []variable
 	closures []variable // with the type that each takes and returns
@@ -35,11 +36,14 @@ var (
 	allTypes = slices.Concat(numbers, []string{"int", "int64", "int64", "bool", "string", "pair", "[4]uint8", "[]int64", "*pair", "record"})
 )
 
-func generate(name string, seed uint64) string {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+func generate(name string, seed uint64, heap bool) string {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), heap: heap}
 	g.line("func %s(is []int64, bs []byte, fs []float64, s string, x, y int64) (h uint64) {", name)
 	g.line("r := record{pair: pair{int32(y), 0.5}, sp: 3, link: &pair{a: int32(x)}}")
 	g.vars = []variable{{name: "x", typ: "int64"}, {name: "y", typ: "int64"}, {name: "s", typ: "string"}, {name: "r", typ: "record"}}
+	if heap {
+		g.line("kept := y\n_ = kept")
+	}
 	for range 1 + g.IntN(3) {
 		g.declare()
 	}
@@ -66,6 +70,7 @@ func (g *generator) digest(first int) {
 		format, ok := map[string]string{
 			"bool": "hashBool(%s)", "string": "hashString(%s)", "float64": "hashFloat(%s)", "float32": "hashFloat(float64(%s))",
 			"pair": "hashPair(%s)", "*pair": "hashBool(%s == nil)", "[4]uint8": "hashArray(%s)", "[]int64": "hashSlice(%s)", "record": "hashRecord(&%s)",
+			"shape": "hashAny(%s)", "any": "hashAny(%s)", "error": "hashAny(%s)", "*node": "hashAny(%s)", "step": "uint64(%s(1))",
 		}[v.typ]
 		if !ok {
 			format = "uint64(%s)"
@@ -76,7 +81,7 @@ func (g *generator) digest(first int) {
 }
 
 func (g *generator) declare() {
-	v := variable{name: g.name("v"), typ: g.pick(allTypes...)}
+	v := variable{name: g.name("v"), typ: g.anyType()}
 	g.line("var %s %s = %s", v.name, v.typ, g.operand(v.typ, 2))
 	g.vars = append(g.vars, v)
 }
@@ -101,7 +106,7 @@ func (g *generator) statement(depth int) {
 		g.compound(depth)
 		return
 	}
-	t, u := g.pick(allTypes...), g.pick(allTypes...)
+	t, u := g.anyType(), g.anyType()
 	switch g.IntN(14) {
 	case 0:
 		g.declare()
@@ -152,6 +157,10 @@ func (g *generator) jump() {
 }
 
 func (g *generator) compound(depth int) {
+	if g.heap && g.oneIn(6) {
+		g.typeSwitch(depth)
+		return
+	}
 	switch g.IntN(8) {
 	case 0, 1:
 		g.line("if %s {", g.expr("bool", 3))

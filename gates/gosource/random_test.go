@@ -29,7 +29,7 @@ var (
 
 const (
 	batchSize = 500
-	header    = "package main\n\nimport (\n\"math\"\n\"math/bits\"\n)\n\nvar _, _ = math.Abs, bits.Len\n\n"
+	header    = "package main\n\nimport (\n\"errors\"\n\"fmt\"\n\"math\"\n\"math/bits\"\n)\n\nvar _, _, _, _ = math.Abs, bits.Len, errors.New, fmt.Sprint\n\n"
 )
 
 // A call is the arguments of a random function, and afterwards its outcome, as testdata/random/main.go has them.
@@ -81,7 +81,7 @@ func (c call) run(t *testing.T, unit *jit.Unit) call {
 }
 
 // outcomesInGo builds a batch of functions with the go command, and runs each on every input.
-func outcomesInGo(t *testing.T, support []byte, names, sources []string) (outcomes []call) {
+func outcomesInGo(t *testing.T, support []gosrc.File, names, sources []string) (outcomes []call) {
 	program := bytes.NewBufferString(header)
 	for i, source := range sources {
 		fmt.Fprintf(program, "%sfunc init() { functions = append(functions, %s) }\n", source, names[i])
@@ -89,7 +89,7 @@ func outcomesInGo(t *testing.T, support []byte, names, sources []string) (outcom
 	dir := t.TempDir()
 	for name, text := range map[string][]byte{
 		"go.mod": []byte("module random\ngo 1.26\n"), "functions.go": program.Bytes(),
-		"support.go": support, "main.go": readFile(t, "testdata/random/main.go"),
+		support[0].Name: support[0].Source, support[1].Name: support[1].Source, "main.go": readFile(t, "testdata/random/main.go"),
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), text, 0o600); err != nil {
 			t.Fatal(err)
@@ -114,15 +114,22 @@ func outcomesInGo(t *testing.T, support []byte, names, sources []string) (outcom
 	return outcomes
 }
 
-func TestRandomFunctionsAgreeWithGoBuild(t *testing.T) {
+func TestRandomFunctionsAgreeWithGoBuild(t *testing.T) { compareRandomFunctions(t, false) }
+
+func TestRandomFunctionsWithTheHeapAgreeWithGoBuild(t *testing.T) { compareRandomFunctions(t, true) }
+
+func compareRandomFunctions(t *testing.T, heap bool) {
 	needAMD64(t)
-	support := readFile(t, "testdata/random/support.go")
+	var support []gosrc.File
+	for _, name := range []string{"support.go", "heap.go"} {
+		support = append(support, gosrc.File{Name: name, Source: readFile(t, "testdata/random/"+name)})
+	}
 	var calls, panics, failures, refused int
 	for first, end := *firstSeed, *firstSeed+*functions; first < end; first += batchSize {
 		var names, sources []string
 		for seed := first; seed < min(first+batchSize, end); seed++ {
 			names = append(names, fmt.Sprint("Seed", seed))
-			sources = append(sources, generate(names[len(names)-1], uint64(seed)))
+			sources = append(sources, generate(names[len(names)-1], uint64(seed), heap))
 		}
 		outcomes := outcomesInGo(t, support, names, sources)
 		for i, want := range slices.Collect(slices.Chunk(outcomes, len(inputs()))) {
@@ -131,7 +138,7 @@ func TestRandomFunctionsAgreeWithGoBuild(t *testing.T) {
 				refused++
 			} else if err != nil {
 				text, _ := format.Source([]byte(header + sources[i]))
-				t.Errorf("%s: %v\n%s", names[i], err, text[len(header):])
+				t.Errorf("%s: %v\n%s", names[i], err, text[bytes.Index(text, []byte("func ")):])
 				failures++
 			}
 		}
@@ -144,8 +151,8 @@ func TestRandomFunctionsAgreeWithGoBuild(t *testing.T) {
 	}
 }
 
-func compareRandom(t *testing.T, support []byte, name, source string, want []call) error {
-	prog, err := gosrc.CompileFiles([]gosrc.File{{Name: "support.go", Source: support}, {Name: "f.go", Source: []byte(header + source)}}, name)
+func compareRandom(t *testing.T, support []gosrc.File, name, source string, want []call) error {
+	prog, err := gosrc.CompileFiles(append(slices.Clip(support), gosrc.File{Name: "f.go", Source: []byte(header + source)}), name)
 	if err != nil {
 		return err
 	}

@@ -104,7 +104,16 @@ func (l *linkage) extern(e core.Extern) (reflect.Value, error) {
 	if err := cmp.Or(l.errors[e.Name], marshal.StandardError(e.Name)); !bound && err != nil {
 		value, bound = err, true
 	}
+	declared := slices.IndexFunc(l.realm.Errors, func(err error) bool {
+		sentinel, ok := err.(*Sentinel)
+		return ok && sentinel.Name == e.Name
+	})
+	if !bound && declared >= 0 {
+		value, bound = l.realm.Errors[declared], true
+	}
 	switch {
+	case !bound && e.Type.Equal(core.GoError):
+		return reflect.Value{}, fmt.Errorf("bind it with jit.Error(%q, ...) or jit.Extern", e.Name)
 	case !bound:
 		return reflect.Value{}, errors.New("bind it with jit.Extern")
 	case e.Type.Kind() == op.Interface:

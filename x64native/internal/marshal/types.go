@@ -1,6 +1,7 @@
 package marshal
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -58,7 +59,7 @@ func (ts *Types) Lookup(name string) reflect.Type {
 	}
 	open, rest, _ := strings.Cut(name, "[")
 	inside, rest, ok := strings.Cut(rest, "]")
-	if !ok {
+	if !ok || strings.HasPrefix(name, "interface{") {
 		return predeclared(name)
 	}
 	elem := ts.Lookup(rest)
@@ -83,6 +84,16 @@ func predeclared(name string) reflect.Type {
 		return anyType
 	case "error":
 		return errorType
+	case "errors.errorString": // The rest of these are what Go source makes errors of, and looks into them with.
+		return reflect.TypeOf(errors.New("")).Elem()
+	case "fmt.wrapError":
+		return reflect.TypeOf(fmt.Errorf("%w", errors.ErrUnsupported)).Elem()
+	case "interface{Unwrap() error}":
+		return reflect.TypeFor[interface{ Unwrap() error }]()
+	case "interface{Unwrap() []error}":
+		return reflect.TypeFor[interface{ Unwrap() []error }]()
+	case "interface{Is(error) bool}":
+		return reflect.TypeFor[interface{ Is(error) bool }]()
 	case "byte":
 		name = "uint8"
 	case "rune":

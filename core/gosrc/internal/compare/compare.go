@@ -99,8 +99,7 @@ func (c *Comparer) equal(x, y operand.Operand) build.Value {
 	case t.Kind() == op.String:
 		return c.f.Equal(c.emit.Load(x), c.emit.Load(y))
 	case t.Kind() == op.Interface:
-		c.emit.Runtime.Interface(c.scope, x.Type)
-		return c.f.EqualAny(c.emit.Load(x), c.emit.Load(y))
+		return c.emit.Runtime.Equal(c.emit, x, y)
 	case t.Kind() == op.Opaque:
 		return c.f.Same(c.emit.Load(x), c.emit.Load(y))
 	case t.Kind() == op.Ref && t.Elem().Size() == 0:
@@ -145,6 +144,8 @@ func (c *Comparer) equalsNil(x operand.Operand) build.Value {
 	switch t := c.scope.CoreType(x.Type); {
 	case x.Mode == operand.KnownFunc:
 		return c.f.Bool(false)
+	case t.Kind() == op.Record: // A function, whose number comes first.
+		return c.f.Eq(c.f.Extract(c.emit.Load(x), 0), c.f.Zero(core.U64))
 	case t.Kind().IsNilable():
 		return c.f.IsNil(c.emit.Load(x))
 	default:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc/internal/function"
+	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/typed"
 	"github.com/residua/residua/core/gosrc/internal/typemap"
@@ -79,6 +80,12 @@ func (l *layout) write(o *Object, offset int64, e ast.Expr, t types.Type) {
 	l.scope.Pos = e.Pos()
 	typ := l.scope.CoreType(t)
 	l.scope.RequireAssignable(l.scope.TypeOf(e), t)
+	if typ.Kind() == op.Interface && !l.scope.Info.Types[e].IsNil() {
+		refusal.Fail(l.scope.Here(), errInterface)
+	}
+	if typ.Kind() == op.Opaque && !l.scope.Info.Types[e].IsNil() {
+		l.scope.Refuse(e.Pos(), "a map", refusal.HintMap)
+	}
 	if v := l.scope.Info.Types[e].Value; v != nil {
 		l.scope.ConstantType(e, t, v)
 		l.writeConstant(o, offset, typ, v)
@@ -98,7 +105,7 @@ func (l *layout) write(o *Object, offset int64, e ast.Expr, t types.Type) {
 		o.put(offset, typ.Size(), l.pool.errors.Number(e, l.name, message))
 	default:
 		if !l.scope.Info.Types[e].IsNil() {
-			o.put(offset, typ.Size(), l.scope.Number(function.Closure{Fn: l.function(e)}))
+			o.put(offset, core.U64.Size(), l.scope.Number(function.Closure{Fn: l.function(e)}))
 		}
 	}
 }

@@ -1,14 +1,13 @@
 package constdata
 
 import (
-	"cmp"
-	"encoding/binary"
 	"maps"
-	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/interp"
+	"github.com/residua/residua/core/gosrc/internal/refusal"
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
 )
 
@@ -16,13 +15,7 @@ import (
 type Snapshot struct {
 	pool   *Pool
 	at     core.Position // to blame for their size
-	memory []span        // in order of address
 	copies map[region]*Object
-}
-
-type span struct {
-	address uint64
-	words   []uint64
 }
 
 // A region is count elements, or with a negative count a single value.
@@ -32,31 +25,13 @@ type region struct {
 	count   int
 }
 
-// Snapshot returns a snapshot of an interpreter that is stopped in a call of its host.
-func (p *Pool) Snapshot(env *interp.Env, at core.Position) *Snapshot {
-	s := &Snapshot{pool: p, at: at, copies: map[region]*Object{}}
-	s.addMemory(env.Data)
-	env.Words(s.addMemory)
-	slices.SortFunc(s.memory, func(a, b span) int { return cmp.Compare(a.address, b.address) })
-	return s
+// Snapshot returns a snapshot for use while an interpreter is stopped in a call of its host, which keeps its memory alive.
+func (p *Pool) Snapshot(at core.Position) *Snapshot {
+	return &Snapshot{pool: p, at: at, copies: map[region]*Object{}}
 }
 
 // Copy returns the t at an address, with all that it refers to.
 func (s *Snapshot) Copy(address uint64, t *core.Type) *Object { return s.copy(region{address, t, -1}) }
-
-func (s *Snapshot) addMemory(words []uint64) {
-	if len(words) > 0 {
-		s.memory = append(s.memory, span{uint64(reflect.ValueOf(words).Pointer()), words})
-	}
-}
-
-func (s *Snapshot) read(bytes []byte, address uint64) {
-	i, _ := slices.BinarySearchFunc(s.memory, address+1, func(m span, after uint64) int { return cmp.Compare(m.address, after) })
-	offset := address - s.memory[i-1].address
-	words := s.memory[i-1].words[offset/8 : (offset+uint64(len(bytes))+7)/8]
-	all, _ := binary.Append(nil, binary.LittleEndian, words) // Words always have an encoding.
-	copy(bytes, all[offset%8:])
-}
 
 func (s *Snapshot) copy(r region) *Object {
 	if s.copies[r] == nil {
@@ -67,7 +42,7 @@ func (s *Snapshot) copy(r region) *Object {
 		o := s.pool.newObject(t, s.at)
 		s.copies[r] = o
 		if t.Size() > 0 {
-			s.read(o.bytes, r.address)
+			copy(o.bytes, unsafe.Slice((*byte)(heap.Pointer(r.address)), len(o.bytes)))
 			s.relink(o, 0, t)
 		}
 	}
@@ -76,8 +51,11 @@ func (s *Snapshot) copy(r region) *Object {
 
 // relink replaces the addresses in a part of an object by links to copies.
 func (s *Snapshot) relink(o *Object, offset int64, t *core.Type) {
-	if !t.HasViews() {
+	if !t.HasPointers() {
 		return
+	}
+	if t.Kind() == op.Interface && o.get(offset, 8) != 0 {
+		refusal.Fail(s.at, errInterface)
 	}
 	for i := range t.NumFields() {
 		s.relink(o, offset+t.Offset(i), t.Field(i).Type)
@@ -116,3 +94,6 @@ func (p *Pool) noteCopied(t *core.Type) {
 func (p *Pool) KeepsAddresses(t *core.Type) bool {
 	return !slices.ContainsFunc(slices.Collect(maps.Keys(p.copied)), t.Equal)
 }
+
+var errInterface = refusal.Unsupported("an interface value or a closure within a package-level variable",
+	"make it in the function that uses it, or pass it in as a parameter")

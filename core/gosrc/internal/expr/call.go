@@ -58,15 +58,18 @@ func (tr *Translator) Call(e *ast.CallExpr) []operand.Operand {
 	if callee.Mode != operand.KnownFunc {
 		return tr.linker.CallValue(sig, tr.emit.Load(callee), args)
 	}
-	return tr.invoke(callee.Code, callee.Env, args)
+	return tr.Invoke(callee.Code, callee.Env, args)
 }
 
-// invoke calls a known function or method value with arguments that have been read.
-func (tr *Translator) invoke(code function.Closure, env []build.Value, args []operand.Operand) []operand.Operand {
+// Invoke calls a known function or method value with arguments that have been read.
+func (tr *Translator) Invoke(code function.Closure, env []build.Value, args []operand.Operand) []operand.Operand {
 	fn := code.Fn
 	if code.Bound != nil {
 		receiver := tr.emit.Passed(code.Bound, env[0])
 		receiver.Fresh = false
+		if code.Method != nil {
+			return tr.linker.CallMethod(receiver, code.Method, args)
+		}
 		if !types.Identical(code.Bound, fn.ParamType(0)) {
 			_, receiver = tr.findMethod(receiver, fn.Obj)
 			receiver = tr.emit.Read(receiver)
@@ -187,8 +190,13 @@ func (tr *Translator) methodValue(e *ast.SelectorExpr) operand.Operand {
 // Describe calls the Error or String method of x, unless that is outside the subset.
 func (tr *Translator) Describe(method *types.Func, x operand.Operand) (text operand.Operand, ok bool) {
 	fn, receiver := tr.findMethod(x, method)
-	if fn == nil {
-		return tr.errorText(tr.emit.Load(x)), true
+	switch {
+	case fn == nil && tr.scope.Types.Mode == typemap.HeapFree:
+		return operand.Of(types.Typ[types.String], tr.tables.Errors.Text(tr.f, tr.scope.Position(tr.scope.Pos), tr.emit.Load(x))), true
+	case fn == nil:
+		result := tr.f.Var("", tr.f.String("<nil>"))
+		tr.f.If(tr.f.Not(tr.f.IsNil(tr.emit.Load(x))), func() { tr.f.Set(result, tr.emit.Load(tr.CallMethod(x, method, nil)[0])) })
+		return operand.Of(types.Typ[types.String], tr.f.Get(result)), true
 	}
 	if !tr.linker.Compiles(fn) {
 		return x, false
@@ -196,16 +204,13 @@ func (tr *Translator) Describe(method *types.Func, x operand.Operand) (text oper
 	return tr.linker.Call(fn, nil, []operand.Operand{tr.emit.Read(receiver)})[0], true
 }
 
-func (tr *Translator) errorText(err build.Value) operand.Operand {
-	return operand.Of(types.Typ[types.String], tr.tables.Errors.Text(tr.f, tr.scope.Position(tr.scope.Pos), err))
-}
-
 // specialCall translates the library calls that depend on the syntax of their arguments.
 func (tr *Translator) specialCall(e *ast.CallExpr, callee *types.Func) ([]operand.Operand, bool) {
 	if callee.Pkg() == nil || !tr.scope.Funcs.SourceOf(callee).Library {
 		return nil, false
 	}
-	if message, ok := tr.scope.ErrorLiteral(e); ok {
+	numbered := tr.scope.Types.Mode == typemap.HeapFree // Errors are numbers.
+	if message, ok := tr.scope.ErrorLiteral(e); ok && numbered {
 		tr.tables.Errors.Table.MadeInFunction = true
 		return []operand.Operand{operand.Of(syntax.ErrorType, tr.f.Const(core.Error, tr.tables.Errors.Table.Number(e, "", message)))}, true
 	}
@@ -215,6 +220,9 @@ func (tr *Translator) specialCall(e *ast.CallExpr, callee *types.Func) ([]operan
 	}
 	switch name {
 	case "errors.Is":
+		if !numbered {
+			break
+		}
 		tr.order.HoistAll(e.Args)
 		args := tr.order.Operands(e.Args)
 		tr.emit.At(e.Lparen)
@@ -225,7 +233,9 @@ func (tr *Translator) specialCall(e *ast.CallExpr, callee *types.Func) ([]operan
 		t := tr.scope.TypeOf(e)
 		table, _ := tr.scope.ConstantString(e.Args[0])
 		return []operand.Operand{operand.Of(t, tr.emit.Data.UnicodeTable(tr.f, table, tr.scope.CoreType(t)))}, true
-	case "fmt.Errorf", "fmt.Sprintf", "fmt.Sprint":
+	case "fmt.Errorf", "fmt.Sprintf":
+		return []operand.Operand{tr.format(e, name, name == "fmt.Errorf")}, true
+	case "fmt.Sprint":
 		tr.emit.At(e.Pos())
 		intrinsic.Refuse(tr.scope, name)
 	}

@@ -34,7 +34,6 @@ type Func struct {
 	Captures []Capture
 	Depth    int // of closures captured by closures
 	Host     bool
-	number   uint64 // as a run-time value, or 0
 }
 
 // ParamType returns the concrete type of a parameter.
@@ -79,22 +78,30 @@ func Names(variables []*types.Var) (names []string) {
 	return names
 }
 
-// HasSignature reports whether fn, with any receiver as its first parameter, is of a concrete function type.
-func (fn *Func) HasSignature(sig *types.Signature) bool {
-	same := func(own, other *types.Var) bool { return types.Identical(fn.Env.Subst(own.Type()), other.Type()) }
-	return fn.Sig.Variadic() == sig.Variadic() && slices.EqualFunc(fn.Params, syntax.Params(sig), same) &&
-		types.Identical(fn.Env.Subst(fn.Sig.Results()), sig.Results())
-}
-
 // A Closure is the code of a function value that is known at compile time.
 //
 // What it captures travels beside it as a list of values, its env, which a call
 // passes as leading arguments. A function that is given a closure is translated
-// anew for it. Nothing is allocated, so a closure with an env can be kept only
-// where the translation can follow it: in parameters and unchanging variables.
+// anew for it. Nothing is allocated for as long as the translation can follow
+// the closure, which is through parameters and unchanging variables.
 type Closure struct {
 	Fn    *Func
 	Bound types.Type // of the operand of a method value, which is its env
+
+	Method *types.Func // in place of Fn, if that operand is an interface
+}
+
+// HasSignature reports whether the closure is of a concrete function type.
+func (c Closure) HasSignature(sig *types.Signature) bool {
+	if c.Method != nil {
+		return types.Identical(c.Method.Type(), sig)
+	}
+	fn, params := c.Fn, c.Fn.ParamTypes()
+	if c.Bound != nil {
+		params = params[1:]
+	}
+	return fn.Sig.Variadic() == sig.Variadic() && slices.EqualFunc(params, syntax.Types(sig.Params()), types.Identical) &&
+		slices.EqualFunc(fn.ResultTypes(), syntax.Results(sig), types.Identical)
 }
 
 // A Capture is an outer variable that a literal uses: by value if it never
@@ -119,14 +126,15 @@ type Table struct {
 	declared   map[*types.Func][]*Func
 	literals   map[*ast.FuncLit][]*Func           // those that capture nothing
 	absent     map[*types.Package]*source.Package // empty ones, for the packages whose source is not at hand
-	numbered   []*Func                            // those used as run-time values, from 1
+	numbers    map[Closure]uint64
+	numbered   []Closure // those used as run-time values, from 1
 	expansions int
 }
 
 // NewTable returns an empty table.
 func NewTable(loader source.Loader) *Table {
 	return &Table{
-		Root: loader.Root(), Loader: loader, context: types.NewContext(),
+		Root: loader.Root(), Loader: loader, context: types.NewContext(), numbers: map[Closure]uint64{},
 		declared: map[*types.Func][]*Func{}, literals: map[*ast.FuncLit][]*Func{}, absent: map[*types.Package]*source.Package{},
 	}
 }
@@ -220,17 +228,17 @@ func (tb *Table) Method(obj *types.Func, receiver types.Type) *Func {
 	return tb.Declared(obj, slices.Collect(syntax.Named(receiver).TypeArgs().Types()))
 }
 
-// Number returns the run-time value of a function that captures nothing. Zero is nil.
-func (tb *Table) Number(fn *Func) uint64 {
-	if fn.number == 0 {
-		tb.numbered = append(tb.numbered, fn)
-		fn.number = uint64(len(tb.numbered))
+// Number returns the number of a function as a run-time value. Zero is nil.
+func (tb *Table) Number(code Closure) uint64 {
+	if tb.numbers[code] == 0 {
+		tb.numbered = append(tb.numbered, code)
+		tb.numbers[code] = uint64(len(tb.numbered))
 	}
-	return fn.number
+	return tb.numbers[code]
 }
 
 // Numbered returns the functions that have been given numbers, in their order.
-func (tb *Table) Numbered() []*Func { return tb.numbered }
+func (tb *Table) Numbered() []Closure { return tb.numbered }
 
 // TypeName spells a type as the root package would.
 func (tb *Table) TypeName(t types.Type) string {

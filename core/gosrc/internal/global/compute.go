@@ -72,11 +72,16 @@ func (g *Variables) initsFor(coreTypes *typemap.Map, vars []*types.Var) ([]*type
 // compute interprets a Compiler's program, and copies the values out while their memory is still there.
 func (g *Variables) compute(declaration *typed.Scope, prog *core.Program, all *core.Type) (objects []*constdata.Object) {
 	name, at := declaration.Fn.Name, declaration.Here()
-	if len(prog.Hosts) > 1 {
-		declaration.Refuse(declaration.Pos, "calling the host function "+prog.Hosts[1].Name+" to initialize "+name, "pass the value in as a parameter")
+	for _, host := range prog.Hosts[1:] {
+		if host.Kind == core.Granted {
+			declaration.Refuse(declaration.Pos, "calling the host function "+host.Name+" to initialize "+name, "pass the value in as a parameter")
+		}
 	}
-	err := g.interpret(prog, func(env *interp.Env, tuple uint64) {
-		snapshot := g.pool.Snapshot(env, at)
+	if len(prog.Externs) > 0 || slices.ContainsFunc(prog.Concretes, func(c core.Concrete) bool { return c.In.Equal(core.GoError) }) {
+		declaration.Refuse(declaration.Pos, "using errors to initialize "+name+" in a program that uses the heap", "pass the value in as a parameter")
+	}
+	err := g.interpret(prog, func(tuple uint64) {
+		snapshot := g.pool.Snapshot(at)
 		for i := 1; i < all.NumFields(); i++ {
 			objects = append(objects, snapshot.Copy(tuple+uint64(all.Offset(i)), all.Field(i).Type))
 		}
@@ -99,7 +104,7 @@ const (
 // maxAllocated is the bytes that one initializer may allocate.
 const maxAllocated = 2 * core.MaxDataSize
 
-func (g *Variables) interpret(prog *core.Program, host func(env *interp.Env, arg uint64)) error {
+func (g *Variables) interpret(prog *core.Program, host func(arg uint64)) error {
 	checked, err := core.CheckWithin(g.limits, prog)
 	if err == nil {
 		checked, err = core.Check(instrument.MeterWork(checked))
@@ -107,11 +112,11 @@ func (g *Variables) interpret(prog *core.Program, host func(env *interp.Env, arg
 	if err != nil {
 		return err
 	}
-	env := &interp.Env{Ctx: g.limits.Context, WeighsWork: true, Budget: heap.Limit(maxAllocated), Data: checked.Program.Segment().Load()}
-	env.Fuel = g.fuel - stepsPerInstruction*int64(prog.Size()) - 8*int64(len(env.Data))/bytesPerStep
+	env := &interp.Env{Ctx: g.limits.Context, WeighsWork: true, Budget: heap.Limit(maxAllocated)}
+	env.Fuel = g.fuel - stepsPerInstruction*int64(prog.Size()) - int64(len(checked.Program.Segment().Bytes))/bytesPerStep
 	defer func() { g.fuel = env.Fuel }()
 	env.Host = func(_ int, args, _ []uint64) error {
-		host(env, args[0])
+		host(args[0])
 		return nil
 	}
 	return interp.New(checked).Run(env, 0, nil, nil)

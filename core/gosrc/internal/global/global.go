@@ -86,8 +86,13 @@ func (g *Variables) Value(sc *typed.Scope, v *types.Var, phase Phase, refusals *
 func (g *Variables) IsDeclaredError(sc *typed.Scope, v *types.Var) bool {
 	declaration, value := sc.Initializer(v)
 	_, ok := declaration.ErrorLiteral(value)
+	return ok && g.KeepsValue(sc, v)
+}
+
+// KeepsValue reports whether a variable always holds its initial value.
+func (g *Variables) KeepsValue(sc *typed.Scope, v *types.Var) bool {
 	_, changes := g.changes(sc, v)
-	return ok && !changes
+	return !changes
 }
 
 // OnlyInitRuns reports whether a position is in code that only init functions run.

@@ -31,6 +31,9 @@ var ops = map[string]op.Op{
 
 // Call translates a call of a library function that has no body.
 func Call(em *operand.Emitter, fn *function.Func, operands []operand.Operand) []build.Value {
+	if results, ok := Atomic(em, fn, operands); ok {
+		return results
+	}
 	var result *core.Type
 	if fn.Sig.Results().Len() > 0 {
 		result = em.Scope.CoreType(fn.ResultTypes()[0])
@@ -75,8 +78,8 @@ func Refuse(sc *typed.Scope, name string) {
 	switch name {
 	case "slices.All", "slices.Backward", "slices.Values":
 		sc.Refuse(sc.Pos, name+" outside a range clause", "range over it directly")
-	case "fmt.Errorf", "errors.New":
-		sc.Refuse(sc.Pos, name+" with a message that is not constant", refusal.HintError)
+	case "fmt.Errorf", "fmt.Sprintf":
+		sc.Refuse(sc.Pos, name+" as a value", "call it")
 	}
 	sc.Refuse(sc.Pos, name+" outside a call of panic", refusal.HintString)
 }

@@ -21,6 +21,10 @@ type Runtime interface {
 	Interface(sc *typed.Scope, t types.Type) *core.Type
 	// Concrete returns a type that interface values are made of or tested for.
 	Concrete(sc *typed.Scope, t types.Type) build.Concrete
+	// Convert returns the interface value x as another type of interface, or nil if what it holds does not implement that.
+	Convert(em *Emitter, x Operand, to types.Type) build.Value
+	// Equal is == on two values of one interface type.
+	Equal(em *Emitter, x, y Operand) build.Value
 	// InGo leaves an operation to Go, or refuses it.
 	InGo(em *Emitter, o GoOp, args ...Operand) []Operand
 }
@@ -44,8 +48,7 @@ func (em *Emitter) box(x Operand, t types.Type) Operand {
 	if sc.CoreType(x.Type).Equal(sc.CoreType(t)) {
 		return Of(t, em.Load(x))
 	}
-	em.Runtime.Interface(sc, x.Type)
-	return Of(t, f.Assert(em.Runtime.Interface(sc, t), em.Load(x)))
+	return Of(t, em.Runtime.Convert(em, x, t))
 }
 
 // MapOp returns an operation on a map.

@@ -56,7 +56,7 @@ func (m *message) text(s string) { m.format.WriteString(strings.ReplaceAll(s, "%
 func (m *message) add(e ast.Expr, verb string) {
 	terms := []ast.Expr{ast.Unparen(e)}
 	plain := verb == "%v" || verb == "%s"
-	if plain && m.stringMethod(m.scope.TypeOf(e)) == nil {
+	if plain && m.scope.StringMethod(m.scope.TypeOf(e)) == nil {
 		terms = m.scope.Terms(e)
 	}
 	parts := make([]*message, len(terms))
@@ -83,7 +83,7 @@ func (m *message) add(e ast.Expr, verb string) {
 
 // addText appends e if it is a constant string, or a call that puts a string or error together.
 func (m *message) addText(e ast.Expr) bool {
-	if s, ok := m.scope.ConstantString(e); ok && m.stringMethod(m.scope.TypeOf(e)) == nil {
+	if s, ok := m.scope.ConstantString(e); ok && m.scope.StringMethod(m.scope.TypeOf(e)) == nil {
 		m.text(s)
 		return true
 	}
@@ -128,8 +128,8 @@ func (m *message) addAll(args []ast.Expr) {
 	}
 }
 
-// cutVerb splits a format around its first verb, if it has one.
-func cutVerb(format string) (before, verb, after string) {
+// CutVerb splits a format around its first verb, if it has one.
+func CutVerb(format string) (before, verb, after string) {
 	before, rest, _ := strings.Cut(format, "%")
 	letter := strings.TrimLeft(rest, "-+# .0123456789")
 	if letter == "" {
@@ -147,7 +147,7 @@ func (m *message) addFormatted(format ast.Expr, args []ast.Expr) {
 	values := m.boxed(args)
 	for rest != "" {
 		var before, verb string
-		before, verb, rest = cutVerb(rest)
+		before, verb, rest = CutVerb(rest)
 		m.text(before)
 		switch {
 		case verb == "":
@@ -172,7 +172,7 @@ func (m *message) addValue(e ast.Expr, x operand.Operand, verb string) {
 		m.text(fmt.Sprintf(strings.TrimSuffix(verb, "T")+"s", types.TypeString(types.Default(x.Type), (*types.Package).Name)))
 		return
 	}
-	if method := m.stringMethod(x.Type); method != nil && strings.ContainsAny(verb, "vsqxX") && !strings.Contains(verb, "#v") {
+	if method := m.scope.StringMethod(x.Type); method != nil && strings.ContainsAny(verb, "vsqxX") && !strings.Contains(verb, "#v") {
 		if text, ok := m.exprs.Describe(method, x); ok {
 			x = text
 		} else {
@@ -188,17 +188,4 @@ func (m *message) addValue(e ast.Expr, x operand.Operand, verb string) {
 	} else {
 		m.text("<" + types.ExprString(e) + ">")
 	}
-}
-
-// stringMethod returns the Error or String method that package fmt would call on a t, or nil.
-func (m *message) stringMethod(t types.Type) *types.Func {
-	for _, name := range []string{"Error", "String"} {
-		obj, path, _ := types.LookupFieldOrMethod(t, false, nil, name)
-		if fn, ok := obj.(*types.Func); ok && len(path) == 1 {
-			if sig := fn.Signature(); sig.Params().Len() == 0 && sig.Results().Len() == 1 && sig.Results().At(0).Type() == types.Typ[types.String] {
-				return fn
-			}
-		}
-	}
-	return nil
 }

@@ -23,9 +23,9 @@ var ErrInternal = errors.New("internal error")
 
 // Hints that several refusals share.
 const (
-	HintString    = "a new string needs a heap; write the bytes into a slice that the caller passes in"
+	HintString    = "use +, fmt.Sprintf, or a function marked //residua:host"
 	HintInterface = "use a concrete type, a type parameter, or a struct with a tag to switch on"
-	HintMap       = "maps need a heap; use an array, a sorted slice or a switch"
+	HintMap       = "use an array, a sorted slice or a switch, or residua generate"
 	HintHost      = "call it from a function marked //residua:host"
 	HintThreads   = "compiled code runs on one goroutine; start goroutines in the caller"
 	HintError     = "use a package-level errors.New, and return details as other results"

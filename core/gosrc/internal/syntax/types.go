@@ -53,3 +53,27 @@ func Types(vars *types.Tuple) (list []types.Type) {
 
 // IsUnsafePointer reports whether t is unsafe.Pointer, or is defined as it.
 func IsUnsafePointer(t types.Type) bool { return t.Underlying() == types.Typ[types.UnsafePointer] }
+
+// Find returns a type that matches among t and what its fields, elements and pointers lead to, or nil.
+func Find(t types.Type, matches func(types.Type) bool) types.Type {
+	seen := map[types.Type]bool{}
+	for work := []types.Type{t}; len(work) > 0; work = work[1:] {
+		t := work[0]
+		if seen[t] {
+			continue
+		}
+		if matches(t) {
+			return t
+		}
+		seen[t] = true
+		switch u := t.Underlying().(type) {
+		case *types.Pointer, *types.Slice, *types.Array:
+			work = append(work, Elem(u))
+		case *types.Struct:
+			for f := range u.Fields() {
+				work = append(work, f.Type())
+			}
+		}
+	}
+	return nil
+}

@@ -65,7 +65,8 @@ func (b *body) callKnown(fn *function.Func, env []build.Value, args []operand.Op
 	}
 	uses := b.scope.Usage
 	uses.Survey(fn.Src, fn.Decl)
-	if !fn.Src.Library && (b.phase() == global.InInit || uses.MustInline(uses.Func(fn.Node), fn.Sig)) && !b.isInside(fn) {
+	needsFrame := b.scope.Types.Mode == typemap.HeapFree && uses.MustInline(uses.Func(fn.Node), fn.Sig)
+	if !fn.Src.Library && (b.phase() == global.InInit || needsFrame) && !b.isInside(fn) {
 		return b.inline(fn, env, args)
 	}
 	return b.callInstance(fn, env, args)

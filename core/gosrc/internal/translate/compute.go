@@ -9,7 +9,9 @@ import (
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/global"
 	"github.com/residua/residua/core/gosrc/internal/operand"
+	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/typed"
+	"github.com/residua/residua/core/gosrc/internal/typemap"
 )
 
 // A computation is the first function of a program that computes package-level variables.
@@ -86,10 +88,16 @@ func (b *body) initialize(vars []*types.Var) {
 	for _, x := range values {
 		if x.Mode == operand.KnownFunc {
 			sc.Number(x.Code) // It refuses a closure, which could change what the other variables refer to.
+		} else if len(values) > 1 && sc.Types.Mode == typemap.Heap && syntax.Find(x.Type, mayHideReferences) != nil {
+			sc.Refuse(e.Pos(), "a closure that captures variables, or an interface, among the values of one initializer", "give each variable its own")
 		}
 	}
 	for _, v := range vars {
 		i := slices.Index(sc.Fn.Decl.(*ast.ValueSpec).Names, sc.Fn.Src.Name(v))
 		emit.Store(b.program.computes.places[v], emit.Assignable(values[min(i, len(values)-1)], v.Type()))
 	}
+}
+
+func mayHideReferences(t types.Type) bool {
+	return syntax.Is[*types.Signature](t) || types.IsInterface(t) && !syntax.IsError(t)
 }

@@ -2,22 +2,19 @@ package translate
 
 import (
 	"go/types"
-	"slices"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/gosrc/internal/errorvalue"
 	"github.com/residua/residua/core/gosrc/internal/function"
 	"github.com/residua/residua/core/gosrc/internal/operand"
-	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/typed"
-	"github.com/residua/residua/core/op"
 )
 
 // A heapFree program stands alone, and has numbers for its errors and function values.
 type heapFree struct {
-	p           *program
-	dispatchers []*dispatcher
+	p      *program
+	values *funcValues
 }
 
 func (*heapFree) Interface(sc *typed.Scope, _ types.Type) *core.Type {
@@ -25,9 +22,16 @@ func (*heapFree) Interface(sc *typed.Scope, _ types.Type) *core.Type {
 	return nil
 }
 
-func (*heapFree) Concrete(sc *typed.Scope, _ types.Type) build.Concrete {
-	sc.RequireHeap("an interface")
-	return build.Concrete{}
+func (h *heapFree) Concrete(sc *typed.Scope, t types.Type) build.Concrete {
+	return build.Concrete{Type: h.Interface(sc, t)}
+}
+
+func (h *heapFree) Convert(em *operand.Emitter, _ operand.Operand, to types.Type) build.Value {
+	return em.Func.Zero(h.Interface(em.Scope, to))
+}
+
+func (*heapFree) Equal(em *operand.Emitter, x, y operand.Operand) build.Value {
+	return em.Func.Eq(em.Load(x), em.Load(y))
 }
 
 func (*heapFree) InGo(em *operand.Emitter, o operand.GoOp, _ ...operand.Operand) []operand.Operand {
@@ -57,76 +61,16 @@ func (h *heapFree) callMethod(b *body, x operand.Operand, _ *types.Func, _ []ope
 	return []operand.Operand{operand.Of(types.Typ[types.String], h.p.tables.Errors.Text(b.f, b.scope.Position(b.scope.Pos), err))}
 }
 
-// A function value that is not known at compile time, such as an element of a
-// table of handlers, is a number: 0 for nil. Only functions that capture nothing
-// have one. A call goes through the dispatcher for its signature, which switches
-// over all the numbered functions of that signature.
-type dispatcher struct {
-	body    *body
-	sig     *types.Signature
-	number  build.Value
-	args    []operand.Operand
-	choose  build.Block
-	seen    int // how many numbered functions it has considered
-	numbers []uint64
-	arms    []build.Block
+func (h *heapFree) callValue(b *body, sig *types.Signature, value build.Value, args []operand.Operand) []operand.Operand {
+	return h.values.call(b, sig, value, args)
 }
 
-func (h *heapFree) callValue(b *body, sig *types.Signature, number build.Value, args []operand.Operand) []operand.Operand {
-	values := []build.Value{number}
-	for _, arg := range args {
-		values = append(values, b.emit.Pass(b.emit.Own(arg)))
-	}
-	b.emit.TrapIf(b.f.Eq(number, b.f.Zero(core.U64)), op.NilRef)
-	return b.emitCall(h.dispatcherFor(b.scope, sig).body.f, values, syntax.Results(sig))
-}
-
-// dispatcherFor returns the dispatcher for a signature. Its code has the position of the first call.
-func (h *heapFree) dispatcherFor(caller *typed.Scope, sig *types.Signature) *dispatcher {
-	p := h.p
-	if i := slices.IndexFunc(h.dispatchers, func(d *dispatcher) bool { return types.Identical(d.sig, sig) }); i >= 0 {
-		return h.dispatchers[i]
-	}
-	small, large := splitResults(caller, syntax.Results(sig))
-	f := p.newFunc("dispatch", small...)
-	d := &dispatcher{body: p.newBody(caller.Enter(caller.Fn, caller.CalledAt), f), sig: sig, choose: f.NewBlock()}
-	d.body.emit.At(caller.Pos)
-	d.number = f.Param("function", core.U64)
-	for v := range sig.Params().Variables() {
-		d.args = append(d.args, d.body.emit.Passed(v.Type(), f.Param(v.Name(), caller.PassedType(v.Type()))))
-	}
-	d.body.outs = addParams(f, "result", large)
-	f.Goto(d.choose)
-	h.dispatchers = append(h.dispatchers, d)
-	return d
-}
-
-// extend adds an arm for each function that has been numbered since it last ran.
 func (h *heapFree) extend() {
-	p, funcs := h.p, h.p.root.Funcs
-	for again := true; again; {
-		again = false
-		for _, d := range h.dispatchers {
-			for ; d.seen < len(funcs.Numbered()); d.seen++ {
-				if fn := funcs.Numbered()[d.seen]; fn.HasSignature(d.sig) {
-					again = true
-					arm := d.body.f.NewBlock()
-					d.numbers, d.arms = append(d.numbers, funcs.Number(fn)), append(d.arms, arm)
-					d.body.f.Start(arm)
-					p.tables.Refusals.Try(func() { d.body.Return(d.body.Call(fn, nil, slices.Clone(d.args))) })
-				}
-			}
-		}
+	for h.values.extend() {
 	}
 }
 
 func (h *heapFree) finish() {
-	for _, d := range h.dispatchers {
-		none := d.body.f.NewBlock()
-		d.body.f.Start(d.choose)
-		d.body.f.BranchTable(d.number, d.numbers, d.arms, none)
-		d.body.f.Start(none)
-		d.body.f.Raise(op.NilRef, "")
-	}
+	h.values.finish()
 	h.p.tables.Errors.Finish(h.p.b, h.p.root)
 }

@@ -35,6 +35,16 @@ func (l *linked) Concrete(sc *typed.Scope, t types.Type) build.Concrete {
 	return c
 }
 
+func (l *linked) Convert(em *operand.Emitter, x operand.Operand, to types.Type) build.Value {
+	l.Interface(em.Scope, x.Type)
+	return em.Func.Assert(l.Interface(em.Scope, to), em.Load(x))
+}
+
+func (l *linked) Equal(em *operand.Emitter, x, y operand.Operand) build.Value {
+	l.Interface(em.Scope, x.Type)
+	return em.Func.EqualAny(em.Load(x), em.Load(y))
+}
+
 func (l *linked) InGo(em *operand.Emitter, o operand.GoOp, args ...operand.Operand) []operand.Operand {
 	params := make([]types.Type, len(args))
 	for i, x := range args {

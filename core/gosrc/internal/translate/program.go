@@ -17,6 +17,7 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/operand"
 	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/stmt"
+	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/typed"
 	"github.com/residua/residua/core/gosrc/internal/typemap"
 )
@@ -30,12 +31,14 @@ type program struct {
 	tables  expr.Tables
 	link    linkage
 
-	names      map[string]int // how often each function name was wanted
-	instances  map[*function.Func][]*instance
-	all        []*instance // in the order declared
-	translated int         // how many of them have their bodies
-	hosts      map[*function.Func]build.Host
-	computes   *computation // nil unless it computes package-level variables
+	names           map[string]int // how often each function name was wanted
+	instances       map[*function.Func][]*instance
+	all             []*instance // in the order declared
+	translated      int         // how many of them have their bodies
+	hosts           map[*function.Func]build.Host
+	takesInterfaces bool         // whether Go can give it interface values
+	givesInterfaces bool         // whether it can give Go any but errors
+	computes        *computation // nil unless it computes package-level variables
 }
 
 // An instance is a function as one Core function. It takes the values that the
@@ -57,7 +60,10 @@ func (s *session) newProgram(refusals *refusal.List) *program {
 		session: s, root: s.root, b: build.NewWithin(s.limits),
 		names: map[string]int{}, instances: map[*function.Func][]*instance{}, hosts: map[*function.Func]build.Host{},
 	}
-	p.link = &heapFree{p: p}
+	p.link = &heapFree{p, &funcValues{p: p}}
+	if s.root.Types.Mode == typemap.Heap {
+		p.link = newWithHeap(p)
+	}
 	p.b.OnLimit = refusal.Stop
 	p.segment = constdata.NewSegment(p.b)
 	p.tables = expr.Tables{
@@ -170,12 +176,28 @@ func (p *program) hostOf(fn *function.Func) build.Host {
 			params[i] = sc.CoreType(fn.ParamType(i))
 		}
 		if i := slices.IndexFunc(fn.ResultTypes(), sc.Types.Refs.In); i >= 0 {
-			sc.Refuse(fn.Sig.Results().At(i).Pos(), "a slice or pointer as a result of a host function", "pass one in for it to fill")
+			sc.Pos = fn.Sig.Results().At(i).Pos()
+			sc.RequireHeap("a slice or pointer as a result of a host function")
 		}
 		p.hosts[fn] = p.b.Host(fn.Name, params, sc.CoreTypes(fn.ResultTypes())...)
 		p.hosts[fn].Name(function.Names(fn.Params), fn.ResultNames())
+		if sc.Types.Mode != typemap.HeapFree {
+			p.hosts[fn].Keeps()
+		}
+		written := slices.DeleteFunc(fn.ParamTypes(), func(t types.Type) bool { return !sc.Types.Refs.In(t) })
+		p.noteBoundary(append(written, fn.ResultTypes()...), fn.ParamTypes())
 	}
 	return p.hosts[fn]
+}
+
+// noteBoundary records the types of the values that Go gives the program, and is given.
+func (p *program) noteBoundary(in, out []types.Type) {
+	for _, t := range in {
+		p.takesInterfaces = p.takesInterfaces || syntax.Find(t, types.IsInterface) != nil
+	}
+	for _, t := range out {
+		p.givesInterfaces = p.givesInterfaces || syntax.Find(t, types.IsInterface) != nil && !types.Identical(t, syntax.ErrorType)
+	}
 }
 
 // translate builds the bodies of all the functions that are reached.

@@ -42,7 +42,22 @@ func newSession(limits core.Limits, loader source.Loader, mode typemap.Mode) *se
 }
 
 // Compile translates entries of the loader's root package, or with none its exported functions.
-func Compile(limits core.Limits, loader source.Loader, entries []string) (prog *core.Program, err *core.CompileError) {
+// A program that can do without the heap does, as it is then cheaper to call.
+func Compile(limits core.Limits, loader source.Loader, entries []string) (*core.Program, *core.CompileError) {
+	prog, err := compile(limits, loader, entries, typemap.HeapFree)
+	if err != nil && !isFinal(limits, err) {
+		return compile(limits, loader, entries, typemap.Heap)
+	}
+	return prog, err
+}
+
+// isFinal reports whether a translation should not be tried again after a refusal, as it may have been costly.
+func isFinal(limits core.Limits, err *core.CompileError) bool {
+	_, overLimit := errors.AsType[*core.LimitError](err)
+	return overLimit || limits.Err() != nil
+}
+
+func compile(limits core.Limits, loader source.Loader, entries []string, mode typemap.Mode) (prog *core.Program, err *core.CompileError) {
 	pkg := loader.Root()
 	if faults := pkg.Faults(); len(faults) > 0 {
 		return nil, faults[0]
@@ -54,7 +69,7 @@ func Compile(limits core.Limits, loader source.Loader, entries []string) (prog *
 		if len(entries) == 0 {
 			refusal.Failf(pkg.Position(pkg.Files[0].Name.Pos()), "package %s exports no function: name an entry", pkg.Types.Name())
 		}
-		s := newSession(limits, loader, typemap.HeapFree)
+		s := newSession(limits, loader, mode)
 		p := s.newProgram(nil)
 		p.addEntries(entries)
 		prog = p.finish()
@@ -65,9 +80,17 @@ func Compile(limits core.Limits, loader source.Loader, entries []string) (prog *
 
 // Check lists in source order what keeps entries from compiling, or with none any function that is not generic.
 func Check(limits core.Limits, loader source.Loader, entries []string) []*core.CompileError {
+	found := check(limits, loader, entries, typemap.HeapFree)
+	if len(found) > 0 && !isFinal(limits, found[0]) {
+		return check(limits, loader, entries, typemap.Heap)
+	}
+	return found
+}
+
+func check(limits core.Limits, loader source.Loader, entries []string, mode typemap.Mode) []*core.CompileError {
 	list := &refusal.List{Found: loader.Root().Faults()}
 	err := refusal.Run(limits, func() {
-		s := newSession(limits, loader, typemap.HeapFree)
+		s := newSession(limits, loader, mode)
 		p := s.newProgram(list)
 		p.addEntries(entries)
 		if len(entries) == 0 {
@@ -79,7 +102,7 @@ func Check(limits core.Limits, loader source.Loader, entries []string) []*core.C
 		}
 		if len(entries) == 0 {
 			p = s.newProgram(nil)
-			p.addEverything(false)
+			p.addEverything(mode != typemap.HeapFree)
 		}
 		list.Found = p.checkEntries(p.finish(), entries)
 	})
@@ -114,6 +137,7 @@ func (p *program) addEntries(entries []string) {
 		p.tables.Refusals.Try(func() {
 			fn := findEntry(p.root.Funcs, name)
 			sc := p.root.Enter(fn, core.Position{})
+			p.noteBoundary(fn.ParamTypes(), fn.ResultTypes())
 			if sc.RequireBoundary("an entry") && len(p.instances[fn]) == 0 {
 				p.declare(name, fn, make([]function.Closure, len(fn.Params)), sc.Position(fn.Node.Pos()))
 			} else {

@@ -119,11 +119,23 @@ func (sc *Scope) Literal(e *ast.FuncLit) (fn *function.Func, made bool) {
 	return fn, made
 }
 
-// Number returns the run-time value of a function. Only one that captures nothing has one.
+// Number returns the number of a function where nothing is kept beside it, so it must capture nothing.
 func (sc *Scope) Number(code function.Closure) uint64 {
 	if code.Bound != nil || len(code.Fn.Captures) > 0 {
-		sc.Refuse(sc.Pos, "storing or returning a closure that captures variables",
-			"call it directly, pass it as an argument, or keep it in a variable that is assigned once")
+		sc.Refuse(sc.Pos, "a closure that captures variables in a package-level variable", "make it in the function that uses it")
 	}
-	return sc.Funcs.Number(code.Fn)
+	return sc.Funcs.Number(code)
+}
+
+// StringMethod returns the Error or String method that package fmt would call on a t, or nil.
+func (sc *Scope) StringMethod(t types.Type) *types.Func {
+	for _, name := range []string{"Error", "String"} {
+		obj, path, _ := types.LookupFieldOrMethod(t, false, nil, name)
+		if fn, ok := obj.(*types.Func); ok && len(path) == 1 {
+			if sig := fn.Signature(); sig.Params().Len() == 0 && sig.Results().Len() == 1 && sig.Results().At(0).Type() == types.Typ[types.String] {
+				return fn
+			}
+		}
+	}
+	return nil
 }

@@ -16,8 +16,7 @@ func (sc *Scope) Refuse(pos token.Pos, construct, hint string) {
 	refusal.Fail(sc.Blame(pos), refusal.Unsupported(construct, hint))
 }
 
-// RequireHeap refuses the construct at hand in a translation that has no heap. Where
-// the user sees that, it is in code that runs while compiling.
+// RequireHeap refuses the construct at hand in a translation that has no heap, which is then tried again with one.
 func (sc *Scope) RequireHeap(construct string) {
 	if sc.Types.Mode == typemap.HeapFree {
 		sc.Refuse(sc.Pos, construct, "it needs a heap")
@@ -113,11 +112,8 @@ func (sc *Scope) RequireBoundary(what string) (small bool) {
 	small = true
 	for _, v := range sc.Fn.Variables() {
 		t := sc.Fn.Env.Subst(v.Type())
-		if inner := findLocalType(t, map[types.Type]bool{}); inner != nil && !syntax.IsError(t) && sc.Types.Mode != typemap.Linked {
-			hint := "return errors as results of their own"
-			if !syntax.IsError(inner) {
-				hint = "mark the function to call with //residua:host, or pass a number to switch on"
-			}
+		if inner := sc.findLocalType(t); inner != nil && !syntax.IsError(t) {
+			hint := "mark the function to call with //residua:host, or pass a number to switch on"
 			sc.Refuse(v.Pos(), "a "+sc.Funcs.TypeName(inner)+" in a parameter or result of "+what, hint)
 		}
 		if sc.CoreType(t).NumLanes() > core.MaxLanes {
@@ -129,24 +125,10 @@ func (sc *Scope) RequireBoundary(what string) (small bool) {
 }
 
 // findLocalType returns a type within t whose values mean something only inside
-// the program, as they are numbers there: a function or an error.
-func findLocalType(t types.Type, seen map[types.Type]bool) types.Type {
-	if seen[t] {
-		return nil
-	}
-	seen[t] = true
-	switch u := t.Underlying().(type) {
-	case *types.Pointer, *types.Slice, *types.Array:
-		return findLocalType(syntax.Elem(u), seen)
-	case *types.Struct:
-		for f := range u.Fields() {
-			if inner := findLocalType(f.Type(), seen); inner != nil {
-				return inner
-			}
-		}
-	}
-	if syntax.IsError(t) || syntax.Is[*types.Signature](t) {
-		return t
-	}
-	return nil
+// the program, as they are numbers there: a function, or without the heap an error.
+func (sc *Scope) findLocalType(t types.Type) types.Type {
+	mode := sc.Types.Mode
+	return syntax.Find(t, func(t types.Type) bool {
+		return mode != typemap.Linked && syntax.Is[*types.Signature](t) || mode == typemap.HeapFree && syntax.IsError(t)
+	})
 }

@@ -38,7 +38,7 @@ type Scope struct {
 // Root returns the scope of a loader's root package, from which those of functions are entered.
 func Root(loader source.Loader, mode typemap.Mode) *Scope {
 	root := loader.Root()
-	shared := &Scope{Funcs: function.NewTable(loader), Types: typemap.New(mode), Usage: usage.New(root)}
+	shared := &Scope{Funcs: function.NewTable(loader), Types: typemap.New(mode, root.Types), Usage: usage.New(root)}
 	return shared.Enter(&function.Func{Src: root, Node: root.Files[0]}, core.Position{})
 }
 

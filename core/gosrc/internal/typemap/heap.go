@@ -18,20 +18,25 @@ type Mode uint8
 const (
 	// HeapFree uses no heap. An error or a function is a number, and there are no other interfaces.
 	HeapFree Mode = iota
-	// Heap uses Go's heap and interfaces. A function is an interface value that holds what it captures.
+	// Heap uses Go's heap and interfaces. A function is a number, with an interface value that holds what it captures.
 	Heap
 	// Linked is for generated code, which can reach all of Go. A function is Go's own.
 	Linked
 )
 
-// Name returns a name that only the types identical to t have. It is much as package reflect would write it.
+// Name returns a name that only the types identical to t have. The embedder binds Go's types to
+// these names, so there the root package's own types are not qualified.
 func (m *Map) Name(t types.Type) string {
 	return typetext.Of(t, func(obj types.Object) string {
 		if _, isType := obj.(*types.TypeName); !isType {
 			return obj.Name()
 		}
 		if m.names[obj] == "" {
-			m.names[obj] = m.unique(obj.Pkg().Name() + "." + obj.Name())
+			name := obj.Pkg().Name() + "." + obj.Name()
+			if m.Mode == Heap && obj.Pkg() == m.root && types.Universe.Lookup(obj.Name()) == nil {
+				name = obj.Name()
+			}
+			m.names[obj] = m.unique(name)
 		}
 		return m.names[obj]
 	})
@@ -72,7 +77,7 @@ func (m *Map) reference(t types.Type) *core.Type {
 		return core.InterfaceNamed(m.Name(t))
 	case *types.Signature:
 		if m.Mode == Heap {
-			return core.InterfaceNamed(m.Name(u))
+			return m.funcValue
 		}
 	case *types.Map, *types.Chan:
 	default:

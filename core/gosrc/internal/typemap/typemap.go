@@ -31,6 +31,8 @@ type Map struct {
 	Mode Mode
 	Refs syntax.Refs
 
+	root      *types.Package
+	funcValue *core.Type
 	known     map[types.Type]*core.Type
 	records   map[string][]*record // by their field names
 	undefined []*record
@@ -54,9 +56,10 @@ type record struct {
 const OpaqueRecord = "opaque"
 
 // New returns an empty map.
-func New(mode Mode) *Map {
+func New(mode Mode, root *types.Package) *Map {
 	return &Map{
-		Mode: mode, Refs: syntax.Refs{}, known: map[types.Type]*core.Type{}, records: map[string][]*record{},
+		funcValue: core.RecordOf("func", core.Field{Name: "number", Type: core.U64}, core.Field{Name: "captured", Type: core.InterfaceNamed("closure values")}),
+		Mode:      mode, root: root, Refs: syntax.Refs{}, known: map[types.Type]*core.Type{}, records: map[string][]*record{},
 		standIns: map[*core.Type]bool{}, names: map[types.Object]string{}, namesakes: map[string]int{},
 	}
 }

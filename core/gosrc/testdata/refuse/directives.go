@@ -19,12 +19,9 @@ func Names(vm struct{ pc int }) {
 	}
 }
 
-func buffer() []byte // ERROR a slice or pointer as a result of a host function
-
 func each(f func()) // ERROR a func() in a parameter or result of a host function
 
 func Hosts() {
-	buffer()
 	each(Hosts)
 }
 

@@ -5,83 +5,71 @@ import (
 	"math/rand/v2"
 	"os"
 	"strings"
+	"sync/atomic"
 )
 
-func Heap(s []int, text string, b []byte, n int) {
-	s = append(s, 1)            // ERROR append
-	_ = make([]int, n)          // ERROR make with a size that is not constant
+func Calls(text string, n int) {
 	_ = map[int]int{}           // ERROR a map
-	_ = text + "x"              // ERROR string concatenation
-	text += "x"                 // ERROR string concatenation
-	text = string(b)            // ERROR converting
-	_ = string(rune(n))         // ERROR converting
-	b = []byte(text)            // ERROR converting
-	_ = []rune("abc")           // ERROR converting
-	_ = fmt.Sprintf("%d", n)    // ERROR fmt.Sprintf outside a call of panic
-	_ = fmt.Errorf("%d", n)     // ERROR fmt.Errorf with a message that is not constant
+	_ = fmt.Sprintf("%5d", n)   // ERROR this format
+	_ = fmt.Sprintf(text, n)    // ERROR a format that is not constant
+	_ = fmt.Errorf("%v", 1.5)   // ERROR formatting float64 with %v
+	_ = fmt.Sprint(n)           // ERROR fmt.Sprint outside a call of panic
 	fmt.Println(n)              // ERROR fmt.Println is not supported
 	_ = strings.Repeat(text, 2) // ERROR strings.Repeat is not supported
 	os.Exit(1)                  // ERROR package os is not among those built in
 	println(n)                  // ERROR println
 }
 
-func Statements(n int) {
-	defer Statements(n) // ERROR defer
-	go Statements(n)    // ERROR the go statement
-	recover()           // ERROR recover
-	select {}           // ERROR a channel
+func Statements(n int, ch chan int) {
+	defer Statements(n, ch) // ERROR defer
+	go Statements(n, ch)    // ERROR the go statement
+	recover()               // ERROR recover
+	ch <- 1                 // ERROR a channel
+	<-ch                    // ERROR a channel
+	select {}               // ERROR a channel
 }
 
 func Consequences(n int) int {
 	m := make(map[int]int) // ERROR a map
 	m[1] = 2
 	for range m { // ERROR a map
-		_ = append([]int{}, n) // ERROR append
-	}
-	if m[0] > 0 {
-		var ch chan int // ERROR a channel
-		<-ch
+		print(n) // ERROR print
 	}
 	return m[n]
 }
 
-type shape interface{ area() int }
-
-func Param(s shape) int { return s.area() } // ERROR the interface type p.shape
-
-type failure struct{ code int }
-
-func (failure) Error() string { return "failure" }
-
-func Interfaces(err error) error {
-	var x any = 1 // ERROR the interface type any
-	_ = x
-	switch err.(type) { // ERROR a type switch
-	}
-	_, _ = err.(failure) // ERROR a type assertion
-	return failure{1}    // ERROR using failure as an error
-}
-
 type holder struct {
-	f     func() int
 	index map[string]int
 	file  *os.File // ERROR package os
 }
 
 func Fields(n int) {
 	var h holder
-	h.f = func() int { return n } // ERROR a closure that captures variables
-	_ = h.index["a"]              // ERROR a map
+	_ = h.index["a"] // ERROR a map
 	_ = h.file
 	for range func(func() bool) {} { // ERROR ranging over a function
 	}
+}
+
+var (
+	boxes    = [...]any{1}                          // ERROR an interface value or a closure within a package-level variable
+	computed = func() [1]any { return [1]any{1} }() // ERROR an interface value or a closure within a package-level variable
+	table    = map[int]int{1: 2}                    // ERROR a map
+	hits     int64
+)
+
+func Variables() {
+	_ = boxes[0]
+	_ = computed[0]
+	_ = table == nil
+	atomic.AddInt64(&hits, 1) // ERROR the package-level variable hits
 }
 
 const debug = false
 
 func Unreached() {
 	if debug {
-		_ = append([]int{}, 1)
+		println()
 	}
 }
 

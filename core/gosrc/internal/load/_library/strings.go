@@ -279,3 +279,50 @@ func TrimSpace(s string) string {
 	}
 	return TrimFunc(s, unicode.IsSpace)
 }
+
+type Builder struct {
+	addr *Builder // itself, once it has been written to
+	buf  []byte
+}
+
+func (b *Builder) Len() int       { return len(b.buf) }
+func (b *Builder) String() string { return string(b.buf) }
+func (b *Builder) Reset()         { *b = Builder{} }
+
+func (b *Builder) claim() {
+	if b.addr != nil && b.addr != b {
+		panic("strings: illegal use of non-zero Builder copied by value")
+	}
+	b.addr = b
+}
+
+func (b *Builder) Grow(n int) {
+	b.claim()
+	if n < 0 {
+		panic("strings.Builder.Grow: negative count")
+	}
+	if cap(b.buf)-len(b.buf) < n {
+		b.buf = append(make([]byte, 0, 2*cap(b.buf)+n), b.buf...)
+	}
+}
+
+func (b *Builder) Write(p []byte) (int, error) { return b.WriteString(string(p)) }
+
+func (b *Builder) WriteString(s string) (int, error) {
+	b.claim()
+	b.buf = append(b.buf, s...)
+	return len(s), nil
+}
+
+func (b *Builder) WriteByte(c byte) error {
+	b.claim()
+	b.buf = append(b.buf, c)
+	return nil
+}
+
+func (b *Builder) WriteRune(r rune) (int, error) {
+	b.claim()
+	before := len(b.buf)
+	b.buf = utf8.AppendRune(b.buf, r)
+	return len(b.buf) - before, nil
+}
