@@ -9,8 +9,8 @@ import (
 
 var (
 	endNames    = [...]string{Dead: "dead", Jump: "jump", Branch: "branch", Switch: "switch", Table: "table", Return: "return", TailCall: "tailcall", Raise: "raise"}
-	exitNames   = [...]string{HostExit: "host", MathExit: "math", DeoptExit: "deopt"}
-	memoryNames = [...]string{Plain: "plain", ViewWord: "view", Constant: "constant", Pointers: "pointers"}
+	exitNames   = [...]string{HostExit: "host", MathExit: "math", DeoptExit: "deopt", HeapExit: "heap"}
+	memoryNames = [...]string{Plain: "plain", ViewWord: "view", Constant: "constant", Pointers: "pointers", Atomic: "atomic"}
 	countNames  = [...]string{"one", "len", "cap"}
 )
 
@@ -55,6 +55,22 @@ func (p *Program) String() string {
 		if e.Kind == DeoptExit {
 			fmt.Fprintf(&b, " %d %d", e.Block, e.Instr)
 		}
+		if e.Kind == HeapExit {
+			fmt.Fprintf(&b, " %d %d", e.Service, e.Other)
+		}
+		b.WriteByte('\n')
+	}
+	if p.Managed {
+		fmt.Fprintf(&b, "managed %d\n", p.RootSlack)
+	}
+	for _, t := range p.Types {
+		fmt.Fprintf(&b, "type %s\n", layoutString(t))
+	}
+	for _, batch := range p.Batches {
+		fmt.Fprintf(&b, "batch %d", batch.Type)
+		if batch.Single {
+			b.WriteString(" single")
+		}
 		b.WriteByte('\n')
 	}
 	for _, s := range p.Shapes {
@@ -78,7 +94,11 @@ func (f *Func) String() string {
 	}
 	b.WriteByte('\n')
 	for _, s := range f.Slots {
-		fmt.Fprintf(&b, "frame %d\n", s.Size)
+		fmt.Fprintf(&b, "frame %d", s.Size)
+		if s.Type != 0 {
+			fmt.Fprintf(&b, " #%d", s.Type-1)
+		}
+		b.WriteByte('\n')
 	}
 	for i := range f.Blocks {
 		block := &f.Blocks[i]

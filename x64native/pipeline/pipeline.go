@@ -8,6 +8,7 @@ package pipeline
 import (
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/residua/residua/core"
@@ -32,6 +33,10 @@ type Options struct {
 	Unoptimized bool
 	// Deoptimize makes a safe point that fails leave for the interpreter. Its state must have been filled in.
 	Deoptimize bool
+	// Managed asks for code that roots its pointers even if it does not use the heap, so that a host function may drop them.
+	Managed bool
+	// Omit breaks a rule of the collector on purpose, for a test.
+	Omit machineir.Omission
 	// ReportBounds makes a bounds check that fails give its numbers, for core.Trap.Bounds.
 	ReportBounds bool
 	// Transform, if not nil, may change the optimized Machine IR before it is legalized.
@@ -100,6 +105,7 @@ func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error)
 	if err := admit(c, entries, o); err != nil {
 		return a, err
 	}
+	o.Managed = o.Managed || slices.ContainsFunc(entries, c.UsesHeap)
 	s := o.Stages
 	a.Final, err = optimized(c.Program, entries, o)
 	if err != nil {
@@ -151,7 +157,7 @@ func optimized(src *core.Program, entries []int, o Options) (p *machineir.Progra
 		optimize = opt.Minimal
 	}
 	s.Measure("lower", func() {
-		p, err = lower.ProgramWithin(o.Limits, src, entries, lower.Options{Canonical: o.Evidence, Deoptimize: o.Deoptimize, ReportBounds: o.ReportBounds})
+		p, err = lower.ProgramWithin(o.Limits, src, entries, lower.Options{Canonical: o.Evidence, Deoptimize: o.Deoptimize, ReportBounds: o.ReportBounds, Managed: o.Managed})
 	})
 	if err != nil {
 		return nil, err
@@ -161,7 +167,7 @@ func optimized(src *core.Program, entries []int, o Options) (p *machineir.Progra
 	}
 	var report opt.Report
 	s.Measure("optimize", func() {
-		report, err = optimize(p, opt.Options{Context: o.Limits.Context, Features: o.Target.Features(), Evidence: o.Evidence})
+		report, err = optimize(p, opt.Options{Omit: o.Omit, Context: o.Limits.Context, Features: o.Target.Features(), Evidence: o.Evidence})
 	})
 	if err != nil {
 		return nil, err

@@ -9,13 +9,10 @@
 #include "textflag.h"
 
 // The frame sizes of enter and leaf.
-#define FRAME 3968
+#define FRAME 4768
 #define LEAF_FRAME 936
 
-// STICKY is the exception flags of MXCSR, which change no result.
-#define STICKY 0x3f
-
-// LOCATE loads the entry into R10, the state into R11 and the context into R15.
+// LOCATE loads the entry into R10, the state into R11 and the context into R15. BX gets it too if it is pooled, and else 0.
 #define LOCATE \
 	MOVQ    e+0(FP), R10;                 \
 	MOVQ    s+8(FP), R11;                 \
@@ -23,6 +20,30 @@
 	MOVQ    State_ctx(R11), BX;           \
 	TESTQ   BX, BX;                       \
 	CMOVQNE BX, R15
+
+// ROOTS tells managed code where its roots are.
+#define ROOTS \
+	MOVQ  r+32(FP), BX;           \
+	TESTQ BX, BX;                 \
+	JE    2(PC);                  \
+	MOVQ  BX, const_ctxRoots(R15)
+
+// LOAD and STORE move a register from and to the word that entry i of a table in the Call at R13 names.
+#define LOAD(table, i, r) MOVLQSX (Call_args+table+4*i)(R13), R12; MOVQ (R15)(R12*1), r
+#define STORE(table, i, r) MOVLQSX (Call_results+table+4*i)(R13), R12; MOVQ r, (R15)(R12*1)
+
+// REGISTERS does LOAD or STORE to the registers of Go's convention, as far as the placement at side needs them.
+#define REGISTERS(do, side, ints, done) \
+	CMPB (side+placement_numFloats)(R13), $0; JE ints;                                                  \
+	do(placement_floats, 0, X0); do(placement_floats, 1, X1);                                           \
+	CMPB (side+placement_numFloats)(R13), $2; JBE ints;                                                 \
+	FOUR_OF(do, placement_floats, 2, X2, X3, X4, X5); FOUR_OF(do, placement_floats, 6, X6, X7, X8, X9); \
+	FOUR_OF(do, placement_floats, 10, X10, X11, X12, X13); do(placement_floats, 14, X14);               \
+ints:                                                                                                   \
+	FOUR_OF(do, placement_ints, 0, AX, BX, CX, DI);                                                     \
+	CMPB (side+placement_numInts)(R13), $4; JBE done;                                                   \
+	FOUR_OF(do, placement_ints, 4, SI, R8, R9, R10); do(placement_ints, 8, R11)
+#define FOUR_OF(do, table, i, a, b, c, d) do(table, i, a); do(table, (i+1), b); do(table, (i+2), c); do(table, (i+3), d)
 
 // LANES loads the n lanes at p into the entry registers and the context into the
 // next one, and into R9, where an image of several entries always has it. It goes
@@ -108,10 +129,11 @@ narrow:                                 \
 	MOVQ const_linkNative(R15), BX; \
 	LEAQ (R15)(BX*1), SP
 
-// func enter(e *Entry, s *State, args, results unsafe.Pointer)
-TEXT ·enter(SB), 0, $3968-32
+// func enter(e *Entry, s *State, args, results unsafe.Pointer, r *roots)
+TEXT ·enter(SB), 0, $4768-40
 	NO_LOCAL_POINTERS
 	LOCATE
+	MOVQ   BX, const_framePooled(SP)
 	MOVQ   SP, const_linkGo(R15)
 	MOVQ   $const_pollBudget, const_ctxPoll(R15)
 	MOVUPS Entry_routines(R10), X0
@@ -120,6 +142,7 @@ TEXT ·enter(SB), 0, $3968-32
 	MOVQ   AX, const_ctxStackLimit(R15)
 	MOVQ   State_Fuel(R11), AX
 	MOVQ   AX, const_ctxFuel(R15)
+	ROOTS
 	MOVQ   args+16(FP), R12
 	ARGUMENTS
 	CALL   start<>(SB)
@@ -151,32 +174,217 @@ result:
 done:
 	RET
 
+	// From here to the JMP that resumes the code is a direct call that needs nothing special. It takes no branch.
 stopped:
 	MOVL AX, AX
-	MOVQ AX, 40(SP) // why it stopped, and at 44(SP) whether MXCSR is switched
-	CMPL AX, $const_stopYield
-	JA   leave
-	JE   yielded
-	TRAPPED
-	JMP  serve
+	MOVL AX, const_frameStop(SP)
+	CMPL AX, $const_stopExit
+	JB   notExit
 
-yielded:
-	CALL putVectors<>(SB)
-
-leave:
+saved:
 	CMPB Entry_vectorBytes(R10), $16
-	JE   2(PC)
-	VZEROUPPER
+	JNE  wide
 
 	// Go runs in the mode that the code has set, so MXCSR is switched only for a caller with another.
-	CMPB    Entry_floats(R10), $0
-	JE      serve
-	MOVL    const_ctxFloat(R15), BX
-	XORL    (const_ctxFloat+4)(R15), BX
-	ANDL    $~STICKY, BX
-	MOVL    BX, 44(SP)
-	JE      serve
+narrow:
+	MOVL const_ctxFloat(R15), BX
+	XORL (const_ctxFloat+4)(R15), BX
+	ANDL Entry_floatMode(R10), BX
+	MOVL BX, const_frameSwitched(SP)
+	JNE  switchMode
+
+switched:
+	LEAQ  const_logStart(R15), BX
+	XORQ  const_ctxLogCursor(R15), BX
+	TESTQ BX, Entry_managed(R10)
+	JNE   replay
+
+replayed:
+	MOVQ  Entry_calls(R10), R13
+	MOVQ  (R13)(AX*8), R13
+	TESTQ R13, R13
+	JE    serve
+	MOVQ  R13, const_frameCall(SP)
+	MOVQ  State_Context(R11), BX
+	XORQ  Call_background(R13), BX
+	TESTQ BX, Call_cancels(R13)
+	JNE   cancellable
+
+live:
+	CMPB    (Call_args+placement_rare)(R13), $0
+	JNE     rareArgs
+	MOVLQSX (Call_args+placement_ints)(R13), R12
+	ADDQ    R15, R12
+	MOVQ    0(R12), AX
+	MOVQ    8(R12), BX
+	MOVQ    16(R12), CX
+	MOVQ    24(R12), DI
+	MOVQ    32(R12), SI
+	MOVQ    40(R12), R8
+
+loaded:
+	MOVQ    const_ctxTransfer(R15), DX
+	ADDQ    Call_method(R13), DX
+	CMPB    Call_via(R13), $const_viaFunction
+	CMOVQEQ Call_function(R13), DX
+	MOVQ    (DX), R12
+	CMPQ    R12, Call_pruned(R13)
+	JE      pruned
+	MOVQ    (TLS), R14
+	XORPS   X15, X15
+	CALL    R12
+
+	// No safe point comes between the return and the code's rooting of the results.
+	MOVQ    const_framePooled(SP), R12
+	LEAQ    const_inlineContext(SP), R15
+	TESTQ   R12, R12
+	CMOVQNE R12, R15
+	MOVQ    const_frameCall(SP), R13
+	CMPB    (Call_results+placement_rare)(R13), $0
+	JNE     rareResults
+	MOVQ    AX, (const_ctxTransfer+0)(R15)
+	MOVQ    BX, (const_ctxTransfer+8)(R15)
+	MOVQ    CX, (const_ctxTransfer+16)(R15)
+	MOVQ    DI, (const_ctxTransfer+24)(R15)
+
+called:
+	CMPQ SP, const_linkGo(R15)
+	JNE  resume
+	CMPL const_frameSwitched(SP), $0
+	JNE  resume
+	JMP  afterExit<>(SB)
+
+notExit:
+	CMPL AX, $const_stopYield
+	JB   trapped
+	JA   faulted
+	CALL putVectors<>(SB)
+	JMP  saved
+
+trapped:
+	TRAPPED
+	JMP saved
+
+faulted:
+	CMPQ Entry_managed(R10), $0
+	JE   saved
+	LEAQ const_logEnd(R15), BX // The code may have logged more than its cursor says. The rest of the log is nil.
+	MOVQ BX, const_ctxLogCursor(R15)
+	JMP  saved
+
+wide:
+	VZEROUPPER
+	JMP narrow
+
+switchMode:
 	LDMXCSR const_ctxFloat(R15)
+	JMP     switched
+
+	// That function has no check of the stack, so it is no safe point.
+replay:
+	MOVQ  R15, AX
+	MOVQ  (TLS), R14
+	XORPS X15, X15
+	MOVQ  Entry_replay(R10), DX
+	MOVQ  (DX), R12
+	CALL  R12
+	MOVQ  e+0(FP), R10
+	MOVQ  s+8(FP), R11
+	MOVQ  const_framePooled(SP), R15
+	MOVL  const_frameStop(SP), AX
+
+	// A yield without a request is no safe point: it has left only to empty the log.
+	CMPL AX, $const_stopYield
+	JNE  replayed
+	CMPQ const_ctxRequest(R15), $0
+	JNE  replayed
+	JMP  resume
+
+cancellable:
+	MOVQ R11, 0(SP)
+	CALL ·cancelled(SB)
+	CMPB 8(SP), $0
+	JNE  done
+	LOCATE
+	MOVQ const_frameCall(SP), R13
+	JMP  live
+
+rareArgs:
+	CMPB Call_pass(R13), $const_passContext
+	JB   passed
+	MOVQ R11, 0(R15)
+	JA   passed
+	MOVQ State_Context(R11), AX
+	MOVQ AX, 0(R15)
+	MOVQ (State_Context+8)(R11), AX
+	MOVQ AX, 8(R15)
+
+passed:
+	MOVQ  (Call_args+placement_stack+8)(R13), CX
+	TESTQ CX, CX
+	JNE   stackArgs
+
+registerArgs:
+	REGISTERS(LOAD, Call_args, intArgs, loaded)
+	JMP loaded
+
+stackArgs:
+	MOVQ (Call_args+placement_stack)(R13), SI
+
+stackArg:
+	MOVLQSX move_context(SI), AX
+	MOVLQSX move_stack(SI), BX
+	MOVQ    (R15)(AX*1), AX
+	MOVQ    AX, (SP)(BX*1)
+	ADDQ    $move__size, SI
+	DECQ    CX
+	JNE     stackArg
+	JMP     registerArgs
+
+rareResults:
+	REGISTERS(STORE, Call_results, intResults, stored)
+
+stored:
+	MOVQ  (Call_results+placement_stack+8)(R13), CX
+	TESTQ CX, CX
+	JNE   stackResults
+
+checkError:
+	CMPB  Call_fails(R13), $0
+	JE    called
+	MOVQ  0(R15), AX
+	TESTQ AX, AX
+	JE    called
+	MOVQ  AX, 32(SP)
+	MOVQ  8(R15), AX
+	MOVQ  AX, 40(SP)
+	MOVQ  e+0(FP), AX
+	MOVQ  AX, 0(SP)
+	MOVQ  s+8(FP), AX
+	MOVQ  AX, 8(SP)
+	MOVQ  R15, 16(SP)
+	MOVL  const_frameStop(SP), AX
+	SUBQ  $const_stopExit, AX
+	MOVQ  AX, 24(SP)
+	CALL  ·failed(SB)
+	RET
+
+stackResults:
+	MOVQ (Call_results+placement_stack)(R13), SI
+
+stackResult:
+	MOVLQSX move_context(SI), AX
+	MOVLQSX move_stack(SI), BX
+	MOVQ    (SP)(BX*1), BX
+	MOVQ    BX, (R15)(AX*1)
+	ADDQ    $move__size, SI
+	DECQ    CX
+	JNE     stackResult
+	JMP     checkError
+
+pruned:
+	LOCATE
+	MOVL const_frameStop(SP), AX
 
 serve:
 	MOVQ R10, 0(SP)
@@ -188,24 +396,24 @@ serve:
 	JE   done
 
 	// This frame may have moved, and the goroutine may be on another thread.
+resume:
 	LOCATE
-	MOVQ SP, const_linkGo(R15)
-	MOVQ Entry_top(R10), BX
-	LEAQ -8(R15)(BX*1), BX
-	MOVQ BX, const_ctxEntryStack(R15)
-	MOVQ State_Fuel(R11), BX
-	MOVQ BX, const_ctxFuel(R15)
-	CMPL 44(SP), $0
-	JE   resume
+	ROOTS
+	MOVQ    SP, const_linkGo(R15)
+	MOVQ    Entry_top(R10), BX
+	LEAQ    -8(R15)(BX*1), BX
+	MOVQ    BX, const_ctxEntryStack(R15)
+	MOVQ    State_Fuel(R11), BX
+	MOVQ    BX, const_ctxFuel(R15)
+	CMPL    const_frameSwitched(SP), $0
+	JE      3(PC)
 	STMXCSR const_ctxFloat(R15)
 	LDMXCSR (const_ctxFloat+4)(R15)
-
-resume:
-	CMPL 40(SP), $const_stopYield
-	JE   2(PC)
-	JMP  afterExit<>(SB)
-	CALL getVectors<>(SB)
-	JMP  afterYield<>(SB)
+	CMPL    const_frameStop(SP), $const_stopYield
+	JE      2(PC)
+	JMP     afterExit<>(SB)
+	CALL    getVectors<>(SB)
+	JMP     afterYield<>(SB)
 
 // func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
 //
@@ -237,7 +445,7 @@ fault:
 	CMPB    Entry_vectorBytes(R10), $16
 	JE      2(PC)
 	VZEROUPPER
-	CMPB    Entry_floats(R10), $0
+	CMPL    Entry_floatMode(R10), $0
 	JE      2(PC)
 	LDMXCSR const_ctxFloat(R15)
 	MOVQ    R15, 0(SP)
@@ -283,22 +491,53 @@ TEXT afterExit<>(SB), NOSPLIT|NOFRAME, $0
 	RESUME
 	RET
 
+// WANTED goes to a label if the stack is low, if the runtime wants the goroutine, or if it is time to look at the context. It changes AX.
+#define WANTED(label) \
+	CMPQ SP, const_ctxStackLimit(R15);                      \
+	JCS  label;                                             \
+	ADDB $(256/const_yieldsPerLeave), const_linkYields(R15); \
+	JCS  label;                                             \
+	MOVQ (TLS), AX;                                         \
+	MOVQ const_stackGuard(AX), AX;                          \
+	CMPQ AX, const_linkGo(R15);                             \
+	JCC  label
+
 // yield goes straight back to the code, unless there is a reason to leave for Go.
 TEXT yield<>(SB), NOSPLIT|NOFRAME, $0
 	ADDQ $const_pollBudget, R14
-	CMPQ SP, const_ctxStackLimit(R15)
-	JCS  leave
-	ADDB $(256/const_yieldsPerLeave), const_linkYields(R15)
-	JCS  leave
 	MOVQ AX, const_saveInts(R15)
-	MOVQ (TLS), AX
-	MOVQ const_stackGuard(AX), AX
-	CMPQ AX, const_linkGo(R15)
+	WANTED(leave)
 	MOVQ const_saveInts(R15), AX
-	JCC  leave
 	RET
 
 leave:
+	MOVQ const_saveInts(R15), AX
+	JMP  leaveYield<>(SB)
+
+// yieldManaged is yield for managed code, which reaches a safe point only when it asks for
+// one. Where yield would leave, this tells the code to ask. It also leaves to empty the log.
+TEXT yieldManaged<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ $const_pollBudget, R14
+	CMPQ const_ctxRequest(R15), $0
+	JNE  leave
+	MOVQ AX, const_saveInts(R15)
+	WANTED(pending)
+	JMP  logged
+
+pending:
+	MOVQ $1, const_ctxPending(R15)
+
+logged:
+	LEAQ const_logStart(R15), AX
+	CMPQ AX, const_ctxLogCursor(R15)
+	MOVQ const_saveInts(R15), AX
+	JNE  leave
+	RET
+
+leave:
+	JMP leaveYield<>(SB)
+
+TEXT leaveYield<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ R14, const_ctxPoll(R15)
 	INTS(PUT)
 	MOVL $const_stopYield, AX
@@ -327,12 +566,14 @@ TEXT putVectors<>(SB), NOSPLIT|NOFRAME, $0
 TEXT getVectors<>(SB), NOSPLIT|NOFRAME, $0
 	VECTORS(GET)
 
-// func routines() [2]uintptr
-TEXT ·routines(SB), NOSPLIT, $0-16
+// func routines() (exit, yield, yieldManaged uintptr)
+TEXT ·routines(SB), NOSPLIT, $0-24
 	LEAQ yield<>(SB), AX
-	MOVQ AX, ret_0+0(FP)
+	MOVQ AX, yield+8(FP)
 	LEAQ exit<>(SB), AX
-	MOVQ AX, ret_1+8(FP)
+	MOVQ AX, exit+0(FP)
+	LEAQ yieldManaged<>(SB), AX
+	MOVQ AX, yieldManaged+16(FP)
 	RET
 
 // func probe(code, stack uintptr, lanes *[5]uint64, count int, context *uint64, mxcsr uint32, outcome *Outcome)

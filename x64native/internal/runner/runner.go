@@ -27,32 +27,29 @@ import (
 	"github.com/residua/residua/x64native/internal/rewrite"
 )
 
-// Program is a program in the form that both engines take: its views are kept
-// alive, and its safe points have their state. It never changes.
+// Program is a program in the form that both engines take: its safe points have their state. It never changes.
 type Program struct {
-	checked     *core.Checked
-	entries     []int
-	usesHeap    bool
-	interpreter *interp.Program
+	checked      *core.Checked
+	entries      []int
+	managed      bool
+	sweepsErrors bool // whether the words of a run tell which numbered errors it still has
+	interpreter  *interp.Program
 }
 
 // New prepares the given functions of a program to be called from Go.
 func New(c *core.Checked, entries []int) *Program {
-	usesHeap := slices.ContainsFunc(entries, c.UsesHeap)
-	if !usesHeap {
-		c = c.Relying(rewrite.Keep(c, entries))
-	}
 	for _, in := range rewrite.Instrs(c.Program) {
 		if in.Op == op.SafePoint {
 			c = c.Relying(instrument.SafePoints(c))
 			break
 		}
 	}
-	return &Program{c, entries, usesHeap, interp.New(c)}
+	managed := isManaged(c, entries)
+	return &Program{c, entries, managed, !managed || !hidesErrors(c.Program), interp.New(c)}
 }
 
 // UsesHeap reports whether any entry does.
-func (p *Program) UsesHeap() bool { return p.usesHeap }
+func (p *Program) UsesHeap() bool { return slices.ContainsFunc(p.entries, p.checked.UsesHeap) }
 
 // NewProfile returns an empty profile, for [Entry.Interpret].
 func (p *Program) NewProfile() *interp.Profile { return p.interpreter.NewProfile() }
@@ -69,6 +66,10 @@ type Links struct {
 	Stack   int         // the bytes that recursion may use, or 0 for interp.DefaultStack
 	Budget  heap.Budget // of each call
 	Metered bool        // whether the program counts fuel
+	// Cancels says that a call ends, instead of calling a granted Go function, once its context has.
+	Cancels bool
+	// Wrap, if set, turns the trailing error of a host's Go function into the error of the call.
+	Wrap func(host string, err error) error
 	// Locate, if set, turns the positions of a trap into those to report.
 	Locate func([]core.Position) []core.Position
 }
@@ -77,7 +78,7 @@ type Links struct {
 type Linked struct {
 	Links
 	program *Program
-	hosts   []host
+	hosts   []WordFunc
 }
 
 // Link fails only if a binding is missing or does not fit.
@@ -91,10 +92,9 @@ func (p *Program) Link(links Links) (*Linked, error) {
 			return nil, err
 		}
 	}
+	l.hosts = make([]WordFunc, len(src.Hosts))
 	for i := range src.Hosts {
-		if !rewrite.IsKeep(&src.Hosts[i]) {
-			l.hosts = append(l.hosts, l.newHost(&src.Hosts[i], i))
-		}
+		l.hosts[i] = l.wordFunc(i)
 	}
 	return l, nil
 }
@@ -130,6 +130,13 @@ func (e Entry) Call(s *State, args, results []uint64) (err error) {
 		s.Budget = e.linked.Budget
 		return m.Run(s, unsafe.Pointer(unsafe.SliceData(args)), unsafe.Pointer(&results[0]))
 	}
+}
+
+func (l *Linked) hostError(index int, err error) error {
+	if l.Wrap == nil {
+		return err
+	}
+	return l.Wrap(l.program.checked.Program.Hosts[index].Name, err)
 }
 
 // report completes a trap with its stack.
