@@ -1,4 +1,4 @@
-// Package gosrc compiles the heap-free part of Go to Core, with no Go
+// Package gosrc compiles a subset of Go to Core, with no Go
 // installation at hand.
 //
 // A compiled function gives the results that go build gives on amd64, a panic

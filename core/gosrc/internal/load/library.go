@@ -12,7 +12,7 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/source"
 )
 
-// The library stands in for the heap-free parts of Go's standard packages. Each
+// The library stands in for parts of Go's standard packages. Each
 // is one file of Go in the subset, in which a function without a body is an
 // intrinsic, and string(bytes) shares the bytes.
 //
