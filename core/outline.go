@@ -1,6 +1,11 @@
 package core
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+
+	"github.com/residua/residua/core/op"
+)
 
 // An Outline is a printed program whose functions are parsed only when they are asked for.
 // It is not safe for concurrent use.
@@ -57,4 +62,37 @@ func (o *Outline) Func(index int) (f *Func, err error) {
 	p.resolve()
 	o.Program.Funcs[index], o.texts[index] = b.f, nil
 	return b.f, nil
+}
+
+// Reached returns a program with the bodies of a function and of all that it calls. The other functions only trap.
+func (o *Outline) Reached(index int) (*Program, error) {
+	read := map[int]*Func{}
+	for work := []int{index}; len(work) > 0; work = work[1:] {
+		if read[work[0]] != nil {
+			continue
+		}
+		f, err := o.Func(work[0])
+		if err != nil {
+			return nil, err
+		}
+		read[work[0]] = f
+		for _, b := range f.Blocks {
+			for _, in := range b.Instrs {
+				if in.Op == op.Call {
+					work = append(work, int(in.Imm))
+				}
+			}
+			if b.End.Kind == TailCall {
+				work = append(work, b.End.Callee)
+			}
+		}
+	}
+	p := *o.Program
+	p.Funcs = slices.Clone(p.Funcs)
+	for i, f := range p.Funcs {
+		if read[i] == nil {
+			p.Funcs[i] = &Func{Name: f.Name, Blocks: []Block{{End: End{Kind: Raise, Fault: op.User}}}, InferEffects: true}
+		}
+	}
+	return &p, nil
 }

@@ -40,6 +40,11 @@ func TestFunctionsAreReadOnDemand(t *testing.T) {
 		if l.Program.StringWithPositions() != p.StringWithPositions() {
 			t.Errorf("%s came back as\n%v", path, l.Program)
 		}
+		if reached, err := l.Reached(len(p.Funcs) - 1); err != nil {
+			t.Error(err)
+		} else if _, err := core.Check(reached); err != nil {
+			t.Error(err)
+		}
 		if _, err := library.Open("short", bytes.NewReader(stored[:len(stored)/2])); err == nil {
 			t.Error("half a library was accepted")
 		}

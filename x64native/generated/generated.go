@@ -1,5 +1,5 @@
 // Package generated is the run-time support of the files that residua generate writes.
-// Only those files are meant to use it. docs/generate.md describes them.
+// Only those files are meant to use it, apart from [Reports]. docs/generate.md describes them.
 //
 // A generated entry first asks whether it is Ready, and calls the original function if not.
 // Nothing is read, hashed or compiled before that, and the library only when code is needed.

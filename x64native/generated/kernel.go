@@ -66,18 +66,17 @@ func (p *Package) compile(name string) (none runner.Entry, err error) {
 	if err != nil {
 		return none, err
 	}
-	for i := range source.Program.Funcs {
-		if _, err := source.Func(i); err != nil {
-			return none, err
-		}
-	}
-	checked, err := core.Check(source.Program)
-	if err != nil {
-		return none, err
-	}
 	fn := source.Program.Func(name)
 	if fn < 0 {
 		return none, errChanged
+	}
+	reached, err := source.Reached(fn)
+	if err != nil {
+		return none, err
+	}
+	checked, err := core.Check(reached)
+	if err != nil {
+		return none, err
 	}
 	program := runner.New(checked, []int{fn})
 	code, err := program.Compile(runner.Options{Target: pipeline.HostTarget(), ReportBounds: true})

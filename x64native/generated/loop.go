@@ -1,9 +1,12 @@
 package generated
 
 import (
+	"context"
+	"runtime"
 	"sync"
 	"unsafe"
 
+	"github.com/residua/residua/x64native/internal/runner"
 	"github.com/residua/residua/x64native/internal/tier"
 	"github.com/residua/residua/x64native/internal/trace"
 )
@@ -37,12 +40,36 @@ func (l *Loop[S]) prepare() {
 	}
 	p := l.Package
 	p.once.Do(func() { p.loops = tier.NewPackage(p.open) })
+	// A *S is one pointer, so both functions can be called as if they took any other.
+	step := *(*func(unsafe.Pointer) int)(unsafe.Pointer(&l.Step))
+	if settings().Eager {
+		step = l.nativeStep(step)
+	}
 	l.tiers = tier.NewLoop(tier.Config{
 		Name: l.Name, Package: p.loops, Settings: settings().Settings,
 		StepName: l.StepName, KeysName: l.KeysName, KeyNames: l.KeyNames,
-		Step: func(state unsafe.Pointer) int { return l.Step((*S)(state)) },
-		Keys: func(state unsafe.Pointer, key *Key) bool { return l.Keys((*S)(state), key) },
+		Step: step, Keys: *(*func(unsafe.Pointer, *Key) bool)(unsafe.Pointer(&l.Keys)),
 	})
+	register(l.tiers)
+}
+
+// nativeStep returns the step function compiled as a kernel is, for any guest position, or else the one in Go.
+func (l *Loop[S]) nativeStep(inGo func(unsafe.Pointer) int) func(unsafe.Pointer) int {
+	native := l.Entry.prepare(l.StepName)
+	if native == nil {
+		return inGo
+	}
+	return func(state unsafe.Pointer) int {
+		s := runner.State{Context: context.Background()}
+		args, results := [1]uint64{uint64(uintptr(state))}, [runner.ResultWords]uint64{}
+		err := native.Call(&s, args[:], results[:])
+		s.Scope.Close()
+		runtime.KeepAlive(state)
+		if err != nil {
+			raise(err)
+		}
+		return int(results[0])
+	}
 }
 
 // A Visit is one run of a loop.
