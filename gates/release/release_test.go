@@ -38,7 +38,7 @@ func TestInstall(t *testing.T) {
 		t.Run(route.name, func(t *testing.T) {
 			// The third-party modules had their checksums verified on the way in.
 			env := slices.Concat(route.env, isolated(t.TempDir()), []string{"GOSUMDB=off", "GOWORK=off"})
-			for name, test := range map[string]func(shell, string){"core": getCore, "libraries": getLibraries, "command": installCommand} {
+			for name, test := range map[string]func(shell, string){"core": getCore, "libraries": getLibraries, "command": installCommand, "tool": generateWithTool} {
 				t.Run(name, func(t *testing.T) { test(shell{t, t.TempDir(), env}, route.version) })
 			}
 		})
@@ -111,6 +111,32 @@ func getLibraries(sh shell, version string) {
 	sh.allowModules(allowed...)
 }
 
+func generateWithTool(sh shell, version string) {
+	const program = `package main
+
+import "fmt"
+
+//go:gen` + `erate go tool residua generate sum
+
+func sum(xs []int) (n int) {
+	for _, x := range xs {
+		n += x
+	}
+	return n
+}
+
+func main() { fmt.Println(sumJIT([]int{40, 2})) }
+`
+	if err := os.WriteFile(filepath.Join(sh.dir, "main.go"), []byte(program), 0o666); err != nil {
+		sh.t.Fatal(err)
+	}
+	sh.run("go", "mod", "init", userModule)
+	sh.run("go", "get", "-tool", prefix+"/tools/cmd/residua@"+version)
+	sh.run("go", "generate")
+	sh.run("go", "tool", "residua", "generate", "-check", "sum")
+	sh.expect("42", "go", "run", ".")
+}
+
 func installCommand(sh shell, version string) {
 	sh.env = append(slices.Clip(sh.env), "GOBIN="+sh.dir)
 	sh.run("go", "install", prefix+"/tools/cmd/residua@"+version)
@@ -124,7 +150,7 @@ func installCommand(sh shell, version string) {
 	}
 	for line := range strings.Lines(sh.run("go", "version", "-m", residua)) {
 		if fields := strings.Fields(line); fields[0] == "dep" && !strings.HasPrefix(fields[1], prefix+"/") &&
-			!slices.Contains([]string{"golang.org/x/arch", "golang.org/x/mod", "golang.org/x/sys"}, fields[1]) {
+			!slices.Contains([]string{"golang.org/x/arch", "golang.org/x/mod", "golang.org/x/sync", "golang.org/x/sys", "golang.org/x/tools"}, fields[1]) {
 			sh.t.Errorf("the command links %s", fields[1])
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"os"
 	"regexp"
@@ -116,7 +117,7 @@ func (g *generator) outline() error {
 			return err
 		}
 		for _, o := range obstacles {
-			g.out.InGo = append(g.out.InGo, Note{e.name, errorAt(g.fset.Position(o.pos), "").Pos, o.reason})
+			g.out.InGo = append(g.out.InGo, Note{e.name, g.position(o.pos), o.reason})
 		}
 		decls, _ := e.translated(g.printer)
 		if _, err := g.checkWith(decls); err != nil {
@@ -125,11 +126,13 @@ func (g *generator) outline() error {
 				return err
 			}
 			e.loops, e.kernel = nil, ""
-			g.out.InGo = append(g.out.InGo, Note{e.name, fault.Pos, "its code cannot be moved to a function of its own: " + fault.Msg})
+			g.out.InGo = append(g.out.InGo, Note{e.name, g.position(e.decl.Pos()), "its code cannot be moved to a function of its own: " + fault.Msg})
 		}
 	}
 	return nil
 }
+
+func (g *generator) position(pos token.Pos) core.Position { return positionOf(g.fset.Position(pos)) }
 
 // checkWith checks the package with one more file, of the given declarations.
 func (g *generator) checkWith(decls string) (*whole.Package, error) {
@@ -168,7 +171,7 @@ func (g *generator) translate(ctx context.Context) (decls string, result *whole.
 		var refused []ast.Stmt
 		for _, r := range result.Refused {
 			refused = append(refused, r.Stmt)
-			g.out.Called = append(g.out.Called, Note{"a statement", errorAt(g.fset.Position(r.Stmt.Pos()), "").Pos, r.Err.Msg})
+			g.out.Called = append(g.out.Called, Note{"a statement", g.position(r.Stmt.Pos()), r.Err.Msg})
 		}
 		if outlined > maxOutlined {
 			return "", nil, fmt.Errorf("statements cannot be moved out of the way: %w", result.Refused[0].Err)

@@ -174,6 +174,10 @@ func (p *program) text(from, to token.Pos) string {
 	return string(p.texts[file.Name()][file.Offset(from):file.Offset(to)])
 }
 
+func positionOf(at token.Position) core.Position {
+	return core.Position{File: at.Filename, Line: at.Line, Col: at.Column}
+}
+
 func errorAt(at token.Position, format string, args ...any) *core.CompileError {
-	return &core.CompileError{Pos: core.Position{File: at.Filename, Line: at.Line, Col: at.Column}, Msg: fmt.Sprintf(format, args...)}
+	return &core.CompileError{Pos: positionOf(at), Msg: fmt.Sprintf(format, args...)}
 }

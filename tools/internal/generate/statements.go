@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -26,7 +27,7 @@ func (w *printer) outlineStatements(file *ast.File, refused []ast.Stmt, count *i
 			if !ok || s.Pos() < fn.Pos() || s.Pos() >= fn.End() {
 				continue
 			}
-			r := &region{printer: w, nodes: movable(fn, s)}
+			r := &region{printer: w, nodes: movable(fn, w.culprit(fn, s))}
 			from, to := r.nodes[0].Pos(), r.nodes[len(r.nodes)-1].End()
 			if slices.ContainsFunc(edits, func(e edit) bool { return e.from < to && from < e.to }) {
 				continue // If it is still in the way, the next round finds it.
@@ -40,8 +41,56 @@ func (w *printer) outlineStatements(file *ast.File, refused []ast.Stmt, count *i
 	return decls
 }
 
+// culprit returns what to move for a statement that was refused. That is the declaration of any function
+// literal that it uses through a variable. If it only calls what was moved before, it is the statement around it.
+func (w *printer) culprit(fn *ast.FuncDecl, s ast.Stmt) ast.Node {
+	used, wasMoved := map[types.Object]bool{}, false
+	for n := range ast.Preorder(s) {
+		if id, ok := n.(*ast.Ident); ok {
+			used[w.pkg.Info.Uses[id]] = true
+			wasMoved = wasMoved || strings.HasPrefix(id.Name, outlinedPrefix)
+		}
+	}
+	var around, declaration ast.Node = s, nil
+	for n := range ast.Preorder(fn.Body) {
+		switch n := n.(type) {
+		case *ast.Ident:
+			obj := w.pkg.Info.Defs[n]
+			if declaration == nil && obj != nil && used[obj] && n.Pos() < s.Pos() && w.holdsLiteral(fn, obj) {
+				declaration = n
+			}
+		case *ast.IfStmt, *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
+			if wasMoved && n.Pos() < s.Pos() && s.End() <= n.End() {
+				around = n
+			}
+		}
+	}
+	return cmp.Or(declaration, around)
+}
+
+// holdsLiteral reports whether a function literal is assigned to a variable.
+func (w *printer) holdsLiteral(fn *ast.FuncDecl, v types.Object) bool {
+	for n := range ast.Preorder(fn.Body) {
+		switch n := n.(type) {
+		case *ast.AssignStmt:
+			for i, value := range n.Rhs {
+				if id, ok := n.Lhs[i].(*ast.Ident); ok && w.pkg.Info.ObjectOf(id) == v && isLiteral(value) {
+					return true
+				}
+			}
+		case *ast.ValueSpec:
+			for i, value := range n.Values {
+				if w.pkg.Info.Defs[n.Names[i]] == v && isLiteral(value) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 // movable returns the statements that must move with s: the one of a list that holds it, and the rest of the list if that declares names.
-func movable(fn *ast.FuncDecl, s ast.Stmt) (nodes []ast.Node) {
+func movable(fn *ast.FuncDecl, s ast.Node) (nodes []ast.Node) {
 	var list []ast.Stmt
 	for n := range ast.Preorder(fn.Body) {
 		var statements []ast.Stmt

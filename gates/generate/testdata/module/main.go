@@ -1,0 +1,72 @@
+// This program prints what each entry does, and fails if its copy does anything else.
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+
+	"example.com/m/vm"
+)
+
+func outcome[F any](f F, call func(F) string) (text string) {
+	defer func() {
+		if r := recover(); r != nil {
+			_, isRuntime := r.(runtime.Error)
+			text = fmt.Sprint("panic: ", r, " ", isRuntime)
+		}
+	}()
+	return call(f)
+}
+
+func compare[F any](original, copied F, call func(F) string) {
+	want := outcome(original, call)
+	for range 3 {
+		if got := outcome(copied, call); got != want {
+			fmt.Printf("got %s, want %s\n", got, want)
+			os.Exit(1)
+		}
+	}
+	fmt.Println(want)
+}
+
+func main() {
+	for _, code := range [][]byte{{0, 0, 1, 2, 3}, {0, 0, 1, 2, 9}, {0, 0, 1, 2}, {0, 0, 1, 2, 1}, nil} {
+		compare((*vm.Machine).Run, (*vm.Machine).RunJIT, func(f func(*vm.Machine) (any, error)) string {
+			m := &vm.Machine{Turns: 300}
+			if code != nil {
+				m.Frame = &vm.Frame{Code: code}
+			}
+			value, err := f(m)
+			return fmt.Sprint(value, err, m.Stack, m.Turns)
+		})
+	}
+	for _, last := range "cCbBoOgrR" {
+		code := "xcCb" + string(last) + "x"
+		compare(vm.Exits, vm.ExitsJIT, func(f func(string, bool, ...int) int) string { return fmt.Sprint(f(code, true, 1, 3, 7)) })
+	}
+	for _, code := range [][]int{{0, 1}, {1, 1, 1, 1, 5}, {2, 0}} {
+		compare(vm.Recovers, vm.RecoversJIT, func(f func(_, _ []int) (int, string)) string { return fmt.Sprint(f(code, []int{500, 1, 2})) })
+	}
+	compare(vm.Shares, vm.SharesJIT, func(f func(string) string) string { return f("abcdefghijklmnop") })
+	foreign := strings.Repeat("mgfx", 15)
+	for _, m := range []map[int]int{{1: 2, 3: 4}, {1: -100}} {
+		compare(vm.Foreign, vm.ForeignJIT, func(f func(string, map[int]int) int) string { return fmt.Sprint(f(foreign, m)) })
+	}
+	type dot = func(_, _ []int, _, _ int, _ *int) (int, int)
+	a, one := []int{1, 2, 3}, 1
+	compare(vm.Dot, vm.DotJIT, func(f dot) string { return fmt.Sprint(f(a, a, 1, 2, &one)) })
+	compare(vm.Dot, vm.DotJIT, func(f dot) string { return fmt.Sprint(f(a, a[:2], 1, 2, &one)) })
+	compare(vm.Dot, vm.DotJIT, func(f dot) string { return fmt.Sprint(f(a, a, -1, 2, &one)) })
+	compare(vm.Dot, vm.DotJIT, func(f dot) string { return fmt.Sprint(f(a, a, 1, 0, &one)) })
+	compare(vm.Dot, vm.DotJIT, func(f dot) string { return fmt.Sprint(f(a, a, 1, 2, nil)) })
+	compare(vm.Defers, vm.DefersJIT, func(f func(string) int) string { return fmt.Sprint(f("abcd")) })
+	compare(vm.Local, vm.LocalJIT, func(f func(string) int) string { return fmt.Sprint(f("abcd")) })
+	fmt.Println(vm.LargestJIT(1.5, 2), vm.Early)
+	if os.Getenv("RESIDUA") == "" {
+		code := strings.Repeat("a", 5000)
+		fmt.Fprintln(os.Stderr, "allocations:", testing.AllocsPerRun(10, func() { vm.CountsJIT(code) }))
+	}
+}

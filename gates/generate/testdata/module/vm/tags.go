@@ -1,0 +1,5 @@
+//go:build !other
+
+package vm
+
+func scale() int { return 3 }
