@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"runtime/debug"
-	"slices"
 	"strings"
 )
 
@@ -72,22 +70,14 @@ func (p *Package) checkFresh() error {
 	if len(p.Modules) == 0 {
 		return nil
 	}
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return errors.New("the program has no build information, so its dependencies cannot be checked")
+	built, err := builtVersions()
+	if err != nil {
+		return fmt.Errorf("the versions of its dependencies cannot be checked: %w", err)
 	}
 	for _, want := range p.Modules {
-		i := slices.IndexFunc(info.Deps, func(m *debug.Module) bool { return m.Path == want.Path })
-		if i < 0 || versionOf(info.Deps[i]) != want.Version {
+		if built[want.Path] != want.Version {
 			return fmt.Errorf("the version of %s %w", want.Path, errChanged)
 		}
 	}
 	return nil
-}
-
-func versionOf(m *debug.Module) string {
-	if m.Replace != nil {
-		return m.Replace.Path + "@" + m.Replace.Version
-	}
-	return m.Version
 }
