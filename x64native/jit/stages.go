@@ -64,6 +64,9 @@ func Translate(prog *core.Program, entry string, options ...Option) (*Compiled, 
 		return nil, fmt.Errorf("%w: native code cannot use the Go heap here", ErrUnsupported)
 	}
 	ctx := r.limits.Context
+	if r.checked != nil {
+		r.source = r.checked.Program // One copy is enough for a unit to keep.
+	}
 	r.checked, r.snapshots, r.limits.Context = nil, nil, nil
 	return &Compiled{&compilation{r, a}, ctx}, nil
 }

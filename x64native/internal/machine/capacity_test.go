@@ -4,11 +4,11 @@ package machine_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"testing"
@@ -132,11 +132,12 @@ func BenchmarkBlockedCalls(b *testing.B) {
 	}
 }
 
-// BenchmarkLiveUnits reports what each of 200,000 small units holds, its program
+var liveUnits = flag.Int("units", 200_000, "how many units BenchmarkLiveUnits holds")
+
+// BenchmarkLiveUnits reports what each of many small units holds, its program
 // included, after others have been closed among them. Run it with -benchtime 1x.
 func BenchmarkLiveUnits(b *testing.B) {
-	const live = 200_000
-	defer debug.SetGCPercent(debug.SetGCPercent(50))
+	live := *liveUnits
 	for _, c := range []struct {
 		name   string
 		closed int
@@ -161,8 +162,8 @@ func BenchmarkLiveUnits(b *testing.B) {
 					units = units[:last]
 				}
 				after := measure()
-				b.ReportMetric(float64(after.heap-before.heap)/live, "heap-B/unit")
-				b.ReportMetric(float64(after.code-before.code)/live, "mapped-B/unit")
+				b.ReportMetric(float64(after.heap-before.heap)/float64(live), "heap-B/unit")
+				b.ReportMetric(float64(after.code-before.code)/float64(live), "mapped-B/unit")
 				b.ReportMetric(float64(after.mappings), "mappings")
 				for i, u := range units {
 					if got, err := u.Call(background, 1); err != nil || got[0] != 3+addends[i] {

@@ -4,6 +4,7 @@ package runner_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -14,8 +15,11 @@ import (
 	"sync"
 	"testing"
 	"unsafe"
+	"weak"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64native/internal/runner"
 	"github.com/residua/residua/x64native/pipeline"
@@ -147,6 +151,75 @@ func TestStress(t *testing.T) {
 			default:
 				t.Logf("on %d threads, leaving out %s: %.60q", threads, name, out)
 			}
+		}
+	}
+}
+
+// An entry that stays in use must not keep what its runs have made, in its batches, its scratch or its root stack.
+func TestObjectsDoNotOutliveTheirRun(t *testing.T) {
+	const text = `host see(*[4]int) keeps
+func nest(n int) {
+	p: *[4]int = new
+	bottom = eq n, 0
+	branch bottom, done, deeper
+deeper:
+	m = sub n, 1
+	call nest(m)
+	jump done
+done:
+	host see(p)
+	return
+}
+func F(n int) {
+	idle = lt n, 0
+	branch idle, out, work
+work:
+	local: *[40]*[4]int = scratch
+	p: *[4]int = new
+	store local, n, p
+	call nest(n)
+	last = load local, n
+	host see(last)
+	jump out
+out:
+	return
+}`
+	var seen []weak.Pointer[[4]int]
+	entry := natively(text, runner.Links{Funcs: []any{func(p *[4]int) { seen = append(seen, weak.Make(p)) }}}, 0, "F")[0]
+	for n := int64(10); n > -40; n = min(n-1, -1) {
+		must(0, entry.Call(&runner.State{Context: t.Context()}, []uint64{uint64(n)}, make([]uint64, 2)))
+	}
+	runtime.GC() // The first collection does not empty a pool.
+	for i, p := range seen {
+		if p.Value() != nil {
+			t.Errorf("object %d of %d is alive", i, len(seen))
+		}
+	}
+	runtime.KeepAlive(entry)
+}
+
+func TestBatchesKeepToTheBudget(t *testing.T) {
+	const text = `record link {next *link, n int}
+func F(n int) -> int {
+	none: *link = zero
+	jump loop(none, 0)
+loop(list *link, i int):
+	p: *link = new
+	l: link = make list, i
+	store p, l
+	host see(p)
+	j = add i, 1
+	more = lt j, n
+	branch more, loop(p, j), done
+done:
+	return j
+}
+host see(*link) keeps`
+	entry := natively(text, runner.Links{Budget: heap.Limit(1000 * 16), Funcs: []any{func(unsafe.Pointer) {}}}, 0, "F")[0]
+	for _, n := range []uint64{1000, 1001, 999, 1000, 1 << 40, 1000} {
+		err := entry.Call(&runner.State{Context: t.Context()}, []uint64{n}, make([]uint64, 2))
+		if n > 1000 && !errors.Is(err, op.BadSize) || n <= 1000 && err != nil {
+			t.Errorf("%d objects gave %v", n, err)
 		}
 	}
 }
