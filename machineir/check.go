@@ -127,7 +127,7 @@ func (c *Checker) checkBlock(b *Block) (Value, string) {
 		if in.Op >= numOps || !c.wellTyped(in, callee) {
 			return v, "ill-typed: " + c.f.InstrString(v)
 		}
-		if !c.wellNamed(in) {
+		if (in.View != Carried || in.Shape != NoShape) && !c.wellNamed(in) {
 			return v, "wrong view or shape: " + c.f.InstrString(v)
 		}
 		if in.Op == Call {

@@ -40,6 +40,19 @@ func (f *Func) List(values ...Value) []Value {
 	return list
 }
 
+// NewEdges returns n zero edges, cut from a shared buffer as a List is.
+func (f *Func) NewEdges(n int) []Edge {
+	if n > len(f.spareEdges) {
+		f.spareEdges = make([]Edge, n+max(len(f.Blocks)/2, 8))
+	}
+	edges := f.spareEdges[:n:n]
+	f.spareEdges = f.spareEdges[n:]
+	return edges
+}
+
+// edges returns a copy of a list of edges.
+func (f *Func) edges(list ...Edge) []Edge { return append(f.NewEdges(len(list))[:0], list...) }
+
 // New adds an instruction, with a copy of args as its operands, for the caller
 // to place in the code of in.Block. It invalidates pointers into f.Instrs.
 func (f *Func) New(in Instr, args ...Value) Value {
@@ -54,6 +67,9 @@ func (f *Func) NewParam(b BlockID, t Type) Value {
 	f.Blocks[b].Params = append(f.Blocks[b].Params, v)
 	return v
 }
+
+// Instr returns the instruction of a value. The pointer is stale once another is added.
+func (f *Func) Instr(v Value) *Instr { return &f.Instrs[v] }
 
 // Type returns the type of a value.
 func (f *Func) Type(v Value) Type { return f.Instrs[v].Type }
@@ -106,7 +122,7 @@ func (p *Program) Calls(g *graph.Graph[int32]) {
 
 // CloneEnd returns a copy of end that shares no list that a pass might change.
 func (f *Func) CloneEnd(end End) End {
-	end.Args, end.Edges, end.Cases = f.List(end.Args...), slices.Clone(end.Edges), slices.Clone(end.Cases)
+	end.Args, end.Edges, end.Cases = f.List(end.Args...), f.edges(end.Edges...), slices.Clone(end.Cases)
 	for i := range end.Edges {
 		end.Edges[i].Args = f.List(end.Edges[i].Args...)
 	}
@@ -233,10 +249,10 @@ func (c *Cursor) Fail(p *Program, check Instr) {
 
 // Jump ends the block with a jump.
 func (c *Cursor) Jump(to BlockID, args ...Value) {
-	c.End(End{Kind: Jump, Edges: []Edge{c.Edge(to, args...)}})
+	c.End(End{Kind: Jump, Edges: c.F.edges(c.Edge(to, args...))})
 }
 
 // Branch ends the block with a two-way branch.
 func (c *Cursor) Branch(cond Cond, x, y Value, yes, no Edge) {
-	c.End(End{Kind: Branch, Cond: cond, Edges: []Edge{yes, no}}, x, y)
+	c.End(End{Kind: Branch, Cond: cond, Edges: c.F.edges(yes, no)}, x, y)
 }

@@ -82,7 +82,8 @@ type Func struct {
 	Blocks  []Block
 	Slots   []Slot
 
-	spare []Value // backs operand lists
+	spare      []Value // backs operand lists
+	spareEdges []Edge  // and lists of edges
 }
 
 // Slot is scratch memory in a function's frame, aligned to 8 bytes. It holds nothing until written.

@@ -90,7 +90,7 @@ func (l *lowerer) call(fn int, args []mir.Value) []mir.Value {
 }
 
 func (l *lowerer) end(end *core.End) {
-	edges := make([]mir.Edge, len(end.Edges))
+	edges := l.F.NewEdges(len(end.Edges))
 	for i, e := range end.Edges {
 		edges[i] = l.Edge(l.blocks[e.To], l.flatten(e.Args)...)
 		edges[i].Count = e.Count

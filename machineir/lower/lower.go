@@ -190,10 +190,10 @@ func (l *lowerer) body(fn int, params []mir.Value) {
 
 // define hands out a copy of lanes to values, in order.
 func (l *lowerer) define(values []core.Value, lanes []mir.Value) {
-	lanes = l.F.List(lanes...)
+	rest := l.F.List(lanes...)
 	for _, v := range values {
 		n := l.f.Types[v].NumLanes()
-		l.values[v].lanes, lanes = lanes[:n:n], lanes[n:]
+		l.values[v].lanes, rest = rest[:n:n], rest[n:]
 	}
 }
 

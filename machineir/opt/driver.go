@@ -32,7 +32,7 @@ type driver struct {
 	e         ssa.Editor
 	graph     calls.Graph
 	budget    ssa.Budget
-	callsHost bool
+	callsHost bool // and has no roots to keep the host's memory alive
 	checks    []CheckReport
 	none      mir.Program // what an idle driver has, so that it keeps no program alive
 
@@ -60,7 +60,7 @@ type driver struct {
 func (d *driver) reset(p *mir.Program, opts Options) {
 	d.opts, d.budget, d.checks = opts, 0, d.checks[:0]
 	d.e.Program, d.e.Features, d.e.Context, d.e.Notes = p, opts.Features, opts.Context, d.e.Notes[:0]
-	d.callsHost = slices.ContainsFunc(p.Exits, func(e mir.ExitCall) bool { return e.Kind == mir.HostExit })
+	d.callsHost = !p.Managed && slices.ContainsFunc(p.Exits, func(e mir.ExitCall) bool { return e.Kind == mir.HostExit })
 	d.graph.Reset(p)
 	d.polls.Reset(&d.e)
 }

@@ -20,6 +20,7 @@ const (
 // leaves the blocks where they hold.
 type Knowledge struct {
 	e      *ssa.Editor
+	f      *mir.Func // the one that e has open
 	values []valueFacts
 	facts  []fact
 	log    []narrowing
@@ -58,12 +59,16 @@ type Scope struct{ facts, log int }
 
 // Reset forgets everything, and turns to the function that e has open.
 func (k *Knowledge) Reset(e *ssa.Editor) {
-	k.e, k.values, k.facts, k.log = e, ssa.Zeroed(k.values, len(e.F.Instrs)), ssa.Zeroed(k.facts, 1), k.log[:0]
+	k.e, k.f = e, e.F
+	k.values, k.facts, k.log = ssa.Zeroed(k.values, len(e.F.Instrs)), ssa.Zeroed(k.facts, 1), k.log[:0]
 }
+
+// Release lets go of the function.
+func (k *Knowledge) Release() { k.f = nil }
 
 // Resize follows the function after it has gained an instruction, or lost its last.
 func (k *Knowledge) Resize() {
-	n := len(k.e.F.Instrs)
+	n := len(k.f.Instrs)
 	k.values = ssa.Extended(k.values, n)[:n]
 }
 
@@ -108,7 +113,7 @@ func (k *Knowledge) OwnRange(v mir.Value) Interval {
 	if state := &k.values[v]; state.bounded {
 		return state.Interval
 	}
-	in := k.e.Instr(v)
+	in := k.f.Instr(v)
 	if in.Op == mir.Const {
 		return Point(in.Imm)
 	}
@@ -130,9 +135,9 @@ func (k *Knowledge) RangeOf(v mir.Value) Interval {
 
 // step returns an operand that v exceeds by exactly c, if it has one.
 func (k *Knowledge) step(v mir.Value) (base mir.Value, c int64, ok bool) {
-	switch in := k.e.Instr(v); in.Op {
+	switch in := k.f.Instr(v); in.Op {
 	case mir.Add, mir.PtrAdd:
-		c, ok = k.e.F.Const(in.Args[1])
+		c, ok = k.f.Const(in.Args[1])
 		if ok && Magnitude(c) < MaxOffset {
 			_, ok = k.OwnRange(in.Args[0]).Plus(Point(c), in.Type)
 			if !ok {
@@ -177,7 +182,7 @@ func (k *Knowledge) Narrow(v mir.Value, r Interval) {
 
 // AssumeEdge records what holds where an edge is taken.
 func (k *Knowledge) AssumeEdge(r ssa.EdgeRef) {
-	switch end := &k.e.F.Blocks[r.From].End; {
+	switch end := &k.f.Blocks[r.From].End; {
 	case end.Kind == mir.Branch:
 		k.Assume(OnEdge(end, r.Index))
 	case end.Kind == mir.Switch && int(r.Index) < len(end.Cases):
@@ -251,7 +256,7 @@ func (k *Knowledge) indexWindow(index, length mir.Value) (base mir.Value, offset
 }
 
 func (k *Knowledge) assumeIndex(index, length mir.Value) {
-	if k.e.F.Type(index) == mir.I64 && k.e.Instr(index).Op != mir.Const {
+	if k.f.Type(index) == mir.I64 && k.f.Instr(index).Op != mir.Const {
 		base, offset, window, _ := k.indexWindow(index, length)
 		k.record(fact{kind: indexes, subject: base, other: length, Interval: window.Union(Point(offset))})
 	}

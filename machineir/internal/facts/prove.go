@@ -10,9 +10,9 @@ import mir "github.com/residua/residua/machineir"
 // Decide says whether a relation of scalars holds here.
 func (k *Knowledge) Decide(r Relation) Answer {
 	r = r.Upward()
-	if x, ok := k.e.F.Const(r.X); ok {
-		if y, ok := k.e.F.Const(r.Y); ok {
-			if r.Cond.Holds(k.e.F.Type(r.X), x, y) {
+	if x, ok := k.f.Const(r.X); ok {
+		if y, ok := k.f.Const(r.Y); ok {
+			if r.Cond.Holds(k.f.Type(r.X), x, y) {
 				return Holds
 			}
 			return Fails
@@ -81,7 +81,7 @@ func (k *Knowledge) search(x, y mir.Value, c int64, depth int) bool {
 			return true
 		}
 	}
-	return k.searchDefinition(k.e.Instr(x), y, c, depth-1)
+	return k.searchDefinition(k.f.Instr(x), y, c, depth-1)
 }
 
 // searchDefinition shows that an instruction is at most y+c from the operands that it cannot exceed.

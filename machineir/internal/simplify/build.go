@@ -12,9 +12,9 @@ func (s *Simplifier) compute(v mir.Value) mir.Value {
 	if w := s.rewrite(v); w != mir.NoValue {
 		return w
 	}
-	t, r := s.e.F.Type(v), facts.Interval{}
+	t, r := s.f.Type(v), facts.Interval{}
 	if t.IsGeneral() {
-		r = s.facts.RangeOfResult(s.e.Instr(v))
+		r = s.facts.RangeOfResult(s.f.Instr(v))
 		if isConstant(t, r) {
 			return s.constant(t, r.Low)
 		}
@@ -41,8 +41,8 @@ func (s *Simplifier) build(in mir.Instr, args ...mir.Value) mir.Value {
 	in.Block, in.Pos = s.e.Block, s.e.Pos
 	v := s.add(in, args...)
 	w := s.place(v)
-	if w != v && int(v) == len(s.e.F.Instrs)-1 {
-		s.e.F.Instrs, s.values = s.e.F.Instrs[:v], s.values[:v]
+	if w != v && int(v) == len(s.f.Instrs)-1 {
+		s.f.Instrs, s.values = s.f.Instrs[:v], s.values[:v]
 		s.facts.Resize()
 	}
 	return w
@@ -50,18 +50,18 @@ func (s *Simplifier) build(in mir.Instr, args ...mir.Value) mir.Value {
 
 // add makes an instruction that is in no block's code yet.
 func (s *Simplifier) add(in mir.Instr, args ...mir.Value) mir.Value {
-	v := s.e.F.New(in, args...)
+	v := s.f.New(in, args...)
 	s.values = append(s.values, valueState{})
 	s.facts.Resize()
 	return v
 }
 
 func (s *Simplifier) op(o mir.Op, args ...mir.Value) mir.Value {
-	return s.build(mir.Instr{Op: o, Type: s.e.F.Type(args[0])}, args...)
+	return s.build(mir.Instr{Op: o, Type: s.f.Type(args[0])}, args...)
 }
 
 func (s *Simplifier) opImm(o mir.Op, x mir.Value, y int64) mir.Value {
-	return s.op(o, x, s.constant(s.e.F.Type(x).Offset(), y))
+	return s.op(o, x, s.constant(s.f.Type(x).Offset(), y))
 }
 
 func (s *Simplifier) convert(o mir.Op, t mir.Type, x mir.Value) mir.Value {
@@ -70,7 +70,7 @@ func (s *Simplifier) convert(o mir.Op, t mir.Type, x mir.Value) mir.Value {
 
 // become turns v into another op of the same type, with no more operands, and places that.
 func (s *Simplifier) become(v mir.Value, o mir.Op, args ...mir.Value) mir.Value {
-	in := s.e.Instr(v)
+	in := s.f.Instr(v)
 	in.Op, in.Args = o, append(in.Args[:0], args...)
 	if !o.Is(mir.HasCond) {
 		in.Cond = 0
@@ -79,13 +79,13 @@ func (s *Simplifier) become(v mir.Value, o mir.Op, args ...mir.Value) mir.Value 
 }
 
 func (s *Simplifier) becomeImm(v mir.Value, o mir.Op, x mir.Value, y int64) mir.Value {
-	return s.become(v, o, x, s.constant(s.e.F.Type(v).Offset(), y))
+	return s.become(v, o, x, s.constant(s.f.Type(v).Offset(), y))
 }
 
 // number returns an instruction equal to v that dominates it, or else v.
 func (s *Simplifier) number(v mir.Value) mir.Value {
-	entry := s.table.find(s.e.Instr(v))
-	if entry.value == mir.NoValue || !s.g.Dominates(s.e.Instr(entry.value).Block, s.e.Block) {
+	entry := s.table.find(s.f.Instr(v))
+	if entry.value == mir.NoValue || !s.g.Dominates(s.f.Instr(entry.value).Block, s.e.Block) {
 		entry.value = v
 	}
 	return entry.value
@@ -102,7 +102,7 @@ func (s *Simplifier) constant(t mir.Type, x int64) mir.Value {
 }
 
 func (s *Simplifier) placeConst(v mir.Value) mir.Value {
-	entry := s.table.find(s.e.Instr(v))
+	entry := s.table.find(s.f.Instr(v))
 	if entry.value == mir.NoValue {
 		s.adoptConst(entry, v)
 	}
@@ -110,7 +110,7 @@ func (s *Simplifier) placeConst(v mir.Value) mir.Value {
 }
 
 func (s *Simplifier) adoptConst(entry *numbered, v mir.Value) {
-	in := s.e.Instr(v)
+	in := s.f.Instr(v)
 	entry.value, in.Block, in.Pos, s.consts = v, 0, 0, append(s.consts, v)
 	s.facts.Define(v, facts.Point(in.Imm))
 }

@@ -10,26 +10,26 @@ import (
 // plainRelation puts a constant second, and looks through a truth value to the relation that it came from.
 func (s *Simplifier) plainRelation(r facts.Relation) facts.Relation {
 	for {
-		if s.e.Instr(r.X).Op == mir.Const && s.e.Instr(r.Y).Op != mir.Const {
+		if s.f.Instr(r.X).Op == mir.Const && s.f.Instr(r.Y).Op != mir.Const {
 			r = r.Swap()
 		}
-		c, ok := s.e.F.Const(r.Y)
+		c, ok := s.f.Const(r.Y)
 		if !ok || r.Cond.IsFloat() {
 			return r
 		}
-		in, t := s.e.Instr(r.X), s.e.F.Type(r.X)
+		in, t := s.f.Instr(r.X), s.f.Type(r.X)
 		if c == 0 && r.Cond <= mir.Ne && (in.Op == mir.Xor || in.Op == mir.Sub) {
 			r.X, r.Y = in.Args[0], in.Args[1]
 			continue
 		}
-		if in.Op == mir.Ext32U && s.e.Instr(in.Args[0]).Op == mir.Cmp {
-			in = s.e.Instr(in.Args[0])
+		if in.Op == mir.Ext32U && s.f.Instr(in.Args[0]).Op == mir.Cmp {
+			in = s.f.Instr(in.Args[0])
 		}
 		yes, no, known := int64(1), int64(0), in.Op == mir.Cmp
 		if in.Op == mir.Select {
 			var alsoKnown bool
-			yes, known = s.e.F.Const(in.Args[2])
-			no, alsoKnown = s.e.F.Const(in.Args[3])
+			yes, known = s.f.Const(in.Args[2])
+			no, alsoKnown = s.f.Const(in.Args[3])
 			known = known && alsoKnown
 		}
 		if !known || r.Cond.Holds(t, yes, c) == r.Cond.Holds(t, no, c) {
@@ -54,12 +54,12 @@ func (s *Simplifier) cheapRelation(r facts.Relation) facts.Relation {
 
 // rewriteChoice takes a Cmp, Mask or Select.
 func (s *Simplifier) rewriteChoice(v mir.Value) mir.Value {
-	in := s.e.Instr(v)
+	in := s.f.Instr(v)
 	o, t, args := in.Op, in.Type, in.Args
 	r := facts.Relate(in.Cond, args[0], args[1])
 	if o != mir.Mask {
 		r = s.cheapRelation(r)
-		s.e.Instr(v).Cond, args[0], args[1] = r.Cond, r.X, r.Y
+		s.f.Instr(v).Cond, args[0], args[1] = r.Cond, r.X, r.Y
 	}
 	switch answer := s.facts.Decide(r); {
 	case answer == facts.Unknown && o == mir.Select:
@@ -76,7 +76,7 @@ func (s *Simplifier) rewriteChoice(v mir.Value) mir.Value {
 }
 
 func (s *Simplifier) rewriteSelect(v mir.Value, r facts.Relation, yes, no mir.Value) mir.Value {
-	t := s.e.F.Type(v)
+	t := s.f.Type(v)
 	if yes == no {
 		return yes
 	}

@@ -14,7 +14,7 @@ import (
 
 // expandDivision returns the quotient or remainder of x by a constant, if the options allow.
 func (s *Simplifier) expandDivision(o mir.Op, x mir.Value, d int64) mir.Value {
-	t := s.e.F.Type(x)
+	t := s.f.Type(x)
 	if !s.opts.ExpandDivisions || d == 0 || d == -1 && o.Is(mir.Signed) {
 		return mir.NoValue
 	}
@@ -33,7 +33,7 @@ func (s *Simplifier) expandDivision(o mir.Op, x mir.Value, d int64) mir.Value {
 }
 
 func (s *Simplifier) unsignedQuotient(x mir.Value, d uint64) mir.Value {
-	t := s.e.F.Type(x)
+	t := s.f.Type(x)
 	width, log := int(t.Bits()), bits.Len64(d)-1
 	if r := s.facts.RangeOf(x); r.Low >= 0 {
 		width = bits.Len64(uint64(r.High))
@@ -65,7 +65,7 @@ func (s *Simplifier) unsignedQuotient(x mir.Value, d uint64) mir.Value {
 
 // signedQuotient divides by a d above 1. A shift rounds down, so a negative x needs a correction.
 func (s *Simplifier) signedQuotient(x mir.Value, d uint64) mir.Value {
-	t := s.e.F.Type(x)
+	t := s.f.Type(x)
 	width, log := int64(t.Bits()), bits.Len64(d)-1
 	if d&(d-1) == 0 {
 		sign := x

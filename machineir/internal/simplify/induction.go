@@ -26,7 +26,7 @@ const (
 // enterLoop replaces what the entries say of a header's parameters with what holds in every iteration.
 // The loop's own code has not been simplified yet.
 func (s *Simplifier) enterLoop(state blockState, back []ssa.EdgeRef) {
-	for i, p := range s.e.F.Blocks[s.e.Block].Params {
+	for i, p := range s.f.Blocks[s.e.Block].Params {
 		initial, first := s.facts.OwnRange(p), mir.NoValue
 		s.facts.Undefine(p)
 		if state.entries == 1 {
@@ -39,7 +39,7 @@ func (s *Simplifier) enterLoop(state blockState, back []ssa.EdgeRef) {
 		}
 		if unchanged {
 			s.values[p].alias = first
-		} else if len(back) == 1 && s.e.F.Type(p).IsGeneral() {
+		} else if len(back) == 1 && s.f.Type(p).IsGeneral() {
 			if first != mir.NoValue && s.followsEarlier(i, s.e.EdgeAt(state.entry).Args, s.e.EdgeAt(back[0]).Args) {
 				s.found.Again = true
 			} else if base, by := s.offsetAhead(s.e.EdgeAt(back[0]).Args[i]); base == p && by != 0 && facts.Magnitude(by) < facts.MaxOffset {
@@ -53,7 +53,7 @@ func (s *Simplifier) enterLoop(state blockState, back []ssa.EdgeRef) {
 
 // assumeTested takes the latch's test of a parameter's next value to hold of the parameter, if it holds of the first value too.
 func (s *Simplifier) assumeTested(p, first, next mir.Value, back ssa.EdgeRef) {
-	end := &s.e.F.Blocks[back.From].End
+	end := &s.f.Blocks[back.From].End
 	if end.Kind != mir.Branch {
 		return
 	}
@@ -62,7 +62,7 @@ func (s *Simplifier) assumeTested(p, first, next mir.Value, back ssa.EdgeRef) {
 		r = r.Swap()
 	}
 	limit := s.resolve(r.Y)
-	if r.X == next && !s.g.Dominates(s.e.Block, s.e.Instr(limit).Block) && s.facts.Decide(facts.Relate(r.Cond, first, limit)) == facts.Holds {
+	if r.X == next && !s.g.Dominates(s.e.Block, s.f.Instr(limit).Block) && s.facts.Decide(facts.Relate(r.Cond, first, limit)) == facts.Holds {
 		s.facts.Assume(facts.Relate(r.Cond, p, limit))
 	}
 }
@@ -70,14 +70,14 @@ func (s *Simplifier) assumeTested(p, first, next mir.Value, back ssa.EdgeRef) {
 // offsetAhead is Offset for code that is yet to be simplified: it also sees through
 // differences, and through the parameters of blocks that have one entry.
 func (s *Simplifier) offsetAhead(v mir.Value) (base mir.Value, offset int64) {
-	t := s.e.F.Type(v)
+	t := s.f.Type(v)
 	for range maxLookAhead {
 		if x, c, ok := s.e.AddsConst(v); ok {
 			v, offset = x, offset+c
 		} else if x, c, ok := s.e.WithConst(v, mir.Sub); ok {
 			v, offset = x, offset-c
-		} else if in := s.e.Instr(v); in.Op == mir.Param && s.g.Rank(in.Block) > s.g.Rank(s.e.Block) && len(s.g.Preds(in.Block)) == 1 {
-			v = s.e.EdgeAt(s.e.Entries(in.Block)[0]).Args[slices.Index(s.e.F.Blocks[in.Block].Params, v)]
+		} else if in := s.f.Instr(v); in.Op == mir.Param && s.g.Rank(in.Block) > s.g.Rank(s.e.Block) && len(s.g.Preds(in.Block)) == 1 {
+			v = s.e.EdgeAt(s.e.Entries(in.Block)[0]).Args[slices.Index(s.f.Blocks[in.Block].Params, v)]
 		} else {
 			break
 		}
@@ -87,10 +87,10 @@ func (s *Simplifier) offsetAhead(v mir.Value) (base mir.Value, offset int64) {
 
 // followsEarlier replaces a header's parameter i if it stays a constant away from an earlier one.
 func (s *Simplifier) followsEarlier(i int, first, next []mir.Value) bool {
-	params := s.e.F.Blocks[s.e.Block].Params
-	q, t := params[i], s.e.F.Type(params[i])
+	params := s.f.Blocks[s.e.Block].Params
+	q, t := params[i], s.f.Type(params[i])
 	split := func(v mir.Value) (mir.Value, int64) {
-		if c, ok := s.e.F.Const(v); ok {
+		if c, ok := s.f.Const(v); ok {
 			return mir.NoValue, c
 		}
 		return s.offsetAhead(v)
@@ -98,7 +98,7 @@ func (s *Simplifier) followsEarlier(i int, first, next []mir.Value) bool {
 	qFirst, qOffset := split(first[i])
 	for j, p := range params[:min(i, maxComparedParams)] {
 		pFirst, pOffset := split(first[j])
-		if pFirst != qFirst || s.e.F.Type(p) != t || s.values[p].alias != mir.NoValue {
+		if pFirst != qFirst || s.f.Type(p) != t || s.values[p].alias != mir.NoValue {
 			continue
 		}
 		distance := qOffset - pOffset
@@ -111,7 +111,7 @@ func (s *Simplifier) followsEarlier(i int, first, next []mir.Value) bool {
 			qNext, qStep = p, qStep+distance
 		}
 		if pNext == qNext && t.Wrap(qStep-pStep-distance) == 0 {
-			s.e.Pos = s.e.F.Blocks[s.e.Block].End.Pos
+			s.e.Pos = s.f.Blocks[s.e.Block].End.Pos
 			alias := s.opImm(t.Adder(), p, distance)
 			s.values[q].alias = alias
 			return true
@@ -132,7 +132,7 @@ type induction struct {
 func (s *Simplifier) boundInduction(v induction, edge ssa.EdgeRef) {
 	b := edge.From
 	for range maxGuardDistance {
-		if end := &s.e.F.Blocks[edge.From].End; end.Kind == mir.Branch && !end.Cond.IsFloat() {
+		if end := &s.f.Blocks[edge.From].End; end.Kind == mir.Branch && !end.Cond.IsFloat() {
 			if r := facts.OnEdge(end, edge.Index); s.boundBy(v, r) || s.boundBy(v, r.Swap()) {
 				return
 			}
@@ -154,8 +154,8 @@ func (s *Simplifier) boundBy(v induction, r facts.Relation) bool {
 	if base != v.param || offset != 0 && offset != v.by {
 		return false
 	}
-	t, limit := s.e.F.Type(v.param), s.resolve(r.Y)
-	invariant := s.e.Instr(limit).Op == mir.Const || !s.g.Dominates(s.e.Block, s.e.Instr(limit).Block)
+	t, limit := s.f.Type(v.param), s.resolve(r.Y)
+	invariant := s.f.Instr(limit).Op == mir.Const || !s.g.Dominates(s.e.Block, s.f.Instr(limit).Block)
 	limits, by := facts.Full(t), v.by
 	if invariant {
 		limits = s.facts.RangeOf(limit)
@@ -191,7 +191,7 @@ func (s *Simplifier) boundBy(v induction, r facts.Relation) bool {
 	if v.first == mir.NoValue {
 		return true
 	}
-	if s.e.Instr(v.first).Op != mir.Const {
+	if s.f.Instr(v.first).Op != mir.Const {
 		x, y := ordered(v.first, v.param)
 		s.facts.AssumeAtMost(x, y, 0)
 	}
@@ -216,7 +216,7 @@ func (s *Simplifier) boundBy(v induction, r facts.Relation) bool {
 // does; but then by induction there is no first time that it fails.
 func (s *Simplifier) dropSignChecks() {
 	for _, check := range s.signChecks {
-		reached := append(make([]mir.Value, 0, 2*maxReachedParams), s.e.Instr(check).Args[0])
+		reached := append(make([]mir.Value, 0, 2*maxReachedParams), s.f.Instr(check).Args[0])
 		reach := func(v mir.Value) {
 			if s.facts.OwnRange(v).Low < 0 && !slices.Contains(reached, v) {
 				reached = append(reached, v)
@@ -224,17 +224,17 @@ func (s *Simplifier) dropSignChecks() {
 		}
 		i := 0
 		for ; i < len(reached) && i < maxReachedParams; i++ {
-			in := s.e.Instr(reached[i])
+			in := s.f.Instr(reached[i])
 			if in.Op != mir.Param || in.Block == 0 || len(s.e.Entries(in.Block)) > maxReachedParams {
 				break
 			}
-			index := slices.Index(s.e.F.Blocks[in.Block].Params, reached[i])
+			index := slices.Index(s.f.Blocks[in.Block].Params, reached[i])
 			for _, r := range s.e.Entries(in.Block) {
 				reach(s.e.EdgeAt(r).Args[index])
 			}
 		}
 		if i == len(reached) {
-			s.e.Instr(check).Op = mir.Nop
+			s.f.Instr(check).Op = mir.Nop
 		}
 	}
 }

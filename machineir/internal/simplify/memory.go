@@ -96,7 +96,7 @@ func (s *Simplifier) otherEffect(v mir.Value) bool {
 // splitOffset returns an I64 or a pointer as a value plus a small constant, moving constants out of sums and scalings.
 // The value is NoValue for a constant integer.
 func (s *Simplifier) splitOffset(v mir.Value, depth int) (base mir.Value, offset int64) {
-	in := s.e.Instr(v)
+	in := s.f.Instr(v)
 	o := in.Op
 	if o == mir.Const && in.Type != mir.Ptr && facts.Magnitude(in.Imm) < facts.MaxOffset/16 {
 		return mir.NoValue, in.Imm
@@ -106,7 +106,7 @@ func (s *Simplifier) splitOffset(v mir.Value, depth int) (base mir.Value, offset
 	}
 	left, right := in.Args[0], in.Args[1]
 	if o == mir.Shl || o == mir.Mul {
-		scale, ok := s.e.F.Const(right)
+		scale, ok := s.f.Const(right)
 		if o == mir.Shl {
 			scale = 1 << (scale & 63)
 		}
@@ -135,16 +135,16 @@ func (s *Simplifier) splitOffset(v mir.Value, depth int) (base mir.Value, offset
 
 // locate moves the constant part of an access's address into its Imm, names its view if that has come to light, and returns its place.
 func (s *Simplifier) locate(v mir.Value) alias.Place {
-	if in := s.e.Instr(v); in.Op != mir.CtxLoad && in.Op != mir.CtxStore && facts.Magnitude(in.Imm) < facts.MaxOffset/2 {
+	if in := s.f.Instr(v); in.Op != mir.CtxLoad && in.Op != mir.CtxStore && facts.Magnitude(in.Imm) < facts.MaxOffset/2 {
 		if base, offset := s.splitOffset(in.Args[0], 0); base != mir.NoValue {
-			in = s.e.Instr(v)
+			in = s.f.Instr(v)
 			in.Args[0], in.Imm = base, in.Imm+offset
 		}
 	}
 	at := alias.PlaceOf(s.e, s.nameView(v))
 	if slot, index := s.e.IndexedSlot(at.Base); slot >= 0 {
 		r, _ := s.facts.RangeOf(index).Plus(facts.Between(at.Offset, at.Offset+int64(at.Size)), mir.I64)
-		r = r.Intersect(facts.Between(0, s.e.F.Slots[slot].Size))
+		r = r.Intersect(facts.Between(0, s.f.Slots[slot].Size))
 		s.found.Extents = append(s.found.Extents, slots.Extent{Access: v, Slot: slot, From: r.Low, To: r.High})
 	}
 	return at
@@ -158,24 +158,24 @@ func (s *Simplifier) mayOverlap(p, q alias.Place) bool {
 	if len(s.e.Program.Types) == 0 {
 		return true
 	}
-	older, newer := s.e.F.Origin(p.Base), s.e.F.Origin(q.Base)
+	older, newer := s.f.Origin(p.Base), s.f.Origin(q.Base)
 	if s.values[older].order > s.values[newer].order {
 		older, newer = newer, older
 	}
-	return older == newer || s.e.Instr(newer).Op != mir.Alloc
+	return older == newer || s.f.Instr(newer).Op != mir.Alloc
 }
 
 func (s *Simplifier) nameView(v mir.Value) *mir.Instr {
-	in := s.e.Instr(v)
+	in := s.f.Instr(v)
 	if in.View == mir.Carried && in.Op.Is(mir.Addresses) {
-		in.View = s.e.F.ViewOf(in.Args[0])
+		in.View = s.f.ViewOf(in.Args[0])
 	}
 	return in
 }
 
 func (s *Simplifier) load(v mir.Value) mir.Value {
 	at := s.locate(v)
-	in := s.e.Instr(v)
+	in := s.f.Instr(v)
 	if at.View.Kind() == mir.DataView {
 		in.Memory = mir.Constant
 	}
@@ -194,8 +194,8 @@ func (s *Simplifier) load(v mir.Value) mir.Value {
 	for i := len(s.memory.cells) - 1; i >= 0; i-- {
 		c := &s.memory.cells[i]
 		if c.Base == at.Base && c.Offset == at.Offset && c.Size >= at.Size {
-			if from := s.e.F.Type(c.value); from == in.Type && in.Op.Info().Width == 0 || ssa.CanReinterpret(from, in.Type) {
-				return ssa.Reinterpret(s.e.F, c.value, in.Op, in.Type, s.convert)
+			if from := s.f.Type(c.value); from == in.Type && in.Op.Info().Width == 0 || ssa.CanReinterpret(from, in.Type) {
+				return ssa.Reinterpret(s.f, c.value, in.Op, in.Type, s.convert)
 			}
 		}
 		if c.unseen != mir.NoValue && s.mayOverlap(c.Place, at) {
@@ -209,7 +209,7 @@ func (s *Simplifier) load(v mir.Value) mir.Value {
 // foldLoad reads constant data at a known offset.
 func (s *Simplifier) foldLoad(in *mir.Instr, at alias.Place) mir.Value {
 	data, end := &s.e.Program.Data, at.Offset+int64(at.Size)
-	if s.e.Instr(at.Base).Op != mir.DataAddr || in.Type.IsVector() || at.Offset < 0 || end > data.Known() {
+	if s.f.Instr(at.Base).Op != mir.DataAddr || in.Type.IsVector() || at.Offset < 0 || end > data.Known() {
 		return mir.NoValue
 	}
 	var word [8]byte
@@ -228,18 +228,18 @@ func (s *Simplifier) foldLoad(in *mir.Instr, at alias.Place) mir.Value {
 
 func (s *Simplifier) store(v mir.Value) {
 	at := s.locate(v)
-	in := s.e.Instr(v)
+	in := s.f.Instr(v)
 	stored := &in.Args[len(in.Args)-1]
-	if width := in.Op.Info().Width; width != 0 && s.e.F.Type(*stored).IsInt() {
+	if width := in.Op.Info().Width; width != 0 && s.f.Type(*stored).IsInt() {
 		*stored = s.lowBytes(*stored, width)
 	}
 	s.memory.cells = slices.DeleteFunc(s.memory.cells, func(c cell) bool {
 		if c.unseen != mir.NoValue && c.Base == at.Base && c.Offset == at.Offset && c.Size <= at.Size {
-			s.e.Instr(c.unseen).Op = mir.Nop
+			s.f.Instr(c.unseen).Op = mir.Nop
 		}
 		return s.mayOverlap(c.Place, at)
 	})
-	if s.e.Instr(v).Op.Info().Width == 0 || !s.e.F.Type(*stored).IsVector() {
+	if s.f.Instr(v).Op.Info().Width == 0 || !s.f.Type(*stored).IsVector() {
 		s.memory.remember(cell{at, *stored, v})
 	}
 }

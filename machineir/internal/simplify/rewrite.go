@@ -12,8 +12,8 @@ import (
 )
 
 func (s *Simplifier) rewrite(v mir.Value) mir.Value {
-	in := s.e.Instr(v)
-	if in.Type.IsVector() || len(in.Args) == 0 || s.e.F.Type(in.Args[0]).IsVector() {
+	in := s.f.Instr(v)
+	if in.Type.IsVector() || len(in.Args) == 0 || s.f.Type(in.Args[0]).IsVector() {
 		return mir.NoValue
 	}
 	o, t, args := in.Op, in.Type, in.Args
@@ -27,10 +27,10 @@ func (s *Simplifier) rewrite(v mir.Value) mir.Value {
 		return mir.NoValue
 	}
 	x, y := s.sharpen(args[0]), s.sharpen(args[len(args)-1])
-	a, xKnown := s.e.F.Const(x)
-	b, yKnown := s.e.F.Const(y)
+	a, xKnown := s.f.Const(x)
+	b, yKnown := s.f.Const(y)
 	if xKnown && yKnown {
-		if r, ok := mir.Fold(o, t, s.e.F.Type(x), a, b); ok {
+		if r, ok := mir.Fold(o, t, s.f.Type(x), a, b); ok {
 			return s.constant(t, r)
 		}
 		return mir.NoValue
@@ -61,14 +61,14 @@ var unsignedForm = [...]mir.Op{mir.DivS: mir.DivU, mir.RemS: mir.RemU, mir.ShrS:
 
 // sharpen returns the constant that v is known to be here, or else v.
 func (s *Simplifier) sharpen(v mir.Value) mir.Value {
-	if r := s.facts.OwnRange(v); isConstant(s.e.F.Type(v), r) && s.e.Instr(v).Op != mir.Const {
-		return s.constant(s.e.F.Type(v), r.Low)
+	if r := s.facts.OwnRange(v); isConstant(s.f.Type(v), r) && s.f.Instr(v).Op != mir.Const {
+		return s.constant(s.f.Type(v), r.Low)
 	}
 	return v
 }
 
 func (s *Simplifier) rewriteWithConst(v mir.Value, o mir.Op, x mir.Value, c int64) mir.Value {
-	t := s.e.F.Type(v)
+	t := s.f.Type(v)
 	u := t.Unsigned(c)
 	power, shift := bits.OnesCount64(u) == 1, int64(bits.TrailingZeros64(u))
 	switch o {
@@ -84,8 +84,8 @@ func (s *Simplifier) rewriteWithConst(v mir.Value, o mir.Op, x mir.Value, c int6
 			return s.constant(t, c)
 		case o == mir.Xor && c == -1:
 			return s.become(v, mir.Not, x)
-		case o == mir.Xor && c == 1 && s.e.Instr(x).Op == mir.Cmp:
-			return s.build(mir.Instr{Op: mir.Cmp, Type: t, Cond: s.e.Instr(x).Cond.Not()}, s.e.Instr(x).Args...)
+		case o == mir.Xor && c == 1 && s.f.Instr(x).Op == mir.Cmp:
+			return s.build(mir.Instr{Op: mir.Cmp, Type: t, Cond: s.f.Instr(x).Cond.Not()}, s.f.Instr(x).Args...)
 		}
 	case mir.And:
 		if r := s.facts.RangeOf(x); c == -1 || r.Low >= 0 && r.Covering().High&^c == 0 {
@@ -129,10 +129,10 @@ func (s *Simplifier) rewriteWithConst(v mir.Value, o mir.Op, x mir.Value, c int6
 }
 
 func (s *Simplifier) rewritePtrAdd(v, p, offset mir.Value) mir.Value {
-	s.e.Instr(v).Args[1] = offset
+	s.f.Instr(v).Args[1] = offset
 	base, earlier := s.e.Operands(p, mir.PtrAdd)
-	c, known := s.e.F.Const(offset)
-	d, alsoKnown := s.e.F.Const(earlier)
+	c, known := s.f.Const(offset)
+	d, alsoKnown := s.f.Const(earlier)
 	negated, _ := s.e.Operands(offset, mir.Neg)
 	switch {
 	case known && c == 0:
@@ -146,7 +146,7 @@ func (s *Simplifier) rewritePtrAdd(v, p, offset mir.Value) mir.Value {
 }
 
 func (s *Simplifier) rewriteShift(v mir.Value, o mir.Op, x mir.Value, c int64) mir.Value {
-	width := int64(s.e.F.Type(v).Bits())
+	width := int64(s.f.Type(v).Bits())
 	inner, d, nested := s.e.WithConst(x, o)
 	switch {
 	case c&(width-1) != c:
@@ -160,7 +160,7 @@ func (s *Simplifier) rewriteShift(v mir.Value, o mir.Op, x mir.Value, c int64) m
 }
 
 func (s *Simplifier) rewriteBinary(v mir.Value, o mir.Op, x, y mir.Value) mir.Value {
-	t := s.e.F.Type(v)
+	t := s.f.Type(v)
 	switch o {
 	case mir.Add:
 		for range 2 {
@@ -207,9 +207,9 @@ func (s *Simplifier) rewriteDifference(v, x, y mir.Value) mir.Value {
 	xBase, xOffset := s.e.Offset(x)
 	yBase, yOffset := s.e.Offset(y)
 	if xBase == yBase {
-		return s.constant(s.e.F.Type(v), xOffset-yOffset)
+		return s.constant(s.f.Type(v), xOffset-yOffset)
 	}
-	if c, ok := s.e.F.Const(x); ok && c == 0 {
+	if c, ok := s.f.Const(x); ok && c == 0 {
 		return s.become(v, mir.Neg, y)
 	}
 	if a, b := s.e.Operands(x, mir.Add); a == y {
@@ -230,7 +230,7 @@ func (s *Simplifier) rewriteDifference(v, x, y mir.Value) mir.Value {
 
 // rewriteFloat has only rules that keep every bit of every result but a computed NaN's.
 func (s *Simplifier) rewriteFloat(v mir.Value, o mir.Op, x mir.Value, c int64) mir.Value {
-	t, value := s.e.F.Type(v), math.Float64frombits(uint64(c))
+	t, value := s.f.Type(v), math.Float64frombits(uint64(c))
 	if t == mir.F32 {
 		value = float64(math.Float32frombits(uint32(c)))
 	}
@@ -254,14 +254,14 @@ func (s *Simplifier) rewriteFloat(v mir.Value, o mir.Op, x mir.Value, c int64) m
 }
 
 func (s *Simplifier) rewriteUnary(v mir.Value, o mir.Op, x mir.Value) mir.Value {
-	t, inner := s.e.F.Type(v), *s.e.Instr(x)
+	t, inner := s.f.Type(v), *s.f.Instr(x)
 	switch {
 	case inner.Op == o && (o == mir.Neg || o == mir.Not || o == mir.ByteSwap || o == mir.Bitcast):
 		return inner.Args[0]
 	case o == mir.Narrow && inner.Op.IsExtension():
 		if from := inner.Args[0]; inner.Op.Info().Width < 4 {
 			return s.become(v, inner.Op, from)
-		} else if s.e.F.Type(from) == t {
+		} else if s.f.Type(from) == t {
 			return from
 		} else {
 			return s.become(v, o, from)
@@ -273,10 +273,10 @@ func (s *Simplifier) rewriteUnary(v mir.Value, o mir.Op, x mir.Value) mir.Value 
 }
 
 func (s *Simplifier) rewriteExtension(v mir.Value, o mir.Op, x mir.Value) mir.Value {
-	t, r := s.e.F.Type(v), s.facts.RangeOf(x)
+	t, r := s.f.Type(v), s.facts.RangeOf(x)
 	if r.Within(facts.Extension(o)) {
 		switch wide, _ := s.e.Operands(x, mir.Narrow); {
-		case s.e.F.Type(x) == t:
+		case s.f.Type(x) == t:
 			return x
 		case t == mir.I32:
 			return s.become(v, mir.Narrow, x)
@@ -294,9 +294,9 @@ func (s *Simplifier) rewriteExtension(v mir.Value, o mir.Op, x mir.Value) mir.Va
 
 // lowBytes returns a value of the type of x that is simpler, if it can, and agrees with it in its low n bytes.
 func (s *Simplifier) lowBytes(x mir.Value, n uint8) mir.Value {
-	t := s.e.F.Type(x)
+	t := s.f.Type(x)
 	strip := func(v mir.Value) mir.Value {
-		if in := s.e.Instr(v); in.Op.IsExtension() && in.Op.Info().Width >= n && s.e.F.Type(in.Args[0]) == t {
+		if in := s.f.Instr(v); in.Op.IsExtension() && in.Op.Info().Width >= n && s.f.Type(in.Args[0]) == t {
 			return in.Args[0]
 		}
 		return v

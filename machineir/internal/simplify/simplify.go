@@ -29,7 +29,7 @@ type Options struct {
 	Threads Threading
 	// ExpandDivisions turns division by a constant into multiplication, which hides its range from later passes.
 	ExpandDivisions bool
-	// KeepIndices takes no constant out of an index. A program that calls the host needs that,
+	// KeepIndices takes no constant out of an index. A program that calls the host and has no roots needs that,
 	// as only an address inside the host's memory keeps it alive.
 	KeepIndices bool
 }
@@ -44,6 +44,7 @@ type Result struct {
 // A Simplifier keeps its buffers from one function to the next. The zero value is ready to use.
 type Simplifier struct {
 	e      *ssa.Editor
+	f      *mir.Func // the one that e has open
 	g      *graph.Graph[mir.BlockID]
 	opts   Options
 	found  Result
@@ -78,7 +79,8 @@ type blockState struct {
 // Run walks the function once.
 func (s *Simplifier) Run(e *ssa.Editor, opts Options) Result {
 	f := e.F
-	s.e, s.g, s.opts, s.met = e, e.Flow(), opts, 0
+	s.e, s.f, s.g, s.opts, s.met = e, f, e.Flow(), opts, 0
+	defer s.release()
 	s.found = Result{Threads: s.found.Threads[:0], Extents: s.found.Extents[:0]}
 	s.values, s.blocks = ssa.Zeroed(s.values, len(f.Instrs)), ssa.Zeroed(s.blocks, len(f.Blocks))
 	s.consts, s.scopes, s.signChecks, s.memory.saved = s.consts[:0], s.scopes[:0], s.signChecks[:0], s.memory.saved[:0]
@@ -109,6 +111,12 @@ func (s *Simplifier) Run(e *ssa.Editor, opts Options) Result {
 	return s.found
 }
 
+// release lets go of the function, which an idle Simplifier would keep alive.
+func (s *Simplifier) release() {
+	s.f, s.table.f = nil, nil
+	s.facts.Release()
+}
+
 func (s *Simplifier) resolve(v mir.Value) mir.Value {
 	if alias := s.values[v].alias; alias != mir.NoValue {
 		return alias
@@ -125,7 +133,7 @@ func (s *Simplifier) resolveAll(values []mir.Value) {
 // enter works out what holds at the start of a block, and reports whether anything reaches it.
 func (s *Simplifier) enter(b mir.BlockID) bool {
 	s.e.Block, s.code = b, s.code[:0]
-	state, params := s.blocks[b], s.e.F.Blocks[b].Params
+	state, params := s.blocks[b], s.f.Blocks[b].Params
 	s.met++
 	for _, p := range params {
 		s.values[p].order = s.met
@@ -159,11 +167,11 @@ func (s *Simplifier) enter(b mir.BlockID) bool {
 
 // enterJoin replaces the parameters that get the same on every edge, computing that afresh if each edge has its own copy.
 func (s *Simplifier) enterJoin(state blockState) {
-	for i, p := range s.e.F.Blocks[s.e.Block].Params {
+	for i, p := range s.f.Blocks[s.e.Block].Params {
 		input := s.values[p].input
 		if state.entries == 1 {
 			input = s.e.EdgeAt(state.entry).Args[i]
-		} else if in := *s.e.Instr(input); input != mir.NoValue && !s.g.Dominates(in.Block, s.e.Block) {
+		} else if in := *s.f.Instr(input); input != mir.NoValue && !s.g.Dominates(in.Block, s.e.Block) {
 			s.e.Pos, input = in.Pos, mir.NoValue
 			if in.Op.Is(mir.Pure) {
 				input = s.build(in, in.Args...)
@@ -175,7 +183,7 @@ func (s *Simplifier) enterJoin(state blockState) {
 
 // block simplifies a block, and reports whether it lost an edge.
 func (s *Simplifier) block(b mir.BlockID) bool {
-	f := s.e.F
+	f := s.f
 	for _, v := range f.Blocks[b].Code {
 		in := &f.Instrs[v]
 		s.resolveAll(in.Args)
@@ -200,7 +208,7 @@ func (s *Simplifier) block(b mir.BlockID) bool {
 // place simplifies an instruction whose operands are resolved, and returns what
 // stands for it: itself, now in the block's code, another value, or NoValue.
 func (s *Simplifier) place(v mir.Value) mir.Value {
-	in := s.e.Instr(v)
+	in := s.f.Instr(v)
 	switch form := in.Op.Info().Form; {
 	case in.Op == mir.Const:
 		return s.placeConst(v)
@@ -231,25 +239,25 @@ func (s *Simplifier) keep(v mir.Value) mir.Value {
 }
 
 func (s *Simplifier) check(v mir.Value) mir.Value {
-	args := s.e.Instr(v).Args
-	if s.e.IsBounds(s.e.Instr(v)) {
+	args := s.f.Instr(v).Args
+	if s.e.IsBounds(s.f.Instr(v)) {
 		s.facts.Narrow(args[1], facts.Between(0, facts.Full(mir.I64).High))
-		if base, offset := s.splitOffset(args[0], 0); base != mir.NoValue && offset != 0 && s.e.Instr(args[0]).Args[0] != base {
-			if s.facts.Decide(facts.Relate(s.e.Instr(v).Cond, args[0], args[1])) == facts.Holds {
+		if base, offset := s.splitOffset(args[0], 0); base != mir.NoValue && offset != 0 && s.f.Instr(args[0]).Args[0] != base {
+			if s.facts.Decide(facts.Relate(s.f.Instr(v).Cond, args[0], args[1])) == facts.Holds {
 				return mir.NoValue
 			}
 			args[0] = s.opImm(mir.Add, base, offset)
 		}
 	}
-	r := facts.Relate(s.e.Instr(v).Cond, args[0], args[1])
-	if s.e.Program.Traps[s.e.Instr(v).Imm].Fault != op.Bounds {
+	r := facts.Relate(s.f.Instr(v).Cond, args[0], args[1])
+	if s.e.Program.Traps[s.f.Instr(v).Imm].Fault != op.Bounds {
 		r = s.cheapRelation(r)
 	}
 	if s.facts.Decide(r) == facts.Holds {
 		return mir.NoValue
 	}
-	s.e.Instr(v).Cond, args[0], args[1] = r.Cond, r.X, r.Y
-	if r.Cond == mir.ULt && s.e.Instr(r.X).Op == mir.Param && s.facts.Proves(r.X, r.Y, -1) {
+	s.f.Instr(v).Cond, args[0], args[1] = r.Cond, r.X, r.Y
+	if r.Cond == mir.ULt && s.f.Instr(r.X).Op == mir.Param && s.facts.Proves(r.X, r.Y, -1) {
 		s.signChecks = append(s.signChecks, v)
 	}
 	s.facts.Assume(r)
@@ -260,7 +268,7 @@ func (s *Simplifier) check(v mir.Value) mir.Value {
 // call drops a call of a pure function that an equal one dominates, which has returned.
 func (s *Simplifier) call(v mir.Value) mir.Value {
 	s.earlier, s.last = mir.NoValue, v
-	effects := s.opts.Callees[s.e.Instr(v).Imm]
+	effects := s.opts.Callees[s.f.Instr(v).Imm]
 	if effects == 0 {
 		if w := s.number(v); w != v {
 			s.earlier = w
@@ -278,7 +286,7 @@ func (s *Simplifier) result(v mir.Value) mir.Value {
 		return s.keep(v)
 	}
 	w := s.values[s.earlier].result
-	for s.e.Instr(w).Imm != s.e.Instr(v).Imm {
+	for s.f.Instr(w).Imm != s.f.Instr(v).Imm {
 		w = s.values[w].result
 	}
 	return w

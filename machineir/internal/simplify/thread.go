@@ -22,8 +22,8 @@ const (
 // findThread records a thread if what is known decides the end of the block that an edge enters.
 func (s *Simplifier) findThread(r ssa.EdgeRef) {
 	edge := s.e.EdgeAt(r)
-	end, taken := &s.e.F.Blocks[edge.To].End, -1
-	if tested := s.e.Instr(end.Args[0]); (tested.Op != mir.Param || tested.Block != edge.To) && (s.opts.Threads != AllThreads || isLatch(s.e, edge.To)) {
+	end, taken := &s.f.Blocks[edge.To].End, -1
+	if tested := s.f.Instr(end.Args[0]); (tested.Op != mir.Param || tested.Block != edge.To) && (s.opts.Threads != AllThreads || isLatch(s.e, edge.To)) {
 		return
 	}
 	x, xRange := s.ahead(edge, end.Args[0])
@@ -58,12 +58,12 @@ func isLatch(e *ssa.Editor, b mir.BlockID) bool {
 
 // ahead returns what a value of the block that an edge enters will be, if that exists already, and its range.
 func (s *Simplifier) ahead(edge *mir.Edge, v mir.Value) (mir.Value, facts.Interval) {
-	switch in := s.e.Instr(v); {
+	switch in := s.f.Instr(v); {
 	case in.Op == mir.Const:
 	case in.Block != edge.To:
 		v = s.resolve(v)
 	case in.Op == mir.Param:
-		v = edge.Args[slices.Index(s.e.F.Blocks[edge.To].Params, v)]
+		v = edge.Args[slices.Index(s.f.Blocks[edge.To].Params, v)]
 	default:
 		r := facts.Full(in.Type)
 		if x, c, ok := s.e.WithConst(v, mir.Add); ok && in.Type.IsInt() {

@@ -54,7 +54,7 @@ func (s *Simplifier) pruneSwitch(end *mir.End) {
 	case 0:
 		ssa.JumpAlong(end, 0)
 	case 1:
-		end.Kind, end.Cond, end.Args, end.Cases = mir.Branch, mir.Eq, s.e.F.List(on, s.constant(s.e.F.Type(on), end.Cases[0])), nil
+		end.Kind, end.Cond, end.Args, end.Cases = mir.Branch, mir.Eq, s.f.List(on, s.constant(s.f.Type(on), end.Cases[0])), nil
 	}
 }
 
@@ -71,22 +71,22 @@ func (s *Simplifier) leave(r ssa.EdgeRef) {
 		return
 	}
 	threadable, hasInts := s.opts.Threads != NoThreads && thread.Possible(s.e, edge.To), false
-	for i, p := range s.e.F.Blocks[edge.To].Params {
+	for i, p := range s.f.Blocks[edge.To].Params {
 		arg, input := edge.Args[i], &s.values[p].input
 		if to.entries == 1 {
 			*input = arg
-		} else if in := s.e.Instr(arg); *input != arg && !(in.Op.Is(mir.Pure) && sameInstr(in, s.e.Instr(*input))) {
+		} else if in := s.f.Instr(arg); *input != arg && !(in.Op.Is(mir.Pure) && sameInstr(in, s.f.Instr(*input))) {
 			*input = mir.NoValue
 		}
-		hasInts = hasInts || s.e.F.Type(p).IsGeneral()
+		hasInts = hasInts || s.f.Type(p).IsGeneral()
 	}
 	if !threadable && !hasInts {
 		return
 	}
 	before := s.facts.Mark()
 	s.facts.AssumeEdge(r)
-	for i, p := range s.e.F.Blocks[edge.To].Params {
-		if s.e.F.Type(p).IsGeneral() {
+	for i, p := range s.f.Blocks[edge.To].Params {
+		if s.f.Type(p).IsGeneral() {
 			arriving := s.facts.RangeOf(edge.Args[i])
 			if to.entries > 1 {
 				arriving = arriving.Union(s.facts.OwnRange(p))

@@ -89,9 +89,15 @@ func countUses(p *plan.Plan) {
 // use counts a use of each node, and on the first also those of its operands.
 func use(p *plan.Plan, nodes ...expr.ID) {
 	for _, n := range nodes {
-		p.Uses[n] = min(p.Uses[n]+1, 2)
-		if x := p.Graph.At(n); p.Uses[n] == 1 {
-			use(p, x.Args[0], x.Args[1], x.Args[2], x.Next)
+		useNode(p, n)
+	}
+}
+
+func useNode(p *plan.Plan, n expr.ID) {
+	p.Uses[n] = min(p.Uses[n]+1, 2)
+	if x := p.Graph.At(n); p.Uses[n] == 1 {
+		for _, operand := range [...]expr.ID{x.Args[0], x.Args[1], x.Args[2], x.Next} {
+			useNode(p, operand)
 		}
 	}
 }
