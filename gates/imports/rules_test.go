@@ -19,8 +19,8 @@ const (
 // testLibraries are open to every module's tests.
 var testLibraries = patterns{"github.com/google/go-cmp/...", "pgregory.net/rapid"}
 
-// peerModule is the one module that may import anything, other compilers included.
-const peerModule = "gates/bench"
+// peerModules may import anything, other compilers and VMs included.
+var peerModules = map[string]bool{"gates/bench": true, "gates/vms": true}
 
 var moduleRules = map[string]moduleRule{
 	"core":       {},
@@ -32,7 +32,7 @@ var moduleRules = map[string]moduleRule{
 	"x64process": {patterns{"core", "machineir", "x64target", "x64image", "x64native"}, patterns{sys}},
 	"tools": {
 		patterns{"core", "machineir", "x64target", "x64image", "x64native", "x64process", "corpus"},
-		patterns{arch, mod, sys},
+		patterns{arch, mod, sys, "golang.org/x/tools/...", "golang.org/x/sync"},
 	},
 	"gates": {
 		patterns{"core", "machineir", "x64target", "x64image", "x64native", "x64process", "corpus", "tools"},
