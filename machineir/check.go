@@ -89,7 +89,7 @@ func (c *Checker) shape(index int) string {
 		return "a slot has a negative size"
 	}
 	if params := f.Blocks[0].Params; index == 0 {
-		if len(f.Results) > 0 || len(params) > abi.EntryLanes || slices.ContainsFunc(params, func(v Value) bool { return f.typeOrVoid(v).Offset() != I64 }) {
+		if len(f.Results) > 0 || len(params) > abi.EntryWords || slices.ContainsFunc(params, func(v Value) bool { return f.typeOrVoid(v).Offset() != I64 }) {
 			return "the entry must take at most five i64 or ptr words and have no results"
 		}
 	}

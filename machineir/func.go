@@ -242,7 +242,7 @@ func (c *Cursor) End(end End, args ...Value) {
 // Fail ends the block with what a Check of p does when it fails.
 func (c *Cursor) Fail(p *Program, check Instr) {
 	for i := 0; i < len(check.Args) && p.Reports(&check); i++ {
-		c.Emit(Instr{Op: CtxStore, Imm: abi.Lane(i)}, check.Args[i])
+		c.Emit(Instr{Op: CtxStore, Imm: abi.Word(i)}, check.Args[i])
 	}
 	c.End(End{Kind: Raise, Imm: check.Imm})
 }

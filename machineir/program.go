@@ -13,8 +13,8 @@ import (
 
 // Program is everything that goes into one image.
 //
-// Funcs[0] is the entry, which nothing calls. It takes up to abi.EntryLanes I64 or Ptr
-// parameters and has no results: it reads further lanes from the context and
+// Funcs[0] is the entry, which nothing calls. It takes up to abi.EntryWords I64 or Ptr
+// parameters and has no results: it reads further words from the context and
 // stores its results there. Other functions take and give at most abi.CallInts
 // integers and pointers, and abi.CallFloats floats.
 type Program struct {
@@ -23,7 +23,7 @@ type Program struct {
 	Exits     []ExitCall
 	Shapes    []Shape
 	Data      core.Segment
-	Transfer  int // the number of lanes in the context's transfer area
+	Transfer  int // the number of words in the context's transfer area
 	Positions core.Positions
 	Heap
 }
@@ -32,7 +32,7 @@ type Program struct {
 type Trap struct {
 	Fault  op.Fault
 	Format string       // as in core.End
-	Args   []*core.Type // their lanes are in the transfer area
+	Args   []*core.Type // their words are in the transfer area
 	// Bounds, if it has a form, says that the first two words of the transfer area hold the numbers of a bounds check.
 	// A Check that raises such a trap puts its own operands there.
 	Bounds core.BoundsCheck
@@ -46,7 +46,7 @@ func (p *Program) Reports(in *Instr) bool {
 // ExitKind is what Go does for an Exit instruction.
 type ExitKind uint8
 
-// The kinds of exit. Operands and results are lanes in Core's canonical bits.
+// The kinds of exit. Operands and results are words in Core's canonical bits.
 const (
 	HostExit  ExitKind = iota // call the Core program's Hosts[Index]; it may read and write any memory
 	MathExit                  // compute op.Math(Index); it touches no memory

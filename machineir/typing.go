@@ -96,7 +96,7 @@ func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 		return t == Void && len(args) == 1 && !c.f.Type(args[0]).IsVector() && c.writableWord(in.Imm)
 	case Check:
 		return t == Void && len(args) == 2 && c.relates(in.Cond, args) && !c.f.Type(args[0]).IsVector() && within(in.Imm, c.p.Traps) &&
-			(!c.p.Reports(in) || c.are(args, I64, I64) && c.writableWord(abi.Lane(1)))
+			(!c.p.Reports(in) || c.are(args, I64, I64) && c.writableWord(abi.Word(1)))
 	case Call:
 		return t == Void && c.callable(in.Imm, args)
 	case Result:
@@ -121,7 +121,7 @@ func (c *Checker) writableWord(offset int64) bool {
 			(abi.Fresh <= offset && offset <= abi.LogCursor || abi.Batch(len(c.p.Batches)) < offset && offset <= abi.Batch(0))
 	}
 	return offset == abi.Result0 || offset == abi.Result1 || offset == abi.Fuel ||
-		offset%8 == 0 && abi.Transfer <= offset && offset < abi.Lane(c.p.Transfer)
+		offset%8 == 0 && abi.Transfer <= offset && offset < abi.Word(c.p.Transfer)
 }
 
 func converts(o Op, from, to Type) bool {

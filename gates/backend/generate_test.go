@@ -48,7 +48,7 @@ func generate(seed uint64) *mir.Program {
 		for range g.IntN(abi.CallInts) {
 			if i > 0 {
 				f.NewParam(0, pick(g, scalars...))
-			} else if len(f.Blocks[0].Params) < abi.EntryLanes {
+			} else if len(f.Blocks[0].Params) < abi.EntryWords {
 				f.NewParam(0, mir.I64)
 			}
 		}
@@ -129,7 +129,7 @@ func (g *generator) prologue() {
 	g.F.Slots = []mir.Slot{{Size: 12}, {Size: slotBytes}}
 	g.Emit(mir.Instr{Op: mir.MemZero}, g.slot(), g.Const(mir.I64, slotBytes))
 	if g.index == 0 {
-		g.Emit(mir.Instr{Op: mir.CtxStore, Imm: abi.Lane(1)}, g.Const(mir.I64, backEdges))
+		g.Emit(mir.Instr{Op: mir.CtxStore, Imm: abi.Word(1)}, g.Const(mir.I64, backEdges))
 	}
 	for range g.IntN(min(g.reach, 150)) {
 		g.load()
@@ -150,8 +150,8 @@ func (g *generator) end() {
 			end.Cases, key = append(end.Cases, key), key+pick[int64](g, 1, 1, 1, 1, 2, 100)
 		}
 	case end.Edges[0].To <= g.Block:
-		left := g.OpImm(mir.Sub, g.Emit(mir.Instr{Op: mir.CtxLoad, Type: mir.I64, Imm: abi.Lane(1)}), 1)
-		g.Emit(mir.Instr{Op: mir.CtxStore, Imm: abi.Lane(1)}, left)
+		left := g.OpImm(mir.Sub, g.Emit(mir.Instr{Op: mir.CtxLoad, Type: mir.I64, Imm: abi.Word(1)}), 1)
+		g.Emit(mir.Instr{Op: mir.CtxStore, Imm: abi.Word(1)}, left)
 		end.Cond, args = mir.Gt, []mir.Value{g.Op(mir.And, left, g.Const(mir.I64, math.MinInt64+3)), g.Const(mir.I64, 0)}
 	case end.Kind == mir.Branch:
 		end.Cond, args = g.relation()

@@ -190,8 +190,8 @@ func (g *generator) rare() {
 	case 3:
 		g.Emit(mir.Instr{Op: mir.Check, Cond: mir.Ne}, g.operand(mir.I64), g.Const(mir.I64, pick[int64](g, 77, 77, 77, 1)))
 	case 4:
-		g.Emit(mir.Instr{Op: mir.CtxStore, Imm: abi.Lane(0)}, g.exact(g.value(mir.F64)))
-		g.keep(g.Emit(mir.Instr{Op: mir.CtxLoad, Type: pick(g, scalars...), Imm: abi.Lane(0)}))
+		g.Emit(mir.Instr{Op: mir.CtxStore, Imm: abi.Word(0)}, g.exact(g.value(mir.F64)))
+		g.keep(g.Emit(mir.Instr{Op: mir.CtxLoad, Type: pick(g, scalars...), Imm: abi.Word(0)}))
 	default:
 		if callee < len(g.program.Funcs) {
 			g.Emit(mir.Instr{Op: mir.Call, Imm: int64(callee)}, g.callArguments(callee)...)

@@ -72,7 +72,7 @@ func (o oracle) engines(src *core.Program) ([]differential.Engine, error) {
 	run, err := dl.Open(path)
 	data := p.Data.Load()
 	return append(engines, differential.Engine{Name: "C", Run: func(c *differential.Call) error {
-		words, context := make([]uint64, abi.EntryLanes), make([]uint64, abi.Lane(max(p.Transfer, len(c.Args), len(c.Results)))/8)
+		words, context := make([]uint64, abi.EntryWords), make([]uint64, abi.Word(max(p.Transfer, len(c.Args), len(c.Results)))/8)
 		copy(context[abi.Transfer/8:], c.Args[copy(words, c.Args):])
 		context[abi.DataBase/8] = uint64(uintptr(unsafe.Pointer(&data[0])))
 		defer runtime.KeepAlive(data)

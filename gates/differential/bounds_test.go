@@ -41,7 +41,7 @@ func reportedOutcome(p *machineir.Program, i, j, k int) string {
 	args := []uint64{uint64(uintptr(unsafe.Pointer(&s[0]))), uint64(len(s)), uint64(cap(s)), uint64(i), uint64(j), uint64(k)}
 	err := eval.Run(p, new(eval.Env), args, result)
 	if r, ok := errors.AsType[*eval.Raised](err); ok {
-		return r.Trap.Bounds.Failure(r.Lanes).Error()
+		return r.Trap.Bounds.Failure(r.Words).Error()
 	} else if err != nil {
 		return err.Error()
 	}

@@ -66,7 +66,7 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 			return fmt.Errorf("%d accesses are to regions of no stated size", env.Unbounded)
 		}
 		if r, ok := errors.AsType[*eval.Raised](err); ok {
-			return Trap(src, p, r.Trap, r.Lanes, r.Stack[0])
+			return Trap(src, p, r.Trap, r.Words, r.Stack[0])
 		}
 		return err
 	}}

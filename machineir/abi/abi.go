@@ -8,7 +8,7 @@ const Major = 1
 
 // Byte offsets of the context's words.
 const (
-	Result0     = 8 * iota // the first two result lanes; zero after a trap
+	Result0     = 8 * iota // the first two result words; zero after a trap
 	Result1                //
 	Poll                   // the work that may be done before the first yield
 	StackLimit             // a stack check traps when the stack pointer is below it
@@ -21,15 +21,15 @@ const (
 	DataBase               // the address of the loaded constant data
 	Fuel                   // the fuel that is left, as a signed number
 	Selector               // which entry to run, when an image has several
-	// Transfer begins an area that holds lanes in passing: entry parameters after
-	// EntryLanes, results after the first two, the operands and results of an exit,
+	// Transfer begins an area that holds words in passing: entry parameters after
+	// EntryWords, results after the first two, the operands and results of an exit,
 	// a trap's message operands, and what a call has beyond its registers.
 	Transfer
 )
 
-// How many lanes travel in registers.
+// How many words travel in registers.
 const (
-	EntryLanes  = 5
+	EntryWords  = 5
 	ResultWords = 2
 	CallInts    = 8 // integer parameters of a function, and integer results
 	CallFloats  = 8
@@ -41,13 +41,13 @@ const (
 	TagTrap   = 1
 )
 
-// Lane returns the offset of lane i of the transfer area.
-func Lane(i int) int64 { return Transfer + 8*int64(i) }
+// Word returns the offset of word i of the transfer area.
+func Word(i int) int64 { return Transfer + 8*int64(i) }
 
-// Result returns the offset of result lane i.
+// Result returns the offset of result word i.
 func Result(i int) int64 {
 	if i < ResultWords {
 		return 8 * int64(i)
 	}
-	return Lane(i - ResultWords)
+	return Word(i - ResultWords)
 }

@@ -7,6 +7,6 @@ import (
 )
 
 func ExampleResult() {
-	fmt.Println(abi.Result(0), abi.Result(1), abi.Result(2) == abi.Lane(0))
+	fmt.Println(abi.Result(0), abi.Result(1), abi.Result(2) == abi.Word(0))
 	// Output: 0 8 true
 }

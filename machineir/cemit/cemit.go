@@ -3,9 +3,9 @@
 //
 // The source defines one function,
 //
-//	int residua_run(const uint64_t *lanes, uint64_t *context);
+//	int residua_run(const uint64_t *words, uint64_t *context);
 //
-// which takes the entry's five lanes and a context laid out by package abi. It
+// which takes the entry's five words and a context laid out by package abi. It
 // returns Returned, Overflowed, or FirstTrap plus the index of the trap that was
 // raised, whose core.Pos it leaves in the word at abi.TrapPC. Compile it with
 // floating-point contraction off. No text of the program's, not even a name, enters the source.
@@ -56,18 +56,18 @@ func Source(p *mir.Program) ([]byte, error) {
 	}
 	w := &writer{}
 	w.WriteString(prelude)
-	lanes := abi.EntryLanes
+	words := abi.EntryWords
 	for i, f := range p.Funcs {
 		if err := w.function(i, f); err != nil {
 			return nil, err
 		}
-		lanes = max(lanes, len(f.Blocks[0].Params), len(f.Results))
+		words = max(words, len(f.Blocks[0].Params), len(f.Results))
 	}
 	w.printf("\nstatic int (*const functions[])(struct machine *) = {")
 	for i := range p.Funcs {
 		w.printf("fn%d, ", i)
 	}
-	w.printf(driver, MaxDepth, lanes, abi.EntryLanes, abi.DataBase/8)
+	w.printf(driver, MaxDepth, words, abi.EntryWords, abi.DataBase/8)
 	return w.Bytes(), nil
 }
 
@@ -83,9 +83,9 @@ static int call(struct machine *m, int function) {
 }
 
 int residua_run(const word *entry, word *context) {
-	word lanes[%d];
-	memcpy(lanes, entry, %d * sizeof(word));
-	struct machine m = {context, context[%d], lanes, 0};
+	word words[%d];
+	memcpy(words, entry, %d * sizeof(word));
+	struct machine m = {context, context[%d], words, 0};
 	return call(&m, 0);
 }
 `
@@ -111,7 +111,7 @@ func (w *writer) function(index int, f *mir.Func) error {
 		}
 	}
 	for i, v := range f.Blocks[0].Params {
-		w.printf("\tv%d = m->lanes[%d];\n", v, i)
+		w.printf("\tv%d = m->words[%d];\n", v, i)
 	}
 	var flow graph.Graph[mir.BlockID]
 	f.Flow(&flow)
@@ -128,7 +128,7 @@ func (w *writer) function(index int, f *mir.Func) error {
 
 func (w *writer) pass(values []mir.Value) {
 	for i, v := range values {
-		w.printf("\tm->lanes[%d] = v%d;\n", i, v)
+		w.printf("\tm->words[%d] = v%d;\n", i, v)
 	}
 }
 
@@ -152,7 +152,7 @@ func (w *writer) instr(v mir.Value) {
 		w.pass(args)
 		w.printf("\tif ((outcome = call(m, %d)) != RETURNED) return outcome;\n", in.Imm)
 	case in.Op == mir.Exit:
-		w.printf("\tm->context[%[1]d] = bits64(fmod(f64(m->context[%[1]d]), f64(m->context[%[2]d])));\n", abi.Lane(0)/8, abi.Lane(1)/8)
+		w.printf("\tm->context[%[1]d] = bits64(fmod(f64(m->context[%[1]d]), f64(m->context[%[2]d])));\n", abi.Word(0)/8, abi.Word(1)/8)
 	}
 }
 

@@ -83,7 +83,7 @@ func (w *writer) value(in *mir.Instr) string {
 	case mir.CtxLoad:
 		return fmt.Sprintf("m->context[%d]", in.Imm/8)
 	case mir.Result:
-		return fmt.Sprintf("m->lanes[%d]", in.Imm)
+		return fmt.Sprintf("m->words[%d]", in.Imm)
 	}
 	info, x, y := in.Op.Info(), args[0], args[len(args)-1]
 	if info.Form == mir.Loads {

@@ -11,7 +11,7 @@ enum { RETURNED, OVERFLOWED, TRAP };
 struct machine {
 	word *context;
 	word data;
-	word *lanes; /* arguments and results in passing */
+	word *words; /* arguments and results in passing */
 	int depth;
 };
 

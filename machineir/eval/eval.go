@@ -53,7 +53,7 @@ type Env struct {
 // Raised is the error of a run that trapped.
 type Raised struct {
 	Trap  machineir.Trap
-	Lanes []uint64   // the operands of its message
+	Words []uint64   // the operands of its message
 	Stack []core.Pos // the instruction that trapped, then the calls that led there
 
 	scratch []slot // the operands may point into it
@@ -72,9 +72,9 @@ func Run(p *machineir.Program, env *Env, args, results []uint64) error {
 		env.Data = p.Data.Load()
 	}
 	m := &machine{p: p, env: env, layouts: make([][]int32, len(p.Funcs)), args: args, stored: map[int64]pointer{}}
-	m.context = make([]uint64, abi.Lane(max(p.Transfer, len(args), len(results)))/8)
+	m.context = make([]uint64, abi.Word(max(p.Transfer, len(args), len(results)))/8)
 	m.context[abi.Selector/8], m.context[abi.Fuel/8] = uint64(env.Selector), uint64(env.Fuel)
-	copy(m.transfer(), args[min(len(args), abi.EntryLanes):])
+	copy(m.transfer(), args[min(len(args), abi.EntryWords):])
 	m.received = slices.Clone(m.transfer())
 	if p.Managed {
 		if env.Roots == nil {
@@ -253,5 +253,5 @@ func (fr *frame) fail(fault op.Fault, pos core.Pos) error {
 }
 
 func (fr *frame) raise(trap int64, pos core.Pos) error {
-	return &Raised{Trap: fr.p.Traps[trap], Lanes: fr.transfer(), Stack: []core.Pos{pos}, scratch: fr.scratch}
+	return &Raised{Trap: fr.p.Traps[trap], Words: fr.transfer(), Stack: []core.Pos{pos}, scratch: fr.scratch}
 }

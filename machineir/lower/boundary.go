@@ -9,18 +9,18 @@ import (
 	"github.com/residua/residua/machineir/abi"
 )
 
-// This file is the boundary with Go, across which lanes travel in Core's
+// This file is the boundary with Go, across which words travel in Core's
 // canonical bits: the entry function, and exits.
 
 func (l *lowerer) entry(entries []int) {
 	first := l.src.Funcs[entries[0]]
 	l.newFunc(first)
 	l.p.Funcs[0], l.isEntry, l.Pos = l.F, true, 0
-	words := make([]core.Lane, abi.EntryLanes) // With several entries, only the selector tells which are pointers.
+	words := make([]core.Lane, abi.EntryWords) // With several entries, only the selector tells which are pointers.
 	if len(entries) == 1 {
-		words = l.lanesOf(paramTypes(first)...)
+		words = l.wordsOf(paramTypes(first)...)
 	}
-	for _, word := range words[:min(len(words), abi.EntryLanes)] {
+	for _, word := range words[:min(len(words), abi.EntryWords)] {
 		v := l.F.NewParam(0, mir.I64)
 		if word.Kind == op.Ref {
 			l.F.Instrs[v].Type, l.F.Instrs[v].Shape = mir.Ptr, l.shape(word)
@@ -68,19 +68,19 @@ func isCalled(p *core.Program, fn int) bool {
 	return false
 }
 
-// arguments returns the lanes of an entry's parameters.
+// arguments returns the words of an entry's parameters.
 func (l *lowerer) arguments(f *core.Func) []mir.Value {
-	lanes := l.lanesOf(paramTypes(f)...)
-	args := make([]mir.Value, len(lanes))
-	for i, lane := range lanes {
-		t := machineType(lane.Kind)
-		if i >= abi.EntryLanes {
-			args[i] = l.receive(lane, i-abi.EntryLanes)
+	words := l.wordsOf(paramTypes(f)...)
+	args := make([]mir.Value, len(words))
+	for i, word := range words {
+		t := machineType(word.Kind)
+		if i >= abi.EntryWords {
+			args[i] = l.receive(word, i-abi.EntryWords)
 			continue
 		}
 		args[i] = l.F.Blocks[0].Params[i]
 		if t == mir.Ptr && l.F.Type(args[i]) != t {
-			args[i] = l.Emit(mir.Instr{Op: mir.ArgPtr, Type: t, Shape: l.shape(lane)}, args[i])
+			args[i] = l.Emit(mir.Instr{Op: mir.ArgPtr, Type: t, Shape: l.shape(word)}, args[i])
 		}
 		if t.Size() == 4 {
 			args[i] = l.Convert(mir.Narrow, mir.I32, args[i])
@@ -100,19 +100,19 @@ func (l *lowerer) finish(types []*core.Type, results []mir.Value) {
 	l.leave(types, results)
 }
 
-// leave returns from the function in hand with the lanes of its results.
+// leave returns from the function in hand with the words of its results.
 func (l *lowerer) leave(types []*core.Type, results []mir.Value) {
 	if !l.isEntry {
 		l.End(mir.End{Kind: mir.Return}, results...)
 		return
 	}
-	for i, lane := range l.lanesOf(types...) {
+	for i, word := range l.wordsOf(types...) {
 		v := results[i]
-		if l.Canonical && lane.Kind.IsFloat() {
-			v = l.Select(mir.FEq, v, v, l.bitsOf(v), l.Const(l.bitsType(v), int64(lane.Kind.CanonicalNaN())))
+		if l.Canonical && word.Kind.IsFloat() {
+			v = l.Select(mir.FEq, v, v, l.bitsOf(v), l.Const(l.bitsType(v), int64(word.Kind.CanonicalNaN())))
 			v = l.widen(op.U32, v)
 		} else {
-			v = l.canonical(lane.Kind, v)
+			v = l.canonical(word.Kind, v)
 		}
 		l.contextStore(abi.Result(i), v)
 	}
@@ -122,7 +122,7 @@ func (l *lowerer) leave(types []*core.Type, results []mir.Value) {
 	l.End(mir.End{Kind: mir.Return})
 }
 
-// canonical returns a 64-bit value that holds the canonical bits of a lane.
+// canonical returns a 64-bit value that holds the canonical bits of a word.
 func (l *lowerer) canonical(k op.Kind, v mir.Value) mir.Value {
 	switch k {
 	case op.F64, op.Ref:
@@ -140,7 +140,7 @@ func (l *lowerer) contextLoad(t mir.Type, offset int64) mir.Value {
 
 // receive loads what Go has left in word i of the transfer area.
 func (l *lowerer) receive(word core.Lane, i int) mir.Value {
-	v := l.contextLoad(machineType(word.Kind), abi.Lane(i))
+	v := l.contextLoad(machineType(word.Kind), abi.Word(i))
 	l.F.Instrs[v].Shape = l.shape(word)
 	return v
 }
@@ -160,8 +160,8 @@ func (l *lowerer) send(values []core.Value) {
 	next := 0
 	l.sent = l.sent[:0]
 	for _, v := range values {
-		for i, lane := range l.lanesOf(l.f.Types[v]) {
-			l.sendWord(next, l.canonical(lane.Kind, l.values[v].lanes[i]))
+		for i, word := range l.wordsOf(l.f.Types[v]) {
+			l.sendWord(next, l.canonical(word.Kind, l.values[v].words[i]))
 			next++
 		}
 	}
@@ -180,7 +180,7 @@ func (l *lowerer) callHost(in *core.Instr) {
 	l.give(in, l.exit(mir.ExitCall{Kind: mir.HostExit, Index: int(in.Imm)}, host.Results...)...)
 }
 
-// exit leaves for Go, and returns the lanes of the results that come back.
+// exit leaves for Go, and returns the words of the results that come back.
 func (l *lowerer) exit(call mir.ExitCall, results ...*core.Type) []mir.Value {
 	index, known := l.exits[call]
 	if !known {
@@ -191,15 +191,15 @@ func (l *lowerer) exit(call mir.ExitCall, results ...*core.Type) []mir.Value {
 		l.exits[call], l.p.Exits = index, append(l.p.Exits, call)
 	}
 	l.Emit(mir.Instr{Op: mir.Exit, Imm: index}, l.sent...)
-	var lanes []mir.Value
-	for i, lane := range l.lanesOf(results...) {
-		v := l.receive(lane, i)
-		if extend, narrow := extensions[lane.Kind]; narrow && call.Kind != mir.DeoptExit {
+	var words []mir.Value
+	for i, word := range l.wordsOf(results...) {
+		v := l.receive(word, i)
+		if extend, narrow := extensions[word.Kind]; narrow && call.Kind != mir.DeoptExit {
 			v = l.Convert(extend, mir.I32, v)
 		}
-		lanes = append(lanes, v)
+		words = append(words, v)
 	}
-	return lanes
+	return words
 }
 
 func (l *lowerer) math(m op.Math, args ...mir.Value) mir.Value {

@@ -21,7 +21,7 @@ func (l *lowerer) checkBounds(form core.BoundsForm, k op.Kind, cond mir.Cond, x,
 		}
 		trap = int64(len(l.p.Traps))
 		l.boundsTraps[check], l.p.Traps = trap, append(l.p.Traps, mir.Trap{Fault: op.Bounds, Bounds: check})
-		reserve(l.p, abi.Lane(1))
+		reserve(l.p, abi.Word(1))
 	}
 	l.Emit(mir.Instr{Op: mir.Check, Cond: cond, Imm: trap}, x, y)
 }

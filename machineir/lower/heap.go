@@ -123,7 +123,7 @@ func (l *lowerer) typeWord(concrete uint64) mir.Value {
 }
 
 func (l *lowerer) box(in *core.Instr) {
-	t, words := l.f.Types[in.Args[0]], l.values[in.Args[0]].lanes
+	t, words := l.f.Types[in.Args[0]], l.values[in.Args[0]].words
 	if t.IsPointerShaped() {
 		l.give(in, l.typeWord(in.Imm), words[0])
 		return
@@ -134,7 +134,7 @@ func (l *lowerer) box(in *core.Instr) {
 }
 
 func (l *lowerer) unbox(in *core.Instr) {
-	t, words := l.resultType(in), l.values[in.Args[0]].lanes
+	t, words := l.resultType(in), l.values[in.Args[0]].words
 	l.check(mir.Eq, words[0], l.typeWord(in.Imm), op.WrongType)
 	if t.IsPointerShaped() {
 		l.give(in, words[1])
@@ -145,7 +145,7 @@ func (l *lowerer) unbox(in *core.Instr) {
 
 // equalAny leaves for Go only with two values of one type.
 func (l *lowerer) equalAny(in *core.Instr) {
-	x, y := l.values[in.Args[0]].lanes, l.values[in.Args[1]].lanes
+	x, y := l.values[in.Args[0]].words, l.values[in.Args[1]].words
 	sameType, compare, done := l.F.NewBlock(), l.F.NewBlock(), l.F.NewBlock()
 	l.Branch(mir.Eq, x[0], y[0], l.Edge(sameType), l.Edge(done, l.Const(mir.I32, 0)))
 	l.Block = sameType
@@ -159,7 +159,7 @@ func (l *lowerer) equalAny(in *core.Instr) {
 func (l *lowerer) atomic(in *core.Instr) {
 	at := l.pointee(in.Args[0])
 	if in.Op == op.AtomicLoad {
-		word := l.lanesOf(l.resultType(in))[0]
+		word := l.wordsOf(l.resultType(in))[0]
 		l.give(in, l.Emit(mir.Instr{Op: mir.LoadAtomic, Type: machineType(word.Kind), Shape: l.shape(word)}, at))
 		return
 	}
@@ -211,5 +211,5 @@ func (l *lowerer) sendWord(i int, v mir.Value) {
 	if l.Managed && l.F.Type(v) == mir.Ptr {
 		l.sent = append(l.sent, v)
 	}
-	l.contextStore(abi.Lane(i), v)
+	l.contextStore(abi.Word(i), v)
 }

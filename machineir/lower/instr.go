@@ -10,7 +10,7 @@ import (
 )
 
 // give defines the one result of an instruction.
-func (l *lowerer) give(in *core.Instr, lanes ...mir.Value) { l.define(in.Results, lanes) }
+func (l *lowerer) give(in *core.Instr, words ...mir.Value) { l.define(in.Results, words) }
 
 func (l *lowerer) resultType(in *core.Instr) *core.Type { return l.f.Types[in.Results[0]] }
 
@@ -31,21 +31,21 @@ func (l *lowerer) instr(in *core.Instr, b core.BlockID, i int) {
 		l.give(in, l.zeros(l.resultType(in))...)
 	case op.Select:
 		cond, x, y := l.condition(l.word(in.Args[0]))
-		lanes := l.flatten(in.Args[1:2])
-		for i, other := range l.values[in.Args[2]].lanes {
-			lanes[i] = l.Select(cond, x, y, lanes[i], other)
+		words := l.flatten(in.Args[1:2])
+		for i, other := range l.values[in.Args[2]].words {
+			words[i] = l.Select(cond, x, y, words[i], other)
 		}
-		l.give(in, lanes...)
+		l.give(in, words...)
 	case op.Make:
 		l.give(in, l.flatten(in.Args)...)
 	case op.Extract, op.Payload:
 		first := l.f.Types[in.Args[0]].FirstLane(int(in.Imm))
-		l.values[in.Results[0]].lanes = l.values[in.Args[0]].lanes[first:][:l.resultType(in).NumLanes()]
+		l.values[in.Results[0]].words = l.values[in.Args[0]].words[first:][:l.resultType(in).NumLanes()]
 	case op.Inject:
-		lanes := l.zeros(l.resultType(in))
-		lanes[0] = l.Const(mir.I64, int64(in.Imm))
-		copy(lanes[l.resultType(in).FirstLane(int(in.Imm)):], l.values[in.Args[0]].lanes)
-		l.give(in, lanes...)
+		words := l.zeros(l.resultType(in))
+		words[0] = l.Const(mir.I64, int64(in.Imm))
+		copy(words[l.resultType(in).FirstLane(int(in.Imm)):], l.values[in.Args[0]].words)
+		l.give(in, words...)
 	case op.Call:
 		l.give(in, l.call(int(in.Imm), l.flatten(in.Args))...)
 	case op.CallHost:
@@ -65,12 +65,12 @@ func (l *lowerer) instr(in *core.Instr, b core.BlockID, i int) {
 	}
 }
 
-// zeros returns the lanes of a type's zero, in the buffer of flatten.
+// zeros returns the words of a type's zero, in the buffer of flatten.
 func (l *lowerer) zeros(t *core.Type) []mir.Value {
 	var zero [mir.Ptr + 1]mir.Value
 	l.flat = l.flat[:0]
-	for _, lane := range l.lanesOf(t) {
-		t := machineType(lane.Kind)
+	for _, word := range l.wordsOf(t) {
+		t := machineType(word.Kind)
 		if zero[t] == mir.NoValue {
 			zero[t] = l.Const(t, 0)
 		}
@@ -79,12 +79,12 @@ func (l *lowerer) zeros(t *core.Type) []mir.Value {
 	return l.flat
 }
 
-// call returns the lanes of the results, in the buffer of flatten.
+// call returns the words of the results, in the buffer of flatten.
 func (l *lowerer) call(fn int, args []mir.Value) []mir.Value {
 	l.Emit(mir.Instr{Op: mir.Call, Imm: l.callee(fn)}, args...)
 	l.flat = l.flat[:0]
-	for i, lane := range l.lanesOf(l.src.Funcs[fn].Results...) {
-		l.flat = append(l.flat, l.Emit(mir.Instr{Op: mir.Result, Type: machineType(lane.Kind), Imm: int64(i)}))
+	for i, word := range l.wordsOf(l.src.Funcs[fn].Results...) {
+		l.flat = append(l.flat, l.Emit(mir.Instr{Op: mir.Result, Type: machineType(word.Kind), Imm: int64(i)}))
 	}
 	return l.flat
 }
@@ -104,7 +104,8 @@ func (l *lowerer) end(end *core.End) {
 	case core.Switch, core.Case:
 		on, cases := l.word(end.Args[0]), make([]int64, len(edges)-1)
 		for i := range cases {
-			if cases[i] = int64(i); end.Kind == core.Switch {
+			cases[i] = int64(i)
+			if end.Kind == core.Switch {
 				cases[i] = l.F.Type(on).Wrap(int64(end.Cases[i]))
 			}
 		}

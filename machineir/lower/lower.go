@@ -1,6 +1,6 @@
 // Package lower turns checked Core into Machine IR.
 //
-// Each Core value becomes its lanes, each check that an op implies becomes a
+// Each Core value becomes its words, each check that an op implies becomes a
 // Check, and each op that no one machine operation computes is spelled out, so
 // that the evaluator tests the expansion and the validator need not know it.
 // Integers narrower than 32 bits are I32 values, kept extended by their signedness.
@@ -71,7 +71,7 @@ type buffers struct {
 	flow   graph.Graph[core.BlockID]
 	values []value
 	blocks []mir.BlockID
-	lanes  []core.Lane
+	words  []core.Lane
 	flat   []mir.Value
 }
 
@@ -106,7 +106,7 @@ type lowerer struct {
 
 // value is what is known of a Core value.
 type value struct {
-	lanes    []mir.Value
+	words    []mir.Value
 	nonNil   bool     // a ref that needs no check
 	constant bool     // a view of constant data
 	arrayAt  core.Pos // where it was made from a ref to an array, if it was
@@ -131,11 +131,11 @@ func (l *lowerer) function(fn int) {
 	f := l.src.Funcs[fn]
 	l.newFunc(f)
 	l.p.Funcs[l.index[fn]], l.isEntry = l.F, false
-	for _, lane := range l.lanesOf(f.Results...) {
-		l.F.Results = append(l.F.Results, machineType(lane.Kind))
+	for _, word := range l.wordsOf(f.Results...) {
+		l.F.Results = append(l.F.Results, machineType(word.Kind))
 	}
-	for _, lane := range l.lanesOf(paramTypes(f)...) {
-		l.F.NewParam(0, machineType(lane.Kind))
+	for _, word := range l.wordsOf(paramTypes(f)...) {
+		l.F.NewParam(0, machineType(word.Kind))
 	}
 	l.body(fn, l.F.Blocks[0].Params)
 }
@@ -148,7 +148,7 @@ func paramTypes(f *core.Func) []*core.Type {
 	return types
 }
 
-// body lowers a function's blocks, starting in the current block, given the lanes of its parameters.
+// body lowers a function's blocks, starting in the current block, given the words of its parameters.
 func (l *lowerer) body(fn int, params []mir.Value) {
 	l.fn, l.f = fn, l.src.Funcs[fn]
 	l.values = append(l.values[:0], make([]value, len(l.f.Types))...)
@@ -160,8 +160,8 @@ func (l *lowerer) body(fn int, params []mir.Value) {
 		l.blocks[b] = l.F.NewBlock()
 		l.flat = l.flat[:0]
 		for _, v := range l.f.Blocks[b].Params {
-			for _, lane := range l.lanesOf(l.f.Types[v]) {
-				l.flat = append(l.flat, l.F.New(mir.Instr{Op: mir.Param, Type: machineType(lane.Kind), Block: l.blocks[b]}))
+			for _, word := range l.wordsOf(l.f.Types[v]) {
+				l.flat = append(l.flat, l.F.New(mir.Instr{Op: mir.Param, Type: machineType(word.Kind), Block: l.blocks[b]}))
 			}
 		}
 		l.F.Blocks[l.blocks[b]].Params = l.F.List(l.flat...)
@@ -188,35 +188,35 @@ func (l *lowerer) body(fn int, params []mir.Value) {
 	}
 }
 
-// define hands out a copy of lanes to values, in order.
-func (l *lowerer) define(values []core.Value, lanes []mir.Value) {
-	rest := l.F.List(lanes...)
+// define hands out a copy of words to values, in order.
+func (l *lowerer) define(values []core.Value, words []mir.Value) {
+	rest := l.F.List(words...)
 	for _, v := range values {
 		n := l.f.Types[v].NumLanes()
-		l.values[v].lanes, rest = rest[:n:n], rest[n:]
+		l.values[v].words, rest = rest[:n:n], rest[n:]
 	}
 }
 
-// lanesOf describes the lanes of the types, in a buffer that the next call reuses.
-func (l *lowerer) lanesOf(types ...*core.Type) []core.Lane {
-	l.lanes = l.lanes[:0]
+// wordsOf describes the words of the types, in a buffer that the next call reuses.
+func (l *lowerer) wordsOf(types ...*core.Type) []core.Lane {
+	l.words = l.words[:0]
 	for _, t := range types {
-		l.lanes = t.AppendLanes(l.lanes)
+		l.words = t.AppendLanes(l.words)
 	}
-	return l.lanes
+	return l.words
 }
 
-// flatten returns the lanes of the values, in a buffer that the next call reuses.
+// flatten returns the words of the values, in a buffer that the next call reuses.
 func (l *lowerer) flatten(values []core.Value) []mir.Value {
 	l.flat = l.flat[:0]
 	for _, v := range values {
-		l.flat = append(l.flat, l.values[v].lanes...)
+		l.flat = append(l.flat, l.values[v].words...)
 	}
 	return l.flat
 }
 
-// word returns the first lane of a value: a scalar itself, or a view's address.
-func (l *lowerer) word(v core.Value) mir.Value { return l.values[v].lanes[0] }
+// word returns the first word of a value: a scalar itself, or a view's address.
+func (l *lowerer) word(v core.Value) mir.Value { return l.values[v].words[0] }
 
 func (l *lowerer) kind(v core.Value) op.Kind { return l.f.Types[v].Kind() }
 

@@ -26,9 +26,9 @@ func (l *lowerer) memory(in *core.Instr) {
 		}
 		l.giveView(in, true, at, n, n)
 	case op.Len:
-		l.give(in, l.values[args[0]].lanes[1])
+		l.give(in, l.values[args[0]].words[1])
 	case op.Cap:
-		l.give(in, l.values[args[0]].lanes[2])
+		l.give(in, l.values[args[0]].words[2])
 	case op.IsNil:
 		l.give(in, l.Cmp(mir.Eq, l.word(args[0]), l.zeroLike(l.word(args[0]))))
 	case op.Same:
@@ -49,7 +49,7 @@ func (l *lowerer) memory(in *core.Instr) {
 		l.load(in)
 	case op.Store:
 		at, elem := l.place(args[:len(args)-1])
-		l.storeValue(at, elem, l.values[args[len(args)-1]].lanes)
+		l.storeValue(at, elem, l.values[args[len(args)-1]].words)
 	case op.Copy:
 		to, from := l.window(args[0]), l.window(args[1])
 		n := l.Select(mir.Lt, to.length, from.length, to.length, from.length)
@@ -66,7 +66,7 @@ func (l *lowerer) memory(in *core.Instr) {
 	}
 }
 
-// giveView defines a view from as many of the three lanes as its type has. A ref must not be nil.
+// giveView defines a view from as many of the three words as its type has. A ref must not be nil.
 func (l *lowerer) giveView(in *core.Instr, constant bool, at, length, capacity mir.Value) {
 	l.give(in, at, length, capacity)
 	result := &l.values[in.Results[0]]
@@ -80,9 +80,9 @@ type window struct {
 }
 
 func (l *lowerer) window(v core.Value) window {
-	t, lanes := l.f.Types[v], l.values[v].lanes
+	t, words := l.f.Types[v], l.values[v].words
 	if t.Kind() != op.Ref {
-		return window{lanes[0], lanes[1], lanes[len(lanes)-1], t.Elem()}
+		return window{words[0], words[1], words[len(words)-1], t.Elem()}
 	}
 	n := l.Const(mir.I64, int64(t.Elem().NumFields()))
 	return window{l.pointee(v), n, n, t.Elem().Elem()}
@@ -183,17 +183,17 @@ func (l *lowerer) load(in *core.Instr) {
 // loadValue returns the words of a value in memory, in the buffer of flatten.
 func (l *lowerer) loadValue(at mir.Value, t *core.Type, constant bool) []mir.Value {
 	l.flat = l.flat[:0]
-	for _, lane := range l.lanesOf(t) {
+	for _, word := range l.wordsOf(t) {
 		l.flat = append(l.flat, l.Emit(mir.Instr{
-			Op: loadOp(lane.Kind), Type: machineType(lane.Kind), Imm: lane.Offset, Memory: class(lane, constant), Shape: l.shape(lane),
+			Op: loadOp(word.Kind), Type: machineType(word.Kind), Imm: word.Offset, Memory: class(word, constant), Shape: l.shape(word),
 		}, at))
 	}
 	return l.flat
 }
 
 func (l *lowerer) storeValue(at mir.Value, t *core.Type, words []mir.Value) {
-	for i, lane := range l.lanesOf(t) {
-		l.Emit(mir.Instr{Op: storeOp(lane.Kind), Imm: lane.Offset, Memory: class(lane, false)}, at, words[i])
+	for i, word := range l.wordsOf(t) {
+		l.Emit(mir.Instr{Op: storeOp(word.Kind), Imm: word.Offset, Memory: class(word, false)}, at, words[i])
 	}
 }
 
@@ -236,11 +236,11 @@ func contents(t *core.Type) mir.Memory {
 	return mir.Plain
 }
 
-func class(lane core.Lane, constant bool) mir.Memory {
+func class(word core.Lane, constant bool) mir.Memory {
 	switch {
 	case constant:
 		return mir.Constant
-	case lane.InView:
+	case word.InView:
 		return mir.ViewWord
 	}
 	return mir.Plain

@@ -29,7 +29,7 @@ func expectPolls(t *testing.T, optimized *mir.Program, array, args []int64) int6
 		}
 	}
 	env := eval.Env{MaxSteps: steps}
-	err := eval.Run(p, &env, lanesOf(array, args), nil)
+	err := eval.Run(p, &env, wordsOf(array, args), nil)
 	if errors.Is(err, eval.ErrStepLimit) && env.Fuel < steps/4 {
 		t.Errorf("on %v %v, %d blocks charged %d:\n%v", array, args, steps, env.Fuel, optimized)
 	}

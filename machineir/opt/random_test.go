@@ -38,20 +38,20 @@ func optimized(t testing.TB, p *mir.Program, features mir.Features) (*mir.Progra
 // heap keeps the arrays that programs get off the stack, which may move.
 var heap []int64
 
-// lanesOf returns the address of a copy of an array, its length and further arguments.
-func lanesOf(array, args []int64) []uint64 {
+// wordsOf returns the address of a copy of an array, its length and further arguments.
+func wordsOf(array, args []int64) []uint64 {
 	heap = append(slices.Clone(array), 0)
-	lanes := []uint64{uint64(uintptr(unsafe.Pointer(&heap[0]))), uint64(len(array))}
+	words := []uint64{uint64(uintptr(unsafe.Pointer(&heap[0]))), uint64(len(array))}
 	for _, arg := range args {
-		lanes = append(lanes, uint64(arg))
+		words = append(words, uint64(arg))
 	}
-	return lanes
+	return words
 }
 
 // outcome runs a program and describes all that can be seen of the run.
 func outcome(p *mir.Program, array []int64, args []int64, maxSteps int64) (string, error) {
 	var result [1]uint64
-	err := eval.Run(p, &eval.Env{MaxSteps: maxSteps}, lanesOf(array, args), result[:])
+	err := eval.Run(p, &eval.Env{MaxSteps: maxSteps}, wordsOf(array, args), result[:])
 	if raised, ok := errors.AsType[*eval.Raised](err); ok {
 		var lines []int
 		for _, pos := range raised.Stack {

@@ -21,7 +21,7 @@ func survey(set *capsule.Set, closed bool) (capsule.Totals, error) {
 	fragments := set.Body.Fragments
 	if err := cmp.Or(
 		within("fragments", len(fragments), capsule.MaxFragments),
-		within("words", int(set.Envelope.ArgWords), abi.EntryLanes),
+		within("words", int(set.Envelope.ArgWords), abi.EntryWords),
 	); err != nil {
 		return capsule.Totals{}, err
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // takeContext is MOV R15 from the register that follows each number of words.
-var takeContext = [abi.EntryLanes + 1]string{"\x49\x89\xff", "\x49\x89\xf7", "\x49\x89\xd7", "\x49\x89\xcf", "\x4d\x89\xc7", "\x4d\x89\xcf"}
+var takeContext = [abi.EntryWords + 1]string{"\x49\x89\xff", "\x49\x89\xf7", "\x49\x89\xd7", "\x49\x89\xcf", "\x4d\x89\xc7", "\x4d\x89\xcf"}
 
 // ownFloat is the spare half of the context's word for the caller's MXCSR.
 const ownFloat = abi.CallerFloat + 4
@@ -17,7 +17,7 @@ const ownFloat = abi.CallerFloat + 4
 // MaxSize bounds the size of a terminal.
 const MaxSize = 48
 
-// Append appends a terminal, given by its kind, to code. The envelope must have at most abi.EntryLanes words.
+// Append appends a terminal, given by its kind, to code. The envelope must have at most abi.EntryWords words.
 func Append(code []byte, e capsule.Envelope, terminal capsule.Kind) []byte {
 	switch {
 	case terminal == capsule.EntryTerminal:

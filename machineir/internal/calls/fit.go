@@ -37,12 +37,12 @@ func Fit(p *mir.Program) {
 }
 
 // A placement says where each of a list of values travels: as the nth value in
-// registers if n >= 0, else in the transfer area's lane ^n. It is nil if all are in registers.
+// registers if n >= 0, else in the transfer area's word ^n. It is nil if all are in registers.
 type placement []int
 
 func place(p *mir.Program, types []mir.Type) placement {
 	pl := make(placement, len(types))
-	var ints, floats, lanes int
+	var ints, floats, words int
 	for i, t := range types {
 		switch {
 		case t.IsGeneral() && ints < abi.CallInts:
@@ -50,13 +50,13 @@ func place(p *mir.Program, types []mir.Type) placement {
 		case !t.IsGeneral() && floats < abi.CallFloats:
 			pl[i], floats = ints+floats, floats+1
 		default:
-			pl[i], lanes = ^lanes, lanes+1
+			pl[i], words = ^words, words+1
 		}
 	}
-	if lanes == 0 {
+	if words == 0 {
 		return nil
 	}
-	p.Transfer = max(p.Transfer, lanes)
+	p.Transfer = max(p.Transfer, words)
 	return pl
 }
 
@@ -123,7 +123,7 @@ func (c *fitter) send(pl placement, values []mir.Value, pos core.Pos) []mir.Valu
 	c.Pos = pos
 	for i, n := range pl {
 		if n < 0 {
-			c.Emit(mir.Instr{Op: mir.CtxStore, Imm: abi.Lane(^n)}, values[i])
+			c.Emit(mir.Instr{Op: mir.CtxStore, Imm: abi.Word(^n)}, values[i])
 		}
 	}
 	return inRegisters(pl, values)
@@ -132,6 +132,6 @@ func (c *fitter) send(pl placement, values []mir.Value, pos core.Pos) []mir.Valu
 // receive turns a parameter or result into a load from its place in the transfer area.
 func (c *fitter) receive(v mir.Value, n int) mir.Value {
 	in := &c.F.Instrs[v]
-	in.Op, in.Imm = mir.CtxLoad, abi.Lane(^n)
+	in.Op, in.Imm = mir.CtxLoad, abi.Word(^n)
 	return v
 }

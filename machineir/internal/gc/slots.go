@@ -95,8 +95,8 @@ func expandClears(p *mir.Program, f *mir.Func, b mir.BlockID) {
 			continue
 		}
 		p.Transfer = max(p.Transfer, 2)
-		at.Emit(mir.Instr{Op: mir.CtxStore, Imm: abi.Lane(0)}, object)
-		at.Emit(mir.Instr{Op: mir.CtxStore, Imm: abi.Lane(1)}, at.Const(mir.I64, 1))
+		at.Emit(mir.Instr{Op: mir.CtxStore, Imm: abi.Word(0)}, object)
+		at.Emit(mir.Instr{Op: mir.CtxStore, Imm: abi.Word(1)}, at.Const(mir.I64, 1))
 		at.Emit(mir.Instr{Op: mir.Exit, Imm: p.AddExit(mir.ExitCall{Kind: mir.HeapExit, Service: mir.ClearService, Index: index})}, object)
 	}
 }

@@ -12,7 +12,7 @@ type envelope struct{ entry, ret, trap []byte }
 const int3 = 0xcc
 
 // takeContext is MOV R15 from the register that follows each number of words.
-var takeContext = [abi.EntryLanes + 1][3]byte{
+var takeContext = [abi.EntryWords + 1][3]byte{
 	{0x49, 0x89, 0xff}, {0x49, 0x89, 0xf7}, {0x49, 0x89, 0xd7}, {0x49, 0x89, 0xcf}, {0x4d, 0x89, 0xc7}, {0x4d, 0x89, 0xcf},
 }
 

@@ -73,7 +73,7 @@ func (a *assigner) split(g reflect.Type, offset uintptr) {
 		case a.results:
 			a.parts = append(a.parts, part{ctxUnused, int32(offset + 16), false})
 		default:
-			a.parts = append(a.parts, part{int32(abi.Lane(a.word - 1)), int32(offset + 16), false})
+			a.parts = append(a.parts, part{int32(abi.Word(a.word - 1)), int32(offset + 16), false})
 		}
 	default:
 		a.take(offset, g.Size(), g.Kind() == reflect.Float32 || g.Kind() == reflect.Float64)
@@ -82,7 +82,7 @@ func (a *assigner) split(g reflect.Type, offset uintptr) {
 
 // take makes the next word a part, which must be of its size and class.
 func (a *assigner) take(offset, size uintptr, float bool) {
-	a.parts = append(a.parts, part{int32(abi.Lane(a.word)), int32(offset), float})
+	a.parts = append(a.parts, part{int32(abi.Word(a.word)), int32(offset), float})
 	a.word++
 	switch {
 	case !a.checked:

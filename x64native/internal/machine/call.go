@@ -106,7 +106,7 @@ func Method(t reflect.Type, name string, s Signature) *Call {
 	if !ok {
 		return nil
 	}
-	c := newCall(viaMethod, m.Type, s, []part{{context: int32(abi.Lane(1))}})
+	c := newCall(viaMethod, m.Type, s, []part{{context: int32(abi.Word(1))}})
 	if c != nil {
 		c.method, c.pruned = firstMethod+8*uintptr(m.Index), prunedMethod()
 	}

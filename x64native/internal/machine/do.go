@@ -21,7 +21,7 @@ type registers struct {
 }
 
 // wordAt returns the index in the transfer area of an offset in the context.
-func wordAt(offset int32) int { return int(int64(offset)-abi.Lane(0)) / 8 }
+func wordAt(offset int32) int { return int(int64(offset)-abi.Word(0)) / 8 }
 
 // FromGo returns a function that makes the call from Go, on words, for the interpreter. It holds the pointers in the results
 // in the state's scope, and returns any trailing error as it is. It is nil unless c is made in registers alone. c may be nil.

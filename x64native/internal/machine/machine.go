@@ -109,7 +109,7 @@ var ErrEntry = errors.New("the image does not have the entry's signature")
 // NewEntry prepares an entry.
 func NewEntry(code *Code, c Config) (*Entry, error) {
 	image := code.Image
-	if image.ArgWords() != min(c.Args, abi.EntryLanes) && image.ArgWords() != abi.EntryLanes {
+	if image.ArgWords() != min(c.Args, abi.EntryWords) && image.ArgWords() != abi.EntryWords {
 		return nil, ErrEntry
 	}
 	e := &Entry{
@@ -118,7 +118,7 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 		masks: image.Target() == x64target.AVX512, vectorBytes: 16,
 		slack: -1, code: code, handler: c.Handler, calls: noCalls[:],
 	}
-	e.transfer = max(c.Transfer, c.Args-abi.EntryLanes, e.extraResults)
+	e.transfer = max(c.Transfer, c.Args-abi.EntryWords, e.extraResults)
 	if image.Envelope().Wide {
 		e.vectorBytes = uint8(image.Target().Features().VectorBytes)
 	}
@@ -143,7 +143,7 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 	}
 	stack := image.Stack()
 	below := -e.top + 8 + int(stack.Bytes)
-	e.above, e.belowAtFirst = (int(abi.Lane(e.transfer))+63)&^63, below
+	e.above, e.belowAtFirst = (int(abi.Word(e.transfer))+63)&^63, below
 	switch {
 	case !stack.Bounded:
 		e.slack = int(stack.Bytes)

@@ -17,7 +17,7 @@ type Outcome struct {
 }
 
 // Probe calls an image of the evidence profile once, and judges nothing. The caller
-// owns the context, abi.Lane(transfer)/8 words of it, in which Probe sets only the stack limit. A mxcsr
+// owns the context, abi.Word(transfer)/8 words of it, in which Probe sets only the stack limit. A mxcsr
 // other than 0 is installed for the call; the thread always gets its own value back.
 // Whatever the lanes point to must be in the heap, and be kept alive by the caller.
 func Probe(m *wx.Mapping, lanes, context []uint64, mxcsr uint32) (Outcome, error) {
@@ -34,7 +34,7 @@ func Probe(m *wx.Mapping, lanes, context []uint64, mxcsr uint32) (Outcome, error
 	}
 	bottom := uintptr(unsafe.Pointer(&stack[0]))
 	context[abi.StackLimit/8] = uint64(bottom) + uint64(slack)
-	var registers [abi.EntryLanes]uint64
+	var registers [abi.EntryWords]uint64
 	var outcome Outcome
 	copy(registers[:], lanes)
 	probe(m.Address(), bottom+uintptr(len(stack)), &registers, len(lanes), &context[0], mxcsr, &outcome)

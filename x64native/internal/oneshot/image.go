@@ -123,7 +123,7 @@ func (im *Image) admit() error {
 		return failure.HostDescriptorMismatch
 	case im.verified.Len() == 0 || int64(im.verified.Len()) > int64(im.scheme.Limits().CodeBytes):
 		return failure.CodeLimit.With("%d bytes", im.verified.Len())
-	case im.verified.ArgWords() != min(int(im.ArgWords()), abi.EntryLanes):
+	case im.verified.ArgWords() != min(int(im.ArgWords()), abi.EntryWords):
 		return failure.EntryABIMismatch.With("%d words, where the signature has %d", im.verified.ArgWords(), im.ArgWords())
 	}
 	return nil

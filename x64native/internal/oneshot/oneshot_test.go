@@ -176,7 +176,7 @@ func TestForgedOutputs(t *testing.T) {
 		{"residue for an array", "Same", machine.Outcome{}, []uint64{sentinel, sentinel, sentinel}, failure.ForeignArrayResult},
 		{"another array", "Same", machine.Outcome{}, []uint64{whole[0] + 8, 2, 2}, failure.ForeignArrayResult},
 	} {
-		context := make([]uint64, abi.Lane(1)/8)
+		context := make([]uint64, abi.Word(1)/8)
 		for i, w := range row.words {
 			context[abi.Result(i)/8] = w
 		}

@@ -79,12 +79,12 @@ func (im *Image) prepare(args []suite.Value) (words, context []uint64, err error
 	if err != nil {
 		return nil, nil, err
 	}
-	context = make([]uint64, abi.Lane(max(im.final.Transfer, len(words), im.resultWords()))/8)
+	context = make([]uint64, abi.Word(max(im.final.Transfer, len(words), im.resultWords()))/8)
 	context[abi.DataBase/8] = uint64(uintptr(unsafe.Pointer(&im.data[0])))
 	for i := range im.resultWords() {
 		context[abi.Result(i)/8] = sentinel
 	}
-	copy(context[abi.Transfer/8:], words[min(len(words), abi.EntryLanes):])
+	copy(context[abi.Transfer/8:], words[min(len(words), abi.EntryWords):])
 	return words, context, im.admitSpans(words, context)
 }
 
