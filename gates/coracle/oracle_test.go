@@ -122,8 +122,12 @@ func TestMatrix(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, s := range scripts {
-		err := s.Check(o.engines)
-		if callsHost := len(s.Program.Hosts) > 0; callsHost != errors.Is(err, cemit.ErrUnsupported) || !callsHost && err != nil {
+		checked, err := core.Check(s.Program)
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = s.Check(o.engines)
+		if needsGo := len(s.Program.Hosts) > 0 || checked.UsesHeap(0); needsGo != errors.Is(err, cemit.ErrUnsupported) || !needsGo && err != nil {
 			t.Errorf("%s: %v", s.Name, err)
 		}
 	}
