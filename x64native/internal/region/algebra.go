@@ -271,6 +271,8 @@ func (s *schedule) requirements(t *term) []*term {
 		} else if t.op == op.Index {
 			list = append(list, s.test(below, t.args[1], s.capacity(t.args[0])))
 		}
+	case spells:
+		list = append(list, s.test(op.Eq, s.length(t.args[0]), s.length(t.args[1])))
 	case op.Unbox:
 		list = append(list, s.is(t.args[0], t.concrete))
 	case op.Div, op.Rem:

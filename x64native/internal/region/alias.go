@@ -213,7 +213,7 @@ func (m *memory) located(address *term) location {
 		t = m.resolve(t)
 		switch t.op {
 		case op.Field:
-			return m.resolve(m.rebuild(t, restate(t.args[0])))
+			return m.resolve(m.rebuild(t, append([]*term{restate(t.args[0])}, t.args[1:]...)...))
 		case op.Index:
 			return m.resolve(m.rebuild(t, restate(t.args[0]), m.resolve(t.args[1])))
 		}

@@ -94,7 +94,9 @@ func (w *coreWriter) concrete(c *trace.Concrete) uint64 {
 
 // call calls a host of the library on the leaves of its arguments, and returns those of its results.
 func (w *coreWriter) call(libraryIndex int, host core.Host, leaves []core.Value) (results []core.Value) {
-	index := slices.Index(w.hostIndexes, libraryIndex)
+	index := slices.IndexFunc(w.program.Hosts, func(h core.Host) bool {
+		return h.Name == host.Name && slices.Equal(h.Params, host.Params) && slices.Equal(h.Results, host.Results)
+	})
 	if index < 0 {
 		index = len(w.hostIndexes)
 		w.hostIndexes, w.program.Hosts = append(w.hostIndexes, libraryIndex), append(w.program.Hosts, host)

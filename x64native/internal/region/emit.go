@@ -1,6 +1,7 @@
 package region
 
 import (
+	"encoding/binary"
 	"reflect"
 	"strconv"
 	"unsafe"
@@ -82,7 +83,7 @@ func (e *emitter) findNeeds(entry *block) {
 		if t == nil {
 			return
 		}
-		if t.pinned || t.op == op.Load || t.op == op.AtomicLoad || t.op == op.CallHost {
+		if t.pinned || t.op == op.Load || t.op == op.AtomicLoad || t.op == op.CallHost || t.op == trace.Slots {
 			n = needed
 		}
 		if e.needs[t.id] >= n {
@@ -328,6 +329,10 @@ func (e *emitter) compute(t *term) core.Value {
 		return e.results[t.args[0]][t.imm]
 	case op.Index, op.Reslice:
 		return e.derive(t)
+	case op.Field:
+		return e.add(op.Field, t.imm, t.typ, e.value(t.args[0]))
+	case spells:
+		return e.spells(e.value(t.args[0]), t.args[1].words.Text())
 	}
 	args := e.operands(t.args)
 	switch t.op {
@@ -335,6 +340,8 @@ func (e *emitter) compute(t *term) core.Value {
 		return e.add(op.Lt, 0, nil, e.add(op.Convert, 0, core.U64, args[0]), e.add(op.Convert, 0, core.U64, args[1]))
 	case step:
 		return e.call(Step, core.Host{Name: "step", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{core.Int}, Keeps: true}, args)[0]
+	case trace.Slots:
+		return e.call(Slots, core.Host{Name: "slots", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{t.typ}}, args)[0]
 	case op.CallHost:
 		host := e.source.Program.Hosts[t.imm]
 		e.countAt(HostCall, t, host.Name)
@@ -368,6 +375,26 @@ func (e *emitter) derive(t *term) core.Value {
 		args[0] = e.add(op.View, 0, t.typ, args[0])
 	}
 	return e.add(t.op, 0, t.typ, args...)
+}
+
+// spells compares a string with a text of the same length, in as few loads as may be. The last may overlap the one before it.
+func (e *emitter) spells(x core.Value, text string) core.Value {
+	t := core.U8
+	for _, wider := range [...]*core.Type{core.U16, core.U32, core.U64} {
+		if int(wider.Size()) <= len(text) {
+			t = wider
+		}
+	}
+	size := int(t.Size())
+	difference := e.add(op.Const, 0, t)
+	for next := 0; next < len(text); next += size {
+		at := min(next, len(text)-size)
+		var want [8]byte
+		copy(want[:], text[at:at+size])
+		found := e.add(op.LoadLE, 0, t, x, e.integer(at))
+		difference = e.add(op.Or, 0, nil, difference, e.add(op.Xor, 0, nil, found, e.add(op.Const, binary.LittleEndian.Uint64(want[:]), t)))
+	}
+	return e.add(op.Eq, 0, nil, difference, e.add(op.Const, 0, t))
 }
 
 // choose gives the value of then if cond holds, and else other.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/library"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/x64native/internal/trace"
 )
@@ -39,7 +38,9 @@ func (m *memory) address(t *term) *term {
 			}
 		}
 		if !slices.Equal(args, t.args) {
-			return m.address(m.rebuild(t, args...))
+			restated := m.rebuild(t, args...)
+			restated.class = t.class
+			return m.address(restated)
 		}
 	}
 	m.place(t)
@@ -196,68 +197,9 @@ func (m *memory) forget() { m.state, m.checkpoint = state{epoch: m.newVersion(ni
 
 // commit ends an iteration, making the stores that another goroutine or another pointer might see.
 func (m *memory) commit() {
-	for _, call := range m.mapWrite {
-		m.perform(*call, call.args...)
-		key := m.keyOf(int(call.imm), call.args)
-		c := m.classes.ofEntry(call.args[0].typ, key)
-		m.write(c)
-		if host, ok := m.lookups[call.args[0].typ.Name()]; ok && m.source.Roles[int(call.imm)] == library.MapStore && c != c.family.unknown {
-			lookup := m.lookup(host, call.args[:1+len(key)])
-			for i, x := range append(slices.Clone(call.args[1+len(key):]), m.boolean(true)) {
-				m.equate(m.block, m.intern(term{op: op.Extract, typ: x.typ, imm: uint64(i)}, lookup), x)
-			}
-		}
-	}
-	m.mapWrite = nil
 	m.flush(func(c *cell) bool { return c.address.guest })
+	m.changeMaps()
 	m.collect()
-}
-
-// keyOf returns the leaves of the key among those of a map operation's arguments.
-func (m *memory) keyOf(host int, args []*term) []*term {
-	params := m.source.Program.Hosts[host].Params
-	if len(params) < 2 {
-		return nil
-	}
-	return args[1:][:len(m.source.Leaves(params[1]))]
-}
-
-func (m *memory) lookup(host uint64, args []*term) *term {
-	c := m.classes.ofEntry(args[0].typ, m.keyOf(int(host), args))
-	return m.intern(term{op: op.CallHost, imm: host, guest: true}, m.reading(c, slices.Clip(args)...)...)
-}
-
-// callHost evaluates the call of a host that has a role. It reports false if the iteration must be delegated.
-func (m *memory) callHost(o *trace.Op, args []*term) (call *term, ok bool) {
-	for i, arg := range args {
-		args[i] = m.real(arg)
-	}
-	t, host := term{op: op.CallHost, imm: o.Imm, guest: true}, &m.source.Program.Hosts[o.Imm]
-	switch m.source.Roles[int(o.Imm)] {
-	case library.MapLookup:
-		if _, known := m.lookups[args[0].typ.Name()]; !known {
-			m.lookups[args[0].typ.Name()] = o.Imm
-		}
-		fallthrough
-	case library.MapLen:
-		c := m.classes.ofEntry(args[0].typ, m.keyOf(int(o.Imm), args))
-		return m.lookup(o.Imm, args), !slices.ContainsFunc(m.mapWrite, func(w *term) bool {
-			return c.overlaps(m.classes.ofEntry(w.args[0].typ, m.keyOf(int(w.imm), w.args)))
-		})
-	case library.MapStore:
-		m.guard(m.not(m.test(op.IsNil, args[0])), guess{site: m.site})
-		fallthrough
-	case library.MapDelete:
-		m.mapWrite = append(slices.Clip(m.mapWrite), m.intern(t, args...))
-		return nil, true
-	}
-	// Two calls that give pointers to memory which can change are not the same call.
-	for _, result := range host.Results {
-		if slices.ContainsFunc(m.source.Leaves(result), func(l trace.Leaf) bool { return l.Type.HasPointers() && l.Type.Kind() != op.String }) {
-			return m.perform(t, args...), true
-		}
-	}
-	return m.intern(t, args...), true
 }
 
 // available reports whether a term can be computed here. If limit is not nil, its
@@ -267,7 +209,7 @@ func (m *memory) available(t *term, limit *block) bool {
 		return !t.virtual
 	}
 	switch {
-	case t.pinned, t.op == op.AtomicLoad, t.op == op.CallHost, t.op == op.Reslice:
+	case t.pinned, t.op == op.AtomicLoad, t.op == op.CallHost, t.op == trace.Slots, t.op == op.Reslice:
 		return false
 	case t.op == op.Load && (limit != nil || len(t.args) > 1 && m.content(t.args[0]) != t):
 		return false

@@ -23,6 +23,7 @@
 //	term.go, algebra.go   terms, and how they are simplified
 //	schedule.go           where a term is computed; guards and facts
 //	memory.go, alias.go   deferred stores, and what may be the same memory
+//	host.go               maps, and other calls to Go
 //	virtual.go            virtual objects
 //	walk.go               one pass over the traces
 //	merge.go, loop.go     where paths meet
@@ -41,7 +42,7 @@ import (
 type Region struct {
 	Program *core.Program
 	Externs map[string]reflect.Value
-	// Hosts gives the library's index of each host function, or Step.
+	// Hosts gives the library's index of each host function, or Step or Slots.
 	Hosts []int
 	Entry *trace.Node
 	Nodes int // how many positions it covers
@@ -51,8 +52,11 @@ type Region struct {
 	Counts []uint64
 }
 
-// Step stands for the Go function that carries out one iteration.
-const Step = -1
+// The host functions that are not the library's.
+const (
+	Step  = -1 // the Go function that carries out one iteration
+	Slots = -2 // trace.SlotsOf
+)
 
 // An Exit is a guard, with where Go goes on when it fails.
 type Exit struct {

@@ -155,6 +155,7 @@ func (c *class) overlaps(d *class) bool {
 
 // classes is the table of classes.
 type classes struct {
+	source   *trace.Source
 	all      []*class
 	families map[string]*family
 	named    map[className]*class
@@ -167,8 +168,8 @@ type className struct {
 	name   string
 }
 
-func newClasses() *classes {
-	cs := &classes{families: map[string]*family{}, named: map[className]*class{}}
+func newClasses(source *trace.Source) *classes {
+	cs := &classes{source: source, families: map[string]*family{}, named: map[className]*class{}}
 	cs.atomics = cs.family("atomics").unknown
 	return cs
 }
@@ -224,8 +225,15 @@ func (cs *classes) of(address *term) *class {
 // ofEntry returns the class of a map's entry for a key.
 func (cs *classes) ofEntry(mapType *core.Type, key []*term) *class {
 	f := cs.family("map " + mapType.Name())
-	if len(key) == 1 && key[0].isConstant() && key[0].kind() == op.String {
-		return cs.class(f, key[0].words.Text())
+	if len(key) == 1 && key[0].isConstant() {
+		if text, ok := cs.source.KeyText(key[0].typ, key[0].words); ok {
+			return cs.class(f, text)
+		}
 	}
 	return f.unknown
+}
+
+// ofShape returns the class that has a new version whenever a map of some type may have gained or lost a key.
+func (cs *classes) ofShape(mapType *core.Type) *class {
+	return cs.family("keys of " + mapType.Name()).unknown
 }

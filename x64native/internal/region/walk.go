@@ -41,7 +41,7 @@ type arrival struct {
 func newWalker(r *trace.Recorder, f *flow, hints *Hints) *walker {
 	s := &schedule{terms: newTerms(r.Source), hints: hints, folded: map[*term]*term{}}
 	w := &walker{flow: f, stateType: r.State, flushFirst: map[*trace.Node][]*class{}}
-	w.memory = &memory{schedule: s, classes: newClasses(), effects: &w.loops, lookups: map[string]uint64{}}
+	w.memory = &memory{schedule: s, classes: newClasses(r.Source), effects: &w.loops, lookups: map[string]uint64{}}
 	w.merger = merger{memory: w.memory, typed: map[mergedCell]bool{}}
 	w.loops = newLoops(&w.merger, f)
 	return w
@@ -193,6 +193,10 @@ func (w *walker) avoidAlias(c cell, s *trace.Segment) {
 func (w *walker) decide(s *trace.Segment, values []*term) {
 	cases := slices.SortedStableFunc(slices.Values(s.Cases), func(a, b *trace.Segment) int { return cmp.Compare(b.Count, a.Count) })
 	x := w.current(values[s.Subject])
+	if x.op == trace.Probe {
+		w.probe(x.args[0], x.args[1], s, cases, values)
+		return
+	}
 	if s.Outcome == trace.ByType {
 		var only *trace.Concrete
 		if len(cases) == 1 && s.Otherwise == nil {
@@ -234,6 +238,39 @@ func (w *walker) decide(s *trace.Segment, values []*term) {
 	} else {
 		w.path(s.Otherwise, nil)
 	}
+}
+
+// probe is decide for the slot that has a key. The case for none makes a call, so it serves for any map.
+func (w *walker) probe(slots, key *term, s *trace.Segment, cases []*trace.Segment, values []*term) {
+	other := s.Otherwise
+	if i := slices.IndexFunc(cases, func(c *trace.Segment) bool { return int64(c.Value.Bits) < 0 }); i >= 0 {
+		other = cases[i]
+		cases = slices.Delete(cases, i, i+1)
+	}
+	for i, c := range cases {
+		if i == len(cases)-1 && other == nil {
+			w.slotHasKey(slots, int64(c.Value.Bits), key, func(cond *term) { w.guard(cond, guess{site: w.site}) })
+			w.path(c, values)
+			return
+		}
+		rest := arrival{w.cursor, w.share()}
+		rest.block = nil
+		away := func() *block {
+			if rest.block == nil {
+				rest.block = newBlock(w.block)
+			}
+			return rest.block
+		}
+		attempt(func() {
+			w.slotHasKey(slots, int64(c.Value.Bits), key, func(cond *term) { w.branchAway(cond, away, c.Count, s.Count-c.Count) })
+			w.path(c, values)
+		})
+		if rest.block == nil {
+			return // The slot is known to have the key.
+		}
+		w.resume(rest)
+	}
+	w.path(other, values)
 }
 
 func (m *memory) resume(a arrival) {
@@ -354,6 +391,12 @@ func (w *walker) operation(o *trace.Op, values []*term) (result *term, ok bool) 
 		return w.alloc(o.Type, args[0], args[1]), true
 	case op.Same:
 		return w.same(args[0], args[1]), true
+	case trace.Slots:
+		return w.slots(o.Type, args[0]), len(w.mapWrite) == 0
+	case trace.Probe:
+		return w.intern(t, args...), true
+	case trace.Entry:
+		return w.mapElement(args[0], int64(o.Imm), args[1]), true
 	case op.CallHost:
 		return w.callHost(o, args)
 	case op.Is, op.Unbox, op.IsNil:

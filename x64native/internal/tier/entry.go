@@ -55,9 +55,10 @@ type code struct {
 }
 
 type exitCount struct {
-	total   atomic.Int64
-	counted atomic.Int64 // those since which there was something to learn
-	since   atomic.Int64 // when the first of those was, in nanoseconds from epoch
+	total      atomic.Int64
+	counted    atomic.Int64 // in the current run of failures
+	recordings atomic.Int32
+	since      atomic.Int64 // when that run began, in nanoseconds from epoch
 }
 
 var epoch = time.Now()
@@ -79,8 +80,12 @@ func (c *code) run(state unsafe.Pointer) int {
 	return int(int64(results[0]))
 }
 
-// costlyExits is the time between failures of a guard below which Go alone is the faster.
-const costlyExits = 1500 * time.Nanosecond
+// An exit, with the iterations that Go then carries out, takes from one to several microseconds. These are the times
+// between two failures of a guard below which Go alone is the faster, and above which another compilation would not pay.
+const (
+	costlyExits   = 1500 * time.Nanosecond
+	harmlessExits = 200 * time.Microsecond
+)
 
 // exited counts a failed guard, and carries out at least one iteration. It returns the last one's result.
 func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left int) {
@@ -92,27 +97,34 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	if e.family.compiling.Load() > 0 || e.superseded.Load() || e.latest.Load() != c {
 		return l.step(state)
 	}
-	n := count.counted.Add(1)
+	// The failures are judged in runs, each twice as long as the last that led to a recording.
+	n, length := count.counted.Add(1), l.limits.exits<<count.recordings.Load()
+	if l.Settings.Eager {
+		length <<= e.family.compilations.Load() / 2
+	}
 	if n == 1 {
 		count.since.Store(int64(time.Since(epoch)))
 	}
-	// The recordings come after so many failures, then after twice as many, and so on. Only a recording finds a broken promise.
-	round := n / l.limits.exits
-	if (n%l.limits.exits != 0 || round&(round-1) != 0) && (n > 1 || !l.Settings.Check) {
+	if n < length && (count.total.Load() > 1 || !l.Settings.Check) { // Only a recording finds a broken promise.
 		return l.step(state)
 	}
-	costly := n > 1 && !l.Settings.Eager && time.Since(epoch)-time.Duration(count.since.Load()) < time.Duration(n)*costlyExits
+	count.counted.Store(0)
+	interval := (time.Since(epoch) - time.Duration(count.since.Load())) / time.Duration(n)
+	if interval > harmlessExits && !l.Settings.Eager && !l.Settings.Check {
+		return l.step(state)
+	}
+	costly, recordings := n > 1 && !l.Settings.Eager && interval < costlyExits, count.recordings.Add(1)
 	exit := &c.Exits[index]
-	l.logf("%v: exit taken %d times at %s: %s", exit.Pos, n, describe(exit.At), exit.Cause())
+	l.logf("%v: exit taken %d times at %s: %s", exit.Pos, count.total.Load(), describe(exit.At), exit.Cause())
 
 	s := session{Loop: l, family: e.family, state: state}
 	left = s.record(exit.Resume, exit.After)
 	learnt := false
 	l.locked(func(*trace.Recorder) {
 		f := e.family
-		learnt = f.compilations < maxCompilations && e.latest.Load() == c && f.hints.Refute(exit, f.profile.Version != c.version)
+		learnt = f.compilations.Load() < maxCompilations && e.latest.Load() == c && f.hints.Refute(exit, f.profile.Version != c.version)
 	})
-	if costly && (learnt || round >= hopelessRounds) {
+	if costly && (learnt || recordings >= hopelessRecordings) {
 		e.code.CompareAndSwap(c, nil)
 	}
 	if !learnt {
@@ -131,8 +143,8 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	return left
 }
 
-// hopelessRounds is the round of recordings from which a region with costly exits and nothing more to learn is given up.
-const hopelessRounds = 16
+// hopelessRecordings is how many recordings at a costly exit must teach nothing for its region to be given up.
+const hopelessRecordings = 5
 
 // open compiles the first region of a family, unless its position has one.
 func (l *Loop) open(f *family, n *trace.Node, isStart bool) {
@@ -240,13 +252,16 @@ func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
 	if l.Settings.Fail {
 		c.fuse = new(int64)
 	}
-	f.compilations++
+	f.compilations.Add(1)
 	c.Region, c.version = region.Build(r, e.node, &f.hints, region.Options{Count: l.Settings.Log != nil, Fuse: c.fuse}), f.profile.Version
 	links := runner.Links{Bindings: heap.Bindings{Types: r.Source.Bindings.Types, Externs: c.Externs}, Budget: heap.Limit(math.MaxInt64)}
 	for _, host := range c.Hosts {
-		if host == region.Step {
+		switch host {
+		case region.Step:
 			links.Funcs = append(links.Funcs, l.Step)
-		} else {
+		case region.Slots:
+			links.Funcs = append(links.Funcs, trace.SlotsOf)
+		default:
 			links.Funcs = append(links.Funcs, r.Source.Host(host).Interface())
 		}
 	}

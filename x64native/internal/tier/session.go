@@ -15,10 +15,11 @@ import (
 
 // A family is a profile with what has been learnt from its regions. The package's lock guards it.
 type family struct {
-	profile      trace.Profile
-	hints        region.Hints
-	compilations int
-	compiling    atomic.Int32 // how many of its regions are; it needs no lock
+	profile trace.Profile
+	hints   region.Hints
+	// These need no lock.
+	compilations atomic.Int32 // so far
+	compiling    atomic.Int32 // in progress
 }
 
 // A session is one recording. It holds the package's lock only during each dry run, since an iteration may block or run the loop again.

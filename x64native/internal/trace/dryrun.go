@@ -27,6 +27,7 @@ type dryRun struct {
 	stores   []bufferedStore
 	results  []Words // of the last host call
 	args     []Words
+	sampling bool
 	accesses uint64 // so far, as the time of a sample
 
 	// promised holds the first value that was seen at each promised address, if promises are checked.
@@ -39,7 +40,8 @@ type bufferedStore struct {
 	value Words
 }
 
-func (r *dryRun) start(state unsafe.Pointer) {
+func (r *dryRun) start(state unsafe.Pointer, sampling bool) {
+	r.sampling = sampling
 	r.state, r.values, r.types, r.views, r.stores = state, r.values[:0], r.types[:0], r.views[:0], r.stores[:0]
 }
 
@@ -67,7 +69,9 @@ func (r *dryRun) run(o *Op) bool {
 		second = r.types[o.Args[1]].Kind()
 	}
 	value, ok := r.evaluate(o, first, second, r.args)
-	r.sample(o, value)
+	if r.sampling {
+		r.sample(o, value)
+	}
 	r.values, r.types = append(r.values, value), append(r.types, o.Type)
 	return ok
 }
@@ -129,6 +133,13 @@ func (r *dryRun) evaluate(o *Op, first *core.Type, second op.Kind, args []Words)
 		o.Seen, o.ran = seen, true
 	case op.CallHost:
 		return Words{}, r.callHost(int(o.Imm), args)
+	case Slots:
+		return Words{Pointer: SlotsOf(args[0].Pointer)}, true
+	case Probe:
+		return Words{Bits: uint64(r.probe(first, args[0].Pointer, args[1]))}, true
+	case Entry:
+		slot := first.Elem().Elem()
+		return Words{Pointer: unsafe.Add(args[0].Pointer, int64(o.Imm)*slot.Size()+slot.Offset(1))}, true
 	case op.Extract:
 		return r.results[o.Imm], true
 	}

@@ -107,6 +107,10 @@ func (n *Node) insert(root **Segment, trace []*Segment) *Segment {
 			parent.Cases = append(parent.Cases, s)
 		}
 		s.Count, n.size, parent = 1, n.size+len(s.Ops), s
+		s.Ops = slices.Clone(s.Ops)
+		for i := range s.Ops {
+			s.Ops[i].Args = slices.Clone(s.Ops[i].Args)
+		}
 	}
 	n.profile.Version++
 	return parent

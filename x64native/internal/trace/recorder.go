@@ -113,9 +113,10 @@ func (r *Recorder) Release() {
 }
 
 func (r *Recorder) record(n *Node, root **Segment, state unsafe.Pointer, follow func(*tracer, value)) (*Segment, error) {
-	end, known := r.replay(*root, state)
+	end, known := r.replay(*root, state, 1)
 	if !known && r.run.broken == nil {
 		end = n.insert(root, r.trace(state, follow))
+		r.replay(*root, state, 0)
 	}
 	if o := r.run.broken; o != nil {
 		r.run.broken = nil
@@ -127,11 +128,12 @@ func (r *Recorder) record(n *Node, root **Segment, state unsafe.Pointer, follow 
 	return end, nil
 }
 
-// replay follows a tree, which is much quicker than following Core. It reports false if the tree lacks the case that is needed.
-func (r *Recorder) replay(s *Segment, state unsafe.Pointer) (end *Segment, known bool) {
-	r.run.start(state)
+// replay follows a tree, which is much quicker than following Core, taking samples and adding count to its segments.
+// It reports false if the tree lacks the case that is needed.
+func (r *Recorder) replay(s *Segment, state unsafe.Pointer, count int) (end *Segment, known bool) {
+	r.run.start(state, true)
 	for s != nil {
-		s.Count++
+		s.Count += count
 		for i := range s.Ops {
 			if !r.run.run(&s.Ops[i]) {
 				return nil, true
@@ -144,7 +146,7 @@ func (r *Recorder) replay(s *Segment, state unsafe.Pointer) (end *Segment, known
 		i := slices.IndexFunc(s.Cases, func(c *Segment) bool { return c.matches(s.Outcome, x) })
 		if other := s.Otherwise; i < 0 && other != nil {
 			// The value may be a new one that can be traced. Trying takes long, so try ever more rarely.
-			other.Count++
+			other.Count += count
 			return other, s.full || other.Count&(other.Count-1) != 0
 		}
 		if i < 0 {
@@ -169,9 +171,9 @@ func (s *Segment) matches(decision Outcome, x Words) bool {
 // trace returns the segments of a new trace, or nil if the run would panic.
 func (r *Recorder) trace(state unsafe.Pointer, follow func(*tracer, value)) (segments []*Segment) {
 	t := &r.tracer
-	r.run.start(state)
+	r.run.start(state, false)
 	t.writer.start()
-	t.fields, t.steps, t.pos = t.fields[:0], 0, 0
+	t.fields, t.changedMap, t.steps, t.pos = t.fields[:0], false, 0, 0
 	defer func() {
 		t.last().Pos, segments = t.pos, t.segments
 		switch early := recover().(type) {

@@ -1,7 +1,7 @@
 package trace
 
 // numSamples is how many of its latest runs an access remembers.
-const numSamples = 24
+const numSamples = 16
 
 // Samples holds where a load or store has lately been, from which a compiler can guess how two accesses are related.
 type Samples struct {

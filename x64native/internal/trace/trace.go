@@ -32,6 +32,9 @@ const (
 	State   = op.Op(op.Count) + iota // the ref to the loop's variables
 	Assume                           // x: is known to be Value, since it is a key
 	Promise                          // x: has been promised to be Value, which is to be checked
+	Slots                            // map: a ref to its slots if it is small, and else nil
+	Probe                            // slots, key: the number of the slot that has a constant key, or -1; it is decided at once
+	Entry                            // slots, key: the address of the element in slot Imm, which has that key
 
 	NumOps
 )

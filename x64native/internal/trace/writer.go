@@ -45,13 +45,16 @@ const maxOps = 1500
 type writer struct {
 	*dryRun
 	pos      core.Pos
-	segments []*Segment // the last is being written
-	ops      []*Op      // by Ref; copies that the segments do not see
+	segments []*Segment // the last is being written; each one's Ops is part of a buffer
+	ops      []Op       // by Ref
+	first    int        // the Ref of the last segment's first
+	refs     []Ref      // the buffer of the operands
+	folding  Op
 	facts    []fact
 }
 
 func (w *writer) start() {
-	w.segments, w.ops, w.facts = append(w.segments[:0], new(Segment)), w.ops[:0], w.facts[:0]
+	w.segments, w.ops, w.facts, w.refs, w.first = append(w.segments[:0], new(Segment)), w.ops[:0], w.facts[:0], w.refs[:0], 0
 }
 
 func (w *writer) last() *Segment { return w.segments[len(w.segments)-1] }
@@ -95,20 +98,22 @@ func (w *writer) emit(o Op, args ...value) value {
 	if len(w.ops) > maxOps {
 		w.refuse("it is too long")
 	}
+	start := len(w.refs)
 	for _, x := range args {
 		if w.isConstant(x) {
 			x = w.emit(Op{Op: op.Const, Type: x.typ, Value: x.Words})
 		}
-		o.Args = append(o.Args, x.ref)
+		w.refs = append(w.refs, x.ref)
 	}
-	o.Pos = w.pos
+	o.Args, o.Pos = w.refs[start:], w.pos
 	if o.Type != nil {
 		o.Type = w.source.Canonical(o.Type)
 	}
-	if !w.run(&o) {
+	w.ops, w.facts = append(w.ops, o), append(w.facts, fact{})
+	w.last().Ops = w.ops[w.first:]
+	if !w.run(&w.ops[len(w.ops)-1]) {
 		panic(stop{failed: true})
 	}
-	w.last().Ops, w.ops, w.facts = append(w.last().Ops, o), append(w.ops, &o), append(w.facts, fact{})
 	return value{Words: w.values[len(w.values)-1], typ: o.Type, ref: Ref(len(w.values) - 1)}
 }
 
@@ -128,7 +133,8 @@ func (w *writer) compute(o Op, args ...value) value {
 			second = x.typ.Kind()
 		}
 	}
-	words, ok := w.evaluate(&o, first, second, w.args)
+	w.folding = o
+	words, ok := w.evaluate(&w.folding, first, second, w.args)
 	if !ok {
 		panic(stop{failed: true})
 	}
@@ -155,7 +161,7 @@ func (w *writer) convert(x value, t *core.Type) value {
 func (w *writer) branch(outcome Outcome, x value, next *Segment) {
 	s := w.last()
 	s.Outcome, s.Subject, s.Pos = outcome, x.ref, w.pos
-	w.segments = append(w.segments, next)
+	w.segments, w.first = append(w.segments, next), len(w.ops)
 }
 
 // decide makes x a constant from here on, by a decision on its value. It must be no interface.
