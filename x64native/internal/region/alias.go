@@ -33,13 +33,20 @@ func (m *memory) separate(address *term, a access) *term {
 	if m.find(at) >= 0 {
 		return address // It was separated when it was stored to, and so were those that came later.
 	}
-	var done []group
-	for i, c := range m.cells {
-		if c.address.virtual || c.group == at.group || !c.class.overlaps(class) || slices.Contains(done, c.group) {
+	done := make([]group, 0, 8)
+	for i := range m.cells {
+		c := &m.cells[i]
+		if !c.class.overlaps(class) || c.address.virtual || c.group == at.group || slices.Contains(done, c.group) {
 			continue
 		}
 		done = append(done, c.group)
-		others := slices.DeleteFunc(slices.Clone(m.cells[i:]), func(d cell) bool { return d.group != c.group || !d.class.overlaps(class) })
+		others := m.others[:0]
+		for j := i; j < len(m.cells); j++ {
+			if d := &m.cells[j]; d.group == c.group && d.class.overlaps(class) {
+				others = append(others, *d)
+			}
+		}
+		m.others = others
 		if m.located(c.address) != c.location || m.settleAlias(address, others, a) {
 			m.relocate()
 			return m.separate(m.address(address), a)
@@ -50,12 +57,18 @@ func (m *memory) separate(address *term, a access) *term {
 
 // settleAlias settles whether an address overlaps the cells of one group, and reports whether it has joined the two groups.
 func (m *memory) settleAlias(address *term, others []cell, a access) (joined bool) {
+	settled := true
+	m.whenApart(address, others, func(cond *term) { settled = settled && m.resolve(cond) == m.boolean(true) })
+	if settled {
+		return false
+	}
+	guardApart := func(g guess) { m.whenApart(address, others, func(cond *term) { m.guard(cond, g) }) }
 	met := slices.ContainsFunc(others, func(c cell) bool { return a.op != nil && c.origin != nil && a.op.Samples.Meets(c.origin.Samples) })
 	if a.guess.kind != recorded {
 		if met {
 			m.fail(a.guess)
 		}
-		m.guardApart(address, others, a.guess)
+		guardApart(a.guess)
 		return false
 	}
 	seen := observe(a.op, others)
@@ -71,7 +84,7 @@ func (m *memory) settleAlias(address *term, others []cell, a access) (joined boo
 		}
 	}
 	if (seen.cell.recent && !seen.overlaps || !met) && m.hints.refuted[apart] == 0 {
-		m.guardApart(address, others, apart)
+		guardApart(apart)
 		return false
 	}
 	panic(unresolvedAlias{others[0]})
@@ -104,6 +117,9 @@ func observe(o *trace.Op, others []cell) (best observation) {
 		seen.overlaps = slices.ContainsFunc(distances, func(d int64) bool { return low <= c.offset+d && c.offset+d <= high })
 		if best.cell.origin == nil || rank(seen) > rank(best) {
 			best = seen
+		}
+		if best.cell.recent {
+			break
 		}
 	}
 	return best
@@ -169,8 +185,8 @@ func extent(address *term) *term {
 	return address
 }
 
-// guardApart guards that an address overlaps none of the cells of one group.
-func (m *memory) guardApart(address *term, others []cell, g guess) {
+// whenApart visits the conditions under which an address overlaps none of the cells of one group.
+func (m *memory) whenApart(address *term, others []cell, visit func(cond *term)) {
 	at, first := locate(address), others[0]
 	switch {
 	case at.indexed && first.indexed && at.base == first.base:
@@ -181,14 +197,14 @@ func (m *memory) guardApart(address *term, others []cell, g guess) {
 			low, high = min(low, i), max(high, i)
 		}
 		distance := m.sum(element(address).args[1], m.plus(m.orZero(first.index), low), -1)
-		m.guard(m.not(m.test(below, distance, m.number(core.I64, high-low+1))), g)
+		visit(m.not(m.test(below, distance, m.number(core.I64, high-low+1))))
 	case at.indexed && first.indexed:
-		m.guard(m.test(op.Apart, at.base, first.base), g)
-	case first.indexed && address.op != op.Field:
-		m.guard(m.test(op.Apart, address, first.base), g)
+		visit(m.test(op.Apart, at.base, first.base))
+	case first.indexed && address.op != op.Field, first.indexed && first.address.op != op.Field:
+		visit(m.test(op.Apart, address, first.base))
 	default:
 		for _, c := range others {
-			m.guard(m.test(op.Apart, extent(address), extent(c.address)), g)
+			visit(m.test(op.Apart, extent(address), extent(c.address)))
 		}
 	}
 }

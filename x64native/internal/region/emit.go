@@ -83,7 +83,7 @@ func (e *emitter) findNeeds(entry *block) {
 		if t == nil {
 			return
 		}
-		if t.pinned || t.op == op.Load || t.op == op.AtomicLoad || t.op == op.CallHost || t.op == trace.Slots {
+		if t.pinned || t.op == op.Load || t.op == op.AtomicLoad || t.op == op.CallHost || t.op == slots {
 			n = needed
 		}
 		if e.needs[t.id] >= n {
@@ -340,7 +340,7 @@ func (e *emitter) compute(t *term) core.Value {
 		return e.add(op.Lt, 0, nil, e.add(op.Convert, 0, core.U64, args[0]), e.add(op.Convert, 0, core.U64, args[1]))
 	case step:
 		return e.call(Step, core.Host{Name: "step", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{core.Int}, Keeps: true}, args)[0]
-	case trace.Slots:
+	case slots:
 		return e.call(Slots, core.Host{Name: "slots", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{t.typ}}, args)[0]
 	case op.CallHost:
 		host := e.source.Program.Hosts[t.imm]

@@ -28,6 +28,9 @@ func (m *memory) lookup(host uint64, args []*term) *term {
 
 // callHost evaluates the call of a host that has a role. It reports false if the iteration must be delegated.
 func (m *memory) callHost(o *trace.Op, args []*term) (call *term, ok bool) {
+	if call, ok := m.inSlot(o, args); ok {
+		return call, true
+	}
 	for i, arg := range args {
 		args[i] = m.real(arg)
 	}
@@ -77,40 +80,39 @@ func (m *memory) changeMaps() {
 	m.mapWrite = nil
 }
 
-// slots gives the ref to the slots of a map, or nil.
-func (m *memory) slots(t *core.Type, of *term) *term {
-	slots := m.intern(term{op: trace.Slots, typ: t, guest: true}, of, m.version(m.classes.ofShape(of.typ)))
-	m.place(slots)
-	return slots
-}
+// maxSlotKey is the length of the longest key that compiled code compares for itself.
+const maxSlotKey = 32
 
-// slotField returns the address of the key or the element in a slot.
-func (m *memory) slotField(slots *term, slot int64, field int) *term {
-	t := slots.typ.Elem().Elem()
-	address := m.intern(term{op: op.Index, typ: m.source.RefTo(t)}, slots, m.number(core.I64, slot))
-	return m.intern(term{op: op.Field, typ: m.source.RefTo(t.Field(field).Type), imm: uint64(field)}, address)
-}
-
-// mapElement gives the address of the element in a slot that has a key.
-func (m *memory) mapElement(slots *term, slot int64, key *term) *term {
-	// The key tells it from the same slot of a map of another shape, whose class is another.
-	address := m.slotField(slots, slot, 1)
-	address = m.intern(term{op: op.Field, typ: address.typ, imm: address.imm}, address.args[0], key)
-	address.class = m.classes.ofEntry(slots.args[0].typ, []*term{key})
-	m.place(address)
-	return address
-}
-
-// slotHasKey passes to require, one by one, the conditions under which a slot has a key. Each may be computed only if those before it hold.
-func (m *memory) slotHasKey(slots *term, slot int64, key *term, require func(cond *term)) {
-	require(m.not(m.test(op.IsNil, slots)))
-	found := m.intern(term{op: op.Load, typ: key.typ, guest: true}, m.slotField(slots, slot, 0), slots.args[1])
+// inSlot evaluates a lookup or a store of a constant key that has always been in one slot of a small map. It reports false for any other call.
+func (m *memory) inSlot(o *trace.Op, args []*term) (call *term, ok bool) {
+	g := guess{kind: oneSlot, site: m.site}
+	if o.Steady == 0 || !args[1].isConstant() || len(m.mapWrite) > 0 || m.hints.refuted[g] > 0 {
+		return nil, false
+	}
+	key, shape := args[1], m.version(m.classes.ofShape(args[0].typ))
+	text, _ := m.source.KeyText(key.typ, key.words)
+	if text == "" || len(text) > maxSlotKey {
+		return nil, false
+	}
+	all := m.intern(term{op: slots, typ: m.source.SlotsType(int(o.Imm)), guest: true}, args[0], shape)
+	m.guard(m.not(m.test(op.IsNil, all)), g)
+	t := all.typ.Elem().Elem()
+	slot := m.intern(term{op: op.Index, typ: m.source.RefTo(t)}, all, m.constant(core.I64, o.Value))
+	found := m.intern(term{op: op.Load, typ: key.typ, guest: true}, m.intern(term{op: op.Field, typ: m.source.RefTo(key.typ)}, slot), shape)
 	if key.kind() == op.Interface {
 		c := m.typeOf(key)
-		require(m.is(found, c))
+		m.guard(m.is(found, c), g)
 		found, key = m.unbox(found, c, 0), m.unbox(key, c, 0)
 	}
-	text := key.words.Text()
-	require(m.test(op.Eq, m.intern(term{op: op.Len, typ: core.I64}, found), m.number(core.I64, int64(len(text)))))
-	require(m.resolve(m.intern(term{op: spells, typ: core.Bool}, found, key)))
+	m.guard(m.test(op.Eq, m.length(found), m.length(key)), g)
+	m.guard(m.test(spells, found, key), g)
+
+	address := m.intern(term{op: op.Field, typ: m.source.RefTo(t.Field(1).Type), imm: 1}, slot, key)
+	address.class = m.classes.ofEntry(args[0].typ, args[1:2])
+	through := access{guess: g}
+	if m.source.Roles[int(o.Imm)] == library.MapStore {
+		m.store(address, args[2], through)
+		return nil, true
+	}
+	return m.intern(term{op: results}, m.load(address, through), m.boolean(true)), true
 }

@@ -26,9 +26,10 @@ type loop struct {
 	hoist                   hoistingLoop
 	layout                  *layout
 	header                  *block
+	initial                 state // at the header
 	before                  state
-	terms                   map[slot]*term // at the header
-	params                  []slot
+	terms                   []*term           // at the header
+	params                  []int             // the indexes of those that are parameters
 	stored, flushes, latest map[location]bool // deferred in the body; flushed in it; deferred at a back edge
 }
 
@@ -108,12 +109,12 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 
 	l.layout = ls.entryLayout(l, n)
 	entry := ls.describe(l.layout)
-	l.before, l.header, l.terms, l.params = ls.share(), newBlock(preheader), maps.Clone(entry.terms), nil
+	l.before, l.header, l.terms, l.params = ls.share(), newBlock(preheader), slices.Clone(entry.terms), nil
 	ls.enter(l.header)
 	var args []*term
-	for _, id := range entry.order {
+	for i, id := range entry.slots {
 		if l.varies[id] {
-			l.terms[id], l.params, args = ls.newParam(id, l.layout), append(l.params, id), append(args, entry.terms[id])
+			l.terms[i], l.params, args = ls.newParam(id, l.layout), append(l.params, i), append(args, entry.terms[i])
 		}
 	}
 	preheader.edges = []jump{{l.header, args, ls.weight}}
@@ -125,6 +126,7 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 	}
 	ls.checkpoint = nil
 	ls.assume(l.layout, l.terms, []*description{entry})
+	l.initial = ls.share()
 }
 
 // entryLayout lists the stores that are deferred on entry, and those that the body defers.
@@ -166,12 +168,12 @@ func (ls *loops) close(index int32) {
 	}
 	d := ls.describe(l.layout)
 	var args []*term
-	for _, id := range l.params {
-		args = append(args, d.terms[id])
+	for _, i := range l.params {
+		args = append(args, d.terms[i])
 	}
 	ls.jump(l.header, args)
-	for _, id := range d.order {
-		if !l.varies[id] && ls.resolve(d.terms[id]) != ls.resolve(l.terms[id]) {
+	for i, id := range d.slots {
+		if ls.resolve(d.terms[i]) != ls.resolve(l.terms[i]) && !slices.Contains(l.params, i) {
 			l.varies[id], ls.changed = true, true
 		}
 	}
@@ -201,14 +203,16 @@ func (ls *loops) discover(l *loop) (learnt bool) {
 		return slices.ContainsFunc(l.layout.cells, func(k cellLayout) bool { return k.location == c.location || ls.located(k.address) == c.location })
 	}
 	var varying []*term // what the first iteration finds in the cells that change
-	var candidates, changed []cell
+	var candidates, changed, rewritten []cell
 	for _, c := range ls.cells {
 		l.latest[c.location] = true
 		if c.address.virtual || !l.stored[c.location] {
 			continue
 		}
-		first := l.terms[slot{location: c.location, typ: c.value.typ}]
-		if first == nil {
+		var first *term // what the cell holds at the header
+		if i := l.initial.find(c.location); i >= 0 {
+			first = l.initial.cells[i].value
+		} else {
 			first = ls.intern(term{op: op.Load, typ: c.value.typ}, l.before.reading(c.class, c.address)...)
 		}
 		if ls.resolve(first) != ls.resolve(c.value) && c.value.kind() != op.Interface {
@@ -219,6 +223,9 @@ func (ls *loops) discover(l *loop) (learnt bool) {
 			id := slot{location: c.location, typ: c.value.typ}
 			learnt = learnt || !l.varies[id] && inLayout(c)
 			l.varies[id] = true
+		}
+		if _, box, _ := ls.unboxable(c.value); box != nil && c.value != first {
+			rewritten = append(rewritten, c)
 		}
 		if inLayout(c) {
 			changed = append(changed, c)
@@ -241,7 +248,24 @@ func (ls *loops) discover(l *loop) (learnt bool) {
 			changed, learnt = append(changed, c), true
 		}
 	}
-	return ls.proposeBoxes(l.boxes, changed) || learnt
+	if ls.proposeBoxes(l.boxes, changed) {
+		learnt = true
+		ls.expectChange(l, rewritten)
+	}
+	return learnt
+}
+
+// expectChange saves a pass by taking it that what the body puts in some cells, unboxed, differs from what they hold on entry.
+func (ls *loops) expectChange(l *loop, cells []cell) {
+	for _, c := range cells {
+		form := l.boxes[c.location]
+		if form.concrete == nil {
+			continue
+		}
+		for i, leaf := range ls.unboxedLeaves(form.concrete) {
+			l.varies[slot{location: form.owner, concrete: form.concrete, part: firstLeaf + i, typ: leaf.Type}] = true
+		}
+	}
 }
 
 // maxAdditions is how often a loop tries to carry one store. Each failure means that its address did not stay invariant.

@@ -21,6 +21,7 @@ type memory struct {
 		deferred(location)
 		flushed(location)
 	}
+	others  []cell            // a buffer
 	lookups map[string]uint64 // a host that looks up each type of map
 }
 
@@ -116,14 +117,14 @@ func (m *memory) load(address *term, access access) *term {
 // minSteady is how many runs must have loaded one value for it to be taken for a constant.
 const minSteady = 4
 
-// speculate guards that an integer has the one value that it was seen with, if it is likely to be part of
+// speculate guards that an integer or string has the one value that it was seen with, if it is likely to be part of
 // the guest program: in one of its constants, or in a field that is only ever read, such as a function's arity.
 func (m *memory) speculate(x, address *term, o *trace.Op) *term {
 	g, class := guess{kind: oneValue, site: m.site}, m.classes.of(address)
 	if o == nil || o.Steady < minSteady || x.op != op.Load || x.kind().IsFloat() || m.hints.refuted[g] > 0 {
 		return x
 	}
-	if !extent(address).isConstant() && (address.op != op.Field || !address.guest || class.stored) {
+	if !extent(address).isConstant() && (x.typ.HasPointers() || address.op != op.Field || !address.guest || class.stored) {
 		return x
 	}
 	class.steady = class.steady || !extent(address).isConstant()
@@ -209,7 +210,7 @@ func (m *memory) available(t *term, limit *block) bool {
 		return !t.virtual
 	}
 	switch {
-	case t.pinned, t.op == op.AtomicLoad, t.op == op.CallHost, t.op == trace.Slots, t.op == op.Reslice:
+	case t.pinned, t.op == op.AtomicLoad, t.op == op.CallHost, t.op == slots, t.op == op.Reslice:
 		return false
 	case t.op == op.Load && (limit != nil || len(t.args) > 1 && m.content(t.args[0]) != t):
 		return false

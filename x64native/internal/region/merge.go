@@ -200,19 +200,19 @@ func (m *merger) unboxedLeaves(c *trace.Concrete) []trace.Leaf {
 
 // A description is the state of one path in the form of a layout.
 type description struct {
-	terms map[slot]*term
-	order []slot
+	terms []*term
+	slots []slot  // of each term
 	held  []*term // what each cell held
 }
 
 func (d *description) add(l location, c *trace.Concrete, part int, x *term) {
-	id := slot{location: l, concrete: c, part: part, typ: x.typ}
-	d.terms[id], d.order = x, append(d.order, id)
+	d.terms, d.slots = append(d.terms, x), append(d.slots, slot{location: l, concrete: c, part: part, typ: x.typ})
 }
 
 // describe brings the current state into the form of a layout. It may guard, and it flushes the cells that the layout lacks.
 func (m *merger) describe(l *layout) *description {
-	d := &description{terms: map[slot]*term{}}
+	room := 3 * (len(l.cells) + len(l.objects))
+	d := &description{terms: make([]*term, 0, room), slots: make([]slot, 0, room), held: make([]*term, 0, len(l.cells))}
 	m.relocate()
 	sources := make([]*term, len(l.objects)) // what this path has for each object
 	fields := make([][]*term, len(l.objects))
@@ -313,38 +313,34 @@ func (m *merger) describeObject(d *description, o objectLayout, source *term, fi
 }
 
 // assume sets the deferred stores and objects to those that the terms of a layout describe.
-func (m *merger) assume(l *layout, terms map[slot]*term, paths []*description) {
-	part := func(at location, c *trace.Concrete, i int, t *core.Type) *term {
-		return terms[slot{location: at, concrete: c, part: i, typ: t}]
+func (m *merger) assume(l *layout, terms []*term, paths []*description) {
+	next := func() *term {
+		x := terms[0]
+		terms = terms[1:]
+		return x
 	}
 	m.cells, m.objects, m.owns = make([]cell, 0, 2*len(l.cells)), nil, true
 	objects := make([]*term, len(l.objects))
 	for i, o := range l.objects {
 		objects[i] = m.newObject(o.concrete.Type, 0, slot{location: o.owner, concrete: o.concrete})
-		if address := part(o.owner, o.concrete, realPart, o.concrete.Type); address != m.zero(address.typ) {
-			m.objects = append(m.objects, objectState{object: objects[i], address: address})
-		}
-		for j, leaf := range m.unboxedLeaves(o.concrete) {
-			address := m.leafAddress(objects[i], leaf)
-			m.cells = append(m.cells, cell{locate(address), address, part(o.owner, o.concrete, firstLeaf+j, leaf.Type), m.classes.of(address), nil, false})
-		}
 	}
 	for i, c := range l.cells {
-		c.value = part(c.location, c.concrete, wholePart, m.source.Canonical(c.address.typ.Elem()))
+		flag := m.boolean(true)
+		if c.concrete != nil && !c.typed {
+			flag = next()
+		}
+		if !c.typed {
+			c.value = next()
+		}
 		if c.concrete != nil {
 			var leaves []*term
 			if c.index >= 0 {
 				leaves = objects[c.index:][:1]
 			}
 			for j := 0; c.index < 0 && j < len(c.concrete.Leaves); j++ {
-				leaves = append(leaves, part(c.location, c.concrete, firstLeaf+j, c.concrete.Leaves[j].Type))
+				leaves = append(leaves, next())
 			}
-			box := m.intern(term{op: op.Box, typ: c.concrete.In, concrete: c.concrete}, leaves...)
-			if c.typed {
-				c.value = box
-			} else {
-				c.value = m.either(part(c.location, c.concrete, flagPart, core.Bool), box, c.value)
-			}
+			c.value = m.either(flag, m.intern(term{op: op.Box, typ: c.concrete.In, concrete: c.concrete}, leaves...), c.value)
 		}
 		if c.value.op == either {
 			o := origin{mergedCell: mergedCell{l.node, c.location}}
@@ -355,6 +351,15 @@ func (m *merger) assume(l *layout, terms map[slot]*term, paths []*description) {
 		}
 		c.recent = false
 		m.cells = append(m.cells, c.cell)
+	}
+	for i, o := range l.objects {
+		if address := next(); address != m.zero(address.typ) {
+			m.objects = append(m.objects, objectState{object: objects[i], address: address})
+		}
+		for _, leaf := range m.unboxedLeaves(o.concrete) {
+			address := m.leafAddress(objects[i], leaf)
+			m.cells = append(m.cells, cell{location: locate(address), address: address, value: next(), class: m.classes.of(address)})
+		}
 	}
 	m.collect()
 }
@@ -388,16 +393,14 @@ func (m *merger) join(n *trace.Node, arrivals []arrival) bool {
 	}
 	merged := newBlock(dominator(ends))
 	m.moveTo(cursor{block: merged, checkpoint: ends[0].checkpoint, loop: m.loop, node: n, site: site{node: n}})
-	terms, args := map[slot]*term{}, make([][]*term, len(paths))
-	for _, id := range paths[0].order {
-		x := paths[0].terms[id]
-		if !m.computable(x) || slices.ContainsFunc(paths, func(d *description) bool { return d.terms[id] != x }) {
-			x = m.newParam(id, l)
+	terms, args := slices.Clone(paths[0].terms), make([][]*term, len(paths))
+	for k, x := range terms {
+		if slices.ContainsFunc(paths, func(d *description) bool { return d.terms[k] != x }) || !m.computable(x) {
+			terms[k] = m.newParam(paths[0].slots[k], l)
 			for i, d := range paths {
-				args[i] = append(args[i], d.terms[id])
+				args[i] = append(args[i], d.terms[k])
 			}
 		}
-		terms[id] = x
 	}
 	for i, end := range ends {
 		end.block.edges = []jump{{merged, args[i], end.weight}}

@@ -113,7 +113,8 @@ type guessKind uint8
 const (
 	recorded     guessKind = iota // no guess: only what the traces saw has been compiled
 	oneType                       // an interface keeps the one type that it was seen with
-	oneValue                      // a number in memory keeps the one value that it was seen with
+	oneValue                      // a number or string in memory keeps the one value that it was seen with
+	oneSlot                       // a map keeps a key in the slot where it was seen
 	aliased                       // two accesses keep their distance
 	unaliased                     // two accesses do not overlap
 	carried                       // a deferred store can go through a merge
@@ -125,7 +126,8 @@ const (
 var causes = [...]string{
 	recorded:     "a path that was not recorded",
 	oneType:      "a value of another type",
-	oneValue:     "a number that seemed constant",
+	oneValue:     "a value that seemed constant",
+	oneSlot:      "a map of another shape",
 	aliased:      "two addresses at another distance",
 	unaliased:    "memory that overlaps",
 	carried:      "memory that overlaps where paths meet",

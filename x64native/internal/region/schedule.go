@@ -177,20 +177,6 @@ func (s *schedule) branch(cond *term, yesWeight, noWeight int) (yes, no *block) 
 	return yes, no
 }
 
-// branchAway goes on if cond holds, and else jumps to the block that away gives.
-func (s *schedule) branchAway(cond *term, away func() *block, yesWeight, noWeight int) {
-	holds, known := s.resolve(cond).integer()
-	switch {
-	case !known:
-		yes, no := s.branch(cond, yesWeight, max(noWeight, 1))
-		no.edges = []jump{{to: away()}}
-		s.enter(yes)
-	case holds == 0:
-		s.jump(away(), nil)
-		panic(deadEnd{})
-	}
-}
-
 func (s *schedule) notesOf(t *term) *notes {
 	if t.pass != s.passes {
 		t.notes = notes{s.passes, t.homes[:0], t.facts[:0]}

@@ -7,7 +7,7 @@ import (
 )
 
 // A term has the operations of a trace, with these differences. Load, AtomicLoad and a map's lookup take the
-// versions of the memory that they read after their own operands, and so does Slots. The Field of a map's element takes its key.
+// versions of the memory that they read after their own operands. The Field of a map's element takes its key.
 // Index takes a view that is no Reslice; if its
 // Imm is 1, the index is below the capacity and maybe not the length. Terms also have operations of their own.
 const (
@@ -17,6 +17,8 @@ const (
 	either                        // flag, box, other: an interface value that is box if flag holds
 	force                         // flag, real, fields...: the address of a new object if flag holds and real is nil, else real
 	below                         // index, limit: whether 0 <= index < limit
+	slots                         // map, version: a ref to its slots if it is small, and else nil
+	results                       // leaves...: those of a call that was not made
 	spells                        // text, constant: whether a string of the constant's length has its bytes
 	step                          // state: the result of Go's step function
 )

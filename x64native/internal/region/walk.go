@@ -193,10 +193,6 @@ func (w *walker) avoidAlias(c cell, s *trace.Segment) {
 func (w *walker) decide(s *trace.Segment, values []*term) {
 	cases := slices.SortedStableFunc(slices.Values(s.Cases), func(a, b *trace.Segment) int { return cmp.Compare(b.Count, a.Count) })
 	x := w.current(values[s.Subject])
-	if x.op == trace.Probe {
-		w.probe(x.args[0], x.args[1], s, cases, values)
-		return
-	}
 	if s.Outcome == trace.ByType {
 		var only *trace.Concrete
 		if len(cases) == 1 && s.Otherwise == nil {
@@ -238,39 +234,6 @@ func (w *walker) decide(s *trace.Segment, values []*term) {
 	} else {
 		w.path(s.Otherwise, nil)
 	}
-}
-
-// probe is decide for the slot that has a key. The case for none makes a call, so it serves for any map.
-func (w *walker) probe(slots, key *term, s *trace.Segment, cases []*trace.Segment, values []*term) {
-	other := s.Otherwise
-	if i := slices.IndexFunc(cases, func(c *trace.Segment) bool { return int64(c.Value.Bits) < 0 }); i >= 0 {
-		other = cases[i]
-		cases = slices.Delete(cases, i, i+1)
-	}
-	for i, c := range cases {
-		if i == len(cases)-1 && other == nil {
-			w.slotHasKey(slots, int64(c.Value.Bits), key, func(cond *term) { w.guard(cond, guess{site: w.site}) })
-			w.path(c, values)
-			return
-		}
-		rest := arrival{w.cursor, w.share()}
-		rest.block = nil
-		away := func() *block {
-			if rest.block == nil {
-				rest.block = newBlock(w.block)
-			}
-			return rest.block
-		}
-		attempt(func() {
-			w.slotHasKey(slots, int64(c.Value.Bits), key, func(cond *term) { w.branchAway(cond, away, c.Count, s.Count-c.Count) })
-			w.path(c, values)
-		})
-		if rest.block == nil {
-			return // The slot is known to have the key.
-		}
-		w.resume(rest)
-	}
-	w.path(other, values)
 }
 
 func (m *memory) resume(a arrival) {
@@ -391,14 +354,13 @@ func (w *walker) operation(o *trace.Op, values []*term) (result *term, ok bool) 
 		return w.alloc(o.Type, args[0], args[1]), true
 	case op.Same:
 		return w.same(args[0], args[1]), true
-	case trace.Slots:
-		return w.slots(o.Type, args[0]), len(w.mapWrite) == 0
-	case trace.Probe:
-		return w.intern(t, args...), true
-	case trace.Entry:
-		return w.mapElement(args[0], int64(o.Imm), args[1]), true
 	case op.CallHost:
 		return w.callHost(o, args)
+	case op.Extract:
+		if args[0].op == results {
+			return args[0].args[o.Imm], true
+		}
+		return w.compute(t, args...), true
 	case op.Is, op.Unbox, op.IsNil:
 		return w.compute(t, w.inspected(o, args[0])), true
 	default:

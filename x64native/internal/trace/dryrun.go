@@ -90,13 +90,24 @@ func (r *dryRun) sample(o *Op, value Words) {
 		}
 		r.accesses++
 		o.Samples.add(r.accesses, uintptr(r.args[0].Pointer), r.views[o.Args[0]])
-		if o.Op == op.Load && !o.Type.HasPointers() && (!o.ran || o.Steady > 0 && o.Value == value) {
-			o.Value, o.Steady, o.ran = value, o.Steady+1, true
-		} else {
-			o.Steady = 0
+		o.observe(value, o.Op == op.Load && (!o.Type.HasPointers() || o.Type.Kind() == op.String))
+	case op.CallHost:
+		if !o.ran || o.Steady > 0 {
+			slot := r.source.slotOf(int(o.Imm), r.args)
+			o.observe(Words{Bits: uint64(slot)}, slot >= 0)
 		}
 	}
 	r.views = append(r.views, view)
+}
+
+// observe counts a run that has given a value, which may be of no use to know.
+func (o *Op) observe(value Words, useful bool) {
+	if useful && (!o.ran || o.Steady > 0 && o.Value == value) {
+		o.Value, o.Steady = value, o.Steady+1
+	} else {
+		o.Value, o.Steady = Words{}, 0
+	}
+	o.ran = true
 }
 
 // evaluate gives the value of an operation, whose first operand has the given type and whose second the given kind.
@@ -133,13 +144,6 @@ func (r *dryRun) evaluate(o *Op, first *core.Type, second op.Kind, args []Words)
 		o.Seen, o.ran = seen, true
 	case op.CallHost:
 		return Words{}, r.callHost(int(o.Imm), args)
-	case Slots:
-		return Words{Pointer: SlotsOf(args[0].Pointer)}, true
-	case Probe:
-		return Words{Bits: uint64(r.probe(first, args[0].Pointer, args[1]))}, true
-	case Entry:
-		slot := first.Elem().Elem()
-		return Words{Pointer: unsafe.Add(args[0].Pointer, int64(o.Imm)*slot.Size()+slot.Offset(1))}, true
 	case op.Extract:
 		return r.results[o.Imm], true
 	}

@@ -14,10 +14,9 @@ const maxUnrolled = 16
 // that a key stays a constant when the iteration loads it again.
 type memory struct {
 	*writer
-	checked    bool   // whether promises are tested instead of trusted
-	stable     []bool // of each loop variable, whether the loop never assigns it
-	fields     []rememberedField
-	changedMap bool // by a call, which a dry run does not make
+	checked bool   // whether promises are tested instead of trusted
+	stable  []bool // of each loop variable, whether the loop never assigns it
+	fields  []rememberedField
 }
 
 type rememberedField struct {
@@ -166,7 +165,7 @@ func (m *memory) store(address value, values []value) {
 func (m *memory) storeLeaf(address, x value) {
 	m.emit(Op{Op: op.Store}, address, x)
 	stored := m.remembered(address)
-	if address.ref != constant && (m.ops[address.ref].Op == op.Index || m.ops[address.ref].Op == Entry) {
+	if address.ref != constant && m.ops[address.ref].Op == op.Index {
 		return // An element is no field.
 	}
 	for i := range m.fields {

@@ -173,7 +173,7 @@ func (r *Recorder) trace(state unsafe.Pointer, follow func(*tracer, value)) (seg
 	t := &r.tracer
 	r.run.start(state, false)
 	t.writer.start()
-	t.fields, t.changedMap, t.steps, t.pos = t.fields[:0], false, 0, 0
+	t.fields, t.steps, t.pos = t.fields[:0], 0, 0
 	defer func() {
 		t.last().Pos, segments = t.pos, t.segments
 		switch early := recover().(type) {

@@ -13,18 +13,10 @@ import (
 
 // Guests keep the fields of their objects in maps, and name them by constant strings. Go holds a map of up to
 // eight entries as one array of slots, filled in order, so objects that were built alike have each field in the
-// same slot. A trace therefore reads and writes the slot, having decided that its key is the one wanted:
-//
-//	slots = Slots m
-//	decide Probe(slots, "x") is 2
-//	x = load slots[2].elem
-//
-// Any other map, and a key that is absent, takes a call.
+// same slot. The recording notes that slot, and compiled code reads and writes it once it has seen that
+// its key is the one wanted. Any other map, and a key that is absent, takes a call.
 
-const (
-	smallMapSlots = 8
-	maxSlotKey    = 32 // bytes, which compiled code compares one by one
-)
+const smallMapSlots = 8
 
 // SlotsOf returns the address of the slots of a small map, and nil for any other. It must not be used unless knowsMaps holds.
 func SlotsOf(m unsafe.Pointer) unsafe.Pointer {
@@ -76,49 +68,41 @@ func (s *Source) KeyText(t *core.Type, key Words) (text string, ok bool) {
 	return key.Text(), true
 }
 
-// probe returns the number of the slot that has a key, or -1.
-func (r *dryRun) probe(slots *core.Type, at unsafe.Pointer, key Words) int {
-	slot := slots.Elem().Elem()
-	t := r.source.Canonical(slot.Field(0).Type)
-	want, _ := r.source.KeyText(t, key)
-	for i := 0; i < smallMapSlots && at != nil; i++ {
-		other := Read(t, unsafe.Add(at, int64(i)*slot.Size()))
-		if text, ok := r.source.KeyText(t, other); ok && text == want && (t.Kind() == op.String || other.Bits == key.Bits) {
+// SlotsType returns the type of the ref to the slots of the map that a host looks up or stores in, or nil if its key or element is no leaf.
+func (s *Source) SlotsType(index int) *core.Type {
+	host := &s.Program.Hosts[index]
+	var key, elem *core.Type
+	switch s.Roles[index] {
+	case library.MapLookup:
+		key, elem = host.Params[1], host.Results[0]
+	case library.MapStore:
+		key, elem = host.Params[1], host.Params[2]
+	default:
+		return nil
+	}
+	if key.Kind().IsAggregate() || elem.Kind().IsAggregate() {
+		return nil
+	}
+	if s.slotTypes[index] == nil {
+		s.slotTypes[index] = s.RefTo(core.ArrayOf(smallMapSlots, core.TupleOf(key, elem)))
+	}
+	return s.slotTypes[index]
+}
+
+// slotOf returns the number of the slot in which a host finds its key, or -1.
+func (s *Source) slotOf(host int, args []Words) int64 {
+	slots := s.SlotsType(host)
+	if slots == nil || !knowsMaps() {
+		return -1
+	}
+	slot, at := slots.Elem().Elem(), SlotsOf(args[0].Pointer)
+	t := s.Canonical(slot.Field(0).Type)
+	want, _ := s.KeyText(t, args[1])
+	for i := int64(0); i < smallMapSlots && at != nil && want != ""; i++ {
+		key := Read(t, unsafe.Add(at, i*slot.Size()))
+		if text, _ := s.KeyText(t, key); text == want && (t.Kind() == op.String || key.Bits == args[1].Bits) {
 			return i
 		}
 	}
 	return -1
-}
-
-// inSlot follows a lookup or a store as an access to a slot. It reports false if that takes a call.
-func (m *memory) inSlot(host *core.Host, role library.Role, args [][]value) (results [][]value, ok bool) {
-	if role != library.MapLookup && role != library.MapStore || len(args[1]) != 1 || !knowsMaps() {
-		return nil, false
-	}
-	key := args[1][0]
-	if key.ref != constant && key.typ.Kind() == op.String && m.ops[key.ref].Op == op.Load && m.ops[m.ops[key.ref].Args[0]].Op == op.Const {
-		m.decide(key) // It lies in one of the guest's constants.
-	}
-	if !m.isConstant(key) {
-		return nil, false
-	}
-	elem := host.Params[len(host.Params)-1]
-	if role == library.MapLookup {
-		elem = host.Results[0]
-	}
-	text, isText := m.source.KeyText(key.typ, key.Words)
-	if !isText || text == "" || len(text) > maxSlotKey || elem.Kind().IsAggregate() || m.changedMap {
-		return nil, false
-	}
-	slots := m.emit(Op{Op: Slots, Type: m.source.RefTo(core.ArrayOf(smallMapSlots, core.TupleOf(key.typ, elem)))}, args[0][0])
-	i := m.decide(m.emit(Op{Op: Probe, Type: core.I64}, slots, key))
-	if int64(i.Bits) < 0 {
-		return nil, false
-	}
-	address := m.emit(Op{Op: Entry, Type: m.source.RefTo(elem), Imm: i.Bits}, slots, key)
-	if role == library.MapStore {
-		m.store(address, args[2])
-		return nil, true
-	}
-	return [][]value{m.load(address), {m.boolean(true)}}, true
 }

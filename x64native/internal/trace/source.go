@@ -29,6 +29,7 @@ type Source struct {
 	concretes map[[2]string]*Concrete // by name and interface
 	byWord    map[typeWord]*Concrete
 	callees   map[unsafe.Pointer]int // by function value; -1 if there is none
+	slotTypes map[int]*core.Type     // by host
 	types     map[*core.Type]*typeInfo
 	canonical map[string]*typeInfo
 }
@@ -62,7 +63,7 @@ func NewSource(l *library.Library, b heap.Bindings, host func(index int) reflect
 		Library: l, Bindings: b, Host: host, data: segment.Load(), offsets: segment.Offsets,
 		layouts: map[string]*core.Type{}, names: map[reflect.Type]string{}, concretes: map[[2]string]*Concrete{},
 		byWord: map[typeWord]*Concrete{}, callees: map[unsafe.Pointer]int{},
-		types: map[*core.Type]*typeInfo{}, canonical: map[string]*typeInfo{},
+		slotTypes: map[int]*core.Type{}, types: map[*core.Type]*typeInfo{}, canonical: map[string]*typeInfo{},
 	}
 	for _, c := range l.Program.Concretes {
 		s.layouts[c.Name], s.names[b.Types[c.Name]] = c.Type, c.Name

@@ -32,9 +32,6 @@ const (
 	State   = op.Op(op.Count) + iota // the ref to the loop's variables
 	Assume                           // x: is known to be Value, since it is a key
 	Promise                          // x: has been promised to be Value, which is to be checked
-	Slots                            // map: a ref to its slots if it is small, and else nil
-	Probe                            // slots, key: the number of the slot that has a constant key, or -1; it is decided at once
-	Entry                            // slots, key: the address of the element in slot Imm, which has that key
 
 	NumOps
 )
@@ -56,7 +53,8 @@ type Op struct {
 	Samples *Samples // of Load, AtomicLoad and Store
 	// Seen is the one type that the operand of Is has held so far, if that is known.
 	Seen *Concrete
-	// Steady counts the runs of a Load, as long as all of them have given Value, which is a number.
+	// Steady counts the runs of a Load for as long as all of them have given Value, which is a number or a string,
+	// and those of a map's host for as long as all have found their key in the slot of that number.
 	Steady int
 	ran    bool
 }

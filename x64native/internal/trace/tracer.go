@@ -296,17 +296,10 @@ func (t *tracer) callHost(index int, args [][]value) [][]value {
 		}
 		return t.call(t.source.callee(t.decide(function).Pointer), args[1:])
 	}
-	role := t.source.Roles[index]
-	if results, ok := t.inSlot(host, role, args); ok {
-		return results
-	}
-	switch role {
+	switch t.source.Roles[index] {
 	case "":
 		t.refuse("it calls " + host.Name)
-	case library.MapStore, library.MapDelete:
-		t.changedMap = true
-		fallthrough
-	case library.MapLookup:
+	case library.MapLookup, library.MapStore, library.MapDelete:
 		t.checkKey(args[1])
 	}
 	call := t.emit(Op{Op: op.CallHost, Imm: uint64(index)}, slices.Concat(args...)...)
