@@ -35,6 +35,22 @@ func TestEnginesAgree(t *testing.T) {
 	expect(t, output, "| occurrences |", "first eleven without filter", "held out from tuning", "all 26", "all 8")
 }
 
+// The report fails if Residua differs from go build, or it or gcc from the interpreter.
+func TestOutsideProgramsAndQueriesAgree(t *testing.T) {
+	output := runReport(t, "-sections", "outside,queries")
+	expect(t, output, "| p256 |", "| sha1 (held out) |", "median, 18 held out", "| q6 |", "worst, 9 held out")
+}
+
+func TestHeldOutRowsAreSummarizedApart(t *testing.T) {
+	var out strings.Builder
+	tab := newTable(&config{out: &out}, "Title", []string{"a", "b"})
+	for i, ns := range []float64{1000, 4000, 250, 500, 125} {
+		tab.add(row{rowName("p", i > 2), []float64{1000, ns}})
+	}
+	tab.finishApart()
+	expect(t, out.String(), "worst, 3 tuned to** |  | 0.25x", "mean, 2 held out** | 1.0 µs | 4.00x", "median, 2 held out** |  | 5.00x", "median, all 5** |  | 2.00x")
+}
+
 func TestCompileSection(t *testing.T) {
 	expect(t, runReport(t, "-sections", "compile", "-kernels", "fib"), "## Compile time", "| fib |")
 }

@@ -59,14 +59,17 @@ func (list engines) measure(t *table, selected []kernels.Kernel, size kernels.Si
 
 // A workload is a kernel at one size, with the outcome that the Go compiler gives.
 type workload struct {
-	kernel           kernels.Kernel
-	size             kernels.Size
-	results, written []any
+	kernel kernels.Kernel
+	size   kernels.Size
+	outcome
 }
+
+// An outcome is the results of a call, and its arguments afterwards.
+type outcome struct{ results, written []any }
 
 func newWorkload(k kernels.Kernel, size kernels.Size) workload {
 	args := k.Args(size)
-	return workload{kernel: k, size: size, results: k.Call(args), written: args}
+	return workload{kernel: k, size: size, outcome: outcome{k.Call(args), args}}
 }
 
 // prepare loads the kernel on e and checks the outcome of one call.
@@ -76,15 +79,10 @@ func (w workload) prepare(e engine) (task, error) {
 	if err != nil {
 		return task{}, err
 	}
-	results, err := in.call()
-	if err == nil {
-		err = w.check(results, args)
-	}
+	t, err := w.task(in, args)
 	if err != nil {
-		in.close()
 		return task{}, err
 	}
-	t := task{repeat: in.repeat, close: in.close}
 	if w.kernel.InPlace {
 		pristine := w.kernel.Args(w.size)
 		t.reset = func() {
@@ -99,7 +97,20 @@ func (w workload) prepare(e engine) (task, error) {
 	return t, nil
 }
 
-func (w workload) check(results, args []any) error {
+// task returns the task of an instance that is bound to args, if one call of it has this outcome.
+func (w outcome) task(in instance, args []any) (task, error) {
+	results, err := in.call()
+	if err == nil {
+		err = w.check(results, args)
+	}
+	if err != nil {
+		in.close()
+		return task{}, err
+	}
+	return task{repeat: in.repeat, close: in.close}, nil
+}
+
+func (w outcome) check(results, args []any) error {
 	if !slices.EqualFunc(results, w.results, sameBits) {
 		return fmt.Errorf("results are %#v, want %#v", results, w.results)
 	}
@@ -112,6 +123,9 @@ func (w workload) check(results, args []any) error {
 }
 
 func sameBits(a, b any) bool {
+	if text, ok := a.(string); ok {
+		return text == b
+	}
 	return reflect.TypeOf(a) == reflect.TypeOf(b) && bytes.Equal(memory(a), memory(b))
 }
 

@@ -18,31 +18,28 @@ import "C"
 
 import (
 	"errors"
+	"reflect"
 	"runtime"
 	"unsafe"
-
-	"github.com/residua/residua/corpus/kernels"
 )
 
-// gccEngine runs the C twins as shared libraries, directly on Go's buffers.
-func gccEngine() engine { return engine{"gcc", loadGCC} }
-
 type gccInstance struct {
-	kernel          kernels.Kernel
+	signature       reflect.Type
 	library, driver unsafe.Pointer
 	words           []uint64
 	pinner          runtime.Pinner
 }
 
-func loadGCC(k kernels.Kernel, args []any) (instance, error) {
+// loadGCC runs a twin as a shared library, directly on Go's buffers.
+func loadGCC(c cTwin, args []any) (instance, error) {
 	if err := installed("gcc"); err != nil {
 		return nil, err
 	}
-	g, err := buildTwin(k, driver(k), openLibrary, "gcc", "-march=native", "-shared", "-fPIC", "-lm")
+	g, err := buildTwin(c, c.driver(), openLibrary, "gcc", "-march=native", "-shared", "-fPIC", "-lm")
 	if err != nil {
 		return nil, err
 	}
-	g.kernel = k
+	g.signature = c.signature
 	g.words = driverWords(args, func(buffer []byte) uint64 {
 		g.pinner.Pin(unsafe.SliceData(buffer))
 		return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(buffer))))
@@ -64,7 +61,7 @@ func (g *gccInstance) run(n int) uint64 {
 	return uint64(C.call_driver(g.driver, (*C.uint64_t)(unsafe.SliceData(g.words)), C.int64_t(n)))
 }
 
-func (g *gccInstance) call() ([]any, error) { return driverResults(g.kernel, g.run(1)), nil }
+func (g *gccInstance) call() ([]any, error) { return driverResults(g.signature, g.run(1)), nil }
 
 func (g *gccInstance) repeat(n int) error {
 	g.run(n)

@@ -2,14 +2,8 @@
 
 package main
 
-import (
-	"fmt"
+import "fmt"
 
-	"github.com/residua/residua/corpus/kernels"
-)
-
-func gccEngine() engine {
-	return engine{"gcc", func(kernels.Kernel, []any) (instance, error) {
-		return nil, fmt.Errorf("%w: loading its code needs Linux and cgo", errSkipped)
-	}}
+func loadGCC(cTwin, []any) (instance, error) {
+	return nil, fmt.Errorf("%w: loading its code needs Linux and cgo", errSkipped)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/corpus/kernels"
 	"github.com/residua/residua/x64native/jit"
@@ -17,16 +18,20 @@ func residuaEngine(name string, options ...jit.Option) engine {
 			return nil, err
 		}
 		statics, rest := splitStatic(k, args)
-		unit, err := jit.Compile(prog, k.Entry, append(statics, options...)...)
-		if err != nil {
-			return nil, err
-		}
-		r := residuaInstance{unit, rest, unit.NewFrame()}
-		for i, arg := range rest {
-			r.set(i, arg)
-		}
-		return r, nil
+		return loadResidua(prog, k.Entry, rest, append(statics, options...)...)
 	}}
+}
+
+func loadResidua(prog *core.Program, entry string, args []any, options ...jit.Option) (instance, error) {
+	unit, err := jit.Compile(prog, entry, options...)
+	if err != nil {
+		return nil, err
+	}
+	r := residuaInstance{unit, args, unit.NewFrame()}
+	for i, arg := range args {
+		r.set(i, arg)
+	}
+	return r, nil
 }
 
 // splitStatic returns the options that fix k's static arguments, and the other arguments.
@@ -61,6 +66,8 @@ func (r residuaInstance) set(i int, arg any) {
 	case []int32:
 		jit.Set(r.frame, i, arg)
 	case []int64:
+		jit.Set(r.frame, i, arg)
+	case []uint64:
 		jit.Set(r.frame, i, arg)
 	case []float32:
 		jit.Set(r.frame, i, arg)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"reflect"
 	"unsafe"
 
 	"github.com/residua/residua/corpus/kernels"
@@ -20,11 +21,15 @@ const (
 // wazero's compiler.
 func wazeroEngine(name string, flags ...string) engine {
 	return engine{name, func(k kernels.Kernel, args []any) (instance, error) {
-		binary, err := buildWasm(k, driver(k), "repeat", flags...)
+		c, err := kernelTwin(k)
 		if err != nil {
 			return nil, err
 		}
-		w := &wasmInstance{kernel: k, runtime: newWazero()}
+		binary, err := buildWasm(c, c.driver(), "repeat", flags...)
+		if err != nil {
+			return nil, err
+		}
+		w := &wasmInstance{signature: c.signature, runtime: newWazero()}
 		if err := w.instantiate(binary, args); err != nil {
 			w.close()
 			return nil, err
@@ -37,22 +42,22 @@ func newWazero() wazero.Runtime {
 	return wazero.NewRuntimeWithConfig(context.Background(), wazero.NewRuntimeConfigCompiler())
 }
 
-// buildWasm returns a module of k's C twin and the source extra that exports one function.
-func buildWasm(k kernels.Kernel, extra, export string, flags ...string) ([]byte, error) {
+// buildWasm returns a module of c and the source extra that exports one function.
+func buildWasm(c cTwin, extra, export string, flags ...string) ([]byte, error) {
 	if err := installed("clang", "wasm-ld"); err != nil {
 		return nil, err
 	}
 	common := []string{"--target=wasm32", "-mbulk-memory", "-nostdlib", "-Wl,--no-entry,--strip-all,--export=" + export}
-	return buildTwin(k, extra, os.ReadFile, "clang", append(common, flags...)...)
+	return buildTwin(c, extra, os.ReadFile, "clang", append(common, flags...)...)
 }
 
 type wasmInstance struct {
-	kernel  kernels.Kernel
-	runtime wazero.Runtime
-	driver  api.Function
-	linear  []byte // the module's memory
-	buffers []placed
-	words   uint64 // address of the driver's arguments
+	signature reflect.Type
+	runtime   wazero.Runtime
+	driver    api.Function
+	linear    []byte // the module's memory
+	buffers   []placed
+	words     uint64 // address of the driver's arguments
 }
 
 // A placed buffer is one of Go's with the address of its copy in linear memory.
@@ -101,7 +106,7 @@ func (w *wasmInstance) call() ([]any, error) {
 	for _, b := range w.buffers {
 		copy(b.host, w.linear[b.address:])
 	}
-	return driverResults(w.kernel, bits[0]), nil
+	return driverResults(w.signature, bits[0]), nil
 }
 
 func (w *wasmInstance) repeat(n int) error {

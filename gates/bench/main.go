@@ -20,6 +20,8 @@ import (
 	"strings"
 
 	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/gates/bench/outside"
+	"github.com/residua/residua/gates/bench/queries"
 	"golang.org/x/sys/cpu"
 )
 
@@ -34,6 +36,8 @@ type section struct {
 func sections() []section {
 	return []section{
 		kernelSection(),
+		outsideSection(),
+		querySection(),
 		compileSection(),
 		interpreterSection(),
 		callSection(),
@@ -55,7 +59,14 @@ type config struct {
 	rounds                     int
 	size                       kernels.Size
 	sections, kernels, engines selection
-	guests                     selection
+	guests, programs           selection
+	tuning                     bool   // whether to leave out what is held out
+	keep                       string // a directory for the outside programs' source
+}
+
+// wants reports whether an outside program or a query loop is selected.
+func (c *config) wants(name string, heldOut bool) bool {
+	return c.programs.has(name) && !(c.tuning && heldOut)
 }
 
 // A selection is a list of names. An empty one selects everything.
@@ -90,7 +101,7 @@ func main() {
 }
 
 func parseFlags(args []string) *config {
-	var sectionNames, kernelNames, engineNames []string
+	var sectionNames, kernelNames, programNames, engineNames []string
 	for _, s := range sections() {
 		sectionNames = append(sectionNames, s.name)
 		engineNames = append(engineNames, s.engines...)
@@ -99,11 +110,20 @@ func parseFlags(args []string) *config {
 	for _, k := range kernels.All() {
 		kernelNames = append(kernelNames, k.Name)
 	}
+	for _, p := range outside.All() {
+		programNames = append(programNames, p.Name)
+	}
+	for _, q := range queries.All() {
+		programNames = append(programNames, q.Name)
+	}
 
 	c := &config{out: os.Stdout, size: kernels.Bench}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	c.sections.define(flags, "sections", sectionNames)
 	c.kernels.define(flags, "kernels", kernelNames)
+	c.programs.define(flags, "programs", programNames)
+	flags.BoolVar(&c.tuning, "tuning", false, "leave out the outside programs and query loops that are held out from tuning")
+	flags.StringVar(&c.keep, "keep", "", "keep the outside programs in this `directory`, each as one file for residua explain")
 	c.guests.define(flags, "guests", guestNames())
 	c.engines.define(flags, "engines", slices.Compact(engineNames))
 	flags.IntVar(&c.rounds, "rounds", 10, "number of interleaved rounds to take the minimum of")

@@ -59,7 +59,11 @@ func compilation(compile func() (release func(), err error)) task {
 // wazeroCompilation times CompileModule on a module of the kernel alone.
 // Closing the compiled module evicts it from wazero's cache.
 func wazeroCompilation(k kernels.Kernel) (task, error) {
-	binary, err := buildWasm(k, "", k.Entry)
+	c, err := kernelTwin(k)
+	if err != nil {
+		return task{}, err
+	}
+	binary, err := buildWasm(c, "", k.Entry)
 	if err != nil {
 		return task{}, err
 	}

@@ -114,6 +114,55 @@ func (t *table) finish() {
 	if len(names) > 1 {
 		t.mean(fmt.Sprint("all ", len(names)), names)
 	}
+	t.printNotes()
+}
+
+const heldOutMark = " (held out)"
+
+func rowName(name string, heldOut bool) string {
+	if heldOut {
+		return name + heldOutMark
+	}
+	return name
+}
+
+// finishApart summarizes the rows that are tuned to, those that are held out, and all, and prints the notes.
+func (t *table) finishApart() {
+	isHeldOut := func(r row) bool { return strings.HasSuffix(r.name, heldOutMark) }
+	tuned := slices.DeleteFunc(slices.Clone(t.rows), isHeldOut)
+	held := slices.DeleteFunc(slices.Clone(t.rows), func(r row) bool { return !isHeldOut(r) })
+	t.summarize(fmt.Sprint(len(tuned), " tuned to"), tuned)
+	t.summarize(fmt.Sprint(len(held), " held out"), held)
+	if len(tuned) > 0 && len(held) > 0 {
+		t.summarize(fmt.Sprint("all ", len(t.rows)), t.rows)
+	}
+	t.printNotes()
+}
+
+// summarize prints the geometric mean, the median and the worst of each column's speed-ups.
+func (t *table) summarize(label string, rows []row) {
+	if len(rows) < 2 {
+		return
+	}
+	mean := meanRow("**geometric mean, "+label+"**", rows)
+	t.ratios(mean.name, mean.times)
+	medians, worsts := make([]string, len(t.columns)), make([]string, len(t.columns))
+	for i := 1; i < len(t.columns); i++ {
+		if math.IsNaN(mean.times[0] / mean.times[i]) {
+			continue
+		}
+		var ups []float64
+		for _, r := range rows {
+			ups = append(ups, r.times[0]/r.times[i])
+		}
+		slices.Sort(ups)
+		medians[i], worsts[i] = fmt.Sprintf("%.2fx", (ups[(len(ups)-1)/2]+ups[len(ups)/2])/2), fmt.Sprintf("%.2fx", ups[0])
+	}
+	t.line("**median, "+label+"**", medians)
+	t.line("**worst, "+label+"**", worsts)
+}
+
+func (t *table) printNotes() {
 	for _, note := range t.notes {
 		fmt.Fprintf(t.config.out, "\n%s\n", note)
 	}

@@ -14,6 +14,8 @@ const batchTime = time.Millisecond
 type task struct {
 	// repeat performs the operation n times.
 	repeat func(n int) error
+	// timed, if set, stands in for repeat and tells how long that took.
+	timed func(n int) (time.Duration, error)
 	// reset, if set, must precede every operation. It is not timed, and such
 	// operations are not batched.
 	reset func()
@@ -34,6 +36,15 @@ func looped(operation func() error) func(int) error {
 	}
 }
 
+func (t task) time(n int) (time.Duration, error) {
+	if t.timed != nil {
+		return t.timed(n)
+	}
+	start := time.Now()
+	err := t.repeat(n)
+	return time.Since(start), err
+}
+
 // sample times one round, of at least batchTime, and returns the nanoseconds of
 // one operation. It doubles *batch until a batch lasts that long. Operations
 // that need a reset are instead timed singly, and the fastest counts.
@@ -43,9 +54,7 @@ func (t task) sample(batch *int) (float64, error) {
 		if t.reset != nil {
 			t.reset()
 		}
-		start := time.Now()
-		err := t.repeat(*batch)
-		elapsed := time.Since(start)
+		elapsed, err := t.time(*batch)
 		if err != nil {
 			return 0, err
 		}
@@ -63,8 +72,8 @@ func (t task) sample(batch *int) (float64, error) {
 }
 
 // fastest returns each task's least time for one operation, in nanoseconds. The
-// tasks take turns, so that a disturbance falls on all alike. A task without a
-// repeat function gets NaN.
+// tasks take turns, so that a disturbance falls on all alike. A task without an
+// operation gets NaN.
 func fastest(tasks []task, rounds int) ([]float64, error) {
 	best := make([]float64, len(tasks))
 	batch := make([]int, len(tasks))
@@ -74,7 +83,7 @@ func fastest(tasks []task, rounds int) ([]float64, error) {
 	runtime.GC()
 	for round := range rounds {
 		for i, t := range tasks {
-			if t.repeat == nil {
+			if t.repeat == nil && t.timed == nil {
 				continue
 			}
 			each, err := t.sample(&batch[i])

@@ -33,6 +33,27 @@ func twin(k kernels.Kernel, extension string) (string, error) {
 	return string(source), err
 }
 
+// A cTwin is a C function, with the Go signature that it answers to.
+type cTwin struct {
+	source, entry string
+	signature     reflect.Type
+}
+
+func kernelTwin(k kernels.Kernel) (cTwin, error) {
+	source, err := twin(k, ".c")
+	return cTwin{source, k.Entry, reflect.TypeOf(k.Func)}, err
+}
+
+func gccEngine() engine {
+	return engine{"gcc", func(k kernels.Kernel, args []any) (instance, error) {
+		c, err := kernelTwin(k)
+		if err != nil {
+			return nil, err
+		}
+		return loadGCC(c, args)
+	}}
+}
+
 // The volatile pointer keeps the C compiler from merging calls or hoisting work
 // out of the loop.
 const driverFormat = `
@@ -50,11 +71,11 @@ __attribute__((visibility("default"))) uint64_t repeat(const uint64_t *words, in
 }
 `
 
-// driver returns the C source of repeat for k.
-func driver(k kernels.Kernel) string {
+// driver returns the C source of repeat for c.
+func (c cTwin) driver() string {
 	var operands []string
 	word := func(format string) { operands = append(operands, fmt.Sprintf(format, len(operands))) }
-	for param := range reflect.TypeOf(k.Func).Ins() {
+	for param := range c.signature.Ins() {
 		switch param.Kind() {
 		case reflect.Slice:
 			word("(void *)(uintptr_t)words[%d]")
@@ -66,10 +87,10 @@ func driver(k kernels.Kernel) string {
 		}
 	}
 	call := "entry(" + strings.Join(operands, ", ") + ")"
-	if len(resultTypes(k)) > 0 {
+	if c.signature.NumOut() > 0 {
 		call = "__auto_type result = " + call + "; __builtin_memcpy(&bits, &result, sizeof result)"
 	}
-	return fmt.Sprintf(driverFormat, k.Entry, call)
+	return fmt.Sprintf(driverFormat, c.entry, call)
 }
 
 // driverWords encodes args, asking place for the address of each slice's bytes.
@@ -88,8 +109,8 @@ func driverWords(args []any, place func([]byte) uint64) (words []uint64) {
 }
 
 // driverResults decodes what the driver returned, on a little-endian host.
-func driverResults(k kernels.Kernel, bits uint64) (results []any) {
-	for _, t := range resultTypes(k) {
+func driverResults(signature reflect.Type, bits uint64) (results []any) {
+	for t := range signature.Outs() {
 		cell := reflect.MakeSlice(reflect.SliceOf(t), 1, 1)
 		copy(memory(cell.Interface()), memory(bits))
 		results = append(results, cell.Index(0).Interface())
@@ -107,23 +128,19 @@ func installed(programs ...string) error {
 	return nil
 }
 
-// buildTwin compiles k's C twin, followed by the source extra, and hands the
+// buildTwin compiles c, followed by the source extra, and hands the
 // path of the temporary output to use.
-func buildTwin[T any](k kernels.Kernel, extra string, use func(path string) (T, error), compiler string, flags ...string) (T, error) {
+func buildTwin[T any](c cTwin, extra string, use func(path string) (T, error), compiler string, flags ...string) (T, error) {
 	var none T
-	source, err := twin(k, ".c")
-	if err != nil {
-		return none, err
-	}
 	dir, err := os.MkdirTemp("", "residua-bench")
 	if err != nil {
 		return none, err
 	}
 	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, k.Name)
+	path := filepath.Join(dir, c.entry)
 	common := []string{"-O3", "-ffp-contract=off", "-fvisibility=hidden", "-o", path, "-x", "c", "-"}
 	cmd := exec.Command(compiler, append(common, flags...)...)
-	cmd.Stdin = strings.NewReader(prelude + source + extra)
+	cmd.Stdin = strings.NewReader(prelude + c.source + extra)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return none, fmt.Errorf("%s: %w\n%s", compiler, err, output)
 	}

@@ -1,0 +1,3 @@
+package adler32
+
+func Run(in []byte) uint32 { return Checksum(in) }

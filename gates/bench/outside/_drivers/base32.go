@@ -1,0 +1,3 @@
+package base32
+
+func Run(out, in []byte) { StdEncoding.Encode(out, in) }

@@ -1,0 +1,6 @@
+package vector
+
+func Run(out []byte, in []uint32) {
+	clear(out)
+	fixedAccumulateOpOver(out, in)
+}

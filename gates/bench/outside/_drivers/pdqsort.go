@@ -1,0 +1,6 @@
+package slices
+
+func Run(out, in []uint64) {
+	copy(out, in)
+	Sort(out)
+}

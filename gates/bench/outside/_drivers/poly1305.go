@@ -1,0 +1,3 @@
+package poly1305
+
+func Run(out, in []byte) { sumGeneric((*[16]byte)(out), in, (*[32]byte)(in)) }

@@ -1,0 +1,3 @@
+package xxhash
+
+func Run(in []byte) uint64 { return Sum64(in) }
