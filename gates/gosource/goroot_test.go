@@ -12,9 +12,6 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +19,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
+	"github.com/residua/residua/corpus/goroot"
 	"github.com/residua/residua/x64native/jit"
 )
 
@@ -33,20 +31,20 @@ const exitedWell = "exit status 0"
 // Each program that tests Go's own compiler by running must pass, or be refused.
 func TestGoTestProgramsPassOrAreRefused(t *testing.T) {
 	needAMD64(t)
-	root := filepath.Join(goRoot(t), "test")
-	paths := runPrograms(t, root)
-	if len(paths) == 0 {
+	programs, err := goroot.Programs(".", "ken", "typeparam", "abi", "fixedbugs")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(programs) == 0 {
 		t.Skip("this installation of Go has no test directory")
 	}
-	if *sample > 0 && *sample < len(paths) {
-		rand.New(rand.NewPCG(uint64(*firstSeed), 0)).Shuffle(len(paths), func(i, j int) { paths[i], paths[j] = paths[j], paths[i] })
-		paths = paths[:*sample]
+	if *sample > 0 {
+		programs = goroot.Sample(programs, *sample, uint64(*firstSeed))
 	}
 	var ran, ranInInit, refused int
-	for _, path := range paths {
-		name, _ := filepath.Rel(root, path)
-		source := readFile(t, path)
-		if _, err := os.Stat(strings.TrimSuffix(path, ".go") + ".out"); err != nil {
+	for _, program := range programs {
+		name, source := program.Name, program.Source
+		if program.Output == nil {
 			source = failOnOutput(t, source)
 		}
 		count, err := &ran, runMain(t, source, "main")
@@ -65,23 +63,10 @@ func TestGoTestProgramsPassOrAreRefused(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	t.Logf("of %d programs, %d pass on both engines, %d pass as an init function, and %d are refused", len(paths), ran, ranInInit, refused)
-	if len(paths) >= 50 && ran < len(paths)/10 {
-		t.Errorf("only %d of %d programs run", ran, len(paths))
+	t.Logf("of %d programs, %d pass on both engines, %d pass as an init function, and %d are refused", len(programs), ran, ranInInit, refused)
+	if len(programs) >= 50 && ran < len(programs)/10 {
+		t.Errorf("only %d of %d programs run", ran, len(programs))
 	}
-}
-
-// runPrograms returns the files that are marked to be run, without arguments.
-func runPrograms(t *testing.T, root string) (paths []string) {
-	for _, dir := range []string{".", "ken", "typeparam", "abi", "fixedbugs"} {
-		files, _ := filepath.Glob(filepath.Join(root, dir, "*.go")) // The pattern is valid.
-		for _, path := range files {
-			if first, _, _ := bytes.Cut(readFile(t, path), []byte("\n")); string(bytes.TrimSpace(first)) == "// run" {
-				paths = append(paths, path)
-			}
-		}
-	}
-	return paths
 }
 
 // failOnOutput rewrites a program that passes by printing nothing, so that it panics where it

@@ -59,6 +59,10 @@ func Run(ctx context.Context, r Request) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
+	return p.generate(ctx, r)
+}
+
+func (p *program) generate(ctx context.Context, r Request) (*Output, error) {
 	g := &generator{Request: r, out: Output{Files: map[string][]byte{}}}
 	if err := g.load(p); err != nil {
 		return nil, err
