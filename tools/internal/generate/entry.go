@@ -89,6 +89,9 @@ func (e *entry) outline(w *printer, directives map[ast.Stmt][]whole.Key) (obstac
 	if v := w.pkg.Info.FileVersions[e.file]; version.IsValid(v) && version.Compare(v, "go1.22") < 0 {
 		return []*obstacle{{e.decl.Pos(), "its file is written for a Go older than 1.22"}}, nil
 	}
+	if obj := e.redeclared(w); obj != nil {
+		return []*obstacle{{obj.Pos(), "generated code needs the predeclared " + obj.Name() + ", which is declared again"}}, nil
+	}
 	keyed := false
 	ast.PreorderStack(e.decl.Body, nil, func(n ast.Node, around []ast.Node) bool {
 		stmt, _ := n.(ast.Stmt)
@@ -120,6 +123,22 @@ func (e *entry) outline(w *printer, directives map[ast.Stmt][]whole.Key) (obstac
 	return obstacles, err
 }
 
+// redeclared returns a declaration, in the package or the entry, that hides a predeclared name which generated code uses.
+func (e *entry) redeclared(w *printer) types.Object {
+	names := []string{"bool", "false", "int", "nil", "string", "true"}
+	for _, name := range names {
+		if obj := w.pkg.Types.Scope().Lookup(name); obj != nil {
+			return obj
+		}
+	}
+	for n := range ast.Preorder(e.decl) {
+		if id, ok := n.(*ast.Ident); ok && slices.Contains(names, id.Name) && isLocal(w.pkg.Info.Defs[id]) {
+			return w.pkg.Info.Defs[id]
+		}
+	}
+	return nil
+}
+
 // params returns names for the receiver, if there is one, and the parameters.
 func (e *entry) params() (names []string, vars []*types.Var) {
 	if e.sig.Recv() != nil {
@@ -141,7 +160,7 @@ func (e *entry) params() (names []string, vars []*types.Var) {
 // header returns the beginning of the copy's declaration, up to its opening brace.
 func (e *entry) header(w *printer) string {
 	names, vars := e.params()
-	var params, results, typeParams []string
+	var params, results []string
 	for i, v := range vars {
 		t := w.typ(v.Type())
 		if e.sig.Variadic() && i == len(vars)-1 {
@@ -152,18 +171,52 @@ func (e *entry) header(w *printer) string {
 	for v := range e.sig.Results().Variables() {
 		results = append(results, v.Name()+" "+w.typ(v.Type()))
 	}
-	for t := range e.sig.TypeParams().TypeParams() {
-		typeParams = append(typeParams, t.Obj().Name()+" "+w.typ(t.Constraint()))
-	}
 	name := e.decl.Name.Name + suffix
-	code := fmt.Sprintf("// %s behaves as %s does, and runs native code where it can.\nfunc ", name, e.decl.Name.Name)
+	code := e.getter(w) + fmt.Sprintf("// %s behaves as %s does, and runs native code where it can.\nfunc ", name, e.decl.Name.Name)
 	if e.sig.Recv() != nil {
 		code, params = code+"("+params[0]+") ", params[1:]
 	}
-	if typeParams != nil {
-		name += "[" + strings.Join(typeParams, ", ") + ",]"
+	return fmt.Sprintf("%s%s%s(%s) (%s) {\n", code, name, e.typeParams(w), strings.Join(params, ", "), strings.Join(results, ", "))
+}
+
+// typeParams returns the list that declares the entry's own type parameters, if it has any.
+func (e *entry) typeParams(w *printer) (list string) {
+	for t := range e.sig.TypeParams().TypeParams() {
+		list += t.Obj().Name() + " " + w.typ(t.Constraint()) + ", "
 	}
-	return fmt.Sprintf("%s%s(%s) (%s) {\n", code, name, strings.Join(params, ", "), strings.Join(results, ", "))
+	if list == "" {
+		return ""
+	}
+	return "[" + list + "]"
+}
+
+// typeArgs returns the list that passes those on.
+func (e *entry) typeArgs() (list string) {
+	for t := range e.sig.TypeParams().TypeParams() {
+		list += t.Obj().Name() + ", "
+	}
+	if list == "" {
+		return ""
+	}
+	return "[" + list + "]"
+}
+
+// hidesItself reports whether the copy cannot name the original, as in func sum() (sum int).
+func (e *entry) hidesItself() bool {
+	vars := slices.AppendSeq(slices.Collect(e.sig.Params().Variables()), e.sig.Results().Variables())
+	return e.sig.Recv() == nil && slices.ContainsFunc(vars, func(v *types.Var) bool { return v.Name() == e.decl.Name.Name })
+}
+
+// getterPrefix begins the name of a function that returns an original.
+const getterPrefix = "residuaOriginal_"
+
+// getter returns the declaration of that function, if the copy needs it.
+func (e *entry) getter(w *printer) string {
+	if !e.hidesItself() {
+		return ""
+	}
+	t := types.NewSignatureType(nil, nil, nil, e.sig.Params(), e.sig.Results(), e.sig.Variadic())
+	return fmt.Sprintf("func %s%s%s() %s { return %[2]s%[5]s }\n\n", getterPrefix, e.name, e.typeParams(w), w.typ(t), e.typeArgs())
 }
 
 // call returns a call of the original, whose arguments are the parameters' names with a prefix.
@@ -172,16 +225,11 @@ func (e *entry) call(prefix string) string {
 	for i := range args {
 		args[i] = prefix + args[i]
 	}
-	callee := e.decl.Name.Name
+	callee := e.decl.Name.Name + e.typeArgs()
 	if e.sig.Recv() != nil {
 		callee, args = args[0]+"."+callee, args[1:]
-	}
-	var typeArgs []string
-	for t := range e.sig.TypeParams().TypeParams() {
-		typeArgs = append(typeArgs, t.Obj().Name())
-	}
-	if typeArgs != nil {
-		callee += "[" + strings.Join(typeArgs, ", ") + "]"
+	} else if prefix == "" && e.hidesItself() {
+		callee = getterPrefix + callee + "()"
 	}
 	if e.sig.Variadic() {
 		args[len(args)-1] += "..."

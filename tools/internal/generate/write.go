@@ -84,6 +84,9 @@ Version: %d, Path: %q, Library: residuaLibrary, Links: residuaLinks,
 %s}
 
 %s`, libraryFile, strings.Join(patterns, " "), g.alias("embed", "embed"), g.runtime(), generated.Version, g.root.PkgPath, sources, init, g.links(result))
+	if init == "" { // Nothing is compiled.
+		native = plain
+	}
 	built, exists, err := g.constraints()
 	if err != nil {
 		return err

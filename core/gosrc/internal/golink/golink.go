@@ -78,9 +78,12 @@ func (tb *Table) Links(qualifier types.Qualifier) Links {
 	return links
 }
 
-// canName reports whether the root package can refer to a package-level object, field or method.
+// canName reports whether the root package can refer to a predeclared or package-level object, a field or a method.
 func (tb *Table) canName(obj types.Object) bool {
 	pkg := obj.Pkg()
+	if obj.Parent() == types.Universe {
+		return tb.root.Scope().Lookup(obj.Name()) == nil
+	}
 	if _, isType := obj.(*types.TypeName); isType && obj.Parent() != pkg.Scope() {
 		return false
 	}
@@ -106,9 +109,13 @@ func (tb *Table) qualified(pkg *types.Package) string {
 // name returns the text of an object, or refuses it.
 func (tb *Table) name(sc *typed.Scope, obj types.Object) string {
 	if !tb.canName(obj) {
-		sc.Refuse(sc.Pos, "using "+obj.Pkg().Name()+"."+obj.Name()+" here", "generated code in package "+tb.root.Name()+" cannot name it")
+		name := "the predeclared " + obj.Name()
+		if obj.Pkg() != nil {
+			name = obj.Pkg().Name() + "." + obj.Name()
+		}
+		sc.Refuse(sc.Pos, "using "+name+" here", "generated code in package "+tb.root.Name()+" cannot name it")
 	}
-	if obj.Pkg() == tb.root || obj.Parent() == nil {
+	if obj.Pkg() == nil || obj.Pkg() == tb.root || obj.Parent() == nil {
 		return obj.Name()
 	}
 	return tb.qualified(obj.Pkg()) + obj.Name()
@@ -246,10 +253,18 @@ func (tb *Table) Op(sc *typed.Scope, o operand.GoOp, params []types.Type) build.
 	if o.Role == library.Pure {
 		name = o.What
 	}
+	for _, call := range builtinCall.FindAllStringSubmatch(o.Code, -1) {
+		if builtin := types.Universe.Lookup(call[1]); builtin != nil {
+			tb.name(sc, builtin) // The root may have given the name another meaning.
+		}
+	}
 	return tb.granted(sc, name, tb.literal(sc, o, params), o.Role, params, o.Results)
 }
 
-var placeholder = regexp.MustCompile(`\$(unsafe\.|[rt]?[0-9]+)`)
+var (
+	placeholder = regexp.MustCompile(`\$(unsafe\.|[rt]?[0-9]+)`)
+	builtinCall = regexp.MustCompile(`(?:^| )([a-z]+)\(`)
+)
 
 // literal returns the function literal for an operation.
 func (tb *Table) literal(sc *typed.Scope, o operand.GoOp, params []types.Type) string {

@@ -3,6 +3,7 @@
 package stmt
 
 import (
+	"cmp"
 	"go/ast"
 	"go/constant"
 	"go/token"
@@ -311,13 +312,16 @@ func (tr *translator) chooseClause(s *ast.SwitchStmt, bodies []build.Block, othe
 	}
 	for i, e := range cases {
 		next := tr.f.NewBlock()
-		if s.Tag == nil {
+		if s.Tag == nil && !types.IsInterface(tr.scope.TypeOf(e)) {
 			tr.exprs.Branch(e, targets[i], next)
 		} else {
 			tr.order.Hoist(e)
 			x := tr.emit.Read(tr.exprs.Borrowed(e))
 			tr.emit.At(e.Pos())
-			tr.f.Branch(tr.exprs.Compare(token.EQL, s.Tag, e, tag, x), targets[i], next)
+			if s.Tag == nil {
+				tag = tr.emit.Scalar(types.Typ[types.Bool], 1)
+			}
+			tr.f.Branch(tr.exprs.Compare(token.EQL, cmp.Or(s.Tag, e), e, tag, x), targets[i], next)
 		}
 		tr.f.Start(next)
 	}

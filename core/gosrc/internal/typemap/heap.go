@@ -28,7 +28,7 @@ const (
 // these names, so there the root package's own types are not qualified.
 func (m *Map) Name(t types.Type) string {
 	return typetext.Of(t, func(obj types.Object) string {
-		if _, isType := obj.(*types.TypeName); !isType {
+		if _, isType := obj.(*types.TypeName); !isType || obj.Pkg() == nil {
 			return obj.Name()
 		}
 		if m.names[obj] == "" {

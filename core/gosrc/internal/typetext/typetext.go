@@ -10,7 +10,7 @@ import (
 )
 
 // Of returns the text of t, without aliases and names of parameters. name gives the text of
-// each defined type that is not predeclared, and of each field and method.
+// each predeclared or defined type, and of each field and method.
 func Of(t types.Type, name func(types.Object) string) string {
 	list := func(ts iter.Seq[types.Type]) (texts []string) {
 		for t := range ts {
@@ -23,7 +23,11 @@ func Of(t types.Type, name func(types.Object) string) string {
 		if t.Kind() == types.UnsafePointer {
 			return name(types.Unsafe.Scope().Lookup("Pointer"))
 		}
-		return types.Typ[types.Default(t).(*types.Basic).Kind()].Name()
+		text := types.Typ[types.Default(t).(*types.Basic).Kind()].Name()
+		if obj := types.Universe.Lookup(text); obj != nil {
+			return name(obj)
+		}
+		return text
 	case *types.Pointer:
 		return "*" + Of(t.Elem(), name)
 	case *types.Slice:
@@ -49,9 +53,6 @@ func Of(t types.Type, name func(types.Object) string) string {
 		}
 		return "interface{" + strings.Join(methods, "; ") + "}"
 	case *types.Named:
-		if t.Obj().Pkg() == nil {
-			return t.Obj().Name()
-		}
 		if t.TypeArgs().Len() > 0 {
 			return name(t.Obj()) + "[" + strings.Join(list(t.TypeArgs().Types()), ",") + "]"
 		}
