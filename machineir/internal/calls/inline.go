@@ -1,8 +1,6 @@
 package calls
 
 import (
-	"slices"
-
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
@@ -153,7 +151,6 @@ func (s *Inliner) splice(b mir.BlockID, g *mir.Func, fn int64, args []mir.Value,
 	f := s.e.F
 	firstBlock, firstSlot := mir.BlockID(len(f.Blocks)), int64(len(f.Slots))
 	f.Slots, s.values = append(f.Slots, g.Slots...), ssa.Extended(s.values, len(g.Instrs))
-	f.Instrs, f.Blocks = slices.Grow(f.Instrs, len(g.Instrs)), slices.Grow(f.Blocks, len(g.Blocks)+1)
 	s.site++
 	s.frame += s.opts.Graph.Funcs[fn].Frame
 	s.opts.Graph.Funcs[fn].calls--
