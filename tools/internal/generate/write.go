@@ -3,6 +3,7 @@ package generate
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"os"
 	"path"
@@ -151,8 +152,10 @@ func (g *generator) sources() (patterns []string, fields string, err error) {
 			dir = filepath.ToSlash(below)
 			patterns = append(patterns, strconv.Quote(path.Join(dir, "*.go")))
 		} else {
-			files = g.alias(pkg.PkgPath, pkg.Name) + ".ResiduaSources"
-			g.out.Files[filepath.Join(pkg.Dir, sourcesFile)] = fmt.Appendf(nil, sourcesText, headerStart+headerEnd, pkg.Name)
+			// The name differs from package to package, as one may import another with a dot.
+			name := fmt.Sprintf("ResiduaSources%08X", crc32.ChecksumIEEE([]byte(pkg.PkgPath)))
+			files = g.alias(pkg.PkgPath, pkg.Name) + "." + name
+			g.out.Files[filepath.Join(pkg.Dir, sourcesFile)] = fmt.Appendf(nil, sourcesText, headerStart+headerEnd, pkg.Name, name)
 		}
 		fields += fmt.Sprintf("{Path: %q, Files: %s, Dir: %q, Sum: %q},\n", pkg.PkgPath, files, dir, sum)
 	}
@@ -167,8 +170,8 @@ const sourcesText = `%spackage %s
 
 import residuaembed "embed"
 
-// ResiduaSources lets generated code in another package tell whether this one has changed.
+// %s lets generated code in another package tell whether this one has changed.
 //
 //go:embed *.go
-var ResiduaSources residuaembed.FS
+var %[3]s residuaembed.FS
 `

@@ -65,12 +65,14 @@ func Body(emit *operand.Emitter, caller Caller, tables expr.Tables, env []build.
 	emit.At(fn.Node.Pos())
 	tr.locals.BindCaptures(env)
 	for i, v := range fn.Params {
-		tr.locals.Define(v, args[i])
+		if args[i].Type != nil { // Otherwise its type has been refused.
+			tr.locals.Define(v, args[i])
+		}
 	}
 	for v := range fn.Sig.Results().Variables() {
 		if v.Name() != "" {
 			sc.Usage.Add(v, usage.Assigned)
-			tr.locals.DefineZero(v)
+			tables.Refusals.Try(func() { tr.locals.DefineZero(v) })
 		}
 	}
 	tr.stmts(fn.Body.List)

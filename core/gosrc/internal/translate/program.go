@@ -24,6 +24,7 @@ import (
 
 // A program is the translation of some entries and all that they reach.
 type program struct {
+	listed  map[*function.Func]bool // those whose signatures were refused
 	session *session
 	root    *typed.Scope
 	b       *build.Builder
@@ -58,7 +59,7 @@ type instance struct {
 func (s *session) newProgram(refusals *refusal.List) *program {
 	p := &program{
 		session: s, root: s.root, b: build.NewWithin(s.limits),
-		names: map[string]int{}, instances: map[*function.Func][]*instance{}, hosts: map[*function.Func]build.Host{},
+		listed: map[*function.Func]bool{}, names: map[string]int{}, instances: map[*function.Func][]*instance{}, hosts: map[*function.Func]build.Host{},
 	}
 	p.link = &heapFree{p, &funcValues{p: p}}
 	if s.root.Types.Mode == typemap.Heap {
@@ -121,6 +122,7 @@ const maxNameLength = 2000
 
 func (p *program) declare(name string, fn *function.Func, known []function.Closure, at core.Position) *instance {
 	sc := p.root.Enter(fn, at)
+	p.listPastSignature(sc)
 	sc.RequireSignature()
 	small, large := splitResults(sc, fn.ResultTypes())
 	in := &instance{fn: fn, name: name, known: known, calledAt: at, f: p.b.Func(name, small...)}

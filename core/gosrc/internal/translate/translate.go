@@ -138,7 +138,11 @@ func (p *program) addEntries(entries []string) {
 			fn := findEntry(p.root.Funcs, name)
 			sc := p.root.Enter(fn, core.Position{})
 			p.noteBoundary(fn.ParamTypes(), fn.ResultTypes())
-			if sc.RequireBoundary("an entry") && len(p.instances[fn]) == 0 {
+			small, crosses := false, false
+			p.tables.Refusals.Try(func() { small, crosses = sc.RequireBoundary("an entry"), true })
+			if !crosses {
+				p.add(fn) // Its body may have more to list.
+			} else if small && len(p.instances[fn]) == 0 {
 				p.declare(name, fn, make([]function.Closure, len(fn.Params)), sc.Position(fn.Node.Pos()))
 			} else {
 				wrapped = append(wrapped, func() { p.wrap(sc, name) })

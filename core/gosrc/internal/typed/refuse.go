@@ -97,11 +97,16 @@ func (sc *Scope) RequireAssignable(from, to types.Type) {
 // RequireSignature refuses a function whose parameters or results have no Core type.
 func (sc *Scope) RequireSignature() {
 	for _, v := range sc.Fn.Variables() {
-		if _, err := sc.Types.Of(sc.Fn.Env.Subst(v.Type())); err == typemap.ErrInvalidType {
-			sc.RefuseUntyped(sc.Fn.Src.Declaration(v))
-		} else if err != nil {
-			refusal.Fail(sc.Blame(v.Pos()), err)
-		}
+		sc.RequireVariable(v)
+	}
+}
+
+// RequireVariable refuses a parameter or result that has no Core type.
+func (sc *Scope) RequireVariable(v *types.Var) {
+	if _, err := sc.Types.Of(sc.Fn.Env.Subst(v.Type())); err == typemap.ErrInvalidType {
+		sc.RefuseUntyped(sc.Fn.Src.Declaration(v))
+	} else if err != nil {
+		refusal.Fail(sc.Blame(v.Pos()), err)
 	}
 }
 

@@ -1,0 +1,5 @@
+package p
+
+func Entry(a [1 << 16]byte) { // ERROR passing a value as large as
+	println() // ERROR print
+}
