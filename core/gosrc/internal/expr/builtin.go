@@ -20,7 +20,12 @@ func (tr *Translator) builtin(e *ast.CallExpr, builtin *types.Builtin) []operand
 	var result build.Value
 	name := builtin.Name()
 	evaluate := func() []operand.Operand {
-		tr.order.HoistAll(e.Args)
+		tr.order.HoistAs(e.Args, func(i int) types.Type {
+			if name != "append" || i == 0 || e.Ellipsis.IsValid() {
+				return nil
+			}
+			return syntax.Elem(tr.scope.TypeOf(e))
+		})
 		args := tr.order.Operands(e.Args)
 		tr.emit.At(e.Pos())
 		return args

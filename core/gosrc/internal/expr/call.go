@@ -37,7 +37,12 @@ func (tr *Translator) Call(e *ast.CallExpr) []operand.Operand {
 	default:
 		tr.order.Hoist(e.Fun)
 	}
-	tr.order.HoistAll(e.Args)
+	tr.order.HoistAs(e.Args, func(i int) types.Type {
+		if last := sig.Params().Len() - 1; sig.Variadic() && i >= last && !e.Ellipsis.IsValid() {
+			return syntax.Elem(sig.Params().At(last).Type())
+		}
+		return sig.Params().At(i).Type()
+	})
 	var args []operand.Operand
 	var callee operand.Operand
 	if isMethod && tr.scope.LateMethod(sel) == nil {

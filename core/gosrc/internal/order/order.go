@@ -5,7 +5,7 @@
 //
 //  1. From left to right, it runs each call (of most builtins too), slice
 //     expression, && and ||, and keeps the result in a temporary. So it does with a
-//     struct or array that is compared and has no address, a callee that holds a
+//     value without an address that is compared or put in an interface, a callee that holds a
 //     call, and a method value whose receiver depends on a type parameter. We hoist
 //     such an expression, and pin its result to its syntax.
 //  2. It evaluates the rest, which now has no side effects but traps.
@@ -88,11 +88,7 @@ func (h *Hoister) Hoist(e ast.Expr) {
 		h.Hoist(e.Key)
 		h.Hoist(e.Value)
 	case *ast.CompositeLit:
-		if t := h.scope.Info.TypeOf(e); t != nil && syntax.Is[*types.Map](h.scope.Fn.Env.Subst(t)) {
-			h.Pin(e, h.exprs.Expr(e)) // Each entry is a statement of its own.
-		} else {
-			h.HoistAll(e.Elts)
-		}
+		h.hoistElements(e)
 	case *ast.BinaryExpr:
 		if e.Op == token.LAND || e.Op == token.LOR {
 			h.Pin(e, h.exprs.Expr(e))
@@ -108,7 +104,7 @@ func (h *Hoister) Hoist(e ast.Expr) {
 			h.Pin(e, h.exprs.Call(e)...)
 			return
 		}
-		h.HoistAll(e.Args)
+		h.HoistAs(e.Args, func(int) types.Type { return h.scope.TypeOf(e) })
 		if syntax.Is[*types.Slice](h.scope.TypeOf(e)) && syntax.IsBasic(h.scope.TypeOf(e.Args[0]), types.IsString) {
 			h.Pin(e, h.exprs.Expr(e))
 		}
@@ -146,15 +142,15 @@ func (h *Hoister) hoistCompared(e *ast.BinaryExpr) {
 		return
 	}
 	if types.Identical(x, y) {
-		h.HoistUnaddressable(e.X)
+		h.hoistUnaddressable(e.X)
 	} else {
 		h.Pin(e.X, h.emit.Settle(h.exprs.Expr(e.X))) // It is converted to the type of the other.
 	}
-	h.HoistUnaddressable(e.Y)
+	h.hoistUnaddressable(e.Y)
 }
 
-// HoistUnaddressable copies a hoisted operand whose address gc needs, if it has none or may be in registers.
-func (h *Hoister) HoistUnaddressable(e ast.Expr) {
+// hoistUnaddressable copies a hoisted operand whose address gc needs, if it has none or may be in registers.
+func (h *Hoister) hoistUnaddressable(e ast.Expr) {
 	root := syntax.Outermost(h.scope.Info, e)
 	if _, pinned := h.pinned[root]; pinned {
 		return

@@ -29,6 +29,56 @@ func (h *Hoister) Protect(targets, values []ast.Expr) {
 	}
 }
 
+// HoistIndexes computes the indexes of a target that are more than variables, fields and elements, as gc does
+// before the value. That shows only in which panic comes first, so it is left until the value may divide or shift.
+func (h *Hoister) HoistIndexes(target, value ast.Expr) {
+	w, divides := writes{order: h, scope: h.scope}, false
+	ast.Inspect(value, func(n ast.Node) bool {
+		e, ok := n.(ast.Expr)
+		if _, literal := n.(*ast.FuncLit); !ok || literal || h.IsPinned(e) {
+			return false
+		}
+		divides = divides || w.mayTrap(e)
+		return !divides
+	})
+	if divides {
+		h.hoistComputed(target)
+	}
+}
+
+func (h *Hoister) hoistComputed(e ast.Expr) {
+	if h.IsPinned(e) || h.scope.Info.Types[e].Value != nil {
+		return
+	}
+	switch e := e.(type) {
+	case *ast.Ident:
+	case *ast.ParenExpr:
+		h.hoistComputed(e.X)
+	case *ast.SelectorExpr:
+		if !h.IsPinned(e.Sel) {
+			h.hoistComputed(e.X)
+		}
+	case *ast.StarExpr:
+		h.hoistComputed(e.X)
+	case *ast.IndexExpr:
+		h.hoistComputed(e.X)
+		h.hoistComputed(e.Index)
+	default:
+		if hasIndex(e) {
+			h.Pin(e, h.emit.Settle(h.exprs.Expr(e)))
+		}
+	}
+}
+
+func hasIndex(e ast.Expr) bool {
+	for n := range ast.Preorder(e) {
+		if _, ok := n.(*ast.IndexExpr); ok {
+			return true
+		}
+	}
+	return false
+}
+
 // writes is what the earlier targets of an assignment may change.
 type writes struct {
 	order     *Hoister

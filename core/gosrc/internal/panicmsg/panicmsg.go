@@ -104,13 +104,11 @@ func (m *message) addText(e ast.Expr) bool {
 	return true
 }
 
-// boxed evaluates the arguments of a function of package fmt. To put a value of one byte into an interface, gc needs its address.
+// boxed evaluates the arguments of a function of package fmt.
 func (m *message) boxed(args []ast.Expr) []operand.Operand {
 	for _, arg := range args {
 		m.order.Hoist(arg)
-		if m.scope.Info.Types[arg].Value == nil && syntax.IsBasic(m.scope.TypeOf(arg), types.IsInteger|types.IsBoolean) && m.scope.CoreType(m.scope.TypeOf(arg)).Size() == 1 {
-			m.order.HoistUnaddressable(arg)
-		}
+		m.order.HoistBoxed(arg)
 	}
 	values := make([]operand.Operand, len(args))
 	for i, arg := range args {

@@ -71,18 +71,25 @@ func (tr *translator) assign(targets, values []ast.Expr) {
 		tr.assignAll(targets, tr.exprs.Values(values[0]))
 		return
 	}
-	tr.order.HoistAll(values)
+	tr.order.HoistAs(values, func(i int) types.Type {
+		if !wants(targets[i]) || tr.scope.Info.TypeOf(targets[i]) == nil {
+			return nil
+		}
+		return tr.scope.Fn.Env.Subst(tr.scope.Info.TypeOf(targets[i]))
+	})
 	if len(targets) == 1 {
 		literal, ok := values[0].(*ast.FuncLit)
 		if v := syntax.Variable(tr.scope.Info, targets[0]); ok && v != nil && tr.locals.BindsLate(v) {
 			tr.locals.Define(v, tr.locals.Close(literal, v))
 		} else {
+			tr.order.HoistIndexes(targets[0], values[0])
 			tr.assignTo(targets[0], tr.exprs.Expr(values[0]))
 		}
 		return
 	}
 	tr.order.Protect(targets, values)
 	for i, target := range targets {
+		tr.order.HoistIndexes(target, values[i])
 		tr.assignTo(target, tr.exprs.Expr(values[i]))
 	}
 }

@@ -187,7 +187,7 @@ func (tr *translator) returnStmt(s *ast.ReturnStmt) {
 			results[i] = tr.locals.Get(tr.scope.Fn.Sig.Results().At(i))
 		}
 	} else {
-		tr.order.HoistAll(s.Results)
+		tr.order.HoistAs(s.Results, func(i int) types.Type { return tr.scope.Fn.ResultTypes()[i] })
 		results = tr.order.Operands(s.Results)
 	}
 	tr.emit.At(s.Pos())

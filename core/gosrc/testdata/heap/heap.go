@@ -251,3 +251,19 @@ func own(n int) []int {
 }
 
 func (Case) Escapes(x, y int) int { return mix(append(own(x), own(y)...)...) }
+
+func bump(p *int) int { *p++; return *p }
+
+func first(v any, _ int) any { return v }
+
+func boxedThenBumped(n *int) (shape, int) { return &rect{*n, 1}, bump(n) }
+
+func (Case) BoxedBeforeCall(x, y int) int {
+	r := rect{x, y}
+	a, _ := boxedThenBumped(&x)
+	var b shape
+	b, _ = &rect{y, 1}, bump(&y)
+	list := append([]any{uint8(x), bump(&x)}, rect{x, 0}, bump(&x), square(x), bump(&x))
+	return mix(a.area(), b.area(), first(r, bump(&r.w)).(rect).w, first(rect{r.w, 0}, bump(&r.w)).(rect).w,
+		int(list[0].(uint8)), list[2].(rect).w, int(list[4].(square)))
+}

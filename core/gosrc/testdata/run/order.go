@@ -186,3 +186,9 @@ func (Case) GenericConstants(x, y int) int {
 	return mix(int(real(z)*2), int(imag(z)), int(real(w)*2), int(imag(w)), int(a/1e10), int(b/1e10), bit(c == 1),
 		int(d/1e10), int(e/1e10), int(integerConstants[uint64]()))
 }
+
+func (Case) IndexBeforeDivision(x, y int) int {
+	var a [4]int
+	a[-a[x]&3] = 100 / y
+	return a[0]
+}

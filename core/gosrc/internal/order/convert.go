@@ -1,0 +1,64 @@
+package order
+
+import (
+	"go/ast"
+	"go/types"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/typemap"
+	"github.com/residua/residua/core/op"
+)
+
+// HoistAs is the first pass over a list whose members are then assigned to the types that typeOf gives, which may be nil.
+func (h *Hoister) HoistAs(list []ast.Expr, typeOf func(i int) types.Type) {
+	for i, e := range list {
+		h.Hoist(e)
+		if h.scope.Types.Mode == typemap.HeapFree {
+			continue
+		}
+		if to := typeOf(i); to != nil && types.IsInterface(to) {
+			h.HoistBoxed(e)
+		}
+	}
+}
+
+// HoistBoxed follows the first pass over an operand that is put in an interface. Unless it is a string, a slice,
+// or a word of two, four or eight bytes that is no pointer, gc needs its address for that.
+func (h *Hoister) HoistBoxed(e ast.Expr) {
+	if tv := h.scope.Info.Types[e]; tv.Value != nil || tv.IsNil() || syntax.Is[*types.Tuple](h.scope.TypeOf(e)) || types.IsInterface(h.scope.TypeOf(e)) {
+		return
+	}
+	t, err := h.scope.Types.Of(h.scope.TypeOf(e))
+	if err != nil {
+		return // The second pass refuses it.
+	}
+	sole := t
+	for sole.NumFields() == 1 {
+		sole = sole.Field(0).Type
+	}
+	alignment := core.TupleOf(core.U8, t).Offset(1)
+	isWord := !t.HasPointers() && t.Size() > 1 && t.Size() == alignment
+	if !isWord && sole.Kind() != op.String && sole.Kind() != op.Slice {
+		h.hoistUnaddressable(ast.Unparen(e))
+	}
+}
+
+// hoistElements is the first pass over the literal of a struct, array or slice.
+func (h *Hoister) hoistElements(e *ast.CompositeLit) {
+	if h.scope.Types.Mode == typemap.HeapFree {
+		h.HoistAll(e.Elts)
+		return
+	}
+	t := h.scope.TypeOf(e)
+	if syntax.IsPointer(t) {
+		t = syntax.Elem(t)
+	}
+	if syntax.Is[*types.Map](t) {
+		h.Pin(e, h.exprs.Expr(e)) // Each entry is a statement of its own.
+		return
+	}
+	for i, element := range h.scope.Elements(e, t) {
+		h.HoistAs([]ast.Expr{element}, func(int) types.Type { return syntax.Member(t, i) })
+	}
+}
