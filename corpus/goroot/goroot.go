@@ -13,6 +13,7 @@ import (
 // A Program is a main package of one file that is marked to be run without arguments.
 type Program struct {
 	Name   string // its path below GOROOT/test
+	Dir    string // GOROOT/test, where it expects to run
 	Source []byte
 	Output []byte // what it must print
 }
@@ -33,7 +34,7 @@ func Programs(dirs ...string) (programs []Program, err error) {
 			}
 			if first, _, _ := bytes.Cut(source, []byte("\n")); string(bytes.TrimSpace(first)) == "// run" {
 				output, _ := os.ReadFile(strings.TrimSuffix(path, ".go") + ".out") // Without the file it prints nothing.
-				programs = append(programs, Program{filepath.ToSlash(filepath.Join(dir, filepath.Base(path))), source, output})
+				programs = append(programs, Program{filepath.ToSlash(filepath.Join(dir, filepath.Base(path))), test, source, output})
 			}
 		}
 	}

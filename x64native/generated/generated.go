@@ -41,6 +41,7 @@ type Links struct {
 	Types   map[string]reflect.Type
 	Externs []any // by index
 	Hosts   []any // by index; nil for a method or a function value
+	Methods []any // that compiled code calls through interfaces, so that the linker keeps them
 }
 
 // Entry says where a generated entry was copied from.

@@ -39,7 +39,7 @@ type Request struct {
 }
 
 type (
-	// A Result is a Program with its Index, the Go source of its Types, Externs and Hosts, and the functions
+	// A Result is a Program with its Index, the Go source of its Types, Externs, Hosts and Methods, and the functions
 	// that are Called in Go. If statements of the entries cannot be translated, it has only those, as Refused.
 	Result = translate.Linked
 	// A Type is the Source of a Go type, with its Name in Core.

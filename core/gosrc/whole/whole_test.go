@@ -61,7 +61,7 @@ func TestLinksAreGoAndTheIndexIsComplete(t *testing.T) {
 		t.Fatalf("there is source for %d hosts and %d externs, of %d and %d", len(r.Hosts), len(r.Externs), len(prog.Hosts), len(prog.Externs))
 	}
 	links := "import (_dep \"dep\"; _unsafe \"unsafe\")\n"
-	for _, e := range slices.DeleteFunc(slices.Concat(r.Hosts, r.Externs), func(e string) bool { return e == "" }) {
+	for _, e := range slices.DeleteFunc(slices.Concat(r.Hosts, r.Externs, r.Methods), func(e string) bool { return e == "" }) {
 		links += "var _ = " + e + "\n"
 	}
 	for _, typ := range r.Types {

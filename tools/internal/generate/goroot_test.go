@@ -28,9 +28,20 @@ var (
 	keepDir = flag.String("dir", "", "a directory to keep their module in, so that a second run compiles only what has changed")
 )
 
-// inspects lists the programs that are not run, with what they look at.
-var inspects = map[string]string{
-	"init1.go": "the collector: it runs it during initialization, which all the programs share here",
+// notRun lists the programs that are generated and vetted but not run, with the reasons.
+var notRun = map[string]string{
+	"linkmain_run.go": "it spends minutes in the go command",
+	"linkobj.go":      "it spends minutes in the go command",
+	"nosplit.go":      "it spends minutes in the go command",
+}
+
+// alone lists the programs that need an executable of their own, with the reasons.
+var alone = map[string]string{
+	"devirtualization_nil_panics.go": "it looks for the path main on the stack",
+	"heapsampling.go":                "it looks for the path main in the memory profile",
+	"init1.go":                       "its initializer keeps the collector busy",
+	"typeparam/issue49547.go":        "it prints the path main",
+	"typeparam/nested.go":            "it prints the path main",
 }
 
 // A subject is a program of GOROOT/test as a package of a module.
@@ -47,10 +58,15 @@ func TestGoTestPrograms(t *testing.T) {
 	subjects := m.addPrograms(t)
 	subjects = m.generateAll(t, subjects)
 	t.Run("run", func(t *testing.T) {
-		subjects := slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return inspects[s.Name] != "" })
-		executable := m.link(t, subjects)
+		subjects := slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return notRun[s.Name] != "" })
+		shared := m.link(t, slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return alone[s.Name] != "" }))
 		var inGo []string
 		for _, s := range subjects {
+			executable := shared
+			if alone[s.Name] != "" {
+				executable = m.path("alone")
+				output(t, m.goCommand(t, "build", "-ldflags=-w", "-o", executable, "./"+s.dir))
+			}
 			if !s.run(t, executable) {
 				inGo = append(inGo, s.Name)
 			}
@@ -148,7 +164,11 @@ func (m module) addPrograms(t *testing.T) (subjects []*subject) {
 		}
 		s := &subject{Program: p, dir: "go_" + strings.ReplaceAll(strings.TrimSuffix(p.Name, ".go"), "/", "_")}
 		m.writeOriginal(t, s)
-		m.write(t, s.dir+"/export.go", "package main\n\nfunc ResiduaMain() { mainJIT() }\n")
+		start := "package main\nfunc ResiduaMain() { mainJIT() }\n"
+		if alone[s.Name] != "" { // Its file comes last, and so does this initializer.
+			start = fmt.Sprintf("package main\nimport \"os\"\nfunc init() { print(%q); mainJIT(); os.Exit(0) }\n", mainBegins)
+		}
+		m.write(t, s.dir+"/start.go", start)
 		subjects, imports = append(subjects, s), imports+fmt.Sprintf("import _ \"test/%s\"\n", s.dir)
 	}
 	m.write(t, "all/all.go", "package all\n"+imports)
@@ -223,15 +243,16 @@ func (s *subject) run(t *testing.T, executable string) (native bool) {
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 		defer cancel()
 		cmd := exec.CommandContext(ctx, executable)
-		cmd.Env = append(cmd.Environ(), "PROGRAM="+s.Name, "RESIDUA="+setting)
+		cmd.Env = append(cmd.Environ(), "PROGRAM="+s.Name, "RESIDUA="+setting, "GOWORK=off")
+		cmd.Dir = s.Dir
 		out, err := cmd.CombinedOutput()
 		_, text, _ := strings.Cut(string(out), mainBegins)
 		return text, err
 	}
 	text, err := execute("report")
-	report, got, _ := strings.Cut(text, "\n")
-	if report != "residua: main: compiled" {
-		t.Errorf("%s: %s", s.Name, report)
+	got, compiled := strings.CutPrefix(text, "residua: main: compiled\n")
+	if s.inMain && !compiled {
+		t.Errorf("%s has been translated, but is not compiled: %.300s", s.Name, text)
 		return false
 	}
 	if err != nil || got != string(s.Output) {

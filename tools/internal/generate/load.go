@@ -71,7 +71,8 @@ func isTranslated(pkg *packages.Package) bool {
 	return pkg.Module != nil && !strings.HasPrefix(pkg.Module.Path, ownModules) || slices.Contains(translatedStandard, pkg.PkgPath)
 }
 
-// parse reads a package's files. For the root, it leaves out those that were generated.
+// parse reads a package's files. Of those that were generated, it reads only the plain copies of another
+// package's entries, which are the same whether or not that package's library is stale.
 func (p *program) parse(pkg *packages.Package) (files []*ast.File, err error) {
 	names := pkg.CompiledGoFiles
 	if len(names) == 0 { // The go command gives none if a generated file is broken.
@@ -79,7 +80,9 @@ func (p *program) parse(pkg *packages.Package) (files []*ast.File, err error) {
 	}
 	for _, name := range names {
 		base := filepath.Base(name)
-		if pkg == p.root && strings.HasPrefix(base, generated.FilePrefix) || base == sourcesFile {
+		if pkg != p.root && base == nativeFile {
+			name, base = filepath.Join(filepath.Dir(name), fallbackFile), fallbackFile
+		} else if strings.HasPrefix(base, generated.FilePrefix) && (pkg == p.root || base != fallbackFile) {
 			continue
 		}
 		text, err := os.ReadFile(name)

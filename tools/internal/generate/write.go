@@ -126,6 +126,10 @@ func (g *generator) links(result *whole.Result) string {
 	for _, host := range result.Hosts {
 		b.WriteString(cmp.Or(host, "nil") + ",\n")
 	}
+	b.WriteString("},\nMethods: []interface{}{\n")
+	for _, method := range result.Methods {
+		b.WriteString(method + ",\n")
+	}
 	return b.String() + "},\n}\n}\n"
 }
 
