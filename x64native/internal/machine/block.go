@@ -80,7 +80,8 @@ func (e *Entry) class() int { return bits.Len(uint(e.below + e.above - 1)) }
 func (e *Entry) takeBlock() (b *block, err error) {
 	b, _ = blocks[e.class()].Get().(*block)
 	if b == nil {
-		if b, err = newBlock(1 << e.class()); err != nil {
+		b, err = newBlock(1 << e.class())
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -95,7 +95,8 @@ func (e *Entry) newMutator() (*mutator, error) {
 func (e *Entry) runManaged(s *State, args, results unsafe.Pointer) (err error) {
 	m, _ := e.mutators.Get().(*mutator)
 	if m == nil {
-		if m, err = e.newMutator(); err != nil {
+		m, err = e.newMutator()
+		if err != nil {
 			return err
 		}
 	}
@@ -162,9 +163,7 @@ func (m *mutator) forget() {
 // resizeRoots moves the words in use to a new root stack.
 func (m *mutator) resizeRoots(used, limit int) {
 	stack := make([]unsafe.Pointer, limit+m.rootSlack)
-	for i, p := range m.rootStack[:used] { // Unlike a copy, this can be preempted.
-		stack[i] = p
-	}
+	copy(stack, m.rootStack[:used])
 	m.rootStack = stack
 	*m.word(abi.RootTop), *m.word(abi.RootLimit) = uintptr(unsafe.Pointer(&stack[used])), uintptr(unsafe.Pointer(&stack[limit]))
 }

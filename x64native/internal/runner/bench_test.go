@@ -12,10 +12,10 @@ import (
 )
 
 type (
-	pair struct{ left, right *pair }
+	pair struct{ Left, Right *pair }
 	cell struct {
-		next    *cell
-		a, b, c int
+		Next    *cell
+		A, B, C int
 	}
 	query struct {
 		table string

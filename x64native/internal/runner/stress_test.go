@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 	"unsafe"
 	"weak"
 
@@ -221,5 +222,40 @@ host see(*link) keeps`
 		if n > 1000 && !errors.Is(err, op.BadSize) || n <= 1000 && err != nil {
 			t.Errorf("%d objects gave %v", n, err)
 		}
+	}
+}
+
+// With one thread, only the code itself can let the collector, and then the cancellation, run.
+func TestEndlessManagedCodeYields(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	const text = `record ring {next *ring}
+func Chase() {
+	first: *ring = new
+	self: ring = make first
+	store first, self
+	jump loop(first)
+loop(p *ring):
+	r = load p
+	q = extract r, next
+	jump loop(q)
+}
+func Recur() {
+	p: *ring = new
+	call Recur()
+	r: ring = make p
+	store p, r
+	return
+}`
+	entries := natively(text, runner.Links{Stack: 1 << 20}, 0, "Chase", "Recur")
+	ctx, cancel := context.WithCancel(t.Context())
+	time.AfterFunc(time.Millisecond, func() {
+		runtime.GC()
+		cancel()
+	})
+	if err := entries[0].Call(&runner.State{Context: ctx}, nil, make([]uint64, 2)); err != context.Canceled {
+		t.Errorf("the loop gave %v", err)
+	}
+	if err := entries[1].Call(&runner.State{Context: t.Context()}, nil, make([]uint64, 2)); !errors.Is(err, op.StackOverflow) {
+		t.Errorf("the recursion gave %v", err)
 	}
 }

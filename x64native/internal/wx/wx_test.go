@@ -46,7 +46,8 @@ func protection(t *testing.T, address uintptr) string {
 	for line := range strings.Lines(string(maps)) {
 		var from, to uintptr
 		var mode string
-		if fmt.Sscanf(line, "%x-%x %s", &from, &to, &mode); from <= address && address < to {
+		fmt.Sscanf(line, "%x-%x %s", &from, &to, &mode)
+		if from <= address && address < to {
 			return mode
 		}
 	}
@@ -110,7 +111,8 @@ func TestArenaPacksAndReleases(t *testing.T) {
 		codes[i] = nil
 	}
 	for i := 0; i < len(codes); i += 2 {
-		if codes[i], err = arena.Add(verified); err != nil {
+		codes[i], err = arena.Add(verified)
+		if err != nil {
 			t.Fatalf("gap %d was not used again: %v", i/2, err)
 		}
 	}
