@@ -89,7 +89,7 @@ func (c *Checker) shape(index int) string {
 		return "a slot has a negative size"
 	}
 	if params := f.Blocks[0].Params; index == 0 {
-		if len(f.Results) > 0 || len(params) > abi.EntryLanes || slices.ContainsFunc(params, func(v Value) bool { return f.typeOrVoid(v).Offset() != I64 }) {
+		if len(f.Results) > 0 || len(params) > abi.EntryWords || slices.ContainsFunc(params, func(v Value) bool { return f.typeOrVoid(v).Offset() != I64 }) {
 			return "the entry must take at most five i64 or ptr words and have no results"
 		}
 	}
@@ -127,7 +127,7 @@ func (c *Checker) checkBlock(b *Block) (Value, string) {
 		if in.Op >= numOps || !c.wellTyped(in, callee) {
 			return v, "ill-typed: " + c.f.InstrString(v)
 		}
-		if !c.wellNamed(in) {
+		if (in.View != Carried || in.Shape != NoShape) && !c.wellNamed(in) {
 			return v, "wrong view or shape: " + c.f.InstrString(v)
 		}
 		if in.Op == Call {
