@@ -107,7 +107,8 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 
 // finishQuick is the rest of a quick call: all of it, unless a leaf has failed with err.
 func (u *Unit) finishQuick(ctx context.Context, e *machine.Entry, args unsafe.Pointer, returned *[abi.ResultWords]uint64, err error) error {
-	s := machine.State{Context: ctx, Fuel: u.fuel, Budget: u.heapBudget}
+	var s machine.State // A literal would be built elsewhere and copied, which stalls the processor.
+	s.Context, s.Fuel, s.Budget = ctx, u.fuel, u.heapBudget
 	if err == nil {
 		err = e.Run(&s, args, unsafe.Pointer(returned))
 	}
