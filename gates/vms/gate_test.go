@@ -84,13 +84,13 @@ func must[T any](t *testing.T, f func() (T, error)) T {
 	return value
 }
 
-// patience returns a context that ends a process that hangs.
+// patience returns a context that ends a process that hangs, just in time for its test to say which one it was.
 func patience(t *testing.T) context.Context {
-	limit := 3 * time.Minute
-	if *full {
-		limit *= 10
+	deadline, ok := t.Deadline()
+	if !ok {
+		return t.Context()
 	}
-	ctx, stop := context.WithTimeout(t.Context(), limit)
+	ctx, stop := context.WithDeadline(t.Context(), deadline.Add(-10*time.Second))
 	t.Cleanup(stop)
 	return ctx
 }

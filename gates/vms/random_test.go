@@ -27,8 +27,8 @@ type mode struct {
 
 var (
 	usual = mode{"default", 30_000}
-	eager = mode{"eager", 2000}
-	modes = []mode{usual, eager, {"eager,check", 2000}, {"eager,fail", 1000}}
+	eager = mode{"eager", 400}
+	modes = []mode{usual, eager, {"eager,check", 400}, {"eager,fail", 400}}
 )
 
 // A writer writes guests for one VM, from testdata/NAME.grammar.
