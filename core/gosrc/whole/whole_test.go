@@ -34,7 +34,8 @@ func (im importer) check(t *testing.T, fset *token.FileSet, name, more string) *
 		pkg.Files = append(pkg.Files, file)
 	}
 	var err error
-	if pkg.Types, err = (&types.Config{Importer: im}).Check(name, fset, pkg.Files, pkg.Info); err != nil {
+	pkg.Types, err = (&types.Config{Importer: im}).Check(name, fset, pkg.Files, pkg.Info)
+	if err != nil {
 		t.Fatalf("%v in\n%s", err, more)
 	}
 	im[name] = pkg.Types

@@ -174,7 +174,7 @@ func complexConstants[T ~complex64 | ~complex128](z T) T {
 }
 
 func floatConstants[T ~float32 | ~float64]() (T, T, T) {
-	return T(1<<62 + 1<<38 + 1), T(1e20), T(1 + 1.0/(1<<24) + 1.0/(1<<60))
+	return T(int64(1<<62 + 1<<38 + 1)), T(1e20), T(1 + 1.0/(1<<24) + 1.0/(1<<60))
 }
 
 func integerConstants[T ~uint64]() T { return T(uint64(1<<64-1)) + T(2.0) + T(1e19) }
