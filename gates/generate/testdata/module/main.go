@@ -47,7 +47,7 @@ func main() {
 		code := "xcCb" + string(last) + "x"
 		compare(vm.Exits, vm.ExitsJIT, func(f func(string, bool, ...int) int) string { return fmt.Sprint(f(code, true, 1, 3, 7)) })
 	}
-	for _, code := range [][]int{{0, 1}, {1, 1, 1, 1, 5}, {2, 0}} {
+	for _, code := range [][]int{{0, 1}, {1, 1, 1, 1, 5}, {0, 2}} {
 		compare(vm.Recovers, vm.RecoversJIT, func(f func(_, _ []int) (int, string)) string { return fmt.Sprint(f(code, []int{500, 1, 2})) })
 	}
 	compare(vm.Shares, vm.SharesJIT, func(f func(string) string) string { return f("abcdefghijklmnop") })
