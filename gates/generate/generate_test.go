@@ -110,6 +110,8 @@ func TestGeneratedEntries(t *testing.T) {
 		t.Errorf("a second run gives other files: %s", log)
 	}
 
+	m.run("corners", "", m.residua, "generate", "Hides", "Direct", "Fault")
+
 	// The program compares each entry with its copy.
 	m.run("", "", "go", "build", "-o", "m")
 	want, log := m.run("", "", "./m")
@@ -120,7 +122,8 @@ func TestGeneratedEntries(t *testing.T) {
 			t.Errorf("with %s, got\n%s\nwant\n%s", setting, got, want)
 		}
 		if setting == "eager,report" {
-			m.expect(log, "Machine.Run: compiled", "Exits: compiled", "Recovers: compiled", "Shares: compiled", "Foreign: compiled", "Dot: compiled")
+			m.expect(log, "Machine.Run: compiled", "Exits: compiled", "Recovers: compiled", "Shares: compiled", "Foreign: compiled", "Dot: compiled",
+				"Hides: compiled", "Direct: compiled", "Fault: compiled")
 		}
 	}
 

@@ -1,17 +1,13 @@
 package generated
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"math"
-	"runtime"
 	"sync"
 	"unsafe"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/heap"
-	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/x64native/internal/runner"
 	"github.com/residua/residua/x64native/pipeline"
 )
@@ -83,7 +79,9 @@ func (p *Package) compile(name string) (none runner.Entry, err error) {
 	if err != nil {
 		return none, err
 	}
-	linked, err := program.Link(runner.Links{Bindings: source.Bindings, Funcs: p.Links().Hosts, Stack: goStack, Budget: heap.Limit(math.MaxInt64)})
+	linked, err := program.Link(runner.Links{
+		Bindings: source.Bindings, Funcs: p.Links().Hosts, Stack: goStack, Budget: heap.Limit(math.MaxInt64), GoEquality: true,
+	})
 	if err != nil {
 		return none, err
 	}
@@ -104,46 +102,10 @@ func (k *Kernel[S]) Run(c *Call[S]) S {
 	err := k.native.Call(&c.machine, c.args[:], c.results[:])
 	state := c.State
 	c.machine.Scope.Close()
+	if err != nil {
+		raise(err) // The machine's state keeps the error, so it serves no other call.
+	}
 	c.State = *new(S)
 	k.calls.Put(c)
-	if err != nil {
-		raise(err)
-	}
 	return state
-}
-
-// raise panics with the value that Go gives the fault behind a trap. Where it can, it commits that fault.
-func raise(err error) {
-	trap, ok := errors.AsType[*core.Trap](err)
-	if !ok {
-		panic(err)
-	}
-	var (
-		null     *int
-		zero     int
-		negative = -1
-	)
-	switch {
-	case trap.Bounds != nil:
-		panic(trap.Bounds)
-	case trap.Code == op.NilRef:
-		runtime.KeepAlive(load(null))
-	case trap.Code == op.DivideByZero:
-		runtime.KeepAlive(1 / zero)
-	case trap.Code == op.NegativeShift:
-		runtime.KeepAlive(1 << negative)
-	}
-	panic(runtimeError{trap})
-}
-
-//go:noinline
-func load(p *int) int { return *p }
-
-// A runtimeError is a trap for which Go's own value cannot be made.
-type runtimeError struct{ *core.Trap }
-
-func (runtimeError) RuntimeError() {}
-
-func (e runtimeError) Error() string {
-	return "runtime error: " + cmp.Or(e.Message, e.Code.Error())
 }

@@ -32,6 +32,7 @@ var (
 var notRun = map[string]string{
 	"linkmain_run.go": "it spends minutes in the go command",
 	"linkobj.go":      "it spends minutes in the go command",
+	"mallocfin.go":    "it counts finalizers, and compiled code holds a batch of up to 128 new objects while it runs",
 	"nosplit.go":      "it spends minutes in the go command",
 }
 

@@ -81,7 +81,9 @@ func (l *Linked) service(exit machineir.ExitCall, types []*core.Type) any {
 		iface := l.Bindings.GoType(t)
 		return func(x, y heap.Interface) (bool, error) {
 			equal, comparable := x.Equal(y, iface)
-			if !comparable {
+			if !comparable && l.GoEquality {
+				equal = x.Any(iface) == y.Any(iface)
+			} else if !comparable {
 				return false, op.WrongType
 			}
 			return equal, nil

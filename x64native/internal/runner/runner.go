@@ -68,6 +68,8 @@ type Links struct {
 	Metered bool        // whether the program counts fuel
 	// Cancels says that a call ends, instead of calling a granted Go function, once its context has.
 	Cancels bool
+	// GoEquality says that native code which compares interface values that cannot be compared panics as Go does, instead of trapping.
+	GoEquality bool
 	// Wrap, if set, turns the trailing error of a host's Go function into the error of the call.
 	Wrap func(host string, err error) error
 	// Locate, if set, turns the positions of a trap into those to report.

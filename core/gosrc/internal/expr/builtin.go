@@ -134,7 +134,7 @@ func (tr *Translator) make(e *ast.CallExpr) build.Value {
 	small := capacity.Bits <= maxFrameElements && sizes[0].Known && sizes[0].Bits <= capacity.Bits
 	if !capacity.Known || int64(capacity.Bits) < 0 || !small && tr.scope.Types.Mode != typemap.HeapFree {
 		tr.scope.RequireHeap("make with a size that is not constant")
-		return tr.f.Alloc(typ.Elem(), tr.emit.Load(sizes[0]), tr.emit.Load(capacity))
+		return heapop.MakeSlice(tr.emit, typ.Elem(), tr.emit.Load(sizes[0]), tr.emit.Load(capacity))
 	}
 	view := tr.f.View(typ, tr.emit.Allocate(types.NewArray(syntax.Elem(t), int64(capacity.Bits))).Value)
 	if len(sizes) == 2 {

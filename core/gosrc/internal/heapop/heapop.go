@@ -4,6 +4,7 @@ package heapop
 
 import (
 	"go/types"
+	"math"
 	"strconv"
 	"strings"
 
@@ -85,6 +86,29 @@ func Assert(em *operand.Emitter, x operand.Operand, t types.Type) operand.Operan
 func Panic(em *operand.Emitter, x operand.Operand) {
 	em.Runtime.InGo(em, operand.GoOp{What: "panic", Code: "panic($0)"}, em.Assignable(x, types.NewInterfaceType(nil, nil)))
 	em.Func.Raise(op.User, "panic returned")
+}
+
+// maxBytes is the size of the largest slice that Go's make tries to allocate on linux/amd64.
+const maxBytes = 1 << 48
+
+// MakeSlice evaluates make([]elem, length, capacity).
+func MakeSlice(em *operand.Emitter, elem *core.Type, length, capacity build.Value) build.Value {
+	f := em.Func
+	if em.Scope.Types.Mode == typemap.Linked { // Go words the panic, which blames one size or the other.
+		size, most := int64(elem.Size()), int64(math.MaxInt64)
+		if size > 0 {
+			most = maxBytes / size
+		}
+		unsigned := types.Typ[types.Uint64]
+		n, c := f.Convert(core.U64, length), f.Convert(core.U64, capacity)
+		f.If(f.Or(f.Gt(n, c), f.Gt(c, em.Load(em.Scalar(unsigned, uint64(most))))), func() {
+			like := types.NewSlice(types.NewArray(types.Typ[types.Uint8], size))
+			o := operand.GoOp{What: "a failed make", Code: "_ = make($t0, $0, $1)", Types: []types.Type{like}}
+			em.Runtime.InGo(em, o, operand.Of(unsigned, n), operand.Of(unsigned, c))
+			f.Raise(op.BadSize, "")
+		})
+	}
+	return f.Alloc(elem, length, capacity)
 }
 
 // Append evaluates append(s, elems...), where elems is a list of elements, or with spread set one slice or string.

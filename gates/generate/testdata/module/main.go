@@ -4,18 +4,17 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime"
 	"strings"
 	"testing"
 
+	"example.com/m/corners"
 	"example.com/m/vm"
 )
 
 func outcome[F any](f F, call func(F) string) (text string) {
 	defer func() {
 		if r := recover(); r != nil {
-			_, isRuntime := r.(runtime.Error)
-			text = fmt.Sprint("panic: ", r, " ", isRuntime)
+			text = fmt.Sprintf("panic: %T %[1]v", r)
 		}
 	}()
 	return call(f)
@@ -64,6 +63,13 @@ func main() {
 	compare(vm.Dot, vm.DotJIT, func(f dot) string { return fmt.Sprint(f(a, a, 1, 2, nil)) })
 	compare(vm.Defers, vm.DefersJIT, func(f func(string) int) string { return fmt.Sprint(f("abcd")) })
 	compare(vm.Local, vm.LocalJIT, func(f func(string) int) string { return fmt.Sprint(f("abcd")) })
+	compare(corners.Hides, corners.HidesJIT, func(f func(int) int) string { return fmt.Sprint(f(1), f(0)) })
+	compare(corners.Direct, corners.DirectJIT, func(f func(int) int) string { return fmt.Sprint(f(4)) })
+	for which := range corners.Faults {
+		for _, n := range []int{-1, 1, 9, 1 << 62} {
+			compare(corners.Fault, corners.FaultJIT, func(f func(_, _ int) int) string { return fmt.Sprint(f(which, n)) })
+		}
+	}
 	fmt.Println(vm.LargestJIT(1.5, 2), vm.Early)
 	if os.Getenv("RESIDUA") == "" {
 		code := strings.Repeat("a", 5000)

@@ -1,0 +1,91 @@
+// Package corners imports a package that has entries of its own, and hides some names.
+package corners
+
+import (
+	"example.com/m/shared"
+	"example.com/m/vm"
+)
+
+// clear hides the built-in function that package shared calls.
+func clear(m map[int]int) { m[0]++ }
+
+// Hides has a result with its own name.
+func Hides(n int) (Hides int) {
+	m := map[int]int{1: n}
+	clear(m)
+	shared.Wipe(m)
+	var matches any = n > 0
+	switch {
+	case matches:
+		Hides++
+	}
+	return Hides + len(m) + vm.CountsJIT("abc")
+}
+
+type (
+	namer interface{ onlyCall() int }
+	named struct{ n int }
+)
+
+func (x *named) onlyCall() int { return x.n }
+
+// Direct calls methods that Go's compiler calls directly, so that no Go needs them in a table of methods.
+func Direct(n int) int {
+	var x namer = &named{n}
+	return x.onlyCall() + shared.Direct(n)
+}
+
+// Faults is the number of faults that Fault can commit.
+const Faults = 20
+
+// Fault commits a fault for some values of n.
+func Fault(which, n int) int {
+	array, text, slice := [3]int{}, "abcd", make([]int, 2, 5)
+	switch which {
+	case 0:
+		return slice[n]
+	case 1:
+		return slice[uint64(n)]
+	case 2:
+		return len(text[:n])
+	case 3:
+		return len(slice[:n])
+	case 4:
+		return len(slice[n:])
+	case 5:
+		return len(array[:1:n])
+	case 6:
+		return len(slice[:1:n])
+	case 7:
+		return len(slice[:n:3])
+	case 8:
+		return len(slice[n:1:3])
+	case 9:
+		return [4]int(slice[:n&3])[0]
+	case 10:
+		return len(make([]int, n))
+	case 11:
+		return len(make([]int, 2, n))
+	case 12:
+		return len(make([]struct{}, n, 7))
+	case 13:
+		return len(make([]int32, uint64(n)))
+	case 14:
+		return len(append(make([]struct{}, max(n, 0)), make([]struct{}, max(n, 0))...))
+	case 15:
+		var f func() int
+		return f()
+	case 16:
+		var m map[int]int
+		m[n]++
+	case 17:
+		if any(slice) == any(slice[:n&1]) {
+			return 1
+		}
+	case 18:
+		return any(n).(namer).onlyCall()
+	case 19:
+		return cap(make(chan int, n))
+	}
+	return 0
+}
