@@ -110,7 +110,11 @@ func failOnOutput(t *testing.T, source []byte) []byte {
 			return true
 		}
 		from, to := fset.PositionFor(s.Pos(), false).Offset, fset.PositionFor(s.End(), false).Offset
-		fmt.Fprintf(&out, "%sif 0 != 0 { %s } else { panic(%q) }", source[copied:from], source[from:to], message)
+		fmt.Fprintf(&out, "%sif 0 != 0 { %s } else ", source[copied:from], source[from:to])
+		if call := s.X.(*ast.CallExpr); types.ExprString(call.Fun) == "os.Exit" {
+			fmt.Fprintf(&out, "if 0 == (%s) { panic(%q) } else ", types.ExprString(call.Args[0]), exitedWell)
+		}
+		fmt.Fprintf(&out, "{ panic(%q) }", message)
 		copied = to
 		return false
 	})
@@ -124,10 +128,7 @@ func failureOf(e ast.Expr) string {
 		return ""
 	}
 	callee := types.ExprString(call.Fun)
-	switch {
-	case types.ExprString(call) == "os.Exit(0)":
-		return exitedWell
-	case slices.Contains([]string{"print", "println", "os.Exit"}, callee), strings.HasPrefix(callee, "fmt.Print"), strings.HasPrefix(callee, "log."):
+	if slices.Contains([]string{"print", "println", "os.Exit"}, callee) || strings.HasPrefix(callee, "fmt.Print") || strings.HasPrefix(callee, "log.") {
 		return "it calls " + callee
 	}
 	return ""
@@ -159,7 +160,6 @@ func runMain(t *testing.T, source []byte, entry string) error {
 func isRefusal(err error) bool {
 	_, unsupported := errors.AsType[*gosrc.UnsupportedError](err)
 	_, limit := errors.AsType[*core.LimitError](err)
-	// Core's rules on the lifetime of local memory have no type of their own.
-	_, compiling := errors.AsType[*core.CompileError](err)
-	return unsupported || limit || compiling && strings.Contains(err.Error(), "a pointer into ")
+	_, unbound := errors.AsType[*jit.ArgumentError](err) // An error type of the program's own needs jit.Type.
+	return unsupported || limit || unbound || errors.Is(err, core.ErrConstantWrite)
 }

@@ -31,7 +31,7 @@ func (tr *Translator) Call(e *ast.CallExpr) []operand.Operand {
 	isMethod = isMethod && tr.scope.IsMethod(sel)
 	switch {
 	case isMethod:
-		tr.order.Hoist(sel.X)
+		tr.order.HoistReceiver(sel.X)
 	case tr.scope.HasCall(e.Fun):
 		tr.order.Pin(e.Fun, tr.emit.Read(tr.order.Full(e.Fun)))
 	default:

@@ -44,6 +44,19 @@ func (h *Hoister) HoistBoxed(e ast.Expr) {
 	}
 }
 
+// HoistReceiver is the first pass over the operand of a method that is called. gc turns I(x).m() into
+// I(x).(T).m(), for x of type T, so x is read as early as the operand of that assertion would be.
+func (h *Hoister) HoistReceiver(e ast.Expr) {
+	h.Hoist(e)
+	call, ok := ast.Unparen(e).(*ast.CallExpr)
+	if !ok || !h.scope.Info.Types[call.Fun].IsType() || !types.IsInterface(h.scope.TypeOf(call)) {
+		return
+	}
+	if from := h.scope.TypeOf(call.Args[0]); !types.IsInterface(from) && !syntax.IsNil(from) && !h.scope.CoreType(from).IsPointerShaped() {
+		h.Pin(call, h.exprs.Expr(call))
+	}
+}
+
 // hoistElements is the first pass over the literal of a struct, array or slice.
 func (h *Hoister) hoistElements(e *ast.CompositeLit) {
 	if h.scope.Types.Mode == typemap.HeapFree {

@@ -7,6 +7,8 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+
+	"github.com/residua/residua/core/gosrc/internal/syntax"
 )
 
 // Of returns the text of t, without aliases and names of parameters. name gives the text of
@@ -89,11 +91,29 @@ func structure(t *types.Struct, name func(types.Object) string) string {
 		f := t.Field(i)
 		fields[i] = name(f) + " " + Of(f.Type(), name)
 		if f.Embedded() {
-			fields[i] = Of(f.Type(), name)
+			fields[i] = embedded(f.Type(), f.Name(), name)
 		}
 		if tag := t.Tag(i); tag != "" {
 			fields[i] += " " + strconv.QuoteToASCII(tag)
 		}
 	}
 	return "struct{" + strings.Join(fields, "; ") + "}"
+}
+
+// embedded keeps the alias by which a type is embedded, since that is the name of the field.
+func embedded(t types.Type, field string, name func(types.Object) string) string {
+	switch t := t.(type) {
+	case *types.Pointer:
+		return "*" + embedded(t.Elem(), field, name)
+	case *types.Basic:
+		return field
+	case *types.Alias:
+		if t.Obj().Pkg() == nil {
+			return field
+		}
+		if named := syntax.Named(t); t.TypeArgs().Len() == 0 && (named == nil || named.Obj().Name() != field) {
+			return name(t.Obj())
+		}
+	}
+	return Of(t, name)
 }

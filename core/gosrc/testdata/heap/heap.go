@@ -267,3 +267,10 @@ func (Case) BoxedBeforeCall(x, y int) int {
 	return mix(a.area(), b.area(), first(r, bump(&r.w)).(rect).w, first(rect{r.w, 0}, bump(&r.w)).(rect).w,
 		int(list[0].(uint8)), list[2].(rect).w, int(list[4].(square)))
 }
+
+func (s square) plus(n int) int { return int(s) + n }
+
+func (Case) ConvertedReceiver(x, y int) int {
+	s := square(x)
+	return interface{ plus(int) int }(s).plus(bump((*int)(&s)))
+}

@@ -101,3 +101,52 @@ func (x *Bool) Load() bool
 func (x *Bool) Store(value bool)
 func (x *Bool) Swap(value bool) bool
 func (x *Bool) CompareAndSwap(old, value bool) bool
+
+// update sets a cell to change of what it holds, and returns that.
+func update[T any](load func() T, compareAndSwap func(old, value T) bool, change func(T) T) T {
+	for {
+		if old := load(); compareAndSwap(old, change(old)) {
+			return old
+		}
+	}
+}
+
+func (x *Int32) And(mask int32) int32 {
+	return update(x.Load, x.CompareAndSwap, func(old int32) int32 { return old & mask })
+}
+
+func (x *Int32) Or(mask int32) int32 {
+	return update(x.Load, x.CompareAndSwap, func(old int32) int32 { return old | mask })
+}
+
+func (x *Int64) And(mask int64) int64 {
+	return update(x.Load, x.CompareAndSwap, func(old int64) int64 { return old & mask })
+}
+
+func (x *Int64) Or(mask int64) int64 {
+	return update(x.Load, x.CompareAndSwap, func(old int64) int64 { return old | mask })
+}
+
+func (x *Uint32) And(mask uint32) uint32 {
+	return update(x.Load, x.CompareAndSwap, func(old uint32) uint32 { return old & mask })
+}
+
+func (x *Uint32) Or(mask uint32) uint32 {
+	return update(x.Load, x.CompareAndSwap, func(old uint32) uint32 { return old | mask })
+}
+
+func (x *Uint64) And(mask uint64) uint64 {
+	return update(x.Load, x.CompareAndSwap, func(old uint64) uint64 { return old & mask })
+}
+
+func (x *Uint64) Or(mask uint64) uint64 {
+	return update(x.Load, x.CompareAndSwap, func(old uint64) uint64 { return old | mask })
+}
+
+func (x *Uintptr) And(mask uintptr) uintptr {
+	return update(x.Load, x.CompareAndSwap, func(old uintptr) uintptr { return old & mask })
+}
+
+func (x *Uintptr) Or(mask uintptr) uintptr {
+	return update(x.Load, x.CompareAndSwap, func(old uintptr) uintptr { return old | mask })
+}
