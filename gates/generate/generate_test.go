@@ -110,7 +110,7 @@ func TestGeneratedEntries(t *testing.T) {
 		t.Errorf("a second run gives other files: %s", log)
 	}
 
-	m.run("corners", "", m.residua, "generate", "Hides", "Direct", "Fault")
+	m.run("corners", "", m.residua, "generate", "Hides", "Direct", "Constants", "Fault")
 
 	// The program compares each entry with its copy.
 	m.run("", "", "go", "build", "-o", "m")
@@ -123,7 +123,7 @@ func TestGeneratedEntries(t *testing.T) {
 		}
 		if setting == "eager,report" {
 			m.expect(log, "Machine.Run: compiled", "Exits: compiled", "Recovers: compiled", "Shares: compiled", "Foreign: compiled", "Dot: compiled",
-				"Hides: compiled", "Direct: compiled", "Fault: compiled")
+				"Hides: compiled", "Direct: compiled", "Constants: compiled", "Fault: compiled")
 		}
 	}
 
@@ -138,14 +138,19 @@ func TestGeneratedEntries(t *testing.T) {
 }
 
 func (m module) testOtherBuilds() {
-	m.run("", "", "go", "vet", "./vm")
+	m.run("", "", "go", "vet", "./vm", "./corners")
 	// Other build tags select the file that only calls the originals.
 	_, log := m.run("", "RESIDUA=eager,report", "go", "run", "-tags=other", ".")
 	if log != "" {
 		m.Errorf("with another tag, got %s", log)
 	}
+	// A file that imports C is built only with cgo, and so is what was generated with it.
+	m.write("corners/c.go", "package corners\nimport \"C\"\n")
+	m.run("corners", "CGO_ENABLED=0", m.residua, "generate", "Hides", "Direct", "Constants", "Fault")
+	m.expect(m.read("corners/residua_generated.go"), "&& !cgo")
+	m.must(os.Remove(filepath.Join(m.dir, "corners/c.go")))
 	files, _ := m.run("vm", "GOARCH=arm64", "go", "list", "-f", "{{.GoFiles}}")
-	m.expect(files, "[residua_generated_other.go tags.go vm.go]")
+	m.expect(files, "[residua_generated_other.go residua_generated_sources.go tags.go vm.go]")
 }
 
 func (m module) testStaleFiles(want string) {

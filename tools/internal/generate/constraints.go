@@ -2,8 +2,11 @@ package generate
 
 import (
 	"fmt"
+	"go/ast"
 	"go/build"
 	"go/build/constraint"
+	"go/parser"
+	"go/token"
 	"go/version"
 	"io"
 	"maps"
@@ -32,6 +35,9 @@ func (g *generator) constraints() (built, exists string, err error) {
 				return "", "", err
 			}
 			collectTags(expr, tags)
+			if importsC(name) {
+				tags["cgo"] = true
+			}
 			if pkg == g.root && slices.ContainsFunc(g.entries, func(e *entry) bool { return e.base == base }) {
 				exists += termsOf(base, expr)
 			}
@@ -62,6 +68,12 @@ func constraintOf(name string) (constraint.Expr, error) {
 		}
 	}
 	return nil, err
+}
+
+// importsC reports whether a file is built only with cgo.
+func importsC(name string) bool {
+	file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ImportsOnly)
+	return err == nil && slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` })
 }
 
 func collectTags(expr constraint.Expr, tags map[string]bool) {

@@ -24,12 +24,14 @@ import (
 var (
 	sample  = flag.Int("programs", 0, "how many of the programs in GOROOT/test to generate and run; 1000 covers all")
 	seed    = flag.Uint64("seed", 1, "picks those programs")
+	dirs    = flag.String("from", ".,ken,typeparam,abi", "the directories of GOROOT/test to take them from")
 	only    = flag.String("only", "", "a regular expression that the names of those programs must match")
 	keepDir = flag.String("dir", "", "a directory to keep their module in, so that a second run compiles only what has changed")
 )
 
 // notRun lists the programs that are generated and vetted but not run, with the reasons.
 var notRun = map[string]string{
+	"heapsampling.go": "it looks in the memory profile for the functions and lines that allocate",
 	"linkmain_run.go": "it spends minutes in the go command",
 	"linkobj.go":      "it spends minutes in the go command",
 	"mallocfin.go":    "it counts finalizers, and compiled code holds a batch of up to 128 new objects while it runs",
@@ -39,7 +41,6 @@ var notRun = map[string]string{
 // alone lists the programs that need an executable of their own, with the reasons.
 var alone = map[string]string{
 	"devirtualization_nil_panics.go": "it looks for the path main on the stack",
-	"heapsampling.go":                "it looks for the path main in the memory profile",
 	"init1.go":                       "its initializer keeps the collector busy",
 	"typeparam/issue49547.go":        "it prints the path main",
 	"typeparam/nested.go":            "it prints the path main",
@@ -148,7 +149,7 @@ func patterns(subjects []*subject) (dirs []string) {
 
 // addPrograms writes a package for each program that is meant for this platform, and one that imports them all.
 func (m module) addPrograms(t *testing.T) (subjects []*subject) {
-	programs, err := goroot.Programs(".", "ken", "typeparam", "abi")
+	programs, err := goroot.Programs(strings.Split(*dirs, ",")...)
 	if err != nil {
 		t.Fatal(err)
 	}

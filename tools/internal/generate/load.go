@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -78,7 +79,7 @@ func (p *program) parse(pkg *packages.Package) (files []*ast.File, err error) {
 	if len(names) == 0 { // The go command gives none if a generated file is broken.
 		names = pkg.GoFiles
 	}
-	for _, name := range names {
+	for i, name := range names {
 		base := filepath.Base(name)
 		if pkg != p.root && base == nativeFile {
 			name, base = filepath.Join(filepath.Dir(name), fallbackFile), fallbackFile
@@ -88,6 +89,9 @@ func (p *program) parse(pkg *packages.Package) (files []*ast.File, err error) {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			return nil, err
+		}
+		if filepath.Dir(name) != pkg.Dir { // cgo has written it in the cache, with the paths of its sources.
+			base, text = fmt.Sprintf("_cgo%d.go", i), bytes.ReplaceAll(text, []byte("//line "+pkg.Dir+string(filepath.Separator)), []byte("//line "))
 		}
 		if pkg == p.root {
 			p.texts[base] = text

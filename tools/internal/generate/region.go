@@ -108,21 +108,6 @@ func (r *region) rename(v *types.Var, expression string) {
 	}
 }
 
-// withConstants returns code inside the declarations of the local constants that are in scope at the region.
-func (r *region) withConstants(fn *ast.FuncDecl, code string) string {
-	start, opening, closing := r.nodes[0].Pos(), "", ""
-	for n := range ast.Preorder(fn.Body) {
-		decl, ok := n.(*ast.GenDecl)
-		if !ok || decl.Tok != token.CONST || decl.End() > start || len(decl.Specs) == 0 {
-			continue
-		}
-		if r.pkg.Types.Scope().Innermost(decl.Pos()).Contains(start) {
-			opening, closing = opening+"{\n"+r.copy(nil, decl)+"\n", closing+"}\n"
-		}
-	}
-	return opening + code + closing
-}
-
 // A use is what some code does with a variable, besides reading it.
 type use uint8
 

@@ -32,7 +32,7 @@ type Links struct {
 	Types   []Type   // for interfaces, opaque types and concrete types, in the order of their names
 	Externs []string // for each extern, an expression that has its value
 	Hosts   []string // for each host function that is granted, a function value
-	Methods []string // a method expression for each method that is called, without which Go's linker may leave it out
+	Methods []string // a function that takes each method that is called, without which Go's linker may leave it out
 }
 
 // A Table declares the hosts and externs of one program, and keeps their source. In that
@@ -299,18 +299,19 @@ func (tb *Table) literal(sc *typed.Scope, o operand.GoOp, params []types.Type) s
 func (tb *Table) Method(sc *typed.Scope, iface types.Type, method *types.Func) build.Host {
 	mapped, sig := tb.Reference(sc, iface), method.Signature()
 	return tb.host(sc, "method "+mapped.Name()+"."+method.Id(), "", syntax.Types(sig.Params()), syntax.Results(sig), func(params, results []*core.Type) build.Host {
-		tb.links.Methods = append(tb.links.Methods, tb.methodExpr(sc, iface, method))
+		tb.links.Methods = append(tb.links.Methods, tb.methodUse(sc, iface, method))
 		return tb.b.GoMethod(mapped, method.Name(), params, results...)
 	})
 }
 
-// methodExpr returns an expression that makes the linker keep a method of an interface. The linker goes by the
+// methodUse returns an expression that makes the linker keep a method of an interface. The linker goes by the
 // name and the signature alone, so a method of the root's own can stand for one that another package does not export.
-func (tb *Table) methodExpr(sc *typed.Scope, iface types.Type, method *types.Func) string {
-	if tb.canName(method) {
-		return "(" + tb.spell(sc, typemap.Representative(iface)) + ")." + method.Name()
+func (tb *Table) methodUse(sc *typed.Scope, iface types.Type, method *types.Func) string {
+	text := tb.spell(sc, typemap.Representative(iface))
+	if !tb.canName(method) {
+		text = "interface{ " + method.Name() + strings.TrimPrefix(tb.spell(sc, method.Signature()), "func") + " }"
 	}
-	return "interface{ " + method.Name() + strings.TrimPrefix(tb.spell(sc, method.Signature()), "func") + " }." + method.Name()
+	return "func(_0 " + text + ") interface{} { return _0." + method.Name() + " }"
 }
 
 // Apply returns the host that calls a function value.

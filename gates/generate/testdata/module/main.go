@@ -65,6 +65,7 @@ func main() {
 	compare(vm.Local, vm.LocalJIT, func(f func(string) int) string { return fmt.Sprint(f("abcd")) })
 	compare(corners.Hides, corners.HidesJIT, func(f func(int) int) string { return fmt.Sprint(f(1), f(0)) })
 	compare(corners.Direct, corners.DirectJIT, func(f func(int) int) string { return fmt.Sprint(f(4)) })
+	compare(corners.Constants, corners.ConstantsJIT, func(f func(string) float64) string { return fmt.Sprint(f("abcdef")) })
 	for which := range corners.Faults {
 		for _, n := range []int{-1, 1, 9, 1 << 62} {
 			compare(corners.Fault, corners.FaultJIT, func(f func(_, _ int) int) string { return fmt.Sprint(f(which, n)) })

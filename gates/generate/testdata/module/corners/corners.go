@@ -35,6 +35,26 @@ func Direct(n int) int {
 	return x.onlyCall() + shared.Direct(n)
 }
 
+var buffer [2]int
+
+// Constants has some that depend on local variables.
+func Constants(code string) (sum float64) {
+	var buffer [5]int
+	const size, third, letter, turn = len(buffer), 1.0 / 3, 'a', 1 + 0.5i
+	//residua:key code pc
+	for pc := 0; pc < len(code); pc++ {
+		var pair [2]int
+		const two = len(pair)
+		for range map[int]int{1: 1} {
+			sum += float64(size*two) + third + imag(turn)
+		}
+		if _, ok := any(letter).(rune); ok {
+			sum++
+		}
+	}
+	return sum
+}
+
 // Faults is the number of faults that Fault can commit.
 const Faults = 20
 
