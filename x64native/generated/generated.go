@@ -1,5 +1,5 @@
 // Package generated is the run-time support of the files that residua generate writes.
-// Only those files are meant to use it. docs/generate.md describes them.
+// Only those files are meant to use it, apart from [Reports]. docs/generate.md describes them.
 //
 // A generated entry first asks whether it is Ready, and calls the original function if not.
 // Nothing is read, hashed or compiled before that, and the library only when code is needed.
@@ -41,6 +41,7 @@ type Links struct {
 	Types   map[string]reflect.Type
 	Externs []any // by index
 	Hosts   []any // by index; nil for a method or a function value
+	Methods []any // that compiled code calls through interfaces, so that the linker keeps them
 }
 
 // Entry says where a generated entry was copied from.

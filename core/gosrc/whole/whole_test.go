@@ -34,7 +34,8 @@ func (im importer) check(t *testing.T, fset *token.FileSet, name, more string) *
 		pkg.Files = append(pkg.Files, file)
 	}
 	var err error
-	if pkg.Types, err = (&types.Config{Importer: im}).Check(name, fset, pkg.Files, pkg.Info); err != nil {
+	pkg.Types, err = (&types.Config{Importer: im}).Check(name, fset, pkg.Files, pkg.Info)
+	if err != nil {
 		t.Fatalf("%v in\n%s", err, more)
 	}
 	im[name] = pkg.Types
@@ -61,7 +62,7 @@ func TestLinksAreGoAndTheIndexIsComplete(t *testing.T) {
 		t.Fatalf("there is source for %d hosts and %d externs, of %d and %d", len(r.Hosts), len(r.Externs), len(prog.Hosts), len(prog.Externs))
 	}
 	links := "import (_dep \"dep\"; _unsafe \"unsafe\")\n"
-	for _, e := range slices.DeleteFunc(slices.Concat(r.Hosts, r.Externs), func(e string) bool { return e == "" }) {
+	for _, e := range slices.DeleteFunc(slices.Concat(r.Hosts, r.Externs, r.Methods), func(e string) bool { return e == "" }) {
 		links += "var _ = " + e + "\n"
 	}
 	for _, typ := range r.Types {

@@ -31,13 +31,18 @@ func (tr *Translator) Call(e *ast.CallExpr) []operand.Operand {
 	isMethod = isMethod && tr.scope.IsMethod(sel)
 	switch {
 	case isMethod:
-		tr.order.Hoist(sel.X)
+		tr.order.HoistReceiver(sel.X)
 	case tr.scope.HasCall(e.Fun):
 		tr.order.Pin(e.Fun, tr.emit.Read(tr.order.Full(e.Fun)))
 	default:
 		tr.order.Hoist(e.Fun)
 	}
-	tr.order.HoistAll(e.Args)
+	tr.order.HoistAs(e.Args, func(i int) types.Type {
+		if last := sig.Params().Len() - 1; sig.Variadic() && i >= last && !e.Ellipsis.IsValid() {
+			return syntax.Elem(sig.Params().At(last).Type())
+		}
+		return sig.Params().At(i).Type()
+	})
 	var args []operand.Operand
 	var callee operand.Operand
 	if isMethod && tr.scope.LateMethod(sel) == nil {

@@ -174,7 +174,7 @@ func complexConstants[T ~complex64 | ~complex128](z T) T {
 }
 
 func floatConstants[T ~float32 | ~float64]() (T, T, T) {
-	return T(1<<62 + 1<<38 + 1), T(1e20), T(1 + 1.0/(1<<24) + 1.0/(1<<60))
+	return T(int64(1<<62 + 1<<38 + 1)), T(1e20), T(1 + 1.0/(1<<24) + 1.0/(1<<60))
 }
 
 func integerConstants[T ~uint64]() T { return T(uint64(1<<64-1)) + T(2.0) + T(1e19) }
@@ -185,4 +185,10 @@ func (Case) GenericConstants(x, y int) int {
 	d, e, _ := floatConstants[float64]()
 	return mix(int(real(z)*2), int(imag(z)), int(real(w)*2), int(imag(w)), int(a/1e10), int(b/1e10), bit(c == 1),
 		int(d/1e10), int(e/1e10), int(integerConstants[uint64]()))
+}
+
+func (Case) IndexBeforeDivision(x, y int) int {
+	var a [4]int
+	a[-a[x]&3] = 100 / y
+	return a[0]
 }

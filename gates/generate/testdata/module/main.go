@@ -1,0 +1,79 @@
+// This program prints what each entry does, and fails if its copy does anything else.
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"example.com/m/corners"
+	"example.com/m/vm"
+)
+
+func outcome[F any](f F, call func(F) string) (text string) {
+	defer func() {
+		if r := recover(); r != nil {
+			text = fmt.Sprintf("panic: %T %[1]v", r)
+		}
+	}()
+	return call(f)
+}
+
+func compare[F any](original, copied F, call func(F) string) {
+	want := outcome(original, call)
+	for range 3 {
+		if got := outcome(copied, call); got != want {
+			fmt.Printf("got %s, want %s\n", got, want)
+			os.Exit(1)
+		}
+	}
+	fmt.Println(want)
+}
+
+func main() {
+	for _, code := range [][]byte{{0, 0, 1, 2, 3}, {0, 0, 1, 2, 9}, {0, 0, 1, 2}, {0, 0, 1, 2, 1}, nil} {
+		compare((*vm.Machine).Run, (*vm.Machine).RunJIT, func(f func(*vm.Machine) (any, error)) string {
+			m := &vm.Machine{Turns: 300}
+			if code != nil {
+				m.Frame = &vm.Frame{Code: code}
+			}
+			value, err := f(m)
+			return fmt.Sprint(value, err, m.Stack, m.Turns)
+		})
+	}
+	for _, last := range "cCbBoOgrR" {
+		code := "xcCb" + string(last) + "x"
+		compare(vm.Exits, vm.ExitsJIT, func(f func(string, bool, ...int) int) string { return fmt.Sprint(f(code, true, 1, 3, 7)) })
+	}
+	for _, code := range [][]int{{0, 1}, {1, 1, 1, 1, 5}, {0, 2}} {
+		compare(vm.Recovers, vm.RecoversJIT, func(f func(_, _ []int) (int, string)) string { return fmt.Sprint(f(code, []int{500, 1, 2})) })
+	}
+	compare(vm.Shares, vm.SharesJIT, func(f func(string) string) string { return f("abcdefghijklmnop") })
+	foreign := strings.Repeat("mgfx", 15)
+	for _, m := range []map[int]int{{1: 2, 3: 4}, {1: -100}} {
+		compare(vm.Foreign, vm.ForeignJIT, func(f func(string, map[int]int) int) string { return fmt.Sprint(f(foreign, m)) })
+	}
+	type dot = func(_, _ []int, _, _ int, _ *int) (int, int)
+	a, one := []int{1, 2, 3}, 1
+	compare(vm.Dot, vm.DotJIT, func(f dot) string { return fmt.Sprint(f(a, a, 1, 2, &one)) })
+	compare(vm.Dot, vm.DotJIT, func(f dot) string { return fmt.Sprint(f(a, a[:2], 1, 2, &one)) })
+	compare(vm.Dot, vm.DotJIT, func(f dot) string { return fmt.Sprint(f(a, a, -1, 2, &one)) })
+	compare(vm.Dot, vm.DotJIT, func(f dot) string { return fmt.Sprint(f(a, a, 1, 0, &one)) })
+	compare(vm.Dot, vm.DotJIT, func(f dot) string { return fmt.Sprint(f(a, a, 1, 2, nil)) })
+	compare(vm.Defers, vm.DefersJIT, func(f func(string) int) string { return fmt.Sprint(f("abcd")) })
+	compare(vm.Local, vm.LocalJIT, func(f func(string) int) string { return fmt.Sprint(f("abcd")) })
+	compare(corners.Hides, corners.HidesJIT, func(f func(int) int) string { return fmt.Sprint(f(1), f(0)) })
+	compare(corners.Direct, corners.DirectJIT, func(f func(int) int) string { return fmt.Sprint(f(4)) })
+	compare(corners.Constants, corners.ConstantsJIT, func(f func(string) float64) string { return fmt.Sprint(f("abcdef")) })
+	for which := range corners.Faults {
+		for _, n := range []int{-1, 1, 9, 1 << 62} {
+			compare(corners.Fault, corners.FaultJIT, func(f func(_, _ int) int) string { return fmt.Sprint(f(which, n)) })
+		}
+	}
+	fmt.Println(vm.LargestJIT(1.5, 2), vm.Early)
+	if os.Getenv("RESIDUA") == "" {
+		code := strings.Repeat("a", 5000)
+		fmt.Fprintln(os.Stderr, "allocations:", testing.AllocsPerRun(10, func() { vm.CountsJIT(code) }))
+	}
+}
