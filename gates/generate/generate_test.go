@@ -179,6 +179,7 @@ func (m module) testFaults() {
 		{"key m.Code m.PC", "key m.Code m.Pc", "vm.go:27:2: the key m.Pc names no field"},
 		{"key m.Code m.PC", "key m.Code n", "the key n does not begin with a variable"},
 		{"key m.Code m.PC", "keys m.Code", "vm.go:27:2: unknown directive"},
+		{"sum += a[i] * b[i]", "_, _ = i, recover()", "Dot calls recover itself"},
 		{"func Dot(", "func dot(", "has no function or method Dot"},
 	} {
 		before := m.read("vm/vm.go")

@@ -3,6 +3,7 @@ package generate
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"go/version"
 	"slices"
@@ -83,6 +84,9 @@ func (e *entry) outline(w *printer, directives map[ast.Stmt][]whole.Key) (obstac
 		name = "residua_" + strings.ReplaceAll(e.name, ".", "_")
 	}
 	w.taken[name] = true
+	if call := e.recovers(w); call.IsValid() {
+		return nil, errorAt(w.fset.Position(call), "%s calls recover itself, which its copy could not do for it; make an entry of a function that it calls", e.name)
+	}
 	if e.sig.TypeParams().Len()+e.sig.RecvTypeParams().Len() > 0 {
 		return []*obstacle{{e.decl.Pos(), "it is generic; make an entry of a function that calls an instance"}}, nil
 	}
@@ -121,6 +125,17 @@ func (e *entry) outline(w *printer, directives map[ast.Stmt][]whole.Key) (obstac
 		e.kernel = name + "Kernel"
 	}
 	return obstacles, err
+}
+
+// recovers returns where the entry calls recover outside function literals, if it does.
+func (e *entry) recovers(w *printer) (call token.Pos) {
+	ast.Inspect(e.decl.Body, func(n ast.Node) bool {
+		if id, ok := n.(*ast.Ident); ok && w.pkg.Info.Uses[id] == types.Universe.Lookup("recover") {
+			call = id.Pos()
+		}
+		return !isLiteral(n)
+	})
+	return call
 }
 
 // redeclared returns a declaration, in the package or the entry, that hides a predeclared name which generated code uses.

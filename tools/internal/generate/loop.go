@@ -123,10 +123,6 @@ func (l *loop) findExits() (o *obstacle) {
 		switch n := n.(type) {
 		case *ast.DeferStmt:
 			o = &obstacle{n.Pos(), "the loop defers a call"}
-		case *ast.Ident:
-			if l.pkg.Info.Uses[n] == types.Universe.Lookup("recover") {
-				o = &obstacle{n.Pos(), "the loop calls recover"}
-			}
 		case *ast.ReturnStmt:
 			l.redirectReturn(n)
 		case *ast.BranchStmt:

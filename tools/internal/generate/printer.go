@@ -85,7 +85,7 @@ func (w *printer) copy(edits []edit, nodes ...ast.Node) string {
 	from, to := nodes[0].Pos(), nodes[len(nodes)-1].End()
 	edits = slices.Clone(edits)
 	for _, n := range nodes {
-		edits = append(edits, w.importEdits(n)...)
+		edits = append(edits, w.spellingEdits(n)...)
 	}
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Compare(a.from, b.from) })
 	var out strings.Builder
@@ -98,12 +98,17 @@ func (w *printer) copy(edits []edit, nodes ...ast.Node) string {
 	return out.String() + w.text(from, to)
 }
 
-func (w *printer) importEdits(n ast.Node) (edits []edit) {
+// spellingEdits respells the names of imports, and the strings that generated files cannot hold as they are.
+func (w *printer) spellingEdits(n ast.Node) (edits []edit) {
 	selected := map[*ast.Ident]bool{}
 	for n := range ast.Preorder(n) {
 		switch n := n.(type) {
 		case *ast.SelectorExpr:
 			selected[n.Sel] = true
+		case *ast.BasicLit:
+			if strings.Contains(n.Value, "\n//line ") { // In a raw string, it would be taken for a comment of the generator's.
+				edits = append(edits, edit{n.Pos(), n.End(), w.pkg.Info.Types[n].Value.ExactString()})
+			}
 		case *ast.Ident:
 			obj := w.pkg.Info.Uses[n]
 			if name, ok := obj.(*types.PkgName); ok {

@@ -49,7 +49,9 @@ func Constants(code string) (sum float64) {
 			sum += float64(size*two) + third + imag(turn)
 		}
 		if _, ok := any(letter).(rune); ok {
-			sum++
+			sum += float64(len(`
+//line generated:1
+`))
 		}
 	}
 	return sum
