@@ -19,11 +19,11 @@ import (
 )
 
 const (
-	maxSimplifyRounds = 4
-	baseGrowth        = 4000    // what even the smallest program may grow by
-	maxGrowth         = 150_000 // and the largest
+	maxSimplifyRounds = 4       // it keeps the time linear; a round finds far less than the one before
+	baseGrowth        = 4000    // what even the smallest program may grow by: ten of the largest loops that are copied
+	maxGrowth         = 150_000 // and the largest, which bounds the time that growth adds to about a second
 	inlineGrowth      = 2       // times the program's size
-	loopGrowth        = 6
+	loopGrowth        = 6       // a vector loop, its tail, a scalar copy and their guards
 )
 
 // A driver runs the table of passes on a program. No pass sees it: the table hands each what it needs.
@@ -79,11 +79,6 @@ func (d *driver) optimize() {
 			return
 		}
 		d.graph.Summarize(&d.e, c.Nodes)
-		for _, fn := range c.Nodes {
-			if d.graph.Funcs[fn].Recursive {
-				d.runOn(fn, unfolding)
-			}
-		}
 	}
 	d.run(pruning)
 	d.grant(loopGrowth)

@@ -52,7 +52,6 @@ type stageID uint8
 
 const (
 	shrinking    stageID = iota // makes a function as small as it gets
-	unfolding                   // takes a recursive function, once the effects of its component are known
 	pruning                     // takes the program, once inlining is over
 	transforming                // makes loops fast
 	finishing                   // fits the code to the processor
@@ -68,7 +67,7 @@ var table = [...]struct {
 }{
 	shrinking: {thorough, []pass{
 		// First, since all else gains from seeing a callee's code.
-		{name: "inline", when: hasCalls, run: inline(false), then: simplified},
+		{name: "inline", when: hasCalls, run: inline, then: simplified},
 		// Inlining may have turned a cycle of tail calls into calls of the function itself.
 		{name: "tail calls", when: isRecursive, run: loopTailCalls, then: simplified},
 		// Inlining and load forwarding show which objects never escape, and promotion takes them apart.
@@ -76,13 +75,6 @@ var table = [...]struct {
 		// Inlining and folding leave slots with constant offsets only. What one slot held may be another's address.
 		{name: "promote slots", needs: simplified, when: hasSlots, run: promoteSlots, then: simplified, again: 2},
 		// Inlining would otherwise copy dead blocks and slots, level after level.
-		{name: "compact", needs: simplified, when: isSparseCallee, run: compact},
-	}},
-	unfolding: {thorough, []pass{
-		// With the effects known, the equal pure calls that this exposes are merged.
-		{name: "inline recursion", needs: simplified, run: inline(true), then: simplified},
-		// These two are here for the same reasons as above.
-		{name: "tail calls", run: loopTailCalls, then: simplified},
 		{name: "compact", needs: simplified, when: isSparseCallee, run: compact},
 	}},
 	pruning: {passes: []pass{
@@ -96,8 +88,6 @@ var table = [...]struct {
 		{name: "retype", needs: simplified, when: hasBitcasts, run: func(d *driver) bool { return d.retyper.Run(&d.e) }, then: simplified},
 		// After the simplifier has drawn its facts from branches, and before loops are measured.
 		{name: "select", needs: simplified, run: convertBranches(ifconv.Options{}), then: simplified},
-		// So that rotation passes on indices, and not also the addresses made from them.
-		{name: "sink addresses", when: hasLoops, run: sinkAddresses(peephole.SinkOptions{})},
 		// Every pass below wants the test at the latch.
 		{name: "rotate", when: hasLoops, run: func(d *driver) bool { return loop.Rotate(&d.e) }, then: simplified},
 		// Before hoisting and versioning, so that the loop around an unrolled one is the inner one for them.
@@ -131,7 +121,7 @@ var table = [...]struct {
 		// It hides ranges from the simplifier.
 		{name: "merge tests", run: func(d *driver) bool { return peephole.MergeRangeTests(&d.e) }, then: swept},
 		// Value numbering would undo it.
-		{name: "fold addresses", run: sinkAddresses(peephole.SinkOptions{UseNext: true}), then: swept},
+		{name: "fold addresses", run: func(d *driver) bool { return d.sinker.Run(&d.e) }, then: swept},
 	}},
 	placing: {final, []pass{
 		// The passes below treat cold loops differently.
@@ -178,18 +168,12 @@ func localizeObjects(d *driver) bool { return slots.Localize(&d.e) }
 func promoteSlots(d *driver) bool    { return d.promoter.Run(&d.e, d.extents) }
 func hoist(d *driver) bool           { return d.hoister.Run(&d.e, d.graph.Effects) }
 
-func inline(recursive bool) func(*driver) bool {
-	return func(d *driver) bool {
-		return d.inliner.Run(&d.e, calls.InlineOptions{Graph: &d.graph, Func: d.fn, Budget: &d.budget, Recursive: recursive})
-	}
+func inline(d *driver) bool {
+	return d.inliner.Run(&d.e, calls.InlineOptions{Graph: &d.graph, Func: d.fn, Budget: &d.budget})
 }
 
 func convertBranches(opts ifconv.Options) func(*driver) bool {
 	return func(d *driver) bool { return d.converter.Run(&d.e, opts) }
-}
-
-func sinkAddresses(opts peephole.SinkOptions) func(*driver) bool {
-	return func(d *driver) bool { return d.sinker.Run(&d.e, opts) }
 }
 
 func compact(d *driver) bool {

@@ -10,15 +10,14 @@ import (
 // The largest callees that are inlined, in instructions and blocks.
 const (
 	inlineAlways    = 12  // about the size of a call
-	inlineSmall     = 60  // where the call is not cold
-	inlineRewarding = 200 // in a loop, or where an argument is a constant or a slot's address
-	inlineRecursive = 70  // into its own component
+	inlineSmall     = 60  // where the call is not cold: five calls' worth; half or twice as much is no faster on outside programs
+	inlineRewarding = 200 // in a loop, or where an argument is a constant or a slot's address; three times as much is slower
 )
 
 const (
-	maxInlinedFrame   = 32 << 10
-	maxRecursiveFrame = 1 << 10
-	maxInlineDepth    = 12 // each level copies the code once more
+	maxInlinedFrame   = 32 << 10 // what fits the first-level cache
+	maxRecursiveFrame = 1 << 10  // so that a deep recursion needs little more stack than in Go
+	maxInlineDepth    = 12       // each level copies the code once more
 )
 
 // InlineOptions says what to inline.
@@ -26,8 +25,6 @@ type InlineOptions struct {
 	Graph  *Graph
 	Func   int32 // the index of the open function
 	Budget *ssa.Budget
-	// Recursive takes the calls within the function's own component, in place of those to others.
-	Recursive bool
 }
 
 // An Inliner keeps its buffers from one function to the next. The zero value is ready to use.
@@ -52,29 +49,19 @@ type inlinedPos struct {
 func (s *Inliner) Run(e *ssa.Editor, opts InlineOptions) (changed bool) {
 	f, caller := e.F, &opts.Graph.Funcs[opts.Func]
 	s.e, s.opts, s.frame = e, opts, caller.Frame
-	var self *mir.Func // the function as it was, for calls of itself
-	callee := func(fn int64) *mir.Func {
-		if g := s.e.Program.Funcs[fn]; g != f {
-			return g
-		}
-		return self
-	}
-	if opts.Recursive && caller.Size <= inlineRecursive && !caller.Loops {
-		self = f.Clone()
-	}
 	for _, b := range s.e.Flow().Order() {
 		if e.Canceled() {
 			break
 		}
 		s.inLoop = s.e.Flow().LoopOf(b) != graph.None
 		// Calls are taken from last to first, so that each instruction moves to a new block only once.
-		if end := &f.Blocks[b].End; end.Kind == mir.TailCall && end.Imm != int64(s.opts.Func) && s.worthInlining(b, end.Imm, end.Args) {
-			s.splice(b, callee(end.Imm), end.Imm, end.Args, 0, ssa.None)
+		if end := &f.Blocks[b].End; end.Kind == mir.TailCall && s.worthInlining(b, end.Imm, end.Args) {
+			s.splice(b, e.Program.Funcs[end.Imm], end.Imm, end.Args, 0, ssa.None)
 			changed = true
 		}
 		for i := len(f.Blocks[b].Code) - 1; i >= 0; i-- {
 			if in := *s.e.Instr(f.Blocks[b].Code[i]); in.Op == mir.Call && s.worthInlining(b, in.Imm, in.Args) {
-				g := callee(in.Imm)
+				g := e.Program.Funcs[in.Imm]
 				s.splice(b, g, in.Imm, in.Args, in.Pos, splitAtCall(s.e, b, i, len(g.Results)))
 				changed = true
 			}
@@ -87,11 +74,8 @@ func (s *Inliner) Run(e *ssa.Editor, opts InlineOptions) (changed bool) {
 }
 
 func (s *Inliner) worthInlining(b mir.BlockID, fn int64, args []mir.Value) bool {
-	callee, caller := &s.opts.Graph.Funcs[fn], &s.opts.Graph.Funcs[s.opts.Func]
-	if (callee.Component == caller.Component) != s.opts.Recursive {
-		return false
-	}
-	limit, onlyCall := inlineSmall, callee.calls == 1 && !callee.Recursive
+	callee := &s.opts.Graph.Funcs[fn]
+	limit := inlineSmall
 	if !callee.Loops && s.inLoop {
 		limit = inlineRewarding
 	}
@@ -101,16 +85,9 @@ func (s *Inliner) worthInlining(b mir.BlockID, fn int64, args []mir.Value) bool 
 		}
 	}
 	switch {
-	case callee.depth >= maxInlineDepth || !s.hasRoomFor(callee):
+	case callee.Recursive || callee.depth >= maxInlineDepth || !s.hasRoomFor(callee):
 		return false
-	case s.opts.Recursive:
-		limit = inlineRecursive
-		if s.e.F.Blocks[b].Cold || callee.Loops { // A loop outweighs the call.
-			return false
-		}
-	case callee.Recursive:
-		return false
-	case onlyCall:
+	case callee.calls == 1:
 		limit = callee.Size
 	case s.e.F.Blocks[b].Cold:
 		limit = inlineAlways

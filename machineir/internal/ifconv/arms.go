@@ -11,6 +11,7 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
+// maxSharedArmSize spares the comparison of arms that would be too dear to convert in any case.
 const maxSharedArmSize = 16
 
 // sharedEffects pairs up the checks and stores of two arms, or returns nothing if they differ.

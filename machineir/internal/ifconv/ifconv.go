@@ -17,13 +17,12 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
+// Costs are in simple instructions.
 const (
-	maxSelectCost     = 5
-	maxDataSelectCost = 14
-	lopsided          = 32 // one edge is taken this many times as often as the other
-	maxAbsorbed       = 64 // the longest join that is appended at once, in case the result is an arm in its turn
-	maxTag            = 8  // a value that is compared with a greater constant is taken to have many
-	maxPeriod         = 64
+	maxSelectCost     = 5  // about what a compare, a taken branch and its arm take to issue, so it pays even if the branch is predicted
+	maxDataSelectCost = 14 // a misprediction wastes about 60 issue slots, so this pays if one branch in four is mispredicted
+	lopsided          = 32 // an edge that is taken this many times as often as the other costs two slots in mispredictions
+	maxAbsorbed       = 64 // the longest join that is appended at once, in case the result is an arm in its turn; it keeps the copying linear
 	unaffordable      = 1000
 )
 
@@ -35,11 +34,8 @@ type Options struct {
 
 // A Converter keeps its buffers from one function to the next. The zero value is ready to use.
 type Converter struct {
-	e            *ssa.Editor
-	merger       ssa.Merger
-	switchInputs []bool // by value: whether a switch in a loop depends on it
-	counters     []bool // by value
-	work         []mir.Value
+	e      *ssa.Editor
+	merger ssa.Merger
 }
 
 // Run converts the branches for which that pays, inner ones first.
@@ -47,8 +43,6 @@ func (c *Converter) Run(e *ssa.Editor, opts Options) (changed bool) {
 	g := e.Flow()
 	c.e = e
 	c.merger.Reset(e)
-	c.findSwitchInputs()
-	c.findCounters()
 	for _, b := range slices.Backward(g.Order()) {
 		for c.e.F.Blocks[b].End.Kind == mir.Branch && !c.e.F.Blocks[b].Cold && c.convertBranch(b, opts) {
 			changed = true
@@ -66,23 +60,16 @@ func (c *Converter) arm(edge mir.Edge) (mir.BlockID, mir.Edge) {
 }
 
 // worthSelecting weighs a branch whose arms cost so much, and pass on the given values.
-func (c *Converter) worthSelecting(end *mir.End, cost int, stores bool, join mir.BlockID, yes, no []mir.Value) bool {
-	if a, b := uint64(end.Edges[0].Count), uint64(end.Edges[1].Count); max(a, b) > lopsided*min(a, b) || c.periodic(end) {
+func (c *Converter) worthSelecting(end *mir.End, cost int, stores bool, yes, no []mir.Value) bool {
+	if a, b := uint64(end.Edges[0].Count), uint64(end.Edges[1].Count); max(a, b) > lopsided*min(a, b) {
 		return false
 	}
 	for i, v := range yes {
-		if v == no[i] {
-			continue
-		}
-		cost += selectCost(c.e.F.Type(end.Args[0]), c.e.F.Type(v))
-		if cost > maxDataSelectCost || c.feedsSwitch(c.e.F.Blocks[join].Params[i]) || wrapsCounter(c.e, end, v) || wrapsCounter(c.e, end, no[i]) {
-			return false
+		if v != no[i] {
+			cost += selectCost(c.e.F.Type(end.Args[0]), c.e.F.Type(v))
 		}
 	}
-	if tracksBest(c.e, end, yes, no) || tracksBest(c.e, end, no, yes) {
-		return false
-	}
-	return cost <= maxSelectCost && !stores || cost <= maxDataSelectCost && unpredictable(c.e, end)
+	return cost <= maxSelectCost && !stores || cost <= maxDataSelectCost && testsData(c.e, end.Args, maxDataSteps)
 }
 
 func (c *Converter) convertBranch(b mir.BlockID, opts Options) bool {
@@ -97,7 +84,7 @@ func (c *Converter) convertBranch(b mir.BlockID, opts Options) bool {
 		shared = sharedEffects(c.e, yesArm, noArm)
 	}
 	stores := len(shared) > 0
-	if !c.worthSelecting(&end, armCost(c.e, yesArm, stores)+armCost(c.e, noArm, stores), stores, yes.To, yes.Args, no.Args) {
+	if !c.worthSelecting(&end, armCost(c.e, yesArm, stores)+armCost(c.e, noArm, stores), stores, yes.Args, no.Args) {
 		return false
 	}
 	c.e.Block, c.e.Pos = b, end.Pos

@@ -16,8 +16,8 @@ import (
 const (
 	maxSpeculatedBlocks = 12  // in a larger loop, only what every iteration runs is worth a register
 	maxHoistedBlocks    = 256 // in a larger one nothing is, and no instruction moves through more levels than this allows
-	maxSurveyedBlocks   = 64
-	maxSurveyedStores   = 32
+	maxSurveyedBlocks   = 64  // each loop is surveyed anew, so this keeps a deep nest linear
+	maxSurveyedStores   = 32  // each load is compared with them all
 )
 
 // A Hoister keeps its buffers from one function to the next. The zero value is ready to use.

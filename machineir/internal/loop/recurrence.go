@@ -2,8 +2,7 @@ package loop
 
 // An iteration can be no shorter than the chain from a parameter to its next
 // value. Where that chain has two integer operations of one associative kind in
-// a row, their other operands are combined first, off the chain. Where it only
-// adds, under several conditions, the amount is chosen first and then added once.
+// a row, their other operands are combined first, off the chain.
 // So p = (p + a) + b becomes p = p + (a + b).
 
 import (
@@ -14,10 +13,8 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
-const (
-	maxRecurrenceWork = 2000 // parameters times instructions
-	maxChoiceDepth    = 5
-)
+// maxRecurrenceWork bounds parameters times instructions, as each parameter takes a walk of the block.
+const maxRecurrenceWork = 2000
 
 // A Shortener keeps its buffer from one function to the next. The zero value is ready to use.
 type Shortener struct {
@@ -87,14 +84,7 @@ func (s *Shortener) shortenRecurrence(l *ssa.Loop, p mir.Value) (changed bool) {
 		}
 		return a, a.op != mir.Nop && onChain(a.x) && !onChain(a.y)
 	}
-	first, v := l.Inputs(p)
-	if isTruth(s.e, first, mir.NoValue, maxChoiceDepth) && isTruth(s.e, v, p, maxChoiceDepth) {
-		return toggleDirectly(s.e, l, p)
-	}
-	if addsUnderConditions(s.e, v, p, onChain, maxChoiceDepth) > 1 {
-		addOnce(s.e, l, v, p, onChain)
-		return true
-	}
+	_, v := l.Inputs(p)
 	for {
 		outer, ok := chained(v)
 		if !ok {
@@ -113,70 +103,4 @@ func (s *Shortener) shortenRecurrence(l *ssa.Loop, p mir.Value) (changed bool) {
 		s.e.Instr(v).Cond, changed = outer.cond, true
 		copy(in.Args, []mir.Value{inner.x, rest, inner.x, rest})
 	}
-}
-
-// addsUnderConditions returns the most Selects in a row by which v is p plus some amount, if neither they nor it
-// depend on p, and otherwise a negative number.
-func addsUnderConditions(e *ssa.Editor, v, p mir.Value, onChain func(mir.Value) bool, depth int) int {
-	switch in := e.Instr(v); {
-	case v == p:
-		return 0
-	case depth == 0 || !onChain(v):
-	case in.Op == mir.Add && !onChain(in.Args[1]):
-		return addsUnderConditions(e, in.Args[0], p, onChain, depth-1)
-	case in.Op == mir.Select && !slices.ContainsFunc(in.Args[:2], onChain):
-		yes, no := addsUnderConditions(e, in.Args[2], p, onChain, depth-1), addsUnderConditions(e, in.Args[3], p, onChain, depth-1)
-		if min(yes, no) >= 0 {
-			return 1 + max(yes, no)
-		}
-	}
-	return -1
-}
-
-// addOnce makes such a v the sum of p and its amount.
-func addOnce(e *ssa.Editor, l *ssa.Loop, v, p mir.Value, onChain func(mir.Value) bool) {
-	e.Block, e.Pos = l.Preheader, e.Instr(v).Pos
-	zero, block := e.Const(e.F.Type(p), 0), &e.F.Blocks[l.Header]
-	var amount func(x mir.Value) mir.Value
-	amount = func(x mir.Value) mir.Value {
-		if !onChain(x) {
-			return x
-		} else if x == p {
-			return zero
-		}
-		in := *e.Instr(x)
-		args := e.F.List(in.Args...)
-		for i, arg := range args {
-			args[i] = amount(arg)
-		}
-		if in.Op == mir.Add && args[0] == zero {
-			return args[1]
-		}
-		part := e.F.New(in, args...)
-		block.Code = slices.Insert(block.Code, slices.Index(block.Code, v), part)
-		return part
-	}
-	sum := e.F.List(p, amount(v))
-	in := e.Instr(v)
-	in.Op, in.Cond, in.Args = mir.Add, 0, sum
-}
-
-// isTruth reports whether v is 0 or 1, given that p is.
-func isTruth(e *ssa.Editor, v, p mir.Value, depth int) bool {
-	if in := e.Instr(v); in.Op == mir.Select {
-		return depth > 0 && isTruth(e, in.Args[2], p, depth-1) && isTruth(e, in.Args[3], p, depth-1)
-	}
-	return v == p || e.Instr(v).Op == mir.Cmp || e.IsConst(v, 0) || e.IsConst(v, 1)
-}
-
-// toggleDirectly negates a parameter that is 0 or 1 in one step, where a comparison with zero takes three.
-func toggleDirectly(e *ssa.Editor, l *ssa.Loop, p mir.Value) (changed bool) {
-	for _, v := range e.F.Blocks[l.Header].Code {
-		if in := *e.Instr(v); in.Op == mir.Cmp && in.Cond == mir.Eq && in.Args[0] == p && e.IsConst(in.Args[1], 0) && in.Type == e.F.Type(p) {
-			e.Block, e.Pos = l.Preheader, in.Pos
-			in.Op, in.Cond, in.Args[1] = mir.Xor, 0, e.Const(in.Type, 1)
-			*e.Instr(v), changed = in, true
-		}
-	}
-	return changed
 }

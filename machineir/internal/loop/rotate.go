@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	maxRotatedSize   = 24  // of the header
+	maxRotatedSize   = 24  // of the header, which is copied; outside programs give the same code from 8 to 60
 	maxRotatedBlocks = 128 // repair takes time for each block, and a large loop gains nothing
 )
 

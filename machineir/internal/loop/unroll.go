@@ -3,14 +3,12 @@ package loop
 import (
 	"fmt"
 
-	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
 const (
-	maxUnrolledTrips = 32
-	maxUnrolledSize  = 400
-	minVectorTrips   = 8
+	maxUnrolledTrips = 32  // as many bytes as an AVX2 vector has: a longer loop is left for the vectorizer
+	maxUnrolledSize  = 400 // in all copies; at 1,500, loops that would have been vectorized, such as a JPEG transform's, lose a third
 )
 
 // Unroll replaces small inner loops that run a few times with that many copies of their bodies.
@@ -20,7 +18,7 @@ func Unroll(e *ssa.Editor, budget *ssa.Budget) (changed bool) {
 			continue
 		}
 		trips, ok := l.Trips(maxUnrolledTrips)
-		if !ok || trips > 1 && (trips*l.Size() > maxUnrolledSize || suitsVectors(e, l, trips) || !budget.Spend((trips-1)*l.Size())) {
+		if !ok || trips > 1 && (trips*l.Size() > maxUnrolledSize || !budget.Spend((trips-1)*l.Size())) {
 			continue
 		}
 		into := ssa.EdgeRef{From: l.Preheader}
@@ -34,21 +32,4 @@ func Unroll(e *ssa.Editor, budget *ssa.Budget) (changed bool) {
 		e.Note(l, fmt.Sprintf("unrolled fully: %d iterations", trips))
 	}
 	return changed
-}
-
-// suitsVectors reports whether a loop is long enough for vectors and fills consecutive memory that is not a slot.
-func suitsVectors(e *ssa.Editor, l *ssa.Loop, trips int) bool {
-	if e.Features.VectorBytes == 0 || trips < minVectorTrips {
-		return false
-	}
-	for _, b := range l.Blocks {
-		for _, v := range e.F.Blocks[b].Code {
-			if in := e.Instr(v); in.Op.Info().Form == mir.Stores && in.View.Kind() != mir.SlotView {
-				if by, _ := l.Stride(in.Args[0]); by == int64(e.F.AccessSize(in)) {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }

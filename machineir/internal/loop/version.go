@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	maxVersionedSize = 400
-	guardSize        = 50 // about what comes with a faster copy of a loop
-	codePerCheck     = 24 // a loop with more code than this for each check gains too little from losing them
+	maxVersionedSize = 400 // a larger loop would take a tenth of the least budget
+	guardSize        = 50  // about what comes with a faster copy of a loop
+	codePerCheck     = 24  // a loop with more code than this for each check gains less than a twenty-fourth from losing them, and its guard takes registers
 )
 
 // ReserveCopies sets aside enough of the budget for a faster copy of each inner
@@ -38,12 +38,12 @@ func ReserveCopies(e *ssa.Editor, budget *ssa.Budget) {
 // runs without checks if n-1 < len(a). polls is nil if the program gets no polls.
 func Version(e *ssa.Editor, polls *poll.Placer) (changed bool) {
 	for l := range e.EachLoop() {
-		// A search inside another loop tends to end before a guard would pay.
+		// A search inside another loop tends to end before a guard would pay: guarding them costs Snappy and pdqsort a fifth.
 		if !l.Inner || l.Settled || l.Nested && l.HasSideExit() {
 			continue
 		}
 		counter, counted := l.Counter()
-		if !counted || l.Drains(counter) || l.Size() > maxVersionedSize {
+		if !counted || l.Size() > maxVersionedSize {
 			continue
 		}
 		checks, always := hoistableChecks(e, l)

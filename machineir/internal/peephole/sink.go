@@ -11,25 +11,19 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
-// SinkOptions adjusts the sinking of addresses.
-type SinkOptions struct {
-	// UseNext indexes by an induction variable's next value where the block has computed that already,
-	// so that the two can share a register.
-	UseNext bool
-}
-
 // A Sinker keeps its buffer from one function to the next. The zero value is ready to use.
 type Sinker struct{ code []mir.Value }
 
 // Run gives each access a copy, in its own block, of the parts of its address that are free there.
-func (s *Sinker) Run(e *ssa.Editor, opts SinkOptions) (changed bool) {
+// It indexes by an induction variable's next value where the block has computed that already, so that the two can share a register.
+func (s *Sinker) Run(e *ssa.Editor) (changed bool) {
 	f := e.F
 	for _, b := range e.Flow().Order() {
 		code := append(s.code[:0], f.Blocks[b].Code...)
 		e.Block, s.code, f.Blocks[b].Code = b, code, f.Blocks[b].Code[:0]
 		for _, v := range code {
 			if in := e.Instr(v); in.Op.IsAccess() && e.Instr(in.Args[0]).Op == mir.PtrAdd {
-				changed = sinkAddress(e, v, opts) || changed
+				changed = sinkAddress(e, v) || changed
 			}
 			f.Blocks[b].Code = append(f.Blocks[b].Code, v)
 		}
@@ -44,7 +38,7 @@ func nearby(e *ssa.Editor, v mir.Value) bool {
 	return l == graph.None || g.InLoop(l, e.Instr(v).Block)
 }
 
-func sinkAddress(e *ssa.Editor, access mir.Value, opts SinkOptions) bool {
+func sinkAddress(e *ssa.Editor, access mir.Value) bool {
 	address := e.Instr(access).Args[0]
 	if !nearby(e, address) {
 		return false
@@ -55,10 +49,7 @@ func sinkAddress(e *ssa.Editor, access mir.Value, opts SinkOptions) bool {
 	if !scaled {
 		unscaled, shift = index, 0
 	}
-	next, by := unscaled, int64(0)
-	if opts.UseNext {
-		next, by = advanced(e, unscaled)
-	}
+	next, by := advanced(e, unscaled)
 	if next == unscaled && e.Instr(address).Block == e.Block && (!scaled || e.Instr(index).Block == e.Block) {
 		return false
 	}

@@ -18,17 +18,15 @@ import (
 
 	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
-	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
 const (
-	shortWork          = 1 << 15 // the most work that goes without a poll, and that of a strip
-	maxStripBody       = 40      // a poll in each iteration of a larger loop is lost in the noise
-	maxBoundedWork     = 512     // of a loop that counts as running to its bound, though it may end much sooner
-	maxNestedStripBody = 12      // inside another loop, which may have to start the strips often
-	maxDoubledBody     = 14      // a loop this small is copied so that two iterations share a poll
-	maxPrepaidWork     = 1 << 20
+	shortWork          = 1 << 15 // the most work that goes without a poll, and that of a strip: a few microseconds
+	maxStripBody       = 40      // a poll in each iteration of a larger loop adds less than 5% to its instructions
+	maxNestedStripBody = 12      // inside another loop, which may start the strips often; starting takes about as many instructions
+	maxDoubledBody     = 14      // a loop this small is copied so that two iterations share a poll, which would be an eighth of it
+	maxPrepaidWork     = 1 << 20 // instructions that take about 0.1 ms, a hundredth of the scheduler's time slice
 )
 
 // A Placer places the polls of one program, whose functions it must be given callees first.
@@ -138,41 +136,18 @@ func (s *Placer) Prepay(l *ssa.Loop, header mir.BlockID, repeats mir.Value) {
 // weighShortLoop adds the work of a loop's later iterations to its header, if the whole is short.
 func (s *Placer) weighShortLoop(l *ssa.Loop) {
 	trips, exact := l.Trips(shortWork)
-	most := int64(shortWork)
 	if !exact {
-		trips, most = mostTrips(s.e, l), maxBoundedWork
-		if trips == 0 {
-			return
-		}
+		return
 	}
 	var once work
 	for _, b := range l.Blocks {
 		once = once.plus(s.work[b])
-		if whole := once.times(int64(trips)); whole.instrs > most || whole.units() > shortWork {
+		if whole := once.times(int64(trips)); whole.units() > shortWork {
 			return
 		}
 	}
 	s.work[l.Header] = s.work[l.Header].plus(once.times(int64(trips - 1)))
 	s.short[l.Header] = true
-}
-
-// mostTrips returns a bound on an inner loop's iterations, from a check of an index that moves in a small array, or 0.
-func mostTrips(e *ssa.Editor, l *ssa.Loop) int {
-	for _, b := range l.Blocks {
-		if !l.Inner || !l.Always(b) {
-			break
-		}
-		for _, v := range e.F.Blocks[b].Code {
-			if in := e.Instr(v); e.IsBounds(in) {
-				length, known := e.F.Const(in.Args[1])
-				by, _ := l.Stride(in.Args[0])
-				if _, extended := l.Affine(in.Args[0]); known && by != 0 && !extended && uint64(length) < maxBoundedWork {
-					return int(uint64(length)/facts.Magnitude(by)) + 2
-				}
-			}
-		}
-	}
-	return 0
 }
 
 // pollIrreducible polls where a cycle that is no natural loop closes.
@@ -193,7 +168,7 @@ func (s *Placer) pollIrreducible() {
 
 func (s *Placer) pollLoop(l *ssa.Loop, w work, budget *ssa.Budget) {
 	if l.Inner && !l.Settled && (w.instrs <= maxNestedStripBody || !l.Nested && w.instrs <= maxStripBody) && !l.HasSideExit() {
-		if c, ok := l.Counter(); ok && !l.Drains(c) {
+		if c, ok := l.Counter(); ok {
 			runInStrips(s.e, l, c, w.units())
 			s.e.Note(l, "polls once a strip")
 			return

@@ -33,10 +33,7 @@ func runInStrips(e *ssa.Editor, l *ssa.Loop, c ssa.Counter, work int64) {
 	if c.Inclusive() {
 		limit, cond = e.Plus(limit, c.Direction()), cond.Not().Swap()
 	}
-	most, measured := e.Const(t, span), ssa.None
-	if l.Nested && by == 1 {
-		measured = takeWhole(e, l, distance(e, c, e.Plus(first, offset), limit), most, limit)
-	}
+	most := e.Const(t, span)
 	if cond != mir.Ne {
 		offset -= c.Stride
 	}
@@ -51,11 +48,6 @@ func runInStrips(e *ssa.Editor, l *ssa.Loop, c ssa.Counter, work int64) {
 	} else {
 		near := e.Plus(first, span*c.Direction())
 		limit = e.Select(cond, near, limit, near, limit)
-	}
-	if measured != ssa.None {
-		e.Jump(measured, cost, limit)
-		e.Block = measured
-		cost, limit = e.F.Blocks[measured].Params[0], e.F.Blocks[measured].Params[1]
 	}
 	if t == mir.I32 {
 		cost = e.Convert(mir.Ext32U, mir.I64, cost)
@@ -76,18 +68,6 @@ func runInStrips(e *ssa.Editor, l *ssa.Loop, c ssa.Counter, work int64) {
 	e.Branch(c.Cond, c.Value, c.Limit, e.Edge(again), exit)
 	e.Block, back.Count = l.Back.From, 0
 	e.Branch(cond, c.Value, limit, back, e.Edge(after))
-}
-
-// takeWhole emits a shortcut for a loop with so few repeats that it is one strip, as a loop inside another mostly is.
-// It returns the block that takes a strip's length and limit, and leaves the cursor where those of a longer loop are found.
-func takeWhole(e *ssa.Editor, l *ssa.Loop, repeats, most, limit mir.Value) mir.BlockID {
-	measured, long := e.NewBlockLike(l.Header), e.F.NewBlock()
-	e.NewParam(measured, e.F.Type(repeats))
-	e.NewParam(measured, e.F.Type(limit))
-	e.F.Blocks[measured].End = e.F.Blocks[e.Block].End
-	e.Branch(mir.ULt, repeats, most, e.Edge(measured, repeats, limit), e.Edge(long))
-	e.Block, e.F.Blocks[long].Cold = long, true
-	return measured
 }
 
 // distance emits how far a counter has to go from a value to a limit.

@@ -16,6 +16,7 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
+// These bound searches, so that the work for each loop is constant.
 const (
 	maxGuardDistance  = 12 // how many dominators of a latch are searched for a test that bounds an induction variable
 	maxComparedParams = 8

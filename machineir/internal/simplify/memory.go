@@ -16,6 +16,7 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
+// maxCells bounds what is known of memory, as each access searches it all. There are no more registers to keep it in.
 const maxCells = 16
 
 type memory struct {
@@ -72,7 +73,7 @@ func (s *Simplifier) restoreMemory(from span, cyclic, natural bool) {
 	if !cyclic || len(s.memory.cells) == 0 {
 		return
 	}
-	const maxBlocks = 16
+	const maxBlocks = 16 // each loop is surveyed anew, so this keeps a deep nest linear
 	if !natural || len(s.g.Loops()[s.g.LoopOf(s.e.Block)].Nodes) > maxBlocks {
 		s.memory.cells = s.memory.cells[:0]
 		return

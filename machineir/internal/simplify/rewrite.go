@@ -220,11 +220,6 @@ func (s *Simplifier) rewriteDifference(v, x, y mir.Value) mir.Value {
 	if a, b := s.e.Operands(y, mir.Sub); a == x {
 		return b
 	}
-	if a, b := s.e.Operands(y, mir.And); a == x { // x - (x & -x) clears the lowest bit that is set
-		if negated, _ := s.e.Operands(b, mir.Neg); negated == x {
-			return s.become(v, mir.And, x, s.opImm(mir.Add, x, -1))
-		}
-	}
 	return mir.NoValue
 }
 

@@ -59,15 +59,12 @@ type Simplifier struct {
 	consts     []mir.Value
 	scopes     []facts.Scope // of the dominators of the block in hand
 	signChecks []mir.Value   // those that can only fail for a negative parameter
-	// earlier is the call whose results stand for those of the call just dropped, and last the latest Call or Result kept.
-	earlier, last mir.Value
 }
 
 type valueState struct {
-	alias  mir.Value // what replaces it
-	order  int32     // when the walk met it; 0 for a constant
-	result mir.Value // the next Result of a Call
-	input  mir.Value // what a parameter gets on every forward edge, or an equal instruction; else NoValue
+	alias mir.Value // what replaces it
+	order int32     // when the walk met it; 0 for a constant
+	input mir.Value // what a parameter gets on every forward edge, or an equal instruction; else NoValue
 }
 
 type blockState struct {
@@ -219,9 +216,8 @@ func (s *Simplifier) place(v mir.Value) mir.Value {
 	case in.Op == mir.Check:
 		return s.check(v)
 	case in.Op == mir.Call:
-		return s.call(v)
+		s.memory.clobber(s.opts.Callees[in.Imm])
 	case in.Op == mir.Result:
-		return s.result(v)
 	case in.Op.Is(mir.Pure) || in.Op.IsDivision():
 		return s.compute(v)
 	default:
@@ -263,31 +259,4 @@ func (s *Simplifier) check(v mir.Value) mir.Value {
 	s.facts.Assume(r)
 	s.memory.observeStores()
 	return s.keep(v)
-}
-
-// call drops a call of a pure function that an equal one dominates, which has returned.
-func (s *Simplifier) call(v mir.Value) mir.Value {
-	s.earlier, s.last = mir.NoValue, v
-	effects := s.opts.Callees[s.f.Instr(v).Imm]
-	if effects == 0 {
-		if w := s.number(v); w != v {
-			s.earlier = w
-			return mir.NoValue
-		}
-	}
-	s.memory.clobber(effects)
-	return s.keep(v)
-}
-
-// result relies on a call having all its Results, which the sweep sees to.
-func (s *Simplifier) result(v mir.Value) mir.Value {
-	if s.earlier == mir.NoValue {
-		s.values[s.last].result, s.last = v, v
-		return s.keep(v)
-	}
-	w := s.values[s.earlier].result
-	for s.f.Instr(w).Imm != s.f.Instr(v).Imm {
-		w = s.values[w].result
-	}
-	return w
 }

@@ -225,13 +225,6 @@ func (l *Loop) Trips(limit int) (int, bool) {
 	return 0, false
 }
 
-// Drains reports whether a loop inside another takes several at a time from a count, down to a constant,
-// as one that flushes a buffer of bits does. It tends to go round once or twice, so nothing is worth doing before it.
-func (l *Loop) Drains(c Counter) bool {
-	limit, known := l.e.F.Const(c.Limit)
-	return l.Nested && c.Stride < -1 && known && limit > 0
-}
-
 // AddParam gives the header a parameter that starts as first and goes on as next.
 func (l *Loop) AddParam(first, next mir.Value) mir.Value {
 	e := l.e

@@ -11,6 +11,7 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
+// maxParamRounds keeps the sweep linear. What it leaves is only a needless parameter.
 const maxParamRounds = 6
 
 // Options adjusts the sweep.

@@ -16,6 +16,7 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
+// maxThreadedSize bounds the block that is copied for each edge, in exchange for one test.
 const maxThreadedSize = 10
 
 // A Thread is an edge, and the edge that always follows it.

@@ -27,11 +27,11 @@ import (
 // The limits on a loop. The first three bound the work spent on it, at sizes where the loop's own
 // overhead is long negligible and its values no longer fit the registers.
 const (
-	maxBlocks = 64
-	maxInstrs = 600
-	maxCases  = 12 // every lane pays for every case of a switch, where scalar code pays for one
-	maxParams = 32 // the bits of expr.Node.Params
-	maxStores = 16 // each pair of them may need a test for overlap
+	maxBlocks = 64  // each parameter and store walks them all
+	maxInstrs = 600 // a larger body keeps few of its values in sixteen registers
+	maxCases  = 12  // every lane pays for every case of a switch, where scalar code pays for one
+	maxParams = 32  // the bits of expr.Node.Params
+	maxStores = 16  // each pair of them may need a test for overlap
 )
 
 // A function holds what is fixed for all loops of one function.
@@ -121,7 +121,7 @@ func (a *Analyzer) flatten(l *ssa.Loop) {
 		again = len(w.divergent) > known
 		switch {
 		case g.Refused():
-		case w.endsSoon && l.Nested:
+		case w.plan.MayEnd && l.Nested:
 			g.Refuse(refusal.LikelyShort)
 		case !prologue && (p.MayEnd || a.accesses.reloads || rereads(a.fn.f, p)):
 			prologue, again = true, true

@@ -35,7 +35,7 @@ type flattener struct {
 	levels    []level     // by level
 	stamp     int32       // tells one walk of the blocks from the next
 	divergent []mir.Value // the parameters of inner loops that proved not to be uniform or affine
-	endsSoon  bool        // whether the data are likely to end the loop after a few iterations
+
 }
 
 // A block is what flattening knows of a block.
@@ -48,7 +48,7 @@ type block struct {
 }
 
 func (w *flattener) run() {
-	w.g.Pos, w.endsSoon = w.plan.Source.Pos, false
+	w.g.Pos = w.plan.Source.Pos
 	w.levels = append(w.levels[:0], level{header: w.plan.Source.Header})
 	following := w.findCounters()
 	if w.g.Refused() {
@@ -146,22 +146,9 @@ func (w *flattener) exit(b mir.BlockID, stays expr.ID, traps bool) {
 	}
 	before := w.path.here().Fails
 	w.limiter.require(stays)
-	if fails := w.path.here().Fails; fails != before && !traps {
-		w.plan.MayEnd, w.endsSoon = true, w.endsSoon || !seeksDelimiter(w.g, fails)
+	if w.path.here().Fails != before && !traps {
+		w.plan.MayEnd = true
 	}
-}
-
-// seeksDelimiter reports whether a condition is that a byte is one of a few, other than zero, or that
-// several bytes match. Such a search tends to be long, unlike one that skips the bytes of a class.
-func seeksDelimiter(g *expr.Graph, c expr.ID) bool {
-	n := g.At(c)
-	if n.Op == expr.Either {
-		return seeksDelimiter(g, n.Args[0]) && seeksDelimiter(g, n.Args[1])
-	}
-	if n.Op != expr.Compare || n.Cond != mir.Eq || n.Width != 1 || g.At(n.Args[1]).Varying {
-		return false
-	}
-	return !g.Is(n.Args[1], 0) || g.At(n.Args[0]).Op == mir.Or
 }
 
 // use returns the node of a value, as the current loop sees it.
