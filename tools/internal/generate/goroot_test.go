@@ -24,7 +24,6 @@ import (
 var (
 	sample  = flag.Int("programs", 0, "how many of the programs in GOROOT/test to generate and run; 1000 covers all")
 	seed    = flag.Uint64("seed", 1, "picks those programs")
-	dirs    = flag.String("from", ".,ken,typeparam,abi", "the directories of GOROOT/test to take them from")
 	only    = flag.String("only", "", "a regular expression that the names of those programs must match")
 	keepDir = flag.String("dir", "", "a directory to keep their module in, so that a second run compiles only what has changed")
 )
@@ -149,7 +148,7 @@ func patterns(subjects []*subject) (dirs []string) {
 
 // addPrograms writes a package for each program that is meant for this platform, and one that imports them all.
 func (m module) addPrograms(t *testing.T) (subjects []*subject) {
-	programs, err := goroot.Programs(strings.Split(*dirs, ",")...)
+	programs, err := goroot.Programs(".", "ken", "typeparam", "abi")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,6 +159,7 @@ func (m module) addPrograms(t *testing.T) (subjects []*subject) {
 	imports := ""
 	for _, p := range goroot.Sample(programs, *sample, *seed) {
 		target := build.Default
+		target.CgoEnabled = false
 		target.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(string(p.Source))), nil }
 		if built, _ := target.MatchFile("", "main.go"); !built || !wanted.MatchString(p.Name) { // A file with a fault is not built.
 			continue
