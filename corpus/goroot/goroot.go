@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -18,13 +17,9 @@ type Program struct {
 	Output []byte // what it must print
 }
 
-// Programs returns the programs in some directories of GOROOT/test, or none if Go is installed without them.
-func Programs(dirs ...string) (programs []Program, err error) {
-	root, err := exec.Command("go", "env", "GOROOT").Output()
-	if err != nil {
-		return nil, err
-	}
-	test := filepath.Join(strings.TrimSpace(string(root)), "test")
+// Programs returns the programs in some directories of root/test, or none if Go is installed without them.
+func Programs(root string, dirs ...string) (programs []Program, err error) {
+	test := filepath.Join(root, "test")
 	for _, dir := range dirs {
 		paths, _ := filepath.Glob(filepath.Join(test, dir, "*.go")) // The pattern is valid.
 		for _, path := range paths {

@@ -31,7 +31,7 @@ const exitedWell = "exit status 0"
 // Each program that tests Go's own compiler by running must pass, or be refused.
 func TestGoTestProgramsPassOrAreRefused(t *testing.T) {
 	needAMD64(t)
-	programs, err := goroot.Programs(".", "ken", "typeparam", "abi", "fixedbugs")
+	programs, err := goroot.Programs(goRoot(t), ".", "ken", "typeparam", "abi", "fixedbugs")
 	if err != nil {
 		t.Fatal(err)
 	}

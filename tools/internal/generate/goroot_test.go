@@ -148,7 +148,8 @@ func patterns(subjects []*subject) (dirs []string) {
 
 // addPrograms writes a package for each program that is meant for this platform, and one that imports them all.
 func (m module) addPrograms(t *testing.T) (subjects []*subject) {
-	programs, err := goroot.Programs(".", "ken", "typeparam", "abi")
+	root := strings.TrimSpace(output(t, m.goCommand(t, "env", "GOROOT")))
+	programs, err := goroot.Programs(root, ".", "ken", "typeparam", "abi")
 	if err != nil {
 		t.Fatal(err)
 	}
