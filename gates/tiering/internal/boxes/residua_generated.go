@@ -237,5 +237,9 @@ func residuaLinks() generated.Links {
 			func(_0 map[string]Value) (_r0 int) { _r0 = len(_0); return },
 			func(_0 []interface{}) (_r0 string) { _r0 = fmt.Sprint(_0...); return },
 		},
+		Methods: []interface{}{
+			func(_0 Value) interface{} { return _0.Number },
+			func(_0 Value) interface{} { return _0.Add },
+		},
 	}
 }
