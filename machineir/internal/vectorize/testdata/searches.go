@@ -28,9 +28,9 @@ func CopyUntilNegative(out, x []int32) int {
 }
 
 func LongestLine(text []byte) (longest int) {
-	for start := 0; start < len(text); { // it holds a vectorized loop
+	for start := 0; start < len(text); { // its iterations cannot be counted
 		end := start
-		for end < len(text) && text[end] != '\n' { // 16 | 32 | 64
+		for end < len(text) && text[end] != '\n' { // it is a search inside another loop, and likely to be short
 			end++
 		}
 		longest, start = max(longest, end-start), end+1
@@ -39,10 +39,10 @@ func LongestLine(text []byte) (longest int) {
 }
 
 func Pairs(text []byte) (count int) {
-	for ; len(text) > 1; count++ { // it holds a vectorized loop
+	for ; len(text) > 1; count++ { // an iteration needs a value from the one before
 		next, i := text[1:], 0
 		firsts := text[:len(next)]
-		for i < len(next) && (firsts[i]^'\r')|(next[i]^'\n') != 0 { // 16 | 32 | 64
+		for i < len(next) && (firsts[i]^'\r')|(next[i]^'\n') != 0 { // it is a search inside another loop, and likely to be short
 			i++
 		}
 		text = next[i:]
