@@ -110,6 +110,8 @@ func TestGeneratedEntries(t *testing.T) {
 		t.Errorf("a second run gives other files: %s", log)
 	}
 
+	m.run("corners", "", m.residua, "generate", "Hides", "Direct", "Constants", "Fault")
+
 	// The program compares each entry with its copy.
 	m.run("", "", "go", "build", "-o", "m")
 	want, log := m.run("", "", "./m")
@@ -120,7 +122,8 @@ func TestGeneratedEntries(t *testing.T) {
 			t.Errorf("with %s, got\n%s\nwant\n%s", setting, got, want)
 		}
 		if setting == "eager,report" {
-			m.expect(log, "Machine.Run: compiled", "Exits: compiled", "Recovers: compiled", "Shares: compiled", "Foreign: compiled", "Dot: compiled")
+			m.expect(log, "Machine.Run: compiled", "Exits: compiled", "Recovers: compiled", "Shares: compiled", "Foreign: compiled", "Dot: compiled",
+				"Hides: compiled", "Direct: compiled", "Constants: compiled", "Fault: compiled")
 		}
 	}
 
@@ -135,14 +138,19 @@ func TestGeneratedEntries(t *testing.T) {
 }
 
 func (m module) testOtherBuilds() {
-	m.run("", "", "go", "vet", "./vm")
+	m.run("", "", "go", "vet", "./vm", "./corners")
 	// Other build tags select the file that only calls the originals.
 	_, log := m.run("", "RESIDUA=eager,report", "go", "run", "-tags=other", ".")
 	if log != "" {
 		m.Errorf("with another tag, got %s", log)
 	}
+	// A file that imports C is built only with cgo, and so is what was generated with it.
+	m.write("corners/c.go", "package corners\nimport \"C\"\n")
+	m.run("corners", "CGO_ENABLED=0", m.residua, "generate", "Hides", "Direct", "Constants", "Fault")
+	m.expect(m.read("corners/residua_generated.go"), "&& !cgo")
+	m.must(os.Remove(filepath.Join(m.dir, "corners/c.go")))
 	files, _ := m.run("vm", "GOARCH=arm64", "go", "list", "-f", "{{.GoFiles}}")
-	m.expect(files, "[residua_generated_other.go tags.go vm.go]")
+	m.expect(files, "[residua_generated_other.go residua_generated_sources.go tags.go vm.go]")
 }
 
 func (m module) testStaleFiles(want string) {
@@ -171,6 +179,7 @@ func (m module) testFaults() {
 		{"key m.Code m.PC", "key m.Code m.Pc", "vm.go:27:2: the key m.Pc names no field"},
 		{"key m.Code m.PC", "key m.Code n", "the key n does not begin with a variable"},
 		{"key m.Code m.PC", "keys m.Code", "vm.go:27:2: unknown directive"},
+		{"sum += a[i] * b[i]", "_, _ = i, recover()", "Dot calls recover itself"},
 		{"func Dot(", "func dot(", "has no function or method Dot"},
 	} {
 		before := m.read("vm/vm.go")

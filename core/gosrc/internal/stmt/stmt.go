@@ -3,6 +3,7 @@
 package stmt
 
 import (
+	"cmp"
 	"go/ast"
 	"go/constant"
 	"go/token"
@@ -65,12 +66,14 @@ func Body(emit *operand.Emitter, caller Caller, tables expr.Tables, env []build.
 	emit.At(fn.Node.Pos())
 	tr.locals.BindCaptures(env)
 	for i, v := range fn.Params {
-		tr.locals.Define(v, args[i])
+		if args[i].Type != nil { // Otherwise its type has been refused.
+			tr.locals.Define(v, args[i])
+		}
 	}
 	for v := range fn.Sig.Results().Variables() {
 		if v.Name() != "" {
 			sc.Usage.Add(v, usage.Assigned)
-			tr.locals.DefineZero(v)
+			tables.Refusals.Try(func() { tr.locals.DefineZero(v) })
 		}
 	}
 	tr.stmts(fn.Body.List)
@@ -187,7 +190,7 @@ func (tr *translator) returnStmt(s *ast.ReturnStmt) {
 			results[i] = tr.locals.Get(tr.scope.Fn.Sig.Results().At(i))
 		}
 	} else {
-		tr.order.HoistAll(s.Results)
+		tr.order.HoistAs(s.Results, func(i int) types.Type { return tr.scope.Fn.ResultTypes()[i] })
 		results = tr.order.Operands(s.Results)
 	}
 	tr.emit.At(s.Pos())
@@ -311,13 +314,16 @@ func (tr *translator) chooseClause(s *ast.SwitchStmt, bodies []build.Block, othe
 	}
 	for i, e := range cases {
 		next := tr.f.NewBlock()
-		if s.Tag == nil {
+		if s.Tag == nil && !types.IsInterface(tr.scope.TypeOf(e)) {
 			tr.exprs.Branch(e, targets[i], next)
 		} else {
 			tr.order.Hoist(e)
 			x := tr.emit.Read(tr.exprs.Borrowed(e))
 			tr.emit.At(e.Pos())
-			tr.f.Branch(tr.exprs.Compare(token.EQL, s.Tag, e, tag, x), targets[i], next)
+			if s.Tag == nil {
+				tag = tr.emit.Scalar(types.Typ[types.Bool], 1)
+			}
+			tr.f.Branch(tr.exprs.Compare(token.EQL, cmp.Or(s.Tag, e), e, tag, x), targets[i], next)
 		}
 		tr.f.Start(next)
 	}
