@@ -77,7 +77,8 @@ type funcID int32
 // place returns a position in f, or at least names f.
 func (p *Program) place(f *Func, pos Pos) Position {
 	at := p.Positions.At(pos)
-	if at.Caller = 0; at.Func == "" {
+	at.Caller = 0
+	if at.Func == "" {
 		at.Func = f.Name
 	}
 	return at
@@ -97,7 +98,7 @@ type checker struct {
 	defs    []point
 	effects op.Effects
 	scratch int64
-	lanes   int64   // defined and used
+	words   int64   // defined and used
 	results []*Type // a buffer
 }
 
@@ -162,15 +163,15 @@ func (c *checker) signature(f *Func) error {
 			return err
 		}
 	}
-	lanes := 0
+	words := 0
 	for _, v := range f.Params() {
 		if v < 0 || int(v) >= len(f.Types) {
 			return fmt.Errorf("parameter %d has no type", v)
 		}
-		lanes += f.Types[v].lanes
+		words += f.Types[v].words
 	}
-	if lanes > MaxLanes {
-		return &LimitError{"lanes in the parameters of a function", MaxLanes}
+	if words > MaxLanes {
+		return &LimitError{"words in the parameters of a function", MaxLanes}
 	}
 	if len(f.ParamNames) != 0 && len(f.ParamNames) != len(f.Params()) {
 		return fmt.Errorf("%s have %s", plural(len(f.Params()), "parameter"), plural(len(f.ParamNames), "name"))
@@ -179,7 +180,7 @@ func (c *checker) signature(f *Func) error {
 }
 
 func (c *checker) body() error {
-	c.scratch, c.lanes = 0, 0
+	c.scratch, c.words = 0, 0
 	if err := c.definitions(); err != nil {
 		return err
 	}
@@ -189,8 +190,9 @@ func (c *checker) body() error {
 			return err
 		}
 	}
-	if c.pos = c.f.Pos; c.lanes > MaxFuncLanes {
-		return &LimitError{"lanes in the operands and results of one function's instructions", MaxFuncLanes}
+	c.pos = c.f.Pos
+	if c.words > MaxFuncLanes {
+		return &LimitError{"words in the operands and results of one function's instructions", MaxFuncLanes}
 	}
 	return nil
 }
@@ -231,7 +233,7 @@ func (c *checker) define(values []Value, at point) error {
 		} else if c.defs[v].block != graph.None {
 			return fmt.Errorf("%s is defined twice", c.f.describe(v))
 		}
-		c.defs[v], c.lanes = at, c.lanes+int64(c.f.Types[v].lanes)
+		c.defs[v], c.words = at, c.words+int64(c.f.Types[v].words)
 	}
 	return nil
 }
@@ -271,7 +273,7 @@ func (c *checker) use(at point, values ...Value) error {
 		if !c.defs[v].precedes(at, &c.flow) && c.flow.Reachable(at.block) {
 			return fmt.Errorf("%s is used here, but is not computed on every path that leads here", c.f.describe(v))
 		}
-		c.lanes += int64(c.f.Types[v].lanes)
+		c.words += int64(c.f.Types[v].words)
 	}
 	return nil
 }
@@ -309,27 +311,29 @@ func (c *checker) block(b BlockID) error {
 }
 
 func (c *checker) at(pos Pos) error {
-	if c.pos = pos; pos < 0 || int(pos) > len(c.p.Positions) {
+	c.pos = pos
+	if pos < 0 || int(pos) > len(c.p.Positions) {
 		return fmt.Errorf("there is no position %d", pos)
 	}
 	return nil
 }
 
 func (c *checker) instr(in *Instr, at point) (err error) {
-	if err = c.at(in.Pos); err != nil {
+	if err := c.at(in.Pos); err != nil {
 		return err
 	}
-	if err = c.meter.Grow(1); err != nil {
+	if err := c.meter.Grow(1); err != nil {
 		return err
 	}
-	if err = c.use(at, in.Args...); err != nil {
+	if err := c.use(at, in.Args...); err != nil {
 		return err
 	}
 	var given *Type
 	if len(in.Results) == 1 {
 		given = c.f.Types[in.Results[0]]
 	}
-	if c.results, err = c.p.Infer(c.results[:0], c.f, in, given); err != nil {
+	c.results, err = c.p.Infer(c.results[:0], c.f, in, given)
+	if err != nil {
 		return err
 	}
 	if len(c.results) != len(in.Results) {
@@ -342,7 +346,8 @@ func (c *checker) instr(in *Instr, at point) (err error) {
 	}
 	switch in.Op {
 	case op.Scratch:
-		if c.scratch += max(roundUp(given.elem.size, 8), 8); c.scratch > MaxFrameSize {
+		c.scratch += max(roundUp(given.elem.size, 8), 8)
+		if c.scratch > MaxFrameSize {
 			return &LimitError{"bytes of scratch in one function", MaxFrameSize}
 		}
 	case op.Call:
@@ -368,7 +373,8 @@ func (c *checker) end(end *End, at point) error {
 		}
 		params := c.f.Blocks[e.To].Params
 		r := rule{types: c.f.Types, args: e.Args}
-		if r.pass("its target", len(params), func(i int) *Type { return c.f.Types[params[i]] }); r.err != nil {
+		r.pass("its target", len(params), func(i int) *Type { return c.f.Types[params[i]] })
+		if r.err != nil {
 			return fmt.Errorf("%v %w", end.Kind, r.err)
 		}
 	}

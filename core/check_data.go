@@ -17,7 +17,8 @@ func (c *checker) data() error {
 		if err := c.types.check(d.Type); err != nil {
 			return fmt.Errorf("constant %d: %w", i, err)
 		}
-		if size += d.Type.size; size > MaxDataSize {
+		size += d.Type.size
+		if size > MaxDataSize {
 			return errDataSize()
 		}
 		if d.Type.sums || int64(len(d.Bytes)) != d.Type.size {
@@ -69,7 +70,7 @@ func (w *dataChecker) value(t *Type, offset int64) error {
 
 func (w *dataChecker) view(t *Type, offset int64) error {
 	word := func(i int) uint64 { return binary.LittleEndian.Uint64(w.Bytes[offset+8*int64(i):]) }
-	length, capacity := word(min(1, t.lanes-1)), word(t.lanes-1)
+	length, capacity := word(min(1, t.words-1)), word(t.words-1)
 	switch {
 	case word(0) != 0:
 		return errors.New("has an address that is not zero; only a link may set it")
@@ -84,7 +85,8 @@ func (w *dataChecker) view(t *Type, offset int64) error {
 		capacity = 1
 	}
 	link := w.Links[0]
-	if w.Links = w.Links[1:]; link.Target < 0 || link.Target >= len(w.p.Data) {
+	w.Links = w.Links[1:]
+	if link.Target < 0 || link.Target >= len(w.p.Data) {
 		return errors.New("is linked to no constant")
 	}
 	target := w.p.Data[link.Target].Type
@@ -101,7 +103,8 @@ func (t *Type) holds(offset int64, elem *Type, n int64) bool {
 		return true
 	}
 	for elem = elem.innermost(); offset+size <= t.size; {
-		if t = t.innermost(); t.Equal(elem) {
+		t = t.innermost()
+		if t.Equal(elem) {
 			return offset%t.size == 0
 		}
 		if len(t.fields) == 0 {

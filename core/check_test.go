@@ -114,7 +114,7 @@ func TestDeclarations(t *testing.T) {
 		"func f(p " + strings.Repeat("*", 102) + "int) { return }":   "levels of nesting",
 		"func f(p " + strings.Repeat("{", 1e6) + "int) { return }":   "levels of nesting",
 		"func f(p " + strings.Repeat("[]", 100) + "int) { return }":  "",
-		"func f(a [4000]int, b [100]int) { return }":                 "lanes in the parameters",
+		"func f(a [4000]int, b [100]int) { return }":                 "words in the parameters",
 		"type t0 = {}\n" + doublings(40) + "func f(x t40) {return }": "terms in a type",
 	} {
 		if _, err := admit("a.core", src); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {

@@ -30,13 +30,15 @@ func (s *typeSet) check(root *Type) error {
 	}
 	for s.work = append(s.work[:0], root); len(s.work) > 0; {
 		t := s.work[len(s.work)-1]
-		if s.work = s.work[:len(s.work)-1]; t.isPlain() || s.seen[t] {
+		s.work = s.work[:len(s.work)-1]
+		if t.isPlain() || s.seen[t] {
 			continue
 		}
 		if err := t.checkOutermost(); err != nil {
 			return err
 		}
-		if s.seen[t] = true; t.elem != nil {
+		s.seen[t] = true
+		if t.elem != nil {
 			s.work = append(s.work, t.elem)
 		}
 		for _, f := range t.fields {
@@ -79,21 +81,22 @@ func (s *typeSet) checkValue(t *Type) error {
 	if err := s.check(t); err != nil {
 		return err
 	}
-	if t.lanes > MaxLanes {
-		return fmt.Errorf("%v is too large to be a value, so use it through a ref: %w", t, &LimitError{"lanes in a value", MaxLanes})
+	if t.words > MaxLanes {
+		return fmt.Errorf("%v is too large to be a value, so use it through a ref: %w", t, &LimitError{"words in a value", MaxLanes})
 	}
 	return nil
 }
 
 // checkList checks the parameters or results of a function.
 func (s *typeSet) checkList(types []*Type, what string) error {
-	lanes := 0
+	words := 0
 	for _, t := range types {
 		if err := s.checkValue(t); err != nil {
 			return err
 		}
-		if lanes += t.lanes; lanes > MaxLanes {
-			return &LimitError{"lanes in the " + what + " of a function", MaxLanes}
+		words += t.words
+		if words > MaxLanes {
+			return &LimitError{"words in the " + what + " of a function", MaxLanes}
 		}
 	}
 	return nil

@@ -56,7 +56,8 @@ func (c *Checked) inferEffects(calls *graph.Graph[funcID], components []graph.Co
 			}
 		}
 		for _, fn := range component.Nodes {
-			if c.effects[fn] = row; c.summaries[fn].writes(anyParam) {
+			c.effects[fn] = row
+			if c.summaries[fn].writes(anyParam) {
 				c.effects[fn] |= op.Writes
 			}
 		}

@@ -31,11 +31,11 @@ func errorAt(pos Position, cause error) *CompileError {
 const (
 	MaxSourceSize = 64 << 20  // bytes of Core text
 	MaxNesting    = 100       // levels of types within a type, and of constants within a constant
-	MaxLanes      = 4096      // lanes in a value, and in all the parameters or results of a function
+	MaxLanes      = 4096      // 64-bit words in a value, and in all the parameters or results of a function
 	MaxFrameSize  = 16 << 20  // bytes of scratch in one function
 	MaxDataSize   = 256 << 20 // bytes of constant data in a program
 	MaxTypeSize   = 1 << 30   // bytes that a type takes in memory
-	MaxFuncLanes  = 1 << 24   // lanes in all the operands and results of one function's instructions
+	MaxFuncLanes  = 1 << 24   // words in all the operands and results of one function's instructions
 
 	maxTypeTerms = 1 << 16
 )

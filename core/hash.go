@@ -149,7 +149,8 @@ func (h *hasher) value(v Value) {
 func (h *hasher) function(f *Func) {
 	h.Text(f.Name)
 	h.types(f.Results)
-	if h.Bool(f.InferEffects); !f.InferEffects {
+	h.Bool(f.InferEffects)
+	if !f.InferEffects {
 		h.Text(effectsText(f.Effects))
 	}
 	h.numbers = append(h.numbers[:0], make([]int32, len(f.Types))...)
@@ -157,7 +158,8 @@ func (h *hasher) function(f *Func) {
 	define := func(values []Value) {
 		h.count(len(values))
 		for _, v := range values {
-			if next++; h.demand(uint(v) < uint(len(h.numbers)) && h.numbers[v] == 0) {
+			next++
+			if h.demand(uint(v) < uint(len(h.numbers)) && h.numbers[v] == 0) {
 				h.numbers[v] = next
 				h.typ(f.Types[v])
 			}
@@ -205,7 +207,8 @@ func (h *hasher) block(b *Block) {
 	}
 	for i := range b.Instrs {
 		in := &b.Instrs[i]
-		if h.U8(uint8(in.Op)); in.Op.Info().HasImm {
+		h.U8(uint8(in.Op))
+		if in.Op.Info().HasImm {
 			h.Int(int64(in.Imm))
 		} else {
 			h.demand(in.Imm == 0)

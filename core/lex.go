@@ -217,7 +217,8 @@ func (l *lexer) comma() bool {
 func (l *lexer) list(open, close rune, item func()) {
 	l.expect(open)
 	for l.skipLines(); !l.accept(close); l.skipLines() {
-		if item(); !l.comma() && l.tok.kind != '\n' && l.tok.kind != close {
+		item()
+		if !l.comma() && l.tok.kind != '\n' && l.tok.kind != close {
 			l.expected(`"," or ` + strconv.Quote(string(close)))
 		}
 	}
@@ -225,7 +226,8 @@ func (l *lexer) list(open, close rune, item func()) {
 
 // descend enters one more level of nesting. The caller defers ascend.
 func (l *lexer) descend() {
-	if l.depth++; l.depth > MaxNesting+2 {
+	l.depth++
+	if l.depth > MaxNesting+2 {
 		l.fail(l.tok, &LimitError{"levels of nesting", MaxNesting})
 	}
 }

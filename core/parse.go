@@ -83,7 +83,8 @@ type writtenType struct {
 }
 
 func (p *parser) declarations() {
-	if p.skipLines(); p.acceptWord("core") {
+	p.skipLines()
+	if p.acceptWord("core") {
 		if at := p.tok; p.number() != textVersion {
 			p.failf(at, "this is version %v of Core text, and only version %d can be read", at, textVersion)
 		}
@@ -328,7 +329,8 @@ func (p *parser) position(at token, function string) Pos {
 	for p.accept('@') && !p.accept('-') {
 		place := Position{File: p.take(scanner.String, "a file name").text, Func: function}
 		if p.accept(':') {
-			if place.Line = p.number(); p.accept(':') {
+			place.Line = p.number()
+			if p.accept(':') {
 				place.Col = p.number()
 			}
 		}
@@ -339,7 +341,8 @@ func (p *parser) position(at token, function string) Pos {
 	}
 	var pos Pos
 	for _, place := range slices.Backward(chain) {
-		if place.Caller = pos; p.places[place] == 0 {
+		place.Caller = pos
+		if p.places[place] == 0 {
 			p.places[place] = p.prog.Positions.Add(place)
 		}
 		pos = p.places[place]

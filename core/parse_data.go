@@ -28,7 +28,8 @@ func (p *parser) object() {
 }
 
 func (p *parser) newObject(at token, t *Type) *Data {
-	if p.dataSize += t.size; p.dataSize > MaxDataSize {
+	p.dataSize += t.size
+	if p.dataSize > MaxDataSize {
 		p.fail(at, errDataSize())
 	}
 	p.grow(at, 1)
@@ -96,16 +97,17 @@ func (p *parser) constantView(d *Data, t *Type, offset int64) {
 	isString := t.isSequence() && t.elem.kind == op.U8 && p.accept(scanner.String)
 	if !isString {
 		p.expect('&')
-		if target = p.name(); p.accept('+') {
+		target = p.name()
+		if p.accept('+') {
 			link.Addend = p.sizedNumber(64)
 		}
 	}
-	for lane := 1; lane < t.lanes; lane++ {
-		if !isString && (lane == 1 || p.tok.kind == ':') {
+	for word := 1; word < t.words; word++ {
+		if !isString && (word == 1 || p.tok.kind == ':') {
 			p.expect(':')
 			size = p.number()
 		}
-		binary.LittleEndian.PutUint64(d.Bytes[offset+8*int64(lane):], uint64(size))
+		binary.LittleEndian.PutUint64(d.Bytes[offset+8*int64(word):], uint64(size))
 	}
 	p.links = append(p.links, pendingLink{len(p.prog.Data) - 1, len(d.Links), target})
 	d.Links = append(d.Links, link)

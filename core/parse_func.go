@@ -129,7 +129,8 @@ func (b *body) line() {
 			b.expected("a label, since the block has ended")
 		}
 		b.declare(b.labels, len(b.blocks))
-		if b.newBlock(); b.tok.kind == '(' {
+		b.newBlock()
+		if b.tok.kind == '(' {
 			b.params()
 		}
 		b.expect(':')
@@ -203,13 +204,17 @@ func (b *body) arguments() (list []token) {
 func isCall(o op.Op) bool { return o == op.Call || o == op.CallHost || o == op.CallMath }
 
 func (b *body) instruction(word token, s *statement) {
-	if s.Op = op.Named(word.text); s.Op == op.None || word.suffix != "" {
+	s.Op = op.Named(word.text)
+	if s.Op == op.None || word.suffix != "" {
 		b.failf(word, "there is no operation %v", word)
 	}
 	if isCall(s.Op) {
 		s.imm = b.name()
 		s.operands = b.arguments()
-	} else if s.operands = b.operands(); s.Op.Info().HasImm {
+		return
+	}
+	s.operands = b.operands()
+	if s.Op.Info().HasImm {
 		n := len(s.operands) - 1
 		if n < 0 {
 			b.expected("a value")
@@ -229,11 +234,13 @@ func (b *body) transfer(end *End, s *statement) {
 		s.operands = b.arguments()
 	case Raise:
 		name := b.name()
-		if end.Fault = op.FaultNamed(name.text); end.Fault == op.NoFault {
+		end.Fault = op.FaultNamed(name.text)
+		if end.Fault == op.NoFault {
 			b.failf(name, "there is no fault %v", name)
 		}
 		if b.tok.kind == scanner.String {
-			if end.Format = b.next().text; b.comma() {
+			end.Format = b.next().text
+			if b.comma() {
 				s.operands = b.operands()
 			}
 		}

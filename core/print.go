@@ -162,7 +162,8 @@ func (w *printer) constant(d *Data, t *Type, offset int64) {
 	case t.kind.IsNilable() && !linked:
 		w.print("nil")
 	case t.kind.IsView():
-		if w.printf("&d%d", d.Links[0].Target); d.Links[0].Addend != 0 {
+		w.printf("&d%d", d.Links[0].Target)
+		if d.Links[0].Addend != 0 {
 			w.printf("+%d", d.Links[0].Addend)
 		}
 		for d.Links = d.Links[1:]; len(bytes) > 8; bytes = bytes[8:] {
@@ -190,7 +191,8 @@ func (w *printer) position(pos Pos) {
 		w.print(" @ -")
 	}
 	for _, place := range w.p.Positions.AppendChain(nil, pos) {
-		if w.printf(" @ %q:%d:%d", place.File, max(place.Line, 0), max(place.Col, 0)); place.Func != w.f.Name {
+		w.printf(" @ %q:%d:%d", place.File, max(place.Line, 0), max(place.Col, 0))
+		if place.Func != w.f.Name {
 			w.print(" in " + quoteName(place.Func))
 		}
 	}

@@ -13,7 +13,8 @@ func (w *printer) function(label string, f *Func) {
 	w.nameValues()
 	w.print("\nfunc " + label)
 	w.params(f.Params())
-	if w.types(" -> ", f.Results); !f.InferEffects {
+	w.types(" -> ", f.Results)
+	if !f.InferEffects {
 		w.print(" effects(" + effectsText(f.Effects) + ")")
 	}
 	w.position(f.Pos)
@@ -23,7 +24,8 @@ func (w *printer) function(label string, f *Func) {
 	for b := range f.Blocks {
 		block := &f.Blocks[b]
 		if b > 0 {
-			if w.printf("b%d", b); len(block.Params) > 0 {
+			w.printf("b%d", b)
+			if len(block.Params) > 0 {
 				w.params(block.Params)
 			}
 			w.print(":\n")
@@ -121,11 +123,15 @@ func (w *printer) instr(in *Instr, reachable bool) {
 	if len(in.Results) > 0 {
 		w.print(" = ")
 	}
-	if w.print(in.Op.String()); isCall(in.Op) {
+	w.print(in.Op.String())
+	if isCall(in.Op) {
 		w.arguments(" "+w.immediate(in), in.Args)
-	} else if w.operands(" ", in.Args); in.Op.Info().HasImm {
-		w.comma(len(in.Args), " ")
-		w.print(w.immediate(in))
+	} else {
+		w.operands(" ", in.Args)
+		if in.Op.Info().HasImm {
+			w.comma(len(in.Args), " ")
+			w.print(w.immediate(in))
+		}
 	}
 	w.position(in.Pos)
 	w.print("\n")
@@ -176,7 +182,8 @@ func (w *printer) end(end *End) {
 	case TailCall:
 		w.arguments(" "+w.funcs[end.Callee], end.Args)
 	case Raise:
-		if w.print(" " + end.Fault.String()); end.Format != "" || len(end.Args) > 0 {
+		w.print(" " + end.Fault.String())
+		if end.Format != "" || len(end.Args) > 0 {
 			w.printf(" %q", end.Format)
 		}
 		w.operands(", ", end.Args)
@@ -192,7 +199,8 @@ func (w *printer) end(end *End) {
 		default:
 			w.print(",\n\t\tdefault: ")
 		}
-		if w.printf("b%d", edge.To); len(edge.Args) > 0 {
+		w.printf("b%d", edge.To)
+		if len(edge.Args) > 0 {
 			w.arguments("", edge.Args)
 		}
 		if edge.Count != 0 {

@@ -235,7 +235,8 @@ func (r *regions) analyzeCycle(members []funcID, calls *graph.Graph[funcID]) err
 		if err := r.analyze(fn); err != nil {
 			return err
 		}
-		if queued[fn] = false; s.facts+len(s.used) == before {
+		queued[fn] = false
+		if s.facts+len(s.used) == before {
 			continue
 		}
 		for _, caller := range callers[fn] {

@@ -85,7 +85,8 @@ func (r *regions) analyze(fn funcID) error {
 	}
 	r.solve()
 	err := r.applyRules()
-	if r.budget -= len(r.f.Types); r.budget < 0 {
+	r.budget -= len(r.f.Types)
+	if r.budget < 0 {
 		return errorAt(r.Program.place(r.f, r.f.Pos), &LimitError{"steps to find what the program's views point to", regionBudget})
 	}
 	return err
@@ -247,7 +248,8 @@ func (r *regions) compute(in *Instr, v Value) {
 	case op.Index, op.Reslice, op.View:
 		nodes[0] = r.of(args[0])[0]
 	case op.Field:
-		if nodes[0] = r.of(args[0])[0]; t.elem.HasViews() {
+		nodes[0] = r.of(args[0])[0]
+		if t.elem.HasViews() {
 			nodes[0] = r.moved(nodes[0], int32(r.f.Types[args[0]].elem.offsets[in.Imm]))
 		}
 	case op.Load, op.AtomicLoad:
@@ -266,7 +268,8 @@ func (r *regions) compute(in *Instr, v Value) {
 	case op.Make:
 		r.fresh(v)
 		for _, member := range args {
-			if r.includeAll(nodes, r.of(member)); t.kind != op.Array {
+			r.includeAll(nodes, r.of(member))
+			if t.kind != op.Array {
 				nodes = nodes[len(r.of(member)):]
 			}
 		}
@@ -323,7 +326,8 @@ func (r *regions) lend(host string, args []Value) (strings node) {
 		n, ok := reached[view]
 		if !ok {
 			n = r.newNode()
-			if reached[view] = n; view.writable {
+			reached[view] = n
+			if view.writable {
 				r.use(memoryUse{kind: writing, target: n, callee: host})
 			} else if view.kind == op.String {
 				r.include(strings, n, 0)

@@ -94,7 +94,8 @@ func (r *regions) checkStore(u memoryUse, holdings []holding) ([]holding, error)
 	s := r.summary
 	for _, cell := range r.nodes[u.target].points {
 		for _, to := range r.nodes[u.source].points {
-			switch r.budget--; {
+			r.budget--
+			switch {
 			case r.budget < 0:
 				return nil, nil
 			case cell.object.isScratch() && to.object.isScratch():
@@ -171,7 +172,8 @@ func (r *regions) checkIterations(holdings []holding) error {
 			for _, l := range r.nodes[n].points {
 				for _, o := range danger[l.object] {
 					again := r.scratch[^o]
-					if r.budget--; r.budget < 0 || !def.precedes(again.point, r.flow) {
+					r.budget--
+					if r.budget < 0 || !def.precedes(again.point, r.flow) {
 						continue
 					}
 					if live == nil {

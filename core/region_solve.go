@@ -101,7 +101,8 @@ func (r *regions) include(to, from node, offset int32) {
 }
 
 func (r *regions) apply(c constraint, l location) {
-	switch l = l.plus(c.offset); {
+	l = l.plus(c.offset)
+	switch {
 	case r.budget < 0:
 	case c.kind == copyTo, c.kind == loadTo && (l.object == constantData || l.object == heapMemory):
 		r.point(c.other, l)

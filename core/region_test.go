@@ -122,7 +122,8 @@ func (m *model) run(f *modelFrame, steps []step) (result *modelNode, left bool) 
 	for i := range steps {
 		s := &steps[i]
 		y, z := f.vars[s.y], f.vars[s.z]
-		if m.fuel--; m.fuel < 0 || follow <= s.action && s.action <= write && !m.touch(y, s.action) {
+		m.fuel--
+		if m.fuel < 0 || follow <= s.action && s.action <= write && !m.touch(y, s.action) {
 			return nil, true
 		}
 		switch s.action {
@@ -144,7 +145,8 @@ func (m *model) run(f *modelFrame, steps []step) (result *modelNode, left bool) 
 			return y, true
 		case maybe, repeat:
 			for again := true; again && m.rng.IntN(3) > 0; again = s.action == repeat {
-				if result, left = m.run(f, s.body); left {
+				result, left = m.run(f, s.body)
+				if left {
 					return result, true
 				}
 			}
@@ -175,7 +177,8 @@ func misuseIn(bodies [][]step, rng *rand.Rand) string {
 		m := model{rng: rng, bodies: bodies, constant: &modelNode{constant: true}, fuel: 100}
 		argument := &modelNode{borrowed: true}
 		m.constant.fields, argument.fields = [2]*modelNode{m.constant, m.constant}, [2]*modelNode{argument, argument}
-		if m.touch(m.call(0, argument, argument), follow); m.misuse != "" {
+		m.touch(m.call(0, argument, argument), follow)
+		if m.misuse != "" {
 			return m.misuse
 		}
 	}
@@ -194,14 +197,16 @@ func TestRegionsAgainstModel(t *testing.T) {
 		p, err := buildPointers(bodies).Program()
 		if err == nil {
 			checked, _ := core.Check(p)
-			if err = checked.CheckEntry(0); err == nil && checked.StoresPointers(0) {
+			err = checked.CheckEntry(0)
+			if err == nil && checked.StoresPointers(0) {
 				err = errors.New("it needs write barriers")
 			}
 		}
 		if errors.As(err, new(*core.LimitError)) || err == nil && misuse != "" {
 			t.Fatalf("seed %d: the program %s, and the checker says %v\n%v", seed, misuse, err, p)
 		}
-		if misuses[misuse] = true; err == nil {
+		misuses[misuse] = true
+		if err == nil {
 			accepted++
 		}
 	}

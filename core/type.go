@@ -10,11 +10,11 @@ import (
 // and opaque types by name, and all other types by structure, so compare types with Equal.
 //
 // In memory a type has Go's layout on a 64-bit platform. As a value it is a run
-// of lanes, one 64-bit word each: a scalar has one, holding its canonical bits;
+// of 64-bit words: a scalar has one, holding its canonical bits;
 // a ref has its address; a span or string its address and length; a slice its
 // address, length and capacity; an interface its type word and the address of its
 // value; an opaque type its address; an aggregate those of its fields in order; and a
-// sum its variant's number and then the lanes of every payload in order, all
+// sum its variant's number and then the words of every payload in order, all
 // zero but those of its own variant.
 type Type struct {
 	kind     op.Kind
@@ -24,10 +24,10 @@ type Type struct {
 	count    int
 	fields   []Field
 	offsets  []int64 // of each field in memory
-	firsts   []int   // the first lane of each field
+	firsts   []int   // the first word of each field
 	size     int64
 	align    int64
-	lanes    int
+	words    int
 	views    int  // how many it holds, counting only the first element of each array
 	pointers bool // whether it holds a view, an interface or an opaque value
 	sums     bool
@@ -71,12 +71,12 @@ var (
 	GoError = InterfaceNamed("error")
 )
 
-// huge is where sizes and lane counts saturate, far past every limit of the checker.
+// huge is where sizes and word counts saturate, far past every limit of the checker.
 const huge = math.MaxInt32
 
 func scalar(k op.Kind, name string) *Type {
 	size := int64(k.Bits() / 8)
-	return &Type{kind: k, name: name, size: size, align: size, lanes: 1}
+	return &Type{kind: k, name: name, size: size, align: size, words: 1}
 }
 
 // Scalar returns the type of a scalar kind.
@@ -86,17 +86,17 @@ func Scalar(k op.Kind) *Type {
 
 // ViewOf returns the view of the given kind on elements of type elem.
 func ViewOf(k op.Kind, elem *Type, writable bool) *Type {
-	lanes := 2
+	words := 2
 	switch k {
 	case op.Ref:
-		lanes = 1
+		words = 1
 	case op.Slice:
-		lanes = 3
+		words = 3
 	case op.Span, op.String:
 	default:
 		k = op.Invalid // which the checker refuses
 	}
-	t := &Type{kind: k, elem: elem, writable: writable, size: int64(8 * lanes), align: 8, lanes: lanes, views: 1, pointers: true}
+	t := &Type{kind: k, elem: elem, writable: writable, size: int64(8 * words), align: 8, words: words, views: 1, pointers: true}
 	if elem != nil && elem.kind != op.Record {
 		t.nest(elem)
 	}
@@ -115,13 +115,13 @@ func SpanOf(elem *Type) *Type { return ViewOf(op.Span, elem, false) }
 // InterfaceNamed returns the interface type of the given name. Its values are Go's own
 // if the embedder binds a Go type to that name.
 func InterfaceNamed(name string) *Type {
-	return &Type{kind: op.Interface, name: name, size: 16, align: 8, lanes: 2, pointers: true}
+	return &Type{kind: op.Interface, name: name, size: 16, align: 8, words: 2, pointers: true}
 }
 
 // OpaqueNamed returns the type of the given name that stands for a Go map, channel, function or
 // unsafe.Pointer. A program can store its values, compare them, and pass them to Go.
 func OpaqueNamed(name string) *Type {
-	return &Type{kind: op.Opaque, name: name, size: 8, align: 8, lanes: 1, pointers: true}
+	return &Type{kind: op.Opaque, name: name, size: 8, align: 8, words: 1, pointers: true}
 }
 
 // ArrayOf returns the array of n elements.
@@ -129,7 +129,7 @@ func ArrayOf(n int, elem *Type) *Type {
 	times := int64(min(max(n, 0), huge))
 	t := &Type{
 		kind: op.Array, elem: elem, count: n, align: elem.align, views: int(min(times, 1)) * elem.views, sums: elem.sums, early: elem.pending,
-		size: min(times*elem.size, huge), lanes: int(min(times*int64(elem.lanes), huge)), pointers: n > 0 && elem.pointers,
+		size: min(times*elem.size, huge), words: int(min(times*int64(elem.words), huge)), pointers: n > 0 && elem.pointers,
 	}
 	t.nest(elem)
 	return t
@@ -146,7 +146,7 @@ func TupleOf(types ...*Type) *Type {
 
 // SumOf returns the sum of the given variants. One without a payload has type Unit.
 func SumOf(variants ...Field) *Type {
-	return (&Type{kind: op.Sum, lanes: 1, sums: true}).layOut(append([]Field(nil), variants...))
+	return (&Type{kind: op.Sum, words: 1, sums: true}).layOut(append([]Field(nil), variants...))
 }
 
 // RecordOf returns a new record type, which has the layout of a Go struct with these fields.
@@ -173,9 +173,9 @@ func (t *Type) layOut(fields []Field) *Type {
 	t.fields, t.align = fields, 1
 	t.offsets, t.firsts = make([]int64, len(fields)), make([]int, len(fields))
 	for i, f := range fields {
-		t.offsets[i], t.firsts[i] = roundUp(t.size, f.Type.align), t.lanes
+		t.offsets[i], t.firsts[i] = roundUp(t.size, f.Type.align), t.words
 		t.size = min(t.offsets[i]+f.Type.size, huge)
-		t.lanes = int(min(int64(t.lanes)+int64(f.Type.lanes), huge))
+		t.words = int(min(int64(t.words)+int64(f.Type.words), huge))
 		t.align = max(t.align, f.Type.align)
 		t.views = int(min(int64(t.views)+int64(f.Type.views), huge))
 		t.pointers = t.pointers || f.Type.pointers
@@ -232,10 +232,10 @@ func (t *Type) Offset(i int) int64 {
 	return t.offsets[i]
 }
 
-// FirstLane returns where the lanes of a field, array element or payload begin.
-func (t *Type) FirstLane(i int) int {
+// FirstWord returns where the words of a field, array element or payload begin.
+func (t *Type) FirstWord(i int) int {
 	if t.kind == op.Array {
-		return i * t.elem.lanes
+		return i * t.elem.words
 	}
 	return t.firsts[i]
 }
@@ -243,8 +243,8 @@ func (t *Type) FirstLane(i int) int {
 // Size returns the number of bytes in memory.
 func (t *Type) Size() int64 { return t.size }
 
-// NumLanes returns the number of lanes in a value.
-func (t *Type) NumLanes() int { return t.lanes }
+// NumWords returns the number of words in a value.
+func (t *Type) NumWords() int { return t.words }
 
 // HasViews reports whether the type is a view or holds one.
 func (t *Type) HasViews() bool { return t.views > 0 }
@@ -279,36 +279,36 @@ func (t *Type) Equal(u *Type) bool {
 	return t.elem == nil || t.elem.Equal(u.elem)
 }
 
-// Lane describes one word of a value.
-type Lane struct {
+// Word describes one word of a value.
+type Word struct {
 	Kind   op.Kind // a scalar kind, or Ref for any address; lengths and variant numbers are I64, and type words U64
 	Offset int64   // where it lies in memory, if the type is storable
 	InView bool    // whether it is one of the words of a view, an interface or an opaque value
 	Of     *Type   // for an address, the view or other type that it is a word of
 }
 
-// AppendLanes appends the lanes of a value of the type.
-func (t *Type) AppendLanes(lanes []Lane) []Lane { return t.appendLanes(lanes, 0) }
+// AppendWords appends the words of a value of the type.
+func (t *Type) AppendWords(words []Word) []Word { return t.appendWords(words, 0) }
 
-func (t *Type) appendLanes(lanes []Lane, offset int64) []Lane {
+func (t *Type) appendWords(words []Word, offset int64) []Word {
 	switch {
-	case t.lanes == 0:
-		return lanes
+	case t.words == 0:
+		return words
 	case t.kind.IsScalar():
-		return append(lanes, Lane{Kind: t.kind, Offset: offset})
+		return append(words, Word{Kind: t.kind, Offset: offset})
 	case t.kind == op.Interface:
-		return append(lanes, Lane{op.U64, offset, true, nil}, Lane{op.Ref, offset + 8, true, t})
+		return append(words, Word{op.U64, offset, true, nil}, Word{op.Ref, offset + 8, true, t})
 	case t.kind.IsNilable():
-		lanes = append(lanes, Lane{op.Ref, offset, true, t})
+		words = append(words, Word{op.Ref, offset, true, t})
 		for word := int64(8); word < t.size; word += 8 {
-			lanes = append(lanes, Lane{op.I64, offset + word, true, nil})
+			words = append(words, Word{op.I64, offset + word, true, nil})
 		}
-		return lanes
+		return words
 	case t.kind == op.Sum:
-		lanes = append(lanes, Lane{Kind: op.I64})
+		words = append(words, Word{Kind: op.I64})
 	}
 	for i := range t.NumFields() {
-		lanes = t.Field(i).Type.appendLanes(lanes, offset+t.Offset(i))
+		words = t.Field(i).Type.appendWords(words, offset+t.Offset(i))
 	}
-	return lanes
+	return words
 }

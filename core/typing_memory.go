@@ -45,7 +45,8 @@ func (r *rule) memory(o op.Op) *Type {
 		r.need(t.kind == op.Tuple || t.kind == op.Record, 0, "a ref to a tuple or record")
 		return r.refInto(r.member(t))
 	case op.Reslice:
-		if r.sequence(0); len(r.args) != 4 || r.arg(0).kind != op.Slice {
+		r.sequence(0)
+		if len(r.args) != 4 || r.arg(0).kind != op.Slice {
 			r.count(3)
 		}
 		for i := 1; i < len(r.args); i++ {
@@ -95,7 +96,8 @@ func (r *rule) onBytes(o op.Op) *Type {
 		return nil
 	}
 	r.count(2)
-	if r.bytes(1); o == op.Equal {
+	r.bytes(1)
+	if o == op.Equal {
 		return Bool
 	}
 	return Int

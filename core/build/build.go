@@ -86,7 +86,8 @@ func (b *Builder) Program() (*core.Program, error) {
 				s.convert(f)
 			}
 		}
-		if b.finished = true; b.err == nil {
+		b.finished = true
+		if b.err == nil {
 			_, b.err = b.check(b.meter.Limits, &b.prog)
 		}
 	}

@@ -45,7 +45,8 @@ func (f *Func) Choose(cond Value, then, otherwise func() Value) Value {
 	var result Var
 	before := f.block
 	f.IfElse(cond, func() {
-		if result = f.Var("", then()); result.f != nil {
+		result = f.Var("", then())
+		if result.f != nil {
 			f.vars[result.id].home = before // Both arms assign it, so its scope is the whole conditional.
 		}
 	}, func() {
@@ -79,7 +80,8 @@ type Loop struct {
 // For is Go's for statement. Without cond it runs until a Break or Return.
 func (f *Func) For(cond func() Value, post, body func()) {
 	loop := Loop{Header: f.NewBlock(), Done: f.NewBlock()}
-	if loop.Next = loop.Header; post != nil {
+	loop.Next = loop.Header
+	if post != nil {
 		loop.Next = f.NewBlock()
 	}
 	f.loops = append(f.loops, loop)
@@ -90,7 +92,8 @@ func (f *Func) For(cond func() Value, post, body func()) {
 		f.Start(again)
 	}
 	run(body)
-	if f.Goto(loop.Next); post != nil {
+	f.Goto(loop.Next)
+	if post != nil {
 		f.arm(loop.Next, post, loop.Header)
 	}
 	f.loops = f.loops[:len(f.loops)-1]
@@ -151,7 +154,8 @@ func (f *Func) Switch(x Value, clauses ...Clause) {
 	arms, done := make([]Block, len(clauses)), f.NewBlock()
 	otherwise := done
 	for i, clause := range clauses {
-		if arms[i] = f.NewBlock(); len(clause.Values) == 0 {
+		arms[i] = f.NewBlock()
+		if len(clause.Values) == 0 {
 			if otherwise != done {
 				f.Errorf("switch has two defaults")
 			}

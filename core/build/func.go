@@ -46,7 +46,8 @@ func (v Value) Type() *core.Type {
 // At sets the source position of the code that follows, which errors and traps
 // report. The first one is also the function's own. An empty pos.Func means this function.
 func (f *Func) At(pos core.Position) {
-	if pos.Caller = f.caller; pos.Func == "" {
+	pos.Caller = f.caller
+	if pos.Func == "" {
 		pos.Func = f.fn.Name
 	}
 	if pos != f.at {
@@ -193,7 +194,8 @@ func (f *Func) emit(o op.Op, imm uint64, result *core.Type, args []Value) []core
 	}
 	in := core.Instr{Op: o, Pos: f.position(), Imm: imm, Args: f.operands(args)}
 	var err error
-	if f.results, err = f.b.prog.Infer(f.results[:0], f.fn, &in, result); err != nil {
+	f.results, err = f.b.prog.Infer(f.results[:0], f.fn, &in, result)
+	if err != nil {
 		f.Errorf("%v", err)
 		return nil
 	}

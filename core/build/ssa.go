@@ -153,7 +153,8 @@ func compact(fn *core.Func, keep []core.BlockID) {
 	fn.Blocks, fn.Types, fn.Names = make([]core.Block, len(keep)), make([]*core.Type, 0, len(old.Types)), make([]string, len(old.Types))
 	renumber := func(v *core.Value) {
 		if values[*v] == none {
-			if values[*v] = fn.NewValue(old.Types[*v]); int(*v) < len(old.Names) {
+			values[*v] = fn.NewValue(old.Types[*v])
+			if int(*v) < len(old.Names) {
 				fn.Names[values[*v]] = old.Names[*v]
 			}
 		}

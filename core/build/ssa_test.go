@@ -22,7 +22,7 @@ func run(t testing.TB, b *build.Builder, args ...uint64) ([]uint64, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	results := make([]uint64, core.TupleOf(p.Funcs[0].Results...).NumLanes())
+	results := make([]uint64, core.TupleOf(p.Funcs[0].Results...).NumWords())
 	return results, interp.New(checked).Run(new(interp.Env), 0, args, results)
 }
 
@@ -191,7 +191,8 @@ var shapes = map[string]func(f *build.Func, c build.Value, n int) build.Value{
 	"ElseIf": func(f *build.Func, c build.Value, n int) build.Value {
 		var rest func() build.Value
 		rest = func() build.Value {
-			if n--; n < 0 {
+			n--
+			if n < 0 {
 				return f.Int(0)
 			}
 			return f.Choose(f.Not(c), func() build.Value { return f.Int(-1) }, func() build.Value { return f.Add(rest(), f.Int(1)) })

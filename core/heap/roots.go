@@ -75,10 +75,10 @@ func (r *Roots) HoldValue(t *core.Type, words []uint64) {
 	case k == op.Ref:
 		r.Hold(Pointer(words[0]), uint64(t.Elem().Size()))
 	case k.IsView():
-		r.Hold(Pointer(words[0]), words[t.NumLanes()-1]*uint64(t.Elem().Size()))
+		r.Hold(Pointer(words[0]), words[t.NumWords()-1]*uint64(t.Elem().Size()))
 	default:
 		for i := range t.NumFields() {
-			r.HoldValue(t.Field(i).Type, words[t.FirstLane(i):])
+			r.HoldValue(t.Field(i).Type, words[t.FirstWord(i):])
 		}
 	}
 }

@@ -30,7 +30,7 @@ func operationsFor(t *core.Type) operations {
 		return nil
 	}
 	pointers := make([]bool, t.Size()/wordSize)
-	for _, word := range t.AppendLanes(nil) {
+	for _, word := range t.AppendWords(nil) {
 		pointers[word.Offset/wordSize] = word.Kind == op.Ref
 	}
 	return choose1[struct{}](pointers)

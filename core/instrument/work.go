@@ -41,7 +41,7 @@ func instrWork(f *core.Func, in *core.Instr) int {
 func extraWork(f *core.Func, values []core.Value) int {
 	words := 0
 	for _, v := range values {
-		words += f.Types[v].NumLanes()
+		words += f.Types[v].NumWords()
 	}
 	return words / 8
 }

@@ -17,7 +17,7 @@ func Message(p *core.Program, format string, types []*core.Type, words []uint64)
 	}
 	operands := make([]any, len(types))
 	for i, t := range types {
-		operands[i], words = operand(p, t, words), words[t.NumLanes():]
+		operands[i], words = operand(p, t, words), words[t.NumWords():]
 	}
 	return fmt.Sprintf(format, operands...)
 }

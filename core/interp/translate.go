@@ -51,7 +51,7 @@ type translator struct {
 	pos       core.Pos
 	fresh     core.Value // the value that the last instruction set, if nothing has looked at it since; or -1
 	labels    []int32    // the address of each block, and then of each edge that has code of its own
-	words     []core.Lane
+	words     []core.Word
 	moves     []transfer
 	registers []pending
 	calls     []emittedCall
@@ -151,7 +151,7 @@ func (t *translator) layOut() {
 	f, out := t.f, t.out
 	t.values = append(t.values[:0], make([]value, len(f.Types))...)
 	for _, v := range f.Params() {
-		t.values[v].at, out.params = firstWord+register(out.params), out.params+f.Types[v].NumLanes()
+		t.values[v].at, out.params = firstWord+register(out.params), out.params+f.Types[v].NumWords()
 	}
 	out.results = countWords(f.Results)
 	passed := max(out.params, out.results)
@@ -201,7 +201,7 @@ func (t *translator) survey(block *core.Block) {
 func (t *translator) allocate(b core.BlockID) {
 	give := func(values []core.Value) {
 		for _, v := range values {
-			t.values[v].at, t.size = t.size, t.size+register(t.f.Types[v].NumLanes())
+			t.values[v].at, t.size = t.size, t.size+register(t.f.Types[v].NumWords())
 		}
 	}
 	if b != 0 {
@@ -244,13 +244,13 @@ func (t *translator) set(r register, bits uint64) {
 
 func (t *translator) reg(v core.Value) register { return t.values[v].at }
 
-func (t *translator) width(v core.Value) register { return register(t.f.Types[v].NumLanes()) }
+func (t *translator) width(v core.Value) register { return register(t.f.Types[v].NumWords()) }
 
 func (t *translator) kind(v core.Value) op.Kind { return t.f.Types[v].Kind() }
 
 func countWords(types []*core.Type) (n int) {
 	for _, t := range types {
-		n += t.NumLanes()
+		n += t.NumWords()
 	}
 	return n
 }
@@ -315,7 +315,7 @@ func (t *translator) structure(in *core.Instr, v core.Value) {
 		}
 		if in.Op == op.Inject {
 			t.set(to, in.Imm)
-			t.assign(to+register(t.f.Types[v].FirstLane(int(in.Imm))), args)
+			t.assign(to+register(t.f.Types[v].FirstWord(int(in.Imm))), args)
 		}
 	case op.Select:
 		for word := range t.width(v) {
@@ -324,7 +324,7 @@ func (t *translator) structure(in *core.Instr, v core.Value) {
 	case op.Make:
 		t.assign(to, args)
 	default:
-		t.values[v].at = t.reg(args[0]) + register(t.f.Types[args[0]].FirstLane(int(in.Imm)))
+		t.values[v].at = t.reg(args[0]) + register(t.f.Types[args[0]].FirstWord(int(in.Imm)))
 	}
 }
 

@@ -115,7 +115,7 @@ func (t *translator) transferPointers(direct opcode, at register, offset int64, 
 	}
 	if !typ.Kind().IsNilable() {
 		for i := range typ.NumFields() {
-			t.transferPointers(direct, at, offset+typ.Offset(i), typ.Field(i).Type, r+register(typ.FirstLane(i)))
+			t.transferPointers(direct, at, offset+typ.Offset(i), typ.Field(i).Type, r+register(typ.FirstWord(i)))
 		}
 		return
 	}
@@ -124,7 +124,7 @@ func (t *translator) transferPointers(direct opcode, at register, offset int64, 
 		in.a, in.e = r+1, in.e+8
 	}
 	if direct == load8 {
-		in.code, in.c, in.d = loadPointer, r+register(typ.NumLanes()-1), targetSize(typ)
+		in.code, in.c, in.d = loadPointer, r+register(typ.NumWords()-1), targetSize(typ)
 		if typ.Kind() == op.Ref || in.d == 0 {
 			in.c = t.literal(1, tempB)
 		}

@@ -111,7 +111,7 @@ func (t *translator) access(direct, indexed opcode, place []core.Value, v core.V
 
 // transfer loads or stores v at the address in a register.
 func (t *translator) transfer(direct opcode, at register, v core.Value) {
-	t.words = t.f.Types[v].AppendLanes(t.words[:0])
+	t.words = t.f.Types[v].AppendWords(t.words[:0])
 	for i, word := range t.words {
 		if word.Kind != op.Ref || !t.rooting {
 			t.emit(instr{code: sized(direct, word.Kind), a: t.reg(v) + register(i), b: at, e: int32(word.Offset)})

@@ -92,7 +92,8 @@ func Open(name string, stored io.Reader) (*Library, error) {
 	if err := json.Unmarshal(index, &l.Index); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if l.Outline, err = core.ParseOutline(name, text); err != nil {
+	l.Outline, err = core.ParseOutline(name, text)
+	if err != nil {
 		return nil, err
 	}
 	return l, nil

@@ -74,7 +74,8 @@ func clamp(from, to Kind, x uint64) (r uint64, fits bool) {
 func clampFloat(to Kind, f float64) (r uint64, fits bool) {
 	least, greatest := to.Limits()
 	beyond := 2 * float64(greatest/2+1)
-	switch f = math.Trunc(f); {
+	f = math.Trunc(f)
+	switch {
 	case math.IsNaN(f):
 		return 0, false
 	case f < float64(int64(least)):

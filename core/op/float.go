@@ -59,7 +59,8 @@ func evalFloat(o Op, k Kind, x, y uint64) (uint64, Fault) {
 	case Nearest:
 		r = math.RoundToEven(a)
 	case Signum:
-		if r = a; !math.IsNaN(a) {
+		r = a
+		if !math.IsNaN(a) {
 			r = math.Copysign(1, a)
 		}
 	default:

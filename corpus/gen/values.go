@@ -46,7 +46,7 @@ func (g *generator) bits(k op.Kind) uint64 {
 func (g *generator) contents(elem *core.Type, n int) []byte {
 	t := core.ArrayOf(n, elem)
 	bytes := make([]byte, t.Size())
-	for _, word := range t.AppendLanes(nil) {
+	for _, word := range t.AppendWords(nil) {
 		encoded := binary.LittleEndian.AppendUint64(nil, g.bits(word.Kind))
 		copy(bytes[word.Offset:], encoded[:word.Kind.Bits()/8])
 	}

@@ -56,9 +56,9 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 			}
 			f, state := src.Funcs[call.Index], 0
 			for _, v := range f.Blocks[call.Block].Instrs[call.Instr].Args[1:] {
-				state += f.Types[v].NumLanes()
+				state += f.Types[v].NumWords()
 			}
-			results := words[:core.TupleOf(f.Results...).NumLanes()]
+			results := words[:core.TupleOf(f.Results...).NumWords()]
 			return interp.New(checked).Resume(&interp.Env{Host: c.host, Data: env.Data, Bindings: env.Bindings, Roots: env.Roots}, call.Index, call.Block, call.Instr, slices.Clone(words[:state]), results)
 		}
 		err := eval.Run(p, &env, c.Args, c.Results)

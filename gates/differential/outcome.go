@@ -38,7 +38,7 @@ const guard = 64
 
 func newCall(test gen.Case) *Call {
 	f := test.Program.Funcs[0]
-	c := &Call{test: test, Results: make([]uint64, core.TupleOf(f.Results...).NumLanes())}
+	c := &Call{test: test, Results: make([]uint64, core.TupleOf(f.Results...).NumWords())}
 	for _, contents := range test.Buffers {
 		words := make([]uint64, (len(contents)+2*guard)/8+1)
 		buffer := unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))
@@ -48,7 +48,7 @@ func newCall(test gen.Case) *Call {
 	for i, arg := range test.Args {
 		if t := c.paramType(i); t.Kind().IsView() {
 			view := []uint64{uint64(uintptr(c.address(i))), uint64(arg.Len), uint64(arg.Cap)}
-			c.Args = append(c.Args, view[:t.NumLanes()]...)
+			c.Args = append(c.Args, view[:t.NumWords()]...)
 		} else {
 			c.Args = append(c.Args, arg.Bits)
 		}
@@ -103,7 +103,7 @@ func observe(test gen.Case, e Engine) (outcome, error) {
 		o.Fault, o.Message, o.Line = trap.Code, trap.Message, trap.Pos.Line
 		return o, nil
 	}
-	for i, word := range core.TupleOf(test.Program.Funcs[0].Results...).AppendLanes(nil) {
+	for i, word := range core.TupleOf(test.Program.Funcs[0].Results...).AppendWords(nil) {
 		if k := word.Kind; k.IsFloat() && math.IsNaN(k.Float(c.Results[i])) {
 			c.Results[i] = k.CanonicalNaN()
 		}

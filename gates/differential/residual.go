@@ -61,7 +61,7 @@ func withoutStatic(residual Engine, static []bool) Engine {
 		all := c.Args
 		c.Args = nil
 		for i := range static {
-			n := c.paramType(i).NumLanes()
+			n := c.paramType(i).NumWords()
 			if !static[i] {
 				c.Args = append(c.Args, all[:n]...)
 			}
@@ -104,7 +104,7 @@ func staticValue(test gen.Case, arg gen.Arg, t *core.Type) specialize.Value {
 		target = core.ArrayOf(max(arg.Len, arg.Cap), target)
 	}
 	var header []byte
-	for _, word := range []int{0, arg.Len, arg.Cap}[:t.NumLanes()] {
+	for _, word := range []int{0, arg.Len, arg.Cap}[:t.NumWords()] {
 		header = binary.LittleEndian.AppendUint64(header, uint64(word))
 	}
 	return specialize.Constant(

@@ -16,7 +16,7 @@ func (l *lowerer) entry(entries []int) {
 	first := l.src.Funcs[entries[0]]
 	l.newFunc(first)
 	l.p.Funcs[0], l.isEntry, l.Pos = l.F, true, 0
-	words := make([]core.Lane, abi.EntryWords) // With several entries, only the selector tells which are pointers.
+	words := make([]core.Word, abi.EntryWords) // With several entries, only the selector tells which are pointers.
 	if len(entries) == 1 {
 		words = l.wordsOf(paramTypes(first)...)
 	}
@@ -139,7 +139,7 @@ func (l *lowerer) contextLoad(t mir.Type, offset int64) mir.Value {
 }
 
 // receive loads what Go has left in word i of the transfer area.
-func (l *lowerer) receive(word core.Lane, i int) mir.Value {
+func (l *lowerer) receive(word core.Word, i int) mir.Value {
 	v := l.contextLoad(machineType(word.Kind), abi.Word(i))
 	l.F.Instrs[v].Shape = l.shape(word)
 	return v

@@ -47,7 +47,7 @@ func (l *lowerer) run(args []core.Value, k op.Kind) mir.Value {
 }
 
 func (l *lowerer) loadFrom(view core.Value, k op.Kind, at mir.Value, offset int64) mir.Value {
-	return l.Emit(mir.Instr{Op: loadOp(k), Type: machineType(k), Imm: offset, Memory: class(core.Lane{}, l.values[view].constant)}, at)
+	return l.Emit(mir.Instr{Op: loadOp(k), Type: machineType(k), Imm: offset, Memory: class(core.Word{}, l.values[view].constant)}, at)
 }
 
 // maxInlineEqual is the longest known length that is compared without a loop.

@@ -39,12 +39,12 @@ func (l *lowerer) instr(in *core.Instr, b core.BlockID, i int) {
 	case op.Make:
 		l.give(in, l.flatten(in.Args)...)
 	case op.Extract, op.Payload:
-		first := l.f.Types[in.Args[0]].FirstLane(int(in.Imm))
-		l.values[in.Results[0]].words = l.values[in.Args[0]].words[first:][:l.resultType(in).NumLanes()]
+		first := l.f.Types[in.Args[0]].FirstWord(int(in.Imm))
+		l.values[in.Results[0]].words = l.values[in.Args[0]].words[first:][:l.resultType(in).NumWords()]
 	case op.Inject:
 		words := l.zeros(l.resultType(in))
 		words[0] = l.Const(mir.I64, int64(in.Imm))
-		copy(words[l.resultType(in).FirstLane(int(in.Imm)):], l.values[in.Args[0]].words)
+		copy(words[l.resultType(in).FirstWord(int(in.Imm)):], l.values[in.Args[0]].words)
 		l.give(in, words...)
 	case op.Call:
 		l.give(in, l.call(int(in.Imm), l.flatten(in.Args))...)

@@ -71,7 +71,7 @@ type buffers struct {
 	flow   graph.Graph[core.BlockID]
 	values []value
 	blocks []mir.BlockID
-	words  []core.Lane
+	words  []core.Word
 	flat   []mir.Value
 }
 
@@ -192,16 +192,16 @@ func (l *lowerer) body(fn int, params []mir.Value) {
 func (l *lowerer) define(values []core.Value, words []mir.Value) {
 	rest := l.F.List(words...)
 	for _, v := range values {
-		n := l.f.Types[v].NumLanes()
+		n := l.f.Types[v].NumWords()
 		l.values[v].words, rest = rest[:n:n], rest[n:]
 	}
 }
 
 // wordsOf describes the words of the types, in a buffer that the next call reuses.
-func (l *lowerer) wordsOf(types ...*core.Type) []core.Lane {
+func (l *lowerer) wordsOf(types ...*core.Type) []core.Word {
 	l.words = l.words[:0]
 	for _, t := range types {
-		l.words = t.AppendLanes(l.words)
+		l.words = t.AppendWords(l.words)
 	}
 	return l.words
 }
@@ -235,11 +235,11 @@ func machineType(k op.Kind) mir.Type {
 }
 
 // shape returns the shape of a word that comes from Go: NoShape, unless it is the address in a view.
-func (l *lowerer) shape(word core.Lane) mir.ShapeID {
+func (l *lowerer) shape(word core.Word) mir.ShapeID {
 	if word.Of == nil || !word.Of.Kind().IsView() {
 		return mir.NoShape
 	}
-	return l.p.AddShape(mir.Shape{Elem: word.Of.Elem().Size(), Count: word.Of.NumLanes() - 1})
+	return l.p.AddShape(mir.Shape{Elem: word.Of.Elem().Size(), Count: word.Of.NumWords() - 1})
 }
 
 // check goes on only if cond holds of x and y.

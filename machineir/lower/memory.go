@@ -236,7 +236,7 @@ func contents(t *core.Type) mir.Memory {
 	return mir.Plain
 }
 
-func class(word core.Lane, constant bool) mir.Memory {
+func class(word core.Word, constant bool) mir.Memory {
 	switch {
 	case constant:
 		return mir.Constant

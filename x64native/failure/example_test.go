@@ -8,7 +8,7 @@ import (
 )
 
 func ExampleKind_With() {
-	err := failure.LimitExceeded.With("%d lanes", 6)
+	err := failure.LimitExceeded.With("%d words", 6)
 	fmt.Println(err, errors.Is(err, failure.LimitExceeded), errors.Is(err, failure.CodeLimit))
 	// Output: limit exceeded: 6 words true false
 }

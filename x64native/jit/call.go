@@ -29,10 +29,10 @@ func (u *Unit) Call(ctx context.Context, args ...any) ([]any, error) {
 	words := make([]uint64, u.params.words+u.resultRoom())
 	rest := words
 	for i, p := range u.params.values {
-		if err := u.realm.Encode(&s.Scope, args[i], p.Type, rest[:p.Type.NumLanes()]); err != nil {
+		if err := u.realm.Encode(&s.Scope, args[i], p.Type, rest[:p.Type.NumWords()]); err != nil {
 			return nil, u.params.refuse(i, err)
 		}
-		rest = rest[p.Type.NumLanes():]
+		rest = rest[p.Type.NumWords():]
 	}
 	for i, r := range u.results.values {
 		if _, err := u.realm.GoType(&s.Scope, r.Type); err != nil {
@@ -49,7 +49,7 @@ func (u *Unit) Call(ctx context.Context, args ...any) ([]any, error) {
 		if err != nil {
 			return nil, u.results.refuse(i, err)
 		}
-		rest = rest[r.Type.NumLanes():]
+		rest = rest[r.Type.NumWords():]
 	}
 	runtime.KeepAlive(args)
 	return results, nil

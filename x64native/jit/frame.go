@@ -65,7 +65,7 @@ func (u *Unit) NewFrame() *Frame {
 func frameValues(l *list, words []uint64) []frameValue {
 	values := make([]frameValue, len(l.values))
 	for i, v := range l.values {
-		values[i], words = frameValue{typ: v.Type, kind: v.Type.Kind(), words: words[:v.Type.NumLanes()]}, words[v.Type.NumLanes():]
+		values[i], words = frameValue{typ: v.Type, kind: v.Type.Kind(), words: words[:v.Type.NumWords()]}, words[v.Type.NumWords():]
 	}
 	return values
 }

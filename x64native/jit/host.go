@@ -63,7 +63,7 @@ func appendStrings(words []int, t *core.Type, first int) []int {
 		return append(words, first)
 	}
 	for i := 0; t.HasViews() && i < t.NumFields(); i++ {
-		words = appendStrings(words, t.Field(i).Type, first+t.FirstLane(i))
+		words = appendStrings(words, t.Field(i).Type, first+t.FirstWord(i))
 	}
 	return words
 }
@@ -99,7 +99,7 @@ func (b *hostBinding) give(s *machine.State, src unsafe.Pointer, words []uint64)
 	for i := 0; b.holds && i < len(b.results.values); i++ {
 		t := b.results.values[i].Type
 		s.Scope.Roots().HoldValue(t, words)
-		words = words[t.NumLanes():]
+		words = words[t.NumWords():]
 	}
 	runtime.KeepAlive(src)
 	return nil

@@ -95,7 +95,7 @@ func (s Signature) lists(paramNames, resultNames []string) lists {
 
 func countWords(values []core.Field) (words int) {
 	for _, v := range values {
-		words += v.Type.NumLanes()
+		words += v.Type.NumWords()
 	}
 	return words
 }

@@ -98,7 +98,7 @@ func (r *request) blameStatic(err error) error {
 
 func (r *request) constant(value any, s *screen.Static) (_ specialize.Value, err error) {
 	t := s.Type
-	if t.NumLanes() > core.MaxLanes { // Only a field behind a pointer can be.
+	if t.NumWords() > core.MaxLanes { // Only a field behind a pointer can be.
 		s.Original, err = marshal.InMemory(t, value)
 		if err != nil {
 			return specialize.Value{}, err
@@ -109,7 +109,7 @@ func (r *request) constant(value any, s *screen.Static) (_ specialize.Value, err
 	}
 	var scope marshal.Scope
 	defer scope.Close()
-	words := make([]uint64, t.NumLanes())
+	words := make([]uint64, t.NumWords())
 	if err := (&marshal.Realm{Errors: r.sentinels}).Encode(&scope, value, t, words); err != nil {
 		return specialize.Value{}, err
 	}
@@ -132,13 +132,13 @@ func (r *request) fromWords(t *core.Type, words []uint64, first int, pieces *[]s
 			return specialize.Value{}, err
 		}
 		i := int(words[first])
-		payload, err := r.fromWords(t.Field(i).Type, words, first+t.FirstLane(i), pieces)
+		payload, err := r.fromWords(t.Field(i).Type, words, first+t.FirstWord(i), pieces)
 		return specialize.Variant(t, i, payload), err
 	}
 	fields := make([]specialize.Value, t.NumFields())
 	for i := range fields {
 		var err error
-		fields[i], err = r.fromWords(t.Field(i).Type, words, first+t.FirstLane(i), pieces)
+		fields[i], err = r.fromWords(t.Field(i).Type, words, first+t.FirstWord(i), pieces)
 		if err != nil {
 			return specialize.Value{}, err
 		}

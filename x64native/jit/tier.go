@@ -184,7 +184,7 @@ func (t *tiers) guards() guards {
 			if k := p.Type.Kind(); o.calls >= minEvidence && (k.IsInt() || k == op.Bool) && !o.varied[word] {
 				g[i].bounds = append(slices.Clip(g[i].bounds), rewrite.Bound{Param: param, Low: o.first[word], High: o.first[word]})
 			}
-			word += p.Type.NumLanes()
+			word += p.Type.NumWords()
 		}
 	}
 	return g

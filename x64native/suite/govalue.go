@@ -12,7 +12,7 @@ func ValueOf(t *core.Type, value any) (Value, error) {
 	var realm marshal.Realm
 	var scope marshal.Scope
 	defer scope.Close()
-	borrowed := Value{t, make([]uint64, t.NumLanes()), value}
+	borrowed := Value{t, make([]uint64, t.NumWords()), value}
 	if err := realm.Encode(&scope, value, t, borrowed.words); err != nil {
 		return Value{}, failure.InputTypeMismatch.With("%w", err)
 	}

@@ -20,7 +20,7 @@ import (
 // the arguments or the data. The value is then a copy, and an address becomes 1 for a
 // slice or reference that is not nil, and otherwise 0.
 func (s Scheme) Result(t *core.Type, words []uint64, args []Value, data []uint64) (Value, error) {
-	if !t.HasViews() || len(words) != t.NumLanes() {
+	if !t.HasViews() || len(words) != t.NumWords() {
 		return Plain(t, words...), nil
 	}
 	if s.narrow {

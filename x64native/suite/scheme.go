@@ -83,13 +83,13 @@ func (s Scheme) CandidateDomain(kind string) string { return s.candidatePrefix +
 func (s Scheme) Admit(params, results []*core.Type, effects op.Effects) error {
 	argWords, arrays, words := 0, 0, 0
 	for _, t := range params {
-		argWords += t.NumLanes()
+		argWords += t.NumWords()
 		if t.Kind().IsView() {
 			arrays++
 		}
 	}
 	for _, t := range results {
-		words += t.NumLanes()
+		words += t.NumWords()
 	}
 	for _, count := range []struct {
 		what  string

@@ -42,7 +42,7 @@ func F64Array(elements []float64) Value {
 
 // Plain returns the value of a type without views that has these words, which a run checks to be canonical.
 func Plain(t *core.Type, words ...uint64) Value {
-	if t.HasViews() || len(words) != t.NumLanes() {
+	if t.HasViews() || len(words) != t.NumWords() {
 		return Value{}
 	}
 	return Value{t: t, words: slices.Clone(words)}
@@ -65,14 +65,14 @@ func (v Value) F64s() []float64 {
 func EachPart(t *core.Type, words []uint64, visit func(t *core.Type, words []uint64)) {
 	switch k := t.Kind(); {
 	case k.IsScalar() || k.IsView():
-		visit(t, words[:t.NumLanes()])
+		visit(t, words[:t.NumWords()])
 		return
 	case k == op.Sum:
 		visit(core.I64, words[:1])
-	case t.NumLanes() == 0:
+	case t.NumWords() == 0:
 		return
 	}
 	for i := range t.NumFields() {
-		EachPart(t.Field(i).Type, words[t.FirstLane(i):], visit)
+		EachPart(t.Field(i).Type, words[t.FirstWord(i):], visit)
 	}
 }

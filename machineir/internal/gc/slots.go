@@ -84,7 +84,7 @@ func expandClears(p *mir.Program, f *mir.Func, b mir.BlockID) {
 		index := f.Slots[slotOf(f, &in)].Type - 1
 		if t := p.Types[index]; t.Size() <= 8*maxClearedWords {
 			var types [maxClearedWords]mir.Type
-			for _, word := range t.AppendLanes(nil) {
+			for _, word := range t.AppendWords(nil) {
 				if word.Kind == op.Ref {
 					types[word.Offset/8] = mir.Ptr
 				}

@@ -33,7 +33,8 @@ func (c *Census) addBlock(e *ssa.Editor, b mir.BlockID) {
 }
 
 func (c *Census) count(f *mir.Func, in *mir.Instr) {
-	switch c.Size++; in.Op {
+	c.Size++
+	switch in.Op {
 	case mir.Const:
 		c.Size--
 	case mir.SlotAddr:

@@ -31,7 +31,7 @@ type assigner struct {
 
 	// Of the value in hand.
 	checked bool
-	words   []core.Lane
+	words   []core.Word
 	parts   []part
 }
 
@@ -39,7 +39,7 @@ type assigner struct {
 func (a *assigner) value(g reflect.Type, t *core.Type) {
 	a.words, a.parts, a.checked = nil, nil, t != nil
 	if a.checked {
-		a.words, a.mismatch = t.AppendLanes(nil), a.mismatch || !t.Storable()
+		a.words, a.mismatch = t.AppendWords(nil), a.mismatch || !t.Storable()
 	}
 	a.split(g, 0)
 	a.mismatch = a.mismatch || len(a.words) > 0
@@ -64,7 +64,7 @@ func (a *assigner) split(g reflect.Type, offset uintptr) {
 		a.take(offset, 8, false)
 		a.take(offset+8, 8, false)
 	case reflect.Slice:
-		lacksCapacity := len(a.words) > 0 && a.words[0].Of != nil && a.words[0].Of.NumLanes() == 2
+		lacksCapacity := len(a.words) > 0 && a.words[0].Of != nil && a.words[0].Of.NumWords() == 2
 		a.take(offset, 8, false)
 		a.take(offset+8, 8, false)
 		switch {

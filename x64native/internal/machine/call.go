@@ -127,7 +127,7 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
 	a := assigner{placement: &c.args}
 	a.inRegisters(receiver)
 	if via != viaFunction {
-		a.word, s.Params = s.Params[0].NumLanes(), s.Params[1:]
+		a.word, s.Params = s.Params[0].NumWords(), s.Params[1:]
 	}
 	extra := t.NumIn() - len(s.Params)
 	switch {

@@ -34,7 +34,7 @@ func (c *Call) FromGo(results []*core.Type) func(s *State, args, results []uint6
 		return nil
 	}
 	all := core.TupleOf(results...)
-	words := all.AppendLanes(nil)
+	words := all.AppendWords(nil)
 	var mask uint64
 	for i, offset := range c.results.ints[:c.results.numInts] {
 		if offset == abi.Result1 || offset != abi.Result0 && offset != ctxUnused && words[wordAt(offset)].Kind == op.Ref {
@@ -83,7 +83,7 @@ func (c *Call) load(r *registers, s *State, args []uint64) {
 }
 
 // store gives the results their canonical bits, as Go leaves the upper bits of a register undefined.
-func (c *Call) store(r *registers, words []core.Lane, results []uint64) {
+func (c *Call) store(r *registers, words []core.Word, results []uint64) {
 	set := func(offset int32, bits uint64) {
 		if offset == abi.Result0 || offset == abi.Result1 || offset == ctxUnused {
 			return

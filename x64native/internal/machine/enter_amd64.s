@@ -45,10 +45,10 @@ ints:                                                                           
 	FOUR_OF(do, placement_ints, 4, SI, R8, R9, R10); do(placement_ints, 8, R11)
 #define FOUR_OF(do, table, i, a, b, c, d) do(table, i, a); do(table, (i+1), b); do(table, (i+2), c); do(table, (i+3), d)
 
-// LANES loads the n lanes at p into the entry registers and the context into the
+// WORDS loads the n words at p into the entry registers and the context into the
 // next one, and into R9, where an image of several entries always has it. It goes
 // to done if there are fewer than five.
-#define LANES(p, n, context, done) \
+#define WORDS(p, n, context, done) \
 	MOVQ context, R9;                                      \
 	MOVQ context, DI; CMPQ n, $1; JB done; MOVQ 0(p), DI;  \
 	MOVQ context, SI; JE done; MOVQ 8(p), SI;              \
@@ -56,14 +56,14 @@ ints:                                                                           
 	MOVQ context, CX; JE done; MOVQ 24(p), CX;             \
 	MOVQ context, R8; CMPQ n, $5; JB done; MOVQ 32(p), R8
 
-// ARGUMENTS sets up the registers and the context at R15 for the entry in R10, from the lanes at R12.
+// ARGUMENTS sets up the registers and the context at R15 for the entry in R10, from the words at R12.
 #define ARGUMENTS \
 	MOVQ Entry_data(R10), AX;                   \
 	MOVQ AX, const_ctxDataBase(R15);            \
 	MOVQ Entry_selector(R10), AX;               \
 	MOVQ AX, const_ctxSelector(R15);            \
 	MOVQ Entry_args(R10), R13;                  \
-	LANES(R12, R13, R15, ready);                \
+	WORDS(R12, R13, R15, ready);                \
 	SUBQ $5, R13;                               \
 	JE   ready;                                 \
 argument:                                       \
@@ -417,7 +417,7 @@ resume:
 
 // func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
 //
-// The frame is 32 bytes for the call of trapped, the native stack, the link words, the context and const_leafLanes lanes.
+// The frame is 32 bytes for the call of trapped, the native stack, the link words, the context and const_leafWords words.
 TEXT ·leaf(SB), 0, $936-48
 	NO_LOCAL_POINTERS
 	MOVQ  e+0(FP), R10
@@ -576,7 +576,7 @@ TEXT ·routines(SB), NOSPLIT, $0-24
 	MOVQ AX, yieldManaged+16(FP)
 	RET
 
-// func probe(code, stack uintptr, lanes *[5]uint64, count int, context *uint64, mxcsr uint32, outcome *Outcome)
+// func probe(code, stack uintptr, words *[5]uint64, count int, context *uint64, mxcsr uint32, outcome *Outcome)
 //
 // The image keeps the System V registers.
 TEXT ·probe(SB), NOSPLIT, $8-56
@@ -585,10 +585,10 @@ TEXT ·probe(SB), NOSPLIT, $8-56
 	CMPL    mxcsr+40(FP), $0
 	JE      2(PC)
 	LDMXCSR mxcsr+40(FP)
-	MOVQ    lanes+16(FP), R10
+	MOVQ    words+16(FP), R10
 	MOVQ    count+24(FP), R11
 	MOVQ    context+32(FP), AX
-	LANES(R10, R11, AX, call)
+	WORDS(R10, R11, AX, call)
 
 call:
 	MOVQ    code+0(FP), AX

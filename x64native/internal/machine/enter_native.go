@@ -14,7 +14,7 @@ func enter(e *Entry, s *State, args, results unsafe.Pointer, r *roots)
 func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
 
 //go:noescape
-func probe(code, stack uintptr, lanes *[5]uint64, count int, context *uint64, mxcsr uint32, outcome *Outcome)
+func probe(code, stack uintptr, words *[5]uint64, count int, context *uint64, mxcsr uint32, outcome *Outcome)
 
 // afterFault is never called: a signal handler makes code go on there.
 func afterFault()

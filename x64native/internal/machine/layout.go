@@ -39,10 +39,10 @@ const (
 	frameCall     = frameStop + 8  // the Call in progress
 	framePooled   = frameStop + 16 // the context, or 0 if it is inline
 
-	inlineLanes          = 48   // of the transfer area in the trampoline's frame
+	inlineWords          = 48   // of the transfer area in the trampoline's frame
 	inlineBelow          = 3480 // bytes of that frame for the stack and the saved registers
 	inlineContext        = outgoingBytes + 24 + inlineBelow
-	leafStack, leafLanes = 512, 32 // the same, for a leaf
+	leafStack, leafWords = 512, 32 // the same, for a leaf
 
 	ctxPoll, ctxStackLimit, ctxEntryStack = abi.Poll, abi.StackLimit, abi.EntryStack
 	ctxFloat, ctxYieldExit, ctxDataBase   = abi.CallerFloat, abi.YieldExit, abi.DataBase
@@ -65,7 +65,7 @@ const (
 
 // The frames of enter and leaf, whose sizes the assembler needs as plain numbers, are large enough.
 const (
-	_ = uint(4768 - (inlineContext + abi.Transfer + 8*inlineLanes))
+	_ = uint(4768 - (inlineContext + abi.Transfer + 8*inlineWords))
 	_ = uint(abi.RunnerBytes + logStart)
-	_ = uint(936 - (32 + leafStack - linkTop + abi.Transfer + 8*leafLanes))
+	_ = uint(936 - (32 + leafStack - linkTop + abi.Transfer + 8*leafWords))
 )

@@ -60,8 +60,8 @@ const NoExit = -1
 // Config describes one entry of an image.
 type Config struct {
 	Selector      int
-	Args, Results int      // lanes
-	Transfer      int      // the lanes of the transfer area that the code uses
+	Args, Results int      // words
+	Transfer      int      // the words of the transfer area that the code uses
 	Data          []uint64 // the loaded constant data
 	Stack         int      // the bytes of stack that recursion may use
 	TrapViews     bool     // whether the message of a trap may read the code's memory
@@ -103,7 +103,7 @@ type Entry struct {
 // noCalls is the start of every Entry.calls.
 var noCalls [stopExit]*Call
 
-// ErrEntry reports an image that does not take the lanes that it is to be called with.
+// ErrEntry reports an image that does not take the words that it is to be called with.
 var ErrEntry = errors.New("the image does not have the entry's signature")
 
 // NewEntry prepares an entry.
@@ -151,10 +151,10 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 		if !image.Yields() { // Its stack checks trap at once.
 			e.belowAtFirst = e.below
 		}
-	case e.heap != nil, below > inlineBelow, e.transfer > inlineLanes, image.TakesSlotAddresses() && (image.Yields() || image.Exits() || c.TrapViews):
+	case e.heap != nil, below > inlineBelow, e.transfer > inlineWords, image.TakesSlotAddresses() && (image.Yields() || image.Exits() || c.TrapViews):
 		e.below = below
 	default:
-		e.leaf = !image.Yields() && !image.Exits() && !c.Metered && e.extraResults == 0 && 8+stack.Bytes <= leafStack && e.transfer <= leafLanes
+		e.leaf = !image.Yields() && !image.Exits() && !c.Metered && e.extraResults == 0 && 8+stack.Bytes <= leafStack && e.transfer <= leafWords
 	}
 	return e, nil
 }
@@ -174,8 +174,8 @@ type State struct {
 	limit   uintptr        // the stack limit that the run starts with
 }
 
-// Run calls the entry with the lanes at args, and leaves its results at results,
-// which has room for at least abi.ResultWords. Whatever the lanes point to must
+// Run calls the entry with the words at args, and leaves its results at results,
+// which has room for at least abi.ResultWords. Whatever the words point to must
 // be in the heap and stay reachable; the pointers themselves may be to the stack.
 func (e *Entry) Run(s *State, args, results unsafe.Pointer) error {
 	switch {

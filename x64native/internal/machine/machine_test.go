@@ -15,14 +15,14 @@ import (
 
 const source = `package p
 func double(int) int
-func Lanes0() int { return 0 }
-func Lanes1(a int) int { return a }
-func Lanes2(a, b int) int { return a*10 + b }
-func Lanes3(a, b, c int) int { return Lanes2(a, b)*10 + c }
-func Lanes4(a, b, c, d int) int { return Lanes3(a, b, c)*10 + d }
-func Lanes5(a, b, c, d, e int) int { return Lanes4(a, b, c, d)*10 + e }
-func Lanes6(a, b, c, d, e, f int) int { return Lanes5(a, b, c, d, e)*10 + f }
-func Lanes7(a, b, c, d, e, f, g int) int { return Lanes6(a, b, c, d, e, f)*10 + g }
+func Words0() int { return 0 }
+func Words1(a int) int { return a }
+func Words2(a, b int) int { return a*10 + b }
+func Words3(a, b, c int) int { return Words2(a, b)*10 + c }
+func Words4(a, b, c, d int) int { return Words3(a, b, c)*10 + d }
+func Words5(a, b, c, d, e int) int { return Words4(a, b, c, d)*10 + e }
+func Words6(a, b, c, d, e, f int) int { return Words5(a, b, c, d, e)*10 + f }
+func Words7(a, b, c, d, e, f, g int) int { return Words6(a, b, c, d, e, f)*10 + g }
 func Inline(n int) int { return n / double(n) + double(n+1) }
 func Scratch(n int) int { var a [9]int; a[n] = 5; return a[double(n)/2] }
 func Deep(n int) int { if n == 0 { return 1 / double(n) }; return Deep(n-1) ^ Deep(n/9) }`
@@ -36,7 +36,7 @@ func (depthError) Error() string { return "trap" }
 
 func (doubler) Exit(at Stop, _ int) error {
 	runtime.GC()
-	at.Lanes()[0] *= 2
+	at.Words()[0] *= 2
 	return nil
 }
 
@@ -83,10 +83,10 @@ func run(e *Entry, args ...uint64) (uint64, error) {
 	return results[0], err
 }
 
-func TestEveryNumberOfLanes(t *testing.T) {
+func TestEveryNumberOfWords(t *testing.T) {
 	args, want := []uint64{1, 2, 3, 4, 5, 6, 7, 8}, uint64(0)
 	for n, next := range args {
-		name := "Lanes" + string(rune('0'+n))
+		name := "Words" + string(rune('0'+n))
 		for _, e := range []*Entry{load(t, n, name), load(t, n, name, "Inline")} {
 			if got, err := run(e, args[:n]...); got != want || err != nil {
 				t.Errorf("%s gave %d, %v", name, got, err)
@@ -97,8 +97,8 @@ func TestEveryNumberOfLanes(t *testing.T) {
 		}
 		want = want*10 + next
 	}
-	if _, err := NewEntry(load(t, 2, "Lanes2").code, Config{Args: 3}); !errors.Is(err, ErrEntry) {
-		t.Errorf("a wrong number of lanes gave %v", err)
+	if _, err := NewEntry(load(t, 2, "Words2").code, Config{Args: 3}); !errors.Is(err, ErrEntry) {
+		t.Errorf("a wrong number of words gave %v", err)
 	}
 }
 

@@ -19,12 +19,12 @@ type Outcome struct {
 // Probe calls an image of the evidence profile once, and judges nothing. The caller
 // owns the context, abi.Word(transfer)/8 words of it, in which Probe sets only the stack limit. A mxcsr
 // other than 0 is installed for the call; the thread always gets its own value back.
-// Whatever the lanes point to must be in the heap, and be kept alive by the caller.
-func Probe(m *wx.Mapping, lanes, context []uint64, mxcsr uint32) (Outcome, error) {
+// Whatever the words point to must be in the heap, and be kept alive by the caller.
+func Probe(m *wx.Mapping, words, context []uint64, mxcsr uint32) (Outcome, error) {
 	if m.Address() == 0 {
 		return Outcome{}, wx.ErrUnmapped
 	}
-	if !m.Image.Evidence() || len(lanes) != m.Image.ArgWords() || len(context) < abi.Transfer/8 {
+	if !m.Image.Evidence() || len(words) != m.Image.ArgWords() || len(context) < abi.Transfer/8 {
 		return Outcome{}, ErrEntry
 	}
 	slack := int(m.Image.Stack().Bytes+63) &^ 63
@@ -36,7 +36,7 @@ func Probe(m *wx.Mapping, lanes, context []uint64, mxcsr uint32) (Outcome, error
 	context[abi.StackLimit/8] = uint64(bottom) + uint64(slack)
 	var registers [abi.EntryWords]uint64
 	var outcome Outcome
-	copy(registers[:], lanes)
-	probe(m.Address(), bottom+uintptr(len(stack)), &registers, len(lanes), &context[0], mxcsr, &outcome)
+	copy(registers[:], words)
+	probe(m.Address(), bottom+uintptr(len(stack)), &registers, len(words), &context[0], mxcsr, &outcome)
 	return outcome, wx.Free(stack)
 }

@@ -15,8 +15,8 @@ type Stop struct {
 	ctx    unsafe.Pointer
 }
 
-// Lanes returns the transfer area.
-func (at Stop) Lanes() []uint64 {
+// Words returns the transfer area.
+func (at Stop) Words() []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Add(at.ctx, abi.Transfer)), at.entry.transfer)
 }
 

@@ -74,7 +74,7 @@ func (r *Realm) encodeVariant(s *Scope, v Variant, t *core.Type, words []uint64)
 		if f := t.Field(i); v.Name == "" && v.Index == i || v.Name != "" && v.Name == f.Name {
 			clear(words)
 			words[0] = uint64(i)
-			return r.Encode(s, v.Payload, f.Type, words[t.FirstLane(i):][:f.Type.NumLanes()])
+			return r.Encode(s, v.Payload, f.Type, words[t.FirstWord(i):][:f.Type.NumWords()])
 		}
 	}
 	if v.Name != "" {
@@ -89,7 +89,7 @@ func (r *Realm) encodeParts(s *Scope, parts []any, t *core.Type, words []uint64)
 	}
 	for i, part := range parts {
 		f := t.Field(i).Type
-		if err := r.Encode(s, part, f, words[t.FirstLane(i):][:f.NumLanes()]); err != nil {
+		if err := r.Encode(s, part, f, words[t.FirstWord(i):][:f.NumWords()]); err != nil {
 			return fmt.Errorf("in part %d, %w", i, err)
 		}
 	}
@@ -144,7 +144,7 @@ func convert(from, to op.Kind, bits uint64) (uint64, bool) {
 func (r *Realm) Decode(s *Scope, t *core.Type, words []uint64) (any, error) {
 	if t.Kind() == op.Sum {
 		i := int(words[0])
-		payload, err := r.Decode(s, t.Field(i).Type, words[t.FirstLane(i):])
+		payload, err := r.Decode(s, t.Field(i).Type, words[t.FirstWord(i):])
 		return Variant{i, t.Field(i).Name, payload}, err
 	}
 	g, err := r.GoType(s, t)

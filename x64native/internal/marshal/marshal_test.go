@@ -61,7 +61,7 @@ func TestRoundTrip(t *testing.T) {
 	} {
 		var realm Realm
 		var scope Scope
-		words := make([]uint64, c.typ.NumLanes())
+		words := make([]uint64, c.typ.NumWords())
 		if err := realm.Encode(&scope, c.value, c.typ, words); err != nil {
 			t.Fatal(err)
 		}

@@ -51,7 +51,7 @@ func (r *Realm) Match(parts ...Part) (*Plan, *Mismatch) {
 			bad.Part = i
 			return nil, bad
 		}
-		word += part.Core.NumLanes()
+		word += part.Core.NumWords()
 	}
 	plan.records = m.records
 	return plan, nil
@@ -90,14 +90,14 @@ func (m *matcher) value(plan *Plan, t *core.Type, g reflect.Type, offset uintptr
 			return bad
 		}
 		plan.views = append(plan.views, mv)
-		for i := range t.NumLanes() {
+		for i := range t.NumWords() {
 			plan.loads = append(plan.loads, load{offset: offset + 8*uintptr(i), word: int32(word + i), size: 8, inView: true})
 		}
 	case k == op.Sum:
 		return m.sum(plan, mv)
 	case k.IsAggregate():
 		return m.fields(t, g, func(i int, f reflect.StructField) *Mismatch {
-			return m.value(plan, t.Field(i).Type, f.Type, offset+f.Offset, word+t.FirstLane(i))
+			return m.value(plan, t.Field(i).Type, f.Type, offset+f.Offset, word+t.FirstWord(i))
 		})
 	default:
 		return &Mismatch{Core: t, Go: g}
@@ -116,7 +116,7 @@ func (m *matcher) sum(plan *Plan, mv move) *Mismatch {
 	}
 	for i := range t.NumFields() {
 		f, variant := g.Field(1+i), &Plan{realm: m.realm}
-		if bad := m.value(variant, t.Field(i).Type, f.Type, f.Offset, t.FirstLane(i)); bad != nil {
+		if bad := m.value(variant, t.Field(i).Type, f.Type, f.Offset, t.FirstWord(i)); bad != nil {
 			return bad.within("." + f.Name)
 		}
 		mv.variants = append(mv.variants, variant)
@@ -134,7 +134,7 @@ func (m *matcher) fields(t *core.Type, g reflect.Type, each func(int, reflect.St
 		return bad
 	}
 	g = standIn(t, g)
-	for i := 0; i < t.NumFields() && t.NumLanes() > 0; i++ {
+	for i := 0; i < t.NumFields() && t.NumWords() > 0; i++ {
 		if g.Kind() == reflect.Array {
 			if bad := each(i, reflect.StructField{Type: g.Elem(), Offset: uintptr(i) * g.Elem().Size()}); bad != nil {
 				return bad.within("[" + strconv.Itoa(i) + "]")

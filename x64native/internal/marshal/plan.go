@@ -59,7 +59,7 @@ func (p *Plan) Read(s *Scope, src unsafe.Pointer, words []uint64) error {
 	p.ReadPlain(src, words)
 	for i := range p.boxed {
 		m := &p.boxed[i]
-		if err := p.readBoxed(s, m, unsafe.Add(src, m.offset), words[m.word:][:m.core.NumLanes()]); err != nil {
+		if err := p.readBoxed(s, m, unsafe.Add(src, m.offset), words[m.word:][:m.core.NumWords()]); err != nil {
 			return err
 		}
 	}

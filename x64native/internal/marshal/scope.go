@@ -71,7 +71,7 @@ func (s *Scope) Hold(t *core.Type, words []uint64) {
 	case !t.HasPointers():
 	case !t.Kind().IsNilable():
 		for i := range t.NumFields() {
-			s.Hold(t.Field(i).Type, words[t.FirstLane(i):])
+			s.Hold(t.Field(i).Type, words[t.FirstWord(i):])
 		}
 	case !t.Kind().IsView() || viewOf(t, words).size(t) > 0:
 		s.Roots().HoldValue(t, words)

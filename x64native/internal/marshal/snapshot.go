@@ -51,7 +51,7 @@ func (c *Camera) Overlaps(visit func(a, b string)) {
 func (c *Camera) Words(t *core.Type, words []uint64) ([]core.Data, error) {
 	memory := make([]uint64, t.Size()/8+2)
 	root := bytesAt(unsafe.Pointer(&memory[0]), 8*uintptr(len(memory)))
-	for i, word := range t.AppendLanes(nil) { // in order of offset, so each overwrites the excess of the last
+	for i, word := range t.AppendWords(nil) { // in order of offset, so each overwrites the excess of the last
 		binary.LittleEndian.PutUint64(root[word.Offset:], words[i])
 	}
 	return c.Memory(t, unsafe.Pointer(&memory[0]))

@@ -20,12 +20,12 @@ func viewOf(t *core.Type, words []uint64) view {
 	case t.Kind() == op.Ref:
 		return view{words[0], 1, 1}
 	}
-	return view{words[0], words[1], words[t.NumLanes()-1]}
+	return view{words[0], words[1], words[t.NumWords()-1]}
 }
 
 // viewAt returns the view of type t that lies in memory.
 func viewAt(t *core.Type, at unsafe.Pointer) view {
-	return viewOf(t, unsafe.Slice((*uint64)(at), t.NumLanes()))
+	return viewOf(t, unsafe.Slice((*uint64)(at), t.NumWords()))
 }
 
 // size returns the bytes that the view shows. An opaque pointer counts as showing one.

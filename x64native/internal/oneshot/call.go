@@ -53,7 +53,7 @@ func canonical(t *core.Type, words []uint64, oneNaN bool) bool {
 	}
 	for i := range t.NumFields() {
 		field := t.Field(i).Type
-		own := words[t.FirstLane(i):][:field.NumLanes()]
+		own := words[t.FirstWord(i):][:field.NumWords()]
 		absent := t.Kind() == op.Sum && words[0] != uint64(i)
 		if !canonical(field, own, oneNaN) || absent && !allZero(own) {
 			return false
@@ -97,7 +97,7 @@ func admitSpan(address, count, size, output, outputSize uint64) error {
 
 // resultWords returns the number of words that a run's results take, with the zeros that make at least two.
 func (im *Image) resultWords() int {
-	return max(core.TupleOf(im.results...).NumLanes(), abi.ResultWords)
+	return max(core.TupleOf(im.results...).NumWords(), abi.ResultWords)
 }
 
 // decode checks every word that a run left, and turns them into results and an observation.
@@ -113,7 +113,7 @@ func (im *Image) decode(fault op.Fault, words []uint64, args []suite.Value, data
 		clear(words[abi.ResultWords:]) // Only the first two are defined after a trap.
 	} else {
 		for i, t := range im.results {
-			own := rest[:t.NumLanes()]
+			own := rest[:t.NumWords()]
 			if !canonical(t, own, true) {
 				return nil, seen, failure.NonCanonicalOutput.With("result %d is %#x", i, own)
 			}

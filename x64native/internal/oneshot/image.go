@@ -138,7 +138,7 @@ func (im *Image) Identity() suite.Identity {
 }
 
 // ArgWords returns the number of words that the arguments take.
-func (im *Image) ArgWords() uint32 { return uint32(core.TupleOf(im.params...).NumLanes()) }
+func (im *Image) ArgWords() uint32 { return uint32(core.TupleOf(im.params...).NumWords()) }
 
 // ABI returns the hash of the host's description and of how the entry is called on it.
 func (im *Image) ABI() seal.Hash {
@@ -156,7 +156,7 @@ func (im *Image) ABI() seal.Hash {
 		e.Text(name)
 	}
 	for _, types := range [][]*core.Type{im.params, im.results} {
-		words := core.TupleOf(types...).AppendLanes(nil)
+		words := core.TupleOf(types...).AppendWords(nil)
 		e.Count(len(words))
 		for _, word := range words {
 			e.Text(word.Kind.String())

@@ -94,7 +94,7 @@ func TestDirectCallsOfRandomSignatures(t *testing.T) {
 		host := must(core.Parse("f.core", []byte(text))).Hosts[0]
 		var args []uint64
 		for _, param := range host.Params {
-			for _, w := range param.AppendLanes(nil) {
+			for _, w := range param.AppendWords(nil) {
 				switch {
 				case w.Of != nil:
 					args = append(args, word(&bytes[r.IntN(8)]))

@@ -46,7 +46,7 @@ type handler struct {
 
 // Exit implements machine.Handler.
 func (h *handler) Exit(at machine.Stop, index int) error {
-	call, words := &h.code.exits[index], at.Lanes()
+	call, words := &h.code.exits[index], at.Words()
 	switch call.Kind {
 	case machineir.HostExit:
 		if h.code.program.sweepsErrors && at.Scope.ErrorsFull() {
@@ -71,8 +71,8 @@ func (h *handler) Trap(at machine.Stop) error {
 	if h.code.miss != "" && t.Format == h.code.miss {
 		return ErrMissed
 	}
-	message := interp.Message(h.code.program.checked.Program, t.Format, t.Args, at.Lanes())
-	return h.report(&core.Trap{Code: t.Fault, Message: message, Bounds: t.Bounds.Failure(at.Lanes())}, h.stack(at))
+	message := interp.Message(h.code.program.checked.Program, t.Format, t.Args, at.Words())
+	return h.report(&core.Trap{Code: t.Fault, Message: message, Bounds: t.Bounds.Failure(at.Words())}, h.stack(at))
 }
 
 // Fail implements machine.Handler.
@@ -101,13 +101,13 @@ func (h *handler) deoptimize(at machine.Stop, call *machineir.ExitCall) error {
 	point := &f.Blocks[call.Block].Instrs[call.Instr]
 	state := 0
 	for _, v := range point.Args[1:] {
-		state += f.Types[v].NumLanes()
+		state += f.Types[v].NumWords()
 	}
-	a := h.activate(p, at.State, at.Lanes()[:state], countWords(f.Results))
+	a := h.activate(p, at.State, at.Words()[:state], countWords(f.Results))
 	if at.Scope.HoldsErrors() {
 		a.outer = at.Detach()
 	}
-	trap, err := a.finish(p.interpreter.Resume(&a.env, call.Index, call.Block, call.Instr, a.args, a.results), at.State, at.Lanes())
+	trap, err := a.finish(p.interpreter.Resume(&a.env, call.Index, call.Block, call.Instr, a.args, a.results), at.State, at.Words())
 	if trap == nil {
 		return err
 	}

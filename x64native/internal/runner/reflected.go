@@ -65,7 +65,7 @@ func (r reflected) call(s *State, args, results []uint64) error {
 		values = append(values, reflect.ValueOf(s.Context))
 	}
 	for _, t := range params {
-		values, args = append(values, fromWords(t, signature.In(len(values)), args)), args[t.NumLanes():]
+		values, args = append(values, fromWords(t, signature.In(len(values)), args)), args[t.NumWords():]
 	}
 	if signature.IsVariadic() {
 		values = callee.CallSlice(values)
@@ -81,7 +81,7 @@ func (r reflected) call(s *State, args, results []uint64) error {
 		load(t, cell.UnsafePointer(), results)
 		s.Scope.Roots().HoldValue(t, results)
 		runtime.KeepAlive(cell)
-		results = results[t.NumLanes():]
+		results = results[t.NumWords():]
 	}
 	return nil
 }
@@ -101,17 +101,17 @@ func store(t *core.Type, at unsafe.Pointer, words []uint64) {
 	case k == op.Interface:
 		*(*heap.Interface)(at) = heap.Interface{Type: heap.Pointer(words[0]), Data: heap.Pointer(words[1])}
 	case k.IsNilable():
-		n := t.NumLanes()
+		n := t.NumWords()
 		if n > 1 && words[0] != 0 && words[n-1] == 0 { // An empty view may point past its object.
 			*(*unsafe.Pointer)(at) = unsafe.Pointer(new(struct{}))
 		} else {
 			*(*unsafe.Pointer)(at) = heap.Pointer(words[0])
 		}
 		copy(unsafe.Slice((*uint64)(at), n)[1:], words[1:n])
-	case t.NumLanes() > 0:
+	case t.NumWords() > 0:
 		for i := range t.NumFields() {
-			if field := t.Field(i).Type; field.NumLanes() > 0 {
-				store(field, unsafe.Add(at, t.Offset(i)), words[t.FirstLane(i):])
+			if field := t.Field(i).Type; field.NumWords() > 0 {
+				store(field, unsafe.Add(at, t.Offset(i)), words[t.FirstWord(i):])
 			}
 		}
 	}
@@ -119,7 +119,7 @@ func store(t *core.Type, at unsafe.Pointer, words []uint64) {
 
 // load is the reverse of store.
 func load(t *core.Type, at unsafe.Pointer, words []uint64) {
-	for i, word := range t.AppendLanes(nil) {
+	for i, word := range t.AppendWords(nil) {
 		words[i] = 0
 		size := uint(8)
 		if word.Kind.IsScalar() {

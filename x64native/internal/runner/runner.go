@@ -156,7 +156,7 @@ func (l *Linked) report(t *core.Trap, stack []core.Position) *core.Trap {
 // countWords returns the words in values of the given types.
 func countWords(types []*core.Type) (words int) {
 	for _, t := range types {
-		words += t.NumLanes()
+		words += t.NumWords()
 	}
 	return words
 }

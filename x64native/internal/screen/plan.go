@@ -91,7 +91,7 @@ func (b *planner) addParam(name string, root *place, statics []Static) {
 		root = b.addField(s, root, steps[1:])
 	}
 	b.screen.params = append(b.screen.params, param{name, b.screen.words, root})
-	b.screen.words += root.typ.NumLanes()
+	b.screen.words += root.typ.NumWords()
 }
 
 // addField returns the place of a parameter without the field that the names select. If
@@ -119,7 +119,7 @@ func (b *planner) addField(s Static, root *place, names []string) *place {
 		b.staticFields[recordField{p.typ, i}] = true
 		f.watched = b.mayWatch(f, p)
 	}
-	if !f.place.typ.Equal(s.Type) || s.Type.NumLanes() == 0 {
+	if !f.place.typ.Equal(s.Type) || s.Type.NumWords() == 0 {
 		return root
 	}
 	for _, part := range s.Pieces {

@@ -36,7 +36,7 @@ func (r *route) locate(args []uint64) (v value, ok bool) {
 // toPart extends a route to a value of type t by one of its parts.
 func (r route) toPart(t *core.Type, i int) route {
 	if len(r.offsets) == 0 {
-		return route{word: r.word + t.FirstLane(i)}
+		return route{word: r.word + t.FirstWord(i)}
 	}
 	r.offsets = slices.Clone(r.offsets)
 	r.offsets[len(r.offsets)-1] += t.Offset(i)
@@ -59,9 +59,9 @@ func (s *Screen) addProbes(p *place, r route) bool {
 		return true
 	}
 	if p.wanted&dynamicMemory != 0 {
-		countWord := min(p.typ.NumLanes()-1, 1)
+		countWord := min(p.typ.NumWords()-1, 1)
 		if p.class.grown {
-			countWord = p.typ.NumLanes() - 1
+			countWord = p.typ.NumWords() - 1
 		}
 		s.probes = append(s.probes, probe{r, countWord, uint64(p.elem.typ.Size())})
 	}

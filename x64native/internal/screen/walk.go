@@ -20,7 +20,7 @@ type value struct {
 
 func (v value) part(t *core.Type, i int) value {
 	if v.flattened {
-		return value{unsafe.Add(v.at, 8*t.FirstLane(i)), true}
+		return value{unsafe.Add(v.at, 8*t.FirstWord(i)), true}
 	}
 	return value{unsafe.Add(v.at, t.Offset(i)), false}
 }

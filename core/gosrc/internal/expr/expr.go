@@ -249,7 +249,7 @@ func (tr *Translator) aggregate(e *ast.CompositeLit, t types.Type) operand.Opera
 	switch {
 	case len(e.Elts) == 0:
 		return tr.emit.Zero(t)
-	case (typemap.IsLarge(typ) || syntax.Is[*types.Array](t) && typ.NumLanes() > 4) && plain && constdata.IsStatic(tr.scope, e):
+	case (typemap.IsLarge(typ) || syntax.Is[*types.Array](t) && typ.NumWords() > 4) && plain && constdata.IsStatic(tr.scope, e):
 		return operand.Data(t, tr.tables.Data.Aggregate(tr.scope, e, t))
 	case typemap.IsLarge(typ):
 		x := tr.emit.Allocate(t)

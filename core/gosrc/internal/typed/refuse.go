@@ -121,7 +121,7 @@ func (sc *Scope) RequireBoundary(what string) (small bool) {
 			hint := "mark the function to call with //residua:host, or pass a number to switch on"
 			sc.Refuse(v.Pos(), "a "+sc.Funcs.TypeName(inner)+" in a parameter or result of "+what, hint)
 		}
-		if sc.CoreType(t).NumLanes() > core.MaxLanes {
+		if sc.CoreType(t).NumWords() > core.MaxLanes {
 			sc.Refuse(v.Pos(), "passing a value as large as "+sc.Funcs.TypeName(t)+" to or from "+what, "pass a pointer to it")
 		}
 		small = small && !typemap.IsLarge(sc.CoreType(t))

@@ -20,7 +20,7 @@ import (
 const maxValueWords = 32
 
 // IsLarge reports whether values of type t stay in memory, and are passed by reference to a copy.
-func IsLarge(t *core.Type) bool { return t.NumLanes() > maxValueWords || t.NumFields() > maxValueWords }
+func IsLarge(t *core.Type) bool { return t.NumWords() > maxValueWords || t.NumFields() > maxValueWords }
 
 // A Map gives each concrete Go type its Core type.
 //

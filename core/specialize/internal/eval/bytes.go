@@ -42,10 +42,10 @@ func (ev *Evaluator) copy(t *core.Type, to, from *partial.Value) *partial.Value 
 	limit := int64(maxUnfoldedCopy)
 	if from.Place.Object.Kind == partial.ConstantData {
 		limit = maxConstantCopy
-	} else if count*int64(elem.NumLanes()) <= maxCopy && ev.allElementsKnown(from, count) {
+	} else if count*int64(elem.NumWords()) <= maxCopy && ev.allElementsKnown(from, count) {
 		limit = maxCopy
 	}
-	if count*int64(max(elem.NumLanes(), 1)) > limit {
+	if count*int64(max(elem.NumWords(), 1)) > limit {
 		ev.space.EscapeStored(ev.mem)
 		ev.path.Emit(op.Copy, 0, t, true, to, from)
 		ev.space.Forget(ev.mem, at.Object, at.Span)

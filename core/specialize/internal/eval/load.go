@@ -103,7 +103,7 @@ func (ev *Evaluator) allKnown(obj *partial.Object, offset int64, t *core.Type) b
 		return ev.mem.Cell(obj, offset) != partial.UnknownCell
 	}
 	for i := range t.NumFields() {
-		if t.NumLanes() > partial.MaxSpread || !ev.allKnown(obj, offset+t.Offset(i), t.Field(i).Type) {
+		if t.NumWords() > partial.MaxSpread || !ev.allKnown(obj, offset+t.Offset(i), t.Field(i).Type) {
 			return false
 		}
 	}
@@ -127,9 +127,9 @@ func (ev *Evaluator) read(obj *partial.Object, offset int64, t *core.Type, loade
 	switch {
 	case ev.mem.Untouched(obj, analysis.Span{Lo: offset, Hi: offset + t.Size()}) && (obj.Image < 0 || obj.Kind == partial.ConstantData):
 		return ev.space.Initial(obj, offset, t)
-	case t.Kind() == op.Array && t.NumLanes() > partial.MaxSpread && loaded != nil:
+	case t.Kind() == op.Array && t.NumWords() > partial.MaxSpread && loaded != nil:
 		return loaded
-	case t.Kind() == op.Array && t.NumLanes() > partial.MaxSpread:
+	case t.Kind() == op.Array && t.NumWords() > partial.MaxSpread:
 		return ev.Reload(obj, offset, t)
 	}
 	ev.meter.Spend(budget.WorkUnits, t.NumFields())

@@ -86,7 +86,7 @@ const maxPromoted = 16
 func (ev *Evaluator) Promote(f *analysis.Func, args []*partial.Value) {
 	for i, n := range args {
 		if n.Form != partial.View || n.Type.Kind() == op.Ref || n.Place.Object.Kind != partial.Scratch || n.Type.Elem().HasViews() ||
-			n.Place.Length*int64(n.Type.Elem().NumLanes()) > maxPromoted || !n.Sized() ||
+			n.Place.Length*int64(n.Type.Elem().NumWords()) > maxPromoted || !n.Sized() ||
 			!ev.prog.OnlyReads(f, f.Params()[i]) || f.AllEffects&(op.Writes|op.CallsHost|op.UsesHeap) != 0 && ev.reachesOtherwise(args, i) {
 			continue
 		}

@@ -113,7 +113,7 @@ func (ev *Evaluator) remember(obj *partial.Object, offset int64, n *partial.Valu
 		}
 	case n.Form == partial.Zero && obj.Kind == partial.Scratch && obj.Image < 0:
 		ev.mem.ZeroFill(ev.space.Epoch, obj, whole)
-	case n.Dynamic() || n.Form == partial.Zero && t.NumLanes() > partial.MaxSpread:
+	case n.Dynamic() || n.Form == partial.Zero && t.NumWords() > partial.MaxSpread:
 		ev.space.Forget(ev.mem, obj, whole)
 	default:
 		ev.meter.Spend(budget.WorkUnits, t.NumFields())
@@ -126,7 +126,7 @@ func (ev *Evaluator) remember(obj *partial.Object, offset int64, n *partial.Valu
 // write stores to a static address in scratch.
 func (ev *Evaluator) write(obj *partial.Object, offset int64, n *partial.Value) {
 	t := n.Type
-	if n.Form == partial.Aggregate || n.Dynamic() && !analysis.IsAtom(t) && t.NumLanes() <= partial.MaxSpread {
+	if n.Form == partial.Aggregate || n.Dynamic() && !analysis.IsAtom(t) && t.NumWords() <= partial.MaxSpread {
 		for i := range t.NumFields() {
 			ev.write(obj, offset+t.Offset(i), ev.path.Extract(n, i))
 		}

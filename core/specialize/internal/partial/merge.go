@@ -45,7 +45,7 @@ func (m *Merger) value(a, b *Value) *Value {
 		return m.sum(a, b)
 	case Same(a, b):
 		return a
-	case a.Type.Kind().IsAggregate() && a.Type.NumLanes() <= MaxSpread:
+	case a.Type.Kind().IsAggregate() && a.Type.NumWords() <= MaxSpread:
 		return m.spread(a, b)
 	}
 	return m.widen(a, b)
