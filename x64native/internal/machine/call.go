@@ -19,9 +19,24 @@ import (
 
 const intRegisters, floatRegisters = 9, 15
 
-// Most calls have a few integer registers, for consecutive words. The trampoline then moves
-// so many without a table, and the transfer area has room for that.
-const commonArgs, commonResults, commonWords = 6, 4, 7
+// Most calls are common: they have a few integer registers, for consecutive words, and fewer floats. The
+// trampoline then moves so many whatever the call needs, and the transfer area has room for that.
+const (
+	commonArgs, commonFloatArgs       = 6, 2
+	commonResults, commonFloatResults = 4, 1
+	commonWords                       = 1 + commonFloatArgs + commonArgs // A function value comes first.
+)
+
+// The traits of a Call. One without any is plain: a common call of a fixed function, whose
+// integers start at the first word and which returns no float. The trampoline has a path for it alone.
+const (
+	cancels  = 1 << iota // The context is looked at first. The trampoline relies on this being 1.
+	notPlain             //
+	served               // There is no function to call; the handler serves the stop.
+)
+
+// byHandler is the Call of each stop that the handler serves.
+var byHandler = Call{traits: notPlain | served}
 
 // How a Call finds its function.
 const (
@@ -43,8 +58,7 @@ type Call struct {
 	function      unsafe.Pointer
 	method        uintptr // the offset of its address in a method table
 	pruned        uintptr // the address that stands for a method that the linker has left out
-	cancels       uintptr // all ones if the context is looked at first
-	background    uintptr // the first word of a context that need not be
+	traits        uint8
 	via, pass     uint8
 	fails         bool // whether an error follows the results
 	args, results placement
@@ -59,13 +73,17 @@ type placement struct {
 	stack              []move
 }
 
-func (p *placement) isCommon(most uint8) bool {
+func (p *placement) isCommon(ints, floats uint8) bool {
 	for i := range int32(p.numInts) {
 		if p.ints[i] != p.ints[0]+8*i {
 			return false
 		}
 	}
-	return p.numInts <= most && p.numFloats == 0 && len(p.stack) == 0
+	return p.numInts <= ints && p.numFloats <= floats && len(p.stack) == 0
+}
+
+func (p *placement) startsAtFirstWord() bool {
+	return p.numInts == 0 || p.ints[0] == int32(abi.Word(0))
 }
 
 // A move is of eight bytes. Those of a narrower value run into what follows it, so they are made in order.
@@ -114,9 +132,12 @@ func Method(t reflect.Type, name string, s Signature) *Call {
 }
 
 // Cancel makes the run end, instead of calling, if its context has.
-func (c *Call) Cancel() {
+func (c *Call) Cancel() { c.traits |= cancels }
+
+// backgroundWord returns the first word of a context that never ends.
+func backgroundWord() uintptr {
 	ctx := context.Background()
-	c.cancels, c.background = ^uintptr(0), *(*uintptr)(unsafe.Pointer(&ctx))
+	return *(*uintptr)(unsafe.Pointer(&ctx))
 }
 
 func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
@@ -157,8 +178,11 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
 	if a.mismatch || roundUp(a.offset, 8)+a.spill+8 > outgoingBytes {
 		return nil
 	}
-	c.args.rare = !c.args.isCommon(commonArgs) || c.pass != passNothing
-	c.results.rare = !c.results.isCommon(commonResults) || c.fails
+	c.args.rare = !c.args.isCommon(commonArgs, commonFloatArgs) || c.pass != passNothing
+	c.results.rare = !c.results.isCommon(commonResults, commonFloatResults) || !c.results.startsAtFirstWord() || c.fails
+	if via != viaFunction || c.args.rare || c.results.rare || !c.args.startsAtFirstWord() || c.results.numFloats > 0 {
+		c.traits = notPlain
+	}
 	for i := c.results.numInts; i < intRegisters; i++ {
 		c.results.ints[i] = ctxUnused
 	}

@@ -9,7 +9,7 @@
 #include "textflag.h"
 
 // The frame sizes of enter and leaf.
-#define FRAME 4768
+#define FRAME 4800
 #define LEAF_FRAME 936
 
 // LOCATE loads the entry into R10, the state into R11 and the context into R15. BX gets it too if it is pooled, and else 0.
@@ -115,14 +115,70 @@ narrow:                                 \
 	SIXTEEN(do, MOVUPS, const_saveVectors, X0, X1, X2, X3, X4, X5, X6, X7, X8, X9, X10, X11, X12, X13, X14, X15); \
 	RET
 
-// SUSPEND leaves the native stack as it is, and goes on in enter after its call of start.
-#define SUSPEND \
+// SUSPEND leaves the native stack as it is, and goes on in enter, at the address in a word.
+#define SUSPEND(word) \
 	MOVQ SP, BX;                    \
 	SUBQ R15, BX;                   \
 	MOVQ BX, const_linkNative(R15); \
 	MOVQ const_linkGo(R15), SP;     \
-	MOVQ const_linkContinue(R15), BX; \
+	MOVQ word, BX;                  \
 	JMP  BX
+
+// EXIT is the routine of an exit, whose number is in AX.
+#define EXIT \
+	MOVQ R14, const_ctxPoll(R15); \
+	ADDL $const_stopExit, AX;     \
+	SUSPEND(const_frameExit(SP))
+
+// FIND loads the context into R15 after a call to Go, which may have moved this frame.
+#define FIND \
+	MOVQ    const_framePooled(SP), R12;   \
+	LEAQ    const_inlineContext(SP), R15; \
+	TESTQ   R12, R12;                     \
+	CMOVQNE R12, R15
+
+// SETTLE notes where this frame and the context are, so that a plain call needs no FIND unless the frame moves.
+#define SETTLE \
+	MOVQ SP, const_frameSelf(SP); \
+	MOVQ R15, const_frameContext(SP)
+
+// CALL_GO calls the closure in DX, whose address is in R12.
+#define CALL_GO \
+	MOVQ  (TLS), R14; \
+	XORPS X15, X15;   \
+	CALL  R12
+
+// REPLAY empties the log of the entry in R10, and sets R10 and AX again. That function has no check of the stack, so it is no safe point.
+#define REPLAY \
+	MOVQ R15, AX;                    \
+	MOVQ Entry_replay(R10), DX;      \
+	MOVQ (DX), R12;                  \
+	CALL_GO;                         \
+	MOVQ e+0(FP), R10;               \
+	MOVQ const_framePooled(SP), R15; \
+	MOVL const_frameStop(SP), AX
+
+// ARRIVE begins the short way of an exit.
+#define ARRIVE \
+	LEAQ FRAME(SP), BP; \
+	MOVQ e+0(FP), R10;  \
+	MOVL AX, const_frameStop(SP)
+
+// INT_ARGUMENTS loads the integer registers of a common call from consecutive words.
+#define INT_ARGUMENTS(at, base) \
+	MOVQ (at+0)(base), AX;  \
+	MOVQ (at+8)(base), BX;  \
+	MOVQ (at+16)(base), CX; \
+	MOVQ (at+24)(base), DI; \
+	MOVQ (at+32)(base), SI; \
+	MOVQ (at+40)(base), R8
+
+// INT_RESULTS stores the integer results of a common call.
+#define INT_RESULTS \
+	MOVQ AX, (const_ctxTransfer+0)(R15);  \
+	MOVQ BX, (const_ctxTransfer+8)(R15);  \
+	MOVQ CX, (const_ctxTransfer+16)(R15); \
+	MOVQ DI, (const_ctxTransfer+24)(R15)
 
 // RESUME goes back to the native stack.
 #define RESUME \
@@ -130,7 +186,7 @@ narrow:                                 \
 	LEAQ (R15)(BX*1), SP
 
 // func enter(e *Entry, s *State, args, results unsafe.Pointer, r *roots)
-TEXT ·enter(SB), 0, $4768-40
+TEXT ·enter(SB), 0, $4800-40
 	NO_LOCAL_POINTERS
 	LOCATE
 	MOVQ   BX, const_framePooled(SP)
@@ -174,16 +230,11 @@ result:
 done:
 	RET
 
-	// From here to the JMP that resumes the code is a direct call that needs nothing special. It takes no branch.
 stopped:
 	MOVL AX, AX
 	MOVL AX, const_frameStop(SP)
 	CMPL AX, $const_stopExit
 	JB   notExit
-
-saved:
-	CMPB Entry_vectorBytes(R10), $16
-	JNE  wide
 
 	// Go runs in the mode that the code has set, so MXCSR is switched only for a caller with another.
 narrow:
@@ -192,6 +243,57 @@ narrow:
 	ANDL Entry_floatMode(R10), BX
 	MOVL BX, const_frameSwitched(SP)
 	JNE  switchMode
+	CMPL AX, Entry_firstShort(R10)
+	JB   switched
+
+	// The mode and the kind of context stay as they are for the whole run, so its later exits start at one of the next two labels.
+	MOVQ  State_Context(R11), BX
+	CMPQ  BX, Entry_background(R10)
+	SETNE BX
+	ORB   $const_notPlain, BX
+	MOVB  BX, const_frameObstacles(SP)
+	SETTLE
+	CMPQ  Entry_managed(R10), $0
+	JE    unmanaged
+	CALL  divertExits<>(SB)
+
+	ARRIVE
+	LEAQ const_logStart(R15), BX
+	CMPQ BX, const_ctxLogCursor(R15)
+	JE   arrived
+	REPLAY
+	JMP  arrived
+
+unmanaged:
+	CALL divertExits<>(SB)
+
+	// From here to the JMP that resumes the code is a plain call. It takes no branch.
+	ARRIVE
+
+arrived:
+	MOVQ    Entry_calls(R10), R13
+	MOVQ    (R13)(AX*8), R13
+	MOVBLZX const_frameObstacles(SP), BX
+	TESTB   BX, Call_traits(R13)
+	JNE     notPlain
+	INT_ARGUMENTS(const_ctxTransfer, R15)
+	LOAD(placement_floats, 0, X0)
+	LOAD(placement_floats, 1, X1)
+	MOVQ    Call_function(R13), DX
+	MOVQ    (DX), R12
+	CALL_GO
+
+	// No safe point comes between the return and the code's rooting of the results.
+	CMPQ SP, const_frameSelf(SP)
+	JNE  moved
+	MOVQ const_frameContext(SP), R15
+	INT_RESULTS
+	JMP  afterExit<>(SB)
+
+moved:
+	FIND
+	INT_RESULTS
+	JMP resume
 
 switched:
 	LEAQ  const_logStart(R15), BX
@@ -200,14 +302,18 @@ switched:
 	JNE   replay
 
 replayed:
-	MOVQ  Entry_calls(R10), R13
-	MOVQ  (R13)(AX*8), R13
-	TESTQ R13, R13
-	JE    serve
+	MOVQ Entry_calls(R10), R13
+	MOVQ (R13)(AX*8), R13
+
+notPlain:
+	MOVQ  s+8(FP), R11
+	TESTB $const_served, Call_traits(R13)
+	JNE   serve
 	MOVQ  R13, const_frameCall(SP)
+	TESTB $const_cancels, Call_traits(R13)
+	JE    live
 	MOVQ  State_Context(R11), BX
-	XORQ  Call_background(R13), BX
-	TESTQ BX, Call_cancels(R13)
+	CMPQ  BX, Entry_background(R10)
 	JNE   cancellable
 
 live:
@@ -215,12 +321,9 @@ live:
 	JNE     rareArgs
 	MOVLQSX (Call_args+placement_ints)(R13), R12
 	ADDQ    R15, R12
-	MOVQ    0(R12), AX
-	MOVQ    8(R12), BX
-	MOVQ    16(R12), CX
-	MOVQ    24(R12), DI
-	MOVQ    32(R12), SI
-	MOVQ    40(R12), R8
+	INT_ARGUMENTS(0, R12)
+	LOAD(placement_floats, 0, X0)
+	LOAD(placement_floats, 1, X1)
 
 loaded:
 	MOVQ    const_ctxTransfer(R15), DX
@@ -230,22 +333,13 @@ loaded:
 	MOVQ    (DX), R12
 	CMPQ    R12, Call_pruned(R13)
 	JE      pruned
-	MOVQ    (TLS), R14
-	XORPS   X15, X15
-	CALL    R12
-
-	// No safe point comes between the return and the code's rooting of the results.
-	MOVQ    const_framePooled(SP), R12
-	LEAQ    const_inlineContext(SP), R15
-	TESTQ   R12, R12
-	CMOVQNE R12, R15
+	CALL_GO
+	FIND
 	MOVQ    const_frameCall(SP), R13
 	CMPB    (Call_results+placement_rare)(R13), $0
 	JNE     rareResults
-	MOVQ    AX, (const_ctxTransfer+0)(R15)
-	MOVQ    BX, (const_ctxTransfer+8)(R15)
-	MOVQ    CX, (const_ctxTransfer+16)(R15)
-	MOVQ    DI, (const_ctxTransfer+24)(R15)
+	INT_RESULTS
+	STORE(placement_floats, 0, X0)
 
 called:
 	CMPQ SP, const_linkGo(R15)
@@ -259,7 +353,12 @@ notExit:
 	JB   trapped
 	JA   faulted
 	CALL putVectors<>(SB)
-	JMP  saved
+
+saved:
+	CMPB Entry_vectorBytes(R10), $16
+	JE   narrow
+	VZEROUPPER
+	JMP  narrow
 
 trapped:
 	TRAPPED
@@ -272,26 +371,12 @@ faulted:
 	MOVQ BX, const_ctxLogCursor(R15)
 	JMP  saved
 
-wide:
-	VZEROUPPER
-	JMP narrow
-
 switchMode:
 	LDMXCSR const_ctxFloat(R15)
 	JMP     switched
 
-	// That function has no check of the stack, so it is no safe point.
 replay:
-	MOVQ  R15, AX
-	MOVQ  (TLS), R14
-	XORPS X15, X15
-	MOVQ  Entry_replay(R10), DX
-	MOVQ  (DX), R12
-	CALL  R12
-	MOVQ  e+0(FP), R10
-	MOVQ  s+8(FP), R11
-	MOVQ  const_framePooled(SP), R15
-	MOVL  const_frameStop(SP), AX
+	REPLAY
 
 	// A yield without a request is no safe point: it has left only to empty the log.
 	CMPL AX, $const_stopYield
@@ -399,6 +484,7 @@ serve:
 resume:
 	LOCATE
 	ROOTS
+	SETTLE
 	MOVQ    SP, const_linkGo(R15)
 	MOVQ    Entry_top(R10), BX
 	LEAQ    -8(R15)(BX*1), BX
@@ -469,6 +555,7 @@ trap:
 TEXT start<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ 0(SP), AX
 	MOVQ AX, const_linkContinue(R15)
+	MOVQ AX, (8+const_frameExit)(SP)
 	MOVQ Entry_top(R10), BX
 	MOVQ Entry_address(R10), AX
 	LEAQ (R15)(BX*1), SP
@@ -481,10 +568,19 @@ TEXT start<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ CX, 0(SP)
 	RET
 
+// divertExits makes the exits of this run go on at its own return address.
+TEXT divertExits<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ 0(SP), BX
+	MOVQ BX, (8+const_frameExit)(SP)
+	RET
+
 TEXT exit<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ R14, const_ctxPoll(R15)
-	ADDL $const_stopExit, AX
-	SUSPEND
+	EXIT
+
+// exitWide is exit for code that uses the upper parts of the vector registers.
+TEXT exitWide<>(SB), NOSPLIT|NOFRAME, $0
+	VZEROUPPER
+	EXIT
 
 TEXT afterExit<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ const_ctxPoll(R15), R14
@@ -541,7 +637,7 @@ TEXT leaveYield<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ R14, const_ctxPoll(R15)
 	INTS(PUT)
 	MOVL $const_stopYield, AX
-	SUSPEND
+	SUSPEND(const_linkContinue(R15))
 
 TEXT afterYield<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ const_ctxPoll(R15), R14
@@ -558,7 +654,7 @@ TEXT ·afterFault(SB), NOSPLIT|NOFRAME, $0-0
 	RET
 
 suspend:
-	SUSPEND
+	SUSPEND(const_linkContinue(R15))
 
 TEXT putVectors<>(SB), NOSPLIT|NOFRAME, $0
 	VECTORS(PUT)
@@ -566,14 +662,16 @@ TEXT putVectors<>(SB), NOSPLIT|NOFRAME, $0
 TEXT getVectors<>(SB), NOSPLIT|NOFRAME, $0
 	VECTORS(GET)
 
-// func routines() (exit, yield, yieldManaged uintptr)
-TEXT ·routines(SB), NOSPLIT, $0-24
-	LEAQ yield<>(SB), AX
-	MOVQ AX, yield+8(FP)
+// func routines() (exit, exitWide, yield, yieldManaged uintptr)
+TEXT ·routines(SB), NOSPLIT, $0-32
 	LEAQ exit<>(SB), AX
 	MOVQ AX, exit+0(FP)
+	LEAQ exitWide<>(SB), AX
+	MOVQ AX, exitWide+8(FP)
+	LEAQ yield<>(SB), AX
+	MOVQ AX, yield+16(FP)
 	LEAQ yieldManaged<>(SB), AX
-	MOVQ AX, yieldManaged+16(FP)
+	MOVQ AX, yieldManaged+24(FP)
 	RET
 
 // func probe(code, stack uintptr, words *[5]uint64, count int, context *uint64, mxcsr uint32, outcome *Outcome)

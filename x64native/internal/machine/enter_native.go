@@ -20,7 +20,7 @@ func probe(code, stack uintptr, words *[5]uint64, count int, context *uint64, mx
 func afterFault()
 
 // routines returns the addresses that native code calls to exit and to yield.
-func routines() (exit, yield, yieldManaged uintptr)
+func routines() (exit, exitWide, yield, yieldManaged uintptr)
 
 // callInRegisters calls a Go function whose parameters and results all lie in registers.
 //

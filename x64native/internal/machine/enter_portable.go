@@ -18,7 +18,7 @@ func leaf(*Entry, unsafe.Pointer) (_, _ uint64, _ error) { panic(wx.ErrUnsupport
 
 func probe(uintptr, uintptr, *[5]uint64, int, *uint64, uint32, *Outcome) { panic(wx.ErrUnsupported) }
 
-func routines() (_, _, _ uintptr) { return }
+func routines() (_, _, _, _ uintptr) { return }
 
 func catchFaults() {}
 

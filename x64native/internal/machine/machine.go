@@ -16,11 +16,14 @@
 // At any stop but a return the trampoline switches back to its frame and calls Go as an ordinary
 // callee: the function of an exit (call.go), or else serve. So Go may grow the stack, collect, block or panic there, and
 // every call is matched by a return, which keeps the processor's prediction right.
+// The first exit of a run tests what cannot change during it, and the later ones take a short way past those tests.
 package machine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"sync"
 	"unsafe"
@@ -84,9 +87,11 @@ type Entry struct {
 	top          int     // of the native stack, from the context
 	managed      uintptr // all ones if the code has a log
 	replay       func(ctx unsafe.Pointer)
-	floatMode    uint32 // the bits of MXCSR that the code has set: none, or all but the flags of exceptions
-	masks        bool   // whether it may use the registers that AVX-512 adds
-	vectorBytes  uint8  // of each vector register that it may use
+	background   uintptr // the first word of a context that need not be looked at
+	firstShort   uint32  // the least reason for a stop that may take the short way, which does not save the fuel
+	floatMode    uint32  // the bits of MXCSR that the code has set: none, or all but the flags of exceptions
+	masks        bool    // whether it may use the registers that AVX-512 adds
+	vectorBytes  uint8   // of each vector register that it may use
 
 	leaf         bool
 	transfer     int
@@ -101,7 +106,7 @@ type Entry struct {
 }
 
 // noCalls is the start of every Entry.calls.
-var noCalls [stopExit]*Call
+var noCalls = [stopExit]*Call{&byHandler, &byHandler, &byHandler, &byHandler}
 
 // ErrEntry reports an image that does not take the words that it is to be called with.
 var ErrEntry = errors.New("the image does not have the entry's signature")
@@ -117,19 +122,29 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 		args: c.Args, extraResults: max(c.Results-abi.ResultWords, 0), top: linkTop,
 		masks: image.Target() == x64target.AVX512, vectorBytes: 16,
 		slack: -1, code: code, handler: c.Handler, calls: noCalls[:],
+		background: backgroundWord(), firstShort: stopExit,
 	}
 	e.transfer = max(c.Transfer, c.Args-abi.EntryWords, e.extraResults)
+	exit, exitWide, yield, yieldManaged := routines()
+	e.routines = [2]uintptr{yield, exit}
+	if c.Metered {
+		e.firstShort = math.MaxUint32
+	}
 	if image.Envelope().Wide {
 		e.vectorBytes = uint8(image.Target().Features().VectorBytes)
+	}
+	if e.vectorBytes > 16 {
+		e.routines[1] = exitWide
 	}
 	if image.Envelope().Floats {
 		e.floatMode = ^uint32(0x3f)
 	}
 	if len(c.Calls) > 0 {
 		e.calls, e.transfer = slices.Concat(e.calls, c.Calls), max(e.transfer, commonWords)
+		for i, call := range e.calls {
+			e.calls[i] = cmp.Or(call, &byHandler)
+		}
 	}
-	exit, yield, yieldManaged := routines()
-	e.routines = [2]uintptr{yield, exit}
 	switch {
 	case c.Heap != nil && (image.Yields() || image.Exits() || len(c.Heap.batches) > 0):
 		if !KnowsRuntime {
