@@ -15,17 +15,32 @@ type Slice struct {
 
 // An Allocator makes and moves the values of one Core type. It is safe for concurrent use.
 type Allocator struct {
-	size        int64
-	pointers    bool
-	elem, slice reflect.Type
-	small       operations // nil unless the type is a few words
+	size     int64
+	pointers bool
+	elem     reflect.Type
+	toSlice  unsafe.Pointer // the type word of a pointer to a slice of elem
+	zero     reflect.Value  // a variable that New copies, if that is the fastest way
+	small    operations     // nil unless the type is a few words, or part of one
 }
+
+// maxCopied is the size up to which copying a value takes less time than reflect.New spends looking up its pointer type.
+const maxCopied = 256
 
 // NewAllocator returns the allocator of t, which holds no sum.
 func NewAllocator(t *core.Type) *Allocator {
 	elem := Bindings{}.GoType(t)
-	return &Allocator{size: t.Size(), pointers: t.HasPointers(), elem: elem, slice: reflect.SliceOf(elem), small: operationsFor(t)}
+	a := &Allocator{size: t.Size(), pointers: t.HasPointers(), elem: elem, small: operationsFor(t)}
+	if a.small != nil {
+		return a
+	}
+	a.toSlice = wordsOf(reflect.Zero(reflect.PointerTo(reflect.SliceOf(elem))).Interface()).Type
+	if a.pointers && a.size <= maxCopied {
+		a.zero = reflect.New(elem).Elem()
+	}
+	return a
 }
+
+func wordsOf(x any) Interface { return *(*Interface)(unsafe.Pointer(&x)) }
 
 // New returns the address of a new zeroed value.
 func (a *Allocator) New() unsafe.Pointer {
@@ -34,6 +49,8 @@ func (a *Allocator) New() unsafe.Pointer {
 		return a.small.make(1)
 	case !a.pointers:
 		return unsafe.Pointer(unsafe.SliceData(make([]byte, a.size)))
+	case a.zero.IsValid():
+		return wordsOf(a.zero.Interface()).Data // An interface gets its own copy of a variable.
 	}
 	return reflect.New(a.elem).UnsafePointer()
 }
@@ -118,6 +135,8 @@ func (a *Allocator) Clear(at unsafe.Pointer, n int) {
 	a.value(&Slice{at, n, n}).Clear()
 }
 
+// value returns *s as a slice of the allocator's type. Unlike reflect.NewAt, it looks up no type and lets s stay on the stack.
 func (a *Allocator) value(s *Slice) reflect.Value {
-	return reflect.NewAt(a.slice, unsafe.Pointer(s)).Elem()
+	pointer := Interface{Type: a.toSlice, Data: unsafe.Pointer(s)}
+	return reflect.ValueOf(*(*any)(unsafe.Pointer(&pointer))).Elem()
 }

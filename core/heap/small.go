@@ -23,9 +23,18 @@ type operations interface {
 	clear(at unsafe.Pointer, n int)
 }
 
-// operationsFor returns nil unless t is a few whole words.
+// operationsFor returns nil unless t is a few whole words, or the size of a narrower integer.
 func operationsFor(t *core.Type) operations {
 	const wordSize = int64(unsafe.Sizeof(uintptr(0)))
+	switch size := t.Size(); {
+	case t.HasPointers():
+	case size == 1:
+		return layout[uint8]{}
+	case size == 2:
+		return layout[uint16]{}
+	case size == 4:
+		return layout[uint32]{}
+	}
 	if t.Size() == 0 || t.Size()%wordSize != 0 || t.Size() > maxSmallWords*wordSize {
 		return nil
 	}
