@@ -3,6 +3,7 @@ package jit
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/seal"
@@ -27,7 +28,20 @@ type request struct {
 	guards     guards
 	screens    []*screen.Screen // of each entry, or nil
 	losses     []loss
-	key        key // of the first compilation
+	key        key // of the first compilation; only a cache needs the program's hash in it
+	hashOnce   sync.Once
+	hash       seal.Hash
+}
+
+// programHash returns the hash of the source. Without a cache, it is computed when it is first asked for.
+func (r *request) programHash() seal.Hash {
+	r.hashOnce.Do(func() {
+		r.hash = r.key.program
+		if r.hash == (seal.Hash{}) {
+			r.hash = r.source.Hash()
+		}
+	})
+	return r.hash
 }
 
 // prepare completes a request that has been configured.
@@ -40,7 +54,7 @@ func (r *request) prepare() (err error) {
 		r.cache = nil
 	}
 	var hash seal.Hash
-	if prog != nil {
+	if r.cache != nil && prog != nil {
 		hash = prog.Hash()
 	}
 	if r.cache == nil || !r.cache.knows(hash) {

@@ -144,6 +144,7 @@ func (u *Unit) Info() Info {
 			key = *v.key
 		}
 	}
+	key.program = u.programHash()
 	info.Identity = key.identity(u.signatures, u.residual.manifest)
 	return info
 }
