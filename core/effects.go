@@ -19,7 +19,7 @@ func (p *Program) effectsOf(f *Func, in *Instr) op.Effects {
 		return op.UsesHeap | in.Op.Faults(op.Invalid)
 	case in.Op == op.CallHost && p.Hosts[in.Imm].Kind != Granted:
 		return op.CallsHost | op.UsesHeap | op.NilRef.Effect()
-	case in.Op == op.CallHost && p.Hosts[in.Imm].MayKeep():
+	case in.Op == op.CallHost && p.Hosts[in.Imm].mayKeep():
 		return op.CallsHost | op.UsesHeap
 	case in.Op == op.CallHost:
 		return op.CallsHost

@@ -1,5 +1,5 @@
-// Package core is Residua's input language: first-order, typed, and in static
-// single assignment form, with blocks that take parameters.
+// Package core, for all users, is Residua's input language: first-order, typed, and in static single assignment
+// form, with blocks that take parameters.
 //
 // This package holds the types and the program's data structure, with its
 // checker, text form and hash. Programs come from the builder, from Go source
@@ -64,8 +64,8 @@ type Host struct {
 	ParamNames, ResultNames []string
 }
 
-// MayKeep reports whether views that are passed to the function may outlive the call, and so must not be of scratch.
-func (h *Host) MayKeep() bool {
+// mayKeep reports whether views that are passed to the function may outlive the call, and so must not be of scratch.
+func (h *Host) mayKeep() bool {
 	return h.Keeps || h.Kind != Granted || slices.ContainsFunc(h.Results, func(t *Type) bool {
 		return slices.ContainsFunc(t.appendSlots(nil, 0), func(s slot) bool { return s.view.kind != op.String })
 	})

@@ -166,14 +166,14 @@ func (s *summary) writes(param int) bool {
 // MayWrite reports whether a function may write to memory that it reaches through the given parameter.
 func (c *Checked) MayWrite(fn, param int) bool { return c.summaries[fn].writes(param) }
 
-// StoresPointers reports whether a function may store or overwrite a pointer in memory that is not scratch.
-func (c *Checked) StoresPointers(fn int) bool {
+// storesPointers reports whether a function may store or overwrite a pointer in memory that is not scratch.
+func (c *Checked) storesPointers(fn int) bool {
 	return slices.ContainsFunc(c.summaries[fn].objects, func(o outer) bool { return o.viewStored != nil })
 }
 
 // UsesHeap reports whether a call of the function from Go needs the collector to hear of its pointers.
 func (c *Checked) UsesHeap(fn int) bool {
-	return c.effects[fn]&op.UsesHeap != 0 || c.StoresPointers(fn)
+	return c.effects[fn]&op.UsesHeap != 0 || c.storesPointers(fn)
 }
 
 // CheckEntry checks that Go may call a function: it must leave no writable view of constant data in its arguments.

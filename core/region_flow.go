@@ -192,7 +192,7 @@ func (r *regions) instr(in *Instr) {
 		}
 	case op.CallHost:
 		host, results := &r.Program.Hosts[in.Imm], r.heap
-		if host.MayKeep() {
+		if host.mayKeep() {
 			r.publish(host.Name, args...)
 		} else {
 			results = r.lend(host.Name, args)

@@ -198,7 +198,7 @@ func TestRegionsAgainstModel(t *testing.T) {
 		if err == nil {
 			checked, _ := core.Check(p)
 			err = checked.CheckEntry(0)
-			if err == nil && checked.StoresPointers(0) {
+			if err == nil && checked.UsesHeap(0) {
 				err = errors.New("it needs write barriers")
 			}
 		}

@@ -1,7 +1,6 @@
-// Package machineir is the flat intermediate form between Core and machine
-// code: static single assignment on machine words, with typed pointers and explicit
-// checks and polls. It is what the optimizer transforms, and what the validator
-// shows that an image's bytes compute.
+// Package machineir, for tools that drive one stage of the compiler, is the flat intermediate form between Core
+// and machine code: static single assignment on machine words, with typed pointers and explicit checks and polls.
+// It is what the optimizer transforms, and what the validator shows that an image's bytes compute.
 //
 // This package holds the data structure with its checker, text form and hash.
 package machineir

@@ -1,4 +1,4 @@
-// Package x64native is the root of the module that runs validated code, of which most users need only
+// Package x64native, for all users, is the root of the module that runs validated code, of which most users need only
 // [github.com/residua/residua/x64native/jit].
 //
 // Packages suite, failure, evidence and candidate are for programs that seal records of runs, as

@@ -1,6 +1,5 @@
-// Package build constructs Core programs for a compiler's back end. It offers
-// mutable variables and structured or raw control flow, and works out the
-// single-assignment form itself.
+// Package build, for users who compile a language of their own, constructs Core programs. It offers mutable
+// variables and structured or raw control flow, and works out the single-assignment form itself.
 //
 // Errors are sticky: the first one is kept, with the position last given to At
 // (or else the Go call that made the mistake), later calls do nothing, and

@@ -11,9 +11,9 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
 )
 
 func gives(t *testing.T, b *build.Builder, args []uint64, want ...uint64) {

@@ -1,5 +1,5 @@
-// Package gosrc compiles a subset of Go to Core, with no Go
-// installation at hand.
+// Package gosrc, for users who compile Go source, compiles a subset of Go to Core, with no Go installation at
+// hand.
 //
 // A compiled function gives the results that go build gives on amd64, a panic
 // becoming a trap. Whatever cannot be made to do so is refused with its file,

@@ -1,6 +1,6 @@
-// Package graph analyses directed graphs on dense node numbers: orders,
-// dominators, loops and strongly connected components. It serves the
-// control-flow and call graphs of every stage, and constructs static single assignment.
+// Package graph, for tools that analyse Core or Machine IR, analyses directed graphs on dense node numbers:
+// orders, dominators, loops and strongly connected components. It serves the control-flow and call graphs of every
+// stage, and constructs static single assignment.
 //
 // A Graph keeps its buffers from one Reset to the next, and works out dominators
 // and loops only when they are first asked for. Returned slices belong to it.

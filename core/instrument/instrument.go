@@ -1,6 +1,6 @@
-// Package instrument adds to a Core program what running it under control needs:
-// fuel ops, and the state of safe points. Each pass returns a new program, which
-// shares with its input what it does not change.
+// Package instrument, for programs that drive the interpreter or the stages themselves, adds to a Core program
+// what running it under control needs: fuel ops, and the state of safe points. Each pass returns a new program,
+// which shares with its input what it does not change.
 package instrument
 
 import (

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/support/heap"
 )
 
 // A frame points to the first register of an activation. The translator keeps every

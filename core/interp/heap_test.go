@@ -9,9 +9,9 @@ import (
 	"unsafe"
 	"weak"
 
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
 )
 
 // Each level takes an object out of Go's memory, so that only a register, a parked frame or scratch

@@ -1,5 +1,5 @@
-// Package interp is the reference interpreter of Core. It is also the engine on
-// platforms without native code, the cold tier, and where failed safe points resume.
+// Package interp, for programs that run Core without package jit, is the reference interpreter of Core. It is also
+// the engine on platforms without native code, the cold tier, and where failed safe points resume.
 //
 // It works on words and real addresses, in the same memory layout as native code.
 // The collector does not see those addresses: during a run, the caller must keep
@@ -18,7 +18,7 @@ import (
 	"sync"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/support/heap"
 )
 
 // Program is a checked program, ready to run. It is safe for concurrent use.

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"sync"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
 )
 
 // heap translates the ops that use the Go heap. v is the result, if there is one.

@@ -103,11 +103,11 @@ type Kinds uint16
 
 // The sets that the op table uses.
 const (
-	Signed  Kinds = 1<<I8 | 1<<I16 | 1<<I32 | 1<<I64
-	Ints    Kinds = Signed | 1<<U8 | 1<<U16 | 1<<U32 | 1<<U64
+	signed  Kinds = 1<<I8 | 1<<I16 | 1<<I32 | 1<<I64
+	Ints    Kinds = signed | 1<<U8 | 1<<U16 | 1<<U32 | 1<<U64
 	Floats  Kinds = 1<<F32 | 1<<F64
 	Numbers Kinds = Ints | Floats
-	Logical Kinds = Ints | 1<<Bool
+	logical Kinds = Ints | 1<<Bool
 	Scalars Kinds = Numbers | 1<<Bool
 )
 

@@ -1,5 +1,5 @@
-// Package op is the table of Core's operations and the one evaluator of those
-// on scalars, which the interpreter, the specializer and constant folding share.
+// Package op, for users who build or inspect Core, is the table of Core's operations and the one evaluator of
+// those on scalars, which the interpreter, the specializer and constant folding share.
 package op
 
 // Op is an operation. Scalar ops take their width and signedness from the kind
@@ -181,7 +181,7 @@ var table = [numOps]Info{
 	Div:     {Name: "div", Form: Binary, Kinds: Numbers, intFaults: divide},
 	Rem:     {Name: "rem", Form: Binary, Kinds: Numbers, intFaults: divide},
 	Neg:     {Name: "neg", Form: Unary, Kinds: Numbers},
-	Abs:     {Name: "abs", Form: Unary, Kinds: Signed | Floats},
+	Abs:     {Name: "abs", Form: Unary, Kinds: signed | Floats},
 	Min:     {Name: "min", Form: Binary, Kinds: Numbers, Commutes: true},
 	Max:     {Name: "max", Form: Binary, Kinds: Numbers, Commutes: true},
 	MulHigh: {Name: "mul.high", Form: Binary, Kinds: Ints, Commutes: true},
@@ -195,10 +195,10 @@ var table = [numOps]Info{
 	SubSat:     {Name: "sub.sat", Form: Binary, Kinds: Ints},
 	MulSat:     {Name: "mul.sat", Form: Binary, Kinds: Ints, Commutes: true},
 
-	And:      {Name: "and", Form: Binary, Kinds: Logical, Commutes: true},
-	Or:       {Name: "or", Form: Binary, Kinds: Logical, Commutes: true},
-	Xor:      {Name: "xor", Form: Binary, Kinds: Logical, Commutes: true},
-	Not:      {Name: "not", Form: Unary, Kinds: Logical},
+	And:      {Name: "and", Form: Binary, Kinds: logical, Commutes: true},
+	Or:       {Name: "or", Form: Binary, Kinds: logical, Commutes: true},
+	Xor:      {Name: "xor", Form: Binary, Kinds: logical, Commutes: true},
+	Not:      {Name: "not", Form: Unary, Kinds: logical},
 	Shl:      {Name: "shl", Form: Shift, Kinds: Ints},
 	Shr:      {Name: "shr", Form: Shift, Kinds: Ints},
 	ShlGo:    {Name: "shl.go", Form: Shift, Kinds: Ints, intFaults: negative},

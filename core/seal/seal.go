@@ -1,5 +1,5 @@
-// Package seal is the canonical encoding behind every hash and sealed record:
-// big-endian fields after a NUL-terminated domain string, hashed with SHA-256.
+// Package seal, for programs that store or compare hashes, is the canonical encoding behind every hash and sealed
+// record: big-endian fields after a NUL-terminated domain string, hashed with SHA-256.
 package seal
 
 import (
@@ -46,8 +46,8 @@ func New(domain string) *Encoder {
 // U8 appends one byte.
 func (e *Encoder) U8(v uint8) { e.buf = append(e.buf, v) }
 
-// U16 appends two bytes.
-func (e *Encoder) U16(v uint16) { e.buf = binary.BigEndian.AppendUint16(e.buf, v) }
+// u16 appends two bytes.
+func (e *Encoder) u16(v uint16) { e.buf = binary.BigEndian.AppendUint16(e.buf, v) }
 
 // U32 appends four bytes.
 func (e *Encoder) U32(v uint32) { e.buf = binary.BigEndian.AppendUint32(e.buf, v) }
@@ -89,7 +89,7 @@ func (e *Encoder) Hash(h Hash) { e.buf = append(e.buf, h[:]...) }
 // Version appends three 16-bit numbers.
 func (e *Encoder) Version(v Version) {
 	for _, n := range v {
-		e.U16(n)
+		e.u16(n)
 	}
 }
 

@@ -1,5 +1,6 @@
-// Package specialize compiles a program together with some of its inputs. Given
-// an interpreter and a guest program, it leaves the guest program's own code.
+// Package specialize, for users who set budgets, read reports or specialize without package jit, compiles a
+// program together with some of its inputs. Given an interpreter and a guest program, it leaves the guest
+// program's own code.
 //
 // [Validate] checks a [Request], and [Validated.Run] gives the residual program,
 // which is ordinary Core, with a [Report].

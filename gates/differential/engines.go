@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/interp"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/corpus/gen"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"

@@ -1,6 +1,7 @@
 //go:build linux && amd64 && !residua_portable
 
-// Package generate holds that the entries which residua generate writes behave as their originals do.
+// Package generate, for contributors, holds that the entries which residua generate writes behave as their
+// originals do.
 package generate
 
 import (

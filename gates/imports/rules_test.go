@@ -65,7 +65,7 @@ var bans = []ban{
 		why:      "the decoder and the validator share no code with what they check",
 		from:     patterns{"x64image/..."},
 		except:   patterns{"x64image/compose"},
-		imports:  patterns{"x64image/compose", "x64target/codegen", "x64target/legalize", "x64target/envelope", "x64target/internal/..."},
+		imports:  patterns{"x64image/compose", "x64target/codegen", "x64target/legalize", "x64target/support/envelope", "x64target/internal/..."},
 		indirect: true,
 	},
 	{
@@ -100,7 +100,7 @@ var bans = []ban{
 	{
 		why:      "no ordinary runner can reach the candidate policy",
 		from:     patterns{"x64native/jit", "x64native/evidence", "x64process"},
-		imports:  patterns{"x64native/candidate", "machineir/taildup"},
+		imports:  patterns{"x64native/candidate", "machineir/support/taildup"},
 		indirect: true,
 	},
 	{

@@ -1,6 +1,6 @@
 //go:build amd64 || arm64
 
-// Package limits holds that compiling can be cancelled, and that no input takes the host down.
+// Package limits, for contributors, holds that compiling can be cancelled, and that no input takes the host down.
 package limits
 
 import (

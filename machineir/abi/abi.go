@@ -1,6 +1,6 @@
-// Package abi lays out the context: the block of memory that a caller hands to
-// compiled code, and through which the two exchange everything that does not
-// fit in the entry registers.
+// Package abi, for tools that drive one stage of the compiler, lays out the context: the block of memory that a
+// caller hands to compiled code, and through which the two exchange everything that does not fit in the entry
+// registers.
 package abi
 
 // Major is the version of this layout and of the calling convention.

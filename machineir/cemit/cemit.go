@@ -1,5 +1,5 @@
-// Package cemit writes scalar Machine IR as C, so that a C compiler can serve
-// as an independent oracle for the back end.
+// Package cemit, for tests of a back end, writes scalar Machine IR as C, so that a C compiler can serve as an
+// independent oracle for the back end.
 //
 // The source defines one function,
 //

@@ -1,6 +1,6 @@
-// Package eval runs Machine IR directly, on real memory and with the calling
-// convention of compiled code. It is the oracle that native code is compared
-// with, and the source of profiles; it is written to be plain, not fast.
+// Package eval, for tools that drive one stage of the compiler, runs Machine IR directly, on real memory and with
+// the calling convention of compiled code. It is the oracle that native code is compared with, and the source of
+// profiles; it is written to be plain, not fast.
 //
 // Each pointer carries its region, and every access and active vector lane is
 // checked against that before it touches memory.
@@ -13,8 +13,8 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 )

@@ -8,7 +8,7 @@ package eval
 import (
 	"slices"
 
-	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 )

@@ -1,4 +1,4 @@
-// Package lower turns checked Core into Machine IR.
+// Package lower, for tools that drive one stage of the compiler, turns checked Core into Machine IR.
 //
 // Each Core value becomes its words, each check that an op implies becomes a
 // Check, and each op that no one machine operation computes is spelled out, so

@@ -1,4 +1,5 @@
-// Package opt optimizes Machine IR, and places its polls and stack checks.
+// Package opt, for tools that drive one stage of the compiler, optimizes Machine IR, and places its polls and
+// stack checks.
 //
 // Every transformation keeps the program's results, writes and traps exactly:
 // floats are strict, a trap happens after the same writes, nothing is stored

@@ -11,7 +11,7 @@ import (
 
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/x64target/capsule"
-	"github.com/residua/residua/x64target/envelope"
+	"github.com/residua/residua/x64target/support/envelope"
 )
 
 // Every error of this package wraps one of these.

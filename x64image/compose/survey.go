@@ -6,7 +6,7 @@ import (
 
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/x64target/capsule"
-	"github.com/residua/residua/x64target/envelope"
+	"github.com/residua/residua/x64target/support/envelope"
 )
 
 func within(what string, n, limit int) error {

@@ -13,7 +13,7 @@ import (
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
-	"github.com/residua/residua/machineir/taildup"
+	"github.com/residua/residua/machineir/support/taildup"
 	"github.com/residua/residua/x64native/failure"
 	"github.com/residua/residua/x64native/internal/oneshot"
 	"github.com/residua/residua/x64native/suite"

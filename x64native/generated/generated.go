@@ -1,5 +1,5 @@
-// Package generated is the run-time support of the files that residua generate writes.
-// Only those files are meant to use it, apart from [Reports]. docs/generate.md describes them.
+// Package generated, for the files that residua generate writes, is their run-time support. Other code needs only
+// [Reports]. docs/generate.md describes the files.
 //
 // A generated entry first asks whether it is Ready, and calls the original function if not.
 // Nothing is read, hashed or compiled before that, and the library only when code is needed.
@@ -13,8 +13,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/residua/residua/core/heap"
-	"github.com/residua/residua/core/library"
+	"github.com/residua/residua/core/support/heap"
+	"github.com/residua/residua/core/support/library"
 	"github.com/residua/residua/x64native/internal/tier"
 	"github.com/residua/residua/x64native/internal/trace"
 	"github.com/residua/residua/x64native/internal/wx"

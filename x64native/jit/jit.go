@@ -1,4 +1,4 @@
-// Package jit compiles Core programs to x86-64 code in the running process, and calls them.
+// Package jit, for all users, compiles Core programs to x86-64 code in the running process, and calls them.
 //
 //	unit, err := jit.Compile(prog, "Run", jit.Static("code", code))
 //	defer unit.Close()

@@ -10,10 +10,10 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/core/specialize"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/x64native/internal/wx"
 	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64target"

@@ -1,4 +1,4 @@
-// Package whole, for residua generate, translates Go packages with their real imports to Core.
+// Package whole, only for residua generate, translates Go packages with their real imports to Core.
 //
 // Nothing is inlined, and no variable is taken for a constant. Interfaces, function values and
 // package-level variables are Go's own. An operation that Core lacks becomes a small Go function,

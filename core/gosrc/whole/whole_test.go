@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/residua/residua/core/gosrc/whole"
-	"github.com/residua/residua/core/library"
+	"github.com/residua/residua/core/support/library"
 )
 
 type importer map[string]*types.Package

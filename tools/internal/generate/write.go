@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core/gosrc/whole"
-	"github.com/residua/residua/core/library"
+	"github.com/residua/residua/core/support/library"
 	"github.com/residua/residua/x64native/generated"
 	"golang.org/x/tools/go/packages"
 )

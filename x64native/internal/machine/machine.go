@@ -25,7 +25,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/x64image"
 	"github.com/residua/residua/x64native/internal/marshal"

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/support/heap"
 )
 
 // The collector sees nothing that running code holds as words. Arguments are kept alive by the caller. A scope

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/library"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/library"
 	"github.com/residua/residua/x64native/internal/trace"
 )
 

@@ -9,8 +9,8 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64native/internal/machine"
 )

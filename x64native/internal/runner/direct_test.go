@@ -16,7 +16,7 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64native/internal/runner"
 )

@@ -8,8 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
 )
 
 // reflected calls a Go function, method or function value on any platform.

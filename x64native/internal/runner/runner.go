@@ -18,10 +18,10 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/instrument"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64native/internal/rewrite"

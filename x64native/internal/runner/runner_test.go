@@ -14,7 +14,7 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/x64native/internal/runner"
 	"github.com/residua/residua/x64native/internal/wx"
 	"github.com/residua/residua/x64native/pipeline"

@@ -11,7 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/x64native/internal/region"
 	"github.com/residua/residua/x64native/internal/runner"
 	"github.com/residua/residua/x64native/internal/trace"

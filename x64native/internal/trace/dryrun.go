@@ -10,8 +10,8 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/library"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/library"
 )
 
 // maxDryBytes is the size of the largest object that a dry run allocates.

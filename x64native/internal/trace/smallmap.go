@@ -7,8 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/library"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/library"
 )
 
 // Guests keep the fields of their objects in maps, and name them by constant strings. Go holds a map of up to

@@ -9,9 +9,9 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
-	"github.com/residua/residua/core/library"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
+	"github.com/residua/residua/core/support/library"
 )
 
 // A Source is a library together with the Go types and values that its names

@@ -9,8 +9,8 @@ package emit
 
 import (
 	"github.com/residua/residua/x64target/capsule"
-	"github.com/residua/residua/x64target/envelope"
 	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/support/envelope"
 )
 
 const (

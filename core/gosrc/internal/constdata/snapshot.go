@@ -7,8 +7,8 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc/internal/refusal"
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
 )
 
 // A Snapshot copies values out of the interpreter's memory.

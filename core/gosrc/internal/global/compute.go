@@ -11,10 +11,10 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/typed"
 	"github.com/residua/residua/core/gosrc/internal/typemap"
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/instrument"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
 )
 
 // runInits computes a variable that only init functions write. It runs just those

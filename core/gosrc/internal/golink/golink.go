@@ -20,8 +20,8 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/typed"
 	"github.com/residua/residua/core/gosrc/internal/typemap"
 	"github.com/residua/residua/core/gosrc/internal/typetext"
-	"github.com/residua/residua/core/library"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/library"
 )
 
 // A Type is a Go type with its name in Core.

@@ -14,8 +14,8 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/typemap"
-	"github.com/residua/residua/core/library"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/library"
 )
 
 var boolType = types.Typ[types.Bool]

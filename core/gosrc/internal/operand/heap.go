@@ -8,7 +8,7 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/typed"
 	"github.com/residua/residua/core/gosrc/internal/typemap"
-	"github.com/residua/residua/core/library"
+	"github.com/residua/residua/core/support/library"
 )
 
 // A Runtime supplies what depends on how the program is joined to Go.

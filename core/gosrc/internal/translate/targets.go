@@ -11,7 +11,7 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/source"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/usage"
-	"github.com/residua/residua/core/library"
+	"github.com/residua/residua/core/support/library"
 )
 
 // targets works out what the calls of interface methods and function values in a program may reach.

@@ -14,7 +14,7 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/source"
 	"github.com/residua/residua/core/gosrc/internal/typemap"
-	"github.com/residua/residua/core/library"
+	"github.com/residua/residua/core/support/library"
 )
 
 // A Note says why a function is called in Go.

@@ -1,5 +1,5 @@
-// Package taildup is tail duplication: a small join that a profile shows to be
-// hot is copied for each hot edge into it, so that those paths no longer meet.
+// Package taildup, only for Residua's own candidate policy, is tail duplication: a small join that a profile shows
+// to be hot is copied for each hot edge into it, so that those paths no longer meet.
 //
 // Before a block is copied it is closed: each of its values that another block
 // uses becomes a parameter of every block that it is live into. The copies then

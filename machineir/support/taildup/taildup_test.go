@@ -6,7 +6,7 @@ import (
 
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
-	"github.com/residua/residua/machineir/taildup"
+	"github.com/residua/residua/machineir/support/taildup"
 )
 
 // The loop adds the odd numbers below its argument and subtracts the even ones. Its arms meet in b4.

@@ -1,5 +1,5 @@
-// Package library is the stored form of the Core that residua generate makes of Go packages.
-// The generator writes it and the generated code's runtime reads it, so users need neither.
+// Package library, only for Residua's own generator and its run-time support, is the stored form of the Core that
+// residua generate makes of Go packages.
 //
 // A library is compressed with gzip. Its first line is an Index in JSON, and the rest is Core text.
 package library

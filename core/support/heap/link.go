@@ -1,6 +1,5 @@
-// Package heap gives Core's heap operations their meaning in terms of Go's own: it binds a
-// program's names to Go types and values, allocates, and works on interface values.
-// Every engine calls it, so users need not.
+// Package heap, only for Residua's own engines and front ends, gives Core's heap operations their meaning in terms
+// of Go's own: it binds a program's names to Go types and values, allocates, and works on interface values.
 //
 // It trusts that each Go type has the layout of the Core type that it is bound to.
 package heap

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/library"
+	"github.com/residua/residua/core/support/library"
 )
 
 func TestFunctionsAreReadOnDemand(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"weak"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/support/heap"
 )
 
 func wordsOf[I any](x I) heap.Interface { return *(*heap.Interface)(unsafe.Pointer(&x)) }

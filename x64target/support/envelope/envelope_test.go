@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/residua/residua/x64target/capsule"
-	"github.com/residua/residua/x64target/envelope"
+	"github.com/residua/residua/x64target/support/envelope"
 )
 
 func Example() {
