@@ -2,6 +2,7 @@ package cpu
 
 import (
 	ir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64image/internal/meaning"
 	"github.com/residua/residua/x64image/internal/term"
 	"github.com/residua/residua/x64image/internal/x86"
 )
@@ -22,7 +23,7 @@ func (c *CPU) general(in *x86.Instr) {
 	case x86.MoveImm:
 		c.write(in, stored(in), t.Const(stored(in), in.Imm))
 	case x86.Extend:
-		c.set(in.Reg, t.Extend(in.Op.Is(ir.Signed), c.read(in, in.Lane.Size()), size))
+		c.set(in.Reg, t.Extend(meaning.CopiesSign(in.Op), c.read(in, in.Lane.Size()), size))
 	case x86.Address:
 		c.set(in.Reg, c.Address(in, size))
 	case x86.Exchange:

@@ -10,7 +10,10 @@ package term
 // For example, the IR's (p + 8) + (i << 3) and the operand [p + i*8 + 8] both become
 // Offset(Add(p, Scale(i, 8)), 8).
 
-import ir "github.com/residua/residua/machineir"
+import (
+	ir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64image/internal/meaning"
+)
 
 // Split returns the parts of x + offset. The first is Poison if x is a constant.
 func (t *Table) Split(x Term) (Term, int64) {
@@ -131,7 +134,7 @@ func (t *Table) Binary(op ir.Op, lane ir.Type, x, y Term) Term {
 			return t.Times(y, c)
 		}
 	}
-	if op.Is(ir.Commutes) && x < y {
+	if meaning.Commutes(op) && x < y {
 		x, y = y, x
 	}
 	return t.intern(Node{Head{Op: op, Lane: lane, Size: uint8(size)}, Args{A: x, B: y}, 0})
@@ -146,9 +149,13 @@ func (t *Table) bitwise(op ir.Op, x, y Term) Term {
 		return t.Const(size, 0)
 	case x == y:
 		return x
-	case xConst && yConst:
-		c, _ := ir.Fold(op, ir.I64, ir.I64, cx, cy)
-		return t.Const(size, c)
+	case !xConst || !yConst:
+	case op == ir.And:
+		return t.Const(size, cx&cy)
+	case op == ir.Or:
+		return t.Const(size, cx|cy)
+	case op == ir.Xor:
+		return t.Const(size, cx^cy)
 	}
 	return t.intern(Node{Head{Op: op, Size: uint8(size)}, Args{A: max(x, y), B: min(x, y)}, 0})
 }
@@ -195,11 +202,11 @@ func (t *Table) BelowWidth(lane ir.Type, count Term) bool {
 // Convert converts all the lanes of x, which have the type from, and fills the rest
 // of size bytes with zeros. The op is a conversion of Machine IR other than Bitcast.
 func (t *Table) Convert(op ir.Op, from, to ir.Type, x Term, size int) Term {
-	if width := int(op.Info().Width); width != 0 {
+	if width := meaning.Width(op); width != 0 {
 		if width != from.Size() {
 			return Poison
 		}
-		if op.Is(ir.Signed) {
+		if meaning.CopiesSign(op) {
 			op = SignExt
 		} else {
 			op = ZeroExt

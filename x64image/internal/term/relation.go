@@ -2,7 +2,10 @@ package term
 
 // This file makes conditions, and the terms that depend on one.
 
-import ir "github.com/residua/residua/machineir"
+import (
+	ir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64image/internal/meaning"
+)
 
 // Relation is a condition on two terms, in a form that does not depend on their
 // order. The zero Relation is unknown, and like Poison it equals nothing.
@@ -17,8 +20,8 @@ func (t *Table) Relate(cond ir.Cond, lane ir.Type, x, y Term) Relation {
 	switch {
 	case !t.alike(x, y):
 		return Relation{}
-	case x < y || x == y && cond.Swap() < cond:
-		return Relation{cond.Swap(), lane, y, x}
+	case x < y || x == y && meaning.Swap(cond) < cond:
+		return Relation{meaning.Swap(cond), lane, y, x}
 	}
 	return Relation{cond, lane, x, y}
 }
@@ -28,7 +31,7 @@ func (r Relation) Known() bool { return r.X != Poison }
 
 // Not returns the relation that holds exactly when r does not.
 func (r Relation) Not() Relation {
-	r.Cond = r.Cond.Not()
+	r.Cond = meaning.Not(r.Cond)
 	return r
 }
 

@@ -7,6 +7,7 @@ import (
 	ir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/x64image/internal/cpu"
+	"github.com/residua/residua/x64image/internal/meaning"
 	"github.com/residua/residua/x64image/internal/term"
 	"github.com/residua/residua/x64image/internal/x86"
 	"github.com/residua/residua/x64image/reject"
@@ -74,7 +75,7 @@ func (v *Validator) clobber() {
 // skip passes over instructions that have no code.
 func (v *Validator) skip(code []ir.Value) {
 	for _, x := range code {
-		if op := v.f.Instrs[x].Op; op.Is(ir.Acts) {
+		if op := v.f.Instrs[x].Op; meaning.Acts(&v.f.Instrs[x]) {
 			v.refuse(reject.Effect, x, "the %v has no code", op)
 		}
 	}
@@ -90,7 +91,7 @@ func (v *Validator) done() {
 
 func (v *Validator) runSite(fragment int32, x ir.Value) {
 	in, s := &v.f.Instrs[x], &v.site
-	s.value, s.op, s.pending = x, in.Op, in.Op.Is(ir.Acts)
+	s.value, s.op, s.pending = x, in.Op, meaning.Acts(in)
 	v.cpu.Care = 0
 	if !in.Type.IsVector() {
 		v.cpu.Care = in.Type.Size()

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	ir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64image/internal/meaning"
 	"github.com/residua/residua/x64image/internal/term"
 	"github.com/residua/residua/x64image/internal/x86"
 	"github.com/residua/residua/x64image/reject"
@@ -54,9 +55,6 @@ func (v *Validator) named(x ir.Value) *ir.Instr {
 	return &v.f.Instrs[x]
 }
 
-// isInvariant reports whether an instruction has the same value throughout its function, as a constant or a slot's address does.
-func isInvariant(in *ir.Instr) bool { return in.Op.Is(ir.Pure) && len(in.Args) == 0 }
-
 // strictlyDominates reports whether a strictly dominates b. Both are reachable.
 func (v *Validator) strictlyDominates(a, b ir.BlockID) bool {
 	return a != b && v.checker.Flow.Dominates(a, b)
@@ -67,7 +65,7 @@ func (v *Validator) checkHomes() {
 	for i, h := range v.frame.Homes {
 		v.block = h.Block
 		in := v.named(h.Value)
-		if h.Block < 0 || int(h.Block) >= len(v.blocks) || !flow.Reachable(h.Block) || !isInvariant(in) && !flow.Dominates(in.Block, h.Block) {
+		if h.Block < 0 || int(h.Block) >= len(v.blocks) || !flow.Reachable(h.Block) || !meaning.Invariant(in.Op) && !flow.Dominates(in.Block, h.Block) {
 			v.refuse(reject.Certificate, h.Value, "its definition does not dominate its home's block")
 		}
 		if size := in.Type.Size(); !v.spills.fits(h.Offset, size) || !v.spills.settle(int32(i), h, size) {
@@ -87,7 +85,7 @@ func (v *Validator) checkMaps() {
 // checkHolding checks that an entry of a block's map names a value that the block may know, and a place that can hold it.
 func (v *Validator) checkHolding(h capsule.Holding) {
 	b, in := v.block, v.named(h.Value)
-	if !(in.Op == ir.Param && in.Block == b || isInvariant(in) || v.strictlyDominates(in.Block, b)) {
+	if !(in.Op == ir.Param && in.Block == b || meaning.Invariant(in.Op) || v.strictlyDominates(in.Block, b)) {
 		v.refuse(reject.Certificate, h.Value, "the map names it, and its definition does not dominate the block")
 	}
 	var fits bool

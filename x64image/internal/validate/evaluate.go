@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 
 	ir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/x64image/internal/meaning"
 	"github.com/residua/residua/x64image/internal/scratch"
 	"github.com/residua/residua/x64image/internal/term"
 	"github.com/residua/residua/x64image/reject"
@@ -53,7 +54,7 @@ func (v *Validator) guardedOnEntry() bool {
 func (v *Validator) compute(x ir.Value, in *ir.Instr) term.Term {
 	t, lane, size := &v.terms, in.Type.Lane(), in.Type.Size()
 	arg := func(i int) term.Term { return v.term(in.Args[i]) }
-	switch in.Op.Info().Form {
+	switch meaning.Form(in.Op) {
 	case ir.Unary:
 		return t.Unary(in.Op, lane, arg(0))
 	case ir.Binary:
@@ -150,7 +151,7 @@ func (v *Validator) relation(cond ir.Cond, args []ir.Value) term.Relation {
 }
 
 func (v *Validator) convert(op ir.Op, from, to ir.Type, x term.Term) term.Term {
-	t, width := &v.terms, int(op.Info().Width)
+	t, width := &v.terms, meaning.Width(op)
 	switch {
 	case op == ir.Bitcast:
 		return x
@@ -159,7 +160,7 @@ func (v *Validator) convert(op ir.Op, from, to ir.Type, x term.Term) term.Term {
 	case op == ir.Narrow:
 		return t.Low(x, to.Size())
 	case width != 0:
-		return t.Extend(op.Is(ir.Signed), t.Low(x, width), to.Size())
+		return t.Extend(meaning.CopiesSign(op), t.Low(x, width), to.Size())
 	}
 	return t.Convert(op, from.Lane(), to.Lane(), x, to.Size())
 }
@@ -176,7 +177,7 @@ func (v *Validator) locate(x ir.Value, in *ir.Instr, base term.Term) {
 // load gives each load a symbol of its own: two loads of one address may differ, if the caller has a data race.
 func (v *Validator) load(x ir.Value, in *ir.Instr, base term.Term) term.Term {
 	v.locate(x, in, base)
-	t, width, size := &v.terms, int(in.Op.Info().Width), in.Type.Size()
+	t, width, size := &v.terms, meaning.Width(in.Op), in.Type.Size()
 	if width != 0 {
 		size = width * in.Type.Lanes()
 	}
@@ -185,7 +186,7 @@ func (v *Validator) load(x ir.Value, in *ir.Instr, base term.Term) term.Term {
 	if width != 0 && in.Type.IsVector() {
 		return t.Convert(in.Op, term.Int(width), in.Type.Lane(), bytes, in.Type.Size())
 	} else if width != 0 {
-		return t.Extend(in.Op.Is(ir.Signed), bytes, in.Type.Size())
+		return t.Extend(meaning.CopiesSign(in.Op), bytes, in.Type.Size())
 	}
 	return bytes
 }

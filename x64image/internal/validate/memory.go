@@ -8,6 +8,7 @@ import (
 	ir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/x64image/internal/cpu"
+	"github.com/residua/residua/x64image/internal/meaning"
 	"github.com/residua/residua/x64image/internal/term"
 	"github.com/residua/residua/x64image/internal/x86"
 	"github.com/residua/residua/x64image/reject"
@@ -128,11 +129,11 @@ func (v *Validator) write(in *x86.Instr, a cpu.Access, x term.Term) {
 	store := &v.f.Instrs[s.value]
 	stored := store.Args[min(1, len(store.Args)-1)] // a CtxStore has no address
 	want := v.term(stored)
-	if width := int(store.Op.Info().Width); width != 0 {
+	if width := meaning.Width(store.Op); width != 0 {
 		want = t.Low(want, width)
 	}
 	switch address := v.address(in); {
-	case v.f.Type(stored).IsVector() && store.Op.Info().Width != 0:
+	case v.f.Type(stored).IsVector() && meaning.Width(store.Op) != 0:
 		v.refuse(reject.Program, s.value, "no instruction does this: %s", v.f.InstrString(s.value))
 	case address != v.values[s.value].address:
 		v.refuse(reject.Effect, s.value, "it should write at %s, and writes at %s", t.String(v.values[s.value].address), t.String(address))
