@@ -11,7 +11,7 @@ import (
 )
 
 func TestFunctionsAreReadOnDemand(t *testing.T) {
-	for _, path := range []string{"../../testdata/text/tour.core", "../testdata/text/heap.core"} {
+	for _, path := range []string{"../../testdata/text/tour.core", "../../testdata/text/heap.core"} {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
