@@ -21,14 +21,36 @@ import (
 func wordsOf[I any](x I) heap.Interface { return *(*heap.Interface)(unsafe.Pointer(&x)) }
 
 func TestGrowChoosesTheCapacityOfAppend(t *testing.T) {
-	a := heap.NewAllocator(core.String)
-	var want []string
+	growsLike[string](t, core.String)
+	growsLike[[4]string](t, core.ArrayOf(4, core.String))
+	growsLike[uint8](t, core.U8)
+	growsLike[int16](t, core.I16)
+	growsLike[[3]int8](t, core.ArrayOf(3, core.I8))
+	growsLike[float32](t, core.F32)
+}
+
+func growsLike[T any](t *testing.T, elem *core.Type) {
+	a := heap.NewAllocator(elem)
+	var want []T
 	var got heap.Slice
 	for n := range 40 {
-		want, got = append(want, make([]string, n)...), a.Grow(got, n)
+		want, got = append(want, make([]T, n)...), a.Grow(got, n)
 		runtime.KeepAlive(fmt.Sprint(want)) // A slice that does not escape may start on the stack.
 		if got.Len != len(want) || got.Cap != cap(want) {
-			t.Fatalf("got %d of %d, want %d of %d", got.Len, got.Cap, len(want), cap(want))
+			t.Fatalf("%v: got %d of %d, want %d of %d", elem, got.Len, got.Cap, len(want), cap(want))
+		}
+	}
+}
+
+func TestNewValuesAreZeroAndApart(t *testing.T) {
+	for n := 1; n < 40; n++ {
+		a := heap.NewAllocator(core.ArrayOf(n, core.RefTo(core.Int)))
+		for range 3 {
+			value := unsafe.Slice((**int)(a.New()), n)
+			if !slices.Equal(value, make([]*int, n)) {
+				t.Fatalf("a new value is %v", value)
+			}
+			value[0], value[n-1] = new(int), new(int)
 		}
 	}
 }

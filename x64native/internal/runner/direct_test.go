@@ -198,3 +198,51 @@ func F(n int) -> int {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+// The later calls of a run skip tests that the first has made. They must still see the stack move, and the context end.
+func TestManyCallsInOneRun(t *testing.T) {
+	const text = `host step(f64, int) -> int
+host half(int) -> f64
+func F(n int) -> int {
+	jump loop(0)
+loop(i int):
+	x = host half(i)
+	j = host step(x, i)
+	more = lt j, n
+	branch more, loop(j), done
+done:
+	return j
+}`
+	const calls, cancelAt = 200, 150
+	ending, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var ctx context.Context
+	var made int
+	step := func(x float64, i int) int {
+		made++
+		switch {
+		case x != float64(i)/2:
+			t.Errorf("call %d got %v", i, x)
+		case i%40 == 5:
+			deepen(50 * i)
+		case i%40 == 25:
+			runtime.GC() // It shrinks the stack.
+		case i == cancelAt && ctx == ending:
+			cancel()
+		}
+		return i + 1
+	}
+	entry := natively(text, runner.Links{Funcs: []any{step, func(i int) float64 { return float64(i) / 2 }}, Cancels: true}, 0, "F")[0]
+	for _, c := range []struct {
+		ctx  context.Context
+		made int
+		err  error
+	}{{context.Background(), calls, nil}, {t.Context(), calls, nil}, {ending, cancelAt + 1, context.Canceled}} {
+		ctx, made = c.ctx, 0
+		results := make([]uint64, 2)
+		err := entry.Call(&runner.State{Context: ctx}, []uint64{calls}, results)
+		if err != c.err || made != c.made || err == nil && results[0] != calls {
+			t.Errorf("%v: got %d and %v after %d calls", ctx, results[0], err, made)
+		}
+	}
+}
