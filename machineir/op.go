@@ -41,6 +41,13 @@ const (
 	PopCount
 	ByteSwap
 
+	// These take three I64s x, y and c, of which c counts as 1 unless it is 0.
+
+	AddCarry  // x + y + c
+	Carry     // 1 if that sum, as unsigned, does not fit; else 0
+	SubBorrow // x - y - c
+	Borrow    // 1 if that difference, as unsigned, is below zero; else 0
+
 	FDiv
 	FMin // x if x < y, else y
 	FMax // x if x > y, else y
@@ -208,6 +215,11 @@ var table = [numOps]Info{
 	Ctz:      {"ctz", Unary, ints, 0, op.Ctz},
 	PopCount: {"popcount", Unary, ints, 0, op.PopCount},
 	ByteSwap: {"byteswap", Unary, ints, 0, op.ByteSwap},
+
+	AddCarry:  {Name: "addcarry", Traits: ints},
+	Carry:     {Name: "carry", Traits: ints},
+	SubBorrow: {Name: "subborrow", Traits: ints},
+	Borrow:    {Name: "borrow", Traits: ints},
 
 	FDiv:    {"fdiv", Binary, floats, 0, op.Div},
 	FMin:    {"fmin", Binary, floats, 0, op.None},

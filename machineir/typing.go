@@ -78,6 +78,8 @@ func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 		return t == Ptr && c.are(args, Ptr, I64)
 	case Address:
 		return t == I64 && c.are(args, Ptr)
+	case AddCarry, Carry, SubBorrow, Borrow:
+		return t == I64 && c.are(args, I64, I64, I64)
 	case Cmp:
 		return t == I32 && len(args) == 2 && c.relates(in.Cond, args) && !c.f.Type(args[0]).IsVector()
 	case Mask:

@@ -30,7 +30,12 @@ func (g *generator) operand(t mir.Type) mir.Value {
 func (g *generator) integer() {
 	t := g.integerType()
 	x, y := g.operand(t), g.operand(t)
-	switch g.IntN(10) {
+	switch g.IntN(12) {
+	case 4:
+		g.carries()
+	case 5:
+		g.keep(g.Op(mir.MulHighU, x, y))
+		g.keep(g.Op(mir.Mul, x, y))
 	case 0:
 		g.keep(g.Op(pick(g, mir.Neg, mir.Not, mir.Clz, mir.Ctz, mir.PopCount, mir.ByteSwap), x))
 	case 1:
@@ -40,6 +45,27 @@ func (g *generator) integer() {
 	default:
 		g.keep(g.Op(pick(g, mir.Add, mir.Add, mir.Sub, mir.Mul, mir.And, mir.Or, mir.Xor, mir.AndNot), x, y))
 	}
+}
+
+// carries makes a chain of carries or borrows, with gaps and with results that nothing uses.
+func (g *generator) carries() {
+	zero := g.Const(mir.I64, 0)
+	c := pick(g, zero, zero, g.value(mir.I64))
+	for range 1 + g.IntN(4) {
+		ops := pick(g, [2]mir.Op{mir.AddCarry, mir.Carry}, [2]mir.Op{mir.SubBorrow, mir.Borrow})
+		x, y := g.operand(mir.I64), pick(g, zero, g.operand(mir.I64), g.operand(mir.I64))
+		if !g.oneIn(5) {
+			g.keep(g.Op(ops[0], x, y, c))
+		}
+		c = g.Op(ops[1], x, y, c)
+		if g.oneIn(4) {
+			g.keep(c)
+		}
+	}
+	if g.oneIn(40) {
+		g.Emit(mir.Instr{Op: mir.Check, Cond: pick(g, mir.Eq, mir.Ne)}, c, zero)
+	}
+	g.keep(g.Op(pick(g, mir.Add, mir.Sub, mir.Xor), g.value(mir.I64), c))
 }
 
 // sum makes what LEA might compute.

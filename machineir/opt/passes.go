@@ -66,7 +66,9 @@ var table = [...]struct {
 	passes  []pass
 }{
 	shrinking: {thorough, []pass{
-		// First, since all else gains from seeing a callee's code.
+		// Before folding disturbs the patterns.
+		{name: "find carries", run: func(d *driver) bool { return peephole.FindCarries(&d.e) }, then: simplified},
+		// Early, since all else gains from seeing a callee's code.
 		{name: "inline", when: hasCalls, run: inline, then: simplified},
 		// Inlining may have turned a cycle of tail calls into calls of the function itself.
 		{name: "tail calls", when: isRecursive, run: loopTailCalls, then: simplified},

@@ -36,7 +36,7 @@ func OfOp(o mir.Op, t mir.Type, imm int64, x, y Interval) Interval {
 	switch info := o.Info(); {
 	case o == mir.Const:
 		return Point(imm)
-	case o == mir.Cmp:
+	case o == mir.Cmp || o.GivesCarry():
 		return Interval{0, 1}
 	case info.Form == mir.Loads && info.Width != 0:
 		return Extension(o)

@@ -123,7 +123,7 @@ func (k *Knowledge) RangeOfResult(in *mir.Instr) Interval {
 		return Binary(mir.Add, mir.I64, k.RangeOf(in.Args[0]), k.RangeOf(in.Args[1]))
 	case in.Op == mir.SlotAddr || in.Op == mir.DataAddr || in.Op == mir.Alloc:
 		return Between(1<<12, 1<<62)
-	case in.Op == mir.Cmp:
+	case in.Op == mir.Cmp || in.Op.GivesCarry():
 		return Between(0, 1)
 	case in.Op == mir.Select:
 		r := Relate(in.Cond, in.Args[0], in.Args[1])

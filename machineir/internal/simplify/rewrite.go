@@ -23,6 +23,9 @@ func (s *Simplifier) rewrite(v mir.Value) mir.Value {
 	if o == mir.PtrAdd {
 		return s.rewritePtrAdd(v, args[0], s.sharpen(args[1]))
 	}
+	if o.TakesCarry() {
+		return s.rewriteCarry(o, s.sharpen(args[0]), s.sharpen(args[1]), s.sharpen(args[2]))
+	}
 	if o == mir.Address {
 		return mir.NoValue
 	}
@@ -124,6 +127,24 @@ func (s *Simplifier) rewriteWithConst(v mir.Value, o mir.Op, x mir.Value, c int6
 	if inner, d, ok := s.e.WithConst(x, o); ok { // the ops that get here are associative
 		both, _ := mir.Fold(o, t, t, c, d)
 		return s.becomeImm(v, o, inner, both)
+	}
+	return mir.NoValue
+}
+
+func (s *Simplifier) rewriteCarry(o mir.Op, x, y, c mir.Value) mir.Value {
+	if !o.Subtracts() && s.e.IsConst(x, 0) {
+		x, y = y, x
+	}
+	a, xKnown := s.f.Const(x)
+	b, yKnown := s.f.Const(y)
+	switch in, known := s.f.Const(c); {
+	case !known || !yKnown:
+	case xKnown:
+		return s.constant(mir.I64, mir.FoldCarry(o, a, b, in))
+	case b == 0 && in == 0 && o.GivesCarry():
+		return c
+	case b == 0 && in == 0:
+		return x
 	}
 	return mir.NoValue
 }

@@ -6,6 +6,8 @@
 package cpu
 
 import (
+	"cmp"
+
 	ir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64image/internal/term"
 	"github.com/residua/residua/x64image/internal/x86"
@@ -26,6 +28,10 @@ type Registers struct {
 type Flags struct {
 	Lane ir.Type
 	X, Y term.Term
+	// Op, unless it is Nop, says instead that they are those of that operation on X and Y. Only the
+	// carry flag of an Add or Sub is then known, and the overflow flag of what took no carry in.
+	Op ir.Op
+	In term.Term // the carry in of ADC or SBB
 }
 
 // Access is a read or write of an instruction's memory operand.
@@ -134,6 +140,13 @@ var (
 // Condition returns what cc tests, given the flags.
 func (c *CPU) Condition(cc x86.CC) term.Relation {
 	f, cond := c.Flags, intConds[cc]
+	if f.Op != ir.Nop || cc&^1 == x86.O {
+		r := c.arithmeticCondition(cc &^ 1)
+		if cc&1 != 0 && r.Known() {
+			return r.Not()
+		}
+		return r
+	}
 	if f.Lane.IsFloat() {
 		cond = floatConds[cc]
 	}
@@ -141,4 +154,17 @@ func (c *CPU) Condition(cc x86.CC) term.Relation {
 		return term.Relation{}
 	}
 	return c.Terms.Relate(cond, f.Lane, f.X, f.Y)
+}
+
+// arithmeticCondition returns what the overflow or carry flag says of the operation that set it.
+func (c *CPU) arithmeticCondition(cc x86.CC) term.Relation {
+	t, f := c.Terms, c.Flags
+	switch {
+	case f.X == term.Poison || f.Y == term.Poison || f.Lane.IsFloat():
+	case cc == x86.O && f.In == term.Poison:
+		return t.Overflows(cmp.Or(f.Op, ir.Sub), f.Lane, f.X, f.Y)
+	case cc == x86.B && f.Op != ir.Mul:
+		return t.Nonzero(t.Extend(false, t.CarryOut(f.Op, f.Lane, f.X, f.Y, cmp.Or(f.In, t.Const(1, 0))), 8))
+	}
+	return term.Relation{}
 }

@@ -59,8 +59,19 @@ func (c *CPU) general(in *x86.Instr) {
 	case x86.RotateImm:
 		c.set(in.Reg, t.Shift(in.Op, lane, c.read(in, size), t.Const(1, in.Imm)))
 	case x86.Unary:
-		c.set(in.RM, t.Unary(in.Op, lane, c.Get(in.RM, size)))
+		x := c.Get(in.RM, size)
+		c.set(in.RM, t.Unary(in.Op, lane, x))
 		if in.Op == ir.Neg {
+			c.Flags = Flags{Lane: lane, X: t.Const(size, 0), Y: x}
+		}
+	case x86.Carry:
+		c.set(in.Reg, c.withCarry(in.Op, lane, c.Get(in.Reg, size), c.read(in, size)))
+	case x86.CarryImm:
+		c.require(in.Imm == 0 || in.Imm == -1)
+		if x := c.Get(in.RM, size); in.Imm == 0 {
+			c.set(in.RM, c.withCarry(in.Op, lane, x, t.Const(size, 0)))
+		} else { // The carry less one is minus its negation.
+			c.set(in.RM, t.Binary(ir.Add+ir.Sub-in.Op, lane, x, t.Extend(false, t.Bit(c.Condition(x86.B).Not()), size)))
 			c.Flags = Flags{}
 		}
 	default:
@@ -83,13 +94,6 @@ func (c *CPU) spoilingFlags(in *x86.Instr, lane ir.Type, size int) {
 		c.set(in.RM, t.Shift(in.Op, lane, x, t.Const(1, in.Imm)))
 	case x86.ShiftCL:
 		c.set(in.RM, t.Shift(in.Op, lane, x, c.Get(x86.RCX, 1)))
-	case x86.Carry:
-		c.require(in.Imm == 0 || in.Imm == -1)
-		op, carry := in.Op, c.Condition(x86.B)
-		if in.Imm == -1 { // The carry less one is minus its negation.
-			op, carry = ir.Add+ir.Sub-op, carry.Not()
-		}
-		c.set(in.RM, t.Binary(op, lane, x, t.Extend(false, t.Bit(carry), size)))
 	case x86.MulWide:
 		y := c.Get(x86.RAX, size)
 		c.set(x86.RAX, t.Binary(ir.Mul, lane, x, y))
@@ -138,19 +142,31 @@ func (c *CPU) arith(op ir.Op, lane ir.Type, x, y term.Term) term.Term {
 	result := c.Terms.Binary(op, lane, x, y)
 	switch op {
 	case ir.Sub:
-		c.Flags = Flags{lane, x, y}
+		c.Flags = Flags{Lane: lane, X: x, Y: y}
 	case ir.And, ir.Or, ir.Xor:
-		c.Flags = Flags{lane, result, c.Terms.Const(lane.Size(), 0)}
+		c.Flags = Flags{Lane: lane, X: result, Y: c.Terms.Const(lane.Size(), 0)}
+	case ir.Add, ir.Mul:
+		c.Flags = Flags{Lane: lane, X: x, Y: y, Op: op}
 	default:
 		c.Flags = Flags{}
 	}
 	return result
 }
 
+// withCarry returns what ADC or SBB gives, and sets the flags.
+func (c *CPU) withCarry(op ir.Op, lane ir.Type, x, y term.Term) term.Term {
+	carry := c.Terms.Bit(c.Condition(x86.B))
+	c.Flags = Flags{}
+	if carry != term.Poison {
+		c.Flags = Flags{Lane: lane, X: x, Y: y, Op: op, In: carry}
+	}
+	return c.Terms.WithCarry(op, lane, x, y, carry)
+}
+
 // compare sets the flags as arith does.
 func (c *CPU) compare(op ir.Op, lane ir.Type, x, y term.Term) {
 	if op == ir.Sub {
-		c.Flags = Flags{lane, x, y}
+		c.Flags = Flags{Lane: lane, X: x, Y: y}
 	} else {
 		c.arith(op, lane, x, y)
 	}

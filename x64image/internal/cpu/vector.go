@@ -34,7 +34,7 @@ func (c *CPU) vector(in *x86.Instr) {
 		c.require(in.Imm&^3 == 8)
 		*result = t.Unary([...]ir.Op{ir.Nearest, ir.Floor, ir.Ceil, ir.Trunc}[in.Imm&3], in.Lane, c.last(in, size))
 	case x86.CompareFloat:
-		c.Flags = Flags{in.Lane, t.Low(c.Vector[in.Reg], size), c.last(in, size)}
+		c.Flags = Flags{Lane: in.Lane, X: t.Low(c.Vector[in.Reg], size), Y: c.last(in, size)}
 	case x86.ShiftLanes:
 		c.require(uint64(in.Imm) < uint64(in.Lane.Bits()))
 		result = &c.Vector[in.V]

@@ -19,7 +19,7 @@ const (
 
 var (
 	symbolNames = [...]string{"frame", "context", "data", "counter", "table", "entry"}
-	opNames     = [...]string{"symbol", "padded", "low", "high", "concat", "zext", "sext", "add", "mul", "bit", "choose"}
+	opNames     = [...]string{"symbol", "padded", "low", "high", "concat", "zext", "sext", "add", "mul", "bit", "either", "choose"}
 )
 
 // printDepth is how far into a term a message goes.

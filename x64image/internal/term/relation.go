@@ -17,6 +17,10 @@ func (t *Table) Relate(cond ir.Cond, lane ir.Type, x, y Term) Relation {
 	switch {
 	case !t.alike(x, y):
 		return Relation{}
+	case cond <= ir.Ne && t.isCarry(x) && t.isZero(y):
+		return t.Relate([...]ir.Cond{ir.Eq: ir.ULe, ir.Ne: ir.UGt}[cond], lane, x, y)
+	case cond <= ir.Ne && t.isCarry(y) && t.isZero(x):
+		return t.Relate(cond, lane, y, x)
 	case x < y || x == y && cond.Swap() < cond:
 		return Relation{cond.Swap(), lane, y, x}
 	}
@@ -44,6 +48,9 @@ func (t *Table) Mask(r Relation) Term {
 func (t *Table) Bit(r Relation) Term {
 	if !r.Known() {
 		return Poison
+	}
+	if carry := t.carryOf(r); carry != Poison {
+		return carry
 	}
 	return t.intern(Node{Head{Op: Bit, Size: 1}, Args{A: t.Mask(r)}, 0})
 }

@@ -36,6 +36,7 @@ const (
 	Offset                     // A + Imm
 	Scale                      // A * Imm
 	Bit                        // the byte 1 if the scalar mask A is set, else 0
+	Either                     // A | B, where each is a byte that is 0 or 1
 	Choose                     // B if the scalar mask A is set, else C
 )
 

@@ -78,6 +78,15 @@ func (v *Validator) compute(x ir.Value, in *ir.Instr) term.Term {
 		return t.Sum(arg(0), arg(1))
 	case ir.ArgPtr, ir.Address:
 		return arg(0)
+	case ir.AddCarry, ir.Carry, ir.SubBorrow, ir.Borrow:
+		op, carry := ir.Add, t.Bit(t.Nonzero(arg(2)))
+		if in.Op.Subtracts() {
+			op = ir.Sub
+		}
+		if in.Op.GivesCarry() {
+			return t.Extend(false, t.CarryOut(op, lane, arg(0), arg(1), carry), size)
+		}
+		return t.WithCarry(op, lane, arg(0), arg(1), carry)
 	case ir.Cmp:
 		return t.Extend(false, t.Bit(v.relation(in.Cond, in.Args)), size)
 	case ir.Mask:

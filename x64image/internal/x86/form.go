@@ -121,7 +121,8 @@ const (
 	ShiftV                   // reg = r/m Op v
 	RotateImm                // reg = r/m rotated right by imm
 	AndNot                   // reg = r/m &^ v
-	Carry                    // r/m = r/m Op (imm + the carry flag)
+	Carry                    // reg = reg Op (r/m + the carry flag)
+	CarryImm                 // r/m = r/m Op (imm + the carry flag)
 	SetIf                    // the byte r/m = whether the condition holds
 	MoveIf                   // reg = r/m if the condition holds
 )

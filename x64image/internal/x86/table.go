@@ -55,8 +55,10 @@ var generalForms = []Form{
 	{"imul", x0F | 0xaf, sized, base, Arith, ir.Mul, 0, 0},
 	{"imul", 0x6b, sized | imm8, base, MulImm, 0, 0, 0},
 	{"imul", 0x69, sized | imm32, base, MulImm, 0, 0, 0},
-	{"adc", 0x83 | digit(2), sized | regOnly | imm8, base, Carry, ir.Add, 0, 0},
-	{"sbb", 0x83 | digit(3), sized | regOnly | imm8, base, Carry, ir.Sub, 0, 0},
+	{"adc", 0x13, sized, base, Carry, ir.Add, 0, 0},
+	{"sbb", 0x1b, sized, base, Carry, ir.Sub, 0, 0},
+	{"adc", 0x83 | digit(2), sized | regOnly | imm8, base, CarryImm, ir.Add, 0, 0},
+	{"sbb", 0x83 | digit(3), sized | regOnly | imm8, base, CarryImm, ir.Sub, 0, 0},
 	{"set", x0F | 0x90 | digit(0), plusCC | regOnly | byteRM, base, SetIf, 0, 0, 0},
 	{"cmov", x0F | 0x40, sized | plusCC, base, MoveIf, 0, 0, 0},
 

@@ -131,6 +131,8 @@ func (l *lanes) compute(lane ir.Type, i int) int64 {
 		return a(i) * l.Imm
 	case term.Bit:
 		return a(i) & 1
+	case term.Either:
+		return a(i) | b(i)
 	case term.Choose:
 		return l.read([...]*value{&l.c, &l.b}[l.read(&l.a, ir.I8, 0)&1], lane, i)
 	case term.ZeroExt, term.SignExt, ir.Narrow, ir.IntToFloat, ir.FloatToInt, ir.FloatToFloat:

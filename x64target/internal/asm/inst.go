@@ -95,6 +95,7 @@ type Cond uint8
 
 // The condition codes.
 const (
+	Overflow     Cond = 0x0
 	Below        Cond = 0x2
 	AboveOrEqual Cond = 0x3
 	Equal        Cond = 0x4

@@ -70,7 +70,9 @@ func (s *Selector) integer(v value, in *machineir.Instr) {
 			s.binary(arithmetic(in.Op).reg, v, x, y)
 		}
 	case machineir.Mul:
-		s.multiply(v, x, y)
+		if !s.wideProduct(v, in) {
+			s.multiply(v, x, y)
+		}
 	case machineir.Neg, machineir.Not, machineir.ByteSwap:
 		s.emit(unaryTable[in.Op], size, v, s.low(x), 0)
 	case machineir.MulHighS, machineir.MulHighU, machineir.DivS, machineir.DivU, machineir.RemS, machineir.RemU:
@@ -78,9 +80,7 @@ func (s *Selector) integer(v value, in *machineir.Instr) {
 	case machineir.Shl, machineir.ShrU, machineir.ShrS, machineir.RotL, machineir.RotR:
 		s.shift(v, in.Op, x, y)
 	case machineir.Cmp:
-		cond, flag := s.relation(in.Cond, x, y), s.temp(asm.General, 4)
-		s.emit(asm.SetIf, 1, flag, 0, 0).Cond = cond
-		s.emit(asm.MovZX8, 4, v, 0, flag)
+		s.truth(v, s.relation(in.Cond, x, y))
 	case machineir.Select:
 		yes, no := s.low(in.Args[2]), s.low(in.Args[3])
 		cond := s.relation(in.Cond, x, y)

@@ -36,6 +36,7 @@ type value = machineir.Value
 type facts struct {
 	uses    int32
 	exposed bool // whether it has a use that no address can take in
+	adopted bool // whether a later site defines it
 	// epoch is equal for two instructions of one block when nothing between them can change memory.
 	epoch     int32
 	index     int32 // in its block
@@ -58,6 +59,7 @@ type Selector struct {
 	index  int // of the current instruction in the block
 	site   value
 	epoch  int32
+	inFlag value // a carry that a later site takes from the flags, until its own site is reached
 	err    error
 }
 
@@ -142,7 +144,9 @@ func (s *Selector) selectBlock(b machineir.BlockID) {
 	slices.Reverse(s.out.Insts[from:])
 	for i, v := range slices.Backward(block.Code) {
 		in := &s.f.Instrs[v]
-		if !in.Op.Is(machineir.Acts) && (!s.wanted(v) || s.out.Values[v].Remat != 0) {
+		if v == s.inFlag {
+			s.inFlag = 0
+		} else if !in.Op.Is(machineir.Acts) && (!s.wanted(v) || s.out.Values[v].Remat != 0 || s.facts[v].adopted) {
 			continue
 		}
 		s.index, s.site, s.epoch, from = i, v, s.facts[v].epoch, len(s.out.Insts)
@@ -168,6 +172,8 @@ func (s *Selector) instr(v value, in *machineir.Instr) {
 		s.unsupported()
 	case isCopy(in.Op):
 		s.emit(asm.Copy, 8, v, s.reg(in.Args[0]), 0)
+	case in.Op.TakesCarry():
+		s.carryStep(v, in)
 	case in.Op == machineir.PtrAdd:
 		s.ptrAdd(v, in)
 	case info.Form == machineir.Convert:
@@ -264,7 +270,7 @@ func (s *Selector) emit(op asm.Op, size uint8, def, a, b lir.VReg) *lir.Inst {
 	dense.Reserve(&s.out.Insts, 1)
 	s.out.Insts = append(s.out.Insts, lir.Inst{})
 	in := &s.out.Insts[len(s.out.Insts)-1]
-	in.Op, in.Size, in.Site = op, size, int32(s.site)
+	in.Op, in.Size, in.Site, in.KeepsFlags = op, size, int32(s.site), s.inFlag != 0
 	in.Def, in.Uses[asm.A], in.Uses[asm.B] = def, a, b
 	return in
 }
@@ -282,5 +288,5 @@ func (s *Selector) binary(op asm.Op, v, x, y value) *lir.Inst {
 	if op.Form().Is(asm.Commutes) && !s.foldable(y) && (s.foldable(x) || s.f.Instrs[x].Op == machineir.Const) {
 		x, y = y, x
 	}
-	return s.emitFrom(op, s.size(v), v, s.low(x), y)
+	return s.emitFrom(op, s.out.Values[v].Size, v, s.low(x), y)
 }

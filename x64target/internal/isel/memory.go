@@ -232,7 +232,7 @@ func (s *Selector) store(in *machineir.Instr) {
 func (s *Selector) modify(store *machineir.Instr, x value, size uint8) bool {
 	in := &s.f.Instrs[x]
 	ops := arithmetic(in.Op)
-	if ops == nil || !in.Type.IsGeneral() || s.single(x, in.Op) == nil || size != 1 && size != s.size(x) {
+	if ops == nil || s.inFlag != 0 || !in.Type.IsGeneral() || s.single(x, in.Op) == nil || size != 1 && size != s.size(x) {
 		return false
 	}
 	old, y := in.Args[0], in.Args[1]

@@ -85,6 +85,16 @@ func (s *Selector) carry(v value, in *machineir.Instr) bool {
 	if in.Op != machineir.Add && in.Op != machineir.Sub {
 		return false
 	}
+	for i, c := range in.Args {
+		if (i == 1 || in.Op == machineir.Add) && s.carryInFlag(c, s.index) {
+			op := asm.AdcImm
+			if in.Op == machineir.Sub {
+				op = asm.SbbImm
+			}
+			s.emit(op, 8, v, s.reg(in.Args[1-i]), 0)
+			return true
+		}
+	}
 	rest := in.Args[0]
 	c, x, y, ok := s.asCarry(in.Args[1])
 	if !ok && in.Op == machineir.Add {

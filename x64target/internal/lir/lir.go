@@ -20,6 +20,8 @@ type Inst struct {
 	Uses [asm.NumInputs]VReg
 	// Dies has bit i set if Uses[i] is not needed afterwards. The allocator sets it.
 	Dies uint8
+	// KeepsFlags says that a later instruction reads flags that an earlier one set.
+	KeepsFlags bool
 }
 
 // Value describes a virtual register.

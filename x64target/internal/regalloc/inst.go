@@ -11,7 +11,7 @@ func dies(in *lir.Inst, operand int) bool { return in.Dies&(1<<operand) != 0 }
 // allocate gives registers to one instruction and emits it.
 func (a *Allocator) allocate(in *lir.Inst) {
 	form := in.Op.Form()
-	a.site, a.flagsLive, a.locked = in.Site, form.Is(asm.HasCond|asm.ReadsCarry), 0
+	a.site, a.flagsLive, a.locked = in.Site, in.KeepsFlags || form.Is(asm.HasCond|asm.ReadsCarry), 0
 	for i, v := range &in.Uses {
 		if v != 0 {
 			a.advance(v)

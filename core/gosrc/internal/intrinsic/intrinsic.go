@@ -65,6 +65,8 @@ func other(em *operand.Emitter, name string, args []build.Value) build.Value {
 	switch name {
 	case "strings.word", "utf8.word":
 		return em.Func.LoadLE(core.U64, args[0], args[1])
+	case "bits.below":
+		return em.Func.Convert(core.U64, em.Func.Lt(args[0], args[1]))
 	case "bits.overflowIf":
 		em.TrapIf(args[0], op.Overflow)
 		return args[0]

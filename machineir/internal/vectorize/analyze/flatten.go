@@ -200,6 +200,8 @@ func (w *flattener) instr(in *mir.Instr) expr.ID {
 		return g.Binary(mir.Or, g.Binary(mir.Shl, x[0], left), g.Binary(mir.ShrU, x[0], right))
 	case mir.DivS, mir.DivU, mir.RemS, mir.RemU:
 		return l.divide(in.Op, x[0], x[1])
+	case mir.AddCarry, mir.Carry, mir.SubBorrow, mir.Borrow:
+		return g.WithCarry(in.Op, x[0], x[1], x[2])
 	case mir.Cmp:
 		return g.Choose(l.relate(in.Cond, x[0], x[1]), g.Const(t, 1), g.Const(t, 0))
 	case mir.Mask:

@@ -52,10 +52,44 @@ func (g *Graph) Binary(o mir.Op, x, y ID) ID {
 			return x
 		}
 	}
+	if c, d := g.truthOf(x), g.truthOf(y); c != None && d != None && (o == mir.And || o == mir.Or) {
+		if o == mir.And {
+			return g.bit(t, g.And(c, d))
+		}
+		return g.bit(t, g.Or(c, d))
+	}
 	if n := g.affineBinary(o, x, y); n != None {
 		return n
 	}
 	return g.Make(o, t, x, y)
+}
+
+// bit returns 1 if a condition holds, and else 0.
+func (g *Graph) bit(t mir.Type, c ID) ID { return g.Choose(c, g.Const(t, 1), g.Const(t, 0)) }
+
+// truthOf undoes bit. It gives None for any other node.
+func (g *Graph) truthOf(x ID) ID {
+	if n := g.At(x); n.Op == Choice && g.Is(n.Args[1], 1) && g.Is(n.Args[2], 0) {
+		return n.Args[0]
+	}
+	return None
+}
+
+// WithCarry spells out an op that takes a carry, as lanes have no carry flag.
+func (g *Graph) WithCarry(o mir.Op, x, y, c ID) ID {
+	step, in := mir.Add, g.bit(mir.I64, g.Relate(mir.Ne, c, g.Const(mir.I64, 0)))
+	if o.Subtracts() {
+		step = mir.Sub
+	}
+	partial := g.Binary(step, x, y)
+	whole := g.Binary(step, partial, in)
+	switch o {
+	case mir.Carry:
+		return g.bit(mir.I64, g.Or(g.Relate(mir.ULt, partial, x), g.Relate(mir.ULt, whole, partial)))
+	case mir.Borrow:
+		return g.bit(mir.I64, g.Or(g.Relate(mir.ULt, x, y), g.Relate(mir.ULt, partial, in)))
+	}
+	return whole
 }
 
 // BinaryImm is Binary with a constant for y.

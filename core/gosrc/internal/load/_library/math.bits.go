@@ -73,20 +73,20 @@ func Div32(hi, lo, y uint32) (quo, rem uint32) {
 
 func Rem32(hi, lo, y uint32) uint32 { return uint32((uint64(hi)<<32 | uint64(lo)) % uint64(y)) }
 
-func below(x, y uint64) uint64 {
-	if x < y {
-		return 1
-	}
-	return 0
-}
+// below returns 1 if x < y, and else 0.
+func below(x, y uint64) uint64
 
+// The optimizer knows the shapes of Add64 and Sub64, which it gives to the carry flag.
 func Add64(x, y, carry uint64) (sum, carryOut uint64) {
-	sum = x + y + carry
-	return sum, below(x+y, x) + below(sum, carry)
+	partial := x + y
+	sum = partial + below(0, carry)
+	return sum, below(partial, x) | below(sum, partial)
 }
 
 func Sub64(x, y, borrow uint64) (diff, borrowOut uint64) {
-	return x - y - borrow, below(x, y) + below(x-y, borrow)
+	partial, bit := x-y, below(0, borrow)
+	diff = partial - bit
+	return diff, below(x, y) | below(partial, bit)
 }
 
 func Mul64(x, y uint64) (hi, lo uint64) { return mulHigh(x, y), x * y }
