@@ -41,7 +41,7 @@ type arrival struct {
 func newWalker(r *trace.Recorder, f *flow, hints *Hints) *walker {
 	s := &schedule{terms: newTerms(r.Source), hints: hints, folded: map[*term]*term{}}
 	w := &walker{flow: f, stateType: r.State, flushFirst: map[*trace.Node][]*class{}}
-	w.memory = &memory{schedule: s, classes: newClasses(), effects: &w.loops, lookups: map[string]uint64{}}
+	w.memory = &memory{schedule: s, classes: newClasses(r.Source), effects: &w.loops, lookups: map[string]uint64{}}
 	w.merger = merger{memory: w.memory, typed: map[mergedCell]bool{}}
 	w.loops = newLoops(&w.merger, f)
 	return w
@@ -356,6 +356,11 @@ func (w *walker) operation(o *trace.Op, values []*term) (result *term, ok bool) 
 		return w.same(args[0], args[1]), true
 	case op.CallHost:
 		return w.callHost(o, args)
+	case op.Extract:
+		if args[0].op == results {
+			return args[0].args[o.Imm], true
+		}
+		return w.compute(t, args...), true
 	case op.Is, op.Unbox, op.IsNil:
 		return w.compute(t, w.inspected(o, args[0])), true
 	default:
