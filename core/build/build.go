@@ -145,6 +145,9 @@ type Host struct {
 	index int
 }
 
+// Index returns the host's index in the program.
+func (h Host) Index() int { return h.index }
+
 // Host declares a host function. The views that it is given are only lent to it,
 // unless its results hold views other than strings, or [Host.Keeps] says otherwise.
 func (b *Builder) Host(name string, params []*core.Type, results ...*core.Type) Host {

@@ -22,6 +22,9 @@ type Index struct {
 	Methods map[string]map[string]int
 	// Values lists the functions that a Go function value may stand for. They capture nothing.
 	Values []FuncValue
+	// Bodies gives, for a granted host, a function that does the same unless it traps. Like those in
+	// Methods and Values, it may be partial: a statement that has no Core raises a message that begins with Omitted.
+	Bodies map[int]int
 	// Roles says what is known of granted hosts. Any other may do anything.
 	Roles map[int]Role
 	// ConstFields lists, for a record, its fields that are promised not to change.
@@ -29,6 +32,9 @@ type Index struct {
 	// ConstExterns lists the externs that point to a variable with that promise.
 	ConstExterns []int
 }
+
+// Omitted begins the message of a trap that stands for a statement.
+const Omitted = "it uses "
 
 // A FuncValue ties a function to the code that Go's compiler made of the same source.
 type FuncValue struct {
@@ -48,6 +54,8 @@ type Role string
 const (
 	// Pure changes nothing that the program can see, does not panic, and reads no memory that may change.
 	Pure Role = "pure"
+	// TypeOf is pure, and depends only on the type that its argument holds.
+	TypeOf Role = "type of"
 	// MakeMap takes a size, and gives a new map.
 	MakeMap Role = "make map"
 	// MapLen takes a map, and gives its length.

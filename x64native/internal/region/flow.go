@@ -61,17 +61,23 @@ func successors(n *trace.Node, visit func(*trace.Node)) {
 	n.Successors(func(end *trace.Segment) { visit(end.Next) })
 }
 
-// Weigh returns how many of the recorded iterations a region from entry would cover, and how many of those it would delegate.
-func Weigh(entry *trace.Node) (iterations, delegated int) {
+// Weigh returns how many of the recorded iterations a region from entry would cover, how many of those it would
+// delegate, and the commonest reason for that.
+func Weigh(entry *trace.Node) (iterations, delegated int, reason string) {
+	byReason := map[string]int{}
 	for _, n := range newFlow(entry).nodes[1:] {
 		n.Tree.Ends(func(end *trace.Segment) {
 			iterations += end.Count
 			if end.Outcome == trace.Delegate {
 				delegated += end.Count
+				byReason[end.Reason] += end.Count
+				if byReason[end.Reason] > byReason[reason] {
+					reason = end.Reason
+				}
 			}
 		})
 	}
-	return iterations, delegated
+	return iterations, delegated, reason
 }
 
 // isDelegated reports whether so many of the runs through a segment end by delegating that following it first would be wasted.

@@ -241,11 +241,11 @@ func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
 	if e.node.Tree == nil {
 		return runner.Links{}, fmt.Errorf("%w: its first iteration panics", errDoesNotPay)
 	}
-	iterations, delegated := region.Weigh(e.node)
+	iterations, delegated, reason := region.Weigh(e.node)
 	switch {
 	case l.Settings.Eager:
 	case 100*delegated > maxDelegatedPercent*iterations:
-		return runner.Links{}, fmt.Errorf("%w: %d%% of its iterations call Go", errDoesNotPay, 100*delegated/iterations)
+		return runner.Links{}, fmt.Errorf("%w: %d%% of its iterations call Go, most since %s", errDoesNotPay, 100*delegated/iterations, reason)
 	case e.isStart && iterations-delegated < minIterations*e.node.Tree.Count:
 		return runner.Links{}, fmt.Errorf("%w: it is too short", errDoesNotPay)
 	}

@@ -68,6 +68,12 @@ func NewSource(l *library.Library, b heap.Bindings, host func(index int) reflect
 	for _, c := range l.Program.Concretes {
 		s.layouts[c.Name], s.names[b.Types[c.Name]] = c.Type, c.Name
 	}
+	for name, methods := range l.Methods { // The program may call the methods of a type that it neither makes nor tests for.
+		for _, fn := range methods {
+			f := l.Program.Funcs[fn]
+			s.layouts[name], s.names[b.Types[name]] = f.Types[f.Blocks[0].Params[0]], name
+		}
+	}
 	return s
 }
 
@@ -143,14 +149,20 @@ func (s *Source) TypeOf(in *core.Type, x Words) *Concrete {
 	if known || x.Bits == 0 {
 		return c
 	}
-	if iface := s.interfaceType(in); iface != nil {
-		value := heap.Interface{Type: *(*unsafe.Pointer)(unsafe.Pointer(&x.Bits)), Data: x.Pointer}
-		if name, ok := s.names[reflect.TypeOf(value.Any(iface))]; ok {
-			c = s.concrete(name, in)
-		}
+	if name, ok := s.names[reflect.TypeOf(s.goValue(in, x))]; ok {
+		c = s.concrete(name, in)
 	}
 	s.byWord[typeWord{in, x.Bits}] = c
 	return c
+}
+
+// goValue returns what a value of the interface type in holds, or nil if the generated code could not name that type.
+func (s *Source) goValue(in *core.Type, x Words) any {
+	iface := s.interfaceType(in)
+	if iface == nil {
+		return nil
+	}
+	return heap.Interface{Type: *(*unsafe.Pointer)(unsafe.Pointer(&x.Bits)), Data: x.Pointer}.Any(iface)
 }
 
 // Box returns the interface value that holds the given leaves.

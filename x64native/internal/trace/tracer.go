@@ -2,6 +2,7 @@ package trace
 
 import (
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/residua/residua/core"
@@ -100,6 +101,9 @@ func (t *tracer) choose(end *core.End, args [][]value) *core.Edge {
 		}
 		return &end.Edges[len(end.Cases)]
 	default:
+		if strings.HasPrefix(end.Format, library.Omitted) {
+			t.refuse(end.Format)
+		}
 		t.refuse("it panics")
 	}
 	return &end.Edges[0]
@@ -296,9 +300,16 @@ func (t *tracer) callHost(index int, args [][]value) [][]value {
 		}
 		return t.call(t.source.callee(t.decide(function).Pointer), args[1:])
 	}
+	if fn, ok := t.source.Bodies[index]; ok {
+		return t.call(fn, args)
+	}
 	switch t.source.Roles[index] {
 	case "":
 		t.refuse("it calls " + host.Name)
+	case library.TypeOf:
+		t.decideType(args[0][0])
+		t.dryRun.callHost(index, []Words{args[0][0].Words})
+		return [][]value{{t.constant(host.Results[0], t.results[0])}}
 	case library.MapLookup, library.MapStore, library.MapDelete:
 		t.checkKey(args[1])
 	}

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -188,7 +190,7 @@ func (w *writer) knownType(x value) *Concrete {
 func (w *writer) decideType(x value) *Concrete {
 	c := w.source.TypeOf(x.typ, x.Words)
 	if c == nil && x.Bits != 0 {
-		w.refuseCase(ByType, x, "an interface holds a type from outside the compiled packages")
+		w.refuseCase(ByType, x, fmt.Sprintf("an interface holds a %T, which is not compiled", w.source.goValue(x.typ, x.Words)))
 	}
 	if !w.isConstant(x) && w.facts[x.ref].concrete == nil {
 		w.branch(ByType, x, &Segment{Concrete: c})
@@ -235,6 +237,12 @@ func (w *writer) isNil(x value) value {
 
 // equalAny is Go's == on interface values. Since y is most often a sentinel, it is the one whose type is decided.
 func (w *writer) equalAny(x, y value) value {
+	if w.isConstant(x) && w.isConstant(y) && x.Bits != 0 && y.Bits != 0 && w.knownType(x) == nil {
+		a, b := w.source.goValue(x.typ, x.Words), w.source.goValue(y.typ, y.Words)
+		if a != nil && reflect.ValueOf(a).Comparable() {
+			return w.boolean(a == b)
+		}
+	}
 	if w.isConstant(x) || w.knownType(x) != nil {
 		x, y = y, x
 	}

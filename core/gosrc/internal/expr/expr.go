@@ -43,6 +43,8 @@ type Tables struct {
 	Errors      *errorvalue.Messages
 	Comparisons *compare.Log
 	Refusals    *refusal.List
+	// Omitted holds the statements that trap instead of being translated, with the message.
+	Omitted map[ast.Stmt]string
 }
 
 // A Translator emits the expressions of one function.

@@ -324,6 +324,9 @@ func (tb *Table) Apply(sc *typed.Scope, sig *types.Signature) build.Host {
 
 // roleOf finds the standard functions from numbers and strings to numbers and strings that do not panic.
 func roleOf(fn *function.Func) library.Role {
+	if fn.Obj.FullName() == "reflect.TypeOf" {
+		return library.TypeOf
+	}
 	pure := []string{"math", "math/bits", "math/cmplx", "strconv", "strings", "unicode", "unicode/utf8", "unicode/utf16"}
 	mayPanic := []string{"Div", "Rem", "Repeat", "FormatInt", "FormatUint", "FormatFloat", "FormatComplex"}
 	if !slices.Contains(pure, fn.Obj.Pkg().Path()) || slices.Contains(mayPanic, strings.TrimRight(fn.Obj.Name(), "2346")) ||

@@ -49,3 +49,11 @@ func Atomic(em *operand.Emitter, fn *function.Func, operands []operand.Operand) 
 	}
 	return []build.Value{result}, true
 }
+
+// AtomicPointer loads the untyped pointer in an atomic.Pointer, if fn is its method Load.
+func AtomicPointer(em *operand.Emitter, fn *function.Func, args []build.Value) (pointer build.Value, ok bool) {
+	if fn.Obj.Origin().FullName() != "(*sync/atomic.Pointer[T]).Load" {
+		return pointer, false
+	}
+	return em.Func.Op(op.AtomicLoad, em.Func.Field(args[0], args[0].Type().Elem().NumFields()-1)), true
+}

@@ -39,6 +39,7 @@ type translator struct {
 	exprs    *expr.Translator
 	caller   Caller
 	refusals *refusal.List
+	omitted  map[ast.Stmt]string
 
 	labels  map[string]build.Block
 	targets []target    // the enclosing loops and switches
@@ -59,7 +60,7 @@ func Body(emit *operand.Emitter, caller Caller, tables expr.Tables, env []build.
 	}
 	tr := &translator{
 		scope: sc, f: emit.Func, emit: emit, locals: local.New(emit, tables.Refusals),
-		caller: caller, refusals: tables.Refusals, labels: map[string]build.Block{},
+		caller: caller, refusals: tables.Refusals, omitted: tables.Omitted, labels: map[string]build.Block{},
 	}
 	tr.exprs, tr.order = expr.New(emit, tr.locals, caller, tables)
 	sc.Usage.Survey(fn.Src, fn.Decl)
@@ -105,6 +106,10 @@ func (tr *translator) stmt(s ast.Stmt, label string) {
 	}
 	depth := len(tr.targets)
 	tr.emit.At(s.Pos())
+	if message, ok := tr.omitted[s]; ok {
+		tr.f.Panic(message)
+		return
+	}
 	tr.refusals.TryStmt(s, func() { tr.translateStmt(s, label) })
 	tr.targets = tr.targets[:depth]
 }

@@ -25,6 +25,13 @@ type linked struct {
 	targets  *targets
 	reported map[*function.Func]bool
 	called   []Note
+	hosts    []calledFunc // those that have yet to be given a partial body
+}
+
+// A calledFunc is a function that is called in Go, with the index of its host.
+type calledFunc struct {
+	fn   *function.Func
+	host int
 }
 
 func (l *linked) Interface(sc *typed.Scope, t types.Type) *core.Type { return l.links.Reference(sc, t) }
@@ -102,11 +109,19 @@ func (l *linked) call(b *body, fn *function.Func, env []build.Value, args []oper
 	if fn.Obj == nil {
 		b.scope.Refuse(b.scope.Pos, "this function literal", reason.Error())
 	}
+	host := l.links.Func(b.scope, fn)
 	if !l.reported[fn] {
 		l.reported[fn] = true
+		l.hosts = append(l.hosts, calledFunc{fn, host.Index()})
 		l.called = append(l.called, Note{Func: fn.Name, Pos: cmp.Or(reason.Pos, b.scope.Here()), Reason: reason.Msg})
 	}
-	return b.emit.Results(fn.ResultTypes(), b.f.CallHost(l.links.Func(b.scope, fn), b.emit.LoadAll(args)...))
+	values := b.emit.LoadAll(args)
+	if pointer, ok := intrinsic.AtomicPointer(b.emit, fn, values); ok { // Only Go can give the pointer its type, unless it is nil.
+		isNil := func() build.Value { return b.f.Zero(b.scope.CoreType(fn.ResultTypes()[0])) }
+		load := func() build.Value { return b.f.CallHost(host, values...)[0] }
+		return b.emit.Results(fn.ResultTypes(), []build.Value{b.f.Choose(b.f.IsNil(pointer), isNil, load)})
+	}
+	return b.emit.Results(fn.ResultTypes(), b.f.CallHost(host, values...))
 }
 
 // builtInTwin returns the built-in packages' form of a standard function, where that never panics and has intrinsics to gain.
@@ -140,15 +155,20 @@ func (l *linked) callMethod(b *body, x operand.Operand, method *types.Func, args
 }
 
 func (l *linked) extend() {
+	for ; len(l.hosts) > 0; l.hosts = l.hosts[1:] {
+		if called := l.hosts[0]; l.whole.isTraced(called.fn) {
+			l.whole.try(l.p, called.fn, func() { l.whole.bodies[called.host] = l.p.byValue(called.fn) })
+		}
+	}
 	l.targets.eachNewValue(func(value *funcValue) {
 		fn := value.function(l.p.root.Funcs)
-		if l.whole.whyCalled(fn) == nil {
+		if l.whole.isTraced(fn) {
 			l.whole.try(l.p, fn, func() { l.whole.values[l.p.byValue(fn)] = value.FuncValue })
 		}
 	})
 	l.targets.eachNewMethod(func(t types.Type, declared *types.Func) {
 		fn := l.p.root.ConcreteMethod(t, declared)
-		if fn == nil || l.whole.whyCalled(fn) != nil || !l.links.CanSpell(t) {
+		if fn == nil || !l.whole.isTraced(fn) || !l.links.CanSpell(t) {
 			return
 		}
 		l.whole.try(l.p, fn, func() {

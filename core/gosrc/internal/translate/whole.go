@@ -42,24 +42,33 @@ type Linked struct {
 // A wholeProgram is translated in rounds. A builder cannot take code back, so a round in which some
 // function turns out to be beyond translation is thrown away. In the next one that function is called
 // in Go, which may put its callers beyond translation if generated code cannot name it.
+//
+// Such a function still gets a partial body, in which the statements at fault trap. Only traces follow
+// it, and one that comes to a trap leaves its iteration to Go. So a defer on a rare path costs nothing on the others.
 type wholeProgram struct {
 	loader     source.Loader
 	packages   []*source.Package // those whose source may be translated
 	mustCall   func(*types.Func) bool
 	funcValues []*funcValue
 	failed     map[ast.Node]*core.CompileError // by the function's syntax
+	omitted    map[ast.Stmt]string             // from partial bodies
+	bodiless   map[ast.Node]bool               // the functions that do not even have one of those
 
 	// The rest is of the round at hand. Core functions are known by their names.
 	entries map[*function.Func]bool
 	again   bool
 	values  map[string]library.FuncValue
 	methods map[[2]string]string // by the names of a concrete type and a method
+	bodies  map[int]string       // the partial bodies of hosts
 }
 
 // Whole translates entries of the loader's root package, with all that they reach in the given packages.
 // mustCall, if not nil, picks functions to leave in Go.
 func Whole(loader source.Loader, packages []*source.Package, entries []string, mustCall func(*types.Func) bool, qualifier types.Qualifier) (result *Linked, err *core.CompileError) {
-	w := &wholeProgram{loader: loader, packages: packages, mustCall: mustCall, failed: map[ast.Node]*core.CompileError{}}
+	w := &wholeProgram{
+		loader: loader, packages: packages, mustCall: mustCall,
+		failed: map[ast.Node]*core.CompileError{}, omitted: map[ast.Stmt]string{}, bodiless: map[ast.Node]bool{},
+	}
 	err = refusal.Run(core.Limits{}, func() {
 		w.funcValues = findFuncValues(packages)
 		for result == nil {
@@ -82,6 +91,37 @@ func (w *wholeProgram) whyCalled(fn *function.Func) *core.CompileError {
 	return w.failed[fn.Node]
 }
 
+// isTraced reports whether fn has a body that traces can follow, whole or partial.
+func (w *wholeProgram) isTraced(fn *function.Func) bool {
+	reason := w.whyCalled(fn)
+	return reason == nil || reason == w.failed[fn.Node] && !w.bodiless[fn.Node]
+}
+
+// translate builds the body of a function that is no entry, and notes the statements that a partial one must omit.
+func (w *wholeProgram) translate(p *program, in *instance) {
+	list := &refusal.List{}
+	p.tables.Refusals = list
+	w.try(p, in.fn, func() {
+		p.translateBody(in)
+		for i, err := range list.Found {
+			s := list.Stmts[i]
+			if s == nil || in.fn.Src.Library {
+				refusal.Raise(err)
+			}
+			w.omitted[s] = omittedMessage(err)
+			w.failed[in.fn.Node], w.again = cmp.Or(w.failed[in.fn.Node], err), true
+		}
+	})
+	p.tables.Refusals = nil
+}
+
+func omittedMessage(err *core.CompileError) string {
+	if unsupported, ok := errors.AsType[*refusal.UnsupportedError](err); ok {
+		return library.Omitted + unsupported.Construct
+	}
+	return library.Omitted + "a statement that is not compiled"
+}
+
 // try runs work, and if that fails, asks for another round in which fn is called.
 func (w *wholeProgram) try(p *program, fn *function.Func, work func()) {
 	if p.b.Err() != nil {
@@ -97,16 +137,16 @@ func (w *wholeProgram) try(p *program, fn *function.Func, work func()) {
 }
 
 func (w *wholeProgram) fail(fn *function.Func, err *core.CompileError) {
-	if w.entries[fn] || fn.Src.Library || w.failed[fn.Node] != nil && !w.again {
+	if w.entries[fn] || fn.Src.Library || w.bodiless[fn.Node] && !w.again {
 		refusal.Raise(err)
 	}
-	w.failed[fn.Node], w.again = cmp.Or(w.failed[fn.Node], err), true
+	w.failed[fn.Node], w.bodiless[fn.Node], w.again = cmp.Or(w.failed[fn.Node], err), true, true
 }
 
 // round returns nil if another is needed.
 func (w *wholeProgram) round(entries []string, qualifier types.Qualifier) *Linked {
 	w.entries, w.again = map[*function.Func]bool{}, false
-	w.values, w.methods = map[string]library.FuncValue{}, map[[2]string]string{}
+	w.values, w.methods, w.bodies = map[string]library.FuncValue{}, map[[2]string]string{}, map[int]string{}
 	p := newSession(core.Limits{Size: math.MaxInt32}, w.loader, typemap.Linked).newProgram(nil)
 	l := &linked{p: p, links: golink.New(p.b, w.loader.Root().Types), whole: w, targets: newTargets(p.root.Types.Name), reported: map[*function.Func]bool{}}
 	l.targets.values = w.funcValues
@@ -119,13 +159,14 @@ func (w *wholeProgram) round(entries []string, qualifier types.Qualifier) *Linke
 	for _, name := range entries {
 		w.entries[findEntry(p.root.Funcs, name)] = true
 	}
-	p.tables.Refusals = list
+	p.tables.Refusals, p.tables.Omitted = list, w.omitted
 	p.addEntries(entries)
 	p.translateEach(func(in *instance) {
-		p.tables.Refusals = nil
-		if w.entries[in.fn] {
-			p.tables.Refusals = list
+		if !w.entries[in.fn] {
+			w.translate(p, in)
+			return
 		}
+		p.tables.Refusals = list
 		w.try(p, in.fn, func() { p.translateBody(in) })
 	})
 	switch {
@@ -156,7 +197,10 @@ func (w *wholeProgram) index(prog *core.Program, l *linked) library.Index {
 	for i, f := range prog.Funcs {
 		numbers[f.Name] = i
 	}
-	index := library.Index{Methods: map[string]map[string]int{}, Roles: l.links.Roles, ConstExterns: l.links.ConstExterns}
+	index := library.Index{Methods: map[string]map[string]int{}, Bodies: map[int]int{}, Roles: l.links.Roles, ConstExterns: l.links.ConstExterns}
+	for host, name := range w.bodies {
+		index.Bodies[host] = numbers[name]
+	}
 	for key, name := range w.methods {
 		if index.Methods[key[0]] == nil {
 			index.Methods[key[0]] = map[string]int{}
