@@ -34,7 +34,7 @@ type Index struct {
 }
 
 // Omitted begins the message of a trap that stands for a statement.
-const Omitted = "it uses "
+const Omitted = "it comes to a statement that is not compiled"
 
 // A FuncValue ties a function to the code that Go's compiler made of the same source.
 type FuncValue struct {

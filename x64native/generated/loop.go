@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/residua/residua/x64native/internal/runner"
@@ -22,11 +23,17 @@ type Loop[S any] struct {
 	Keys func(*S, *Key) bool
 
 	once  sync.Once
+	ready atomic.Bool
 	tiers *tier.Loop
+	rooms sync.Pool
 }
 
 // Ready reports whether the generated copy of the loop may run. It may not before its package is initialized.
 func (l *Loop[S]) Ready() bool {
+	return l.ready.Load() || l.becomeReady()
+}
+
+func (l *Loop[S]) becomeReady() bool {
 	if l.Package == nil {
 		return false
 	}
@@ -51,6 +58,7 @@ func (l *Loop[S]) prepare() {
 		Step: step, Keys: *(*func(unsafe.Pointer, *Key) bool)(unsafe.Pointer(&l.Keys)),
 	})
 	register(l.tiers)
+	l.ready.Store(true)
 }
 
 // nativeStep returns the step function compiled as a kernel is, for any guest position, or else the one in Go.
@@ -81,7 +89,7 @@ type Visit struct {
 
 // Begin returns how many iterations Go may carry out before it calls Find.
 func (l *Loop[S]) Begin(v *Visit) int {
-	countdown := l.tiers.First()
+	countdown := l.tiers.First(uintptr(unsafe.Pointer(v)))
 	v.later = countdown != 0
 	return countdown
 }
@@ -98,7 +106,26 @@ func (l *Loop[S]) Find(v *Visit) (countdown int) {
 func (l *Loop[S]) Run(v *Visit, state *S) (left, countdown int) {
 	first := !v.later
 	v.later = true
-	return l.tiers.Run(unsafe.Pointer(state), v.entry, first)
+	// Native code needs the state at an address that does not move, which the caller's stack is not.
+	r, ok := l.rooms.Get().(*room[S])
+	if !ok {
+		r = new(room[S])
+	}
+	r.state = *state
+	defer l.leave(r, state)
+	return l.tiers.Run(unsafe.Pointer(&r.state), &r.key, v.entry, first)
+}
+
+// A room holds what a Run needs on the heap.
+type room[S any] struct {
+	state S
+	key   Key
+}
+
+// leave copies the state back, even on a panic, and keeps the room for another Run.
+func (l *Loop[S]) leave(r *room[S], state *S) {
+	*state, *r = r.state, room[S]{}
+	l.rooms.Put(r)
 }
 
 // Report returns what has become of the loop so far.

@@ -59,6 +59,8 @@ type exitCount struct {
 	counted    atomic.Int64 // in the current run of failures
 	recordings atomic.Int32
 	since      atomic.Int64 // when that run began, in nanoseconds from epoch
+	answered   atomic.Bool  // whether it has led to a request for a compilation
+	search     search       // for a region, from where the exit leads
 }
 
 var epoch = time.Now()
@@ -93,14 +95,17 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 		return l.step(state)
 	}
 	count := &c.exits[index]
-	count.total.Add(1)
-	if e.family.compiling.Load() > 0 || e.superseded.Load() || e.latest.Load() != c {
-		return l.step(state)
+	if total := count.total.Add(1); total >= 1<<14 && total&(total-1) == 0 {
+		l.logExit(c, index)
 	}
 	// The failures are judged in runs, each twice as long as the last that led to a recording.
 	n, length := count.counted.Add(1), l.limits.exits<<count.recordings.Load()
+	superseded := e.superseded.Load()
 	if l.Settings.Eager {
 		length <<= e.family.compilations.Load() / 2
+	}
+	if superseded {
+		length *= supersededPatience
 	}
 	if n == 1 {
 		count.since.Store(int64(time.Since(epoch)))
@@ -113,9 +118,19 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	if interval > harmlessExits && !l.Settings.Eager && !l.Settings.Check {
 		return l.step(state)
 	}
-	costly, recordings := n > 1 && !l.Settings.Eager && interval < costlyExits, count.recordings.Add(1)
+	costly := n > 1 && !l.Settings.Eager && interval < costlyExits
+	if e.family.compiling.Load() > 0 || e.family.resting.Load() || l.Package.building.Load() || e.latest.Load() != c {
+		if costly && e.requests.Load() > 0 { // Its successor is on the way.
+			e.code.CompareAndSwap(c, nil)
+		}
+		return l.step(state)
+	}
+	if count.answered.Load() && e.requests.Load() > 0 {
+		return l.step(state)
+	}
+	recordings := count.recordings.Add(1)
 	exit := &c.Exits[index]
-	l.logf("%v: exit taken %d times at %s: %s", exit.Pos, count.total.Load(), describe(exit.At), exit.Cause())
+	l.logExit(c, index)
 
 	s := session{Loop: l, family: e.family, state: state}
 	left = s.record(exit.Resume, exit.After)
@@ -124,15 +139,16 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 		f := e.family
 		learnt = f.compilations.Load() < maxCompilations && e.latest.Load() == c && f.hints.Refute(exit, f.profile.Version != c.version)
 	})
-	if costly && (learnt || recordings >= hopelessRecordings) {
+	if costly && !learnt && recordings >= hopelessRecordings {
 		e.code.CompareAndSwap(c, nil)
 	}
 	if !learnt {
 		return left
 	}
+	count.answered.Store(true)
 	// If the recording has gone round another loop, that gets a region. The old one still serves a run that is in its own.
 	next := e
-	if header := s.header(s.busiest); header != nil && !e.isStart {
+	if header := s.header(s.busiest); header != nil && !e.isStart && !superseded {
 		if other := l.table.add(e.family, header, false); other.node == header {
 			next = other
 		}
@@ -142,6 +158,9 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	l.compile(next)
 	return left
 }
+
+// supersededPatience is how many times longer a region waits to be compiled again, if there is one for a loop around it.
+const supersededPatience = 64
 
 // hopelessRecordings is how many recordings at a costly exit must teach nothing for its region to be given up.
 const hopelessRecordings = 5
@@ -161,10 +180,13 @@ func (l *Loop) compile(e *Entry) {
 	if e.requests.Add(1) > 1 {
 		return
 	}
-	e.family.compiling.Add(1)
 	serve := func() {
-		defer e.family.compiling.Add(-1)
-		for served := e.requests.Load(); served > 0; served = e.requests.Add(-served) {
+		for served := int32(0); e.requests.Add(-served) > 0; {
+			if !l.Settings.Eager {
+				e.family.wait()
+			}
+			served = e.requests.Load()
+			e.family.compiling.Add(1)
 			c, err := l.build(e)
 			switch {
 			case errors.Is(err, errDoesNotPay):
@@ -180,6 +202,7 @@ func (l *Loop) compile(e *Entry) {
 				l.totals.retire(e.latest.Swap(c))
 			}
 			e.code.Store(c)
+			e.family.compiling.Add(-1)
 		}
 	}
 	if l.Settings.Eager {
@@ -191,10 +214,11 @@ func (l *Loop) compile(e *Entry) {
 
 var errDoesNotPay = errors.New("compiled code would not be faster")
 
-// What a region must do to pay. A delegated iteration loses about what a compiled one gains, and entering costs as much as a few.
+// What a region must do to pay. A delegated iteration loses about 20 ns, and entering 70. A compiled
+// iteration gains from 2 ns, if all its values must be stored, to 10 in a loop that keeps them unboxed.
 const (
-	maxDelegatedPercent = 40
-	minIterations       = 4
+	maxDelegatedPercent = 25
+	minIterations       = 32
 )
 
 func (l *Loop) build(e *Entry) (c *code, err error) {
@@ -204,6 +228,7 @@ func (l *Loop) build(e *Entry) (c *code, err error) {
 		}
 	}()
 	start := time.Now()
+	defer func() { e.family.spent.Add(int64(time.Since(start))) }()
 	c = new(code)
 	links, err := l.makeRegion(e, c)
 	if err != nil {
@@ -237,6 +262,8 @@ func (l *Loop) build(e *Entry) (c *code, err error) {
 func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
 	l.Package.mu.Lock()
 	defer l.Package.mu.Unlock()
+	l.Package.building.Store(true)
+	defer l.Package.building.Store(false)
 	r, f := l.recorder.Load(), e.family
 	if e.node.Tree == nil {
 		return runner.Links{}, fmt.Errorf("%w: its first iteration panics", errDoesNotPay)
@@ -246,7 +273,7 @@ func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
 	case l.Settings.Eager:
 	case 100*delegated > maxDelegatedPercent*iterations:
 		return runner.Links{}, fmt.Errorf("%w: %d%% of its iterations call Go, most since %s", errDoesNotPay, 100*delegated/iterations, reason)
-	case e.isStart && iterations-delegated < minIterations*e.node.Tree.Count:
+	case e.isStart && iterations-8*delegated < minIterations*e.node.Tree.Count:
 		return runner.Links{}, fmt.Errorf("%w: it is too short", errDoesNotPay)
 	}
 	if l.Settings.Fail {

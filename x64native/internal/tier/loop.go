@@ -33,6 +33,8 @@ type Package struct {
 	mu     sync.Mutex // guards the source, and every profile
 	source *trace.Source
 	err    error
+	// building says that a compilation holds the lock, so that a recording would have to wait.
+	building atomic.Bool
 }
 
 // NewPackage returns a package whose library open reads, when a loop first grows hot. If that fails, its loops stay in Go.
@@ -64,6 +66,11 @@ type Loop struct {
 	recorder  atomic.Pointer[trace.Recorder]
 	failed    atomic.Bool
 	totals    totals
+
+	counters [31]struct {
+		_ [60]byte // Each has a cache line.
+		n uint32
+	}
 }
 
 // thresholds holds how much must happen before each step of tiering.
@@ -74,19 +81,13 @@ type thresholds struct {
 	quiet, longest  int   // iterations without a new path that end a recording, and those that end any
 }
 
-// samplePeriod is the mean number of iterations between two samples. One costs about as much as three iterations.
+// samplePeriod is the mean number of iterations between two samples, in First too. One costs about as much as three iterations.
 const samplePeriod = 1024
 
 var (
 	// A recording takes about a millisecond, so it waits until the guest function has run for several.
 	usual = thresholds{prepare: 384, record: 512, again: 48, exits: 8, quiet: 600, longest: 30000}
 	eager = thresholds{again: 1, exits: 2, quiet: 4, longest: 2000}
-)
-
-// How many iterations Go runs one at a time, looking for a region, before it goes back to its own loop.
-const (
-	searchAfterExit   = 400
-	searchAfterSample = 48
 )
 
 // NewLoop returns a loop that is cold.
@@ -99,12 +100,18 @@ func NewLoop(c Config) *Loop {
 	return l
 }
 
-// First returns how many iterations of a new run Go may carry out before it calls Find.
-func (l *Loop) First() int {
+// First returns how many iterations of a new run Go may carry out before it calls Find. A run may take only
+// nanoseconds, which is too little to ask for a random number. Goroutines pick counters by where their stacks
+// are, so they seldom share one, and then any value will do.
+//
+//go:norace
+func (l *Loop) First(stack uintptr) int {
 	if l.watchesStarts.Load() {
 		return 0
 	}
-	return l.countdown()
+	counter := &l.counters[stack>>13%uintptr(len(l.counters))].n
+	*counter += 0x9e3779b9
+	return 1 + int(*counter>>21)
 }
 
 // countdown varies, so that the samples do not keep step with a guest's loop.
@@ -119,21 +126,30 @@ func (l *Loop) Find(key *trace.Key, first bool) (countdown int, e *Entry) {
 		return 0, e
 	case l.Settings.Eager:
 		return 0, nil
-	case e != nil, l.failed.Load():
 	case first:
-		if h := l.table.heatOf(&key.Code, false); h != nil && h.brief.Load() {
+		if e == nil && l.table.isBrief(&key.Code) {
 			return 0, nil
 		}
+		l.missedStart()
+	case e != nil, l.failed.Load():
 	default:
-		samples := l.table.heatOf(&key.Code, true).samples.Add(1)
+		h := l.table.heatOf(&key.Code, true)
+		samples := h.samples.Add(1)
 		if samples >= l.limits.prepare && !l.preparing.Load() && !l.preparing.Swap(true) {
 			go l.prepare()
 		}
-		if compiled || samples >= l.limits.record && l.recorder.Load() != nil {
+		if compiled && h.search.isWorthTrying() || samples >= l.limits.record && l.recorder.Load() != nil {
 			return 0, nil
 		}
 	}
 	return l.countdown(), nil
+}
+
+// missedStart notes a run whose start has no region. Now and then it stops the watching of starts, if none has one.
+func (l *Loop) missedStart() {
+	if rand.Uint32()%4096 == 0 && !l.table.expectsStarts() {
+		l.watchesStarts.Store(false)
+	}
 }
 
 // prepare reads the library.
@@ -159,44 +175,70 @@ func (l *Loop) prepare() {
 	l.recorder.Store(r)
 }
 
-// Run goes on with the loop for as long as that is worth while. It returns the step function's
-// result if the loop has been left, and otherwise 0 and a countdown as Find does.
-func (l *Loop) Run(state unsafe.Pointer, e *Entry, first bool) (left, countdown int) {
+// Run goes on with the loop for as long as that is worth while. It returns the step function's result if
+// the loop has been left, and otherwise 0 and a countdown as Find does. key is room to read the keys into.
+func (l *Loop) Run(state unsafe.Pointer, key *trace.Key, e *Entry, first bool) (left, countdown int) {
 	if l.Settings.Eager && l.recorder.Load() == nil {
 		l.prepare()
 	}
-	var key trace.Key
-	for search := searchAfterSample; ; first = false {
+	var from *search // where the iterations since the last region began
+	var h *heat      // of the guest function, if they began at a sample
+	steps := 0
+	if e == nil && !first && l.Keys(state, key) {
+		h = l.table.heatOf(&key.Code, true)
+		if _, compiled := l.table.find(key); compiled || l.Settings.Eager {
+			from, steps = &h.search, searchAfterSample
+		}
+	}
+	for ; ; first = false {
 		var c *code
 		if e != nil {
 			c = e.code.Load()
 		}
 		switch {
 		case c != nil:
+			from.succeed()
 			result := c.run(state)
 			l.logSpots(c)
 			if result < 0 {
 				return -result, 0
 			}
-			left, search = l.exited(e, c, result, state), searchAfterExit
-		case e == nil && (first || search == 0):
-			left = l.recordIfHot(state, first)
+			left, from, h, steps = l.exited(e, c, result, state), &c.exits[result].search, nil, 0
+			if from.isWorthTrying() {
+				steps = searchAfterExit
+			}
+		case e == nil && steps == 0:
+			left = l.recordIfHot(state, key, first)
 		default:
 			left = l.step(state)
 		}
-		if left != 0 {
+		steps--
+		if left != 0 || steps < 0 {
+			from.fail()
+		}
+		switch {
+		case left != 0:
+			if h != nil && h.samples.Load() >= l.limits.record {
+				l.markBrief(h)
+			}
 			return left, 0
-		}
-		search--
-		if search < 0 && !l.Settings.Eager {
+		case steps < 0 && !l.Settings.Eager:
 			return 0, l.countdown()
-		} else if search < 0 {
-			search = searchAfterSample
+		case steps < 0:
+			steps = searchAfterSample
 		}
-		e, key = nil, trace.Key{}
-		if l.Keys(state, &key) {
-			e, _ = l.table.find(&key)
+		e = nil
+		if l.Keys(state, key) {
+			e, _ = l.table.find(key)
 		}
+	}
+}
+
+// markBrief has the next run of a guest function recorded from its start, unless one has been.
+func (l *Loop) markBrief(h *heat) {
+	if !h.wasBrief.Swap(true) {
+		h.brief.Store(true)
+		l.watchesStarts.Store(true)
 	}
 }
 
@@ -209,29 +251,29 @@ func (l *Loop) step(state unsafe.Pointer) int {
 }
 
 // recordIfHot records from the current position if its guest function has been seen often enough, and else carries out one iteration.
-func (l *Loop) recordIfHot(state unsafe.Pointer, first bool) (left int) {
-	var key trace.Key
-	if l.recorder.Load() == nil || !l.Keys(state, &key) {
+func (l *Loop) recordIfHot(state unsafe.Pointer, key *trace.Key, first bool) (left int) {
+	if l.recorder.Load() == nil || !l.Keys(state, key) {
 		return l.step(state)
 	}
 	h := l.table.heatOf(&key.Code, true)
 	samples := h.samples.Load()
 	switch {
 	case l.Settings.Eager:
+	case l.Package.building.Load():
+		return l.step(state)
 	case first && h.brief.Swap(false):
 	case first, samples < l.limits.record, !h.samples.CompareAndSwap(samples, l.limits.record-l.limits.again<<min(h.recordings.Add(1), 12)):
 		return l.step(state)
 	}
 	s := session{Loop: l, family: new(family), state: state}
-	start := s.family.profile.Root(key)
+	start := s.family.profile.Root(*key)
 	left = s.record(start, false)
 	if first {
 		l.open(s.family, start, true)
 		return left
 	}
 	if left != 0 {
-		h.brief.Store(true)
-		l.watchesStarts.Store(true)
+		l.markBrief(h)
 	}
 	if header := s.header(s.busiest); header != nil {
 		l.open(s.family, header, false)

@@ -172,3 +172,8 @@ func (l *Loop) logSpots(c *code) {
 		}
 	}
 }
+
+func (l *Loop) logExit(c *code, index int) {
+	exit := &c.Exits[index]
+	l.logf("%v: exit taken %d times at %s: %s", exit.Pos, c.exits[index].total.Load(), describe(exit.At), exit.Cause())
+}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/residua/residua/core/graph"
@@ -20,6 +21,23 @@ type family struct {
 	// These need no lock.
 	compilations atomic.Int32 // so far
 	compiling    atomic.Int32 // in progress
+	spent        atomic.Int64 // on all of them, in nanoseconds
+	resting      atomic.Bool
+}
+
+// freeTime is how long the regions of a family may take to compile before it must rest between them.
+const freeTime = 200 * time.Millisecond
+
+// wait comes before a compilation. It gives other exits the time to be recorded, so that one
+// compilation serves them all, and keeps a family that does not settle from taking a whole processor.
+func (f *family) wait() {
+	spent := time.Duration(f.spent.Load())
+	time.Sleep(spent / 8 / time.Duration(max(f.compilations.Load(), 1)))
+	if spent > freeTime {
+		f.resting.Store(true)
+		time.Sleep(spent - freeTime)
+		f.resting.Store(false)
+	}
 }
 
 // A session is one recording. It holds the package's lock only during each dry run, since an iteration may block or run the loop again.
@@ -30,6 +48,7 @@ type session struct {
 
 	visits  map[*trace.Node]int
 	busiest *trace.Node
+	key     trace.Key
 }
 
 // record records and carries out iterations from a position, or from wherever Go has got to after its
@@ -62,8 +81,8 @@ func (s *session) record(n *trace.Node, after bool) (left int) {
 			quiet = 0
 		}
 		// Another goroutine may have changed what the dry run read.
-		var key trace.Key
-		if n != nil && (!s.Keys(s.state, &key) || key != n.Key) {
+		s.key = trace.Key{}
+		if n != nil && (!s.Keys(s.state, &s.key) || s.key != n.Key) {
 			break
 		}
 	}

@@ -41,6 +41,8 @@ type heat struct {
 	samples    atomic.Int32
 	recordings atomic.Int32
 	brief      atomic.Bool // whether the next run is to be recorded from its start
+	wasBrief   atomic.Bool // whether one ever was
+	search     search      // for a region, from a sample
 	age        age
 }
 
@@ -88,7 +90,7 @@ func (t *table) find(key *trace.Key) (found *Entry, compiled bool) {
 		if e.key.Code[0] != key.Code[0] || e.key.Code[1] != key.Code[1] || e.key.Code[2] != key.Code[2] {
 			continue
 		}
-		if e.key.Integers == key.Integers {
+		if e.key.Integers[0] == key.Integers[0] && e.key.Integers == key.Integers {
 			e.age.touch()
 			return e, true
 		}
@@ -124,6 +126,24 @@ func (t *table) heatOf(code *trace.Code, add bool) *heat {
 	}
 	h.age.touch()
 	return h
+}
+
+// isBrief reports whether the next run of a guest function is to be recorded from its start.
+func (t *table) isBrief(code *trace.Code) bool {
+	h := t.slot(code).heat.Load()
+	return h != nil && h.brief.Load() && h.code == *code
+}
+
+// expectsStarts reports whether any start of a run has a region, or will soon.
+func (t *table) expectsStarts() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for slots, i := t.slots.Load(), 0; slots != nil && i < buckets; i++ {
+		if h := slots[i].heat.Load(); h != nil && h.brief.Load() {
+			return true
+		}
+	}
+	return slices.ContainsFunc(t.entries, func(e *Entry) bool { return e.isStart && (e.code.Load() != nil || e.requests.Load() > 0) })
 }
 
 // add returns the entry for a node's position, which it makes if there is none.

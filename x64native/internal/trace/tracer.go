@@ -64,7 +64,13 @@ func (t *tracer) call(fn int, args [][]value) [][]value {
 		case core.TailCall:
 			return t.call(end.Callee, operands(frame, end.Args))
 		}
-		edge := t.choose(end, operands(frame, end.Args))
+		var edge *core.Edge
+		if end.Kind == core.Branch {
+			edge = t.selectCounter(f, frame, end)
+		}
+		if edge == nil {
+			edge = t.choose(end, operands(frame, end.Args))
+		}
 		block, args = &f.Blocks[edge.To], operands(frame, edge.Args)
 	}
 }

@@ -117,9 +117,9 @@ func (w *wholeProgram) translate(p *program, in *instance) {
 
 func omittedMessage(err *core.CompileError) string {
 	if unsupported, ok := errors.AsType[*refusal.UnsupportedError](err); ok {
-		return library.Omitted + unsupported.Construct
+		return library.Omitted + " (" + unsupported.Construct + ")"
 	}
-	return library.Omitted + "a statement that is not compiled"
+	return library.Omitted
 }
 
 // try runs work, and if that fails, asks for another round in which fn is called.
