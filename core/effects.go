@@ -19,7 +19,7 @@ func (p *Program) effectsOf(f *Func, in *Instr) op.Effects {
 		return op.UsesHeap | in.Op.Faults(op.Invalid)
 	case in.Op == op.CallHost && p.Hosts[in.Imm].Kind != Granted:
 		return op.CallsHost | op.UsesHeap | op.NilRef.Effect()
-	case in.Op == op.CallHost && p.Hosts[in.Imm].MayKeep():
+	case in.Op == op.CallHost && p.Hosts[in.Imm].mayKeep():
 		return op.CallsHost | op.UsesHeap
 	case in.Op == op.CallHost:
 		return op.CallsHost
@@ -56,7 +56,8 @@ func (c *Checked) inferEffects(calls *graph.Graph[funcID], components []graph.Co
 			}
 		}
 		for _, fn := range component.Nodes {
-			if c.effects[fn] = row; c.summaries[fn].writes(anyParam) {
+			c.effects[fn] = row
+			if c.summaries[fn].writes(anyParam) {
 				c.effects[fn] |= op.Writes
 			}
 		}

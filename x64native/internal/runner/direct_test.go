@@ -16,7 +16,7 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64native/internal/runner"
 )
@@ -94,7 +94,7 @@ func TestDirectCallsOfRandomSignatures(t *testing.T) {
 		host := must(core.Parse("f.core", []byte(text))).Hosts[0]
 		var args []uint64
 		for _, param := range host.Params {
-			for _, w := range param.AppendLanes(nil) {
+			for _, w := range param.AppendWords(nil) {
 				switch {
 				case w.Of != nil:
 					args = append(args, word(&bytes[r.IntN(8)]))
