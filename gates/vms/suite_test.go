@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -43,7 +44,8 @@ func Example_tally() {
 }
 `
 
-// TestSuites runs each VM's own tests on its JIT, and logs the share of guest instructions that ran natively.
+// TestSuites runs each VM's own tests on its JIT, and logs the share of guest instructions that ran in specialized code.
+// Under eager all the others must run natively too, in the step function compiled for any guest position.
 func TestSuites(t *testing.T) {
 	eachVM(t, func(t *testing.T, s *subject) {
 		programs := suites[s.Name].build(t, s, must(t, s.generated))
@@ -56,13 +58,15 @@ func TestSuites(t *testing.T) {
 					p.Settings = counted(settings)
 					counts.Add(runSuite(t, p))
 				}
-				if settings != "default" || total == 0 {
-					total = counts.Native + counts.Other
+				if settings != "default" {
+					total = counts.Specialized + counts.Stepped
 				}
-				t.Logf("%s, %s: %.1f%% of %d guest instructions ran natively; %d compilations, %d failed",
-					s.Name, settings, 100*float64(counts.Native)/float64(max(total, 1)), total, counts.Compilations, counts.Failures)
-				if native && settings != "default" && counts.Native == 0 {
-					t.Error("nothing ran natively")
+				t.Logf("%s, %s: %d guest instructions ran in specialized code; %d compilations, %d failed",
+					s.Name, settings, counts.Specialized, counts.Compilations, counts.Failures)
+				if total > 0 {
+					t.Logf("%s, %s: that is %.1f%% of %d", s.Name, settings, 100*float64(counts.Specialized)/float64(total), total)
+				} else if native && settings != "default" {
+					t.Error("no guest instruction reached the JIT")
 				}
 			})
 		}
@@ -93,7 +97,7 @@ func (u suite) build(t *testing.T, s *subject, c *workdir.Copy) (programs []driv
 			t.Fatal(err)
 		}
 		program := filepath.Join(c.Source, "..", "tests", strings.ReplaceAll(tested, "/", "_")+".test")
-		goCommand("test", "-c", "-vet=off", "-o", program, tested)
+		goCommand("test", "-c", "-vet=off", "-tags=generated", "-o", program, tested)
 		programs = append(programs, driver.Process{Path: program, Dir: dir, Args: []string{"-test.skip=^(" + strings.Join(u.skipped, "|") + ")$"}})
 	}
 	if len(programs) == 0 {
@@ -102,11 +106,17 @@ func (u suite) build(t *testing.T, s *subject, c *workdir.Copy) (programs []driv
 	return programs
 }
 
+// wholeLoopInGo matches the report of a stale package, or of a step function that did not compile.
+var wholeLoopInGo = regexp.MustCompile(`(?m)^residua: \S+: stays in Go.*`)
+
 func runSuite(t *testing.T, p driver.Process) (counts tally.Counts) {
 	var log bytes.Buffer
 	p.Log = &log
 	if out, _, err := p.Run(patience(t), nil); err != nil {
 		t.Errorf("in %s: %v%s%s", p.Dir, err, driver.Excerpt(out), driver.Excerpt(log.Bytes()))
+	}
+	if refusal := wholeLoopInGo.Find(log.Bytes()); native && refusal != nil {
+		t.Errorf("in %s: %s", p.Dir, refusal)
 	}
 	_, line, _ := bytes.Cut(log.Bytes(), []byte("\n"+tally.Prefix))
 	if err := json.NewDecoder(bytes.NewReader(line)).Decode(&counts); err != nil && !t.Failed() {

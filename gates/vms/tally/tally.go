@@ -10,26 +10,14 @@ import (
 // Counts adds up the reports of keyed loops. Guest instructions are counted only under RESIDUA=report.
 type Counts struct {
 	Compilations, Failures int
-	// Native counts the guest instructions that compiled code carried out, and Other those that
-	// it left to Go or that were stepped through. Neither includes those of the cold loop.
-	Native, Other uint64
+	// Specialized counts the guest instructions that regions carried out, and Stepped those that the loop's step
+	// function did, which is native code under eager and Go otherwise. Neither includes those of the cold loop.
+	Specialized, Stepped uint64
 }
 
 // Add adds d to c.
 func (c *Counts) Add(d Counts) {
-	*c = Counts{c.Compilations + d.Compilations, c.Failures + d.Failures, c.Native + d.Native, c.Other + d.Other}
-}
-
-// Loops has a function for each of the process's keyed loops. A file that the gate adds to
-// a VM's copy fills it in, so that a driver of the untouched VM links none of Residua.
-var Loops []func() Counts
-
-// Now returns the counts so far.
-func Now() (sum Counts) {
-	for _, loop := range Loops {
-		sum.Add(loop())
-	}
-	return sum
+	*c = Counts{c.Compilations + d.Compilations, c.Failures + d.Failures, c.Specialized + d.Specialized, c.Stepped + d.Stepped}
 }
 
 // Prefix starts the line that Print writes.

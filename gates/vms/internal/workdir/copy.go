@@ -95,9 +95,6 @@ func (d *Dir) Generated(v vm.VM) (*Copy, error) {
 	if _, err := run(filepath.Join(c.Source, v.Package), c.workspace(), command, append([]string{"generate"}, v.Entries...)...); err != nil {
 		return nil, err
 	}
-	if err := addTally(filepath.Join(c.Source, v.Package)); err != nil {
-		return nil, err
-	}
 	return c, os.WriteFile(c.stamp(), []byte(inputs), 0o666)
 }
 
@@ -110,6 +107,6 @@ func (c *Copy) Driver(race bool) (string, error) {
 	if race {
 		driver += "-race"
 	}
-	_, err := c.Go("build", fmt.Sprint("-race=", race), "-o", driver, filepath.Join(c.dir.Gate, "drivers", c.vm.Name))
+	_, err := c.Go("build", "-tags=generated", fmt.Sprint("-race=", race), "-o", driver, filepath.Join(c.dir.Gate, "drivers", c.vm.Name))
 	return driver, err
 }
