@@ -85,6 +85,9 @@ Version: %d, Path: %q, Library: residuaLibrary, Links: residuaLinks,
 %s}
 
 %s`, libraryFile, strings.Join(patterns, " "), g.alias("embed", "embed"), g.runtime(), generated.Version, g.root.PkgPath, sources, init, g.links(result))
+	if init == "" { // Nothing is compiled.
+		native = plain
+	}
 	built, exists, err := g.constraints()
 	if err != nil {
 		return err
@@ -122,6 +125,10 @@ func (g *generator) links(result *whole.Result) string {
 	b.WriteString("},\nHosts: []interface{}{\n")
 	for _, host := range result.Hosts {
 		b.WriteString(cmp.Or(host, "nil") + ",\n")
+	}
+	b.WriteString("},\nMethods: []interface{}{\n")
+	for _, method := range result.Methods {
+		b.WriteString(method + ",\n")
 	}
 	return b.String() + "},\n}\n}\n"
 }

@@ -23,6 +23,7 @@
 //	term.go, algebra.go   terms, and how they are simplified
 //	schedule.go           where a term is computed; guards and facts
 //	memory.go, alias.go   deferred stores, and what may be the same memory
+//	host.go               maps, and other calls to Go
 //	virtual.go            virtual objects
 //	walk.go               one pass over the traces
 //	merge.go, loop.go     where paths meet
@@ -41,7 +42,7 @@ import (
 type Region struct {
 	Program *core.Program
 	Externs map[string]reflect.Value
-	// Hosts gives the library's index of each host function, or Step.
+	// Hosts gives the library's index of each host function, or Step or Slots.
 	Hosts []int
 	Entry *trace.Node
 	Nodes int // how many positions it covers
@@ -51,8 +52,11 @@ type Region struct {
 	Counts []uint64
 }
 
-// Step stands for the Go function that carries out one iteration.
-const Step = -1
+// The host functions that are not the library's.
+const (
+	Step  = -1 // the Go function that carries out one iteration
+	Slots = -2 // trace.SlotsOf
+)
 
 // An Exit is a guard, with where Go goes on when it fails.
 type Exit struct {
@@ -109,7 +113,8 @@ type guessKind uint8
 const (
 	recorded     guessKind = iota // no guess: only what the traces saw has been compiled
 	oneType                       // an interface keeps the one type that it was seen with
-	oneValue                      // a number in memory keeps the one value that it was seen with
+	oneValue                      // a number or string in memory keeps the one value that it was seen with
+	oneSlot                       // a map keeps a key in the slot where it was seen
 	aliased                       // two accesses keep their distance
 	unaliased                     // two accesses do not overlap
 	carried                       // a deferred store can go through a merge
@@ -121,7 +126,8 @@ const (
 var causes = [...]string{
 	recorded:     "a path that was not recorded",
 	oneType:      "a value of another type",
-	oneValue:     "a number that seemed constant",
+	oneValue:     "a value that seemed constant",
+	oneSlot:      "a map of another shape",
 	aliased:      "two addresses at another distance",
 	unaliased:    "memory that overlaps",
 	carried:      "memory that overlaps where paths meet",

@@ -27,6 +27,7 @@ type dryRun struct {
 	stores   []bufferedStore
 	results  []Words // of the last host call
 	args     []Words
+	sampling bool
 	accesses uint64 // so far, as the time of a sample
 
 	// promised holds the first value that was seen at each promised address, if promises are checked.
@@ -39,7 +40,8 @@ type bufferedStore struct {
 	value Words
 }
 
-func (r *dryRun) start(state unsafe.Pointer) {
+func (r *dryRun) start(state unsafe.Pointer, sampling bool) {
+	r.sampling = sampling
 	r.state, r.values, r.types, r.views, r.stores = state, r.values[:0], r.types[:0], r.views[:0], r.stores[:0]
 }
 
@@ -67,7 +69,9 @@ func (r *dryRun) run(o *Op) bool {
 		second = r.types[o.Args[1]].Kind()
 	}
 	value, ok := r.evaluate(o, first, second, r.args)
-	r.sample(o, value)
+	if r.sampling {
+		r.sample(o, value)
+	}
 	r.values, r.types = append(r.values, value), append(r.types, o.Type)
 	return ok
 }
@@ -86,13 +90,24 @@ func (r *dryRun) sample(o *Op, value Words) {
 		}
 		r.accesses++
 		o.Samples.add(r.accesses, uintptr(r.args[0].Pointer), r.views[o.Args[0]])
-		if o.Op == op.Load && !o.Type.HasPointers() && (!o.ran || o.Steady > 0 && o.Value == value) {
-			o.Value, o.Steady, o.ran = value, o.Steady+1, true
-		} else {
-			o.Steady = 0
+		o.observe(value, o.Op == op.Load && (!o.Type.HasPointers() || o.Type.Kind() == op.String))
+	case op.CallHost:
+		if !o.ran || o.Steady > 0 {
+			slot := r.source.slotOf(int(o.Imm), r.args)
+			o.observe(Words{Bits: uint64(slot)}, slot >= 0)
 		}
 	}
 	r.views = append(r.views, view)
+}
+
+// observe counts a run that has given a value, which may be of no use to know.
+func (o *Op) observe(value Words, useful bool) {
+	if useful && (!o.ran || o.Steady > 0 && o.Value == value) {
+		o.Value, o.Steady = value, o.Steady+1
+	} else {
+		o.Value, o.Steady = Words{}, 0
+	}
+	o.ran = true
 }
 
 // evaluate gives the value of an operation, whose first operand has the given type and whose second the given kind.

@@ -53,7 +53,8 @@ type Op struct {
 	Samples *Samples // of Load, AtomicLoad and Store
 	// Seen is the one type that the operand of Is has held so far, if that is known.
 	Seen *Concrete
-	// Steady counts the runs of a Load, as long as all of them have given Value, which is a number.
+	// Steady counts the runs of a Load for as long as all of them have given Value, which is a number or a string,
+	// and those of a map's host for as long as all have found their key in the slot of that number.
 	Steady int
 	ran    bool
 }

@@ -7,10 +7,12 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+
+	"github.com/residua/residua/core/gosrc/internal/syntax"
 )
 
 // Of returns the text of t, without aliases and names of parameters. name gives the text of
-// each defined type that is not predeclared, and of each field and method.
+// each predeclared or defined type, and of each field and method.
 func Of(t types.Type, name func(types.Object) string) string {
 	list := func(ts iter.Seq[types.Type]) (texts []string) {
 		for t := range ts {
@@ -23,7 +25,11 @@ func Of(t types.Type, name func(types.Object) string) string {
 		if t.Kind() == types.UnsafePointer {
 			return name(types.Unsafe.Scope().Lookup("Pointer"))
 		}
-		return types.Typ[types.Default(t).(*types.Basic).Kind()].Name()
+		text := types.Typ[types.Default(t).(*types.Basic).Kind()].Name()
+		if obj := types.Universe.Lookup(text); obj != nil {
+			return name(obj)
+		}
+		return text
 	case *types.Pointer:
 		return "*" + Of(t.Elem(), name)
 	case *types.Slice:
@@ -49,9 +55,6 @@ func Of(t types.Type, name func(types.Object) string) string {
 		}
 		return "interface{" + strings.Join(methods, "; ") + "}"
 	case *types.Named:
-		if t.Obj().Pkg() == nil {
-			return t.Obj().Name()
-		}
 		if t.TypeArgs().Len() > 0 {
 			return name(t.Obj()) + "[" + strings.Join(list(t.TypeArgs().Types()), ",") + "]"
 		}
@@ -89,11 +92,29 @@ func structure(t *types.Struct, name func(types.Object) string) string {
 		f := t.Field(i)
 		fields[i] = name(f) + " " + Of(f.Type(), name)
 		if f.Embedded() {
-			fields[i] = Of(f.Type(), name)
+			fields[i] = embedded(f.Type(), f.Name(), name)
 		}
 		if tag := t.Tag(i); tag != "" {
 			fields[i] += " " + strconv.QuoteToASCII(tag)
 		}
 	}
 	return "struct{" + strings.Join(fields, "; ") + "}"
+}
+
+// embedded keeps the alias by which a type is embedded, since that is the name of the field.
+func embedded(t types.Type, field string, name func(types.Object) string) string {
+	switch t := t.(type) {
+	case *types.Pointer:
+		return "*" + embedded(t.Elem(), field, name)
+	case *types.Basic:
+		return field
+	case *types.Alias:
+		if t.Obj().Pkg() == nil {
+			return field
+		}
+		if named := syntax.Named(t); t.TypeArgs().Len() == 0 && (named == nil || named.Obj().Name() != field) {
+			return name(t.Obj())
+		}
+	}
+	return Of(t, name)
 }

@@ -4,18 +4,17 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime"
 	"strings"
 	"testing"
 
+	"example.com/m/corners"
 	"example.com/m/vm"
 )
 
 func outcome[F any](f F, call func(F) string) (text string) {
 	defer func() {
 		if r := recover(); r != nil {
-			_, isRuntime := r.(runtime.Error)
-			text = fmt.Sprint("panic: ", r, " ", isRuntime)
+			text = fmt.Sprintf("panic: %T %[1]v", r)
 		}
 	}()
 	return call(f)
@@ -47,7 +46,7 @@ func main() {
 		code := "xcCb" + string(last) + "x"
 		compare(vm.Exits, vm.ExitsJIT, func(f func(string, bool, ...int) int) string { return fmt.Sprint(f(code, true, 1, 3, 7)) })
 	}
-	for _, code := range [][]int{{0, 1}, {1, 1, 1, 1, 5}, {2, 0}} {
+	for _, code := range [][]int{{0, 1}, {1, 1, 1, 1, 5}, {0, 2}} {
 		compare(vm.Recovers, vm.RecoversJIT, func(f func(_, _ []int) (int, string)) string { return fmt.Sprint(f(code, []int{500, 1, 2})) })
 	}
 	compare(vm.Shares, vm.SharesJIT, func(f func(string) string) string { return f("abcdefghijklmnop") })
@@ -64,6 +63,14 @@ func main() {
 	compare(vm.Dot, vm.DotJIT, func(f dot) string { return fmt.Sprint(f(a, a, 1, 2, nil)) })
 	compare(vm.Defers, vm.DefersJIT, func(f func(string) int) string { return fmt.Sprint(f("abcd")) })
 	compare(vm.Local, vm.LocalJIT, func(f func(string) int) string { return fmt.Sprint(f("abcd")) })
+	compare(corners.Hides, corners.HidesJIT, func(f func(int) int) string { return fmt.Sprint(f(1), f(0)) })
+	compare(corners.Direct, corners.DirectJIT, func(f func(int) int) string { return fmt.Sprint(f(4)) })
+	compare(corners.Constants, corners.ConstantsJIT, func(f func(string) float64) string { return fmt.Sprint(f("abcdef")) })
+	for which := range corners.Faults {
+		for _, n := range []int{-1, 1, 9, 1 << 62} {
+			compare(corners.Fault, corners.FaultJIT, func(f func(_, _ int) int) string { return fmt.Sprint(f(which, n)) })
+		}
+	}
 	fmt.Println(vm.LargestJIT(1.5, 2), vm.Early)
 	if os.Getenv("RESIDUA") == "" {
 		code := strings.Repeat("a", 5000)

@@ -1,0 +1,118 @@
+package region
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/library"
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/trace"
+)
+
+// This file evaluates the calls to Go that a trace may hold: pure functions, and operations on maps.
+// The entries of a map are memory, with a class for each constant key, whether a call or a slot reaches them.
+
+// keyOf returns the leaves of the key among those of a map operation's arguments.
+func (m *memory) keyOf(host int, args []*term) []*term {
+	params := m.source.Program.Hosts[host].Params
+	if len(params) < 2 {
+		return nil
+	}
+	return args[1:][:len(m.source.Leaves(params[1]))]
+}
+
+func (m *memory) lookup(host uint64, args []*term) *term {
+	c := m.classes.ofEntry(args[0].typ, m.keyOf(int(host), args))
+	return m.intern(term{op: op.CallHost, imm: host, guest: true}, m.reading(c, slices.Clip(args)...)...)
+}
+
+// callHost evaluates the call of a host that has a role. It reports false if the iteration must be delegated.
+func (m *memory) callHost(o *trace.Op, args []*term) (call *term, ok bool) {
+	if call, ok := m.inSlot(o, args); ok {
+		return call, true
+	}
+	for i, arg := range args {
+		args[i] = m.real(arg)
+	}
+	t, host := term{op: op.CallHost, imm: o.Imm, guest: true}, &m.source.Program.Hosts[o.Imm]
+	switch m.source.Roles[int(o.Imm)] {
+	case library.MapLookup:
+		if _, known := m.lookups[args[0].typ.Name()]; !known {
+			m.lookups[args[0].typ.Name()] = o.Imm
+		}
+		fallthrough
+	case library.MapLen:
+		c := m.classes.ofEntry(args[0].typ, m.keyOf(int(o.Imm), args))
+		return m.lookup(o.Imm, args), !m.isDeferred(c) && !slices.ContainsFunc(m.mapWrite, func(w *term) bool {
+			return c.overlaps(m.classes.ofEntry(w.args[0].typ, m.keyOf(int(w.imm), w.args)))
+		})
+	case library.MapStore:
+		m.guard(m.not(m.test(op.IsNil, args[0])), guess{site: m.site})
+		fallthrough
+	case library.MapDelete:
+		m.mapWrite = append(slices.Clip(m.mapWrite), m.intern(t, args...))
+		return nil, true
+	}
+	// Two calls that give pointers to memory which can change are not the same call.
+	for _, result := range host.Results {
+		if slices.ContainsFunc(m.source.Leaves(result), func(l trace.Leaf) bool { return l.Type.HasPointers() && l.Type.Kind() != op.String }) {
+			return m.perform(t, args...), true
+		}
+	}
+	return m.intern(t, args...), true
+}
+
+// changeMaps makes the calls that have waited for the end of the iteration. They come after its stores to slots, which they may move.
+func (m *memory) changeMaps() {
+	for _, call := range m.mapWrite {
+		m.perform(*call, call.args...)
+		key := m.keyOf(int(call.imm), call.args)
+		c := m.classes.ofEntry(call.args[0].typ, key)
+		m.write(c)
+		m.write(m.classes.ofShape(call.args[0].typ))
+		if host, ok := m.lookups[call.args[0].typ.Name()]; ok && m.source.Roles[int(call.imm)] == library.MapStore && c != c.family.unknown {
+			lookup := m.lookup(host, call.args[:1+len(key)])
+			for i, x := range append(slices.Clone(call.args[1+len(key):]), m.boolean(true)) {
+				m.equate(m.block, m.intern(term{op: op.Extract, typ: x.typ, imm: uint64(i)}, lookup), x)
+			}
+		}
+	}
+	m.mapWrite = nil
+}
+
+// maxSlotKey is the length of the longest key that compiled code compares for itself.
+const maxSlotKey = 32
+
+// inSlot evaluates a lookup or a store of a constant key that has always been in one slot of a small map. It reports false for any other call.
+func (m *memory) inSlot(o *trace.Op, args []*term) (call *term, ok bool) {
+	g := guess{kind: oneSlot, site: m.site}
+	if o.Steady == 0 || !args[1].isConstant() || len(m.mapWrite) > 0 || m.hints.refuted[g] > 0 {
+		return nil, false
+	}
+	key, shape := args[1], m.version(m.classes.ofShape(args[0].typ))
+	text, _ := m.source.KeyText(key.typ, key.words)
+	if text == "" || len(text) > maxSlotKey {
+		return nil, false
+	}
+	all := m.intern(term{op: slots, typ: m.source.SlotsType(int(o.Imm)), guest: true}, args[0], shape)
+	m.guard(m.not(m.test(op.IsNil, all)), g)
+	t := all.typ.Elem().Elem()
+	slot := m.intern(term{op: op.Index, typ: m.source.RefTo(t)}, all, m.constant(core.I64, o.Value))
+	found := m.intern(term{op: op.Load, typ: key.typ, guest: true}, m.intern(term{op: op.Field, typ: m.source.RefTo(key.typ)}, slot), shape)
+	if key.kind() == op.Interface {
+		c := m.typeOf(key)
+		m.guard(m.is(found, c), g)
+		found, key = m.unbox(found, c, 0), m.unbox(key, c, 0)
+	}
+	m.guard(m.test(op.Eq, m.length(found), m.length(key)), g)
+	m.guard(m.test(spells, found, key), g)
+
+	address := m.intern(term{op: op.Field, typ: m.source.RefTo(t.Field(1).Type), imm: 1}, slot, key)
+	address.class = m.classes.ofEntry(args[0].typ, args[1:2])
+	through := access{guess: g}
+	if m.source.Roles[int(o.Imm)] == library.MapStore {
+		m.store(address, args[2], through)
+		return nil, true
+	}
+	return m.intern(term{op: results}, m.load(address, through), m.boolean(true)), true
+}
