@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -16,6 +17,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/x64native/jit"
 )
@@ -134,10 +137,22 @@ func BenchmarkBlockedCalls(b *testing.B) {
 
 var liveUnits = flag.Int("units", 200_000, "how many units BenchmarkLiveUnits holds")
 
+// adder returns a function that compiles x*3 + addend. It changes a constant in one program, since parsing Go would take most of the time.
+func adder() func(addend int) *jit.Unit {
+	const placeholder = 12345
+	p := must(gosrc.Compile("p.go", fmt.Appendf(nil, "package p; func F(x int) int { return x*3 + %d }", placeholder), "F"))
+	code := p.Funcs[p.Func("F")].Blocks[0].Instrs
+	constant := &code[slices.IndexFunc(code, func(in core.Instr) bool { return in.Op == op.Const && in.Imm == placeholder })]
+	return func(addend int) *jit.Unit {
+		constant.Imm = uint64(addend)
+		return must(jit.Compile(p, "F", jit.RequireNative()))
+	}
+}
+
 // BenchmarkLiveUnits reports what each of many small units holds, its program
 // included, after others have been closed among them. Run it with -benchtime 1x.
 func BenchmarkLiveUnits(b *testing.B) {
-	live := *liveUnits
+	live, adding := *liveUnits, adder()
 	for _, c := range []struct {
 		name   string
 		closed int
@@ -152,7 +167,7 @@ func BenchmarkLiveUnits(b *testing.B) {
 				before := measure()
 				units, addends := make([]*jit.Unit, live+c.closed), make([]int, live+c.closed)
 				for i := range units {
-					units[i], addends[i] = compile(fmt.Sprintf("func F(x int) int { return x*3 + %d }", i), jit.RequireNative()), i
+					units[i], addends[i] = adding(i), i
 				}
 				for i := range c.closed {
 					last := len(units) - 1

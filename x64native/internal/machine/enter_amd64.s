@@ -198,7 +198,8 @@ TEXT ·enter(SB), 0, $4800-40
 	MOVQ   AX, const_ctxStackLimit(R15)
 	MOVQ   State_Fuel(R11), AX
 	MOVQ   AX, const_ctxFuel(R15)
-	ROOTS
+	MOVQ   r+32(FP), AX
+	MOVQ   AX, const_ctxRoots(R15) // If the code is not managed, this is its stack, which is still empty.
 	MOVQ   args+16(FP), R12
 	ARGUMENTS
 	CALL   start<>(SB)
