@@ -53,7 +53,6 @@ type driver struct {
 	shortener  loop.Shortener
 	vectorizer vectorize.Vectorizer
 	widener    peephole.Widener
-	sinker     peephole.Sinker
 	polls      poll.Placer
 }
 

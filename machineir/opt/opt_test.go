@@ -54,7 +54,7 @@ func readCase(t *testing.T, file string) (c testCase) {
 
 // directive returns what follows a word at the start of a comment, or "".
 func (c testCase) directive(word string) string {
-	_, rest, _ := strings.Cut(c.input, "\n// "+word+" ")
+	_, rest, _ := strings.Cut("\n"+c.input, "\n// "+word+" ")
 	argument, _, _ := strings.Cut(rest, "\n")
 	return argument
 }

@@ -121,7 +121,7 @@ var table = [...]struct {
 		// It hides ranges from the simplifier.
 		{name: "merge tests", run: func(d *driver) bool { return peephole.MergeRangeTests(&d.e) }, then: swept},
 		// Value numbering would undo it.
-		{name: "fold addresses", run: func(d *driver) bool { return d.sinker.Run(&d.e) }, then: swept},
+		{name: "fold addresses", run: func(d *driver) bool { return peephole.FoldAddresses(&d.e) }, then: swept},
 	}},
 	placing: {final, []pass{
 		// The passes below treat cold loops differently.

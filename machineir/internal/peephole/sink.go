@@ -11,21 +11,14 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
-// A Sinker keeps its buffer from one function to the next. The zero value is ready to use.
-type Sinker struct{ code []mir.Value }
-
-// Run gives each access a copy, in its own block, of the parts of its address that are free there.
+// FoldAddresses gives each access a copy, in its own block, of the parts of its address that are free there.
 // It indexes by an induction variable's next value where the block has computed that already, so that the two can share a register.
-func (s *Sinker) Run(e *ssa.Editor) (changed bool) {
-	f := e.F
+func FoldAddresses(e *ssa.Editor) (changed bool) {
 	for _, b := range e.Flow().Order() {
-		code := append(s.code[:0], f.Blocks[b].Code...)
-		e.Block, s.code, f.Blocks[b].Code = b, code, f.Blocks[b].Code[:0]
-		for _, v := range code {
+		for v := range e.EachInstr(b) {
 			if in := e.Instr(v); in.Op.IsAccess() && e.Instr(in.Args[0]).Op == mir.PtrAdd {
 				changed = sinkAddress(e, v) || changed
 			}
-			f.Blocks[b].Code = append(f.Blocks[b].Code, v)
 		}
 	}
 	return changed
@@ -53,7 +46,6 @@ func sinkAddress(e *ssa.Editor, access mir.Value) bool {
 	if next == unscaled && e.Instr(address).Block == e.Block && (!scaled || e.Instr(index).Block == e.Block) {
 		return false
 	}
-	e.Pos = e.Instr(access).Pos
 	if scaled {
 		next = e.Op(mir.Shl, next, e.Instr(index).Args[1])
 	}

@@ -17,7 +17,8 @@ const None mir.BlockID = graph.None
 // An Editor changes one function at a time, and keeps its buffers between them.
 //
 // Its analyses are a snapshot. A pass takes one, makes all its changes, in any
-// number of loops, and then calls Commit.
+// number of loops, and then calls Commit. Its cursor appends to a block;
+// [Editor.EachInstr] puts the cursor inside one.
 type Editor struct {
 	mir.Cursor
 	Program  *mir.Program
@@ -32,6 +33,7 @@ type Editor struct {
 	loops                         []Loop
 	settled                       []bool // by header
 
+	pending    []mir.Value // the block that EachInstr is in
 	copies     []mir.Value
 	blockCopy  []mir.BlockID
 	cloned     []mir.BlockID

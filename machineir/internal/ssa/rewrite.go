@@ -2,9 +2,33 @@ package ssa
 
 // This file has the small changes that several passes make.
 
-import mir "github.com/residua/residua/machineir"
+import (
+	"iter"
 
-// MakeCopy turns an instruction that comes after the cursor into one that gives x, for the simplifier to remove.
+	mir "github.com/residua/residua/machineir"
+)
+
+// EachInstr yields the instructions of a block, with the cursor just before each and at its position.
+// So what the loop's body emits comes before that instruction. Until the loop ends, the block's
+// code holds only what precedes the cursor. Such loops do not nest.
+func (e *Editor) EachInstr(b mir.BlockID) iter.Seq[mir.Value] {
+	return func(yield func(mir.Value) bool) {
+		f := e.F
+		e.pending = append(e.pending[:0], f.Blocks[b].Code...)
+		f.Blocks[b].Code = f.Blocks[b].Code[:0]
+		for i, v := range e.pending {
+			e.Block, e.Pos = b, f.Instrs[v].Pos
+			if !yield(v) {
+				f.Blocks[b].Code = append(f.Blocks[b].Code, e.pending[i:]...)
+				return
+			}
+			f.Blocks[b].Code = append(f.Blocks[b].Code, v)
+		}
+	}
+}
+
+// MakeCopy turns an instruction into one that gives x, for the simplifier to remove.
+// It emits a constant, so the cursor must come before v, as it does in EachInstr.
 func (e *Editor) MakeCopy(v, x mir.Value) {
 	args := e.F.List(x, e.Const(e.F.Type(x).Offset(), 0))
 	in := e.Instr(v)

@@ -98,3 +98,21 @@ func TestClone(t *testing.T) {
 		}
 	}
 }
+
+// TestEachInstr puts a copy in place of the count's increment, and leaves the loop there or goes on.
+func TestEachInstr(t *testing.T) {
+	for _, stop := range []bool{false, true} {
+		e, l := open(t, mir.I64, 0, 3, 1, mir.Lt)
+		for v := range e.EachInstr(l.Header) {
+			if x, c, ok := e.AddsConst(v); ok && x == e.F.Blocks[l.Header].Params[1] {
+				e.MakeCopy(v, e.OpImm(mir.Add, x, 10*c))
+				if stop {
+					break
+				}
+			}
+		}
+		if count, _ := run(t, e); count != 30 {
+			t.Errorf("with stop %v, three iterations count %d, want 30", stop, count)
+		}
+	}
+}
