@@ -27,6 +27,16 @@ import (
 // What is stored in the heap is not followed further. So no view of scratch may go there, and a
 // view that goes there counts as written through, if its type allows that.
 //
+// For example, in
+//
+//	func id(p *int) -> *int { return p }
+//	func f() -> *int { x: *int = scratch; y = call id(x); return y }
+//
+// the summary of id says that its result points into the outer object of p. The call replays that with
+// x for p, so y points into the scratch of x, and f is refused for returning it.
+//
+// The steps have a file each:
+//
 //	region_flow.go   turns a function into constraints
 //	region_solve.go  solves them
 //	region_rules.go  applies the rules, and fills in the summary

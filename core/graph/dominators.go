@@ -3,6 +3,10 @@ package graph
 // Dominators come from the Semi-NCA algorithm: semidominators by path
 // compression over the search tree, then each immediate dominator as the nearest
 // ancestor that is not below the semidominator. The work is on preorder numbers.
+//
+// For example, let the search follow 0→1→2→3, and let 1→3 be a further edge. The semidominator of 3 is
+// the earliest node with a path to it through later nodes only, which is 1. From 3's parent 2 the
+// climb goes up to 1, which is not below that, so 1 is the immediate dominator of 3.
 
 type dominators[ID ~int32] struct {
 	ready       bool

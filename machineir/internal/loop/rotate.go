@@ -11,7 +11,9 @@ const (
 	maxRotatedBlocks = 128 // repair takes time for each block, and a large loop gains nothing
 )
 
-// Rotate moves the test at the top of a loop to its bottom, by giving the entry a copy of the header.
+// Rotate moves the test at the top of a loop to its bottom, by giving the entry a copy of the header:
+//
+//	for i < n { body }   becomes   if i < n { do { body } while i < n }
 func Rotate(e *ssa.Editor) (changed bool) {
 	for l := range e.EachLoop() {
 		if _, counted := l.Counter(); counted || !leaves(e, l, l.Header) || leaves(e, l, l.Back.From) && !testsInduction(e, l) {

@@ -3,7 +3,12 @@ package simplify
 // The simplifier remembers a few cells of memory whose contents are in some
 // value. They flow along forward edges, and a join keeps those that all its
 // entries agree on. A load of a cell is that value; a store that another
-// overwrites before anything could see it, a trap included, is dropped.
+// overwrites before anything could see it, a trap included, is dropped. If p and q cannot overlap:
+//
+//	store p, x
+//	y = load p      =>                        y is x
+//	store q, y            store q, x
+//	store p, z            store p, z          nothing saw the first store
 
 import (
 	"encoding/binary"

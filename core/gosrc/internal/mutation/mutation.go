@@ -7,7 +7,13 @@
 // A node is a variable, the address of a package-level variable, one field of
 // all structs of one shape, or every element and pointee. A node is marked where code
 // writes through a reference that it holds, or lets one escape. A variable is
-// constant if no mark can be reached from it or from its address.
+// constant if no mark can be reached from it or from its address. In
+//
+//	var a, b = []int{1}, []int{2}
+//	func f() { s := a; s[0] = b[0] }
+//
+// an edge leads from a to s, and the store marks s, so a is not constant. Only an integer is read
+// from b, which makes no edge, so b is.
 //
 // The package need not type-check: what has no type is assumed to do its worst.
 package mutation
