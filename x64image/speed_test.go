@@ -16,7 +16,7 @@ import (
 func synthetic(n, blockSize int, far bool) *ir.Program {
 	r, f := rand.New(rand.NewPCG(1, 1)), ir.NewFunc("synthetic", n)
 	c := ir.Cursor{F: f, Block: f.NewBlock()}
-	memory := f.NewParam(0, ir.I64)
+	memory := f.NewParam(0, ir.Ptr)
 	values := []ir.Value{f.NewParam(0, ir.I64)}
 	pick := func() ir.Value {
 		if far && r.IntN(8) == 0 {
