@@ -35,6 +35,8 @@ type body struct {
 	cost   int
 	loops  []loop
 	root   core.Value // the first node on the heap
+
+	witnesses []core.Value // results of hazards, which the function's own results show if they are still in the pool
 }
 
 func (g *generator) function(fn, size int, group []int) {
@@ -228,6 +230,11 @@ func (b *body) observed(types []*core.Type, from int, life lifetime) []core.Valu
 		var sample []core.Value
 		for range min(len(b.pool)-from, 6) {
 			sample = append(sample, oneOf(b.generator, b.pool[from:]))
+		}
+		for _, v := range b.witnesses {
+			if slices.Contains(b.pool[from:], v) {
+				sample = append(sample, v)
+			}
 		}
 		values[i] = b.emit(op.Convert, 0, types[i], b.digest(sample))
 	}

@@ -15,6 +15,7 @@ type sweep struct {
 	elem    *core.Type
 	margin  int
 	counter core.Value
+	fixed   core.Value // an index near one end of the first view, which the loop does not change
 	total   core.Value // what the iteration passes on
 }
 
@@ -25,6 +26,10 @@ func (b *body) sweep() {
 	}
 	s := sweep{body: b, views: []core.Value{first}, elem: b.typeOf(first).Elem(), margin: b.IntN(3)}
 	end := b.length(first)
+	s.fixed = b.masked(b.pick(core.I64, inner), 3)
+	if b.chance(2) {
+		s.fixed = b.binary(op.Sub, b.with(op.Add, end, 1), s.fixed)
+	}
 	for range b.IntN(3) {
 		other, _ := b.find(func(_ core.Value, t *core.Type) bool {
 			return t.Kind().IsView() && t.Kind() != op.Ref && t.Elem().Equal(s.elem)
@@ -66,6 +71,8 @@ func (s *sweep) loop(end core.Value) {
 func (s *sweep) index() core.Value {
 	if s.chance(6) {
 		return s.integer(0)
+	} else if s.chance(10) {
+		return s.wrapped()
 	}
 	return s.with(op.Add, s.counter, s.IntN(2*s.margin+1)-s.margin)
 }
@@ -86,6 +93,10 @@ func (s *sweep) store(index, x core.Value) {
 }
 
 func (s *sweep) step() {
+	if s.has(Traps) && s.chance(6) {
+		s.fixedArms()
+		return
+	}
 	switch o := s.operation(); s.IntN(4) {
 	case 0:
 		s.total = s.binary(o, s.binary(o, s.total, s.element()), s.element())

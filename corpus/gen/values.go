@@ -3,6 +3,7 @@ package gen
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
@@ -66,6 +67,9 @@ func (g *generator) arguments(params []*core.Type) Case {
 			continue
 		}
 		buffer := g.IntN(len(elems) + 1)
+		if same := slices.IndexFunc(elems, t.Elem().Equal); same >= 0 && g.chance(3) {
+			buffer = same
+		}
 		if buffer == len(elems) || !elems[buffer].Equal(t.Elem()) && t.Elem() != core.U8 {
 			buffer, elems, written = len(elems), append(elems, t.Elem()), append(written, false)
 			c.Buffers = append(c.Buffers, g.contents(t.Elem(), 1+g.IntN(maxLen)))
@@ -73,6 +77,9 @@ func (g *generator) arguments(params []*core.Type) Case {
 		size := int(t.Elem().Size())
 		total := min(len(c.Buffers[buffer])/size, maxLen)
 		first := g.IntN(1 + g.IntN(total))
+		if g.chance(2) { // so that views of one buffer often meet at small indexes
+			first %= 2
+		}
 		length := total - first - g.IntN(1+g.IntN(total-first+1))
 		c.Args[i] = Arg{Buffer: buffer, Offset: first * size, Len: length, Cap: total - first}
 		written[buffer] = written[buffer] || t.Writable()

@@ -90,7 +90,7 @@ func (w *loopWriter) function() string {
 		results, returned = append(results, total.goType.name), append(returned, numeric(total.goType, total.name))
 	}
 	exit := "return " + strings.Join(append(returned, "%s"), ", ")
-	w.line("package loop\n\nimport \"math\"\n\nvar _ = math.Pi\n")
+	w.line("package loop\n\nimport (\n\"encoding/binary\"\n\"math\"\n)\n\nvar _ binary.ByteOrder\n")
 	w.line("func number32(x float32) float32 {\nif x != x {\nreturn 7\n}\nreturn x\n}\n")
 	w.line("func number64(x float64) float64 {\nif x != x {\nreturn 7\n}\nreturn x\n}\n")
 	w.line("func Loop(%s) (%s) {", strings.Join(params, ", "), strings.Join(append(results, "int"), ", "))
@@ -98,9 +98,7 @@ func (w *loopWriter) function() string {
 		w.line("%s := %s", total.name, among(w, w.constant(total.goType), fmt.Sprintf("%v(s)", total.goType)))
 	}
 	w.line("i := 0")
-	if w.oneIn(8) { // the loops go through a local array
-		w.line("var local [200]%v\ncopy(local[:], b)\nb = local[:min(len(b), 200)]", w.slices[1].goType)
-	}
+	w.prologue()
 	repeats := w.oneIn(6)
 	if repeats {
 		w.line("for range k&3 {")
@@ -111,6 +109,7 @@ func (w *loopWriter) function() string {
 	if repeats {
 		w.line("}")
 	}
+	w.line("if len(a) > 2 && len(b) > 2 {\na[1] = 3\nb[%d] = 5\ni += int(a[1])\n}", w.IntN(3)) // they may be one element
 	w.line("if len(a) > 0 && k < len(b) {\na[0] = %s\n}", numeric(w.slices[0].goType, converted(w.slices[0].goType, w.slices[1].goType, "b[k]")))
 	w.line(exit+"\n}", "i")
 	return w.text.String()
@@ -126,7 +125,10 @@ func numeric(t goType, x string) string {
 
 func (w *loopWriter) loop(exit string) {
 	w.indices = []string{"i", "i", "i", "i", "i", "i", "i+1", "i+k", among(w, "i", "i+2", "i-1", "i+17", "k", "k", "n-i")}
-	switch w.IntN(14) {
+	if w.oneIn(8) {
+		w.indices = append(w.indices, w.wrappedIndex(), w.wrappedIndex())
+	}
+	switch w.IntN(15) {
 	case 0:
 		w.line("for i = range a {")
 	case 1:
@@ -149,6 +151,8 @@ func (w *loopWriter) loop(exit string) {
 		w.indices = append(w.indices, "j", "j")
 	case 9:
 		w.line("for i = %s; i < n && %s != 5; i++ {", among(w, "0", "i/2"), w.load(goTypes[7]))
+	case 10:
+		w.line("for j := bias; j != bias+int32(n); j++ {\ni := %s\n_ = i", among(w, "int(j-bias)", "int(j)-int(bias)"))
 	default:
 		w.line("for i = 0; i < n; i++ {")
 	}
@@ -176,7 +180,7 @@ func (w *loopWriter) block(statements int, exit string) {
 }
 
 func (w *loopWriter) statement(exit string) {
-	switch choice := w.IntN(20); {
+	switch choice := w.IntN(23); {
 	case choice < 4:
 		w.store()
 	case choice < 7 && w.nesting < 3:
@@ -198,6 +202,8 @@ func (w *loopWriter) statement(exit string) {
 		w.line("if %s {\n%s = %s\n}", w.condition(1), x.name, w.expression(x.goType, 1))
 	case choice < 17:
 		w.guardedLoad()
+	case choice < 20:
+		w.hazard()
 	default:
 		w.declare()
 	}

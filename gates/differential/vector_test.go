@@ -45,7 +45,7 @@ func usesVectors(p *machineir.Program) bool {
 }
 
 // agreeOnLoop compares every engine on the calls of one loop, and counts the targets on which it is vectorized.
-func agreeOnLoop(cases []gen.Case, vectorized []int) (err error) {
+func agreeOnLoop(cases []gen.Case, seed uint64, vectorized []int) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if r := recover(); r != nil {
@@ -64,6 +64,13 @@ func agreeOnLoop(cases []gen.Case, vectorized []int) (err error) {
 	checked, err := core.Check(cases[0].Program)
 	if err != nil {
 		return err
+	}
+	residual, err := residualUnits(cases[0], seed)
+	if err == nil {
+		err = Compare(cases[0], append(engines[:1:1], residual...))
+	}
+	if err != nil {
+		return fmt.Errorf("call 0, %+v: %w", cases[0].Args, err)
 	}
 	for _, target := range x64target.Targets() {
 		a, err := pipeline.Generate(checked, []int{0}, pipeline.Options{Target: target})
@@ -88,7 +95,7 @@ func TestGeneratedLoops(t *testing.T) {
 	for n := *first; n < *first+*loops && failures < 10; n++ {
 		source, cases, err := gen.VectorLoop(n, 3)
 		if err == nil {
-			err = agreeOnLoop(cases, vectorized)
+			err = agreeOnLoop(cases, n, vectorized)
 		}
 		if err != nil {
 			failures++
