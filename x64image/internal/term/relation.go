@@ -20,6 +20,10 @@ func (t *Table) Relate(cond ir.Cond, lane ir.Type, x, y Term) Relation {
 	switch {
 	case !t.alike(x, y):
 		return Relation{}
+	case cond <= ir.Ne && t.isCarry(x) && t.isZero(y):
+		return t.Relate([...]ir.Cond{ir.Eq: ir.ULe, ir.Ne: ir.UGt}[cond], lane, x, y)
+	case cond <= ir.Ne && t.isCarry(y) && t.isZero(x):
+		return t.Relate(cond, lane, y, x)
 	case x < y || x == y && meaning.Swap(cond) < cond:
 		return Relation{meaning.Swap(cond), lane, y, x}
 	}
@@ -47,6 +51,9 @@ func (t *Table) Mask(r Relation) Term {
 func (t *Table) Bit(r Relation) Term {
 	if !r.Known() {
 		return Poison
+	}
+	if carry := t.carryOf(r); carry != Poison {
+		return carry
 	}
 	return t.intern(Node{Head{Op: Bit, Size: 1}, Args{A: t.Mask(r)}, 0})
 }
