@@ -28,6 +28,7 @@ type Entry struct {
 	family     *family
 	node       *trace.Node
 	requests   atomic.Int32 // for a compilation, that no finished one has served
+	opened     atomic.Bool  // by a recording that began at a sample
 	superseded atomic.Bool  // by a region for an outer loop
 	latest     atomic.Pointer[code]
 }
@@ -165,9 +166,9 @@ const supersededPatience = 64
 // hopelessRecordings is how many recordings at a costly exit must teach nothing for its region to be given up.
 const hopelessRecordings = 5
 
-// open compiles the first region of a family, unless its position has one.
+// open compiles the first region for a position.
 func (l *Loop) open(f *family, n *trace.Node, isStart bool) {
-	if e := l.table.add(f, n, isStart); e.family == f {
+	if e := l.table.add(f, n, isStart); e.family == f && e.latest.Load() == nil && !e.opened.Swap(true) {
 		l.compile(e)
 	}
 }
@@ -180,7 +181,9 @@ func (l *Loop) compile(e *Entry) {
 	if e.requests.Add(1) > 1 {
 		return
 	}
+	e.family.requests.Add(1)
 	serve := func() {
+		defer e.family.requests.Add(-1)
 		for served := int32(0); e.requests.Add(-served) > 0; {
 			if !l.Settings.Eager {
 				e.family.wait()

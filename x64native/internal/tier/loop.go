@@ -85,8 +85,9 @@ type thresholds struct {
 const samplePeriod = 1024
 
 var (
-	// A recording takes about a millisecond, so it waits until the guest function has run for several.
-	usual = thresholds{prepare: 384, record: 512, again: 48, exits: 8, quiet: 600, longest: 30000}
+	// A recording takes a millisecond or two, so it waits until the guest function has run for
+	// several. A path that it misses costs another compilation, which takes ten times as long.
+	usual = thresholds{prepare: 384, record: 512, again: 48, exits: 8, quiet: 5000, longest: 40000}
 	eager = thresholds{again: 1, exits: 2, quiet: 4, longest: 2000}
 )
 
@@ -259,13 +260,16 @@ func (l *Loop) recordIfHot(state unsafe.Pointer, key *trace.Key, first bool) (le
 	samples := h.samples.Load()
 	switch {
 	case l.Settings.Eager:
-	case l.Package.building.Load():
+	case l.Package.building.Load(), h.family.Load().isBusy():
 		return l.step(state)
 	case first && h.brief.Swap(false):
 	case first, samples < l.limits.record, !h.samples.CompareAndSwap(samples, l.limits.record-l.limits.again<<min(h.recordings.Add(1), 12)):
 		return l.step(state)
 	}
 	s := session{Loop: l, family: new(family), state: state}
+	if !first && !h.family.CompareAndSwap(nil, s.family) {
+		s.family = h.family.Load()
+	}
 	start := s.family.profile.Root(*key)
 	left = s.record(start, false)
 	if first {

@@ -20,10 +20,14 @@ type family struct {
 	hints   region.Hints
 	// These need no lock.
 	compilations atomic.Int32 // so far
+	requests     atomic.Int32 // entries that are waiting for one
 	compiling    atomic.Int32 // in progress
 	spent        atomic.Int64 // on all of them, in nanoseconds
 	resting      atomic.Bool
 }
+
+// isBusy reports whether a family, which may be nil, has a compilation to wait for.
+func (f *family) isBusy() bool { return f != nil && f.requests.Load() > 0 }
 
 // freeTime is how long the regions of a family may take to compile before it must rest between them.
 const freeTime = 200 * time.Millisecond

@@ -40,9 +40,10 @@ type heat struct {
 	code       trace.Code
 	samples    atomic.Int32
 	recordings atomic.Int32
-	brief      atomic.Bool // whether the next run is to be recorded from its start
-	wasBrief   atomic.Bool // whether one ever was
-	search     search      // for a region, from a sample
+	brief      atomic.Bool            // whether the next run is to be recorded from its start
+	wasBrief   atomic.Bool            // whether one ever was
+	family     atomic.Pointer[family] // of its loops
+	search     search                 // for a region, from a sample
 	age        age
 }
 
