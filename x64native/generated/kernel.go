@@ -20,6 +20,9 @@ type Kernel[S any] struct {
 	once   sync.Once
 	native *runner.Entry
 	calls  sync.Pool // of *Call[S]
+	// Only a kernel that calls Go can nest or block, so no other counts its calls.
+	callsGo bool
+	running running
 }
 
 // A Call is one call of a kernel.
@@ -39,8 +42,8 @@ func (k *Kernel[S]) Ready() bool {
 	if k.Package == nil {
 		return false
 	}
-	k.once.Do(func() { k.native = k.prepare(k.FuncName) })
-	return k.native != nil
+	k.once.Do(func() { k.native, k.callsGo = k.prepare(k.FuncName), len(k.Package.Links().Hosts) > 0 })
+	return k.native != nil && k.running.hasRoom()
 }
 
 func (e *Entry) prepare(name string) *runner.Entry {
@@ -99,6 +102,9 @@ func (k *Kernel[S]) Begin() *Call[S] {
 // Run carries out a call, and returns its state. It panics as the original would.
 func (k *Kernel[S]) Run(c *Call[S]) S {
 	c.machine.Context, c.args[0] = context.Background(), uint64(uintptr(unsafe.Pointer(&c.State)))
+	if k.callsGo && k.running.enter() {
+		defer k.running.leave()
+	}
 	err := k.native.Call(&c.machine, c.args[:], c.results[:])
 	state := c.State
 	c.machine.Scope.Close()

@@ -22,10 +22,11 @@ type Loop[S any] struct {
 	// Keys reads the keys, and reports false if a nil pointer is in the way.
 	Keys func(*S, *Key) bool
 
-	once  sync.Once
-	ready atomic.Bool
-	tiers *tier.Loop
-	rooms sync.Pool
+	once    sync.Once
+	ready   atomic.Bool
+	tiers   *tier.Loop
+	rooms   sync.Pool
+	running running
 }
 
 // Ready reports whether the generated copy of the loop may run. It may not before its package is initialized.
@@ -106,6 +107,9 @@ func (l *Loop[S]) Find(v *Visit) (countdown int) {
 func (l *Loop[S]) Run(v *Visit, state *S) (left, countdown int) {
 	first := !v.later
 	v.later = true
+	if !l.running.enter() {
+		return 0, deferredIterations
+	}
 	// Native code needs the state at an address that does not move, which the caller's stack is not.
 	r, ok := l.rooms.Get().(*room[S])
 	if !ok {
@@ -116,6 +120,9 @@ func (l *Loop[S]) Run(v *Visit, state *S) (left, countdown int) {
 	return l.tiers.Run(unsafe.Pointer(&r.state), &r.key, v.entry, first)
 }
 
+// deferredIterations is how long a run stays in Go when too many others are in native code.
+const deferredIterations = 1 << 12
+
 // A room holds what a Run needs on the heap.
 type room[S any] struct {
 	state S
@@ -125,6 +132,7 @@ type room[S any] struct {
 // leave copies the state back, even on a panic, and keeps the room for another Run.
 func (l *Loop[S]) leave(r *room[S], state *S) {
 	*state, *r = r.state, room[S]{}
+	l.running.leave()
 	l.rooms.Put(r)
 }
 

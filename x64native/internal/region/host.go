@@ -64,7 +64,9 @@ func (m *memory) callHost(o *trace.Op, args []*term) (call *term, ok bool) {
 
 // changeMaps makes the calls that have waited for the end of the iteration. They come after its stores to slots, which they may move.
 func (m *memory) changeMaps() {
+	defer func(end core.Pos) { m.pos = end }(m.pos)
 	for _, call := range m.mapWrite {
+		m.pos = call.pos
 		m.perform(*call, call.args...)
 		key := m.keyOf(int(call.imm), call.args)
 		c := m.classes.ofEntry(call.args[0].typ, key)

@@ -33,11 +33,13 @@ type Entry struct {
 	latest     atomic.Pointer[code]
 }
 
+// size estimates the memory that the entry holds, with its share of its family's. Code keeps its Core for the exits.
 func (e *Entry) size() int {
+	size := e.family.profile.Size() / int(e.family.entries.Load())
 	if c := e.latest.Load(); c != nil {
-		return c.bytes
+		size += 32 * c.bytes
 	}
-	return 0
+	return size
 }
 
 // code is a compiled region.
@@ -66,8 +68,9 @@ type exitCount struct {
 
 var epoch = time.Now()
 
-// run runs the region. Since a region never traps, an error is a fault of the compiler's.
-func (c *code) run(state unsafe.Pointer) int {
+// run runs the region. It reports false, having done nothing, if no stack can be mapped for it.
+// Since a region never traps, any other error is a fault of the compiler's.
+func (c *code) run(state unsafe.Pointer) (result int, ran bool) {
 	if c.fuse != nil {
 		// The fuse burns for 1, 2, 1, 2, 3, 1, 2, 3, 4 guards and so on, so that each guard on a path gets its turn.
 		n := c.fuses.Add(1)
@@ -77,10 +80,11 @@ func (c *code) run(state unsafe.Pointer) int {
 	s := runner.State{Context: context.Background()}
 	defer s.Scope.Close()
 	args, results := [1]uint64{uint64(uintptr(state))}, [runner.ResultWords]uint64{}
-	if err := c.native.Call(&s, args[:], results[:]); err != nil {
+	err := c.native.Call(&s, args[:], results[:])
+	if _, isTrap := errors.AsType[*core.Trap](err); isTrap {
 		panic(fmt.Errorf("residua: internal error in compiled code: %w", err))
 	}
-	return int(int64(results[0]))
+	return int(int64(results[0])), err == nil
 }
 
 // An exit, with the iterations that Go then carries out, takes from one to several microseconds. These are the times
@@ -103,7 +107,7 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	n, length := count.counted.Add(1), l.limits.exits<<count.recordings.Load()
 	superseded := e.superseded.Load()
 	if l.Settings.Eager {
-		length <<= e.family.compilations.Load() / 2
+		length <<= e.family.compilations.Load()
 	}
 	if superseded {
 		length *= supersededPatience
@@ -111,7 +115,12 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	if n == 1 {
 		count.since.Store(int64(time.Since(epoch)))
 	}
-	if n < length && (count.total.Load() > 1 || !l.Settings.Check) { // Only a recording finds a broken promise.
+	exit, s := &c.Exits[index], session{Loop: l, family: e.family, state: state}
+	switch {
+	case n >= length:
+	case l.Settings.Check && count.total.Load() == 1: // Only a recording finds a broken promise.
+		return s.record(exit.Resume, exit.After)
+	default:
 		return l.step(state)
 	}
 	count.counted.Store(0)
@@ -130,10 +139,7 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 		return l.step(state)
 	}
 	recordings := count.recordings.Add(1)
-	exit := &c.Exits[index]
 	l.logExit(c, index)
-
-	s := session{Loop: l, family: e.family, state: state}
 	left = s.record(exit.Resume, exit.After)
 	learnt := false
 	l.locked(func(*trace.Recorder) {

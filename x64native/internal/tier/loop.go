@@ -78,6 +78,7 @@ type thresholds struct {
 	prepare, record int32 // samples of one guest function before the library is read, and before it is recorded
 	again           int32 // further samples before it is recorded at another place
 	exits           int64 // failures of a guard before the recording goes on from it
+	maxBytes        int   // of the profiles and regions that are kept
 	quiet, longest  int   // iterations without a new path that end a recording, and those that end any
 }
 
@@ -87,8 +88,8 @@ const samplePeriod = 1024
 var (
 	// A recording takes a millisecond or two, so it waits until the guest function has run for
 	// several. A path that it misses costs another compilation, which takes ten times as long.
-	usual = thresholds{prepare: 384, record: 512, again: 48, exits: 8, quiet: 5000, longest: 40000}
-	eager = thresholds{again: 1, exits: 2, quiet: 4, longest: 2000}
+	usual = thresholds{prepare: 384, record: 512, again: 48, exits: 8, quiet: 5000, longest: 40000, maxBytes: 256 << 20}
+	eager = thresholds{again: 16, exits: 2, quiet: 4, longest: 250, maxBytes: 4 << 20}
 )
 
 // NewLoop returns a loop that is cold.
@@ -98,6 +99,7 @@ func NewLoop(c Config) *Loop {
 		l.limits = eager
 		l.watchesStarts.Store(true)
 	}
+	l.table.maxBytes = l.limits.maxBytes
 	return l
 }
 
@@ -126,7 +128,7 @@ func (l *Loop) Find(key *trace.Key, first bool) (countdown int, e *Entry) {
 	case e != nil && e.code.Load() != nil:
 		return 0, e
 	case l.Settings.Eager:
-		return 0, nil
+		return 0, e
 	case first:
 		if e == nil && l.table.isBrief(&key.Code) {
 			return 0, nil
@@ -199,7 +201,11 @@ func (l *Loop) Run(state unsafe.Pointer, key *trace.Key, e *Entry, first bool) (
 		switch {
 		case c != nil:
 			from.succeed()
-			result := c.run(state)
+			result, ran := c.run(state)
+			if !ran {
+				e.code.CompareAndSwap(c, nil)
+				return l.step(state), l.countdown()
+			}
 			l.logSpots(c)
 			if result < 0 {
 				return -result, 0
@@ -237,7 +243,7 @@ func (l *Loop) Run(state unsafe.Pointer, key *trace.Key, e *Entry, first bool) (
 
 // markBrief has the next run of a guest function recorded from its start, unless one has been.
 func (l *Loop) markBrief(h *heat) {
-	if !h.wasBrief.Swap(true) {
+	if !l.Settings.Eager && !h.wasBrief.Swap(true) {
 		h.brief.Store(true)
 		l.watchesStarts.Store(true)
 	}
@@ -259,6 +265,8 @@ func (l *Loop) recordIfHot(state unsafe.Pointer, key *trace.Key, first bool) (le
 	h := l.table.heatOf(&key.Code, true)
 	samples := h.samples.Load()
 	switch {
+	case l.Settings.Eager && (first && !h.wasBrief.Swap(true) || !first && h.samples.Add(1) < 0):
+		return l.step(state)
 	case l.Settings.Eager:
 	case l.Package.building.Load(), h.family.Load().isBusy():
 		return l.step(state)
@@ -267,7 +275,7 @@ func (l *Loop) recordIfHot(state unsafe.Pointer, key *trace.Key, first bool) (le
 		return l.step(state)
 	}
 	s := session{Loop: l, family: new(family), state: state}
-	if !first && !h.family.CompareAndSwap(nil, s.family) {
+	if !first && !l.Settings.Eager && !h.family.CompareAndSwap(nil, s.family) {
 		s.family = h.family.Load()
 	}
 	start := s.family.profile.Root(*key)
@@ -281,6 +289,8 @@ func (l *Loop) recordIfHot(state unsafe.Pointer, key *trace.Key, first bool) (le
 	}
 	if header := s.header(s.busiest); header != nil {
 		l.open(s.family, header, false)
+	} else if l.Settings.Eager && left == 0 { // The code may have no loop at all.
+		h.samples.Store(-l.limits.again << min(h.recordings.Add(1), 12))
 	}
 	return left
 }

@@ -20,6 +20,7 @@ type family struct {
 	hints   region.Hints
 	// These need no lock.
 	compilations atomic.Int32 // so far
+	entries      atomic.Int32 // so far
 	requests     atomic.Int32 // entries that are waiting for one
 	compiling    atomic.Int32 // in progress
 	spent        atomic.Int64 // on all of them, in nanoseconds

@@ -14,9 +14,8 @@ import (
 // Regions and samples keep the guest's code and constants alive, so that their addresses stay theirs. They cannot
 // do so weakly, since a guest's constants lead back to its code. Instead the table drops what has lain idle.
 const (
-	maxEntries   = 512
-	maxCodeBytes = 64 << 20
-	idleTime     = 2 * time.Second // and two collections
+	maxEntries = 512
+	idleTime   = 2 * time.Second // and two collections
 )
 
 const buckets = 1 << 10
@@ -24,6 +23,8 @@ const buckets = 1 << 10
 // A table finds the entries and the heat of guest code. Looking takes no lock.
 type table struct {
 	slots atomic.Pointer[[buckets]slot] // made when the first sample is taken
+
+	maxBytes int // that its entries may hold
 
 	mu      sync.Mutex
 	entries []*Entry // from the oldest
@@ -157,6 +158,7 @@ func (t *table) add(f *family, node *trace.Node, isStart bool) *Entry {
 	}
 	e := &Entry{key: *key, family: f, node: node, isStart: isStart}
 	e.age.touch()
+	f.entries.Add(1)
 	var list []*Entry
 	s := t.slot(&key.Code)
 	if old := s.entries.Load(); old != nil {
@@ -176,7 +178,7 @@ func (t *table) trim() {
 	for _, e := range t.entries {
 		bytes += e.size()
 	}
-	for chances := len(t.entries); len(t.entries) > maxEntries || bytes > maxCodeBytes; chances-- {
+	for chances := len(t.entries); len(t.entries) > maxEntries || bytes > t.maxBytes && len(t.entries) > 1; chances-- {
 		e := t.entries[0]
 		t.entries = slices.Delete(t.entries, 0, 1)
 		if chances > 0 && e.age.used.Swap(false) {
@@ -192,6 +194,9 @@ func (t *table) unlink(e *Entry) {
 	s := t.slot(&e.key.Code)
 	list := slices.DeleteFunc(slices.Clone(*s.entries.Load()), func(other *Entry) bool { return other == e })
 	s.entries.Store(&list)
+	if h := s.heat.Load(); h != nil {
+		h.family.CompareAndSwap(e.family, nil)
+	}
 }
 
 // arm has the table aged after the next collection.

@@ -1,6 +1,9 @@
 package trace
 
-import "slices"
+import (
+	"slices"
+	"sync/atomic"
+)
 
 // The limits on one node's trees. Past them, a decision delegates the cases that it lacks.
 const (
@@ -20,7 +23,11 @@ type Profile struct {
 	Version int
 
 	byPlace map[place]*Node
+	ops     atomic.Int64
 }
+
+// Size estimates the bytes that the profile holds. It needs no lock.
+func (p *Profile) Size() int { return 256 * int(p.ops.Load()) }
 
 type place struct {
 	key    Key
@@ -108,12 +115,22 @@ func (n *Node) insert(root **Segment, trace []*Segment) *Segment {
 		}
 		s.Count, n.size, parent = 1, n.size+len(s.Ops), s
 		s.Ops = slices.Clone(s.Ops)
-		for i := range s.Ops {
-			s.Ops[i].Args = slices.Clone(s.Ops[i].Args)
-		}
+		n.profile.ops.Add(int64(len(s.Ops)))
+		copyOperands(s.Ops)
 	}
 	n.profile.Version++
 	return parent
+}
+
+// copyOperands moves the operands of some operations out of the writer's buffer, into one array.
+func copyOperands(ops []Op) {
+	var all []Ref
+	for i := range ops {
+		all = append(all, ops[i].Args...)
+	}
+	for i := range ops {
+		ops[i].Args, all = all[:len(ops[i].Args)], all[len(ops[i].Args):]
+	}
 }
 
 // Ends visits the last segment of each trace in a tree.

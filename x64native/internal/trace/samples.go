@@ -11,13 +11,11 @@ type Samples struct {
 	View uintptr
 }
 
-type sample struct {
-	time    uint64
-	address uintptr
-}
+// A sample has only the low bits of each, since it serves guesses, and a profile holds many.
+type sample struct{ time, address uint32 }
 
 func (s *Samples) add(time uint64, address, view uintptr) {
-	s.ring[s.count%numSamples], s.View = sample{time, address}, view
+	s.ring[s.count%numSamples], s.View = sample{uint32(time), uint32(address)}, view
 	s.count++
 }
 
@@ -33,7 +31,7 @@ func (s *Samples) Distances(earlier *Samples) (distances []int64) {
 			}
 		}
 		if last.time != 0 {
-			distances = append(distances, int64(run.address-last.address))
+			distances = append(distances, int64(int32(run.address-last.address)))
 		}
 	}
 	return distances

@@ -38,17 +38,19 @@ const (
 
 // An Op is an operation of a trace.
 type Op struct {
-	Op       op.Op
+	Op op.Op
+	// Stable marks the Load of a loop variable that the loop never assigns.
+	Stable bool
+	ran    bool
+	Pos    core.Pos
+
 	Type     *core.Type // of the result, or nil
 	Args     []Ref
 	Imm      uint64
 	Value    Words     // of Const, Assume, Promise and Load
 	Concrete *Concrete // of Box, Is and Unbox
-	Pos      core.Pos
 	// Name is what was promised, for a Promise and for the Load of a promised field.
 	Name string
-	// Stable marks the Load of a loop variable that the loop never assigns.
-	Stable bool
 
 	Samples *Samples // of Load, AtomicLoad and Store
 	// Seen is the one type that the operand of Is has held so far, if that is known.
@@ -56,7 +58,6 @@ type Op struct {
 	// Steady counts the runs of a Load for as long as all of them have given Value, which is a number or a string,
 	// and those of a map's host for as long as all have found their key in the slot of that number.
 	Steady int
-	ran    bool
 }
 
 // An Outcome is how a segment ends.

@@ -46,17 +46,19 @@ const maxOps = 1500
 // A writer writes one trace as it runs it, folding what is constant.
 type writer struct {
 	*dryRun
-	pos      core.Pos
-	segments []*Segment // the last is being written; each one's Ops is part of a buffer
-	ops      []Op       // by Ref
-	first    int        // the Ref of the last segment's first
-	refs     []Ref      // the buffer of the operands
-	folding  Op
-	facts    []fact
+	pos       core.Pos
+	segments  []*Segment // the last is being written; each one's Ops is part of a buffer
+	ops       []Op       // by Ref
+	first     int        // the Ref of the last segment's first
+	refs      []Ref      // the buffer of the operands
+	constants []Ref      // the operations that give one
+	folding   Op
+	facts     []fact
 }
 
 func (w *writer) start() {
 	w.segments, w.ops, w.facts, w.refs, w.first = append(w.segments[:0], new(Segment)), w.ops[:0], w.facts[:0], w.refs[:0], 0
+	w.constants = w.constants[:0]
 }
 
 func (w *writer) last() *Segment { return w.segments[len(w.segments)-1] }
@@ -103,7 +105,7 @@ func (w *writer) emit(o Op, args ...value) value {
 	start := len(w.refs)
 	for _, x := range args {
 		if w.isConstant(x) {
-			x = w.emit(Op{Op: op.Const, Type: x.typ, Value: x.Words})
+			x.ref = w.constantRef(x)
 		}
 		w.refs = append(w.refs, x.ref)
 	}
@@ -117,6 +119,17 @@ func (w *writer) emit(o Op, args ...value) value {
 		panic(stop{failed: true})
 	}
 	return value{Words: w.values[len(w.values)-1], typ: o.Type, ref: Ref(len(w.values) - 1)}
+}
+
+// constantRef returns an operation that gives a constant.
+func (w *writer) constantRef(x value) Ref {
+	for _, ref := range w.constants {
+		if o := &w.ops[ref]; o.Type == x.typ && o.Value == x.Words {
+			return ref
+		}
+	}
+	w.constants = append(w.constants, w.emit(Op{Op: op.Const, Type: x.typ, Value: x.Words}).ref)
+	return w.constants[len(w.constants)-1]
 }
 
 // compute gives the value of an operation that depends only on its operands.
