@@ -16,6 +16,9 @@ type Position struct {
 	Line int
 	Col  int    // from 1, or 0 if unknown
 	Func string // the function that the place is in
+	// Keys, if the specializer was asked for them, names the iterations of the function's
+	// keyed loops that this copy of the place belongs to, as in "pc=3".
+	Keys string
 	// Caller is the call that this place was inlined into, if any. It is an
 	// earlier entry of the same table.
 	Caller Pos

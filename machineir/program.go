@@ -124,6 +124,9 @@ type Block struct {
 	Code   []Value
 	End    End
 	Cold   bool // whether it is expected almost never to run
+	// Loop names, for the optimizer's report, the innermost loop that the block was in before loops were transformed.
+	// It may be zero, and has no bearing on the code.
+	Loop core.Pos
 }
 
 // EndKind is the kind of transfer that ends a block.

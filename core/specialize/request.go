@@ -26,6 +26,8 @@ type Request struct {
 	Budget *budget.Budget
 	// IgnoreKeys has keys inferred even where the program names them.
 	IgnoreKeys bool
+	// LabelKeys fills in Keys in the residual program's positions. It does not change the code.
+	LabelKeys bool
 	// Context, unless it is nil, stops Run once it is done. Run then returns its error.
 	Context context.Context
 }

@@ -122,6 +122,7 @@ func (r *specialization) attempt() (draft.Revision, error) {
 	v, data := r.valid, r.pool.Statics
 	r.meter.NextAttempt()
 	r.drafts = draft.NewProgram(r.source, r.pool, r.meter, r.strategy.FirstInFirstOut)
+	r.drafts.LabelKeys = v.request.LabelKeys
 	revise := engine.Run(r.drafts, r.strategy, v.entries, v.bound)
 	if revise != nil {
 		return revise, nil

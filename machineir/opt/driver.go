@@ -85,6 +85,9 @@ func (d *driver) optimize() {
 	for _, c := range d.graph.Components() {
 		for _, fn := range c.Nodes {
 			d.compactor.MakeRoom(d.e.Program.Funcs[fn])
+			if d.opts.NameLoops {
+				ssa.NameLoops(&d.e.Program.Positions, d.e.Program.Funcs[fn])
+			}
 			d.runOn(fn, transforming, finishing, placing, packing)
 		}
 	}

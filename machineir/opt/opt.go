@@ -25,6 +25,8 @@ type Options struct {
 	Features mir.Features
 	// Evidence leaves out polls, so that the code never yields.
 	Evidence bool
+	// NameLoops keeps loops apart in the report even where they share a position or have none. It does not change the code.
+	NameLoops bool
 	// Omit breaks a rule of the collector on purpose. It is for tests that show that the rule matters.
 	Omit mir.Omission
 	// AfterPass, if not nil, is called after each pass that changed the program, which is then well formed.

@@ -54,6 +54,7 @@ type config struct {
 	cache       *Cache
 	trace       *Stages // where the stages are recorded: out of the caller's reach, until Translate is done
 	traceTo     *Stages
+	labelKeys   bool
 	rewrite     func(*pipeline.Artifact) error
 	perfMap     io.Writer
 	limits      core.Limits

@@ -84,7 +84,7 @@ func hasKeys(p *core.Program) bool {
 }
 
 func (r *request) specialize(c *core.Checked) (*core.Checked, error) {
-	valid, err := specialize.Validate(c, specialize.Request{Context: r.limits.Context, Entries: r.entries, Static: r.snapshots, Policy: r.policy, Budget: r.budget})
+	valid, err := specialize.Validate(c, specialize.Request{Context: r.limits.Context, Entries: r.entries, Static: r.snapshots, Policy: r.policy, Budget: r.budget, LabelKeys: r.labelKeys})
 	if err != nil {
 		return nil, r.blameStatic(err)
 	}

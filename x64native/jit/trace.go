@@ -19,6 +19,9 @@ type Stages struct {
 // [Translate] validates the code before it hands anything over, so that no change to s can affect the unit.
 func Trace(s *Stages) Option { return option(func(c *config) { c.traceTo = s }) }
 
+// TraceKeys is [Trace], and also has each position of a specialized program say, in its Keys, which guest position it belongs to.
+func TraceKeys(s *Stages) Option { return option(func(c *config) { c.traceTo, c.labelKeys = s, true }) }
+
 // stages returns where the pipeline is to record its work, or nil.
 func (c *config) stages() *pipeline.Stages {
 	if c.trace == nil {

@@ -167,7 +167,7 @@ func optimized(src *core.Program, entries []int, o Options) (p *machineir.Progra
 	}
 	var report opt.Report
 	s.Measure("optimize", func() {
-		report, err = optimize(p, opt.Options{Omit: o.Omit, Context: o.Limits.Context, Features: o.Target.Features(), Evidence: o.Evidence})
+		report, err = optimize(p, opt.Options{Omit: o.Omit, Context: o.Limits.Context, Features: o.Target.Features(), Evidence: o.Evidence, NameLoops: s != nil})
 	})
 	if err != nil {
 		return nil, err

@@ -69,7 +69,7 @@ func Version(e *ssa.Editor, polls *poll.Placer) (changed bool) {
 			block := &e.F.Blocks[e.BlockCopy(b)]
 			block.Code = slices.DeleteFunc(block.Code, func(v mir.Value) bool { return e.Instr(v).Op == mir.Nop })
 		}
-		e.Settle(l.Header)
+		e.Supersede(l.Header)
 		if always && !prepaid { // so the original is about to trap, unless it leaves early
 			for _, b := range l.Blocks {
 				e.F.Blocks[b].Cold = true

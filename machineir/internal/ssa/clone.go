@@ -21,7 +21,7 @@ func (e *Editor) Clone(blocks ...mir.BlockID) mir.BlockID {
 	e.blockCopy, e.copies = Extended(e.blockCopy, len(f.Blocks)), Extended(e.copies, len(f.Instrs))
 	for _, b := range blocks {
 		to := e.NewBlockLike(b)
-		e.blockCopy[b] = to
+		e.blockCopy[b], f.Blocks[to].Loop = to, f.Blocks[b].Loop
 		f.Blocks[to].Params, f.Blocks[to].Code = e.cloneValues(f.Blocks[b].Params, to), e.cloneValues(f.Blocks[b].Code, to)
 	}
 	for _, b := range blocks {

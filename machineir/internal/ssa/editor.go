@@ -30,7 +30,7 @@ type Editor struct {
 	entries                       []EdgeRef
 	entriesAt                     []int32
 	loops                         []Loop
-	settled                       []bool // by header
+	marks                         []mark // by header
 
 	copies     []mir.Value
 	blockCopy  []mir.BlockID
@@ -72,7 +72,7 @@ func Extended[T any](s []T, n int) []T {
 
 // Open starts work on a function of e.Program.
 func (e *Editor) Open(f *mir.Func) {
-	e.Cursor, e.settled, e.cloned = mir.Cursor{F: f}, e.settled[:0], e.cloned[:0]
+	e.Cursor, e.marks, e.cloned = mir.Cursor{F: f}, e.marks[:0], e.cloned[:0]
 	e.blockCopy = e.blockCopy[:0]
 	e.Invalidate()
 }
@@ -189,8 +189,22 @@ func (e *Editor) Offset(v mir.Value) (base mir.Value, offset int64) {
 // Note records for the report what became of a loop, or why nothing did.
 func (e *Editor) Note(l *Loop, text string) { e.Notes = append(e.Notes, Note{l.Pos, text}) }
 
-// Settle marks the loop at a header as one that a faster copy stands in for, so that no pass spends more code on it.
-func (e *Editor) Settle(header mir.BlockID) {
-	e.settled = Extended(e.settled, int(header)+1)
-	e.settled[header] = true
+// A mark says why no pass should spend more code on a loop.
+type mark uint8
+
+const (
+	unmarked mark = iota
+	settled
+	superseded
+)
+
+// Settle marks the loop at a header, so that no pass spends more code on it.
+func (e *Editor) Settle(header mir.BlockID) { e.mark(header, settled) }
+
+// Supersede settles the loop at a header as one that a faster copy stands in for.
+func (e *Editor) Supersede(header mir.BlockID) { e.mark(header, superseded) }
+
+func (e *Editor) mark(header mir.BlockID, m mark) {
+	e.marks = Extended(e.marks, int(header)+1)
+	e.marks[header] = m
 }

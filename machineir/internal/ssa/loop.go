@@ -1,6 +1,7 @@
 package ssa
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -18,7 +19,9 @@ type Loop struct {
 	Inner   bool // whether it holds no other loop
 	Nested  bool // whether another holds it
 	Settled bool // whether it is cold, or Editor.Settle has marked it
-	Pos     core.Pos
+	// Superseded says that it only runs the iterations that a faster copy leaves to it.
+	Superseded bool
+	Pos        core.Pos // its name, if it has one (see NameLoops), or else the position of its test
 
 	e     *Editor
 	index int32
@@ -95,14 +98,19 @@ func (e *Editor) listLoops() {
 	e.loops = e.loops[:0]
 	for i, found := range e.Flow().Loops() {
 		entries, h := e.Entries(found.Header), &e.F.Blocks[found.Header]
+		var mark mark
+		if int(found.Header) < len(e.marks) {
+			mark = e.marks[found.Header]
+		}
 		l := Loop{
 			Header: found.Header, Preheader: entries[0].From, Back: entries[1], Blocks: found.Nodes, Inner: found.Inner, Nested: found.Depth > 1,
-			Settled: h.Cold || int(found.Header) < len(e.settled) && e.settled[found.Header],
-			Pos:     h.End.Pos, e: e, index: int32(i),
+			Settled: h.Cold || mark != unmarked, Superseded: mark == superseded,
+			Pos: h.End.Pos, e: e, index: int32(i),
 		}
 		if end := l.LatchEnd(); end.Kind == mir.Branch {
 			l.Pos = end.Pos
 		}
+		l.Pos = cmp.Or(l.name(), l.Pos)
 		e.loops = append(e.loops, l)
 	}
 }

@@ -71,7 +71,7 @@ func (v *Vectorizer) Func(e *ssa.Editor) (changed, untidy bool) {
 	}
 	for i, o := range v.outcomes {
 		if o.step > 0 {
-			e.Settle(loops[i].Header)
+			e.Supersede(loops[i].Header)
 			e.Note(&loops[i], "vectorized: "+strconv.Itoa(o.step)+" iterations at once")
 		} else if o.reason != refusal.None {
 			e.Note(&loops[i], "not vectorized: "+string(o.reason))

@@ -24,7 +24,7 @@ func explainCommand() command {
 		setup: func(flags *flag.FlagSet) action {
 			l := newLoader(flags).withTarget(flags)
 			stages := flags.String("stage", "report,loops,checks,code,times", "the `stages` to show as text, or all")
-			html := flags.Bool("html", false, "make the HTML page; a name that ends in .html implies it")
+			html := flags.Bool("html", false, "make the HTML page; a name that ends in .html or .htm implies it")
 			output := flags.String("o", "", "write to `file` and not to standard output")
 			return func(e *env, operands []string) error {
 				if *stages == "all" {
@@ -38,13 +38,18 @@ func explainCommand() command {
 					}
 					chosen = append(chosen, stage)
 				}
-				if *html || strings.EqualFold(filepath.Ext(*output), ".html") {
+				if *html || isPage(*output) {
 					chosen = nil
 				}
 				return explainStages(e, l, operands, chosen, *output)
 			}
 		},
 	}
+}
+
+func isPage(name string) bool {
+	ext := strings.ToLower(filepath.Ext(name))
+	return ext == ".html" || ext == ".htm"
 }
 
 // explainStages makes the page if no stage is chosen.

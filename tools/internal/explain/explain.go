@@ -3,6 +3,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ type Compilation struct {
 // Compile compiles and validates a subject for a target, which need not be this machine's. It maps nothing.
 func Compile(s *subject.Subject, target x64target.Target) (*Compilation, error) {
 	c := &Compilation{Subject: s}
-	if _, err := s.Translate(jit.Interpret(), jit.Trace(&c.Stages)); err != nil {
+	if _, err := s.Translate(jit.Interpret(), jit.TraceKeys(&c.Stages)); err != nil {
 		return nil, err
 	}
 	residual, err := core.Check(c.Stages.Core)
@@ -39,10 +40,23 @@ func Compile(s *subject.Subject, target x64target.Target) (*Compilation, error) 
 
 // A Row is a line of a stage's text.
 type Row struct {
-	Text    string
-	Heading bool
-	Owner   string          // of a line of machine code: the kind of fragment, and what it is for
-	Places  []core.Position // where it comes from in the source, with the calls that it was inlined into
+	Text         string
+	Heading      bool
+	Owner        string          // of a line of machine code: the kind of fragment, and what it is for
+	Places       []core.Position // where it comes from in the source, with the calls that it was inlined into
+	Offset, Size int32           // of a line of machine code
+	Value        string          // names the instruction of the final Machine IR that it shows or implements
+}
+
+// keys returns the guest position that places belong to, as in "pc=3", or "".
+func keys(places []core.Position) string {
+	var parts []string
+	for _, place := range slices.Backward(places) {
+		if place.Keys != "" {
+			parts = append(parts, place.Keys)
+		}
+	}
+	return strings.Join(parts, " ")
 }
 
 // Stage is one view of a compilation.
@@ -54,14 +68,15 @@ type Stage struct {
 // Stages returns the views, in the order of the pipeline.
 func Stages() []Stage {
 	return []Stage{
-		{"source", "Source", (*Compilation).sourceRows},
+		{"source", "Source", func(c *Compilation) []Row { return sourceRows(c.Subject.Files) }},
 		{"core", "Core", func(c *Compilation) []Row { return coreRows(c.Subject.Program) }},
 		{"report", "Specializer", (*Compilation).reportRows},
+		{"guest", "Guest", (*Compilation).guestRows},
 		{"residual", "Residual Core", func(c *Compilation) []Row { return coreRows(c.Stages.Core) }},
-		{"lowered", "Machine IR, lowered", func(c *Compilation) []Row { return machineRows(c.Stages.Lowered) }},
+		{"lowered", "Machine IR, lowered", func(c *Compilation) []Row { return machineRows(c.Stages.Lowered, false) }},
 		{"loops", "Loops", (*Compilation).loopRows},
 		{"checks", "Bounds checks", (*Compilation).checkRows},
-		{"mir", "Machine IR", func(c *Compilation) []Row { return machineRows(c.Stages.Artifact.Final) }},
+		{"mir", "Machine IR", func(c *Compilation) []Row { return machineRows(c.Stages.Artifact.Final, true) }},
 		{"plan", "Plan", func(c *Compilation) []Row {
 			return plainRows(codegen.Listing(c.Stages.Artifact.Final, c.Stages.Artifact.Set))
 		}},
@@ -80,15 +95,17 @@ func StageNamed(name string) (Stage, bool) {
 }
 
 // Text returns one view.
-func (c *Compilation) Text(stage Stage) string {
+func (c *Compilation) Text(stage Stage) string { return text(stage.rows(c)) }
+
+func text(rows []Row) string {
 	var b strings.Builder
-	for _, row := range stage.rows(c) {
+	for _, row := range rows {
 		if row.Owner == "" {
 			b.WriteString(row.Text + "\n")
 			continue
 		}
 		if len(row.Places) > 0 {
-			row.Owner += "  " + row.Places[0].String()
+			row.Owner += strings.TrimRight("  "+row.Places[0].String()+" "+keys(row.Places), " ")
 		}
 		fmt.Fprintf(&b, "%-76s ; %s\n", row.Text, row.Owner)
 	}
@@ -102,16 +119,6 @@ func plainRows(text string) (rows []Row) {
 	return rows
 }
 
-func (c *Compilation) sourceRows() (rows []Row) {
-	for _, f := range c.Subject.Files {
-		rows = append(rows, Row{Text: f.Name, Heading: true})
-		for i, row := range plainRows(strings.TrimPrefix(f.Text, "\uFEFF")) {
-			rows = append(rows, Row{Text: fmt.Sprintf("%5d   %s", i+1, row.Text), Places: []core.Position{{File: f.Name, Line: i + 1}}})
-		}
-	}
-	return rows
-}
-
 func (c *Compilation) reportRows() []Row {
 	if c.Stages.Specialization == nil {
 		return plainRows("No argument is static, so nothing was specialized.")
@@ -119,10 +126,27 @@ func (c *Compilation) reportRows() []Row {
 	return plainRows(c.Stages.Specialization.String())
 }
 
-// placed returns a row that starts with the place that it is about.
+// placed returns a row that starts with the place that it is about, and ends with the calls and the guest position that led there.
 func (c *Compilation) placed(pos core.Pos, text string) Row {
 	places := c.Stages.Artifact.Final.Positions.AppendChain(nil, pos)
-	return Row{Text: c.Stages.Artifact.Final.Positions.At(pos).String() + ": " + text, Places: places}
+	if len(places) == 0 {
+		return Row{Text: "-: " + text}
+	}
+	var context []string
+	for _, call := range places[1:] {
+		context = append(context, fmt.Sprint("inlined at ", call))
+	}
+	if guest := keys(places); guest != "" {
+		context = append(context, "for "+guest)
+	}
+	if context != nil {
+		text += " (" + strings.Join(context, ", ") + ")"
+	}
+	where := places[0].String()
+	if places[0].Line == 0 && places[0].Func != "" {
+		where = "in " + places[0].Func
+	}
+	return Row{Text: where + ": " + text, Places: places}
 }
 
 func (c *Compilation) loopRows() (rows []Row) {
@@ -132,16 +156,30 @@ func (c *Compilation) loopRows() (rows []Row) {
 	if rows == nil {
 		return plainRows("There are no loops.")
 	}
-	return rows
+	return inSourceOrder(rows)
 }
 
 func (c *Compilation) checkRows() (rows []Row) {
 	for _, check := range c.Stages.Report.Checks {
-		rows = append(rows, c.placed(check.Pos, fmt.Sprint("a bounds check remains, at loop depth ", check.Depth)))
+		rows = append(rows, c.placed(check.Pos, "a bounds check remains, "+check.Where()))
 	}
 	if rows == nil {
 		return plainRows("No bounds check remains.")
 	}
+	return inSourceOrder(rows)
+}
+
+// inSourceOrder sorts rows by their places, outermost call first.
+func inSourceOrder(rows []Row) []Row {
+	slices.SortStableFunc(rows, func(a, b Row) int {
+		for i := 1; i <= min(len(a.Places), len(b.Places)); i++ {
+			x, y := a.Places[len(a.Places)-i], b.Places[len(b.Places)-i]
+			if order := cmp.Or(compareKeys(x.Keys, y.Keys), cmp.Compare(x.File, y.File), x.Line-y.Line, x.Col-y.Col); order != 0 {
+				return order
+			}
+		}
+		return len(a.Places) - len(b.Places)
+	})
 	return rows
 }
 

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/graph"
@@ -16,8 +17,8 @@ import (
 
 const (
 	maxDrawn              = 400 // blocks in a function
-	boxWidth, boxHeight   = 128, 38
-	cellWidth, cellHeight = 150, 66
+	boxWidth, boxHeight   = 150, 50
+	cellWidth, cellHeight = 172, 78
 	trackWidth            = 12
 )
 
@@ -33,13 +34,16 @@ type drawing struct {
 type box struct {
 	X, Y          int
 	Label, Detail string
+	Source        string // the line, and the guest position, of most of its operations
 	Class         string
-	Places        []core.Position
+	Main          []core.Position   // the places of one of those operations
+	Places        [][]core.Position // of each operation
 }
 
 type edge struct {
-	Path string
-	Back bool
+	Path      string
+	Back      bool
+	Otherwise bool // whether a branch takes it when its condition fails
 }
 
 type cell struct{ layer, column int }
@@ -79,14 +83,17 @@ func draw(p *machineir.Program, f *machineir.Func) drawing {
 	for _, from := range g.Order() {
 		for _, to := range g.Succs(from) {
 			a, b := cells[from], cells[to]
-			if !forward(from, to) {
+			end := &f.Blocks[from].End
+			e := edge{Back: !forward(from, to), Otherwise: end.Kind == machineir.Branch && end.Edges[0].To != to}
+			if e.Back {
 				d.Left += trackWidth
-				d.Edges = append(d.Edges, edge{backPath(a, b, d.Left), true})
+				e.Path = backPath(a, b, d.Left)
 			} else if b.layer == a.layer+1 {
-				d.Edges = append(d.Edges, edge{Path: forwardPath(a, b, b.column)})
+				e.Path = forwardPath(a, b, b.column)
 			} else {
-				d.Edges = append(d.Edges, edge{Path: forwardPath(a, b, take(min(a.column, b.column), a.layer+1, b.layer-1))})
+				e.Path = forwardPath(a, b, take(min(a.column, b.column), a.layer+1, b.layer-1))
 			}
+			d.Edges = append(d.Edges, e)
 		}
 	}
 	d.Left += trackWidth
@@ -96,14 +103,28 @@ func draw(p *machineir.Program, f *machineir.Func) drawing {
 
 func newBox(p *machineir.Program, f *machineir.Func, g *graph.Graph[machineir.BlockID], b machineir.BlockID, at cell) box {
 	block := &f.Blocks[b]
-	x := box{X: at.column * cellWidth, Y: at.layer * cellHeight, Label: fmt.Sprintf("b%d", b), Places: p.Positions.AppendChain(nil, block.End.Pos)}
+	x := box{X: at.column * cellWidth, Y: at.layer * cellHeight, Label: fmt.Sprintf("b%d", b), Source: "no source line"}
 	x.Detail = fmt.Sprint("operations: ", len(block.Code)+1)
+	counts, most := map[string]int{}, 0
+	add := func(pos core.Pos) {
+		places := p.Positions.AppendChain(nil, pos)
+		if len(places) == 0 || places[0].Line == 0 {
+			return
+		}
+		source := strings.TrimSpace(fmt.Sprintf("line %d %s", places[0].Line, keys(places)))
+		counts[source]++
+		if counts[source] > most {
+			x.Source, most, x.Main = source, counts[source], places
+		}
+		x.Places = append(x.Places, places)
+	}
 	for _, v := range block.Code {
-		x.Places = p.Positions.AppendChain(x.Places, f.Instrs[v].Pos)
+		add(f.Instrs[v].Pos)
 		if usesVectors(f, v) {
 			x.Label = fmt.Sprintf("b%d, vector", b)
 		}
 	}
+	add(block.End.Pos)
 	if block.Cold {
 		x.Class = "cold"
 	} else if g.LoopOf(b) != graph.None {

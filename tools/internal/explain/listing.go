@@ -1,11 +1,7 @@
 package explain
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
-
-	"golang.org/x/arch/x86/x86asm"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/machineir"
@@ -42,8 +38,24 @@ func coreRows(p *core.Program) []Row {
 	return rows
 }
 
-func machineRows(p *machineir.Program) (rows []Row) {
-	for _, f := range p.Funcs {
+// valueName names instruction v of a function, or if v is 0 the end of block b.
+func valueName(fn int, b machineir.BlockID, v machineir.Value) string {
+	if v == 0 {
+		return fmt.Sprintf("f%db%d", fn, b)
+	}
+	return fmt.Sprintf("f%dv%d", fn, v)
+}
+
+// machineRows lists a program. If it is the final one, the machine code shares its names for values.
+func machineRows(p *machineir.Program, final bool) (rows []Row) {
+	for fn, f := range p.Funcs {
+		add := func(text string, pos core.Pos, b int, v machineir.Value) {
+			row := Row{Text: "\t" + text, Places: p.Positions.AppendChain(nil, pos)}
+			if final {
+				row.Value = valueName(fn, machineir.BlockID(b), v)
+			}
+			rows = append(rows, row)
+		}
 		rows = append(rows, Row{Text: fmt.Sprintf("func %q", f.Name), Heading: true})
 		for i, block := range f.Blocks {
 			if block.End.Kind == machineir.Dead {
@@ -51,9 +63,9 @@ func machineRows(p *machineir.Program) (rows []Row) {
 			}
 			rows = append(rows, Row{Text: f.LabelString(machineir.BlockID(i))})
 			for _, v := range block.Code {
-				rows = append(rows, Row{Text: "\t" + f.InstrString(v), Places: p.Positions.AppendChain(nil, f.Instrs[v].Pos)})
+				add(f.InstrString(v), f.Instrs[v].Pos, i, v)
 			}
-			rows = append(rows, Row{Text: "\t" + f.EndString(machineir.BlockID(i)), Places: p.Positions.AppendChain(nil, block.End.Pos)})
+			add(f.EndString(machineir.BlockID(i)), block.End.Pos, i, 0)
 		}
 	}
 	return rows
@@ -69,13 +81,14 @@ func codeRows(a pipeline.Artifact) (rows []Row) {
 		case capsule.Label:
 			rows = append(rows, Row{Text: fmt.Sprintf("b%d:", fragment.Block)})
 		}
-		owner, pos := describe(f, fragment)
+		owner, value, pos := describe(f, fragment)
 		r := a.Image.Ranges[i]
 		for at, end := r.Offset, r.Offset+r.Size; at < end; {
 			text, n := decode(fragment.Kind, a.Image.Code[at:end], at, r.Offset)
 			rows = append(rows, Row{
+				Offset: at, Size: int32(n),
 				Text:  fmt.Sprintf("%5x  %-22x %s", at, a.Image.Code[at:int(at)+n], text),
-				Owner: owner, Places: a.Final.Positions.AppendChain(nil, pos),
+				Owner: owner, Value: value, Places: a.Final.Positions.AppendChain(nil, pos),
 			})
 			at += int32(n)
 		}
@@ -83,37 +96,22 @@ func codeRows(a pipeline.Artifact) (rows []Row) {
 	return rows
 }
 
-// describe names the owner of a fragment's bytes.
-func describe(f *machineir.Func, fragment capsule.Fragment) (string, core.Pos) {
+// describe names the owner of a fragment's bytes, and the instruction that they implement.
+func describe(f *machineir.Func, fragment capsule.Fragment) (owner, value string, pos core.Pos) {
 	kind := fragment.Kind.String()
+	name := func(v machineir.Value) string {
+		return valueName(int(fragment.Func), machineir.BlockID(fragment.Block), v)
+	}
 	switch fragment.Kind {
 	case capsule.Site, capsule.YieldStub, capsule.TrapExit:
 		if fragment.Index == 0 {
-			return fmt.Sprintf("%s, end of b%d", kind, fragment.Block), f.Blocks[fragment.Block].End.Pos
+			return fmt.Sprintf("%s, end of b%d", kind, fragment.Block), name(0), f.Blocks[fragment.Block].End.Pos
 		}
 		in := &f.Instrs[fragment.Index]
-		return fmt.Sprintf("%s, v%d %v", kind, fragment.Index, in.Op), in.Pos
+		return fmt.Sprintf("%s, v%d %v", kind, fragment.Index, in.Op), name(machineir.Value(fragment.Index)), in.Pos
 	case capsule.Transition:
 		end := &f.Blocks[fragment.Block].End
-		return fmt.Sprintf("%s, b%d to b%d", kind, fragment.Block, end.Edges[fragment.Index].To), end.Pos
+		return fmt.Sprintf("%s, b%d to b%d", kind, fragment.Block, end.Edges[fragment.Index].To), name(0), end.Pos
 	}
-	return kind, 0
-}
-
-// decode returns the text and length of what code starts with. It lies at an offset, in a fragment that begins at start.
-func decode(kind capsule.Kind, code []byte, at, start int32) (string, int) {
-	switch {
-	case kind == capsule.Table:
-		return fmt.Sprintf("entry %#x", start+int32(binary.LittleEndian.Uint32(code))), 4
-	case kind == capsule.Constant || kind == capsule.Padding && code[0] == 0xcc:
-		return "", min(len(code), 8)
-	case bytes.HasPrefix(code, []byte{0xc5, 0xf8, 0x77}):
-		return "vzeroupper", 3 // x86asm would take the next byte too.
-	}
-	in, err := x86asm.Decode(code, 64)
-	if err != nil || in.Op == 0 {
-		return "(unknown to the disassembler)", len(code)
-	}
-	// x86asm shows the target of a jump only if the address is not 0, and no jump lies there.
-	return x86asm.IntelSyntax(in, uint64(at), nil), in.Len
+	return kind, "", 0
 }

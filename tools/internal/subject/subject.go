@@ -147,6 +147,18 @@ func (s *Subject) Spec(limit int) (Spec, error) {
 	return spec, nil
 }
 
+// Statics returns the static arguments for people to read, each cut short after limit bytes.
+func (s *Subject) Statics(limit int) (list []Static) {
+	for _, arg := range s.statics {
+		text, whole := values.Prefix(arg.value, limit)
+		if !whole {
+			text += "…"
+		}
+		list = append(list, Static{arg.name, text})
+	}
+	return list
+}
+
 // Load compiles a spec's source and reads its static arguments.
 func Load(spec Spec) (*Subject, error) { return LoadContext(context.Background(), spec) }
 

@@ -11,10 +11,14 @@ import (
 
 // Position returns where the path is in the source.
 func (p *Path) Position() partial.Position {
-	if p.Caller == nil {
-		return partial.Position{Pos: p.Pos}
+	at := partial.Position{Pos: p.Pos}
+	if p.Iter != nil {
+		at.Label = p.Iter.Label
 	}
-	return partial.Position{Pos: p.Pos, Chain: p.Caller.chain}
+	if p.Caller != nil {
+		at.Chain = p.Caller.chain
+	}
+	return at
 }
 
 // draft appends an instruction, with one result unless t is nil.

@@ -27,6 +27,9 @@ type Program struct {
 	Groups []*growth.Group // of every loop and function
 	// Revision is set once the attempt has found one of its assumptions wrong.
 	Revision Revision
+	// LabelKeys asks for a label on each iteration, which is 1 + an index in Labels.
+	LabelKeys bool
+	Labels    []string
 
 	fifo    bool
 	waiting []*Func // with versions to evaluate

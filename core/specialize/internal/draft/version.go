@@ -19,6 +19,7 @@ type Version struct {
 	Nest      *growth.Nest   // the members that its code counts against
 	Host      *Version       // the last one that ran through it
 	Stamp     int32          // of its last evaluation, or of the host's
+	Label     int32          // of an iteration, if labels are wanted
 	// A Dispatcher stands for the iterations whose program counter is dynamic.
 	Dispatcher bool
 	// Outside marks an iteration whose program counter points outside the static code.

@@ -255,6 +255,7 @@ func (ls *loops) iteration(inst *draft.Loop, st *draft.State, values []*partial.
 	v = ls.path.Residual.NewVersion(&outside)
 	v.Loop, v.Level, v.Dispatcher = inst, v.Level+1, dispatch
 	v.Nest = inst.OuterNest
+	ls.drafts.Label(v, values)
 	inst.Iterations.Add(values, ls.buffer, v)
 	if dispatch {
 		v.Order = math.MaxInt64

@@ -32,6 +32,7 @@ func (in *Instr) Written() analysis.Span {
 // A Position is a place in the source, within the calls that were unfolded to reach it.
 type Position struct {
 	Pos   core.Pos
+	Label int32 // of the iteration that it is in, or 0
 	Chain *Chain
 }
 

@@ -95,13 +95,22 @@ func (a *assembler) copyData() {
 }
 
 func (a *assembler) locate(at partial.Position) core.Pos {
-	if at.Chain == nil {
+	if at.Chain == nil && at.Label == 0 {
 		return at.Pos
 	}
 	pos, ok := a.inlined[at]
-	if !ok {
-		pos = a.p.Positions.Inlined(at.Pos, a.locate(at.Chain.Position))
-		a.inlined[at] = pos
+	if ok {
+		return pos
 	}
+	pos = at.Pos
+	if at.Label != 0 {
+		place := a.p.Positions.At(pos)
+		place.Keys = a.drafts.Labels[at.Label-1]
+		pos = a.p.Positions.Add(place)
+	}
+	if at.Chain != nil {
+		pos = a.p.Positions.Inlined(pos, a.locate(at.Chain.Position))
+	}
+	a.inlined[at] = pos
 	return pos
 }
