@@ -1,5 +1,5 @@
-// Package library is the stored form of the Core that residua generate makes of Go packages.
-// The generator writes it and the generated code's runtime reads it, so users need neither.
+// Package library, only for Residua's own generator and its run-time support, is the stored form of the Core that
+// residua generate makes of Go packages.
 //
 // A library is compressed with gzip. Its first line is an Index in JSON, and the rest is Core text.
 package library
@@ -92,7 +92,8 @@ func Open(name string, stored io.Reader) (*Library, error) {
 	if err := json.Unmarshal(index, &l.Index); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if l.Outline, err = core.ParseOutline(name, text); err != nil {
+	l.Outline, err = core.ParseOutline(name, text)
+	if err != nil {
 		return nil, err
 	}
 	return l, nil
