@@ -51,7 +51,7 @@ async function kernel() {
 	const instruction = $$("#code .row").findLast(e => /vmulss/.test(e.textContent));
 	instruction.click();
 	const value = instruction.querySelector("i").textContent.match(/v\d+/)[0];
-	expect($("#mir .current").textContent.trim().startsWith(value + " ") && inSight($("#mir .current")), "an instruction shows its own IR");
+	expect($("#mir .current").textContent.match(/v\d+/)[0] === value && inSight($("#mir .current")), "an instruction shows its own IR");
 	const address = location.hash;
 	await visit("");
 	expect(!$(".lit") && $("#mir").hidden, "an empty address chooses nothing");
@@ -60,7 +60,7 @@ async function kernel() {
 
 	press("[aria-controls=code]", "ArrowRight");
 	expect(!$("#plan").hidden, "an arrow turns to the next tab");
-	having("#code .row", /prologue/i).click();
+	having("#code .row", /entry terminal/).click();
 	$$("#flow .box").concat($$("#mir .row")).forEach(e => {
 		e.dispatchEvent(new MouseEvent("click", { bubbles: true }));
 		expect(!/undefined/.test($("#status").textContent), "the status is whole for " + e.textContent);
