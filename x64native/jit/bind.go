@@ -119,6 +119,16 @@ func (u *Unit) finishQuick(ctx context.Context, e *machine.Entry, args unsafe.Po
 	return err
 }
 
+// Call is compiled in the user's package, which can inline a function of package machine only if code that is not
+// generic has inlined it here. Without this, a call of a leaf takes a third longer.
+var _ = inlineLeafCall
+
+func inlineLeafCall(e *machine.Entry) {
+	if e.IsLeaf() {
+		_, _, _ = e.RunLeaf(nil)
+	}
+}
+
 // How many words fit in a call's own frame: of the arguments of a quick call, and of the arguments and results of any other.
 const quickWords, stackWords = 8, 16
 
