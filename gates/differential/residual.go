@@ -28,7 +28,12 @@ func chooseStatic(test gen.Case, seed uint64) []bool {
 // the seed picks, are given to package jit as Go values, and the native one's final Machine IR.
 // It returns none if the seed picks none.
 func residualUnits(test gen.Case, seed uint64) ([]Engine, error) {
-	c, static := newCall(test), chooseStatic(test, seed)
+	return unitsFor(test, chooseStatic(test, seed))
+}
+
+// unitsFor is residualUnits for a given choice of static arguments.
+func unitsFor(test gen.Case, static []bool) ([]Engine, error) {
+	c := newCall(test)
 	var options []jit.Option
 	taken := make([]bool, len(test.Buffers)) // Static views that overlap may be refused.
 	for i, arg := range test.Args {

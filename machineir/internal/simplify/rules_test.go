@@ -310,3 +310,47 @@ func (c *trial) afterTest(cond mir.Cond, a int64, end func(b mir.Value, yes, no 
 	c.Block = join
 	return c.F.NewParam(join, c.typ)
 }
+
+// TestTwoParameters has loops whose second parameter may follow the first, keep its value, or always pass the latch's test.
+func TestTwoParameters(t *testing.T) {
+	eachType(t, ints, func(c *trial) {
+		steps := append(c.binarySteps(c.operands(1, 2)[2:], mir.Add, mir.Sub, mir.ShrS), func(v mir.Value) mir.Value { return v })
+		for _, cond := range []mir.Cond{mir.Lt, mir.Ge, mir.ULt} {
+			for _, stepI := range steps {
+				for _, stepJ := range steps {
+					for shape := range 4 {
+						c.try(func() mir.Value {
+							c.check(mir.Ge, c.x, c.Const(c.typ, 0))
+							c.check(cond, c.x, c.y)
+							head, exit := c.F.NewBlock(), c.F.NewBlock()
+							c.Jump(head, c.x, c.Plus(c.x, int64(shape&1)))
+							c.Block = head
+							i, j := c.F.NewParam(head, c.typ), c.F.NewParam(head, c.typ)
+							c.check(mir.ULt, i, c.y)
+							next := stepI(i)
+							c.Branch(cond, next, c.y, c.Edge(head, next, stepJ(choose(shape&2 != 0, i, j))), c.Edge(exit))
+							c.Block = exit
+							return j
+						})
+					}
+				}
+			}
+		}
+	})
+}
+
+// TestComparedResults compares the result of each op with a constant, where an earlier check may have fixed y.
+func TestComparedResults(t *testing.T) {
+	eachType(t, ints, func(c *trial) {
+		for _, step := range c.binarySteps(c.operands(c.constants(-4, 1, 3, 4)...), mir.Sub, mir.Xor, mir.RemS, mir.DivS, mir.Shl) {
+			for _, k := range c.constants(0, 1) {
+				for _, known := range []mir.Cond{mir.Eq, mir.Ne} {
+					c.try(func() mir.Value {
+						c.check(known, c.y, c.Const(c.typ, 2))
+						return c.answers(step(c.x), c.Const(c.typ, k))
+					})
+				}
+			}
+		}
+	})
+}

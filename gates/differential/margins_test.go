@@ -1,0 +1,115 @@
+//go:build amd64 || arm64
+
+package differential
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/residua/residua/core/gosrc"
+	"github.com/residua/residua/corpus/gen"
+)
+
+// A margin is code that a slightly wrong compiler gets wrong only for a few inputs, which random ones seldom hit.
+// It is the body of a function of the byte slices a and b and the integers i, j and k, whose result is r.
+type margin struct {
+	name, body string
+	lengths    []int // of a; b has 400 bytes
+	distances  []int // from a up to b, which share a buffer
+	i, j, k    []int
+	specialize bool // whether to run it with static integers too
+}
+
+func margins() []margin {
+	small, apart := []int{-1, 0, 2, 4, 5}, []int{600}
+	return []margin{
+		{name: "capacity", body: "s := a[i:j:k]; r = 10*cap(s) + len(s)", lengths: []int{4}, i: small, j: small, k: small},
+		{name: "static capacity", body: "var l [4]byte; r = len(l[i:j:k])", i: []int{0, 2}, j: small, k: small, specialize: true},
+		{name: "last word", body: "r = int(le.Uint32(a[i:]))", lengths: []int{3, 4, 5}, i: small},
+		{name: "static last word", body: "var l [5]byte; l[4] = 1; r = int(le.Uint32(l[i:j]))", i: small, j: small, specialize: true},
+		{name: "nil to an empty array", body: "var s []byte; if i > 0 { s = a }; r = len((*[0]byte)(s)[:])", i: small},
+		{name: "unused quotient", body: "_ = len(a) / i", i: small, specialize: true},
+		{name: "known element", body: "a[2] = 5; r = int(a[:len(a)-i][2]) + int(a[j])", lengths: []int{3}, i: small, j: small, specialize: true},
+		{name: "rounding up from a tie", body: "r = int(math.Float64bits(float64(uint64(i)))) ^ int(math.Float32bits(float32(uint64(i))))",
+			i: []int{math.MinInt64 + 1<<10, math.MinInt64 + 1<<10 + 1, math.MinInt64 + 1<<39, math.MinInt64 + 1<<39 + 1}},
+		{name: "narrow store over a wide one", body: "s := (*[8]byte)(a); le.PutUint32(s[:], uint32(i)); s[0] = 1", lengths: []int{8}, i: small},
+		{name: "store across two records", body: "r = int(a[4*i]); le.PutUint16(a[4*j+3:], 7); r += int(a[4*i])", lengths: []int{24}, i: small, j: []int{1, 3}},
+		{name: "inclusive limit", body: "for x := i; ; { r += int(a[x]); if x++; x > len(a) { break } }", lengths: []int{4}, i: small},
+		{name: "invariant load after a check", body: "for x := range k { r += int(b[x*x]); r += int(a[i]) }", lengths: []int{4}, i: small, k: small},
+		{name: "store before a carried load", body: "b = b[:len(a)]; for x := 1; x < len(a); x++ { b[x] = 7; a[x] = a[x-1] + 1 }; " +
+			"for x := 0; x < len(a)-1; x++ { a[i&3] = 9; a[x+1] = a[x] + 1 }", lengths: []int{8}, distances: []int{-1, 0, 1}, i: small},
+		{name: "short last record", body: "for x := range k { r += int(a[4*x] ^ a[4*x+1] ^ a[4*x+2]) }", lengths: []int{254, 255, 256}, k: []int{64}},
+		{name: "indexes of two signs", body: "for x := range k { r += int(a[x+i] ^ a[x+j]) }", lengths: []int{300}, i: []int{-1, 1}, j: []int{-1, 1}, k: []int{256}},
+		{name: "data that bounds an index", body: "for x := range k { m := int(b[x]); if m > len(a) { break }; if m > 250 { r += int(a[250]) } }",
+			lengths: []int{250, 255}, distances: apart, k: []int{100}},
+		{name: "masked store in a tail", body: "for x := range k { if a[x] < 200 { b[x] = 1 } }", lengths: []int{300}, distances: apart, k: []int{70, 131}},
+		{name: "window past the end", body: "for x := range k { var t byte; for y := range j { t += a[x+y] }; b[x] = t }",
+			lengths: []int{257, 258}, distances: apart, j: []int{3}, k: []int{256}},
+		{name: "store near the later of two loads", body: "for x := range k { b[x] = a[x] + a[x+60] }",
+			lengths: []int{400}, distances: []int{16, 61, 64, 70, 128, 140, 256, 270}, k: []int{330}},
+		{name: "sum of large bytes", body: "for _, x := range a { r += int(x) }", lengths: []int{300}},
+	}
+}
+
+// calls returns a case for each combination of the margin's inputs. One that it does not list is 0.
+func (m margin) calls() []gen.Case {
+	const start, room = 8, 1024
+	buffer := make([]byte, room)
+	for i := range buffer {
+		buffer[i] = byte(i * i % 241)
+	}
+	combinations := [][]int{nil}
+	for _, values := range [][]int{m.lengths, m.distances, m.i, m.j, m.k} {
+		if values == nil {
+			values = []int{0}
+		}
+		var longer [][]int
+		for _, prefix := range combinations {
+			for _, v := range values {
+				longer = append(longer, append(slices.Clip(prefix), v))
+			}
+		}
+		combinations = longer
+	}
+	var calls []gen.Case
+	for _, c := range combinations {
+		calls = append(calls, gen.Case{Buffers: [][]byte{buffer}, Args: []gen.Arg{
+			{Offset: start, Len: c[0], Cap: c[0]}, {Offset: start + c[1], Len: 400, Cap: 400},
+			{Bits: uint64(c[2])}, {Bits: uint64(c[3])}, {Bits: uint64(c[4])},
+		}})
+	}
+	return calls
+}
+
+func TestMargins(t *testing.T) {
+	t.Parallel()
+	for _, m := range margins() {
+		t.Run(m.name, func(t *testing.T) {
+			source := "package p\nimport (\"encoding/binary\"; \"math\")\nvar _ binary.ByteOrder\nconst _ = math.Pi\n" +
+				"func F(a, b []byte, i, j, k int) (r int) {\n" + strings.ReplaceAll(m.body, "le.", "binary.LittleEndian.") + "\nreturn r\n}\n"
+			p, err := gosrc.Compile("margin.go", []byte(source), "F")
+			if err != nil {
+				t.Fatal(err)
+			}
+			engines, err := Engines(p)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, call := range m.calls() {
+				call.Program = p
+				var residual []Engine
+				if m.specialize {
+					residual, err = unitsFor(call, []bool{false, false, true, true, true})
+				}
+				if err == nil {
+					err = Compare(call, slices.Concat(engines, residual))
+				}
+				if err != nil {
+					t.Fatalf("%+v: %v", call.Args, err)
+				}
+			}
+		})
+	}
+}
