@@ -11,6 +11,12 @@ import (
 // the allocations, with the line of the VM that is to blame. Only exits are counted unless RESIDUA has "report".
 type Report = tier.Report
 
+// The parts of a Report.
+type (
+	RegionReport = tier.RegionReport
+	Spot         = tier.Spot
+)
+
 // loops lists the keyed loops that have begun to run.
 var loops struct {
 	sync.Mutex

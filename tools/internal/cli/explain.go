@@ -20,13 +20,17 @@ func explainCommand() command {
 		name: "explain", operands: "FILE FUNC", summary: "show what each stage made of a function",
 		details: "Shows stages of the compilation as text, or all of them as one HTML page in which\nchoosing a line of source lights up its instructions. The stages are:\n  " +
 			strings.Join(names, ", ") + "\n\n" + valuesHelp,
-		examples: []string{"explain -o page.html sum.go Sum", "explain -stage code sum.go Sum", "explain -stage report,residual -static code=@prog.json vm.go Run"},
+		examples: []string{"explain -o page.html sum.go Sum", "explain -stage code sum.go Sum", "explain -stage report,residual -static code=@prog.json vm.go Run", "explain -run run.json -o page.html ./vm"},
 		setup: func(flags *flag.FlagSet) action {
 			l := newLoader(flags).withTarget(flags)
 			stages := flags.String("stage", "report,loops,checks,code,times", "the `stages` to show as text, or all")
 			html := flags.Bool("html", false, "make the HTML page; a name that ends in .html or .htm implies it")
 			output := flags.String("o", "", "write to `file` and not to standard output")
+			run := flags.String("run", "", "show a VM's run from a `file` that holds generated.Reports() as JSON; the operand is then the VM's directory")
 			return func(e *env, operands []string) error {
+				if *run != "" {
+					return explainRun(e, l, *run, operands, *html || isPage(*output), *output)
+				}
 				if *stages == "all" {
 					*stages = strings.Join(names, ",")
 				}
@@ -84,10 +88,37 @@ func explainStages(e *env, l *loader, operands []string, stages []explain.Stage,
 			text.WriteString(parts[stage.Name])
 		}
 	}
-	if output == "" {
-		return e.print(parts, text.String())
+	return deliver(e, output, parts, text.Bytes())
+}
+
+func explainRun(e *env, l *loader, name string, operands []string, page bool, output string) error {
+	if len(operands) != 1 || l.static != nil {
+		return usageError{"explain", "usage: residua explain -run FILE [-o PAGE] DIR"}
 	}
-	if err := atomicfile.Write(output, text.Bytes()); err != nil {
+	r, err := explain.ReadRun(name, operands[0])
+	if err != nil {
+		return err
+	}
+	if err := l.checkOutput(e, output, append(r.Paths, name)...); err != nil {
+		return err
+	}
+	if !page {
+		text := r.Text()
+		return deliver(e, output, map[string]string{"run": text}, []byte(text))
+	}
+	var text bytes.Buffer
+	if err := r.HTML(&text); err != nil {
+		return err
+	}
+	return deliver(e, output, map[string]string{"html": text.String()}, text.Bytes())
+}
+
+// deliver writes text to the output file, or if there is none prints it, or its parts as JSON.
+func deliver(e *env, output string, parts map[string]string, text []byte) error {
+	if output == "" {
+		return e.print(parts, string(text))
+	}
+	if err := atomicfile.Write(output, text); err != nil {
 		return err
 	}
 	return e.print(map[string]string{"wrote": output}, "")

@@ -76,3 +76,12 @@ async function guest() {
 	expect(/^pc=9:/.test($("#guest .current")?.textContent), "an instruction leads back to its guest position");
 	expect(!having("#code .lit", /pc=3/), "the same line at another guest position is not lit");
 }
+
+async function vm() {
+	expect(inSight(having("#source .row", /var lookup/)), "the page opens at the line with the highest count");
+	$("[aria-controls=exits]").click();
+	press("#exits", "ArrowDown");
+	expect(inSight(having("#source .own", /var guard/)), "the hottest exit leads to its line");
+	await visit("allocations,int.go:2");
+	expect(/70 .*\*Int/.test($("#allocations .current").textContent), "a line leads to its allocations");
+}
