@@ -116,6 +116,7 @@ func (f *Func) CloneEnd(end End) End {
 // Clone returns a copy of the function with the same numbering.
 func (f *Func) Clone() *Func {
 	c := NewFunc(f.Name, len(f.Instrs))
+	c.Implements = f.Implements
 	c.Results, c.Slots, c.Blocks = slices.Clone(f.Results), slices.Clone(f.Slots), slices.Clone(f.Blocks)
 	for _, in := range f.Instrs[1:] {
 		c.New(in, in.Args...)

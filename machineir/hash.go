@@ -101,7 +101,7 @@ func (f *Func) encodeInstrs(e *seal.Encoder, values []Value) {
 			e.U8(uint8(in.Cond))
 		}
 		e.U8(uint8(in.Memory))
-		e.Int(int64(in.View) | int64(in.Shape)<<16)
+		e.Int(int64(in.View) | int64(in.Shape.Stated())<<16)
 		e.Int(in.Imm)
 		encodeList(e, in.Args)
 	}

@@ -24,6 +24,8 @@ package machineir
 import (
 	"fmt"
 	"slices"
+
+	"github.com/residua/residua/core"
 )
 
 // A Shape gives the size of the region behind a pointer that comes from Go.
@@ -45,11 +47,40 @@ func (p *Program) AddShape(s Shape) ShapeID {
 	if i := slices.Index(p.Shapes, s); i >= 0 {
 		return ShapeID(i + 1)
 	}
-	if len(p.Shapes) == int(^NoShape) {
+	if len(p.Shapes) == int(firstHint-1) {
 		return NoShape
 	}
 	p.Shapes = append(p.Shapes, s)
 	return ShapeID(len(p.Shapes))
+}
+
+// The IDs from firstHint up are no shapes, but hints: indices into Program.Hints.
+const firstHint ShapeID = 1 << 15
+
+// Stated returns the ID, or NoShape if it is a hint.
+func (id ShapeID) Stated() ShapeID {
+	if id >= firstHint {
+		return NoShape
+	}
+	return id
+}
+
+// AddHint returns what to put in the Shape of a parameter, Select or Result that is the pointer in a value of type t.
+// That spares the prover of safety a guess. It returns NoShape if the table is full.
+func (p *Program) AddHint(t *core.Type) ShapeID {
+	if len(p.Hints) == int(firstHint) {
+		return NoShape
+	}
+	p.Hints = append(p.Hints, t)
+	return firstHint + ShapeID(len(p.Hints)-1)
+}
+
+// Hint returns the type that an instruction's hint names, or nil.
+func (p *Program) Hint(in *Instr) *core.Type {
+	if in.Shape < firstHint || int(in.Shape-firstHint) >= len(p.Hints) {
+		return nil
+	}
+	return p.Hints[in.Shape-firstHint]
 }
 
 // A View names the region that an access must lie in. It holds a kind and an index.
@@ -134,7 +165,7 @@ func (f *Func) RenumberViews(kind ViewKind, index func(old int) int) {
 
 // wellNamed checks the view and the shape of a well-typed instruction or parameter.
 func (c *Checker) wellNamed(in *Instr) bool {
-	if in.Shape != NoShape {
+	if in.Shape.Stated() != NoShape {
 		origin := in.Op == Load || in.Op == LoadAtomic || in.Op == CtxLoad || in.Op == ArgPtr || in.Op == Param && in.Block == 0 && c.f == c.p.Funcs[0]
 		if !origin || in.Type != Ptr || int(in.Shape) > len(c.p.Shapes) {
 			return false

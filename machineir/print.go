@@ -129,7 +129,7 @@ func (f *Func) LabelString(b BlockID) string {
 // definition returns a value with its type and the index of its shape, such as "v1: ptr(0)".
 func (f *Func) definition(v Value) string {
 	t := f.typeOrVoid(v)
-	if t != Void && f.Instrs[v].Shape != NoShape {
+	if t != Void && f.Instrs[v].Shape.Stated() != NoShape {
 		return fmt.Sprintf("v%d: %v(%d)", v, t, f.Instrs[v].Shape-1)
 	}
 	return fmt.Sprintf("v%d: %v", v, t)

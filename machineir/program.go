@@ -26,7 +26,17 @@ type Program struct {
 	Transfer  int // the number of lanes in the context's transfer area
 	Positions core.Positions
 	Heap
+
+	// The rest is for the proof of safety, and is in neither the text nor the hash.
+	// It takes the types of all that Go and the code exchange from Entries and Source.
+	Entries   []Signature
+	Source    *core.Program
+	Hints     []*core.Type // see Hint
+	AsLowered bool         // whether no pass has parted the words of a view
 }
+
+// A Signature is the types of an entry's parameters and results.
+type Signature struct{ Params, Results []*core.Type }
 
 // Trap is a way to fail. Its position is that of the instruction that raises it.
 type Trap struct {
@@ -81,6 +91,8 @@ type Func struct {
 	Instrs  []Instr
 	Blocks  []Block
 	Slots   []Slot
+	// Implements is MemZero or MemMove if the function is what that op is legalized to, and otherwise Nop.
+	Implements Op
 
 	spare []Value // backs operand lists
 }
@@ -89,6 +101,8 @@ type Func struct {
 type Slot struct {
 	Size int64
 	Type int // 1 + its index in Program.Types, if it holds pointers and the program is managed
+	// Of is the type that it was made for. Only the proof of safety reads it.
+	Of *core.Type
 }
 
 // Memory says what a load or store may touch.

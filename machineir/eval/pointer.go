@@ -111,7 +111,7 @@ func (m *machine) fromGo(id machineir.ShapeID, words []uint64) pointer {
 	switch {
 	case at == 0:
 		return pointer{}
-	case id == machineir.NoShape && known:
+	case id.Stated() == machineir.NoShape && known:
 		return pointer{at, object}
 	case id == machineir.NoShape:
 		return pointer{at, region{from: at, owner: unstated}}

@@ -32,8 +32,8 @@ func (l *lowerer) instr(in *core.Instr, b core.BlockID, i int) {
 	case op.Select:
 		cond, x, y := l.condition(l.word(in.Args[0]))
 		lanes := l.flatten(in.Args[1:2])
-		for i, other := range l.values[in.Args[2]].lanes {
-			lanes[i] = l.Select(cond, x, y, lanes[i], other)
+		for i, word := range l.lanesOf(l.resultType(in)) {
+			lanes[i] = l.hint(l.Select(cond, x, y, lanes[i], l.values[in.Args[2]].lanes[i]), word)
 		}
 		l.give(in, lanes...)
 	case op.Make:
@@ -84,7 +84,7 @@ func (l *lowerer) call(fn int, args []mir.Value) []mir.Value {
 	l.Emit(mir.Instr{Op: mir.Call, Imm: l.callee(fn)}, args...)
 	l.flat = l.flat[:0]
 	for i, lane := range l.lanesOf(l.src.Funcs[fn].Results...) {
-		l.flat = append(l.flat, l.Emit(mir.Instr{Op: mir.Result, Type: machineType(lane.Kind), Imm: int64(i)}))
+		l.flat = append(l.flat, l.hint(l.Emit(mir.Instr{Op: mir.Result, Type: machineType(lane.Kind), Imm: int64(i)}), lane))
 	}
 	return l.flat
 }

@@ -46,6 +46,10 @@ func ProgramWithin(limits core.Limits, src *core.Program, entries []int, opts Op
 		p: &mir.Program{Data: src.Segment(), Positions: slices.Clip(src.Positions), Funcs: make([]*mir.Func, 1, 4)},
 	}
 	l.p.Managed, l.holds = opts.Managed, opts.Managed && changesHeap(src)
+	l.p.Source = src
+	for _, fn := range entries {
+		l.p.Entries = append(l.p.Entries, mir.Signature{Params: paramTypes(src.Funcs[fn]), Results: src.Funcs[fn].Results})
+	}
 	l.entry(entries)
 	for i := 0; i < len(l.queue) && l.err == nil; i++ {
 		l.function(l.queue[i])
@@ -92,6 +96,7 @@ type lowerer struct {
 	types        map[*core.Type]int
 	holds        bool        // whether the pointers that the run gives to Go may have no other reference
 	sent         []mir.Value // the pointers among the operands of the next exit, in a managed program
+	hints        map[*core.Type]mir.ShapeID
 	exits        map[mir.ExitCall]int64
 	boundsTraps  map[core.BoundsCheck]int64
 	faults       [32]int64 // 1 + the index of each fault's trap without a message
@@ -135,7 +140,7 @@ func (l *lowerer) function(fn int) {
 		l.F.Results = append(l.F.Results, machineType(lane.Kind))
 	}
 	for _, lane := range l.lanesOf(paramTypes(f)...) {
-		l.F.NewParam(0, machineType(lane.Kind))
+		l.hint(l.F.NewParam(0, machineType(lane.Kind)), lane)
 	}
 	l.body(fn, l.F.Blocks[0].Params)
 }
@@ -161,7 +166,7 @@ func (l *lowerer) body(fn int, params []mir.Value) {
 		l.flat = l.flat[:0]
 		for _, v := range l.f.Blocks[b].Params {
 			for _, lane := range l.lanesOf(l.f.Types[v]) {
-				l.flat = append(l.flat, l.F.New(mir.Instr{Op: mir.Param, Type: machineType(lane.Kind), Block: l.blocks[b]}))
+				l.flat = append(l.flat, l.hint(l.F.New(mir.Instr{Op: mir.Param, Type: machineType(lane.Kind), Block: l.blocks[b]}), lane))
 			}
 		}
 		l.F.Blocks[l.blocks[b]].Params = l.F.List(l.flat...)
@@ -240,6 +245,21 @@ func (l *lowerer) shape(word core.Lane) mir.ShapeID {
 		return mir.NoShape
 	}
 	return l.p.AddShape(mir.Shape{Elem: word.Of.Elem().Size(), Count: word.Of.NumLanes() - 1})
+}
+
+// hint notes the type of a pointer that merges others, and returns it. It does nothing to any other word.
+func (l *lowerer) hint(v mir.Value, word core.Lane) mir.Value {
+	if word.Of == nil {
+		return v
+	}
+	if l.hints == nil {
+		l.hints = map[*core.Type]mir.ShapeID{}
+	}
+	if _, known := l.hints[word.Of]; !known {
+		l.hints[word.Of] = l.p.AddHint(word.Of)
+	}
+	l.F.Instrs[v].Shape = l.hints[word.Of]
+	return v
 }
 
 // check goes on only if cond holds of x and y.

@@ -12,7 +12,7 @@ func (l *lowerer) memory(in *core.Instr) {
 	case op.Scratch:
 		size := max(l.resultType(in).Elem().Size()+7, 8) &^ 7
 		slot := l.Emit(mir.Instr{Op: mir.SlotAddr, Type: mir.Ptr, Imm: int64(len(l.F.Slots))})
-		l.F.Slots = append(l.F.Slots, mir.Slot{Size: size})
+		l.F.Slots = append(l.F.Slots, mir.Slot{Size: size, Of: l.resultType(in).Elem()})
 		if elem := l.resultType(in).Elem(); l.Managed && elem.HasPointers() {
 			l.F.Slots[len(l.F.Slots)-1].Type = 1 + l.typeIndex(elem)
 		}

@@ -98,6 +98,7 @@ func (d *driver) optimize() {
 
 // minimal runs the stages that a program cannot do without. It has no budget, so it copies no code.
 func (d *driver) minimal() {
+	d.e.Program.AsLowered = true
 	for _, c := range d.graph.Components() {
 		for _, fn := range c.Nodes {
 			d.runOn(fn, placing)

@@ -120,6 +120,7 @@ func (l *legalizer) helper(in machineir.Instr) int64 {
 		l.helpers = make(map[helperKind]int64)
 	}
 	f := machineir.NewFunc(in.Op.String(), 128)
+	f.Implements = in.Op
 	entry := f.NewBlock()
 	for _, arg := range in.Args {
 		f.NewParam(entry, l.F.Type(arg))

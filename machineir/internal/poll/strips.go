@@ -71,6 +71,7 @@ func runInStrips(e *ssa.Editor, l *ssa.Loop, c ssa.Counter, work int64) {
 	after, again := e.NewBlockLike(l.Header), e.F.NewBlock()
 	e.F.Blocks[again].Cold = true
 	e.Block = again
+	e.Emit(mir.Instr{Op: mir.Poll}, e.Const(mir.I64, 1)) // A strip's charge may round to nothing, and every cycle must plainly pay.
 	e.Jump(outer, back.Args...)
 	e.Block, exit.Count = after, 0
 	e.Branch(c.Cond, c.Value, c.Limit, e.Edge(again), exit)

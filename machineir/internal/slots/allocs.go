@@ -70,7 +70,7 @@ func findEscapes(e *ssa.Editor) []bool {
 func makeSlot(e *ssa.Editor, alloc mir.Value) int64 {
 	in := e.Instr(alloc)
 	t := e.Program.Types[in.Imm]
-	slot, zero := mir.Slot{Size: max(t.Size()+7, 8) &^ 7}, mir.Instr{Op: mir.MemZero}
+	slot, zero := mir.Slot{Size: max(t.Size()+7, 8) &^ 7, Of: t}, mir.Instr{Op: mir.MemZero}
 	if t.HasPointers() {
 		slot.Type, zero.Memory = 1+int(in.Imm), mir.Pointers
 	}

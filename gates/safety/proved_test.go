@@ -1,0 +1,135 @@
+package safety
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/gosrc"
+	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/corpus/guests"
+	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/lower"
+	"github.com/residua/residua/machineir/opt"
+	"github.com/residua/residua/machineir/safety"
+	"github.com/residua/residua/x64native/jit"
+	"github.com/residua/residua/x64target"
+	"github.com/residua/residua/x64target/legalize"
+)
+
+var (
+	programs = flag.Uint64("programs", 30, "how many generated programs of each kind to prove")
+	first    = flag.Uint64("first", 0, "the number of the first")
+	show     = flag.Bool("show", false, "print the Machine IR that is not proved")
+)
+
+func must[T any](x T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return x
+}
+
+// final returns the final Machine IR of a function.
+func final(p *core.Program, fn int, target x64target.Target, optimized bool) *machineir.Program {
+	ir := lower.Program(p, []int{fn}, lower.Options{Deoptimize: true, Managed: must(core.Check(p)).UsesHeap(fn)})
+	optimize := opt.Minimal
+	if optimized {
+		optimize = opt.Run
+	}
+	must(optimize(ir, opt.Options{Features: target.Features()}))
+	legalize.Program(ir, target)
+	return ir
+}
+
+// proveEveryForm proves a function as lowered, and as optimized for each target.
+func proveEveryForm(t *testing.T, name string, p *core.Program, fn int) {
+	t.Helper()
+	prove := func(form string, ir *machineir.Program) bool {
+		_, err := safety.Prove(ir, safety.Options{})
+		if err != nil {
+			t.Errorf("%s, %s: %v", name, form, err)
+			if *show {
+				t.Log(ir)
+			}
+		}
+		return err == nil
+	}
+	prove("unoptimized", final(p, fn, x64target.Baseline, false))
+	for _, target := range x64target.Targets() {
+		if !prove(target.String(), final(p, fn, target, true)) {
+			break
+		}
+	}
+}
+
+type subject struct {
+	name    string
+	program *core.Program
+	fn      int
+}
+
+// corpus returns the kernels, the interpreters, and each of those specialized to its guests.
+func corpus() (all []subject) {
+	add := func(name string, p *core.Program, entry string, options ...jit.Option) {
+		var stages jit.Stages
+		must(jit.Translate(p, entry, append(options, jit.Trace(&stages))...))
+		if stages.Core != nil {
+			all = append(all, subject{name, stages.Core, stages.Core.Func(stages.Lowered.Funcs[min(len(stages.Lowered.Funcs)-1, entryIndex(stages.Lowered))].Name)})
+		}
+	}
+	for _, k := range kernels.All() {
+		add(k.Name, must(gosrc.Compile(k.File, k.Source, k.Entry)), k.Entry)
+	}
+	for _, g := range guests.All() {
+		p := must(gosrc.Compile("guest.go", []byte(g.Source), g.Entry))
+		add(g.Name, p, g.Entry)
+		for _, run := range g.Samples() {
+			var statics []jit.Option
+			for _, s := range run.Static {
+				statics = append(statics, jit.Static(s.Path, s.Value))
+			}
+			add(g.Name+" on "+run.Name, p, g.Entry, statics...)
+		}
+	}
+	return all
+}
+
+// entryIndex returns which function of a lowered program is its entry's: the first, unless that only calls it.
+func entryIndex(p *machineir.Program) int {
+	if p.Funcs[0].Name == "entry" {
+		return 1
+	}
+	return 0
+}
+
+func TestCorpus(t *testing.T) {
+	t.Parallel()
+	for _, s := range corpus() {
+		t.Run(s.name, func(t *testing.T) { proveEveryForm(t, s.name, s.program, s.fn) })
+	}
+}
+
+func proveGenerated(t *testing.T, generate func(n uint64) gen.Case) {
+	t.Parallel()
+	for n := *first; n < *first+*programs; n++ {
+		proveEveryForm(t, fmt.Sprint("-first ", n), generate(n).Program, 0)
+	}
+}
+
+func TestPrograms(t *testing.T) {
+	proveGenerated(t, func(n uint64) gen.Case { return gen.Numbered(n, gen.All) })
+}
+
+func TestHeap(t *testing.T) {
+	proveGenerated(t, func(n uint64) gen.Case { return gen.Numbered(n, gen.All|gen.Heap) })
+}
+
+func TestLoops(t *testing.T) {
+	proveGenerated(t, func(n uint64) gen.Case {
+		_, cases, err := gen.VectorLoop(n, 1)
+		return must(cases, err)[0]
+	})
+}

@@ -1,0 +1,230 @@
+package check
+
+import (
+	"math/bits"
+
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/proof/linear"
+	"github.com/residua/residua/machineir/internal/proof/logic"
+)
+
+// A value is what is known of one value.
+type value struct {
+	word    form // of an integer: a number that is congruent to it. Of a pointer: its offset in bytes.
+	region  *Region
+	param   *parameter
+	at      logic.Point
+	nonNil  linear.Var // of a pointer that has moved
+	hasWord bool
+}
+
+// An origin says what a variable stands for.
+type origin struct {
+	fn     *function
+	value  mir.Value
+	part   Part
+	param  *parameter // of a Joined variable
+	region *Region    // of an extent that is Free
+}
+
+// A Part says which of the numbers that go with a value a variable is.
+type Part uint8
+
+// The parts.
+const (
+	Itself   Part = iota
+	Position      // of a pointer in its region, in elements
+	Size          // of its region, in elements; of an interface, its type word
+	NonNil        // 1, or 0 if it is nil
+	Extent        // see Region
+	Length        // of the view that it was loaded from
+	Capacity      //
+	TypeWord      // of the concrete type whose index stands in place of the value
+)
+
+// maxDepth bounds the recursion that makes forms. A value that lies deeper is taken as unknown.
+const maxDepth = 400
+
+func (c *Checker) declare(info logic.Info, from origin) form {
+	f := c.theory.Declare(info)
+	for len(c.origins) < int(f.Var()) {
+		c.origins = append(c.origins, origin{})
+	}
+	c.origins = append(c.origins, from)
+	return f
+}
+
+// spanOf returns where an instruction's result has a value.
+func (c *Checker) spanOf(v mir.Value) logic.Span {
+	span := c.blocks[c.f.Instrs[v].Block].span
+	span.From = max(span.From, c.values[v].at)
+	return span
+}
+
+// fresh returns an unknown number that goes with the instruction in hand.
+func (c *Checker) fresh(part Part, values linear.Range) form {
+	return c.declare(logic.Info{Span: c.here(), Range: values}, origin{fn: c.function, value: c.site.Value, part: part})
+}
+
+func (c *Checker) setWord(v mir.Value, f form) { c.values[v].word, c.values[v].hasWord = f, true }
+
+// word returns a form that is congruent to an integer, modulo 2 to the power of its width.
+func (c *Checker) word(v mir.Value) form {
+	if x := &c.values[v]; x.hasWord {
+		return x.word
+	}
+	in, f := &c.f.Instrs[v], linear.Number(linear.Overflow())
+	c.depth++
+	if in.Op == mir.Const || c.depth < maxDepth {
+		f = c.compute(v, in)
+	}
+	c.depth--
+	if !f.Valid() || f.Len() > 8 {
+		f = c.declare(logic.Info{Span: c.spanOf(v), Range: linear.OfWidth(in.Type.Bits(), true)}, origin{fn: c.function, value: v})
+	}
+	c.setWord(v, f)
+	return f
+}
+
+func (c *Checker) read(v mir.Value, signed bool) form {
+	if in := &c.f.Instrs[v]; in.Op == mir.Const && (signed || in.Imm >= 0) {
+		return linear.Const(in.Imm)
+	}
+	return c.theory.Read(c.word(v), c.f.Type(v).Bits(), signed)
+}
+
+func (c *Checker) signed(v mir.Value) form   { return c.read(v, true) }
+func (c *Checker) unsigned(v mir.Value) form { return c.read(v, false) }
+
+// count returns the count of a shift, if that is a constant.
+func (c *Checker) count(in *mir.Instr) (uint, bool) {
+	k, known := c.f.Const(in.Args[1])
+	return uint(k) % in.Type.Bits(), known
+}
+
+// compute returns the word of an instruction, or a form that has overflowed if it is unknown.
+func (c *Checker) compute(v mir.Value, in *mir.Instr) form {
+	t, width := &c.theory, in.Type.Bits()
+	switch in.Op {
+	case mir.Const:
+		return linear.Const(in.Imm)
+	case mir.Add:
+		return t.AddWrapped(c.word(in.Args[0]), 1, c.word(in.Args[1]), width)
+	case mir.Sub:
+		return t.AddWrapped(c.word(in.Args[0]), -1, c.word(in.Args[1]), width)
+	case mir.Neg:
+		return t.AddWrapped(form{}, -1, c.word(in.Args[0]), width)
+	case mir.Not:
+		return t.AddWrapped(linear.Const(-1), -1, c.word(in.Args[0]), width)
+	case mir.Mul:
+		x, y := c.word(in.Args[0]), c.word(in.Args[1])
+		if x.Len() == 0 {
+			x, y = y, x
+		}
+		if y.Len() == 0 {
+			return t.AddWrapped(form{}, y.Constant().Low(), x, width)
+		}
+		return t.AddWrapped(form{}, 1, t.Multiply(x, y), width)
+	case mir.Shl:
+		if n, known := c.count(in); known {
+			return t.AddWrapped(form{}, 1<<n, c.word(in.Args[0]), width)
+		}
+	case mir.Narrow:
+		return c.word(in.Args[0])
+	case mir.Ext8S, mir.Ext8U, mir.Ext16S, mir.Ext16U, mir.Ext32S, mir.Ext32U:
+		step := in.Op - mir.Ext8S
+		return t.Read(c.word(in.Args[0]), 8<<(step/2), step%2 == 0)
+	case mir.Select:
+		return c.choose(v, Itself, c.literal(in), c.signed(in.Args[2]), c.signed(in.Args[3]))
+	case mir.Cmp:
+		return c.choose(v, Itself, c.literal(in), linear.Const(1), form{})
+	case mir.Mask:
+		return c.choose(v, Itself, c.literal(in), linear.Const(-1), form{})
+	}
+	if p := c.values[v].param; p != nil {
+		return c.joined(p, Itself, linear.OfWidth(width, true))
+	}
+	info := logic.Info{Span: c.spanOf(v), Range: c.rangeOf(in)}
+	if in.Op == mir.And {
+		if mask, known := c.f.Const(in.Args[1]); known {
+			info.Zeros = uint8(bits.TrailingZeros64(uint64(mask)))
+		}
+	}
+	return c.declare(info, origin{fn: c.function, value: v})
+}
+
+// choose returns the number that is one of two, as a literal holds or not.
+func (c *Checker) choose(v mir.Value, part Part, l logic.Literal, yes, no form) form {
+	if yes.Equal(no) {
+		return yes
+	}
+	values := c.theory.Range(yes).Hull(c.theory.Range(no))
+	if in := &c.f.Instrs[v]; in.Op == mir.Select && part == Itself {
+		values = c.rangeOfSelect(in, yes, no)
+	}
+	return c.declare(logic.Info{Kind: logic.Choice, Test: l, Def: yes, Else: no, Range: values, Span: c.spanOf(v)}, origin{fn: c.function, value: v, part: part})
+}
+
+// A test is a relation between two values.
+type test struct {
+	cond mir.Cond
+	x, y mir.Value
+}
+
+// literal returns the literal that holds when the relation of an instruction does.
+func (c *Checker) literal(in *mir.Instr) logic.Literal {
+	key := test{in.Cond, in.Args[0], in.Args[1]}
+	if l, known := c.tests[key]; known {
+		return l
+	}
+	claim, holds, known := c.relation(in.Cond, in.Args)
+	if !known {
+		span := c.spanOf(key.x).Meet(c.spanOf(key.y))
+		claim.Form = c.declare(logic.Info{Span: span, Range: linear.Between(-1, 0)}, origin{fn: c.function})
+	}
+	l := c.theory.Condition(claim)
+	if known && !holds {
+		l = -l
+	}
+	if c.tests == nil {
+		c.tests = map[test]logic.Literal{}
+	}
+	c.tests[key] = l
+	return l
+}
+
+// relation returns a claim that is true just when a relation holds of two values or, if holds is false, just when it does not.
+func (c *Checker) relation(cond mir.Cond, args []mir.Value) (claim logic.Claim, holds, known bool) {
+	x, y, t := args[0], args[1], &c.theory
+	if c.f.Type(x) == mir.Ptr {
+		if c.f.Instrs[x].Op == mir.Const {
+			x, y = y, x
+		}
+		if cond > mir.Ne || c.f.Instrs[y].Op != mir.Const || c.values[x].region == nil {
+			return claim, false, false
+		}
+		return logic.Claim{Form: c.nonNil(c.pointer(x)).Plus(-1)}, cond == mir.Ne, true
+	}
+	switch cond {
+	case mir.Eq, mir.Ne:
+		return logic.Claim{Form: t.Sub(c.signed(x), c.signed(y)), NonZero: true}, cond == mir.Ne, true
+	case mir.Lt, mir.Ge:
+		return logic.Claim{Form: t.Sub(c.signed(x), c.signed(y))}, cond == mir.Ge, true
+	case mir.Gt, mir.Le:
+		return logic.Claim{Form: t.Sub(c.signed(y), c.signed(x))}, cond == mir.Le, true
+	case mir.ULt, mir.UGe:
+		return logic.Claim{Form: t.Sub(c.unsigned(x), c.unsigned(y))}, cond == mir.UGe, true
+	case mir.UGt, mir.ULe:
+		return logic.Claim{Form: t.Sub(c.unsigned(y), c.unsigned(x))}, cond == mir.ULe, true
+	}
+	return claim, false, false
+}
+
+// learn states what follows, in a span, from a relation that holds there or does not.
+func (c *Checker) learn(cond mir.Cond, args []mir.Value, outcome bool, span logic.Span) {
+	if claim, holds, known := c.relation(cond, args); known {
+		for _, claim := range c.theory.Meaning(claim, holds == outcome) {
+			c.assert(claim, span)
+		}
+	}
+}

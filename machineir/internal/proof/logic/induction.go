@@ -1,0 +1,166 @@
+package logic
+
+import (
+	"slices"
+
+	"github.com/residua/residua/machineir/internal/proof/linear"
+)
+
+// A JoinID names a join: a point at which control arrives from several inputs, each of which passes values to its parameters.
+// The start of a block or of a function is one, and so are the end of a function and the point after a call.
+type JoinID int32
+
+type join struct {
+	span   Span
+	inputs []Point
+	remote bool // whether the inputs are in other activations, so that a claim may speak only of its parameters
+}
+
+// Join adds a join that has no inputs yet. All must be added before any rule is used.
+func (t *Theory) Join(span Span, remote bool) JoinID {
+	t.joins = append(t.joins, join{span: span, remote: remote})
+	return JoinID(len(t.joins) - 1)
+}
+
+// AddInput adds an input to a join.
+func (t *Theory) AddInput(j JoinID, at Point) { t.joins[j].inputs = append(t.joins[j].inputs, at) }
+
+// Inputs returns the number of a join's inputs.
+func (r *Rules) Inputs(j JoinID) int { return len(r.joins[j].inputs) }
+
+// Input returns the point of an input, and whether it is a back edge.
+func (r *Rules) Input(j JoinID, i int) (at Point, back bool) {
+	at = r.joins[j].inputs[i]
+	return at, !r.joins[j].remote && r.joins[j].span.Has(at)
+}
+
+// Argument returns what an input passes to a Joined variable.
+func (r *Rules) Argument(v linear.Var, input int) form { return r.argument(v, input) }
+
+// Substitute returns f with the parameters of a join replaced, in readings and products too.
+// The result overflows if f has any other variable that gets its value at the join or after it.
+func (r *Rules) Substitute(f form, j JoinID, by func(linear.Var) form) form {
+	result, at := f, r.joins[j].span.From
+	for i := range f.Len() {
+		t := f.At(i)
+		var value form
+		switch info := r.vars[t.Var]; {
+		case info.Kind == Joined && info.Join == j:
+			value = by(t.Var)
+		case info.Span.From < at && info.Span.Has(at) && !r.joins[j].remote:
+			continue
+		case info.Kind == Reading:
+			value = r.Read(r.Substitute(info.Def, j, by), uint(info.Width), info.Signed)
+		case info.Kind == Product:
+			value = r.Multiply(r.Substitute(info.Def, j, by), r.Substitute(info.Else, j, by))
+		default:
+			return linear.Number(linear.Overflow())
+		}
+		result = r.Add(result, t.Coef, r.Sub(value, r.Term(t.Var, 1)))
+	}
+	return result
+}
+
+// Before returns what a form at a join is in terms of the values at one of its inputs.
+func (r *Rules) Before(f form, j JoinID, input int) form {
+	return r.Substitute(f, j, func(v linear.Var) form { return r.argument(v, input) })
+}
+
+type hypothesis struct {
+	fact Fact
+	join JoinID
+}
+
+// Suppose returns a claim about a join as a fact. It stays pending until Establish or Abandon, which take the latest first.
+func (r *Rules) Suppose(c Claim, j JoinID) Fact {
+	if !r.Substitute(c.Form, j, func(linear.Var) form { return form{} }).Valid() {
+		return 0
+	}
+	f := r.add(fact{Claim: c, span: r.joins[j].span, needs: Fact(len(r.facts))})
+	r.pending = append(r.pending, hypothesis{f, j})
+	return f
+}
+
+// Establish settles the latest hypothesis by induction, given a fact that shows it for each input. If one does not, it abandons it.
+func (r *Rules) Establish(proofs []Fact) bool {
+	h := r.pending[len(r.pending)-1]
+	claim, inputs := r.facts[h.fact].Claim, r.joins[h.join].inputs
+	for i, at := range inputs {
+		if i >= len(proofs) || !r.Shows(proofs[i], Claim{r.Before(claim.Form, h.join, i), claim.NonZero}, at, Given{}) {
+			r.Abandon()
+			return false
+		}
+	}
+	r.pending = r.pending[:len(r.pending)-1]
+	return true
+}
+
+// Abandon withdraws the latest hypothesis, and every fact that may depend on it.
+func (r *Rules) Abandon() {
+	h := r.pending[len(r.pending)-1].fact
+	r.pending = r.pending[:len(r.pending)-1]
+	for i := range r.facts[h:] {
+		f := &r.facts[int(h)+i]
+		f.dead = f.dead || f.needs >= h
+	}
+}
+
+// Settled reports whether no hypothesis is pending, so that every fact that is alive is true.
+func (r *Rules) Settled() bool { return len(r.pending) == 0 }
+
+// Define records that a Joined variable is congruent to a form modulo 2^64, if every input keeps that true on its face.
+// The form may have no variable that has a definition.
+func (r *Rules) Define(v linear.Var, def form) bool {
+	def = r.Wrapped(def, 64)
+	info, difference := r.vars[v], r.Sub(r.Term(v, 1), def)
+	if info.Kind != Joined || info.Width != 0 || def.Coef(v) != 0 || r.hasNarrowCycle(v, def) {
+		return false
+	}
+	for i := range r.joins[info.Join].inputs {
+		before := r.Before(difference, info.Join, i)
+		if _, back := r.Input(info.Join, i); !r.IsMultiple(before, 64) && !(back && r.IsMultiple(r.Sub(before, difference), 64)) {
+			return false
+		}
+	}
+	r.vars[v].Width, r.vars[v].Def = 64, def
+	return true
+}
+
+// hasNarrowCycle reports whether a definition of v leads back to v through a reading of fewer bits.
+func (r *Rules) hasNarrowCycle(v linear.Var, def form) bool {
+	for i := range def.Len() {
+		if u := def.At(i).Var; u == v || r.vars[u].Width != 0 && r.hasNarrowCycle(v, r.vars[u].Def) {
+			return true
+		}
+	}
+	return false
+}
+
+// Align records that some Joined and Choice variables are multiples of 2^n, if each one's inputs are then so on their face.
+func (r *Rules) Align(vars []linear.Var, n uint) bool {
+	if n < 1 || n > 64 {
+		return false
+	}
+	old := make([]uint8, len(vars))
+	for i, v := range vars {
+		old[i], r.vars[v].Zeros = r.vars[v].Zeros, max(r.vars[v].Zeros, uint8(n))
+	}
+	aligned := !slices.ContainsFunc(vars, func(v linear.Var) bool { return !r.inputsAreMultiples(v, n) })
+	for i := len(vars) - 1; i >= 0 && !aligned; i-- {
+		r.vars[vars[i]].Zeros = old[i]
+	}
+	return aligned
+}
+
+func (r *Rules) inputsAreMultiples(v linear.Var, n uint) bool {
+	info := r.vars[v]
+	if info.Kind != Joined {
+		return info.Kind == Choice && r.IsMultiple(info.Def, n) && r.IsMultiple(info.Else, n)
+	}
+	for i := range r.joins[info.Join].inputs {
+		if !r.IsMultiple(r.argument(v, i), n) {
+			return false
+		}
+	}
+	return true
+}
