@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	work = flag.String("work", "", "keep the copies and programs in this directory, and reuse what is up to date there")
-	full = flag.Bool("full", false, "run every package and slow test of each VM's suite, 100,000 scripts, and every VM under the race detector")
+	work = flag.String("dir", "", "keep the copies and programs in this directory, and reuse what is up to date there")
+	full = flag.Bool("full", false, "run every package of each VM's suite, 100,000 scripts, and every VM under the race detector")
 )
 
 // A subject is a VM with what the tests build from it, each at most once.
@@ -84,13 +84,13 @@ func must[T any](t *testing.T, f func() (T, error)) T {
 	return value
 }
 
-// patience returns a context that ends a process that hangs.
+// patience returns a context that ends a process that hangs, just in time for its test to say which one it was.
 func patience(t *testing.T) context.Context {
-	limit := 3 * time.Minute
-	if *full {
-		limit *= 10
+	deadline, ok := t.Deadline()
+	if !ok {
+		return t.Context()
 	}
-	ctx, stop := context.WithTimeout(t.Context(), limit)
+	ctx, stop := context.WithDeadline(t.Context(), deadline.Add(-10*time.Second))
 	t.Cleanup(stop)
 	return ctx
 }

@@ -19,11 +19,11 @@ import (
 )
 
 const (
-	maxSimplifyRounds = 4
-	baseGrowth        = 4000    // what even the smallest program may grow by
-	maxGrowth         = 150_000 // and the largest
+	maxSimplifyRounds = 4       // it keeps the time linear; a round finds far less than the one before
+	baseGrowth        = 4000    // what even the smallest program may grow by: ten of the largest loops that are copied
+	maxGrowth         = 150_000 // and the largest, which bounds the time that growth adds to about a second
 	inlineGrowth      = 2       // times the program's size
-	loopGrowth        = 6
+	loopGrowth        = 6       // a vector loop, its tail, a scalar copy and their guards
 )
 
 // A driver runs the table of passes on a program. No pass sees it: the table hands each what it needs.
@@ -32,7 +32,7 @@ type driver struct {
 	e         ssa.Editor
 	graph     calls.Graph
 	budget    ssa.Budget
-	callsHost bool
+	callsHost bool // and has no roots to keep the host's memory alive
 	checks    []CheckReport
 	none      mir.Program // what an idle driver has, so that it keeps no program alive
 
@@ -60,7 +60,7 @@ type driver struct {
 func (d *driver) reset(p *mir.Program, opts Options) {
 	d.opts, d.budget, d.checks = opts, 0, d.checks[:0]
 	d.e.Program, d.e.Features, d.e.Context, d.e.Notes = p, opts.Features, opts.Context, d.e.Notes[:0]
-	d.callsHost = slices.ContainsFunc(p.Exits, func(e mir.ExitCall) bool { return e.Kind == mir.HostExit })
+	d.callsHost = !p.Managed && slices.ContainsFunc(p.Exits, func(e mir.ExitCall) bool { return e.Kind == mir.HostExit })
 	d.graph.Reset(p)
 	d.polls.Reset(&d.e)
 }
@@ -79,11 +79,6 @@ func (d *driver) optimize() {
 			return
 		}
 		d.graph.Summarize(&d.e, c.Nodes)
-		for _, fn := range c.Nodes {
-			if d.graph.Funcs[fn].Recursive {
-				d.runOn(fn, unfolding)
-			}
-		}
 	}
 	d.run(pruning)
 	d.grant(loopGrowth)

@@ -9,8 +9,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/check"
+	"github.com/residua/residua/machineir/internal/proof/collector"
 	"github.com/residua/residua/machineir/internal/proof/fault"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 	"github.com/residua/residua/machineir/internal/proof/prover"
@@ -98,4 +100,20 @@ func Prove(p *mir.Program, o Options) (proof Proof, err error) {
 	s.prover.Release()
 	sessions.Put(s)
 	return proof, err
+}
+
+// CheckHeap checks that a well-formed, legalized program logs its pointer stores and roots its pointers, if it is managed.
+// That needs no prover, and is a part of what Prove does. The error is an [*Error].
+func CheckHeap(p *mir.Program) (err error) {
+	if !p.Managed {
+		return nil
+	}
+	defer fault.Catch(&err)
+	var flow graph.Graph[mir.BlockID]
+	c := collector.New(p)
+	for _, f := range p.Funcs {
+		f.Flow(&flow)
+		c.Func(f, &flow)
+	}
+	return nil
 }

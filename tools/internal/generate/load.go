@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -71,20 +72,26 @@ func isTranslated(pkg *packages.Package) bool {
 	return pkg.Module != nil && !strings.HasPrefix(pkg.Module.Path, ownModules) || slices.Contains(translatedStandard, pkg.PkgPath)
 }
 
-// parse reads a package's files. For the root, it leaves out those that were generated.
+// parse reads a package's files. Of those that were generated, it reads only the plain copies of another
+// package's entries, which are the same whether or not that package's library is stale.
 func (p *program) parse(pkg *packages.Package) (files []*ast.File, err error) {
 	names := pkg.CompiledGoFiles
 	if len(names) == 0 { // The go command gives none if a generated file is broken.
 		names = pkg.GoFiles
 	}
-	for _, name := range names {
+	for i, name := range names {
 		base := filepath.Base(name)
-		if pkg == p.root && strings.HasPrefix(base, generated.FilePrefix) || base == sourcesFile {
+		if pkg != p.root && base == nativeFile {
+			name, base = filepath.Join(filepath.Dir(name), fallbackFile), fallbackFile
+		} else if strings.HasPrefix(base, generated.FilePrefix) && (pkg == p.root || base != fallbackFile) {
 			continue
 		}
 		text, err := os.ReadFile(name)
 		if err != nil {
 			return nil, err
+		}
+		if filepath.Dir(name) != pkg.Dir { // cgo has written it in the cache, with the paths of its sources.
+			base, text = fmt.Sprintf("_cgo%d.go", i), bytes.ReplaceAll(text, []byte("//line "+pkg.Dir+string(filepath.Separator)), []byte("//line "))
 		}
 		if pkg == p.root {
 			p.texts[base] = text
@@ -174,6 +181,10 @@ func (p *program) text(from, to token.Pos) string {
 	return string(p.texts[file.Name()][file.Offset(from):file.Offset(to)])
 }
 
+func positionOf(at token.Position) core.Position {
+	return core.Position{File: at.Filename, Line: at.Line, Col: at.Column}
+}
+
 func errorAt(at token.Position, format string, args ...any) *core.CompileError {
-	return &core.CompileError{Pos: core.Position{File: at.Filename, Line: at.Line, Col: at.Column}, Msg: fmt.Sprintf(format, args...)}
+	return &core.CompileError{Pos: positionOf(at), Msg: fmt.Sprintf(format, args...)}
 }

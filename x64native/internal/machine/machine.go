@@ -26,6 +26,7 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core/heap"
+	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/x64image"
 	"github.com/residua/residua/x64native/internal/marshal"
@@ -109,7 +110,7 @@ var ErrEntry = errors.New("the image does not have the entry's signature")
 // NewEntry prepares an entry.
 func NewEntry(code *Code, c Config) (*Entry, error) {
 	image := code.Image
-	if image.ArgWords() != min(c.Args, abi.EntryLanes) && image.ArgWords() != abi.EntryLanes {
+	if image.ArgWords() != min(c.Args, abi.EntryWords) && image.ArgWords() != abi.EntryWords {
 		return nil, ErrEntry
 	}
 	e := &Entry{
@@ -118,7 +119,7 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 		masks: image.Target() == x64target.AVX512, vectorBytes: 16,
 		slack: -1, code: code, handler: c.Handler, calls: noCalls[:],
 	}
-	e.transfer = max(c.Transfer, c.Args-abi.EntryLanes, e.extraResults)
+	e.transfer = max(c.Transfer, c.Args-abi.EntryWords, e.extraResults)
 	if image.Envelope().Wide {
 		e.vectorBytes = uint8(image.Target().Features().VectorBytes)
 	}
@@ -137,13 +138,16 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 		}
 		e.heap, e.mutators, e.routines[0] = c.Heap, new(sync.Pool), yieldManaged
 		e.managed, e.replay = ^uintptr(0), replay
+		if e.heap.omit == machineir.OmitLog {
+			e.replay = dropLog
+		}
 		e.top = int(abi.Batch(len(c.Heap.batches) - 1))
 	case image.Yields():
 		e.top = saveHigh
 	}
 	stack := image.Stack()
 	below := -e.top + 8 + int(stack.Bytes)
-	e.above, e.belowAtFirst = (int(abi.Lane(e.transfer))+63)&^63, below
+	e.above, e.belowAtFirst = (int(abi.Word(e.transfer))+63)&^63, below
 	switch {
 	case !stack.Bounded:
 		e.slack = int(stack.Bytes)

@@ -31,14 +31,15 @@ type Heap struct {
 	batches   []machineir.Batch
 	types     []*heap.Allocator // by batch
 	rootSlack int
+	omit      machineir.Omission
 }
 
-// NewHeap returns nil for a program that is not managed.
-func NewHeap(h *machineir.Heap) *Heap {
+// NewHeap returns nil for a program that is not managed. With an omission, which is for tests, the collector is not shown the log or the root words.
+func NewHeap(h *machineir.Heap, omit machineir.Omission) *Heap {
 	if !h.Managed {
 		return nil
 	}
-	described := &Heap{batches: h.Batches, rootSlack: h.RootSlack}
+	described := &Heap{batches: h.Batches, rootSlack: h.RootSlack, omit: omit}
 	for _, b := range h.Batches {
 		described.types = append(described.types, heap.NewAllocator(h.Types[b.Type]))
 	}
@@ -58,6 +59,7 @@ type mutator struct {
 	rootStack []unsafe.Pointer
 	fresh     unsafe.Pointer // keeps the object of the last refill alive until the code has it
 	events    uint8
+	unseen    [abi.RootWords]uintptr // stands in for the roots when they are omitted
 }
 
 // A supply is the objects of a batch.
@@ -95,7 +97,8 @@ func (e *Entry) newMutator() (*mutator, error) {
 func (e *Entry) runManaged(s *State, args, results unsafe.Pointer) (err error) {
 	m, _ := e.mutators.Get().(*mutator)
 	if m == nil {
-		if m, err = e.newMutator(); err != nil {
+		m, err = e.newMutator()
+		if err != nil {
 			return err
 		}
 	}
@@ -106,7 +109,11 @@ func (e *Entry) runManaged(s *State, args, results unsafe.Pointer) (err error) {
 	s.mutator = m
 	e.bind(s, m.block)
 	var r roots
-	enterManaged(e, s, args, results, &r)
+	if m.omit == machineir.OmitRoots {
+		enterManaged(e, s, args, results, (*roots)(unsafe.Pointer(&m.unseen)))
+	} else {
+		enterManaged(e, s, args, results, &r)
+	}
 	e.unbind(s)
 	s.mutator = nil
 	if !m.tick(&s.Budget) && s.err == nil {
@@ -126,7 +133,15 @@ func (e *Entry) runManaged(s *State, args, results unsafe.Pointer) (err error) {
 //go:noinline
 func enterManaged(e *Entry, s *State, args, results unsafe.Pointer, r *roots) {
 	enter(e, s, args, results, r)
-	replay(s.ctx)
+	e.replay(s.ctx)
+}
+
+// dropLog empties the log behind the collector's back.
+//
+//go:nosplit
+//go:norace
+func dropLog(ctx unsafe.Pointer) {
+	*(*uintptr)(unsafe.Add(ctx, abi.LogCursor)) = uintptr(unsafe.Add(ctx, logStart))
 }
 
 // replay shows the collector each pointer in the log, and empties it. Overwriting a pointer runs Go's
@@ -162,9 +177,7 @@ func (m *mutator) forget() {
 // resizeRoots moves the words in use to a new root stack.
 func (m *mutator) resizeRoots(used, limit int) {
 	stack := make([]unsafe.Pointer, limit+m.rootSlack)
-	for i, p := range m.rootStack[:used] { // Unlike a copy, this can be preempted.
-		stack[i] = p
-	}
+	copy(stack, m.rootStack[:used])
 	m.rootStack = stack
 	*m.word(abi.RootTop), *m.word(abi.RootLimit) = uintptr(unsafe.Pointer(&stack[used])), uintptr(unsafe.Pointer(&stack[limit]))
 }

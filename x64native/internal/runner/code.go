@@ -32,7 +32,7 @@ type Options struct {
 	Miss string
 	// Rewrite, if set, may change the capsules and the image before they are validated.
 	Rewrite func(*pipeline.Artifact) error
-	// Omit is as in pipeline.Options.
+	// Omit has the runner neglect a part of its duty to the collector, for a test that shows that the part matters.
 	Omit machineir.Omission
 	// Arena is where the code is mapped, or nil for the process's own.
 	Arena *wx.Arena
@@ -40,6 +40,7 @@ type Options struct {
 
 // Code is one native compilation of a program. It is validated once and mapped once, however often it is linked.
 type Code struct {
+	omit    machineir.Omission
 	program *Program // what a failed safe point resumes in
 	miss    string
 
@@ -77,12 +78,12 @@ func (p *Program) Compile(o Options) (*Code, error) {
 		return nil, fmt.Errorf("%w: native code cannot use the Go heap here", errors.ErrUnsupported)
 	}
 	a, err := pipeline.Generate(p.checked, p.entries, pipeline.Options{
-		Target: o.Target, Evidence: o.Evidence, Deoptimize: !o.Evidence, Managed: p.managed, ReportBounds: o.ReportBounds, Omit: o.Omit, Limits: o.Limits, Stages: o.Stages,
+		Target: o.Target, Evidence: o.Evidence, Deoptimize: !o.Evidence, Managed: p.managed, ReportBounds: o.ReportBounds, Limits: o.Limits, Stages: o.Stages,
 	})
 	if err != nil {
 		return nil, err
 	}
-	c := &Code{program: p, miss: o.Miss, turn: make(chan struct{}, 1), artifact: &a, stages: o.Stages, arena: cmp.Or(o.Arena, wx.ProcessArena())}
+	c := &Code{omit: o.Omit, program: p, miss: o.Miss, turn: make(chan struct{}, 1), artifact: &a, stages: o.Stages, arena: cmp.Or(o.Arena, wx.ProcessArena())}
 	c.describe(a)
 	if o.Rewrite != nil {
 		changed := a
@@ -97,7 +98,7 @@ func (p *Program) Compile(o Options) (*Code, error) {
 // describe keeps what is needed of an artifact at run time.
 func (c *Code) describe(a pipeline.Artifact) {
 	c.traps, c.exits, c.positions, c.transfer = a.Final.Traps, a.Final.Exits, a.Final.Positions, a.Final.Transfer
-	c.symbols, c.types, c.heap = symbolsOf(a), a.Final.Types, machine.NewHeap(&a.Final.Heap)
+	c.symbols, c.types, c.heap = symbolsOf(a), a.Final.Types, machine.NewHeap(&a.Final.Heap, c.omit)
 	for _, t := range c.traps {
 		c.trapViews = c.trapViews || slices.ContainsFunc(t.Args, (*core.Type).HasViews)
 	}

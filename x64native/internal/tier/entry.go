@@ -25,10 +25,11 @@ type Entry struct {
 	age     age
 	isStart bool // whether runs of the loop begin here
 
-	family   *family
-	node     *trace.Node
-	requests atomic.Int32 // for a compilation, that no finished one has served
-	latest   atomic.Pointer[code]
+	family     *family
+	node       *trace.Node
+	requests   atomic.Int32 // for a compilation, that no finished one has served
+	superseded atomic.Bool  // by a region for an outer loop
+	latest     atomic.Pointer[code]
 }
 
 func (e *Entry) size() int {
@@ -54,8 +55,10 @@ type code struct {
 }
 
 type exitCount struct {
-	total atomic.Int64
-	since atomic.Int64 // when the current run of failures began, in nanoseconds from epoch
+	total      atomic.Int64
+	counted    atomic.Int64 // in the current run of failures
+	recordings atomic.Int32
+	since      atomic.Int64 // when that run began, in nanoseconds from epoch
 }
 
 var epoch = time.Now()
@@ -77,8 +80,12 @@ func (c *code) run(state unsafe.Pointer) int {
 	return int(int64(results[0]))
 }
 
-// costlyExits is the time between failures of a guard below which Go alone is the faster.
-const costlyExits = 1500 * time.Nanosecond
+// An exit, with the iterations that Go then carries out, takes from one to several microseconds. These are the times
+// between two failures of a guard below which Go alone is the faster, and above which another compilation would not pay.
+const (
+	costlyExits   = 1500 * time.Nanosecond
+	harmlessExits = 200 * time.Microsecond
+)
 
 // exited counts a failed guard, and carries out at least one iteration. It returns the last one's result.
 func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left int) {
@@ -86,44 +93,64 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 		return l.step(state)
 	}
 	count := &c.exits[index]
-	n := count.total.Add(1)
-	// The recordings come after so many failures, then after twice as many, and so on.
-	if round := n / l.limits.exits; n%l.limits.exits != 0 || round&(round-1) != 0 {
-		if n == 1 {
-			count.since.Store(int64(time.Since(epoch)))
-		}
-		if n > 1 || !l.Settings.Check {
-			return l.step(state)
-		}
+	count.total.Add(1)
+	if e.family.compiling.Load() > 0 || e.superseded.Load() || e.latest.Load() != c {
+		return l.step(state)
 	}
-	costly := n > 1 && time.Since(epoch)-time.Duration(count.since.Load()) < time.Duration(n)*costlyExits
+	// The failures are judged in runs, each twice as long as the last that led to a recording.
+	n, length := count.counted.Add(1), l.limits.exits<<count.recordings.Load()
+	if l.Settings.Eager {
+		length <<= e.family.compilations.Load() / 2
+	}
+	if n == 1 {
+		count.since.Store(int64(time.Since(epoch)))
+	}
+	if n < length && (count.total.Load() > 1 || !l.Settings.Check) { // Only a recording finds a broken promise.
+		return l.step(state)
+	}
+	count.counted.Store(0)
+	interval := (time.Since(epoch) - time.Duration(count.since.Load())) / time.Duration(n)
+	if interval > harmlessExits && !l.Settings.Eager && !l.Settings.Check {
+		return l.step(state)
+	}
+	costly, recordings := n > 1 && !l.Settings.Eager && interval < costlyExits, count.recordings.Add(1)
 	exit := &c.Exits[index]
-	l.logf("%v: exit taken %d times at %s: %s", exit.Pos, n, describe(exit.At), exit.Cause())
+	l.logf("%v: exit taken %d times at %s: %s", exit.Pos, count.total.Load(), describe(exit.At), exit.Cause())
 
 	s := session{Loop: l, family: e.family, state: state}
 	left = s.record(exit.Resume, exit.After)
-	if s.visits[exit.At] == 0 && !s.newPaths && left == 0 && !costly || e.latest.Load() != c {
-		return left
-	}
 	learnt := false
-	if !l.locked(func(*trace.Recorder) {
-		learnt = e.family.hints.Refute(exit, e.family.profile.Version != c.version) && e.family.compilations < maxCompilations
-	}) {
-		return left
-	}
-	if costly && !l.Settings.Eager && (learnt || n >= 64*l.limits.exits) {
+	l.locked(func(*trace.Recorder) {
+		f := e.family
+		learnt = f.compilations.Load() < maxCompilations && e.latest.Load() == c && f.hints.Refute(exit, f.profile.Version != c.version)
+	})
+	if costly && (learnt || recordings >= hopelessRecordings) {
 		e.code.CompareAndSwap(c, nil)
 	}
 	if !learnt {
 		return left
 	}
-	if header := s.header(e.node); header != nil && header != e.node && !e.isStart {
-		if outer := l.table.add(&header.Key, e.family, header, false); outer.latest.Load() == nil {
-			e = outer
+	// If the recording has gone round another loop, that gets a region. The old one still serves a run that is in its own.
+	next := e
+	if header := s.header(s.busiest); header != nil && !e.isStart {
+		if other := l.table.add(e.family, header, false); other.node == header {
+			next = other
 		}
 	}
-	l.compile(e)
+	e.superseded.Store(next != e)
+	next.superseded.Store(false)
+	l.compile(next)
 	return left
+}
+
+// hopelessRecordings is how many recordings at a costly exit must teach nothing for its region to be given up.
+const hopelessRecordings = 5
+
+// open compiles the first region of a family, unless its position has one.
+func (l *Loop) open(f *family, n *trace.Node, isStart bool) {
+	if e := l.table.add(f, n, isStart); e.family == f {
+		l.compile(e)
+	}
 }
 
 // maxCompilations is how many regions are made of one profile. Real programs have settled long before.
@@ -134,7 +161,9 @@ func (l *Loop) compile(e *Entry) {
 	if e.requests.Add(1) > 1 {
 		return
 	}
+	e.family.compiling.Add(1)
 	serve := func() {
+		defer e.family.compiling.Add(-1)
 		for served := e.requests.Load(); served > 0; served = e.requests.Add(-served) {
 			c, err := l.build(e)
 			switch {
@@ -223,13 +252,16 @@ func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
 	if l.Settings.Fail {
 		c.fuse = new(int64)
 	}
-	f.compilations++
+	f.compilations.Add(1)
 	c.Region, c.version = region.Build(r, e.node, &f.hints, region.Options{Count: l.Settings.Log != nil, Fuse: c.fuse}), f.profile.Version
 	links := runner.Links{Bindings: heap.Bindings{Types: r.Source.Bindings.Types, Externs: c.Externs}, Budget: heap.Limit(math.MaxInt64)}
 	for _, host := range c.Hosts {
-		if host == region.Step {
+		switch host {
+		case region.Step:
 			links.Funcs = append(links.Funcs, l.Step)
-		} else {
+		case region.Slots:
+			links.Funcs = append(links.Funcs, trace.SlotsOf)
+		default:
 			links.Funcs = append(links.Funcs, r.Source.Host(host).Interface())
 		}
 	}

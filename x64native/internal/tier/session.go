@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/residua/residua/core/graph"
@@ -14,9 +15,11 @@ import (
 
 // A family is a profile with what has been learnt from its regions. The package's lock guards it.
 type family struct {
-	profile      trace.Profile
-	hints        region.Hints
-	compilations int
+	profile trace.Profile
+	hints   region.Hints
+	// These need no lock.
+	compilations atomic.Int32 // so far
+	compiling    atomic.Int32 // in progress
 }
 
 // A session is one recording. It holds the package's lock only during each dry run, since an iteration may block or run the loop again.
@@ -25,9 +28,8 @@ type session struct {
 	family *family
 	state  unsafe.Pointer
 
-	visits   map[*trace.Node]int
-	busiest  *trace.Node
-	newPaths bool
+	visits  map[*trace.Node]int
+	busiest *trace.Node
 }
 
 // record records and carries out iterations from a position, or from wherever Go has got to after its
@@ -89,21 +91,14 @@ func (s *session) dryRun(n *trace.Node, run func(*trace.Recorder, *trace.Node, u
 		fmt.Fprintln(os.Stderr, "residua:", err)
 		panic(err)
 	}
-	s.newPaths = s.newPaths || o.isNew
 	return o
 }
 
-// locked runs f with the package's lock. If a compilation has that, it does not wait, unless it is the point to compile everything.
-func (l *Loop) locked(f func(*trace.Recorder)) bool {
-	mu := &l.Package.mu
-	if l.Settings.Eager || l.Settings.Check {
-		mu.Lock()
-	} else if !mu.TryLock() {
-		return false
-	}
-	defer mu.Unlock()
+// locked runs f with the package's lock.
+func (l *Loop) locked(f func(*trace.Recorder)) {
+	l.Package.mu.Lock()
+	defer l.Package.mu.Unlock()
 	f(l.recorder.Load())
-	return true
 }
 
 // header returns the position at which the outermost guest loop round n begins, or nil if n is in none.

@@ -19,14 +19,16 @@ const maxDryBytes = 1 << 16
 
 // A dryRun carries out the operations of a trace on the live state. Its stores go to a buffer.
 type dryRun struct {
-	source  *Source
-	state   unsafe.Pointer
-	values  []Words // by Ref
-	types   []*core.Type
-	views   []uintptr
-	stores  []bufferedStore
-	results []Words // of the last host call
-	args    []Words
+	source   *Source
+	state    unsafe.Pointer
+	values   []Words // by Ref
+	types    []*core.Type
+	views    []uintptr
+	stores   []bufferedStore
+	results  []Words // of the last host call
+	args     []Words
+	sampling bool
+	accesses uint64 // so far, as the time of a sample
 
 	// promised holds the first value that was seen at each promised address, if promises are checked.
 	promised map[unsafe.Pointer]Words
@@ -38,7 +40,8 @@ type bufferedStore struct {
 	value Words
 }
 
-func (r *dryRun) start(state unsafe.Pointer) {
+func (r *dryRun) start(state unsafe.Pointer, sampling bool) {
+	r.sampling = sampling
 	r.state, r.values, r.types, r.views, r.stores = state, r.values[:0], r.types[:0], r.views[:0], r.stores[:0]
 }
 
@@ -66,13 +69,15 @@ func (r *dryRun) run(o *Op) bool {
 		second = r.types[o.Args[1]].Kind()
 	}
 	value, ok := r.evaluate(o, first, second, r.args)
-	r.sample(o)
+	if r.sampling {
+		r.sample(o, value)
+	}
 	r.values, r.types = append(r.values, value), append(r.types, o.Type)
 	return ok
 }
 
-// sample notes where an access is, and for each address the view that it is an element of.
-func (r *dryRun) sample(o *Op) {
+// sample notes where an access is and what it loads, and for each address the view that it is an element of.
+func (r *dryRun) sample(o *Op, value Words) {
 	var view uintptr
 	switch o.Op {
 	case op.Index:
@@ -80,9 +85,29 @@ func (r *dryRun) sample(o *Op) {
 	case op.Field:
 		view = r.views[o.Args[0]]
 	case op.Load, op.Store, op.AtomicLoad:
-		o.Sample, o.SampleView = uintptr(r.args[0].Pointer), r.views[o.Args[0]]
+		if o.Samples == nil {
+			o.Samples = new(Samples)
+		}
+		r.accesses++
+		o.Samples.add(r.accesses, uintptr(r.args[0].Pointer), r.views[o.Args[0]])
+		o.observe(value, o.Op == op.Load && (!o.Type.HasPointers() || o.Type.Kind() == op.String))
+	case op.CallHost:
+		if !o.ran || o.Steady > 0 {
+			slot := r.source.slotOf(int(o.Imm), r.args)
+			o.observe(Words{Bits: uint64(slot)}, slot >= 0)
+		}
 	}
 	r.views = append(r.views, view)
+}
+
+// observe counts a run that has given a value, which may be of no use to know.
+func (o *Op) observe(value Words, useful bool) {
+	if useful && (!o.ran || o.Steady > 0 && o.Value == value) {
+		o.Value, o.Steady = value, o.Steady+1
+	} else {
+		o.Value, o.Steady = Words{}, 0
+	}
+	o.ran = true
 }
 
 // evaluate gives the value of an operation, whose first operand has the given type and whose second the given kind.

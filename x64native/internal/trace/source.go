@@ -29,6 +29,7 @@ type Source struct {
 	concretes map[[2]string]*Concrete // by name and interface
 	byWord    map[typeWord]*Concrete
 	callees   map[unsafe.Pointer]int // by function value; -1 if there is none
+	slotTypes map[int]*core.Type     // by host
 	types     map[*core.Type]*typeInfo
 	canonical map[string]*typeInfo
 }
@@ -62,7 +63,7 @@ func NewSource(l *library.Library, b heap.Bindings, host func(index int) reflect
 		Library: l, Bindings: b, Host: host, data: segment.Load(), offsets: segment.Offsets,
 		layouts: map[string]*core.Type{}, names: map[reflect.Type]string{}, concretes: map[[2]string]*Concrete{},
 		byWord: map[typeWord]*Concrete{}, callees: map[unsafe.Pointer]int{},
-		types: map[*core.Type]*typeInfo{}, canonical: map[string]*typeInfo{},
+		slotTypes: map[int]*core.Type{}, types: map[*core.Type]*typeInfo{}, canonical: map[string]*typeInfo{},
 	}
 	for _, c := range l.Program.Concretes {
 		s.layouts[c.Name], s.names[b.Types[c.Name]] = c.Type, c.Name
@@ -179,9 +180,7 @@ func (s *Source) callee(value unsafe.Pointer) int {
 	if known {
 		return fn
 	}
-	f := runtime.FuncForPC(uintptr(code))
-	name := f.Name()
-	file, line := f.FileLine(f.Entry())
+	name, file, line := declaration(uintptr(code))
 	fn = slices.IndexFunc(s.Values, func(v library.FuncValue) bool {
 		if v.Symbol != "" {
 			return v.Symbol == name
@@ -193,6 +192,21 @@ func (s *Source) callee(value unsafe.Pointer) int {
 	}
 	s.callees[code] = fn
 	return fn
+}
+
+// declaration returns the symbol of the Go function whose code starts at an address, and the place of its func keyword.
+func declaration(entry uintptr) (symbol, file string, line int) {
+	// The first instruction may be of a call that was inlined. Given a second address, Next goes on to the function that holds it.
+	frames := runtime.CallersFrames([]uintptr{entry + 1, 0})
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		// A function without a prologue has no instruction on its first line, and only this field has that.
+		if start := reflect.ValueOf(frame).FieldByName("startLine"); frame.Func != nil && frame.Entry == entry && start.CanInt() {
+			return frame.Function, frame.File, int(start.Int())
+		}
+	}
+	return "", "", 0
 }
 
 // isLiteralOf reports whether a symbol is that of a function literal in a package, as p.F.func1 and p.F.func1.2 are.

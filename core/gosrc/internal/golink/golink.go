@@ -32,6 +32,7 @@ type Links struct {
 	Types   []Type   // for interfaces, opaque types and concrete types, in the order of their names
 	Externs []string // for each extern, an expression that has its value
 	Hosts   []string // for each host function that is granted, a function value
+	Methods []string // a function that takes each method that is called, without which Go's linker may leave it out
 }
 
 // A Table declares the hosts and externs of one program, and keeps their source. In that
@@ -75,12 +76,18 @@ func (tb *Table) Links(qualifier types.Qualifier) Links {
 	for _, text := range tb.links.Hosts {
 		links.Hosts = append(links.Hosts, finish(text))
 	}
+	for _, text := range tb.links.Methods {
+		links.Methods = append(links.Methods, finish(text))
+	}
 	return links
 }
 
-// canName reports whether the root package can refer to a package-level object, field or method.
+// canName reports whether the root package can refer to a predeclared or package-level object, a field or a method.
 func (tb *Table) canName(obj types.Object) bool {
 	pkg := obj.Pkg()
+	if obj.Parent() == types.Universe {
+		return tb.root.Scope().Lookup(obj.Name()) == nil
+	}
 	if _, isType := obj.(*types.TypeName); isType && obj.Parent() != pkg.Scope() {
 		return false
 	}
@@ -106,9 +113,13 @@ func (tb *Table) qualified(pkg *types.Package) string {
 // name returns the text of an object, or refuses it.
 func (tb *Table) name(sc *typed.Scope, obj types.Object) string {
 	if !tb.canName(obj) {
-		sc.Refuse(sc.Pos, "using "+obj.Pkg().Name()+"."+obj.Name()+" here", "generated code in package "+tb.root.Name()+" cannot name it")
+		name := "the predeclared " + obj.Name()
+		if obj.Pkg() != nil {
+			name = obj.Pkg().Name() + "." + obj.Name()
+		}
+		sc.Refuse(sc.Pos, "using "+name+" here", "generated code in package "+tb.root.Name()+" cannot name it")
 	}
-	if obj.Pkg() == tb.root || obj.Parent() == nil {
+	if obj.Pkg() == nil || obj.Pkg() == tb.root || obj.Parent() == nil {
 		return obj.Name()
 	}
 	return tb.qualified(obj.Pkg()) + obj.Name()
@@ -246,10 +257,18 @@ func (tb *Table) Op(sc *typed.Scope, o operand.GoOp, params []types.Type) build.
 	if o.Role == library.Pure {
 		name = o.What
 	}
+	for _, call := range builtinCall.FindAllStringSubmatch(o.Code, -1) {
+		if builtin := types.Universe.Lookup(call[1]); builtin != nil {
+			tb.name(sc, builtin) // The root may have given the name another meaning.
+		}
+	}
 	return tb.granted(sc, name, tb.literal(sc, o, params), o.Role, params, o.Results)
 }
 
-var placeholder = regexp.MustCompile(`\$(unsafe\.|[rt]?[0-9]+)`)
+var (
+	placeholder = regexp.MustCompile(`\$(unsafe\.|[rt]?[0-9]+)`)
+	builtinCall = regexp.MustCompile(`(?:^| )([a-z]+)\(`)
+)
 
 // literal returns the function literal for an operation.
 func (tb *Table) literal(sc *typed.Scope, o operand.GoOp, params []types.Type) string {
@@ -280,8 +299,19 @@ func (tb *Table) literal(sc *typed.Scope, o operand.GoOp, params []types.Type) s
 func (tb *Table) Method(sc *typed.Scope, iface types.Type, method *types.Func) build.Host {
 	mapped, sig := tb.Reference(sc, iface), method.Signature()
 	return tb.host(sc, "method "+mapped.Name()+"."+method.Id(), "", syntax.Types(sig.Params()), syntax.Results(sig), func(params, results []*core.Type) build.Host {
+		tb.links.Methods = append(tb.links.Methods, tb.methodUse(sc, iface, method))
 		return tb.b.GoMethod(mapped, method.Name(), params, results...)
 	})
+}
+
+// methodUse returns an expression that makes the linker keep a method of an interface. The linker goes by the
+// name and the signature alone, so a method of the root's own can stand for one that another package does not export.
+func (tb *Table) methodUse(sc *typed.Scope, iface types.Type, method *types.Func) string {
+	text := tb.spell(sc, typemap.Representative(iface))
+	if !tb.canName(method) {
+		text = "interface{ " + method.Name() + strings.TrimPrefix(tb.spell(sc, method.Signature()), "func") + " }"
+	}
+	return "func(_0 " + text + ") interface{} { return _0." + method.Name() + " }"
 }
 
 // Apply returns the host that calls a function value.

@@ -215,7 +215,7 @@ func (c *Checker) startEntry(b *block, e int) {
 		words = c.fromGo(c.p.Entries[e].Params...)
 	}
 	b.entry, c.arguments[e] = e+1, words
-	c.transfer = &transfer{words: words[min(len(words), abi.EntryLanes):]}
+	c.transfer = &transfer{words: words[min(len(words), abi.EntryWords):]}
 }
 
 func (c *Checker) entryArgument(param mir.Value) operand {
@@ -236,7 +236,7 @@ func (c *Checker) leaveProgram(b *block) {
 	}
 }
 
-func (c *Checker) raise(t *mir.Trap) { c.toGo(abi.Lane, t.Args...) }
+func (c *Checker) raise(t *mir.Trap) { c.toGo(abi.Word, t.Args...) }
 
 func (c *Checker) exit(in *mir.Instr) {
 	c.closeView()
@@ -257,7 +257,7 @@ func (c *Checker) exit(in *mir.Instr) {
 		results = f.Results
 	}
 	if e.Kind != mir.HeapExit {
-		c.toGo(abi.Lane, params...)
+		c.toGo(abi.Word, params...)
 		c.at++
 		words = c.fromGo(results...)
 	}
@@ -267,8 +267,8 @@ func (c *Checker) exit(in *mir.Instr) {
 
 // service checks the operands of a service of the heap, and returns its results.
 func (c *Checker) service(e *mir.ExitCall) []operand {
-	number := func(i int) form { return c.sent(abi.Lane(i), mir.I64).number }
-	pointer := func(i int) Pointer { return c.sent(abi.Lane(i), mir.Ptr).pointer }
+	number := func(i int) form { return c.sent(abi.Word(i), mir.I64).number }
+	pointer := func(i int) Pointer { return c.sent(abi.Word(i), mir.Ptr).pointer }
 	if e.Service == mir.HoldService {
 		c.requireInside(pointer(0))
 		return nil
@@ -280,32 +280,30 @@ func (c *Checker) service(e *mir.ExitCall) []operand {
 		}
 		c.requireValid(core.ViewOf(op.Span, t, writes), view{pointer(i), count, count})
 	}
-	made := func(least form) []operand { // A service that cannot allocate so much traps.
+	made := func(count, least form) []operand { // The service traps on a count that is negative or too large.
 		c.at++
+		c.assert(logic.Claim{Form: count}, c.here())
 		v := c.received(core.ViewOf(op.Span, t, true))
 		c.assert(logic.Claim{Form: c.theory.Sub(v.length, least)}, c.here())
 		return []operand{{typ: mir.Ptr, pointer: v.pointer}, {typ: mir.I64, number: v.length}}
 	}
 	switch e.Service {
 	case mir.MakeService:
-		count := number(0)
-		c.require(fault.Bounds, count)
-		return made(count)[:1]
+		return made(number(0), number(0))[:1]
 	case mir.GrowService:
 		c.requireValid(core.ViewOf(op.Slice, t, false), view{pointer(0), number(1), number(2)})
-		c.require(fault.Bounds, number(3))
-		return made(c.theory.Add(number(1), 1, number(3)))
+		return made(number(3), c.theory.Add(number(1), 1, number(3)))
 	case mir.CopyService:
 		elements(0, number(2), true)
 		elements(1, number(2), false)
 	case mir.ClearService:
 		elements(0, number(1), true)
 	case mir.AssertService:
-		c.toGo(abi.Lane, t)
+		c.toGo(abi.Word, t)
 		c.at++
 		return c.fromGo(c.p.Types[e.Other])
 	case mir.EqualService:
-		c.toGo(abi.Lane, t, t)
+		c.toGo(abi.Word, t, t)
 	default:
 		if t.HasPointers() {
 			c.forbid(fault.Pointer)

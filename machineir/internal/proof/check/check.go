@@ -123,15 +123,7 @@ type function struct {
 // Program checks a well-formed program, and returns the number of its accesses. Unless the program must never yield, every
 // long cycle must poll. The error is a *fault.Error, or that of the context, which may be nil.
 func (c *Checker) Program(ctx context.Context, p *mir.Program, yields bool, prover Prover) (accesses int, err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case *fault.Error:
-			err = r
-		default:
-			panic(r)
-		}
-	}()
+	defer fault.Catch(&err)
 	c.reset(p, prover)
 	prover.Start(Problem{c})
 	var heap *collector.Checker

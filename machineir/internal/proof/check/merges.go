@@ -167,7 +167,7 @@ func (c *Checker) tagBefore(p *parameter, in *input) form {
 	}
 	before := parameter{key: p.key - 1, typ: mir.I64}
 	switch {
-	case p.key == ^abi.Lane(0) || p.key == 0:
+	case p.key == ^abi.Word(0) || p.key == 0:
 		before.key = int64(len(in.args)) - 1
 		for before.key > 0 && c.f.Type(in.args[before.key]).IsFloat() {
 			before.key--

@@ -28,6 +28,16 @@ func (p Problem) Claims(m Measure, header logic.JoinID, input int, repeats bool)
 	return p.c.claimsOf(m, header, input, repeats)
 }
 
+// JoinBefore returns the nearest start of a block that dominates a point, lies before a limit, and has several inputs.
+func (p Problem) JoinBefore(at, limit logic.Point) (j logic.JoinID, from logic.Point) {
+	for _, m := range p.c.merges {
+		if !m.remote && len(m.inputs) > 1 && m.span.Has(at) && from < m.span.From && m.span.From < limit {
+			j, from = m.id, m.span.From
+		}
+	}
+	return j, from
+}
+
 // Layouts returns the table of layouts.
 func (p Problem) Layouts() *layout.Table { return p.c.types }
 

@@ -46,3 +46,14 @@ func (e *Error) Error() string {
 
 // Unwrap returns the rule.
 func (e *Error) Unwrap() error { return e.Rule }
+
+// Catch, when deferred, turns a panic with an [*Error] into a result. The checkers unwind from the first fault that they find.
+func Catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case *Error:
+		*err = r
+	default:
+		panic(r)
+	}
+}

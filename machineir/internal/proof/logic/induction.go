@@ -117,7 +117,7 @@ func (r *Rules) Define(v linear.Var, def form) bool {
 		return false
 	}
 	for i := range r.joins[info.Join].inputs {
-		before := r.Before(difference, info.Join, i)
+		before := r.Substitute(difference, info.Join, func(u linear.Var) form { return r.expand(r.argument(u, i), 64, Reading) })
 		if _, back := r.Input(info.Join, i); !r.IsMultiple(before, 64) && !(back && r.IsMultiple(r.Sub(before, difference), 64)) {
 			return false
 		}

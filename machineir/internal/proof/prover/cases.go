@@ -19,6 +19,23 @@ func (p *Prover) split(c logic.Claim, top linear.Var) fact {
 	return 0
 }
 
+const maxMerges = 3
+
+// onEveryPath derives a goal at a block that dominates the point in hand, where a different test may show it on each edge.
+func (p *Prover) onEveryPath(goal form) (f fact) {
+	limit := p.at + 1
+	p.merging++
+	for range maxMerges {
+		j, from := p.problem.JoinBefore(p.at, limit)
+		if f != 0 || from == 0 || !p.Scope(goal).Has(from) {
+			break
+		}
+		f, limit = p.induct(logic.Claim{Form: goal}, j), from
+	}
+	p.merging--
+	return f
+}
+
 func (p *Prover) byCases(c logic.Claim, l logic.Literal) fact {
 	given := p.given
 	if given.Implies(logic.Given{l}) || given.Implies(logic.Given{-l}) {
@@ -27,9 +44,11 @@ func (p *Prover) byCases(c logic.Claim, l logic.Literal) fact {
 	var proofs [2]fact
 	for i, literal := range [2]logic.Literal{l, -l} {
 		if p.assume(literal) {
-			proofs[i] = p.show(c)
-			if proofs[i] == 0 && c.NonZero {
+			if c.NonZero {
 				proofs[i] = p.nonZeroArm(c.Form, literal)
+			}
+			if proofs[i] == 0 {
+				proofs[i] = p.show(c)
 			}
 			if proofs[i] == 0 {
 				proofs[i] = p.refute(literal)

@@ -15,7 +15,7 @@ const settled fact = -1
 // induct derives a claim at a join from the same claim at each input.
 func (p *Prover) induct(c logic.Claim, j logic.JoinID) fact {
 	for _, h := range p.open { // A claim that needs ever stronger ones is false.
-		if other := p.Claim(h); other.NonZero == c.NonZero && other.Form.Parallel(c.Form) {
+		if other := p.Claim(h); other.NonZero == c.NonZero && other.Form.Parallel(c.Form) && p.merging == 0 {
 			if c.NonZero && other.Form.Equal(c.Form) {
 				return h
 			}
@@ -40,7 +40,6 @@ func (p *Prover) inductAll(j logic.JoinID, claims ...logic.Claim) (facts []fact)
 	at, given, first, ok := p.at, p.given, len(p.open), true
 	for _, c := range claims {
 		h := p.Suppose(c, j)
-		p.tr("SUPPOSE", c.Form)
 		if ok = ok && h != 0; h != 0 {
 			facts, p.open = append(facts, h), append(p.open, h)
 			p.derive(h)

@@ -7,6 +7,8 @@
 package prover
 
 import (
+	"cmp"
+
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/fault"
@@ -60,6 +62,7 @@ type Prover struct {
 	depth    int
 
 	boundDepth, wrapDepth int
+	merging               int // how many of the searches under way are for a goal on every path to a block
 }
 
 // An attempt is a claim at a point.
@@ -95,7 +98,6 @@ func (p *Prover) Prove(g *check.Goal) (e check.Evidence) {
 	p.goal++
 	p.budget = goalBudget
 	p.at, p.given, p.reasons = g.At, logic.Given{}, p.reasons[:0]
-	p.tr("GOAL", g.Form)
 	if g.Given != 0 {
 		if g.Rule == fault.Divisor {
 			e.Facts[0] = p.neverZero(g.Given)
@@ -213,6 +215,9 @@ func (p *Prover) prove(goal form) fact {
 		p.failed[key] = p.goal
 	}
 	f := p.searchAligned(goal)
+	if f == 0 && p.depth == p.merging && p.merging < maxMerges {
+		f = p.onEveryPath(goal)
+	}
 	if f != 0 {
 		p.memo[goal.Hash()] = f
 		if p.depth > 0 {
@@ -253,12 +258,19 @@ func (p *Prover) nonZero(x form) fact {
 	if absurd := p.absurdity(); absurd != 0 {
 		f = absurd
 	}
+	if f == 0 {
+		f = cmp.Or(p.NonZero(x, p.known(x.Plus(-1)), 0), p.NonZero(x, p.known(p.Scale(x, -1).Plus(-1)), 0))
+	}
+	top := p.top(x, 0)
+	if f == 0 && p.Kind(top) == logic.Choice {
+		f, top = p.split(claim, top), 0
+	}
 	for _, sign := range [...]int64{1, -1} {
 		if f == 0 {
 			f = p.NonZero(x, p.prove(p.Scale(x, sign).Plus(-1)), 0)
 		}
 	}
-	if top := p.top(x, 0); f == 0 && top != 0 {
+	if f == 0 && top != 0 {
 		f = p.split(claim, top)
 	}
 	if f != 0 {

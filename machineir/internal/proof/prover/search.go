@@ -66,7 +66,6 @@ func (p *Prover) search(goal form, accept func(fact) bool) (f fact) {
 	if !flat.Valid() {
 		return 0
 	}
-	p.tr("PROVE", goal)
 	p.depth++
 	s := search{Prover: p, goal: goal, first: len(p.path), firstVar: len(p.used), firstEnd: len(p.deadEnds), accept: accept}
 	f = s.from(flat, goal, 1)
@@ -80,7 +79,6 @@ func (p *Prover) search(goal form, accept func(fact) bool) (f fact) {
 		f = s.from(flat, goal, 1)
 	}
 	p.depth, p.deadEnds = p.depth-1, p.deadEnds[:s.firstEnd]
-	p.tr(map[bool]string{true: "FAIL", false: "OK"}[f == 0], goal)
 	return f
 }
 
@@ -104,9 +102,6 @@ func (s *search) from(rest, real form, scale int64) fact {
 		}
 	}
 	s.steps++
-	if len(s.path) > s.first {
-		s.tr("-", rest)
-	}
 	s.fuel--
 	s.budget--
 	if s.Least(real).Plus(scale-1).NonNegative() || s.Least(rest).Plus(scale-1).NonNegative() {
@@ -201,9 +196,29 @@ func hasPositive(f form) bool {
 	return false
 }
 
-func (p *Prover) hasLemmas(v linear.Var) bool {
+func (p *Prover) isLength(v linear.Var) bool {
 	_, _, part := p.problem.Origin(v)
-	return part == check.Itself
+	return part == check.Length || part == check.Capacity
+}
+
+// isStuck reports whether nothing bounds a length from above but other lengths of which the same is true, and that are not in what is left of a goal.
+func (p *Prover) isStuck(v linear.Var, rest form, depth int) bool {
+	stuck := depth > 0 && rest.Coef(v) <= 0
+	visit := func(e *entry) bool {
+		leadsOn := true
+		for i := range e.flat.Len() {
+			if t := e.flat.At(i); t.Coef > 0 && p.isLength(t.Var) && e.flat.Len() == 2 && p.isStuck(t.Var, rest, depth-1) {
+				leadsOn = false
+			}
+		}
+		stuck = stuck && !leadsOn
+		return stuck
+	}
+	if stuck {
+		p.each(v, upper, visit)
+		p.each(v, ceiling, visit)
+	}
+	return stuck
 }
 
 func gcd2(x, y int64) int64 {
@@ -240,8 +255,11 @@ func (s *search) tryFacts(x linear.Var, c int64, rest, real form, scale int64) (
 			if s.Home(v) > home {
 				o.cost += 5
 			}
-			if rest.Coef(v) == 0 && s.Kind(v) == logic.Free && s.Home(v) < home && !s.hasLemmas(v) {
-				o.cost += 3 // It is a dead end, unless a test has compared it with something.
+			if rest.Coef(v) == 0 && o.rest.At(i).Coef < 0 && s.isLength(v) {
+				o.cost += 3
+				if o.rest.Constant().AtMost(linear.Of(1<<20)) && s.isStuck(v, o.rest, 2) {
+					return true
+				}
 			}
 		}
 		if !hasPositive(o.rest) && hasPositive(rest) {
