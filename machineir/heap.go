@@ -26,7 +26,7 @@ type Batch struct {
 	Single bool
 }
 
-// An Omission is a part of a managed program's duty that a test has left out.
+// An Omission is a part of the duty to the collector that a test has left out.
 type Omission uint8
 
 // The omissions.

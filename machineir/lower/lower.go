@@ -248,7 +248,7 @@ func (l *lowerer) shape(word core.Word) mir.ShapeID {
 }
 
 // hint notes the type of a pointer that merges others, and returns it. It does nothing to any other word.
-func (l *lowerer) hint(v mir.Value, word core.Lane) mir.Value {
+func (l *lowerer) hint(v mir.Value, word core.Word) mir.Value {
 	if word.Of == nil {
 		return v
 	}

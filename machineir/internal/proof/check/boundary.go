@@ -106,20 +106,20 @@ func (c *Checker) define(v mir.Value, x operand) {
 }
 
 // eachCell visits the views, interfaces and opaque values among the words of some types, with the index of the first word of each.
-func eachCell(types []*core.Type, visit func(cell *core.Type, first int)) (words int) {
-	var lanes []core.Lane
+func eachCell(types []*core.Type, visit func(cell *core.Type, first int)) (count int) {
+	var words []core.Word
 	for _, t := range types {
 		if t.HasPointers() {
-			lanes = t.AppendLanes(lanes[:0])
-			for i, lane := range lanes {
-				if lane.Kind == op.Ref {
-					visit(lane.Of, words+i-int(pointerWord(lane.Of)))
+			words = t.AppendWords(words[:0])
+			for i, word := range words {
+				if word.Kind == op.Ref {
+					visit(word.Of, count+i-int(pointerWord(word.Of)))
 				}
 			}
 		}
-		words += t.NumLanes()
+		count += t.NumWords()
 	}
-	return words
+	return count
 }
 
 // fromGo returns the words of valid values of some types. It leaves out those that are no part of a cell.
@@ -212,10 +212,28 @@ func (c *Checker) startEntry(b *block, e int) {
 	}
 	var words []operand
 	if e < len(c.p.Entries) {
-		words = c.fromGo(c.p.Entries[e].Params...)
+		words = c.withNarrowIntegers(c.fromGo(c.p.Entries[e].Params...), c.p.Entries[e].Params)
 	}
 	b.entry, c.arguments[e] = e+1, words
 	c.transfer = &transfer{words: words[min(len(words), abi.EntryWords):]}
+}
+
+// withNarrowIntegers adds those arguments of an entry that are signed and have under 32 bits. Go passes them extended.
+func (c *Checker) withNarrowIntegers(words []operand, params []*core.Type) []operand {
+	var all []core.Word
+	for _, t := range params {
+		all = t.AppendWords(all)
+	}
+	for i, word := range all {
+		if word.Kind == op.I8 || word.Kind == op.I16 {
+			words = append(words, make([]operand, max(i+1-len(words), 0))...)
+			words[i] = operand{typ: mir.I64, number: c.fresh(Itself, linear.OfWidth(uint(word.Kind.Bits()), true))}
+			if i >= abi.EntryWords {
+				words[i].typ = mir.I32 // as the code loads it
+			}
+		}
+	}
+	return words
 }
 
 func (c *Checker) entryArgument(param mir.Value) operand {

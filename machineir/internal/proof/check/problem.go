@@ -11,7 +11,7 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
-// A Problem is what a prover may see of the checker. Nothing that it can do through it makes a false fact.
+// A Problem is what a prover may see of the checker. None of its methods makes a false fact.
 type Problem struct{ c *Checker }
 
 // Rules returns the rules, with all the variables and facts so far.
