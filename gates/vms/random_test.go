@@ -70,7 +70,7 @@ func TestRandom(t *testing.T) {
 // address matches what differs from one process to another in a message.
 var address = regexp.MustCompile(`0x[0-9a-f]{8,}`)
 
-// compare requires that the JIT compiles something, and answers as the untouched VM does. It returns the untouched VM's replies.
+// compare requires that the JIT answers as the untouched VM does, and compiles something if it is eager. It returns the untouched VM's replies.
 func (s *subject) compare(t *testing.T, m mode, requests []driver.Request) []driver.Reply {
 	t.Helper()
 	last := len(requests) - 1
@@ -88,7 +88,8 @@ func (s *subject) compare(t *testing.T, m mode, requests []driver.Request) []dri
 	}
 	counts := got[last].Usage.Counts
 	t.Logf("%d guests, %d compilations, %d failed", len(requests), counts.Compilations, counts.Failures)
-	if native && counts.Compilations == 0 {
+	// The default thresholds leave a loop in Go if it does not pay, as when it polls a channel at each instruction.
+	if native && counts.Compilations == 0 && m != usual {
 		t.Error("nothing was compiled")
 	}
 	return want

@@ -115,11 +115,11 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	if n == 1 {
 		count.since.Store(int64(time.Since(epoch)))
 	}
-	exit, s := &c.Exits[index], session{Loop: l, family: e.family, state: state}
+	exit := &c.Exits[index]
 	switch {
 	case n >= length:
 	case l.Settings.Check && count.total.Load() == 1: // Only a recording finds a broken promise.
-		return s.record(exit.Resume, exit.After)
+		return l.newSession(e.family, state).record(exit.Resume, exit.After)
 	default:
 		return l.step(state)
 	}
@@ -140,6 +140,7 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	}
 	recordings := count.recordings.Add(1)
 	l.logExit(c, index)
+	s := l.newSession(e.family, state)
 	left = s.record(exit.Resume, exit.After)
 	learnt := false
 	l.locked(func(*trace.Recorder) {

@@ -241,6 +241,13 @@ func (l *Loop) Run(state unsafe.Pointer, key *trace.Key, e *Entry, first bool) (
 	}
 }
 
+// eagerPatience returns how often a guest function is seen before eager settings record it. That is
+// once at first, and grows, so that a test suite with thousands of guests does not spend minutes compiling.
+func (l *Loop) eagerPatience() int32 {
+	n := int32(min(l.totals.compilations.Load()/32, 1<<10))
+	return 1 + n*n
+}
+
 // markBrief has the next run of a guest function recorded from its start, unless one has been.
 func (l *Loop) markBrief(h *heat) {
 	if !l.Settings.Eager && !h.wasBrief.Swap(true) {
@@ -265,7 +272,7 @@ func (l *Loop) recordIfHot(state unsafe.Pointer, key *trace.Key, first bool) (le
 	h := l.table.heatOf(&key.Code, true)
 	samples := h.samples.Load()
 	switch {
-	case l.Settings.Eager && (first && !h.wasBrief.Swap(true) || !first && h.samples.Add(1) < 0):
+	case l.Settings.Eager && h.samples.Add(1) <= l.eagerPatience():
 		return l.step(state)
 	case l.Settings.Eager:
 	case l.Package.building.Load(), h.family.Load().isBusy():
@@ -274,7 +281,7 @@ func (l *Loop) recordIfHot(state unsafe.Pointer, key *trace.Key, first bool) (le
 	case first, samples < l.limits.record, !h.samples.CompareAndSwap(samples, l.limits.record-l.limits.again<<min(h.recordings.Add(1), 12)):
 		return l.step(state)
 	}
-	s := session{Loop: l, family: new(family), state: state}
+	s := l.newSession(new(family), state)
 	if !first && !l.Settings.Eager && !h.family.CompareAndSwap(nil, s.family) {
 		s.family = h.family.Load()
 	}

@@ -56,10 +56,13 @@ type session struct {
 	key     trace.Key
 }
 
+func (l *Loop) newSession(f *family, state unsafe.Pointer) *session {
+	return &session{Loop: l, family: f, state: state, visits: map[*trace.Node]int{}}
+}
+
 // record records and carries out iterations from a position, or from wherever Go has got to after its
 // iteration, until they stop showing new paths. It carries out at least one, and returns the last one's result.
 func (s *session) record(n *trace.Node, after bool) (left int) {
-	s.visits = map[*trace.Node]int{}
 	defer s.locked(func(r *trace.Recorder) { r.Release() })
 	if after {
 		n = s.dryRun(n, (*trace.Recorder).Arrival).successor
