@@ -280,6 +280,8 @@ func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
 	}
 	iterations, delegated, reason := region.Weigh(e.node)
 	switch {
+	case f.profile.Size() > l.limits.maxBytes/4: // Compiling takes several times as much.
+		return runner.Links{}, fmt.Errorf("%w: it is too large", errDoesNotPay)
 	case l.Settings.Eager:
 	case 100*delegated > maxDelegatedPercent*iterations:
 		return runner.Links{}, fmt.Errorf("%w: %d%% of its iterations call Go, most since %s", errDoesNotPay, 100*delegated/iterations, reason)
