@@ -149,3 +149,21 @@ func F(n, fail int) int {
 	e.equal(errors.Is(second(u.Call(ctx, depth, 0)), context.Canceled), true)
 	e.returns(u, list(2, 0), 2*(1+'x')+int(1))
 }
+
+func TestLocalsThatHoldPointersCountAgainstTheStack(t *testing.T) {
+	const src = `func name(n int) string
+func F(n int) int {
+	var t [512]string
+	t[n&511] = name(n)
+	if n == 10_000 { return len(make([]int, n)) }
+	return F(n+1)*3 + len(t[n*7&511])
+}`
+	onEngines(t, func(e engine) {
+		deepest := 0
+		name := jit.Grant("name", func(n int) string { deepest = n; return "a" })
+		is(e, second(e.compile(src, "F", name, jit.StackSize(1<<20)).Call(background, 0)), op.StackOverflow)
+		if deepest < 100 || deepest > 1000 {
+			e.Errorf("1 MiB of stack held %d frames of 8 KiB", deepest)
+		}
+	})
+}

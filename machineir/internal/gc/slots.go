@@ -11,6 +11,7 @@ const maxClearedWords = 16
 
 // moveSlots replaces each slot that holds pointers with an object in the heap, where the collector sees
 // them. A function that recurs allocates one in each activation, and any other always uses the same.
+// The former keeps the slot's room in its frame, so that the limit on the stack bounds those objects too.
 func moveSlots(p *mir.Program, f *mir.Func, recursive bool) {
 	if len(f.Slots) == 0 {
 		return
@@ -65,7 +66,11 @@ func moveSlots(p *mir.Program, f *mir.Func, recursive bool) {
 	})
 	for slot, object := range objects {
 		if object != mir.NoValue {
-			f.Slots[slot] = mir.Slot{Size: 8} // Its address has no use left.
+			size := f.Slots[slot].Size
+			if !recursive {
+				size = 8
+			}
+			f.Slots[slot] = mir.Slot{Size: size} // Its address has no use left.
 		}
 	}
 }
