@@ -39,7 +39,7 @@ func (l *linkage) newHost(declared *core.Host, function any, links *runner.Links
 	if l.realm.MutableStrings {
 		mutable = appendStrings(nil, core.TupleOf(declared.Params...), 0)
 	}
-	if mutable == nil && !l.watches() {
+	if mutable == nil && !l.watches(declared) {
 		return function, nil
 	}
 	return l.watchStatics(l.copyingStrings(links.OnWords(declared, function), mutable), declared), nil

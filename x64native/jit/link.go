@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/residua/residua/core"
@@ -12,6 +13,7 @@ import (
 	"github.com/residua/residua/x64native/internal/marshal"
 	"github.com/residua/residua/x64native/internal/rewrite"
 	"github.com/residua/residua/x64native/internal/runner"
+	"github.com/residua/residua/x64native/internal/screen"
 	"github.com/residua/residua/x64native/internal/wx"
 )
 
@@ -22,13 +24,14 @@ type linkage struct {
 	residual   *residual
 	realm      *marshal.Realm
 	linked     *runner.Linked
-	places     []core.Pos // made when it is first needed, if the residual is from a cache
+	screens    []*screen.Screen // the request's, with this caller's types
+	places     []core.Pos       // made when it is first needed, if the residual is from a cache
 	placesOnce sync.Once
 }
 
 func newLinkage(c *compilation, grants Grants) (*linkage, error) {
 	l := &linkage{
-		request: c.request, residual: c.residual,
+		request: c.request, residual: c.residual, screens: slices.Clone(c.screens),
 		realm: &marshal.Realm{Errors: c.sentinels, Constants: c.data, MutableStrings: c.mutableStrings},
 	}
 	if c.names != nil {
@@ -58,6 +61,9 @@ func newLinkage(c *compilation, grants Grants) (*linkage, error) {
 			return nil, err
 		}
 		l.realm.Constants = links.Data
+		for i, s := range l.screens {
+			l.screens[i] = s.WithTypes(links.Bindings.Types)
+		}
 	}
 	l.linked, err = c.generic.Link(links)
 	return l, err

@@ -83,19 +83,31 @@ func (u *Unit) admit(s *marshal.Scope, args []uint64) error {
 	return refusedStatic(u.params.owner, a.screen.Check(args))
 }
 
-func (l *linkage) watches() bool {
-	return slices.ContainsFunc(l.screens, func(s *screen.Screen) bool { return s != nil && s.Watches() })
+// watches reports whether the screens are to be asked after each call of a host.
+func (l *linkage) watches(host *core.Host) bool {
+	return slices.ContainsFunc(l.screens, func(s *screen.Screen) bool { return s != nil && (s.Watches() || s.ChecksResults(host.Name)) })
 }
 
-// watchStatics makes a host function end the call if it has changed a static field.
+// watchStatics makes a host function end the call if it has changed a static field, or returns the original of a static value.
 func (l *linkage) watchStatics(run runner.WordFunc, declared *core.Host) runner.WordFunc {
-	if !l.watches() {
+	if !l.watches(declared) {
 		return run
 	}
 	thorough := slices.ContainsFunc(declared.Params, runner.Nested)
+	var checkers []int
+	for i, s := range l.screens {
+		if s != nil && s.ChecksResults(declared.Name) {
+			checkers = append(checkers, i)
+		}
+	}
 	return func(s *machine.State, args, results []uint64) error {
 		if err := run(s, args, results); err != nil {
 			return err
+		}
+		for _, i := range checkers {
+			if refusal := l.screens[i].CheckResults(declared.Name, results); refusal != nil {
+				return refusedStatic(l.entries[i], refusal)
+			}
 		}
 		if memo := s.Scope.Memo(); len(memo.Words) > 0 {
 			return refusedStatic(l.entries[memo.Entry], l.screens[memo.Entry].Recheck(&memo.Words, thorough))

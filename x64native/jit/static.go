@@ -52,7 +52,7 @@ func (r *request) takeSnapshots() (err error) {
 // seesAliases reports whether the program may write to the parameter that a path starts at, or compares pointers.
 func (r *request) seesAliases(path string) bool {
 	for _, in := range rewrite.Instrs(r.source) {
-		if in.Op == op.Same || in.Op == op.Apart {
+		if in.Op == op.Same || in.Op == op.Apart || in.Op == op.EqualAny {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@
 package jit_test
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
@@ -199,4 +200,50 @@ func TestStaticMapIsNeverSeenAsNil(t *testing.T) {
 	e.returns(e.compile(machines, "Look", jit.Static("p", &guest{Code: []int{0}, Names: named.Names})), nil, 0)
 	e.returns(e.compile(machines, "Touches", hosts, jit.Static("vm.Prog", named)), list(&guestVM{Prog: named}), 1)
 	e.returns(e.compile(machines, "Inner", hosts, jit.Static("vm.Limit", 1)), list(&guestVM{Prog: named}), 1)
+}
+
+func TestStaticOriginalComesThroughAHostOrAnInterface(t *testing.T) {
+	const src = `
+type Node struct { Value int; Next *Node }
+type Pair struct { N int; Cells []int }
+func node() (int, *Node)
+func cells() []int
+func fill([]int)
+func Given(n *Node) bool { _, other := node(); return n == other }
+func Written(code []int) int { cells()[0] = 9; return code[0] }
+func Filled(code, mem []int) int { fill(mem); return code[0] }
+func Boxed(n, other *Node) bool { return any(n) == any(other) }
+func Held(n *Node, x any) bool { return x == any(n) }
+func Unboxed(code []int, xs []any) int { xs[1].(Pair).Cells[0] = 9; return code[0] }`
+	type pair struct {
+		N     int
+		Cells []int
+	}
+	onEngines(t, func(e engine) {
+		n, code := &chain{Value: 1}, []int{1}
+		var theNode *chain
+		var theCells []int
+		for _, c := range []struct {
+			entry, static string
+			args          func() []any
+			want          any
+		}{
+			{"Given", "n", func() []any { return nil }, false},
+			{"Written", "code", func() []any { return nil }, 1},
+			{"Filled", "code", func() []any { return list(theCells) }, 1},
+			{"Boxed", "n", func() []any { return list(theNode) }, false},
+			{"Held", "n", func() []any { return list(theNode) }, false},
+			{"Unboxed", "code", func() []any { return list(list(nil, pair{0, theCells}, "x")) }, 1},
+		} {
+			u := e.compile(src, c.entry, jit.Static(c.static, map[string]any{"n": n, "code": code}[c.static]),
+				jit.Type("Node", reflect.TypeFor[chain]()), jit.Type("Pair", reflect.TypeFor[pair]()),
+				jit.Grant("node", func() (int, *chain) { return 0, theNode }),
+				jit.Grant("cells", func() []int { return theCells }),
+				jit.Grant("fill", func(cells []int) { cells[0] = 9 }))
+			theNode, theCells = &chain{Value: 1}, []int{1}
+			e.returns(u, c.args(), c.want)
+			theNode, theCells = n, code
+			e.fails(u, "shares memory", c.args()...)
+		}
+	})
 }

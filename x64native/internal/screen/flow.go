@@ -94,6 +94,10 @@ type flows struct {
 	queue   []*funcClasses
 	fields  map[recordField]*class
 	sinks   []sink
+	results []hostResult
+	boxes   []*box
+
+	comparesBoxes bool
 }
 
 type funcClasses struct {
@@ -110,6 +114,9 @@ func analyze(p *core.Program, entry int) *flows {
 	}
 	for i := 0; i < len(a.queue); i++ {
 		a.body(a.queue[i])
+	}
+	for i := 0; a.comparesBoxes && i < len(a.boxes); i++ {
+		a.compare(a.boxes[i].Type, &a.boxes[i].class)
 	}
 	return a
 }
@@ -228,17 +235,9 @@ func (a *flows) instr(f *funcClasses, in *core.Instr) {
 			}
 		}
 	case op.CallHost:
-		host := int(in.Imm)
-		if a.program.Hosts[host].Kind != core.Granted {
-			host = tested
-		}
-		for _, v := range args {
-			a.sinks = append(a.sinks, sink{f.Types[v], &f.values[v], host})
-		}
+		a.callHost(f, in)
 	case op.Box, op.Is, op.Unbox, op.Assert, op.EqualAny:
-		for _, v := range args {
-			a.sinks = append(a.sinks, sink{f.Types[v], &f.values[v], tested})
-		}
+		a.useInterface(f, in)
 	case op.Grow:
 		f.flow(args[0], &f.values[in.Results[0]])
 		f.values[args[0]].find().grown = true

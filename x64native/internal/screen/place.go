@@ -34,6 +34,7 @@ type place struct {
 	own, all use      // of the value as a whole, and of that or any part of it
 	parts    []*place // of a tuple, record or sum; nil for a static field in an argument
 	elem     *place   // of an array, or behind a view
+	held     []*place // of an interface: what it may hold, by box
 	onPath   bool     // whether it is a copy, made for the way from a parameter to a static field
 
 	wanted, leads goal // the walks that visit this view, and that visit it or something beyond it
@@ -54,7 +55,7 @@ type placeKey struct {
 type places struct {
 	*flows
 	known map[placeKey]*place
-	views []*place // those whose elem is yet to be made
+	views []*place // the views and interfaces whose elem or held is yet to be made
 }
 
 func (g *places) of(t *core.Type, c *class) *place {
@@ -62,7 +63,13 @@ func (g *places) of(t *core.Type, c *class) *place {
 	for len(g.views) > 0 {
 		view := g.views[len(g.views)-1]
 		g.views = g.views[:len(g.views)-1]
-		view.elem = g.inline(view.typ.Elem(), view.class)
+		if view.typ.Kind() != op.Interface {
+			view.elem = g.inline(view.typ.Elem(), view.class)
+			continue
+		}
+		for _, b := range g.boxes {
+			view.held = append(view.held, g.inline(b.Type, b.find()))
+		}
 	}
 	return p
 }
@@ -83,7 +90,7 @@ func (g *places) inline(t *core.Type, c *class) *place {
 	}
 	p.all = p.own
 	switch {
-	case t.Kind().IsView():
+	case t.Kind().IsView(), t.Kind() == op.Interface:
 		g.views = append(g.views, p)
 	case t.Kind() == op.Array:
 		p.elem = g.inline(t.Elem(), c)
@@ -118,8 +125,16 @@ func (p *place) next() []*place {
 	return p.parts
 }
 
+// nextInGo is next for a value that is no copy, and so still has what its interfaces hold.
+func (p *place) nextInGo() []*place {
+	if p.held != nil {
+		return p.held
+	}
+	return p.next()
+}
+
 // reachable returns the roots and all the places that they lead to.
-func reachable(roots []*place) (all []*place) {
+func reachable(roots []*place, next func(*place) []*place) (all []*place) {
 	seen := map[*place]bool{nil: true}
 	add := func(places []*place) {
 		for _, p := range places {
@@ -130,7 +145,7 @@ func reachable(roots []*place) (all []*place) {
 	}
 	add(roots)
 	for i := 0; i < len(all); i++ {
-		add(all[i].next())
+		add(next(all[i]))
 	}
 	return all
 }
@@ -141,7 +156,7 @@ func propagate(all []*place) {
 		changed = false
 		for _, p := range slices.Backward(all) {
 			leads := p.leads | p.wanted
-			for _, next := range p.next() {
+			for _, next := range p.nextInGo() {
 				if next != nil {
 					leads |= next.leads
 				}

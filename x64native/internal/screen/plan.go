@@ -46,6 +46,12 @@ func New(p *core.Program, entry int, statics []Static) (*Screen, []Loss) {
 		v := f.Params()[i]
 		b.addParam(name, b.of(f.Types[v], &f.values[v]), statics)
 	}
+	for _, r := range b.results {
+		b.screen.results = append(b.screen.results, param{r.host, r.word, b.of(r.typ, r.class)})
+	}
+	for _, box := range b.boxes {
+		b.screen.boxes = append(b.screen.boxes, box.Name)
+	}
 	losses := b.findLosses()
 	b.findConflicts()
 	return b.finish(), losses
@@ -155,7 +161,7 @@ func (b *planner) staticPlaces() []*place {
 	for _, s := range b.statics {
 		roots = append(roots, s.place)
 	}
-	return reachable(roots)
+	return reachable(roots, (*place).next)
 }
 
 // findLosses looks in the original values for the opaque pointers that each sink may show.
@@ -203,10 +209,10 @@ func (b *planner) lossError(to sink) error {
 // findConflicts wants each view of a static value that may conflict with one of an argument, and that one too.
 func (b *planner) findConflicts() {
 	var roots []*place
-	for _, p := range b.screen.params {
+	for _, p := range slices.Concat(b.screen.params, b.screen.results) {
 		roots = append(roots, p.place)
 	}
-	static, dynamic := b.staticPlaces(), reachable(roots)
+	static, dynamic := b.staticPlaces(), reachable(roots, (*place).nextInGo)
 	for _, d := range dynamic {
 		if !d.visitsMemory() {
 			continue
@@ -246,8 +252,9 @@ func (b *planner) finish() *Screen {
 		})
 		list.sort()
 	}
-	s.params = slices.DeleteFunc(s.params, func(p param) bool { return p.place.leads&dynamicMemory == 0 })
-	if len(s.fields) == 0 && (len(s.params) == 0 || len(s.originals) == 0) {
+	isHarmless := func(p param) bool { return p.place.leads&dynamicMemory == 0 }
+	s.params, s.results = slices.DeleteFunc(s.params, isHarmless), slices.DeleteFunc(s.results, isHarmless)
+	if len(s.fields) == 0 && (len(s.params)+len(s.results) == 0 || len(s.originals) == 0) {
 		return nil
 	}
 	s.planQuick()

@@ -66,7 +66,7 @@ func (s *Screen) addProbes(p *place, r route) bool {
 		s.probes = append(s.probes, probe{r, countWord, uint64(p.elem.typ.Size())})
 	}
 	switch {
-	case len(s.probes) > maxProbes || len(r.offsets) > maxProbes:
+	case len(s.probes) > maxProbes || len(r.offsets) > maxProbes || p.held != nil:
 		return false
 	case p.typ.Kind() == op.Ref:
 		return s.addProbes(p.elem, r.toTarget())

@@ -3,7 +3,7 @@
 // Those are the calls in which
 //
 //   - a static field of an argument is neither empty nor equal to the static value, or a host changes it;
-//   - an argument shares memory with a static value, and the program may write to that memory or compare pointers to it.
+//   - an argument or the result of a host shares memory with a static value, and the program may write to that memory or compare pointers to it.
 //
 // A copy has also lost its maps, channels and interfaces, and [New] tells where that could be seen.
 // An analysis of the program decides which views a call has to look at. Mostly there are none, and no Screen.
@@ -12,6 +12,7 @@ package screen
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"unsafe"
 
@@ -21,7 +22,10 @@ import (
 // Screen checks the arguments of one entry. It is safe for concurrent use.
 type Screen struct {
 	fields    []*field
-	params    []param // those that may lead to a conflict
+	params    []param  // those that may lead to a conflict
+	results   []param  // likewise, under the names of their hosts
+	boxes     []string // the names of the concrete types that a place may hold
+	types     map[string]reflect.Type
 	originals extents // of the parameters that are static as a whole
 	quick     bool
 	probes    []probe
@@ -75,6 +79,16 @@ var (
 	errChanged = errors.New("a host function has changed the caller's field, and the unit was compiled for the old value: pass it at run time")
 )
 
+// WithTypes returns the screen of a unit that binds these Go types, by which it looks into interface values. s may be nil.
+func (s *Screen) WithTypes(types map[string]reflect.Type) *Screen {
+	if s == nil {
+		return nil
+	}
+	bound := *s
+	bound.types = types
+	return &bound
+}
+
 // Check returns nil if a call with these arguments may run.
 func (s *Screen) Check(args []uint64) *Refusal {
 	if s.quick && s.passesQuickly(args) {
@@ -115,24 +129,52 @@ func (s *Screen) checkFields(w *walker, args []uint64) *Refusal {
 func (s *Screen) checkSharing(w *walker, args []uint64) (refusal *Refusal) {
 	w.found.sort()
 	w.sets = append(w.sets, s.originals, w.found)
-	for _, p := range s.params {
-		w.walk(p.place, value{unsafe.Pointer(&args[p.word]), true}, dynamicMemory, func(view *place, r run) {
-			for i := 0; i < len(w.sets) && refusal == nil; i++ {
-				if e := w.sets[i].conflict(view.elem, r); e != nil {
-					refusal = &Refusal{e.path, sharingError(p.name, e.use|view.elem.all)}
-				}
-			}
-		})
+	for i := 0; i < len(s.params) && refusal == nil; i++ {
+		refusal = s.findShared(w, s.params[i], args, "parameter")
 	}
 	return refusal
 }
 
-func sharingError(param string, u use) error {
+// ChecksResults reports whether what a host returns may conflict with a static value.
+func (s *Screen) ChecksResults(host string) bool {
+	return slices.ContainsFunc(s.results, func(p param) bool { return p.name == host })
+}
+
+// CheckResults returns nil if a call may go on with these results of a host.
+func (s *Screen) CheckResults(host string, results []uint64) (refusal *Refusal) {
+	w := walkers.Get().(*walker)
+	w.sets = append(w.sets, s.originals)
+	for _, f := range s.fields {
+		w.sets = append(w.sets, f.originals)
+	}
+	for _, p := range s.results {
+		if p.name == host && refusal == nil {
+			refusal = s.findShared(w, p, results, "a result of")
+		}
+	}
+	w.release()
+	return refusal
+}
+
+// findShared refuses a value that conflicts with one of the walker's sets.
+func (s *Screen) findShared(w *walker, p param, words []uint64, role string) (refusal *Refusal) {
+	w.screen = s
+	w.walk(p.place, value{unsafe.Pointer(&words[p.word]), true}, dynamicMemory, func(view *place, r run) {
+		for i := 0; i < len(w.sets) && refusal == nil; i++ {
+			if e := w.sets[i].conflict(view.elem, r); e != nil {
+				refusal = &Refusal{e.path, sharingError(role+" "+p.name, e.use|view.elem.all)}
+			}
+		}
+	})
+	return refusal
+}
+
+func sharingError(with string, u use) error {
 	what := "compares pointers to it"
 	if u&written != 0 {
 		what = "may write to it"
 	}
-	return fmt.Errorf("it shares memory with parameter %s, and the program %s, but works on a copy: pass both at run time, or keep them apart", param, what)
+	return fmt.Errorf("it shares memory with %s, and the program %s, but works on a copy: pass both at run time, or keep them apart", with, what)
 }
 
 // Watches reports whether a host could change a static field during a call.

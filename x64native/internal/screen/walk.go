@@ -3,12 +3,14 @@ package screen
 import (
 	"bytes"
 	"cmp"
+	"reflect"
 	"slices"
 	"sort"
 	"sync"
 	"unsafe"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
 )
 
@@ -58,8 +60,9 @@ type walker struct {
 	seen   map[task]bool
 	credit int // the tasks that may still be taken on without asking whether they have been seen
 
-	found extents
-	sets  []extents
+	screen *Screen // for a walk over dynamic memory
+	found  extents
+	sets   []extents
 }
 
 // A task is a run that is yet to be walked over as a place, or compared as a type with the one at other.
@@ -75,7 +78,7 @@ var walkers = sync.Pool{New: func() any { return &walker{seen: map[task]bool{}} 
 func (w *walker) release() {
 	clear(w.found)
 	clear(w.sets)
-	w.found, w.sets = w.found[:0], w.sets[:0]
+	w.screen, w.found, w.sets = nil, w.found[:0], w.sets[:0]
 	walkers.Put(w)
 }
 
@@ -119,6 +122,8 @@ func (w *walker) walk(p *place, v value, g goal, visit func(view *place, r run))
 func (w *walker) walkValue(p *place, v value, g goal, visit func(*place, run)) {
 	switch {
 	case p == nil || p.leads&g == 0:
+	case p.held != nil && g == dynamicMemory:
+		w.walkHeld(p, v, visit)
 	case p.typ.Kind().IsNilable():
 		r := v.run(p.typ, p.class.grown)
 		if r.count > 0 && p.wanted&g != 0 {
@@ -134,6 +139,21 @@ func (w *walker) walkValue(p *place, v value, g goal, visit func(*place, run)) {
 	default:
 		for i, part := range p.parts {
 			w.walkValue(part, v.part(p.typ, i), g, visit)
+		}
+	}
+}
+
+// walkHeld goes on to what the interface value at v holds, if the program knows its type.
+func (w *walker) walkHeld(p *place, v value, visit func(*place, run)) {
+	iface := cmp.Or(w.screen.types[p.typ.Name()], reflect.TypeFor[any]())
+	dynamic := reflect.TypeOf(heap.Interface{Type: heap.Pointer(v.word(0))}.Any(iface))
+	for i, held := range p.held {
+		switch {
+		case dynamic == nil || held.leads&dynamicMemory == 0 || w.screen.types[w.screen.boxes[i]] != dynamic:
+		case held.typ.IsPointerShaped():
+			w.walkValue(held, value{at: unsafe.Add(v.at, 8)}, dynamicMemory, visit)
+		default:
+			w.add(task{run: run{v.word(1), 1}, place: held})
 		}
 	}
 }
