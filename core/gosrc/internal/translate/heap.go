@@ -14,6 +14,7 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/operand"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/typed"
+	"github.com/residua/residua/core/gosrc/internal/unseen"
 	"github.com/residua/residua/core/op"
 )
 
@@ -49,6 +50,9 @@ func (*withHeap) Interface(sc *typed.Scope, t types.Type) *core.Type { return sc
 
 func (h *withHeap) Concrete(sc *typed.Scope, t types.Type) build.Concrete {
 	c := build.Concrete{Name: sc.Types.Name(t), Type: sc.CoreType(t)}
+	if unseen.IsWrittenIn(t) {
+		sc.Refuse(sc.Pos, "this type in an interface", hintUnseen)
+	}
 	if once(h.known, c.Name) {
 		h.types = append(h.types, t)
 	}
@@ -98,12 +102,20 @@ func signature(result types.Type, params ...types.Type) *types.Signature {
 	return types.NewSignatureType(nil, nil, nil, tuple(params...), tuple(result), false)
 }
 
+const hintUnseen = "it depends on a type of a package that is not built in; do it in a function marked //residua:host"
+
 func (h *withHeap) Convert(em *operand.Emitter, x operand.Operand, to types.Type) build.Value {
 	sc, iface := em.Scope, em.Scope.CoreType(to)
 	name := sc.Types.Name(x.Type) + " to " + sc.Types.Name(to)
 	return em.Func.Call(h.switchOn(sc, name, x.Type, signature(to), typeSwitch{
 		arm: func(s *typeSwitch, t types.Type) {
-			if em := s.body.emit; heapop.CanHold(to, t) {
+			em, wanted := s.body.emit, to.Underlying().(*types.Interface)
+			implements, known := unseen.Implements(t, wanted)
+			isUpcast := types.Implements(s.x.Type, wanted)
+			if !known && !isUpcast {
+				em.Scope.Refuse(em.Scope.Pos, "testing the methods of "+sc.Types.Name(t), hintUnseen)
+			}
+			if implements || isUpcast {
 				em.Func.Return(em.Load(em.Assignable(heapop.Held(em, s.x, t), to)))
 			} else {
 				em.Func.Return(em.Func.Zero(iface))
@@ -140,8 +152,11 @@ func (h *withHeap) convertForeign(s *typeSwitch, to types.Type) {
 // Equal traps where Go's == would panic, which the stand-in for a type that is not bound cannot show.
 func (h *withHeap) Equal(em *operand.Emitter, x, y operand.Operand) build.Value {
 	return em.Func.Call(h.switchOn(em.Scope, "equal "+em.Scope.Types.Name(x.Type), x.Type, signature(types.Typ[types.Bool], x.Type), typeSwitch{
-		wants: func(t types.Type) bool { return !types.Comparable(t) },
+		wants: func(t types.Type) bool { return !types.Comparable(t) || unseen.IsPartOf(t) },
 		arm: func(s *typeSwitch, t types.Type) {
+			if sc := s.body.scope; types.Comparable(t) {
+				sc.Refuse(sc.Pos, "comparing interface values that may hold a "+sc.Types.Name(t), hintUnseen)
+			}
 			s.body.emit.TrapIf(heapop.Holds(s.body.emit, s.args[0], t), op.WrongType)
 		},
 		fallback: func(s *typeSwitch) { s.body.f.Return(s.body.f.EqualAny(s.subject, s.args[0].Value)) },

@@ -74,7 +74,7 @@ func guesses(info *types.Info) (names []*ast.Ident) {
 		if field, ok := ast.Unparen(call.Args[0]).(*ast.SelectorExpr); ok && callee.Name() == "Offsetof" {
 			measured = pointee(info.TypeOf(field.X))
 		}
-		if measured == nil || holdsUnseen(measured, map[types.Type]bool{}) {
+		if measured == nil || IsPartOf(measured) {
 			names = append(names, syntax.Name(ast.Unparen(call.Fun)))
 		}
 	}
@@ -117,6 +117,55 @@ func MayShadow(t types.Type, name string, path []int) bool {
 	return token.IsExported(name) && embedsUnseen(t, len(path)-2)
 }
 
+// Implements reports whether a concrete type has the methods of an interface, and whether that is known.
+// go/types takes a struct that embeds an unseen type to implement every interface.
+func Implements(t types.Type, iface *types.Interface) (implements, known bool) {
+	known = true
+	for m := range iface.Methods() {
+		found, path, _ := types.LookupFieldOrMethod(t, false, m.Pkg(), m.Name())
+		method, isMethod := found.(*types.Func)
+		switch {
+		case m.Exported() && (found == nil && maySupply(t) || embedsUnseen(t, len(path)-1)):
+			known = false
+		case !isMethod || !types.Identical(method.Type(), m.Type()):
+			return false, true
+		case IsWrittenIn(m.Type()):
+			known = false
+		}
+	}
+	return known, known
+}
+
+// IsWrittenIn reports whether t, written out up to the names of defined types, has an unseen type in it.
+// go/types takes any two of those for the same, so it cannot tell which types are identical to t.
+func IsWrittenIn(t types.Type) bool {
+	var parts []types.Type
+	switch t := types.Unalias(t).(type) {
+	case *types.Basic:
+		return t.Kind() == types.Invalid
+	case *types.Named:
+		parts = slices.Collect(t.TypeArgs().Types())
+	case *types.Map:
+		parts = append(parts, t.Key(), t.Elem())
+	case interface{ Elem() types.Type }:
+		parts = append(parts, t.Elem())
+	case *types.Signature:
+		parts = append(syntax.Types(t.Params()), syntax.Results(t)...)
+	case *types.Struct:
+		for f := range t.Fields() {
+			parts = append(parts, f.Type())
+		}
+	case *types.Interface:
+		for m := range t.Methods() {
+			parts = append(parts, m.Type())
+		}
+	}
+	return slices.ContainsFunc(parts, IsWrittenIn)
+}
+
+// IsPartOf reports whether an unseen type is part of t, other than through a reference.
+func IsPartOf(t types.Type) bool { return holdsUnseen(t, map[types.Type]bool{}) }
+
 // embedsUnseen reports whether an unseen type is embedded in t through at most depth fields.
 func embedsUnseen(t types.Type, depth int) bool {
 	visited := map[*types.Struct]bool{}
@@ -153,12 +202,11 @@ func pointee(t types.Type) types.Type {
 func Is(t types.Type) bool {
 	switch t.Underlying().(type) {
 	case *types.Basic, *types.Interface:
-		return holdsUnseen(t, map[types.Type]bool{})
+		return IsPartOf(t)
 	}
 	return false
 }
 
-// holdsUnseen reports whether an unseen type is part of t, other than through a reference.
 func holdsUnseen(t types.Type, visited map[types.Type]bool) bool {
 	if visited[t] {
 		return false
