@@ -72,6 +72,9 @@ func TestLinksAreGoAndTheIndexIsComplete(t *testing.T) {
 
 	var got []string
 	for _, note := range r.Called {
+		if strings.Contains(note.Reason, "not supported") {
+			t.Errorf("%s needs no rewriting, but its reason is %q", note.Func, note.Reason)
+		}
 		got = append(got, fmt.Sprint("called ", note.Func, " ", note.Pos.Line))
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Index.Methods)) {

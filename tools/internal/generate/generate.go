@@ -175,7 +175,7 @@ func (g *generator) translate(ctx context.Context) (decls string, result *whole.
 		var refused []ast.Stmt
 		for _, r := range result.Refused {
 			refused = append(refused, r.Stmt)
-			g.out.Called = append(g.out.Called, Note{"a statement", g.position(r.Stmt.Pos()), r.Err.Msg})
+			g.out.Called = append(g.out.Called, Note{"a statement", g.position(r.Stmt.Pos()), r.Reason()})
 		}
 		if outlined > maxOutlined {
 			return "", nil, fmt.Errorf("statements cannot be moved out of the way: %w", result.Refused[0].Err)

@@ -83,6 +83,14 @@ func Failf(pos core.Position, format string, args ...any) { Fail(pos, fmt.Errorf
 // Unsupported returns the cause for a construct outside the subset.
 func Unsupported(construct, hint string) error { return &UnsupportedError{construct, hint} }
 
+// Reason words a refusal without its hint, for code that is left to Go and so needs no rewriting.
+func Reason(err *core.CompileError) string {
+	if unsupported, ok := errors.AsType[*UnsupportedError](err); ok {
+		return unsupported.Construct + " is left to Go"
+	}
+	return err.Msg
+}
+
 // OverLimit returns the cause for going past a limit.
 func OverLimit(what string, limit int64) error { return &core.LimitError{What: what, Limit: limit} }
 

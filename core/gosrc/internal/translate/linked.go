@@ -12,6 +12,7 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/golink"
 	"github.com/residua/residua/core/gosrc/internal/intrinsic"
 	"github.com/residua/residua/core/gosrc/internal/operand"
+	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/typed"
 )
@@ -104,7 +105,7 @@ func (l *linked) call(b *body, fn *function.Func, env []build.Value, args []oper
 	}
 	if !l.reported[fn] {
 		l.reported[fn] = true
-		l.called = append(l.called, Note{Func: fn.Name, Pos: cmp.Or(reason.Pos, b.scope.Here()), Reason: reason.Msg})
+		l.called = append(l.called, Note{Func: fn.Name, Pos: cmp.Or(reason.Pos, b.scope.Here()), Reason: refusal.Reason(reason)})
 	}
 	return b.emit.Results(fn.ResultTypes(), b.f.CallHost(l.links.Func(b.scope, fn), b.emit.LoadAll(args)...))
 }

@@ -30,6 +30,9 @@ type Refusal struct {
 	Err  *core.CompileError
 }
 
+// Reason says why the statement is left to Go.
+func (r Refusal) Reason() string { return refusal.Reason(r.Err) }
+
 // A Linked is a whole program. Either Refused or all the rest is set.
 type Linked struct {
 	Program *core.Program
