@@ -74,6 +74,9 @@ func (l *lexer) init(file string, src []byte) {
 		l.failf(token{line: int32(s.Pos().Line), col: int32(s.Pos().Column)}, "%s", msg)
 	}
 	l.file = file
+	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
+		l.failf(token{line: 1, col: 1}, "the text is UTF-16; save it as UTF-8")
+	}
 	l.next()
 	l.next()
 }

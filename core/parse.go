@@ -1,6 +1,7 @@
 package core
 
 import (
+	"math"
 	"slices"
 	"text/scanner"
 
@@ -12,9 +13,10 @@ const textVersion = 1
 
 // Parse reads a program in Core text. It types every instruction, but leaves the
 // rest to Check. An instruction without an explicit position gets its place in
-// the text. A refusal is a *CompileError.
+// the text. A refusal is a *CompileError. Only MaxSourceSize bounds the program,
+// so that any stored text opens; use ParseWithin for text from outside.
 func Parse(filename string, src []byte) (*Program, error) {
-	return ParseWithin(Limits{}, filename, src)
+	return ParseWithin(Limits{Size: math.MaxInt}, filename, src)
 }
 
 // ParseWithin is Parse under limits.

@@ -2,6 +2,8 @@ package core_test
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -94,5 +96,25 @@ func TestTrapWithoutPlaceNamesItsFunction(t *testing.T) {
 	trap := &core.Trap{Code: op.StackOverflow, Pos: core.Position{Func: "f"}}
 	if got, want := trap.Error(), "in f: stack overflow"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestParseOpensTextPastTheDefaultSize(t *testing.T) {
+	const params = 1000
+	var text strings.Builder
+	text.WriteString("core 1\nfunc g(x i64")
+	for i := range params - 1 {
+		fmt.Fprintf(&text, ", x%d i64", i)
+	}
+	text.WriteString(") {\nreturn\n}\nfunc f() {\n")
+	// With its tokens, each literal counts as one instruction and a half.
+	call := "call g(0" + strings.Repeat(",0", params-1) + ")\n"
+	text.WriteString(strings.Repeat(call, core.DefaultSize/params*7/10) + "return\n}\n")
+	if _, err := core.Parse("large.core", []byte(text.String())); err != nil {
+		t.Error(err)
+	}
+	_, err := core.ParseWithin(core.Limits{}, "large.core", []byte(text.String()))
+	if _, ok := errors.AsType[*core.LimitError](err); !ok {
+		t.Errorf("within the default limits, got %v", err)
 	}
 }

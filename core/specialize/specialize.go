@@ -34,6 +34,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/seal"
@@ -138,7 +139,7 @@ func (r *specialization) attempt() (draft.Revision, error) {
 	if r.source.UsesHeap {
 		check = core.CheckEscaping
 	}
-	checked, err := check(core.Limits{Context: v.request.Context}, out.Program)
+	checked, err := check(core.Limits{Context: v.request.Context, Size: math.MaxInt}, out.Program) // The budget bounds its size.
 	if errors.Is(err, core.ErrConstantWrite) {
 		written = checker.SuspectWrites(out.Data)
 	}

@@ -47,7 +47,9 @@ func coreText(n int) string {
 	return "func F(x0 i64, y i64) -> i64 {\n" + lines(n, "x@ = mul x#, y") + fmt.Sprintf("return x%d\n}\n", n)
 }
 
-func compileText(text string) error { return compile(core.Parse("a.core", []byte(text))) }
+func compileText(text string) error {
+	return compile(core.ParseWithin(core.Limits{}, "a.core", []byte(text)))
+}
 
 func straightLine(b *build.Builder, n int) (*core.Program, error) {
 	f := b.Func("F", core.I64)

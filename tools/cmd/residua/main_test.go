@@ -82,6 +82,25 @@ func TestOutputThatVaries(t *testing.T) {
 	wantMatch(t, `! .*Usage.*exit status 2\n`)
 }
 
+func TestSizeLimit(t *testing.T) {
+	wantMatch(t, `.*limit.*exit status 3\n`, "check", "-max-size", "2", "double.core")
+	wantMatch(t, `.*limit.*exit status 3\n`, "run", "-max-size", "2", "sample.go", "Mean", "[1]")
+	wantMatch(t, `1\nnull\n`, "run", "-max-size", "3000000", "sample.go", "Mean", "[1]")
+	wantMatch(t, `.*positive.*exit status 2\n`, "check", "-max-size", "0", "double.core")
+}
+
+func TestSourceInUTF16(t *testing.T) {
+	for _, name := range []string{"a.go", "a.core"} {
+		for _, text := range []string{"\xff\xfep\x00\n\x00", "\xfe\xff\x00p\x00\n"} {
+			path := filepath.Join(t.TempDir(), name)
+			if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			wantMatch(t, `.*\w:1:1: [^\n]*UTF-16.*exit status 3\n`, "check", path)
+		}
+	}
+}
+
 func TestEveryCommandHasHelpWithExamples(t *testing.T) {
 	names := regexp.MustCompile(`(?m)^  (\w+)  +\w`).FindAllStringSubmatch(run("help"), -1)
 	if len(names) < 10 {

@@ -2,8 +2,11 @@ package attest
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/tools/support/conformance"
 	"github.com/residua/residua/x64native/candidate"
 	"github.com/residua/residua/x64native/evidence"
@@ -66,6 +69,9 @@ func Qualify(ctx context.Context, user *UserSuite, w x64process.Worker) (*File, 
 	return f, nil
 }
 
+// ErrOlderSource is wrapped by Verify's error for a file that names an older compiler, and has source that this one refuses.
+var ErrOlderSource = errors.New("nothing was checked, as the file names an older compiler and this one refuses its source")
+
 // Verify rechecks the file from its source. It reports whether the code's bytes
 // were replayed, which they cannot be if an older compiler made them.
 func (f *File) Verify() (replayed bool, err error) {
@@ -77,7 +83,9 @@ func (f *File) Verify() (replayed bool, err error) {
 		job.Suite = job.Suite.asCommand()
 	}
 	s, err := job.suite()
-	if err != nil {
+	if _, refused := errors.AsType[*core.CompileError](err); refused && older {
+		return false, fmt.Errorf("%w: %w", ErrOlderSource, err)
+	} else if err != nil {
 		return false, err
 	}
 	if f.Report != nil {

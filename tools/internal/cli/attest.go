@@ -112,7 +112,7 @@ func soleCode(runs []evidence.Execution) (code seal.Hash, ok bool) {
 func verifyCommand() command {
 	return command{
 		name: "verify", operands: "FILE", summary: "recheck an evidence file from its source",
-		details:  "Compiles the source that the evidence is about, evaluates each case, and names the\nfirst field that differs. If an older compiler made the file, the seals and\nresults are checked, but the bytes cannot be replayed: no hash of them is\nprinted, and the exit code is 5.",
+		details:  "Compiles the source that the evidence is about, evaluates each case, and names the\nfirst field that differs. If an older compiler made the file, the seals and\nresults are checked, but the bytes cannot be replayed: no hash of them is\nprinted, and the exit code is 5. It is 5 too, with nothing checked, if this\ncompiler refuses the source of such a file.",
 		examples: []string{"verify evidence.json"},
 		setup:    func(*flag.FlagSet) action { return verify },
 	}

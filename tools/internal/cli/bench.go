@@ -83,7 +83,7 @@ func bench(e *env, l *loader, operands []string, rounds int) error {
 		return fmt.Errorf("the engines disagree on [results, arguments]: native code gives %s, and the interpreter %s", gotText, wantText)
 	}
 	frontEnd := timed(func() error {
-		_, err := subject.Load(subject.Spec{Files: s.Files, Entry: s.Entry})
+		_, err := subject.LoadWithin(s.Limits, subject.Spec{Files: s.Files, Entry: s.Entry})
 		return err
 	})
 	compile := timed(func() error {

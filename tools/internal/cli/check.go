@@ -15,11 +15,14 @@ func checkCommand() command {
 		name: "check", operands: "FILE [FUNC]...", summary: "list every construct that cannot be compiled",
 		details:  "Lists every construct outside the Go subset in the named functions and all that\nthey reach, or in the whole file. For a .core file it runs the checker. For the\nentries of residua generate, it says what is compiled, what is called, and why.",
 		examples: []string{"check vm.go", "check ./rules Match"},
-		setup:    func(*flag.FlagSet) action { return check },
+		setup: func(flags *flag.FlagSet) action {
+			size := sizeFlag(flags)
+			return func(e *env, operands []string) error { return check(e, operands, *size) }
+		},
 	}
 }
 
-func check(e *env, operands []string) (err error) {
+func check(e *env, operands []string, size int) (err error) {
 	if len(operands) == 0 {
 		return errOperands
 	}
@@ -30,7 +33,7 @@ func check(e *env, operands []string) (err error) {
 	if err != nil {
 		return err
 	}
-	problems, limits := []problem{}, core.Limits{Context: e.ctx}
+	problems, limits := []problem{}, core.Limits{Context: e.ctx, Size: size}
 	if !subject.IsCore(e.files) {
 		for _, refusal := range gosrc.CheckWithin(limits, subject.GoFiles(e.files), operands[1:]...) {
 			problems = append(problems, classify(refusal))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/specialize"
+	"github.com/residua/residua/tools/internal/attest"
 	"github.com/residua/residua/tools/internal/subject"
 	"github.com/residua/residua/x64native/jit"
 )
@@ -70,6 +71,8 @@ func classify(err error) problem {
 		for _, at := range trap.Stack {
 			p.Stack = append(p.Stack, placeOf(at))
 		}
+	} else if errors.Is(err, attest.ErrOlderSource) {
+		p.Kind, p.code = "older", exitNotReplayed
 	} else if refusal, ok := errors.AsType[*core.CompileError](err); ok {
 		p.Kind, p.code, p.place = "compile", exitCompile, placeOf(refusal.Pos)
 	} else if is[*specialize.BudgetError](err) || is[*core.LimitError](err) || is[*specialize.AdmissionError](err) || is[*jit.CapabilityError](err) {

@@ -3,9 +3,12 @@ package cli
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/tools/internal/subject"
 	"github.com/residua/residua/x64native/jit"
 	"github.com/residua/residua/x64native/pipeline"
@@ -15,11 +18,12 @@ import (
 // A loader holds the flags that say what to compile and how.
 type loader struct {
 	static [][2]string
+	size   *int
 	target x64target.Target
 }
 
 func newLoader(flags *flag.FlagSet) *loader {
-	l := new(loader)
+	l := &loader{size: sizeFlag(flags)}
 	flags.Func("static", "make a parameter or a field of one static, as `NAME=VALUE`; may be repeated", func(s string) error {
 		name, value, ok := strings.Cut(s, "=")
 		if !ok {
@@ -29,6 +33,19 @@ func newLoader(flags *flag.FlagSet) *loader {
 		return nil
 	})
 	return l
+}
+
+// sizeFlag declares the flag for the Size of core.Limits.
+func sizeFlag(flags *flag.FlagSet) *int {
+	size := core.DefaultSize
+	flags.Func("max-size", fmt.Sprintf("allow a program this many `instructions` (default %d)", size), func(s string) (err error) {
+		size, err = strconv.Atoi(s)
+		if err != nil || size <= 0 {
+			return errors.New("expected a positive number")
+		}
+		return nil
+	})
+	return &size
 }
 
 func (l *loader) withTarget(flags *flag.FlagSet) *loader {
@@ -45,7 +62,7 @@ func (l *loader) load(e *env, operands []string) (s *subject.Subject, rest []str
 	if err != nil {
 		return nil, nil, err
 	}
-	s, err = subject.LoadContext(e.ctx, subject.Spec{Files: e.files, Entry: operands[1]})
+	s, err = subject.LoadWithin(core.Limits{Context: e.ctx, Size: *l.size}, subject.Spec{Files: e.files, Entry: operands[1]})
 	if err != nil {
 		return nil, nil, err
 	}

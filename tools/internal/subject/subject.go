@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -123,8 +124,8 @@ type Subject struct {
 	Files   []File
 	Entry   string
 	Program *core.Program
+	Limits  core.Limits
 
-	ctx     context.Context
 	statics []static
 	reader  values.Reader // of the static arguments
 }
@@ -147,13 +148,18 @@ func (s *Subject) Spec(limit int) (Spec, error) {
 	return spec, nil
 }
 
-// Load compiles a spec's source and reads its static arguments.
-func Load(spec Spec) (*Subject, error) { return LoadContext(context.Background(), spec) }
+// Load compiles a stored spec's source and reads its static arguments. Core text may have any size, as for [core.Parse].
+func Load(spec Spec) (*Subject, error) {
+	limits := core.Limits{Context: context.Background()}
+	if IsCore(spec.Files) {
+		limits.Size = math.MaxInt
+	}
+	return LoadWithin(limits, spec)
+}
 
-// LoadContext is Load under a context, which also cancels the subject's later compilations.
-func LoadContext(ctx context.Context, spec Spec) (s *Subject, err error) {
-	limits := core.Limits{Context: ctx}
-	s = &Subject{Files: spec.Files, Entry: spec.Entry, ctx: ctx}
+// LoadWithin is Load under limits, which also apply to the subject's later compilations.
+func LoadWithin(limits core.Limits, spec Spec) (s *Subject, err error) {
+	s = &Subject{Files: spec.Files, Entry: spec.Entry, Limits: limits}
 	if IsCore(s.Files) {
 		s.Program, err = core.ParseWithin(limits, s.Files[0].Name, []byte(s.Files[0].Text))
 	} else {
@@ -196,7 +202,7 @@ func (s *Subject) addStatic(name string, read func(reflect.Type) (any, error)) e
 
 // Options returns the options that fix the static arguments, and then any others.
 func (s *Subject) Options(others ...jit.Option) (options []jit.Option) {
-	options = append(options, jit.Context(s.ctx))
+	options = append(options, jit.Context(s.Limits.Context), jit.MaxSize(s.Limits.Size))
 	for _, arg := range s.statics {
 		options = append(options, jit.Static(arg.name, arg.value))
 	}
