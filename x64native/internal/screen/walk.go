@@ -10,8 +10,8 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/heap"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
 )
 
 // A value is where something lies: in memory, or flattened to words. Scalars and views look the same in both.
