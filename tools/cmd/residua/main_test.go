@@ -83,8 +83,8 @@ func TestOutputThatVaries(t *testing.T) {
 }
 
 func TestSizeLimit(t *testing.T) {
-	wantMatch(t, `.*limit.*exit status 3\n`, "check", "-max-size", "2", "double.core")
-	wantMatch(t, `.*limit.*exit status 3\n`, "run", "-max-size", "2", "sample.go", "Mean", "[1]")
+	wantMatch(t, `.*more than 2 instructions.*exit status 3\n`, "check", "-max-size", "2", "double.core")
+	wantMatch(t, `.*more than 2 instructions.*exit status 3\n`, "run", "-max-size", "2", "sample.go", "Mean", "[1]")
 	wantMatch(t, `1\nnull\n`, "run", "-max-size", "3000000", "sample.go", "Mean", "[1]")
 	wantMatch(t, `.*positive.*exit status 2\n`, "check", "-max-size", "0", "double.core")
 }
