@@ -7,6 +7,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
+	"github.com/residua/residua/core/gosrc/internal/compare"
 	"github.com/residua/residua/core/gosrc/internal/constdata"
 	"github.com/residua/residua/core/gosrc/internal/function"
 	"github.com/residua/residua/core/gosrc/internal/global"
@@ -152,15 +153,31 @@ func (h *withHeap) convertForeign(s *typeSwitch, to types.Type) {
 // Equal traps where Go's == would panic, which the stand-in for a type that is not bound cannot show.
 func (h *withHeap) Equal(em *operand.Emitter, x, y operand.Operand) build.Value {
 	return em.Func.Call(h.switchOn(em.Scope, "equal "+em.Scope.Types.Name(x.Type), x.Type, signature(types.Typ[types.Bool], x.Type), typeSwitch{
-		wants: func(t types.Type) bool { return !types.Comparable(t) || unseen.IsPartOf(t) },
+		wants: func(t types.Type) bool { return !types.Comparable(t) || unseen.IsPartOf(t) || hasInterface(t) },
 		arm: func(s *typeSwitch, t types.Type) {
-			if sc := s.body.scope; types.Comparable(t) {
-				sc.Refuse(sc.Pos, "comparing interface values that may hold a "+sc.Types.Name(t), hintUnseen)
+			em, other := s.body.emit, s.args[0]
+			switch {
+			case !types.Comparable(t):
+				em.TrapIf(heapop.Holds(em, other, t), op.WrongType)
+			case unseen.IsPartOf(t):
+				em.Scope.Refuse(em.Scope.Pos, "comparing interface values that may hold a "+em.Scope.Types.Name(t), hintUnseen)
+			default: // The interfaces within it need this test too.
+				em.Func.Return(compare.New(em, h.p.tables.Comparisons).Compare(token.EQL, other, heapop.Held(em, s.x, t)))
 			}
-			s.body.emit.TrapIf(heapop.Holds(s.body.emit, s.args[0], t), op.WrongType)
 		},
 		fallback: func(s *typeSwitch) { s.body.f.Return(s.body.f.EqualAny(s.subject, s.args[0].Value)) },
 	}), em.Load(x), em.Load(y))[0]
+}
+
+// hasInterface reports whether an interface value is part of t, other than through a reference.
+func hasInterface(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Array:
+		return hasInterface(u.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return hasInterface(f.Type()) })
+	}
+	return types.IsInterface(t)
 }
 
 func (h *withHeap) callMethod(b *body, x operand.Operand, method *types.Func, args []operand.Operand) []operand.Operand {

@@ -274,3 +274,15 @@ func (Case) ConvertedReceiver(x, y int) int {
 	s := square(x)
 	return interface{ plus(int) int }(s).plus(bump((*int)(&s)))
 }
+
+func (Case) UncomparableWithinAnInterface(x, y int) int {
+	type pair struct {
+		n int
+		v [1]any
+	}
+	inner := []any{x, func() {}, pair{v: [1]any{func() {}}}, nil}[y&3]
+	if any(pair{x, [1]any{inner}}) == any(pair{x & 3, [1]any{inner}}) {
+		return 1
+	}
+	return 0
+}
