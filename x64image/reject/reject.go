@@ -43,6 +43,9 @@ const (
 	Stack       Reason = "stack misused"
 )
 
+// Unsafe is the reason when the bytes compute the Machine IR, but that has not been shown to be safe.
+const Unsafe Reason = "unsafe Machine IR"
+
 // Error says why an image was refused, and where.
 type Error struct {
 	Reason Reason
