@@ -60,12 +60,28 @@ type ban struct {
 // libraries are the modules that users import.
 var libraries = patterns{"core/...", "corpus/...", "machineir/...", "x64target/...", "x64image/...", "x64native/...", "x64process/..."}
 
+// passes are lowering and the optimizer. Every other pass imports one of the last three.
+var passes = patterns{"machineir/lower", "machineir/opt", "machineir/internal/gc", "machineir/internal/ssa", "machineir/internal/facts", "machineir/internal/alias"}
+
 var bans = []ban{
 	{
 		why:      "the decoder and the validator share no code with what they check",
 		from:     patterns{"x64image/..."},
 		except:   patterns{"x64image/compose"},
 		imports:  patterns{"x64image/compose", "x64target/codegen", "x64target/legalize", "x64target/support/envelope", "x64target/internal/..."},
+		indirect: true,
+	},
+	{
+		why:      "the checkers of safety share no code with the passes that they check, nor with the prover",
+		from:     patterns{"machineir/internal/proof/..."},
+		except:   patterns{"machineir/internal/proof/prover"},
+		imports:  append(patterns{"machineir/internal/proof/prover"}, passes...),
+		indirect: true,
+	},
+	{
+		why:      "the validator shares no code with the passes",
+		from:     patterns{"x64image/..."},
+		imports:  passes,
 		indirect: true,
 	},
 	{

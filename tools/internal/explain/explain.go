@@ -77,6 +77,7 @@ func Stages() []Stage {
 		{"loops", "Loops", (*Compilation).loopRows},
 		{"checks", "Bounds checks", (*Compilation).checkRows},
 		{"mir", "Machine IR", func(c *Compilation) []Row { return machineRows(c.Stages.Artifact.Final, true) }},
+		{"proof", "Proof of safety", (*Compilation).proofRows},
 		{"plan", "Plan", func(c *Compilation) []Row {
 			return plainRows(codegen.Listing(c.Stages.Artifact.Final, c.Stages.Artifact.Set))
 		}},

@@ -29,6 +29,7 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core/support/heap"
+	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/x64image"
 	"github.com/residua/residua/x64native/internal/marshal"
@@ -152,6 +153,9 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 		}
 		e.heap, e.mutators, e.routines[0] = c.Heap, new(sync.Pool), yieldManaged
 		e.managed, e.replay = ^uintptr(0), replay
+		if e.heap.omit == machineir.OmitLog {
+			e.replay = dropLog
+		}
 		e.top = int(abi.Batch(len(c.Heap.batches) - 1))
 	case image.Yields():
 		e.top = saveHigh
