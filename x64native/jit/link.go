@@ -62,7 +62,7 @@ func newLinkage(c *compilation, grants Grants) (*linkage, error) {
 		}
 		l.realm.Constants = links.Data
 		for i, s := range l.screens {
-			l.screens[i] = s.WithTypes(links.Bindings.Types)
+			l.screens[i] = s.WithBindings(links.Bindings)
 		}
 	}
 	l.linked, err = c.generic.Link(links)

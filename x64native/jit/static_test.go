@@ -247,3 +247,68 @@ func Unboxed(code []int, xs []any) int { xs[1].(Pair).Cells[0] = 9; return code[
 		}
 	})
 }
+
+func TestHostCannotWriteAStaticOriginalThroughNestedPointers(t *testing.T) {
+	const src = machines + `
+func hold(x any)
+func Nested(code []int, vm *VM) int { touch(vm); return code[0] }
+func Wrapped(code []int, vm *VM) int { touch(&VM{Prog: vm.Prog}); return code[0] }
+func Linked(n *Node, vm *VM) int { touch(vm); return n.Value }
+func Boxed(code []int, vm *VM) int { hold(vm.Prog); return code[0] }`
+	onEngines(t, func(e engine) {
+		write := func(p *guest) { p.Code[0], p.Tree.Next.Value = 9, 9 }
+		hosts := jit.Grants{"touch": func(vm *guestVM) { write(vm.Prog) }, "hold": func(x any) { write(x.(*guest)) }}
+		for entry, path := range map[string]string{"Nested": "code", "Wrapped": "code", "Boxed": "code", "Linked": "n"} {
+			code, n := []int{1}, &chain{Value: 1}
+			u := e.compile(src, entry, hosts, jit.Type("Prog", reflect.TypeFor[guest]()), jit.Static(path, map[string]any{"n": n, "code": code}[path]))
+			e.returns(u, list(&guestVM{Prog: &guest{Code: []int{1}, Tree: ring(1)}}), 1)
+			e.fails(u, "shares memory with parameter vm", &guestVM{Prog: &guest{Code: code, Tree: &chain{Next: n}}})
+		}
+	})
+}
+
+func TestStaticOriginalComesThroughAnExtern(t *testing.T) {
+	const src = `core 1
+extern cell *int
+extern indirect **int
+func Written(p *int) -> int {
+	q = extern cell
+	store q, 9
+	x = load p
+	return x
+}
+func Read(p *int) -> int {
+	q = extern cell
+	x = load p
+	y = load q
+	sum = add x, y
+	return sum
+}
+func Compared(p *int) -> bool {
+	q = extern cell
+	equal = same p, q
+	return equal
+}
+func Moved(p *int) -> int {
+	at = extern indirect
+	q = load at
+	store q, 9
+	x = load p
+	return x
+}`
+	onEngines(t, func(e engine) {
+		p, target := new(1), new(1)
+		compile := func(entry string, cell *int) *jit.Unit {
+			return e.compile(src, entry, jit.Static("p", p), jit.Extern("cell", cell), jit.Extern("indirect", &target))
+		}
+		e.returns(compile("Written", new(1)), nil, 1)
+		e.fails(compile("Written", p), "shares memory with extern cell")
+		e.returns(compile("Read", p), nil, 2)
+		e.returns(compile("Compared", new(1)), nil, false)
+		e.fails(compile("Compared", p), "compares pointers")
+		moved := compile("Moved", p)
+		e.returns(moved, nil, 1)
+		target = p
+		e.fails(moved, "shares memory with extern indirect")
+	})
+}

@@ -1,6 +1,6 @@
 package screen
 
-// This file is the part of the analysis for views that pass through host functions and interfaces.
+// This file is the part of the analysis for views that pass through host functions, externs and interfaces.
 
 import (
 	"github.com/residua/residua/core"
@@ -27,7 +27,7 @@ func (a *flows) show(f *funcClasses, values []core.Value, to int) {
 	}
 }
 
-// callHost takes a granted function to write to the plain data behind its arguments.
+// callHost takes a granted function to write to all that its arguments reach.
 func (a *flows) callHost(f *funcClasses, in *core.Instr) {
 	host := &a.program.Hosts[in.Imm]
 	if host.Kind != core.Granted {
@@ -36,8 +36,10 @@ func (a *flows) callHost(f *funcClasses, in *core.Instr) {
 	}
 	a.show(f, in.Args, int(in.Imm))
 	for _, v := range in.Args {
-		if t := f.Types[v]; t.Kind().IsView() && t.Writable() && !t.Elem().HasPointers() {
-			f.write(v, t.Elem())
+		if t := f.Types[v]; f.isFresh(v, op.Scratch, op.New, op.Alloc) && t.Kind().IsView() {
+			a.give(t.Elem(), &f.values[v])
+		} else {
+			a.give(t, &f.values[v])
 		}
 	}
 	word := 0
@@ -46,6 +48,29 @@ func (a *flows) callHost(f *funcClasses, in *core.Instr) {
 			a.results = append(a.results, hostResult{host.Name, word, f.Types[v], &f.values[v]})
 		}
 		word += f.Types[v].NumWords()
+	}
+}
+
+// give notes that a host may write through each view that a value of type t holds or leads to.
+func (a *flows) give(t *core.Type, c *class) {
+	t, c = withoutArrays(t), c.find()
+	if !hasMemory(t) || a.given[placeKey{t, c}] {
+		return
+	}
+	a.given[placeKey{t, c}] = true
+	switch {
+	case t.Kind() == op.Interface:
+		a.givesBoxes = true
+	case isLost(t):
+	case t.Kind().IsView():
+		if t.Writable() {
+			c.written = including(c.written, t.Elem())
+		}
+		a.give(t.Elem(), c)
+	default:
+		for i := range t.NumFields() {
+			a.give(t.Field(i).Type, a.part(t, i, c))
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ package screen
 // the classes of VM.stack, VM.sp and VM.code differ, and only the first is written.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -96,8 +97,10 @@ type flows struct {
 	sinks   []sink
 	results []hostResult
 	boxes   []*box
+	externs []*class          // of each Program.Externs, or nil if the entry does not reach it
+	given   map[placeKey]bool // what has been found to reach a host
 
-	comparesBoxes bool
+	comparesBoxes, givesBoxes bool
 }
 
 type funcClasses struct {
@@ -107,7 +110,8 @@ type funcClasses struct {
 }
 
 func analyze(p *core.Program, entry int) *flows {
-	a := &flows{program: p, funcs: map[int]*funcClasses{}, fields: map[recordField]*class{}}
+	a := &flows{program: p, funcs: map[int]*funcClasses{}, fields: map[recordField]*class{}, given: map[placeKey]bool{}}
+	a.externs = make([]*class, len(p.Externs))
 	f := a.function(entry)
 	for i, t := range f.Results {
 		a.sinks = append(a.sinks, sink{t, &f.results[i], returned})
@@ -117,6 +121,9 @@ func analyze(p *core.Program, entry int) *flows {
 	}
 	for i := 0; a.comparesBoxes && i < len(a.boxes); i++ {
 		a.compare(a.boxes[i].Type, &a.boxes[i].class)
+	}
+	for i := 0; a.givesBoxes && i < len(a.boxes); i++ {
+		a.give(a.boxes[i].Type, &a.boxes[i].class)
 	}
 	return a
 }
@@ -234,6 +241,9 @@ func (a *flows) instr(f *funcClasses, in *core.Instr) {
 				c.compared = including(c.compared, f.Types[v].Elem())
 			}
 		}
+	case op.Extern:
+		a.externs[in.Imm] = cmp.Or(a.externs[in.Imm], new(class))
+		f.flow(in.Results[0], a.externs[in.Imm])
 	case op.CallHost:
 		a.callHost(f, in)
 	case op.Box, op.Is, op.Unbox, op.Assert, op.EqualAny:

@@ -49,6 +49,11 @@ func New(p *core.Program, entry int, statics []Static) (*Screen, []Loss) {
 	for _, r := range b.results {
 		b.screen.results = append(b.screen.results, param{r.host, r.word, b.of(r.typ, r.class)})
 	}
+	for i, c := range b.externs {
+		if e := p.Externs[i]; c != nil {
+			b.screen.externs = append(b.screen.externs, param{name: e.Name, place: b.of(e.Type, c)})
+		}
+	}
 	for _, box := range b.boxes {
 		b.screen.boxes = append(b.screen.boxes, box.Name)
 	}
@@ -209,7 +214,7 @@ func (b *planner) lossError(to sink) error {
 // findConflicts wants each view of a static value that may conflict with one of an argument, and that one too.
 func (b *planner) findConflicts() {
 	var roots []*place
-	for _, p := range slices.Concat(b.screen.params, b.screen.results) {
+	for _, p := range slices.Concat(b.screen.params, b.screen.results, b.screen.externs) {
 		roots = append(roots, p.place)
 	}
 	static, dynamic := b.staticPlaces(), reachable(roots, (*place).nextInGo)
@@ -254,7 +259,8 @@ func (b *planner) finish() *Screen {
 	}
 	isHarmless := func(p param) bool { return p.place.leads&dynamicMemory == 0 }
 	s.params, s.results = slices.DeleteFunc(s.params, isHarmless), slices.DeleteFunc(s.results, isHarmless)
-	if len(s.fields) == 0 && (len(s.params)+len(s.results) == 0 || len(s.originals) == 0) {
+	s.externs = slices.DeleteFunc(s.externs, isHarmless)
+	if len(s.fields) == 0 && (len(s.params)+len(s.results)+len(s.externs) == 0 || len(s.originals) == 0) {
 		return nil
 	}
 	s.planQuick()

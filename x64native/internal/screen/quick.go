@@ -83,7 +83,7 @@ func (s *Screen) addProbes(p *place, r route) bool {
 
 // planQuick decides whether the screen has a quick check.
 func (s *Screen) planQuick() {
-	s.quick = !slices.ContainsFunc(s.params, func(p param) bool { return !s.addProbes(p.place, route{word: p.word}) })
+	s.quick = len(s.externs) == 0 && !slices.ContainsFunc(s.params, func(p param) bool { return !s.addProbes(p.place, route{word: p.word}) })
 	for _, f := range s.fields {
 		t := f.place.typ
 		isRun := t.Kind().IsView() && t.Kind() != op.Ref && !t.Elem().HasPointers()

@@ -3,7 +3,7 @@
 // Those are the calls in which
 //
 //   - a static field of an argument is neither empty nor equal to the static value, or a host changes it;
-//   - an argument or the result of a host shares memory with a static value, and the program may write to that memory or compare pointers to it.
+//   - an argument, an extern or the result of a host shares memory with a static value, and the program may write to that memory or compare pointers to it.
 //
 // A copy has also lost its maps, channels and interfaces, and [New] tells where that could be seen.
 // An analysis of the program decides which views a call has to look at. Mostly there are none, and no Screen.
@@ -12,11 +12,11 @@ package screen
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"unsafe"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/support/heap"
 )
 
 // Screen checks the arguments of one entry. It is safe for concurrent use.
@@ -24,8 +24,9 @@ type Screen struct {
 	fields    []*field
 	params    []param  // those that may lead to a conflict
 	results   []param  // likewise, under the names of their hosts
+	externs   []param  // likewise
 	boxes     []string // the names of the concrete types that a place may hold
-	types     map[string]reflect.Type
+	bindings  heap.Bindings
 	originals extents // of the parameters that are static as a whole
 	quick     bool
 	probes    []probe
@@ -38,6 +39,8 @@ type param struct {
 	word  int
 	place *place
 }
+
+func (p param) in(words []uint64) value { return value{unsafe.Pointer(&words[p.word]), true} }
 
 // A field is a static value that callers have a place for.
 type field struct {
@@ -79,13 +82,13 @@ var (
 	errChanged = errors.New("a host function has changed the caller's field, and the unit was compiled for the old value: pass it at run time")
 )
 
-// WithTypes returns the screen of a unit that binds these Go types, by which it looks into interface values. s may be nil.
-func (s *Screen) WithTypes(types map[string]reflect.Type) *Screen {
+// WithBindings returns the screen of a unit with these externs, and these Go types, by which it looks into interface values. s may be nil.
+func (s *Screen) WithBindings(b heap.Bindings) *Screen {
 	if s == nil {
 		return nil
 	}
 	bound := *s
-	bound.types = types
+	bound.bindings = b
 	return &bound
 }
 
@@ -96,7 +99,7 @@ func (s *Screen) Check(args []uint64) *Refusal {
 	}
 	w := walkers.Get().(*walker)
 	refusal := s.checkFields(w, args)
-	if refusal == nil && len(s.params) > 0 {
+	if refusal == nil && len(s.params)+len(s.externs) > 0 {
 		refusal = s.checkSharing(w, args)
 	}
 	w.release()
@@ -130,7 +133,12 @@ func (s *Screen) checkSharing(w *walker, args []uint64) (refusal *Refusal) {
 	w.found.sort()
 	w.sets = append(w.sets, s.originals, w.found)
 	for i := 0; i < len(s.params) && refusal == nil; i++ {
-		refusal = s.findShared(w, s.params[i], args, "parameter")
+		refusal = s.findShared(w, s.params[i], s.params[i].in(args), "parameter")
+	}
+	for _, p := range s.externs { // What they point to may change between calls.
+		if bound, ok := s.bindings.Externs[p.name]; ok && refusal == nil {
+			refusal = s.findShared(w, p, value{at: bound.Addr().UnsafePointer()}, "extern")
+		}
 	}
 	return refusal
 }
@@ -149,7 +157,7 @@ func (s *Screen) CheckResults(host string, results []uint64) (refusal *Refusal) 
 	}
 	for _, p := range s.results {
 		if p.name == host && refusal == nil {
-			refusal = s.findShared(w, p, results, "a result of")
+			refusal = s.findShared(w, p, p.in(results), "a result of")
 		}
 	}
 	w.release()
@@ -157,9 +165,9 @@ func (s *Screen) CheckResults(host string, results []uint64) (refusal *Refusal) 
 }
 
 // findShared refuses a value that conflicts with one of the walker's sets.
-func (s *Screen) findShared(w *walker, p param, words []uint64, role string) (refusal *Refusal) {
+func (s *Screen) findShared(w *walker, p param, v value, role string) (refusal *Refusal) {
 	w.screen = s
-	w.walk(p.place, value{unsafe.Pointer(&words[p.word]), true}, dynamicMemory, func(view *place, r run) {
+	w.walk(p.place, v, dynamicMemory, func(view *place, r run) {
 		for i := 0; i < len(w.sets) && refusal == nil; i++ {
 			if e := w.sets[i].conflict(view.elem, r); e != nil {
 				refusal = &Refusal{e.path, sharingError(role+" "+p.name, e.use|view.elem.all)}

@@ -145,11 +145,11 @@ func (w *walker) walkValue(p *place, v value, g goal, visit func(*place, run)) {
 
 // walkHeld goes on to what the interface value at v holds, if the program knows its type.
 func (w *walker) walkHeld(p *place, v value, visit func(*place, run)) {
-	iface := cmp.Or(w.screen.types[p.typ.Name()], reflect.TypeFor[any]())
+	iface := cmp.Or(w.screen.bindings.Types[p.typ.Name()], reflect.TypeFor[any]())
 	dynamic := reflect.TypeOf(heap.Interface{Type: heap.Pointer(v.word(0))}.Any(iface))
 	for i, held := range p.held {
 		switch {
-		case dynamic == nil || held.leads&dynamicMemory == 0 || w.screen.types[w.screen.boxes[i]] != dynamic:
+		case dynamic == nil || held.leads&dynamicMemory == 0 || w.screen.bindings.Types[w.screen.boxes[i]] != dynamic:
 		case held.typ.IsPointerShaped():
 			w.walkValue(held, value{at: unsafe.Add(v.at, 8)}, dynamicMemory, visit)
 		default:
