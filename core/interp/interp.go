@@ -27,6 +27,7 @@ type Program struct {
 	checked  *core.Checked
 	segment  func() core.Segment
 	data     func() []uint64
+	scratch  func() int64   // of the recursive functions
 	variants [2][2]struct { // by counting, and by rooting
 		once sync.Once
 		code *code
@@ -37,6 +38,7 @@ type Program struct {
 func New(checked *core.Checked) *Program {
 	p := &Program{src: checked.Program, checked: checked, segment: sync.OnceValue(checked.Program.Segment)}
 	p.data = sync.OnceValue(func() []uint64 { return p.segment().Load() })
+	p.scratch = sync.OnceValue(func() int64 { return recursiveScratch(p.src) })
 	return p
 }
 
@@ -62,7 +64,7 @@ type Env struct {
 	// Profile, if set, counts the edges taken.
 	Profile *Profile
 	// Stack makes room for the recursion that native code has room for in this many
-	// bytes, or in DefaultStack if it is 0. Memory is taken only as a run needs it.
+	// bytes, or in DefaultStack if it is 0. See [Room]. Memory is taken only as a run needs it.
 	Stack int
 
 	// Bindings gives the program's names their Go types and values. Data, if set, must have been filled from it.
@@ -78,10 +80,6 @@ type Env struct {
 
 // DefaultStack is the size of the stack for recursion, unless another is chosen.
 const DefaultStack = 60 << 20
-
-// stackSlack is how many times its Stack a run may take. It allows for what
-// only native code saves: the frames that it inlines, and the values that it drops.
-const stackSlack = 4
 
 // Words shows a host function all the registers and scratch of the run that called it, and maybe some stale ones.
 func (e *Env) Words(visit func([]uint64)) {
@@ -155,7 +153,8 @@ func (p *Program) start(env *Env, fn int, results []uint64) (*function, error) {
 		return nil, err
 	}
 	m.data, m.base, m.work, m.results = addressOf(&data[0]), 0, workPerPoll, f.results
-	m.room, m.parked = stackSlack*(int64(cmp.Or(max(env.Stack, 0), DefaultStack))+m.frames+8*firstChunk), parked{}
+	stack := int64(cmp.Or(max(env.Stack, 0), DefaultStack))
+	m.room, m.parked = room(stack, p.scratch())+stackSlack*(m.frames+8*firstChunk), parked{}
 	m.scratch.release(0)
 	m.enter(f) // The first frame always fits.
 	m.stack[returnWord] = haltPC

@@ -131,7 +131,7 @@ func (t *translator) function(fn int) {
 			switch in.Op {
 			case op.Scratch:
 				t.scratch(in, scratch)
-				scratch += t.scratchWords(in)
+				scratch += scratchWords(t.f, in)
 			case op.SafePoint:
 				t.safePoint(in, place{b, i})
 			case op.Call:
@@ -186,7 +186,7 @@ func (t *translator) survey(block *core.Block) {
 		in := &block.Instrs[i]
 		use(in.Args)
 		if in.Op == op.Scratch {
-			t.out.scratch += t.scratchWords(in)
+			t.out.scratch += scratchWords(t.f, in)
 		}
 		if !in.Op.IsScalar() && in.Op != op.Call || in.Op.Info().Form == op.Unary || in.Op.Info().Form == op.Shift {
 			t.room++

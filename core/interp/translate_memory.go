@@ -198,8 +198,8 @@ func (t *translator) bytes(code opcode, in *core.Instr, v core.Value) {
 	t.emit(instr{code: code, op: in.Op, kind: t.kind(v), a: t.reg(v), b: at})
 }
 
-func (t *translator) scratchWords(in *core.Instr) int {
-	return int(max(t.f.Types[in.Results[0]].Elem().Size()+7, 8) / 8)
+func scratchWords(f *core.Func, in *core.Instr) int {
+	return int(max(f.Types[in.Results[0]].Elem().Size()+7, 8) / 8)
 }
 
 // scratch translates the instruction whose memory starts at the given word of the frame's scratch.

@@ -47,6 +47,28 @@ func Kept(n int) int {
 	below := Kept(n-1)
 	return below*3 + t[below&3]
 }
+func Dropped(n int) int {
+	if n == 0 { return 0 }
+	var t [512]int
+	t[3] = n
+	below := Dropped(n-1)
+	if below == 1000 { below++ }
+	return below ^ t[3]
+}
+func Unread(n int) int {
+	if n == 0 { return 0 }
+	var t [64]int
+	t[n&63] = n
+	below := Unread(n-1)
+	t[below&63] = n
+	return below ^ 5
+}
+func Record(n int) int {
+	if n == 0 { return 0 }
+	w := wide{n, n+1, n+2, n+3, n+4, n+5, n+6, n+7, n+8, n+9, "s"}
+	p := &w
+	return Record(n-1) ^ p.c
+}
 func Rare(n int) int { return rare(n, 1, 2, 3) }
 func rare(n, a, b, c int) int {
 	if n == 0 { return 0 }
@@ -57,18 +79,25 @@ func rare(n, a, b, c int) int {
 }`
 
 func TestDepthThatReturnsNativelyReturnsOnEveryPath(t *testing.T) {
-	e, stack := native(t), jit.StackSize(1<<20)
-	for _, entry := range []string{"Count", "Sum", "Mutual", "Temporaries", "Struct", "Local", "Kept", "Rare"} {
+	recursesAlike(native(t), jit.StackSize(1<<20), "Count", "Sum", "Mutual", "Temporaries", "Struct", "Local", "Kept", "Rare")
+}
+
+func TestLocalsThatNativeCodeDropsCostNoDepth(t *testing.T) {
+	recursesAlike(native(t), jit.StackSize(64<<10), "Dropped", "Unread", "Record")
+}
+
+func recursesAlike(e engine, stack jit.Option, entries ...string) {
+	for _, entry := range entries {
 		plain := e.compile(recursions, entry, stack)
 		deepest := sort.Search(1<<21, func(n int) bool { return second(plain.Call(background, n)) != nil }) - 1
-		is(t, second(plain.Call(background, deepest+1)), op.StackOverflow)
-		want := must(plain.Call(background, deepest))(t)
+		is(e, second(plain.Call(background, deepest+1)), op.StackOverflow)
+		want := must(plain.Call(background, deepest))(e)
 
 		hot := e.compile(recursions, entry, stack, jit.Tiered(20))
 		for n := range 20 {
-			must(hot.Call(background, n))(t)
+			must(hot.Call(background, n))(e)
 		}
-		is(t, hot.Wait(background), nil)
+		is(e, hot.Wait(background), nil)
 		plain.Invalidate()
 		for path, u := range map[string]*jit.Unit{
 			"invalidated": plain,
@@ -78,7 +107,7 @@ func TestDepthThatReturnsNativelyReturnsOnEveryPath(t *testing.T) {
 			"missed":      e.compile(recursions, entry, stack, jit.AssumeRange("n", 0, 9)),
 		} {
 			if got, err := u.Call(background, deepest); err != nil || got[0] != want[0] {
-				t.Errorf("%s(%d), %s: got %v and the error %v, want %v", entry, deepest, path, got, err, want)
+				e.Errorf("%s(%d), %s: got %v and the error %v, want %v", entry, deepest, path, got, err, want)
 			}
 		}
 	}
@@ -158,12 +187,10 @@ func F(n int) int {
 	if n == 10_000 { return len(make([]int, n)) }
 	return F(n+1)*3 + len(t[n*7&511])
 }`
-	onEngines(t, func(e engine) {
-		deepest := 0
-		name := jit.Grant("name", func(n int) string { deepest = n; return "a" })
-		is(e, second(e.compile(src, "F", name, jit.StackSize(1<<20)).Call(background, 0)), op.StackOverflow)
-		if deepest < 100 || deepest > 1000 {
-			e.Errorf("1 MiB of stack held %d frames of 8 KiB", deepest)
-		}
-	})
+	e, deepest := engine{t, jit.Interpret()}, 0
+	name := jit.Grant("name", func(n int) string { deepest = n; return "a" })
+	is(t, second(e.compile(src, "F", name, jit.StackSize(4<<10)).Call(background, 0)), op.StackOverflow)
+	if deepest < 512 || deepest > 2048 {
+		t.Errorf("the room for 1,024 levels held %d", deepest)
+	}
 }

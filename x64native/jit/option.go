@@ -153,7 +153,7 @@ func Attested(codeHash seal.Hash) Option { return option(func(c *config) { c.att
 func Fuel(limit int64) Option { return option(func(c *config) { c.metered, c.fuel = true, limit }) }
 
 // StackSize sets the bytes of stack that recursion may use in native code before it traps with op.StackOverflow.
-// The interpreter and speculative code have larger frames, and so get up to four times as much.
+// The interpreter and speculative code have larger frames, and get more, so that they recurse as deeply: see [interp.Room].
 func StackSize(bytes int) Option { return option(func(c *config) { c.stack = bytes }) }
 
 // Error makes err the Go value of the error that the program declares under the name, in place of a [*Sentinel].

@@ -14,10 +14,6 @@ import (
 // ErrMissed is the error of a call that raised [Options.Miss].
 var ErrMissed = errors.New("broken assumption")
 
-// speculativeSlack is how many times the linked stack a variant of the program may use, so that it recurses no
-// less deeply than plain code. Its frames hold the state of its safe points, and a profile changes what it inlines.
-const speculativeSlack = 4
-
 // Native returns the entry with the given index in native code, which it validates and maps if need be. The code is that of
 // the linked program, or of a variant with the same hosts and data. An error that matches wx.ErrDenied leaves the interpreter.
 func (l *Linked) Native(code *Code, index int) (Entry, error) {
@@ -31,8 +27,8 @@ func (l *Linked) Native(code *Code, index int) (Entry, error) {
 		Data: l.Data, Stack: l.Stack, Metered: l.Metered, Handler: &handler{l, code}, TrapViews: code.trapViews,
 		Calls: l.directCalls(code), Heap: code.heap,
 	}
-	if code.program != l.program {
-		c.Stack = min(c.Stack, math.MaxInt/speculativeSlack) * speculativeSlack
+	if code.program != l.program { // A variant's frames hold the state of its safe points, and a profile changes what it inlines.
+		c.Stack = int(min(interp.Room(code.program.checked.Program, c.Stack), math.MaxInt))
 	}
 	native, err := machine.NewEntry(mapped, c)
 	return Entry{native, l, index}, err
