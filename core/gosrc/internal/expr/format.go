@@ -62,6 +62,32 @@ func (tr *Translator) format(e *ast.CallExpr, name string, makesError bool) oper
 	return tr.CallLibrary("errors", "heapNew", text)[0]
 }
 
+func (fm *formatter) callMethod(x operand.Operand, method types.Object) build.Value {
+	x = fm.emit.Read(x)
+	return fm.methodText(x, method.Name(), func() build.Value { return fm.emit.Load(fm.exprs.CallMethod(x, method, nil)[0]) })
+}
+
+// methodText returns the result of call, which calls the named method of x, or <nil> if that would panic as x is a nil pointer.
+func (fm *formatter) methodText(x operand.Operand, name string, call func() build.Value) build.Value {
+	if !syntax.IsPointer(x.Type) {
+		return call()
+	}
+	method, path, _ := types.LookupFieldOrMethod(x.Type, false, nil, name)
+	if len(path) == 1 { // The way to a promoted method always dereferences x.
+		panics, known := onNil(fm.scope.Funcs.Method(method.(*types.Func), x.Type))
+		if !known {
+			fm.scope.Refuse(fm.scope.Pos, "formatting a "+fm.scope.Funcs.TypeName(x.Type)+" whose "+name+" method may or may not panic for nil",
+				"call the method yourself, or start it by returning if the receiver is nil")
+		} else if !panics {
+			return call()
+		}
+	}
+	f := fm.emit.Func
+	text := f.Var("", f.String("<nil>"))
+	f.If(f.Not(f.IsNil(fm.emit.Load(x))), func() { f.Set(text, call()) })
+	return f.Get(text)
+}
+
 // text returns x as a verb formats it.
 func (fm *formatter) text(x operand.Operand, verb byte) build.Value {
 	em, f, is := fm.emit, fm.emit.Func, func(verbs string) bool { return strings.IndexByte(verbs, verb) >= 0 }
@@ -70,19 +96,25 @@ func (fm *formatter) text(x operand.Operand, verb byte) build.Value {
 	}
 	isError := types.Implements(x.Type, syntax.ErrorType.Underlying().(*types.Interface))
 	switch stringer, _, _ := types.LookupFieldOrMethod(x.Type, false, nil, "String"); {
+	case isError && is("vs") && syntax.IsPointer(x.Type):
+		method, _, _ := types.LookupFieldOrMethod(x.Type, false, nil, "Error")
+		return fm.callMethod(x, method)
 	case isError && is("vsw"):
-		x = em.Read(em.Assignable(x, syntax.ErrorType))
+		x = em.Read(x)
+		err := em.Read(em.Assignable(x, syntax.ErrorType))
 		ifNil := "%!" + string(verb) + "(<nil>)"
 		if verb == 'v' {
 			ifNil = "<nil>"
 		} else if verb == 'w' {
-			fm.wrapped = append(fm.wrapped, x)
+			fm.wrapped = append(fm.wrapped, err)
 		}
-		return call("fmt", "errorText", x, operand.Of(types.Typ[types.String], f.String(ifNil)))
+		return fm.methodText(x, "Error", func() build.Value {
+			return call("fmt", "errorText", err, operand.Of(types.Typ[types.String], f.String(ifNil)))
+		})
 	case types.IsInterface(x.Type) || (isError || stringer != nil) && is("x"):
 	case stringer != nil && is("vs"):
 		if method := fm.scope.StringMethod(x.Type); method != nil {
-			return em.Load(fm.exprs.CallMethod(x, method, nil)[0])
+			return fm.callMethod(x, method)
 		}
 	case syntax.IsBasic(x.Type, types.IsString) && is("vs"), syntax.IsBytes(x.Type) && is("s"):
 		return em.Load(x)

@@ -111,6 +111,31 @@ func (Case) Formats(x, y int) int {
 	return hash(fmt.Sprintf("%d%% %v %x %c %t %s %v %d.", x, uint(y), int8(x), y, x < y, []byte("b"), color(x), color(y)))
 }
 
+type (
+	label    struct{ n int }
+	optional struct{ n int }
+	failure  struct{ text string }
+	promoted struct{ *failure }
+)
+
+func (l *label) String() string  { return "#" + strconv.Itoa(l.n) }
+func (f *failure) Error() string { return f.text }
+
+func (o *optional) String() string {
+	if o == nil {
+		return "none"
+	}
+	return strconv.Itoa(o.n)
+}
+
+func (Case) FormatsNilPointers(x, y int) int {
+	c, l, o, f, p := new(color), &label{x}, &optional{y}, &failure{"failed"}, &promoted{&failure{"inner"}}
+	if x < y {
+		c, l, o, f, p = nil, nil, nil, nil, nil
+	}
+	return hash(fmt.Sprintf("%v %s %v %v %s %v", c, l, o, f, f, p))
+}
+
 func adder(step int) func(int) int {
 	sum := 0
 	return func(n int) int { sum += n + step; return sum }

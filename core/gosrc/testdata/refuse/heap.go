@@ -84,3 +84,16 @@ func Ambiguous(s []int, k int) (q int) {
 func Mistakes() int {
 	return "text" // ERROR cannot use "text"
 }
+
+type counted struct{ n int }
+
+func (c *counted) String() string {
+	for range 2 {
+		c.n++
+	}
+	return "counted"
+}
+
+func FormatsPointer(c *counted) string {
+	return fmt.Sprintf("%v", c) // ERROR may or may not panic for nil
+}
