@@ -20,7 +20,7 @@ type describer struct {
 func describe(w io.Writer, vm *boxes.VM) {
 	d := describer{w, vm, map[boxes.Value]int{}}
 	depth, pc := vm.Position()
-	fmt.Fprintln(w, "depth", depth, "pc", pc, "sp", vm.SP, "steps", vm.Steps)
+	fmt.Fprintln(w, "depth", depth, "pc", pc, "sp", vm.SP, "steps", vm.Steps, "countdown", vm.Countdown)
 	for _, values := range [][]boxes.Value{vm.Program.Constants, vm.Globals, vm.Stack[:]} {
 		d.list(values)
 		fmt.Fprintln(w)

@@ -139,6 +139,42 @@ func TestBoxesStayVirtualAndTheReportBlamesTheRest(t *testing.T) {
 	}
 }
 
+func TestOnlyThePathWithDeferIsDelegated(t *testing.T) {
+	under(t, "eager,report", func() {
+		assigning := func(target boxes.Instr) [][]boxes.Instr {
+			return [][]boxes.Instr{{target, {Op: boxes.Const, Arg: one}, {Op: boxes.Assign}, {Op: boxes.Jump}}}
+		}
+		compare(t, "through a pointer", assigning(boxes.Instr{Op: boxes.GlobalAt}), 40_000)
+		if r := report(t); r.Compiled < 39_000 || r.Delegated > 0 {
+			t.Errorf("%d iterations were compiled and %d delegated", r.Compiled, r.Delegated)
+		}
+		compare(t, "to a text", assigning(boxes.Instr{Op: boxes.Const, Arg: textA}), 100_000)
+		if s := report(t).Regions[0].Calls[0]; !strings.Contains(s.Detail, "defer") || s.Count < 19_000 {
+			t.Errorf("the calls are put down to %+v", s)
+		}
+	})
+}
+
+// Each level waits in native code for the next, and there are more than a process could map stacks for.
+func TestDeepRecursionThroughGo(t *testing.T) {
+	under(t, "eager", func() {
+		const levels = 40_000
+		program := &boxes.Program{Funcs: [][]boxes.Instr{{{Op: boxes.Observe}, {Op: boxes.Return}}}}
+		depth := 0
+		var descend func(*boxes.VM)
+		descend = func(*boxes.VM) {
+			depth++
+			if depth < levels && !(&boxes.VM{Program: program, Steps: 2, Observe: descend}).Run(true) {
+				t.Error("a guest did not return")
+			}
+		}
+		descend(nil)
+		if depth != levels {
+			t.Errorf("it went %d deep", depth)
+		}
+	})
+}
+
 func TestCheckNamesTheBrokenPromise(t *testing.T) {
 	under(t, "eager,check", func() {
 		for name, damage := range map[string]func(*boxes.VM){

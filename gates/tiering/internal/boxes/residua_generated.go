@@ -19,9 +19,11 @@ func (vm *VM) runJIT() bool {
 	var residuaVM_runLoop1Visit generated.Visit
 	residuaVM_runLoop1Count := residuaVM_runLoop1.Begin(&residuaVM_runLoop1Visit)
 
-//line vm.go:107
+//line vm.go:111
+	countdown := 0
+	//residua:key vm.frame.code vm.frame.pc
 	for {
-//line residua_generated.go:25
+//line residua_generated.go:27
 		residuaVM_runLoop1Count--
 		if residuaVM_runLoop1Count < 0 {
 			if vm != nil && vm.frame != nil {
@@ -31,10 +33,12 @@ func (vm *VM) runJIT() bool {
 			residuaVM_runLoop1Count = residuaVM_runLoop1.Find(&residuaVM_runLoop1Visit)
 			if residuaVM_runLoop1Count == 0 {
 				residuaState := &residuaVM_runLoop1State{
-					vm: vm,
+					vm:        vm,
+					countdown: countdown,
 				}
 				residuaLeft, residuaNext := residuaVM_runLoop1.Run(&residuaVM_runLoop1Visit, residuaState)
 				residuaVM_runLoop1Count = residuaNext
+				countdown = residuaState.countdown
 				if residuaLeft == 1 {
 					break
 				}
@@ -43,12 +47,20 @@ func (vm *VM) runJIT() bool {
 				}
 			}
 		}
-//line vm.go:107
+//line vm.go:113
 		if !(vm.Steps > 0 && !vm.Stop.Load()) {
 			break
 		}
-//line vm.go:107
+//line vm.go:113
 		{
+			if countdown == 0 {
+				if Paused.Load() {
+					break
+				}
+				countdown = 6
+			} else {
+				countdown--
+			}
 			vm.Steps--
 			f := vm.frame
 			in := f.code[f.pc]
@@ -82,6 +94,7 @@ func (vm *VM) runJIT() bool {
 				vm.depth--
 				vm.frame = &vm.frames[vm.depth]
 			case Observe:
+				vm.Countdown = countdown
 				vm.Observe(vm)
 			case LocalAt:
 				vm.push(&Pointer{&vm.Stack[f.base+in.Arg]})
@@ -91,12 +104,12 @@ func (vm *VM) runJIT() bool {
 				vm.push(vm.compute(in))
 			}
 		}
-//line vm.go:149
+//line vm.go:164
 	}
 	return false
 }
 
-//line residua_generated.go:100
+//line residua_generated.go:113
 
 var residuaVM_runLoop1 generated.Loop[residuaVM_runLoop1State]
 
@@ -111,22 +124,31 @@ func residuaVM_runLoop1ReadKeys(residuaState *residuaVM_runLoop1State, residuaKe
 
 type residuaVM_runLoop1State struct {
 	vm             *VM
+	countdown      int
 	residuaResult0 bool
 }
 
 func residuaVM_runLoop1Step(residuaState *residuaVM_runLoop1State) int {
 
-//line vm.go:107
+//line vm.go:113
 	for residuaDone := false; ; residuaDone = true {
 		if residuaDone {
 			return 0
 		}
-//line vm.go:107
+//line vm.go:113
 		if !(residuaState.vm.Steps > 0 && !residuaState.vm.Stop.Load()) {
 			return 1
 		}
-//line vm.go:107
+//line vm.go:113
 		{
+			if residuaState.countdown == 0 {
+				if Paused.Load() {
+					return 1
+				}
+				residuaState.countdown = 6
+			} else {
+				residuaState.countdown--
+			}
 			residuaState.vm.Steps--
 			f := residuaState.vm.frame
 			in := f.code[f.pc]
@@ -155,16 +177,17 @@ func residuaVM_runLoop1Step(residuaState *residuaVM_runLoop1State) int {
 			case Return:
 				if residuaState.vm.depth == 0 {
 					{
-//line vm.go:135
+//line vm.go:149
 						residuaState.residuaResult0 = true
 						return 2
-//line vm.go:135
+//line vm.go:149
 					}
 				}
 				residuaState.vm.Stack[f.base], residuaState.vm.SP = residuaState.vm.Stack[residuaState.vm.SP-1], f.base+1
 				residuaState.vm.depth--
 				residuaState.vm.frame = &residuaState.vm.frames[residuaState.vm.depth]
 			case Observe:
+				residuaState.vm.Countdown = residuaState.countdown
 				residuaState.vm.Observe(residuaState.vm)
 			case LocalAt:
 				residuaState.vm.push(&Pointer{&residuaState.vm.Stack[f.base+in.Arg]})
@@ -174,14 +197,14 @@ func residuaVM_runLoop1Step(residuaState *residuaVM_runLoop1State) int {
 				residuaState.vm.push(residuaState.vm.compute(in))
 			}
 		}
-//line residua_generated.go:178
+//line residua_generated.go:201
 	}
 }
 
 func residuaVM_runLoop1Keys(residuaState *residuaVM_runLoop1State) ([]Instr, int) {
-//line vm.go:107
+//line vm.go:113
 	return residuaState.vm.frame.code, residuaState.vm.frame.pc
-//line residua_generated.go:185
+//line residua_generated.go:208
 }
 
 //go:embed residua_generated.core.gz
@@ -197,12 +220,12 @@ func init() {
 	residuaPackage = generated.Package{
 		Version: 1, Path: "github.com/residua/residua/gates/tiering/internal/boxes", Library: residuaLibrary, Links: residuaLinks,
 		Sources: []generated.Sources{
-			{Path: "github.com/residua/residua/gates/tiering/internal/boxes", Files: residuaSources, Dir: ".", Sum: "247c60b2b39b5b21ea322d1b416d5483"},
+			{Path: "github.com/residua/residua/gates/tiering/internal/boxes", Files: residuaSources, Dir: ".", Sum: "e6841e7307f7cfb25422d748e488d747"},
 		},
 		Modules: []generated.Module{},
 	}
 	residuaVM_runLoop1 = generated.Loop[residuaVM_runLoop1State]{
-		Entry:    generated.Entry{Package: &residuaPackage, Name: "VM.run", File: "vm.go", Sum: "f132871349ae32dc0c8a24746419d477"},
+		Entry:    generated.Entry{Package: &residuaPackage, Name: "VM.run", File: "vm.go", Sum: "edc7dafbe367e8b8d935c8c9ee9ec652"},
 		StepName: "residuaVM_runLoop1Step", KeysName: "residuaVM_runLoop1Keys", KeyNames: []string{"vm.frame.code", "vm.frame.pc"},
 		Step: residuaVM_runLoop1Step, Keys: residuaVM_runLoop1ReadKeys,
 	}
@@ -225,15 +248,18 @@ func residuaLinks() generated.Links {
 			"int":                    reflect.TypeFor[int](),
 			"map[string]boxes.Value": reflect.TypeFor[map[string]Value](),
 		},
-		Externs: []interface{}{},
+		Externs: []interface{}{
+			&Paused,
+		},
 		Hosts: []interface{}{
 			nil,
 			nil,
-			func(_0 Value) { _ = _0.(Text) },
-			func(_0 map[string]Value, _1 string, _2 Value) { _0[_1] = _2 },
+			(*VM).assign,
 			func(_0 int) (_r0 map[string]Value) { _r0 = make(map[string]Value, _0); return },
 			nil,
+			func(_0 Value) { _ = _0.(Text) },
 			func(_0 map[string]Value, _1 string) (_r0 Value, _r1 bool) { _r0, _r1 = _0[_1]; return },
+			func(_0 map[string]Value, _1 string, _2 Value) { _0[_1] = _2 },
 			func(_0 map[string]Value) (_r0 int) { _r0 = len(_0); return },
 			func(_0 []interface{}) (_r0 string) { _r0 = fmt.Sprint(_0...); return },
 		},

@@ -74,6 +74,8 @@ type VM struct {
 	Steps   int // that it may still take
 	Stop    atomic.Bool
 	Observe func(*VM)
+	// Countdown is how many steps there were to the next look at Paused, when Observe was last called.
+	Countdown int
 
 	frame  *frame
 	frames [maxCall]frame
@@ -102,9 +104,21 @@ func (vm *VM) pop() Value {
 	return vm.Stack[vm.SP]
 }
 
+// Paused ends every run within a few steps.
+var Paused atomic.Bool
+
 func (vm *VM) run() bool {
+	countdown := 0
 	//residua:key vm.frame.code vm.frame.pc
 	for vm.Steps > 0 && !vm.Stop.Load() {
+		if countdown == 0 {
+			if Paused.Load() {
+				break
+			}
+			countdown = 6
+		} else {
+			countdown--
+		}
 		vm.Steps--
 		f := vm.frame
 		in := f.code[f.pc]
@@ -138,6 +152,7 @@ func (vm *VM) run() bool {
 			vm.depth--
 			vm.frame = &vm.frames[vm.depth]
 		case Observe:
+			vm.Countdown = countdown
 			vm.Observe(vm)
 		case LocalAt:
 			vm.push(&Pointer{&vm.Stack[f.base+in.Arg]})
@@ -177,6 +192,8 @@ func (vm *VM) assign(in Instr) {
 		}
 	case *Pointer:
 		*target.To = v
+	case Text: // Core has no defer, so the function is only compiled in part.
+		defer func() { vm.Steps-- }()
 	}
 }
 
