@@ -120,6 +120,8 @@ var table = [...]struct {
 		{name: "select stores", needs: simplified, when: hasLoops, run: convertBranches(ifconv.Options{SharedEffects: true}), then: simplified},
 		// Carrying and Selects have made the recurrences explicit.
 		{name: "shorten recurrences", needs: simplified, when: hasLoops, run: func(d *driver) bool { return d.shortener.Run(&d.e) }, then: swept},
+		// For the same reasons as widening loads.
+		{name: "widen stores", run: func(d *driver) bool { return peephole.WidenStores(&d.e) }, then: swept},
 		// It hides ranges from the simplifier.
 		{name: "merge tests", run: func(d *driver) bool { return peephole.MergeRangeTests(&d.e) }, then: swept},
 		// Value numbering would undo it.

@@ -3,12 +3,18 @@ package loop
 import (
 	"fmt"
 
+	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
 const (
 	maxUnrolledTrips = 32  // as many bytes as an AVX2 vector has: a longer loop is left for the vectorizer
 	maxUnrolledSize  = 400 // in all copies; at 1,500, loops that would have been vectorized, such as a JPEG transform's, lose a third
+
+	// A loop that walks a constant table loses those loads, and what they decide. The rounds of
+	// a hash are such a loop: they number at most 80, and this many instructions fit a cache of decoded ones.
+	maxTableTrips = 80
+	maxTableSize  = 4000
 )
 
 // Unroll replaces small inner loops that run a few times with that many copies of their bodies.
@@ -17,8 +23,12 @@ func Unroll(e *ssa.Editor, budget *ssa.Budget) (changed bool) {
 		if !l.Inner || l.Settled {
 			continue
 		}
-		trips, ok := l.Trips(maxUnrolledTrips)
-		if !ok || trips > 1 && (trips*l.Size() > maxUnrolledSize || !budget.Spend((trips-1)*l.Size())) {
+		mostTrips, mostSize := maxUnrolledTrips, maxUnrolledSize
+		if readsTable(e, l) {
+			mostTrips, mostSize = maxTableTrips, maxTableSize
+		}
+		trips, ok := l.Trips(mostTrips)
+		if !ok || trips > 1 && (trips*l.Size() > mostSize || !budget.Spend((trips-1)*l.Size())) {
 			continue
 		}
 		into := ssa.EdgeRef{From: l.Preheader}
@@ -32,4 +42,20 @@ func Unroll(e *ssa.Editor, budget *ssa.Budget) (changed bool) {
 		e.Note(l, fmt.Sprintf("unrolled fully: %d iterations", trips))
 	}
 	return changed
+}
+
+// readsTable reports whether a loop steps through constant data, and stores only to slots, so that it is no map for the vectorizer.
+func readsTable(e *ssa.Editor, l *ssa.Loop) (reads bool) {
+	for _, b := range l.Blocks {
+		for _, v := range e.F.Blocks[b].Code {
+			switch in := e.Instr(v); {
+			case in.Op.Info().Form == mir.Stores && in.View.Kind() != mir.SlotView:
+				return false
+			case in.Op.Info().Form == mir.Loads && in.View.Kind() == mir.DataView:
+				by, _ := l.Stride(in.Args[0])
+				reads = reads || by != 0
+			}
+		}
+	}
+	return reads
 }

@@ -167,7 +167,8 @@ func (s *Placer) pollIrreducible() {
 }
 
 func (s *Placer) pollLoop(l *ssa.Loop, w work, budget *ssa.Budget) {
-	if l.Inner && !l.Settled && (w.instrs <= maxNestedStripBody || !l.Nested && w.instrs <= maxStripBody) && !l.HasSideExit() {
+	// Where there is a collector, a poll also tests for its request, and starting strips pays sooner.
+	if l.Inner && !l.Settled && (w.instrs <= maxNestedStripBody || (!l.Nested || s.e.Program.Managed) && w.instrs <= maxStripBody) && !l.HasSideExit() {
 		if c, ok := l.Counter(); ok {
 			runInStrips(s.e, l, c, w.units())
 			s.e.Note(l, "polls once a strip")
