@@ -28,15 +28,18 @@ type Entry struct {
 	family     *family
 	node       *trace.Node
 	requests   atomic.Int32 // for a compilation, that no finished one has served
+	opened     atomic.Bool  // by a recording that began at a sample
 	superseded atomic.Bool  // by a region for an outer loop
 	latest     atomic.Pointer[code]
 }
 
+// size estimates the memory that the entry holds, with its share of its family's. Code keeps its Core for the exits.
 func (e *Entry) size() int {
+	size := e.family.profile.Size() / int(e.family.entries.Load())
 	if c := e.latest.Load(); c != nil {
-		return c.bytes
+		size += 32 * c.bytes
 	}
-	return 0
+	return size
 }
 
 // code is a compiled region.
@@ -65,8 +68,9 @@ type exitCount struct {
 
 var epoch = time.Now()
 
-// run runs the region. Since a region never traps, an error is a fault of the compiler's.
-func (c *code) run(state unsafe.Pointer) int {
+// run runs the region. It reports false, having done nothing, if no stack can be mapped for it.
+// Since a region never traps, any other error is a fault of the compiler's.
+func (c *code) run(state unsafe.Pointer) (result int, ran bool) {
 	if c.fuse != nil {
 		// The fuse burns for 1, 2, 1, 2, 3, 1, 2, 3, 4 guards and so on, so that each guard on a path gets its turn.
 		n := c.fuses.Add(1)
@@ -76,10 +80,11 @@ func (c *code) run(state unsafe.Pointer) int {
 	s := runner.State{Context: context.Background()}
 	defer s.Scope.Close()
 	args, results := [1]uint64{uint64(uintptr(state))}, [runner.ResultWords]uint64{}
-	if err := c.native.Call(&s, args[:], results[:]); err != nil {
+	err := c.native.Call(&s, args[:], results[:])
+	if _, isTrap := errors.AsType[*core.Trap](err); isTrap {
 		panic(fmt.Errorf("residua: internal error in compiled code: %w", err))
 	}
-	return int(int64(results[0]))
+	return int(int64(results[0])), err == nil
 }
 
 // An exit, with the iterations that Go then carries out, takes from one to several microseconds. These are the times
@@ -102,7 +107,7 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	n, length := count.counted.Add(1), l.limits.exits<<count.recordings.Load()
 	superseded := e.superseded.Load()
 	if l.Settings.Eager {
-		length <<= e.family.compilations.Load() / 2
+		length <<= e.family.compilations.Load()
 	}
 	if superseded {
 		length *= supersededPatience
@@ -110,7 +115,12 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	if n == 1 {
 		count.since.Store(int64(time.Since(epoch)))
 	}
-	if n < length && (count.total.Load() > 1 || !l.Settings.Check) { // Only a recording finds a broken promise.
+	exit, s := &c.Exits[index], session{Loop: l, family: e.family, state: state}
+	switch {
+	case n >= length:
+	case l.Settings.Check && count.total.Load() == 1: // Only a recording finds a broken promise.
+		return s.record(exit.Resume, exit.After)
+	default:
 		return l.step(state)
 	}
 	count.counted.Store(0)
@@ -129,10 +139,7 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 		return l.step(state)
 	}
 	recordings := count.recordings.Add(1)
-	exit := &c.Exits[index]
 	l.logExit(c, index)
-
-	s := session{Loop: l, family: e.family, state: state}
 	left = s.record(exit.Resume, exit.After)
 	learnt := false
 	l.locked(func(*trace.Recorder) {
@@ -165,9 +172,9 @@ const supersededPatience = 64
 // hopelessRecordings is how many recordings at a costly exit must teach nothing for its region to be given up.
 const hopelessRecordings = 5
 
-// open compiles the first region of a family, unless its position has one.
+// open compiles the first region for a position.
 func (l *Loop) open(f *family, n *trace.Node, isStart bool) {
-	if e := l.table.add(f, n, isStart); e.family == f {
+	if e := l.table.add(f, n, isStart); e.family == f && e.latest.Load() == nil && !e.opened.Swap(true) {
 		l.compile(e)
 	}
 }
@@ -180,7 +187,9 @@ func (l *Loop) compile(e *Entry) {
 	if e.requests.Add(1) > 1 {
 		return
 	}
+	e.family.requests.Add(1)
 	serve := func() {
+		defer e.family.requests.Add(-1)
 		for served := int32(0); e.requests.Add(-served) > 0; {
 			if !l.Settings.Eager {
 				e.family.wait()
