@@ -9,6 +9,8 @@
 package x64image
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -17,6 +19,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/seal"
 	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/safety"
 	"github.com/residua/residua/x64image/internal/decode"
 	"github.com/residua/residua/x64image/internal/validate"
 	"github.com/residua/residua/x64image/reject"
@@ -104,5 +107,14 @@ func check(limits core.Limits, final *machineir.Program, set *capsule.Set, image
 		checkers.Put(c)
 	}()
 	c.image.Decode(final, set, image)
-	return c.image.Code, c.validator.Validate(&c.image), nil
+	facts = c.validator.Validate(&c.image)
+	return c.image.Code, facts, rejection(safety.CheckHeap(final))
+}
+
+// rejection returns the refusal of unsafe Machine IR as a [*reject.Error], and any other error as it is.
+func rejection(err error) error {
+	if e, refused := errors.AsType[*safety.Error](err); refused {
+		return &reject.Error{Reason: reject.Unsafe, Func: e.Func, Block: e.Block, Offset: -1, Value: e.Value, Detail: fmt.Sprint(e.Rule, ": ", e.Detail)}
+	}
+	return err
 }

@@ -115,11 +115,11 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	if n == 1 {
 		count.since.Store(int64(time.Since(epoch)))
 	}
-	exit, s := &c.Exits[index], session{Loop: l, family: e.family, state: state}
+	exit := &c.Exits[index]
 	switch {
 	case n >= length:
 	case l.Settings.Check && count.total.Load() == 1: // Only a recording finds a broken promise.
-		return s.record(exit.Resume, exit.After)
+		return l.newSession(e.family, state).record(exit.Resume, exit.After)
 	default:
 		return l.step(state)
 	}
@@ -140,6 +140,7 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	}
 	recordings := count.recordings.Add(1)
 	l.logExit(c, index)
+	s := l.newSession(e.family, state)
 	left = s.record(exit.Resume, exit.After)
 	learnt := false
 	l.locked(func(*trace.Recorder) {
@@ -279,6 +280,8 @@ func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
 	}
 	iterations, delegated, reason := region.Weigh(e.node)
 	switch {
+	case f.profile.Size() > l.limits.maxBytes/4: // Compiling takes several times as much.
+		return runner.Links{}, fmt.Errorf("%w: it is too large", errDoesNotPay)
 	case l.Settings.Eager:
 	case 100*delegated > maxDelegatedPercent*iterations:
 		return runner.Links{}, fmt.Errorf("%w: %d%% of its iterations call Go, most since %s", errDoesNotPay, 100*delegated/iterations, reason)

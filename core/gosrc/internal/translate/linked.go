@@ -12,6 +12,7 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/golink"
 	"github.com/residua/residua/core/gosrc/internal/intrinsic"
 	"github.com/residua/residua/core/gosrc/internal/operand"
+	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/typed"
 )
@@ -113,7 +114,7 @@ func (l *linked) call(b *body, fn *function.Func, env []build.Value, args []oper
 	if !l.reported[fn] {
 		l.reported[fn] = true
 		l.hosts = append(l.hosts, calledFunc{fn, host.Index()})
-		l.called = append(l.called, Note{Func: fn.Name, Pos: cmp.Or(reason.Pos, b.scope.Here()), Reason: reason.Msg})
+		l.called = append(l.called, Note{Func: fn.Name, Pos: cmp.Or(reason.Pos, b.scope.Here()), Reason: refusal.Reason(reason)})
 	}
 	values := b.emit.LoadAll(args)
 	if pointer, ok := intrinsic.AtomicPointer(b.emit, fn, values); ok { // Only Go can give the pointer its type, unless it is nil.
