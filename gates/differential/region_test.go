@@ -39,7 +39,7 @@ func TestMisplacedAccessesAreStopped(t *testing.T) {
 		for _, test := range append(cases, gen.Numbered(n, gen.All)) {
 			stages := stagesOf(t, test.Program)
 			for key := range missing {
-				_, err := observe(test, evaluator(key[0], test.Program, misplace(stages[key[0]], kinds[key[1]])))
+				_, err := observe(test, evaluator(key[0], test.Program, misplace(stages[key[0]], kinds[key[1]], 2*int64(n%2)-1)))
 				if access, ok := errors.AsType[*eval.AccessError](err); ok && access.Violation == eval.OutOfRegion {
 					delete(missing, key)
 				}
@@ -63,13 +63,13 @@ func stagesOf(t *testing.T, p *core.Program) map[string]*machineir.Program {
 	return map[string]*machineir.Program{"lowered": s.Lowered, "optimized": s.Optimized, "final": s.Artifact.Final}
 }
 
-// misplace returns a copy of a program in which the chosen accesses to plain data are one byte lower.
-func misplace(p *machineir.Program, chosen func(*machineir.Instr) bool) *machineir.Program {
+// misplace returns a copy of a program in which the chosen accesses to plain data are moved by some bytes.
+func misplace(p *machineir.Program, chosen func(*machineir.Instr) bool, by int64) *machineir.Program {
 	p = p.Clone()
 	for _, f := range p.Funcs {
 		for v := range f.Instrs {
 			if in := &f.Instrs[v]; in.Op.Is(machineir.Addresses) && in.Op.Is(machineir.HasImm) && in.Memory == machineir.Plain && chosen(in) {
-				in.Imm--
+				in.Imm += by
 			}
 		}
 	}

@@ -18,7 +18,8 @@ type environment struct {
 // settings reads the variable once.
 var settings = sync.OnceValue(func() (e environment) {
 	for word := range strings.SplitSeq(os.Getenv("RESIDUA"), ",") {
-		switch word = strings.TrimSpace(word); word {
+		word = strings.TrimSpace(word)
+		switch word {
 		case "":
 		case "off":
 			e.off = true

@@ -47,7 +47,8 @@ func (w *coreWriter) place(pos core.Pos) {
 func (w *coreWriter) instr(o op.Op, imm uint64, t *core.Type, args []core.Value) []core.Value {
 	in := core.Instr{Op: o, Pos: w.pos, Imm: imm, Args: slices.Clone(args)}
 	var err error
-	if w.types, err = w.program.Infer(w.types[:0], w.f, &in, t); err != nil {
+	w.types, err = w.program.Infer(w.types[:0], w.f, &in, t)
+	if err != nil {
 		panic("region: " + err.Error())
 	}
 	for _, result := range w.types {

@@ -261,7 +261,8 @@ func (l *Loop) build(e *Entry) (c *code, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.native, err = linked.Native(compiled, 0); err != nil {
+	c.native, err = linked.Native(compiled, 0)
+	if err != nil {
 		return nil, err
 	}
 	c.exits, c.bytes, c.took = make([]exitCount, len(c.Exits)), image.Len(), time.Since(start)

@@ -76,7 +76,8 @@ func (s *session) record(n *trace.Node, after bool) (left int) {
 			s.busiest = n
 		}
 		run := s.dryRun(n, (*trace.Recorder).Iteration)
-		if left = s.step(s.state); left != 0 {
+		left = s.step(s.state)
+		if left != 0 {
 			break
 		}
 		isNew := run.isNew
@@ -108,7 +109,8 @@ func (s *session) dryRun(n *trace.Node, run func(*trace.Recorder, *trace.Node, u
 	var err error
 	s.locked(func(r *trace.Recorder) {
 		before := s.family.profile.Version
-		if o.end, err = run(r, n, s.state); o.end != nil {
+		o.end, err = run(r, n, s.state)
+		if o.end != nil {
 			o.successor, o.delegates = o.end.Next, o.end.Outcome == trace.Delegate
 		}
 		o.isNew = s.family.profile.Version != before
