@@ -21,6 +21,8 @@ type Loop[S any] struct {
 	Step func(*S) int
 	// Keys reads the keys, and reports false if a nil pointer is in the way.
 	Keys func(*S, *Key) bool
+	// Captured says that Step may make a closure, which keeps the address of the state that it was given.
+	Captured bool
 
 	once    sync.Once
 	ready   atomic.Bool
@@ -131,9 +133,12 @@ type room[S any] struct {
 
 // leave copies the state back, even on a panic, and keeps the room for another Run.
 func (l *Loop[S]) leave(r *room[S], state *S) {
-	*state, *r = r.state, room[S]{}
+	*state = r.state
 	l.running.leave()
-	l.rooms.Put(r)
+	if !l.Captured {
+		*r = room[S]{}
+		l.rooms.Put(r)
+	}
 }
 
 // Report returns what has become of the loop so far.

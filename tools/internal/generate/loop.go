@@ -246,7 +246,13 @@ func (l *loop) declare() (decls, init string) {
 	}
 	decls = fmt.Sprintf("var %s %s.Loop[%[1]sState]\n\nfunc %[1]sReadKeys(%[3]s *%[1]sState, residuaKey *%[2]s.Key) (residuaOK bool) {\n%[4]sreturn residuaOK\n}\n\n",
 		l.name, l.runtime(), stateName, l.readKeys("residuaKey", l.inState, "residuaOK = true\n"))
-	init = fmt.Sprintf("%s = %s.Loop[%[1]sState]{\nEntry: %[3]s,\nStepName: \"%[1]sStep\", KeysName: \"%[1]sKeys\", KeyNames: []string{%[4]s},\nStep: %[1]sStep, Keys: %[1]sReadKeys,\n}\n",
-		l.name, l.runtime(), l.entry.describe(l.printer), strings.Join(names, ", "))
+	captured := ""
+	for n := range ast.Preorder(l.stmt) {
+		if _, ok := n.(*ast.FuncLit); ok {
+			captured = " Captured: true,"
+		}
+	}
+	init = fmt.Sprintf("%s = %s.Loop[%[1]sState]{\nEntry: %[3]s,\nStepName: \"%[1]sStep\", KeysName: \"%[1]sKeys\", KeyNames: []string{%[4]s},\nStep: %[1]sStep, Keys: %[1]sReadKeys,%[5]s\n}\n",
+		l.name, l.runtime(), l.entry.describe(l.printer), strings.Join(names, ", "), captured)
 	return decls, init
 }

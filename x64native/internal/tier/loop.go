@@ -9,6 +9,7 @@
 package tier
 
 import (
+	"cmp"
 	"io"
 	"math/rand/v2"
 	"sync"
@@ -283,9 +284,10 @@ func (l *Loop) recordIfHot(state unsafe.Pointer, key *trace.Key, first bool) (le
 	}
 	s := l.newSession(new(family), state)
 	if !first && !l.Settings.Eager && !h.family.CompareAndSwap(nil, s.family) {
-		s.family = h.family.Load()
+		s.family = cmp.Or(h.family.Load(), s.family)
 	}
-	start := s.family.profile.Root(*key)
+	var start *trace.Node
+	l.locked(func(*trace.Recorder) { start = s.family.profile.Root(*key) })
 	left = s.record(start, false)
 	if first {
 		l.open(s.family, start, true)

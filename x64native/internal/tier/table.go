@@ -220,7 +220,7 @@ func (t *table) collected() {
 	})
 	for slots, i := t.slots.Load(), 0; i < buckets; i++ {
 		h := slots[i].heat.Load()
-		if h != nil && h.age.advance(now, time.Duration(max(h.samples.Load(), 0))*time.Millisecond) {
+		if h != nil && h.age.advance(now, min(time.Duration(h.samples.Load())*time.Millisecond, idleTime)) {
 			slots[i].heat.CompareAndSwap(h, nil)
 		}
 		warm = warm || slots[i].heat.Load() != nil

@@ -26,7 +26,7 @@ func (t *tracer) selectCounter(f *core.Func, frame [][]value, branch *core.End) 
 	i := slices.IndexFunc(t.fields, func(field rememberedField) bool {
 		return field.parent == 0 && field.full && field.content.typ.Kind().IsInt() && slices.Contains(t.ops[cond.ref].Args, field.content.ref)
 	})
-	if i < 0 {
+	if i < 0 || t.isInCycle(f, branch) {
 		return nil
 	}
 	counter := t.fields[i].address
@@ -40,6 +40,24 @@ func (t *tracer) selectCounter(f *core.Func, frame [][]value, branch *core.End) 
 	}
 	t.storeLeaf(counter, t.compute(Op{Op: op.Select, Type: yes.typ}, cond, yes, no))
 	return join
+}
+
+// isInCycle reports whether a branch can lead back to itself. An arm of it might then compute anew a value that the other needs.
+func (t *tracer) isInCycle(f *core.Func, branch *core.End) bool {
+	cyclic, known := t.cyclic[branch]
+	if known {
+		return cyclic
+	}
+	seen := make([]bool, len(f.Blocks))
+	for work := []*core.End{branch}; len(work) > 0; work = work[1:] {
+		for _, edge := range work[0].Edges {
+			if end := &f.Blocks[edge.To].End; !seen[edge.To] {
+				seen[edge.To], work, cyclic = true, append(work, end), cyclic || end == branch
+			}
+		}
+	}
+	t.cyclic[branch] = cyclic
+	return cyclic
 }
 
 // arm follows an edge up to the jump after a store to the counter, and returns the value and the jump. It

@@ -43,7 +43,7 @@ func (m *memory) field(parent value, i int) value {
 		}
 	}
 	address := inherit(m.compute(Op{Op: op.Field, Type: m.refInto(parent, record.Field(i).Type), Imm: uint64(i)}, parent), parent)
-	if slices.Contains(m.source.ConstFields[record.Name()], i) {
+	if slices.Contains(m.source.ConstFields[record.Name()], i) && !(record.Field(i).Type.Kind() == op.Array && m.isInState(parent)) {
 		address.promise, address.whole = record.Name()+"."+record.Field(i).Name, true
 		if record.Field(i).Type.Kind() == op.Array {
 			address = inherit(m.decide(address), address)
@@ -55,11 +55,20 @@ func (m *memory) field(parent value, i int) value {
 	return address
 }
 
+// isInState reports whether an address lies in the loop's own variables. Other runs put theirs there too, so it identifies nothing.
+func (m *memory) isInState(address value) bool {
+	ref := address.ref
+	for ref > 0 && (m.ops[ref].Op == op.Field || m.ops[ref].Op == op.Index) {
+		ref = m.ops[ref].Args[0]
+	}
+	return ref == 0
+}
+
 func (m *memory) refInto(view value, elem *core.Type) *core.Type {
 	if view.typ.Writable() {
 		return m.source.RefTo(elem)
 	}
-	return core.ViewOf(op.Ref, elem, false)
+	return m.source.readOnlyRefTo(elem)
 }
 
 func (m *memory) index(view, i value) value {
@@ -230,7 +239,7 @@ func (m *memory) view(x value, to *core.Type) value {
 	case from != op.Ref || !x.typ.Writable() || to.Kind() != op.Slice && to.Kind() != op.Span:
 		m.refuse("it converts " + x.typ.String() + " to " + to.String())
 	}
-	slice := m.compute(Op{Op: op.View, Type: core.SliceOf(to.Elem())}, x)
+	slice := m.compute(Op{Op: op.View, Type: m.source.sliceOf(to.Elem())}, x)
 	if slice.ref == constant {
 		slice.promise = x.promise
 	}

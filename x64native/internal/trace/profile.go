@@ -90,6 +90,9 @@ func (n *Node) insert(root **Segment, trace []*Segment) *Segment {
 	}
 	var parent *Segment
 	for s := *root; s != nil; {
+		if s.Outcome > ByType { // Another goroutine has changed a flag since the tree was found to lack this trace.
+			return s
+		}
 		parent, trace = s, trace[1:]
 		i := slices.IndexFunc(s.Cases, func(c *Segment) bool { return c.Value == trace[0].Value && c.Concrete == trace[0].Concrete })
 		if i < 0 || trace[0].isOther {

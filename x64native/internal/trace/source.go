@@ -40,10 +40,10 @@ type typeWord struct {
 }
 
 type typeInfo struct {
-	canonical *core.Type
-	ref       *core.Type
-	leaves    []Leaf
-	allocator *heap.Allocator
+	canonical               *core.Type
+	ref, readOnlyRef, slice *core.Type // each made once, as every Type that is seen stays in the table
+	leaves                  []Leaf
+	allocator               *heap.Allocator
 }
 
 // A Concrete is a type that the values of one interface may hold.
@@ -110,6 +110,22 @@ func (s *Source) RefTo(t *core.Type) *core.Type {
 		info.ref = s.Canonical(core.RefTo(t))
 	}
 	return info.ref
+}
+
+func (s *Source) readOnlyRefTo(t *core.Type) *core.Type {
+	info := s.info(t)
+	if info.readOnlyRef == nil {
+		info.readOnlyRef = s.Canonical(core.ViewOf(op.Ref, t, false))
+	}
+	return info.readOnlyRef
+}
+
+func (s *Source) sliceOf(t *core.Type) *core.Type {
+	info := s.info(t)
+	if info.slice == nil {
+		info.slice = s.Canonical(core.SliceOf(t))
+	}
+	return info.slice
 }
 
 func (s *Source) allocator(t *core.Type) *heap.Allocator {

@@ -22,6 +22,7 @@ type tracer struct {
 	steps  int
 	frames [][][]value // the values of each function that is being followed; they are kept for reuse
 	depth  int
+	cyclic map[*core.End]bool // what isInCycle has found
 }
 
 // call follows a function of the library, and returns the leaves of each result.

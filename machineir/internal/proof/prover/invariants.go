@@ -40,7 +40,8 @@ func (p *Prover) inductAll(j logic.JoinID, claims ...logic.Claim) (facts []fact)
 	at, given, first, ok := p.at, p.given, len(p.open), true
 	for _, c := range claims {
 		h := p.Suppose(c, j)
-		if ok = ok && h != 0; h != 0 {
+		ok = ok && h != 0
+		if h != 0 {
 			facts, p.open = append(facts, h), append(p.open, h)
 			p.derive(h)
 		}
