@@ -31,8 +31,8 @@ func TestMisplacedAccessesAreStopped(t *testing.T) {
 		missing[[2]string{"optimized", kind}], missing[[2]string{"final", kind}] = true, true
 	}
 	maps.DeleteFunc(missing, func(_ [2]string, wanted bool) bool { return !wanted })
-	for n := uint64(0); n < 200 && len(missing) > 0; n++ {
-		_, cases, err := gen.VectorLoop(n, 1)
+	for n := uint64(0); n < 1000 && len(missing) > 0; n++ {
+		_, cases, err := gen.VectorLoop(n, 6)
 		if err != nil {
 			t.Fatal(err)
 		}

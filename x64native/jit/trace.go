@@ -58,6 +58,11 @@ func ownTables(p *machineir.Program) *machineir.Program {
 	for i := range p.Traps {
 		p.Traps[i].Args = slices.Clone(p.Traps[i].Args)
 	}
+	p.Source = p.Source.Clone()
+	p.Entries = slices.Clone(p.Entries)
+	for i, entry := range p.Entries {
+		p.Entries[i] = machineir.Signature{Params: slices.Clone(entry.Params), Results: slices.Clone(entry.Results)}
+	}
 	p.Data.Bytes, p.Data.Offsets, p.Data.Addresses = slices.Clone(p.Data.Bytes), slices.Clone(p.Data.Offsets), slices.Clone(p.Data.Addresses)
 	return p
 }

@@ -66,6 +66,13 @@ func main() {
 	compare(corners.Hides, corners.HidesJIT, func(f func(int) int) string { return fmt.Sprint(f(1), f(0)) })
 	compare(corners.Direct, corners.DirectJIT, func(f func(int) int) string { return fmt.Sprint(f(4)) })
 	compare(corners.Constants, corners.ConstantsJIT, func(f func(string) float64) string { return fmt.Sprint(f("abcdef")) })
+	compare(corners.Closes, corners.ClosesJIT, func(f func(string, int) []func() int) string {
+		first, second := f("abc", 10), f("abc", 20)
+		return fmt.Sprint(first[0](), first[2](), second[1]())
+	})
+	compare(corners.Rereads, corners.RereadsJIT, func(f func(string, int) int) string {
+		return fmt.Sprint(f("abcabc", 1), f("abcabc", 1), f("abcabc", 1), f("abcabc", 1), f("abcabc", 4))
+	})
 	for which := range corners.Faults {
 		for _, n := range []int{-1, 1, 9, 1 << 62} {
 			compare(corners.Fault, corners.FaultJIT, func(f func(_, _ int) int) string { return fmt.Sprint(f(which, n)) })

@@ -111,3 +111,30 @@ func Fault(which, n int) int {
 	}
 	return 0
 }
+
+// Closes makes closures in its loop, which outlive the run.
+func Closes(code string, base int) (made []func() int) {
+	//residua:key code pc
+	for pc := 0; pc < len(code); pc++ {
+		made = append(made, func() int { return base + len(code) })
+	}
+	return made
+}
+
+// Rereads has an inner loop whose test looks like a countdown, and leaves with a value from before the test.
+func Rereads(code string, depth int) (sum int) {
+	//residua:key code pc
+	for pc := 0; pc < len(code); pc++ {
+		depth += int(code[pc] % 3)
+		for {
+			before := depth
+			depth = before - 1
+			if depth > 0 {
+				continue
+			}
+			sum = 3*sum + before
+			break
+		}
+	}
+	return sum
+}
