@@ -20,10 +20,10 @@ import (
 )
 
 var (
-	programs = flag.Uint64("programs", 25, "how many generated programs of each kind to prove")
-	first    = flag.Uint64("first", 0, "the number of the first")
+	programs  = flag.Uint64("programs", 25, "how many generated programs of each kind to prove")
+	first     = flag.Uint64("first", 0, "the number of the first")
 	optimized = flag.Bool("optimized", false, "prove every optimized form too; some are beyond the prover")
-	show     = flag.Bool("show", false, "print the Machine IR that is not proved")
+	show      = flag.Bool("show", false, "print the Machine IR that is not proved")
 )
 
 func must[T any](x T, err error) T {

@@ -32,10 +32,6 @@ func (s *schedule) unbox(x *term, c *trace.Concrete, leaf int) *term {
 	return s.apply(term{op: op.Unbox, typ: c.Leaves[leaf].Type, concrete: c, imm: uint64(leaf)}, x)
 }
 
-func (s *schedule) box(c *trace.Concrete, leaves ...*term) *term {
-	return s.apply(term{op: op.Box, typ: c.In, concrete: c}, leaves...)
-}
-
 // length returns the length of a sequence or of the array behind a ref.
 func (s *schedule) length(view *term) *term { return s.apply(term{op: op.Len, typ: core.I64}, view) }
 
