@@ -265,3 +265,21 @@ func TestNarrowProfilesRefuseTheHeap(t *testing.T) {
 		is(t, second(jit.Compile(parse(t, heapText), entry, jit.Attested(seal.Hash{}))), pipeline.ErrHeap)
 	}
 }
+
+// More pointers are live than there are root words, so each call of the host pushes some and pops them again.
+func TestManyPointersLiveAcrossCalls(t *testing.T) {
+	const pointers = 40
+	var made, sum strings.Builder
+	for i := range pointers {
+		fmt.Fprintf(&made, "p%d := fresh(n + %[1]d)\n", i)
+		fmt.Fprintf(&sum, " + *p%d", i)
+	}
+	prog := parse(t, "func fresh(n int) *int\nfunc F(n int) int {\n"+made.String()+"return 0"+sum.String()+"\n}")
+	fresh := func(n int) *int {
+		runtime.GC()
+		return &n
+	}
+	u := must(jit.Compile(prog, "F", jit.Grants{"fresh": fresh}))(t)
+	defer u.Close()
+	engine{t, nil}.returns(u, list(1), pointers*(pointers+1)/2)
+}

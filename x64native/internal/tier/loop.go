@@ -142,7 +142,7 @@ func (l *Loop) Find(key *trace.Key, first bool) (countdown int, e *Entry) {
 		if samples >= l.limits.prepare && !l.preparing.Load() && !l.preparing.Swap(true) {
 			go l.prepare()
 		}
-		if compiled && h.search.isWorthTrying() || samples >= l.limits.record && l.recorder.Load() != nil {
+		if compiled && h.search.isDue() || samples >= l.limits.record && l.recorder.Load() != nil {
 			return 0, nil
 		}
 	}
@@ -185,14 +185,18 @@ func (l *Loop) Run(state unsafe.Pointer, key *trace.Key, e *Entry, first bool) (
 	if l.Settings.Eager && l.recorder.Load() == nil {
 		l.prepare()
 	}
-	var from *search // where the iterations since the last region began
-	var h *heat      // of the guest function, if they began at a sample
-	steps := 0
+	var from *search      // where the iterations since the last region began
+	var h *heat           // of the guest function, if they began at a sample
+	steps, length := 0, 0 // that are left of the search, and in all
 	if e == nil && !first && l.Keys(state, key) {
 		h = l.table.heatOf(&key.Code, true)
 		if _, compiled := l.table.find(key); compiled || l.Settings.Eager {
-			from, steps = &h.search, searchAfterSample
+			from, length = &h.search, h.search.length(searchAfterSample)
 		}
+		if l.Settings.Eager {
+			length = searchAfterSample
+		}
+		steps = length
 	}
 	for ; ; first = false {
 		var c *code
@@ -201,7 +205,6 @@ func (l *Loop) Run(state unsafe.Pointer, key *trace.Key, e *Entry, first bool) (
 		}
 		switch {
 		case c != nil:
-			from.succeed()
 			result, ran := c.run(state)
 			if !ran {
 				e.code.CompareAndSwap(c, nil)
@@ -211,10 +214,11 @@ func (l *Loop) Run(state unsafe.Pointer, key *trace.Key, e *Entry, first bool) (
 			if result < 0 {
 				return -result, 0
 			}
-			left, from, h, steps = l.exited(e, c, result, state), &c.exits[result].search, nil, 0
-			if from.isWorthTrying() {
-				steps = searchAfterExit
+			left, from, h, length = l.exited(e, c, result, state), &c.exits[result].search, nil, 0
+			if from.isDue() {
+				length = searchAfterExit
 			}
+			steps = length
 		case e == nil && steps == 0:
 			left = l.recordIfHot(state, key, first)
 		default:
@@ -222,7 +226,7 @@ func (l *Loop) Run(state unsafe.Pointer, key *trace.Key, e *Entry, first bool) (
 		}
 		steps--
 		if left != 0 || steps < 0 {
-			from.fail()
+			from.fail(length-max(steps, 0), left == 0)
 		}
 		switch {
 		case left != 0:

@@ -1,38 +1,32 @@
 package tier
 
-import (
-	"math/rand/v2"
-	"sync/atomic"
-)
+import "sync/atomic"
 
-// How many iterations Go runs one at a time, looking for a region, before it goes back to its own loop.
+// A search looks for a region from some place, by having Go run iterations one at a time, which takes about twice as long.
+// One that runs out is twice as long the next time, since a region may begin at an outer loop that comes round seldom.
+// One that fails must first be paid off, by letting so many chances pass that failures cost a few percent of the time.
+type search struct{ doublings, debt atomic.Int32 }
+
+// The iterations of a first search, and those that a passed chance pays off.
 const (
 	searchAfterExit   = 400
 	searchAfterSample = 48
+	repayment         = 48
+	maxDoublings      = 11
 )
 
-// A search remembers whether looking for a region from some place has been finding one. Iterations take
-// about twice as long meanwhile, so a search that keeps failing is seldom tried. The nil search remembers nothing.
-type search struct{ failures atomic.Int32 }
+// isDue reports whether to search at this chance.
+func (s *search) isDue() bool { return s.debt.Load() <= 0 || s.debt.Add(-repayment) <= 0 }
 
-// After maxFailures failures in a row, one search in retryOdds is made.
-const (
-	maxFailures = 16
-	retryOdds   = 32
-)
+func (s *search) length(first int) int { return first << min(s.doublings.Load(), maxDoublings) }
 
-func (s *search) isWorthTrying() bool {
-	return s.failures.Load() < maxFailures || rand.Uint32()%retryOdds == 0
-}
-
-func (s *search) succeed() {
-	if s != nil && s.failures.Load() != 0 {
-		s.failures.Store(0)
+// fail notes a search that has taken some iterations and found nothing. The nil search remembers nothing.
+func (s *search) fail(taken int, ranOut bool) {
+	if s == nil || taken == 0 {
+		return
 	}
-}
-
-func (s *search) fail() {
-	if s != nil && s.failures.Load() < maxFailures {
-		s.failures.Add(1)
+	s.debt.Store(int32(taken))
+	if ranOut && s.doublings.Load() < maxDoublings {
+		s.doublings.Add(1)
 	}
 }

@@ -13,7 +13,7 @@ import (
 type roots struct {
 	words    [abi.RootWords]mir.Value
 	stack    []mir.Value // what the function has pushed; it is never changed in place
-	untested bool        // whether it has pushed since it tested RootLimit
+	untested int         // the words that it has pushed, and not popped, since it tested RootLimit
 	stale    bool        // whether a safe point has passed since the transfer area was filled
 	reached  bool
 }
@@ -29,8 +29,8 @@ func (r *roots) meet(other *roots) (changed bool) {
 			r.words[i], changed = mir.NoValue, true
 		}
 	}
-	changed = changed || other.untested && !r.untested || other.stale && !r.stale
-	r.untested, r.stale = r.untested || other.untested, r.stale || other.stale
+	changed = changed || other.untested > r.untested || other.stale && !r.stale
+	r.untested, r.stale = max(r.untested, other.untested), r.stale || other.stale
 	return changed
 }
 
@@ -91,7 +91,7 @@ func (c *Checker) walk(r *roots, live map[mir.Value][]mir.Value) {
 			if in.Op == mir.Call {
 				r.words = [abi.RootWords]mir.Value{}
 			}
-			if in.Op == mir.Call && r.untested || len(pushed) > 0 {
+			if in.Op == mir.Call && r.untested > 0 || len(pushed) > 0 {
 				c.refuse(fault.Root, v, "a push is unfinished, or has not been tested against RootLimit")
 			}
 			c.requireRooted(r, v, after)
@@ -103,7 +103,7 @@ func (c *Checker) walk(r *roots, live map[mir.Value][]mir.Value) {
 		r.stale = r.stale || isSafePoint && in.Op == mir.Poll
 	}
 	if tested, ok := c.limitTest(c.block); ok && tested == c.placeOf(top) {
-		r.untested = false
+		r.untested = 0
 	}
 	end := &c.f.Blocks[c.block].End
 	if len(r.stack) > 0 && (end.Kind == mir.Return || end.Kind == mir.TailCall) {
@@ -114,10 +114,10 @@ func (c *Checker) walk(r *roots, live map[mir.Value][]mir.Value) {
 // moveTop follows a store to RootTop, which ends a push or is a pop.
 func (c *Checker) moveTop(r *roots, v mir.Value, pushed []mir.Value) {
 	switch offset := c.placeOf(c.f.Instrs[v].Args[0]).offset; {
-	case offset == 8*int64(len(pushed)) && !r.untested:
-		r.stack, r.untested = slices.Concat(r.stack, pushed), true
+	case offset == 8*int64(len(pushed)) && r.untested == 0:
+		r.stack, r.untested = slices.Concat(r.stack, pushed), len(pushed)
 	case len(pushed) == 0 && offset%8 == 0 && -8*int64(len(r.stack)) <= offset && offset < 0:
-		r.stack = r.stack[:len(r.stack)+int(offset/8)]
+		r.stack, r.untested = r.stack[:len(r.stack)+int(offset/8)], max(r.untested+int(offset/8), 0)
 	default:
 		c.refuse(fault.Root, v, "RootTop moves by what was not pushed")
 	}
