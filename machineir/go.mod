@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/google/go-cmp v0.7.0
-	github.com/residua/residua/core v0.0.0-20270102181206-210fe2d63140
+	github.com/residua/residua/core v0.0.0-20270102182344-a14d49a5c652
 )
 
 replace github.com/residua/residua/core => ../core
