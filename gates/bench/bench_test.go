@@ -67,7 +67,7 @@ func TestCallSections(t *testing.T) {
 
 func TestMissingPeersAreNamed(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	output := runReport(t, "-kernels", "fib", "-engines", "go,gcc,wazero")
+	output := runReport(t, "-sections", "kernels", "-kernels", "fib", "-engines", "go,gcc,wazero")
 	expect(t, output, "gcc skipped", "wazero skipped: clang is not installed", "| - | - |")
 }
 

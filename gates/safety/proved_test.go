@@ -77,7 +77,7 @@ func corpus() (all []subject) {
 	add := func(name string, p *core.Program, entry string, options ...jit.Option) {
 		var stages jit.Stages
 		must(jit.Translate(p, entry, append(options, jit.Trace(&stages))...))
-		if stages.Core != nil {
+		if stages.Lowered != nil { // Where there is no native code, nothing is lowered.
 			all = append(all, subject{name, stages.Core, stages.Core.Func(stages.Lowered.Funcs[min(len(stages.Lowered.Funcs)-1, entryIndex(stages.Lowered))].Name)})
 		}
 	}

@@ -47,8 +47,8 @@ var suites = map[string]suite{
 	"starlark": {quick: "./starlark", all: "./...", skipped: []string{"TestIntFallback", "TestDeps"}},
 	"goja":     {quick: ".", all: "./..."},
 	"expr":     {quick: ". ./vm ./builtin", all: "./..."},
-	// This counts the process's allocations over the very runs in which eager settings compile.
-	"regexp2": {quick: ".", all: "./...", skipped: []string{"TestStringOperationsNoMatchAllocs"}},
+	// These count the process's allocations over the very runs in which eager settings compile.
+	"regexp2": {quick: ".", all: "./...", skipped: []string{"TestStringOperationsNoMatchAllocs", "TestStringProcessingAllocations"}},
 	"bpf":     {quick: "./bpf", all: "./bpf"},
 }
 

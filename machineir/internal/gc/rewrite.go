@@ -2,6 +2,7 @@ package gc
 
 import (
 	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 )
@@ -71,6 +72,8 @@ func (r *rewriter) instr(v mir.Value, results []mir.Value) {
 	switch {
 	case in.Op == mir.Store && r.F.Type(in.Args[1]) == mir.Ptr:
 		r.log.record(in.Args[0], in.Imm, in.Args[1])
+	case in.Op == mir.Check && r.program.Traps[in.Imm].Bounds.Form != core.NoBounds:
+		r.log.end() // The back end makes a branch of it, and a run stays within one block.
 	case in.Op == mir.Check:
 		r.log.commit()
 	case isSafePoint, in.Op == mir.Call, in.Op == mir.MemMove, in.Op == mir.MemZero:

@@ -141,6 +141,9 @@ func (tb *Table) CanSpell(t types.Type) bool {
 
 // Concrete binds the name of a type that interface values hold.
 func (tb *Table) Concrete(sc *typed.Scope, t types.Type) build.Concrete {
+	if sc.CoreType(t).NumWords() > core.MaxLanes {
+		sc.Refuse(sc.Pos, "a very large value in an interface", "hold a pointer to it")
+	}
 	name := sc.Types.Name(t)
 	if tb.types[name] == "" {
 		tb.types[name] = tb.spell(sc, t)
