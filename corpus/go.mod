@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/google/go-cmp v0.7.0
-	github.com/residua/residua/core v0.0.0-20270102182344-a14d49a5c652
+	github.com/residua/residua/core v0.0.0-20270102185104-9fd25ab470a2
 	pgregory.net/rapid v1.3.0
 )
 
