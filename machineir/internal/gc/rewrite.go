@@ -1,8 +1,8 @@
 package gc
 
 import (
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 )
