@@ -141,14 +141,6 @@ func (l *Loop[S]) leave(r *room[S], state *S) {
 	}
 }
 
-// Report returns what has become of the loop so far.
-func (l *Loop[S]) Report() tier.Report {
-	if !l.Ready() {
-		return tier.Report{Loop: l.Name}
-	}
-	return l.tiers.Report()
-}
-
 // Key holds the values of a loop's keys: slices, strings and pointers in Code, and the rest in Integers.
 type Key = trace.Key
 

@@ -68,8 +68,8 @@ type exitCount struct {
 
 var epoch = time.Now()
 
-// run runs the region. It reports false, having done nothing, if no stack can be mapped for it.
-// Since a region never traps, any other error is a fault of the compiler's.
+// run runs the region. It reports false, having done nothing, if it cannot be started, as when no stack can be mapped.
+// A region never traps, so a trap is a fault of the compiler's.
 func (c *code) run(state unsafe.Pointer) (result int, ran bool) {
 	if c.fuse != nil {
 		// The fuse burns for 1, 2, 1, 2, 3, 1, 2, 3, 4 guards and so on, so that each guard on a path gets its turn.

@@ -126,9 +126,7 @@ func (l *Loop) countdown() int { return 1 + int(rand.Uint32()%(2*samplePeriod)) 
 func (l *Loop) Find(key *trace.Key, first bool) (countdown int, e *Entry) {
 	e, compiled := l.table.find(key)
 	switch {
-	case e != nil && e.code.Load() != nil:
-		return 0, e
-	case l.Settings.Eager:
+	case e != nil && e.code.Load() != nil, l.Settings.Eager:
 		return 0, e
 	case first:
 		if e == nil && l.table.isBrief(&key.Code) {
@@ -137,7 +135,7 @@ func (l *Loop) Find(key *trace.Key, first bool) (countdown int, e *Entry) {
 		l.missedStart()
 	case e != nil, l.failed.Load():
 	default:
-		h := l.table.heatOf(&key.Code, true)
+		h := l.table.heatOf(&key.Code)
 		samples := h.samples.Add(1)
 		if samples >= l.limits.prepare && !l.preparing.Load() && !l.preparing.Swap(true) {
 			go l.prepare()
@@ -189,12 +187,13 @@ func (l *Loop) Run(state unsafe.Pointer, key *trace.Key, e *Entry, first bool) (
 	var h *heat           // of the guest function, if they began at a sample
 	steps, length := 0, 0 // that are left of the search, and in all
 	if e == nil && !first && l.Keys(state, key) {
-		h = l.table.heatOf(&key.Code, true)
-		if _, compiled := l.table.find(key); compiled || l.Settings.Eager {
-			from, length = &h.search, h.search.length(searchAfterSample)
-		}
-		if l.Settings.Eager {
-			length = searchAfterSample
+		h = l.table.heatOf(&key.Code)
+		_, compiled := l.table.find(key)
+		switch {
+		case l.Settings.Eager:
+			from, length = &h.search, searchAfterSample
+		case compiled:
+			from, length = &h.search, h.search.length()
 		}
 		steps = length
 	}
@@ -274,7 +273,7 @@ func (l *Loop) recordIfHot(state unsafe.Pointer, key *trace.Key, first bool) (le
 	if l.recorder.Load() == nil || !l.Keys(state, key) {
 		return l.step(state)
 	}
-	h := l.table.heatOf(&key.Code, true)
+	h := l.table.heatOf(&key.Code)
 	samples := h.samples.Load()
 	switch {
 	case l.Settings.Eager && h.samples.Add(1) <= l.eagerPatience():

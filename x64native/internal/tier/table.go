@@ -108,14 +108,11 @@ func (t *table) slot(code *trace.Code) *slot {
 	return &t.slots.Load()[bucket(code)]
 }
 
-// heatOf returns the heat of a guest function. If it has none, it gets the place of any other in its bucket if add is set.
-func (t *table) heatOf(code *trace.Code, add bool) *heat {
+// heatOf returns the heat of a guest function. If it has none, it gets the place of any other in its bucket.
+func (t *table) heatOf(code *trace.Code) *heat {
 	s := t.slot(code)
 	h := s.heat.Load()
 	if h == nil || h.code != *code {
-		if !add {
-			return nil
-		}
 		// A hot function wears down a colder one, so that two in one bucket do not keep each other cold.
 		if h != nil && h.samples.Add(-1) > 0 {
 			return new(heat)
