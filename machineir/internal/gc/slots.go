@@ -4,6 +4,7 @@ import (
 	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
+	"github.com/residua/residua/machineir/internal/ssa"
 )
 
 // maxClearedWords is the size of the largest object that is zeroed by stores, and not by Go.
@@ -49,14 +50,7 @@ func moveSlots(p *mir.Program, f *mir.Func, recursive bool) {
 	}
 	f.Blocks[0].Code = append(first, rest...)
 	for b := range f.Blocks {
-		block := &f.Blocks[b]
-		for _, v := range block.Code {
-			replace(f.Instrs[v].Args)
-		}
-		replace(block.End.Args)
-		for _, e := range block.End.Edges {
-			replace(e.Args)
-		}
+		ssa.EachOperand(f, &f.Blocks[b], replace)
 	}
 	f.RenumberViews(mir.SlotView, func(slot int) int {
 		if objects[slot] != mir.NoValue {

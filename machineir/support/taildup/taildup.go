@@ -11,6 +11,7 @@ import (
 
 	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/ssa"
 )
 
 const (
@@ -57,19 +58,11 @@ func hottestJoin(f *mir.Func, g *graph.Graph[mir.BlockID]) (best mir.BlockID, fo
 
 // eachUse visits the operands in a block.
 func eachUse(f *mir.Func, b mir.BlockID, visit func(use *mir.Value)) {
-	each := func(values []mir.Value) {
+	ssa.EachOperand(f, &f.Blocks[b], func(values []mir.Value) {
 		for i := range values {
 			visit(&values[i])
 		}
-	}
-	block := &f.Blocks[b]
-	for _, v := range block.Code {
-		each(f.Instrs[v].Args)
-	}
-	each(block.End.Args)
-	for _, e := range block.End.Edges {
-		each(e.Args)
-	}
+	})
 }
 
 func closeBlock(f *mir.Func, g *graph.Graph[mir.BlockID], home mir.BlockID) {
