@@ -84,18 +84,24 @@ func (e *Entry) logf(format string, args ...any) {
 	}
 }
 
-// open reads and links the library, unless anything that it was made from has changed.
+// open is link for keyed loops, whose regions take their hosts from the source.
 func (p *Package) open() (*trace.Source, error) {
+	source, _, err := p.link()
+	return source, err
+}
+
+// link reads and links the library, unless anything that it was made from has changed. It also returns the hosts, by index.
+func (p *Package) link() (*trace.Source, []any, error) {
 	if err := p.checkFresh(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	lib, err := library.Open(p.Path, strings.NewReader(p.Library))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	links := p.Links()
 	if len(links.Externs) != len(lib.Program.Externs) || len(links.Hosts) != len(lib.Program.Hosts) {
-		return nil, fmt.Errorf("the library %w", errChanged)
+		return nil, nil, fmt.Errorf("the library %w", errChanged)
 	}
 	bindings := heap.Bindings{Types: links.Types, Externs: map[string]reflect.Value{}}
 	for i, extern := range lib.Program.Externs {
@@ -103,5 +109,5 @@ func (p *Package) open() (*trace.Source, error) {
 		cell.Set(reflect.ValueOf(links.Externs[i]))
 		bindings.Externs[extern.Name] = cell
 	}
-	return trace.NewSource(lib, bindings, func(i int) reflect.Value { return reflect.ValueOf(links.Hosts[i]) }), nil
+	return trace.NewSource(lib, bindings, func(i int) reflect.Value { return reflect.ValueOf(links.Hosts[i]) }), links.Hosts, nil
 }

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/x64native/internal/runner"
 	"github.com/residua/residua/x64native/pipeline"
@@ -42,53 +41,41 @@ func (k *Kernel[S]) Ready() bool {
 	if k.Package == nil {
 		return false
 	}
-	k.once.Do(func() { k.native, k.callsGo = k.prepare(k.FuncName), len(k.Package.Links().Hosts) > 0 })
+	k.once.Do(func() { k.native, k.callsGo = k.prepare(k.FuncName) })
 	return k.native != nil && k.running.hasRoom()
 }
 
-func (e *Entry) prepare(name string) *runner.Entry {
+// prepare returns the native code of a function of the library, or nil, and reports whether the library calls Go.
+func (e *Entry) prepare(name string) (native *runner.Entry, callsGo bool) {
 	if !e.usable() {
-		return nil
+		return nil, false
 	}
-	native, err := e.Package.compile(name)
+	entry, callsGo, err := e.Package.compile(name)
 	if err != nil {
 		e.logf("stays in Go: %v", err)
-		return nil
+		return nil, false
 	}
 	e.logf("compiled")
-	return &native
+	return &entry, callsGo
 }
 
 // compile makes native code of a function of the library, with all that it calls.
-func (p *Package) compile(name string) (none runner.Entry, err error) {
-	source, err := p.open()
+func (p *Package) compile(name string) (entry runner.Entry, callsGo bool, err error) {
+	source, hosts, err := p.link()
 	if err != nil {
-		return none, err
+		return entry, false, err
 	}
 	fn := source.Program.Func(name)
 	if fn < 0 {
-		return none, errChanged
+		return entry, false, errChanged
 	}
 	reached, err := source.Reached(fn)
 	if err != nil {
-		return none, err
+		return entry, false, err
 	}
-	checked, err := core.Check(reached)
-	if err != nil {
-		return none, err
-	}
-	program := runner.New(checked, []int{fn})
-	code, err := program.Compile(runner.Options{Target: pipeline.HostTarget(), ReportBounds: true})
-	if err != nil {
-		return none, err
-	}
-	linked, err := program.Link(runner.Links{
-		Bindings: source.Bindings, Funcs: p.Links().Hosts, Stack: goStack, Budget: heap.Limit(math.MaxInt64), GoEquality: true,
-	})
-	if err != nil {
-		return none, err
-	}
-	return linked.Native(code, 0)
+	links := runner.Links{Bindings: source.Bindings, Funcs: hosts, Stack: goStack, Budget: heap.Limit(math.MaxInt64), GoEquality: true}
+	entry, _, err = runner.Build(reached, fn, links, runner.Options{Target: pipeline.HostTarget(), ReportBounds: true})
+	return entry, len(hosts) > 0, err
 }
 
 // Begin returns a call, for the caller to set its arguments.

@@ -66,7 +66,7 @@ func (l *Loop[S]) prepare() {
 
 // nativeStep returns the step function compiled as a kernel is, for any guest position, or else the one in Go.
 func (l *Loop[S]) nativeStep(inGo func(unsafe.Pointer) int) func(unsafe.Pointer) int {
-	native := l.Entry.prepare(l.StepName)
+	native, _ := l.Entry.prepare(l.StepName)
 	if native == nil {
 		return inGo
 	}

@@ -244,28 +244,11 @@ func (l *Loop) build(e *Entry) (c *code, err error) {
 	if err != nil {
 		return nil, err
 	}
-	checked, err := core.Check(c.Program)
+	c.native, c.bytes, err = runner.Build(c.Program, 0, links, runner.Options{Target: pipeline.HostTarget()})
 	if err != nil {
 		return nil, err
 	}
-	program := runner.New(checked, []int{0})
-	linked, err := program.Link(links)
-	if err != nil {
-		return nil, err
-	}
-	compiled, err := program.Compile(runner.Options{Target: pipeline.HostTarget()})
-	if err != nil {
-		return nil, err
-	}
-	image, err := compiled.Validate(context.Background())
-	if err != nil {
-		return nil, err
-	}
-	c.native, err = linked.Native(compiled, 0)
-	if err != nil {
-		return nil, err
-	}
-	c.exits, c.bytes, c.took = make([]exitCount, len(c.Exits)), image.Len(), time.Since(start)
+	c.exits, c.took = make([]exitCount, len(c.Exits)), time.Since(start)
 	return c, nil
 }
 
