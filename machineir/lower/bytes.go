@@ -6,55 +6,61 @@ import (
 	mir "github.com/residua/residua/machineir"
 )
 
-// bytes lowers the ops on runs of bytes.
-func (l *lowerer) bytes(in *core.Instr) {
+// A bytesLowerer lowers the ops on runs of bytes.
+type bytesLowerer struct {
+	*emitter
+	values *valueMap
+	memory memoryLowerer
+}
+
+func (l *bytesLowerer) instr(in *core.Instr) {
 	switch args := in.Args; in.Op {
 	case op.LoadLE, op.LoadBE:
-		k := l.kind(in.Results[0])
+		k := l.values.kind(in.Results[0])
 		v := l.loadFrom(args[0], k, l.run(args, k), 0)
 		if in.Op == op.LoadBE {
 			v = l.swapBytes(k, v)
 		}
-		l.give(in, v)
+		l.values.give(in, v)
 	case op.StoreLE, op.StoreBE:
-		k, v := l.kind(args[2]), l.word(args[2])
+		k, v := l.values.kind(args[2]), l.values.word(args[2])
 		if in.Op == op.StoreBE {
 			v = l.swapBytes(k, v)
 		}
 		l.Emit(mir.Instr{Op: storeOp(k)}, l.run(args, k), v)
 	case op.Equal:
-		l.give(in, l.equal(args[0], args[1]))
+		l.values.give(in, l.equal(args[0], args[1]))
 	case op.Compare:
-		a, b := l.window(args[0]), l.window(args[1])
+		a, b := l.memory.window(args[0]), l.memory.window(args[1])
 		order := l.compare(a.at, b.at, l.Select(mir.Lt, a.length, b.length, a.length, b.length))
 		byLength := l.Op(mir.Sub, l.Cmp(mir.Gt, a.length, b.length), l.Cmp(mir.Lt, a.length, b.length))
-		l.give(in, l.Select(mir.Ne, order, l.zeroLike(order), order, l.widen(op.I32, byLength)))
+		l.values.give(in, l.Select(mir.Ne, order, l.zeroLike(order), order, l.widen(op.I32, byLength)))
 	}
 }
 
 // run returns the checked address of an integer of kind k, given the bytes and an offset.
-func (l *lowerer) run(args []core.Value, k op.Kind) mir.Value {
-	w, offset := l.window(args[0]), l.index64(args[1])
+func (l *bytesLowerer) run(args []core.Value, k op.Kind) mir.Value {
+	w, offset := l.memory.window(args[0]), l.values.index64(args[1])
 	size := int64(k.Bits() / 8)
 	// Go's own functions read from the start, and report the last byte.
-	if start, known := l.F.Const(offset); size == 1 || !known || start != 0 || !l.ReportBounds {
-		l.checkBounds(core.BoundsIndex, l.kind(args[1]), mir.ULt, offset, w.length)
+	if start, known := l.F.Const(offset); size == 1 || !known || start != 0 || !l.opts.ReportBounds {
+		l.checkBounds(core.BoundsIndex, l.values.kind(args[1]), mir.ULt, offset, w.length)
 	}
 	if size > 1 {
-		l.checkBounds(core.BoundsIndex, l.kind(args[1]), mir.ULt, l.OpImm(mir.Add, offset, size-1), w.length)
+		l.checkBounds(core.BoundsIndex, l.values.kind(args[1]), mir.ULt, l.OpImm(mir.Add, offset, size-1), w.length)
 	}
-	return l.element(w, offset)
+	return l.memory.element(w, offset)
 }
 
-func (l *lowerer) loadFrom(view core.Value, k op.Kind, at mir.Value, offset int64) mir.Value {
-	return l.Emit(mir.Instr{Op: loadOp(k), Type: machineType(k), Imm: offset, Memory: class(core.Word{}, l.values[view].constant)}, at)
+func (l *bytesLowerer) loadFrom(view core.Value, k op.Kind, at mir.Value, offset int64) mir.Value {
+	return l.Emit(mir.Instr{Op: loadOp(k), Type: machineType(k), Imm: offset, Memory: class(core.Word{}, l.values.list[view].constant)}, at)
 }
 
 // maxInlineEqual is the longest known length that is compared without a loop.
 const maxInlineEqual = 64
 
-func (l *lowerer) equal(x, y core.Value) mir.Value {
-	a, b := l.window(x), l.window(y)
+func (l *bytesLowerer) equal(x, y core.Value) mir.Value {
+	a, b := l.memory.window(x), l.memory.window(y)
 	sameLength, done := l.F.NewBlock(), l.F.NewBlock()
 	l.Branch(mir.Eq, a.length, b.length, l.Edge(sameLength), l.Edge(done, l.Const(mir.I32, 0)))
 	l.Block = sameLength
@@ -82,12 +88,8 @@ func (l *lowerer) equal(x, y core.Value) mir.Value {
 }
 
 // compare orders the n bytes at a and at b, giving -1, 0 or 1.
-func (l *lowerer) compare(a, b, n mir.Value) mir.Value {
-	if l.compareBytes == 0 {
-		l.compareBytes = int64(len(l.p.Funcs))
-		l.p.Funcs = append(l.p.Funcs, compareBytes())
-	}
-	l.Emit(mir.Instr{Op: mir.Call, Imm: l.compareBytes}, a, b, n)
+func (l *bytesLowerer) compare(a, b, n mir.Value) mir.Value {
+	l.Emit(mir.Instr{Op: mir.Call, Imm: l.tables.comparer()}, a, b, n)
 	return l.Emit(mir.Instr{Op: mir.Result, Type: mir.I64})
 }
 

@@ -7,7 +7,7 @@ import (
 	mir "github.com/residua/residua/machineir"
 )
 
-func (l *lowerer) float(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
+func (l *scalarLowerer) float(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
 	sign := int64(1) << (k.Bits() - 1)
 	if o == op.DivChecked || o == op.RemChecked {
 		l.check(mir.FNe, y, l.zeroLike(y), op.FloatDivideByZero)
@@ -19,7 +19,7 @@ func (l *lowerer) float(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
 		return l.Op(mir.FDiv, x, y)
 	case op.Rem, op.RemChecked:
 		mod, _ := op.MathNamed("Mod")
-		return l.convert(op.F64, k, l.math(mod, l.convert(k, op.F64, x), l.convert(k, op.F64, y)))
+		return l.convert(op.F64, k, l.exits.math(mod, l.convert(k, op.F64, x), l.convert(k, op.F64, y)))
 	case op.Neg:
 		return l.OpImm(mir.Xor, x, sign)
 	case op.Abs:
@@ -39,31 +39,11 @@ func (l *lowerer) float(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
 
 // minimum joins the bits of the processor's minimum taken both ways. They differ
 // only for a NaN, which stays one, and for zeros of two signs, which give -0.
-func (l *lowerer) minimum(x, y mir.Value) mir.Value {
+func (l *scalarLowerer) minimum(x, y mir.Value) mir.Value {
 	return l.Op(mir.Or, l.Op(mir.FMin, x, y), l.Op(mir.FMin, y, x))
 }
 
-func (l *lowerer) floatConst(k op.Kind, f float64) mir.Value {
-	return l.Const(machineType(k), int64(k.FloatBits(f)))
-}
-
-// bitsType returns the integer type that is as wide as x.
-func (l *lowerer) bitsType(x mir.Value) mir.Type {
-	if l.F.Type(x).Size() == 4 {
-		return mir.I32
-	}
-	return mir.I64
-}
-
-// bitsOf returns the bits of a scalar as an integer.
-func (l *lowerer) bitsOf(x mir.Value) mir.Value {
-	if !l.F.Type(x).IsFloat() {
-		return x
-	}
-	return l.Convert(mir.Bitcast, l.bitsType(x), x)
-}
-
-func (l *lowerer) cast(o op.Op, from, to op.Kind, x mir.Value) mir.Value {
+func (l *scalarLowerer) cast(o op.Op, from, to op.Kind, x mir.Value) mir.Value {
 	switch {
 	case o == op.Convert:
 		return l.convert(from, to, x)
@@ -79,7 +59,7 @@ func (l *lowerer) cast(o op.Op, from, to op.Kind, x mir.Value) mir.Value {
 	return l.clampInt(from, to, l.widen(from, x), op.NoFault)
 }
 
-func (l *lowerer) convert(from, to op.Kind, x mir.Value) mir.Value {
+func (l *scalarLowerer) convert(from, to op.Kind, x mir.Value) mir.Value {
 	t := machineType(to)
 	switch {
 	case from == to:
@@ -104,7 +84,7 @@ func (l *lowerer) convert(from, to op.Kind, x mir.Value) mir.Value {
 	return l.Select(mir.Ge, x, zero, f, l.Op(mir.Add, f, f))
 }
 
-func (l *lowerer) floatToInt(from, to op.Kind, x mir.Value) mir.Value {
+func (l *scalarLowerer) floatToInt(from, to op.Kind, x mir.Value) mir.Value {
 	if to.Bits() < 64 && to != op.U32 {
 		return l.wrap(to, l.Convert(mir.FloatToInt, mir.I32, x))
 	}
@@ -119,7 +99,7 @@ func (l *lowerer) floatToInt(from, to op.Kind, x mir.Value) mir.Value {
 
 // clampInt brings an I64 that holds a value of kind from into the range of kind
 // to. Given a fault, it raises that instead of changing the value.
-func (l *lowerer) clampInt(from, to op.Kind, x mir.Value, fault op.Fault) mir.Value {
+func (l *scalarLowerer) clampInt(from, to op.Kind, x mir.Value, fault op.Fault) mir.Value {
 	limit := func(within op.Op, bound uint64) {
 		cond, y := relation(within, from), l.Const(mir.I64, int64(bound))
 		if fault != op.NoFault {
@@ -139,7 +119,7 @@ func (l *lowerer) clampInt(from, to op.Kind, x mir.Value, fault op.Fault) mir.Va
 	return l.wrap(to, x)
 }
 
-func (l *lowerer) clampFloat(from, to op.Kind, x mir.Value, checked bool) mir.Value {
+func (l *scalarLowerer) clampFloat(from, to op.Kind, x mir.Value, checked bool) mir.Value {
 	least, greatest := to.Limits()
 	low, t := float64(int64(least)), machineType(to)
 	beyond := l.floatConst(from, 2*float64(greatest/2+1))

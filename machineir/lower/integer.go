@@ -6,6 +6,13 @@ import (
 	mir "github.com/residua/residua/machineir"
 )
 
+// A scalarLowerer lowers the ops on numbers.
+type scalarLowerer struct {
+	*emitter
+	values *valueMap
+	exits  *exitLowerer
+}
+
 // direct gives the machine op that computes a Core op, up to the width of its kind.
 var direct = [op.Count]mir.Op{
 	op.Add: mir.Add, op.Sub: mir.Sub, op.Mul: mir.Mul, op.Neg: mir.Neg,
@@ -36,9 +43,9 @@ func bySign[T any](k op.Kind, signed, unsigned T) T {
 	return unsigned
 }
 
-func (l *lowerer) scalar(in *core.Instr) mir.Value {
+func (l *scalarLowerer) instr(in *core.Instr) mir.Value {
 	last := in.Args[len(in.Args)-1]
-	k, x, y := l.kind(in.Args[0]), l.word(in.Args[0]), l.word(last)
+	k, x, y := l.values.kind(in.Args[0]), l.values.word(in.Args[0]), l.values.word(last)
 	switch in.Op.Info().Form {
 	case op.Comparison:
 		return l.Cmp(relation(in.Op, k), x, y)
@@ -46,9 +53,9 @@ func (l *lowerer) scalar(in *core.Instr) mir.Value {
 		x = l.bitsOf(x)
 		return l.Cmp(mir.Ne, x, l.zeroLike(x))
 	case op.Cast:
-		return l.cast(in.Op, k, l.kind(in.Results[0]), x)
+		return l.cast(in.Op, k, l.values.kind(in.Results[0]), x)
 	case op.Shift:
-		return l.shift(in.Op, k, l.kind(last), x, y)
+		return l.shift(in.Op, k, l.values.kind(last), x, y)
 	}
 	if k.IsFloat() {
 		return l.float(in.Op, k, x, y)
@@ -56,37 +63,7 @@ func (l *lowerer) scalar(in *core.Instr) mir.Value {
 	return l.integer(in.Op, k, x, y)
 }
 
-// widen extends an integer of kind k to I64.
-func (l *lowerer) widen(k op.Kind, x mir.Value) mir.Value {
-	if l.F.Type(x) == mir.I64 {
-		return x
-	}
-	return l.Convert(bySign(k, mir.Ext32S, mir.Ext32U), mir.I64, x)
-}
-
-// wrap returns the value of kind k that the low bits of x hold.
-func (l *lowerer) wrap(k op.Kind, x mir.Value) mir.Value {
-	if l.F.Type(x) == mir.I64 && k.Bits() < 64 {
-		x = l.Convert(mir.Narrow, mir.I32, x)
-	}
-	switch k {
-	case op.I8, op.U8:
-		return l.Convert(bySign(k, mir.Ext8S, mir.Ext8U), mir.I32, x)
-	case op.I16, op.U16:
-		return l.Convert(bySign(k, mir.Ext16S, mir.Ext16U), mir.I32, x)
-	}
-	return x
-}
-
-// unsigned clears the bits above the width of kind k.
-func (l *lowerer) unsigned(k op.Kind, x mir.Value) mir.Value {
-	if k.IsSigned() {
-		return l.wrap(k-op.I8+op.U8, x)
-	}
-	return x
-}
-
-func (l *lowerer) integer(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
+func (l *scalarLowerer) integer(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
 	t, width := l.F.Type(x), int64(k.Bits())
 	spare := int64(t.Bits()) - width
 	switch o {
@@ -128,19 +105,9 @@ func (l *lowerer) integer(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
 	return l.bounded(o, k, x, y)
 }
 
-func (l *lowerer) swapBytes(k op.Kind, x mir.Value) mir.Value {
-	switch k.Bits() {
-	case 8:
-		return x
-	case 16:
-		return l.OpImm(bySign(k, mir.ShrS, mir.ShrU), l.Op(mir.ByteSwap, x), 16)
-	}
-	return l.Op(mir.ByteSwap, x)
-}
-
 // divide keeps both faults of the processor's division from happening: by zero,
 // and the least integer by -1, for which it divides by 1 and negates.
-func (l *lowerer) divide(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
+func (l *scalarLowerer) divide(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
 	t := l.F.Type(x)
 	divisor, known := l.F.Const(y)
 	if !known || divisor == 0 {
@@ -168,7 +135,7 @@ func (l *lowerer) divide(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
 }
 
 // bounded lowers checked and saturating arithmetic.
-func (l *lowerer) bounded(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
+func (l *scalarLowerer) bounded(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
 	machine, fault := direct[o], op.NoFault
 	if o.Faults(k) != 0 {
 		fault = op.Overflow
@@ -207,7 +174,7 @@ func (l *lowerer) bounded(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
 }
 
 // passedLimit returns the limit that a 64-bit result has passed, given that it does not fit.
-func (l *lowerer) passedLimit(machine mir.Op, k op.Kind, x, y mir.Value) mir.Value {
+func (l *scalarLowerer) passedLimit(machine mir.Op, k op.Kind, x, y mir.Value) mir.Value {
 	least, greatest := k.Limits()
 	switch {
 	case k.IsSigned():
@@ -221,7 +188,7 @@ func (l *lowerer) passedLimit(machine mir.Op, k op.Kind, x, y mir.Value) mir.Val
 	return l.Const(mir.I64, int64(greatest))
 }
 
-func (l *lowerer) shift(o op.Op, k, countKind op.Kind, x, count mir.Value) mir.Value {
+func (l *scalarLowerer) shift(o op.Op, k, countKind op.Kind, x, count mir.Value) mir.Value {
 	t, width := l.F.Type(x), int64(k.Bits())
 	n, known := l.F.Const(count)
 	inRange := known && 0 <= n && n < width
@@ -260,7 +227,7 @@ func (l *lowerer) shift(o op.Op, k, countKind op.Kind, x, count mir.Value) mir.V
 	return l.Select(mir.ULt, count, l.Const(l.F.Type(count), width), r, allOut)
 }
 
-func (l *lowerer) rotate(o op.Op, k op.Kind, x, count mir.Value) mir.Value {
+func (l *scalarLowerer) rotate(o op.Op, k op.Kind, x, count mir.Value) mir.Value {
 	if k.Bits() >= 32 {
 		return l.Op(direct[o], x, count)
 	}
