@@ -13,6 +13,10 @@ package wx
 //
 // Adding costs time in proportion to the chunk's size. So chunks are one page at
 // first, and new ones get larger as the arena comes nearer to its limit of mappings.
+//
+// That takes three system calls, which is a tenth of the time to compile a small function. So while
+// the arena has few chunks it does not pack: each image gets a new chunk, cut from writable pages
+// that were mapped ahead, and only their protection has to change.
 
 import (
 	"bytes"
@@ -26,6 +30,8 @@ import (
 const (
 	maxChunkShift = 6 // A chunk that is shared has at most 1<<6 pages.
 	roomClasses   = 20
+	maxUnpacked   = 1024          // chunks, which waste at most 4 MiB
+	maxAhead      = 16 * pageSize // by then the system call costs less than zeroing its pages
 )
 
 // An Arena holds code for as long as it is reachable. It is safe for concurrent use.
@@ -36,7 +42,10 @@ type Arena struct {
 	chunks int
 	// open lists the chunks that have room. Those of class c have a gap of at least 1<<c bytes.
 	open [roomClasses][]*chunk
-	next uintptr // where the next chunk is to be
+	next uintptr // where the next mapping is to be
+	// fresh is what is left of the pages that were mapped ahead, and ahead is how many bytes those were.
+	fresh []byte
+	ahead int
 }
 
 // Code is an image in an arena. Its memory is released once it is unreachable.
@@ -82,12 +91,15 @@ func (a *Arena) Add(image *x64image.Verified) (*Code, error) {
 	return code, nil
 }
 
-// addToOpenChunk returns the zero place if no chunk has room.
+// packs reports whether the arena has enough chunks for sharing them to be worth the time.
+func (a *Arena) packs() bool { return a.chunks >= min(a.Limit/16, maxUnpacked) }
+
+// addToOpenChunk returns the zero place if no chunk has room, or the arena does not pack.
 func (a *Arena) addToOpenChunk(image *x64image.Verified) (place, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	size := roundUp(image.Len(), codeAlignment)
-	for class := bits.Len(uint(size - 1)); class < roomClasses; class++ {
+	for class := bits.Len(uint(size - 1)); class < roomClasses && a.packs(); class++ {
 		if open := a.open[class]; len(open) > 0 {
 			c := open[len(open)-1]
 			at := c.firstFit(size)
@@ -127,9 +139,8 @@ func rebuild(c *chunk, image *x64image.Verified, offset int) error {
 // addToNewChunk does not hold the lock while it copies and hashes, since the image may be large.
 func (a *Arena) addToNewChunk(image *x64image.Verified) (place, error) {
 	m := &Mapping{Image: image}
-	m.hint, m.size = a.reserve(image.Len())
-	if m.size == 0 {
-		return place{}, ErrBudget
+	if err := a.reserve(m); err != nil {
+		return place{}, err
 	}
 	err := m.open()
 	a.mu.Lock()
@@ -143,17 +154,32 @@ func (a *Arena) addToNewChunk(image *x64image.Verified) (place, error) {
 	return place{c, 0}, nil
 }
 
-// reserve counts a chunk for an image of the given length, and returns its address and size, or 0 at the limit.
-func (a *Arena) reserve(length int) (address uintptr, size int) {
+// reserve counts a chunk for a mapping, and gives the mapping its size and either its memory or an address to ask for.
+func (a *Arena) reserve(m *Mapping) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.chunks >= a.Limit {
-		return 0, 0
+		return ErrBudget
 	}
-	size = max(pageSize<<min(8*a.chunks/a.Limit, maxChunkShift), roundUp(length, pageSize))
-	address = codeAddress(a.next, size)
-	a.chunks, a.next = a.chunks+1, address+uintptr(size)
-	return address, size
+	m.size = max(pageSize<<min(8*a.chunks/a.Limit, maxChunkShift), roundUp(m.Image.Len(), pageSize))
+	if len(a.fresh) == 0 && !a.packs() {
+		a.ahead = min(2*a.ahead+pageSize, maxAhead)
+		a.fresh, _ = allocate(a.advance(a.ahead), a.ahead) // If this fails, the mapping tries for itself, and reports why.
+	}
+	if m.size <= len(a.fresh) {
+		m.memory, a.fresh = a.fresh[:m.size:m.size], a.fresh[m.size:]
+	} else {
+		m.hint = a.advance(m.size)
+	}
+	a.chunks++
+	return nil
+}
+
+// advance returns the address for a new mapping.
+func (a *Arena) advance(size int) uintptr {
+	address := codeAddress(a.next, size)
+	a.next = address + uintptr(size)
+	return address
 }
 
 func (a *Arena) release(at place) {

@@ -85,7 +85,7 @@ type Mapping struct {
 	hint         uintptr             // the address to ask for
 	size, offset int                 // of the memory, and of the image in it
 	fill         func(memory []byte) // if not nil, writes what else the memory is to hold
-	memory       []byte
+	memory       []byte              // an arena may supply it, writable and zero
 	seam         Seam
 }
 
@@ -156,7 +156,9 @@ func (m *Mapping) take(step Step) (err error) {
 func (m *Mapping) perform(step Step) (err error) {
 	switch step {
 	case Allocate:
-		m.memory, err = allocate(m.hint, m.size)
+		if m.memory == nil {
+			m.memory, err = allocate(m.hint, m.size)
+		}
 		if err != nil {
 			return err
 		}

@@ -134,6 +134,29 @@ func TestArenaPacksAndReleases(t *testing.T) {
 	}
 }
 
+func TestArenaPacksOnlyWithManyChunks(t *testing.T) {
+	const unpacked = 10
+	verified, arena := image(t), &wx.Arena{Limit: 16 * unpacked}
+	var codes []*wx.Code
+	for i := range 2 * unpacked {
+		c, err := arena.Add(verified)
+		if err != nil {
+			t.Fatal(err)
+		}
+		codes = append(codes, c)
+		if got, want := arena.Chunks(), min(i+1, unpacked); got != want {
+			t.Fatalf("%d images are in %d chunks, not %d", i+1, got, want)
+		}
+	}
+	for _, c := range codes {
+		mapped := unsafe.Slice((*byte)(unsafe.Add(nil, c.Address())), verified.Len())
+		if mode := protection(t, c.Address()); mode != "r-xp" || !slices.Equal(mapped, verified.Code()) {
+			t.Errorf("%#x is %s, and holds %x", c.Address(), mode, mapped)
+		}
+	}
+	runtime.KeepAlive(codes)
+}
+
 func TestStacksKeepToTheirLimit(t *testing.T) {
 	image(t)
 	stacks := &wx.Stacks{Limit: 1}
