@@ -8,6 +8,7 @@ import (
 
 	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/spare"
 )
 
 // Checked is a program that Check has accepted, with what it inferred. The
@@ -38,7 +39,15 @@ func check(limits Limits, p *Program, escaping map[scratchID]bool) (*Checked, er
 	if p == nil {
 		return nil, &CompileError{Msg: "there is no program"}
 	}
-	c := checker{p: p, meter: Meter{Limits: limits}}
+	size := 0
+	for _, f := range p.Funcs {
+		if f != nil {
+			size += len(f.Types) + len(f.Blocks)
+		}
+	}
+	c := checkers.Get(size)
+	defer c.release(size)
+	c.p, c.meter = p, Meter{Limits: limits}
 	if err := c.declarations(); err != nil {
 		return nil, errorAt(Position{}, err)
 	}
@@ -62,7 +71,7 @@ func check(limits Limits, p *Program, escaping map[scratchID]bool) (*Checked, er
 	}
 	c.calls.Finish()
 	components := c.calls.Components()
-	if err := checked.inferRegions(limits, &c.calls, components, &c.flow, escaping); err != nil {
+	if err := c.regions.infer(checked, limits, &c.calls, components, &c.flow, escaping); err != nil {
 		return nil, err
 	}
 	if err := checked.inferEffects(&c.calls, components); err != nil {
@@ -85,10 +94,11 @@ func (p *Program) place(f *Func, pos Pos) Position {
 }
 
 type checker struct {
-	p     *Program
-	meter Meter
-	types typeSet
-	calls graph.Graph[funcID]
+	p       *Program
+	meter   Meter
+	types   typeSet
+	calls   graph.Graph[funcID]
+	regions regions
 
 	// The rest is the state of the function in hand.
 	fn      funcID
@@ -100,6 +110,17 @@ type checker struct {
 	scratch int64
 	words   int64   // defined and used
 	results []*Type // a buffer
+}
+
+var checkers spare.Pool[checker]
+
+// release lets go of the program, and returns the checker to its pool.
+func (c *checker) release(size int) {
+	r := &c.regions
+	clear(r.uses)
+	*r = regions{first: r.first, slots: r.slots, uses: r.uses[:0], nodes: r.nodes, constraints: r.constraints}
+	c.p, c.f, c.meter, c.types = nil, nil, Meter{}, typeSet{}
+	checkers.Put(c, max(size, cap(r.nodes), cap(r.constraints)))
 }
 
 // A point is a place in a function. Index 0 is a block's parameters, i+1 is

@@ -49,6 +49,9 @@ type Meter struct {
 	size, steps int
 }
 
+// Size returns what the program has grown to.
+func (m *Meter) Size() int { return m.size }
+
 // stepsPerPoll is how much work is done between looks at the context: a fraction of a millisecond.
 const stepsPerPoll = 1 << 10
 

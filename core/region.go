@@ -204,10 +204,10 @@ func (f *Func) paramName(i int) string {
 	return fmt.Sprintf("parameter %d", i+1)
 }
 
-func (c *Checked) inferRegions(limits Limits, calls *graph.Graph[funcID], components []graph.Component[funcID], flow *graph.Graph[BlockID], escaping map[scratchID]bool) error {
+func (r *regions) infer(c *Checked, limits Limits, calls *graph.Graph[funcID], components []graph.Component[funcID], flow *graph.Graph[BlockID], escaping map[scratchID]bool) error {
 	funcs := c.Program.Funcs
 	c.summaries = make([]summary, len(funcs))
-	r := regions{Checked: c, flow: flow, flowOf: funcs[len(funcs)-1], budget: regionBudget, escaping: escaping}
+	r.Checked, r.flow, r.flowOf, r.budget, r.escaping = c, flow, funcs[len(funcs)-1], regionBudget, escaping
 	for fn, f := range funcs {
 		c.summaries[fn].start(f)
 		r.usesHeap = r.usesHeap || c.effects[fn]&op.UsesHeap != 0

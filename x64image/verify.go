@@ -13,11 +13,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/seal"
+	"github.com/residua/residua/core/support/spare"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/safety"
 	"github.com/residua/residua/x64image/internal/decode"
@@ -74,7 +74,7 @@ type checker struct {
 	validator validate.Validator
 }
 
-var checkers = sync.Pool{New: func() any { return new(checker) }}
+var checkers spare.Pool[checker]
 
 // check returns the private copy of the code that it checked.
 func check(limits core.Limits, final *machineir.Program, set *capsule.Set, image *capsule.Image, closed bool) (code []byte, facts validate.Facts, err error) {
@@ -86,10 +86,11 @@ func check(limits core.Limits, final *machineir.Program, set *capsule.Set, image
 	case image.Closed != closed:
 		return nil, facts, &reject.Error{Reason: reject.Terminal, Offset: -1, Detail: "a closed image and an executable one cannot stand for each other"}
 	}
-	if err := limits.Admit(final.Size()); err != nil {
+	size := final.Size()
+	if err := limits.Admit(size); err != nil {
 		return nil, facts, err
 	}
-	c := checkers.Get().(*checker)
+	c := checkers.Get(size)
 	c.validator.Context = limits.Context
 	defer func() {
 		// The decoder and the validator unwind from the first fault that they find.
@@ -104,7 +105,7 @@ func check(limits core.Limits, final *machineir.Program, set *capsule.Set, image
 		}
 		c.image.Release()
 		c.validator.Release()
-		checkers.Put(c)
+		checkers.Put(c, max(size, len(image.Code)/16)) // The image may be far larger than it should be.
 	}()
 	c.image.Decode(final, set, image)
 	facts = c.validator.Validate(&c.image)

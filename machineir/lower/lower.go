@@ -19,10 +19,10 @@ package lower
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/spare"
 	mir "github.com/residua/residua/machineir"
 )
 
@@ -48,8 +48,9 @@ func Program(src *core.Program, entries []int, opts Options) *mir.Program {
 
 // ProgramWithin is Program under limits, whose size is that of the Machine IR.
 func ProgramWithin(limits core.Limits, src *core.Program, entries []int, opts Options) (*mir.Program, error) {
-	w := workspaces.Get().(*workspace)
-	defer w.release()
+	size := src.Size()
+	w := workspaces.Get(size)
+	defer func() { w.release(max(size, w.funcs.meter.Size())) }()
 	p := &mir.Program{Data: src.Segment(), Positions: slices.Clip(src.Positions), Funcs: make([]*mir.Func, 1, 4), Source: src}
 	p.Managed = opts.Managed
 	for _, fn := range entries {
@@ -77,7 +78,7 @@ type workspace struct {
 	flow    graph.Graph[core.BlockID]
 }
 
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+var workspaces spare.Pool[workspace]
 
 // connect gives each part what it needs to lower src into p, and returns the topmost.
 func (w *workspace) connect(src *core.Program, p *mir.Program, opts Options) *funcLowerer {
@@ -94,7 +95,7 @@ func (w *workspace) connect(src *core.Program, p *mir.Program, opts Options) *fu
 }
 
 // release lets go of both programs, and returns the workspace to its pool.
-func (w *workspace) release() {
-	w.tables, w.emitter.F, w.values.types, w.funcs.f = tables{}, nil, nil, nil
-	workspaces.Put(w)
+func (w *workspace) release(size int) {
+	w.tables, w.emitter.F, w.values.types, w.funcs = tables{}, nil, nil, funcLowerer{blocks: w.funcs.blocks}
+	workspaces.Put(w, size)
 }

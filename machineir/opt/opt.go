@@ -14,8 +14,8 @@ package opt
 
 import (
 	"context"
-	"sync"
 
+	"github.com/residua/residua/core/support/spare"
 	mir "github.com/residua/residua/machineir"
 )
 
@@ -42,10 +42,11 @@ func Run(p *mir.Program, opts Options) (Report, error) { return drive(p, opts, (
 func Minimal(p *mir.Program, opts Options) (Report, error) { return drive(p, opts, (*driver).minimal) }
 
 // drivers keeps the passes' buffers from one program to the next.
-var drivers = sync.Pool{New: func() any { return new(driver) }}
+var drivers spare.Pool[driver]
 
 func drive(p *mir.Program, opts Options, schedule func(*driver)) (Report, error) {
-	d := drivers.Get().(*driver)
+	size := p.Size()
+	d := drivers.Get(size)
 	d.reset(p, opts)
 	schedule(d)
 	if d.e.Canceled() {
@@ -54,6 +55,6 @@ func drive(p *mir.Program, opts Options, schedule func(*driver)) (Report, error)
 	r := newReport(d.e.Notes, d.checks)
 	d.e.F = nil
 	d.reset(&d.none, Options{})
-	drivers.Put(d)
+	drivers.Put(d, max(size, p.Size()))
 	return r, nil
 }

@@ -9,9 +9,9 @@ package codegen
 import (
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/support/spare"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target"
 	"github.com/residua/residua/x64target/capsule"
@@ -44,21 +44,22 @@ type generator struct {
 	emitter   emit.Emitter
 }
 
-var generators = sync.Pool{New: func() any { return new(generator) }}
+var generators spare.Pool[generator]
 
 // Compile generates the code of a well-formed program that has been legalized for the target. It does not change p.
 func Compile(p *machineir.Program, o Options) (*capsule.Set, error) {
 	if !o.Target.Valid() {
 		return nil, fmt.Errorf("%w for %v", ErrUnsupported, o.Target)
 	}
-	if err := o.Limits.Admit(p.Size()); err != nil {
+	size := p.Size()
+	if err := o.Limits.Admit(size); err != nil {
 		return nil, err
 	}
-	g := generators.Get().(*generator)
+	g := generators.Get(size)
 	set, err := g.compile(p, o)
 	g.selector.Program, g.selected.IR = nil, nil
 	g.allocator.Context = nil
-	generators.Put(g)
+	generators.Put(g, size)
 	return set, err
 }
 
