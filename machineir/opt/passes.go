@@ -70,12 +70,12 @@ var table = [...]struct {
 		{name: "find carries", run: func(d *driver) bool { return peephole.FindCarries(&d.e) }, then: simplified},
 		// Early, since all else gains from seeing a callee's code.
 		{name: "inline", when: hasCalls, run: inline, then: simplified},
-		// Inlining may have turned a cycle of tail calls into calls of the function itself.
-		{name: "tail calls", when: isRecursive, run: loopTailCalls, then: simplified},
 		// Inlining and load forwarding show which objects never escape, and promotion takes them apart.
 		{name: "localize objects", needs: simplified, when: hasAllocs, run: localizeObjects, then: simplified},
 		// Inlining and folding leave slots with constant offsets only. What one slot held may be another's address.
 		{name: "promote slots", needs: simplified, when: hasSlots, run: promoteSlots, then: simplified, again: 2},
+		// Once the function is as small as it gets.
+		{name: "unfold", needs: simplified, when: isRecursive, run: unfold, then: simplified},
 		// Inlining would otherwise copy dead blocks and slots, level after level.
 		{name: "compact", needs: simplified, when: isSparseCallee, run: compact},
 	}},
@@ -103,7 +103,7 @@ var table = [...]struct {
 		// It keeps the original loop, checks and all, for the remainder; so it saves versioning a copy.
 		{name: "vectorize", when: hasLoops, run: vectorizeLoops, then: swept},
 		// It takes the loops that the vectorizer left.
-		{name: "version", when: hasLoops, run: versionLoops, then: simplified},
+		{name: "version", when: hasLoops, run: func(d *driver) bool { return loop.Version(&d.e) }, then: simplified},
 		// Loads are free to move once the checks before them are gone, and so are parts of guards.
 		{name: "hoist", when: hasChangedLoops, run: hoist},
 		// It moves the first load out of the loop, which checks before it would forbid.
@@ -133,7 +133,7 @@ var table = [...]struct {
 		// It only reads, for the report, before strips nest each loop one deeper.
 		{name: "list checks", run: func(d *driver) bool { d.checks = appendChecks(d.checks, &d.e); return false }},
 		// It counts the instructions that will run.
-		{name: "polls", when: yields, run: func(d *driver) bool { d.polls.Run(d.fn, isRecursive(d), &d.budget); return true }},
+		{name: "polls", when: yields, run: func(d *driver) bool { d.polls.Run(d.fn, isRecursive(d)); return true }},
 	}},
 	packing: {final, []pass{
 		// Placing polls leaves empty blocks, and a full sweep would find nothing else.
@@ -167,13 +167,16 @@ func isSparseCallee(d *driver) bool {
 	return d.fn != 0 && (len(d.e.F.Blocks) > 2*d.function().Size || len(d.e.F.Slots) > 0)
 }
 
-func loopTailCalls(d *driver) bool   { return calls.LoopTailCalls(&d.e, &d.graph, d.fn) }
 func localizeObjects(d *driver) bool { return slots.Localize(&d.e) }
 func promoteSlots(d *driver) bool    { return d.promoter.Run(&d.e, d.extents) }
 func hoist(d *driver) bool           { return d.hoister.Run(&d.e, d.graph.Effects) }
 
 func inline(d *driver) bool {
 	return d.inliner.Run(&d.e, calls.InlineOptions{Graph: &d.graph, Func: d.fn, Budget: &d.budget})
+}
+
+func unfold(d *driver) bool {
+	return d.inliner.Unfold(&d.e, calls.InlineOptions{Graph: &d.graph, Func: d.fn, Budget: &d.budget})
 }
 
 func convertBranches(opts ifconv.Options) func(*driver) bool {
@@ -197,13 +200,6 @@ func vectorizeLoops(d *driver) bool {
 	changed, untidy := d.vectorizer.Func(&d.e)
 	d.function().Dirty = d.function().Dirty || untidy
 	return changed
-}
-
-func versionLoops(d *driver) bool {
-	if !yields(d) {
-		return loop.Version(&d.e, nil)
-	}
-	return loop.Version(&d.e, &d.polls)
 }
 
 func checkStacks(d *driver) bool {

@@ -1,5 +1,5 @@
-// Package calls has the call graph, and the passes that change calls: inlining, turning tail calls
-// into loops, dropping functions and parameters, and fitting calls to the calling convention.
+// Package calls has the call graph, and the passes that change calls: inlining,
+// dropping functions and parameters, and fitting calls to the calling convention.
 package calls
 
 import (
@@ -71,14 +71,7 @@ func (g *Graph) Components() []graph.Component[int32] {
 }
 
 // Summarize works out the effects of a component's functions, which all get the same. It opens each in e.
-// A function whose calls of itself have all become jumps stops being recursive.
 func (g *Graph) Summarize(e *ssa.Editor, members []int32) {
-	if only := &g.Funcs[members[0]]; only.Recursive && len(members) == 1 {
-		only.Recursive = false
-		eachCall(g.p.Funcs[members[0]], func(callee *int64, _ *[]mir.Value) {
-			only.Recursive = only.Recursive || *callee == int64(members[0])
-		})
-	}
 	var all alias.Effects
 	for _, fn := range members {
 		g.Effects[fn] = 0

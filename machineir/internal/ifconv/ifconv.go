@@ -66,6 +66,9 @@ func (c *Converter) worthSelecting(end *mir.End, cost int, stores bool, yes, no 
 	}
 	for i, v := range yes {
 		if v != no[i] {
+			if wrapsCounter(c.e, end, v) || wrapsCounter(c.e, end, no[i]) {
+				return false
+			}
 			cost += selectCost(c.e.F.Type(end.Args[0]), c.e.F.Type(v))
 		}
 	}

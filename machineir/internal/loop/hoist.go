@@ -70,7 +70,7 @@ func (h *Hoister) hoistFrom(l *ssa.Loop, b mir.BlockID) (changed bool) {
 		case in.Op.Is(mir.Pure):
 			moves = true
 		case in.Op.IsDivision():
-			moves = unchecked || h.e.DividesSafely(in) || divisorHasBit(h.e, in)
+			moves = unchecked || h.e.DividesSafely(in)
 		case form == mir.Loads:
 			moves = unchecked && !h.writtenIn(l, alias.PlaceOf(h.e, in))
 		case in.Op == mir.Check:
@@ -115,16 +115,6 @@ func checksOnlyFirst(e *ssa.Editor, l *ssa.Loop, in *mir.Instr) bool {
 		return false
 	}
 	return !c.Cond.Holds(mir.I64, ahead, limit) // as it would be at index 0
-}
-
-// divisorHasBit reports whether a division is unsigned, and its divisor plainly not zero.
-func divisorHasBit(e *ssa.Editor, division *mir.Instr) bool {
-	divisor := e.Instr(division.Args[1])
-	if division.Op.Is(mir.Signed) || divisor.Op != mir.Or {
-		return false
-	}
-	set, known := e.F.Const(divisor.Args[1])
-	return known && set != 0
 }
 
 func (h *Hoister) writtenIn(l *ssa.Loop, p alias.Place) bool {

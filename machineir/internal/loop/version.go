@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
-	"github.com/residua/residua/machineir/internal/poll"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
@@ -35,8 +34,8 @@ func ReserveCopies(e *ssa.Editor, budget *ssa.Budget) {
 //
 //	for i := range n { a[i] = 0 }
 //
-// runs without checks if n-1 < len(a). polls is nil if the program gets no polls.
-func Version(e *ssa.Editor, polls *poll.Placer) (changed bool) {
+// runs without checks if n-1 < len(a).
+func Version(e *ssa.Editor) (changed bool) {
 	for l := range e.EachLoop() {
 		// A search inside another loop tends to end before a guard would pay: guarding them costs Snappy and pdqsort a fifth.
 		if !l.Inner || l.Settled || l.Nested && l.HasSideExit() {
@@ -50,17 +49,9 @@ func Version(e *ssa.Editor, polls *poll.Placer) (changed bool) {
 		if len(checks)*codePerCheck < l.Size() {
 			continue
 		}
-		// A loop inside another may be short, so its guard is also its only poll. Where it is very long the original runs.
-		most, prepaid := int64(ssa.MaxRepeats), l.Nested && polls != nil
-		if prepaid {
-			most = polls.MostPrepaid(l) * counter.Stride * counter.Direction()
-		}
-		guard := l.Guard(counter, min(most, ssa.MaxRepeats))
+		guard := l.Guard(counter)
 		guard.Checks()
 		fast := e.Clone(l.Blocks...)
-		if prepaid {
-			polls.Prepay(l, fast, guard.Repeats)
-		}
 		e.Jump(fast, l.Entry().Args...)
 		for _, v := range checks {
 			e.Instr(e.Copy(v)).Op = mir.Nop
@@ -70,7 +61,7 @@ func Version(e *ssa.Editor, polls *poll.Placer) (changed bool) {
 			block.Code = slices.DeleteFunc(block.Code, func(v mir.Value) bool { return e.Instr(v).Op == mir.Nop })
 		}
 		e.Supersede(l.Header)
-		if always && !prepaid { // so the original is about to trap, unless it leaves early
+		if always { // so the original is about to trap, unless it leaves early
 			for _, b := range l.Blocks {
 				e.F.Blocks[b].Cold = true
 			}

@@ -2,18 +2,14 @@
 //
 // Every cycle of blocks or of calls charges the work
 // of the longest way round it to the poll counter, and so does each long block copy.
-// There are three exceptions, so that tight code pays nothing per iteration:
+// There are two exceptions, so that tight code pays nothing per iteration:
 //
 //   - A loop or function whose whole work is known to be short charges nothing;
 //     its work counts as that of the code around it.
 //   - A small counted loop runs in strips, and charges each strip in advance.
-//   - The guard of a versioned loop inside another charges for all of it.
-//
-// Any other small loop is doubled, and pays once in two iterations.
 package poll
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/residua/residua/core/graph"
@@ -25,23 +21,20 @@ const (
 	shortWork          = 1 << 15 // the most work that goes without a poll, and that of a strip: a few microseconds
 	maxStripBody       = 40      // a poll in each iteration of a larger loop adds less than 5% to its instructions
 	maxNestedStripBody = 12      // inside another loop, which may start the strips often; starting takes about as many instructions
-	maxDoubledBody     = 14      // a loop this small is copied so that two iterations share a poll, which would be an eighth of it
-	maxPrepaidWork     = 1 << 20 // instructions that take about 0.1 ms, a hundredth of the scheduler's time slice
 )
 
 // A Placer places the polls of one program, whose functions it must be given callees first.
 type Placer struct {
 	e        *ssa.Editor
-	unpolled []work        // by function: the work that a call of it adds to its caller's
-	work     []work        // by block
-	reach    []work        // by block: the most work from the function's start to the block's end, going round no loop
-	short    []bool        // by header
-	prepaid  []mir.BlockID // headers, in order
+	unpolled []work // by function: the work that a call of it adds to its caller's
+	work     []work // by block
+	reach    []work // by block: the most work from the function's start to the block's end, going round no loop
+	short    []bool // by header
 }
 
 // Reset turns to the program that e edits.
 func (s *Placer) Reset(e *ssa.Editor) {
-	s.e, s.unpolled, s.prepaid = e, ssa.Zeroed(s.unpolled, len(e.Program.Funcs)), s.prepaid[:0]
+	s.e, s.unpolled = e, ssa.Zeroed(s.unpolled, len(e.Program.Funcs))
 }
 
 func pollAtStart(e *ssa.Editor, b mir.BlockID, w work) {
@@ -50,8 +43,8 @@ func pollAtStart(e *ssa.Editor, b mir.BlockID, w work) {
 	e.MoveToFront(b, 2)
 }
 
-// Run places the polls of the open function, whose index is fn. Doubling loops takes from the budget.
-func (s *Placer) Run(fn int32, recursive bool, budget *ssa.Budget) {
+// Run places the polls of the open function, whose index is fn.
+func (s *Placer) Run(fn int32, recursive bool) {
 	loops, g := s.e.Loops(), s.e.Flow()
 	s.work, s.reach, s.short = ssa.Zeroed(s.work, g.Len()), ssa.Zeroed(s.reach, g.Len()), ssa.Zeroed(s.short, g.Len())
 	for _, b := range g.Order() {
@@ -85,10 +78,8 @@ func (s *Placer) Run(fn int32, recursive bool, budget *ssa.Budget) {
 	for i := range loops {
 		if l := &loops[i]; s.short[l.Header] {
 			s.e.Note(l, "too short to poll")
-		} else if _, prepaid := slices.BinarySearch(s.prepaid, l.Header); prepaid {
-			s.e.Note(l, "polls once")
 		} else {
-			s.pollLoop(l, s.reach[l.Back.From].minus(s.reach[l.Header]).plus(s.work[l.Header]), budget)
+			s.pollLoop(l, s.reach[l.Back.From].minus(s.reach[l.Header]).plus(s.work[l.Header]))
 		}
 	}
 	if recursive || fn != 0 && longest.units() > shortWork {
@@ -96,7 +87,6 @@ func (s *Placer) Run(fn int32, recursive bool, budget *ssa.Budget) {
 	} else {
 		s.unpolled[fn] = longest
 	}
-	s.prepaid = s.prepaid[:0]
 	if len(loops) > 0 {
 		s.e.Commit()
 	}
@@ -118,19 +108,6 @@ func (s *Placer) pollLongCopies(b mir.BlockID) {
 		i = len(s.e.F.Blocks[b].Code)
 		s.e.F.Blocks[b].Code = append(s.e.F.Blocks[b].Code, rest...)
 	}
-}
-
-// MostPrepaid returns how many iterations of an inner loop one poll may pay for.
-// Instructions take a short time at worst, so there may be many more of them than in a strip.
-func (s *Placer) MostPrepaid(l *ssa.Loop) int64 {
-	w := s.loopWork(l)
-	return max(min(maxPrepaidWork/w.instrs, shortWork*bytesPerUnit/max(w.bytes, 1)), 1)
-}
-
-// Prepay emits a poll for the repeats of the copy of a loop at header, which then needs no other. Its first iteration counts as work of the loop around it.
-func (s *Placer) Prepay(l *ssa.Loop, header mir.BlockID, repeats mir.Value) {
-	s.e.Emit(mir.Instr{Op: mir.Poll}, s.e.OpImm(mir.Shl, repeats, int64(bits.Len64(uint64(s.loopWork(l).units()))-1)))
-	s.prepaid = append(s.prepaid, header)
 }
 
 // weighShortLoop adds the work of a loop's later iterations to its header, if the whole is short.
@@ -166,7 +143,7 @@ func (s *Placer) pollIrreducible() {
 	}
 }
 
-func (s *Placer) pollLoop(l *ssa.Loop, w work, budget *ssa.Budget) {
+func (s *Placer) pollLoop(l *ssa.Loop, w work) {
 	// Where there is a collector, a poll also tests for its request, and starting strips pays sooner.
 	if l.Inner && !l.Settled && (w.instrs <= maxNestedStripBody || (!l.Nested || s.e.Program.Managed) && w.instrs <= maxStripBody) && !l.HasSideExit() {
 		if c, ok := l.Counter(); ok {
@@ -176,25 +153,13 @@ func (s *Placer) pollLoop(l *ssa.Loop, w work, budget *ssa.Budget) {
 		}
 	}
 	// An iteration that leaves early counts as work of the code around the loop, so the poll can wait
-	// for the latch, unless that is part of a loop inside, which may have been doubled.
+	// for the latch, unless that is part of a loop inside.
 	at, g := l.Header, s.e.Flow()
 	if (l.Inner || l.Settled) && l.HasSideExit() && g.LoopOf(l.Back.From) == g.LoopOf(l.Header) {
 		at = l.Back.From
 	}
-	note := "polls in each iteration"
-	if l.Inner && !l.Settled && w.instrs <= maxDoubledBody && budget.Spend(l.Size()) {
-		double(s.e, l)
-		at, w, note = s.e.BlockCopy(at), w.times(2), "polls in every other iteration"
-	}
 	pollAtStart(s.e, at, w)
 	if !l.Settled {
-		s.e.Note(l, note)
+		s.e.Note(l, "polls in each iteration")
 	}
-}
-
-// double makes a loop's iterations take turns between its body and a copy, exits and all.
-func double(e *ssa.Editor, l *ssa.Loop) {
-	second := e.Clone(l.Blocks...)
-	e.EdgeAt(l.Back).To = second
-	e.EdgeAt(ssa.EdgeRef{From: e.BlockCopy(l.Back.From), Index: l.Back.Index}).To = l.Header
 }

@@ -72,14 +72,6 @@ func (s *Placer) blockWork(b mir.BlockID, l *ssa.Loop) work {
 	return w
 }
 
-// loopWork estimates the work of an iteration of an inner loop.
-func (s *Placer) loopWork(l *ssa.Loop) (w work) {
-	for _, b := range l.Blocks {
-		w = w.plus(s.blockWork(b, l))
-	}
-	return w
-}
-
 // shortCopy returns a bound on the size of a MemZero or MemMove, and whether that is too short to need a poll.
 func (s *Placer) shortCopy(in *mir.Instr) (size int64, short bool) {
 	const most = shortWork << bytesPerShift

@@ -16,8 +16,8 @@ import (
 	mir "github.com/residua/residua/machineir"
 )
 
-// MaxRepeats is the most that a guard can allow.
-const MaxRepeats = 1 << 40
+// maxRepeats is the most that a guard allows.
+const maxRepeats = 1 << 40
 
 // Guard emits the tests. The editor's cursor is always in an unfinished block where those so far hold.
 type Guard struct {
@@ -38,14 +38,14 @@ type window struct {
 	low, high    int64
 }
 
-// Guard starts a guard of a loop that has a counter, which fails if that has as far as most, or further, to go.
+// Guard starts a guard of a loop that has a counter.
 // The caller must end the cursor's block, and Commit.
-func (l *Loop) Guard(c Counter, most int64) *Guard {
+func (l *Loop) Guard(c Counter) *Guard {
 	e, before := l.e, l.Preheader
 	g := &e.guard
 	*g = Guard{l: l, Fallback: e.SplitEdge(EdgeRef{From: before}), exact: g.exact[:0], windows: g.windows[:0]}
 	l.Preheader, e.Block, e.Pos = g.Fallback, before, l.Pos
-	g.count(c, most)
+	g.count(c)
 	return g
 }
 
@@ -57,7 +57,7 @@ func (g *Guard) require(cond mir.Cond, x, y mir.Value) {
 	e.Block = next
 }
 
-func (g *Guard) count(c Counter, most int64) {
+func (g *Guard) count(c Counter) {
 	e, t := g.l.e, g.l.e.F.Type(c.Value)
 	from, to, by := g.l.First(c.Value), c.Limit, c.Stride*c.Direction()
 	atMost, greatest := mir.Le, int64(1)<<(t.Bits()-1)-1
@@ -81,8 +81,8 @@ func (g *Guard) count(c Counter, most int64) {
 	if t == mir.I32 {
 		n = e.Convert(mir.Ext32U, mir.I64, n)
 	}
-	if t == mir.I64 || most < MaxRepeats {
-		g.require(mir.ULt, n, e.Const(mir.I64, most))
+	if t == mir.I64 {
+		g.require(mir.ULt, n, e.Const(mir.I64, maxRepeats))
 	}
 	if c.Inclusive() {
 		n = e.OpImm(mir.Add, n, by)

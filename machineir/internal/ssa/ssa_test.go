@@ -69,7 +69,7 @@ func TestCounts(t *testing.T) {
 							continue
 						}
 						trips, known := l.Trips(40)
-						g := l.Guard(counter, ssa.MaxRepeats)
+						g := l.Guard(counter)
 						e.Emit(mir.Instr{Op: mir.CtxStore, Imm: 8}, e.OpImm(mir.Add, g.Repeats, 1))
 						e.Jump(g.Fallback)
 						want, got := run(t, e)
