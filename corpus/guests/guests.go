@@ -12,9 +12,9 @@ import (
 	"github.com/residua/residua/corpus/bpf"
 	"github.com/residua/residua/corpus/brainfuck"
 	"github.com/residua/residua/corpus/corevm0"
-	"github.com/residua/residua/corpus/corevm0/vmgen"
 	"github.com/residua/residua/corpus/internal/styles"
-	"github.com/residua/residua/corpus/tiny"
+	"github.com/residua/residua/corpus/internal/tiny"
+	"github.com/residua/residua/corpus/internal/vmgen"
 )
 
 // A Guest is an interpreter with programs for it.
@@ -82,10 +82,12 @@ func branchMix() []Run {
 	return []Run{named("branch_mix", coreVM0(corevm0.BranchMix(), array, reps/16))}
 }
 
-func randomCoreVM0(r *rand.Rand) Run {
-	seed := int(r.Int32())
-	return coreVM0(vmgen.Program().Example(seed), vmgen.Array().Example(seed), vmgen.Reps().Example(seed))
+// CoreVM0 returns the random program of a seed, with its arguments.
+func CoreVM0(seed int) (p *corevm0.Program, array []float64, reps int64) {
+	return vmgen.Program().Example(seed), vmgen.Array().Example(seed), vmgen.Reps().Example(seed)
 }
+
+func randomCoreVM0(r *rand.Rand) Run { return coreVM0(CoreVM0(int(r.Int32()))) }
 
 // Brainfuck returns the run of a program on an input.
 func Brainfuck(p *brainfuck.Program, input []byte, outputSize int) Run {
@@ -118,6 +120,12 @@ func bpfSamples() (runs []Run) {
 		runs = append(runs, named(s.Name, filter(s.Code, packets)))
 	}
 	return runs
+}
+
+// Tiny returns the interpreter of the language tiny, and the runs of a program in it by their argument.
+func Tiny(program string) (interpreter string, run func(n int64) Run, err error) {
+	funcs, err := tiny.Compile(program)
+	return tiny.Source, func(n int64) Run { return tinyRun(funcs, n) }, err
 }
 
 func tinyRun(funcs []tiny.Func, n int64) Run {

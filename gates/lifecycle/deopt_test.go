@@ -14,7 +14,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/corpus/gen"
-	"github.com/residua/residua/corpus/tiny"
+	"github.com/residua/residua/corpus/guests"
 	"github.com/residua/residua/gates/differential"
 	"github.com/residua/residua/x64native/jit"
 )
@@ -173,7 +173,7 @@ func swapWords(b []byte, x, y int) {
 
 // The guest's rare path is missing from the code, so it is reached by deoptimizing a specialized interpreter.
 func TestSpecializedInterpreter(t *testing.T) {
-	guest, err := tiny.Compile(`
+	source, guest, err := guests.Tiny(`
 func step(x) {
 	if x > 1000 { return sqrt(x) + x % 7 }
 	return x * 3
@@ -186,15 +186,14 @@ func main(n) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	unit, err := jit.Compile(compileSource(t, tiny.Source, "Run"), "Run", jit.Static("funcs", guest), jit.Tiered(0))
+	unit, err := jit.Compile(compileSource(t, source, "Run"), "Run", jit.Static("funcs", guest(0).Static[0].Value), jit.Tiered(0))
 	if err != nil {
 		t.Fatal(err)
 	}
-	run, err := jit.Bind[int64, tiny.Value](unit)
 	for n := int64(0); n < 1200 && err == nil; n += 5 {
-		var got tiny.Value
-		got, err = run.Call(context.Background(), n)
-		if got != tiny.Run(guest, n) {
+		var got []any
+		got, err = unit.Call(context.Background(), n)
+		if err != nil || !guests.Equal(got[0], guest(n).Go()) {
 			t.Fatalf("main(%d) gave %v, %v", n, got, err)
 		}
 		err = unit.Wait(context.Background())

@@ -14,7 +14,7 @@ import (
 	"github.com/residua/residua/core/support/goldentest"
 	"github.com/residua/residua/corpus/corevm0"
 	"github.com/residua/residua/corpus/corevm0/definitional"
-	"github.com/residua/residua/corpus/corevm0/vmgen"
+	"github.com/residua/residua/corpus/guests"
 )
 
 // agreeOnCoreVM0 compares the residual of the definitional interpreter with the Go interpreter.
@@ -46,7 +46,7 @@ func TestDefinitionalResidualsOnTheCases(t *testing.T) {
 
 func TestDefinitionalResidualsOfRandomPrograms(t *testing.T) {
 	eachProgram(t, 30, func(n uint64) error {
-		p := vmgen.Program().Example(int(n))
+		p, array, reps := guests.CoreVM0(int(n))
 		s, err := definitional.Compile(p)
 		if err != nil {
 			return err
@@ -54,7 +54,7 @@ func TestDefinitionalResidualsOfRandomPrograms(t *testing.T) {
 		if err := definitional.CheckErased(s.Residual.Program); err != nil {
 			return err
 		}
-		return agreeOnCoreVM0(t, p, s.Residual.Program, vmgen.Array().Example(int(n)), vmgen.Reps().Example(int(n)))
+		return agreeOnCoreVM0(t, p, s.Residual.Program, array, reps)
 	})
 }
 

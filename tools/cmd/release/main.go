@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/residua/residua/tools/support/release"
+	"github.com/residua/residua/tools/internal/release"
 )
 
 const usage = `usage, in a checkout:

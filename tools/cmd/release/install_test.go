@@ -1,4 +1,4 @@
-package release
+package main
 
 import (
 	"flag"
@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/residua/residua/tools/support/release"
+	"github.com/residua/residua/tools/internal/release"
 )
 
 var install = flag.Bool("install", false, "release a clone of HEAD and install from it")
@@ -19,6 +19,8 @@ const (
 	userModule = "example.com/user"
 )
 
+// TestInstall tests the project as an outsider gets it: it releases a clone of the current commit, installs the
+// libraries and the command outside that clone, and runs them. It needs git and the full history.
 func TestInstall(t *testing.T) {
 	if !*install {
 		t.Skip("pass -install to run")

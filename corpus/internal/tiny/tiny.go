@@ -1,4 +1,4 @@
-// Package tiny, for tests and benchmarks of the compiler, is a small dynamically typed language,
+// Package tiny is a small dynamically typed language,
 // with a bytecode compiler, an interpreter, sample programs and a program generator.
 //
 //	func main(n) {

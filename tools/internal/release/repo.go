@@ -1,4 +1,4 @@
-// Package release, only for Residua's own release tool and gates, publishes a repository of several
+// Package release publishes a repository of several
 // modules without tags.
 //
 // A module names each sibling by the pseudo-version of a commit: a pin. The

@@ -1,4 +1,4 @@
-// Package vmgen, for tests and benchmarks of the compiler, generates CoreVM0 programs and inputs.
+// Package vmgen generates CoreVM0 programs and inputs.
 package vmgen
 
 // Programs are built from typed expressions and structured statements, so they

@@ -3,7 +3,7 @@ package release_test
 import (
 	"fmt"
 
-	"github.com/residua/residua/tools/support/release"
+	"github.com/residua/residua/tools/internal/release"
 )
 
 func ExampleFileURL() {
