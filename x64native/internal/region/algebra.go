@@ -11,7 +11,7 @@ import (
 // This file simplifies operations that do not touch memory, using the facts that are in scope.
 
 // apply returns the simplest known term for the operation of t on the given operands. It computes nothing yet.
-func (s *schedule) apply(t term, args ...*term) *term {
+func (s *schedule) apply(t operation, args ...*term) *term {
 	if simple := s.simplify(&t, args); simple != nil {
 		return s.resolve(simple)
 	}
@@ -19,28 +19,30 @@ func (s *schedule) apply(t term, args ...*term) *term {
 }
 
 func (s *schedule) test(o op.Op, args ...*term) *term {
-	return s.apply(term{op: o, typ: core.Bool}, args...)
+	return s.apply(operation{op: o, typ: core.Bool}, args...)
 }
 
 func (s *schedule) and(x, y *term) *term { return s.test(op.And, x, y) }
 
 func (s *schedule) is(x *term, c *trace.Concrete) *term {
-	return s.apply(term{op: op.Is, typ: core.Bool, concrete: c}, x)
+	return s.apply(operation{op: op.Is, typ: core.Bool, concrete: c}, x)
 }
 
 func (s *schedule) unbox(x *term, c *trace.Concrete, leaf int) *term {
-	return s.apply(term{op: op.Unbox, typ: c.Leaves[leaf].Type, concrete: c, imm: uint64(leaf)}, x)
+	return s.apply(operation{op: op.Unbox, typ: c.Leaves[leaf].Type, concrete: c, imm: uint64(leaf)}, x)
 }
 
 // length returns the length of a sequence or of the array behind a ref.
-func (s *schedule) length(view *term) *term { return s.apply(term{op: op.Len, typ: core.I64}, view) }
+func (s *schedule) length(view *term) *term {
+	return s.apply(operation{op: op.Len, typ: core.I64}, view)
+}
 
 // capacity is like length, but gives the capacity of a slice.
 func (s *schedule) capacity(view *term) *term {
 	if view.kind() != op.Slice {
 		return s.length(view)
 	}
-	return s.apply(term{op: op.Cap, typ: core.I64}, view)
+	return s.apply(operation{op: op.Cap, typ: core.I64}, view)
 }
 
 // identical tests whether two leaves that are not interfaces have the same words.
@@ -51,7 +53,7 @@ func (s *schedule) identical(x, y *term) *term {
 	case k == op.Bool && y.isConstant():
 		return s.not(x)
 	case k.IsFloat():
-		bits := term{op: op.Bitcast, typ: core.Scalar(k - op.F32 + op.U32)}
+		bits := operation{op: op.Bitcast, typ: core.Scalar(k - op.F32 + op.U32)}
 		return s.test(op.Eq, s.apply(bits, x), s.apply(bits, y))
 	case k.IsScalar():
 		return s.test(op.Eq, x, y)
@@ -63,7 +65,7 @@ func (s *schedule) identical(x, y *term) *term {
 }
 
 // simplify returns a simpler term for an operation, or nil.
-func (s *schedule) simplify(t *term, args []*term) *term {
+func (s *schedule) simplify(t *operation, args []*term) *term {
 	x := args[0]
 	if (t.op == op.Len || t.op == op.Cap) && x.kind() == op.Ref {
 		return s.number(core.I64, int64(x.typ.Elem().NumFields()))
@@ -106,7 +108,7 @@ func (s *schedule) simplify(t *term, args []*term) *term {
 }
 
 // fold computes an operation on constants, or returns nil.
-func (s *schedule) fold(t *term, args []*term) *term {
+func (s *schedule) fold(t *operation, args []*term) *term {
 	if slices.ContainsFunc(args, func(x *term) bool { return !x.isConstant() }) {
 		return nil
 	}
@@ -139,6 +141,8 @@ func (s *schedule) size(o op.Op, view *term) *term {
 		return s.number(core.I64, int64(view.imm))
 	case view.op == op.Alloc && o == op.Len:
 		return view.args[0]
+	case view.op == op.Grow && o == op.Len:
+		return s.sum(s.length(view.args[0]), view.args[1], 1)
 	case view.op == op.Alloc:
 		return view.args[1]
 	case view.op == op.Reslice && o == op.Len:
@@ -149,7 +153,7 @@ func (s *schedule) size(o op.Op, view *term) *term {
 	return nil
 }
 
-func (s *schedule) simplifyPointer(t *term, args []*term) *term {
+func (s *schedule) simplifyPointer(t *operation, args []*term) *term {
 	x := args[0]
 	if x.op == either && (t.op == op.IsNil || t.op == op.Is && t.concrete != x.args[1].concrete) {
 		return s.and(s.not(x.args[0]), s.apply(*t, x.args[2]))
@@ -251,34 +255,33 @@ func (s *schedule) reslice(t *core.Type, root, low, high, limit *term) *term {
 	if root.typ == t && low == s.zero(core.I64) && high == s.length(root) && limit == s.capacity(root) {
 		return root
 	}
-	return s.intern(term{op: op.Reslice, typ: t}, root, low, high, limit)
+	return s.intern(operation{op: op.Reslice, typ: t}, root, low, high, limit)
 }
 
-// requirements returns what must hold for a term to be computed without a trap.
-func (s *schedule) requirements(t *term) []*term {
-	var list []*term
+// require guards what must hold for a term to be computed without a trap.
+func (s *schedule) require(t *term) {
+	need := func(cond *term) { s.guard(cond, guess{site: s.site}) }
 	switch t.op {
 	case op.Field, op.Load, op.AtomicLoad, op.Index:
 		if t.args[0].kind() == op.Ref {
-			list = append(list, s.not(s.test(op.IsNil, t.args[0])))
+			need(s.not(s.test(op.IsNil, t.args[0])))
 		}
 		if t.op == op.Index && t.imm == 0 {
-			list = append(list, s.test(below, t.args[1], s.length(t.args[0])))
+			need(s.test(below, t.args[1], s.length(t.args[0])))
 		} else if t.op == op.Index {
-			list = append(list, s.test(below, t.args[1], s.capacity(t.args[0])))
+			need(s.test(below, t.args[1], s.capacity(t.args[0])))
 		}
 	case spells:
-		list = append(list, s.test(op.Eq, s.length(t.args[0]), s.length(t.args[1])))
+		need(s.test(op.Eq, s.length(t.args[0]), s.length(t.args[1])))
 	case op.Unbox:
-		list = append(list, s.is(t.args[0], t.concrete))
+		need(s.is(t.args[0], t.concrete))
 	case op.Div, op.Rem:
 		if t.kind().IsInt() {
-			list = append(list, s.test(op.Ne, t.args[1], s.zero(t.typ)))
+			need(s.test(op.Ne, t.args[1], s.zero(t.typ)))
 		}
 	case op.ShlGo, op.ShrGo:
 		if count := t.args[1]; count.kind().IsSigned() {
-			list = append(list, s.test(op.Ge, count, s.zero(count.typ)))
+			need(s.test(op.Ge, count, s.zero(count.typ)))
 		}
 	}
-	return list
 }

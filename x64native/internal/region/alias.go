@@ -29,11 +29,11 @@ func (m *memory) separate(address *term, a access) *term {
 	if address.virtual {
 		return address
 	}
-	at, class := locate(address), m.classes.of(address)
+	at, class := m.locate(address), m.classes.of(address)
 	if m.find(at) >= 0 {
 		return address // It was separated when it was stored to, and so were those that came later.
 	}
-	done := make([]group, 0, 8)
+	done := make([]*group, 0, 8)
 	for i := range m.cells {
 		c := &m.cells[i]
 		if !c.class.overlaps(class) || c.address.virtual || c.group == at.group || slices.Contains(done, c.group) {
@@ -55,6 +55,29 @@ func (m *memory) separate(address *term, a access) *term {
 	return address
 }
 
+// separateElements guards that no deferred store is to an element of a slice.
+func (m *memory) separateElements(slice *term) {
+	root, _ := m.root(slice)
+	first := m.intern(operation{op: op.Index, typ: m.source.RefTo(slice.typ.Elem())}, root, m.zero(core.I64))
+	for _, leaf := range m.source.Leaves(slice.typ.Elem()) {
+		class := m.classes.of(m.leafAddress(first, leaf))
+		m.settleObjects(class)
+		for _, c := range m.cells {
+			if c.address.virtual || !c.class.overlaps(class) {
+				continue
+			}
+			g, other := guess{kind: unaliased, site: m.site}, extent(c.address)
+			if c.indexed {
+				other = c.base
+			}
+			if other == root || m.hints.refuted[g] > 0 {
+				panic(unresolvedAlias{c})
+			}
+			m.guard(m.test(op.Apart, slice, other), g)
+		}
+	}
+}
+
 // settleAlias settles whether an address overlaps the cells of one group, and reports whether it has joined the two groups.
 func (m *memory) settleAlias(address *term, others []cell, a access) (joined bool) {
 	settled := true
@@ -72,7 +95,7 @@ func (m *memory) settleAlias(address *term, others []cell, a access) (joined boo
 		return false
 	}
 	seen := observe(a.op, others)
-	if at := locate(address); at.indexed && others[0].indexed && at.base != others[0].base && others[0].origin != nil && a.op.Samples.View == others[0].origin.Samples.View {
+	if at := m.locate(address); at.indexed && others[0].indexed && at.base != others[0].base && others[0].origin != nil && a.op.Samples.View == others[0].origin.Samples.View {
 		seen.cell, seen.steady, seen.overlaps = others[0], true, true // They are one array, which must be settled first.
 	}
 	same, apart := guess{kind: aliased, site: m.site, other: others[0].origin}, guess{kind: unaliased, site: m.site, other: others[0].origin}
@@ -127,7 +150,7 @@ func observe(o *trace.Op, others []cell) (best observation) {
 
 // equation returns two terms whose equality puts an address in the group of a cell, as it was seen to be, or nil. The first is the younger.
 func (m *memory) equation(address *term, o *trace.Op, seen observation) (x, y *term) {
-	at, c := locate(address), seen.cell
+	at, c := m.locate(address), seen.cell
 	switch {
 	case at.indexed && c.indexed && at.base == c.base:
 		size, gap := element(address).typ.Elem().Size(), seen.distance-(at.offset-c.offset)
@@ -187,7 +210,7 @@ func extent(address *term) *term {
 
 // whenApart visits the conditions under which an address overlaps none of the cells of one group.
 func (m *memory) whenApart(address *term, others []cell, visit func(cond *term)) {
-	at, first := locate(address), others[0]
+	at, first := m.locate(address), others[0]
 	switch {
 	case at.indexed && first.indexed && at.base == first.base:
 		// The access's index, less that of the lowest cell, must not be below the number of elements from there to the highest.
@@ -217,7 +240,7 @@ func (m *memory) relocate() {
 		}
 		if address := m.address(c.address); address != c.address {
 			m.own()
-			m.cells[i] = cell{locate(address), address, c.value, m.classes.of(address), c.origin, c.recent}
+			m.cells[i] = cell{m.locate(address), address, c.value, m.classes.of(address), c.origin, c.recent}
 		}
 	}
 }
@@ -235,5 +258,5 @@ func (m *memory) located(address *term) location {
 		}
 		return t
 	}
-	return locate(restate(address))
+	return m.locate(restate(address))
 }

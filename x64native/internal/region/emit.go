@@ -237,7 +237,8 @@ func (e *emitter) guard(in instr) {
 	e.end(core.Branch, []core.Edge{{To: next, Count: guardOdds}, {To: failed}}, cond)
 	e.at = failed
 	e.end(core.Jump, []core.Edge{{To: e.exits[in.checkpoint], Args: []core.Value{e.integer(len(e.region.Exits))}}})
-	e.at, e.region.Exits = next, append(e.region.Exits, *in.exit)
+	exit := Exit{Resume: in.checkpoint.node, After: in.checkpoint.after, At: in.guard.at, Pos: e.source.Position(in.pos), guess: in.guard.guess}
+	e.at, e.region.Exits = next, append(e.region.Exits, exit)
 }
 
 // exit writes the block that a checkpoint's guards lead to. Unless it is hot, a safe point leaves it to the interpreter.

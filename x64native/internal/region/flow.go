@@ -22,6 +22,8 @@ type flow struct {
 func newFlow(entry *trace.Node) *flow {
 	f := &flow{nodes: []*trace.Node{nil, entry}, ids: map[*trace.Node]nodeID{entry: 1}}
 	for i := 1; i < len(f.nodes); i++ {
+		f.nodes[i].Tree.Rank()
+		f.nodes[i].After.Rank()
 		successors(f.nodes[i], func(next *trace.Node) {
 			if f.ids[next] == 0 && next.Tree != nil && len(f.nodes) <= maxNodes {
 				f.ids[next], f.nodes = nodeID(len(f.nodes)), append(f.nodes, next)
@@ -81,14 +83,4 @@ func Weigh(entry *trace.Node) (iterations, delegated int, reason string) {
 }
 
 // isDelegated reports whether so many of the runs through a segment end by delegating that following it first would be wasted.
-func isDelegated(s *trace.Segment) bool {
-	traced, delegated := 0, 0
-	s.Ends(func(end *trace.Segment) {
-		if end.Outcome == trace.Delegate {
-			delegated += end.Count
-		} else {
-			traced += end.Count
-		}
-	})
-	return delegated > 8*traced
-}
+func isDelegated(s *trace.Segment) bool { return s.Delegated > 8*s.Traced }

@@ -23,7 +23,7 @@ func (m *memory) keyOf(host int, args []*term) []*term {
 
 func (m *memory) lookup(host uint64, args []*term) *term {
 	c := m.classes.ofEntry(args[0].typ, m.keyOf(int(host), args))
-	return m.intern(term{op: op.CallHost, imm: host, guest: true}, m.reading(c, slices.Clip(args)...)...)
+	return m.intern(operation{op: op.CallHost, imm: host, guest: true}, m.reading(c, slices.Clip(args)...)...)
 }
 
 // callHost evaluates the call of a host that has a role. It reports false if the iteration must be delegated.
@@ -34,7 +34,7 @@ func (m *memory) callHost(o *trace.Op, args []*term) (call *term, ok bool) {
 	for i, arg := range args {
 		args[i] = m.real(arg)
 	}
-	t, host := term{op: op.CallHost, imm: o.Imm, guest: true}, &m.source.Program.Hosts[o.Imm]
+	t, host := operation{op: op.CallHost, imm: o.Imm, guest: true}, &m.source.Program.Hosts[o.Imm]
 	switch m.source.Roles[int(o.Imm)] {
 	case library.MapLookup:
 		if _, known := m.lookups[args[0].typ.Name()]; !known {
@@ -67,7 +67,7 @@ func (m *memory) changeMaps() {
 	defer func(end core.Pos) { m.pos = end }(m.pos)
 	for _, call := range m.mapWrite {
 		m.pos = call.pos
-		m.perform(*call, call.args...)
+		m.perform(call.operation, call.args...)
 		key := m.keyOf(int(call.imm), call.args)
 		c := m.classes.ofEntry(call.args[0].typ, key)
 		m.write(c)
@@ -75,7 +75,7 @@ func (m *memory) changeMaps() {
 		if host, ok := m.lookups[call.args[0].typ.Name()]; ok && m.source.Roles[int(call.imm)] == library.MapStore && c != c.family.unknown {
 			lookup := m.lookup(host, call.args[:1+len(key)])
 			for i, x := range append(slices.Clone(call.args[1+len(key):]), m.boolean(true)) {
-				m.equate(m.block, m.intern(term{op: op.Extract, typ: x.typ, imm: uint64(i)}, lookup), x)
+				m.equate(m.block, m.intern(operation{op: op.Extract, typ: x.typ, imm: uint64(i)}, lookup), x)
 			}
 		}
 	}
@@ -96,11 +96,11 @@ func (m *memory) inSlot(o *trace.Op, args []*term) (call *term, ok bool) {
 	if text == "" || len(text) > maxSlotKey {
 		return nil, false
 	}
-	all := m.intern(term{op: slots, typ: m.source.SlotsType(int(o.Imm)), guest: true}, args[0], shape)
+	all := m.intern(operation{op: slots, typ: m.source.SlotsType(int(o.Imm)), guest: true}, args[0], shape)
 	m.guard(m.not(m.test(op.IsNil, all)), g)
 	t := all.typ.Elem().Elem()
-	slot := m.intern(term{op: op.Index, typ: m.source.RefTo(t)}, all, m.constant(core.I64, o.Value))
-	found := m.intern(term{op: op.Load, typ: key.typ, guest: true}, m.intern(term{op: op.Field, typ: m.source.RefTo(key.typ)}, slot), shape)
+	slot := m.intern(operation{op: op.Index, typ: m.source.RefTo(t)}, all, m.constant(core.I64, o.Value))
+	found := m.intern(operation{op: op.Load, typ: key.typ, guest: true}, m.intern(operation{op: op.Field, typ: m.source.RefTo(key.typ)}, slot), shape)
 	if key.kind() == op.Interface {
 		c := m.typeOf(key)
 		m.guard(m.is(found, c), g)
@@ -109,12 +109,12 @@ func (m *memory) inSlot(o *trace.Op, args []*term) (call *term, ok bool) {
 	m.guard(m.test(op.Eq, m.length(found), m.length(key)), g)
 	m.guard(m.test(spells, found, key), g)
 
-	address := m.intern(term{op: op.Field, typ: m.source.RefTo(t.Field(1).Type), imm: 1}, slot, key)
+	address := m.intern(operation{op: op.Field, typ: m.source.RefTo(t.Field(1).Type), imm: 1}, slot, key)
 	address.class = m.classes.ofEntry(args[0].typ, args[1:2])
 	through := access{guess: g}
 	if m.source.Roles[int(o.Imm)] == library.MapStore {
 		m.store(address, args[2], through)
 		return nil, true
 	}
-	return m.intern(term{op: results}, m.load(address, through), m.boolean(true)), true
+	return m.intern(operation{op: results}, m.load(address, through), m.boolean(true)), true
 }

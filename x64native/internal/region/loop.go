@@ -44,7 +44,10 @@ type loops struct {
 func newLoops(m *merger, f *flow) loops {
 	ls := loops{merger: m, flow: f, all: make([]*loop, len(f.Loops()))}
 	for i, natural := range slices.Backward(f.Loops()) {
-		ls.all[i] = &loop{outer: ls.numbered(natural.Parent), boxes: map[location]boxLayout{}, varies: map[slot]bool{}, refused: map[location]bool{}, additions: map[location]int{}}
+		ls.all[i] = &loop{
+			outer: ls.numbered(natural.Parent), boxes: map[location]boxLayout{}, varies: map[slot]bool{}, refused: map[location]bool{}, additions: map[location]int{},
+			stored: map[location]bool{}, flushes: map[location]bool{}, latest: map[location]bool{},
+		}
 	}
 	return ls
 }
@@ -61,7 +64,10 @@ func (ls *loops) visit(id nodeID) { ls.current = ls.numbered(ls.flow.LoopOf(id))
 func (ls *loops) reset() {
 	ls.current = nil
 	for _, l := range ls.all {
-		l.header, l.stored, l.flushes, l.latest = nil, map[location]bool{}, map[location]bool{}, map[location]bool{}
+		l.header = nil
+		clear(l.stored)
+		clear(l.flushes)
+		clear(l.latest)
 	}
 }
 
@@ -100,7 +106,7 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 		return l.refused[c.location] || ls.hints.refuted[mergeGuess(carried, n, c.location)] > 0
 	})
 	ls.collect()
-	preheader := newBlock(ls.block)
+	preheader := ls.newBlock(ls.block)
 	ls.jump(preheader, nil)
 	ls.enter(preheader)
 	ls.checkpoint = nil
@@ -109,7 +115,7 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 
 	l.layout = ls.entryLayout(l, n)
 	entry := ls.describe(l.layout)
-	l.before, l.header, l.terms, l.params = ls.share(), newBlock(preheader), slices.Clone(entry.terms), nil
+	l.before, l.header, l.terms, l.params = ls.share(), ls.newBlock(preheader), slices.Clone(entry.terms), nil
 	ls.enter(l.header)
 	var args []*term
 	for i, id := range entry.slots {
@@ -117,7 +123,7 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 			l.terms[i], l.params, args = ls.newParam(id, l.layout), append(l.params, i), append(args, entry.terms[i])
 		}
 	}
-	preheader.edges = []jump{{l.header, args, ls.weight}}
+	preheader.edges = append(preheader.edges[:0], jump{l.header, args, ls.weight})
 	if l.calls {
 		ls.forget()
 	}
@@ -131,7 +137,7 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 
 // entryLayout lists the stores that are deferred on entry, and those that the body defers.
 func (ls *loops) entryLayout(l *loop, n *trace.Node) *layout {
-	var cells, unchanged []cell
+	cells, unchanged := ls.room.cells.Room(len(ls.cells)+len(l.cells)), ls.room.cells.Room(len(ls.cells))
 	for _, c := range ls.cells {
 		if !c.address.virtual {
 			cells = append(cells, c)
@@ -213,7 +219,7 @@ func (ls *loops) discover(l *loop) (learnt bool) {
 		if i := l.initial.find(c.location); i >= 0 {
 			first = l.initial.cells[i].value
 		} else {
-			first = ls.intern(term{op: op.Load, typ: c.value.typ}, l.before.reading(c.class, c.address)...)
+			first = ls.intern(operation{op: op.Load, typ: c.value.typ}, l.before.reading(c.class, c.address)...)
 		}
 		if ls.resolve(first) != ls.resolve(c.value) && c.value.kind() != op.Interface {
 			symbol, _ := first.affine()
@@ -279,7 +285,7 @@ func (ls *loops) finishPass() {
 		}
 		before := len(l.cells)
 		l.cells = slices.DeleteFunc(l.cells, func(c cell) bool { return !l.stored[c.location] })
-		ls.changed = ls.changed || len(l.cells) != before
+		ls.changed = len(l.cells) != before || ls.changed
 	}
 	if ls.changed {
 		return

@@ -51,7 +51,7 @@ func (m *memory) address(t *term) *term {
 // index returns the address of an element of any view.
 func (m *memory) index(ref *core.Type, view, i *term) *term {
 	root, low := m.root(view)
-	at := term{op: op.Index, typ: ref}
+	at := operation{op: op.Index, typ: ref}
 	if root != view && (root.kind() != op.Ref || low != m.zero(core.I64) || m.length(view) != m.length(root)) {
 		m.guard(m.test(below, i, m.length(view)), guess{site: m.site})
 		if root.kind() == op.Slice {
@@ -88,15 +88,17 @@ func (st *state) reading(c *class, args ...*term) []*term {
 // content returns the term for what real memory holds at an address. It is not computed yet.
 func (m *memory) content(address *term) *term {
 	c := m.classes.of(address)
-	t := term{op: op.Load, typ: m.source.Canonical(address.typ.Elem()), guest: c.elements || c == c.family.unknown}
-	args := [3]*term{address}
-	return m.intern(t, m.reading(c, args[:1]...)...)
+	t := operation{op: op.Load, typ: m.source.Canonical(address.typ.Elem()), guest: c.elements || c == c.family.unknown}
+	if c == c.family.unknown {
+		return m.intern(t, address, m.version(c.family.whole))
+	}
+	return m.intern(t, address, m.version(c), m.version(c.family.unknown))
 }
 
 // load gives what the VM would read at an address.
 func (m *memory) load(address *term, access access) *term {
 	address = m.separate(m.address(address), access)
-	if i := m.find(locate(address)); i >= 0 {
+	if i := m.find(m.locate(address)); i >= 0 {
 		return m.current(m.cells[i].value)
 	}
 	if address.virtual {
@@ -104,10 +106,10 @@ func (m *memory) load(address *term, access access) *term {
 	}
 	x := m.content(address)
 	if access.op != nil && access.op.Op == op.AtomicLoad {
-		x = m.intern(term{op: op.AtomicLoad, typ: x.typ}, append(slices.Clip(x.args), m.version(m.classes.atomics))...)
+		x = m.intern(operation{op: op.AtomicLoad, typ: x.typ}, append(slices.Clip(x.args), m.version(m.classes.atomics))...)
 	}
 	if access.op != nil && access.op.Stable {
-		x = m.intern(term{op: op.Load, typ: x.typ}, address)
+		x = m.intern(operation{op: op.Load, typ: x.typ}, address)
 	}
 	x = m.resolve(x)
 	m.place(x)
@@ -139,8 +141,8 @@ func (m *memory) store(address, x *term, access access) {
 		address = m.address(m.real(address))
 	}
 	address = m.separate(address, access)
-	c := cell{locate(address), address, x, m.classes.of(address), access.op, true}
-	m.changed = m.changed || c.class.steady && !c.class.stored
+	c := cell{m.locate(address), address, x, m.classes.of(address), access.op, true}
+	m.changed = c.class.steady && !c.class.stored || m.changed
 	c.class.stored = true
 	if address.virtual {
 		m.put(c)
@@ -164,7 +166,7 @@ func (m *memory) flush(wanted func(*cell) bool) {
 	for i := range cells {
 		cells[i].value = m.real(cells[i].value)
 	}
-	var written []*class
+	written := make([]*class, 0, 16)
 	for _, c := range cells {
 		m.add(instr{kind: storing, x: c.address, y: c.value})
 		m.effects.flushed(c.location)
@@ -191,7 +193,7 @@ func (m *memory) write(c *class) {
 }
 
 // newVersion returns a new version of a class, or of all memory if c is nil.
-func (m *memory) newVersion(c *class) *term { return m.fresh(term{op: version}, slot{class: c}) }
+func (m *memory) newVersion(c *class) *term { return m.fresh(operation{op: version}, slot{class: c}) }
 
 // forget starts a state in which nothing is deferred, and nothing known of memory.
 func (m *memory) forget() { m.state, m.checkpoint = state{epoch: m.newVersion(nil)}, nil }

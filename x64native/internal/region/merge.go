@@ -170,7 +170,7 @@ func (m *merger) proposeBoxes(boxes map[location]boxLayout, cells []cell) (added
 }
 
 func (m *merger) newLayout(n *trace.Node, cells []cell, boxes map[location]boxLayout) *layout {
-	l := &layout{node: n}
+	l := &layout{node: n, cells: m.room.forms.Room(len(cells))}
 	for _, c := range cells {
 		form := cellLayout{cell: c, boxLayout: boxes[c.location], index: -1}
 		form.typed = form.concrete != nil && m.typed[mergedCell{n, c.location}] && m.hints.refuted[mergeGuess(unboxed, n, c.location)] == 0
@@ -212,20 +212,20 @@ func (d *description) add(l location, c *trace.Concrete, part int, x *term) {
 // describe brings the current state into the form of a layout. It may guard, and it flushes the cells that the layout lacks.
 func (m *merger) describe(l *layout) *description {
 	room := 3 * (len(l.cells) + len(l.objects))
-	d := &description{terms: make([]*term, 0, room), slots: make([]slot, 0, room), held: make([]*term, 0, len(l.cells))}
+	d := &description{terms: m.room.terms.Room(room), slots: m.room.slots.Room(room), held: m.room.terms.Room(len(l.cells))}
 	m.relocate()
 	sources := make([]*term, len(l.objects)) // what this path has for each object
 	fields := make([][]*term, len(l.objects))
-	var kept []location
+	kept := make([]location, 0, 64)
 	for _, c := range l.cells {
 		through := access{c.origin, mergeGuess(carried, l.node, c.location)}
 		x := m.load(c.address, through)
 		at := m.address(c.address)
-		if slices.Contains(kept, locate(at)) {
+		if slices.Contains(kept, m.locate(at)) {
 			m.fail(through.guess) // On this path it is the same memory as another cell.
 		}
-		kept = append(kept, locate(at))
-		m.put(cell{locate(at), at, x, c.class, c.origin, false})
+		kept = append(kept, m.locate(at))
+		m.put(cell{m.locate(at), at, x, c.class, c.origin, false})
 		if c.typed {
 			g := mergeGuess(unboxed, l.node, c.location)
 			x = m.inspect(x, c.concrete)
@@ -319,7 +319,7 @@ func (m *merger) assume(l *layout, terms []*term, paths []*description) {
 		terms = terms[1:]
 		return x
 	}
-	m.cells, m.objects, m.owns = make([]cell, 0, 2*len(l.cells)), nil, true
+	m.cells, m.objects, m.owns = m.room.cells.Room(len(l.cells)+2*len(l.objects)+4), nil, true
 	objects := make([]*term, len(l.objects))
 	for i, o := range l.objects {
 		objects[i] = m.newObject(o.concrete.Type, 0, slot{location: o.owner, concrete: o.concrete})
@@ -333,17 +333,17 @@ func (m *merger) assume(l *layout, terms []*term, paths []*description) {
 			c.value = next()
 		}
 		if c.concrete != nil {
-			var leaves []*term
+			leaves := make([]*term, 0, maxUnboxedLeaves)
 			if c.index >= 0 {
-				leaves = objects[c.index:][:1]
+				leaves = append(leaves, objects[c.index])
 			}
 			for j := 0; c.index < 0 && j < len(c.concrete.Leaves); j++ {
 				leaves = append(leaves, next())
 			}
-			c.value = m.either(flag, m.intern(term{op: op.Box, typ: c.concrete.In, concrete: c.concrete}, leaves...), c.value)
+			c.value = m.either(flag, m.intern(operation{op: op.Box, typ: c.concrete.In, concrete: c.concrete}, leaves...), c.value)
 		}
 		if c.value.op == either {
-			o := origin{mergedCell: mergedCell{l.node, c.location}}
+			o := origin{mergedCell{l.node, c.location}, m.room.terms.Room(len(paths))}
 			for _, d := range paths {
 				o.sources = append(o.sources, d.held[i])
 			}
@@ -358,7 +358,7 @@ func (m *merger) assume(l *layout, terms []*term, paths []*description) {
 		}
 		for _, leaf := range m.unboxedLeaves(o.concrete) {
 			address := m.leafAddress(objects[i], leaf)
-			m.cells = append(m.cells, cell{location: locate(address), address: address, value: next(), class: m.classes.of(address)})
+			m.cells = append(m.cells, cell{location: m.locate(address), address: address, value: next(), class: m.classes.of(address)})
 		}
 	}
 	m.collect()
@@ -367,7 +367,7 @@ func (m *merger) assume(l *layout, terms []*term, paths []*description) {
 // newParam adds a parameter to the current block.
 func (m *merger) newParam(id slot, l *layout) *term {
 	guest := id.concrete != nil || slices.ContainsFunc(l.cells, func(c cellLayout) bool { return c.location == id.location && c.class.elements })
-	p := m.fresh(term{op: param, typ: id.typ, guest: guest}, id)
+	p := m.fresh(operation{op: param, typ: id.typ, guest: guest}, id)
 	m.block.params = append(m.block.params, p)
 	return p
 }
@@ -391,7 +391,7 @@ func (m *merger) join(n *trace.Node, arrivals []arrival) bool {
 	if len(ends) == 0 {
 		return false
 	}
-	merged := newBlock(dominator(ends))
+	merged := m.newBlock(dominator(ends))
 	m.moveTo(cursor{block: merged, checkpoint: ends[0].checkpoint, loop: m.loop, node: n, site: site{node: n}})
 	terms, args := slices.Clone(paths[0].terms), make([][]*term, len(paths))
 	for k, x := range terms {
@@ -403,7 +403,7 @@ func (m *merger) join(n *trace.Node, arrivals []arrival) bool {
 		}
 	}
 	for i, end := range ends {
-		end.block.edges = []jump{{merged, args[i], end.weight}}
+		end.block.edges = append(end.block.edges[:0], jump{merged, args[i], end.weight})
 		m.weight += end.weight
 		if end.checkpoint != m.checkpoint {
 			m.checkpoint = nil
@@ -430,7 +430,7 @@ func (m *merger) chooseLayout(n *trace.Node, arrivals []arrival, above *block) *
 	arrivals = slices.Clone(arrivals)
 	slices.SortStableFunc(arrivals, func(a, b arrival) int { return b.weight - a.weight })
 	m.enter(above)
-	var cells []cell
+	cells := m.room.cells.Room(len(arrivals[0].cells) + 8)
 	boxes := map[location]boxLayout{}
 	for _, a := range arrivals {
 		for _, c := range a.cells {

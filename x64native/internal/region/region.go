@@ -120,6 +120,7 @@ const (
 	carried                       // a deferred store can go through a merge
 	unboxed                       // a value keeps its type through a merge
 	smallInteger                  // a number of the VM's is far from overflow
+	roomy                         // a slice has room for what is appended
 	rareCall                      // an iteration is delegated so rarely that it may as well exit
 )
 
@@ -133,6 +134,7 @@ var causes = [...]string{
 	carried:      "memory that overlaps where paths meet",
 	unboxed:      "a variable that changes its type",
 	smallInteger: "a number near overflow",
+	roomy:        "a slice that outgrows its capacity",
 	rareCall:     "a call to Go that seemed rare",
 }
 
@@ -186,7 +188,7 @@ const maxPasses = 40
 
 // Build makes the region of all that the profile has seen follow entry. It must have the recorder's source to itself.
 func Build(r *trace.Recorder, entry *trace.Node, hints *Hints, o Options) *Region {
-	w := newWalker(r, newFlow(entry), hints)
+	w := newWalker(r, newFlow(entry), hints, o.Count)
 	for passes := 1; !w.pass(); passes++ {
 		if passes == maxPasses {
 			w.flow.giveUpLoops()

@@ -3,6 +3,7 @@ package region
 import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/slab"
 	"github.com/residua/residua/x64native/internal/trace"
 )
 
@@ -42,9 +43,15 @@ type instr struct {
 	kind       instrKind
 	x, y       *term
 	checkpoint *checkpoint
-	exit       *Exit
+	guard      *guard
 	site       *Site
 	pos        core.Pos
+}
+
+// A guard says whose iteration a guarding instruction is of, and what it assumes.
+type guard struct {
+	at    *trace.Node
+	guess guess
 }
 
 // A checkpoint is the state between two iterations, which a guard can go back to until something is stored for real.
@@ -61,8 +68,8 @@ type checkpoint struct {
 // notes is what a pass knows about a term.
 type notes struct {
 	pass  int
-	homes []*block // where it is computed
-	facts []fact
+	homes *fact // the blocks in which it is computed
+	facts *fact // from the oldest
 }
 
 // A fact says, within a block and below it, that a term equals another or holds a type.
@@ -70,6 +77,7 @@ type fact struct {
 	block    *block
 	equal    *term
 	concrete *trace.Concrete
+	next     *fact
 }
 
 // A hoistingLoop is a loop that encloses the current block, with the block before it that invariants move to.
@@ -93,15 +101,50 @@ type cursor struct {
 
 // A schedule is the code that one pass has written so far.
 type schedule struct {
-	terms
+	*terms
 	cursor
 	hints  *Hints
 	folded map[*term]*term
 
 	passes  int
+	room    passRoom
 	entry   *block
 	relied  *block // the deepest block whose facts have been used since this was reset
 	changed bool   // whether an assumption has changed, so that another pass is needed
+}
+
+// passRoom holds what lives for one pass.
+type passRoom struct {
+	facts       slab.Slab[fact]
+	guards      slab.Slab[guard]
+	checkpoints slab.Slab[checkpoint]
+	cells       slab.Slab[cell]
+	forms       slab.Slab[cellLayout]
+	slots       slab.Slab[slot]
+	terms       slab.Slab[*term]
+	blocks      []*block // which keep their lists
+	usedBlocks  int
+}
+
+func (r *passRoom) reset() {
+	r.facts.Reset()
+	r.guards.Reset()
+	r.checkpoints.Reset()
+	r.cells.Reset()
+	r.forms.Reset()
+	r.slots.Reset()
+	r.terms.Reset()
+	r.usedBlocks = 0
+}
+
+func (r *passRoom) block() *block {
+	if r.usedBlocks == len(r.blocks) {
+		r.blocks = append(r.blocks, new(block))
+	}
+	b := r.blocks[r.usedBlocks]
+	r.usedBlocks++
+	*b = block{children: b.children[:0], params: b.params[:0], instrs: b.instrs[:0], edges: b.edges[:0]}
+	return b
 }
 
 // A deadEnd is what a path panics with once it has come to a guard that always fails.
@@ -123,12 +166,15 @@ func attempt(f func()) (alive bool) {
 
 func (s *schedule) startPass() {
 	s.passes++
-	s.entry = &block{inScope: true}
+	s.room.reset()
+	s.entry = s.room.block()
+	s.entry.inScope = true
 	s.cursor, s.relied, s.changed = cursor{block: s.entry}, s.entry, false
 }
 
-func newBlock(parent *block) *block {
-	b := &block{parent: parent, depth: parent.depth + 1}
+func (s *schedule) newBlock(parent *block) *block {
+	b := s.room.block()
+	b.parent, b.depth = parent, parent.depth+1
 	parent.children = append(parent.children, b)
 	return b
 }
@@ -165,13 +211,15 @@ func (s *schedule) add(in instr) {
 	s.block.instrs = append(s.block.instrs, in)
 }
 
-func (s *schedule) jump(to *block, args []*term) { s.block.edges = []jump{{to, args, s.weight}} }
+func (s *schedule) jump(to *block, args []*term) {
+	s.block.edges = append(s.block.edges[:0], jump{to, args, s.weight})
+}
 
 // branch ends the current block, and returns those in which cond is known to hold and not to hold.
 func (s *schedule) branch(cond *term, yesWeight, noWeight int) (yes, no *block) {
 	s.place(cond)
-	yes, no = newBlock(s.block), newBlock(s.block)
-	s.block.cond, s.block.edges = cond, []jump{{to: yes, weight: yesWeight}, {to: no, weight: noWeight}}
+	yes, no = s.newBlock(s.block), s.newBlock(s.block)
+	s.block.cond, s.block.edges = cond, append(s.block.edges[:0], jump{to: yes, weight: yesWeight}, jump{to: no, weight: noWeight})
 	s.establish(yes, cond, true)
 	s.establish(no, cond, false)
 	return yes, no
@@ -179,7 +227,7 @@ func (s *schedule) branch(cond *term, yesWeight, noWeight int) (yes, no *block) 
 
 func (s *schedule) notesOf(t *term) *notes {
 	if t.pass != s.passes {
-		t.notes = notes{s.passes, t.homes[:0], t.facts[:0]}
+		t.notes = notes{pass: s.passes}
 	}
 	return &t.notes
 }
@@ -195,7 +243,7 @@ func (s *schedule) resolve(t *term) *term {
 	if t.isConstant() {
 		return t
 	}
-	for _, f := range s.notesOf(t).facts {
+	for f := s.notesOf(t).facts; f != nil; f = f.next {
 		if f.equal != nil && f.block.inScope {
 			s.rely(f.block)
 			return s.resolve(f.equal)
@@ -220,7 +268,7 @@ func (s *schedule) typeOf(x *term) *trace.Concrete {
 	case op.Box:
 		return x.concrete
 	}
-	for _, f := range s.notesOf(x).facts {
+	for f := s.notesOf(x).facts; f != nil; f = f.next {
 		if f.concrete != nil && f.block.inScope {
 			s.rely(f.block)
 			return f.concrete
@@ -233,9 +281,16 @@ func (s *schedule) typeOf(x *term) *trace.Concrete {
 // a cycle, y is a constant, older than x, or a value that was stored before x was read.
 func (s *schedule) equate(b *block, x, y *term) {
 	if x != y && !x.isConstant() {
-		notes := s.notesOf(x)
-		notes.facts = append(notes.facts, fact{block: b, equal: y})
+		s.note(x, fact{block: b, equal: y})
 	}
+}
+
+func (s *schedule) note(x *term, f fact) {
+	last := &s.notesOf(x).facts
+	for *last != nil {
+		last = &(*last).next
+	}
+	*last = s.room.facts.Put(f)
 }
 
 // establish records what follows in a block from the value of a condition.
@@ -251,8 +306,7 @@ func (s *schedule) establish(b *block, cond *term, holds bool) {
 		s.establish(b, cond.args[1], holds)
 	case !holds:
 	case cond.op == op.Is:
-		notes := s.notesOf(cond.args[0])
-		notes.facts = append(notes.facts, fact{block: b, concrete: cond.concrete})
+		s.note(cond.args[0], fact{block: b, concrete: cond.concrete})
 	case cond.op == op.Eq && cond.args[0].kind().IsInt() && cond.args[1].isConstant():
 		s.equate(b, cond.args[0], cond.args[1])
 	}
@@ -264,8 +318,8 @@ func (s *schedule) home(t *term) *block {
 		return s.entry
 	}
 	var outermost *block
-	for _, b := range s.notesOf(t).homes {
-		if b.inScope && (outermost == nil || b.depth < outermost.depth) {
+	for home := s.notesOf(t).homes; home != nil; home = home.next {
+		if b := home.block; b.inScope && (outermost == nil || b.depth < outermost.depth) {
 			outermost = b
 		}
 	}
@@ -274,29 +328,20 @@ func (s *schedule) home(t *term) *block {
 
 func (s *schedule) settle(t *term, b *block) {
 	notes := s.notesOf(t)
-	notes.homes = append(notes.homes, b)
+	notes.homes = s.room.facts.Put(fact{block: b, next: notes.homes})
 }
 
 // fresh returns a term that equals no other, whose home is the current block. It is the same one in each pass.
-func (s *schedule) fresh(t term, id slot, args ...*term) *term {
-	key := uniqueKey{op: t.op, site: s.site, slot: id, typ: t.typ}
-	for s.unique[key] != nil && len(s.notesOf(s.unique[key]).homes) > 0 {
-		key.ordinal++
-	}
-	made := s.unique[key]
-	if made == nil {
-		t.pinned = true
-		made = s.newTerm(t, nil)
-		s.unique[key] = made
-	}
+func (s *schedule) fresh(t operation, id slot, args ...*term) *term {
+	made := s.named(t, s.site, id, func(t *term) bool { return s.notesOf(t).homes != nil })
 	made.imm, made.concrete = t.imm, t.concrete
-	made.setArgs(args)
+	s.setArgs(made, args)
 	s.settle(made, s.block)
 	return made
 }
 
 // perform is fresh for an operation that the current block carries out.
-func (s *schedule) perform(t term, args ...*term) *term {
+func (s *schedule) perform(t operation, args ...*term) *term {
 	made := s.fresh(t, slot{}, args...)
 	s.add(instr{kind: computing, x: made})
 	return made
@@ -316,9 +361,7 @@ func (s *schedule) place(t *term) *block {
 	for _, arg := range t.args {
 		s.rely(s.place(arg))
 	}
-	for _, cond := range s.requirements(t) {
-		s.guard(cond, guess{site: s.site})
-	}
+	s.require(t)
 	b := s.block
 	if loop := s.hoisting(s.relied, false); loop != nil && t.op != op.Reslice {
 		b = loop.preheader
@@ -332,7 +375,7 @@ func (s *schedule) place(t *term) *block {
 }
 
 // compute is apply followed by place.
-func (s *schedule) compute(t term, args ...*term) *term {
+func (s *schedule) compute(t operation, args ...*term) *term {
 	x := s.apply(t, args...)
 	s.place(x)
 	return x
@@ -379,8 +422,7 @@ func (s *schedule) guardEqual(x, y *term, g guess) {
 
 func (s *schedule) exitUnless(cond *term, from *checkpoint, g guess) instr {
 	from.used = true
-	exit := &Exit{Resume: from.node, After: from.after, At: s.node, Pos: s.source.Position(s.pos), guess: g}
-	return instr{kind: guarding, x: cond, checkpoint: from, exit: exit, pos: s.pos}
+	return instr{kind: guarding, x: cond, checkpoint: from, guard: s.room.guards.Put(guard{s.node, g}), pos: s.pos}
 }
 
 // exit ends the path by going back to the checkpoint.

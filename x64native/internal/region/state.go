@@ -9,27 +9,27 @@ import (
 )
 
 // A state says how memory, as the VM must see it, differs from real memory at one point.
-// Its lists may be shared with other states, so they are replaced and not changed, unless it owns its cells.
+// Its lists may be shared with other states, so they are replaced and not changed, unless it owns them.
 type state struct {
 	cells    []cell        // the deferred stores, no two of which overlap, and the fields of virtual objects
 	objects  []objectState // of the virtual objects that are real, or may be
 	mapWrite []*term       // the changes to maps that wait for the end of the iteration
 	// Real memory has a new version after each store to it, by class; a class with none has that of epoch.
-	versions []*term
-	epoch    *term
-	owns     bool
+	versions           []*term
+	epoch              *term
+	owns, ownsVersions bool
 }
 
 // share returns a copy of the state.
 func (st *state) share() state {
-	st.owns = false
+	st.owns, st.ownsVersions = false, false
 	return *st
 }
 
 // own makes the list of cells the state's own to change.
-func (st *state) own() {
-	if !st.owns {
-		st.cells, st.owns = append(make([]cell, 0, len(st.cells)+4), st.cells...), true
+func (m *memory) own() {
+	if !m.owns {
+		m.cells, m.owns = m.room.cells.Clone(m.cells, 4), true
 	}
 }
 
@@ -44,7 +44,7 @@ type cell struct {
 
 // A location is an address in a form that shows which others it cannot overlap: those of its group at another offset.
 type location struct {
-	group
+	*group
 	offset int64
 }
 
@@ -56,17 +56,26 @@ type group struct {
 }
 
 // locate returns the location of an address. That of &stack[sp+2].kind is in the group of stack and sp.
-func locate(address *term) location {
+func (ts *terms) locate(address *term) location {
+	if address.location.group != nil {
+		return address.location
+	}
 	var offset int64
-	for address.op == op.Field {
-		offset += address.args[0].typ.Elem().Offset(int(address.imm))
-		address = address.args[0]
+	at := address
+	for at.op == op.Field {
+		offset += at.args[0].typ.Elem().Offset(int(at.imm))
+		at = at.args[0]
 	}
-	if address.op != op.Index {
-		return location{group{base: address}, offset}
+	g := group{base: at}
+	if at.op == op.Index {
+		symbol, i := at.args[1].affine()
+		g, offset = group{at.args[0], true, symbol}, offset+i*at.typ.Elem().Size()
 	}
-	symbol, i := address.args[1].affine()
-	return location{group{address.args[0], true, symbol}, offset + i*address.typ.Elem().Size()}
+	if ts.groups[g] == nil {
+		ts.groups[g] = new(g)
+	}
+	address.location = location{ts.groups[g], offset}
+	return address.location
 }
 
 // element returns the address of the element that an address of an indexed location lies in.
@@ -94,27 +103,35 @@ func (st *state) find(l location) int {
 	return -1
 }
 
-func (st *state) put(c cell) {
-	i := st.find(c.location)
-	st.own()
-	if i < 0 {
-		st.cells = append(st.cells, c)
+func (m *memory) put(c cell) {
+	i := m.find(c.location)
+	if i >= 0 && m.cells[i] == c {
+		return
+	}
+	m.own()
+	if i >= 0 {
+		m.cells[i] = c
+	} else if len(m.cells) < cap(m.cells) {
+		m.cells = append(m.cells, c)
 	} else {
-		st.cells[i] = c
+		m.cells = append(m.room.cells.Clone(m.cells, 8), c)
 	}
 }
 
 // take removes the cells that are wanted, and returns them.
-func (st *state) take(wanted func(*cell) bool) (taken []cell) {
-	for i := 0; i < len(st.cells); i++ {
-		if wanted(&st.cells[i]) {
-			st.own()
-			taken = append(taken, st.cells[i])
+func (m *memory) take(wanted func(*cell) bool) (taken []cell) {
+	for i := 0; i < len(m.cells); i++ {
+		if wanted(&m.cells[i]) {
+			if taken == nil {
+				m.own()
+				taken = m.room.cells.Room(min(len(m.cells)-i, 8))
+			}
+			taken = append(taken, m.cells[i])
 		} else if len(taken) > 0 {
-			st.cells[i-len(taken)] = st.cells[i]
+			m.cells[i-len(taken)] = m.cells[i]
 		}
 	}
-	st.cells = st.cells[:len(st.cells)-len(taken)]
+	m.cells = m.cells[:len(m.cells)-len(taken)]
 	return taken
 }
 
@@ -125,10 +142,14 @@ func (st *state) version(c *class) *term {
 	return st.epoch
 }
 
-func (st *state) setVersion(c *class, v *term) {
-	versions := make([]*term, max(len(st.versions), c.index+1))
-	copy(versions, st.versions)
-	versions[c.index], st.versions = v, versions
+func (m *memory) setVersion(c *class, v *term) {
+	if !m.ownsVersions || c.index >= len(m.versions) {
+		m.versions, m.ownsVersions = m.room.terms.Clone(m.versions, len(m.classes.all)-len(m.versions)), true
+		for len(m.versions) < len(m.classes.all) {
+			m.versions = append(m.versions, nil)
+		}
+	}
+	m.versions[c.index] = v
 }
 
 // A class is a set of leaves that Go's types keep apart from those of other classes: the

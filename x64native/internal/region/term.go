@@ -23,26 +23,33 @@ const (
 	step                          // state: the result of Go's step function
 )
 
+// An operation is a term without its operands.
+type operation struct {
+	op op.Op
+	// guest says that the value comes from the guest program's data, not only from the VM's own state.
+	guest    bool
+	typ      *core.Type
+	imm      uint64
+	concrete *trace.Concrete
+}
+
 // A term is a symbolic value. There is one for each operation on given operands, in all passes.
 type term struct {
-	op       op.Op
-	id       int32
-	typ      *core.Type
-	args     []*term
-	imm      uint64
-	words    trace.Words
-	concrete *trace.Concrete
-	pos      core.Pos
-
-	// guest says that the value comes from the guest program's data, not only from the VM's own state.
-	guest bool
+	operation
+	id int32
 	// virtual says that the term mentions a virtual object.
 	virtual bool
 	// pinned says that the term is computed where it was made, and cannot be computed again.
 	pinned bool
+	args   []*term
+	notes  // of the latest pass
 
-	class *class // of the leaf that it is the address of, once that has been asked for
-	notes        // of the latest pass
+	words trace.Words
+	pos   core.Pos
+	hash  uint32
+	// These are of the leaf that it is the address of, once they have been asked for.
+	class    *class
+	location location
 }
 
 func (t *term) isConstant() bool { return t.op == op.Const }
@@ -50,7 +57,7 @@ func (t *term) isConstant() bool { return t.op == op.Const }
 // integer returns the value of a constant integer or bool.
 func (t *term) integer() (n int64, ok bool) { return int64(t.words.Bits), t.op == op.Const }
 
-func (t *term) kind() op.Kind { return t.typ.Kind() }
+func (t *operation) kind() op.Kind { return t.typ.Kind() }
 
 // affine splits an integer into a symbol, which is nil for a constant, and a constant that is added to it.
 func (t *term) affine() (symbol *term, offset int64) {
@@ -61,91 +68,6 @@ func (t *term) affine() (symbol *term, offset int64) {
 		return t.args[0], int64(t.args[1].words.Bits)
 	}
 	return t, 0
-}
-
-// terms is the table of terms.
-type terms struct {
-	source    *trace.Source
-	table     map[termKey]*term
-	constants map[constantKey]*term
-	unique    map[uniqueKey]*term
-	truths    [2]*term
-	count     int32
-	pos       core.Pos // for new terms
-}
-
-// A termKey has no padding, so that a map hashes it in one piece. Of more than three operands, the last is the list of the rest.
-type termKey struct {
-	op       int32
-	args     [3]int32
-	typ      *core.Type
-	imm      uint64
-	concrete *trace.Concrete
-}
-
-type constantKey struct {
-	typ   *core.Type
-	words trace.Words
-}
-
-// A uniqueKey names a term that equals no other, in a way that stays the same from pass to pass.
-type uniqueKey struct {
-	op      op.Op
-	site    site
-	slot    slot
-	typ     *core.Type
-	ordinal int
-}
-
-func newTerms(source *trace.Source) terms {
-	ts := terms{source: source, table: map[termKey]*term{}, constants: map[constantKey]*term{}, unique: map[uniqueKey]*term{}}
-	ts.truths = [2]*term{ts.constant(core.Bool, trace.Bit(false)), ts.constant(core.Bool, trace.Bit(true))}
-	return ts
-}
-
-// intern returns the term that has the operation of t and the given operands, as they are.
-func (ts *terms) intern(t term, args ...*term) *term {
-	key := termKey{op: int32(t.op), typ: t.typ, imm: t.imm, concrete: t.concrete}
-	for i, arg := range args[:min(len(args), len(key.args))] {
-		key.args[i] = arg.id
-	}
-	if last := len(key.args) - 1; len(args) > len(key.args) {
-		key.args[last] = ts.intern(term{}, args[last:]...).id
-	}
-	if known := ts.table[key]; known != nil {
-		return known
-	}
-	made := ts.newTerm(t, args)
-	ts.table[key] = made
-	return made
-}
-
-func (ts *terms) newTerm(t term, args []*term) *term {
-	ts.count++
-	made := &term{op: t.op, id: ts.count, typ: t.typ, imm: t.imm, words: t.words, concrete: t.concrete, pos: ts.pos, guest: t.guest, pinned: t.pinned}
-	made.setArgs(args)
-	return made
-}
-
-func (t *term) setArgs(args []*term) {
-	t.args, t.virtual = append([]*term(nil), args...), t.op == object
-	for _, arg := range args {
-		t.guest, t.virtual = t.guest || arg.guest, t.virtual || arg.virtual
-	}
-}
-
-// rebuild returns the term of t's operation on other operands.
-func (ts *terms) rebuild(t *term, args ...*term) *term {
-	return ts.intern(term{op: t.op, typ: t.typ, imm: t.imm, concrete: t.concrete}, args...)
-}
-
-func (ts *terms) constant(t *core.Type, w trace.Words) *term {
-	c := ts.constants[constantKey{t, w}]
-	if c == nil {
-		c = ts.newTerm(term{op: op.Const, typ: t, words: w, guest: w.Pointer != nil}, nil)
-		ts.constants[constantKey{t, w}] = c
-	}
-	return c
 }
 
 func (ts *terms) zero(t *core.Type) *term { return ts.constant(t, trace.Words{}) }
@@ -170,7 +92,7 @@ func (ts *terms) plus(x *term, n int64) *term {
 	case sum.words.Bits == 0:
 		return symbol
 	}
-	return ts.intern(term{op: op.Add, typ: x.typ}, symbol, sum)
+	return ts.intern(operation{op: op.Add, typ: x.typ}, symbol, sum)
 }
 
 // sum returns x+y, or x-y if sign is -1.
@@ -187,19 +109,19 @@ func (ts *terms) sum(x, y *term, sign int64) *term {
 	case sign > 0 && b.op == op.Sub && b.args[1] == a:
 		a = b.args[0]
 	case sign > 0 && a.id > b.id:
-		a = ts.intern(term{op: op.Add, typ: x.typ}, b, a)
+		a = ts.intern(operation{op: op.Add, typ: x.typ}, b, a)
 	case sign > 0:
-		a = ts.intern(term{op: op.Add, typ: x.typ}, a, b)
+		a = ts.intern(operation{op: op.Add, typ: x.typ}, a, b)
 	case a == b:
 		a = ts.zero(x.typ)
 	case a == nil:
-		a = ts.intern(term{op: op.Neg, typ: x.typ}, b)
+		a = ts.intern(operation{op: op.Neg, typ: x.typ}, b)
 	case a.op == op.Add && a.args[0] == b:
 		a = a.args[1]
 	case a.op == op.Add && a.args[1] == b:
 		a = a.args[0]
 	default:
-		a = ts.intern(term{op: op.Sub, typ: x.typ}, a, b)
+		a = ts.intern(operation{op: op.Sub, typ: x.typ}, a, b)
 	}
 	return ts.plus(a, m+sign*n)
 }
@@ -211,14 +133,14 @@ func (ts *terms) not(x *term) *term {
 	case op.Not:
 		return x.args[0]
 	}
-	return ts.intern(term{op: op.Not, typ: core.Bool}, x)
+	return ts.intern(operation{op: op.Not, typ: core.Bool}, x)
 }
 
 // either returns the interface value that is box if flag holds, and else other.
 func (ts *terms) either(flag, box, other *term) *term {
 	switch {
 	case !flag.isConstant():
-		return ts.intern(term{op: either, typ: box.typ}, flag, box, other)
+		return ts.intern(operation{op: either, typ: box.typ}, flag, box, other)
 	case flag.words.Bits != 0:
 		return box
 	}
@@ -239,9 +161,9 @@ func (ts *terms) leafAddress(address *term, leaf trace.Leaf) *term {
 		parent := address.typ.Elem()
 		ref := ts.source.RefTo(parent.Field(member).Type)
 		if parent.Kind() == op.Array {
-			address = ts.intern(term{op: op.Index, typ: ref}, address, ts.number(core.I64, int64(member)))
+			address = ts.intern(operation{op: op.Index, typ: ref}, address, ts.number(core.I64, int64(member)))
 		} else {
-			address = ts.intern(term{op: op.Field, typ: ref, imm: uint64(member)}, address)
+			address = ts.intern(operation{op: op.Field, typ: ref, imm: uint64(member)}, address)
 		}
 	}
 	return address

@@ -24,7 +24,7 @@ type objectState struct {
 const maxVirtualLength = 16
 
 func (m *memory) newObject(t *core.Type, length int64, id slot) *term {
-	return m.fresh(term{op: object, typ: t, imm: uint64(length), guest: true}, id)
+	return m.fresh(operation{op: object, typ: t, imm: uint64(length), guest: true}, id)
 }
 
 // alloc evaluates Go's make.
@@ -34,7 +34,20 @@ func (m *memory) alloc(t *core.Type, length, capacity *term) *term {
 	}
 	m.guard(m.test(op.Ge, capacity, m.zero(core.I64)), guess{site: m.site})
 	m.guard(m.test(below, length, m.plus(capacity, 1)), guess{site: m.site})
-	return m.perform(term{op: op.Alloc, typ: t, guest: true}, length, capacity)
+	return m.perform(operation{op: op.Alloc, typ: t, guest: true}, length, capacity)
+}
+
+// grow evaluates the part of append that makes room. A slice of the VM's own is taken to have it, so that the result is the same array.
+func (m *memory) grow(o *trace.Op, slice, count *term) *term {
+	length, capacity := m.sum(m.length(slice), count, 1), m.capacity(slice)
+	fits, g := m.test(op.Le, length, capacity), guess{kind: roomy, site: m.site}
+	if fits == m.boolean(true) || fits != m.boolean(false) && !slice.guest && o.Steady > 0 && m.hints.refuted[g] == 0 {
+		m.guard(fits, g)
+		return m.slice(slice.typ, slice, m.zero(core.I64), length, capacity)
+	}
+	slice = m.real(slice)
+	m.separateElements(slice)
+	return m.perform(operation{op: op.Grow, typ: slice.typ, guest: true}, slice, count)
 }
 
 func (st *state) stateOf(o *term) objectState {
@@ -111,9 +124,9 @@ func (m *memory) materialize(o *term) *term {
 	}
 	var address *term
 	if length := m.number(core.I64, int64(o.imm)); o.kind() == op.Slice {
-		address = m.perform(term{op: op.Alloc, typ: o.typ, guest: true}, length, length)
+		address = m.perform(operation{op: op.Alloc, typ: o.typ, guest: true}, length, length)
 	} else {
-		address = m.perform(term{op: op.New, typ: o.typ, guest: true})
+		address = m.perform(operation{op: op.New, typ: o.typ, guest: true})
 	}
 	address.pos = o.pos
 	m.setObject(objectState{o, address, true})
@@ -150,7 +163,7 @@ func (m *memory) force(o, flag *term) *term {
 		args[1] = m.zero(o.typ)
 	}
 	args = append(args, m.fieldsOf(o)...)
-	address := m.perform(term{op: force, typ: o.typ, guest: true}, args...)
+	address := m.perform(operation{op: force, typ: o.typ, guest: true}, args...)
 	m.setObject(objectState{object: o, address: address})
 	return address
 }
@@ -159,7 +172,7 @@ func (m *memory) force(o, flag *term) *term {
 func (m *memory) fieldsOf(o *term) (fields []*term) {
 	for _, leaf := range m.source.Leaves(o.typ.Elem()) {
 		value := m.zero(leaf.Type)
-		if i := m.find(locate(m.leafAddress(o, leaf))); i >= 0 {
+		if i := m.find(m.locate(m.leafAddress(o, leaf))); i >= 0 {
 			value = m.cells[i].value
 		}
 		fields = append(fields, value)
@@ -187,7 +200,7 @@ func (m *memory) same(x, y *term) *term {
 	if x != y && y != m.zero(y.typ) {
 		x, y = m.real(x), m.real(y)
 	}
-	return m.compute(term{op: op.Same, typ: core.Bool}, x, y)
+	return m.compute(operation{op: op.Same, typ: core.Bool}, x, y)
 }
 
 // collect drops the virtual objects that no deferred store leads to. It runs between iterations, when nothing else can.

@@ -17,6 +17,7 @@ type walker struct {
 	flow      *flow
 	stateType *core.Type
 	loops     loops
+	counts    bool // whether the region is to count its sites
 	// flushFirst lists the stores that must be made before a position, whose iteration may overlap them in unknown ways.
 	flushFirst map[*trace.Node][]*class
 
@@ -38,23 +39,26 @@ type arrival struct {
 	state
 }
 
-func newWalker(r *trace.Recorder, f *flow, hints *Hints) *walker {
+func newWalker(r *trace.Recorder, f *flow, hints *Hints, counts bool) *walker {
 	s := &schedule{terms: newTerms(r.Source), hints: hints, folded: map[*term]*term{}}
-	w := &walker{flow: f, stateType: r.State, flushFirst: map[*trace.Node][]*class{}}
+	w := &walker{flow: f, stateType: r.State, counts: counts, flushFirst: map[*trace.Node][]*class{}}
+	w.arrivals, w.starts, w.barriers = make([][]arrival, len(f.nodes)), make([]*block, len(f.nodes)), make([]*block, len(f.nodes))
 	w.memory = &memory{schedule: s, classes: newClasses(r.Source), effects: &w.loops, lookups: map[string]uint64{}}
-	w.merger = merger{memory: w.memory, typed: map[mergedCell]bool{}}
+	w.merger = merger{memory: w.memory, typed: map[mergedCell]bool{}, origins: map[*term][]origin{}}
 	w.loops = newLoops(&w.merger, f)
 	return w
 }
 
 // pass writes the whole region, and reports whether all that it assumed was right.
 func (w *walker) pass() bool {
-	n := len(w.flow.nodes)
-	w.arrivals, w.starts, w.barriers, w.checkpoints = make([][]arrival, n), make([]*block, n), make([]*block, n), nil
+	for id := range w.arrivals {
+		w.arrivals[id], w.starts[id], w.barriers[id] = w.arrivals[id][:0], nil, nil
+	}
+	w.checkpoints = w.checkpoints[:0]
 	w.startPass()
-	w.merger.origins = map[*term][]origin{}
+	clear(w.merger.origins)
 	w.loops.reset()
-	w.variables = w.fresh(term{op: trace.State, typ: w.stateType}, slot{})
+	w.variables = w.fresh(operation{op: trace.State, typ: w.stateType}, slot{})
 	w.entry.params, w.starts[0], w.weight = []*term{w.variables}, w.entry, 1
 	w.forget()
 	w.goTo(w.flow.nodes[1])
@@ -73,14 +77,23 @@ func (w *walker) position(id nodeID) {
 		return
 	}
 	w.starts[id], w.node, w.site, w.weight = w.block, n, site{node: n}, n.Tree.Count
-	w.flush(func(c *cell) bool { return slices.Contains(w.flushFirst[n], c.class) })
+	if first := w.flushFirst[n]; first != nil {
+		w.flush(func(c *cell) bool { return slices.Contains(first, c.class) })
+	}
 	w.mark(n, false)
-	w.add(instr{kind: counting, site: &Site{Kind: Iteration, At: n}})
+	w.tally(Site{Kind: Iteration, At: n})
 	first := w.cursor
 	w.start, w.delegations, w.afterGo = w.share(), nil, false
 	w.path(n.Tree, w.values)
 	if len(w.delegations) > 0 {
 		w.runInGo(first)
+	}
+}
+
+// tally counts the runs that come here, if that is wanted.
+func (w *walker) tally(s Site) {
+	if w.counts {
+		w.add(instr{kind: counting, site: new(s)})
 	}
 }
 
@@ -112,7 +125,7 @@ func (w *walker) barrier(id nodeID) *block {
 		for w.starts[above] == nil {
 			above = w.flow.Idom(above)
 		}
-		w.barriers[id] = newBlock(w.starts[above])
+		w.barriers[id] = w.newBlock(w.starts[above])
 	}
 	return w.barriers[id]
 }
@@ -122,7 +135,7 @@ func (w *walker) mark(n *trace.Node, after bool) {
 	if w.checkpoint != nil && (!w.hints.hot[n] || w.checkpoint.node == n) {
 		return
 	}
-	w.checkpoint = &checkpoint{node: n, after: after, state: w.share(), block: w.block, hot: w.hints.hot[n]}
+	w.checkpoint = w.room.checkpoints.Put(checkpoint{node: n, after: after, state: w.share(), block: w.block, hot: w.hints.hot[n]})
 	w.checkpoints = append(w.checkpoints, w.checkpoint)
 	w.add(instr{kind: marking, checkpoint: w.checkpoint})
 }
@@ -191,7 +204,7 @@ func (w *walker) avoidAlias(c cell, s *trace.Segment) {
 
 // decide tests the cases of a decision, the most frequent first.
 func (w *walker) decide(s *trace.Segment, values []*term) {
-	cases := slices.SortedStableFunc(slices.Values(s.Cases), func(a, b *trace.Segment) int { return cmp.Compare(b.Count, a.Count) })
+	cases := s.Cases
 	x := w.current(values[s.Subject])
 	if s.Outcome == trace.ByType {
 		var only *trace.Concrete
@@ -290,14 +303,14 @@ func (w *walker) delegate(s *trace.Segment) {
 		w.exit(rare)
 	default:
 		detail := cmp.Or(end.Reason, "its accesses to memory overlap")
-		w.add(instr{kind: counting, site: &Site{Kind: Delegation, At: w.node, Pos: w.source.Position(w.pos), Detail: detail}})
+		w.tally(Site{Kind: Delegation, At: w.node, Pos: w.source.Position(w.pos), Detail: detail})
 		w.delegations = append(w.delegations, arrival{cursor: w.cursor})
 	}
 }
 
 // runInGo writes the call of Go's step function that the iteration's delegations lead to. first is where the iteration began.
 func (w *walker) runInGo(first cursor) {
-	first.block, first.weight = newBlock(first.block), 0
+	first.block, first.weight = w.newBlock(first.block), 0
 	for _, a := range w.delegations {
 		w.moveTo(a.cursor)
 		w.jump(first.block, nil)
@@ -305,7 +318,7 @@ func (w *walker) runInGo(first cursor) {
 	}
 	w.resume(arrival{first, w.start})
 	w.flush(everything)
-	result := w.perform(term{op: step, typ: core.I64}, w.variables)
+	result := w.perform(operation{op: step, typ: core.I64}, w.variables)
 	w.forget()
 	goesOn, left := w.branch(w.test(op.Eq, result, w.zero(core.I64)), w.weight, 1)
 	left.result = w.sum(w.zero(core.I64), result, -1)
@@ -326,7 +339,7 @@ func (w *walker) operation(o *trace.Op, values []*term) (result *term, ok bool) 
 		args = append(args, w.current(values[ref]))
 	}
 	w.args = args
-	t := term{op: o.Op, typ: o.Type, imm: o.Imm, concrete: o.Concrete}
+	t := operation{op: o.Op, typ: o.Type, imm: o.Imm, concrete: o.Concrete}
 	switch o.Op {
 	case trace.State:
 		return w.variables, true
@@ -352,6 +365,8 @@ func (w *walker) operation(o *trace.Op, values []*term) (result *term, ok bool) 
 		return w.newObject(o.Type, 0, slot{}), true
 	case op.Alloc:
 		return w.alloc(o.Type, args[0], args[1]), true
+	case op.Grow:
+		return w.grow(o, args[0], args[1]), true
 	case op.Same:
 		return w.same(args[0], args[1]), true
 	case op.CallHost:

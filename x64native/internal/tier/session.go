@@ -51,13 +51,14 @@ type session struct {
 	family *family
 	state  unsafe.Pointer
 
-	visits  map[*trace.Node]int
+	visits  []int32 // by node
+	visited int     // how many nodes have any
 	busiest *trace.Node
 	key     trace.Key
 }
 
 func (l *Loop) newSession(f *family, state unsafe.Pointer) *session {
-	return &session{Loop: l, family: f, state: state, visits: map[*trace.Node]int{}}
+	return &session{Loop: l, family: f, state: state}
 }
 
 // record records and carries out iterations from a position, or from wherever Go has got to after its
@@ -70,11 +71,8 @@ func (s *session) record(n *trace.Node, after bool) (left int) {
 	if n == nil {
 		return s.step(s.state)
 	}
-	for steps, quiet := 0, 0; n != nil && steps < s.limits.longest && quiet < s.limits.quiet+2*len(s.visits); steps++ {
-		s.visits[n]++
-		if s.visits[n] > s.visits[s.busiest] {
-			s.busiest = n
-		}
+	for steps, quiet := 0, 0; n != nil && steps < s.limits.longest && quiet < s.limits.quiet+2*s.visited; steps++ {
+		s.visit(n)
 		run := s.dryRun(n, (*trace.Recorder).Iteration)
 		left = s.step(s.state)
 		if left != 0 {
@@ -96,6 +94,19 @@ func (s *session) record(n *trace.Node, after bool) (left int) {
 		}
 	}
 	return left
+}
+
+func (s *session) visit(n *trace.Node) {
+	for len(s.visits) <= n.Index {
+		s.visits = append(s.visits, 0)
+	}
+	if s.visits[n.Index] == 0 {
+		s.visited++
+	}
+	s.visits[n.Index]++
+	if s.busiest == nil || s.visits[n.Index] > s.visits[s.busiest.Index] {
+		s.busiest = n
+	}
 }
 
 // An outcome is what a dry run has found.

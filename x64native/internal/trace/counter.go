@@ -70,7 +70,7 @@ func (t *tracer) arm(f *core.Func, frame [][]value, edge *core.Edge, counter val
 		block := &f.Blocks[edge.To]
 		for i := range block.Instrs {
 			in := &block.Instrs[i]
-			args := operands(frame, in.Args)
+			args := t.operands(frame, in.Args)
 			switch {
 			case in.Op == op.Store && len(args) == 2 && args[0][0].ref == counter.ref && stored.typ == nil:
 				stored = args[1][0]
@@ -84,7 +84,7 @@ func (t *tracer) arm(f *core.Func, frame [][]value, edge *core.Edge, counter val
 		case end.Kind == core.Jump && stored.typ != nil && len(end.Edges[0].Args) == 0:
 			return stored, &end.Edges[0]
 		case stored.typ == nil && (end.Kind == core.Jump || end.Kind == core.Branch && t.isConstant(frame[end.Args[0]][0])):
-			edge = t.choose(end, operands(frame, end.Args))
+			edge = t.choose(end, t.operands(frame, end.Args))
 		default:
 			return value{}, nil
 		}

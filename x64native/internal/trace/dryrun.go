@@ -11,6 +11,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/core/support/library"
 )
 
@@ -21,9 +22,7 @@ const maxDryBytes = 1 << 16
 type dryRun struct {
 	source   *Source
 	state    unsafe.Pointer
-	values   []Words // by Ref
-	types    []*core.Type
-	views    []uintptr
+	values   []result // by Ref
 	stores   []bufferedStore
 	results  []Words // of the last host call
 	args     []Words
@@ -35,6 +34,12 @@ type dryRun struct {
 	broken   *Op // the operation that found a promise broken
 }
 
+// A result is the value of an operation. For an address, view is that of the sequence that it is an element of.
+type result struct {
+	Words
+	view uintptr
+}
+
 type bufferedStore struct {
 	at    unsafe.Pointer
 	value Words
@@ -42,7 +47,7 @@ type bufferedStore struct {
 
 func (r *dryRun) start(state unsafe.Pointer, sampling bool) {
 	r.sampling = sampling
-	r.state, r.values, r.types, r.views, r.stores = state, r.values[:0], r.types[:0], r.views[:0], r.stores[:0]
+	r.state, r.values, r.stores = state, r.values[:0], r.stores[:0]
 }
 
 // release lets go of the guest's memory.
@@ -54,69 +59,68 @@ func (r *dryRun) release() {
 	clear(r.args[:cap(r.args)])
 }
 
-// run carries out an operation and gives its value the next Ref. It reports false if the operation would panic.
-func (r *dryRun) run(o *Op) bool {
-	r.args = r.args[:0]
-	for _, arg := range o.Args {
-		r.args = append(r.args, r.values[arg])
+// run carries out operations, and gives their values the next Refs. It reports false if one would panic.
+// The commonest, which are most of a trace, take their operands where they are.
+func (r *dryRun) run(ops []Op) bool {
+	next := len(r.values)
+	r.values = slices.Grow(r.values, len(ops))[:next+len(ops)]
+	values := r.values
+	for i := range ops {
+		o, to := &ops[i], &values[next+i]
+		switch o.Op {
+		case op.Const:
+			to.Words = o.Value
+		case State:
+			*to = result{Words: Words{Pointer: r.state}}
+		case op.Field:
+			from := &values[o.Args[0]]
+			if from.Pointer == nil {
+				return false
+			}
+			*to = result{Words{Pointer: fieldOf(from.Pointer, o.first, o.Imm)}, from.view}
+		case op.Load, op.Store, op.AtomicLoad:
+			if !r.access(o, to) {
+				return false
+			}
+		default:
+			r.args = r.args[:0]
+			for _, arg := range o.Args {
+				r.args = append(r.args, values[arg].Words)
+			}
+			value, ok := r.evaluate(o, r.args)
+			if !ok {
+				return false
+			}
+			*to = result{Words: value}
+			if o.Op == op.Index {
+				to.view = uintptr(r.args[0].Pointer)
+			}
+		}
 	}
-	var first *core.Type
-	if len(o.Args) > 0 {
-		first = r.types[o.Args[0]]
-	}
-	second := op.Invalid
-	if len(o.Args) > 1 {
-		second = r.types[o.Args[1]].Kind()
-	}
-	value, ok := r.evaluate(o, first, second, r.args)
-	if r.sampling {
-		r.sample(o, value)
-	}
-	r.values, r.types = append(r.values, value), append(r.types, o.Type)
-	return ok
+	return true
 }
 
-// sample notes where an access is and what it loads, and for each address the view that it is an element of.
-func (r *dryRun) sample(o *Op, value Words) {
-	var view uintptr
-	switch o.Op {
-	case op.Index:
-		view = uintptr(r.args[0].Pointer)
-	case op.Field:
-		view = r.views[o.Args[0]]
-	case op.Load, op.Store, op.AtomicLoad:
-		if o.Samples == nil {
-			o.Samples = new(Samples)
-		}
-		r.accesses++
-		o.Samples.add(r.accesses, uintptr(r.args[0].Pointer), r.views[o.Args[0]])
-		o.observe(value, o.Op == op.Load && (!o.Type.HasPointers() || o.Type.Kind() == op.String))
-	case op.CallHost:
-		if !o.ran || o.Steady > 0 {
-			slot := r.source.slotOf(int(o.Imm), r.args)
-			o.observe(Words{Bits: uint64(slot)}, slot >= 0)
-		}
-	}
-	r.views = append(r.views, view)
+func fieldOf(record unsafe.Pointer, ref *core.Type, field uint64) unsafe.Pointer {
+	return unsafe.Add(record, ref.Elem().Offset(int(field)))
 }
 
 // observe counts a run that has given a value, which may be of no use to know.
 func (o *Op) observe(value Words, useful bool) {
-	if useful && (!o.ran || o.Steady > 0 && o.Value == value) {
-		o.Value, o.Steady = value, o.Steady+1
-	} else {
+	switch {
+	case !o.ran && useful:
+		o.Value, o.Steady = value, 1
+	case o.Steady == 0:
+	case useful && o.Value == value:
+		o.Steady++
+	default:
 		o.Value, o.Steady = Words{}, 0
 	}
 	o.ran = true
 }
 
-// evaluate gives the value of an operation, whose first operand has the given type and whose second the given kind.
-func (r *dryRun) evaluate(o *Op, first *core.Type, second op.Kind, args []Words) (Words, bool) {
+// evaluate gives the value of an operation that is no load or store.
+func (r *dryRun) evaluate(o *Op, args []Words) (Words, bool) {
 	switch o.Op {
-	case State:
-		return Words{Pointer: r.state}, true
-	case op.Const:
-		return o.Value, true
 	case Assume:
 		return Words{}, true
 	case Promise:
@@ -125,29 +129,30 @@ func (r *dryRun) evaluate(o *Op, first *core.Type, second op.Kind, args []Words)
 		}
 		return Words{}, args[0] == o.Value
 	case op.Field, op.Index, op.Reslice, op.View:
-		return derive(o, first, args)
-	case op.Load, op.Store, op.AtomicLoad:
-		if args[0].Pointer == nil {
-			return Words{}, false
-		}
-		return r.access(o, args), r.broken == nil
+		return derive(o, o.first, args)
+	case op.Grow:
+		return r.grow(o, args[0], args[1].Bits)
 	case op.New:
 		object, ok := r.allocate(o.Type.Elem(), 0, 1)
 		return Words{Pointer: object.Pointer}, ok
 	case op.Alloc:
 		return r.allocate(o.Type.Elem(), args[0].Bits, args[1].Bits)
 	case op.Is:
-		seen := r.source.TypeOf(first, args[0])
-		if o.ran && seen != o.Seen {
-			seen = nil
+		if !o.ran {
+			o.Seen, o.ran = r.source.TypeOf(o.first, args[0]), true
+		} else if o.Seen != nil && o.Seen.Word != args[0].Bits {
+			o.Seen = nil
 		}
-		o.Seen, o.ran = seen, true
 	case op.CallHost:
+		if r.sampling && (!o.ran || o.Steady > 0) {
+			slot := r.source.slotOf(int(o.Imm), args)
+			o.observe(Words{Bits: uint64(slot)}, slot >= 0)
+		}
 		return Words{}, r.callHost(int(o.Imm), args)
 	case op.Extract:
 		return r.results[o.Imm], true
 	}
-	return Fold(o, first, second, args)
+	return Fold(o, o.first, o.second, args)
 }
 
 // Fold computes an operation that neither reads nor writes memory that can change. It reports false if the
@@ -207,7 +212,7 @@ func derive(o *Op, from *core.Type, args []Words) (Words, bool) {
 		return Words{}, false
 	}
 	if o.Op == op.Field {
-		return Words{Pointer: unsafe.Add(x.Pointer, elem.Offset(int(o.Imm)))}, true
+		return Words{Pointer: fieldOf(x.Pointer, from, o.Imm)}, true
 	}
 	switch from.Kind() {
 	case op.Ref:
@@ -237,22 +242,40 @@ func derive(o *Op, from *core.Type, args []Words) (Words, bool) {
 	return x, true
 }
 
-func (r *dryRun) access(o *Op, args []Words) Words {
-	at := args[0].Pointer
+// access carries out a load or store, and notes where it is and what it loads.
+func (r *dryRun) access(o *Op, to *result) bool {
+	address := &r.values[o.Args[0]]
+	if address.Pointer == nil {
+		return false
+	}
+	if o.Op == op.Store {
+		r.stores = append(r.stores, bufferedStore{address.Pointer, r.values[o.Args[1]].Words})
+	} else {
+		*to = result{Words: r.load(o, address.Pointer)}
+	}
+	if r.sampling {
+		r.accesses++
+		o.Samples.add(r.accesses, uintptr(address.Pointer), address.view)
+		if o.Op == op.Load && (!o.ran || o.Steady > 0) {
+			o.observe(to.Words, !o.Type.HasPointers() || o.Type.Kind() == op.String)
+		}
+	}
+	return r.broken == nil
+}
+
+func (r *dryRun) load(o *Op, at unsafe.Pointer) Words {
 	switch {
-	case o.Op == op.Store:
-		r.stores = append(r.stores, bufferedStore{at, args[1]})
-		return Words{}
-	case o.Op == op.AtomicLoad && o.Type.HasPointers():
+	case o.Op == op.Load:
+	case o.Type.HasPointers():
 		return Words{Pointer: atomic.LoadPointer((*unsafe.Pointer)(at))}
-	case o.Op == op.AtomicLoad && o.Type.Size() == 4:
+	case o.Type.Size() == 4:
 		return Words{Bits: o.Type.Kind().Wrap(uint64(atomic.LoadUint32((*uint32)(at))))}
-	case o.Op == op.AtomicLoad:
+	default:
 		return Words{Bits: atomic.LoadUint64((*uint64)(at))}
 	}
-	for _, s := range slices.Backward(r.stores) {
-		if s.at == at {
-			return s.value
+	for i := len(r.stores) - 1; i >= 0; i-- {
+		if r.stores[i].at == at {
+			return r.stores[i].value
 		}
 	}
 	value := Read(o.Type, at)
@@ -270,6 +293,24 @@ func (r *dryRun) allocate(elem *core.Type, length, capacity uint64) (Words, bool
 		return Words{}, false
 	}
 	return Words{r.source.allocator(elem).Make(int(length), int(capacity)).Data, length, capacity}, true
+}
+
+// grow adds some elements to a slice, as append does. If that moves it, the buffered stores to its elements move too.
+func (r *dryRun) grow(o *Op, x Words, count uint64) (Words, bool) {
+	if count > maxDryBytes {
+		return Words{}, false
+	}
+	elem := o.Type.Elem()
+	grown := r.source.allocator(elem).Grow(heap.Slice{Data: x.Pointer, Len: int(x.Bits), Cap: int(x.Cap)}, int(count))
+	if r.sampling {
+		o.observe(Words{}, grown.Data == x.Pointer)
+	}
+	for _, s := range r.stores {
+		if offset := uintptr(s.at) - uintptr(x.Pointer); grown.Data != x.Pointer && uint64(offset) < x.Bits*uint64(elem.Size()) {
+			r.stores = append(r.stores, bufferedStore{unsafe.Add(grown.Data, offset), s.value})
+		}
+	}
+	return Words{grown.Data, uint64(grown.Len), uint64(grown.Cap)}, true
 }
 
 // callHost calls a host that has a role, unless the role is to change a map.

@@ -119,9 +119,9 @@ func (m *memory) load(address value) []value {
 	if len(leaves) == 0 && m.holds(m.isNil(address)) {
 		panic(stop{failed: true})
 	}
-	values := make([]value, len(leaves))
-	for i, leaf := range leaves {
-		values[i] = m.loadLeaf(m.leafAddress(address, leaf), leaf.Type)
+	values := m.room.leaves.Room(len(leaves))
+	for _, leaf := range leaves {
+		values = append(values, m.loadLeaf(m.leafAddress(address, leaf), leaf.Type))
 	}
 	return values
 }
@@ -256,12 +256,20 @@ func (m *memory) alloc(t *core.Type, length, capacity value) value {
 
 func (m *memory) grow(slice, count value) value {
 	length, capacity := m.length(op.Len, slice), m.length(op.Cap, slice)
-	grown := m.binary(op.Add, length, m.convert(count, core.I64))
+	count = m.convert(count, core.I64)
+	if !m.holds(m.test(op.Le, m.convert(count, core.U64), m.constant(core.U64, Words{Bits: maxDryBytes}))) {
+		m.refuse("it appends many elements")
+	}
+	if !m.isConstant(capacity) || capacity.Bits > maxUnrolled {
+		return m.emit(Op{Op: op.Grow, Type: slice.typ}, slice, count)
+	}
+	// A small slice whose capacity is known may stay virtual, even if it moves.
+	grown := m.binary(op.Add, length, count)
 	if m.holds(m.test(op.Le, grown, capacity)) {
 		return m.reslice(slice, m.integer(0), grown, capacity)
 	}
-	if !m.isConstant(capacity) || !m.holds(m.test(op.Le, grown, m.integer(maxUnrolled))) {
-		m.refuse("a slice outgrows its capacity")
+	if !m.holds(m.test(op.Le, grown, m.integer(maxUnrolled))) {
+		return m.emit(Op{Op: op.Grow, Type: slice.typ}, slice, count)
 	}
 	length, grown = m.decide(length), m.decide(grown)
 	allocator := m.source.allocator(slice.typ.Elem())

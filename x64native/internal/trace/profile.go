@@ -3,6 +3,8 @@ package trace
 import (
 	"slices"
 	"sync/atomic"
+
+	"github.com/residua/residua/core/op"
 )
 
 // The limits on one node's trees. Past them, a decision delegates the cases that it lacks.
@@ -117,24 +119,41 @@ func (n *Node) insert(root **Segment, trace []*Segment) *Segment {
 			parent.Cases = append(parent.Cases, s)
 		}
 		s.Count, n.size, parent = 1, n.size+len(s.Ops), s
-		s.Ops = slices.Clone(s.Ops)
 		n.profile.ops.Add(int64(len(s.Ops)))
-		copyOperands(s.Ops)
 	}
+	keep(trace)
 	n.profile.Version++
 	return parent
 }
 
-// copyOperands moves the operands of some operations out of the writer's buffer, into one array.
-func copyOperands(ops []Op) {
-	var all []Ref
-	for i := range ops {
-		all = append(all, ops[i].Args...)
+// keep moves the operations of a trace out of the writer's buffers, and gives each access its samples. Each
+// sort of thing goes in one array, which the collector marks quickly.
+func keep(trace []*Segment) {
+	var ops, operands, accesses int
+	for _, s := range trace {
+		for i := range s.Ops {
+			ops, operands = ops+1, operands+len(s.Ops[i].Args)
+			if s.Ops[i].isAccess() {
+				accesses++
+			}
+		}
 	}
-	for i := range ops {
-		ops[i].Args, all = all[:len(ops[i].Args)], all[len(ops[i].Args):]
+	all, refs, samples := make([]Op, 0, ops), make([]Ref, 0, operands), make([]Samples, accesses)
+	for _, s := range trace {
+		all = append(all, s.Ops...)
+		s.Ops = all[len(all)-len(s.Ops):]
+		for i := range s.Ops {
+			o := &s.Ops[i]
+			refs = append(refs, o.Args...)
+			o.Args = refs[len(refs)-len(o.Args):]
+			if o.isAccess() {
+				o.Samples, samples = &samples[0], samples[1:]
+			}
+		}
 	}
 }
+
+func (o *Op) isAccess() bool { return o.Op == op.Load || o.Op == op.Store || o.Op == op.AtomicLoad }
 
 // Ends visits the last segment of each trace in a tree.
 func (s *Segment) Ends(visit func(*Segment)) {
@@ -147,6 +166,27 @@ func (s *Segment) Ends(visit func(*Segment)) {
 			c.Ends(visit)
 		}
 		s.Otherwise.Ends(visit)
+	}
+}
+
+// Rank sorts the cases in a tree from the most frequent, and adds up how the runs through each segment ended.
+func (s *Segment) Rank() {
+	if s == nil {
+		return
+	}
+	s.Delegated, s.Traced = 0, 0
+	switch s.Outcome {
+	case Delegate:
+		s.Delegated = s.Count
+	case Continue, Leave:
+		s.Traced = s.Count
+	}
+	slices.SortStableFunc(s.Cases, func(a, b *Segment) int { return b.Count - a.Count })
+	for _, c := range append(slices.Clip(s.Cases), s.Otherwise) {
+		if c != nil {
+			c.Rank()
+			s.Delegated, s.Traced = s.Delegated+c.Delegated, s.Traced+c.Traced
+		}
 	}
 }
 

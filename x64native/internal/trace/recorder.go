@@ -110,7 +110,8 @@ func (r *Recorder) Arrival(n *Node, state unsafe.Pointer) (*Segment, error) {
 // Release lets go of all that the last dry run saw.
 func (r *Recorder) Release() {
 	r.run.release()
-	r.tracer.frames, r.tracer.fields, r.tracer.segments, r.tracer.ops = nil, nil, nil, nil
+	t := &r.tracer
+	t.frames, t.fields, t.segments, t.ops, t.room = nil, nil, nil, nil, room{}
 }
 
 func (r *Recorder) record(n *Node, root **Segment, state unsafe.Pointer, follow func(*tracer, value)) (*Segment, error) {
@@ -135,34 +136,36 @@ func (r *Recorder) replay(s *Segment, state unsafe.Pointer, count int) (end *Seg
 	r.run.start(state, true)
 	for s != nil {
 		s.Count += count
-		for i := range s.Ops {
-			if !r.run.run(&s.Ops[i]) {
-				return nil, true
-			}
+		if !r.run.run(s.Ops) {
+			return nil, true
 		}
 		if s.Outcome > ByType {
 			return s, true
 		}
-		x := r.run.values[s.Subject]
-		i := slices.IndexFunc(s.Cases, func(c *Segment) bool { return c.matches(s.Outcome, x) })
-		if other := s.Otherwise; i < 0 && other != nil {
+		x := &r.run.values[s.Subject]
+		i := 0
+		for i < len(s.Cases) && !s.Cases[i].matches(s.Outcome, &x.Words) {
+			i++
+		}
+		if i < len(s.Cases) {
+			s = s.Cases[i]
+			continue
+		}
+		if other := s.Otherwise; other != nil {
 			// The value may be a new one that can be traced. Trying takes long, so try ever more rarely.
 			other.Count += count
 			return other, s.full || other.Count&(other.Count-1) != 0
 		}
-		if i < 0 {
-			break
-		}
-		s = s.Cases[i]
+		break
 	}
 	return nil, false
 }
 
 // matches reports whether s is the case of a decision for the value x.
-func (s *Segment) matches(decision Outcome, x Words) bool {
+func (s *Segment) matches(decision Outcome, x *Words) bool {
 	switch {
 	case decision == ByValue:
-		return s.Value == x
+		return s.Value == *x
 	case s.Concrete == nil:
 		return x.Bits == 0
 	}

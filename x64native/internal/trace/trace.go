@@ -42,9 +42,11 @@ type Op struct {
 	// Stable marks the Load of a loop variable that the loop never assigns.
 	Stable bool
 	ran    bool
+	second op.Kind // of the second operand
 	Pos    core.Pos
 
 	Type     *core.Type // of the result, or nil
+	first    *core.Type // of the first operand
 	Args     []Ref
 	Imm      uint64
 	Value    Words     // of Const, Assume, Promise and Load
@@ -56,7 +58,7 @@ type Op struct {
 	// Seen is the one type that the operand of Is has held so far, if that is known.
 	Seen *Concrete
 	// Steady counts the runs of a Load for as long as all of them have given Value, which is a number or a string,
-	// and those of a map's host for as long as all have found their key in the slot of that number.
+	// those of a map's host for as long as all have found their key in the slot of that number, and those of Grow until one moves its slice.
 	Steady int
 }
 
@@ -78,6 +80,8 @@ type Segment struct {
 	Outcome Outcome
 	Pos     core.Pos
 	Count   int // of the dry runs that came here
+	// Delegated and Traced divide those by how they ended, as of the last call of Rank.
+	Delegated, Traced int
 
 	// For a case of its parent: the value, or the type. A nil type stands for a nil interface.
 	Value    Words

@@ -53,7 +53,7 @@ func (t *tracer) call(fn int, args [][]value) [][]value {
 		for i := range block.Instrs {
 			in := &block.Instrs[i]
 			t.pos = in.Pos
-			for j, leaves := range t.instr(f, in, operands(frame, in.Args)) {
+			for j, leaves := range t.instr(f, in, t.operands(frame, in.Args)) {
 				frame[in.Results[j]] = leaves
 			}
 		}
@@ -61,27 +61,39 @@ func (t *tracer) call(fn int, args [][]value) [][]value {
 		t.pos = end.Pos
 		switch end.Kind {
 		case core.Return:
-			return operands(frame, end.Args)
+			return t.operands(frame, end.Args)
 		case core.TailCall:
-			return t.call(end.Callee, operands(frame, end.Args))
+			return t.call(end.Callee, t.operands(frame, end.Args))
 		}
 		var edge *core.Edge
 		if end.Kind == core.Branch {
 			edge = t.selectCounter(f, frame, end)
 		}
 		if edge == nil {
-			edge = t.choose(end, operands(frame, end.Args))
+			edge = t.choose(end, t.operands(frame, end.Args))
 		}
-		block, args = &f.Blocks[edge.To], operands(frame, edge.Args)
+		block, args = &f.Blocks[edge.To], t.operands(frame, edge.Args)
 	}
 }
 
-func operands(frame [][]value, list []core.Value) [][]value {
-	args := make([][]value, len(list))
-	for i, v := range list {
-		args[i] = frame[v]
+func (t *tracer) operands(frame [][]value, list []core.Value) [][]value {
+	args := t.room.lists.Room(len(list))
+	for _, v := range list {
+		args = append(args, frame[v])
 	}
 	return args
+}
+
+// flatten returns the leaves of some values.
+func (t *tracer) flatten(values [][]value) []value {
+	if len(values) == 1 {
+		return slices.Clip(values[0])
+	}
+	leaves := t.room.leaves.Room(len(values))
+	for _, v := range values {
+		leaves = append(leaves, v...)
+	}
+	return leaves
 }
 
 // choose returns the edge that a block takes in this run.
@@ -138,9 +150,9 @@ func (t *tracer) instr(f *core.Func, in *core.Instr, args [][]value) [][]value {
 		for i := range int(in.Imm) {
 			first += len(t.leaves(from.Field(i).Type))
 		}
-		return [][]value{args[0][first:][:len(t.leaves(result))]}
+		return t.room.lists.Of(args[0][first:][:len(t.leaves(result))])
 	default:
-		return [][]value{t.aggregate(in, result, args)}
+		return t.room.lists.Of(t.aggregate(in, result, args))
 	}
 	return nil
 }
@@ -160,7 +172,7 @@ func (t *tracer) aggregate(in *core.Instr, result *core.Type, args [][]value) []
 		return t.zero(result)
 	case op.Make:
 		t.leaves(result)
-		return slices.Concat(args...)
+		return t.flatten(args)
 	case op.Select:
 		if cond := args[0][0]; t.isConstant(cond) || !result.Kind().IsScalar() {
 			return args[2-t.decide(cond).Bits]
@@ -179,7 +191,7 @@ func (t *tracer) aggregate(in *core.Instr, result *core.Type, args [][]value) []
 	case op.Inject, op.Payload:
 		t.refuse("it uses a sum")
 	}
-	return []value{t.leaf(in, result, slices.Concat(args...))}
+	return t.room.leaves.Of(t.leaf(in, result, t.flatten(args)))
 }
 
 // leaf follows an instruction whose operands and result are leaves.
@@ -320,7 +332,7 @@ func (t *tracer) callHost(index int, args [][]value) [][]value {
 	case library.MapLookup, library.MapStore, library.MapDelete:
 		t.checkKey(args[1])
 	}
-	call := t.emit(Op{Op: op.CallHost, Imm: uint64(index)}, slices.Concat(args...)...)
+	call := t.emit(Op{Op: op.CallHost, Imm: uint64(index)}, t.flatten(args)...)
 	results, n := make([][]value, len(host.Results)), uint64(0)
 	for i, result := range host.Results {
 		for _, leaf := range t.leaves(result) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/slab"
 )
 
 // A value is a leaf while a trace is written: a constant, or the result of an operation.
@@ -54,11 +55,20 @@ type writer struct {
 	constants []Ref      // the operations that give one
 	folding   Op
 	facts     []fact
+	room      room
+}
+
+// room holds the lists of one trace.
+type room struct {
+	leaves slab.Slab[value]
+	lists  slab.Slab[[]value]
 }
 
 func (w *writer) start() {
 	w.segments, w.ops, w.facts, w.refs, w.first = append(w.segments[:0], new(Segment)), w.ops[:0], w.facts[:0], w.refs[:0], 0
 	w.constants = w.constants[:0]
+	w.room.leaves.Reset()
+	w.room.lists.Reset()
 }
 
 func (w *writer) last() *Segment { return w.segments[len(w.segments)-1] }
@@ -110,15 +120,50 @@ func (w *writer) emit(o Op, args ...value) value {
 		w.refs = append(w.refs, x.ref)
 	}
 	o.Args, o.Pos = w.refs[start:], w.pos
+	o.setOperandTypes(args)
 	if o.Type != nil {
 		o.Type = w.source.Canonical(o.Type)
 	}
 	w.ops, w.facts = append(w.ops, o), append(w.facts, fact{})
 	w.last().Ops = w.ops[w.first:]
-	if !w.run(&w.ops[len(w.ops)-1]) {
+	if !w.run(w.ops[len(w.ops)-1:]) {
 		panic(stop{failed: true})
 	}
-	return value{Words: w.values[len(w.values)-1], typ: o.Type, ref: Ref(len(w.values) - 1)}
+	return w.result(Ref(len(w.ops) - 1))
+}
+
+func (w *writer) result(ref Ref) value {
+	return value{Words: w.values[ref].Words, typ: w.ops[ref].Type, ref: ref}
+}
+
+func (o *Op) setOperandTypes(args []value) {
+	if len(args) > 0 {
+		o.first = args[0].typ
+	}
+	if len(args) > 1 {
+		o.second = args[1].typ.Kind()
+	}
+}
+
+// earlier returns the value of an operation of the trace that is the same as o, if there is one.
+func (w *writer) earlier(o *Op, args []value) (x value, ok bool) {
+	isOperand := func(ref Ref, x value) bool {
+		if x = w.current(x); x.ref == constant {
+			return w.ops[ref].Op == op.Const && w.ops[ref].Type == x.typ && w.ops[ref].Value == x.Words
+		}
+		return ref == x.ref
+	}
+	latest := Ref(0)
+	for _, x := range args {
+		latest = max(latest, w.current(x).ref)
+	}
+	for ref := latest + 1; int(ref) < len(w.ops); ref++ {
+		p := &w.ops[ref]
+		if p.Op == o.Op && p.Imm == o.Imm && p.Concrete == o.Concrete && p.Type.Equal(o.Type) && slices.EqualFunc(p.Args, args, isOperand) {
+			return w.result(ref), true
+		}
+	}
+	return value{}, false
 }
 
 // constantRef returns an operation that gives a constant.
@@ -135,21 +180,21 @@ func (w *writer) constantRef(x value) Ref {
 // compute gives the value of an operation that depends only on its operands.
 func (w *writer) compute(o Op, args ...value) value {
 	if slices.ContainsFunc(args, func(x value) bool { return !w.isConstant(x) }) {
+		if o.Op == op.Add && o.Type.Kind().IsInt() && w.isConstant(args[1]) && args[1].Bits == 0 {
+			return args[0]
+		}
+		if x, ok := w.earlier(&o, args); ok {
+			return x
+		}
 		return w.emit(o, args...)
 	}
-	var first *core.Type
-	second := op.Invalid
 	w.args = w.args[:0]
-	for i, x := range args {
+	for _, x := range args {
 		w.args = append(w.args, x.Words)
-		if i == 0 {
-			first = x.typ
-		} else if i == 1 {
-			second = x.typ.Kind()
-		}
 	}
 	w.folding = o
-	words, ok := w.evaluate(&w.folding, first, second, w.args)
+	w.folding.setOperandTypes(args)
+	words, ok := w.evaluate(&w.folding, w.args)
 	if !ok {
 		panic(stop{failed: true})
 	}
@@ -184,6 +229,9 @@ func (w *writer) decide(x value) value {
 	if !w.isConstant(x) {
 		w.branch(ByValue, x, &Segment{Value: x.Words})
 		w.facts[x.ref].known = true
+		if o := &w.ops[x.ref]; o.Op == op.Not {
+			w.facts[o.Args[0]].known = true
+		}
 	}
 	return w.current(x)
 }
@@ -217,7 +265,7 @@ func (w *writer) is(x value, c *Concrete) bool {
 	if w.isConstant(x) || w.knownType(x) != nil {
 		return x.Bits == c.Word
 	}
-	if w.holds(w.emit(Op{Op: op.Is, Type: core.Bool, Concrete: c}, x)) {
+	if w.holds(w.compute(Op{Op: op.Is, Type: core.Bool, Concrete: c}, x)) {
 		w.facts[x.ref].concrete = c
 	}
 	return x.Bits == c.Word
@@ -233,9 +281,9 @@ func (w *writer) box(c *Concrete, leaves []value) value {
 
 // unbox returns the leaves of what an interface value holds.
 func (w *writer) unbox(x value, c *Concrete) []value {
-	leaves := make([]value, len(c.Leaves))
+	leaves := w.room.leaves.Room(len(c.Leaves))
 	for i, leaf := range c.Leaves {
-		leaves[i] = w.compute(Op{Op: op.Unbox, Type: leaf.Type, Concrete: c, Imm: uint64(i)}, x)
+		leaves = append(leaves, w.compute(Op{Op: op.Unbox, Type: leaf.Type, Concrete: c, Imm: uint64(i)}, x))
 	}
 	return leaves
 }
