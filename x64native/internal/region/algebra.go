@@ -82,6 +82,7 @@ func (s *schedule) simplify(t *operation, args []*term) *term {
 		if cond, ok := x.integer(); ok {
 			return args[2-cond]
 		}
+		return s.countDown(x, args[1], args[2])
 	case op.Eq, op.Ne, op.Lt, op.Le, op.Gt, op.Ge, below:
 		return s.compare(t.op, x, args[1])
 	case op.Not, op.And, op.Or:
@@ -107,6 +108,22 @@ func (s *schedule) simplify(t *operation, args []*term) *term {
 	return nil
 }
 
+// countDown simplifies select(x == 0, start, x-1), or returns nil. Many such steps in a row cost as much as one.
+func (s *schedule) countDown(cond, start, lower *term) *term {
+	if cond.op == op.Not {
+		cond, start, lower = cond.args[0], lower, start
+	}
+	x, offset := lower.affine()
+	n, ok := start.integer()
+	if !ok || n <= 0 || x == nil || offset != -1 || cond.op != op.Eq || cond.args[0] != x || cond.args[1] != s.zero(x.typ) {
+		return nil
+	}
+	if x.op == countdown && x.args[1] == start && x.imm < uint64(n) {
+		return s.intern(operation{op: countdown, typ: x.typ, imm: x.imm + 1}, x.args...)
+	}
+	return s.intern(operation{op: countdown, typ: x.typ, imm: 1}, x, start)
+}
+
 // fold computes an operation on constants, or returns nil.
 func (s *schedule) fold(t *operation, args []*term) *term {
 	if slices.ContainsFunc(args, func(x *term) bool { return !x.isConstant() }) {
@@ -114,6 +131,10 @@ func (s *schedule) fold(t *operation, args []*term) *term {
 	}
 	if t.op == below {
 		return s.boolean(args[0].words.Bits < args[1].words.Bits)
+	}
+	if t.op == op.Apart && args[0].kind() == op.Ref && args[1].kind() == op.Ref {
+		gap := int64(uintptr(args[1].words.Pointer) - uintptr(args[0].words.Pointer))
+		return s.boolean(gap >= args[0].typ.Elem().Size() || -gap >= args[1].typ.Elem().Size())
 	}
 	words := make([]trace.Words, 0, 3)
 	for _, arg := range args {
@@ -155,8 +176,13 @@ func (s *schedule) size(o op.Op, view *term) *term {
 
 func (s *schedule) simplifyPointer(t *operation, args []*term) *term {
 	x := args[0]
-	if x.op == either && (t.op == op.IsNil || t.op == op.Is && t.concrete != x.args[1].concrete) {
-		return s.and(s.not(x.args[0]), s.apply(*t, x.args[2]))
+	if x.op == either && t.concrete != x.args[1].concrete {
+		switch {
+		case t.op == op.Unbox:
+			return s.apply(*t, x.args[2])
+		case (t.op == op.IsNil || t.op == op.Is) && s.typeOf(x) == nil:
+			return s.and(s.resolve(s.not(x.args[0])), s.apply(*t, x.args[2]))
+		}
 	}
 	switch t.op {
 	case op.IsNil:
@@ -231,10 +257,48 @@ func (s *schedule) compare(o op.Op, x, y *term) *term {
 		return s.test(op.Eq, a, s.number(x.typ, n-m))
 	case x == y:
 		return s.boolean(false)
+	case o == op.Lt && a == nil && m >= 0 && isSize(y):
+		return s.test(below, x, y)
+	case o != op.Eq && isSize(y) && s.isBounded(a, m, y, o == below):
+		return s.boolean(true)
 	case a == b && (o == op.Lt || min(m, n) >= 0) && max(m, n, -m, -n) < smallLimit && s.isSmall(a):
 		return s.boolean(m < n)
 	}
 	return nil
+}
+
+// isSize reports whether a term is a number that cannot be negative.
+func isSize(x *term) bool {
+	return x.op == op.Len || x.op == op.Cap || x.isConstant() && x.kind() == op.I64 && int64(x.words.Bits) >= 0
+}
+
+// isBounded reports whether symbol+offset is known to be less than a size, and if that is asked for, not to be
+// negative. Once stack[sp-2] and stack[sp+1] have been guarded, the slots between them need no guard.
+func (s *schedule) isBounded(symbol *term, offset int64, size *term, fromZero bool) bool {
+	var lower, upper *block
+	if symbol == nil && offset >= 0 {
+		lower = s.entry
+	}
+	for f := s.notesOf(size).bounds; f != nil; f = f.next {
+		other, n := f.equal.affine()
+		if other != symbol || !f.block.inScope || max(n, offset, -n, -offset) >= smallLimit {
+			continue
+		}
+		if n <= offset && (lower == nil || f.block.depth < lower.depth) {
+			lower = f.block
+		}
+		if n >= offset && (upper == nil || f.block.depth < upper.depth) {
+			upper = f.block
+		}
+	}
+	if upper == nil || fromZero && lower == nil {
+		return false
+	}
+	s.rely(upper)
+	if fromZero {
+		s.rely(lower)
+	}
+	return true
 }
 
 // smallLimit bounds the numbers that cannot overflow when two are added.

@@ -21,8 +21,8 @@ type access struct {
 	guess guess     // for one that a merge makes, which can only be apart from others
 }
 
-// An unresolved alias is what an access panics with when no guard can settle it.
-type unresolvedAlias struct{ cell cell }
+// An unresolved alias is what a path panics with when an access may overlap a store of its own iteration, and no guard can settle it.
+type unresolvedAlias struct{}
 
 // separate guards that an address overlaps no deferred store but at its own location, and returns the address to use.
 func (m *memory) separate(address *term, a access) *term {
@@ -71,15 +71,17 @@ func (m *memory) separateElements(slice *term) {
 				other = c.base
 			}
 			if other == root || m.hints.refuted[g] > 0 {
-				panic(unresolvedAlias{c})
+				m.unresolved(c.class)
+				m.separateElements(slice)
+				return
 			}
 			m.guard(m.test(op.Apart, slice, other), g)
 		}
 	}
 }
 
-// settleAlias settles whether an address overlaps the cells of one group, and reports whether it has joined the two groups.
-func (m *memory) settleAlias(address *term, others []cell, a access) (joined bool) {
+// settleAlias settles whether an address overlaps the cells of one group, and reports whether that has changed the cells.
+func (m *memory) settleAlias(address *term, others []cell, a access) (changed bool) {
 	settled := true
 	m.whenApart(address, others, func(cond *term) { settled = settled && m.resolve(cond) == m.boolean(true) })
 	if settled {
@@ -102,7 +104,7 @@ func (m *memory) settleAlias(address *term, others []cell, a access) (joined boo
 	// Two of the VM's own indexes, such as the frame's base and the stack pointer, are better joined even if they never meet.
 	if seen.steady && (seen.overlaps || !address.guest) && m.hints.refuted[same] == 0 {
 		if x, y := m.equation(address, a.op, seen); x != nil {
-			m.guardEqual(x, y, same)
+			m.guardOneArray(x, y, same)
 			return true
 		}
 	}
@@ -110,7 +112,20 @@ func (m *memory) settleAlias(address *term, others []cell, a access) (joined boo
 		guardApart(apart)
 		return false
 	}
-	panic(unresolvedAlias{others[0]})
+	m.unresolved(others[0].class)
+	return true
+}
+
+// guardOneArray is guardEqual, except that two slices may differ in length, as a stack does that grows by append.
+func (m *memory) guardOneArray(x, y *term, g guess) {
+	if x.kind() != op.Slice {
+		m.guardEqual(x, y, g)
+		return
+	}
+	m.relied = m.entry
+	length := m.length(x)
+	m.guard(m.and(m.test(op.Same, x, y), m.test(op.Eq, m.capacity(x), m.capacity(y))), g)
+	m.equate(m.relied, x, m.reslice(x.typ, y, m.zero(core.I64), length, m.capacity(y)))
 }
 
 // An observation is what the samples say of an access and a group of cells.
@@ -254,7 +269,7 @@ func (m *memory) located(address *term) location {
 		case op.Field:
 			return m.resolve(m.rebuild(t, append([]*term{restate(t.args[0])}, t.args[1:]...)...))
 		case op.Index:
-			return m.resolve(m.rebuild(t, restate(t.args[0]), m.resolve(t.args[1])))
+			return m.resolve(m.reindex(t, restate(t.args[0]), m.resolve(t.args[1])))
 		}
 		return t
 	}

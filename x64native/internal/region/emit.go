@@ -316,6 +316,13 @@ func (e *emitter) compute(t *term) core.Value {
 	switch t.op {
 	case either:
 		return e.choose(e.value(t.args[0]), func() core.Value { return e.value(t.args[1]) }, e.value(t.args[2]))
+	case countdown:
+		x, steps := e.value(t.args[0]), e.add(op.Const, t.imm, t.typ)
+		wraps := e.add(op.Lt, 0, nil, e.add(op.Convert, 0, core.U64, x), e.add(op.Const, t.imm, core.U64))
+		again := e.add(op.Add, 0, nil, x, e.add(op.Const, t.args[1].words.Bits+1-t.imm, t.typ))
+		return e.add(op.Select, 0, nil, wraps, again, e.add(op.Sub, 0, nil, x, steps))
+	case op.Is, op.Unbox:
+		return e.inspect(t, t.args[0])
 	case force:
 		existing := e.value(t.args[1])
 		wanted := e.add(op.And, 0, nil, e.value(t.args[0]), e.add(op.IsNil, 0, nil, existing))
@@ -353,14 +360,24 @@ func (e *emitter) compute(t *term) core.Value {
 			e.countAt(Allocation, t, t.concrete.Name)
 		}
 		return e.add(op.Box, e.concrete(t.concrete), nil, e.assemble(t.concrete.Type, &args))
-	case op.Is:
-		return e.add(op.Is, e.concrete(t.concrete), nil, args[0])
-	case op.Unbox:
-		return e.member(e.add(op.Unbox, e.concrete(t.concrete), nil, args[0]), t.concrete.Leaves[t.imm])
 	case op.New, op.Alloc, op.Concat:
 		e.countAt(Allocation, t, t.typ.String())
 	}
 	return e.add(t.op, t.imm, t.typ, args...)
+}
+
+// inspect computes an Is or an Unbox on x. It does not make a box in order to look into it.
+func (e *emitter) inspect(t, x *term) core.Value {
+	switch {
+	case x.op == either && x.args[1].concrete == t.concrete && t.op == op.Is:
+		return e.add(op.Or, 0, nil, e.value(x.args[0]), e.inspect(t, x.args[2]))
+	case x.op == either && x.args[1].concrete == t.concrete:
+		isReal := e.add(op.Not, 0, nil, e.value(x.args[0]))
+		return e.choose(isReal, func() core.Value { return e.inspect(t, x.args[2]) }, e.value(x.args[1].args[t.imm]))
+	case t.op == op.Is:
+		return e.add(op.Is, e.concrete(t.concrete), nil, e.value(x))
+	}
+	return e.member(e.add(op.Unbox, e.concrete(t.concrete), nil, e.value(x)), t.concrete.Leaves[t.imm])
 }
 
 // derive computes an Index or a Reslice, whose first operand may be a ref to an array, and whose bounds may pass its length.

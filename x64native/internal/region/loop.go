@@ -17,6 +17,7 @@ type loop struct {
 	cells     []cell // the stores that the body defers, and that stay deferred round the loop
 	additions map[location]int
 	boxes     map[location]boxLayout
+	weights   map[location]int // of the boxes that those are for
 	varies    map[slot]bool
 	refused   map[location]bool // the stores that the body would only flush, so that they are made before it
 	written   []*class          // the classes of real memory that the body writes
@@ -46,7 +47,7 @@ func newLoops(m *merger, f *flow) loops {
 	for i, natural := range slices.Backward(f.Loops()) {
 		ls.all[i] = &loop{
 			outer: ls.numbered(natural.Parent), boxes: map[location]boxLayout{}, varies: map[slot]bool{}, refused: map[location]bool{}, additions: map[location]int{},
-			stored: map[location]bool{}, flushes: map[location]bool{}, latest: map[location]bool{},
+			stored: map[location]bool{}, flushes: map[location]bool{}, latest: map[location]bool{}, weights: map[location]int{},
 		}
 	}
 	return ls
@@ -172,7 +173,16 @@ func (ls *loops) close(index int32) {
 		ls.changed = true
 		return
 	}
-	d := ls.describe(l.layout)
+	var d *description
+	end, refutations := arrival{ls.cursor, ls.share()}, ls.refutations
+	if !attempt(func() { d = ls.describe(l.layout) }) {
+		for ls.refutations != refutations { // The next pass had better know of all that cannot go round.
+			refutations = ls.refutations
+			ls.resume(end)
+			attempt(func() { ls.describe(ls.relax(l.layout)) })
+		}
+		return
+	}
 	var args []*term
 	for _, i := range l.params {
 		args = append(args, d.terms[i])
@@ -184,6 +194,18 @@ func (ls *loops) close(index int32) {
 		}
 	}
 	ls.compareVersions(l)
+}
+
+// relax returns a layout without what has been refuted since l was made.
+func (ls *loops) relax(l *layout) *layout {
+	var cells []cell
+	boxes := map[location]boxLayout{}
+	for _, c := range l.cells {
+		if ls.hints.refuted[mergeGuess(carried, l.node, c.location)] == 0 {
+			cells, boxes[c.location] = append(cells, c.cell), c.boxLayout
+		}
+	}
+	return ls.newLayout(l.node, cells, boxes)
 }
 
 // compareVersions notes the classes of real memory that this path has written since the loop's header.
@@ -254,6 +276,15 @@ func (ls *loops) discover(l *loop) (learnt bool) {
 			changed, learnt = append(changed, c), true
 		}
 	}
+	for _, c := range changed {
+		// The first pass may have followed a rare path, since it took the types on entry to last.
+		if _, box, _ := ls.unboxable(c.value); box != nil && box.weight > l.weights[c.location] {
+			if l.boxes[c.location].concrete != box.concrete {
+				delete(l.boxes, c.location)
+			}
+			l.weights[c.location] = box.weight
+		}
+	}
 	if ls.proposeBoxes(l.boxes, changed) {
 		learnt = true
 		ls.expectChange(l, rewritten)
@@ -285,7 +316,9 @@ func (ls *loops) finishPass() {
 		}
 		before := len(l.cells)
 		l.cells = slices.DeleteFunc(l.cells, func(c cell) bool { return !l.stored[c.location] })
-		ls.changed = len(l.cells) != before || ls.changed
+		if len(l.cells) != before {
+			ls.changed = true
+		}
 	}
 	if ls.changed {
 		return

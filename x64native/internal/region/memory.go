@@ -5,7 +5,6 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
-	"github.com/residua/residua/x64native/internal/trace"
 )
 
 // memory evaluates loads and stores on the current state.
@@ -21,8 +20,11 @@ type memory struct {
 		deferred(location)
 		flushed(location)
 	}
-	others  []cell            // a buffer
-	lookups map[string]uint64 // a host that looks up each type of map
+	// unresolved is told of deferred stores that an access cannot be told from. It makes them, or panics.
+	unresolved func(*class)
+	fixed      map[field]bool
+	others     []cell            // a buffer
+	lookups    map[string]uint64 // a host that looks up each type of map
 }
 
 // address returns an address in terms of all that is known, and has it computed.
@@ -40,12 +42,24 @@ func (m *memory) address(t *term) *term {
 		}
 		if !slices.Equal(args, t.args) {
 			restated := m.rebuild(t, args...)
+			if t.op == op.Index {
+				restated = m.reindex(t, args[0], args[1])
+			}
 			restated.class = t.class
 			return m.address(restated)
 		}
 	}
 	m.place(t)
 	return t
+}
+
+// reindex is rebuild for an Index, whose view may have been found to be part of another.
+func (ts *terms) reindex(t, view, i *term) *term {
+	root, low := ts.root(view)
+	if root == view {
+		return ts.rebuild(t, view, i)
+	}
+	return ts.intern(operation{op: op.Index, typ: t.typ, imm: 1}, root, ts.sum(low, i, 1))
 }
 
 // index returns the address of an element of any view.
@@ -116,25 +130,6 @@ func (m *memory) load(address *term, access access) *term {
 	return m.speculate(x, address, access.op)
 }
 
-// minSteady is how many runs must have loaded one value for it to be taken for a constant.
-const minSteady = 4
-
-// speculate guards that an integer or string has the one value that it was seen with, if it is likely to be part of
-// the guest program: in one of its constants, or in a field that is only ever read, such as a function's arity.
-func (m *memory) speculate(x, address *term, o *trace.Op) *term {
-	g, class := guess{kind: oneValue, site: m.site}, m.classes.of(address)
-	if o == nil || o.Steady < minSteady || x.op != op.Load || x.kind().IsFloat() || m.hints.refuted[g] > 0 {
-		return x
-	}
-	if !extent(address).isConstant() && (x.typ.HasPointers() || address.op != op.Field || !address.guest || class.stored) {
-		return x
-	}
-	class.steady = class.steady || !extent(address).isConstant()
-	value := m.constant(x.typ, o.Value)
-	m.guardEqual(x, value, g)
-	return value
-}
-
 func (m *memory) store(address, x *term, access access) {
 	address = m.address(address)
 	if address.virtual && m.mayBeReal(objectOf(address)) {
@@ -142,7 +137,9 @@ func (m *memory) store(address, x *term, access access) {
 	}
 	address = m.separate(address, access)
 	c := cell{m.locate(address), address, x, m.classes.of(address), access.op, true}
-	m.changed = c.class.steady && !c.class.stored || m.changed
+	if c.class.steady && !c.class.stored {
+		m.changed = true
+	}
 	c.class.stored = true
 	if address.virtual {
 		m.put(c)

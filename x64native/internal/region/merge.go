@@ -82,7 +82,8 @@ type mergedCell struct {
 // An origin is a merged cell, with the values that the paths had in it.
 type origin struct {
 	mergedCell
-	sources []*term
+	sources         []*term
+	examined, mixed bool // what mayHold has found
 }
 
 func mergeGuess(kind guessKind, n *trace.Node, l location) guess {
@@ -96,7 +97,7 @@ func (m *merger) inspect(x *term, expected *trace.Concrete) *term {
 		return x
 	}
 	result := x.args[1]
-	if result.concrete != expected || !m.demandType(x) {
+	if result.concrete != expected || !m.mayHold(x, expected) || !m.demandType(x) {
 		result = m.real(x)
 	}
 	m.equate(m.block, x, result)
@@ -104,13 +105,28 @@ func (m *merger) inspect(x *term, expected *trace.Concrete) *term {
 	return result
 }
 
-// demandType makes typed the cells that x has come through, and reports whether there is one that can be.
-func (m *merger) demandType(x *term) (possible bool) {
-	for _, o := range m.origins[x] {
-		if m.hints.refuted[mergeGuess(unboxed, o.node, o.location)] > 0 {
-			continue
+// mayHold reports false if some path is known to bring a value to x that is not of the type c.
+func (m *merger) mayHold(x *term, c *trace.Concrete) bool {
+	if x.op != either {
+		return !x.isConstant() && x.op != op.Box || m.typeOf(x) == c
+	}
+	for i := range m.origins[x] {
+		o := &m.origins[x][i]
+		if !o.examined {
+			o.examined = true
+			o.mixed = m.hints.refuted[mergeGuess(unboxed, o.node, o.location)] > 0 ||
+				slices.ContainsFunc(o.sources, func(source *term) bool { return !m.mayHold(source, x.args[1].concrete) })
 		}
-		possible = true
+		if o.mixed {
+			return false
+		}
+	}
+	return x.args[1].concrete == c
+}
+
+// demandType makes typed the cells that x has come through, and reports whether another pass will therefore follow.
+func (m *merger) demandType(x *term) bool {
+	for _, o := range m.origins[x] {
 		if !m.typed[o.mergedCell] {
 			m.typed[o.mergedCell], m.changed = true, true
 			for _, source := range o.sources {
@@ -118,7 +134,7 @@ func (m *merger) demandType(x *term) (possible bool) {
 			}
 		}
 	}
-	return possible && m.changed
+	return len(m.origins[x]) > 0 && m.changed
 }
 
 // unboxable splits an interface value that need not be boxed for real: it is box if flag holds. If it is none such, box is nil.
@@ -340,10 +356,16 @@ func (m *merger) assume(l *layout, terms []*term, paths []*description) {
 			for j := 0; c.index < 0 && j < len(c.concrete.Leaves); j++ {
 				leaves = append(leaves, next())
 			}
-			c.value = m.either(flag, m.intern(operation{op: op.Box, typ: c.concrete.In, concrete: c.concrete}, leaves...), c.value)
+			box := m.intern(operation{op: op.Box, typ: c.concrete.In, concrete: c.concrete}, leaves...)
+			for _, d := range paths {
+				if _, source, _ := m.unboxable(d.held[i]); source != nil && source.concrete == c.concrete {
+					box.weight = max(box.weight, source.weight)
+				}
+			}
+			c.value = m.either(flag, box, c.value)
 		}
 		if c.value.op == either {
-			o := origin{mergedCell{l.node, c.location}, m.room.terms.Room(len(paths))}
+			o := origin{mergedCell: mergedCell{l.node, c.location}, sources: m.room.terms.Room(len(paths))}
 			for _, d := range paths {
 				o.sources = append(o.sources, d.held[i])
 			}
@@ -378,7 +400,7 @@ func (m *merger) join(n *trace.Node, arrivals []arrival) bool {
 		m.resume(arrivals[0])
 		return true
 	}
-	l := m.chooseLayout(n, arrivals, dominator(arrivals))
+	l, refutations := m.chooseLayout(n, arrivals, dominator(arrivals)), m.refutations
 	var paths []*description
 	var ends []arrival
 	for _, a := range arrivals {
@@ -387,6 +409,9 @@ func (m *merger) join(n *trace.Node, arrivals []arrival) bool {
 			paths = append(paths, m.describe(l))
 			ends = append(ends, arrival{m.cursor, m.share()})
 		})
+		if m.refutations != refutations { // This pass is in vain, but it goes on as the next will.
+			return m.join(n, arrivals)
+		}
 	}
 	if len(ends) == 0 {
 		return false

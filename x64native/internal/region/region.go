@@ -23,6 +23,7 @@
 //	term.go, algebra.go   terms, and how they are simplified
 //	schedule.go           where a term is computed; guards and facts
 //	memory.go, alias.go   deferred stores, and what may be the same memory
+//	speculate.go          loads that are taken for constants
 //	host.go               maps, and other calls to Go
 //	virtual.go            virtual objects
 //	walk.go               one pass over the traces
@@ -98,6 +99,7 @@ type guess struct {
 	site    site
 	other   *trace.Op // for an alias, the store of the other access
 	offset  int64     // for a merge, which cell
+	field   field     // in place of a site, for all the loads of one
 	hoisted *trace.Node
 }
 

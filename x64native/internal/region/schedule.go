@@ -67,9 +67,10 @@ type checkpoint struct {
 
 // notes is what a pass knows about a term.
 type notes struct {
-	pass  int
-	homes *fact // the blocks in which it is computed
-	facts *fact // from the oldest
+	pass   int
+	homes  *fact // the blocks in which it is computed
+	facts  *fact // from the oldest
+	bounds *fact // for a size, the indexes that are below it
 }
 
 // A fact says, within a block and below it, that a term equals another or holds a type.
@@ -106,11 +107,11 @@ type schedule struct {
 	hints  *Hints
 	folded map[*term]*term
 
-	passes  int
-	room    passRoom
-	entry   *block
-	relied  *block // the deepest block whose facts have been used since this was reset
-	changed bool   // whether an assumption has changed, so that another pass is needed
+	passes, refutations int
+	room                passRoom
+	entry               *block
+	relied              *block // the deepest block whose facts have been used since this was reset
+	changed             bool   // whether an assumption has changed, so that another pass is needed
 }
 
 // passRoom holds what lives for one pass.
@@ -252,6 +253,11 @@ func (s *schedule) resolve(t *term) *term {
 	if t.op == op.Not && t.kind() == op.Bool {
 		return s.not(s.resolve(t.args[0]))
 	}
+	if t.op == either {
+		if flag := s.resolve(t.args[0]); flag.isConstant() {
+			return s.resolve(s.either(flag, t.args[1], t.args[2]))
+		}
+	}
 	if symbol, offset := t.affine(); symbol != t {
 		if simple := s.resolve(symbol); simple != symbol {
 			return s.resolve(s.plus(simple, offset))
@@ -305,6 +311,9 @@ func (s *schedule) establish(b *block, cond *term, holds bool) {
 		s.establish(b, cond.args[0], holds)
 		s.establish(b, cond.args[1], holds)
 	case !holds:
+	case cond.op == below && isSize(cond.args[1]):
+		notes := s.notesOf(cond.args[1])
+		notes.bounds = s.room.facts.Put(fact{block: b, equal: cond.args[0], next: notes.bounds})
 	case cond.op == op.Is:
 		s.note(cond.args[0], fact{block: b, concrete: cond.concrete})
 	case cond.op == op.Eq && cond.args[0].kind().IsInt() && cond.args[1].isConstant():
@@ -368,7 +377,7 @@ func (s *schedule) place(t *term) *block {
 	}
 	s.relied = outer
 	s.settle(t, b)
-	if t.op != op.Box && t.op != either && t.op != op.Reslice && !t.virtual { // These wait for a use that needs them.
+	if t.op != op.Box && t.op != either && t.op != countdown && t.op != op.Reslice && !t.virtual { // These wait for a use that needs them.
 		b.instrs = append(b.instrs, instr{kind: computing, x: t, pos: s.pos})
 	}
 	return b
@@ -431,6 +440,7 @@ func (s *schedule) exit(g guess) { s.add(s.exitUnless(s.boolean(false), s.checkp
 // fail is exit for a guard that cannot hold. If it was a guess, the next pass does without.
 func (s *schedule) fail(g guess) {
 	if g.kind != recorded {
+		s.refutations++
 		s.hints.refute(g)
 		s.changed = true
 	}

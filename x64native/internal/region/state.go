@@ -243,6 +243,13 @@ func (cs *classes) of(address *term) *class {
 	return c
 }
 
+// ofVariable gives its class to the address of a package-level variable, which is no field or element.
+func (cs *classes) ofVariable(address *term) {
+	if address.class == nil {
+		address.class = cs.class(cs.of(address).family, "variable")
+	}
+}
+
 // ofEntry returns the class of a map's entry for a key.
 func (cs *classes) ofEntry(mapType *core.Type, key []*term) *class {
 	f := cs.family("map " + mapType.Name())

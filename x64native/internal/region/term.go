@@ -11,16 +11,17 @@ import (
 // Index takes a view that is no Reslice; if its
 // Imm is 1, the index is below the capacity and maybe not the length. Terms also have operations of their own.
 const (
-	param   = trace.NumOps + iota // of a block
-	version                       // of a class of memory; it has no value
-	object                        // the address of a virtual object; for a slice, Imm is its length
-	either                        // flag, box, other: an interface value that is box if flag holds
-	force                         // flag, real, fields...: the address of a new object if flag holds and real is nil, else real
-	below                         // index, limit: whether 0 <= index < limit
-	slots                         // map, version: a ref to its slots if it is small, and else nil
-	results                       // leaves...: those of a call that was not made
-	spells                        // text, constant: whether a string of the constant's length has its bytes
-	step                          // state: the result of Go's step function
+	param     = trace.NumOps + iota // of a block
+	version                         // of a class of memory; it has no value
+	object                          // the address of a virtual object; for a slice, Imm is its length
+	either                          // flag, box, other: an interface value that is box if flag holds
+	force                           // flag, real, fields...: the address of a new object if flag holds and real is nil, else real
+	below                           // index, limit: whether 0 <= index < limit
+	slots                           // map, version: a ref to its slots if it is small, and else nil
+	results                         // leaves...: those of a call that was not made
+	spells                          // text, constant: whether a string of the constant's length has its bytes
+	countdown                       // x, start: x after Imm steps down, of which one from 0 leads to start
+	step                            // state: the result of Go's step function
 )
 
 // An operation is a term without its operands.
@@ -44,9 +45,10 @@ type term struct {
 	args   []*term
 	notes  // of the latest pass
 
-	words trace.Words
-	pos   core.Pos
-	hash  uint32
+	words  trace.Words
+	pos    core.Pos
+	hash   uint32
+	weight int // of a Box: how often the recordings made it
 	// These are of the leaf that it is the address of, once they have been asked for.
 	class    *class
 	location location

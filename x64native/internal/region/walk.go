@@ -43,7 +43,8 @@ func newWalker(r *trace.Recorder, f *flow, hints *Hints, counts bool) *walker {
 	s := &schedule{terms: newTerms(r.Source), hints: hints, folded: map[*term]*term{}}
 	w := &walker{flow: f, stateType: r.State, counts: counts, flushFirst: map[*trace.Node][]*class{}}
 	w.arrivals, w.starts, w.barriers = make([][]arrival, len(f.nodes)), make([]*block, len(f.nodes)), make([]*block, len(f.nodes))
-	w.memory = &memory{schedule: s, classes: newClasses(r.Source), effects: &w.loops, lookups: map[string]uint64{}}
+	w.memory = &memory{schedule: s, classes: newClasses(r.Source), effects: &w.loops, unresolved: w.avoidAlias, lookups: map[string]uint64{}}
+	w.fixed = fixedFields(f)
 	w.merger = merger{memory: w.memory, typed: map[mergedCell]bool{}, origins: map[*term][]origin{}}
 	w.loops = newLoops(&w.merger, f)
 	return w
@@ -159,7 +160,7 @@ func (w *walker) path(s *trace.Segment, values []*term) {
 		switch stop := recover().(type) {
 		case nil, deadEnd:
 		case unresolvedAlias:
-			w.avoidAlias(stop.cell, s)
+			w.delegate(s)
 		default:
 			panic(stop)
 		}
@@ -193,13 +194,20 @@ func (w *walker) path(s *trace.Segment, values []*term) {
 	}
 }
 
-// avoidAlias has a deferred store made before the iteration in hand, or failing that gives the iteration to Go.
-func (w *walker) avoidAlias(c cell, s *trace.Segment) {
-	if w.start.isDeferred(c.class) && !slices.Contains(w.flushFirst[w.node], c.class) {
-		w.flushFirst[w.node], w.changed = append(w.flushFirst[w.node], c.class), true
-	} else {
-		w.delegate(s)
+// avoidAlias has the next pass make the deferred stores of a class before the iteration in hand, or failing that gives
+// the iteration to Go. This pass is then in vain, but it goes on as the next will, to find what else must change.
+func (w *walker) avoidAlias(c *class) {
+	if !w.start.isDeferred(c) {
+		panic(unresolvedAlias{})
 	}
+	if !slices.Contains(w.flushFirst[w.node], c) {
+		w.flushFirst[w.node], w.changed = append(w.flushFirst[w.node], c), true
+	} else if !slices.ContainsFunc(w.start.cells, func(d cell) bool { return d.class == c && !d.address.virtual }) {
+		panic(unresolvedAlias{})
+	}
+	from := w.checkpoint
+	w.flush(func(d *cell) bool { return d.class == c })
+	w.checkpoint = from
 }
 
 // decide tests the cases of a decision, the most frequent first.
@@ -340,6 +348,9 @@ func (w *walker) operation(o *trace.Op, values []*term) (result *term, ok bool) 
 	}
 	w.args = args
 	t := operation{op: o.Op, typ: o.Type, imm: o.Imm, concrete: o.Concrete}
+	if o.Variable {
+		w.classes.ofVariable(args[0])
+	}
 	switch o.Op {
 	case trace.State:
 		return w.variables, true
@@ -367,6 +378,10 @@ func (w *walker) operation(o *trace.Op, values []*term) (result *term, ok bool) 
 		return w.alloc(o.Type, args[0], args[1]), true
 	case op.Grow:
 		return w.grow(o, args[0], args[1]), true
+	case op.Box:
+		box := w.compute(t, args...)
+		box.weight = max(box.weight, w.weight)
+		return box, true
 	case op.Same:
 		return w.same(args[0], args[1]), true
 	case op.CallHost:

@@ -26,38 +26,23 @@ func (t *tracer) selectCounter(f *core.Func, frame [][]value, branch *core.End) 
 	i := slices.IndexFunc(t.fields, func(field rememberedField) bool {
 		return field.parent == 0 && field.full && field.content.typ.Kind().IsInt() && slices.Contains(t.ops[cond.ref].Args, field.content.ref)
 	})
-	if i < 0 || t.isInCycle(f, branch) {
+	if i < 0 {
 		return nil
 	}
-	counter := t.fields[i].address
-	yes, join := t.arm(f, frame, &branch.Edges[0], counter)
+	// In a loop, an arm may compute anew a value that the other needs, so each has a copy of the frame.
+	counter, copied := t.fields[i].address, slices.Clone(frame)
+	yes, join := t.arm(f, copied, &branch.Edges[0], counter)
 	if join == nil {
 		return nil
 	}
-	no, other := t.arm(f, frame, &branch.Edges[1], counter)
+	copy(copied, frame)
+	no, other := t.arm(f, copied, &branch.Edges[1], counter)
 	if other == nil || other.To != join.To {
 		return nil
 	}
+	copy(frame, copied)
 	t.storeLeaf(counter, t.compute(Op{Op: op.Select, Type: yes.typ}, cond, yes, no))
 	return join
-}
-
-// isInCycle reports whether a branch can lead back to itself. An arm of it might then compute anew a value that the other needs.
-func (t *tracer) isInCycle(f *core.Func, branch *core.End) bool {
-	cyclic, known := t.cyclic[branch]
-	if known {
-		return cyclic
-	}
-	seen := make([]bool, len(f.Blocks))
-	for work := []*core.End{branch}; len(work) > 0; work = work[1:] {
-		for _, edge := range work[0].Edges {
-			if end := &f.Blocks[edge.To].End; !seen[edge.To] {
-				seen[edge.To], work, cyclic = true, append(work, end), cyclic || end == branch
-			}
-		}
-	}
-	t.cyclic[branch] = cyclic
-	return cyclic
 }
 
 // arm follows an edge up to the jump after a store to the counter, and returns the value and the jump. It

@@ -79,7 +79,7 @@ func (r *dryRun) run(ops []Op) bool {
 			}
 			*to = result{Words{Pointer: fieldOf(from.Pointer, o.first, o.Imm)}, from.view}
 		case op.Load, op.Store, op.AtomicLoad:
-			if !r.access(o, to) {
+			if !r.loadOrStore(o, to) {
 				return false
 			}
 		default:
@@ -242,8 +242,8 @@ func derive(o *Op, from *core.Type, args []Words) (Words, bool) {
 	return x, true
 }
 
-// access carries out a load or store, and notes where it is and what it loads.
-func (r *dryRun) access(o *Op, to *result) bool {
+// loadOrStore carries out a load or store, and notes where it is and what it loads.
+func (r *dryRun) loadOrStore(o *Op, to *result) bool {
 	address := &r.values[o.Args[0]]
 	if address.Pointer == nil {
 		return false

@@ -34,6 +34,27 @@ func inherit(to, from value) value {
 	return to
 }
 
+// derive computes the address of a field or an element.
+func (m *memory) derive(o Op, args ...value) value {
+	address := m.compute(o, args...)
+	if address.ref == constant {
+		address.derivation = &derivation{o, slices.Clone(args)}
+	}
+	return address
+}
+
+// access emits a load or store.
+func (m *memory) access(o Op, address value, stored ...value) value {
+	switch d := address.derivation; {
+	case d == nil:
+	case d.args == nil:
+		o.Variable = true
+	default:
+		address = m.emit(d.op, d.args...)
+	}
+	return m.emit(o, append([]value{address}, stored...)...)
+}
+
 func (m *memory) field(parent value, i int) value {
 	parent = m.current(parent)
 	record := parent.typ.Elem()
@@ -42,7 +63,7 @@ func (m *memory) field(parent value, i int) value {
 			return f.address
 		}
 	}
-	address := inherit(m.compute(Op{Op: op.Field, Type: m.refInto(parent, record.Field(i).Type), Imm: uint64(i)}, parent), parent)
+	address := inherit(m.derive(Op{Op: op.Field, Type: m.refInto(parent, record.Field(i).Type), Imm: uint64(i)}, parent), parent)
 	if slices.Contains(m.source.ConstFields[record.Name()], i) && !(record.Field(i).Type.Kind() == op.Array && m.isInState(parent)) {
 		address.promise, address.whole = record.Name()+"."+record.Field(i).Name, true
 		if record.Field(i).Type.Kind() == op.Array {
@@ -80,7 +101,7 @@ func (m *memory) index(view, i value) value {
 	if view.code {
 		i = m.decide(i)
 	}
-	address := m.compute(Op{Op: op.Index, Type: m.refInto(view, elem)}, view, i)
+	address := m.derive(Op{Op: op.Index, Type: m.refInto(view, elem)}, view, i)
 	if address.ref == constant {
 		address.promise = view.promise
 		if view.typ.Kind() == op.String {
@@ -150,7 +171,7 @@ func (m *memory) loadLeaf(address value, t *core.Type) value {
 	case address.whole && t.Kind() != op.Interface:
 		x = m.decide(m.emit(Op{Op: op.Load, Type: t, Name: address.promise}, address))
 	default:
-		x = m.emit(Op{Op: op.Load, Type: t, Stable: f != nil && f.parent == 0 && m.stable[f.field]}, address)
+		x = m.access(Op{Op: op.Load, Type: t, Stable: f != nil && f.parent == 0 && m.stable[f.field]}, address)
 	}
 	if address.whole && t.Kind() == op.Slice {
 		x.promise = address.promise
@@ -172,7 +193,7 @@ func (m *memory) store(address value, values []value) {
 }
 
 func (m *memory) storeLeaf(address, x value) {
-	m.emit(Op{Op: op.Store}, address, x)
+	m.access(Op{Op: op.Store}, address, x)
 	stored := m.remembered(address)
 	if address.ref != constant && m.ops[address.ref].Op == op.Index {
 		return // An element is no field.

@@ -36,7 +36,6 @@ func NewRecorder(s *Source, loop Loop, keyNames []string, check bool) (*Recorder
 	}
 	r := &Recorder{Source: s, State: s.Canonical(step.Types[step.Params()[0]]), loop: loop, keyNames: keyNames, run: dryRun{source: s}}
 	r.tracer.memory = memory{writer: &writer{dryRun: &r.run}, checked: check, stable: stableVariables(step)}
-	r.tracer.cyclic = map[*core.End]bool{}
 	if check {
 		r.run.promised = map[unsafe.Pointer]Words{}
 	}

@@ -39,11 +39,11 @@ const (
 // An Op is an operation of a trace.
 type Op struct {
 	Op op.Op
-	// Stable marks the Load of a loop variable that the loop never assigns.
-	Stable bool
-	ran    bool
-	second op.Kind // of the second operand
-	Pos    core.Pos
+	// Stable marks the Load of a loop variable that the loop never assigns, and Variable an access to a whole package-level variable.
+	Stable, Variable bool
+	ran              bool
+	second           op.Kind // of the second operand
+	Pos              core.Pos
 
 	Type     *core.Type // of the result, or nil
 	first    *core.Type // of the first operand

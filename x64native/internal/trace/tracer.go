@@ -22,7 +22,6 @@ type tracer struct {
 	steps  int
 	frames [][][]value // the values of each function that is being followed; they are kept for reuse
 	depth  int
-	cyclic map[*core.End]bool // what isInCycle has found
 }
 
 // call follows a function of the library, and returns the leaves of each result.
@@ -236,7 +235,7 @@ func (t *tracer) leaf(in *core.Instr, result *core.Type, args []value) value {
 		return t.equalAny(args[0], args[1])
 	case op.AtomicLoad:
 		// Only a flag that is down can be read without ordering the loads around it.
-		x := t.emit(Op{Op: op.AtomicLoad, Type: result}, args[0])
+		x := t.access(Op{Op: op.AtomicLoad, Type: result}, args[0])
 		if !t.holds(t.isZero(x)) {
 			t.refuse("an atomic variable is set")
 		}
@@ -291,6 +290,9 @@ func (t *tracer) extern(index int) []value {
 	values := t.zero(extern.Type)
 	for i, leaf := range t.leaves(extern.Type) {
 		values[i].Words = Read(leaf.Type, unsafe.Add(at, leaf.Offset))
+	}
+	if extern.Type.Kind() == op.Ref {
+		values[0].derivation = new(derivation)
 	}
 	if slices.Contains(t.source.ConstExterns, index) {
 		values[0].promise, values[0].whole = extern.Name, true

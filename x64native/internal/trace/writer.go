@@ -21,6 +21,14 @@ type value struct {
 	whole bool
 	// code says that the view is a key, so that an index into it is worth a decision.
 	code bool
+	// derivation, for a constant address, is how it was computed. That tells a compiler what it may overlap.
+	derivation *derivation
+}
+
+// A derivation is a Field or an Index of constants. The zero derivation is that of a package-level variable.
+type derivation struct {
+	op   Op
+	args []value
 }
 
 const constant Ref = -1
