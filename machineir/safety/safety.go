@@ -53,7 +53,12 @@ type Options struct {
 type Proof struct {
 	Accesses int // the loads and stores, apart from those of the collector's log and roots
 	Steps    []Step
+
+	program *mir.Program
 }
+
+// Program returns the program that was proved, or nil if p does not come from a [Prove] that succeeded.
+func (p Proof) Program() *mir.Program { return p.program }
 
 // A Step is something that had to be shown of an instruction, with the facts that show it.
 // What follows from the ranges of types alone has no step, or no facts.
@@ -75,7 +80,8 @@ var sessions = sync.Pool{New: func() any { return new(session) }}
 // maxAttempts bounds how often the prover may correct its guesses at the types of pointers.
 const maxAttempts = 6
 
-// Prove proves a well-formed, legalized program safe. The error is an [*Error], or that of the context.
+// Prove proves a well-formed, legalized program safe. The proof holds for as long as the program is not changed.
+// The error is an [*Error], or that of the context.
 func Prove(p *mir.Program, o Options) (proof Proof, err error) {
 	s := sessions.Get().(*session)
 	if o.Explain {
@@ -99,6 +105,9 @@ func Prove(p *mir.Program, o Options) (proof Proof, err error) {
 	s.checker.Release()
 	s.prover.Release()
 	sessions.Put(s)
+	if err == nil {
+		proof.program = p
+	}
 	return proof, err
 }
 

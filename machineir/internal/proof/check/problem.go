@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/layout"
 	"github.com/residua/residua/machineir/internal/proof/linear"
@@ -28,15 +29,11 @@ func (p Problem) Claims(m Measure, header logic.JoinID, input int, repeats bool)
 	return p.c.claimsOf(m, header, input, repeats)
 }
 
-// JoinBefore returns the nearest start of a block that dominates a point, lies before a limit, and has several inputs.
-func (p Problem) JoinBefore(at, limit logic.Point) (j logic.JoinID, from logic.Point) {
-	for _, m := range p.c.merges {
-		if !m.remote && len(m.inputs) > 1 && m.span.Has(at) && from < m.span.From && m.span.From < limit {
-			j, from = m.id, m.span.From
-		}
-	}
-	return j, from
-}
+// Flow returns the control-flow graph of a function.
+func (p Problem) Flow(fn int) *graph.Graph[mir.BlockID] { return p.c.funcs[fn].flow }
+
+// Joins returns a number above every join.
+func (p Problem) Joins() int { return len(p.c.merges) }
 
 // Layouts returns the table of layouts.
 func (p Problem) Layouts() *layout.Table { return p.c.types }

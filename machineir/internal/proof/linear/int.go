@@ -94,6 +94,9 @@ func (x Int) NonNegative() bool { return uint64(x.high) < 1<<56 }
 // Low returns x modulo 2^64.
 func (x Int) Low() int64 { return int64(x.low) }
 
+// Words returns the two halves of x.
+func (x Int) Words() (high int64, low uint64) { return x.high, x.low }
+
 // Int64 returns x, if it fits.
 func (x Int) Int64() (int64, bool) { return x.Low(), x.high == x.Low()>>63 }
 

@@ -20,7 +20,7 @@ type Fact int32
 type Literal int32
 
 // Given is a set of literals.
-type Given [4]Literal
+type Given [8]Literal
 
 // With returns the set with one more literal, if there is room.
 func (g Given) With(l Literal) (Given, bool) {
@@ -83,6 +83,9 @@ func (r *Rules) Claim(f Fact) Claim { return r.facts[f].Claim }
 
 // Where returns the span of a fact, and the literals that it needs.
 func (r *Rules) Where(f Fact) (Span, Given) { return r.facts[f].span, r.facts[f].given }
+
+// From returns where the span of a fact starts.
+func (r *Rules) From(f Fact) Point { return r.facts[f].span.From }
 
 // Alive reports whether f is a fact, and has not been abandoned.
 func (r *Rules) Alive(f Fact) bool { return !r.facts[f].dead }
@@ -193,6 +196,9 @@ func (r *Rules) Condition(c Claim) Literal {
 	r.conditions = append(r.conditions, condition{c, r.Scope(c.Form)})
 	return Literal(len(r.conditions) - 1)
 }
+
+// Meant returns the claim of a literal or of its opposite, whichever is positive.
+func (r *Rules) Meant(l Literal) Claim { return r.conditions[max(l, -l)].Claim }
 
 // Meaning returns the claims that are true just when a claim is, or is not. The second may be an empty one.
 func (r *Rules) Meaning(c Claim, holds bool) [2]Claim {

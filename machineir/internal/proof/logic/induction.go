@@ -25,6 +25,11 @@ func (t *Theory) Join(span Span, remote bool) JoinID {
 // AddInput adds an input to a join.
 func (t *Theory) AddInput(j JoinID, at Point) { t.joins[j].inputs = append(t.joins[j].inputs, at) }
 
+// JoinSpan returns the points that a join dominates, and whether its inputs are in other activations.
+func (r *Rules) JoinSpan(j JoinID) (span Span, remote bool) {
+	return r.joins[j].span, r.joins[j].remote
+}
+
 // Inputs returns the number of a join's inputs.
 func (r *Rules) Inputs(j JoinID) int { return len(r.joins[j].inputs) }
 
@@ -66,6 +71,11 @@ func (r *Rules) Before(f form, j JoinID, input int) form {
 	return r.Substitute(f, j, func(v linear.Var) form { return r.argument(v, input) })
 }
 
+// Speaks reports whether a form has only parameters of a join, and variables that have their values before it.
+func (r *Rules) Speaks(f form, j JoinID) bool {
+	return r.Substitute(f, j, func(linear.Var) form { return form{} }).Valid()
+}
+
 type hypothesis struct {
 	fact Fact
 	join JoinID
@@ -73,7 +83,7 @@ type hypothesis struct {
 
 // Suppose returns a claim about a join as a fact. It stays pending until Establish or Abandon, which take the latest first.
 func (r *Rules) Suppose(c Claim, j JoinID) Fact {
-	if !r.Substitute(c.Form, j, func(linear.Var) form { return form{} }).Valid() {
+	if !r.Speaks(c.Form, j) {
 		return 0
 	}
 	f := r.add(fact{Claim: c, span: r.joins[j].span, needs: Fact(len(r.facts))})

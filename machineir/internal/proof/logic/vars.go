@@ -91,6 +91,11 @@ func (a *Arithmetic) Scale(f form, c int64) form { return a.arena.Scale(f, c) }
 // Term returns c*v.
 func (a *Arithmetic) Term(v linear.Var, c int64) form { return a.arena.Term(v, c) }
 
+// Replace returns f with another form in place of the variable of one of its terms.
+func (a *Arithmetic) Replace(f form, t linear.Term, by form) form {
+	return a.Add(a.Add(f, -t.Coef, a.Term(t.Var, 1)), t.Coef, by)
+}
+
 // Split is that of [linear.Arena].
 func (a *Arithmetic) Split(f form, d int64) (q, r form) { return a.arena.Split(f, d) }
 
@@ -129,6 +134,20 @@ func (r *Rules) Info(v linear.Var) Info { return r.vars[v] }
 
 // Kind returns the kind of a variable.
 func (r *Rules) Kind(v linear.Var) Kind { return r.vars[v].Kind }
+
+// Bounds returns the range of a variable, and the width to which it is congruent to its definition, or 0.
+func (r *Rules) Bounds(v linear.Var) (linear.Range, uint) {
+	return r.vars[v].Range, uint(r.vars[v].Width)
+}
+
+// Definition returns the Def of a variable.
+func (r *Rules) Definition(v linear.Var) form { return r.vars[v].Def }
+
+// TestOf returns the test of a Choice, or 0.
+func (r *Rules) TestOf(v linear.Var) Literal { return r.vars[v].Test }
+
+// ZerosOf returns n such that a variable is a multiple of 2^n.
+func (r *Rules) ZerosOf(v linear.Var) uint { return uint(r.vars[v].Zeros) }
 
 // Home returns the point at which a variable gets its value.
 func (r *Rules) Home(v linear.Var) Point { return r.vars[v].Span.From }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
@@ -21,267 +23,251 @@ const (
 	roles
 )
 
-// An entry is a fact, as the search finds it under one variable.
+// Two lists of axioms are kept under the variable 0.
+const (
+	anyAxiom       = floor
+	compositeAxiom = ceiling // it has a Choice, or a variable with lemmas, and so may tell of their operands
+)
+
+// An entry is a fact, as it is listed under one variable and role.
 type entry struct {
-	fact   fact  // 0 for the guess that a variable equals its definition
-	parent int32 // the nearest earlier axiom in its list that holds where this one starts, or -1
+	fact   fact
+	parent int32 // of an axiom, the nearest earlier one in its list that holds where it starts, or -1; of a derived fact, 1 + the one before
 	key    int32
 	span   logic.Span
-	flat   form
 }
 
-// A variable is what the prover knows of one variable.
-type variable struct {
-	flat     form     // of a reading
-	derived  int32    // 1 + the index of its latest derived entry; the parent of each is the same for the one before
-	bounds   [2]bound // from below and from above
-	hasFlat  bool
-	lemmas   bool
-	aligned  bool
-	explored [4]fact // for each direction, and two steps that come first: not 0 once invariants have been sought, and then any hypothesis that they rest on
+// A record is what the index has of one variable.
+type record struct {
+	derived   [roles]int32 // 1 + the index of its latest derived entry
+	hasLemmas bool         // whether they have been listed
+	premises  bool         // whether any of them has premises
 }
 
-// The index finds the facts about a variable that hold at a point.
+// An index finds the facts about a variable that hold at a point. A fact about a reading is also listed under the variables of its definition.
 type index struct {
-	indexed    bool
-	isTest     bool // whether the fact in hand comes from a comparison in the code
-	allLemmas  bool
-	axioms     []entry // by variable and role, and then by where they start
-	unsorted   []entry
-	starts     []int32
-	order      []fact
-	derived    []entry
-	absurd     []fact
-	vars       []variable
-	choices    map[logic.Literal][]linear.Var
-	ties       map[linear.Var]tie
-	seenVars   int
-	assumed    map[logic.Literal]int // 1 + how many of its choices have their facts
-	conclusive map[linear.Var]bool   // the variables that have lemmas with premises
+	algebra
+	problem check.Problem
+	program *mir.Program
+
+	sorted   bool
+	axioms   []entry // by variable and role, and then by where they start
+	starts   []int32 // of each list in axioms
+	unsorted []entry
+	order    []fact
+	derived  []entry
+	absurd   []fact
+	records  []record
 }
 
-// maxFacts is how many facts of one role the search looks at, nearest first.
-const maxFacts = 12
+// So many axioms and derived facts of one role are looked at, nearest first.
+const maxAxioms, maxDerived = 16, 64
 
-func (x *index) reset() {
-	*x = index{axioms: x.axioms[:0], unsorted: x.unsorted[:0], starts: x.starts[:0], order: x.order[:0], derived: x.derived[:0], absurd: x.absurd[:0], vars: x.vars[:0]}
-}
-
-func (p *Prover) variable(v linear.Var) *variable {
-	for int(v) >= len(p.vars) {
-		p.vars = append(p.vars, variable{})
+func (x *index) reset(problem check.Problem) {
+	x.algebra.reset(problem.Rules())
+	*x = index{
+		algebra: x.algebra, problem: problem, program: problem.Program(),
+		axioms: x.axioms[:0], starts: x.starts[:0], unsorted: x.unsorted[:0], order: x.order[:0], derived: x.derived[:0], absurd: x.absurd[:0], records: x.records[:0],
 	}
-	return &p.vars[v]
 }
 
-// flat returns a form with each reading replaced by its definition.
-func (p *Prover) flat(f form) form {
-	result := f
-	for i := range f.Len() {
-		t := f.At(i)
-		if p.Kind(t.Var) != logic.Reading {
-			continue
+func (x *index) record(v linear.Var) *record {
+	x.records = covering(x.records, int(v), x.Vars())
+	return &x.records[v]
+}
+
+// covering returns a list that has an element i. If it must grow, it gets at least n, and the new ones are zero.
+func covering[T any](list []T, i, n int) []T {
+	if i < len(list) {
+		return list
+	}
+	return append(list, make([]T, max(n, i+1)-len(list))...)
+}
+
+func keyOf(v linear.Var, r role) int32 { return int32(v)*int32(roles) + int32(r) }
+
+// entries appends the entries of a fact.
+func (x *index) entries(all []entry, f fact) []entry {
+	claim := x.Claim(f)
+	span, _ := x.Where(f)
+	flat := x.flat(claim.Form)
+	if claim.Form.Len() == 0 || !flat.Valid() {
+		if absurd := x.contradiction(f); absurd != 0 {
+			x.absurd = append(x.absurd, absurd)
 		}
-		if !p.variable(t.Var).hasFlat {
-			change := p.Sub(p.flat(p.Info(t.Var).Def), p.Term(t.Var, 1))
-			p.vars[t.Var].flat, p.vars[t.Var].hasFlat = change, true
-		}
-		result = p.Add(result, t.Coef, p.vars[t.Var].flat)
+		return all
 	}
-	return result
-}
-
-// entries makes the entries of a fact. If it bounds an unsigned reading from above, they include the bound of 0 from below.
-func (p *Prover) entries(f fact, add func(entry)) {
-	claim := p.Claim(f)
-	flat := p.flat(claim.Form)
-	span, _ := p.Where(f)
-	if !flat.Valid() {
-		return
+	if n := x.alignment(flat); n > 0 && !claim.NonZero {
+		f = cmp.Or(x.Round(f, n), f)
 	}
-	if !claim.NonZero && p.Range(claim.Form).High.AtMost(linear.Of(-1)) || claim.NonZero && claim.Form.IsZero() {
-		p.absurd = append(p.absurd, p.contradiction(f))
-		return
-	}
-	if n := p.alignment(flat); n > 0 && !claim.NonZero {
-		if rounded := p.Round(f, n); rounded != 0 {
-			f, flat = rounded, p.flat(p.Claim(rounded).Form)
-		}
-	}
-	p.addEntries(f, flat, claim.NonZero, span, add)
-	for i := range claim.Form.Len() { // A reading whose definition cancels is listed under its own name.
-		t := claim.Form.At(i)
-		if p.Kind(t.Var) == logic.Reading && !claim.NonZero && flat.Coef(p.top(p.flat(p.Term(t.Var, 1)), 0)) == 0 {
-			add(entry{fact: f, key: int32(t.Var)*int32(roles) + int32(lower) + int32(t.Coef>>63&1), span: span, flat: flat})
-		}
-	}
-	for i := 0; i < claim.Form.Len() && p.isTest; i++ {
-		if t := claim.Form.At(i); t.Coef < 0 && p.Kind(t.Var) == logic.Reading && !p.Info(t.Var).Signed {
-			reading := p.Term(t.Var, 1)
-			p.addEntries(p.Sum(reading, 1), p.flat(reading), false, span, add)
-		}
-	}
-}
-
-// contradiction returns -1 >= 0 from a fact that the ranges of its variables refute.
-func (p *Prover) contradiction(f fact) fact {
-	if p.Claim(f).NonZero {
-		f = p.Strict(p.Sum(form{}, 1), f)
-	}
-	return p.Sum(linear.Const(-1), 0, logic.Part{Fact: f, Weight: 1})
-}
-
-func (p *Prover) addEntries(f fact, flat form, nonZero bool, span logic.Span, add func(entry)) {
-	for i := range flat.Len() {
+	add := func(v linear.Var, coef int64) {
 		r := lower
-		if flat.Len() == 1 {
+		if flat.Len() <= 1 {
 			r = floor
 		}
-		if flat.At(i).Coef < 0 {
+		if claim.NonZero {
+			r = unequal
+		} else if coef < 0 {
 			r++
 		}
-		if nonZero {
-			r = unequal
-		}
-		add(entry{fact: f, key: int32(flat.At(i).Var)*int32(roles) + int32(r), span: span, flat: flat})
+		all = append(all, entry{fact: f, key: keyOf(v, r), span: span})
 	}
+	for i := range flat.Len() {
+		add(flat.At(i).Var, flat.At(i).Coef)
+	}
+	for i := range claim.Form.Len() {
+		t := claim.Form.At(i)
+		if x.Kind(t.Var) != logic.Reading {
+			continue
+		}
+		add(t.Var, t.Coef)
+		// A bound from above on an unsigned reading also bounds its definition from below.
+		for def, j := x.definition(t.Var), 0; j < def.Len() && t.Coef < 0 && !claim.NonZero && x.isUnsigned(t.Var); j++ {
+			add(def.At(j).Var, def.At(j).Coef)
+		}
+	}
+	return all
 }
 
-// indexAxioms sorts the checker's facts, once its walk is over.
-func (p *Prover) indexAxioms() {
-	if p.indexed {
-		return
-	}
-	p.indexed, p.order = true, append(p.order, p.problem.Axioms()...)
-	start := func(f fact) logic.Point {
-		span, _ := p.Where(f)
-		return span.From
-	}
-	slices.SortFunc(p.order, func(x, y fact) int { return cmp.Or(cmp.Compare(start(x), start(y)), cmp.Compare(x, y)) })
-	collect := func(e entry) { p.unsorted = append(p.unsorted, e) }
-	p.isTest = true
-	for _, f := range p.order {
-		p.entries(f, collect)
-	}
-	p.isTest = false
-	n := p.Vars()*int(roles) + 2
-	p.starts, p.axioms = slices.Grow(p.starts, n)[:n], append(p.axioms, p.unsorted...)
-	clear(p.starts)
-	for i := range p.unsorted {
-		p.starts[p.unsorted[i].key+2]++
-	}
-	for i := 2; i < n; i++ {
-		p.starts[i] += p.starts[i-1]
-	}
-	for _, e := range p.unsorted {
-		p.axioms[p.starts[e.key+1]] = e
-		p.starts[e.key+1]++
-	}
-	for i := range p.axioms {
-		e := &p.axioms[i]
-		e.parent = -1
-		if i > 0 && p.axioms[i-1].key == e.key {
-			e.parent = p.enclosing(int32(i-1), e.span.From)
+// isComposite reports whether a form has a variable that is computed from others, though not linearly.
+func (x *index) isComposite(f form) bool {
+	f = x.flat(f)
+	for i := range f.Len() {
+		if v := f.At(i).Var; x.Kind(v) == logic.Choice || len(x.operands(v)) > 0 {
+			return true
 		}
 	}
-	for _, f := range p.order {
-		p.resolve(f, 0)
+	return false
+}
+
+// operands returns what a variable is computed from, if it is the result of an instruction that has lemmas.
+func (x *index) operands(v linear.Var) []mir.Value {
+	fn, value, part := x.problem.Origin(v)
+	if fn < 0 || part != check.Itself {
+		return nil
+	}
+	switch in := &x.problem.Program().Funcs[fn].Instrs[value]; in.Op {
+	case mir.And, mir.AndNot, mir.Or, mir.Xor, mir.ShrU, mir.ShrS, mir.DivU, mir.DivS, mir.RemU, mir.RemS:
+		return in.Args
+	}
+	return nil
+}
+
+// sortAxioms lists the checker's facts, once its walk is over.
+func (x *index) sortAxioms() {
+	if x.sorted {
+		return
+	}
+	x.sorted, x.order = true, append(x.order, x.problem.Axioms()...)
+	slices.SortFunc(x.order, func(f, g fact) int { return cmp.Or(cmp.Compare(x.From(f), x.From(g)), cmp.Compare(f, g)) })
+	for _, f := range x.order {
+		span, _ := x.Where(f)
+		x.unsorted = append(x.entries(x.unsorted, f), entry{fact: f, key: keyOf(0, anyAxiom), span: span})
+		if x.isComposite(x.Claim(f).Form) {
+			x.unsorted = append(x.unsorted, entry{fact: f, key: keyOf(0, compositeAxiom), span: span})
+		}
+	}
+	n := x.Vars()*int(roles) + 2
+	x.starts, x.axioms = covering(x.starts, n-1, n), append(x.axioms, x.unsorted...)
+	for i := range x.unsorted {
+		x.starts[x.unsorted[i].key+2]++
+	}
+	for i := 2; i < n; i++ {
+		x.starts[i] += x.starts[i-1]
+	}
+	for _, e := range x.unsorted {
+		x.axioms[x.starts[e.key+1]] = e
+		x.starts[e.key+1]++
+	}
+	for i := range x.axioms {
+		e := &x.axioms[i]
+		e.parent = -1
+		if i > 0 && x.axioms[i-1].key == e.key {
+			e.parent = x.enclosing(int32(i-1), e.span.From)
+		}
 	}
 }
 
 // enclosing returns the nearest axiom, from one back through its parents, that holds at a point, or -1.
-func (p *Prover) enclosing(i int32, at logic.Point) int32 {
-	for i >= 0 && !p.axioms[i].span.Has(at) {
-		i = p.axioms[i].parent
+func (x *index) enclosing(i int32, at logic.Point) int32 {
+	for i >= 0 && !x.axioms[i].span.Has(at) {
+		i = x.axioms[i].parent
 	}
 	return i
 }
 
-// derive makes a fact that the prover has derived available to the search.
-func (p *Prover) derive(f fact) {
-	if f != 0 {
-		p.entries(f, p.addDerived)
+// derive lists a fact that the prover has derived.
+func (x *index) derive(f fact) {
+	if f == 0 {
+		return
+	}
+	first := len(x.derived)
+	x.derived = x.entries(x.derived, f)
+	for i := first; i < len(x.derived); i++ {
+		e := &x.derived[i]
+		latest := &x.record(linear.Var(e.key / int32(roles))).derived[e.key%int32(roles)]
+		e.parent, *latest = *latest, int32(i+1)
 	}
 }
 
-func (p *Prover) addDerived(e entry) {
-	v := p.variable(linear.Var(e.key / int32(roles)))
-	e.parent = v.derived
-	p.derived = append(p.derived, e)
-	v.derived = int32(len(p.derived))
+// axiomsOf returns where the axioms of a variable and role are.
+func (x *index) axiomsOf(v linear.Var, r role) (first, end int32) {
+	if key := keyOf(v, r); int(key)+1 < len(x.starts) {
+		return x.starts[key], x.starts[key+1]
+	}
+	return 0, 0
 }
 
-// maxDerived is how many of a variable's derived facts are looked through, latest first.
-const maxDerived = 256
-
-// each visits the facts that hold here and have a role for a variable, until visit returns false.
-func (p *Prover) each(v linear.Var, r role, visit func(*entry) bool) {
-	key := int32(v)*int32(roles) + int32(r)
-	if int(key)+1 < len(p.starts) && p.starts[key] < p.starts[key+1] {
-		first, list := p.starts[key], p.axioms[p.starts[key]:p.starts[key+1]]
-		i := first + int32(sort.Search(len(list), func(i int) bool { return list[i].span.From > p.at })) - 1
-		if i < first {
-			i = -1
-		}
-		i = p.enclosing(i, p.at)
-		for n := 0; i >= 0 && n < maxFacts; i, n = p.axioms[i].parent, n+1 {
-			if !visit(&p.axioms[i]) {
-				return
-			}
+// findAxioms appends the axioms that hold at a point and have a role for a variable.
+func (x *index) findAxioms(found []fact, v linear.Var, r role, at logic.Point) []fact {
+	if first, end := x.axiomsOf(v, r); first < end && x.axioms[first].span.From <= at {
+		list := x.axioms[first:end]
+		i := x.enclosing(first+int32(sort.Search(len(list), func(i int) bool { return list[i].span.From > at }))-1, at)
+		for n := 0; i >= 0 && n < maxAxioms; i, n = x.axioms[i].parent, n+1 {
+			found = append(found, x.axioms[i].fact)
 		}
 	}
-	for i, n := p.variable(v).derived, 0; i > 0 && n < maxDerived; i, n = p.derived[i-1].parent, n+1 {
-		e := &p.derived[i-1]
-		if e.key == key && e.span.Has(p.at) && (e.fact == 0 || p.Holds(e.fact, p.at, p.given)) && !visit(e) {
-			return
-		}
-	}
+	return found
 }
 
-// absurdity returns a contradiction that holds here, or 0.
-func (p *Prover) absurdity() fact {
-	for i := len(p.absurd) - 1; i >= 0 && p.fuel > 0; i-- {
-		if p.Holds(p.absurd[i], p.at, p.given) {
-			return p.absurd[i]
+// find appends the facts that hold in a context and have a role for a variable.
+func (x *index) find(found []fact, v linear.Var, r role, c context) []fact {
+	found = x.findAxioms(found, v, r, c.at)
+	for i, n := x.record(v).derived[r], 0; i > 0 && n < maxDerived; i, n = x.derived[i-1].parent, n+1 {
+		if e := &x.derived[i-1]; e.span.Has(c.at) && x.Holds(e.fact, c.at, logic.Given{c.given}) {
+			found = append(found, e.fact)
+		}
+	}
+	return found
+}
+
+// absurdity returns a contradiction that holds in a context, or 0.
+func (x *index) absurdity(c context) fact {
+	for _, f := range x.absurd[max(len(x.absurd)-maxDerived, 0):] {
+		if x.Holds(f, c.at, logic.Given{c.given}) {
+			return f
 		}
 	}
 	return 0
 }
 
-// addLemmas makes what its instruction says of a variable available to the search.
-func (p *Prover) addLemmas(v linear.Var) {
-	if p.variable(v).lemmas {
+// listLemmas lists what its instruction says of a variable without premises, or says of those that a reading is defined by.
+func (x *index) listLemmas(v linear.Var) {
+	if x.record(v).hasLemmas {
 		return
 	}
-	p.vars[v].lemmas = true
-	for i, l := range p.problem.Lemmas(v) {
-		if len(l.If) == 0 {
-			p.isTest = true
-			p.derive(p.problem.Apply(v, i))
-			p.isTest = false
-		} else {
-			if p.conclusive == nil {
-				p.conclusive = map[linear.Var]bool{}
-			}
-			p.conclusive[v] = true
+	x.records[v].hasLemmas = true
+	if x.Kind(v) == logic.Reading {
+		for def, i := x.definition(v), 0; i < def.Len(); i++ {
+			x.listLemmas(def.At(i).Var)
 		}
-		if p.Kind(v) != logic.Choice {
-			continue
-		}
-		for flat, j := p.flat(l.Then), 0; j < flat.Len(); j++ { // A chain of minima is searched from either end.
-			if p.Kind(flat.At(j).Var) == logic.Choice {
-				p.addLemmas(flat.At(j).Var)
-			}
-		}
+		return
 	}
-}
-
-// addAllLemmas lets the search get from an operand to the facts about a result.
-func (p *Prover) addAllLemmas() {
-	if !p.allLemmas {
-		p.allLemmas = true
-		for v := linear.Var(1); int(v) < p.Vars(); v++ {
-			p.addLemmas(v)
+	for i, l := range x.problem.Lemmas(v) {
+		if len(l.If) == 0 {
+			x.derive(x.problem.Apply(v, i))
+		} else {
+			x.records[v].premises = true
 		}
 	}
 }

@@ -1,268 +1,149 @@
 package prover
 
 import (
-	"slices"
-
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
-// settled marks a search for invariants that rests on no hypothesis.
+// invariants seeks the usual invariants of a parameter, when the solver first needs it: that a counter stays between
+// its start and its limit, that a pointer moves with a counter, and that a merged pointer reaches as far as its length says.
+type invariants struct {
+	*search
+	loops loops
+	types *typer
+	marks [][stages]fact // of each variable: not 0 once a stage has begun, and then any hypothesis that it rests on
+	ties  map[linear.Var]tie
+}
+
+// A stage is a part of the search for a variable's invariants. The first two are its sides.
+type stage uint8
+
+const (
+	outerLoops stage = 2 + iota
+	ownLimits
+	wholeView
+	stages
+)
+
+// settled marks a stage that rests on no hypothesis.
 const settled fact = -1
 
-// induct derives a claim at a join from the same claim at each input.
-func (p *Prover) induct(c logic.Claim, j logic.JoinID) fact {
-	for _, h := range p.open { // A claim that needs ever stronger ones is false.
-		if other := p.Claim(h); other.NonZero == c.NonZero && other.Form.Parallel(c.Form) && p.merging == 0 {
-			if c.NonZero && other.Form.Equal(c.Form) {
-				return h
-			}
-			return 0
-		}
-	}
-	key := p.attempting(c.Form, 6)
-	key.at, key.given = logic.Point(j), logic.Given{}
-	if p.failed[key] == p.goal || p.spent() {
-		return 0
-	}
-	facts := p.inductAll(j, c)
-	if facts == nil {
-		p.failed[key] = p.goal
-		return 0
-	}
-	return facts[0]
+func (n *invariants) reset(s *search, types *typer) {
+	clear(n.ties)
+	n.search, n.loops, n.types, n.marks = s, loops{s.index}, types, n.marks[:0]
 }
 
-// inductAll derives several claims at a join, each with the help of all. It returns nil if one fails.
-func (p *Prover) inductAll(j logic.JoinID, claims ...logic.Claim) (facts []fact) {
-	at, given, first, ok := p.at, p.given, len(p.open), true
-	for _, c := range claims {
-		h := p.Suppose(c, j)
-		ok = ok && h != 0
-		if h != 0 {
-			facts, p.open = append(facts, h), append(p.open, h)
-			p.derive(h)
-		}
-	}
-	budget, allowed := p.budget, guessBudget+inputBudget*p.Inputs(j)*len(claims)
-	wraps, bounds := p.wrapDepth, p.boundDepth
-	p.budget, p.wrapDepth, p.boundDepth = allowed, 0, 0
-	p.depth++
-	proofs := make([]fact, p.Inputs(j))
-	for len(p.open) > first {
-		c := p.Claim(p.open[len(p.open)-1])
-		for i := 0; i < len(proofs) && ok; i++ {
-			p.at, _ = p.Input(j, i)
-			p.given = logic.Given{}
-			proofs[i] = p.show(logic.Claim{Form: p.Before(c.Form, j, i), NonZero: c.NonZero})
-			ok = proofs[i] != 0
-			p.fuel--
-		}
-		if ok {
-			ok = p.Establish(proofs)
-		} else {
-			p.Abandon()
-		}
-		p.open = p.open[:len(p.open)-1]
-	}
-	p.at, p.given, p.depth, p.wrapDepth, p.boundDepth = at, given, p.depth-1, wraps, bounds
-	if !ok {
-		p.budget += budget - allowed
-		return nil
-	}
-	p.budget = budget
-	return facts
+func (n *invariants) isDone(v linear.Var, s stage) bool {
+	return int(v) < len(n.marks) && (n.marks[v][s] == settled || n.Alive(n.marks[v][s]))
 }
 
-func (p *Prover) invariant(f form, j logic.JoinID) bool {
-	return p.Least(f).NonNegative() || f.Valid() && p.induct(logic.Claim{Form: f}, j) != 0
-}
-
-// explored reports whether invariants that bound a variable in a direction have been sought, and notes that they now have.
-func (p *Prover) explored(v linear.Var, direction int) bool {
-	mark := &p.variable(v).explored[direction]
-	if *mark == settled || *mark > 0 && p.Alive(*mark) {
-		return true
+// begins reports whether a stage is still to be done, and notes that it no longer is.
+func (n *invariants) begins(v linear.Var, s stage) bool {
+	if n.isDone(v, s) {
+		return false
 	}
-	*mark = settled
-	if len(p.open) > 0 {
-		*mark = p.open[len(p.open)-1]
-	}
-	return false
-}
-
-// A loop is a join that has back edges.
-type loop struct {
-	join  logic.JoinID
-	enter int // its one other input, or -1
-	back  int // its first back edge, or -1 if it is no loop
-}
-
-func (p *Prover) loopAt(j logic.JoinID) loop {
-	l, entries := loop{j, -1, -1}, 0
-	for i := range p.Inputs(j) {
-		if _, back := p.Input(j, i); !back {
-			l.enter, entries = i, entries+1
-		} else if l.back < 0 {
-			l.back = i
-		}
-	}
-	if entries != 1 {
-		l.enter = -1
-	}
-	return l
-}
-
-// stride returns what a back edge adds to a variable, flat. It overflows unless that is the same in each iteration.
-func (p *Prover) stride(v linear.Var, l loop) form {
-	stride := p.Sub(p.flat(p.Argument(v, l.back)), p.Term(v, 1))
-	if top := p.top(stride, 0); top != 0 && p.Home(top) >= p.Home(v) {
-		return linear.Number(linear.Overflow())
-	}
-	return stride
-}
-
-// explore seeks the usual invariants of a parameter, which is wanted with a coefficient.
-func (p *Prover) explore(v linear.Var, c int64) {
-	direction := 0
-	if c < 0 {
-		direction = 1
-	}
-	if mark := p.variable(v).explored[direction]; mark == settled || mark > 0 && p.Alive(mark) {
-		return
-	}
-	l := p.loopAt(p.Info(v).Join)
-	_, _, part := p.problem.Origin(v)
-	if l.back >= 0 && l.enter >= 0 && part == check.Itself && !p.explored(v, 2) { // An outer loop's invariants come first, as ours start from them.
-		for start, i := p.flat(p.Argument(v, l.enter)), 0; i < start.Len(); i++ {
-			if u := start.At(i).Var; p.Kind(u) == logic.Joined && p.loopAt(p.Info(u).Join).back >= 0 {
-				p.explore(u, 1)
-			}
-		}
-	}
-	if p.explored(v, direction) || p.program.AsLowered && p.exploreView(v, l) {
-		return
-	}
-	self := p.Term(v, 1)
-	switch {
-	case l.back < 0:
-	case part == check.Itself:
-		p.exploreCounter(v, l, c)
-	case part == check.Position && p.follow(v, l):
-	case l.enter >= 0 && c > 0 && part != check.Position && p.staysPut(v, l):
-		p.invariant(p.Sub(self, p.Argument(v, l.enter)), l.join)
-	}
-	switch {
-	case c < 0 || p.Info(v).Width != 0:
-	case part == check.Size:
-		p.exploreSize(v, l)
-	case part == check.Position, part == check.Itself && l.back < 0:
-		p.invariant(self, l.join)
-	case part == check.Extent:
-		x := p.problem.Parameter(l.join, p.problem.ParameterOf(v))
-		p.inductAll(l.join, logic.Claim{Form: p.Add(self, -x.Type.Layout.Size, x.Position).Plus(-1)}, logic.Claim{Form: p.Add(self, -x.Type.Layout.Size, x.Size)})
-	}
-}
-
-// staysPut reports whether every back edge passes a variable on unchanged, perhaps through a loop inside.
-func (p *Prover) staysPut(v linear.Var, l loop) bool {
-	for i := range p.Inputs(l.join) {
-		next := p.Argument(v, i).Var()
-		if next != v && p.Kind(next) == logic.Joined && p.Home(next) > p.Home(v) {
-			next = p.Argument(next, max(p.loopAt(p.Info(next).Join).enter, 0)).Var()
-		}
-		if i != l.enter && next != v {
-			return false
-		}
+	n.marks = covering(n.marks, int(v), n.Vars())
+	n.marks[v][s] = settled
+	if len(n.open) > 0 {
+		n.marks[v][s] = n.open[len(n.open)-1].fact
 	}
 	return true
 }
 
-func (p *Prover) exploreCounter(v linear.Var, l loop, c int64) {
-	self := p.Term(v, 1)
-	stride, constant := p.stride(v, l).Int64()
-	if !p.explored(v, 3) {
-		tested := false
-		for _, limit := range p.limits(v, l) {
-			tested = p.invariant(limit, l.join) || tested
+func (n *invariants) isOpen(x need) bool { return !n.isDone(x.v, stage(x.side)) }
+
+// holds derives that some forms are at least zero at a join, each with the help of all.
+func (n *invariants) holds(j logic.JoinID, forms ...form) bool {
+	var buffer [8]logic.Claim
+	claims := buffer[:0]
+	for _, f := range forms {
+		if !f.Valid() {
+			return false
 		}
-		if !tested && p.Inputs(l.join) == 2 {
-			p.follow(v, l)
+		if !n.Least(f).NonNegative() {
+			claims = append(claims, logic.Claim{Form: f})
 		}
 	}
-	if constant && stride != 0 && stride > 0 != (c > 0) {
-		return
-	}
-	if l.enter >= 0 && (constant || c > 0) && p.invariant(p.Scale(p.Sub(self, p.Argument(v, l.enter)), c/max(c, -c)), l.join) {
-		return
-	}
-	if c > 0 {
-		p.invariant(self, l.join)
-	}
+	return len(claims) == 0 || n.induct(j, false, claims...) != 0
 }
 
-// tests returns the facts about a variable's next value that have been learnt within an iteration, by its end.
-func (p *Prover) tests(v linear.Var, l loop) (all []entry) {
-	at := p.at
-	p.at, _ = p.Input(l.join, l.back)
-	next := p.top(p.flat(p.Argument(v, l.back)), 0)
-	if p.stride(v, l).Valid() {
-		next = v
+// withDefinitions replaces each pointer's position that a counter determines.
+func (n *invariants) withDefinitions(position form) form {
+	for i := position.Len() - 1; i >= 0; i-- {
+		t := position.At(i)
+		if _, _, part := n.problem.Origin(t.Var); part != check.Position || n.Kind(t.Var) != logic.Joined {
+			continue
+		}
+		n.explore(need{t.Var, sideOf(t.Coef)})
+		if _, width := n.Bounds(t.Var); width != 0 {
+			return n.withDefinitions(n.Replace(position, t, n.Definition(t.Var)))
+		}
 	}
-	for r := range roles {
-		p.each(next, r, func(e *entry) bool {
-			if e.span.From > p.Home(v) && e.fact != 0 && !p.Least(p.Claim(e.fact).Form).NonNegative() {
-				all = append(all, *e)
+	return position
+}
+
+// explore seeks the invariants that bound a parameter on one side.
+func (n *invariants) explore(x need) {
+	if !n.isOpen(x) {
+		return
+	}
+	v := x.v
+	l := n.loops.loopAt(n.Info(v).Join)
+	_, _, part := n.problem.Origin(v)
+	if l.back >= 0 && l.enter >= 0 && part == check.Itself && n.begins(v, outerLoops) { // Ours start from theirs.
+		for start, i := n.flat(n.Argument(v, l.enter)), 0; i < start.Len(); i++ {
+			if u := start.At(i).Var; n.Kind(u) == logic.Joined && n.loops.loopAt(n.Info(u).Join).back >= 0 {
+				n.explore(need{u, below})
 			}
-			return true
-		})
+		}
 	}
-	p.at = at
-	slices.SortStableFunc(all, func(x, y entry) int { return int(y.span.From - x.span.From) })
-	return all[:min(len(all), 4)]
+	if !n.begins(v, stage(x.side)) || n.program.AsLowered && n.exploreView(v, l) {
+		return
+	}
+	self := n.Term(v, 1)
+	switch {
+	case l.back < 0:
+	case part == check.Itself:
+		n.exploreCounter(x, l)
+	case part == check.Position && n.follow(v, l):
+	case l.enter >= 0 && x.side == below && part != check.Position && n.loops.staysPut(v, l):
+		n.holds(l.join, n.Sub(self, n.Argument(v, l.enter)))
+	}
+	switch {
+	case x.side == above || n.Info(v).Width != 0:
+	case part == check.Size:
+		n.exploreSize(v, l)
+	case part == check.Position, part == check.Itself && l.back < 0:
+		n.holds(l.join, self)
+	case part == check.Extent:
+		p := n.problem.Parameter(l.join, n.problem.ParameterOf(v))
+		n.holds(l.join, n.Add(self, -p.Type.Layout.Size, p.Position).Plus(-1), n.Add(self, -p.Type.Layout.Size, p.Size))
+	}
 }
 
-// limits returns what the tests before a back edge would say of a variable at the start of the next iteration.
-func (p *Prover) limits(v linear.Var, l loop) (all []form) {
-	stride, constant := p.stride(v, l).Int64()
-	for _, e := range p.tests(v, l) {
-		claim := p.Claim(e.fact)
-		limit := claim.Form
-		towards := e.flat.Coef(v) > 0 != (stride > 0)
-		switch {
-		case claim.NonZero && !constant:
-			continue
-		case claim.NonZero && towards:
-			limit = limit.Plus(-1)
-		case claim.NonZero:
-			limit = p.Scale(limit, -1).Plus(-1)
-		case constant && !towards:
-			continue
+func (n *invariants) exploreCounter(x need, l loop) {
+	self := n.Term(x.v, 1)
+	stride, constant := n.loops.stride(x.v, l).Int64()
+	if n.begins(x.v, ownLimits) {
+		tested := false
+		for _, limit := range n.loops.limits(x.v, l) {
+			tested = n.holds(l.join, limit) || tested
 		}
-		limit = p.rewound(limit, v, l)
-		if limit.Valid() && len(all) < 3 {
-			all = append(all, limit)
+		if !tested && n.Inputs(l.join) == 2 {
+			n.follow(x.v, l)
 		}
 	}
-	return all
-}
-
-// rewound returns what a form at a back edge is in terms of the next iteration's parameters. It overflows if that is unknown.
-func (p *Prover) rewound(f form, v linear.Var, l loop) form {
-	if p.stride(v, l).Valid() {
-		return p.Substitute(f, l.join, func(u linear.Var) form { return p.Sub(p.Term(u, 1), p.stride(u, l)) })
+	if constant && stride != 0 && sideOf(stride) != x.side {
+		return
 	}
-	next, self := p.Argument(v, l.back), p.Term(v, 1)
-	width := p.widthOf(self)
-	for _, signed := range [2]bool{true, false} {
-		from, to := p.Read(next, width, signed), p.Read(self, width, signed)
-		if top := p.top(from, 0); top != 0 && f.Coef(top) != 0 && f.Coef(top)%from.Coef(top) == 0 {
-			return p.Add(f, f.Coef(top)/from.Coef(top), p.Sub(to, from))
-		}
+	if l.enter >= 0 && (constant || x.side == below) && n.holds(l.join, n.Scale(n.Sub(self, n.Argument(x.v, l.enter)), x.side.sign())) {
+		return
 	}
-	return linear.Number(linear.Overflow())
+	if x.side == below {
+		n.holds(l.join, self)
+	}
 }
 
 // A tie says that a variable moves by stride whenever a counter moves by step.
@@ -273,68 +154,65 @@ type tie struct {
 }
 
 // follow ties a variable that moves by the same amount in each iteration to the counter that the loop tests.
-func (p *Prover) follow(v linear.Var, l loop) bool {
-	stride := p.stride(v, l)
+func (n *invariants) follow(v linear.Var, l loop) bool {
+	stride := n.loops.stride(v, l)
 	if l.enter < 0 || stride.IsZero() {
 		return false
 	}
 	if !stride.Valid() { // It may be what a loop inside has made of it, as in a loop of strips.
-		next := p.flat(p.Argument(v, l.back))
+		next := n.flat(n.Argument(v, l.back))
 		for i := range next.Len() {
 			inner := next.At(i).Var
-			if p.Kind(inner) != logic.Joined || p.Home(inner) <= p.Home(v) {
+			if n.Kind(inner) != logic.Joined || n.Home(inner) <= n.Home(v) {
 				continue
 			}
-			p.explore(inner, 1)
-			if t, tied := p.ties[inner]; tied {
-				start := p.Argument(t.counter, p.loopAt(p.Info(inner).Join).enter)
+			n.explore(need{inner, below})
+			if t, tied := n.ties[inner]; tied {
+				start := n.Argument(t.counter, n.loops.loopAt(n.Info(inner).Join).enter)
 				t.counter = start.Var()
-				return t.counter != 0 && p.Home(t.counter) == p.Home(v) && p.tie(v, t, l)
+				return t.counter != 0 && n.Home(t.counter) == n.Home(v) && n.tie(v, t, l)
 			}
 		}
 		return false
 	}
-	for i := range min(p.problem.Parameters(l.join), 32) {
-		counter := p.problem.Parameter(l.join, i).Word.Var()
-		if counter == 0 || counter == v || p.Kind(counter) != logic.Joined || p.Info(counter).Width != 0 {
+	for i := range min(n.problem.Parameters(l.join), 32) {
+		counter := n.problem.Parameter(l.join, i).Word.Var()
+		if counter == 0 || counter == v || n.Kind(counter) != logic.Joined || n.Info(counter).Width != 0 {
 			continue
 		}
-		step, constant := p.stride(counter, l).Int64()
-		if constant && step != 0 && -1<<31 < step && step < 1<<31 && len(p.limits(counter, l)) > 0 && p.tie(v, tie{counter, stride, step}, l) {
+		step, constant := n.loops.stride(counter, l).Int64()
+		if constant && step != 0 && -1<<31 < step && step < 1<<31 && len(n.loops.limits(counter, l)) > 0 && n.tie(v, tie{counter, stride, step}, l) {
 			return true
 		}
 	}
 	return false
 }
 
-func (p *Prover) tie(v linear.Var, t tie, l loop) bool {
-	if p.ties == nil {
-		p.ties = map[linear.Var]tie{}
+func (n *invariants) tie(v linear.Var, t tie, l loop) bool {
+	if n.ties == nil {
+		n.ties = map[linear.Var]tie{}
 	}
-	p.ties[v] = t
-	moved, count := p.Sub(p.Term(v, 1), p.Argument(v, l.enter)), p.Sub(p.Term(t.counter, 1), p.Argument(t.counter, l.enter))
+	n.ties[v] = t
+	moved, count := n.Sub(n.Term(v, 1), n.Argument(v, l.enter)), n.Sub(n.Term(t.counter, 1), n.Argument(t.counter, l.enter))
 	if t.step < 0 {
-		t.step, count = -t.step, p.Scale(count, -1)
+		t.step, count = -t.step, n.Scale(count, -1)
 	}
-	if ratio, rest := p.Split(t.stride, t.step); rest.IsZero() && p.Define(v, p.Add(p.Argument(v, l.enter), 1, p.Multiply(ratio, p.flat(count)))) {
-		difference, span := p.flat(p.Sub(p.Term(v, 1), p.Info(v).Def)), p.Info(v).Span
-		p.addEntries(0, difference, false, span, p.addDerived)
-		p.addEntries(0, p.Scale(difference, -1), false, span, p.addDerived)
+	if ratio, rest := n.Split(t.stride, t.step); rest.IsZero() && n.Define(v, n.Add(n.Argument(v, l.enter), 1, n.Multiply(ratio, n.flat(count)))) {
 		return true
 	}
-	difference := p.Sub(p.Scale(moved, t.step), p.Multiply(t.stride, count))
-	return p.inductAll(l.join, logic.Claim{Form: difference}, logic.Claim{Form: p.Scale(difference, -1)}) != nil
+	difference := n.Sub(n.Scale(moved, t.step), n.Multiply(t.stride, count))
+	return n.holds(l.join, difference, n.Scale(difference, -1))
 }
 
 // exploreView shows that a view whose words are parameters side by side is valid, as a hint says. It reports whether v is one of those.
-func (p *Prover) exploreView(v linear.Var, l loop) bool {
-	at := p.problem.ParameterOf(v)
-	for i := max(at-2, 0); i <= at+1 && i < p.problem.Parameters(l.join) && at >= 0; i++ {
-		if !p.problem.IsPointer(l.join, i) {
+func (n *invariants) exploreView(v linear.Var, l loop) bool {
+	at := n.problem.ParameterOf(v)
+	for i := max(at-2, 0); i <= at+1 && i < n.problem.Parameters(l.join) && at >= 0; i++ {
+		if !n.problem.IsPointer(l.join, i) {
 			continue
 		}
-		x := p.problem.Parameter(l.join, i)
-		cell := p.hint(x.Func, x.Value)
+		x := n.problem.Parameter(l.join, i)
+		cell := n.types.hint(x.Func, x.Value)
 		if cell == nil {
 			continue
 		}
@@ -342,34 +220,28 @@ func (p *Prover) exploreView(v linear.Var, l loop) bool {
 		if cell.Kind() == op.Interface {
 			first--
 		}
-		if first < 0 || at < first || at >= first+words || first+words > p.problem.Parameters(l.join) {
+		if first < 0 || at < first || at >= first+words || first+words > n.problem.Parameters(l.join) {
 			continue
 		}
-		if p.explored(x.Size.Var(), 2) {
+		if !n.begins(x.Size.Var(), wholeView) {
 			return true
 		}
-		word := func(k int) form { return p.problem.Parameter(l.join, first+k).Word }
-		room, unit := p.Sub(x.Size, x.Position), p.problem.Layouts().Target(cell).Count
+		word := func(k int) form { return n.problem.Parameter(l.join, first+k).Word }
+		room, unit := n.Sub(x.Size, x.Position), n.problem.Layouts().Target(cell).Count
 		var claims []form
 		switch cell.Kind() {
 		case op.Interface:
-			claims = []form{p.Sub(x.Size, word(0)), p.Sub(word(0), x.Size)}
+			claims = []form{n.Sub(x.Size, word(0)), n.Sub(word(0), x.Size)}
 		case op.Ref, op.Opaque:
-			claims = []form{x.Position, p.Add(room, -unit, x.NonNil)}
+			claims = []form{x.Position, n.Add(room, -unit, x.NonNil)}
 		default:
-			claims = []form{x.Position, word(1), p.Sub(word(words-1), word(1)), p.Add(room, -unit, word(words-1))}
+			claims = []form{x.Position, word(1), n.Sub(word(words-1), word(1)), n.Add(room, -unit, word(words-1))}
 		}
-		if p.problem.Program().Managed {
-			claims = append(claims, p.Add(p.problem.ExtentOf(l.join, i), -x.Type.Layout.Size, x.Position).Plus(-1))
-			claims = append(claims, p.Add(p.problem.ExtentOf(l.join, i), -x.Type.Layout.Size, x.Size))
+		if n.problem.Program().Managed {
+			claims = append(claims, n.Add(n.problem.ExtentOf(l.join, i), -x.Type.Layout.Size, x.Position).Plus(-1))
+			claims = append(claims, n.Add(n.problem.ExtentOf(l.join, i), -x.Type.Layout.Size, x.Size))
 		}
-		var wanted []logic.Claim
-		for _, claim := range claims {
-			if !p.Least(claim).NonNegative() {
-				wanted = append(wanted, logic.Claim{Form: claim})
-			}
-		}
-		return p.inductAll(l.join, wanted...) != nil
+		return n.holds(l.join, claims...)
 	}
 	return false
 }
@@ -378,42 +250,42 @@ func (p *Prover) exploreView(v linear.Var, l loop) bool {
 const maxCompanions = 6
 
 // exploreSize seeks the number that tells how far a merged pointer reaches, or which type it has.
-func (p *Prover) exploreSize(v linear.Var, l loop) {
-	at := p.problem.ParameterOf(v)
-	if at < 0 || l.back >= 0 && p.Info(p.top(p.problem.Parameter(l.join, at).Position, 0)).Width != 0 {
+func (n *invariants) exploreSize(v linear.Var, l loop) {
+	at := n.problem.ParameterOf(v)
+	if at < 0 || l.back >= 0 && n.Info(n.top(n.problem.Parameter(l.join, at).Position)).Width != 0 {
 		return
 	}
-	x := p.problem.Parameter(l.join, at)
-	room, unit := p.Sub(x.Size, x.Position), p.units[place{x.Func, x.Value}]
+	x := n.problem.Parameter(l.join, at)
+	room, unit := n.Sub(x.Size, x.Position), n.types.units[place{x.Func, x.Value}]
 	tried := 0
 	for d := 1; d <= 64 && tried < maxCompanions; d++ {
 		i := at + (d+1)/2*(d%2*2-1)
-		if i < 0 || i >= p.problem.Parameters(l.join) || p.problem.IsPointer(l.join, i) {
+		if i < 0 || i >= n.problem.Parameters(l.join) || n.problem.IsPointer(l.join, i) {
 			continue
 		}
-		word := p.problem.Parameter(l.join, i).Word
+		word := n.problem.Parameter(l.join, i).Word
 		tried++
 		if x.Type.Layout.IsInterface() {
-			if p.inductAll(l.join, logic.Claim{Form: p.Sub(x.Size, word)}, logic.Claim{Form: p.Sub(word, x.Size)}) != nil {
+			if n.holds(l.join, n.Sub(x.Size, word), n.Sub(word, x.Size)) {
 				return
 			}
-		} else if unit > 0 && p.isBounded(word.Var()) {
-			if p.invariant(p.Add(room, -unit, word), l.join) {
-				p.invariant(word, l.join)
+		} else if unit > 0 && n.isBounded(word.Var()) {
+			if n.holds(l.join, n.Add(room, -unit, word)) {
+				n.holds(l.join, word)
 				return
 			}
 		}
 	}
-	if unit > 0 && p.isBounded(x.NonNil.Var()) {
-		p.invariant(p.Add(room, -unit, x.NonNil), l.join)
+	if unit > 0 && n.isBounded(x.NonNil.Var()) {
+		n.holds(l.join, n.Add(room, -unit, x.NonNil))
 	}
 }
 
 // isBounded reports whether a test anywhere has bounded a variable from below, as a bounds check does a length.
-func (p *Prover) isBounded(v linear.Var) bool {
+func (n *invariants) isBounded(v linear.Var) bool {
 	has := func(r role) bool {
-		key := int(v)*int(roles) + int(r)
-		return key+1 < len(p.starts) && p.starts[key] < p.starts[key+1]
+		first, end := n.axiomsOf(v, r)
+		return first < end
 	}
 	return v != 0 && (has(floor) || has(lower) || has(unequal))
 }

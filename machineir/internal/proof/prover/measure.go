@@ -6,31 +6,37 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
+// A measurer finds what counts down in a loop that does not poll.
+type measurer struct {
+	*search
+	loops loops
+}
+
 // Measure implements check.Prover. It tries how far each counter is from what it is tested against.
-func (p *Prover) Measure(header logic.JoinID, backEdge int) check.Measure {
-	p.indexAxioms()
-	l := p.loopAt(header)
-	l.back, p.given = backEdge, logic.Given{}
-	for i := range p.problem.Parameters(header) {
-		v := p.problem.Parameter(header, i).Word.Var()
-		if v == 0 || p.Kind(v) != logic.Joined {
+func (r *measurer) Measure(header logic.JoinID, backEdge int) check.Measure {
+	r.begin(context{})
+	l := r.loops.loopAt(header)
+	l.back = backEdge
+	for i := range r.problem.Parameters(header) {
+		v := r.problem.Parameter(header, i).Word.Var()
+		if v == 0 || r.Kind(v) != logic.Joined {
 			continue
 		}
 		var candidates []check.Measure
-		for _, limit := range p.limits(v, l) {
-			candidates = append(candidates, p.stripMeasures(limit, v)...)
-			candidates = append(candidates, check.Measure{Form: p.flat(limit)}, check.Measure{Form: limit})
+		for _, limit := range r.loops.limits(v, l) {
+			candidates = append(candidates, r.stripMeasures(limit, v)...)
+			candidates = append(candidates, check.Measure{Form: r.flat(limit)}, check.Measure{Form: limit})
 		}
-		for _, e := range p.tests(v, l) {
-			candidates = append(candidates, check.Measure{Form: p.Claim(e.fact).Form})
+		for _, test := range r.loops.tests(v, l) {
+			candidates = append(candidates, check.Measure{Form: r.Claim(test).Form})
 		}
 		for _, m := range candidates {
-			loss, constant := p.flat(p.Sub(m.Form, p.Before(m.Form, header, backEdge))).Int64()
+			loss, constant := r.flat(r.Sub(m.Form, r.Before(m.Form, header, backEdge))).Int64()
 			m.Step = loss
 			if !constant {
 				m.Step = 1
 			}
-			if p.measures(m, l) {
+			if r.measures(m, l) {
 				return m
 			}
 		}
@@ -39,38 +45,37 @@ func (p *Prover) Measure(header logic.JoinID, backEdge int) check.Measure {
 }
 
 // stripMeasures returns the distances to the two ends of which a loop's limit is the nearer. One is where a whole strip would end.
-func (p *Prover) stripMeasures(limit form, counter linear.Var) (all []check.Measure) {
-	width := p.widthOf(p.Term(counter, 1))
+func (r *measurer) stripMeasures(limit form, counter linear.Var) (all []check.Measure) {
+	width := r.widthOf(r.Term(counter, 1))
 	for i := range limit.Len() {
 		t := limit.At(i)
 		end, signed := t.Var, true
-		if info := p.Info(end); info.Kind == logic.Reading {
+		if info := r.Info(end); info.Kind == logic.Reading {
 			end, signed = info.Def.Var(), info.Signed
 		}
-		if p.Kind(end) != logic.Choice {
+		if r.Kind(end) != logic.Choice {
 			continue
 		}
-		for _, arm := range [2]form{p.Info(end).Def, p.Info(end).Else} {
+		for _, arm := range [2]form{r.Info(end).Def, r.Info(end).Else} {
 			for _, signed := range [2]bool{signed, !signed} {
-				distance := p.Sub(p.Read(arm, width, signed), p.Read(p.Term(counter, 1), width, signed))
-				all = append(all, check.Measure{Form: p.Scale(distance, t.Coef), Width: width})
+				distance := r.Sub(r.Read(arm, width, signed), r.Read(r.Term(counter, 1), width, signed))
+				all = append(all, check.Measure{Form: r.Scale(distance, t.Coef), Width: width})
 			}
 		}
 	}
 	return all
 }
 
-func (p *Prover) measures(m check.Measure, l loop) bool {
-	p.goal++
-	p.budget = goalBudget
-	for i := range p.Inputs(l.join) {
+func (r *measurer) measures(m check.Measure, l loop) bool {
+	r.begin(context{})
+	for i := range r.Inputs(l.join) {
 		var back bool
-		p.at, back = p.Input(l.join, i)
+		r.at, back = r.Input(l.join, i)
 		if back && i != l.back {
 			continue
 		}
-		for _, claim := range p.problem.Claims(m, l.join, i, back) {
-			if p.prove(claim) == 0 {
+		for _, claim := range r.problem.Claims(m, l.join, i, back) {
+			if r.atLeast(claim) == 0 {
 				return false
 			}
 		}

@@ -1,440 +1,444 @@
 package prover
 
-// The search takes the variable of the goal that got its value last, and cancels it with a fact or replaces it
-// by an end of its range, until the ranges show what is left. For 8*cap - 8*j - 64 in a vector loop that goes
-//
-//	8*cap - 8*end   by the invariant  end - j - 8 >= 0
-//	8*cap - 8*len   by the lemma of end = len & -8
-//	0               by  cap - len >= 0
-//
-// If that fails, it tries again with dearer means: induction, cases, products and inequations.
+// The search runs the solver, and gets it what it stops for: the invariants of a parameter, the bounds of
+// a product, a lemma's premises. If the solver still fails, the search tries to prove its guesses by induction.
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
+// The work of a proof, counted in steps of the solver, is bounded by a multiple of the program's size.
 const (
-	maxSteps = 600 // in one search
-	maxPath  = 28
+	baseFuel    = 60_000
+	fuelPerUnit = 100
 )
 
-// A step is a fact, or a guess that a variable equals its definition, in a sum.
-type step struct {
-	fact   fact
-	flat   form
-	weight int64
-	scale  int64 // what all before it is multiplied by
-}
-
-// An option is a step that the search may take, and what would be left.
-type option struct {
-	step
-	rest form
-	cost int
-}
-
-// An effort says which means a search uses.
-type effort uint8
-
+// A goal, and a guess at an invariant, each have a budget of steps. What goes into a guess that proves true is given back.
 const (
-	knownFacts effort = iota
-	usualInvariants
-	allMeans
+	goalBudget  = 20_000
+	guessBudget = 2000
+	inputBudget = 40
 )
 
-// A search is the state of one attempt at a goal.
+const (
+	maxRounds    = 64 // of the solver, for one claim
+	maxMerges    = 3  // that are tried for a goal that holds on every path
+	maxOpen      = 2  // guesses of the solver's about one join that may be pending
+	maxInduction = 2000
+)
+
+// A context is a point, and a literal that holds there.
+type context struct {
+	at    logic.Point
+	given logic.Literal
+}
+
+// A guess is a form that may be at least zero at a join.
+type guess struct {
+	form form
+	join logic.JoinID
+}
+
+// An attempt is a claim in a context, or at a join.
+type attempt struct {
+	hash uint64
+	context
+}
+
+// The kinds of attempt.
+const (
+	atPoint uint64 = iota
+	asNonZero
+	atJoin
+	byLemmas
+)
+
+func attempting(f form, kind uint64, c context) attempt {
+	high, low := f.Constant().Words()
+	return attempt{f.Hash() + low*0x9e3779b97f4a7c15 + uint64(high)<<8 + kind, c}
+}
+
+type hypothesis struct {
+	fact    fact
+	join    logic.JoinID
+	guessed bool // by the solver
+}
+
 type search struct {
-	*Prover
-	goal     form
-	first    int // where its steps begin in path
-	firstVar int // and its variables in used
-	steps    int
-	effort   effort
-	firstEnd int // and its dead ends
-	finishes int
-	missed   bool // whether it has passed a parameter without seeking its invariants
-	// accept, if not nil, lets the goal be replaced by a congruent one, and says whether that will do.
-	accept func(fact) bool
+	*index
+	context
+	solver     solver
+	invariants *invariants
+	joins      joins
+
+	fuel, budget int
+	goal         int32             // counts the checker's goals
+	proved       map[uint64]fact   // by the hash of their terms
+	tried        map[attempt]int32 // the goal during which an attempt failed, or is under way
+	open         []hypothesis
+	nesting      int // of claims under the goal
+	merging      int // how many of those are the goal on a path to a block
+	inSubgoal    bool
 }
 
-func (p *Prover) search(goal form, accept func(fact) bool) (f fact) {
-	flat := p.flat(goal)
-	if !flat.Valid() {
-		return 0
+func (s *search) reset(x *index, v *invariants) {
+	if s.proved == nil {
+		s.proved, s.tried = map[uint64]fact{}, map[attempt]int32{}
+		s.solver.isOpen = s.isOpen
 	}
-	p.depth++
-	s := search{Prover: p, goal: goal, first: len(p.path), firstVar: len(p.used), firstEnd: len(p.deadEnds), accept: accept}
-	f = s.from(flat, goal, 1)
-	if f == 0 && s.missed {
-		s.steps, s.effort, p.deadEnds = 0, usualInvariants, p.deadEnds[:s.firstEnd]
-		f = s.from(flat, goal, 1)
-	}
-	if f == 0 && !p.spent() {
-		p.addAllLemmas()
-		s.steps, s.effort, p.deadEnds = 0, allMeans, p.deadEnds[:s.firstEnd]
-		f = s.from(flat, goal, 1)
-	}
-	p.depth, p.deadEnds = p.depth-1, p.deadEnds[:s.firstEnd]
-	return f
+	clear(s.proved)
+	clear(s.tried)
+	s.joins.reset(x.problem)
+	s.index, s.solver.index, s.invariants = x, x, v
+	s.fuel, s.goal, s.open = baseFuel+fuelPerUnit*x.problem.Program().Size(), 0, s.open[:0]
 }
 
-// top returns the variable of a form that got its value last. If there is none, it returns none.
-func (p *Prover) top(f form, none linear.Var) linear.Var {
-	top, home := none, logic.Point(-1)
-	for i := range f.Len() {
-		v := f.At(i).Var
-		if at := p.Home(v); at > home || at == home && p.Kind(top) != logic.Product {
-			top, home = v, at
-		}
-	}
-	return top
+// begin turns to a new goal.
+func (s *search) begin(c context) {
+	s.sortAxioms()
+	s.goal++
+	s.context, s.budget = c, goalBudget
 }
 
-// from goes on with what is left of scale times the goal, both flat and as it really is.
-func (s *search) from(rest, real form, scale int64) fact {
-	for _, end := range s.deadEnds[s.firstEnd:] {
-		if rest.Parallel(end) && rest.Constant().AtMost(end.Constant()) {
-			return 0
-		}
+// isNew reports whether an attempt has not been made for this goal, and notes that it now has.
+func (s *search) isNew(a attempt) bool {
+	if s.tried[a] == s.goal {
+		return false
 	}
-	s.steps++
-	s.fuel--
-	s.budget--
-	if s.Least(real).Plus(scale-1).NonNegative() || s.Least(rest).Plus(scale-1).NonNegative() {
-		s.finishes++
-		if f := s.finish(real, scale); f != 0 {
-			return f
-		}
-	}
-	x := s.top(rest, 0)
-	if x == 0 || s.steps > maxSteps || s.spent() || len(s.path)-s.first > maxPath {
-		return 0
-	}
-	c, finishes := rest.Coef(x), s.finishes
-	s.used = append(s.used, x)
-	f := s.cancel(x, c, rest, real, scale)
-	s.used = s.used[:len(s.used)-1]
-	if f == 0 && s.finishes == finishes && len(s.path) > s.first {
-		s.deadEnds = append(s.deadEnds, rest)
-	}
-	return f
+	s.tried[a] = s.goal
+	return true
 }
 
-func (s *search) cancel(x linear.Var, c int64, rest, real form, scale int64) fact {
-	s.addLemmas(x)
-	if s.Kind(x) == logic.Joined && s.effort == knownFacts {
-		s.missed = true
-	} else if s.Kind(x) == logic.Joined {
-		for i := range rest.Len() {
-			if t := rest.At(i); s.Kind(t.Var) == logic.Joined && s.Home(t.Var) == s.Home(x) {
-				s.explore(t.Var, t.Coef)
-			}
-		}
+// show derives a fact that shows a claim of either kind, or returns 0.
+func (s *search) show(c logic.Claim) fact {
+	if c.NonZero {
+		return s.nonZero(c.Form)
 	}
-	early := s.effort == allMeans && s.Kind(x) == logic.Choice && len(s.path) == s.first
-	if early {
-		if f := s.splitRest(x, rest, real, scale); f != 0 {
-			return f
-		}
+	return s.atLeast(c.Form)
+}
+
+// prove derives exactly goal >= 0, or returns 0.
+func (s *search) prove(goal form) fact { return s.restate(goal, s.atLeast(goal), 1) }
+
+// known returns a fact that shows goal >= 0, if that takes no search.
+func (s *search) known(goal form) fact {
+	if s.Least(goal).NonNegative() {
+		return s.Sum(goal, 1)
 	}
-	if s.effort == allMeans {
-		s.sharpen(x, c)
-	}
-	if s.conclusive[x] {
-		s.applyLemmas(x, c)
-	}
-	if f := s.tryFacts(x, c, rest, real, scale); f != 0 {
+	if f := s.proved[goal.Hash()]; f != 0 && !s.solver.explains && s.Shows(f, logic.Claim{Form: goal}, s.at, logic.Given{s.given}) {
 		return f
 	}
-	// The far end of a word's range helps only a goal that is about wrapping.
-	bound := s.Least(s.Term(x, c))
-	worthwhile := linear.Of(-1<<62).AtMost(bound) || linear.Of(1<<56).AtMost(rest.Constant())
-	if left := s.Add(rest, -c, s.Term(x, 1)).Shifted(bound); worthwhile && !s.isHopeless(left, scale) && left.Valid() {
-		if f := s.from(left, real, scale); f != 0 {
-			return f
-		}
-	}
-	if s.effort != allMeans || s.spent() || early {
-		return 0
-	}
-	return s.splitRest(x, rest, real, scale)
+	return s.absurdity(s.context)
 }
 
-// splitRest derives what is left by induction or by cases.
-func (s *search) splitRest(x linear.Var, rest, real form, scale int64) fact {
-	divisor := gcd(rest)
-	goal, _ := s.Split(rest.Plus(scale-1), divisor)
-	if !goal.Parallel(s.divided(rest, divisor)) {
-		goal, divisor = rest.Plus(scale-1), 1
+// atLeast derives a fact that shows goal >= 0, or returns 0.
+func (s *search) atLeast(goal form) fact {
+	if !goal.Valid() {
+		return 0
 	}
-	if f := s.split(logic.Claim{Form: goal}, x); f != 0 {
-		return s.take(option{step: step{f, goal, divisor, 1}, rest: s.Add(rest, -divisor, goal)}, real, scale)
+	f := s.known(goal)
+	if f != 0 {
+		return f
+	}
+	reduced, factor := s.lowestTerms(goal)
+	if factor > 1 {
+		f = s.atLeast(reduced)
+		if f != 0 && !s.isAbsurd(f) {
+			f = s.restate(s.Scale(s.Claim(f).Form, factor), f, factor)
+		}
+	} else {
+		f = s.aligned(goal)
+	}
+	if f != 0 {
+		s.proved[goal.Hash()] = f
+	}
+	return f
+}
+
+// aligned searches for a goal, or for a weaker one from which it follows as it is a multiple of a power of two.
+func (s *search) aligned(goal form) fact {
+	n := s.alignment(s.flat(goal))
+	if goal.Len() == 0 || n == 0 {
+		return s.pursue(goal)
+	}
+	weaker := goal.Plus(^s.flat(goal).Constant().Low() & (1<<n - 1))
+	return s.Round(s.restate(weaker, s.pursue(weaker), 1), n)
+}
+
+// pursue runs the solver until it derives a goal, or nothing more can be got for it.
+func (s *search) pursue(goal form) fact {
+	key := attempting(goal, atPoint, s.context)
+	if s.nesting > 0 && s.tried[key] == s.goal {
+		return 0
+	}
+	for round := 0; round < maxRounds && s.fuel > 0 && s.budget > 0; round++ {
+		f := s.solver.solve(goal, s.context, s.budget)
+		s.fuel, s.budget = s.fuel-s.solver.steps-1, s.budget-s.solver.steps-1
+		if f != 0 {
+			if round > 0 {
+				delete(s.tried, key)
+			}
+			return f
+		}
+		s.tried[key] = s.goal
+		if !s.overcome(goal, s.solver.setback) {
+			break
+		}
 	}
 	return 0
 }
 
-// isHopeless reports whether what is left of a goal is below zero.
-func (p *Prover) isHopeless(rest form, scale int64) bool {
-	return p.Range(rest).High.AtMost(linear.Of(-scale))
-}
-
-func (p *Prover) divided(f form, d int64) form {
-	q, _ := p.Split(f.Variable(), d)
-	return q
-}
-
-func hasPositive(f form) bool {
-	for i := range f.Len() {
-		if f.At(i).Coef > 0 {
+// overcome tries to learn something after a setback, and reports whether the solver should try again.
+func (s *search) overcome(goal form, back setback) bool {
+	explains := s.solver.explains
+	s.nesting++
+	s.solver.explains = false
+	defer func() { s.nesting, s.solver.explains = s.nesting-1, explains }()
+	if back.need.v != 0 {
+		s.meet(back.need)
+		return true
+	}
+	if v := s.top(s.flat(goal)); s.Kind(v) == logic.Joined {
+		back.guesses = append(back.guesses, guess{goal, s.Info(v).Join})
+	}
+	for _, g := range back.guesses {
+		if s.guess(logic.Claim{Form: g.form}, g.join) != 0 {
 			return true
 		}
+	}
+	return s.provesAny(back.subgoals) || s.nesting == s.merging+1 && s.onEveryPath(goal)
+}
+
+func (s *search) provesAny(subgoals []form) (proved bool) {
+	if s.inSubgoal {
+		return false
+	}
+	s.inSubgoal = true
+	for i := 0; i < len(subgoals) && !proved; i++ {
+		if s.known(subgoals[i]) == 0 {
+			f := s.atLeast(subgoals[i])
+			s.derive(f)
+			proved = f != 0
+		}
+	}
+	s.inSubgoal = false
+	return proved
+}
+
+// onEveryPath derives a goal at a block that dominates the point in hand, where a different test may show it on each edge.
+func (s *search) onEveryPath(goal form) (proved bool) {
+	if s.merging == maxMerges {
+		return false
+	}
+	s.merging++
+	for i, at, limit := 0, s.at, s.at+1; i < maxMerges && !proved; i++ {
+		j, span := s.joins.before(at, limit)
+		if span.From == 0 || !s.Scope(goal).Has(span.From) {
+			break
+		}
+		limit = span.From
+		proved = s.isNew(attempting(goal, atJoin, context{at: logic.Point(j)})) && s.induct(j, false, logic.Claim{Form: goal}) != 0
+	}
+	s.merging--
+	return proved
+}
+
+func (s *search) isOpen(n need) bool {
+	switch kind := s.Kind(n.v); {
+	case kind == logic.Joined:
+		return s.invariants.isOpen(n)
+	case kind == logic.Product || s.record(n.v).premises:
+		return s.tried[s.needing(n)] != s.goal
 	}
 	return false
 }
 
-func (p *Prover) isLength(v linear.Var) bool {
-	_, _, part := p.problem.Origin(v)
-	return part == check.Length || part == check.Capacity
+func (s *search) needing(n need) attempt {
+	return attempt{uint64(n.v)<<8 + uint64(n.side)<<4 + byLemmas, s.context}
 }
 
-// isStuck reports whether nothing bounds a length from above but other lengths of which the same is true, and that are not in what is left of a goal.
-func (p *Prover) isStuck(v linear.Var, rest form, depth int) bool {
-	stuck := depth > 0 && rest.Coef(v) <= 0
-	visit := func(e *entry) bool {
-		leadsOn := true
-		for i := range e.flat.Len() {
-			if t := e.flat.At(i); t.Coef > 0 && p.isLength(t.Var) && e.flat.Len() == 2 && p.isStuck(t.Var, rest, depth-1) {
-				leadsOn = false
-			}
-		}
-		stuck = stuck && !leadsOn
-		return stuck
+// meet learns what it can of a variable.
+func (s *search) meet(n need) {
+	switch info := s.Info(n.v); info.Kind {
+	case logic.Joined:
+		s.invariants.explore(n)
+	case logic.Product:
+		s.isNew(s.needing(n))
+		s.boundProduct(need{info.Def.Var(), n.side}, info.Else)
+		s.boundProduct(need{info.Else.Var(), n.side}, info.Def)
+	default:
+		s.isNew(s.needing(n))
+		s.applyLemmas(n)
 	}
-	if stuck {
-		p.each(v, upper, visit)
-		p.each(v, ceiling, visit)
-	}
-	return stuck
-}
-
-func gcd2(x, y int64) int64 {
-	for y != 0 {
-		x, y = y, x%y
-	}
-	return max(x, -x)
-}
-
-// gcd returns the greatest common divisor of a form's coefficients, or 1.
-func gcd(f form) (d int64) {
-	for i := range f.Len() {
-		d = gcd2(d, f.At(i).Coef)
-	}
-	return max(d, 1)
-}
-
-// tryFacts cancels a variable with each fact that can, the most promising first.
-func (s *search) tryFacts(x linear.Var, c int64, rest, real form, scale int64) (found fact) {
-	first, home := len(s.options), s.Home(x)
-	consider := func(e *entry) bool {
-		d := gcd2(c, e.flat.Coef(x))
-		o := option{step: step{e.fact, e.flat, max(c, -c) / d, max(e.flat.Coef(x), -e.flat.Coef(x)) / d}}
-		if o.scale <= 0 || o.scale > 1<<40/scale {
-			return true
-		}
-		o.rest = s.Add(s.Scale(rest, o.scale), -o.weight, e.flat)
-		o.cost = 2 * o.rest.Len()
-		for i := range o.rest.Len() {
-			v := o.rest.At(i).Var
-			if slices.Contains(s.used[s.firstVar:], v) {
-				return true
-			}
-			if s.Home(v) > home {
-				o.cost += 5
-			}
-			if rest.Coef(v) == 0 && o.rest.At(i).Coef < 0 && s.isLength(v) {
-				o.cost += 3
-				if o.rest.Constant().AtMost(linear.Of(1<<20)) && s.isStuck(v, o.rest, 2) {
-					return true
-				}
-			}
-		}
-		if !hasPositive(o.rest) && hasPositive(rest) {
-			o.cost += 6
-		}
-		if s.Least(o.rest).Plus(scale*o.scale - 1).NonNegative() {
-			o.cost = -8
-		}
-		for claim, i := s.Claim(e.fact).Form, 0; i < claim.Len(); i++ {
-			if v := claim.At(i).Var; s.Kind(v) == logic.Reading && real.Coef(v) == 0 {
-				o.cost++
-			} else if s.Kind(v) == logic.Reading {
-				o.cost -= 3
-			}
-		}
-		repeats := func(other option) bool { return other.fact == o.fact && other.rest.Equal(o.rest) }
-		if o.rest.Valid() && !s.isHopeless(o.rest, scale*o.scale) && !slices.ContainsFunc(s.options[first:], repeats) {
-			s.options = append(s.options, o)
-		}
-		return true
-	}
-	if c > 0 {
-		s.each(x, lower, consider)
-		s.each(x, floor, consider)
-	} else {
-		s.each(x, upper, consider)
-		s.each(x, ceiling, consider)
-	}
-	end := len(s.options)
-	slices.SortStableFunc(s.options[first:], func(x, y option) int { return x.cost - y.cost })
-	for i := first; i < end && found == 0 && s.steps <= maxSteps; i++ {
-		found = s.take(s.options[i], real, scale)
-	}
-	s.options = s.options[:first]
-	return found
-}
-
-func (s *search) take(o option, real form, scale int64) fact {
-	real = s.Scale(real, o.scale)
-	if o.fact != 0 {
-		real = s.Add(real, -o.weight, s.Claim(o.fact).Form)
-	}
-	s.path = append(s.path, o.step)
-	f := s.from(o.rest, real, scale*o.scale)
-	s.path = s.path[:len(s.path)-1]
-	return f
-}
-
-// finish derives the goal from the steps so far, if it can show that nothing in them wraps.
-func (s *search) finish(real form, scale int64) fact {
-	var buffer [8]logic.Part
-	parts, flat, factor := buffer[:0], s.flat(real), int64(1)
-	for _, st := range slices.Backward(s.path[s.first:]) {
-		if st.fact != 0 {
-			parts = append(parts, logic.Part{Fact: st.fact, Weight: st.weight * factor})
-		} else {
-			flat = s.Add(flat, -st.weight*factor, st.flat)
-		}
-		factor *= st.scale
-	}
-	goal, gap, facts := s.goal, s.Sub(real, flat), len(parts)
-	switch {
-	case s.accept != nil:
-		if s.Least(real).Plus(scale - 1).NonNegative() {
-			break
-		}
-		if scale != 1 || !s.Least(flat).NonNegative() {
-			return 0
-		}
-		wide, narrow := s.separate(gap)
-		goal, gap = s.Sub(goal, wide), narrow
-		fallthrough
-	case !s.Least(real).Plus(scale - 1).NonNegative():
-		var exact bool
-		parts, exact = s.exact(gap, parts)
-		if !exact {
-			return 0
-		}
-	}
-	f := s.Sum(goal, scale, parts...)
-	if f != 0 && s.accept != nil && !s.accept(f) {
-		return 0
-	}
-	for i := 0; f != 0 && s.depth == 1 && s.Proved != nil && i < facts; i++ {
-		s.reasons = append(s.reasons, parts[i].Fact)
-	}
-	return f
 }
 
 // applyLemmas derives those lemmas of a variable whose premises hold here.
-func (p *Prover) applyLemmas(v linear.Var, c int64) {
-	key := p.attempting(p.Term(v, c/max(c, -c)), 2)
-	if p.failed[key] == p.goal {
-		return
-	}
-	p.failed[key] = p.goal
-	for i, l := range p.problem.Lemmas(v) {
-		if len(l.If) == 0 || p.flat(l.Then).Coef(v) > 0 != (c > 0) {
+func (s *search) applyLemmas(n need) {
+	for i, l := range s.problem.Lemmas(n.v) {
+		if len(l.If) == 0 || sideOf(s.flat(l.Then).Coef(n.v)) != n.side {
 			continue
 		}
 		var proofs []fact
 		for _, premise := range l.If {
-			proofs = append(proofs, p.prove(premise))
+			proofs = append(proofs, s.atLeast(premise))
 		}
-		p.derive(p.problem.Apply(v, i, proofs...))
+		s.derive(s.problem.Apply(n.v, i, proofs...))
 	}
 }
 
-// sharpen derives facts about a variable that take work: from inequations, and for a product from its factors.
-func (p *Prover) sharpen(v linear.Var, c int64) {
-	sign := c / max(c, -c)
-	key := p.attempting(p.Term(v, sign), 3)
-	if p.failed[key] == p.goal {
-		return
-	}
-	p.failed[key] = p.goal
-	var unequals []entry
-	p.each(v, unequal, func(e *entry) bool {
-		unequals = append(unequals, *e)
-		return true
-	})
-	for _, e := range slices.Backward(unequals) {
-		x := p.Claim(e.fact).Form
-		if e.flat.Coef(v) > 0 != (c > 0) {
-			x = p.Scale(x, -1)
-		}
-		p.derive(p.Strict(p.prove(x), e.fact))
-		if u := p.Claim(e.fact).Form; u.Var() != 0 && sign > 0 {
-			width := p.widthOf(u)
-			u = p.Read(u, width, false)
-			p.derive(p.Strict(p.Sum(u, 1), p.NonZero(u, e.fact, width)))
-		}
-	}
-	if p.Kind(v) == logic.Product {
-		info := p.Info(v)
-		p.boundProduct(info.Def.Var(), info.Else, sign)
-		p.boundProduct(info.Else.Var(), info.Def, sign)
-	}
-}
-
-// widthOf returns the likely width of the word that a number was read from.
-func (p *Prover) widthOf(f form) uint {
-	if p.Range(f).Within(linear.OfWidth(32, true)) {
-		return 32
-	}
-	return 64
-}
+// maxFactorBounds is how many bounds of one factor are multiplied by the other.
+const maxFactorBounds = 6
 
 // boundProduct multiplies the bounds of one factor by another whose sign is known.
-func (p *Prover) boundProduct(x linear.Var, y form, sign int64) {
-	factor := p.prove(y)
+func (s *search) boundProduct(x need, y form) {
+	factor := s.prove(y)
 	if factor == 0 {
-		factor, sign = p.prove(p.Scale(y, -1)), -sign
+		factor, x.side = s.prove(s.Scale(y, -1)), 1-x.side
 	}
 	if factor == 0 {
 		return
 	}
-	p.addLemmas(x)
-	if p.Kind(x) == logic.Joined {
-		p.explore(x, sign)
+	s.listLemmas(x.v)
+	if s.isOpen(x) {
+		s.meet(x)
 	}
-	bounds := []form{p.Term(x, sign).Shifted(p.Least(p.Term(x, sign)).Neg())}
-	if sign > 0 {
-		bounds = append(bounds, p.Term(x, 1))
+	self := s.Term(x.v, x.side.sign())
+	bounds := []form{self.Shifted(s.Least(self).Neg())}
+	if x.side == below {
+		bounds = append(bounds, self)
 	}
-	note := func(e *entry) bool {
-		bounds = append(bounds, e.flat)
-		return len(bounds) < 8
-	}
-	direction := role(max(-sign, 0))
-	p.each(x, floor+direction, note)
-	p.each(x, lower+direction, note)
-	for _, bound := range bounds {
-		if bound.Len() <= 3 {
-			p.derive(p.Times(p.prove(bound), factor))
+	for _, f := range s.find(s.find(nil, x.v, floor+role(x.side), s.context), x.v, lower+role(x.side), s.context) {
+		if flat := s.flat(s.Claim(f).Form); flat.Len() <= 3 && sideOf(flat.Coef(x.v)) == x.side && len(bounds) < maxFactorBounds {
+			bounds = append(bounds, flat)
 		}
 	}
+	for _, bound := range bounds {
+		s.derive(s.Times(s.prove(bound), factor))
+	}
+}
+
+// nonZero derives x != 0, or returns 0.
+func (s *search) nonZero(x form) (f fact) {
+	claim, key := logic.Claim{Form: x, NonZero: true}, attempting(x, asNonZero, s.context)
+	if !x.Valid() || !s.isNew(key) {
+		return 0
+	}
+	f = cmp.Or(s.NonZero(x, s.known(x.Plus(-1)), 0), s.NonZero(x, s.known(s.Scale(x, -1).Plus(-1)), 0))
+	for _, other := range s.find(nil, s.top(x), unequal, s.context) {
+		if x.Len() > 0 && s.Claim(other).Form.Equal(x) {
+			f = other
+		}
+	}
+	if f == 0 { // It is not zero if that is absurd.
+		given, l := s.given, s.Condition(claim)
+		s.given = -l
+		absurd := s.pursue(linear.Const(-1))
+		s.given = given
+		holds := s.Assume(l)[0]
+		if !s.Claim(holds).NonZero {
+			holds = s.NonZero(x, holds, 0)
+		}
+		f = s.Cases(claim, l, holds, absurd)
+	}
+	if v := s.top(s.flat(x)); f == 0 && s.Kind(v) == logic.Joined {
+		f = s.guess(claim, s.Info(v).Join)
+	}
+	if f != 0 {
+		delete(s.tried, key)
+	}
+	return f
+}
+
+// guess derives a claim at a join by induction, unless that has been tried or is unlikely to end.
+func (s *search) guess(c logic.Claim, j logic.JoinID) fact {
+	pending := 0
+	for _, h := range s.open {
+		if h.join != j {
+			continue
+		}
+		other := s.Claim(h.fact)
+		if other.NonZero == c.NonZero && other.Form.Parallel(c.Form) { // A claim that needs ever stronger ones is false.
+			return 0
+		}
+		if h.guessed {
+			pending++
+		}
+	}
+	if pending >= maxOpen || !s.isNew(attempting(c.Form, atJoin, context{at: logic.Point(j)})) {
+		return 0
+	}
+	f := s.induct(j, true, c)
+	if f != 0 && len(s.open) > 0 { // It may be wanted again, if what it rests on is abandoned.
+		s.tried[attempting(c.Form, atJoin, context{at: logic.Point(j)})] = s.goal
+	}
+	return f
+}
+
+// induct derives several claims at a join from the same at each input, each with the help of all. It returns the first, or 0 if one fails.
+func (s *search) induct(j logic.JoinID, guessed bool, claims ...logic.Claim) (first fact) {
+	where, depth, ok := s.context, len(s.open), len(s.open) < maxInduction && s.fuel > 0 && s.budget > 0
+	for i := 0; i < len(claims) && ok; i++ {
+		h := s.Suppose(claims[i], j)
+		ok, first = h != 0, cmp.Or(first, h)
+		if ok {
+			s.open = append(s.open, hypothesis{h, j, guessed})
+			s.derive(h)
+			s.proved[claims[i].Form.Hash()] = h
+		}
+	}
+	budget, allowed, inSubgoal := s.budget, guessBudget+inputBudget*s.Inputs(j)*len(claims), s.inSubgoal
+	s.budget, s.inSubgoal = allowed, false
+	s.nesting++
+	proofs := make([]fact, s.Inputs(j))
+	for len(s.open) > depth {
+		c := s.Claim(s.open[len(s.open)-1].fact)
+		for i := 0; i < len(proofs) && ok; i++ {
+			s.context = context{}
+			s.at, _ = s.Input(j, i)
+			proofs[i] = s.show(logic.Claim{Form: s.Before(c.Form, j, i), NonZero: c.NonZero})
+			ok = proofs[i] != 0
+			s.fuel--
+		}
+		if ok {
+			ok = s.Establish(proofs)
+		} else {
+			s.Abandon()
+		}
+		s.open = s.open[:len(s.open)-1]
+	}
+	s.context, s.nesting, s.inSubgoal = where, s.nesting-1, inSubgoal
+	if !ok {
+		s.budget += budget - allowed
+		return 0
+	}
+	s.budget = budget
+	return first
+}
+
+// within finds a number that is congruent to a position, and lies within its limits.
+func (s *search) within(g *check.Goal) (e check.Evidence) {
+	position := s.invariants.withDefinitions(g.Form)
+	for _, wraps := range [2]bool{false, true} {
+		e.Position, s.budget = position, goalBudget
+		if wraps { // It may be a sum whose parts wrap.
+			unit := gcd(s.flat(position))
+			index, rest := s.Split(s.flat(position), unit)
+			e.Position = s.Add(rest, unit, s.Read(index, 64, false))
+		}
+		e.Facts = [2]fact{s.atLeast(e.Position)}
+		if e.Facts[0] != 0 && g.Alternative != nil {
+			e.Facts[1] = s.atLeast(s.Sub(g.Alternative.Form, e.Position))
+		}
+		if e.Facts[0] != 0 && e.Facts[1] == 0 {
+			e.Facts[1] = s.atLeast(s.Sub(g.Limit, e.Position))
+		}
+		if e.Facts[1] != 0 {
+			break
+		}
+	}
+	return e
 }

@@ -1,0 +1,176 @@
+package prover
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/residua/residua/machineir/internal/proof/linear"
+	"github.com/residua/residua/machineir/internal/proof/logic"
+	"github.com/residua/residua/machineir/internal/proof/prover/simplex"
+)
+
+// An algebra is the rules, with what can be worked out from forms and definitions alone.
+type algebra struct {
+	*logic.Rules
+	notes []note
+}
+
+// A note is what the algebra has worked out for one variable.
+type note struct {
+	definition    form // of a reading, flat
+	hasDefinition bool
+	unsigned      bool
+	aligned       bool // whether its alignment has been sought
+}
+
+func (a *algebra) reset(r *logic.Rules) { a.Rules, a.notes = r, a.notes[:0] }
+
+func (a *algebra) note(v linear.Var) *note {
+	a.notes = covering(a.notes, int(v), a.Vars())
+	return &a.notes[v]
+}
+
+// definition returns what a reading is if nothing wraps.
+func (a *algebra) definition(v linear.Var) form {
+	if !a.note(v).hasDefinition {
+		info := a.Info(v)
+		def := a.flat(info.Def)
+		a.notes[v] = note{definition: def, hasDefinition: true, unsigned: !info.Signed}
+	}
+	return a.notes[v].definition
+}
+
+func (a *algebra) isUnsigned(reading linear.Var) bool {
+	a.definition(reading)
+	return a.notes[reading].unsigned
+}
+
+// flat returns a form with each reading replaced by its definition.
+func (a *algebra) flat(f form) form {
+	result := f
+	for i := range f.Len() {
+		if t := f.At(i); a.Kind(t.Var) == logic.Reading {
+			result = a.Replace(result, t, a.definition(t.Var))
+		}
+	}
+	return result
+}
+
+// top returns the variable of a form that got its value last, or 0.
+func (a *algebra) top(f form) (top linear.Var) {
+	home := logic.Point(-1)
+	for i := range f.Len() {
+		if v := f.At(i).Var; a.Home(v) >= home {
+			top, home = v, a.Home(v)
+		}
+	}
+	return top
+}
+
+// widthOf returns the likely width of the word that a number was read from.
+func (a *algebra) widthOf(f form) uint {
+	if a.Range(f).Within(linear.OfWidth(32, true)) {
+		return 32
+	}
+	return 64
+}
+
+// gcd returns the greatest common divisor of a form's coefficients, or 1.
+func gcd(f form) (d int64) {
+	for i := 0; i < f.Len() && d != 1; i++ {
+		d = simplex.GCD(f.At(i).Coef, d)
+	}
+	return max(d, 1)
+}
+
+// lowestTerms returns a form that is at least zero just when f is, and what f was divided by.
+func (a *algebra) lowestTerms(f form) (form, int64) {
+	d := gcd(f)
+	if q, r := a.Split(f, d); r.Len() == 0 {
+		return q, d
+	}
+	return f, 1
+}
+
+// isAbsurd reports whether a fact is a contradiction on its face.
+func (a *algebra) isAbsurd(f fact) bool {
+	c := a.Claim(f)
+	return f != 0 && c.Form.Len() == 0 && !c.NonZero && !c.Form.Constant().NonNegative()
+}
+
+// contradiction returns -1 >= 0 from a fact that the ranges of its variables refute, or else 0.
+func (a *algebra) contradiction(f fact) fact {
+	if a.Claim(f).NonZero {
+		f = a.Strict(a.Sum(form{}, 1), f)
+	}
+	return a.Sum(linear.Const(-1), 0, logic.Part{Fact: f, Weight: 1})
+}
+
+// restate derives goal >= 0 from a multiple of one fact, which may be a contradiction.
+func (a *algebra) restate(goal form, f fact, weight int64) fact {
+	switch {
+	case f == 0 || weight == 1 && a.Claim(f).Form.Equal(goal):
+		return f
+	case a.isAbsurd(f):
+		return a.Sum(goal, 0, logic.Part{Fact: f, Weight: 1})
+	}
+	return a.Sum(goal, 1, logic.Part{Fact: f, Weight: weight})
+}
+
+// Alignments are sought up to 2^maxAlignment, for up to maxAligned variables that flow into each other.
+const maxAlignment, maxAligned = 30, 24
+
+// alignment returns n such that each variable of a flat form is even and its terms are multiples of 2^n, or else 0.
+func (a *algebra) alignment(flat form) uint {
+	for i := range flat.Len() {
+		if v := flat.At(i).Var; !a.merges(v) && a.ZerosOf(v) == 0 {
+			return 0
+		}
+	}
+	for i := range flat.Len() {
+		if !a.align(flat.At(i).Var) {
+			return 0
+		}
+	}
+	return min(a.Zeros(flat), maxAlignment)
+}
+
+func (a *algebra) merges(v linear.Var) bool {
+	return a.Kind(v) == logic.Joined || a.Kind(v) == logic.Choice
+}
+
+// align shows that a variable is a multiple of as high a power of two as all that flows into it is. It reports whether that is above 1.
+func (a *algebra) align(v linear.Var) bool {
+	if a.note(v).aligned || !a.merges(v) {
+		return a.ZerosOf(v) > 0
+	}
+	a.notes[v].aligned = true
+	var buffer [maxAligned]linear.Var
+	all, n := append(buffer[:0], v), uint(maxAlignment)
+	flows := func(f form) {
+		f = a.flat(f)
+		n = min(n, uint(bits.TrailingZeros64(uint64(f.Constant().Low()))))
+		for i := 0; i < f.Len() && n > 0; i++ {
+			t := f.At(i)
+			if t.Coef%2 == 0 || !a.merges(t.Var) || len(all) == maxAligned || a.notes[min(int(t.Var), len(a.notes)-1)].aligned && t.Var != v {
+				n = min(n, a.ZerosOf(t.Var)+uint(bits.TrailingZeros64(uint64(t.Coef))))
+			} else if !slices.Contains(all, t.Var) {
+				all = append(all, t.Var)
+			}
+		}
+	}
+	for i := 0; i < len(all) && n > 0; i++ {
+		info := a.Info(all[i])
+		if info.Kind == logic.Choice {
+			flows(info.Def)
+			flows(info.Else)
+		}
+		for j := 0; info.Kind == logic.Joined && n > 0 && j < a.Inputs(info.Join); j++ {
+			flows(a.Argument(all[i], a.Inputs(info.Join)-1-j))
+		}
+	}
+	if n > 0 {
+		a.Align(slices.Clone(all), n)
+	}
+	return a.ZerosOf(v) > 0
+}

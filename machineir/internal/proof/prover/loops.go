@@ -1,0 +1,117 @@
+package prover
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/residua/residua/machineir/internal/proof/linear"
+	"github.com/residua/residua/machineir/internal/proof/logic"
+)
+
+// loops reads off how the parameters of a loop move, and what they are tested against.
+type loops struct{ *index }
+
+// A loop is a join that has back edges.
+type loop struct {
+	join  logic.JoinID
+	enter int // its one other input, or -1
+	back  int // its first back edge, or -1 if it is no loop
+}
+
+func (x *loops) loopAt(j logic.JoinID) loop {
+	l, entries := loop{j, -1, -1}, 0
+	for i := range x.Inputs(j) {
+		if _, back := x.Input(j, i); !back {
+			l.enter, entries = i, entries+1
+		} else if l.back < 0 {
+			l.back = i
+		}
+	}
+	if entries != 1 {
+		l.enter = -1
+	}
+	return l
+}
+
+// stride returns what a back edge adds to a variable, flat. It overflows unless that is the same in each iteration.
+func (x *loops) stride(v linear.Var, l loop) form {
+	stride := x.Sub(x.flat(x.Argument(v, l.back)), x.Term(v, 1))
+	if top := x.top(stride); top != 0 && x.Home(top) >= x.Home(v) {
+		return linear.Number(linear.Overflow())
+	}
+	return stride
+}
+
+// staysPut reports whether every back edge passes a variable on unchanged, perhaps through a loop inside.
+func (x *loops) staysPut(v linear.Var, l loop) bool {
+	for i := range x.Inputs(l.join) {
+		next := x.Argument(v, i).Var()
+		if next != v && x.Kind(next) == logic.Joined && x.Home(next) > x.Home(v) {
+			next = x.Argument(next, max(x.loopAt(x.Info(next).Join).enter, 0)).Var()
+		}
+		if i != l.enter && next != v {
+			return false
+		}
+	}
+	return true
+}
+
+// maxTests is how many of the tests before a back edge are looked at.
+const maxTests = 4
+
+// tests returns the facts about a variable's next value that have been learnt within an iteration, by its end, latest first.
+func (x *loops) tests(v linear.Var, l loop) (all []fact) {
+	at, _ := x.Input(l.join, l.back)
+	next := x.top(x.flat(x.Argument(v, l.back)))
+	if x.stride(v, l).Valid() {
+		next = v
+	}
+	for r := floor; r < roles && next != 0; r++ {
+		all = x.findAxioms(all, next, r, at)
+	}
+	all = slices.DeleteFunc(all, func(f fact) bool { return x.From(f) <= x.Home(v) })
+	slices.SortFunc(all, func(f, g fact) int { return cmp.Or(cmp.Compare(x.From(g), x.From(f)), cmp.Compare(f, g)) })
+	all = slices.Compact(all)
+	return all[:min(len(all), maxTests)]
+}
+
+// limits returns what the tests before a back edge would say of a variable at the start of the next iteration.
+func (x *loops) limits(v linear.Var, l loop) (all []form) {
+	stride, constant := x.stride(v, l).Int64()
+	for _, test := range x.tests(v, l) {
+		claim := x.Claim(test)
+		limit := claim.Form
+		towards := x.flat(limit).Coef(v) > 0 != (stride > 0)
+		switch {
+		case claim.NonZero && !constant:
+			continue
+		case claim.NonZero && towards:
+			limit = limit.Plus(-1)
+		case claim.NonZero:
+			limit = x.Scale(limit, -1).Plus(-1)
+		case constant && !towards:
+			continue
+		}
+		limit = x.rewound(limit, v, l)
+		if limit.Valid() && len(all) < 3 {
+			all = append(all, limit)
+		}
+	}
+	return all
+}
+
+// rewound returns what a form at a back edge is in terms of the next iteration's parameters. It overflows if that is unknown.
+func (x *loops) rewound(f form, v linear.Var, l loop) form {
+	if x.stride(v, l).Valid() {
+		return x.Substitute(f, l.join, func(u linear.Var) form { return x.Sub(x.Term(u, 1), x.stride(u, l)) })
+	}
+	next, self := x.Argument(v, l.back), x.Term(v, 1)
+	width := x.widthOf(self)
+	for _, signed := range [2]bool{true, false} {
+		from, to := x.Read(next, width, signed), x.Read(self, width, signed)
+		if top := x.top(from); top != 0 && f.Coef(top) != 0 && f.Coef(top)%from.Coef(top) == 0 {
+			return x.Add(f, f.Coef(top)/from.Coef(top), x.Sub(to, from))
+		}
+	}
+	return linear.Number(linear.Overflow())
+}

@@ -1,0 +1,301 @@
+package prover
+
+// The solver decides a goal at one point, without induction. It moves a model until the goal is reached or the facts
+// conflict. If neither happens, it finds something that the model gets wrong and no inequality says, and splits into two cases
+// that both exclude it. For t the reading of i+1 and a model with t = i-7, those are t <= i+1-2^64 and t >= i+1.
+// The first conflicts with i < n, so the second is a fact, which later goals find in the index.
+
+import (
+	"slices"
+
+	"github.com/residua/residua/machineir/internal/proof/linear"
+	"github.com/residua/residua/machineir/internal/proof/logic"
+	"github.com/residua/residua/machineir/internal/proof/prover/simplex"
+)
+
+// The limits of one attempt at a goal.
+const (
+	maxSteps      = 1500
+	maxSplitDepth = 24
+	maxCuts       = 6
+	maxWrapSplits = 3  // of one unknown, on one path
+	maxLookAhead  = 12 // steps in search of a conflict, in a case that has reached the goal
+)
+
+// A split is two cases. The one in which the literal holds goes first, as the more likely to be impossible.
+type split struct {
+	literal logic.Literal
+	wraps   linear.Var // the reading whose wrapping it is about
+	width   uint
+	nonZero fact // the inequation whose sign it is about
+	chooses bool // whether it is the test of a Choice
+}
+
+// A need is a variable of which more may be learnt, and the side on which that would help.
+type need struct {
+	v    linear.Var
+	side side
+}
+
+// A setback says why the solver has not derived a goal.
+type setback struct {
+	need     need    // if its variable is not 0, the solver has stopped for it
+	guesses  []guess // what would help if it held at a join
+	subgoals []form  // what would rule out the case that failed
+}
+
+type solver struct {
+	model
+	// isOpen reports whether more may be learnt of a variable.
+	isOpen func(need) bool
+
+	steps, limit int
+	cuts         int
+	widened      bool
+	cases        []split // those in hand, each with the literal that holds
+	saved        []*simplex.Tableau
+	setback      setback
+	reasons      []fact // the facts that were last added up to the goal
+	explains     bool
+}
+
+// solve derives goal >= 0 in so many steps. If it returns 0, the setback says why.
+func (s *solver) solve(goal form, c context, limit int) fact {
+	s.start(goal, c)
+	s.steps, s.limit, s.cuts, s.widened, s.cases, s.setback = 0, min(limit, maxSteps), 0, false, s.cases[:0], setback{}
+	if c.given != 0 {
+		s.cases = append(s.cases, split{literal: c.given})
+		for _, f := range s.Assume(c.given) {
+			s.insist(f)
+		}
+	}
+	s.update()
+	return s.run(false)
+}
+
+// run derives the goal or a contradiction, given the cases in hand. If doubted is set, a contradiction is expected.
+func (s *solver) run(doubted bool) fact {
+	for {
+		f, over := s.settle(doubted)
+		if over || s.stopsForNeed() {
+			return f
+		}
+		sp := s.defect()
+		switch {
+		case sp.literal == 0 || len(s.cases) == maxSplitDepth:
+			if !s.addCut() && !s.widen() {
+				s.advise()
+				return 0
+			}
+		case s.isAssumed(sp.literal):
+			s.addCase(sp, 0)
+		case s.isAssumed(-sp.literal):
+			s.addCase(sp.opposite(), 0)
+		default:
+			first := s.inCase(sp, true)
+			if !s.needs(first, sp.literal) {
+				return first
+			}
+			if !s.isAbsurd(first) {
+				return s.otherCase(sp.opposite(), first)
+			}
+			s.addCase(sp.opposite(), first)
+		}
+	}
+}
+
+func (sp split) opposite() split {
+	sp.literal = -sp.literal
+	return sp
+}
+
+// settle enforces constraints until none is violated. It reports whether the attempt is over, and then returns what it has derived.
+func (s *solver) settle(doubted bool) (f fact, over bool) {
+	for ahead := 0; s.steps < s.limit && ahead < maxLookAhead; {
+		if f != 0 {
+			ahead++
+		} else if s.reached() {
+			f = s.bound()
+			s.noteReasons()
+			if !doubted || !s.needs(f, s.cases[len(s.cases)-1].literal) {
+				return f, true
+			}
+		}
+		s.steps++
+		c := s.violated()
+		if c == simplex.Loose {
+			return f, f != 0
+		}
+		switch s.enforce(c) {
+		case simplex.Infeasible:
+			if absurd := s.conflict(c); absurd != 0 {
+				return absurd, true
+			}
+			return f, true
+		case simplex.TooLarge:
+			return f, true
+		}
+	}
+	return f, true
+}
+
+func (s *solver) noteReasons() {
+	for i := 0; i < len(s.parts) && s.explains; i++ {
+		s.reasons = append(s.reasons, s.parts[i].Fact)
+	}
+}
+
+func (s *solver) needs(f fact, l logic.Literal) bool {
+	_, given := s.Where(f)
+	return f != 0 && slices.Contains(given[:], l)
+}
+
+func (s *solver) isAssumed(l logic.Literal) bool {
+	return slices.ContainsFunc(s.cases, func(sp split) bool { return sp.literal == l })
+}
+
+// inCase derives the goal or a contradiction in one case, and then takes the case back.
+func (s *solver) inCase(sp split, doubted bool) fact {
+	depth, rows := len(s.cases), len(s.rows)
+	for len(s.saved) <= depth {
+		s.saved = append(s.saved, new(simplex.Tableau))
+	}
+	s.saved[depth].Set(&s.tableau)
+	s.cases = append(s.cases, sp)
+	s.addCase(sp, 0)
+	f := s.run(doubted)
+	s.cases = s.cases[:depth]
+	if s.needs(f, sp.literal) {
+		for i := rows; i < len(s.rows); i++ {
+			s.rows[i].dropped = s.needs(s.rows[i].fact, sp.literal)
+		}
+		s.tableau.Set(s.saved[depth])
+		s.update()
+	}
+	return f
+}
+
+// otherCase derives the goal, which holds in the case opposite to a split's.
+func (s *solver) otherCase(sp split, first fact) fact {
+	second := s.inCase(sp, false)
+	if !s.needs(second, sp.literal) {
+		return second
+	}
+	if s.isAbsurd(second) {
+		s.addCase(sp.opposite(), second)
+	}
+	return s.Cases(logic.Claim{Form: s.goal}, sp.literal, second, first)
+}
+
+// addCase looks at what a split's literal says. If there is a contradiction from its opposite, those facts do not need it.
+func (s *solver) addCase(sp split, opposite fact) {
+	add := func(f fact) {
+		if f != 0 && opposite != 0 {
+			f = s.Cases(s.Claim(f), sp.literal, f, opposite)
+			if _, given := s.Where(f); (logic.Given{s.given}).Implies(given) {
+				s.derive(f)
+			}
+		}
+		s.addRow(f)
+	}
+	for _, f := range s.Assume(sp.literal) {
+		switch {
+		case f == 0:
+		case sp.width != 0:
+			add(s.Round(f, sp.width))
+		case sp.nonZero != 0 && sp.literal > 0:
+			add(s.Strict(f, sp.nonZero))
+		default:
+			add(f)
+		}
+	}
+	for i := 0; i < len(s.unknowns) && sp.chooses; i++ {
+		if test := s.TestOf(s.unknowns[i].v); test == sp.literal || test == -sp.literal {
+			for _, f := range s.Arm(s.unknowns[i].v, sp.literal) {
+				add(f)
+			}
+		}
+	}
+}
+
+// stopsForNeed reports whether more may be learnt of a variable that has been pushed, and notes the one that got its value last.
+func (s *solver) stopsForNeed() bool {
+	best := &s.setback.need
+	for _, p := range s.pushes {
+		if n := (need{s.unknowns[p.unknown].v, p.side}); (best.v == 0 || s.Home(n.v) > s.Home(best.v)) && s.isOpen(n) {
+			*best = n
+		}
+	}
+	return best.v != 0
+}
+
+// addCut excludes a model that has a fraction, if it can.
+func (s *solver) addCut() bool {
+	for i := len(s.unknowns) - 1; i >= 0 && s.tableau.Denominator() > 1 && s.cuts < maxCuts; i-- {
+		if s.unknowns[i].column != 0 && s.addRow(s.cut(&s.unknowns[i])) {
+			s.cuts++
+			return true
+		}
+	}
+	return false
+}
+
+// maxNearest is how many of the nearest axioms are searched for a conflict, where a goal can hold only if it is never reached.
+const maxNearest = 8
+
+// widen looks at the facts that tell of the model's variables only through an instruction, as n >= 8 tells of i and len
+// for n = select(i < len, m, 0). It reports whether there are any.
+func (s *solver) widen() (changed bool) {
+	for _, f := range s.find(nil, 0, compositeAxiom, s.context) {
+		budget := maxSources
+		if s.derivesFromModel(s.Claim(f).Form, &budget) {
+			changed = s.insist(f) || changed
+		}
+	}
+	if !changed && !s.widened && s.isHopeless() {
+		s.widened = true
+		nearest := s.find(nil, 0, anyAxiom, s.context)
+		for _, f := range nearest[:min(len(nearest), maxNearest)] {
+			changed = s.insist(f) || changed
+		}
+	}
+	s.update()
+	return changed
+}
+
+func (s *solver) isHopeless() bool {
+	return !s.Range(s.goal).High.NonNegative() && s.Range(s.goal).High.Valid()
+}
+
+// maxSources bounds the search for what a variable is computed from.
+const maxSources = 64
+
+// derivesFromModel reports whether a form is computed from an unknown that has moved.
+func (s *solver) derivesFromModel(f form, budget *int) bool {
+	for i := 0; i < f.Len() && *budget > 0; i++ {
+		v := f.At(i).Var
+		*budget--
+		if int(v) < len(s.numbers) && s.numbers[v] != 0 && s.unknowns[s.numbers[v]-1].column != 0 {
+			return true
+		}
+		var sources []form
+		switch s.Kind(v) {
+		case logic.Reading:
+			sources = []form{s.Definition(v)}
+		case logic.Choice:
+			info := s.Info(v)
+			sources = []form{s.Meant(info.Test).Form, info.Def, info.Else}
+		case logic.Free:
+			fn, _, _ := s.problem.Origin(v)
+			for _, operand := range s.operands(v) {
+				sources = append(sources, s.problem.Word(fn, operand))
+			}
+		}
+		for _, source := range sources {
+			if s.derivesFromModel(source, budget) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,191 @@
+package prover
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core"
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/proof/check"
+	"github.com/residua/residua/machineir/internal/proof/layout"
+	"github.com/residua/residua/machineir/internal/proof/logic"
+	"github.com/residua/residua/machineir/internal/proof/prover/simplex"
+)
+
+// A typer guesses the types of merged pointers. It must do so before all their inputs are known,
+// so it keeps what it learns later for the next time that the checker is run on the program.
+type typer struct {
+	*index
+	units     map[place]int64 // how many elements of a merged pointer's region make one of its view
+	walks     map[int]map[mir.Value]walk
+	late      map[place][]sample
+	boxes     map[place]*layout.Layout
+	corrected bool
+}
+
+// A place is a value of a function.
+type place struct {
+	fn    int
+	value mir.Value
+}
+
+// A sample is enough of a pointer to tell which types it can have.
+type sample struct {
+	layout         *layout.Layout
+	access         check.Access
+	offset, stride int64
+}
+
+func (y *typer) hint(fn int, v mir.Value) *core.Type {
+	return y.program.Hint(&y.program.Funcs[fn].Instrs[v])
+}
+
+func (y *typer) isNil(x check.Pointer) bool {
+	return x.Layout == y.problem.Layouts().Byte && x.Size.IsZero()
+}
+
+func (y *typer) sampleOf(x check.Pointer) sample {
+	s := sample{x.Layout, x.Access, x.Offset.Constant().Low(), 0}
+	if x.Offset.Len() > 0 {
+		s.stride = gcd(x.Offset)
+	}
+	return s
+}
+
+// offsetOf returns a form that is like a sample's offset.
+func (y *typer) offsetOf(s sample) form { return y.Term(1, s.stride).Plus(s.offset) }
+
+// mergeOf returns the value that made the region of a pointer, if it merged others.
+func (y *typer) mergeOf(x check.Pointer) (place, bool) {
+	for _, f := range [2]form{x.Size, x.Offset} {
+		for i := range f.Len() {
+			v := f.At(i).Var
+			if fn, value, part := y.problem.Origin(v); (part == check.Size || part == check.Position) && y.Kind(v) != logic.Free {
+				return place{fn, value}, true
+			}
+		}
+	}
+	return place{}, false
+}
+
+// Type implements check.Prover.
+func (y *typer) Type(fn int, v mir.Value, inputs []check.Pointer) check.Type {
+	table, at := y.problem.Layouts(), place{fn, v}
+	if y.units == nil {
+		y.units, y.late, y.boxes = map[place]int64{}, map[place][]sample{}, map[place]*layout.Layout{}
+	}
+	if cell := y.hint(fn, v); cell != nil && len(y.late[at]) == 0 {
+		target, access := table.Target(cell), check.ReadOnly
+		if cell.Writable() {
+			access = check.Writable
+		}
+		y.units[at] = target.Count
+		return check.Type{Layout: target.Layout, Access: access}
+	}
+	if handle := y.boxes[at]; handle != nil {
+		return check.Type{Layout: handle, Access: check.ReadOnly}
+	}
+	samples, t := slices.Clone(y.late[at]), check.Type{Layout: table.Byte}
+	for _, x := range inputs {
+		if from, merged := y.mergeOf(x); merged {
+			y.units[at] = max(y.units[at], y.units[from])
+		}
+		y.units[at] = max(y.units[at], x.Unit)
+		if !y.isNil(x) {
+			samples = append(samples, y.sampleOf(x))
+		}
+	}
+	if len(samples) == 0 && y.program.Funcs[fn].Instrs[v].Block == 0 {
+		t.Access = check.ReadOnly // The helper that compares bytes has no hints.
+	}
+	for _, s := range samples {
+		t.Access = max(t.Access, s.access)
+	}
+	for _, s := range samples {
+		if s.layout.IsInterface() {
+			return check.Type{Layout: s.layout, Access: check.ReadOnly}
+		}
+	}
+	if len(samples) == 0 {
+		return t
+	}
+	w := y.walkOf(fn, v)
+	fits := func(l *layout.Layout, offset form) bool {
+		want := check.Type{Layout: l, Access: t.Access}
+		if w.stride != 0 && l.Size > 0 {
+			_, rest := y.Split(offset, l.Size)
+			want.Phase = rest.Constant().Low() - w.ahead
+		}
+		if l.Size > 0 && w.stride%l.Size != 0 || slices.ContainsFunc(samples, func(s sample) bool {
+			_, found := y.descend(s.layout, y.offsetOf(s).Plus(-want.Phase), false, y.asType(want), nil)
+			return !found
+		}) {
+			return false
+		}
+		t = want
+		return true
+	}
+	if samples[0].layout != table.Byte {
+		y.descend(samples[0].layout, y.offsetOf(samples[0]).Plus(w.ahead), false, fits, nil)
+	}
+	if t.Layout != table.Byte {
+		y.units[at] = max(y.units[at], 1)
+	}
+	return t
+}
+
+// A walk describes a pointer that steps through a loop.
+type walk struct {
+	stride int64 // each step is a multiple of it; 0 if the pointer takes none
+	ahead  int64 // the displacement of an access through it
+}
+
+func (y *typer) walkOf(fn int, v mir.Value) walk {
+	if y.walks[fn] != nil {
+		return y.walks[fn][v]
+	}
+	if y.walks == nil {
+		y.walks = map[int]map[mir.Value]walk{}
+	}
+	f, walks := y.program.Funcs[fn], map[mir.Value]walk{}
+	y.walks[fn] = walks
+	eachPassed := func(b mir.BlockID, visit func(arg, param mir.Value)) {
+		for _, e := range f.Blocks[b].End.Edges {
+			for i, arg := range e.Args {
+				if f.Type(arg) == mir.Ptr {
+					visit(arg, f.Blocks[e.To].Params[i])
+				}
+			}
+		}
+	}
+	for _, b := range slices.Backward(y.problem.Order(fn)) {
+		eachPassed(b, func(arg, param mir.Value) {
+			if in := &f.Instrs[arg]; in.Op == mir.PtrAdd && in.Args[0] == param {
+				walks[param] = walk{stride: simplex.GCD(walks[param].stride, factorOf(f, in.Args[1], 0))}
+			} else if w := walks[param]; in.Op == mir.Param && w.stride != 0 && walks[arg].stride == 0 && y.hint(fn, arg) == nil {
+				walks[arg] = w // It starts the walk of a strip.
+			}
+		})
+		for _, x := range f.Blocks[b].Code {
+			if in := &f.Instrs[x]; in.Op.Is(mir.Addresses) && walks[in.Args[0]].stride != 0 {
+				walks[in.Args[0]] = walk{walks[in.Args[0]].stride, in.Imm}
+			}
+		}
+	}
+	return walks[v]
+}
+
+// factorOf returns a constant of which a value is plainly a multiple.
+func factorOf(f *mir.Func, v mir.Value, depth int) int64 {
+	switch in := &f.Instrs[v]; {
+	case in.Op == mir.Const:
+		return in.Imm
+	case depth > 4:
+	case in.Op == mir.Mul:
+		return factorOf(f, in.Args[0], depth+1) * factorOf(f, in.Args[1], depth+1)
+	case in.Op == mir.Shl && f.Instrs[in.Args[1]].Op == mir.Const:
+		return factorOf(f, in.Args[0], depth+1) << (f.Instrs[in.Args[1]].Imm & 63)
+	case in.Op == mir.Add && f.Instrs[in.Args[0]].Op == mir.Shl && f.Instrs[in.Args[0]].Args[0] == in.Args[1]:
+		return factorOf(f, in.Args[0], depth+1) + factorOf(f, in.Args[1], depth+1)
+	}
+	return 1
+}
