@@ -11,7 +11,7 @@ import (
 )
 
 // Verified is an executable image that has been shown to compute its Machine IR.
-// Only [Verify] makes one, and nothing changes it afterwards: it has its own copy
+// Only [Verify] and [VerifySafe] make one, and nothing changes it afterwards: it has its own copy
 // of the bytes and hands out only copies. The zero Verified is not Valid and holds no code.
 type Verified struct {
 	code           string
@@ -20,6 +20,7 @@ type Verified struct {
 	policy         seal.Version
 	envelope       capsule.Envelope
 	facts          validate.Facts
+	safe           bool
 }
 
 // Stack says how much native stack an image needs, counted down from RSP at the
@@ -33,6 +34,9 @@ type ReturnSite = validate.ReturnSite
 
 // Valid reports whether v came from [Verify]. It may be called on nil.
 func (v *Verified) Valid() bool { return v != nil && v.code != "" }
+
+// Safe reports whether v came from [VerifySafe], so that its Machine IR is memory safe. It may be called on nil.
+func (v *Verified) Safe() bool { return v != nil && v.safe }
 
 // Len returns the size of the code in bytes.
 func (v *Verified) Len() int { return len(v.code) }

@@ -2,15 +2,13 @@
 // image compute its Machine IR.
 //
 // [Verify] decodes an image without the help of the code that made it, and
-// validates each block against the IR. Its result, a [Verified], is the only
-// thing that the runner will map. docs/validation.md says what that proves.
+// validates each block against the IR. [VerifySafe] does so for IR that has been proved memory safe,
+// and its result is the only thing that the runner will map. docs/validation.md says what that proves.
 //
 // The composer, which this package does not import, is x64image/compose.
 package x64image
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"unsafe"
@@ -35,6 +33,26 @@ func Verify(final *machineir.Program, set *capsule.Set, image *capsule.Image) (*
 
 // VerifyWithin is [Verify] under limits. Their error is no verdict on the image.
 func VerifyWithin(limits core.Limits, final *machineir.Program, set *capsule.Set, image *capsule.Image) (*Verified, error) {
+	v, err := verify(limits, final, set, image)
+	if err == nil {
+		err = reject.Unproved(safety.CheckHeap(final))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+// VerifySafe is [VerifyWithin] for the program of a proof of safety. Its result is [Verified.Safe].
+func VerifySafe(limits core.Limits, proof safety.Proof, set *capsule.Set, image *capsule.Image) (*Verified, error) {
+	v, err := verify(limits, proof.Program(), set, image)
+	if err == nil {
+		v.safe = true
+	}
+	return v, err
+}
+
+func verify(limits core.Limits, final *machineir.Program, set *capsule.Set, image *capsule.Image) (*Verified, error) {
 	code, facts, err := check(limits, final, set, image, false)
 	if err != nil {
 		return nil, err
@@ -109,13 +127,5 @@ func check(limits core.Limits, final *machineir.Program, set *capsule.Set, image
 	}()
 	c.image.Decode(final, set, image)
 	facts = c.validator.Validate(&c.image)
-	return c.image.Code, facts, rejection(safety.CheckHeap(final))
-}
-
-// rejection returns the refusal of unsafe Machine IR as a [*reject.Error], and any other error as it is.
-func rejection(err error) error {
-	if e, refused := errors.AsType[*safety.Error](err); refused {
-		return &reject.Error{Reason: reject.Unsafe, Func: e.Func, Block: e.Block, Offset: -1, Value: e.Value, Detail: fmt.Sprint(e.Rule, ": ", e.Detail)}
-	}
-	return err
+	return c.image.Code, facts, nil
 }

@@ -75,6 +75,8 @@ type version struct {
 	guard guard
 	image *x64image.Verified
 	key   *key // nil for the first compilation
+
+	fellBack bool // whether the optimized code was not proved safe
 }
 
 // link maps a build, and returns a version of each entry. Where executable memory is denied there are none, and the interpreter serves.
@@ -95,7 +97,7 @@ func (l *linkage) link(b *runner.Code, g guards, key *key) ([]*version, error) {
 		case err != nil:
 			return nil, err
 		}
-		versions[i] = &version{entry, g[i], image, key}
+		versions[i] = &version{entry, g[i], image, key, b.Unproved() != nil}
 	}
 	if l.perfMap != nil {
 		if err := b.WritePerfMap(l.perfMap); err != nil {

@@ -143,7 +143,7 @@ func (t *tiers) promote(ctx context.Context, r *round, speculate bool) {
 		r.err = err
 		f.counts.failed.Add(1)
 	case versions != nil:
-		f.counts.compiled.Add(1)
+		f.countCompilation(versions[0])
 		f.install(versions)
 	}
 	r.cancel()

@@ -25,7 +25,7 @@ type Unit struct {
 type family struct {
 	*linkage
 	units  []*Unit
-	counts struct{ interpreted, missed, deoptimized, compiled, failed, invalidated atomic.Uint64 }
+	counts struct{ interpreted, missed, deoptimized, compiled, failed, invalidated, fellBack atomic.Uint64 }
 
 	mu     sync.Mutex // orders changes of version
 	closed bool
@@ -38,12 +38,19 @@ func newFamily(l *linkage, first []*version) *family {
 		f.units = append(f.units, &Unit{family: f, index: i, admission: l.admissionOf(i), lists: s})
 	}
 	if first != nil {
-		f.counts.compiled.Add(1)
+		f.countCompilation(first[0])
 	} else if l.hot > 0 && !l.interpret && l.residual.generic.RunsNatively() {
 		f.tiers = newTiers(f)
 	}
 	f.install(first)
 	return f
+}
+
+func (f *family) countCompilation(v *version) {
+	f.counts.compiled.Add(1)
+	if v.fellBack {
+		f.counts.fellBack.Add(1)
+	}
 }
 
 // install switches every entry to its version, or with nil to the interpreter. The caller holds the lock.
@@ -157,10 +164,11 @@ type Stats struct {
 	Compilations    uint64 // versions of native code that were published
 	Failures        uint64 // background compilations that failed; [Unit.Wait] gives the error
 	Invalidations   uint64
+	Fallbacks       uint64 // compilations whose optimized code was not proved safe, and that so kept their checks
 }
 
 // Stats returns the counts so far.
 func (u *Unit) Stats() Stats {
 	c := &u.counts
-	return Stats{c.interpreted.Load(), c.missed.Load(), c.deoptimized.Load(), c.compiled.Load(), c.failed.Load(), c.invalidated.Load()}
+	return Stats{c.interpreted.Load(), c.missed.Load(), c.deoptimized.Load(), c.compiled.Load(), c.failed.Load(), c.invalidated.Load(), c.fellBack.Load()}
 }

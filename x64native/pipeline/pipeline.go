@@ -6,6 +6,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -15,8 +16,10 @@ import (
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/lower"
 	"github.com/residua/residua/machineir/opt"
+	"github.com/residua/residua/machineir/safety"
 	"github.com/residua/residua/x64image"
 	"github.com/residua/residua/x64image/compose"
+	"github.com/residua/residua/x64image/reject"
 	"github.com/residua/residua/x64target"
 	"github.com/residua/residua/x64target/capsule"
 	"github.com/residua/residua/x64target/codegen"
@@ -80,6 +83,10 @@ type Artifact struct {
 	Final *machineir.Program // legalized: what the image must be shown to compute
 	Set   *capsule.Set
 	Image *capsule.Image
+
+	Proof safety.Proof // that Final is memory safe
+	// Unproved, if not nil, says why the optimized program was not proved safe. Final is then a fallback that keeps its checks.
+	Unproved error
 }
 
 // The errors of a request that makes no sense.
@@ -101,20 +108,23 @@ func Compile(c *core.Checked, entries []int, o Options) (Artifact, *x64image.Ver
 
 // Generate makes one image for the given functions of a program. With several,
 // the context's selector chooses among them by their index in entries.
+//
+// It proves the final Machine IR memory safe. If that fails it compiles the program again with its checks kept, and
+// sets [Artifact.Unproved]. If that form is not proved either, the error is a [*reject.Error].
 func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error) {
 	if err := admit(c, entries, o); err != nil {
 		return a, err
 	}
 	o.Managed = o.Managed || slices.ContainsFunc(entries, c.UsesHeap)
 	s := o.Stages
-	a.Final, err = optimized(c.Program, entries, o)
+	err = a.prove(c.Program, entries, o)
+	if _, unproved := errors.AsType[*safety.Error](err); unproved && !o.Unoptimized {
+		a.Unproved, o.Unoptimized = err, true
+		err = a.prove(c.Program, entries, o)
+	}
 	if err != nil {
-		return a, err
+		return a, reject.Unproved(err)
 	}
-	if o.Transform != nil {
-		o.Transform(a.Final)
-	}
-	s.Measure("legalize", func() { legalize.Program(a.Final, o.Target) })
 	s.Measure("encode", func() {
 		a.Set, err = codegen.Compile(a.Final, codegen.Options{Target: o.Target, Evidence: o.Evidence, Limits: o.Limits})
 	})
@@ -151,6 +161,22 @@ func admit(c *core.Checked, entries []int, o Options) error {
 	return nil
 }
 
+// prove makes the final Machine IR, and proves it safe.
+func (a *Artifact) prove(src *core.Program, entries []int, o Options) (err error) {
+	a.Final, err = optimized(src, entries, o)
+	if err != nil {
+		return err
+	}
+	if o.Transform != nil {
+		o.Transform(a.Final)
+	}
+	o.Stages.Measure("legalize", func() { legalize.Program(a.Final, o.Target) })
+	o.Stages.Measure("prove", func() {
+		a.Proof, err = safety.Prove(a.Final, safety.Options{Context: o.Limits.Context, Evidence: o.Evidence})
+	})
+	return cmp.Or(o.Limits.Err(), err)
+}
+
 func optimized(src *core.Program, entries []int, o Options) (p *machineir.Program, err error) {
 	s, optimize := o.Stages, opt.Run
 	if o.Unoptimized {
@@ -185,7 +211,7 @@ func (a Artifact) Verify(s *Stages) (*x64image.Verified, error) {
 
 // VerifyWithin is Verify under limits.
 func (a Artifact) VerifyWithin(limits core.Limits, s *Stages) (verified *x64image.Verified, err error) {
-	s.Measure("validate", func() { verified, err = x64image.VerifyWithin(limits, a.Final, a.Set, a.Image) })
+	s.Measure("validate", func() { verified, err = x64image.VerifySafe(limits, a.Proof, a.Set, a.Image) })
 	if s != nil {
 		s.Verified = verified
 	}

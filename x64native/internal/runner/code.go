@@ -52,6 +52,7 @@ type Code struct {
 	types     []*core.Type
 	heap      *machine.Heap
 	trapViews bool
+	unproved  error
 
 	turn     chan struct{}      // holds a token while someone looks at the next four
 	artifact *pipeline.Artifact // nil once there is a verdict
@@ -98,11 +99,15 @@ func (p *Program) Compile(o Options) (*Code, error) {
 // describe keeps what is needed of an artifact at run time.
 func (c *Code) describe(a pipeline.Artifact) {
 	c.traps, c.exits, c.positions, c.transfer = a.Final.Traps, a.Final.Exits, a.Final.Positions, a.Final.Transfer
+	c.unproved = a.Unproved
 	c.symbols, c.types, c.heap = symbolsOf(a), a.Final.Types, machine.NewHeap(&a.Final.Heap, c.omit)
 	for _, t := range c.traps {
 		c.trapViews = c.trapViews || slices.ContainsFunc(t.Args, (*core.Type).HasViews)
 	}
 }
+
+// Unproved is [pipeline.Artifact.Unproved]: nil, unless the code is a fallback that keeps its checks.
+func (c *Code) Unproved() error { return c.unproved }
 
 // Validate returns the verdict on the code, or the error of ctx, which may be nil. A validation that is cancelled is left for the next caller.
 func (c *Code) Validate(ctx context.Context) (*x64image.Verified, error) {

@@ -53,7 +53,7 @@ func (s Step) String() string {
 var (
 	ErrUnsupported = errors.New("native code runs only on linux/amd64")
 	ErrDenied      = errors.New("the process may not make memory executable")
-	ErrUnverified  = errors.New("the image has not been verified")
+	ErrUnverified  = errors.New("the image has not been verified and proved safe")
 	ErrCodeLimit   = fmt.Errorf("the image is larger than %d bytes", MaxCodeBytes)
 	ErrHash        = errors.New("the bytes are not those that were verified")
 	ErrUnmapped    = errors.New("the code is not mapped")
@@ -105,7 +105,7 @@ func admit(image *x64image.Verified) error {
 	switch {
 	case !Supported:
 		return &Error{Admit, ErrUnsupported}
-	case !image.Valid():
+	case !image.Safe():
 		return &Error{Admit, ErrUnverified}
 	case image.Len() > MaxCodeBytes:
 		return &Error{Admit, ErrCodeLimit}
