@@ -1,8 +1,9 @@
 package core
 
 import (
-	"bytes"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/residua/residua/core/op"
 )
@@ -10,57 +11,88 @@ import (
 // An Outline is a printed program whose functions are parsed only when they are asked for.
 // It is not safe for concurrent use.
 type Outline struct {
-	// Program has every declaration. A function that has not been read has only its first block's parameters.
+	// Program has every declaration. A function that has not been read has no blocks, or only its first one's parameters.
 	Program *Program
 
 	parser *parser
-	texts  [][]byte // of each function that has not been read
+	text   func(index int) ([]byte, error)
+	read   []bool
 }
 
-// ParseOutline reads the declarations in text that [Program.String] or [Program.StringWithPositions] wrote.
-func ParseOutline(filename string, text []byte) (o *Outline, err error) {
-	defer catchRefusal(&err)
-	const start, end = "\nfunc ", "\n}\n"
-	var texts [][]byte
-	var declarations []byte
-	for {
-		at := bytes.Index(text, []byte(start))
-		size := bytes.Index(text[max(at, 0):], []byte(end)) + len(end)
-		if at < 0 || size < len(end) {
-			break
+// PrintOutline returns the text of a program, with positions, in parts. The part for a function can be
+// read without the others: it begins with the number and header of that function, and of each that it calls.
+func PrintOutline(p *Program) (declarations string, funcs []string) {
+	const end = "\n}\n"
+	declarations, rest, _ := strings.Cut(p.StringWithPositions(), "\nfunc ")
+	texts := strings.Split(rest, end+"\nfunc ")
+	for i, f := range p.Funcs {
+		var part strings.Builder
+		for _, fn := range append(f.callees(), i) {
+			header, _, _ := strings.Cut(texts[fn], " {\n")
+			part.WriteString(strconv.Itoa(fn) + " " + header + "\n")
 		}
-		function := text[at : at+size]
-		header, _, _ := bytes.Cut(function, []byte(" {\n"))
-		declarations = append(append(declarations, text[:at]...), header...)
-		texts, text = append(texts, function), text[at+size:]
+		_, body, _ := strings.Cut(strings.TrimSuffix(texts[i], end), " {\n")
+		funcs = append(funcs, part.String()+"{\n"+body+end)
 	}
+	return declarations, funcs
+}
+
+// callees returns the functions that f calls, each once.
+func (f *Func) callees() (list []int) {
+	for _, b := range f.Blocks {
+		for _, in := range b.Instrs {
+			if in.Op == op.Call {
+				list = append(list, int(in.Imm))
+			}
+		}
+		if b.End.Kind == TailCall {
+			list = append(list, b.End.Callee)
+		}
+	}
+	slices.Sort(list)
+	return slices.Compact(list)
+}
+
+// ParseOutline reads the declarations that [PrintOutline] wrote for a program with so many functions. text gives the part for one.
+func ParseOutline(filename string, declarations []byte, funcs int, text func(index int) ([]byte, error)) (o *Outline, err error) {
+	defer catchRefusal(&err)
 	p := newParser()
-	p.outline = true
-	p.init(filename, append(declarations, text...))
+	p.init(filename, declarations)
 	p.declarations()
 	p.resolve()
-	if len(texts) != len(p.prog.Funcs) {
-		p.failf(p.tok, "the functions are not as a printed program has them")
-	}
-	return &Outline{p.prog, p, texts}, nil
+	p.prog.Funcs = slices.Repeat([]*Func{new(Func)}, funcs)
+	return &Outline{p.prog, p, text, make([]bool, funcs)}, nil
 }
 
 // Func returns a function with its body. Reading it may add to the program's positions.
 func (o *Outline) Func(index int) (f *Func, err error) {
-	if o.texts[index] == nil {
+	if o.read[index] {
 		return o.Program.Funcs[index], nil
+	}
+	text, err := o.text(index)
+	if err != nil {
+		return nil, err
 	}
 	defer catchRefusal(&err)
 	p := o.parser
 	p.bodies, p.written, p.pending, p.depth = nil, nil, nil, 0
-	p.init(p.file, o.texts[index])
-	p.skipLines()
-	p.acceptWord("func")
-	name := p.name()
-	b := p.header(name, name.text)
+	p.init(p.file, text)
+	var b *body
+	for p.skipLines(); b == nil || p.tok.kind != '{'; p.skipLines() {
+		fn, err := strconv.Atoi(p.tok.text)
+		if err != nil || fn >= len(o.read) {
+			p.failf(p.tok, "the functions are not as a printed program has them")
+		}
+		p.next()
+		name := p.name()
+		p.funcs[name.label()], b = fn, p.header(name, name.text)
+		if !o.read[fn] {
+			o.Program.Funcs[fn] = b.f
+		}
+	}
 	b.lines()
 	p.resolve()
-	o.Program.Funcs[index], o.texts[index] = b.f, nil
+	o.read[index] = true
 	return b.f, nil
 }
 
@@ -75,23 +107,13 @@ func (o *Outline) Reached(index int) (*Program, error) {
 		if err != nil {
 			return nil, err
 		}
-		read[work[0]] = f
-		for _, b := range f.Blocks {
-			for _, in := range b.Instrs {
-				if in.Op == op.Call {
-					work = append(work, int(in.Imm))
-				}
-			}
-			if b.End.Kind == TailCall {
-				work = append(work, b.End.Callee)
-			}
-		}
+		read[work[0]], work = f, append(work, f.callees()...)
 	}
 	p := *o.Program
 	p.Funcs = slices.Clone(p.Funcs)
-	for i, f := range p.Funcs {
+	for i := range p.Funcs {
 		if read[i] == nil {
-			p.Funcs[i] = &Func{Name: f.Name, Blocks: []Block{{End: End{Kind: Raise, Fault: op.User}}}, InferEffects: true}
+			p.Funcs[i] = &Func{Name: "unreached " + strconv.Itoa(i), Blocks: []Block{{End: End{Kind: Raise, Fault: op.User}}}, InferEffects: true}
 		}
 	}
 	return &p, nil

@@ -56,8 +56,7 @@ func newParser() *parser {
 // declared: the first reads declarations and syntax, and the second resolves names and infers types.
 type parser struct {
 	lexer
-	prog    *Program
-	outline bool // whether functions have no bodies
+	prog *Program
 
 	types                      map[label]*namedType
 	funcs, hosts, data, errors map[label]int

@@ -42,9 +42,7 @@ func (p *parser) function() {
 	at := p.tok
 	b := p.header(at, p.declare(p.funcs, len(p.prog.Funcs)))
 	p.prog.Funcs = append(p.prog.Funcs, b.f)
-	if !p.outline {
-		b.lines()
-	}
+	b.lines()
 }
 
 // header reads what follows a function's name, up to its body.

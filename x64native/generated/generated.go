@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io/fs"
 	"reflect"
-	"strings"
 	"sync"
 
 	"github.com/residua/residua/core/support/heap"
@@ -32,8 +31,8 @@ type Package struct {
 	Modules []Module
 	Links   func() Links
 
-	once  sync.Once
-	loops *tier.Package
+	once   sync.Once
+	shared *tier.Package
 }
 
 // Links gives the names in a library their Go types, values and functions.
@@ -84,24 +83,24 @@ func (e *Entry) logf(format string, args ...any) {
 	}
 }
 
-// open is link for keyed loops, whose regions take their hosts from the source.
-func (p *Package) open() (*trace.Source, error) {
-	source, _, err := p.link()
-	return source, err
+// opened returns the library that the package's entries share.
+func (p *Package) opened() *tier.Package {
+	p.once.Do(func() { p.shared = tier.NewPackage(p.link) })
+	return p.shared
 }
 
-// link reads and links the library, unless anything that it was made from has changed. It also returns the hosts, by index.
-func (p *Package) link() (*trace.Source, []any, error) {
+// link reads and links the library, unless anything that it was made from has changed.
+func (p *Package) link() (*trace.Source, error) {
 	if err := p.checkFresh(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	lib, err := library.Open(p.Path, strings.NewReader(p.Library))
+	lib, err := library.Open(p.Path, p.Library)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	links := p.Links()
 	if len(links.Externs) != len(lib.Program.Externs) || len(links.Hosts) != len(lib.Program.Hosts) {
-		return nil, nil, fmt.Errorf("the library %w", errChanged)
+		return nil, fmt.Errorf("the library %w", errChanged)
 	}
 	bindings := heap.Bindings{Types: links.Types, Externs: map[string]reflect.Value{}}
 	for i, extern := range lib.Program.Externs {
@@ -109,5 +108,5 @@ func (p *Package) link() (*trace.Source, []any, error) {
 		cell.Set(reflect.ValueOf(links.Externs[i]))
 		bindings.Externs[extern.Name] = cell
 	}
-	return trace.NewSource(lib, bindings, func(i int) reflect.Value { return reflect.ValueOf(links.Hosts[i]) }), links.Hosts, nil
+	return trace.NewSource(lib, bindings, links.Hosts), nil
 }

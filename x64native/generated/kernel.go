@@ -6,8 +6,10 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/x64native/internal/runner"
+	"github.com/residua/residua/x64native/internal/trace"
 	"github.com/residua/residua/x64native/pipeline"
 )
 
@@ -61,21 +63,23 @@ func (e *Entry) prepare(name string) (native *runner.Entry, callsGo bool) {
 
 // compile makes native code of a function of the library, with all that it calls.
 func (p *Package) compile(name string) (entry runner.Entry, callsGo bool, err error) {
-	source, hosts, err := p.link()
+	var reached *core.Program
+	fn, links := 0, runner.Links{Stack: goStack, Budget: heap.Limit(math.MaxInt64), GoEquality: true}
+	err = p.opened().Use(func(source *trace.Source) (err error) {
+		known := false
+		fn, known = source.Entries[name]
+		if !known {
+			return errChanged
+		}
+		links.Bindings, links.Funcs = source.Bindings, source.Hosts
+		reached, err = source.Reached(fn)
+		return err
+	})
 	if err != nil {
 		return entry, false, err
 	}
-	fn := source.Program.Func(name)
-	if fn < 0 {
-		return entry, false, errChanged
-	}
-	reached, err := source.Reached(fn)
-	if err != nil {
-		return entry, false, err
-	}
-	links := runner.Links{Bindings: source.Bindings, Funcs: hosts, Stack: goStack, Budget: heap.Limit(math.MaxInt64), GoEquality: true}
 	entry, _, err = runner.Build(reached, fn, links, runner.Options{Target: pipeline.HostTarget(), ReportBounds: true})
-	return entry, len(hosts) > 0, err
+	return entry, len(links.Funcs) > 0, err
 }
 
 // Begin returns a call, for the caller to set its arguments.

@@ -15,8 +15,8 @@ import (
 // Loop is a keyed loop, whose variables are the fields of an S.
 type Loop[S any] struct {
 	Entry
-	StepName, KeysName string // of its functions in the library
-	KeyNames           []string
+	StepName string // of its function in the library
+	KeyNames []string
 	// Step carries out one iteration, and returns 0 unless that leaves the loop.
 	Step func(*S) int
 	// Keys reads the keys, and reports false if a nil pointer is in the way.
@@ -48,16 +48,14 @@ func (l *Loop[S]) prepare() {
 	if !l.usable() {
 		return
 	}
-	p := l.Package
-	p.once.Do(func() { p.loops = tier.NewPackage(p.open) })
 	// A *S is one pointer, so both functions can be called as if they took any other.
 	step := *(*func(unsafe.Pointer) int)(unsafe.Pointer(&l.Step))
 	if settings().Eager {
 		step = l.nativeStep(step)
 	}
 	l.tiers = tier.NewLoop(tier.Config{
-		Name: l.Name, Package: p.loops, Settings: settings().Settings,
-		StepName: l.StepName, KeysName: l.KeysName, KeyNames: l.KeyNames,
+		Name: l.Name, Package: l.Package.opened(), Settings: settings().Settings,
+		StepName: l.StepName, KeyNames: l.KeyNames,
 		Step: step, Keys: *(*func(unsafe.Pointer, *Key) bool)(unsafe.Pointer(&l.Keys)),
 	})
 	register(l.tiers)
@@ -83,34 +81,23 @@ func (l *Loop[S]) nativeStep(inGo func(unsafe.Pointer) int) func(unsafe.Pointer)
 	}
 }
 
-// A Visit is one run of a loop.
-type Visit struct {
-	Key   Key // for the caller to set before Find
-	later bool
-	entry *tier.Entry
-}
+// A Visit is one run of a loop, which counts its iterations down.
+type Visit = tier.Visit
 
-// Begin returns how many iterations Go may carry out before it calls Find.
-func (l *Loop[S]) Begin(v *Visit) int {
-	countdown := l.tiers.First(uintptr(unsafe.Pointer(v)))
-	v.later = countdown != 0
-	return countdown
-}
+// Begin returns the count to start with. Once that is below zero, Go calls Find if the visit IsDue, or if the loop MayEnter.
+func (l *Loop[S]) Begin(v *Visit) int { return l.tiers.Begin(v) }
 
-// Find returns how many iterations Go may carry out before it calls Find again, or 0 if it is to call Run.
-func (l *Loop[S]) Find(v *Visit) (countdown int) {
-	countdown, v.entry = l.tiers.Find(&v.Key, !v.later)
-	v.Key, v.later = Key{}, v.later || countdown != 0
-	return countdown
-}
+// MayEnter reports whether a region may begin at a position with these first keys.
+func (l *Loop[S]) MayEnter(code View, pc int64) bool { return l.tiers.MayEnter(code, pc) }
+
+// Find returns the count to go on with, or 0 if Go is to call Run.
+func (l *Loop[S]) Find(v *Visit, key *Key, count int) int { return l.tiers.Find(v, key, count) }
 
 // Run goes on with the loop for as long as that is worth while. It returns
-// Step's result if the loop has been left, and otherwise 0 and a countdown.
-func (l *Loop[S]) Run(v *Visit, state *S) (left, countdown int) {
-	first := !v.later
-	v.later = true
+// Step's result if the loop has been left, and otherwise 0 and a count.
+func (l *Loop[S]) Run(v *Visit, state *S) (left, count int) {
 	if !l.running.enter() {
-		return 0, deferredIterations
+		return v.Decline()
 	}
 	// Native code needs the state at an address that does not move, which the caller's stack is not.
 	r, ok := l.rooms.Get().(*room[S])
@@ -119,11 +106,8 @@ func (l *Loop[S]) Run(v *Visit, state *S) (left, countdown int) {
 	}
 	r.state = *state
 	defer l.leave(r, state)
-	return l.tiers.Run(unsafe.Pointer(&r.state), &r.key, v.entry, first)
+	return l.tiers.Run(v, unsafe.Pointer(&r.state), &r.key)
 }
-
-// deferredIterations is how long a run stays in Go when too many others are in native code.
-const deferredIterations = 1 << 12
 
 // A room holds what a Run needs on the heap.
 type room[S any] struct {
@@ -144,6 +128,9 @@ func (l *Loop[S]) leave(r *room[S], state *S) {
 // Key holds the values of a loop's keys: slices, strings and pointers in Code, and the rest in Integers.
 type Key = trace.Key
 
+// A View is the identity of a slice, string or pointer.
+type View = trace.View
+
 // The most keys of each sort.
 const (
 	MaxViews    = trace.MaxViews
@@ -151,17 +138,17 @@ const (
 )
 
 // Slice returns the identity of a slice.
-func Slice[S ~[]E, E any](s S) trace.View {
-	return trace.View{Data: unsafe.Pointer(unsafe.SliceData(s)), Len: len(s)}
+func Slice[S ~[]E, E any](s S) View {
+	return View{Data: unsafe.Pointer(unsafe.SliceData(s)), Len: len(s)}
 }
 
 // String returns the identity of a string.
-func String[S ~string](s S) trace.View {
-	return trace.View{Data: unsafe.Pointer(unsafe.StringData(string(s))), Len: len(s)}
+func String[S ~string](s S) View {
+	return View{Data: unsafe.Pointer(unsafe.StringData(string(s))), Len: len(s)}
 }
 
 // Pointer returns the identity of a pointer.
-func Pointer[T any](p *T) trace.View { return trace.View{Data: unsafe.Pointer(p)} }
+func Pointer[T any](p *T) View { return View{Data: unsafe.Pointer(p)} }
 
 // Integer returns an integer as a key.
 func Integer[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr](x T) int64 {

@@ -34,11 +34,12 @@ type Request struct {
 	Entries []string
 	// Qualifier returns the name under which the generated Go imports a package.
 	Qualifier types.Qualifier
-	// Call, if not nil, picks functions that are to be called even if they can be translated.
-	Call func(*types.Func) bool
+	Choices
 }
 
 type (
+	// Choices picks the functions to Call in Go, and may name a Twin for traces to follow in place of one.
+	Choices = translate.Choices
 	// A Result is a Program with its Index, the Go source of its Types, Externs, Hosts and Methods, and the functions
 	// that are Called in Go. If statements of the entries cannot be translated, it has only those, as Refused.
 	Result = translate.Linked
@@ -62,7 +63,7 @@ func Translate(r Request) (*Result, error) {
 	if faults := l.root.Faults(); len(faults) > 0 {
 		return nil, faults[0]
 	}
-	result, err := translate.Whole(l, given, r.Entries, r.Call, r.Qualifier)
+	result, err := translate.Whole(l, given, r.Entries, r.Choices, r.Qualifier)
 	if err != nil {
 		return nil, err
 	}

@@ -1,30 +1,25 @@
 // Package library, only for Residua's own generator and its run-time support, is the stored form of the Core that
 // residua generate makes of Go packages.
 //
-// A library is compressed with gzip. Its first line is an Index in JSON, and the rest is Core text.
+// A library is a series of gzip members. The first has a line of JSON, and then the program's declarations as
+// Core text. Each of the others has a few functions, so that a run unpacks and parses only what it comes to.
 package library
-
-import (
-	"bytes"
-	"compress/gzip"
-	"encoding/json"
-	"fmt"
-	"io"
-
-	"github.com/residua/residua/core"
-)
 
 // An Index says what the Go source knows and Core does not. It gives functions, hosts
 // and externs by their numbers in the program, and types by their names, which are unique.
 type Index struct {
+	// Entries gives the functions that the generated Go asks for by name.
+	Entries map[string]int
 	// Methods gives, for a concrete type and a method's name, the function that
 	// implements it. That takes a value of the concrete type first.
 	Methods map[string]map[string]int
-	// Values lists the functions that a Go function value may stand for. They capture nothing.
+	// Values lists the functions that a Go function value may stand for. They capture nothing, or only a receiver.
 	Values []FuncValue
 	// Bodies gives, for a granted host, a function that does the same unless it traps. Like those in
 	// Methods and Values, it may be partial: a statement that has no Core raises a message that begins with Omitted.
 	Bodies map[int]int
+	// Loops gives, for the step function of each keyed loop, the function that reads its keys.
+	Loops map[int]int
 	// Roles says what is known of granted hosts. Any other may do anything.
 	Roles map[int]Role
 	// ConstFields lists, for a record, its fields that are promised not to change.
@@ -41,6 +36,8 @@ type FuncValue struct {
 	Func int
 	// Symbol is what runtime.FuncForPC calls a declared function. It is empty for a literal.
 	Symbol string `json:",omitempty"`
+	// Bound says that it is a method value, whose receiver is a pointer. Go keeps that after the address of the code.
+	Bound bool `json:",omitempty"`
 	// Package, File and Line place a literal: the import path, the file's base name and the
 	// line of its func keyword. No other literal starts on that line.
 	Package, File string `json:",omitempty"`
@@ -56,6 +53,11 @@ const (
 	Pure Role = "pure"
 	// TypeOf is pure, and depends only on the type that its argument holds.
 	TypeOf Role = "type of"
+	// Address takes an unsafe.Pointer and gives it as a uintptr. Tagged does the reverse, for an address outside Go's heap.
+	Address Role = "address"
+	Tagged  Role = "tagged pointer"
+	// Join is strings.Join.
+	Join Role = "join"
 	// MakeMap takes a size, and gives a new map.
 	MakeMap Role = "make map"
 	// MapLen takes a map, and gives its length.
@@ -67,42 +69,3 @@ const (
 	// MapDelete takes a map and a key.
 	MapDelete Role = "map delete"
 )
-
-// A Library is a stored program that has been opened. It is not safe for concurrent use.
-type Library struct {
-	Index
-	*core.Outline
-}
-
-// Encode returns the stored form of a checked program. Equal arguments give equal bytes.
-func Encode(p *core.Program, index Index) []byte {
-	var stored bytes.Buffer
-	w := gzip.NewWriter(&stored)
-	// These only fail if the buffer does, which it cannot.
-	_ = json.NewEncoder(w).Encode(index)
-	_, _ = io.WriteString(w, p.StringWithPositions())
-	_ = w.Close()
-	return stored.Bytes()
-}
-
-// Open reads what Encode wrote, but for the bodies of the functions.
-func Open(name string, stored io.Reader) (*Library, error) {
-	r, err := gzip.NewReader(stored)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	all, err := io.ReadAll(r)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	index, text, _ := bytes.Cut(all, []byte("\n"))
-	l := new(Library)
-	if err := json.Unmarshal(index, &l.Index); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	l.Outline, err = core.ParseOutline(name, text)
-	if err != nil {
-		return nil, err
-	}
-	return l, nil
-}

@@ -1,7 +1,6 @@
 package library_test
 
 import (
-	"bytes"
 	"os"
 	"reflect"
 	"testing"
@@ -22,7 +21,7 @@ func TestFunctionsAreReadOnDemand(t *testing.T) {
 		}
 		index := library.Index{Roles: map[int]library.Role{1: library.Pure}, Values: []library.FuncValue{{Symbol: "p.f"}}}
 		stored := library.Encode(p, index)
-		l, err := library.Open("stored", bytes.NewReader(stored))
+		l, err := library.Open("stored", string(stored))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -30,7 +29,7 @@ func TestFunctionsAreReadOnDemand(t *testing.T) {
 			t.Errorf("the index is %v, want %v", l.Index, index)
 		}
 		for i := len(p.Funcs) - 1; i >= 0; i-- {
-			if l.Program.Funcs[i].Blocks[0].End.Kind != core.Unfinished {
+			if blocks := l.Program.Funcs[i].Blocks; len(blocks) > 0 && blocks[0].End.Kind != core.Unfinished {
 				t.Errorf("%s was read before it was asked for", p.Funcs[i].Name)
 			}
 			if _, err := l.Func(i); err != nil {
@@ -45,8 +44,8 @@ func TestFunctionsAreReadOnDemand(t *testing.T) {
 		} else if _, err := core.Check(reached); err != nil {
 			t.Error(err)
 		}
-		if _, err := library.Open("short", bytes.NewReader(stored[:len(stored)/2])); err == nil {
-			t.Error("half a library was accepted")
+		if _, err := library.Open("short", string(stored[:len(stored)-9])); err == nil {
+			t.Error("a library without its end was accepted")
 		}
 	}
 }

@@ -21,6 +21,7 @@ type entry struct {
 	name      string // as the user gave it
 	file      *ast.File
 	decl      *ast.FuncDecl
+	copyPos   token.Pos // of the copy's name, as the type checker sees it
 	sig       *types.Signature
 	base, sum string // of its file
 	loops     []*loop
@@ -70,11 +71,11 @@ func (p *program) addEntry(files []*ast.File, name string) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, twin := findDecl([]*ast.File{again}, qualifiedName(decl))
-	twin.Name.Name, twin.Doc = twin.Name.Name+suffix, nil
-	twin.Body.List = []ast.Stmt{&ast.ForStmt{For: twin.Body.Lbrace, Body: &ast.BlockStmt{Lbrace: twin.Body.Lbrace, Rbrace: twin.Body.Rbrace}}}
-	file.Decls = append(file.Decls, twin)
-	return &entry{name: qualifiedName(decl), file: file, decl: decl, base: base}, nil
+	_, copied := findDecl([]*ast.File{again}, qualifiedName(decl))
+	copied.Name.Name, copied.Doc = copied.Name.Name+suffix, nil
+	copied.Body.List = []ast.Stmt{&ast.ForStmt{For: copied.Body.Lbrace, Body: &ast.BlockStmt{Lbrace: copied.Body.Lbrace, Rbrace: copied.Body.Rbrace}}}
+	file.Decls = append(file.Decls, copied)
+	return &entry{name: qualifiedName(decl), file: file, decl: decl, copyPos: copied.Name.Pos(), base: base}, nil
 }
 
 // outline finds what can be compiled of an entry, and returns the reasons for what cannot.
@@ -175,7 +176,7 @@ func (e *entry) params() (names []string, vars []*types.Var) {
 // header returns the beginning of the copy's declaration, up to its opening brace.
 func (e *entry) header(w *printer) string {
 	names, vars := e.params()
-	var params, results []string
+	var params []string
 	for i, v := range vars {
 		t := w.typ(v.Type())
 		if e.sig.Variadic() && i == len(vars)-1 {
@@ -183,15 +184,21 @@ func (e *entry) header(w *printer) string {
 		}
 		params = append(params, names[i]+" "+t)
 	}
-	for v := range e.sig.Results().Variables() {
-		results = append(results, v.Name()+" "+w.typ(v.Type()))
-	}
 	name := e.decl.Name.Name + suffix
 	code := e.getter(w) + fmt.Sprintf("// %s behaves as %s does, and runs native code where it can.\nfunc ", name, e.decl.Name.Name)
 	if e.sig.Recv() != nil {
 		code, params = code+"("+params[0]+") ", params[1:]
 	}
-	return fmt.Sprintf("%s%s%s(%s) (%s) {\n", code, name, e.typeParams(w), strings.Join(params, ", "), strings.Join(results, ", "))
+	return fmt.Sprintf("%s%s%s(%s) (%s) {\n", code, name, e.typeParams(w), strings.Join(params, ", "), e.results(w))
+}
+
+// results returns the list that declares the entry's results.
+func (e *entry) results(w *printer) string {
+	var results []string
+	for v := range e.sig.Results().Variables() {
+		results = append(results, v.Name()+" "+w.typ(v.Type()))
+	}
+	return strings.Join(results, ", ")
 }
 
 // typeParams returns the list that declares the entry's own type parameters, if it has any.
@@ -277,6 +284,9 @@ func (e *entry) translated(w *printer) (decls string, funcs []string) {
 	}
 	for _, l := range e.loops {
 		decls, funcs = decls+l.translated(), append(funcs, l.name+"Step", l.name+"Keys")
+	}
+	if len(e.loops) > 0 {
+		decls += e.twin(w)
 	}
 	return decls, funcs
 }

@@ -154,7 +154,7 @@ func (g *generator) checkWith(decls string) (*whole.Package, error) {
 
 // translate returns the declarations that have become Core, and their translation.
 func (g *generator) translate(ctx context.Context) (decls string, result *whole.Result, err error) {
-	request := whole.Request{Qualifier: g.qualifier, Call: g.staysInGo}
+	request := whole.Request{Qualifier: g.qualifier, Choices: whole.Choices{Call: g.staysInGo, Twin: g.twinOf}}
 	for _, e := range g.entries {
 		d, funcs := e.translated(g.printer)
 		decls, request.Entries = decls+d, append(request.Entries, funcs...)
@@ -196,6 +196,15 @@ var ownLines = regexp.MustCompile(`(?m)^//line ` + regexp.QuoteMeta(nativeFile) 
 
 // staysInGo picks the functions that are called although they could be translated: generated ones, and the originals of keyed loops.
 func (g *generator) staysInGo(fn *types.Func) bool {
-	return strings.HasSuffix(fn.Name(), suffix) || strings.HasPrefix(fn.Name(), outlinedPrefix) ||
-		slices.ContainsFunc(g.entries, func(e *entry) bool { return e.loops != nil && e.decl.Name.Pos() == fn.Pos() })
+	return strings.HasSuffix(fn.Name(), suffix) || strings.HasPrefix(fn.Name(), outlinedPrefix) || g.twinOf(fn) != ""
+}
+
+// twinOf returns the name of an entry's twin, if fn is the original or the copy of one that has keyed loops.
+func (g *generator) twinOf(fn *types.Func) string {
+	for _, e := range g.entries {
+		if e.loops != nil && (fn.Pos() == e.decl.Name.Pos() || fn.Pos() == e.copyPos) {
+			return e.twinName()
+		}
+	}
+	return ""
 }

@@ -94,20 +94,41 @@ func converterOf(t types.Type) string {
 	return ""
 }
 
-// readKeys returns code that fills in a Key and then does something more, unless a nil pointer is in the way.
-func (l *loop) readKeys(target string, variable func(*types.Var) string, then string) string {
-	var tests []string
-	code := ""
+// read returns the expression for a key as a Key holds it.
+func (l *loop) read(k key, variable func(*types.Var) string) string {
+	return fmt.Sprintf("%s.%s(%s%s)", l.runtime(), k.convert, variable(k.root), k.path)
+}
+
+// nilTests returns the conditions under which the keys can be read.
+func (l *loop) nilTests(variable func(*types.Var) string) (tests []string) {
 	for _, k := range l.keys {
 		for _, path := range k.pointers {
 			if test := variable(k.root) + path + " != nil"; !slices.Contains(tests, test) {
 				tests = append(tests, test)
 			}
 		}
-		code += fmt.Sprintf("%s.%s = %s.%s(%s%s)\n", target, k.slot, l.runtime(), k.convert, variable(k.root), k.path)
+	}
+	return tests
+}
+
+// readKeys returns code that fills in a Key and then does something more, unless a nil pointer is in the way.
+func (l *loop) readKeys(target string, variable func(*types.Var) string, then string) string {
+	code, tests := "", l.nilTests(variable)
+	for _, k := range l.keys {
+		code += fmt.Sprintf("%s.%s = %s\n", target, k.slot, l.read(k, variable))
 	}
 	if len(tests) == 0 {
 		return code + then
 	}
 	return "if " + strings.Join(tests, " && ") + " {\n" + code + then + "}\n"
+}
+
+// mayEnter returns a quick test, by the first key of each sort, that fails at most of the positions that have no region.
+func (l *loop) mayEnter() string {
+	first := map[string]string{"Code[0]": l.runtime() + ".View{}", "Integers[0]": "0"}
+	for _, k := range l.keys {
+		first[k.slot] = l.read(k, (*types.Var).Name)
+	}
+	call := fmt.Sprintf("%s.MayEnter(%s, %s)", l.name, first["Code[0]"], first["Integers[0]"])
+	return strings.Join(append(l.nilTests((*types.Var).Name), call), " && ")
 }

@@ -201,25 +201,37 @@ func (l *loop) begin() string {
 	return fmt.Sprintf("var %sVisit %s.Visit\n%[1]sCount := %[1]s.Begin(&%[1]sVisit)\n", l.name, l.runtime())
 }
 
+// newState returns the statement that puts the loop's variables in a state.
+func (l *loop) newState() string {
+	code := fmt.Sprintf("%s := &%sState{\n", stateName, l.name)
+	for _, v := range l.variables {
+		if v.byPointer {
+			code += v.Name() + ": &" + v.Name() + ",\n"
+		} else {
+			code += v.Name() + ": " + v.Name() + ",\n"
+		}
+	}
+	return code + "}\n"
+}
+
+// restore returns the statements that take the wanted variables out of a state.
+func (l *loop) restore(wanted func(variable) bool) (code string) {
+	for _, v := range l.variables {
+		if wanted(v) {
+			code += v.Name() + " = " + v.field() + "\n"
+		}
+	}
+	return code
+}
+
 // handOver returns the edits that make the entry's copy of the loop count, and run compiled code when it is told to.
 func (l *loop) handOver() []edit {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s%sCount--\nif %[2]sCount < 0 {\n", ownLine, l.name)
-	b.WriteString(l.readKeys(l.name+"Visit.Key", (*types.Var).Name, ""))
-	fmt.Fprintf(&b, "%sCount = %[1]s.Find(&%[1]sVisit)\nif %[1]sCount == 0 {\n%s := &%[1]sState{\n", l.name, stateName)
-	restore, restoreOnPanic := "", ""
-	for _, v := range l.variables {
-		if v.byPointer {
-			fmt.Fprintf(&b, "%s: &%[1]s,\n", v.Name())
-		} else {
-			fmt.Fprintf(&b, "%s: %[1]s,\n", v.Name())
-		}
-		if assignment := v.Name() + " = " + v.field() + "\n"; v.onPanic {
-			restoreOnPanic += assignment
-		} else if v.changes {
-			restore += assignment
-		}
-	}
+	fmt.Fprintf(&b, "%s%sCount--\nif %[2]sCount < 0 && (%[2]sVisit.IsDue(%[2]sCount) || %s) {\n", ownLine, l.name, l.mayEnter())
+	fmt.Fprintf(&b, "var residuaKey %s.Key\n%s", l.runtime(), l.readKeys("residuaKey", (*types.Var).Name, ""))
+	fmt.Fprintf(&b, "%sCount = %[1]s.Find(&%[1]sVisit, &residuaKey, %[1]sCount)\nif %[1]sCount == 0 {\n%s", l.name, l.newState())
+	restore := l.restore(func(v variable) bool { return v.changes && !v.onPanic })
+	restoreOnPanic := l.restore(func(v variable) bool { return v.onPanic })
 	run := fmt.Sprintf("%s.Run(&%[1]sVisit, %s)", l.name, stateName)
 	if restoreOnPanic != "" {
 		run = "func() (int, int) {\ndefer func() {\n" + restoreOnPanic + "}()\nreturn " + run + "\n}()"
@@ -228,7 +240,7 @@ func (l *loop) handOver() []edit {
 	if len(l.exits) == 0 {
 		left = "_"
 	}
-	fmt.Fprintf(&b, "}\n%s, residuaNext := %s\n%sCount = residuaNext\n%s%s}\n}", left, run, l.name, restore, l.takeExits(left))
+	fmt.Fprintf(&b, "%s, residuaNext := %s\n%sCount = residuaNext\n%s%s}\n}", left, run, l.name, restore, l.takeExits(left))
 	var edits []edit
 	if cond := l.stmt.Cond; cond != nil {
 		b.WriteString(l.lineOf(cond.Pos()) + "if !(" + l.copy(nil, cond) + ") {\nbreak\n}")
@@ -252,7 +264,7 @@ func (l *loop) declare() (decls, init string) {
 			captured = " Captured: true,"
 		}
 	}
-	init = fmt.Sprintf("%s = %s.Loop[%[1]sState]{\nEntry: %[3]s,\nStepName: \"%[1]sStep\", KeysName: \"%[1]sKeys\", KeyNames: []string{%[4]s},\nStep: %[1]sStep, Keys: %[1]sReadKeys,%[5]s\n}\n",
+	init = fmt.Sprintf("%s = %s.Loop[%[1]sState]{\nEntry: %[3]s,\nStepName: \"%[1]sStep\", KeyNames: []string{%[4]s},\nStep: %[1]sStep, Keys: %[1]sReadKeys,%[5]s\n}\n",
 		l.name, l.runtime(), l.entry.describe(l.printer), strings.Join(names, ", "), captured)
 	return decls, init
 }

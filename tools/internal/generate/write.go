@@ -92,6 +92,12 @@ Version: %d, Path: %q, Library: residuaLibrary, Links: residuaLinks,
 	if err != nil {
 		return err
 	}
+	result.Index.Loops = map[int]int{}
+	for _, e := range g.entries {
+		for _, l := range e.loops {
+			result.Index.Loops[result.Index.Entries[l.name+"Step"]] = result.Index.Entries[l.name+"Keys"]
+		}
+	}
 	g.out.Files[filepath.Join(g.root.Dir, libraryFile)] = library.Encode(result.Program, result.Index)
 	for _, f := range []struct{ name, when, decls string }{{nativeFile, built, native}, {fallbackFile, "!(" + built + ")" + exists, plain}} {
 		g.out.Files[filepath.Join(g.root.Dir, f.name)], err = g.file(f.name, g.header()+"//go:build "+f.when+"\n\n", f.decls)

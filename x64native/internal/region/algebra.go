@@ -73,6 +73,9 @@ func (s *schedule) simplify(t *operation, args []*term) *term {
 	if folded := s.fold(t, args); folded != nil {
 		return folded
 	}
+	if simple := s.simplifyTagged(t.op, x, args[len(args)-1]); simple != nil {
+		return simple
+	}
 	switch t.op {
 	case op.Len, op.Cap:
 		return s.size(t.op, x)
@@ -103,6 +106,8 @@ func (s *schedule) simplify(t *operation, args []*term) *term {
 			return x
 		} else if x.op == op.Convert && x.args[0].typ == t.typ && sameBits(x) {
 			return x.args[0]
+		} else if symbol, offset := x.affine(); symbol != x && sameBits(x) && t.typ.Size() == 8 {
+			return s.plus(s.apply(*t, symbol), offset)
 		}
 	}
 	return nil

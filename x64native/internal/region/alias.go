@@ -87,7 +87,15 @@ func (m *memory) settleAlias(address *term, others []cell, a access) (changed bo
 	if settled {
 		return false
 	}
-	guardApart := func(g guess) { m.whenApart(address, others, func(cond *term) { m.guard(cond, g) }) }
+	guardApart := func(g guess) {
+		m.whenApart(address, others, func(cond *term) {
+			m.relied = m.entry
+			b := m.guard(cond, g)
+			for _, c := range others {
+				m.effects.guardedAgainst(c.location, b)
+			}
+		})
+	}
 	met := slices.ContainsFunc(others, func(c cell) bool { return a.op != nil && c.origin != nil && a.op.Samples.Meets(c.origin.Samples) })
 	if a.guess.kind != recorded {
 		if met {
@@ -100,7 +108,7 @@ func (m *memory) settleAlias(address *term, others []cell, a access) (changed bo
 	if at := m.locate(address); at.indexed && others[0].indexed && at.base != others[0].base && others[0].origin != nil && a.op.Samples.View == others[0].origin.Samples.View {
 		seen.cell, seen.steady, seen.overlaps = others[0], true, true // They are one array, which must be settled first.
 	}
-	same, apart := guess{kind: aliased, site: m.site, other: others[0].origin}, guess{kind: unaliased, site: m.site, other: others[0].origin}
+	same, apart := guess{kind: aliased, site: m.site}, guess{kind: unaliased, site: m.site}
 	// Two of the VM's own indexes, such as the frame's base and the stack pointer, are better joined even if they never meet.
 	if seen.steady && (seen.overlaps || !address.guest) && m.hints.refuted[same] == 0 {
 		if x, y := m.equation(address, a.op, seen); x != nil {

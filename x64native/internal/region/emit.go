@@ -323,6 +323,10 @@ func (e *emitter) compute(t *term) core.Value {
 		return e.add(op.Select, 0, nil, wraps, again, e.add(op.Sub, 0, nil, x, steps))
 	case op.Is, op.Unbox:
 		return e.inspect(t, t.args[0])
+	case trace.Address:
+		return e.address(t)
+	case trace.Tagged:
+		return e.tagged(t)
 	case force:
 		existing := e.value(t.args[1])
 		wanted := e.add(op.And, 0, nil, e.value(t.args[0]), e.add(op.IsNil, 0, nil, existing))

@@ -70,7 +70,9 @@ func Weigh(entry *trace.Node) (iterations, delegated int, reason string) {
 	for _, n := range newFlow(entry).nodes[1:] {
 		n.Tree.Ends(func(end *trace.Segment) {
 			iterations += end.Count
-			if end.Outcome == trace.Delegate {
+			if end.Outcome != trace.Delegate {
+				iterations += end.Count * end.Inlined
+			} else {
 				delegated += end.Count
 				byReason[end.Reason] += end.Count
 				if byReason[end.Reason] > byReason[reason] {

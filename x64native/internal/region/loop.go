@@ -19,7 +19,7 @@ type loop struct {
 	boxes     map[location]boxLayout
 	weights   map[location]int // of the boxes that those are for
 	varies    map[slot]bool
-	refused   map[location]bool // the stores that the body would only flush, so that they are made before it
+	refused   map[location]bool // the stores that the body would only flush or guard against, so that they are made before it
 	written   []*class          // the classes of real memory that the body writes
 	calls     bool              // whether it may write any
 
@@ -32,6 +32,7 @@ type loop struct {
 	terms                   []*term           // at the header
 	params                  []int             // the indexes of those that are parameters
 	stored, flushes, latest map[location]bool // deferred in the body; flushed in it; deferred at a back edge
+	guarded                 map[location]bool // those that the body has guards for
 }
 
 // loops holds the natural loops of a region, and knows which of them the pass is in.
@@ -47,7 +48,7 @@ func newLoops(m *merger, f *flow) loops {
 	for i, natural := range slices.Backward(f.Loops()) {
 		ls.all[i] = &loop{
 			outer: ls.numbered(natural.Parent), boxes: map[location]boxLayout{}, varies: map[slot]bool{}, refused: map[location]bool{}, additions: map[location]int{},
-			stored: map[location]bool{}, flushes: map[location]bool{}, latest: map[location]bool{}, weights: map[location]int{},
+			stored: map[location]bool{}, flushes: map[location]bool{}, latest: map[location]bool{}, weights: map[location]int{}, guarded: map[location]bool{},
 		}
 	}
 	return ls
@@ -69,6 +70,7 @@ func (ls *loops) reset() {
 		clear(l.stored)
 		clear(l.flushes)
 		clear(l.latest)
+		clear(l.guarded)
 	}
 }
 
@@ -97,6 +99,15 @@ func (ls *loops) deferred(at location) { ls.enclosing(func(l *loop) { l.stored[a
 
 func (ls *loops) flushed(at location) { ls.enclosing(func(l *loop) { l.flushes[at] = true }) }
 
+// guardedAgainst notes a deferred store that a guard in the given block tells from some access.
+func (ls *loops) guardedAgainst(at location, b *block) {
+	ls.enclosing(func(l *loop) {
+		if b.depth >= l.header.depth {
+			l.guarded[at] = true
+		}
+	})
+}
+
 // open starts a loop, whose forward paths have been joined.
 func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 	l, n := ls.all[index], ls.node
@@ -104,7 +115,7 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 	mark(n, false)
 	ls.relocate()
 	ls.flush(func(c *cell) bool {
-		return l.refused[c.location] || ls.hints.refuted[mergeGuess(carried, n, c.location)] > 0
+		return l.refused[c.location] || !ls.mayCarry(n, c)
 	})
 	ls.collect()
 	preheader := ls.newBlock(ls.block)
@@ -148,7 +159,7 @@ func (ls *loops) entryLayout(l *loop, n *trace.Node) *layout {
 		}
 	}
 	l.cells = slices.DeleteFunc(l.cells, func(c cell) bool {
-		return !ls.available(c.address, nil) || ls.located(c.address) != c.location || ls.hints.refuted[mergeGuess(carried, n, c.location)] > 0
+		return !ls.available(c.address, nil) || ls.located(c.address) != c.location || !ls.mayCarry(n, &c)
 	})
 	for _, c := range l.cells {
 		if ls.find(c.location) < 0 {
@@ -201,7 +212,7 @@ func (ls *loops) relax(l *layout) *layout {
 	var cells []cell
 	boxes := map[location]boxLayout{}
 	for _, c := range l.cells {
-		if ls.hints.refuted[mergeGuess(carried, l.node, c.location)] == 0 {
+		if ls.mayCarry(l.node, &c.cell) {
 			cells, boxes[c.location] = append(cells, c.cell), c.boxLayout
 		}
 	}
@@ -257,7 +268,7 @@ func (ls *loops) discover(l *loop) (learnt bool) {
 		}
 		if inLayout(c) {
 			changed = append(changed, c)
-		} else if !l.refused[c.location] && ls.available(c.address, l.hoist.preheader) && ls.hints.refuted[mergeGuess(carried, l.layout.node, c.location)] == 0 {
+		} else if !l.refused[c.location] && ls.available(c.address, l.hoist.preheader) && ls.mayCarry(l.layout.node, &c) {
 			candidates = append(candidates, c)
 		}
 	}
@@ -325,7 +336,8 @@ func (ls *loops) finishPass() {
 	}
 	for _, l := range ls.all {
 		for i := 0; l.header != nil && i < len(l.layout.cells); i++ {
-			if at := l.layout.cells[i].location; l.flushes[at] && !l.latest[at] && !l.refused[at] {
+			at := l.layout.cells[i].location
+			if !l.refused[at] && (l.flushes[at] && !l.latest[at] || l.guarded[at] && !l.stored[at]) {
 				l.refused[at], ls.changed = true, true
 				l.cells = slices.DeleteFunc(l.cells, func(c cell) bool { return c.location == at })
 			}

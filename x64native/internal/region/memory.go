@@ -19,6 +19,7 @@ type memory struct {
 	effects interface {
 		deferred(location)
 		flushed(location)
+		guardedAgainst(location, *block)
 	}
 	// unresolved is told of deferred stores that an access cannot be told from. It makes them, or panics.
 	unresolved func(*class)

@@ -35,9 +35,10 @@ type cellLayout struct {
 	index int // of its object
 }
 
-// A boxLayout says how the interface value in a cell is kept.
+// A boxLayout says how the value in a cell is taken apart.
 type boxLayout struct {
 	concrete *trace.Concrete // the type that is kept unboxed, or nil
+	resliced bool            // instead, that the cell holds a slice, which is kept as an array and a length
 	owner    location        // if that is a pointer, the cell that its object is named for
 }
 
@@ -84,6 +85,14 @@ type origin struct {
 	mergedCell
 	sources         []*term
 	examined, mixed bool // what mayHold has found
+}
+
+// maxUncarried is how many cells may fail to go through a merge at run time before none is tried.
+const maxUncarried = 2
+
+// mayCarry reports whether nothing speaks against deferring a store through the merge at a position.
+func (m *merger) mayCarry(n *trace.Node, c *cell) bool {
+	return m.hints.refuted[mergeGuess(carried, n, c.location)] == 0 && (m.hints.uncarried[n] < maxUncarried || c.base.op == trace.State)
 }
 
 func mergeGuess(kind guessKind, n *trace.Node, l location) guess {
@@ -150,7 +159,7 @@ func (m *merger) unboxable(x *term) (flag, box, other *term) {
 		return nil, nil, nil
 	}
 	leaves := box.concrete.Leaves
-	if box.concrete.Type.IsPointerShaped() {
+	if box.concrete.Type.IsPointerShaped() && box.args[0].op != trace.Tagged {
 		if box.args[0].op != object || box.concrete.Type.Kind() != op.Ref {
 			return nil, nil, nil
 		}
@@ -170,13 +179,16 @@ func (m *merger) proposeBoxes(boxes map[location]boxLayout, cells []cell) (added
 		for _, c := range cells {
 			_, box, _ := m.unboxable(c.value)
 			form, has := boxes[c.location]
+			if !has && !c.address.virtual && m.isPrefix(c.value) {
+				boxes[c.location], added = boxLayout{resliced: true}, true
+			}
 			if box == nil || c.address.virtual || has != known || has && form.concrete != box.concrete {
 				continue
 			}
 			if !has {
-				form, added = boxLayout{box.concrete, c.location}, true
+				form, added = boxLayout{concrete: box.concrete, owner: c.location}, true
 			}
-			if owner, shared := owners[box]; shared && !has && box.concrete.Type.IsPointerShaped() {
+			if owner, shared := owners[box]; shared && !has && hasObject(box.concrete) {
 				form.owner = owner
 			}
 			boxes[c.location], owners[box] = form, form.owner
@@ -185,12 +197,18 @@ func (m *merger) proposeBoxes(boxes map[location]boxLayout, cells []cell) (added
 	return added
 }
 
+// isPrefix reports whether x is a slice that differs from another only in its length, as a stack does after a push.
+func (m *merger) isPrefix(x *term) bool {
+	return x.op == op.Reslice && !x.virtual && x.kind() == op.Slice && x.args[0].typ == x.typ &&
+		x.args[1] == m.zero(core.I64) && x.args[3] == m.capacity(x.args[0])
+}
+
 func (m *merger) newLayout(n *trace.Node, cells []cell, boxes map[location]boxLayout) *layout {
 	l := &layout{node: n, cells: m.room.forms.Room(len(cells))}
 	for _, c := range cells {
 		form := cellLayout{cell: c, boxLayout: boxes[c.location], index: -1}
 		form.typed = form.concrete != nil && m.typed[mergedCell{n, c.location}] && m.hints.refuted[mergeGuess(unboxed, n, c.location)] == 0
-		if form.concrete != nil && form.concrete.Type.IsPointerShaped() {
+		if form.concrete != nil && hasObject(form.concrete) {
 			form.index = slices.IndexFunc(l.objects, func(o objectLayout) bool { return o.boxLayout == form.boxLayout })
 			if form.index >= 0 && form.typed && l.objects[form.index].typed {
 				// Two typed cells need not hold one object on every path. The negative offset is no cell's.
@@ -206,12 +224,27 @@ func (m *merger) newLayout(n *trace.Node, cells []cell, boxes map[location]boxLa
 	return l
 }
 
+// hasObject reports whether the values of a concrete type point to an object that a merge may take apart.
+func hasObject(c *trace.Concrete) bool { return c.Type.Kind() == op.Ref }
+
 // unboxedLeaves returns the leaves that stand for a value of a concrete type.
 func (m *merger) unboxedLeaves(c *trace.Concrete) []trace.Leaf {
-	if c.Type.IsPointerShaped() {
+	switch {
+	case hasObject(c):
 		return m.source.Leaves(c.Type.Elem())
+	case isTagged(c):
+		return []trace.Leaf{{Type: core.U64}, c.Leaves[0]}
 	}
 	return c.Leaves
+}
+
+// unboxedLeaf returns one of those leaves of a box that has no object.
+func (m *merger) unboxedLeaf(box *term, c *trace.Concrete, i int) *term {
+	if !isTagged(c) {
+		return m.real(m.unbox(box, c, i))
+	}
+	bits, real := m.untag(m.unbox(box, c, 0))
+	return [...]*term{bits, real}[i]
 }
 
 // A description is the state of one path in the form of a layout.
@@ -287,6 +320,17 @@ func (m *merger) loadFields(ref *term, a access) (fields []*term) {
 
 // describeCell adds the terms of a cell that holds x.
 func (m *merger) describeCell(d *description, c cellLayout, x *term, sources []*term) {
+	if c.resliced {
+		x = m.real(x)
+		length := m.length(x)
+		if m.isPrefix(x) {
+			x = x.args[0]
+		}
+		m.place(length)
+		d.add(c.location, nil, wholePart, x)
+		d.add(c.location, nil, firstLeaf, length)
+		return
+	}
 	if c.concrete == nil {
 		d.add(c.location, nil, wholePart, m.real(x))
 		return
@@ -301,10 +345,13 @@ func (m *merger) describeCell(d *description, c cellLayout, x *term, sources []*
 		d.add(c.location, c.concrete, flagPart, flag)
 		d.add(c.location, c.concrete, wholePart, other)
 	}
-	for i := 0; c.index < 0 && i < len(c.concrete.Leaves); i++ {
-		leaf := m.zero(c.concrete.Leaves[i].Type)
+	if c.index >= 0 {
+		return
+	}
+	for i, form := range m.unboxedLeaves(c.concrete) {
+		leaf := m.zero(form.Type)
 		if box != nil {
-			leaf = m.real(m.unbox(box, c.concrete, i))
+			leaf = m.unboxedLeaf(box, c.concrete, i)
 			m.place(leaf)
 		}
 		d.add(c.location, c.concrete, firstLeaf+i, leaf)
@@ -348,13 +395,19 @@ func (m *merger) assume(l *layout, terms []*term, paths []*description) {
 		if !c.typed {
 			c.value = next()
 		}
+		if c.resliced {
+			c.value = m.reslice(c.value.typ, c.value, m.zero(core.I64), next(), m.capacity(c.value))
+		}
 		if c.concrete != nil {
 			leaves := make([]*term, 0, maxUnboxedLeaves)
 			if c.index >= 0 {
 				leaves = append(leaves, objects[c.index])
 			}
-			for j := 0; c.index < 0 && j < len(c.concrete.Leaves); j++ {
+			for j := 0; c.index < 0 && j < len(m.unboxedLeaves(c.concrete)); j++ {
 				leaves = append(leaves, next())
+			}
+			if isTagged(c.concrete) {
+				leaves = append(leaves[:0], m.intern(operation{op: trace.Tagged, typ: leaves[1].typ}, leaves...))
 			}
 			box := m.intern(operation{op: op.Box, typ: c.concrete.In, concrete: c.concrete}, leaves...)
 			for _, d := range paths {
@@ -460,7 +513,7 @@ func (m *merger) chooseLayout(n *trace.Node, arrivals []arrival, above *block) *
 	for _, a := range arrivals {
 		for _, c := range a.cells {
 			if !c.address.virtual && !slices.ContainsFunc(cells, func(d cell) bool { return d.location == c.location }) &&
-				m.available(c.address, above) && m.hints.refuted[mergeGuess(carried, n, c.location)] == 0 && isWorthCarrying(c, arrivals) {
+				m.available(c.address, above) && m.mayCarry(n, &c) && isWorthCarrying(c, arrivals) {
 				cells = append(cells, c)
 			}
 		}

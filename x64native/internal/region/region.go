@@ -25,6 +25,7 @@
 //	memory.go, alias.go   deferred stores, and what may be the same memory
 //	speculate.go          loads that are taken for constants
 //	host.go               maps, and other calls to Go
+//	tagged.go             numbers that are kept in pointers
 //	virtual.go            virtual objects
 //	walk.go               one pass over the traces
 //	merge.go, loop.go     where paths meet
@@ -43,7 +44,7 @@ import (
 type Region struct {
 	Program *core.Program
 	Externs map[string]reflect.Value
-	// Hosts gives the library's index of each host function, or Step or Slots.
+	// Hosts gives the library's index of each host function, or one of those below.
 	Hosts []int
 	Entry *trace.Node
 	Nodes int // how many positions it covers
@@ -55,8 +56,10 @@ type Region struct {
 
 // The host functions that are not the library's.
 const (
-	Step  = -1 // the Go function that carries out one iteration
-	Slots = -2 // trace.SlotsOf
+	Step    = -1 // the Go function that carries out one iteration
+	Slots   = -2 // trace.SlotsOf
+	Address = -3 // AddressOf
+	Tagged  = -4 // PointerTo
 )
 
 // An Exit is a guard, with where Go goes on when it fails.
@@ -97,9 +100,8 @@ const (
 type guess struct {
 	kind    guessKind
 	site    site
-	other   *trace.Op // for an alias, the store of the other access
-	offset  int64     // for a merge, which cell
-	field   field     // in place of a site, for all the loads of one
+	offset  int64 // for a merge, which cell
+	field   field // in place of a site, for all the loads of one
 	hoisted *trace.Node
 }
 
@@ -142,14 +144,21 @@ var causes = [...]string{
 
 // Hints is what has been learnt from the failures of earlier regions of one profile. The zero Hints know nothing.
 type Hints struct {
-	refuted map[guess]int
-	hot     map[*trace.Node]bool // the positions at which exits are frequent
+	refuted   map[guess]int
+	uncarried map[*trace.Node]int  // how many stores have failed to go through the merge at each position
+	hot       map[*trace.Node]bool // the positions at which exits are frequent
 }
 
 // Refute learns from a guard that fails often, and reports whether another region would differ. newPaths says
 // that recording at the exit has added to the profile, which explains the failure of any guard that is not a guess.
 func (h *Hints) Refute(e *Exit, newPaths bool) bool {
 	g := e.guess
+	if h.hot == nil {
+		h.hot, h.uncarried = map[*trace.Node]bool{}, map[*trace.Node]int{}
+	}
+	if g.kind == carried {
+		h.uncarried[g.site.node]++
+	}
 	switch {
 	case g.kind == oneType && newPaths, g.kind == unboxed && newPaths && g.hoisted != nil:
 	case g.kind != recorded:
@@ -162,9 +171,6 @@ func (h *Hints) Refute(e *Exit, newPaths bool) bool {
 	case h.hot[e.Resume]:
 		return false
 	default:
-		if h.hot == nil {
-			h.hot = map[*trace.Node]bool{}
-		}
 		h.hot[e.Resume] = true
 	}
 	return true

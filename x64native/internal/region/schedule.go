@@ -377,7 +377,7 @@ func (s *schedule) place(t *term) *block {
 	}
 	s.relied = outer
 	s.settle(t, b)
-	if t.op != op.Box && t.op != either && t.op != countdown && t.op != op.Reslice && !t.virtual { // These wait for a use that needs them.
+	if !t.isLazy() {
 		b.instrs = append(b.instrs, instr{kind: computing, x: t, pos: s.pos})
 	}
 	return b

@@ -56,6 +56,11 @@ type term struct {
 
 func (t *term) isConstant() bool { return t.op == op.Const }
 
+// isLazy reports whether a term is computed only where a use needs it, and not at its place.
+func (t *term) isLazy() bool {
+	return t.virtual || t.op == op.Box || t.op == either || t.op == countdown || t.op == op.Reslice || t.op == trace.Tagged
+}
+
 // integer returns the value of a constant integer or bool.
 func (t *term) integer() (n int64, ok bool) { return int64(t.words.Bits), t.op == op.Const }
 

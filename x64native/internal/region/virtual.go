@@ -21,7 +21,7 @@ type objectState struct {
 }
 
 // maxVirtualLength is the capacity of the largest slice that can be virtual.
-const maxVirtualLength = 16
+const maxVirtualLength = 32
 
 func (m *memory) newObject(t *core.Type, length int64, id slot) *term {
 	return m.fresh(operation{op: object, typ: t, imm: uint64(length), guest: true}, id)

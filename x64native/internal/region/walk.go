@@ -382,6 +382,8 @@ func (w *walker) operation(o *trace.Op, values []*term) (result *term, ok bool) 
 		box := w.compute(t, args...)
 		box.weight = max(box.weight, w.weight)
 		return box, true
+	case trace.Tagged:
+		return w.compute(t, args[0], w.zero(o.Type)), true
 	case op.Same:
 		return w.same(args[0], args[1]), true
 	case op.CallHost:

@@ -33,6 +33,14 @@ type Entry struct {
 	latest     atomic.Pointer[code]
 }
 
+// native returns the code of an entry, or nil if it is nil or has none.
+func (e *Entry) native() *code {
+	if e == nil {
+		return nil
+	}
+	return e.code.Load()
+}
+
 // size estimates the memory that the entry holds, with its share of its family's. Code keeps its Core for the exits.
 func (e *Entry) size() int {
 	size := e.family.profile.Size() / int(e.family.entries.Load())
@@ -87,12 +95,19 @@ func (c *code) run(state unsafe.Pointer) (result int, ran bool) {
 	return int(int64(results[0])), err == nil
 }
 
-// An exit, with the iterations that Go then carries out, takes from one to several microseconds. These are the times
-// between two failures of a guard below which Go alone is the faster, and above which another compilation would not pay.
-const (
-	costlyExits   = 1500 * time.Nanosecond
-	harmlessExits = 200 * time.Microsecond
-)
+// enter runs an entry's code, and then Go for at least one iteration, unless the loop has been left. It also returns the exit that was taken, if any.
+func (l *Loop) enter(e *Entry, c *code, state unsafe.Pointer) (left int, exit *exitCount) {
+	result, ran := c.run(state)
+	if !ran {
+		e.code.CompareAndSwap(c, nil)
+		return l.step(state), nil
+	}
+	l.logSpots(c)
+	if result < 0 {
+		return -result, nil
+	}
+	return l.exited(e, c, result, state), &c.exits[result]
+}
 
 // exited counts a failed guard, and carries out at least one iteration. It returns the last one's result.
 func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left int) {
@@ -104,11 +119,8 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 		l.logExit(c, index)
 	}
 	// The failures are judged in runs, each twice as long as the last that led to a recording.
-	n, length := count.counted.Add(1), l.limits.exits<<count.recordings.Load()
+	n, length := count.counted.Add(1), l.policy.exits<<(count.recordings.Load()+l.policy.patience*e.family.compilations.Load())
 	superseded := e.superseded.Load()
-	if l.Settings.Eager {
-		length <<= e.family.compilations.Load()
-	}
 	if superseded {
 		length *= supersededPatience
 	}
@@ -125,10 +137,10 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	}
 	count.counted.Store(0)
 	interval := (time.Since(epoch) - time.Duration(count.since.Load())) / time.Duration(n)
-	if interval > harmlessExits && !l.Settings.Eager && !l.Settings.Check {
+	if interval > l.policy.harmlessExits {
 		return l.step(state)
 	}
-	costly := n > 1 && !l.Settings.Eager && interval < costlyExits
+	costly := n > 1 && interval < l.policy.costlyExits
 	if e.family.compiling.Load() > 0 || e.family.resting.Load() || l.Package.building.Load() || e.latest.Load() != c {
 		if costly && e.requests.Load() > 0 { // Its successor is on the way.
 			e.code.CompareAndSwap(c, nil)
@@ -156,7 +168,7 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	count.answered.Store(true)
 	// If the recording has gone round another loop, that gets a region. The old one still serves a run that is in its own.
 	next := e
-	if header := s.header(s.busiest); header != nil && !e.isStart && !superseded {
+	if header := s.header(); header != nil && !e.isStart && !superseded {
 		if other := l.table.add(e.family, header, false); other.node == header {
 			next = other
 		}
@@ -192,7 +204,7 @@ func (l *Loop) compile(e *Entry) {
 	serve := func() {
 		defer e.family.requests.Add(-1)
 		for served := int32(0); e.requests.Add(-served) > 0; {
-			if !l.Settings.Eager {
+			if l.policy.inBackground {
 				e.family.wait()
 			}
 			served = e.requests.Load()
@@ -209,27 +221,21 @@ func (l *Loop) compile(e *Entry) {
 			default:
 				l.totals.compilations.Add(1)
 				l.logf("compiled %s: %d positions, %d guards, %d bytes in %v", describe(e.node), c.Nodes, len(c.Exits), c.bytes, c.took.Round(10*time.Microsecond))
+				e.family.compiled.Store(!e.isStart)
 				l.totals.retire(e.latest.Swap(c))
 			}
 			e.code.Store(c)
 			e.family.compiling.Add(-1)
 		}
 	}
-	if l.Settings.Eager {
-		serve()
-	} else {
+	if l.policy.inBackground {
 		go serve()
+	} else {
+		serve()
 	}
 }
 
 var errDoesNotPay = errors.New("compiled code would not be faster")
-
-// What a region must do to pay. A delegated iteration loses about 20 ns, and entering 70. A compiled
-// iteration gains from 2 ns, if all its values must be stored, to 10 in a loop that keeps them unboxed.
-const (
-	maxDelegatedPercent = 25
-	minIterations       = 32
-)
 
 func (l *Loop) build(e *Entry) (c *code, err error) {
 	defer func() {
@@ -264,12 +270,11 @@ func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
 	}
 	iterations, delegated, reason := region.Weigh(e.node)
 	switch {
-	case f.profile.Size() > l.limits.maxBytes/4: // Compiling takes several times as much.
+	case f.profile.Size() > l.policy.maxBytes/4: // Compiling takes several times as much.
 		return runner.Links{}, fmt.Errorf("%w: it is too large", errDoesNotPay)
-	case l.Settings.Eager:
-	case 100*delegated > maxDelegatedPercent*iterations:
+	case 100*delegated > l.policy.maxDelegatedPercent*iterations:
 		return runner.Links{}, fmt.Errorf("%w: %d%% of its iterations call Go, most since %s", errDoesNotPay, 100*delegated/iterations, reason)
-	case e.isStart && iterations-8*delegated < minIterations*e.node.Tree.Count:
+	case e.isStart && iterations-8*delegated < l.policy.minIterations*e.node.Tree.Count:
 		return runner.Links{}, fmt.Errorf("%w: it is too short", errDoesNotPay)
 	}
 	if l.Settings.Fail {
@@ -284,8 +289,12 @@ func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
 			links.Funcs = append(links.Funcs, l.Step)
 		case region.Slots:
 			links.Funcs = append(links.Funcs, trace.SlotsOf)
+		case region.Address:
+			links.Funcs = append(links.Funcs, region.AddressOf)
+		case region.Tagged:
+			links.Funcs = append(links.Funcs, region.PointerTo)
 		default:
-			links.Funcs = append(links.Funcs, r.Source.Host(host).Interface())
+			links.Funcs = append(links.Funcs, r.Source.Hosts[host])
 		}
 	}
 	return links, nil

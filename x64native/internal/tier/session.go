@@ -25,6 +25,17 @@ type family struct {
 	compiling    atomic.Int32 // in progress
 	spent        atomic.Int64 // on all of them, in nanoseconds
 	resting      atomic.Bool
+	compiled     atomic.Bool // whether it has had a region for a loop
+}
+
+// adopt returns the family in a place, which it makes if there is none.
+func adopt(place *atomic.Pointer[family]) *family {
+	if f := place.Load(); f != nil {
+		return f
+	}
+	f := new(family)
+	place.Store(f)
+	return f
 }
 
 // isBusy reports whether a family, which may be nil, has a compilation to wait for.
@@ -55,10 +66,21 @@ type session struct {
 	visited int     // how many nodes have any
 	busiest *trace.Node
 	key     trace.Key
+	work    int  // the iterations so far, of which a long one counts as several
+	learnt  bool // whether it has found a new path
 }
+
+// opsPerWork is the number of operations in a usual iteration.
+const opsPerWork = 96
 
 func (l *Loop) newSession(f *family, state unsafe.Pointer) *session {
 	return &session{Loop: l, family: f, state: state}
+}
+
+// startSession also returns the node of the present position, as one whose caller is not known.
+func (l *Loop) startSession(f *family, state unsafe.Pointer, key *trace.Key) (s *session, start *trace.Node) {
+	l.locked(func(*trace.Recorder) { start = f.profile.Root(*key) })
+	return l.newSession(f, state), start
 }
 
 // record records and carries out iterations from a position, or from wherever Go has got to after its
@@ -71,21 +93,22 @@ func (s *session) record(n *trace.Node, after bool) (left int) {
 	if n == nil {
 		return s.step(s.state)
 	}
-	for steps, quiet := 0, 0; n != nil && steps < s.limits.longest && quiet < s.limits.quiet+2*s.visited; steps++ {
+	for lastNew := 0; n != nil && s.work < s.policy.longest && s.work-lastNew < s.policy.quiet+2*s.visited; {
 		s.visit(n)
 		run := s.dryRun(n, (*trace.Recorder).Iteration)
+		isNew := run.isNew
+		s.work, s.learnt = s.work+1+run.ops/opsPerWork, s.learnt || isNew
 		left = s.step(s.state)
 		if left != 0 {
 			break
 		}
-		isNew := run.isNew
 		// Compiled code may delegate an iteration that could be traced, and must then know where Go has got to.
 		if run.end != nil && (run.delegates || isNew) {
 			run = s.dryRun(n, (*trace.Recorder).Arrival)
 		}
-		n, quiet = run.successor, quiet+1
+		n = run.successor
 		if isNew || run.isNew {
-			quiet = 0
+			lastNew = s.work
 		}
 		// Another goroutine may have changed what the dry run read.
 		s.key = trace.Key{}
@@ -102,6 +125,7 @@ func (s *session) visit(n *trace.Node) {
 	}
 	if s.visits[n.Index] == 0 {
 		s.visited++
+		s.table.heatOf(&n.Key.Code).within.Store(s.family)
 	}
 	s.visits[n.Index]++
 	if s.busiest == nil || s.visits[n.Index] > s.visits[s.busiest.Index] {
@@ -113,6 +137,7 @@ func (s *session) visit(n *trace.Node) {
 type outcome struct {
 	end              *trace.Segment
 	successor        *trace.Node
+	ops              int
 	isNew, delegates bool
 }
 
@@ -124,7 +149,7 @@ func (s *session) dryRun(n *trace.Node, run func(*trace.Recorder, *trace.Node, u
 		if o.end != nil {
 			o.successor, o.delegates = o.end.Next, o.end.Outcome == trace.Delegate
 		}
-		o.isNew = s.family.profile.Version != before
+		o.isNew, o.ops = s.family.profile.Version != before, r.Work()
 	})
 	if err != nil {
 		// The VM may well recover from the panic, and say nothing.
@@ -141,8 +166,9 @@ func (l *Loop) locked(f func(*trace.Recorder)) {
 	f(l.recorder.Load())
 }
 
-// header returns the position at which the outermost guest loop round n begins, or nil if n is in none.
-func (s *session) header(n *trace.Node) (header *trace.Node) {
+// header returns the position at which a guest loop begins: the outermost round the busiest position that this recording has been all over. It may be nil.
+func (s *session) header() *trace.Node {
+	n := s.busiest
 	if n == nil {
 		return nil
 	}
@@ -152,7 +178,9 @@ func (s *session) header(n *trace.Node) (header *trace.Node) {
 	var g graph.Graph[int32]
 	g.Reset(len(nodes))
 	for _, from := range nodes {
-		from.Successors(func(end *trace.Segment) { g.AddEdge(int32(from.Index), int32(end.Next.Index)) })
+		if from.Index < len(s.visits) && s.visits[from.Index] > 0 {
+			from.Successors(func(end *trace.Segment) { g.AddEdge(int32(from.Index), int32(end.Next.Index)) })
+		}
 	}
 	g.Finish()
 	for _, c := range g.Components() {

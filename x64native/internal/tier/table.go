@@ -24,6 +24,9 @@ const buckets = 1 << 10
 type table struct {
 	slots atomic.Pointer[[buckets]slot] // made when the first sample is taken
 
+	// filters counts the entries by a few bits of their first keys.
+	filters [512]atomic.Int32
+
 	maxBytes int // that its entries may hold
 
 	mu      sync.Mutex
@@ -41,9 +44,11 @@ type heat struct {
 	code       trace.Code
 	samples    atomic.Int32
 	recordings atomic.Int32
-	brief      atomic.Bool            // whether the next run is to be recorded from its start
-	wasBrief   atomic.Bool            // whether one ever was
 	family     atomic.Pointer[family] // of its loops
+	within     atomic.Pointer[family] // that has last been recorded passing through it
+	starts     atomic.Pointer[family] // of its runs from their start, if they are brief
+	briefRuns  atomic.Int32           // how many more of those are to be recorded
+	work       atomic.Int64           // of those recordings
 	search     search                 // for a region, from a sample
 	age        age
 }
@@ -78,27 +83,28 @@ func bucket(code *trace.Code) uintptr {
 	return uintptr(sum * 0x9e3779b97f4a7c15 >> 54)
 }
 
-// find returns the entry for a position or nil, and reports whether its guest function has any native code.
-func (t *table) find(key *trace.Key) (found *Entry, compiled bool) {
-	slots := t.slots.Load()
-	if slots == nil {
-		return nil, false
+func (t *table) filter(code trace.View, pc int64) *atomic.Int32 {
+	return &t.filters[(uintptr(code.Data)>>3+uintptr(pc))%uintptr(len(t.filters))]
+}
+
+// find returns the entry for a position, or nil. It compares word by word, as the key has just been written.
+func (t *table) find(key *trace.Key) *Entry {
+	if t.filter(key.Code[0], key.Integers[0]).Load() == 0 {
+		return nil
 	}
-	list := slots[bucket(&key.Code)].entries.Load()
+	list := t.slots.Load()[bucket(&key.Code)].entries.Load()
 	if list == nil {
-		return nil, false
+		return nil
 	}
 	for _, e := range *list {
-		if e.key.Code[0] != key.Code[0] || e.key.Code[1] != key.Code[1] || e.key.Code[2] != key.Code[2] {
-			continue
-		}
-		if e.key.Integers[0] == key.Integers[0] && e.key.Integers == key.Integers {
+		a, b := &e.key.Integers, &key.Integers
+		if a[0] == b[0] && a[1] == b[1] && a[2] == b[2] && a[3] == b[3] &&
+			e.key.Code[0] == key.Code[0] && e.key.Code[1] == key.Code[1] && e.key.Code[2] == key.Code[2] {
 			e.age.touch()
-			return e, true
+			return e
 		}
-		compiled = compiled || !e.isStart && e.code.Load() != nil
 	}
-	return nil, compiled
+	return nil
 }
 
 func (t *table) slot(code *trace.Code) *slot {
@@ -130,7 +136,7 @@ func (t *table) heatOf(code *trace.Code) *heat {
 // isBrief reports whether the next run of a guest function is to be recorded from its start.
 func (t *table) isBrief(code *trace.Code) bool {
 	h := t.slot(code).heat.Load()
-	return h != nil && h.brief.Load() && h.code == *code
+	return h != nil && h.briefRuns.Load() > 0 && h.code == *code
 }
 
 // expectsStarts reports whether any start of a run has a region, or will soon.
@@ -138,7 +144,7 @@ func (t *table) expectsStarts() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for slots, i := t.slots.Load(), 0; slots != nil && i < buckets; i++ {
-		if h := slots[i].heat.Load(); h != nil && h.brief.Load() {
+		if h := slots[i].heat.Load(); h != nil && h.briefRuns.Load() > 0 {
 			return true
 		}
 	}
@@ -150,7 +156,7 @@ func (t *table) add(f *family, node *trace.Node, isStart bool) *Entry {
 	key := &node.Key
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if e, _ := t.find(key); e != nil {
+	if e := t.find(key); e != nil {
 		return e
 	}
 	e := &Entry{key: *key, family: f, node: node, isStart: isStart}
@@ -163,6 +169,7 @@ func (t *table) add(f *family, node *trace.Node, isStart bool) *Entry {
 	}
 	list = append(list, e)
 	s.entries.Store(&list)
+	t.filter(key.Code[0], key.Integers[0]).Add(1)
 	t.entries = append(t.entries, e)
 	t.trim()
 	t.arm()
@@ -191,8 +198,11 @@ func (t *table) unlink(e *Entry) {
 	s := t.slot(&e.key.Code)
 	list := slices.DeleteFunc(slices.Clone(*s.entries.Load()), func(other *Entry) bool { return other == e })
 	s.entries.Store(&list)
+	t.filter(e.key.Code[0], e.key.Integers[0]).Add(-1)
 	if h := s.heat.Load(); h != nil {
 		h.family.CompareAndSwap(e.family, nil)
+		h.within.CompareAndSwap(e.family, nil)
+		h.starts.CompareAndSwap(e.family, nil)
 	}
 }
 

@@ -23,7 +23,7 @@ type dryRun struct {
 	source   *Source
 	state    unsafe.Pointer
 	values   []result // by Ref
-	stores   []bufferedStore
+	stores   storeBuffer
 	results  []Words // of the last host call
 	args     []Words
 	sampling bool
@@ -40,21 +40,17 @@ type result struct {
 	view uintptr
 }
 
-type bufferedStore struct {
-	at    unsafe.Pointer
-	value Words
-}
-
 func (r *dryRun) start(state unsafe.Pointer, sampling bool) {
 	r.sampling = sampling
-	r.state, r.values, r.stores = state, r.values[:0], r.stores[:0]
+	r.state, r.values = state, r.values[:0]
+	r.stores.reset()
 }
 
 // release lets go of the guest's memory.
 func (r *dryRun) release() {
 	r.state = nil
 	clear(r.values[:cap(r.values)])
-	clear(r.stores[:cap(r.stores)])
+	r.stores = storeBuffer{}
 	clear(r.results[:cap(r.results)])
 	clear(r.args[:cap(r.args)])
 }
@@ -161,6 +157,10 @@ func Fold(o *Op, first *core.Type, second op.Kind, args []Words) (Words, bool) {
 	switch o.Op {
 	case op.Select:
 		return args[2-args[0].Bits], true
+	case Address:
+		return Words{Bits: uint64(uintptr(args[0].Pointer))}, true
+	case Tagged:
+		return Words{Pointer: unsafe.Add(nil, args[0].Bits)}, true
 	case op.Len:
 		return Words{Bits: args[0].Bits}, true
 	case op.Cap:
@@ -249,7 +249,7 @@ func (r *dryRun) loadOrStore(o *Op, to *result) bool {
 		return false
 	}
 	if o.Op == op.Store {
-		r.stores = append(r.stores, bufferedStore{address.Pointer, r.values[o.Args[1]].Words})
+		r.stores.add(address.Pointer, r.values[o.Args[1]].Words)
 	} else {
 		*to = result{Words: r.load(o, address.Pointer)}
 	}
@@ -273,10 +273,8 @@ func (r *dryRun) load(o *Op, at unsafe.Pointer) Words {
 	default:
 		return Words{Bits: atomic.LoadUint64((*uint64)(at))}
 	}
-	for i := len(r.stores) - 1; i >= 0; i-- {
-		if r.stores[i].at == at {
-			return r.stores[i].value
-		}
+	if stored := r.stores.find(at); stored != nil {
+		return *stored
 	}
 	value := Read(o.Type, at)
 	if o.Name != "" && r.promised != nil {
@@ -305,9 +303,9 @@ func (r *dryRun) grow(o *Op, x Words, count uint64) (Words, bool) {
 	if r.sampling {
 		o.observe(Words{}, grown.Data == x.Pointer)
 	}
-	for _, s := range r.stores {
+	for _, s := range r.stores.list {
 		if offset := uintptr(s.at) - uintptr(x.Pointer); grown.Data != x.Pointer && uint64(offset) < x.Bits*uint64(elem.Size()) {
-			r.stores = append(r.stores, bufferedStore{unsafe.Add(grown.Data, offset), s.value})
+			r.stores.add(unsafe.Add(grown.Data, offset), s.value)
 		}
 	}
 	return Words{grown.Data, uint64(grown.Len), uint64(grown.Cap)}, true
@@ -326,7 +324,7 @@ func (r *dryRun) callHost(index int, args []Words) bool {
 			return false
 		}
 	}
-	host, function := &r.source.Program.Hosts[index], r.source.Host(index)
+	host, function := &r.source.Program.Hosts[index], reflect.ValueOf(r.source.Hosts[index])
 	in := make([]reflect.Value, len(host.Params))
 	for i, t := range host.Params {
 		cell := reflect.New(function.Type().In(i))
@@ -337,11 +335,17 @@ func (r *dryRun) callHost(index int, args []Words) bool {
 		in[i] = cell.Elem()
 	}
 	for i, result := range function.Call(in) {
-		cell := reflect.New(result.Type())
-		cell.Elem().Set(result)
+		at := addressOf(result)
 		for _, leaf := range r.source.Leaves(host.Results[i]) {
-			r.results = append(r.results, Read(leaf.Type, unsafe.Add(cell.UnsafePointer(), leaf.Offset)))
+			r.results = append(r.results, Read(leaf.Type, unsafe.Add(at, leaf.Offset)))
 		}
 	}
 	return true
+}
+
+// addressOf returns the address of a copy of a value.
+func addressOf(v reflect.Value) unsafe.Pointer {
+	cell := reflect.New(v.Type())
+	cell.Elem().Set(v)
+	return cell.UnsafePointer()
 }

@@ -195,18 +195,25 @@ func (m *memory) store(address value, values []value) {
 func (m *memory) storeLeaf(address, x value) {
 	m.access(Op{Op: op.Store}, address, x)
 	stored := m.remembered(address)
-	if address.ref != constant && m.ops[address.ref].Op == op.Index {
-		return // An element is no field.
+	if d := address.derivation; d != nil && d.op.Op != op.Field || address.ref != constant && m.ops[address.ref].Op == op.Index {
+		return // An element or a variable is no field.
 	}
 	for i := range m.fields {
 		f := &m.fields[i]
-		if stored == nil || f.record.Field(f.field).Name == stored.record.Field(stored.field).Name {
+		if f.full && (stored == nil || m.mayBeOne(f, stored)) {
 			f.full = false
 		}
 	}
 	if stored != nil {
 		stored.content, stored.full = x, true
 	}
+}
+
+// mayBeOne reports whether two fields may be the same memory.
+func (m *memory) mayBeOne(f, g *rememberedField) bool {
+	isWhole := func(parent Ref) bool { return m.ops[parent].Op == State || m.ops[parent].Op == op.New }
+	return f.record.Offset(f.field) == g.record.Offset(g.field) && f.record.Field(f.field).Name == g.record.Field(g.field).Name &&
+		(f.parent == g.parent || !isWhole(f.parent) || !isWhole(g.parent))
 }
 
 // length returns the length of a sequence, or the capacity of a slice.

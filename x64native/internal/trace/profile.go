@@ -11,7 +11,7 @@ import (
 const (
 	maxCases    = 6
 	maxKeyCases = 48 // A return has a case for each caller.
-	maxTreeOps  = 4000
+	maxTreeOps  = 10000
 )
 
 // maxInlining is how many guest calls deep a function still gets nodes of its own.

@@ -9,32 +9,30 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// A Loop names the functions of a keyed loop in the library. Each takes a ref to the loop's variables.
-type Loop struct {
-	Step int // carries out one iteration, and returns 0 unless that leaves the loop
-	Keys int // returns the keys
-}
-
 // A Recorder records the iterations of one loop. It is not safe for concurrent use, nor while its source is in use.
 type Recorder struct {
 	Source *Source
 	// State is the type of the ref to the loop's variables.
 	State *core.Type
 
-	loop     Loop
-	keyNames []string
-	run      dryRun
-	tracer   tracer
+	step, keys int // the loop's functions
+	keyNames   []string
+	run        dryRun
+	tracer     tracer
 }
 
-// NewRecorder returns the recorder of a loop whose keys the user wrote as keyNames.
+// NewRecorder returns the recorder of the loop that has the given step function, and whose keys the user wrote as keyNames.
 // If check is set, its traces test the promises that they would otherwise rely on.
-func NewRecorder(s *Source, loop Loop, keyNames []string, check bool) (*Recorder, error) {
-	step, err := s.Func(loop.Step)
+func NewRecorder(s *Source, stepName string, keyNames []string, check bool) (*Recorder, error) {
+	fn, ok := s.Entries[stepName]
+	if !ok {
+		return nil, fmt.Errorf("the library has no function %s", stepName)
+	}
+	step, err := s.Func(fn)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder{Source: s, State: s.Canonical(step.Types[step.Params()[0]]), loop: loop, keyNames: keyNames, run: dryRun{source: s}}
+	r := &Recorder{Source: s, State: s.Canonical(step.Types[step.Params()[0]]), step: fn, keys: s.Loops[fn], keyNames: keyNames, run: dryRun{source: s}}
 	r.tracer.memory = memory{writer: &writer{dryRun: &r.run}, checked: check, stable: stableVariables(step)}
 	if check {
 		r.run.promised = map[unsafe.Pointer]Words{}
@@ -93,7 +91,7 @@ func (e *BrokenPromise) Error() string {
 func (r *Recorder) Iteration(n *Node, state unsafe.Pointer) (*Segment, error) {
 	return r.record(n, &n.Tree, state, func(t *tracer, s value) {
 		r.assumeKeys(s)
-		if code := t.decide(t.call(r.loop.Step, [][]value{{s}})[0][0]).Bits; code != 0 {
+		if code := t.decide(t.follow(r.step, [][]value{{s}})[0][0]).Bits; code != 0 {
 			t.last().Outcome, t.last().Code = Leave, int(code)
 			return
 		}
@@ -110,7 +108,7 @@ func (r *Recorder) Arrival(n *Node, state unsafe.Pointer) (*Segment, error) {
 func (r *Recorder) Release() {
 	r.run.release()
 	t := &r.tracer
-	t.frames, t.fields, t.segments, t.ops, t.room = nil, nil, nil, nil, room{}
+	t.frames, t.fields, t.runs, t.segments, t.ops, t.room = nil, nil, nil, nil, nil, room{}
 }
 
 func (r *Recorder) record(n *Node, root **Segment, state unsafe.Pointer, follow func(*tracer, value)) (*Segment, error) {
@@ -176,9 +174,9 @@ func (r *Recorder) trace(state unsafe.Pointer, follow func(*tracer, value)) (seg
 	t := &r.tracer
 	r.run.start(state, false)
 	t.writer.start()
-	t.fields, t.steps, t.pos = t.fields[:0], 0, 0
+	t.fields, t.runs, t.inlined, t.steps, t.pos = t.fields[:0], nil, 0, 0, 0
 	defer func() {
-		t.last().Pos, segments = t.pos, t.segments
+		t.last().Pos, t.last().Inlined, segments = t.pos, t.inlined, t.segments
 		switch early := recover().(type) {
 		case nil:
 		case stop:
@@ -194,38 +192,22 @@ func (r *Recorder) trace(state unsafe.Pointer, follow func(*tracer, value)) (seg
 	return nil
 }
 
-func (r *Recorder) keys(s value) []value {
-	return slices.Concat(r.tracer.call(r.loop.Keys, [][]value{{s}})...)
-}
+// Work returns the number of operations in the last dry run.
+func (r *Recorder) Work() int { return len(r.run.values) }
 
 // assumeKeys makes the keys constants. The tree is that of their present values, so this needs no decision.
 func (r *Recorder) assumeKeys(s value) {
 	t := &r.tracer
-	for i, x := range r.keys(s) {
-		promise := "the key " + r.keyNames[min(i, len(r.keyNames)-1)]
-		isSequence := x.typ.Kind() == op.Slice || x.typ.Kind() == op.String
-		if x.ref == constant {
-			t.promoteCode(x, promise, isSequence)
-			continue
-		}
-		if x.typ.Kind() == op.Slice {
+	for i, x := range t.keys(r.keys, s) {
+		switch {
+		case x.ref == constant:
+		case x.typ.Kind() == op.Slice:
 			t.decide(x) // The key does not hold the capacity.
-		} else {
+		default:
 			t.emit(Op{Op: Assume, Value: x.Words}, x)
+			t.facts[x.ref].known = true
 		}
-		t.facts[x.ref].known = true
-		if isSequence {
-			t.facts[x.ref].promise, t.facts[x.ref].code = promise, true
-		}
-	}
-}
-
-// promoteCode marks as code a key that is also a promised field, and so a constant already.
-func (t *tracer) promoteCode(key value, promise string, isSequence bool) {
-	for i := range t.fields {
-		if f := &t.fields[i]; isSequence && f.full && f.content.Words == key.Words {
-			f.content.promise, f.content.code = promise, true
-		}
+		t.markCode(x, "the key "+r.keyNames[min(i, len(r.keyNames)-1)])
 	}
 }
 
@@ -233,20 +215,12 @@ func (t *tracer) promoteCode(key value, promise string, isSequence bool) {
 func (r *Recorder) decideKeys(s value) {
 	t := &r.tracer
 	first := len(t.segments) - 1
-	var key Key
-	views, integers := 0, 0
-	for _, x := range r.keys(s) {
+	keys := t.keys(r.keys, s)
+	for _, x := range keys {
 		t.decide(x)
-		if x.typ.HasPointers() {
-			key.Code[views] = View{x.Pointer, int(x.Bits)}
-			views++
-		} else {
-			key.Integers[integers] = int64(x.Bits)
-			integers++
-		}
 	}
 	for _, segment := range t.segments[first:] {
 		segment.ofKey = true
 	}
-	t.last().Outcome, t.last().Key = Continue, key
+	t.last().Outcome, t.last().Key = Continue, keyOf(keys)
 }

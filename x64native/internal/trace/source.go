@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"maps"
 	"path"
 	"reflect"
 	"runtime"
@@ -19,8 +20,7 @@ import (
 type Source struct {
 	*library.Library
 	Bindings heap.Bindings
-	// Host returns the Go function of a granted host.
-	Host func(index int) reflect.Value
+	Hosts    []any // the Go function of each granted host
 
 	data      []uint64
 	offsets   []int64
@@ -28,8 +28,8 @@ type Source struct {
 	names     map[reflect.Type]string // of the concrete types
 	concretes map[[2]string]*Concrete // by name and interface
 	byWord    map[typeWord]*Concrete
-	callees   map[unsafe.Pointer]int // by function value; -1 if there is none
-	slotTypes map[int]*core.Type     // by host
+	callees   map[unsafe.Pointer]*library.FuncValue // by the address of their code
+	slotTypes map[int]*core.Type                    // by host
 	types     map[*core.Type]*typeInfo
 	canonical map[string]*typeInfo
 }
@@ -57,22 +57,19 @@ type Concrete struct {
 }
 
 // NewSource returns the source of a library whose names have been bound.
-func NewSource(l *library.Library, b heap.Bindings, host func(index int) reflect.Value) *Source {
+func NewSource(l *library.Library, b heap.Bindings, hosts []any) *Source {
 	segment := l.Program.Segment()
 	s := &Source{
-		Library: l, Bindings: b, Host: host, data: segment.Load(), offsets: segment.Offsets,
+		Library: l, Bindings: b, Hosts: hosts, data: segment.Load(), offsets: segment.Offsets,
 		layouts: map[string]*core.Type{}, names: map[reflect.Type]string{}, concretes: map[[2]string]*Concrete{},
-		byWord: map[typeWord]*Concrete{}, callees: map[unsafe.Pointer]int{},
+		byWord: map[typeWord]*Concrete{}, callees: map[unsafe.Pointer]*library.FuncValue{},
 		slotTypes: map[int]*core.Type{}, types: map[*core.Type]*typeInfo{}, canonical: map[string]*typeInfo{},
 	}
 	for _, c := range l.Program.Concretes {
 		s.layouts[c.Name], s.names[b.Types[c.Name]] = c.Type, c.Name
 	}
-	for name, methods := range l.Methods { // The program may call the methods of a type that it neither makes nor tests for.
-		for _, fn := range methods {
-			f := l.Program.Funcs[fn]
-			s.layouts[name], s.names[b.Types[name]] = f.Types[f.Blocks[0].Params[0]], name
-		}
+	for name := range l.Methods { // The program may call the methods of a type that it neither makes nor tests for.
+		s.names[b.Types[name]] = name
 	}
 	return s
 }
@@ -142,13 +139,30 @@ func (s *Source) concrete(name string, in *core.Type) *Concrete {
 	if known {
 		return c
 	}
-	t, goType, iface := s.layouts[name], s.Bindings.Types[name], s.interfaceType(in)
-	if goType != nil && iface != nil && goType.Implements(iface) && len(s.Leaves(t)) <= maxLeaves {
+	t, goType, iface := s.layout(name), s.Bindings.Types[name], s.interfaceType(in)
+	if t != nil && goType != nil && iface != nil && goType.Implements(iface) && len(s.Leaves(t)) <= maxLeaves {
 		c = &Concrete{Name: name, Type: s.Canonical(t), In: s.Canonical(in), Leaves: s.Leaves(t), allocator: s.allocator(t)}
 		c.Word = uint64(uintptr(heap.TypeWord(goType, iface)))
 	}
 	s.concretes[[2]string{name, in.Name()}] = c
 	return c
+}
+
+// layout returns the Core type of a concrete type, or nil.
+func (s *Source) layout(name string) *core.Type {
+	if methods := s.Methods[name]; s.layouts[name] == nil && len(methods) > 0 {
+		s.layouts[name] = s.receiver(slices.Min(slices.Collect(maps.Values(methods))))
+	}
+	return s.layouts[name]
+}
+
+// receiver returns the type of a function's first parameter, or nil if the function cannot be read.
+func (s *Source) receiver(fn int) *core.Type {
+	f, err := s.Func(fn)
+	if err != nil {
+		return nil
+	}
+	return f.Types[f.Params()[0]]
 }
 
 // interfaceType returns the Go type of an interface, or nil if the generated code could not name it.
@@ -201,22 +215,25 @@ func (c *Concrete) Unbox(x Words, i int) Words {
 	return Read(c.Leaves[i].Type, unsafe.Add(x.Pointer, c.Leaves[i].Offset))
 }
 
-// callee returns the function of the library that a Go function value stands for, or -1.
-func (s *Source) callee(value unsafe.Pointer) int {
+// callee returns the function of the library that a Go function value stands for, or nil.
+func (s *Source) callee(value unsafe.Pointer) *library.FuncValue {
+	if value == nil {
+		return nil
+	}
 	code := *(*unsafe.Pointer)(value)
 	fn, known := s.callees[code]
 	if known {
 		return fn
 	}
 	name, file, line := declaration(uintptr(code))
-	fn = slices.IndexFunc(s.Values, func(v library.FuncValue) bool {
+	i := slices.IndexFunc(s.Values, func(v library.FuncValue) bool {
 		if v.Symbol != "" {
 			return v.Symbol == name
 		}
 		return v.Line == line && v.File == path.Base(file) && isLiteralOf(name, v.Package)
 	})
-	if fn >= 0 {
-		fn = s.Values[fn].Func
+	if i >= 0 {
+		fn = &s.Values[i]
 	}
 	s.callees[code] = fn
 	return fn

@@ -32,6 +32,8 @@ const (
 	State   = op.Op(op.Count) + iota // the ref to the loop's variables
 	Assume                           // x: is known to be Value, since it is a key
 	Promise                          // x: has been promised to be Value, which is to be checked
+	Address                          // x: an opaque pointer as a number
+	Tagged                           // x: a number as an opaque pointer, which is outside Go's heap
 
 	NumOps
 )
@@ -95,10 +97,11 @@ type Segment struct {
 	isOther   bool // whether this is an Otherwise
 	ofKey     bool // whether Subject is a key
 
-	Key    Key    // of Continue
-	Next   *Node  // of Continue
-	Code   int    // of Leave
-	Reason string // of Delegate: what the dry run could not do
+	Inlined int    // of an end: the iterations of nested runs that its trace holds
+	Key     Key    // of Continue
+	Next    *Node  // of Continue
+	Code    int    // of Leave
+	Reason  string // of Delegate: what the dry run could not do
 }
 
 // The most keys of each sort that a loop may have.

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"unsafe"
@@ -12,20 +13,29 @@ import (
 
 // The limits on the Core that one trace follows.
 const (
-	maxSteps = 20000
-	maxDepth = 24
+	stepsPerOp = 14
+	maxDepth   = 40
 )
 
 // A tracer follows Core, with each value as its leaves.
 type tracer struct {
 	memory
-	steps  int
-	frames [][][]value // the values of each function that is being followed; they are kept for reuse
-	depth  int
+	steps   int
+	frames  [][][]value // the values of each function that is being followed; they are kept for reuse
+	depth   int
+	runs    []nestedRun // from the outermost
+	inlined int         // the iterations of all those so far
 }
 
 // call follows a function of the library, and returns the leaves of each result.
 func (t *tracer) call(fn int, args [][]value) [][]value {
+	if keys, isStep := t.source.Loops[fn]; isStep {
+		t.beginNested(keys, args[0][0])
+	}
+	return t.follow(fn, args)
+}
+
+func (t *tracer) follow(fn int, args [][]value) [][]value {
 	f, err := t.source.Func(fn)
 	if err != nil {
 		t.refuse(err.Error())
@@ -46,7 +56,7 @@ func (t *tracer) call(fn int, args [][]value) [][]value {
 			frame[v] = args[i]
 		}
 		t.steps += 1 + len(block.Instrs)
-		if t.steps > maxSteps {
+		if t.steps > stepsPerOp*t.limit {
 			t.refuse("it is too long")
 		}
 		for i := range block.Instrs {
@@ -305,6 +315,9 @@ func (t *tracer) callHost(index int, args [][]value) [][]value {
 	host := &t.source.Program.Hosts[index]
 	switch host.Kind {
 	case core.Method:
+		if result, ok := t.reflectOn(host, args); ok {
+			return [][]value{{result}}
+		}
 		c := t.decideType(args[0][0])
 		if c == nil {
 			t.refuse("it panics")
@@ -315,11 +328,7 @@ func (t *tracer) callHost(index int, args [][]value) [][]value {
 		}
 		return t.call(fn, append([][]value{t.unbox(args[0][0], c)}, args[1:]...))
 	case core.Apply:
-		function := args[0][0]
-		if function.Pointer == nil || t.source.callee(function.Pointer) < 0 {
-			t.refuseCase(ByValue, function, "it calls a function value that is not compiled")
-		}
-		return t.call(t.source.callee(t.decide(function).Pointer), args[1:])
+		return t.apply(args[0][0], args[1:])
 	}
 	if fn, ok := t.source.Bodies[index]; ok {
 		return t.call(fn, args)
@@ -331,6 +340,12 @@ func (t *tracer) callHost(index int, args [][]value) [][]value {
 		t.decideType(args[0][0])
 		t.dryRun.callHost(index, []Words{args[0][0].Words})
 		return [][]value{{t.constant(host.Results[0], t.results[0])}}
+	case library.Address:
+		return [][]value{{t.compute(Op{Op: Address, Type: host.Results[0]}, args[0][0])}}
+	case library.Tagged:
+		return [][]value{{t.compute(Op{Op: Tagged, Type: host.Results[0]}, args[0][0])}}
+	case library.Join:
+		return [][]value{{t.join(args[0][0], args[1][0])}}
 	case library.MapLookup, library.MapStore, library.MapDelete:
 		t.checkKey(args[1])
 	}
@@ -343,6 +358,57 @@ func (t *tracer) callHost(index int, args [][]value) [][]value {
 		}
 	}
 	return results
+}
+
+// reflectOn folds a method of a constant reflect.Type that takes nothing and gives one leaf, such as Elem or Size.
+func (t *tracer) reflectOn(host *core.Host, args [][]value) (result value, ok bool) {
+	x := args[0][0]
+	if len(args) > 1 || len(host.Results) != 1 || host.Results[0].Kind().IsAggregate() || !t.isConstant(x) || t.source.interfaceType(x.typ) != reflect.TypeFor[reflect.Type]() {
+		return value{}, false
+	}
+	// A method that is named by a variable would make Go's linker keep every method in the program.
+	methods := map[string]any{
+		"Elem": reflect.Type.Elem, "Kind": reflect.Type.Kind, "Size": reflect.Type.Size, "Bits": reflect.Type.Bits, "Comparable": reflect.Type.Comparable,
+		"NumIn": reflect.Type.NumIn, "NumOut": reflect.Type.NumOut, "IsVariadic": reflect.Type.IsVariadic,
+	}
+	if methods[host.Name] == nil {
+		return value{}, false
+	}
+	defer func() { ok = recover() == nil }()
+	got := reflect.ValueOf(methods[host.Name]).Call([]reflect.Value{reflect.ValueOf(t.source.goValue(x.typ, x.Words))})[0]
+	return t.constant(host.Results[0], Read(host.Results[0], addressOf(got))), true
+}
+
+// apply follows the call of a function value.
+func (t *tracer) apply(function value, args [][]value) [][]value {
+	callee := t.source.callee(function.Pointer)
+	if callee == nil {
+		t.refuseCase(ByValue, function, "it calls a function value that is not compiled")
+	}
+	t.decide(function)
+	if callee.Bound {
+		receiver := t.source.receiver(callee.Func)
+		if receiver == nil {
+			t.refuse("the library cannot be read")
+		}
+		args = append([][]value{{t.constant(receiver, Read(receiver, unsafe.Add(function.Pointer, 8)))}}, args...)
+	}
+	return t.call(callee.Func, args)
+}
+
+// join follows strings.Join.
+func (t *tracer) join(elems, separator value) value {
+	var parts []value
+	for i := range t.count(t.length(op.Len, elems)) {
+		if i > 0 && (!t.isConstant(separator) || separator.Bits > 0) {
+			parts = append(parts, separator)
+		}
+		parts = append(parts, t.load(t.index(elems, t.integer(i)))...)
+	}
+	if len(parts) == 0 {
+		return t.constant(core.String, Words{})
+	}
+	return t.compute(Op{Op: op.Concat, Type: core.String}, parts...)
 }
 
 // checkKey makes sure that hashing the key of a map cannot panic.

@@ -49,7 +49,7 @@ type stop struct {
 	failed bool // the iteration would panic, so there is nothing to record
 }
 
-// maxOps is the length of the longest trace.
+// maxOps is the length of the longest trace that inlines no guest call.
 const maxOps = 1500
 
 // A writer writes one trace as it runs it, folding what is constant.
@@ -61,6 +61,7 @@ type writer struct {
 	first     int        // the Ref of the last segment's first
 	refs      []Ref      // the buffer of the operands
 	constants []Ref      // the operations that give one
+	limit     int        // on the operations
 	folding   Op
 	facts     []fact
 	room      room
@@ -74,7 +75,7 @@ type room struct {
 
 func (w *writer) start() {
 	w.segments, w.ops, w.facts, w.refs, w.first = append(w.segments[:0], new(Segment)), w.ops[:0], w.facts[:0], w.refs[:0], 0
-	w.constants = w.constants[:0]
+	w.constants, w.limit = w.constants[:0], maxOps
 	w.room.leaves.Reset()
 	w.room.lists.Reset()
 }
@@ -117,7 +118,7 @@ func (w *writer) isConstant(x value) bool { return w.current(x).ref == constant 
 
 // emit adds an operation, whatever its operands.
 func (w *writer) emit(o Op, args ...value) value {
-	if len(w.ops) > maxOps {
+	if len(w.ops) > w.limit {
 		w.refuse("it is too long")
 	}
 	start := len(w.refs)

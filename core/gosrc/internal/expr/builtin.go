@@ -66,6 +66,9 @@ func (tr *Translator) builtin(e *ast.CallExpr, builtin *types.Builtin) []operand
 		tr.emit.Delete(tr.emit.Entry(args[0], args[1]))
 		return nil
 	case "recover":
+		if tr.scope.Types.Mode == typemap.Linked { // Go defers only its own functions, so no panic has called this one.
+			return []operand.Operand{tr.emit.Zero(tr.scope.TypeOf(e))}
+		}
 		tr.scope.Refuse(e.Pos(), "recover", "a panic reaches the caller as a trap")
 	case "Offsetof":
 		tr.scope.Refuse(e.Pos(), "unsafe.Offsetof in generic code", refusal.HintUnsafe)

@@ -39,7 +39,7 @@ func (tr *Translator) conversion(e *ast.CallExpr, borrow bool) operand.Operand {
 	case types.IsInterface(to) || syntax.IsNil(from):
 	case syntax.IsUnsafePointer(to) != syntax.IsUnsafePointer(from):
 		if syntax.IsBasic(to, types.IsInteger) || syntax.IsBasic(from, types.IsInteger) {
-			tr.scope.Refuse(e.Pos(), "converting between unsafe.Pointer and uintptr", "the collector would lose sight of the pointer")
+			return tr.convertAddress(e, x, to)
 		}
 		return heapop.Convert(tr.emit, x, to)
 	case syntax.IsBasic(to, types.IsString) && syntax.IsBytes(from) && (borrow || tr.scope.Fn.Src.Library):

@@ -327,8 +327,11 @@ func (tb *Table) Apply(sc *typed.Scope, sig *types.Signature) build.Host {
 
 // roleOf finds the standard functions from numbers and strings to numbers and strings that do not panic.
 func roleOf(fn *function.Func) library.Role {
-	if fn.Obj.FullName() == "reflect.TypeOf" {
+	switch fn.Obj.FullName() {
+	case "reflect.TypeOf":
 		return library.TypeOf
+	case "strings.Join":
+		return library.Join
 	}
 	pure := []string{"math", "math/bits", "math/cmplx", "strconv", "strings", "unicode", "unicode/utf8", "unicode/utf16"}
 	mayPanic := []string{"Div", "Rem", "Repeat", "FormatInt", "FormatUint", "FormatFloat", "FormatComplex"}

@@ -150,6 +150,15 @@ func Convert(em *operand.Emitter, x operand.Operand, t types.Type) operand.Opera
 	return em.Runtime.InGo(em, o, x)[0]
 }
 
+// ConvertAddress leaves to Go a conversion between unsafe.Pointer and uintptr.
+func ConvertAddress(em *operand.Emitter, x operand.Operand, t types.Type) operand.Operand {
+	o := operand.GoOp{Role: library.Address, Code: "$r0 = ($t0)($0)", Types: []types.Type{t}, Results: []types.Type{t}}
+	if syntax.IsUnsafePointer(t) { // This is the conversion, in a form that go vet accepts.
+		o.Role, o.Code = library.Tagged, "$r0 = ($t0)($unsafe.Add($unsafe.Pointer(nil), $0))"
+	}
+	return em.Runtime.InGo(em, o, x)[0]
+}
+
 // ChannelOp returns an operation on channels.
 func ChannelOp(code string, results ...types.Type) operand.GoOp {
 	return operand.GoOp{What: "a channel", Hint: refusal.HintThreads, Code: code, Results: results}
@@ -184,6 +193,9 @@ func Builtin(em *operand.Emitter, builtin *types.Builtin, args []operand.Operand
 	switch {
 	case builtin.Pkg() == types.Unsafe:
 		o.What, o.Hint, name = "unsafe."+name, refusal.HintUnsafe, "$unsafe."+name
+		if strings.HasSuffix(name, "Data") || strings.HasSuffix(name, "Add") {
+			o.Role = library.Pure
+		}
 	case strings.HasPrefix(name, "print"):
 	case syntax.Is[*types.Chan](args[0].Type):
 		o = ChannelOp("", results...)

@@ -41,9 +41,10 @@ type translator struct {
 	refusals *refusal.List
 	omitted  map[ast.Stmt]string
 
-	labels  map[string]build.Block
-	targets []target    // the enclosing loops and switches
-	next    build.Block // the clause that a fallthrough enters
+	labels    map[string]build.Block
+	targets   []target        // the enclosing loops and switches
+	next      build.Block     // the clause that a fallthrough enters
+	postponed []*ast.CallExpr // of the defer statements so far
 }
 
 // A target is a statement that break, and perhaps continue, can leave.
@@ -80,7 +81,7 @@ func Body(emit *operand.Emitter, caller Caller, tables expr.Tables, env []build.
 	tr.stmts(fn.Body.List)
 	if fn.Sig.Results().Len() == 0 {
 		emit.At(fn.Body.Rbrace)
-		caller.Return(nil)
+		tr.leave(nil)
 	}
 }
 
@@ -107,7 +108,11 @@ func (tr *translator) stmt(s ast.Stmt, label string) {
 	depth := len(tr.targets)
 	tr.emit.At(s.Pos())
 	if message, ok := tr.omitted[s]; ok {
-		tr.f.Panic(message)
+		if d, ok := s.(*ast.DeferStmt); ok && tr.canPostpone(d) {
+			tr.postponed = append(tr.postponed, d.Call)
+		} else {
+			tr.f.Panic(message)
+		}
 		return
 	}
 	tr.refusals.TryStmt(s, func() { tr.translateStmt(s, label) })
@@ -205,7 +210,7 @@ func (tr *translator) returnStmt(s *ast.ReturnStmt) {
 	if len(s.Results) > 0 {
 		tr.assignSharedResults(results)
 	}
-	tr.caller.Return(results)
+	tr.leave(results)
 }
 
 // assignSharedResults sets the named results that a pointer or closure may show after the return.

@@ -99,7 +99,8 @@ func (l *linked) call(b *body, fn *function.Func, env []build.Value, args []oper
 		return b.emit.Results(fn.ResultTypes(), intrinsic.Call(b.emit, fn, args))
 	}
 	reason := l.whole.whyCalled(fn)
-	if reason == nil {
+	// A literal cannot be called in Go, but one partial body may call another.
+	if reason == nil || fn.Obj == nil && l.whole.failed[b.scope.Fn.Node] != nil && l.whole.isTraced(fn) {
 		for i, x := range args {
 			if x.Mode == operand.KnownFunc && x.Code.Fn.Obj != nil && x.Code.Bound == nil { // It needs no instance of its own.
 				args[i] = operand.Of(x.Type, b.emit.Load(x))
@@ -157,14 +158,13 @@ func (l *linked) callMethod(b *body, x operand.Operand, method *types.Func, args
 
 func (l *linked) extend() {
 	for ; len(l.hosts) > 0; l.hosts = l.hosts[1:] {
-		if called := l.hosts[0]; l.whole.isTraced(called.fn) {
-			l.whole.try(l.p, called.fn, func() { l.whole.bodies[called.host] = l.p.byValue(called.fn) })
+		if fn := l.whole.traced(l.p.root.Funcs, l.hosts[0].fn); fn != nil {
+			l.whole.try(l.p, fn, func() { l.whole.bodies[l.hosts[0].host] = l.p.byValue(fn) })
 		}
 	}
 	l.targets.eachNewValue(func(value *funcValue) {
-		fn := value.function(l.p.root.Funcs)
-		if l.whole.isTraced(fn) {
-			l.whole.try(l.p, fn, func() { l.whole.values[l.p.byValue(fn)] = value.FuncValue })
+		if fn := l.whole.traced(l.p.root.Funcs, value.function(l.p.root.Funcs)); fn != nil {
+			l.whole.try(l.p, fn, func() { l.whole.values[value.FuncValue] = l.p.byValue(fn) })
 		}
 	})
 	l.targets.eachNewMethod(func(t types.Type, declared *types.Func) {

@@ -102,7 +102,7 @@ func (ts *targets) eachNewValue(yield func(*funcValue)) {
 	}
 }
 
-// A funcValue is a declared function that is used as a value, or a literal that captures nothing.
+// A funcValue is a declared function or a method that is used as a value, or a literal that captures nothing.
 type funcValue struct {
 	library.FuncValue
 	sig      types.Type
@@ -122,7 +122,7 @@ func (v *funcValue) function(funcs *function.Table) *function.Func {
 
 // findFuncValues returns the function values of some packages that the run time can tell from all others.
 func findFuncValues(packages []*source.Package) (values []*funcValue) {
-	found := map[*types.Func]bool{}
+	found, bound := map[*types.Func]bool{}, map[*types.Func]bool{}
 	for _, pkg := range packages {
 		uses := usage.New(pkg)
 		for _, file := range pkg.Files {
@@ -147,6 +147,10 @@ func findFuncValues(packages []*source.Package) (values []*funcValue) {
 						}
 					case *ast.SelectorExpr:
 						sel := pkg.Info.Selections[e]
+						if method := boundMethod(sel); method != nil && !callees[e] && !bound[method] {
+							bound[method] = true
+							values = append(values, &funcValue{FuncValue: library.FuncValue{Symbol: symbol(method) + "-fm", Bound: true}, sig: sel.Type(), declared: method})
+						}
 						callees[e.Sel] = callees[e] || sel != nil && (sel.Kind() != types.MethodExpr || len(sel.Index()) > 1)
 					case *ast.Ident:
 						if fn, ok := pkg.Info.Uses[e].(*types.Func); ok && !callees[e] && !found[fn] && symbol(fn) != "" {
@@ -163,6 +167,17 @@ func findFuncValues(packages []*source.Package) (values []*funcValue) {
 		}
 	}
 	return values
+}
+
+// boundMethod returns the method that is selected from a value, if its receiver is a pointer.
+func boundMethod(sel *types.Selection) *types.Func {
+	if sel == nil || sel.Kind() != types.MethodVal {
+		return nil
+	}
+	if method := sel.Obj().(*types.Func); symbol(method) != "" && syntax.IsPointer(method.Signature().Recv().Type()) {
+		return method
+	}
+	return nil
 }
 
 // enclosing returns a function that stands for a declaration, to name the literals in it, and whether it is generic.

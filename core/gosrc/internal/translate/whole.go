@@ -42,6 +42,14 @@ type Linked struct {
 	Refused []Refusal
 }
 
+// Choices says which functions not to translate as they stand. Either may be nil.
+type Choices struct {
+	// Call picks functions that are to be called in Go, even if they can be translated.
+	Call func(*types.Func) bool
+	// Twin names the function of the root package that traces follow in place of one of those, or returns "". It takes any receiver first.
+	Twin func(*types.Func) string
+}
+
 // A wholeProgram is translated in rounds. A builder cannot take code back, so a round in which some
 // function turns out to be beyond translation is thrown away. In the next one that function is called
 // in Go, which may put its callers beyond translation if generated code cannot name it.
@@ -49,9 +57,9 @@ type Linked struct {
 // Such a function still gets a partial body, in which the statements at fault trap. Only traces follow
 // it, and one that comes to a trap leaves its iteration to Go. So a defer on a rare path costs nothing on the others.
 type wholeProgram struct {
-	loader     source.Loader
-	packages   []*source.Package // those whose source may be translated
-	mustCall   func(*types.Func) bool
+	loader   source.Loader
+	packages []*source.Package // those whose source may be translated
+	Choices
 	funcValues []*funcValue
 	failed     map[ast.Node]*core.CompileError // by the function's syntax
 	omitted    map[ast.Stmt]string             // from partial bodies
@@ -60,16 +68,15 @@ type wholeProgram struct {
 	// The rest is of the round at hand. Core functions are known by their names.
 	entries map[*function.Func]bool
 	again   bool
-	values  map[string]library.FuncValue
+	values  map[library.FuncValue]string
 	methods map[[2]string]string // by the names of a concrete type and a method
 	bodies  map[int]string       // the partial bodies of hosts
 }
 
 // Whole translates entries of the loader's root package, with all that they reach in the given packages.
-// mustCall, if not nil, picks functions to leave in Go.
-func Whole(loader source.Loader, packages []*source.Package, entries []string, mustCall func(*types.Func) bool, qualifier types.Qualifier) (result *Linked, err *core.CompileError) {
+func Whole(loader source.Loader, packages []*source.Package, entries []string, choices Choices, qualifier types.Qualifier) (result *Linked, err *core.CompileError) {
 	w := &wholeProgram{
-		loader: loader, packages: packages, mustCall: mustCall,
+		loader: loader, packages: packages, Choices: choices,
 		failed: map[ast.Node]*core.CompileError{}, omitted: map[ast.Stmt]string{}, bodiless: map[ast.Node]bool{},
 	}
 	err = refusal.Run(core.Limits{}, func() {
@@ -88,7 +95,7 @@ func (w *wholeProgram) whyCalled(fn *function.Func) *core.CompileError {
 		return nil
 	case fn.Host || fn.Body == nil:
 		return &core.CompileError{Msg: "its source is not given, or is not Go"}
-	case fn.Obj != nil && w.mustCall != nil && w.mustCall(fn.Obj):
+	case fn.Obj != nil && w.Call != nil && w.Call(fn.Obj):
 		return &core.CompileError{Msg: "it was asked to stay in Go"}
 	}
 	return w.failed[fn.Node]
@@ -98,6 +105,17 @@ func (w *wholeProgram) whyCalled(fn *function.Func) *core.CompileError {
 func (w *wholeProgram) isTraced(fn *function.Func) bool {
 	reason := w.whyCalled(fn)
 	return reason == nil || reason == w.failed[fn.Node] && !w.bodiless[fn.Node]
+}
+
+// traced returns the function whose body traces follow for fn, or nil.
+func (w *wholeProgram) traced(funcs *function.Table, fn *function.Func) *function.Func {
+	if fn.Obj != nil && w.Twin != nil && w.Twin(fn.Obj) != "" {
+		fn = findEntry(funcs, w.Twin(fn.Obj))
+	}
+	if !w.isTraced(fn) {
+		return nil
+	}
+	return fn
 }
 
 // translate builds the body of a function that is no entry, and notes the statements that a partial one must omit.
@@ -149,7 +167,7 @@ func (w *wholeProgram) fail(fn *function.Func, err *core.CompileError) {
 // round returns nil if another is needed.
 func (w *wholeProgram) round(entries []string, qualifier types.Qualifier) *Linked {
 	w.entries, w.again = map[*function.Func]bool{}, false
-	w.values, w.methods, w.bodies = map[string]library.FuncValue{}, map[[2]string]string{}, map[int]string{}
+	w.values, w.methods, w.bodies = map[library.FuncValue]string{}, map[[2]string]string{}, map[int]string{}
 	p := newSession(core.Limits{Size: math.MaxInt32}, w.loader, typemap.Linked).newProgram(nil)
 	l := &linked{p: p, links: golink.New(p.b, w.loader.Root().Types), whole: w, targets: newTargets(p.root.Types.Name), reported: map[*function.Func]bool{}}
 	l.targets.values = w.funcValues
@@ -192,15 +210,19 @@ func (w *wholeProgram) round(entries []string, qualifier types.Qualifier) *Linke
 		}
 		refusal.Raise(err)
 	}
-	return &Linked{Program: prog, Index: w.index(prog, l), Links: l.links.Links(qualifier), Called: l.called}
+	return &Linked{Program: prog, Index: w.index(prog, l, entries), Links: l.links.Links(qualifier), Called: l.called}
 }
 
-func (w *wholeProgram) index(prog *core.Program, l *linked) library.Index {
+func (w *wholeProgram) index(prog *core.Program, l *linked, entries []string) library.Index {
 	numbers := map[string]int{}
 	for i, f := range prog.Funcs {
 		numbers[f.Name] = i
 	}
 	index := library.Index{Methods: map[string]map[string]int{}, Bodies: map[int]int{}, Roles: l.links.Roles, ConstExterns: l.links.ConstExterns}
+	index.Entries = map[string]int{}
+	for _, name := range entries {
+		index.Entries[name] = numbers[name]
+	}
 	for host, name := range w.bodies {
 		index.Bodies[host] = numbers[name]
 	}
@@ -210,11 +232,11 @@ func (w *wholeProgram) index(prog *core.Program, l *linked) library.Index {
 		}
 		index.Methods[key[0]][key[1]] = numbers[name]
 	}
-	for name, value := range w.values {
+	for value, name := range w.values {
 		value.Func = numbers[name]
 		index.Values = append(index.Values, value)
 	}
-	slices.SortFunc(index.Values, func(a, b library.FuncValue) int { return a.Func - b.Func })
+	slices.SortFunc(index.Values, func(a, b library.FuncValue) int { return cmp.Or(a.Func-b.Func, cmp.Compare(a.Symbol, b.Symbol)) })
 	consts := map[types.Object]bool{}
 	for _, pkg := range w.packages {
 		for name := range pkg.Directives.Consts {

@@ -68,9 +68,7 @@ func starlark() VM {
 			constant("starlark/value.go", "Function", "funcode"),
 			constant("internal/compile/compile.go", "Program", "Names"),
 			constant("internal/compile/compile.go", "Funcode", "Prog"),
-			// The original keeps a small integer in a pointer to reserved addresses. These choose its portable form.
-			{File: "starlark/int_posix64.go", Anchor: "//go:build ", Becomes: "//go:build ignore && "},
-			{File: "starlark/int_generic.go", Anchor: "//go:build ", Becomes: "//go:build !ignore || "},
+			{File: "starlark/int_posix64.go", Anchor: "var smallints", Above: "//residua:const"},
 		},
 	}
 }
