@@ -2,6 +2,7 @@ package specialize
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/residua/residua/core"
@@ -21,6 +22,11 @@ type Report struct {
 	// Accesses lists the indexes into static data or scratch that stayed dynamic.
 	// Each keeps that memory in the residual program.
 	Accesses []Dynamic
+}
+
+// Interprets reports whether some loop still fetches opcodes at run time, always or after some jumps.
+func (r Report) Interprets() bool {
+	return slices.ContainsFunc(r.Loops, func(l Loop) bool { return l.Interpreted || l.PartlyInterpreted })
 }
 
 // Loop tells what became of a loop of the source.

@@ -26,6 +26,9 @@ type Request struct {
 	Budget *budget.Budget
 	// IgnoreKeys has keys inferred even where the program names them.
 	IgnoreKeys bool
+	// Plain starts with what the default policy otherwise falls back on last: no keys, and little unfolding.
+	// It is for a caller who has found the residual program too large.
+	Plain bool
 	// LabelKeys fills in Keys in the residual program's positions. It does not change the code.
 	LabelKeys bool
 	// Context, unless it is nil, stops Run once it is done. Run then returns its error.
@@ -104,6 +107,8 @@ func (v *Validated) checkForm() error {
 		return errors.New("the request names no entry")
 	case v.request.Policy > Strict:
 		return fmt.Errorf("there is no policy %d", v.request.Policy)
+	case v.request.Policy == Strict && v.request.Plain:
+		return errors.New("the strict policy has no plain form")
 	}
 	for _, name := range v.request.Entries {
 		fn := v.source.Program.Func(name)
@@ -262,6 +267,9 @@ func (v *Validated) Hash() seal.Hash {
 	e.Bool(v.request.Budget != nil)
 	for _, limit := range v.budget {
 		e.Int(limit)
+	}
+	if v.request.Plain {
+		e.Bool(true)
 	}
 	return e.Sum()
 }

@@ -109,6 +109,9 @@ func (v *Validated) newRun() *specialization {
 	}
 	data := statics.NewSet(v.data, len(v.source.Program.Data), v.leaves)
 	r.pool = partial.NewPool(data, r.source.Layouts, r.meter)
+	if request.Plain {
+		r.strategy.FallBack()
+	}
 	r.ration()
 	return r
 }

@@ -93,6 +93,9 @@ func TestLongGuestsStaySpecialized(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if info := unit.Info(); info.Interprets {
+			t.Errorf("the guest is interpreted:\n%s", info.Specialization)
+		}
 		unit.Close()
 		if stages.Core == nil {
 			t.Skip("there is no native engine to trace")

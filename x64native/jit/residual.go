@@ -8,6 +8,7 @@ import (
 	"github.com/residua/residua/core/instrument"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize"
+	"github.com/residua/residua/x64image/compose"
 	"github.com/residua/residua/x64native/internal/marshal"
 	"github.com/residua/residua/x64native/internal/rewrite"
 	"github.com/residua/residua/x64native/internal/runner"
@@ -19,8 +20,9 @@ type residual struct {
 	checked        *core.Checked
 	entries        []int
 	generic        *runner.Program
-	data           []uint64 // nil if each unit has its own, with its bindings
-	names          *names   // nil if there are none to bind
+	data           []uint64           // nil if each unit has its own, with its bindings
+	names          *names             // nil if there are none to bind
+	report         *specialize.Report // nil if it was not specialized
 	manifest       Manifest
 	hosts          []int // the index in the program of each host in the manifest
 	mutableStrings bool
@@ -28,15 +30,17 @@ type residual struct {
 }
 
 // newResidual starts from the request's program, or from a copy of it with other positions.
-func newResidual(r *request, c *core.Checked) (res *residual, err error) {
+// If plain is set, the specializer uses no keys.
+func newResidual(r *request, c *core.Checked, plain bool) (res *residual, err error) {
+	var report *specialize.Report
 	if r.metered {
 		r.stages().Measure("meter", func() { c, err = core.CheckWithin(r.limits, instrument.Meter(c)) })
 		if err != nil {
 			return nil, err
 		}
 	}
-	if len(r.snapshots) > 0 || hasKeys(c.Program) {
-		r.stages().Measure("specialize", func() { c, err = r.specialize(c) })
+	if r.specializes(c) {
+		r.stages().Measure("specialize", func() { c, report, err = r.specialize(c, plain) })
 		if err != nil {
 			return nil, err
 		}
@@ -44,7 +48,7 @@ func newResidual(r *request, c *core.Checked) (res *residual, err error) {
 	if err := r.limits.Admit(c.Program.Size()); err != nil {
 		return nil, err
 	}
-	res = &residual{checked: c, entries: indexes(c.Program, r.entries)}
+	res = &residual{checked: c, report: report, entries: indexes(c.Program, r.entries)}
 	for _, fn := range res.entries {
 		if err := c.CheckEntry(fn); err != nil {
 			return nil, err
@@ -83,22 +87,35 @@ func hasKeys(p *core.Program) bool {
 	})
 }
 
-func (r *request) specialize(c *core.Checked) (*core.Checked, error) {
-	valid, err := specialize.Validate(c, specialize.Request{Context: r.limits.Context, Entries: r.entries, Static: r.snapshots, Policy: r.policy, Budget: r.budget, LabelKeys: r.labelKeys})
+func (r *request) specialize(c *core.Checked, plain bool) (*core.Checked, *specialize.Report, error) {
+	valid, err := specialize.Validate(c, specialize.Request{
+		Context: r.limits.Context, Entries: r.entries, Static: r.snapshots, Policy: r.policy, Budget: r.budget, Plain: plain, LabelKeys: r.labelKeys,
+	})
 	if err != nil {
-		return nil, r.blameStatic(err)
+		return nil, nil, r.blameStatic(err)
 	}
 	result, err := valid.Run()
 	if _, spent := errors.AsType[*specialize.BudgetError](err); spent && len(r.snapshots) == 0 {
-		return c, nil // The keys follow a guest that comes at run time, so this is to stay an interpreter.
+		return c, nil, nil // The keys follow a guest that comes at run time, so this is to stay an interpreter.
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if r.trace != nil {
 		r.trace.Specialization = &result.Report
 	}
-	return result.Residual, nil
+	return result.Residual, new(result.Report), nil
+}
+
+// outgrown reports whether an error says that specializing made more code than a later stage takes, though the caller set no limit.
+func (r *request) outgrown(c *core.Checked, err error) bool {
+	_, tooLarge := errors.AsType[*core.LimitError](err)
+	unlimited := r.limits.Size == 0 && r.budget == nil && r.policy == specialize.Default
+	return (tooLarge || errors.Is(err, compose.ErrLimit)) && unlimited && r.specializes(c)
+}
+
+func (r *request) specializes(c *core.Checked) bool {
+	return len(r.snapshots) > 0 || hasKeys(c.Program)
 }
 
 // Manifest is what a program can do, as inferred from its code after specialization.

@@ -97,8 +97,16 @@ func (r *request) obtain() (artifact, error) {
 	return r.translate(r.checked)
 }
 
-func (r *request) translate(c *core.Checked) (a artifact, err error) {
-	a.residual, err = newResidual(r, c)
+func (r *request) translate(c *core.Checked) (artifact, error) {
+	a, err := r.generate(c, false)
+	if r.outgrown(c, err) {
+		return r.generate(c, true)
+	}
+	return a, err
+}
+
+func (r *request) generate(c *core.Checked, plain bool) (a artifact, err error) {
+	a.residual, err = newResidual(r, c, plain)
 	if err != nil || r.interpret || r.hot > 0 || !a.generic.RunsNatively() {
 		return a, err
 	}

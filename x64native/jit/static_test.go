@@ -5,9 +5,12 @@ package jit_test
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/x64native/jit"
+	"github.com/residua/residua/x64native/pipeline"
 )
 
 const machines = `
@@ -311,4 +314,34 @@ func Moved(p *int) -> int {
 		target = p
 		e.fails(moved, "shares memory with extern indirect")
 	})
+}
+
+// A guest that is really too large for a later stage takes seconds and half a gigabyte, so the stage's refusal is made here.
+func TestGuestThatOutgrowsAStageSaysThatItIsInterpreted(t *testing.T) {
+	const src = `func Run(code string, x int) int {
+	for pc := 0; pc < len(code); pc++ {
+		switch code[pc] {
+		case '+': x++
+		case '*': x *= x
+		}
+	}
+	return x
+}`
+	e, guest := native(t), jit.Static("code", strings.Repeat("+*", 500))
+	if info := e.compile(src, "Run", guest).Info(); info.Interprets || !strings.Contains(info.Specialization, "keys pc") {
+		t.Errorf("the guest fits, but Interprets is %t:\n%s", info.Interprets, info.Specialization)
+	}
+	tooLarge := &core.LimitError{What: "instructions", Limit: 500}
+	refuse := jit.Rewrite(func(a *pipeline.Artifact) error {
+		if a.Final.Size() > int(tooLarge.Limit) {
+			return tooLarge
+		}
+		return nil
+	})
+	u := e.compile(src, "Run", guest, refuse)
+	if info := u.Info(); !info.Interprets || !strings.Contains(info.Specialization, "no keys were used") {
+		t.Errorf("Interprets is %t:\n%s", info.Interprets, info.Specialization)
+	}
+	e.returns(u, list(-2), must(e.compile(src, "Run", guest).Call(background, -2))(t)...)
+	is(t, second(jit.Compile(parse(t, src), "Run", guest, refuse, jit.MaxSize(100_000))), tooLarge)
 }

@@ -125,6 +125,10 @@ type Info struct {
 	CodeSize int
 	Identity Identity
 	Manifest Manifest
+	// Interprets says that the unit was specialized, but still fetches some of its guest's opcodes at run time.
+	Interprets bool
+	// Specialization is the specializer's report, which says why. It is empty if the unit was not specialized.
+	Specialization string
 }
 
 // Engine reports what the next call will run on.
@@ -143,6 +147,9 @@ func (u *Unit) Info() Info {
 		if v.key != nil {
 			key = *v.key
 		}
+	}
+	if report := u.residual.report; report != nil {
+		info.Interprets, info.Specialization = report.Interprets(), report.String()
 	}
 	key.program = u.programHash()
 	info.Identity = key.identity(u.signatures, u.residual.manifest)

@@ -64,6 +64,9 @@ func run(e *env, l *loader, operands []string, options []jit.Option) error {
 		return err
 	}
 	defer unit.Close()
+	if info := unit.Info(); info.Interprets {
+		fmt.Fprintf(e.stderr, "warning: some of the guest is still interpreted\n%s", info.Specialization)
+	}
 	before := make([][sha256.Size]byte, len(args))
 	for i, arg := range args {
 		before[i] = values.Digest(arg)

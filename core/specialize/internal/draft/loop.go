@@ -75,9 +75,9 @@ type Region struct{ Base, Length int64 }
 
 // The longest code that gets a complete jump table, and the longest if there are likely targets to try first.
 // Such a table has a second version of every instruction, each a merge of all paths. Where the likely
-// targets take nearly all jumps, that is worth it only for code that a byte can address.
+// targets take nearly all jumps, that is worth it only for code that a byte can address; otherwise for what two bytes can.
 const (
-	maxTable         = 1 << 15
+	maxTable         = 1 << 16
 	maxFallbackTable = 1 << 8
 )
 
