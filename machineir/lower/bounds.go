@@ -27,7 +27,8 @@ func (l *lowerer) checkBounds(form core.BoundsForm, k op.Kind, cond mir.Cond, x,
 }
 
 // checkReslice checks the bounds of a Reslice from last to first, as Go does, and returns the capacity that it leaves from the start.
-func (l *lowerer) checkReslice(in *core.Instr, low, high, capacity mir.Value) mir.Value {
+func (l *lowerer) checkReslice(in *core.Instr, w window, low, high mir.Value) mir.Value {
+	capacity := w.capacity
 	forms := [3]core.BoundsForm{core.BoundsLow, core.BoundsHighCap, core.BoundsMaxCap}
 	if l.kind(in.Args[0]) == op.String || l.slicesArray(in) {
 		forms = [3]core.BoundsForm{core.BoundsLow, core.BoundsHighLen, core.BoundsMaxLen}
@@ -37,7 +38,9 @@ func (l *lowerer) checkReslice(in *core.Instr, low, high, capacity mir.Value) mi
 		l.checkBounds(forms[2], l.kind(in.Args[3]), mir.ULe, limit, capacity)
 		capacity, forms[0], forms[1] = limit, core.BoundsLowOfThree, core.BoundsHighOfThree
 	}
-	l.checkBounds(forms[1], l.kind(in.Args[2]), mir.ULe, high, capacity)
+	if high != w.length || capacity != w.capacity { // No view is longer than its capacity.
+		l.checkBounds(forms[1], l.kind(in.Args[2]), mir.ULe, high, capacity)
+	}
 	l.checkBounds(forms[0], l.kind(in.Args[1]), mir.ULe, low, high)
 	return capacity
 }

@@ -148,7 +148,7 @@ func (l *lowerer) scale(n mir.Value, size int64) mir.Value {
 
 func (l *lowerer) reslice(in *core.Instr) {
 	w, low, high := l.window(in.Args[0]), l.index64(in.Args[1]), l.index64(in.Args[2])
-	w.capacity = l.checkReslice(in, low, high, w.capacity)
+	w.capacity = l.checkReslice(in, w, low, high)
 	start := low
 	if n, known := l.F.Const(low); l.Managed && (!known || n != 0) { // A pointer past its object would keep the next one alive.
 		start = l.Select(mir.Eq, low, w.capacity, l.zeroLike(low), low)

@@ -9,6 +9,7 @@ import (
 	"github.com/residua/residua/machineir/internal/loop"
 	"github.com/residua/residua/machineir/internal/peephole"
 	"github.com/residua/residua/machineir/internal/poll"
+	"github.com/residua/residua/machineir/internal/regroup"
 	"github.com/residua/residua/machineir/internal/retype"
 	"github.com/residua/residua/machineir/internal/simplify"
 	"github.com/residua/residua/machineir/internal/slots"
@@ -50,7 +51,7 @@ type driver struct {
 	retyper    retype.Retyper
 	converter  ifconv.Converter
 	hoister    loop.Hoister
-	shortener  loop.Shortener
+	regrouper  regroup.Regrouper
 	vectorizer vectorize.Vectorizer
 	widener    peephole.Widener
 	polls      poll.Placer

@@ -118,8 +118,8 @@ var table = [...]struct {
 		{name: "simplify", when: hasDivisions, run: simplifyAnew},
 		// The checks of arms that store were better left to the vectorizer and to versioning.
 		{name: "select stores", needs: simplified, when: hasLoops, run: convertBranches(ifconv.Options{SharedEffects: true}), then: simplified},
-		// Carrying and Selects have made the recurrences explicit.
-		{name: "shorten recurrences", needs: simplified, when: hasLoops, run: func(d *driver) bool { return d.shortener.Run(&d.e) }, then: swept},
+		// Carrying and Selects have made the recurrences explicit, and no later pass needs the source's grouping.
+		{name: "regroup", needs: simplified, run: func(d *driver) bool { return d.regrouper.Run(&d.e) }, then: swept},
 		// For the same reasons as widening loads.
 		{name: "widen stores", run: func(d *driver) bool { return peephole.WidenStores(&d.e) }, then: swept},
 		// It hides ranges from the simplifier.

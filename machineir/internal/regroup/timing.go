@@ -1,0 +1,88 @@
+package regroup
+
+// This file estimates when values are ready. The processor runs ahead on all that does not depend on the
+// previous iteration, so counters, invariants and what is loaded by them count as early. What a loop carries
+// from one iteration to the next starts late, and so does a function's argument.
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core/graph"
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/ssa"
+)
+
+// Times are in cycles.
+const (
+	carried     = 256 // when a carried value is ready: later than any early one
+	generation  = 8   // how much sooner a parameter is ready that only takes over the value of another
+	loadLatency = 5
+)
+
+func latency(in *mir.Instr) int32 {
+	switch {
+	case in.Op.IsAccess():
+		return loadLatency
+	case in.Op == mir.Mul || in.Op == mir.MulHighS || in.Op == mir.MulHighU || in.Type.IsFloat():
+		return 3
+	case in.Op.IsDivision():
+		return 12
+	case in.Op.Is(mir.HasCond):
+		return 2
+	case in.Op == mir.Const || in.Op == mir.PtrAdd || in.Op == mir.Ext32U || in.Op == mir.Narrow:
+		return 0
+	}
+	return 1
+}
+
+// readyHere returns when a value is ready for the block in hand.
+func (r *Regrouper) readyHere(v mir.Value) int32 {
+	if b := r.e.Instr(v).Block; b != r.block {
+		g := r.e.Flow()
+		if l := g.LoopOf(r.block); l != graph.None && !g.InLoop(l, b) {
+			return 0
+		}
+	}
+	return r.values[v].ready
+}
+
+// time sets when an instruction's value is ready.
+func (r *Regrouper) time(v mir.Value) {
+	in, start := r.e.Instr(v), int32(0)
+	if in.Op == mir.Result {
+		start = carried
+	}
+	for _, arg := range in.Args {
+		start = max(start, r.readyHere(arg))
+	}
+	r.values[v].ready = start + latency(in)
+}
+
+func (r *Regrouper) timeParams(l *ssa.Loop) {
+	params, next := r.e.F.Blocks[l.Header].Params, r.e.EdgeAt(l.Back).Args
+	for i, p := range params {
+		if affine, _ := l.Affine(p); affine {
+			continue
+		}
+		r.values[p].ready = carried
+		for from := slices.Index(params, next[i]); from >= 0 && r.values[p].ready > carried-4*generation; from = slices.Index(params, next[from]) {
+			r.values[p].ready -= generation
+		}
+	}
+}
+
+// timeJoin times the parameters of the block in hand, unless it is a loop's header.
+func (r *Regrouper) timeJoin() {
+	g, params := r.e.Flow(), r.e.F.Blocks[r.block].Params
+	if l := g.LoopOf(r.block); len(params) == 0 || l != graph.None && g.Loops()[l].Header == r.block {
+		return
+	}
+	for i, p := range params {
+		if r.block == 0 && r.e.F.Type(p) != mir.Ptr {
+			r.values[p].ready = carried
+		}
+		for _, entry := range r.e.Entries(r.block) {
+			r.values[p].ready = max(r.values[p].ready, r.readyHere(r.e.EdgeAt(entry).Args[i]))
+		}
+	}
+}
