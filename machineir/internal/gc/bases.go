@@ -15,6 +15,7 @@ package gc
 import (
 	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/abi"
 )
 
 type bases struct {
@@ -129,7 +130,8 @@ func (s *bases) toRoot(v mir.Value) mir.Value {
 	v = s.of(v)
 	switch in := &s.f.Instrs[v]; {
 	case in.Op == mir.Const, in.Op == mir.SlotAddr, in.Op == mir.DataAddr, in.Op == mir.ArgPtr,
-		in.Op == mir.Param && in.Block == 0 && s.isEntry, in.Op == mir.Load && in.Memory == mir.Constant:
+		in.Op == mir.Param && in.Block == 0 && s.isEntry, in.Op == mir.Load && in.Memory == mir.Constant,
+		in.Op == mir.CtxLoad && in.Imm <= abi.Batch(0): // The only batches that have been loaded so far are Single ones.
 		return mir.NoValue
 	}
 	return v
