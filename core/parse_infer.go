@@ -119,6 +119,8 @@ func (b *body) literalOperand(s *statement, given *Type, i int) *Type {
 		return cmp.Or(first, b.typeOf(s.operands, 1), given)
 	case form == op.Comparison:
 		return cmp.Or(first, b.typeOf(s.operands, 1))
+	case form == op.Wide:
+		return U64
 	case form == op.Unary, form == op.Shift && i == 0:
 		return given
 	case s.Op == op.Select && i > 0:
@@ -133,7 +135,7 @@ func (b *body) literalOperand(s *statement, given *Type, i int) *Type {
 		return first.indexed()
 	case s.Op == op.Box:
 		return b.prog.Concretes[s.Imm].Type
-	case s.Op >= op.AtomicStore && first != nil:
+	case op.AtomicStore <= s.Op && s.Op <= op.AtomicCas && first != nil:
 		return first.elem
 	case s.Op == op.Call:
 		return paramsOf(b.prog.Funcs[s.Imm], 0)(i)

@@ -130,6 +130,13 @@ func (r *rule) result(o op.Op) *Type {
 	if o.IsHeap() {
 		return r.heap(o)
 	}
+	if o.IsWide() {
+		r.count(3)
+		for i := range r.args {
+			r.is(i, U64)
+		}
+		return U64
+	}
 	switch o {
 	case op.Const:
 		r.count(0)

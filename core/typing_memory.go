@@ -36,6 +36,11 @@ func (r *rule) memory(o op.Op) *Type {
 		r.need(r.arg(0).kind.IsView(), 0, "a view")
 		r.need(r.arg(1).kind.IsView(), 1, "a view")
 		return Bool
+	case op.Prefetch:
+		r.count(2)
+		r.sequence(0)
+		r.integer(1)
+		return nil
 	case op.Index:
 		r.count(2)
 		return r.refInto(r.place(2))

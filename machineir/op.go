@@ -48,6 +48,10 @@ const (
 	SubBorrow // x - y - c
 	Borrow    // 1 if that difference, as unsigned, is below zero; else 0
 
+	// These take three I64s high, low and y, and high must be below y as unsigned.
+	DivWide // the unsigned quotient of the 128-bit number by y
+	RemWide
+
 	FDiv
 	FMin // x if x < y, else y
 	FMax // x if x > y, else y
@@ -94,6 +98,7 @@ const (
 
 	Alloc // a pointer to a new zeroed value of Types[Imm]
 
+	Prefetch   // an I64: a hint that the memory at that address, if there is any, will soon be read
 	Check      // x, y: goes on if Cond holds, else raises Traps[Imm]
 	Call       // arguments...: calls Funcs[Imm]
 	Result     // result Imm of the Call before it, from which only other Results separate it
@@ -220,6 +225,8 @@ var table = [numOps]Info{
 	Carry:     {Name: "carry", Traits: ints},
 	SubBorrow: {Name: "subborrow", Traits: ints},
 	Borrow:    {Name: "borrow", Traits: ints},
+	DivWide:   {Name: "divwide", Traits: OnInts},
+	RemWide:   {Name: "remwide", Traits: OnInts},
 
 	FDiv:    {"fdiv", Binary, floats, 0, op.Div},
 	FMin:    {"fmin", Binary, floats, 0, op.None},
@@ -265,6 +272,7 @@ var table = [numOps]Info{
 
 	Alloc: {Name: "alloc", Traits: Acts | HasImm},
 
+	Prefetch:   {Name: "prefetch", Traits: Acts},
 	Check:      {Name: "check", Traits: Acts | HasImm | HasCond},
 	Call:       {Name: "call", Traits: Acts | HasImm},
 	Result:     {Name: "result", Traits: OnInts | OnFloats | HasImm},

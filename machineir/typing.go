@@ -78,7 +78,7 @@ func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 		return t == Ptr && c.are(args, Ptr, I64)
 	case Address:
 		return t == I64 && c.are(args, Ptr)
-	case AddCarry, Carry, SubBorrow, Borrow:
+	case AddCarry, Carry, SubBorrow, Borrow, DivWide, RemWide:
 		return t == I64 && c.are(args, I64, I64, I64)
 	case Cmp:
 		return t == I32 && len(args) == 2 && c.relates(in.Cond, args) && !c.f.Type(args[0]).IsVector()
@@ -107,7 +107,7 @@ func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 		return t == Void && within(in.Imm, c.p.Exits) && !slices.ContainsFunc(args, func(v Value) bool { return c.f.Type(v) != Ptr })
 	case Alloc:
 		return t == Ptr && len(args) == 0 && within(in.Imm, c.p.Types)
-	case Poll:
+	case Poll, Prefetch:
 		return t == Void && c.are(args, I64)
 	case StackCheck:
 		return t == Void && len(args) == 0 && within(in.Imm, c.p.Traps)

@@ -124,3 +124,6 @@ func (f *Func) Equal(x, y Value) Value { return f.Op(op.Equal, x, y) }
 
 // Compare orders two strings or runs of bytes, giving the core.Int -1, 0 or 1.
 func (f *Func) Compare(x, y Value) Value { return f.Op(op.Compare, x, y) }
+
+// Prefetch hints that element i of a span, string or slice will soon be read. Any index is harmless.
+func (f *Func) Prefetch(view, i Value) { f.Op(op.Prefetch, view, i) }

@@ -144,9 +144,10 @@ const (
 	compareExtents // whether the views b and c, of the instruction's kinds and elements of d and e bytes, are apart
 	loadBytes      // of the instruction's kind and order at b
 	storeBytes
-	callHost // Hosts[e], with the d words at b and the c results after them
-	callMath // op.Math(e) of b, c and d
-	raise    // raises[e], with the words at b
+	callHost     // Hosts[e], with the d words at b and the c results after them
+	callMath     // op.Math(e) of b, c and d
+	evaluateWide // op of b, c and d
+	raise        // raises[e], with the words at b
 
 	// These are carried out by machine.onHeap. Where they name a type, it is types[e].
 	holdPointer // makes a root of the d bytes at b

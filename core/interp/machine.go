@@ -133,6 +133,12 @@ func (m *machine) step(pc int32) (int32, error) {
 	case compareExtents:
 		x, y, m, n := r[in.b], r[in.c], extent(in.kind, r[in.b:], in.d), extent(in.other, r[in.c:], in.e)
 		r[in.a] = bit(m == 0 || n == 0 || x+m <= y || y+n <= x)
+	case evaluateWide:
+		result, fault := op.EvalWide(in.op, r[in.b], r[in.c], r[in.d])
+		if fault != op.NoFault {
+			return 0, m.trap(pc, fault, "")
+		}
+		r[in.a] = result
 	case callMath:
 		if !m.weigh(mathSteps(op.Math(in.e), r[in.b])) {
 			return 0, m.trap(pc, op.OutOfFuel, "")

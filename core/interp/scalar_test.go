@@ -42,7 +42,7 @@ func prepare(t testing.TB, p *core.Program, err error) *interp.Program {
 
 // TestScalarOps holds every faster opcode to op.Eval, with the last operand given at run time and as a constant.
 func TestScalarOps(t *testing.T) {
-	for o := op.Add; o.IsScalar(); o++ {
+	for o := range op.ScalarOps {
 		for k := op.Bool; k.IsScalar(); k++ {
 			for other := op.Bool; other.IsScalar(); other++ {
 				info := o.Info()

@@ -288,6 +288,9 @@ func (t *translator) instr(in *core.Instr) {
 		t.callHost(in)
 	case in.Op == op.CallMath:
 		t.emit(instr{code: callMath, a: t.reg(v), b: t.reg(args[0]), c: t.reg(args[len(args)/2]), d: t.reg(args[len(args)-1]), e: int32(in.Imm)})
+	case in.Op.IsWide():
+		t.emit(instr{code: evaluateWide, op: in.Op, a: t.reg(v), b: t.reg(args[0]), c: t.reg(args[1]), d: t.reg(args[2])})
+	case in.Op == op.Prefetch:
 	case in.Op == op.Fuel:
 		t.emit(withBits(instr{code: fuel}, min(in.Imm, math.MaxInt64)))
 	case in.Op.IsHeap():

@@ -38,6 +38,9 @@ func bit(b bool) uint64 {
 
 func holds(o Op, k Kind, x, y uint64) bool {
 	switch {
+	case o.TestsOverflow():
+		_, fits := saturate(o, k, x, y)
+		return !fits
 	case k.IsFloat():
 		return compare(o, k.Float(x), k.Float(y))
 	case k.IsSigned():
@@ -177,10 +180,10 @@ func saturate(o Op, k Kind, x, y uint64) (r uint64, fits bool) {
 	var high, carry uint64
 	negative := false
 	switch o {
-	case AddChecked, AddSat:
+	case AddChecked, AddSat, AddOverflows:
 		r, carry = bits.Add64(x, y, 0)
 		high = k.sign(x) + k.sign(y) + carry
-	case SubChecked, SubSat:
+	case SubChecked, SubSat, SubOverflows:
 		r, carry = bits.Sub64(x, y, 0)
 		high = k.sign(x) - k.sign(y) - carry
 		negative = int64(high) < 0

@@ -34,12 +34,12 @@ func edges(k op.Kind) (xs []uint64) {
 
 func TestCheckedAndSaturatingMatchBigIntegers(t *testing.T) {
 	rows := []struct {
-		checked, sat op.Op
-		exact        func(z, x, y *big.Int) *big.Int
+		checked, sat, test op.Op
+		exact              func(z, x, y *big.Int) *big.Int
 	}{
-		{op.AddChecked, op.AddSat, (*big.Int).Add},
-		{op.SubChecked, op.SubSat, (*big.Int).Sub},
-		{op.MulChecked, op.MulSat, (*big.Int).Mul},
+		{op.AddChecked, op.AddSat, op.AddOverflows, (*big.Int).Add},
+		{op.SubChecked, op.SubSat, op.SubOverflows, (*big.Int).Sub},
+		{op.MulChecked, op.MulSat, op.MulOverflows, (*big.Int).Mul},
 	}
 	for k := op.I8; k <= op.U64; k++ {
 		least, greatest := k.Limits()
@@ -54,7 +54,8 @@ func TestCheckedAndSaturatingMatchBigIntegers(t *testing.T) {
 					}
 					got, _ := op.Eval(row.sat, k, k, x, y)
 					_, fault := op.Eval(row.checked, k, k, x, y)
-					if value(k, got).Cmp(want) != 0 || fault != wantFault {
+					overflows, _ := op.Eval(row.test, k, k, x, y)
+					if value(k, got).Cmp(want) != 0 || fault != wantFault || (overflows != 0) != (wantFault != op.NoFault) {
 						t.Fatalf("%v %v %#x %#x = %#x, %v; want %v, %v", row.sat, k, x, y, got, fault, want, wantFault)
 					}
 				}
@@ -88,7 +89,7 @@ func TestConvertMatchesGo(t *testing.T) {
 
 func TestEveryOpHasItsOwnName(t *testing.T) {
 	for o := op.Op(1); o.Valid(); o++ {
-		if o.String() == "" || op.Named(o.String()) != o || o.IsScalar() == (o.Info().Form == op.Structural) {
+		if o.String() == "" || op.Named(o.String()) != o || (o.IsScalar() || o.IsWide()) == (o.Info().Form == op.Structural) {
 			t.Errorf("op %d has a bad row: %+v", o, o.Info())
 		}
 	}

@@ -106,7 +106,7 @@ const (
 	SafePoint // cond, state...: does nothing; compiled code may assume cond, and leaves for the interpreter when it is false
 	Apart     // view, view: whether no byte lies in both, counting a slice's whole capacity
 
-	// The remaining ops use the Go heap.
+	// The ops from here to AtomicCas use the Go heap.
 
 	New    // a writable ref to fresh zeroed memory, which lives for as long as anything points to it
 	Alloc  // length, capacity: a slice of fresh zeroed elements, as from Go's make
@@ -126,6 +126,21 @@ const (
 	AtomicSwap  // ref to such an integer, value: the old value
 	AtomicCas   // ref to such an integer, old, new: whether it held old, and so now holds new
 
+	// These give a bool: whether the true result does not fit. For unsigned kinds that is the carry or borrow.
+	AddOverflows
+	SubOverflows
+	MulOverflows
+
+	// These take three u64s, and are the steps of arithmetic on numbers of several words.
+	AddCarry  // x, y, c: x + y + c, where c counts as 1 unless it is 0
+	Carry     // 1 if that sum does not fit, else 0
+	SubBorrow // x, y, c: x - y - c, likewise
+	Borrow    // 1 if that difference is below zero, else 0
+	DivWide   // high, low, y: the quotient of the 128-bit number by y; traps on zero, and where it does not fit
+	RemWide   // the remainder of that division, with the same traps
+
+	Prefetch // view, index: a hint that the element will soon be read; it does nothing, whatever the index
+
 	numOps
 )
 
@@ -144,6 +159,7 @@ const (
 	Comparison             // T, T → bool
 	Predicate              // T → bool
 	Cast                   // T → one of Info.To
+	Wide                   // u64, u64, u64 → u64
 )
 
 // Info is an op's row in the table.
@@ -284,6 +300,19 @@ var table = [numOps]Info{
 	AtomicAdd:   {Name: "atomic.add", Ordered: true, intFaults: nilRef},
 	AtomicSwap:  {Name: "atomic.swap", Ordered: true, intFaults: nilRef},
 	AtomicCas:   {Name: "atomic.cas", Ordered: true, intFaults: nilRef},
+
+	AddOverflows: {Name: "add.overflows", Form: Comparison, Kinds: Ints, Commutes: true},
+	SubOverflows: {Name: "sub.overflows", Form: Comparison, Kinds: Ints},
+	MulOverflows: {Name: "mul.overflows", Form: Comparison, Kinds: Ints, Commutes: true},
+
+	AddCarry:  {Name: "add.carry", Form: Wide},
+	Carry:     {Name: "carry", Form: Wide},
+	SubBorrow: {Name: "sub.borrow", Form: Wide},
+	Borrow:    {Name: "borrow", Form: Wide},
+	DivWide:   {Name: "div.wide", Form: Wide, intFaults: divide | overflow},
+	RemWide:   {Name: "rem.wide", Form: Wide, intFaults: divide | overflow},
+
+	Prefetch: {Name: "prefetch", Ordered: true},
 }
 
 // Valid reports whether o is an operation.
@@ -300,10 +329,25 @@ func (o Op) Info() *Info {
 func (o Op) String() string { return o.Info().Name }
 
 // IsScalar reports whether Eval computes o.
-func (o Op) IsScalar() bool { return None < o && o <= Bitcast }
+func (o Op) IsScalar() bool { return None < o && o <= Bitcast || o.TestsOverflow() }
+
+// TestsOverflow reports whether o is AddOverflows, SubOverflows or MulOverflows.
+func (o Op) TestsOverflow() bool { return AddOverflows <= o && o <= MulOverflows }
+
+// IsWide reports whether EvalWide computes o.
+func (o Op) IsWide() bool { return AddCarry <= o && o <= RemWide }
+
+// ScalarOps yields the ops that Eval computes.
+func ScalarOps(yield func(Op) bool) {
+	for o := range numOps {
+		if o.IsScalar() && !yield(o) {
+			return
+		}
+	}
+}
 
 // IsHeap reports whether o uses the Go heap.
-func (o Op) IsHeap() bool { return New <= o && o < numOps }
+func (o Op) IsHeap() bool { return New <= o && o <= AtomicCas }
 
 // Faults returns what o may raise when its first operand has kind k. For a
 // structural op it is an upper bound, which the operands' types may narrow.

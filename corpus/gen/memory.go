@@ -99,6 +99,9 @@ func (b *body) access() {
 	if t.Kind() == op.Ref {
 		elem = elem.Elem()
 	}
+	if t.Kind() != op.Ref && b.chance(12) {
+		b.emitAll(op.Prefetch, 0, nil, view, b.pickIn(op.Ints))
+	}
 	use := func(i core.Value) {
 		if b.chance(5) {
 			ref := b.emit(op.Index, 0, core.ViewOf(op.Ref, elem, t.Writable()), view, i)

@@ -30,20 +30,42 @@ func (g *generator) operand(t mir.Type) mir.Value {
 func (g *generator) integer() {
 	t := g.integerType()
 	x, y := g.operand(t), g.operand(t)
-	switch g.IntN(12) {
+	switch g.IntN(13) {
+	case 6:
+		g.wideDivision()
 	case 4:
 		g.carries()
 	case 5:
-		g.keep(g.Op(mir.MulHighU, x, y))
-		g.keep(g.Op(mir.Mul, x, y))
+		g.pair(pick(g, mir.MulHighU, mir.MulHighU, mir.MulHighS), mir.Mul, x, y)
 	case 0:
 		g.keep(g.Op(pick(g, mir.Neg, mir.Not, mir.Clz, mir.Ctz, mir.PopCount, mir.ByteSwap), x))
 	case 1:
-		g.keep(g.Op(pick(g, mir.DivS, mir.DivU, mir.RemS, mir.RemU), x, g.OpImm(mir.Or, g.OpImm(mir.And, y, -3), 1)))
+		g.pair(pick(g, mir.DivS, mir.DivU), pick(g, mir.RemS, mir.RemU), x, g.OpImm(mir.Or, g.OpImm(mir.And, y, -3), 1))
 	case 2, 3:
 		g.keep(g.Op(pick(g, mir.Shl, mir.ShrU, mir.ShrS, mir.RotL, mir.RotR, mir.MulHighS, mir.MulHighU), x, y))
 	default:
 		g.keep(g.Op(pick(g, mir.Add, mir.Add, mir.Sub, mir.Mul, mir.And, mir.Or, mir.Xor, mir.AndNot), x, y))
+	}
+}
+
+// pair applies one or both of two ops to the same operands, in either order.
+func (g *generator) pair(first, second mir.Op, args ...mir.Value) {
+	if g.oneIn(3) {
+		first, second = second, first
+	}
+	g.keep(g.Op(first, args...))
+	if !g.oneIn(4) {
+		g.keep(g.Op(second, args...))
+	}
+}
+
+// wideDivision divides two words by one, which may be the same as the lower, and prefetches at what need be no address.
+func (g *generator) wideDivision() {
+	y := g.OpImm(mir.Or, g.operand(mir.I64), 1)
+	high := g.Op(mir.RemU, g.operand(mir.I64), y)
+	g.pair(mir.DivWide, mir.RemWide, high, pick(g, high, y, g.operand(mir.I64), g.operand(mir.I64)), y)
+	if g.oneIn(2) {
+		g.Emit(mir.Instr{Op: mir.Prefetch}, g.Op(mir.Add, g.value(mir.I64), g.operand(mir.I64)))
 	}
 }
 

@@ -109,7 +109,7 @@ func TestMatrix(t *testing.T) {
 	t.Parallel()
 	o := newOracle(t)
 	rows := differential.StatedRows()
-	for each := op.Op(1); each.IsScalar(); each++ {
+	for each := range op.ScalarOps {
 		rows = append(rows, differential.EdgeRows(each, *rowLimit)...)
 	}
 	for some := range slices.Chunk(rows, 100) {

@@ -18,7 +18,7 @@ var rowLimit = flag.Int("rows", 10, "how many edge values to try for each op and
 func TestMatrix(t *testing.T) {
 	t.Parallel()
 	var covered [op.Count]bool
-	for o := op.Op(1); o.IsScalar(); o++ {
+	for o := range op.ScalarOps {
 		rows := EdgeRows(o, *rowLimit)
 		covered[o] = len(rows) > 0
 		for some := range slices.Chunk(rows, 100) {

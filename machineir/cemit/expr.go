@@ -28,10 +28,11 @@ var (
 		mir.Sqrt: "sqrt($fx)", mir.Floor: "floor($fx)", mir.Ceil: "ceil($fx)", mir.Trunc: "trunc($fx)", mir.Nearest: "rint($fx)",
 		mir.IntToFloat: "$sx", mir.FloatToFloat: "$fx",
 	}
-	// withCarry has formats for three operands.
-	withCarry = map[mir.Op]string{
+	// ternary has formats for three operands.
+	ternary = map[mir.Op]string{
 		mir.AddCarry: "v%d + v%d + !!v%d", mir.Carry: "(word)(((unsigned __int128)v%d + v%d + !!v%d) >> 64)",
 		mir.SubBorrow: "v%d - v%d - !!v%d", mir.Borrow: "(word)(((unsigned __int128)v%d - v%d - !!v%d) >> 127)",
+		mir.DivWide: "(word)(((unsigned __int128)v%d << 64 | v%d) / v%d)", mir.RemWide: "(word)(((unsigned __int128)v%d << 64 | v%d) %% v%d)",
 	}
 	// relations has the even member of each pair of a relation and its negation.
 	relations = map[mir.Cond]string{
@@ -79,8 +80,8 @@ func (w *writer) value(in *mir.Instr) string {
 		return fmt.Sprintf("(word)slot%d", in.Imm)
 	case mir.DataAddr:
 		return "m->data"
-	case mir.AddCarry, mir.Carry, mir.SubBorrow, mir.Borrow:
-		return fmt.Sprintf(withCarry[in.Op], args[0], args[1], args[2])
+	case mir.AddCarry, mir.Carry, mir.SubBorrow, mir.Borrow, mir.DivWide, mir.RemWide:
+		return fmt.Sprintf(ternary[in.Op], args[0], args[1], args[2])
 	case mir.Cmp:
 		return w.relation(in.Cond, args)
 	case mir.Mask:

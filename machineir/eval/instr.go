@@ -51,7 +51,7 @@ func (fr *frame) execute(v machineir.Value) error {
 		if fr.p.Managed {
 			fr.yield()
 		}
-	case machineir.StackCheck:
+	case machineir.StackCheck, machineir.Prefetch:
 	default:
 		return fr.evaluate(v, in)
 	}
@@ -103,8 +103,8 @@ func (fr *frame) compute(in *machineir.Instr, lane int) (int64, bool) {
 		return in.Imm, true
 	case machineir.Address:
 		return fr.word(in.Args[0]), true
-	case machineir.AddCarry, machineir.Carry, machineir.SubBorrow, machineir.Borrow:
-		return machineir.FoldCarry(in.Op, fr.word(in.Args[0]), fr.word(in.Args[1]), fr.word(in.Args[2])), true
+	case machineir.AddCarry, machineir.Carry, machineir.SubBorrow, machineir.Borrow, machineir.DivWide, machineir.RemWide:
+		return machineir.FoldWide(in.Op, fr.word(in.Args[0]), fr.word(in.Args[1]), fr.word(in.Args[2]))
 	case machineir.Cmp:
 		return either(1, 0)
 	case machineir.Mask:

@@ -11,7 +11,7 @@ import (
 
 // instr lowers instruction i of block b.
 func (l *funcLowerer) instr(in *core.Instr, b core.BlockID, i int) {
-	if in.Op.IsScalar() {
+	if in.Op.IsScalar() || in.Op.IsWide() {
 		l.values.give(in, l.scalars.instr(in))
 		return
 	}

@@ -18,6 +18,9 @@ var direct = [op.Count]mir.Op{
 	op.Add: mir.Add, op.Sub: mir.Sub, op.Mul: mir.Mul, op.Neg: mir.Neg,
 	op.AddChecked: mir.Add, op.SubChecked: mir.Sub, op.MulChecked: mir.Mul,
 	op.AddSat: mir.Add, op.SubSat: mir.Sub, op.MulSat: mir.Mul,
+	op.AddOverflows: mir.Add, op.SubOverflows: mir.Sub, op.MulOverflows: mir.Mul,
+	op.AddCarry: mir.AddCarry, op.Carry: mir.Carry, op.SubBorrow: mir.SubBorrow, op.Borrow: mir.Borrow,
+	op.DivWide: mir.DivWide, op.RemWide: mir.RemWide,
 	op.And: mir.And, op.Or: mir.Or, op.Xor: mir.Xor, op.Not: mir.Not, op.RotL: mir.RotL, op.RotR: mir.RotR,
 	op.Sqrt: mir.Sqrt, op.Floor: mir.Floor, op.Ceil: mir.Ceil, op.Trunc: mir.Trunc, op.Nearest: mir.Nearest,
 }
@@ -48,7 +51,12 @@ func (l *scalarLowerer) instr(in *core.Instr) mir.Value {
 	k, x, y := l.values.kind(in.Args[0]), l.values.word(in.Args[0]), l.values.word(last)
 	switch in.Op.Info().Form {
 	case op.Comparison:
+		if in.Op.TestsOverflow() {
+			return l.overflows(direct[in.Op], k, x, y)
+		}
 		return l.Cmp(relation(in.Op, k), x, y)
+	case op.Wide:
+		return l.wide(direct[in.Op], x, l.values.word(in.Args[1]), y)
 	case op.Predicate:
 		x = l.bitsOf(x)
 		return l.Cmp(mir.Ne, x, l.zeroLike(x))
@@ -148,10 +156,28 @@ func (l *scalarLowerer) bounded(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
 		}
 		return l.clampInt(exact, k, l.Op(machine, l.widen(k, x), l.widen(k, y)), fault)
 	}
-	r, zero := l.Op(machine, x, y), l.zeroLike(x)
-	// The result fits if the relation holds of a and b.
-	var fits mir.Cond
-	var a, b mir.Value
+	r := l.Op(machine, x, y)
+	fits, a, b := l.fits(machine, k, x, y, r)
+	if fault != op.NoFault {
+		l.check(fits, a, b, fault)
+		return r
+	}
+	return l.Select(fits, a, b, r, l.passedLimit(machine, k, x, y))
+}
+
+// overflows returns the truth that a sum, difference or product does not fit its kind.
+func (l *scalarLowerer) overflows(machine mir.Op, k op.Kind, x, y mir.Value) mir.Value {
+	r := l.Op(machine, l.widen(k, x), l.widen(k, y))
+	if k.Bits() < 64 {
+		return l.Cmp(mir.Ne, r, l.widen(k, l.wrap(k, r)))
+	}
+	fits, a, b := l.fits(machine, k, x, y, r)
+	return l.Cmp(fits.Not(), a, b)
+}
+
+// fits returns a relation that holds of a and b if the 64-bit r is the true sum, difference or product of x and y.
+func (l *scalarLowerer) fits(machine mir.Op, k op.Kind, x, y, r mir.Value) (fits mir.Cond, a, b mir.Value) {
+	zero := l.zeroLike(x)
 	switch {
 	case machine == mir.Mul && k.IsSigned():
 		fits, a, b = mir.Eq, l.Op(mir.MulHighS, x, y), l.OpImm(mir.ShrS, r, 63)
@@ -166,11 +192,16 @@ func (l *scalarLowerer) bounded(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
 	default:
 		fits, a, b = mir.UGe, x, y
 	}
-	if fault != op.NoFault {
-		l.check(fits, a, b, fault)
-		return r
+	return fits, a, b
+}
+
+// wide lowers an op on three words.
+func (l *scalarLowerer) wide(machine mir.Op, x, y, z mir.Value) mir.Value {
+	if machine.DividesWide() {
+		l.check(mir.Ne, z, l.zeroLike(z), op.DivideByZero)
+		l.check(mir.ULt, x, z, op.Overflow)
 	}
-	return l.Select(fits, a, b, r, l.passedLimit(machine, k, x, y))
+	return l.Op(machine, x, y, z)
 }
 
 // passedLimit returns the limit that a 64-bit result has passed, given that it does not fit.

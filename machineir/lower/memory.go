@@ -41,6 +41,9 @@ func (l *memoryLowerer) instr(in *core.Instr) {
 		l.values.give(in, l.Cmp(mir.Eq, l.values.word(args[0]), l.values.word(args[1])))
 	case op.Apart:
 		l.values.give(in, l.apart(args[0], args[1]))
+	case op.Prefetch:
+		w := l.window(args[0])
+		l.Emit(mir.Instr{Op: mir.Prefetch}, l.Add(l.Address(w.at), l.scale(l.values.index64(args[1]), w.elem.Size())))
 	case op.Index:
 		at, _ := l.place(args)
 		l.values.giveView(in, l.values.list[args[0]].constant, at, mir.NoValue, mir.NoValue)

@@ -66,8 +66,6 @@ var table = [...]struct {
 	passes  []pass
 }{
 	shrinking: {thorough, []pass{
-		// Before folding disturbs the patterns.
-		{name: "find carries", run: func(d *driver) bool { return peephole.FindCarries(&d.e) }, then: simplified},
 		// Early, since all else gains from seeing a callee's code.
 		{name: "inline", when: hasCalls, run: inline, then: simplified},
 		// Inlining and load forwarding show which objects never escape, and promotion takes them apart.

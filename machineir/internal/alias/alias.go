@@ -93,7 +93,8 @@ func (e Effects) MayWrite(p Place) bool {
 // EffectsOf returns the effects of an instruction, given those of each function.
 func EffectsOf(e *ssa.Editor, callees []Effects, in *mir.Instr) Effects {
 	switch form := in.Op.Info().Form; {
-	case in.Op.Is(mir.Pure) || in.Op.IsDivision() || in.Op == mir.Check || in.Op == mir.Result || in.Op == mir.Poll || in.Op == mir.Nop:
+	case in.Op.Is(mir.Pure) || in.Op.IsDivision() || in.Op.DividesWide() || in.Op == mir.Prefetch ||
+		in.Op == mir.Check || in.Op == mir.Result || in.Op == mir.Poll || in.Op == mir.Nop:
 		return 0
 	case form == mir.Loads && in.Memory == mir.Constant:
 		return 0

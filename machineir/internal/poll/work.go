@@ -49,7 +49,7 @@ func (s *Placer) blockWork(b mir.BlockID, l *ssa.Loop) work {
 			w = w.plus(work{instrs: 4}).plus(s.unpolled[in.Imm])
 		case mir.Exit:
 			w.instrs += exitWork
-		case mir.DivS, mir.DivU, mir.RemS, mir.RemU, mir.FDiv, mir.Sqrt:
+		case mir.DivS, mir.DivU, mir.RemS, mir.RemU, mir.DivWide, mir.RemWide, mir.FDiv, mir.Sqrt:
 			w.instrs += 8
 		case mir.MemZero, mir.MemMove:
 			if size, short := s.shortCopy(in); short {

@@ -25,7 +25,7 @@ func latency(in *mir.Instr) int32 {
 		return loadLatency
 	case in.Op == mir.Mul || in.Op == mir.MulHighS || in.Op == mir.MulHighU || in.Type.IsFloat():
 		return 3
-	case in.Op.IsDivision():
+	case in.Op.IsDivision() || in.Op.DividesWide():
 		return 12
 	case in.Op.Is(mir.HasCond):
 		return 2

@@ -26,7 +26,10 @@ func (s *Simplifier) rewrite(v mir.Value) mir.Value {
 	if o.TakesCarry() {
 		return s.rewriteCarry(o, s.sharpen(args[0]), s.sharpen(args[1]), s.sharpen(args[2]))
 	}
-	if o == mir.Address {
+	if o.DividesWide() && s.e.IsConst(s.sharpen(args[0]), 0) {
+		return s.become(v, unsignedForm[o], args[1], args[2])
+	}
+	if o == mir.Address || o.DividesWide() {
 		return mir.NoValue
 	}
 	x, y := s.sharpen(args[0]), s.sharpen(args[len(args)-1])
@@ -60,7 +63,7 @@ func (s *Simplifier) rewrite(v mir.Value) mir.Value {
 	return s.rewriteBinary(v, o, x, y)
 }
 
-var unsignedForm = [...]mir.Op{mir.DivS: mir.DivU, mir.RemS: mir.RemU, mir.ShrS: mir.ShrU}
+var unsignedForm = [...]mir.Op{mir.DivS: mir.DivU, mir.RemS: mir.RemU, mir.ShrS: mir.ShrU, mir.DivWide: mir.DivU, mir.RemWide: mir.RemU}
 
 // sharpen returns the constant that v is known to be here, or else v.
 func (s *Simplifier) sharpen(v mir.Value) mir.Value {
@@ -140,7 +143,8 @@ func (s *Simplifier) rewriteCarry(o mir.Op, x, y, c mir.Value) mir.Value {
 	switch in, known := s.f.Const(c); {
 	case !known || !yKnown:
 	case xKnown:
-		return s.constant(mir.I64, mir.FoldCarry(o, a, b, in))
+		r, _ := mir.FoldWide(o, a, b, in)
+		return s.constant(mir.I64, r)
 	case b == 0 && in == 0 && o.GivesCarry():
 		return c
 	case b == 0 && in == 0:

@@ -218,7 +218,7 @@ func (s *Simplifier) place(v mir.Value) mir.Value {
 	case in.Op == mir.Call:
 		s.memory.clobber(s.opts.Callees[in.Imm])
 	case in.Op == mir.Result:
-	case in.Op.Is(mir.Pure) || in.Op.IsDivision():
+	case in.Op.Is(mir.Pure) || in.Op.IsDivision() || in.Op.DividesWide():
 		return s.compute(v)
 	default:
 		if !s.otherEffect(v) {

@@ -47,8 +47,10 @@ type World interface {
 	Load(in *x86.Instr, a Access) term.Term
 	// Store writes memory. The bytes of the access that x does not cover are unknown.
 	Store(in *x86.Instr, a Access, x term.Term)
-	// Divide is told of a division, which faults unless op is defined on x and y.
-	Divide(op ir.Op, x, y term.Term)
+	// Divide is told of a division, which faults unless its results are defined.
+	Divide(quotient, remainder term.Term)
+	// Prefetch is told of a hint, which changes nothing and cannot fault.
+	Prefetch(in *x86.Instr)
 	// Locate returns the address that a RIP-relative operand names.
 	Locate(in *x86.Instr) term.Term
 	// Refuse is told of an instruction that is outside the model. It does not return.

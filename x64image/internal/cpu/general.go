@@ -53,6 +53,12 @@ func (c *CPU) general(in *x86.Instr) {
 	case x86.MoveIf:
 		c.set(in.Reg, t.Choose(c.Condition(in.CC), c.read(in, size), c.Get(in.Reg, size)))
 
+	case x86.Prefetch:
+		c.World.Prefetch(in)
+	case x86.MulHalves:
+		x, y := c.read(in, size), c.Get(x86.RDX, size)
+		c.set(in.V, t.Binary(ir.Mul, lane, x, y))
+		c.set(in.Reg, t.Binary(in.Op, lane, x, y))
 	case x86.SignFill:
 		c.set(x86.RDX, c.sign(lane, c.Get(x86.RAX, size)))
 	case x86.ShiftV:
@@ -178,17 +184,20 @@ func (c *CPU) sign(lane ir.Type, x term.Term) term.Term {
 	return c.Terms.Shift(ir.ShrS, lane, x, c.Terms.Const(1, -1))
 }
 
-// divide divides RDX:RAX, which must be the extension of x.
+// divide divides RDX:RAX by y. RDX must be the extension of x, unless the division is unsigned and of 64 bits.
 func (c *CPU) divide(op ir.Op, lane ir.Type, x, y term.Term) {
 	t := c.Terms
-	upper, remainder := t.Const(lane.Size(), 0), ir.RemU
+	high, extension, remainder := c.Get(x86.RDX, lane.Size()), t.Const(lane.Size(), 0), ir.RemU
 	if op == ir.DivS {
-		upper, remainder = c.sign(lane, x), ir.RemS
+		extension, remainder = c.sign(lane, x), ir.RemS
 	}
-	if upper == term.Poison || c.Get(x86.RDX, lane.Size()) != upper {
+	results := [2]term.Term{t.Binary(op, lane, x, y), t.Binary(remainder, lane, x, y)}
+	if op == ir.DivU && lane == ir.I64 {
+		results = [2]term.Term{t.DivideWide(ir.DivWide, high, x, y), t.DivideWide(ir.RemWide, high, x, y)}
+	} else if extension == term.Poison || high != extension {
 		c.World.Refuse("rdx does not extend the dividend")
 	}
-	c.World.Divide(op, x, y)
-	c.set(x86.RAX, t.Binary(op, lane, x, y))
-	c.set(x86.RDX, t.Binary(remainder, lane, x, y))
+	c.World.Divide(results[0], results[1])
+	c.set(x86.RAX, results[0])
+	c.set(x86.RDX, results[1])
 }

@@ -60,6 +60,15 @@ func Commutes(op ir.Op) bool {
 	return false
 }
 
+// Divides reports whether an op gives the quotient or the remainder of integers.
+func Divides(op ir.Op) bool {
+	switch op {
+	case ir.DivS, ir.DivU, ir.RemS, ir.RemU, ir.DivWide, ir.RemWide:
+		return true
+	}
+	return false
+}
+
 // Acts reports whether the code must perform an instruction, in its turn, even if nothing uses its value.
 // One that has no value can only be there for its effect.
 func Acts(in *ir.Instr) bool {

@@ -10,7 +10,7 @@ import (
 func TestOpsAgreeWithTheCompiler(t *testing.T) {
 	void := map[ir.Op]bool{
 		ir.MemZero: true, ir.MemMove: true, ir.CtxStore: true, ir.StoreMasked: true,
-		ir.Check: true, ir.Call: true, ir.Exit: true, ir.Poll: true, ir.StackCheck: true,
+		ir.Check: true, ir.Prefetch: true, ir.Call: true, ir.Exit: true, ir.Poll: true, ir.StackCheck: true,
 	}
 	for op := ir.Param; op <= ir.StoreMasked; op++ {
 		info, in := op.Info(), ir.Instr{Op: op, Type: ir.I64}

@@ -1,6 +1,6 @@
 package term
 
-// This file spells out carries and overflows in other terms. A carry is a byte that is 0 or 1.
+// This file spells out carries, overflows and wide divisions in terms. A carry is a byte that is 0 or 1.
 
 import ir "github.com/residua/residua/machineir"
 
@@ -73,4 +73,17 @@ func (t *Table) Overflows(op ir.Op, lane ir.Type, x, y Term) Relation {
 	}
 	differs := t.Binary(ir.And, lane, t.Binary(ir.Xor, lane, x, result), t.Binary(ir.Xor, lane, y, other))
 	return t.Relate(ir.Lt, lane, differs, t.Const(lane.Size(), 0))
+}
+
+// DivideWide returns the quotient or the remainder, as op says, of the words high and low by y.
+func (t *Table) DivideWide(op ir.Op, high, low, y Term) Term {
+	switch {
+	case !t.alike(high, low) || !t.alike(high, y):
+		return Poison
+	case t.isZero(high) && op == ir.DivWide:
+		return t.Binary(ir.DivU, ir.I64, low, y)
+	case t.isZero(high):
+		return t.Binary(ir.RemU, ir.I64, low, y)
+	}
+	return t.intern(Node{Head{Op: op, Lane: ir.I64, Size: 8}, Args{A: high, B: low, C: y}, 0})
 }

@@ -22,7 +22,9 @@ func (w *world) Load(in *x86.Instr, a cpu.Access) term.Term { return (*Validator
 
 func (w *world) Store(in *x86.Instr, a cpu.Access, x term.Term) { (*Validator)(w).write(in, a, x) }
 
-func (w *world) Divide(op ir.Op, x, y term.Term) { (*Validator)(w).divide(op, x, y) }
+func (w *world) Divide(quotient, remainder term.Term) { (*Validator)(w).divide(quotient, remainder) }
+
+func (w *world) Prefetch(in *x86.Instr) { (*Validator)(w).prefetch(in) }
 
 func (w *world) Locate(in *x86.Instr) term.Term { return (*Validator)(w).locateTable(in) }
 
@@ -160,13 +162,17 @@ func (v *Validator) onBytes(x ir.Value) term.Term {
 }
 
 // divide admits only the division that is the site's own, which the checks before it make safe.
-func (v *Validator) divide(op ir.Op, x, y term.Term) {
-	in := &v.f.Instrs[v.site.value]
-	remainder := ir.RemU
-	if op == ir.DivS {
-		remainder = ir.RemS
+func (v *Validator) divide(quotient, remainder term.Term) {
+	own := v.term(v.site.value)
+	if !meaning.Divides(v.site.op) || own != quotient && own != remainder {
+		v.refuse(reject.Effect, v.site.value, "%s is not the site's own division", v.terms.String(quotient))
 	}
-	if v.site.op != op && v.site.op != remainder || v.term(in.Args[0]) != x || v.term(in.Args[1]) != y {
-		v.refuse(reject.Effect, v.site.value, "%v of %s by %s is not the site's own", op, v.terms.String(x), v.terms.String(y))
+}
+
+// prefetch admits only the hint that is the site's own.
+func (v *Validator) prefetch(in *x86.Instr) {
+	if v.site.op != ir.Prefetch || !v.site.pending || in.Base == x86.RIP || v.address(in) != v.term(v.f.Instrs[v.site.value].Args[0]) {
+		v.refuse(reject.Effect, v.site.value, "no prefetch of that address is due")
 	}
+	v.done()
 }

@@ -115,7 +115,7 @@ func operands(in x86.Instr) []x86.Reg {
 	switch in.Does {
 	case x86.SignFill, x86.Jump, x86.JumpIf, x86.Call, x86.Return:
 		return nil
-	case x86.MoveImm, x86.ArithImm, x86.CarryImm, x86.CompareImm, x86.Unary, x86.MulWide, x86.Divide, x86.ShiftImm, x86.SetIf, x86.JumpIndirect, x86.CallIndirect:
+	case x86.MoveImm, x86.ArithImm, x86.CarryImm, x86.CompareImm, x86.Unary, x86.MulWide, x86.Divide, x86.ShiftImm, x86.SetIf, x86.JumpIndirect, x86.CallIndirect, x86.Prefetch:
 		return rm
 	case x86.ShiftCL:
 		return append(rm, x86.RCX)

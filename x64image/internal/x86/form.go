@@ -114,6 +114,8 @@ const (
 	Unary                    // r/m = Op r/m
 	Count                    // reg = Op r/m
 	MulWide                  // RDX:RAX = RAX * r/m
+	MulHalves                // v, and then reg = the lower and the upper half of RDX * r/m
+	Prefetch                 // nothing, whatever the address of r/m
 	Divide                   // RAX, RDX = the quotient and remainder of RDX:RAX by r/m
 	SignFill                 // RDX = the sign of RAX
 	ShiftImm                 // r/m = r/m Op imm

@@ -61,6 +61,7 @@ var generalForms = []Form{
 	{"sbb", 0x83 | digit(3), sized | regOnly | imm8, base, CarryImm, ir.Sub, 0, 0},
 	{"set", x0F | 0x90 | digit(0), plusCC | regOnly | byteRM, base, SetIf, 0, 0, 0},
 	{"cmov", x0F | 0x40, sized | plusCC, base, MoveIf, 0, 0, 0},
+	{"prefetcht0", x0F | 0x18 | digit(1), memOnly, base, Prefetch, 0, 0, 0},
 
 	{"popcnt", xF3 | x0F | 0xb8, sized, avx2, Count, ir.PopCount, 0, 0},
 	{"tzcnt", xF3 | x0F | 0xbc, sized, avx2, Count, ir.Ctz, 0, 0},
@@ -70,6 +71,7 @@ var generalForms = []Form{
 	{"sarx", xF3 | x0F38 | 0xf7, sized | l128 | useV, avx2, ShiftV, ir.ShrS, 0, 0},
 	{"rorx", xF2 | x0F3A | 0xf0, sized | l128 | imm8, avx2, RotateImm, ir.RotR, 0, 0},
 	{"andn", x0F38 | 0xf2, sized | l128 | useV, avx2, AndNot, ir.AndNot, 0, 0},
+	{"mulx", xF2 | x0F38 | 0xf6, sized | l128 | useV, avx2, MulHalves, ir.MulHighU, 0, 0},
 
 	{"jmp", 0xeb, bare | imm8 | relative, base, Jump, 0, 0, 0},
 	{"jmp", 0xe9, bare | imm32 | relative, base, Jump, 0, 0, 0},

@@ -133,6 +133,10 @@ func (l *lanes) compute(lane ir.Type, i int) int64 {
 		return a(i) & 1
 	case term.Either:
 		return a(i) | b(i)
+	case ir.DivWide, ir.RemWide:
+		result, defined := ir.FoldWide(l.Op, a(i), b(i), l.read(&l.c, lane, i))
+		l.known = l.known && defined
+		return result
 	case term.Choose:
 		return l.read([...]*value{&l.c, &l.b}[l.read(&l.a, ir.I8, 0)&1], lane, i)
 	case term.ZeroExt, term.SignExt, ir.Narrow, ir.IntToFloat, ir.FloatToInt, ir.FloatToFloat:

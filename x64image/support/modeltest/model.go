@@ -15,11 +15,11 @@ import (
 // model is the symbolic processor, in a world whose symbols all have values.
 type model struct {
 	evaluator
-	cpu    cpu.CPU
-	random *rand.Rand
-	memory [192]byte
-	stored bool // whether the last instruction wrote memory
-	unfit  bool // whether an instruction might fault, or leaves memory unknown
+	cpu      cpu.CPU
+	random   *rand.Rand
+	memory   [192]byte
+	accessed bool // whether the last instruction wrote or prefetched memory
+	unfit    bool // whether an instruction might fault, or leaves memory unknown
 }
 
 // begin fills the registers with terms of several shapes, so that the normalizer has
@@ -52,7 +52,7 @@ func (m *model) begin(r *rand.Rand, target x64target.Target, last *x86.Form, sta
 	}
 	if size := 4 << r.IntN(2); last.Op == ir.DivS {
 		m.cpu.General[x86.RDX] = t.Shift(ir.ShrS, term.Int(size), m.cpu.Get(x86.RAX, size), t.Const(1, -1))
-	} else if last.Op == ir.DivU {
+	} else if last.Op == ir.DivU && r.IntN(2) == 0 {
 		m.cpu.General[x86.RDX] = t.Const(size, 0)
 	}
 	if target == x64target.AVX512 {
@@ -119,12 +119,12 @@ func (m *model) Store(in *x86.Instr, a cpu.Access, x term.Term) {
 			m.unfit = m.unfit || v.known[i] != 0xff
 		}
 	}
-	m.stored = true
+	m.accessed = true
 }
 
-func (m *model) Divide(op ir.Op, x, y term.Term) {
-	m.unfit = m.unfit || x == term.Poison || m.eval(m.terms.Binary(op, term.Int(m.terms.Size(x)), x, y)).known[0] == 0
-}
+func (m *model) Divide(quotient, _ term.Term) { m.unfit = m.unfit || m.eval(quotient).known[0] == 0 }
+
+func (m *model) Prefetch(*x86.Instr) { m.accessed = true }
 
 func (m *model) Locate(*x86.Instr) term.Term { return term.Poison }
 
@@ -141,7 +141,7 @@ func (m *model) step(in *x86.Instr) (ok bool) {
 		}
 	}()
 	before := m.cpu.Registers
-	m.stored = false
+	m.accessed = false
 	m.cpu.Step(in)
-	return !m.unfit && (m.stored || learned(before, m.cpu.Registers))
+	return !m.unfit && (m.accessed || learned(before, m.cpu.Registers))
 }

@@ -79,7 +79,7 @@ func newTrial(r *rand.Rand, target x64target.Target, forms []x86.Form) *Trial {
 
 // runnable accepts an instruction that touches no memory but the State's.
 func runnable(in *x86.Instr) bool {
-	if in.Does == x86.Address {
+	if in.Does == x86.Address || in.Does == x86.Prefetch {
 		return in.Base != x86.RIP && in.Base != x86.RSP
 	}
 	return !in.InMemory() || in.At(x86.R15) && in.Disp&^0x70 == 0

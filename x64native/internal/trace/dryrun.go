@@ -190,6 +190,10 @@ func Fold(o *Op, first *core.Type, second op.Kind, args []Words) (Words, bool) {
 		}
 		return Words{Bits: math.Float64bits(op.Math(o.Imm).Eval(x[0], x[1], x[2]))}, true
 	}
+	if o.Op.IsWide() {
+		bits, fault := op.EvalWide(o.Op, args[0].Bits, args[1].Bits, args[2].Bits)
+		return Words{Bits: bits}, fault == op.NoFault
+	}
 	if !o.Op.IsScalar() {
 		return Words{}, false
 	}

@@ -126,7 +126,7 @@ func (t *tracer) instr(f *core.Func, in *core.Instr, args [][]value) [][]value {
 		return t.call(int(in.Imm), args)
 	case op.CallHost:
 		return t.callHost(int(in.Imm), args)
-	case op.Fuel, op.SafePoint:
+	case op.Fuel, op.SafePoint, op.Prefetch:
 	case op.Store:
 		t.store(t.place(args[:len(args)-1]), args[len(args)-1])
 	case op.StoreLE, op.StoreBE:
@@ -235,7 +235,7 @@ func (t *tracer) leaf(in *core.Instr, result *core.Type, args []value) value {
 		}
 	case op.Select, op.Same, op.CallMath, op.Div, op.Rem, op.ShlGo, op.ShrGo:
 	default:
-		if !in.Op.IsScalar() || in.Op.Faults(args[0].typ.Kind()) != 0 {
+		if !in.Op.IsScalar() && !in.Op.IsWide() || in.Op.Faults(args[0].typ.Kind()) != 0 {
 			t.refuse("it uses " + in.Op.String())
 		}
 	}

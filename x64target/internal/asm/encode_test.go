@@ -63,7 +63,7 @@ func sample(r *rand.Rand, op Op, avx bool) (Inst, []operand) {
 		in.In[A] = in.Dst
 	}
 	rm := operand{reg: in.In[B]}
-	if slices.Contains([]Op{Lea, Store8, StoreImm8, LoadFloat, StoreFloat}, op) || op != Xchg && op != Test && r.IntN(2) == 0 {
+	if slices.Contains([]Op{Lea, Prefetch, Store8, StoreImm8, LoadFloat, StoreFloat}, op) || op != Xchg && op != Test && r.IntN(2) == 0 {
 		rm = operand{base: reg(General), index: reg(General), scale: uint8(r.IntN(4)), disp: []int32{0, 1, -128, 128, 1 << 30}[r.IntN(5)]}
 		if rm.index == RSP || r.IntN(3) == 0 {
 			rm.index, rm.scale = None, 0

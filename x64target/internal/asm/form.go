@@ -45,7 +45,7 @@ const (
 	Commutes                       // A and B may change places; with HasCond that negates Cond
 	Overwrites                     // Dst is A in every encoding
 	RegisterB                      // B may not be taken from the spill area
-	Accumulates                    // A is in RAX, and RAX and RDX are overwritten; Dst is set to one of them beforehand
+	Accumulates                    // A is in RAX, and RAX and RDX are overwritten; Dst is set to one of them beforehand, and any C is in RDX
 	CountInCL                      // C is in RCX
 	Compares                       // sets the flags and nothing else
 	Calls                          // keeps no allocatable register

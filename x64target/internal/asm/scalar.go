@@ -4,7 +4,7 @@ package asm
 // An op that ends in To or To8 changes memory.
 const (
 	Copy     Op = iota // Dst = A, which needs no code if they can share a register
-	Receive            // a parameter, a result or the other half of a product arrives in the register that Dst is set to
+	Receive            // a parameter, a result or an instruction's second result arrives in the register that Dst is set to
 	Pass               // A goes in the register that it is set to, for the call or return that follows
 	CallFunc           // calls function Ref
 	CallExit           // leaves for Go to serve exit Ref
@@ -92,6 +92,7 @@ const (
 	Bswap
 	SetIf
 	MovIf
+	Prefetch
 	JumpTo
 	CallAt
 	Ret
@@ -104,6 +105,7 @@ const (
 	Sarx
 	Rorx
 	Andn // ^A & B
+	Mulx // Dst and the register set in A get the upper and lower half of RDX * B
 
 	LoadFloat
 	StoreFloat
@@ -230,6 +232,7 @@ var scalarForms = [firstVectorOp]Form{
 	Bswap:       {Name: "bswap", Layout: InOpcode, Map: Map0F, Opcode: 0xc8, Traits: Sized | Overwrites},
 	SetIf:       {Name: "set", Layout: OnlyDst, Map: Map0F, Opcode: 0x90, Traits: HasCond | ByteRM},
 	MovIf:       {Name: "cmov", Layout: DstAB, Map: Map0F, Opcode: 0x40, Traits: Sized | HasCond | Commutes},
+	Prefetch:    {Name: "prefetcht0", Layout: OnlyB, Map: Map0F, Opcode: 0x18, Ext: 1},
 	JumpTo:      {Name: "jmp", Layout: OnlyB, Opcode: 0xff, Ext: 4, Traits: RegisterB},
 	CallAt:      {Name: "call", Layout: OnlyB, Opcode: 0xff, Ext: 2},
 	Ret:         {Name: "ret", Layout: Bare, Opcode: 0xc3},
@@ -242,6 +245,7 @@ var scalarForms = [firstVectorOp]Form{
 	Sarx:   {Name: "sarx", Layout: DstAB, Prefix: 0xf3, Map: Map0F38, Opcode: 0xf7, Traits: Sized | VEX},
 	Rorx:   {Name: "rorx", Layout: DstB, Prefix: 0xf2, Map: Map0F3A, Opcode: 0xf0, Imm: Imm8, Traits: Sized | VEX},
 	Andn:   {Name: "andn", Layout: DstAB, Map: Map0F38, Opcode: 0xf2, Traits: Sized | VEX},
+	Mulx:   {Name: "mulx", Layout: DstAB, Prefix: 0xf2, Map: Map0F38, Opcode: 0xf6, Traits: Sized | VEX | Commutes},
 
 	LoadFloat:     {Name: "movs", Layout: DstB, Map: Map0F, Opcode: 0x10, Traits: SSE | Scalar},
 	StoreFloat:    {Name: "movs", Layout: AB, Map: Map0F, Opcode: 0x11, Traits: SSE | Scalar},

@@ -11,10 +11,9 @@ import (
 // action selects the ops that check, call or leave.
 func (s *Selector) action(v value, in *machineir.Instr) {
 	switch in.Op {
+	case machineir.Prefetch:
+		s.emitAt(asm.Prefetch, 4, 0, 0, s.addressOf(in))
 	case machineir.Check:
-		if s.checkOverflow(in) {
-			return
-		}
 		cond := s.jumpCondition(in.Cond, in.Args[0], in.Args[1])
 		s.emit(asm.TrapIf, 0, 0, 0, 0).Cond = cond.Not()
 	case machineir.StackCheck:

@@ -1,6 +1,6 @@
 package isel
 
-// This file selects the instructions that have two results: a word and a flag, or two words.
+// This file selects the instructions that have two results: a word and a flag.
 // Machine IR has an op for each result. The later one's site computes both, and the earlier gets no code.
 // A carry stays in its flag if the next step of the chain follows with nothing between that changes flags:
 //
@@ -45,6 +45,15 @@ func (s *Selector) adopt(v value, size uint8) value {
 	return v
 }
 
+// shareOperands counts as one use those of an instruction and its partner, so that a load may be folded.
+func (s *Selector) shareOperands(in *machineir.Instr) {
+	for _, arg := range in.Args[:2] {
+		if s.facts[arg].uses == 2 {
+			s.facts[arg].uses = 1
+		}
+	}
+}
+
 // carryInFlag reports whether the carry flag can hold c from its site up to position i of the block, and if so sees to that.
 func (s *Selector) carryInFlag(c value, i int) bool {
 	from := int(s.facts[c].index)
@@ -81,19 +90,16 @@ func (s *Selector) carryStep(v value, in *machineir.Instr) {
 	} else if s.isZero(x) {
 		x, y = y, x
 	}
-	word, start, sharers := v, s.index, int32(1)
+	word, start := v, s.index
 	if in.Op.GivesCarry() {
 		earlier := s.partner(in, wordOp)
 		if earlier != 0 {
-			start, sharers = int(s.facts[earlier].index), 2
+			start = int(s.facts[earlier].index)
 		}
 		word = s.adopt(earlier, 8)
 	}
-	// Both ops use each operand, and that counts as one use of a load.
-	for _, arg := range [2]value{x, y} {
-		if x != y && arg != c && s.facts[arg].uses == sharers {
-			s.facts[arg].uses = 1
-		}
+	if start != s.index {
+		s.shareOperands(in)
 	}
 	switch {
 	case s.isZero(c):
@@ -125,59 +131,49 @@ func (s *Selector) truth(v value, cond asm.Cond) {
 	s.emit(asm.MovZX8, 4, v, 0, flag)
 }
 
-// wideProduct selects a Mul together with the high half of the same product, if that comes just before it.
-func (s *Selector) wideProduct(v value, in *machineir.Instr) bool {
-	high := s.partner(in, machineir.MulHighU)
-	if high == 0 || !s.wanted(high) {
-		return false
-	}
-	size := s.size(v)
-	s.emit(asm.MulWide, size, s.adopt(high, size), s.low(in.Args[0]), s.low(in.Args[1])).Dst = asm.RDX
-	s.emit(asm.Receive, 0, v, 0, 0).Dst = asm.RAX
-	return true
-}
-
-// checkOverflow selects a Check as an operation and a jump on its overflow, if the instructions just before
-// the Check are a signed sum, difference or product r and the test that lowering gives for it:
+// overflow sets the flags by a signed sum, difference or product r, if a relation is the test that lowering gives for it:
 //
-//	r = add x, y    check.ge (x ^ r) & (y ^ r), 0
-//	r = sub x, y    check.ge (x ^ r) & (x ^ y), 0
-//	r = mul x, y    check.eq mulhighs(x, y), r >> 63
-func (s *Selector) checkOverflow(check *machineir.Instr) bool {
-	r, op, tests := s.overflowOf(check)
+//	r = add x, y    ge (x ^ r) & (y ^ r), 0
+//	r = sub x, y    ge (x ^ r) & (x ^ y), 0
+//	r = mul x, y    eq mulhighs(x, y), r >> 63
+//
+// It defines r if that comes just before the test, and otherwise repeats the operation.
+func (s *Selector) overflow(c machineir.Cond, a, b value) (cond asm.Cond, ok bool) {
+	r, op, tests := s.overflowOf(c, a, b)
 	if r == 0 {
-		return false
+		return 0, false
 	}
 	before := s.nearest(s.index)
 	for slices.Contains(tests[:], &s.f.Instrs[before]) {
 		before = s.nearest(int(s.facts[before].index))
 	}
 	if before != r {
-		return false
+		before = 0
 	}
 	args := s.f.Instrs[r].Args
-	s.binary(op, s.adopt(r, 8), args[0], args[1])
-	s.emit(asm.TrapIf, 0, 0, 0, 0).Cond = asm.Overflow
-	return true
+	s.binary(op, s.adopt(before, 8), args[0], args[1])
+	if c == machineir.Eq || c == machineir.Ge {
+		return asm.Overflow.Not(), true
+	}
+	return asm.Overflow, true
 }
 
-// overflowOf returns the value whose overflow a Check tests, or else 0, with its op and the instructions of the test.
-func (s *Selector) overflowOf(check *machineir.Instr) (r value, op asm.Op, tests [3]*machineir.Instr) {
-	a, b := check.Args[0], check.Args[1]
+// overflowOf returns the value whose overflow a relation tests, or else 0, with its op and the instructions of the test.
+func (s *Selector) overflowOf(c machineir.Cond, a, b value) (r value, op asm.Op, tests [3]*machineir.Instr) {
 	are := func(in *machineir.Instr, x, y value) bool {
 		return in.Args[0] == x && in.Args[1] == y || in.Op.Is(machineir.Commutes) && in.Args[0] == y && in.Args[1] == x
 	}
-	if s.f.Type(a) != machineir.I64 {
+	if c > machineir.Ge || s.f.Type(a) != machineir.I64 {
 		return 0, 0, tests
 	}
-	if high, sign := s.single(a, machineir.MulHighS), s.single(b, machineir.ShrS); check.Cond == machineir.Eq && high != nil && sign != nil {
+	if high, sign := s.single(a, machineir.MulHighS), s.single(b, machineir.ShrS); c <= machineir.Ne && high != nil && sign != nil {
 		product := &s.f.Instrs[sign.Args[0]]
 		if count, _ := s.f.Const(sign.Args[1]); count == 63 && product.Op == machineir.Mul && are(product, high.Args[0], high.Args[1]) {
 			return sign.Args[0], asm.IMul, [3]*machineir.Instr{high, sign}
 		}
 	}
 	both := s.single(a, machineir.And)
-	if check.Cond != machineir.Ge || both == nil || !s.isZero(b) {
+	if c <= machineir.Ne || both == nil || !s.isZero(b) {
 		return 0, 0, tests
 	}
 	first, second := s.single(both.Args[0], machineir.Xor), s.single(both.Args[1], machineir.Xor)

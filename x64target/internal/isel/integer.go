@@ -35,19 +35,6 @@ var shiftTable = [...]struct{ imm, cl, free asm.Op }{
 	machineir.RotR: {asm.RorImm, asm.RorCL, 0},
 }
 
-// wideTable has the form of each op that works on RAX and RDX, and where its result is.
-var wideTable = [...]struct {
-	op     asm.Op
-	result asm.Reg
-}{
-	machineir.MulHighS: {asm.IMulWide, asm.RDX},
-	machineir.MulHighU: {asm.MulWide, asm.RDX},
-	machineir.DivS:     {asm.IDiv, asm.RAX},
-	machineir.DivU:     {asm.Div, asm.RAX},
-	machineir.RemS:     {asm.IDiv, asm.RDX},
-	machineir.RemU:     {asm.Div, asm.RDX},
-}
-
 var unaryTable = [...]asm.Op{
 	machineir.Neg: asm.Neg, machineir.Not: asm.Not, machineir.ByteSwap: asm.Bswap,
 	machineir.Clz: asm.Lzcnt, machineir.Ctz: asm.Tzcnt, machineir.PopCount: asm.Popcnt,
@@ -70,13 +57,14 @@ func (s *Selector) integer(v value, in *machineir.Instr) {
 			s.binary(arithmetic(in.Op).reg, v, x, y)
 		}
 	case machineir.Mul:
-		if !s.wideProduct(v, in) {
+		if !s.wide(v, in) {
 			s.multiply(v, x, y)
 		}
 	case machineir.Neg, machineir.Not, machineir.ByteSwap:
 		s.emit(unaryTable[in.Op], size, v, s.low(x), 0)
-	case machineir.MulHighS, machineir.MulHighU, machineir.DivS, machineir.DivU, machineir.RemS, machineir.RemU:
-		s.emit(wideTable[in.Op].op, size, v, s.low(x), s.low(y)).Dst = wideTable[in.Op].result
+	case machineir.MulHighS, machineir.MulHighU, machineir.DivS, machineir.DivU, machineir.RemS, machineir.RemU,
+		machineir.DivWide, machineir.RemWide:
+		s.wide(v, in)
 	case machineir.Shl, machineir.ShrU, machineir.ShrS, machineir.RotL, machineir.RotR:
 		s.shift(v, in.Op, x, y)
 	case machineir.Cmp:

@@ -122,7 +122,7 @@ func addressTerms(o machineir.Op) int {
 	case o.IsAdd():
 		return 2
 	case form == machineir.Loads || form == machineir.Stores || o == machineir.Sub || o == machineir.Shl || o == machineir.Address ||
-		o == machineir.LoadMasked || o == machineir.StoreMasked:
+		o == machineir.LoadMasked || o == machineir.StoreMasked || o == machineir.Prefetch:
 		return 1
 	}
 	return 0

@@ -30,6 +30,9 @@ func (s *Selector) orient(c machineir.Cond, x, y value) (machineir.Cond, value, 
 
 // relation sets the flags and returns the condition under which c holds of x and y.
 func (s *Selector) relation(c machineir.Cond, x, y value) asm.Cond {
+	if cond, ok := s.overflow(c, x, y); ok {
+		return cond
+	}
 	c, x, y = s.orient(c, x, y)
 	size := s.size(x)
 	imm, constant := s.immediate(y)

@@ -8,8 +8,9 @@ import (
 
 func dies(in *lir.Inst, operand int) bool { return in.Dies&(1<<operand) != 0 }
 
-// allocate gives registers to one instruction and emits it.
-func (a *Allocator) allocate(in *lir.Inst) {
+// allocate gives registers to the first instruction of the rest of a block, and emits it.
+func (a *Allocator) allocate(rest []lir.Inst) {
+	in := &rest[0]
 	form := in.Op.Form()
 	a.site, a.flagsLive, a.locked = in.Site, in.KeepsFlags || form.Is(asm.HasCond|asm.ReadsCarry), 0
 	for i, v := range &in.Uses {
@@ -30,6 +31,8 @@ func (a *Allocator) allocate(in *lir.Inst) {
 	case form.Is(asm.Calls) || in.Op == asm.Return || in.Op == asm.TailCall:
 		a.resolve()
 		a.releaseAll()
+	case in.Op == asm.Mulx:
+		a.multiplyWide(in, form, rest[1:])
 	case form.Is(asm.Accumulates):
 		a.accumulate(in)
 	case in.Def != 0 && (in.Op == asm.Copy || form.TwoAddress(a.AVX)):
@@ -207,27 +210,4 @@ func (a *Allocator) loadCount(in *lir.Inst) {
 		a.release(v)
 	}
 	in.Uses[asm.C], in.In[asm.C] = 0, asm.RCX
-}
-
-// accumulate allocates a division or a widening multiplication.
-func (a *Allocator) accumulate(in *lir.Inst) {
-	v := in.Uses[asm.A]
-	inPlace := a.values[v].reg == asm.RAX
-	a.locked |= accumulators
-	for _, r := range [...]asm.Reg{asm.RAX, asm.RDX} {
-		if a.values[v].reg != r || !dies(in, asm.A) || v == in.Uses[asm.B] {
-			a.vacate(r)
-		}
-	}
-	if !inPlace {
-		a.copyTo(asm.RAX, v)
-	}
-	in.In[asm.B] = a.load(in.Uses[asm.B])
-	switch in.Op {
-	case asm.Div:
-		a.emit(asm.Inst{Op: asm.Zero, Dst: asm.RDX})
-	case asm.IDiv:
-		a.emit(asm.Inst{Op: asm.SignToRDX, Size: in.Size})
-	}
-	a.releaseDead(in)
 }

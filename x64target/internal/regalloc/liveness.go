@@ -204,6 +204,11 @@ func (a *Allocator) scanHints(in *lir.Inst, needs *demand, live liveCounts) {
 		needs.calls = 1
 	case in.Op == asm.Pass:
 		first.hint = in.In[asm.A]
+	case in.Op == asm.Mulx:
+		needs.clobbers |= asm.RDX.Set()
+		if dies(in, asm.A) {
+			first.hint = asm.RDX
+		}
 	case form.Is(asm.Accumulates):
 		needs.clobbers |= accumulators
 		if dies(in, asm.A) {

@@ -222,7 +222,7 @@ func (a *Allocator) allocateBlock(b blockID) {
 		if a.position > a.nextCall {
 			a.findCall(code[i:])
 		}
-		a.allocate(&code[i])
+		a.allocate(code[i:])
 		a.position++
 	}
 	a.code.Blocks[b].To = int32(len(a.code.Insts))

@@ -29,6 +29,11 @@ var ops = map[string]op.Op{
 	"strings.Compare": op.Compare, "strings.equal": op.Equal, "bytes.Compare": op.Compare, "bytes.Equal": op.Equal,
 }
 
+// pairs holds the library functions whose two results are an op each.
+var pairs = map[string][2]op.Op{
+	"bits.Add64": {op.AddCarry, op.Carry}, "bits.Sub64": {op.SubBorrow, op.Borrow}, "bits.Div64": {op.DivWide, op.RemWide},
+}
+
 // Call translates a call of a library function that has no body.
 func Call(em *operand.Emitter, fn *function.Func, operands []operand.Operand) []build.Value {
 	if results, ok := Atomic(em, fn, operands); ok {
@@ -39,6 +44,9 @@ func Call(em *operand.Emitter, fn *function.Func, operands []operand.Operand) []
 		result = em.Scope.CoreType(fn.ResultTypes()[0])
 	}
 	f, args := em.Func, em.LoadAll(operands)
+	if pair, ok := pairs[fn.Name]; ok {
+		return []build.Value{f.Op(pair[0], args...), f.Op(pair[1], args...)}
+	}
 	o, ok := ops[fn.Name]
 	if !ok {
 		o = ops[strings.TrimRight(fn.Name, "123468")]
@@ -65,8 +73,6 @@ func other(em *operand.Emitter, name string, args []build.Value) build.Value {
 	switch name {
 	case "strings.word", "utf8.word":
 		return em.Func.LoadLE(core.U64, args[0], args[1])
-	case "bits.below":
-		return em.Func.Convert(core.U64, em.Func.Lt(args[0], args[1]))
 	case "bits.overflowIf":
 		em.TrapIf(args[0], op.Overflow)
 		return args[0]

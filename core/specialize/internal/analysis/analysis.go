@@ -49,9 +49,9 @@ func Opaque(o op.Op) bool {
 	case op.Const, op.Zero, op.Select, op.Make, op.Extract, op.Inject, op.Payload,
 		op.Scratch, op.Data, op.Len, op.Cap, op.IsNil, op.Same, op.Index, op.Field, op.Reslice, op.View,
 		op.Load, op.Store, op.LoadLE, op.LoadBE, op.StoreLE, op.StoreBE, op.Copy, op.Clear, op.Equal, op.Compare,
-		op.Call, op.CallMath, op.Fuel, op.SafePoint,
+		op.Call, op.CallMath, op.Fuel, op.SafePoint, op.Prefetch,
 		op.New, op.Alloc, op.Grow, op.Concat, op.Extern, op.Box, op.Is, op.Unbox, op.Assert, op.EqualAny:
 		return false
 	}
-	return !o.IsScalar()
+	return !o.IsScalar() && !o.IsWide()
 }

@@ -61,7 +61,7 @@ func (r *Relevance) backward(f *Func, in *core.Instr) {
 	case op.Select, op.Inject, op.Payload, op.Len:
 		feedAll(false)
 	default:
-		if in.Op.IsScalar() {
+		if in.Op.IsScalar() || in.Op.IsWide() {
 			feedAll(false)
 		}
 	}

@@ -249,7 +249,7 @@ func (r *Relevance) forward(f *Func, in *core.Instr) {
 		first = r.Of(f, in.Args[0]) & traits
 	}
 	switch in.Op {
-	case op.Call, op.CallMath, op.Copy, op.Clear, op.StoreLE, op.StoreBE, op.Fuel, op.SafePoint:
+	case op.Call, op.CallMath, op.Copy, op.Clear, op.StoreLE, op.StoreBE, op.Fuel, op.SafePoint, op.Prefetch:
 		return
 	case op.Const, op.Zero:
 		m = mayBeStatic

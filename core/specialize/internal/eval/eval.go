@@ -56,9 +56,16 @@ func (ev *Evaluator) Instr(in *core.Instr, t *core.Type, args []*partial.Value) 
 		return ev.path.Pure(in.Op, in.Imm, t, args...)
 	case op.Fuel, op.SafePoint:
 		return ev.path.Emit(in.Op, in.Imm, nil, true, args...)
+	case op.Prefetch:
+		if !args[0].Dynamic() { // Scratch and constant data need not be in memory at all.
+			return nil
+		}
+		return ev.path.Emit(in.Op, 0, nil, true, args...)
 	}
 	if in.Op.IsScalar() {
 		return ev.compute(in, t, args)
+	} else if in.Op.IsWide() {
+		return ev.computeWide(in.Op, t, args)
 	} else if in.Op.IsHeap() {
 		return ev.onHeap(in, t, args)
 	}

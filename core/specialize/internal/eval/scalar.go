@@ -44,6 +44,23 @@ func (ev *Evaluator) compute(in *core.Instr, t *core.Type, args []*partial.Value
 	return n
 }
 
+// computeWide evaluates an op on three words. It returns nil if that traps.
+func (ev *Evaluator) computeWide(o op.Op, t *core.Type, args []*partial.Value) *partial.Value {
+	for _, x := range args {
+		if x.Form != partial.Constant {
+			return ev.path.Emit(o, 0, t, o.Faults(op.U64) != 0, args...)
+		}
+	}
+	bits, fault := op.EvalWide(o, args[0].Bits, args[1].Bits, args[2].Bits)
+	if fault != op.NoFault {
+		return ev.path.Trap(fault)
+	}
+	if origin := max(args[0].Origin, args[1].Origin, args[2].Origin); origin != 0 {
+		return &partial.Value{Type: t, Bits: bits, Origin: origin}
+	}
+	return ev.pool.Shared(t, bits)
+}
+
 // foldChoices returns the values of an op on a constant and a scalar whose choices are known.
 func (ev *Evaluator) foldChoices(o op.Op, t *core.Type, x, y *partial.Value, unary bool) (choices []*partial.Value) {
 	if !t.Kind().IsInt() {

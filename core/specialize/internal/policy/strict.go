@@ -121,7 +121,7 @@ func admitsOp(o op.Op) bool {
 	case op.Add, op.Sub, op.Mul, op.Const, op.Zero, op.Make, op.Extract, op.Inject, op.Payload, op.Len, op.Load, op.Call:
 		return true
 	}
-	return o.Info().Form == op.Comparison
+	return op.Eq <= o && o <= op.Ge
 }
 
 func admitsTransfer(k core.EndKind) bool {

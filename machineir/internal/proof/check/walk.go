@@ -127,6 +127,8 @@ func (c *Checker) instr(v mir.Value, in *mir.Instr) {
 		c.learn(in.Cond, in.Args, true, c.here())
 	case mir.DivS, mir.DivU, mir.RemS, mir.RemU:
 		c.division(in)
+	case mir.DivWide, mir.RemWide:
+		c.require(fault.Divisor, c.theory.Sub(c.unsigned(in.Args[2]), c.unsigned(in.Args[0])).Plus(-1))
 	case mir.CtxLoad, mir.ArgPtr, mir.Result:
 		c.receive(v, in)
 	case mir.CtxStore:

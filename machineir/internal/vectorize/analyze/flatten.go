@@ -173,6 +173,9 @@ func (w *flattener) outside(x mir.Value) expr.ID {
 
 // instr returns the node of an instruction in the loop.
 func (w *flattener) instr(in *mir.Instr) expr.ID {
+	if in.Op == mir.Prefetch { // The processor foresees accesses to consecutive elements.
+		return expr.None
+	}
 	g, l, t := w.g, w.limiter, in.Type
 	var x [4]expr.ID
 	for i, arg := range in.Args {

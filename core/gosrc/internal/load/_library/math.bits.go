@@ -73,55 +73,10 @@ func Div32(hi, lo, y uint32) (quo, rem uint32) {
 
 func Rem32(hi, lo, y uint32) uint32 { return uint32((uint64(hi)<<32 | uint64(lo)) % uint64(y)) }
 
-// below returns 1 if x < y, and else 0.
-func below(x, y uint64) uint64
-
-// The optimizer knows the shapes of Add64 and Sub64, which it gives to the carry flag.
-func Add64(x, y, carry uint64) (sum, carryOut uint64) {
-	partial := x + y
-	sum = partial + below(0, carry)
-	return sum, below(partial, x) | below(sum, partial)
-}
-
-func Sub64(x, y, borrow uint64) (diff, borrowOut uint64) {
-	partial, bit := x-y, below(0, borrow)
-	diff = partial - bit
-	return diff, below(x, y) | below(partial, bit)
-}
-
+func Add64(x, y, carry uint64) (sum, carryOut uint64)
+func Sub64(x, y, borrow uint64) (diff, borrowOut uint64)
+func Div64(hi, lo, y uint64) (quo, rem uint64)
 func Mul64(x, y uint64) (hi, lo uint64) { return mulHigh(x, y), x * y }
-
-// Div64 multiplies by the reciprocal of the divisor, scaled until its top bit is set, as in
-// Möller and Granlund's "Improved division by invariant integers". Where a loop
-// keeps its divisor, as modular arithmetic does, the reciprocal is computed before the loop.
-func Div64(hi, lo, y uint64) (quo, rem uint64) {
-	_ = lo / y // traps on zero
-	overflowIf(hi >= y)
-	scale := uint(LeadingZeros64(y)) & 63
-	d := y << scale
-	inverse := reciprocal(d)
-	hi, lo = hi<<scale|lo>>1>>(63-scale), lo<<scale
-	fraction := inverse*hi + lo
-	quo = mulHigh(inverse, hi) + (hi + 1 + below(fraction, lo))
-	rem = lo - quo*d
-	over := below(fraction, rem)
-	quo, rem = quo-over, rem+d&-over
-	if rem >= d {
-		quo, rem = quo+1, rem-d
-	}
-	return quo, rem >> scale
-}
-
-// reciprocal returns (2^128 - 1) / d - 2^64, for a d whose top bit is set. Newton's
-// method takes an estimate of 11 bits to 21, 34 and 64, and the last step makes it exact.
-func reciprocal(d uint64) uint64 {
-	top, odd := d>>24+1, d&1
-	v := uint64(0x7fd00 / (uint32(d>>55) | 256))
-	v = v<<11 - v*v*top>>40 - 1
-	v = v<<13 + v*(1<<60-v*top)>>47
-	v = v<<31 + mulHigh(v, v>>1&-odd-v*(d>>1+odd))>>1
-	return v - mulHigh(v, d) - below(v*d+d, d) - d
-}
 
 func Rem64(hi, lo, y uint64) uint64 {
 	if hi >= y {
