@@ -101,10 +101,10 @@ func (m *machine) onElements(in *instr, r []uint64) (bytes uint64, fault op.Faul
 		set(a.Grow(s, int(more)))
 		return r[in.a+1] * size, op.NoFault
 	}
-	if n := int(r[in.c]); n > 0 && in.code == clearPointers {
-		a.Clear(heap.Pointer(r[in.b]), n)
-	} else if n > 0 {
-		a.Copy(heap.Pointer(r[in.d]), heap.Pointer(r[in.b]), n)
+	if in.code == clearPointers {
+		clearInPieces(a, r[in.b], r[in.c])
+	} else {
+		copyInPieces(a, r[in.d], r[in.b], r[in.c])
 	}
 	return r[in.c] * size, op.NoFault
 }

@@ -2,10 +2,12 @@ package interp
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"math"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
@@ -72,7 +74,7 @@ func (m *machine) enter(f *function) bool {
 	}
 	if need := m.base + f.reach; need > len(m.stack) {
 		grown := make([]uint64, max(need, min(4*need, maxStack), 256))
-		copyInPieces(grown[:len(m.stack)], m.stack)
+		_ = plainBytes.Copy(context.Background(), unsafe.Pointer(&grown[0]), unsafe.Pointer(unsafe.SliceData(m.stack)), 8*len(m.stack))
 		m.stack = grown
 	}
 	r, ok := m.stack[m.base:], true
@@ -178,10 +180,10 @@ func onMemory(in *instr, r []uint64) (n uint64) {
 	switch in.code {
 	case zeroMemory:
 		n = r[in.c] * uint64(in.e)
-		clearInPieces(bytesAt(r[in.b], n))
+		clearInPieces(plainBytes, r[in.b], n)
 	case copyMemory:
 		n = r[in.c] * uint64(in.e)
-		copyInPieces(bytesAt(r[in.d], n), bytesAt(r[in.b], n))
+		copyInPieces(plainBytes, r[in.d], r[in.b], n)
 	case compareBytes:
 		x, y := bytesAt(r[in.b], r[in.b+1]), bytesAt(r[in.c], r[in.c+1])
 		n = uint64(min(len(x), len(y)))

@@ -5,36 +5,34 @@ package interp
 
 import (
 	"bytes"
-	"unsafe"
+	"context"
+
+	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/support/heap"
 )
 
-const pieceLength = 1 << 16
+const pieceLength = heap.PieceBytes
 
 // preemptible runs f. The check of the stack at its start is where the runtime can stop the goroutine.
 //
 //go:noinline
 func preemptible(f func()) { f() }
 
-func clearInPieces(b []byte) {
-	for ; len(b) > pieceLength; b = b[pieceLength:] {
-		preemptible(func() { clear(b[:pieceLength]) })
+// plainBytes copies and clears memory without pointers. It never changes.
+var plainBytes = heap.NewAllocator(core.U8)
+
+// The machine looks at its context between instructions, so the next two are not cancelled.
+
+func clearInPieces(a *heap.Allocator, at, n uint64) {
+	if n > 0 {
+		_ = a.Clear(context.Background(), heap.Pointer(at), int(n))
 	}
-	clear(b)
 }
 
-// copyInPieces copies between slices of one length, which may overlap.
-func copyInPieces[T any](to, from []T) {
-	for len(to) > pieceLength {
-		rest := len(to) - pieceLength
-		if uintptr(unsafe.Pointer(&to[0])) < uintptr(unsafe.Pointer(&from[0])) {
-			preemptible(func() { copy(to[:pieceLength], from) })
-			to, from = to[pieceLength:], from[pieceLength:]
-		} else {
-			preemptible(func() { copy(to[rest:], from[rest:]) })
-			to, from = to[:rest], from[:rest]
-		}
+func copyInPieces(a *heap.Allocator, to, from, n uint64) {
+	if n > 0 {
+		_ = a.Copy(context.Background(), heap.Pointer(to), heap.Pointer(from), int(n))
 	}
-	copy(to, from)
 }
 
 // skipEqualPieces returns slices that compare as x and y do, of which one at least is short.

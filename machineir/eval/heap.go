@@ -4,6 +4,7 @@ package eval
 // program it keeps in Env.Roots every object that it allocates and every pointer that it gets from Go.
 
 import (
+	"context"
 	"sync/atomic"
 	"unsafe"
 
@@ -111,13 +112,11 @@ func (fr *frame) copyOrClear(v machineir.Value, call machineir.ExitCall) error {
 		return err
 	}
 	if call.Service == machineir.CopyService {
-		a.Copy(to.unsafe(), from.unsafe(), int(count))
 		fr.movePointers(to.at, from.at, count*size)
-	} else {
-		a.Clear(to.unsafe(), int(count))
-		fr.forgetPointers(to.at, count*size)
+		return a.Copy(context.Background(), to.unsafe(), from.unsafe(), int(count))
 	}
-	return nil
+	fr.forgetPointers(to.at, count*size)
+	return a.Clear(context.Background(), to.unsafe(), int(count))
 }
 
 // checkAll checks that there are n bytes at each pointer.

@@ -30,7 +30,7 @@ var ErrUnsupported = errors.New("cannot generate code")
 type Options struct {
 	Target x64target.Target
 	// Evidence asks for the envelope of the evidence profile, which keeps the
-	// registers of a System V caller and always sets the floating-point mode.
+	// registers of a System V caller and sets the floating-point mode.
 	Evidence bool
 	Limits   core.Limits
 }

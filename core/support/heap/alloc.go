@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/op"
 )
 
 // Slice is the three words of a slice.
@@ -21,6 +22,8 @@ type Allocator struct {
 	toSlice  unsafe.Pointer // the type word of a pointer to a slice of elem
 	zero     reflect.Value  // a variable that New copies, if that is the fastest way
 	small    operations     // nil unless the type is a few words, or part of one
+	elements operations     // of its elements, if it is an array of such values with pointers
+	length   int            // of that array
 }
 
 // maxCopied is the size up to which copying a value takes less time than reflect.New spends looking up its pointer type.
@@ -34,6 +37,9 @@ func NewAllocator(t *core.Type) *Allocator {
 		return a
 	}
 	a.toSlice = wordsOf(reflect.Zero(reflect.PointerTo(reflect.SliceOf(elem))).Interface()).Type
+	if a.pointers && t.Kind() == op.Array {
+		a.elements, a.length = operationsFor(t.Elem()), t.NumFields()
+	}
 	if a.pointers && a.size <= maxCopied {
 		a.zero = reflect.New(elem).Elem()
 	}
@@ -49,11 +55,16 @@ func (a *Allocator) New() unsafe.Pointer {
 		return a.small.make(1)
 	case !a.pointers:
 		return unsafe.Pointer(unsafe.SliceData(make([]byte, a.size)))
+	case a.elements != nil:
+		return a.elements.make(a.length)
 	case a.zero.IsValid():
-		return wordsOf(a.zero.Interface()).Data // An interface gets its own copy of a variable.
+		return copyOf(a.zero)
 	}
 	return reflect.New(a.elem).UnsafePointer()
 }
+
+// copyOf returns the address of a copy of a variable, which is what an interface holds for it.
+func copyOf(variable reflect.Value) unsafe.Pointer { return wordsOf(variable.Interface()).Data }
 
 // Size returns the bytes in one value.
 func (a *Allocator) Size() int64 { return a.size }
@@ -69,6 +80,10 @@ func (a *Allocator) Fill(list []unsafe.Pointer) {
 		a.carve(list)
 	case a.small != nil:
 		a.small.fill(list)
+	case a.elements == nil && a.zero.IsValid():
+		for i := range list {
+			list[i] = copyOf(a.zero)
+		}
 	default:
 		for i := range list {
 			list[i] = a.New()
@@ -115,24 +130,6 @@ func (a *Allocator) Grow(s Slice, n int) Slice {
 	a.value(&grown).Grow(n)
 	grown.Len += n
 	return grown
-}
-
-// Copy copies n elements, with the barriers that the collector needs.
-func (a *Allocator) Copy(to, from unsafe.Pointer, n int) {
-	if a.small != nil {
-		a.small.copy(to, from, n)
-		return
-	}
-	reflect.Copy(a.value(&Slice{to, n, n}), a.value(&Slice{from, n, n}))
-}
-
-// Clear zeroes n elements, with the barriers that the collector needs.
-func (a *Allocator) Clear(at unsafe.Pointer, n int) {
-	if a.small != nil {
-		a.small.clear(at, n)
-		return
-	}
-	a.value(&Slice{at, n, n}).Clear()
 }
 
 // value returns *s as a slice of the allocator's type. Unlike reflect.NewAt, it looks up no type and lets s stay on the stack.

@@ -13,6 +13,9 @@ type Budget struct {
 // Limit returns a budget of so many bytes in all.
 func Limit(bytes int64) Budget { return Budget{true, bytes} }
 
+// CanRunOut reports whether there is a limit on all objects together that a run could reach.
+func (b *Budget) CanRunOut() bool { return b.limited && b.left < 1<<62 }
+
 // Spend reports whether an object of the given size, which is not negative, may be allocated, and counts it if so.
 func (b *Budget) Spend(bytes int64) bool {
 	switch {

@@ -65,8 +65,8 @@ func TestCollectorSeesPointersInAllocations(t *testing.T) {
 	one, many := (*element)(a.New()), unsafe.Slice((*element)(a.Make(3, 3).Data), 3)
 	one.n, one.boxed, one.refs[1] = 1, new([4]int), new([4]int)
 	first, second := weak.Make(one.boxed.(*[4]int)), weak.Make(one.refs[1])
-	a.Copy(unsafe.Pointer(&many[2]), unsafe.Pointer(one), 1)
-	a.Clear(unsafe.Pointer(one), 1)
+	a.Copy(t.Context(), unsafe.Pointer(&many[2]), unsafe.Pointer(one), 1)
+	a.Clear(t.Context(), unsafe.Pointer(one), 1)
 	runtime.GC()
 	if first.Value() == nil || second.Value() != many[2].refs[1] || *one != (element{}) {
 		t.Errorf("got %v and %v", one, many)

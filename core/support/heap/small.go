@@ -20,7 +20,6 @@ type operations interface {
 	fill(list []unsafe.Pointer)
 	grow(s Slice, n int) Slice
 	copy(to, from unsafe.Pointer, n int)
-	clear(at unsafe.Pointer, n int)
 }
 
 // operationsFor returns nil unless t is a few whole words, or the size of a narrower integer.
@@ -107,5 +106,3 @@ func (layout[T]) grow(s Slice, n int) Slice {
 func (layout[T]) copy(to, from unsafe.Pointer, n int) {
 	copy(unsafe.Slice((*T)(to), n), unsafe.Slice((*T)(from), n))
 }
-
-func (layout[T]) clear(at unsafe.Pointer, n int) { clear(unsafe.Slice((*T)(at), n)) }

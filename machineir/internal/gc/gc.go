@@ -10,7 +10,7 @@
 //
 // A slow path ends in a poll, which keeps every register, so the fast path spills nothing for its sake.
 //
-// The steps are: move the slots that hold pointers to the heap (slots.go), find the object that
+// The steps are: move the slots that hold pointers to the heap (slots.go), leave long copies to Go (copies.go), find the object that
 // each pointer belongs to (bases.go), find those that are live at each safe point (live.go), and
 // rewrite each block (rewrite.go) with its roots (roots.go) and its log (log.go).
 package gc
@@ -34,6 +34,7 @@ func Run(p *mir.Program, omit mir.Omission) {
 		for _, fn := range c.Nodes {
 			f := p.Funcs[fn]
 			moveSlots(p, f, c.Cyclic)
+			divertLongCopies(p, f)
 			var flow graph.Graph[mir.BlockID]
 			f.Flow(&flow)
 			bases := findBases(f, &flow, fn == 0)

@@ -199,7 +199,7 @@ func (v *Validator) checkEnvelope() {
 	switch words := len(v.p.Funcs[0].Blocks[0].Params); {
 	case int(has.ArgWords) != words:
 		v.refuse(reject.Envelope, ir.NoValue, "it takes %d words, and the entry has %d", has.ArgWords, words)
-	case v.image.Floats && !has.Floats:
+	case v.image.Floats && has.Saves && !has.Floats: // Without Saves the caller is Go, whose convention fixes the mode.
 		v.refuse(reject.Envelope, ir.NoValue, "the code computes with floats, and MXCSR is not set")
 	case v.image.Wide && !has.Wide:
 		v.refuse(reject.Envelope, ir.NoValue, "the code uses wide vectors, and they are neither kept nor cleared")

@@ -29,10 +29,11 @@ var untouched = [16]uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
 
 // A block is the memory of a run that is not in the trampoline's frame. Its size is a power of two.
 type block struct {
-	last  unsafe.Pointer // its last byte
-	size  int
-	stack *wx.Stack               // nil in the heap
-	mark  *[len(untouched)]uint64 // just beyond the depth of keptStack, if the block is larger
+	last    unsafe.Pointer // its last byte
+	size    int
+	stack   *wx.Stack               // nil in the heap
+	mark    *[len(untouched)]uint64 // just beyond the depth of keptStack, if the block is larger
+	mutator *mutator                // that keeps the block, or nil
 }
 
 // newBlock returns a block that can grow to the given size.
@@ -98,32 +99,23 @@ func (e *Entry) runPooled(s *State, args, results unsafe.Pointer) error {
 		return err
 	}
 	defer func() { // A host may panic.
-		e.unbind(s)
+		b.trim(s.err)
+		s.block = nil
 		blocks[e.class()].Put(b)
 	}()
-	e.bind(s, b)
-	enter(e, s, args, results, nil)
+	s.block, s.top = b, e.top
+	e.setLimit(b)
+	enterPooled(e, s, args, results, nil, b.at(e.above))
 	return s.err
 }
 
-// bind makes a block that of a run.
-func (e *Entry) bind(s *State, b *block) {
-	s.block, s.ctx = b, b.at(e.above)
+// setLimit sets the stack limit for a block at its present size.
+func (e *Entry) setLimit(b *block) {
+	var limit uintptr
 	if e.slack >= 0 {
-		s.limit = e.limitIn(b)
+		limit = uintptr(b.at(min(b.size, e.above+e.below))) + uintptr(e.slack)
 	}
-}
-
-func (e *Entry) unbind(s *State) {
-	if e.slack >= 0 {
-		s.block.trim(s.err)
-	}
-	s.block, s.ctx, s.limit = nil, nil, 0
-}
-
-// limitIn returns the stack limit for a block at its present size.
-func (e *Entry) limitIn(b *block) uintptr {
-	return uintptr(b.at(min(b.size, e.above+e.below))) + uintptr(e.slack)
+	*(*uintptr)(b.at(e.above - abi.StackLimit)) = limit
 }
 
 // growStack serves a yield. It lowers the limit so that a stack check there
@@ -140,6 +132,6 @@ func (at Stop) growStack() error {
 	if err := b.grow(e.above + below); err != nil {
 		return err
 	}
-	*(*uintptr)(unsafe.Add(at.ctx, abi.StackLimit)) = e.limitIn(b)
+	e.setLimit(b)
 	return nil
 }

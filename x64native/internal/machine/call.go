@@ -30,7 +30,7 @@ const (
 // The traits of a Call. One without any is plain: a common call of a fixed function, whose
 // integers start at the first word and which returns no float. The trampoline has a path for it alone.
 const (
-	cancels  = 1 << iota // The context is looked at first. The trampoline relies on this being 1.
+	cancels  = 1 << iota // The context is looked at first.
 	notPlain             //
 	served               // There is no function to call; the handler serves the stop.
 )
@@ -213,7 +213,9 @@ func prunedMethod() uintptr {
 
 // cancelled is what the trampoline asks before a call that cancels.
 func cancelled(s *State) bool {
+	before := s.setExclusive(true) // The operands are still in the transfer area.
 	s.err = s.Context.Err()
+	s.setExclusive(before)
 	return s.err != nil
 }
 

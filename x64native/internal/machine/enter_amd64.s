@@ -2,31 +2,14 @@
 
 // The trampoline. Only the helpers without a frame write to SP: Go does not
 // unwind through such a function, and so never finds one on a stack that it
-// scans or copies. Whenever the program counter is in enter, SP is enter's own.
+// scans or copies. Whenever the program counter is in enterInline or enterPooled, SP is that function's own.
 
 #include "go_asm.h"
 #include "funcdata.h"
 #include "textflag.h"
 
-// The frame sizes of enter and leaf.
-#define FRAME 4800
+// The frame size of leaf.
 #define LEAF_FRAME 936
-
-// LOCATE loads the entry into R10, the state into R11 and the context into R15. BX gets it too if it is pooled, and else 0.
-#define LOCATE \
-	MOVQ    e+0(FP), R10;                 \
-	MOVQ    s+8(FP), R11;                 \
-	LEAQ    const_inlineContext(SP), R15; \
-	MOVQ    State_ctx(R11), BX;           \
-	TESTQ   BX, BX;                       \
-	CMOVQNE BX, R15
-
-// ROOTS tells managed code where its roots are.
-#define ROOTS \
-	MOVQ  r+32(FP), BX;           \
-	TESTQ BX, BX;                 \
-	JE    2(PC);                  \
-	MOVQ  BX, const_ctxRoots(R15)
 
 // LOAD and STORE move a register from and to the word that entry i of a table in the Call at R13 names.
 #define LOAD(table, i, r) MOVLQSX (Call_args+table+4*i)(R13), R12; MOVQ (R15)(R12*1), r
@@ -115,7 +98,7 @@ narrow:                                 \
 	SIXTEEN(do, MOVUPS, const_saveVectors, X0, X1, X2, X3, X4, X5, X6, X7, X8, X9, X10, X11, X12, X13, X14, X15); \
 	RET
 
-// SUSPEND leaves the native stack as it is, and goes on in enter, at the address in a word.
+// SUSPEND leaves the native stack as it is, and goes on in the trampoline, at the address in a word.
 #define SUSPEND(word) \
 	MOVQ SP, BX;                    \
 	SUBQ R15, BX;                   \
@@ -130,39 +113,18 @@ narrow:                                 \
 	ADDL $const_stopExit, AX;     \
 	SUSPEND(const_frameExit(SP))
 
-// FIND loads the context into R15 after a call to Go, which may have moved this frame.
-#define FIND \
-	MOVQ    const_framePooled(SP), R12;   \
-	LEAQ    const_inlineContext(SP), R15; \
-	TESTQ   R12, R12;                     \
-	CMOVQNE R12, R15
-
-// SETTLE notes where this frame and the context are, so that a plain call needs no FIND unless the frame moves.
-#define SETTLE \
-	MOVQ SP, const_frameSelf(SP); \
-	MOVQ R15, const_frameContext(SP)
-
 // CALL_GO calls the closure in DX, whose address is in R12.
 #define CALL_GO \
 	MOVQ  (TLS), R14; \
 	XORPS X15, X15;   \
 	CALL  R12
 
-// REPLAY empties the log of the entry in R10, and sets R10 and AX again. That function has no check of the stack, so it is no safe point.
+// REPLAY empties the log of the entry in R10. That function has no check of the stack, so it is no safe point.
 #define REPLAY \
-	MOVQ R15, AX;                    \
-	MOVQ Entry_replay(R10), DX;      \
-	MOVQ (DX), R12;                  \
-	CALL_GO;                         \
-	MOVQ e+0(FP), R10;               \
-	MOVQ const_framePooled(SP), R15; \
-	MOVL const_frameStop(SP), AX
-
-// ARRIVE begins the short way of an exit.
-#define ARRIVE \
-	LEAQ FRAME(SP), BP; \
-	MOVQ e+0(FP), R10;  \
-	MOVL AX, const_frameStop(SP)
+	MOVQ R15, AX;               \
+	MOVQ Entry_replay(R10), DX; \
+	MOVQ (DX), R12;             \
+	CALL_GO
 
 // INT_ARGUMENTS loads the integer registers of a common call from consecutive words.
 #define INT_ARGUMENTS(at, base) \
@@ -180,327 +142,28 @@ narrow:                                 \
 	MOVQ CX, (const_ctxTransfer+16)(R15); \
 	MOVQ DI, (const_ctxTransfer+24)(R15)
 
+// START runs the code, and goes on with what follows when it stops. The bytes are LEAQ 5(RIP), AX, which skips the JMP.
+#define START \
+	BYTE $0x48; BYTE $0x8d; BYTE $0x05; LONG $5; \
+	JMP  start<>(SB)
+
 // RESUME goes back to the native stack.
 #define RESUME \
 	MOVQ const_linkNative(R15), BX; \
 	LEAQ (R15)(BX*1), SP
 
-// func enter(e *Entry, s *State, args, results unsafe.Pointer, r *roots)
-TEXT ·enter(SB), 0, $4800-40
-	NO_LOCAL_POINTERS
-	LOCATE
-	MOVQ   BX, const_framePooled(SP)
-	MOVQ   SP, const_linkGo(R15)
-	MOVQ   $const_pollBudget, const_ctxPoll(R15)
-	MOVUPS Entry_routines(R10), X0
-	MOVUPS X0, const_ctxYieldExit(R15)
-	MOVQ   State_limit(R11), AX
-	MOVQ   AX, const_ctxStackLimit(R15)
-	MOVQ   State_Fuel(R11), AX
-	MOVQ   AX, const_ctxFuel(R15)
-	MOVQ   r+32(FP), AX
-	MOVQ   AX, const_ctxRoots(R15) // If the code is not managed, this is its stack, which is still empty.
-	MOVQ   args+16(FP), R12
-	ARGUMENTS
-	CALL   start<>(SB)
+// func enterInline(e *Entry, s *State, args, results unsafe.Pointer)
+TEXT ·enterInline(SB), 0, $4800-32
+#define FRAME 4800
+#include "enter_amd64.h"
+#undef FRAME
+#undef FIND
 
-	// The code has stopped, and AX says why. Every register but R15 may have changed.
-	LEAQ  FRAME(SP), BP
-	MOVQ  e+0(FP), R10
-	MOVQ  s+8(FP), R11
-	MOVQ  const_ctxFuel(R15), BX
-	MOVQ  BX, State_Fuel(R11)
-	TESTL AX, AX
-	JNE   stopped
-	MOVQ  results+24(FP), DI
-	MOVQ  0(R15), AX
-	MOVQ  AX, 0(DI)
-	MOVQ  8(R15), AX
-	MOVQ  AX, 8(DI)
-	MOVQ  Entry_extraResults(R10), CX
-	TESTQ CX, CX
-	JNE   result
-	RET
-
-result:
-	MOVQ (const_ctxTransfer-8)(R15)(CX*8), AX
-	MOVQ AX, 8(DI)(CX*8)
-	DECQ CX
-	JNE  result
-
-done:
-	RET
-
-stopped:
-	MOVL AX, AX
-	MOVL AX, const_frameStop(SP)
-	CMPL AX, $const_stopExit
-	JB   notExit
-
-	// Go runs in the mode that the code has set, so MXCSR is switched only for a caller with another.
-narrow:
-	MOVL const_ctxFloat(R15), BX
-	XORL (const_ctxFloat+4)(R15), BX
-	ANDL Entry_floatMode(R10), BX
-	MOVL BX, const_frameSwitched(SP)
-	JNE  switchMode
-	CMPL AX, Entry_firstShort(R10)
-	JB   switched
-
-	// The mode and the kind of context stay as they are for the whole run, so its later exits start at one of the next two labels.
-	MOVQ  State_Context(R11), BX
-	CMPQ  BX, Entry_background(R10)
-	SETNE BX
-	ORB   $const_notPlain, BX
-	MOVB  BX, const_frameObstacles(SP)
-	SETTLE
-	CMPQ  Entry_managed(R10), $0
-	JE    unmanaged
-	CALL  divertExits<>(SB)
-
-	ARRIVE
-	LEAQ const_logStart(R15), BX
-	CMPQ BX, const_ctxLogCursor(R15)
-	JE   arrived
-	REPLAY
-	JMP  arrived
-
-unmanaged:
-	CALL divertExits<>(SB)
-
-	// From here to the JMP that resumes the code is a plain call. It takes no branch.
-	ARRIVE
-
-arrived:
-	MOVQ    Entry_calls(R10), R13
-	MOVQ    (R13)(AX*8), R13
-	MOVBLZX const_frameObstacles(SP), BX
-	TESTB   BX, Call_traits(R13)
-	JNE     notPlain
-	INT_ARGUMENTS(const_ctxTransfer, R15)
-	LOAD(placement_floats, 0, X0)
-	LOAD(placement_floats, 1, X1)
-	MOVQ    Call_function(R13), DX
-	MOVQ    (DX), R12
-	CALL_GO
-
-	// No safe point comes between the return and the code's rooting of the results.
-	CMPQ SP, const_frameSelf(SP)
-	JNE  moved
-	MOVQ const_frameContext(SP), R15
-	INT_RESULTS
-	JMP  afterExit<>(SB)
-
-moved:
-	FIND
-	INT_RESULTS
-	JMP resume
-
-switched:
-	LEAQ  const_logStart(R15), BX
-	XORQ  const_ctxLogCursor(R15), BX
-	TESTQ BX, Entry_managed(R10)
-	JNE   replay
-
-replayed:
-	MOVQ Entry_calls(R10), R13
-	MOVQ (R13)(AX*8), R13
-
-notPlain:
-	MOVQ  s+8(FP), R11
-	TESTB $const_served, Call_traits(R13)
-	JNE   serve
-	MOVQ  R13, const_frameCall(SP)
-	TESTB $const_cancels, Call_traits(R13)
-	JE    live
-	MOVQ  State_Context(R11), BX
-	CMPQ  BX, Entry_background(R10)
-	JNE   cancellable
-
-live:
-	CMPB    (Call_args+placement_rare)(R13), $0
-	JNE     rareArgs
-	MOVLQSX (Call_args+placement_ints)(R13), R12
-	ADDQ    R15, R12
-	INT_ARGUMENTS(0, R12)
-	LOAD(placement_floats, 0, X0)
-	LOAD(placement_floats, 1, X1)
-
-loaded:
-	MOVQ    const_ctxTransfer(R15), DX
-	ADDQ    Call_method(R13), DX
-	CMPB    Call_via(R13), $const_viaFunction
-	CMOVQEQ Call_function(R13), DX
-	MOVQ    (DX), R12
-	CMPQ    R12, Call_pruned(R13)
-	JE      pruned
-	CALL_GO
-	FIND
-	MOVQ    const_frameCall(SP), R13
-	CMPB    (Call_results+placement_rare)(R13), $0
-	JNE     rareResults
-	INT_RESULTS
-	STORE(placement_floats, 0, X0)
-
-called:
-	CMPQ SP, const_linkGo(R15)
-	JNE  resume
-	CMPL const_frameSwitched(SP), $0
-	JNE  resume
-	JMP  afterExit<>(SB)
-
-notExit:
-	CMPL AX, $const_stopYield
-	JB   trapped
-	JA   faulted
-	CALL putVectors<>(SB)
-
-saved:
-	CMPB Entry_vectorBytes(R10), $16
-	JE   narrow
-	VZEROUPPER
-	JMP  narrow
-
-trapped:
-	TRAPPED
-	JMP saved
-
-faulted:
-	CMPQ Entry_managed(R10), $0
-	JE   saved
-	LEAQ const_logEnd(R15), BX // The code may have logged more than its cursor says. The rest of the log is nil.
-	MOVQ BX, const_ctxLogCursor(R15)
-	JMP  saved
-
-switchMode:
-	LDMXCSR const_ctxFloat(R15)
-	JMP     switched
-
-replay:
-	REPLAY
-
-	// A yield without a request is no safe point: it has left only to empty the log.
-	CMPL AX, $const_stopYield
-	JNE  replayed
-	CMPQ const_ctxRequest(R15), $0
-	JNE  replayed
-	JMP  resume
-
-cancellable:
-	MOVQ R11, 0(SP)
-	CALL ·cancelled(SB)
-	CMPB 8(SP), $0
-	JNE  done
-	LOCATE
-	MOVQ const_frameCall(SP), R13
-	JMP  live
-
-rareArgs:
-	CMPB Call_pass(R13), $const_passContext
-	JB   passed
-	MOVQ R11, 0(R15)
-	JA   passed
-	MOVQ State_Context(R11), AX
-	MOVQ AX, 0(R15)
-	MOVQ (State_Context+8)(R11), AX
-	MOVQ AX, 8(R15)
-
-passed:
-	MOVQ  (Call_args+placement_stack+8)(R13), CX
-	TESTQ CX, CX
-	JNE   stackArgs
-
-registerArgs:
-	REGISTERS(LOAD, Call_args, intArgs, loaded)
-	JMP loaded
-
-stackArgs:
-	MOVQ (Call_args+placement_stack)(R13), SI
-
-stackArg:
-	MOVLQSX move_context(SI), AX
-	MOVLQSX move_stack(SI), BX
-	MOVQ    (R15)(AX*1), AX
-	MOVQ    AX, (SP)(BX*1)
-	ADDQ    $move__size, SI
-	DECQ    CX
-	JNE     stackArg
-	JMP     registerArgs
-
-rareResults:
-	REGISTERS(STORE, Call_results, intResults, stored)
-
-stored:
-	MOVQ  (Call_results+placement_stack+8)(R13), CX
-	TESTQ CX, CX
-	JNE   stackResults
-
-checkError:
-	CMPB  Call_fails(R13), $0
-	JE    called
-	MOVQ  0(R15), AX
-	TESTQ AX, AX
-	JE    called
-	MOVQ  AX, 32(SP)
-	MOVQ  8(R15), AX
-	MOVQ  AX, 40(SP)
-	MOVQ  e+0(FP), AX
-	MOVQ  AX, 0(SP)
-	MOVQ  s+8(FP), AX
-	MOVQ  AX, 8(SP)
-	MOVQ  R15, 16(SP)
-	MOVL  const_frameStop(SP), AX
-	SUBQ  $const_stopExit, AX
-	MOVQ  AX, 24(SP)
-	CALL  ·failed(SB)
-	RET
-
-stackResults:
-	MOVQ (Call_results+placement_stack)(R13), SI
-
-stackResult:
-	MOVLQSX move_context(SI), AX
-	MOVLQSX move_stack(SI), BX
-	MOVQ    (SP)(BX*1), BX
-	MOVQ    BX, (R15)(AX*1)
-	ADDQ    $move__size, SI
-	DECQ    CX
-	JNE     stackResult
-	JMP     checkError
-
-pruned:
-	LOCATE
-	MOVL const_frameStop(SP), AX
-
-serve:
-	MOVQ R10, 0(SP)
-	MOVQ R11, 8(SP)
-	MOVQ R15, 16(SP)
-	MOVQ AX, 24(SP)
-	CALL ·serve(SB)
-	CMPB 32(SP), $0
-	JE   done
-
-	// This frame may have moved, and the goroutine may be on another thread.
-resume:
-	LOCATE
-	ROOTS
-	SETTLE
-	MOVQ    SP, const_linkGo(R15)
-	MOVQ    Entry_top(R10), BX
-	LEAQ    -8(R15)(BX*1), BX
-	MOVQ    BX, const_ctxEntryStack(R15)
-	MOVQ    State_Fuel(R11), BX
-	MOVQ    BX, const_ctxFuel(R15)
-	CMPL    const_frameSwitched(SP), $0
-	JE      3(PC)
-	STMXCSR const_ctxFloat(R15)
-	LDMXCSR (const_ctxFloat+4)(R15)
-	CMPL    const_frameStop(SP), $const_stopYield
-	JE      2(PC)
-	JMP     afterExit<>(SB)
-	CALL    getVectors<>(SB)
-	JMP     afterYield<>(SB)
+// func enterPooled(e *Entry, s *State, args, results unsafe.Pointer, r *roots, ctx unsafe.Pointer)
+TEXT ·enterPooled(SB), 0, $800-48
+#define POOLED
+#define FRAME 800
+#include "enter_amd64.h"
 
 // func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
 //
@@ -528,15 +191,12 @@ TEXT ·leaf(SB), 0, $936-48
 	RET
 
 fault:
-	MOVQ    e+0(FP), R10
-	CMPB    Entry_vectorBytes(R10), $16
-	JE      2(PC)
+	MOVQ e+0(FP), R10
+	CMPB Entry_vectorBytes(R10), $16
+	JE   2(PC)
 	VZEROUPPER
-	CMPL    Entry_floatMode(R10), $0
-	JE      2(PC)
-	LDMXCSR const_ctxFloat(R15)
-	MOVQ    R15, 0(SP)
-	CALL    ·faulted(SB) // It does not return.
+	MOVQ R15, 0(SP)
+	CALL ·faulted(SB) // It does not return.
 
 trap:
 	CMPL AX, $const_stopFault
@@ -552,22 +212,17 @@ trap:
 	MOVQ AX, err_data+40(FP)
 	RET
 
-// start calls the entry in R10 on the native stack.
+// start calls the entry in R10 on the native stack, whose top is at the offset in BX from the context, and then goes on at AX.
+// It is jumped to: once runs nest deeper than the processor's stack of return addresses, each return is mispredicted.
 TEXT start<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 0(SP), AX
 	MOVQ AX, const_linkContinue(R15)
-	MOVQ AX, (8+const_frameExit)(SP)
-	MOVQ Entry_top(R10), BX
+	MOVQ AX, const_frameExit(SP)
 	MOVQ Entry_address(R10), AX
 	LEAQ (R15)(BX*1), SP
 	CALL AX
-
-	// A call to Go may have overwritten the return address.
-	MOVQ const_linkGo(R15), BX
-	MOVQ const_linkContinue(R15), CX
-	LEAQ -8(BX), SP
-	MOVQ CX, 0(SP)
-	RET
+	MOVQ const_linkGo(R15), SP
+	MOVQ const_linkContinue(R15), BX
+	JMP  BX
 
 // divertExits makes the exits of this run go on at its own return address.
 TEXT divertExits<>(SB), NOSPLIT|NOFRAME, $0
@@ -662,6 +317,12 @@ TEXT putVectors<>(SB), NOSPLIT|NOFRAME, $0
 
 TEXT getVectors<>(SB), NOSPLIT|NOFRAME, $0
 	VECTORS(GET)
+
+// func goroutine() uintptr
+TEXT ·goroutine(SB), NOSPLIT, $0-8
+	MOVQ (TLS), AX
+	MOVQ AX, ret+0(FP)
+	RET
 
 // func routines() (exit, exitWide, yield, yieldManaged uintptr)
 TEXT ·routines(SB), NOSPLIT, $0-32

@@ -8,7 +8,15 @@ import "unsafe"
 var _ = [...]any{serve, trapped, afterFault, failed, cancelled}
 
 //go:noescape
-func enter(e *Entry, s *State, args, results unsafe.Pointer, r *roots)
+func enterInline(e *Entry, s *State, args, results unsafe.Pointer)
+
+// enterPooled runs in the state's block. It leaves the log of managed code empty.
+//
+//go:noescape
+func enterPooled(e *Entry, s *State, args, results unsafe.Pointer, r *roots, ctx unsafe.Pointer)
+
+// goroutine returns the address of the calling goroutine's descriptor, which no other has until this one ends.
+func goroutine() uintptr
 
 //go:noescape
 func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)

@@ -12,7 +12,13 @@ import (
 
 var _ = [...]any{serve, trapped, failed, cancelled}
 
-func enter(*Entry, *State, unsafe.Pointer, unsafe.Pointer, *roots) { panic(wx.ErrUnsupported) }
+func enterInline(*Entry, *State, unsafe.Pointer, unsafe.Pointer) { panic(wx.ErrUnsupported) }
+
+func enterPooled(*Entry, *State, unsafe.Pointer, unsafe.Pointer, *roots, unsafe.Pointer) {
+	panic(wx.ErrUnsupported)
+}
+
+func goroutine() uintptr { panic(wx.ErrUnsupported) }
 
 func leaf(*Entry, unsafe.Pointer) (_, _ uint64, _ error) { panic(wx.ErrUnsupported) }
 

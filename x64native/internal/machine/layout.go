@@ -32,24 +32,21 @@ const (
 	logEnd   = saveHigh - 32 // A replay goes by four words.
 	logStart = logEnd - 8*(pollBudget/abi.LogCost+abi.MaxLogRun)
 
-	// The bottom of the trampoline's frame has the arguments of the functions that it calls, and then seven words of its own.
-	outgoingBytes  = 768
-	frameStop      = outgoingBytes  // why the code has stopped
-	frameSwitched  = frameStop + 4  // whether MXCSR has been switched for Go
-	frameCall      = frameStop + 8  // the Call in progress
-	framePooled    = frameStop + 16 // the context, or 0 if it is inline
-	frameExit      = frameStop + 24 // where an exit goes on in the trampoline
-	frameObstacles = frameStop + 32 // a byte with the traits that keep a call from being plain in this run
-	frameSelf      = frameStop + 40 // the address that the frame had when the code last resumed
-	frameContext   = frameStop + 48 // and that of the context
+	// The bottom of the trampoline's frame has the arguments of the functions that it calls, and then four words of its own.
+	outgoingBytes = 768
+	frameStop     = outgoingBytes  // why the code has stopped
+	frameCall     = frameStop + 8  // the Call in progress
+	frameExit     = frameStop + 16 // where an exit goes on in the trampoline
+	framePlain    = frameStop + 24 // the table of the calls that are plain in this run
+	frameEnd      = frameStop + 32
 
 	inlineWords          = 48   // of the transfer area in the trampoline's frame
-	inlineBelow          = 3480 // bytes of that frame for the stack and the saved registers
-	inlineContext        = outgoingBytes + 56 + inlineBelow
+	inlineBelow          = 3504 // bytes of that frame for the stack and the saved registers
+	inlineContext        = frameEnd + inlineBelow
 	leafStack, leafWords = 512, 32 // the same, for a leaf
 
 	ctxPoll, ctxStackLimit, ctxEntryStack = abi.Poll, abi.StackLimit, abi.EntryStack
-	ctxFloat, ctxYieldExit, ctxDataBase   = abi.CallerFloat, abi.YieldExit, abi.DataBase
+	ctxYieldExit, ctxDataBase             = abi.YieldExit, abi.DataBase
 	ctxFuel, ctxSelector, ctxTransfer     = abi.Fuel, abi.Selector, abi.Transfer
 	ctxTrapStack                          = abi.TrapStack
 	ctxLogCursor, ctxRoots                = abi.LogCursor, abi.Roots
@@ -67,9 +64,10 @@ const (
 	stopExit // and up, by the exit's number
 )
 
-// The frames of enter and leaf, whose sizes the assembler needs as plain numbers, are large enough.
+// The frames of the trampolines, whose sizes the assembler needs as plain numbers, are large enough.
 const (
 	_ = uint(4800 - (inlineContext + abi.Transfer + 8*inlineWords))
+	_ = uint(800 - frameEnd)
 	_ = uint(abi.RunnerBytes + logStart)
 	_ = uint(936 - (32 + leafStack - linkTop + abi.Transfer + 8*leafWords))
 )

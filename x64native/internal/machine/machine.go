@@ -25,7 +25,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/residua/residua/core/support/heap"
@@ -78,21 +77,22 @@ type Config struct {
 // Entry is an entry of mapped code, ready to run. It is safe for concurrent use.
 type Entry struct {
 	// The assembler reads these.
-	routines     [2]uintptr // of yields and of exits
-	address      uintptr
-	calls        []*Call // by the reason for a stop
-	data         *uint64
-	selector     int
-	args         int
-	extraResults int
-	top          int     // of the native stack, from the context
-	managed      uintptr // all ones if the code has a log
-	replay       func(ctx unsafe.Pointer)
-	background   uintptr // the first word of a context that need not be looked at
-	firstShort   uint32  // the least reason for a stop that may take the short way, which does not save the fuel
-	floatMode    uint32  // the bits of MXCSR that the code has set: none, or all but the flags of exceptions
-	masks        bool    // whether it may use the registers that AVX-512 adds
-	vectorBytes  uint8   // of each vector register that it may use
+	routines [2]uintptr // of yields and of exits
+	address  uintptr
+	calls    []*Call // by the reason for a stop
+	// The same, with nil for each that is not plain: under a context that never ends, and under any other.
+	plain, plainIfCancellable []*Call
+	data                      *uint64
+	selector                  int
+	args                      int
+	extraResults              int
+	top                       int     // of the native stack, from the context
+	managed                   uintptr // all ones if the code has a log
+	replay                    func(ctx unsafe.Pointer)
+	background                uintptr // the first word of a context that need not be looked at
+	firstShort                uint32  // the least reason for a stop that may take the short way, which does not save the fuel
+	masks                     bool    // whether it may use the registers that AVX-512 adds
+	vectorBytes               uint8   // of each vector register that it may use
 
 	leaf         bool
 	transfer     int
@@ -103,7 +103,7 @@ type Entry struct {
 	code         *Code
 	handler      Handler
 	heap         *Heap // nil unless the code needs a mutator
-	mutators     *sync.Pool
+	reserves     *reserves
 }
 
 // noCalls is the start of every Entry.calls.
@@ -137,21 +137,19 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 	if e.vectorBytes > 16 {
 		e.routines[1] = exitWide
 	}
-	if image.Envelope().Floats {
-		e.floatMode = ^uint32(0x3f)
-	}
 	if len(c.Calls) > 0 {
 		e.calls, e.transfer = slices.Concat(e.calls, c.Calls), max(e.transfer, commonWords)
 		for i, call := range e.calls {
 			e.calls[i] = cmp.Or(call, &byHandler)
 		}
 	}
+	e.plain, e.plainIfCancellable = without(e.calls, notPlain), without(e.calls, notPlain|cancels)
 	switch {
 	case c.Heap != nil && (image.Yields() || image.Exits() || len(c.Heap.batches) > 0):
 		if !KnowsRuntime {
 			return nil, ErrRelease
 		}
-		e.heap, e.mutators, e.routines[0] = c.Heap, new(sync.Pool), yieldManaged
+		e.heap, e.reserves, e.routines[0] = c.Heap, new(reserves), yieldManaged
 		e.managed, e.replay = ^uintptr(0), replay
 		if e.heap.omit == machineir.OmitLog {
 			e.replay = dropLog
@@ -178,6 +176,17 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 	return e, nil
 }
 
+// without returns a copy of a table of calls, with nil for each that has any of some traits.
+func without(calls []*Call, traits uint8) []*Call {
+	left := make([]*Call, len(calls))
+	for i, call := range calls {
+		if call.traits&traits == 0 {
+			left[i] = call
+		}
+	}
+	return left
+}
+
 // State is the state of one run.
 type State struct {
 	Context     context.Context
@@ -186,25 +195,9 @@ type State struct {
 	Scope       marshal.Scope
 	Deoptimized int // for the handler to count in
 
-	err     error
-	mutator *mutator       // nil unless the code is managed
-	block   *block         // nil if the block is inline
-	ctx     unsafe.Pointer // the context in that block
-	limit   uintptr        // the stack limit that the run starts with
-}
-
-// Run calls the entry with the words at args, and leaves its results at results,
-// which has room for at least abi.ResultWords. Whatever the words point to must
-// be in the heap and stay reachable; the pointers themselves may be to the stack.
-func (e *Entry) Run(s *State, args, results unsafe.Pointer) error {
-	switch {
-	case e.below == 0:
-		enter(e, s, args, results, nil)
-		return s.err
-	case e.heap != nil:
-		return e.runManaged(s, args, results)
-	}
-	return e.runPooled(s, args, results)
+	err   error
+	block *block // nil if the block is inline
+	top   int    // of the run's stack in that block, from the context
 }
 
 // IsLeaf reports whether the entry needs no State: it never leaves for Go, and its results fit in two words.
@@ -221,6 +214,7 @@ func trapped(e *Entry, ctx unsafe.Pointer) error { return e.handler.Trap(Stop{ni
 // where the scheduler and the collector get their turn.
 func serve(e *Entry, s *State, ctx unsafe.Pointer, stop int) bool {
 	var err error
+	before := s.setExclusive(true) // The transfer area and the saved registers are in use.
 	switch {
 	case stop >= stopExit:
 		err = e.handler.Exit(Stop{s, e, ctx}, stop-stopExit)
@@ -236,6 +230,7 @@ func serve(e *Entry, s *State, ctx unsafe.Pointer, stop int) bool {
 		s.err = e.handler.Trap(Stop{s, e, ctx})
 		return false
 	}
+	s.setExclusive(before)
 	if err != nil {
 		s.err = err
 	}

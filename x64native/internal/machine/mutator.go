@@ -7,7 +7,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/machineir"
@@ -19,7 +18,7 @@ var ErrRelease = errors.New("native code uses the heap only under Go 1.26")
 
 const (
 	// A batch starts with one object, and doubles at each refill up to these sizes.
-	maxBatchObjects, maxBatchBytes = 128, 8 << 10
+	maxBatchObjects, maxBatchBytes = 128, 16 << 10
 	// settleEvery is how many runs and safe points a batch may go on pointing to an object that has been taken.
 	settleEvery = 16
 	// keptRoots is the size of the largest root stack, beyond its slack, that is kept between runs.
@@ -49,16 +48,20 @@ func NewHeap(h *machineir.Heap, omit machineir.Omission) *Heap {
 // roots lies on the goroutine's stack, where a store needs no barrier.
 type roots [abi.RootWords]unsafe.Pointer
 
-// A mutator serves one run at a time. It keeps its block, so the words of the context last from one run to the next.
+// A mutator serves a run, and those that nest in it (managed.go). It keeps its block, so the words of the context last from one run to the next.
 type mutator struct {
 	*Heap
 	block     *block
 	ctx       unsafe.Pointer
 	supplies  []supply // by batch
 	singles   bool     // whether any of them is
+	tidies    bool     // whether a run may leave something in a single object, the root stack or a grown block
 	rootStack []unsafe.Pointer
 	fresh     unsafe.Pointer // keeps the object of the last refill alive until the code has it
 	events    uint8
+	exclusive bool                   // whether no run may nest in the innermost one at present
+	inner     *mutator               // for the runs that cannot nest here, or nil
+	used      bool                   // whether it has had a run since its reserve was last trimmed
 	unseen    [abi.RootWords]uintptr // stands in for the roots when they are omitted
 }
 
@@ -71,69 +74,24 @@ type supply struct {
 // word returns a word of the context.
 func (m *mutator) word(offset int64) *uintptr { return (*uintptr)(unsafe.Add(m.ctx, offset)) }
 
-func (e *Entry) newMutator() (*mutator, error) {
-	b, err := e.takeBlock()
-	if err != nil {
-		return nil, err
-	}
+func (e *Entry) newMutator(b *block) *mutator {
 	m := &mutator{Heap: e.heap, block: b, ctx: b.at(e.above), supplies: make([]supply, len(e.heap.batches))}
+	b.mutator, m.tidies = m, m.rootSlack > 0 || e.slack >= 0
+	e.setLimit(b)
 	clear(unsafe.Slice((*byte)(unsafe.Add(m.ctx, logStart)), -logStart))
 	*m.word(abi.LogCursor) = uintptr(unsafe.Add(m.ctx, logStart))
 	for i, batch := range m.batches {
 		m.supplies[i].list = make([]unsafe.Pointer, 1)
 		*m.word(abi.Batch(i)) = uintptr(unsafe.Pointer(&m.supplies[i].list[0]))
 		if batch.Single {
-			m.supplies[i].list[0], m.singles = m.types[i].New(), true
+			m.supplies[i].list[0], m.singles, m.tidies = m.types[i].New(), true, true
 			*m.word(abi.Batch(i)) = uintptr(m.supplies[i].list[0])
 		}
 	}
 	if m.rootSlack > 0 {
 		m.resizeRoots(0, keptRoots)
 	}
-	return m, nil
-}
-
-// runManaged is Run for managed code. After a panic the mutator is dropped.
-func (e *Entry) runManaged(s *State, args, results unsafe.Pointer) (err error) {
-	m, _ := e.mutators.Get().(*mutator)
-	if m == nil {
-		m, err = e.newMutator()
-		if err != nil {
-			return err
-		}
-	}
-	limited := s.Budget != heap.Budget{}
-	if limited {
-		m.settle(new(heap.Budget)) // What is left over is an earlier run's.
-	}
-	s.mutator = m
-	e.bind(s, m.block)
-	var r roots
-	if m.omit == machineir.OmitRoots {
-		enterManaged(e, s, args, results, (*roots)(unsafe.Pointer(&m.unseen)))
-	} else {
-		enterManaged(e, s, args, results, &r)
-	}
-	e.unbind(s)
-	s.mutator = nil
-	if !m.tick(&s.Budget) && s.err == nil {
-		s.err = &core.Trap{Code: op.BadSize}
-	}
-	if m.singles || m.rootSlack > 0 {
-		m.forget()
-	}
-	e.mutators.Put(m)
-	return s.err
-}
-
-// enterManaged has no safe point between the code's return and the replay. Nor does the runtime interrupt a nosplit function.
-//
-//go:nosplit
-//go:norace
-//go:noinline
-func enterManaged(e *Entry, s *State, args, results unsafe.Pointer, r *roots) {
-	enter(e, s, args, results, r)
-	e.replay(s.ctx)
+	return m
 }
 
 // dropLog empties the log behind the collector's back.
@@ -162,7 +120,7 @@ func replay(ctx unsafe.Pointer) {
 func (m *mutator) forget() {
 	for i, batch := range m.batches {
 		if batch.Single {
-			m.types[i].Clear(m.supplies[i].list[0], 1)
+			m.types[i].Zero(m.supplies[i].list[0], 1)
 		}
 	}
 	switch {
@@ -170,9 +128,21 @@ func (m *mutator) forget() {
 		m.resizeRoots(0, keptRoots)
 	case m.rootSlack > 0:
 		clear(m.rootStack)
-		*m.word(abi.RootTop) = uintptr(unsafe.Pointer(&m.rootStack[0])) // A trap pops nothing.
+		m.setRootDepth(0) // A trap pops nothing.
 	}
 }
+
+// rootDepth returns the number of words in use on the root stack.
+func (m *mutator) rootDepth() int {
+	return int(*m.word(abi.RootTop)-uintptr(unsafe.Pointer(unsafe.SliceData(m.rootStack)))) / 8
+}
+
+func (m *mutator) setRootDepth(words int) {
+	*m.word(abi.RootTop) = uintptr(unsafe.Pointer(unsafe.SliceData(m.rootStack))) + 8*uintptr(words)
+}
+
+// rootsFull reports whether the root stack has passed its limit.
+func (m *mutator) rootsFull() bool { return *m.word(abi.RootTop) > *m.word(abi.RootLimit) }
 
 // resizeRoots moves the words in use to a new root stack.
 func (m *mutator) resizeRoots(used, limit int) {
@@ -182,16 +152,15 @@ func (m *mutator) resizeRoots(used, limit int) {
 	*m.word(abi.RootTop), *m.word(abi.RootLimit) = uintptr(unsafe.Pointer(&stack[used])), uintptr(unsafe.Pointer(&stack[limit]))
 }
 
-// tick settles the batches now and then, or always if there is a limit. It reports whether the run is within that.
-func (m *mutator) tick(budget *heap.Budget) bool {
+// isDue counts a run or a safe point, and reports whether to settle the batches: now and then, or always if there is a limit.
+func (m *mutator) isDue(budget *heap.Budget) bool {
 	m.events++
-	m.fresh = nil
-	return m.events%settleEvery != 0 && *budget == heap.Budget{} || m.settle(budget)
+	return m.events%settleEvery == 0 || budget.CanRunOut()
 }
 
 // settle charges for the objects that have been taken, and drops the lists' references to them.
 func (m *mutator) settle(budget *heap.Budget) (ok bool) {
-	ok = true
+	ok, m.fresh = true, nil
 	for i := range m.supplies {
 		s := &m.supplies[i]
 		if m.batches[i].Single {
@@ -209,14 +178,13 @@ func (m *mutator) settle(budget *heap.Budget) (ok bool) {
 
 // serveRequest serves a safe point that managed code has asked for.
 func (at Stop) serveRequest() error {
-	m := at.mutator
+	m := at.block.mutator
 	request := int(*m.word(abi.Request))
 	*m.word(abi.Request), *m.word(abi.Pending) = 0, 0
-	if top, limit := *m.word(abi.RootTop), *m.word(abi.RootLimit); top > limit {
-		used := int(top-uintptr(unsafe.Pointer(&m.rootStack[0]))) / 8
-		m.resizeRoots(used, 2*used)
+	if m.rootsFull() {
+		m.resizeRoots(m.rootDepth(), 2*m.rootDepth())
 	}
-	if !m.tick(&at.Budget) || request >= abi.Refill && !m.refill(request-abi.Refill, &at.Budget) {
+	if m.isDue(&at.Budget) && !m.settle(&at.Budget) || request >= abi.Refill && !m.refill(request-abi.Refill, &at.Budget) {
 		return at.entry.handler.Fail(at, NoExit, op.BadSize)
 	}
 	if at.entry.slack >= 0 {

@@ -26,8 +26,11 @@ func (at Stop) stackOffset() int { return *(*int)(unsafe.Add(at.ctx, linkNative)
 // frames returns the native stack, which starts with the return address of the
 // trap or exit. No register holds anything else of the run.
 func (at Stop) frames() []uint64 {
-	start := at.stackOffset()
-	return unsafe.Slice((*uint64)(unsafe.Add(at.ctx, start)), (at.entry.top-start)/8)
+	start, top := at.stackOffset(), at.entry.top
+	if at.State != nil && at.block != nil {
+		top = at.top
+	}
+	return unsafe.Slice((*uint64)(unsafe.Add(at.ctx, start)), (top-start)/8)
 }
 
 // Site describes the trap or exit.

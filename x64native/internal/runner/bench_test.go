@@ -4,10 +4,14 @@ package runner_test
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"runtime"
 	"testing"
 	"time"
+	"unsafe"
 
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/x64native/internal/runner"
 )
 
@@ -16,6 +20,13 @@ type (
 	cell struct {
 		Next    *cell
 		A, B, C int
+	}
+	entry struct {
+		Key    string
+		Counts [9]int
+		Rows   []cell
+		Next   *entry
+		Weight float64
 	}
 	query struct {
 		table string
@@ -26,6 +37,7 @@ type (
 
 const benchmarkTypes = `record pair {left *pair, right *pair}
 record cell {next *cell, a int, b int, c int}
+record entry {key string, counts [9]int, rows []cell, next *entry, weight f64}
 record query {table string, row i32, share f64}
 host add(int, int) -> int
 host ask(query) -> int
@@ -86,6 +98,7 @@ var heapLoops = []heapLoop{
 	allocating[cell]("allocate 32 bytes", "cell"),
 	allocating[[4]int]("allocate 32 plain bytes", "[4]int"),
 	allocating[[4]cell]("allocate 128 bytes", "[4]cell"),
+	allocating[entry]("allocate a struct of 128 bytes", "entry"),
 }
 
 // BenchmarkHeap takes turns between Go and native code, and reports the least time of each for an iteration.
@@ -128,13 +141,39 @@ done:
 }`
 }
 
-// BenchmarkManagedEntry is a call of code that stores one pointer.
+// BenchmarkManagedEntry gives the time of one entry of code that stores a pointer and calls Go, which may enter it again.
 func BenchmarkManagedEntry(b *testing.B) {
-	entry := natively(heapLoops[3].text(), runner.Links{}, 0, "F")[0]
-	table, s := escape(new([256]*pair)), runner.State{Context: context.Background()}
-	args, results := []uint64{word(table), 1}, make([]uint64, 2)
-	for b.Loop() {
-		entry.Call(&s, args, results)
+	const text = `record pair {left *pair, right *pair}
+host again(int)
+func F(p *pair, depth int, x f64) -> f64 {
+	left = field p, left
+	store left, p
+	bottom = eq depth, 1
+	branch bottom, done, deeper
+deeper:
+	rest = sub depth, 1
+	host again(rest)
+	jump done
+done:
+	y = mul x, x
+	return y
+}`
+	var entry runner.Entry
+	p := escape(new(pair))
+	enter := func(depth int) {
+		var s runner.State
+		s.Context, s.Budget = context.Background(), heap.Limit(math.MaxInt64)
+		var words [3 + runner.ResultWords]uint64
+		words[0], words[1] = word(p), uint64(depth)
+		must(0, entry.Machine.Run(&s, unsafe.Pointer(&words), unsafe.Pointer(&words[3])))
 	}
-	runtime.KeepAlive(table)
+	entry = natively(text, runner.Links{Funcs: []any{enter}}, 0, "F")[0]
+	for _, depth := range []int{1, 4, 20, 5000} {
+		b.Run(fmt.Sprint("depth ", depth), func(b *testing.B) {
+			for b.Loop() {
+				enter(depth)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*depth), "ns/op")
+		})
+	}
 }

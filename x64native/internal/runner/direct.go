@@ -69,7 +69,7 @@ func mathCall(m op.Math) *machine.Call {
 	return machine.Function(function, machine.Signature{Params: slices.Repeat([]*core.Type{core.F64}, m.Arity()), Results: []*core.Type{core.F64}})
 }
 
-// service returns the function behind a heap exit. Its error is an op.Fault.
+// service returns the function behind a heap exit. Its error is an op.Fault, or that of the context.
 func (l *Linked) service(exit machineir.ExitCall, types []*core.Type) any {
 	t := types[exit.Index]
 	switch exit.Service {
@@ -120,9 +120,9 @@ func elementService(service machineir.Service, a *heap.Allocator) any {
 			return slice.Data, slice.Cap, nil
 		}
 	case machineir.CopyService:
-		return a.Copy
+		return func(s *State, to, from unsafe.Pointer, n int) error { return a.Copy(s.Context, to, from, n) }
 	}
-	return a.Clear
+	return func(s *State, at unsafe.Pointer, n int) error { return a.Clear(s.Context, at, n) }
 }
 
 // assertService remembers the last type that it was asked about, since an assertion mostly sees one.

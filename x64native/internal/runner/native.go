@@ -76,7 +76,10 @@ func (h *handler) Fail(at machine.Stop, exit int, err error) error {
 	if exit != machine.NoExit && h.code.exits[exit].Kind == machineir.HostExit {
 		return h.hostError(h.code.exits[exit].Index, err)
 	}
-	fault, _ := errors.AsType[op.Fault](err)
+	fault, traps := errors.AsType[op.Fault](err)
+	if !traps {
+		return err
+	}
 	return h.report(&core.Trap{Code: fault}, h.stack(at))
 }
 

@@ -104,6 +104,13 @@ func stress(t *testing.T, omit machineir.Omission) {
 	}
 	text := string(must(os.ReadFile("testdata/stress.core"))) + crowd()
 	entries := natively(text, runner.Links{Funcs: []any{pass, churn}}, omit, "Fill", "Step")
+	nested := newNest(heap.Budget{}, directly)
+	nested.inner = func(i int) int {
+		if i%100 == 0 {
+			churn()
+		}
+		return must(nested.call(i))
+	}
 	var workers sync.WaitGroup
 	end := collected() + *collections
 	for range 3 {
@@ -114,6 +121,9 @@ func stress(t *testing.T, omit machineir.Omission) {
 				if err := entries[min(step, 1)].Call(&s, []uint64{word(table), uint64(len(table)), uint64(len(table)), uint64(step)}, make([]uint64, 2)); err != nil {
 					t.Error(err)
 					return
+				}
+				if sum, err := nested.call(300); sum != 300*301/2 || err != nil {
+					t.Errorf("nested runs gave %d, %v", sum, err)
 				}
 			}
 			sum := 0

@@ -58,7 +58,7 @@ func (c *Checker) effectsOf(f *mir.Func, in *mir.Instr) effects {
 		return allEffects
 	case in.Op == mir.Exit:
 		e := &c.p.Exits[in.Imm]
-		if e.Kind == mir.MathExit || e.Kind == mir.HeapExit && e.Service != mir.CopyService && e.Service != mir.ClearService {
+		if e.Kind == mir.MathExit || e.Kind == mir.HeapExit && (e.Service != mir.CopyService && e.Service != mir.ClearService || !c.p.Types[e.Index].HasPointers()) {
 			return transferChanges
 		}
 		return allEffects
