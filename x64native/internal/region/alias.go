@@ -21,19 +21,19 @@ type access struct {
 	guess guess     // for one that a merge makes, which can only be apart from others
 }
 
-// An unresolved alias is what an access panics with when no guard can settle it.
-type unresolvedAlias struct{ cell cell }
+// An unresolved alias is what a path panics with when an access may overlap a store of its own iteration, and no guard can settle it.
+type unresolvedAlias struct{}
 
 // separate guards that an address overlaps no deferred store but at its own location, and returns the address to use.
 func (m *memory) separate(address *term, a access) *term {
 	if address.virtual {
 		return address
 	}
-	at, class := locate(address), m.classes.of(address)
+	at, class := m.locate(address), m.classes.of(address)
 	if m.find(at) >= 0 {
 		return address // It was separated when it was stored to, and so were those that came later.
 	}
-	done := make([]group, 0, 8)
+	done := make([]*group, 0, 8)
 	for i := range m.cells {
 		c := &m.cells[i]
 		if !c.class.overlaps(class) || c.address.virtual || c.group == at.group || slices.Contains(done, c.group) {
@@ -55,8 +55,33 @@ func (m *memory) separate(address *term, a access) *term {
 	return address
 }
 
-// settleAlias settles whether an address overlaps the cells of one group, and reports whether it has joined the two groups.
-func (m *memory) settleAlias(address *term, others []cell, a access) (joined bool) {
+// separateElements guards that no deferred store is to an element of a slice.
+func (m *memory) separateElements(slice *term) {
+	root, _ := m.root(slice)
+	first := m.intern(operation{op: op.Index, typ: m.source.RefTo(slice.typ.Elem())}, root, m.zero(core.I64))
+	for _, leaf := range m.source.Leaves(slice.typ.Elem()) {
+		class := m.classes.of(m.leafAddress(first, leaf))
+		m.settleObjects(class)
+		for _, c := range m.cells {
+			if c.address.virtual || !c.class.overlaps(class) {
+				continue
+			}
+			g, other := guess{kind: unaliased, site: m.site}, extent(c.address)
+			if c.indexed {
+				other = c.base
+			}
+			if other == root || m.hints.refuted[g] > 0 {
+				m.unresolved(c.class)
+				m.separateElements(slice)
+				return
+			}
+			m.guard(m.test(op.Apart, slice, other), g)
+		}
+	}
+}
+
+// settleAlias settles whether an address overlaps the cells of one group, and reports whether that has changed the cells.
+func (m *memory) settleAlias(address *term, others []cell, a access) (changed bool) {
 	settled := true
 	m.whenApart(address, others, func(cond *term) { settled = settled && m.resolve(cond) == m.boolean(true) })
 	if settled {
@@ -72,14 +97,14 @@ func (m *memory) settleAlias(address *term, others []cell, a access) (joined boo
 		return false
 	}
 	seen := observe(a.op, others)
-	if at := locate(address); at.indexed && others[0].indexed && at.base != others[0].base && others[0].origin != nil && a.op.Samples.View == others[0].origin.Samples.View {
+	if at := m.locate(address); at.indexed && others[0].indexed && at.base != others[0].base && others[0].origin != nil && a.op.Samples.View == others[0].origin.Samples.View {
 		seen.cell, seen.steady, seen.overlaps = others[0], true, true // They are one array, which must be settled first.
 	}
 	same, apart := guess{kind: aliased, site: m.site, other: others[0].origin}, guess{kind: unaliased, site: m.site, other: others[0].origin}
 	// Two of the VM's own indexes, such as the frame's base and the stack pointer, are better joined even if they never meet.
 	if seen.steady && (seen.overlaps || !address.guest) && m.hints.refuted[same] == 0 {
 		if x, y := m.equation(address, a.op, seen); x != nil {
-			m.guardEqual(x, y, same)
+			m.guardOneArray(x, y, same)
 			return true
 		}
 	}
@@ -87,7 +112,20 @@ func (m *memory) settleAlias(address *term, others []cell, a access) (joined boo
 		guardApart(apart)
 		return false
 	}
-	panic(unresolvedAlias{others[0]})
+	m.unresolved(others[0].class)
+	return true
+}
+
+// guardOneArray is guardEqual, except that two slices may differ in length, as a stack does that grows by append.
+func (m *memory) guardOneArray(x, y *term, g guess) {
+	if x.kind() != op.Slice {
+		m.guardEqual(x, y, g)
+		return
+	}
+	m.relied = m.entry
+	length := m.length(x)
+	m.guard(m.and(m.test(op.Same, x, y), m.test(op.Eq, m.capacity(x), m.capacity(y))), g)
+	m.equate(m.relied, x, m.reslice(x.typ, y, m.zero(core.I64), length, m.capacity(y)))
 }
 
 // An observation is what the samples say of an access and a group of cells.
@@ -127,7 +165,7 @@ func observe(o *trace.Op, others []cell) (best observation) {
 
 // equation returns two terms whose equality puts an address in the group of a cell, as it was seen to be, or nil. The first is the younger.
 func (m *memory) equation(address *term, o *trace.Op, seen observation) (x, y *term) {
-	at, c := locate(address), seen.cell
+	at, c := m.locate(address), seen.cell
 	switch {
 	case at.indexed && c.indexed && at.base == c.base:
 		size, gap := element(address).typ.Elem().Size(), seen.distance-(at.offset-c.offset)
@@ -187,7 +225,7 @@ func extent(address *term) *term {
 
 // whenApart visits the conditions under which an address overlaps none of the cells of one group.
 func (m *memory) whenApart(address *term, others []cell, visit func(cond *term)) {
-	at, first := locate(address), others[0]
+	at, first := m.locate(address), others[0]
 	switch {
 	case at.indexed && first.indexed && at.base == first.base:
 		// The access's index, less that of the lowest cell, must not be below the number of elements from there to the highest.
@@ -217,7 +255,7 @@ func (m *memory) relocate() {
 		}
 		if address := m.address(c.address); address != c.address {
 			m.own()
-			m.cells[i] = cell{locate(address), address, c.value, m.classes.of(address), c.origin, c.recent}
+			m.cells[i] = cell{m.locate(address), address, c.value, m.classes.of(address), c.origin, c.recent}
 		}
 	}
 }
@@ -231,9 +269,9 @@ func (m *memory) located(address *term) location {
 		case op.Field:
 			return m.resolve(m.rebuild(t, append([]*term{restate(t.args[0])}, t.args[1:]...)...))
 		case op.Index:
-			return m.resolve(m.rebuild(t, restate(t.args[0]), m.resolve(t.args[1])))
+			return m.resolve(m.reindex(t, restate(t.args[0]), m.resolve(t.args[1])))
 		}
 		return t
 	}
-	return locate(restate(address))
+	return m.locate(restate(address))
 }

@@ -82,7 +82,8 @@ type mergedCell struct {
 // An origin is a merged cell, with the values that the paths had in it.
 type origin struct {
 	mergedCell
-	sources []*term
+	sources         []*term
+	examined, mixed bool // what mayHold has found
 }
 
 func mergeGuess(kind guessKind, n *trace.Node, l location) guess {
@@ -96,7 +97,7 @@ func (m *merger) inspect(x *term, expected *trace.Concrete) *term {
 		return x
 	}
 	result := x.args[1]
-	if result.concrete != expected || !m.demandType(x) {
+	if result.concrete != expected || !m.mayHold(x, expected) || !m.demandType(x) {
 		result = m.real(x)
 	}
 	m.equate(m.block, x, result)
@@ -104,13 +105,28 @@ func (m *merger) inspect(x *term, expected *trace.Concrete) *term {
 	return result
 }
 
-// demandType makes typed the cells that x has come through, and reports whether there is one that can be.
-func (m *merger) demandType(x *term) (possible bool) {
-	for _, o := range m.origins[x] {
-		if m.hints.refuted[mergeGuess(unboxed, o.node, o.location)] > 0 {
-			continue
+// mayHold reports false if some path is known to bring a value to x that is not of the type c.
+func (m *merger) mayHold(x *term, c *trace.Concrete) bool {
+	if x.op != either {
+		return !x.isConstant() && x.op != op.Box || m.typeOf(x) == c
+	}
+	for i := range m.origins[x] {
+		o := &m.origins[x][i]
+		if !o.examined {
+			o.examined = true
+			o.mixed = m.hints.refuted[mergeGuess(unboxed, o.node, o.location)] > 0 ||
+				slices.ContainsFunc(o.sources, func(source *term) bool { return !m.mayHold(source, x.args[1].concrete) })
 		}
-		possible = true
+		if o.mixed {
+			return false
+		}
+	}
+	return x.args[1].concrete == c
+}
+
+// demandType makes typed the cells that x has come through, and reports whether another pass will therefore follow.
+func (m *merger) demandType(x *term) bool {
+	for _, o := range m.origins[x] {
 		if !m.typed[o.mergedCell] {
 			m.typed[o.mergedCell], m.changed = true, true
 			for _, source := range o.sources {
@@ -118,7 +134,7 @@ func (m *merger) demandType(x *term) (possible bool) {
 			}
 		}
 	}
-	return possible && m.changed
+	return len(m.origins[x]) > 0 && m.changed
 }
 
 // unboxable splits an interface value that need not be boxed for real: it is box if flag holds. If it is none such, box is nil.
@@ -170,7 +186,7 @@ func (m *merger) proposeBoxes(boxes map[location]boxLayout, cells []cell) (added
 }
 
 func (m *merger) newLayout(n *trace.Node, cells []cell, boxes map[location]boxLayout) *layout {
-	l := &layout{node: n}
+	l := &layout{node: n, cells: m.room.forms.Room(len(cells))}
 	for _, c := range cells {
 		form := cellLayout{cell: c, boxLayout: boxes[c.location], index: -1}
 		form.typed = form.concrete != nil && m.typed[mergedCell{n, c.location}] && m.hints.refuted[mergeGuess(unboxed, n, c.location)] == 0
@@ -212,20 +228,20 @@ func (d *description) add(l location, c *trace.Concrete, part int, x *term) {
 // describe brings the current state into the form of a layout. It may guard, and it flushes the cells that the layout lacks.
 func (m *merger) describe(l *layout) *description {
 	room := 3 * (len(l.cells) + len(l.objects))
-	d := &description{terms: make([]*term, 0, room), slots: make([]slot, 0, room), held: make([]*term, 0, len(l.cells))}
+	d := &description{terms: m.room.terms.Room(room), slots: m.room.slots.Room(room), held: m.room.terms.Room(len(l.cells))}
 	m.relocate()
 	sources := make([]*term, len(l.objects)) // what this path has for each object
 	fields := make([][]*term, len(l.objects))
-	var kept []location
+	kept := make([]location, 0, 64)
 	for _, c := range l.cells {
 		through := access{c.origin, mergeGuess(carried, l.node, c.location)}
 		x := m.load(c.address, through)
 		at := m.address(c.address)
-		if slices.Contains(kept, locate(at)) {
+		if slices.Contains(kept, m.locate(at)) {
 			m.fail(through.guess) // On this path it is the same memory as another cell.
 		}
-		kept = append(kept, locate(at))
-		m.put(cell{locate(at), at, x, c.class, c.origin, false})
+		kept = append(kept, m.locate(at))
+		m.put(cell{m.locate(at), at, x, c.class, c.origin, false})
 		if c.typed {
 			g := mergeGuess(unboxed, l.node, c.location)
 			x = m.inspect(x, c.concrete)
@@ -319,7 +335,7 @@ func (m *merger) assume(l *layout, terms []*term, paths []*description) {
 		terms = terms[1:]
 		return x
 	}
-	m.cells, m.objects, m.owns = make([]cell, 0, 2*len(l.cells)), nil, true
+	m.cells, m.objects, m.owns = m.room.cells.Room(len(l.cells)+2*len(l.objects)+4), nil, true
 	objects := make([]*term, len(l.objects))
 	for i, o := range l.objects {
 		objects[i] = m.newObject(o.concrete.Type, 0, slot{location: o.owner, concrete: o.concrete})
@@ -333,17 +349,23 @@ func (m *merger) assume(l *layout, terms []*term, paths []*description) {
 			c.value = next()
 		}
 		if c.concrete != nil {
-			var leaves []*term
+			leaves := make([]*term, 0, maxUnboxedLeaves)
 			if c.index >= 0 {
-				leaves = objects[c.index:][:1]
+				leaves = append(leaves, objects[c.index])
 			}
 			for j := 0; c.index < 0 && j < len(c.concrete.Leaves); j++ {
 				leaves = append(leaves, next())
 			}
-			c.value = m.either(flag, m.intern(term{op: op.Box, typ: c.concrete.In, concrete: c.concrete}, leaves...), c.value)
+			box := m.intern(operation{op: op.Box, typ: c.concrete.In, concrete: c.concrete}, leaves...)
+			for _, d := range paths {
+				if _, source, _ := m.unboxable(d.held[i]); source != nil && source.concrete == c.concrete {
+					box.weight = max(box.weight, source.weight)
+				}
+			}
+			c.value = m.either(flag, box, c.value)
 		}
 		if c.value.op == either {
-			o := origin{mergedCell: mergedCell{l.node, c.location}}
+			o := origin{mergedCell: mergedCell{l.node, c.location}, sources: m.room.terms.Room(len(paths))}
 			for _, d := range paths {
 				o.sources = append(o.sources, d.held[i])
 			}
@@ -358,7 +380,7 @@ func (m *merger) assume(l *layout, terms []*term, paths []*description) {
 		}
 		for _, leaf := range m.unboxedLeaves(o.concrete) {
 			address := m.leafAddress(objects[i], leaf)
-			m.cells = append(m.cells, cell{location: locate(address), address: address, value: next(), class: m.classes.of(address)})
+			m.cells = append(m.cells, cell{location: m.locate(address), address: address, value: next(), class: m.classes.of(address)})
 		}
 	}
 	m.collect()
@@ -367,7 +389,7 @@ func (m *merger) assume(l *layout, terms []*term, paths []*description) {
 // newParam adds a parameter to the current block.
 func (m *merger) newParam(id slot, l *layout) *term {
 	guest := id.concrete != nil || slices.ContainsFunc(l.cells, func(c cellLayout) bool { return c.location == id.location && c.class.elements })
-	p := m.fresh(term{op: param, typ: id.typ, guest: guest}, id)
+	p := m.fresh(operation{op: param, typ: id.typ, guest: guest}, id)
 	m.block.params = append(m.block.params, p)
 	return p
 }
@@ -378,7 +400,7 @@ func (m *merger) join(n *trace.Node, arrivals []arrival) bool {
 		m.resume(arrivals[0])
 		return true
 	}
-	l := m.chooseLayout(n, arrivals, dominator(arrivals))
+	l, refutations := m.chooseLayout(n, arrivals, dominator(arrivals)), m.refutations
 	var paths []*description
 	var ends []arrival
 	for _, a := range arrivals {
@@ -387,11 +409,14 @@ func (m *merger) join(n *trace.Node, arrivals []arrival) bool {
 			paths = append(paths, m.describe(l))
 			ends = append(ends, arrival{m.cursor, m.share()})
 		})
+		if m.refutations != refutations { // This pass is in vain, but it goes on as the next will.
+			return m.join(n, arrivals)
+		}
 	}
 	if len(ends) == 0 {
 		return false
 	}
-	merged := newBlock(dominator(ends))
+	merged := m.newBlock(dominator(ends))
 	m.moveTo(cursor{block: merged, checkpoint: ends[0].checkpoint, loop: m.loop, node: n, site: site{node: n}})
 	terms, args := slices.Clone(paths[0].terms), make([][]*term, len(paths))
 	for k, x := range terms {
@@ -403,7 +428,7 @@ func (m *merger) join(n *trace.Node, arrivals []arrival) bool {
 		}
 	}
 	for i, end := range ends {
-		end.block.edges = []jump{{merged, args[i], end.weight}}
+		end.block.edges = append(end.block.edges[:0], jump{merged, args[i], end.weight})
 		m.weight += end.weight
 		if end.checkpoint != m.checkpoint {
 			m.checkpoint = nil
@@ -430,7 +455,7 @@ func (m *merger) chooseLayout(n *trace.Node, arrivals []arrival, above *block) *
 	arrivals = slices.Clone(arrivals)
 	slices.SortStableFunc(arrivals, func(a, b arrival) int { return b.weight - a.weight })
 	m.enter(above)
-	var cells []cell
+	cells := m.room.cells.Room(len(arrivals[0].cells) + 8)
 	boxes := map[location]boxLayout{}
 	for _, a := range arrivals {
 		for _, c := range a.cells {
