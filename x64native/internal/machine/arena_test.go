@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"regexp"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -31,6 +32,12 @@ func TestUnitsSurviveTheirNeighbors(t *testing.T) {
 		src := "func F(n int) (x int) { for range n { " + strings.Repeat(fmt.Sprintf("x = x*5 ^ %d; ", addend), steps) + "}; return x }"
 		return &unit{must(jit.Bind[int, int](compile(src, jit.RequireNative()))), want}
 	}
+	// An arena packs only once it has 1,024 chunks.
+	filler := make([]*jit.Unit, 1024)
+	for i := range filler {
+		filler[i] = compile("func F() {}")
+	}
+	defer runtime.KeepAlive(filler)
 	before := measure()
 	var units [slots]atomic.Pointer[unit]
 	for i := range units {
