@@ -17,6 +17,7 @@ type loop struct {
 	cells     []cell // the stores that the body defers, and that stay deferred round the loop
 	additions map[location]int
 	boxes     map[location]boxLayout
+	weights   map[location]int // of the boxes that those are for
 	varies    map[slot]bool
 	refused   map[location]bool // the stores that the body would only flush, so that they are made before it
 	written   []*class          // the classes of real memory that the body writes
@@ -44,7 +45,10 @@ type loops struct {
 func newLoops(m *merger, f *flow) loops {
 	ls := loops{merger: m, flow: f, all: make([]*loop, len(f.Loops()))}
 	for i, natural := range slices.Backward(f.Loops()) {
-		ls.all[i] = &loop{outer: ls.numbered(natural.Parent), boxes: map[location]boxLayout{}, varies: map[slot]bool{}, refused: map[location]bool{}, additions: map[location]int{}}
+		ls.all[i] = &loop{
+			outer: ls.numbered(natural.Parent), boxes: map[location]boxLayout{}, varies: map[slot]bool{}, refused: map[location]bool{}, additions: map[location]int{},
+			stored: map[location]bool{}, flushes: map[location]bool{}, latest: map[location]bool{}, weights: map[location]int{},
+		}
 	}
 	return ls
 }
@@ -61,7 +65,10 @@ func (ls *loops) visit(id nodeID) { ls.current = ls.numbered(ls.flow.LoopOf(id))
 func (ls *loops) reset() {
 	ls.current = nil
 	for _, l := range ls.all {
-		l.header, l.stored, l.flushes, l.latest = nil, map[location]bool{}, map[location]bool{}, map[location]bool{}
+		l.header = nil
+		clear(l.stored)
+		clear(l.flushes)
+		clear(l.latest)
 	}
 }
 
@@ -100,7 +107,7 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 		return l.refused[c.location] || ls.hints.refuted[mergeGuess(carried, n, c.location)] > 0
 	})
 	ls.collect()
-	preheader := newBlock(ls.block)
+	preheader := ls.newBlock(ls.block)
 	ls.jump(preheader, nil)
 	ls.enter(preheader)
 	ls.checkpoint = nil
@@ -109,7 +116,7 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 
 	l.layout = ls.entryLayout(l, n)
 	entry := ls.describe(l.layout)
-	l.before, l.header, l.terms, l.params = ls.share(), newBlock(preheader), slices.Clone(entry.terms), nil
+	l.before, l.header, l.terms, l.params = ls.share(), ls.newBlock(preheader), slices.Clone(entry.terms), nil
 	ls.enter(l.header)
 	var args []*term
 	for i, id := range entry.slots {
@@ -117,7 +124,7 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 			l.terms[i], l.params, args = ls.newParam(id, l.layout), append(l.params, i), append(args, entry.terms[i])
 		}
 	}
-	preheader.edges = []jump{{l.header, args, ls.weight}}
+	preheader.edges = append(preheader.edges[:0], jump{l.header, args, ls.weight})
 	if l.calls {
 		ls.forget()
 	}
@@ -131,7 +138,7 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 
 // entryLayout lists the stores that are deferred on entry, and those that the body defers.
 func (ls *loops) entryLayout(l *loop, n *trace.Node) *layout {
-	var cells, unchanged []cell
+	cells, unchanged := ls.room.cells.Room(len(ls.cells)+len(l.cells)), ls.room.cells.Room(len(ls.cells))
 	for _, c := range ls.cells {
 		if !c.address.virtual {
 			cells = append(cells, c)
@@ -166,7 +173,16 @@ func (ls *loops) close(index int32) {
 		ls.changed = true
 		return
 	}
-	d := ls.describe(l.layout)
+	var d *description
+	end, refutations := arrival{ls.cursor, ls.share()}, ls.refutations
+	if !attempt(func() { d = ls.describe(l.layout) }) {
+		for ls.refutations != refutations { // The next pass had better know of all that cannot go round.
+			refutations = ls.refutations
+			ls.resume(end)
+			attempt(func() { ls.describe(ls.relax(l.layout)) })
+		}
+		return
+	}
 	var args []*term
 	for _, i := range l.params {
 		args = append(args, d.terms[i])
@@ -178,6 +194,18 @@ func (ls *loops) close(index int32) {
 		}
 	}
 	ls.compareVersions(l)
+}
+
+// relax returns a layout without what has been refuted since l was made.
+func (ls *loops) relax(l *layout) *layout {
+	var cells []cell
+	boxes := map[location]boxLayout{}
+	for _, c := range l.cells {
+		if ls.hints.refuted[mergeGuess(carried, l.node, c.location)] == 0 {
+			cells, boxes[c.location] = append(cells, c.cell), c.boxLayout
+		}
+	}
+	return ls.newLayout(l.node, cells, boxes)
 }
 
 // compareVersions notes the classes of real memory that this path has written since the loop's header.
@@ -213,7 +241,7 @@ func (ls *loops) discover(l *loop) (learnt bool) {
 		if i := l.initial.find(c.location); i >= 0 {
 			first = l.initial.cells[i].value
 		} else {
-			first = ls.intern(term{op: op.Load, typ: c.value.typ}, l.before.reading(c.class, c.address)...)
+			first = ls.intern(operation{op: op.Load, typ: c.value.typ}, l.before.reading(c.class, c.address)...)
 		}
 		if ls.resolve(first) != ls.resolve(c.value) && c.value.kind() != op.Interface {
 			symbol, _ := first.affine()
@@ -248,6 +276,15 @@ func (ls *loops) discover(l *loop) (learnt bool) {
 			changed, learnt = append(changed, c), true
 		}
 	}
+	for _, c := range changed {
+		// The first pass may have followed a rare path, since it took the types on entry to last.
+		if _, box, _ := ls.unboxable(c.value); box != nil && box.weight > l.weights[c.location] {
+			if l.boxes[c.location].concrete != box.concrete {
+				delete(l.boxes, c.location)
+			}
+			l.weights[c.location] = box.weight
+		}
+	}
 	if ls.proposeBoxes(l.boxes, changed) {
 		learnt = true
 		ls.expectChange(l, rewritten)
@@ -279,7 +316,9 @@ func (ls *loops) finishPass() {
 		}
 		before := len(l.cells)
 		l.cells = slices.DeleteFunc(l.cells, func(c cell) bool { return !l.stored[c.location] })
-		ls.changed = ls.changed || len(l.cells) != before
+		if len(l.cells) != before {
+			ls.changed = true
+		}
 	}
 	if ls.changed {
 		return

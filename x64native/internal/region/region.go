@@ -23,6 +23,7 @@
 //	term.go, algebra.go   terms, and how they are simplified
 //	schedule.go           where a term is computed; guards and facts
 //	memory.go, alias.go   deferred stores, and what may be the same memory
+//	speculate.go          loads that are taken for constants
 //	host.go               maps, and other calls to Go
 //	virtual.go            virtual objects
 //	walk.go               one pass over the traces
@@ -98,6 +99,7 @@ type guess struct {
 	site    site
 	other   *trace.Op // for an alias, the store of the other access
 	offset  int64     // for a merge, which cell
+	field   field     // in place of a site, for all the loads of one
 	hoisted *trace.Node
 }
 
@@ -120,6 +122,7 @@ const (
 	carried                       // a deferred store can go through a merge
 	unboxed                       // a value keeps its type through a merge
 	smallInteger                  // a number of the VM's is far from overflow
+	roomy                         // a slice has room for what is appended
 	rareCall                      // an iteration is delegated so rarely that it may as well exit
 )
 
@@ -133,6 +136,7 @@ var causes = [...]string{
 	carried:      "memory that overlaps where paths meet",
 	unboxed:      "a variable that changes its type",
 	smallInteger: "a number near overflow",
+	roomy:        "a slice that outgrows its capacity",
 	rareCall:     "a call to Go that seemed rare",
 }
 
@@ -186,7 +190,7 @@ const maxPasses = 40
 
 // Build makes the region of all that the profile has seen follow entry. It must have the recorder's source to itself.
 func Build(r *trace.Recorder, entry *trace.Node, hints *Hints, o Options) *Region {
-	w := newWalker(r, newFlow(entry), hints)
+	w := newWalker(r, newFlow(entry), hints, o.Count)
 	for passes := 1; !w.pass(); passes++ {
 		if passes == maxPasses {
 			w.flow.giveUpLoops()
