@@ -152,6 +152,7 @@ func (p *Program) Clone() *Program {
 		c.Funcs[i] = f.Clone()
 	}
 	c.Shapes, c.Types, c.Batches = slices.Clip(p.Shapes), slices.Clip(p.Types), slices.Clip(p.Batches)
+	c.Patterns = slices.Clip(p.Patterns)
 	c.Traps, c.Exits, c.Positions = slices.Clip(p.Traps), slices.Clip(p.Exits), slices.Clip(p.Positions)
 	return &c
 }

@@ -28,6 +28,10 @@ func (p *Program) Hash() seal.Hash {
 	for _, s := range p.Shapes {
 		encodeList(e, []int64{s.Elem, int64(s.Count)})
 	}
+	for _, bytes := range p.Patterns {
+		e.Text("pattern")
+		e.Text(bytes)
+	}
 	if p.Managed {
 		p.encodeHeap(e)
 	}

@@ -111,7 +111,7 @@ const (
 	MulLowS     // on I64 lanes: the product of the low halves
 	MulLowU     //
 	Iota        // lane i holds i times Imm
-	Nibbles     // lane i holds the four bits of Imm numbered i modulo 16
+	Pattern     // the bytes of Program.Patterns[Imm]
 	Splat       // x: the scalar in every lane; an I32 is cut to narrower lanes
 	First       // x: lane 0 as a scalar; a narrow lane is zero-extended to I32
 	Half        // x: its lower half if Imm is 0, its upper half if Imm is 1
@@ -122,7 +122,10 @@ const (
 	PackS       // x, y, of 16 bytes: their signed lanes one after another, saturated to half the width
 	PackU       // the same, saturated to unsigned bytes
 	SumDiffs    // x, y: each I64 lane sums the distances between eight unsigned bytes of each
-	Signs       // x: an I64 whose bit i is the top bit of byte i
+	Signs       // x: an I64 whose bit i is the top bit of lane i
+	Spread      // an I64: the mask whose lane i is set if bit i is
+	Compress    // mask, x, on lanes of 4 or 8 bytes: the lanes of x where the mask is set, one after another, and then zeros
+	Gather      // pointer, indices, mask, on lanes of 4 or 8 bytes: LoadMasked, each lane as many lanes on as its signed index says
 	Blend       // mask, a, b: a where the mask is set, else b
 	LoadMasked  // pointer, mask: reads only the lanes where the mask is set; the others are zero
 	StoreMasked // pointer, value, mask: writes only the lanes where the mask is set
@@ -279,7 +282,7 @@ var table = [numOps]Info{
 	MulLowS:     {Name: "mullows", Traits: ints | Packed | Commutes | Signed},
 	MulLowU:     {Name: "mullowu", Traits: ints | Packed | Commutes},
 	Iota:        {Name: "iota", Traits: ints | Packed | HasImm},
-	Nibbles:     {Name: "nibbles", Traits: ints | Packed | HasImm},
+	Pattern:     {Name: "pattern", Traits: ints | Packed | HasImm},
 	Splat:       {Name: "splat", Traits: numbers | Packed},
 	First:       {Name: "first", Traits: numbers | Packed},
 	Half:        {Name: "half", Traits: numbers | Packed | HasImm},
@@ -291,6 +294,9 @@ var table = [numOps]Info{
 	PackU:       {Name: "packu", Traits: ints | Packed},
 	SumDiffs:    {Name: "sumdiffs", Traits: ints | Packed | Commutes},
 	Signs:       {Name: "signs", Traits: ints | Packed},
+	Spread:      {Name: "spread", Traits: ints | Packed},
+	Compress:    {Name: "compress", Traits: numbers | Packed},
+	Gather:      {Name: "gather", Traits: Addresses | OnInts | OnFloats | Packed | HasImm},
 	Blend:       {Name: "blend", Traits: numbers | Packed},
 	LoadMasked:  {Name: "loadmasked", Traits: Addresses | OnInts | OnFloats | Packed | HasImm},
 	StoreMasked: {Name: "storemasked", Traits: Addresses | Acts | Packed | HasImm},

@@ -146,7 +146,7 @@ func (r *parser) cond() Cond      { return oneOf(r, "a relation", int(numConds),
 func (r *parser) line() {
 	_, isLabel := r.numbered("b")
 	switch word := r.s.TokenText(); {
-	case slices.Contains([]string{"transfer", "segment", "trap", "service", "managed", "type", "batch", "shape", "func"}, word):
+	case slices.Contains([]string{"transfer", "segment", "trap", "service", "managed", "type", "batch", "shape", "bytes", "func"}, word):
 		r.next()
 		r.declaration(word)
 	case r.f == nil:
@@ -177,11 +177,7 @@ func (r *parser) declaration(word string) {
 	case "transfer":
 		p.Transfer = int(r.integer())
 	case "segment":
-		var err error
-		p.Data.Bytes, err = hex.DecodeString(r.text())
-		if err != nil {
-			r.fail("%v", err)
-		}
+		p.Data.Bytes = r.hex()
 		for r.token == scanner.Int {
 			p.Data.Addresses = append(p.Data.Addresses, r.integer())
 		}
@@ -212,6 +208,8 @@ func (r *parser) declaration(word string) {
 		s := Shape{Elem: r.integer()}
 		s.Count = int(oneOf(r, "a count", len(countNames), func(k uint8) string { return countNames[k] }))
 		p.Shapes = append(p.Shapes, s)
+	case "bytes":
+		p.Patterns = append(p.Patterns, string(r.hex()))
 	case "func":
 		r.finishFunc()
 		r.f = NewFunc(r.text(), 0)
@@ -220,6 +218,14 @@ func (r *parser) declaration(word string) {
 		}
 		p.Funcs = append(p.Funcs, r.f)
 	}
+}
+
+func (r *parser) hex() []byte {
+	bytes, err := hex.DecodeString(r.text())
+	if err != nil {
+		r.fail("%v", err)
+	}
+	return bytes
 }
 
 func (r *parser) trap() Trap {

@@ -76,6 +76,9 @@ func (p *Program) String() string {
 	for _, s := range p.Shapes {
 		fmt.Fprintf(&b, "shape %d %s\n", s.Elem, nameOf(countNames[:], uint8(s.Count)))
 	}
+	for _, bytes := range p.Patterns {
+		fmt.Fprintf(&b, "bytes \"%x\"\n", bytes)
+	}
 	for _, f := range p.Funcs {
 		if b.Len() > 0 {
 			b.WriteByte('\n')

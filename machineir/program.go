@@ -21,6 +21,7 @@ type Program struct {
 	Traps     []Trap
 	Exits     []ExitCall
 	Shapes    []Shape
+	Patterns  []string // the bytes of constant vectors whose lanes differ
 	Data      core.Segment
 	Transfer  int // the number of words in the context's transfer area
 	Positions core.Positions

@@ -11,7 +11,7 @@ func (c *Checker) wellTypedPacked(in *Instr) bool {
 	case First:
 		return len(args) == 1 && from.IsVector() && t == from.Scalar()
 	case Signs:
-		return len(args) == 1 && from.IsVector() && from.Lane() == I8 && t == I64
+		return len(args) == 1 && from.IsVector() && !from.IsFloat() && t == I64
 	case StoreMasked:
 		return t == Void && len(args) == 3 && c.are(args[:1], Ptr) && from.IsVector() && from == c.f.Type(args[1]).AsInt()
 	}
@@ -23,8 +23,14 @@ func (c *Checker) wellTypedPacked(in *Instr) bool {
 		return t.Lane() == I64 && c.are(args, t, t)
 	case Iota:
 		return len(args) == 0 && in.Imm == t.Wrap(in.Imm)
-	case Nibbles:
-		return len(args) == 0
+	case Pattern:
+		return len(args) == 0 && within(in.Imm, c.p.Patterns) && len(c.p.Patterns[in.Imm]) == t.Size()
+	case Spread:
+		return c.are(args, I64)
+	case Compress:
+		return t.Bits() >= 32 && c.are(args, t.AsInt(), t)
+	case Gather:
+		return t.Bits() >= 32 && c.are(args, Ptr, t.AsInt(), t.AsInt())
 	case Lookup:
 		return t.Lane() == I8 && c.are(args, t, t)
 	case Permute:

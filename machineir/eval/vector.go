@@ -31,6 +31,17 @@ func (fr *frame) packed(v machineir.Value, in *machineir.Instr) error {
 		for lane, set := range fr.lanes(in.Args[0]) {
 			fr.lanes(v)[lane] = fr.lanes(in.Args[2+set])[lane]
 		}
+	case machineir.Compress:
+		if err := fr.checkMask(v, in.Args[0]); err != nil {
+			return err
+		}
+		rest := fr.lanes(v)
+		clear(rest)
+		for lane, set := range fr.lanes(in.Args[0]) {
+			if set != 0 {
+				rest[0], rest = fr.lanes(in.Args[1])[lane], rest[1:]
+			}
+		}
 	case machineir.Bitcast, machineir.Shuffle:
 		bytes, size := fr.bytes(in.Args[0]), in.Type.Lane().Size()
 		if in.Op == machineir.Shuffle {
@@ -68,8 +79,11 @@ func (fr *frame) packedLane(in *machineir.Instr, operands []int64, lane int) (re
 		return int64(uint32(x[lane])) * int64(uint32(y[lane]))
 	case machineir.Iota:
 		return int64(lane) * in.Imm
-	case machineir.Nibbles:
-		return in.Imm >> (lane % 16 * 4) & 15
+	case machineir.Pattern:
+		size := in.Type.Lane().Size()
+		return read([]byte(fr.p.Patterns[in.Imm][lane*size:][:size]))
+	case machineir.Spread:
+		return -(operands[0] >> lane & 1)
 	case machineir.Lookup:
 		return x[lane&^15+int(y[lane]&15)] &^ (y[lane] >> 7)
 	case machineir.Permute:
@@ -94,7 +108,7 @@ func (fr *frame) packedLane(in *machineir.Instr, operands []int64, lane int) (re
 		}
 	case machineir.Signs:
 		for i, b := range operands {
-			result |= b >> 7 & 1 << i
+			result |= b >> 63 & 1 << i
 		}
 	}
 	return result

@@ -30,6 +30,10 @@ func (l *legalizer) vectorExpansion(in *mir.Instr) expansion {
 		} else if !l.has(o, t, asm.Immediately) {
 			return (*legalizer).laneShift
 		}
+	case o == mir.RotL && !l.has(o, t, asm.Immediately):
+		return (*legalizer).rotate
+	case o == mir.Signs && !full && l.F.Type(in.Args[0]).Lane() == mir.I16:
+		return (*legalizer).signs
 	case o == mir.Narrow && !full:
 		return (*legalizer).narrow
 	case mir.Ext8S <= o && o <= mir.Ext32U && l.baseline():
@@ -41,6 +45,8 @@ func (l *legalizer) vectorExpansion(in *mir.Instr) expansion {
 		return (*legalizer).byteProduct
 	case o == mir.Mul && t.Lane() == mir.I64:
 		return (*legalizer).wideProduct
+	case (o == mir.MulHighU || o == mir.MulHighS) && t.Lane() == mir.I64:
+		return (*legalizer).wideHighProduct
 	case (o == mir.Mul || o == mir.MulHighU || o == mir.MulHighS) && t.Lane() == mir.I32:
 		return (*legalizer).product
 	}
@@ -182,6 +188,36 @@ func (l *legalizer) laneShift(in mir.Instr) {
 	l.Op(mir.Sub, l.Op(mir.Xor, l.Op(mir.ShrU, x, count), sign), sign)
 }
 
+// rotate rotates by a constant: with one shuffle if that moves whole bytes.
+func (l *legalizer) rotate(in mir.Instr) {
+	t, x := in.Type, in.Args[0]
+	count, _ := l.F.Const(in.Args[1])
+	if count%8 != 0 || l.baseline() {
+		l.Op(mir.Or, l.OpImm(mir.Shl, x, count), l.OpImm(mir.ShrU, x, -count))
+		return
+	}
+	within := int64(t.Lane().Size() - 1)
+	order := l.Pattern(l.program, t.As(mir.I8), func(i int) int64 { return int64(i)&15&^within | (int64(i)-count/8)&within })
+	l.Cast(l.Op(mir.Lookup, l.Cast(x, mir.I8), order), t.Lane())
+}
+
+// signs takes those of 16-bit lanes from bytes, to which saturation hands them on.
+func (l *legalizer) signs(in mir.Instr) {
+	low, high := l.halves(in.Args[0])
+	l.Convert(mir.Signs, mir.I64, l.Emit(mir.Instr{Op: mir.PackS, Type: l.F.Type(low).As(mir.I8)}, low, high))
+}
+
+// halves returns the first and the second 16 bytes of a vector. The second are zero if it has none.
+func (l *legalizer) halves(x value) (low, high value) {
+	from := l.F.Type(x)
+	half := mir.VectorOf(from.Lane(), 16/from.Lane().Size())
+	if from == half {
+		return x, l.Const(half, 0)
+	}
+	high = l.Emit(mir.Instr{Op: mir.Half, Type: half, Imm: 1}, x)
+	return l.Emit(mir.Instr{Op: mir.Half, Type: half}, x), high
+}
+
 // narrow halves the lanes until they are those of the result.
 func (l *legalizer) narrow(in mir.Instr) {
 	x := in.Args[0]
@@ -195,16 +231,11 @@ func (l *legalizer) narrow(in mir.Instr) {
 		case from.Lane() == mir.I16:
 			x, pack = l.OpImm(mir.And, x, 0xff), mir.PackU
 		}
-		half := mir.VectorOf(from.Lane(), 16/from.Lane().Size())
-		upper := l.Const(half, 0)
-		if from != half {
-			upper = l.Emit(mir.Instr{Op: mir.Half, Type: half, Imm: 1}, x)
-			x = l.Emit(mir.Instr{Op: mir.Half, Type: half}, x)
-		}
+		low, high := l.halves(x)
 		if from.Lane() == mir.I64 {
-			x = l.Cast(l.shuffle(x, upper, 0b10_00_10_00), mir.I32)
+			x = l.Cast(l.shuffle(low, high, 0b10_00_10_00), mir.I32)
 		} else {
-			x = l.Emit(mir.Instr{Op: pack, Type: half.As(from.Lane() - 1)}, x, upper)
+			x = l.Emit(mir.Instr{Op: pack, Type: l.F.Type(low).As(from.Lane() - 1)}, low, high)
 		}
 	}
 }
@@ -222,39 +253,4 @@ func (l *legalizer) extend(in mir.Instr) {
 		}
 		x = l.Cast(l.Op(mir.Zip, x, upper), from.Lane()+1)
 	}
-}
-
-// byteProduct multiplies the even and the odd bytes in lanes of 16 bits.
-func (l *legalizer) byteProduct(in mir.Instr) {
-	x, y := l.Cast(in.Args[0], mir.I16), l.Cast(in.Args[1], mir.I16)
-	even := l.OpImm(mir.And, l.Op(mir.Mul, x, y), 0xff)
-	l.Cast(l.Op(mir.Or, even, l.Op(mir.Mul, l.OpImm(mir.ShrU, x, 8), l.OpImm(mir.And, y, ^0xff))), mir.I8)
-}
-
-func (l *legalizer) wideProduct(in mir.Instr) {
-	x, y := in.Args[0], in.Args[1]
-	cross := l.Op(mir.Add, l.Op(mir.MulLowU, l.OpImm(mir.ShrU, x, 32), y), l.Op(mir.MulLowU, x, l.OpImm(mir.ShrU, y, 32)))
-	l.Op(mir.Add, l.Op(mir.MulLowU, x, y), l.OpImm(mir.Shl, cross, 32))
-}
-
-// product multiplies the even and the odd 32-bit lanes into 64 bits, and gathers one half of each product.
-func (l *legalizer) product(in mir.Instr) {
-	x, y, wide, halves := in.Args[0], in.Args[1], mir.MulLowU, int64(0b11_01_11_01)
-	switch {
-	case in.Op == mir.Mul:
-		halves = 0b10_00_10_00
-	case in.Op == mir.MulHighS && l.baseline():
-		excess := l.Op(mir.Add, l.Op(mir.And, l.OpImm(mir.ShrS, x, 31), y), l.Op(mir.And, l.OpImm(mir.ShrS, y, 31), x))
-		l.Op(mir.Sub, l.Op(mir.MulHighU, x, y), excess)
-		return
-	case in.Op == mir.MulHighS:
-		wide = mir.MulLowS
-	}
-	xs, ys := l.Cast(x, mir.I64), l.Cast(y, mir.I64)
-	even := l.Op(wide, xs, ys)
-	if _, known := l.F.Const(y); !known {
-		ys = l.OpImm(mir.ShrU, ys, 32)
-	}
-	grouped := l.shuffle(even, l.Op(wide, l.OpImm(mir.ShrU, xs, 32), ys), halves)
-	l.Cast(l.shuffle(grouped, grouped, 0b11_01_10_00), mir.I32)
 }

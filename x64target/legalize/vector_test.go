@@ -33,7 +33,7 @@ func vectorCases(target x64target.Target, t mir.Type) (cases []vectorCase) {
 		return c.Emit(mir.Instr{Op: mir.Mask, Type: t, Cond: cond}, x, y)
 	}
 	ops := []mir.Op{mir.MinS, mir.MinU, mir.MaxS, mir.MaxU, mir.Mul}
-	if t.Lane() == mir.I16 || t.Lane() == mir.I32 {
+	if t.Lane() >= mir.I16 {
 		ops = append(ops, mir.MulHighS, mir.MulHighU)
 	}
 	for _, o := range []mir.Op{mir.Shl, mir.ShrU, mir.ShrS} {
@@ -44,9 +44,17 @@ func vectorCases(target x64target.Target, t mir.Type) (cases []vectorCase) {
 			add(func(c cursor, x, _ value) value { return c.OpImm(o, x, count) }, o, count)
 		}
 	}
+	for _, count := range []int64{1, 8, 13, 24} {
+		if t.Lane() >= mir.I32 {
+			add(func(c cursor, x, _ value) value { return c.OpImm(mir.RotL, x, count) }, mir.RotL, count)
+		}
+	}
+	add(func(c cursor, x, _ value) value { return c.Convert(mir.Signs, mir.I64, x) }, "signs")
 	for _, o := range ops {
 		add(func(c cursor, x, y value) value { return c.Op(o, x, y) }, o)
-		add(func(c cursor, x, _ value) value { return c.OpImm(o, x, -77) }, o, -77)
+		for _, k := range []int64{-77, 0x6666666666666667} {
+			add(func(c cursor, x, _ value) value { return c.OpImm(o, x, k) }, o, k)
+		}
 	}
 	for cond := mir.Eq; cond <= mir.ULe; cond++ {
 		add(func(c cursor, x, y value) value { return c.Op(mir.Blend, mask(c, cond, x, y), x, c.Op(mir.Add, x, y)) }, "blend", cond)

@@ -13,8 +13,8 @@ var (
 	unsignedPredicates = [8]ir.Cond{ir.Eq, ir.ULt, ir.ULe, untracked, ir.Ne, ir.UGe, ir.UGt, untracked}
 )
 
-// masking runs an instruction that makes or uses a mask. K1 only ever holds the
-// signs of the lanes of some vector, and is understood only on lanes of that shape.
+// masking runs an instruction that makes or uses a mask. K1 holds eight bytes, which
+// each instruction that uses them reads as a vector with those bits for the signs of its lanes.
 func (c *CPU) masking(in *x86.Instr, size int) {
 	t, result := c.Terms, &c.Vector[in.Reg]
 	switch in.Does {
@@ -35,12 +35,15 @@ func (c *CPU) masking(in *x86.Instr, size int) {
 			c.set(in.Reg, signs)
 		}
 	case x86.FromMask:
-		*result = t.Signed(c.K1, in.Lane, size)
-		if !t.IsMask(in.Lane, *result) {
-			*result = term.Poison
-		}
+		*result = t.Spread(c.K1, in.Lane, size)
 	case x86.MaskToGeneral:
 		c.set(in.Reg, c.K1)
+	case x86.GeneralToMask:
+		c.K1 = c.Get(in.RM, 8)
+	case x86.Compress:
+		c.Vector[in.RM] = t.Binary(ir.Compress, in.Lane, t.Signed(c.K1, in.Lane, size), t.Low(c.Vector[in.Reg], size))
+	case x86.Gather:
+		c.gather(in, size)
 	case x86.Blend:
 		mask := t.Signed(c.K1, in.Lane, size)
 		if !in.Masked {
@@ -77,10 +80,29 @@ func (c *CPU) mask(in *x86.Instr, size int, cond ir.Cond) {
 	}
 }
 
-func (c *CPU) maskedAccess(in *x86.Instr, size int) Access {
-	mask := c.Terms.Signed(c.K1, in.Lane, size)
-	if !in.Masked {
-		mask = c.first(in, size)
+// accessMask returns the vector whose signs say which lanes an access touches.
+func (c *CPU) accessMask(in *x86.Instr, size int) term.Term {
+	if in.Masked {
+		return c.Terms.Signed(c.K1, in.Lane, size)
 	}
-	return Access{Size: size, Masked: true, Mask: c.Terms.Signs(in.Lane, mask)}
+	return c.first(in, size)
+}
+
+func (c *CPU) maskedAccess(in *x86.Instr, size int) Access {
+	return Access{Size: size, Masked: true, Mask: c.Terms.Signs(in.Lane, c.accessMask(in, size)), Lane: in.Lane.AsInt()}
+}
+
+// gather merges lanes from memory into a register. The model forgets the mask, which the instruction clears.
+func (c *CPU) gather(in *x86.Instr, size int) {
+	if 1<<in.Scale != in.Lane.Size() {
+		c.World.Refuse("its scale is not the size of a lane")
+	}
+	t, a := c.Terms, c.maskedAccess(in, size)
+	a.Gathers, a.Indices = true, t.Low(c.Vector[in.Indices], size)
+	c.Vector[in.Reg] = t.Blend(in.Lane, c.accessMask(in, size), c.World.Load(in, a), t.Low(c.Vector[in.Reg], size))
+	if in.Masked {
+		c.K1 = term.Poison
+	} else {
+		c.Vector[in.V] = term.Poison
+	}
 }

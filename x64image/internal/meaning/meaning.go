@@ -69,7 +69,7 @@ func Acts(in *ir.Instr) bool {
 // Invariant reports whether an op has the same value throughout an activation of its function.
 func Invariant(op ir.Op) bool {
 	switch op {
-	case ir.Const, ir.SlotAddr, ir.DataAddr, ir.Iota, ir.Nibbles:
+	case ir.Const, ir.SlotAddr, ir.DataAddr, ir.Iota, ir.Pattern:
 		return true
 	}
 	return false

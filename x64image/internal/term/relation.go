@@ -90,15 +90,39 @@ func (t *Table) Signs(lane ir.Type, x Term) Term {
 	if x == Poison {
 		return Poison
 	}
+	if n := t.nodes[x]; n.Op == SignExt && n.Lane == lane.AsInt() && n.Size > 8 && t.Size(n.A)/ir.Type(n.Detail).Size() == int(n.Size)/lane.Size() {
+		x, lane = n.A, ir.Type(n.Detail) // each lane keeps its sign
+	}
 	return t.intern(Node{Head{Op: ir.Signs, Lane: lane.AsInt(), Size: 8}, Args{A: x}, 0})
 }
 
-// Signed undoes Signs: it returns the vector of size bytes whose lanes gave the bits.
+// Signed undoes Signs: it returns a vector of size bytes whose lanes have the low bits of eight bytes for their signs.
 func (t *Table) Signed(bits Term, lane ir.Type, size int) Term {
-	if n := t.nodes[bits]; n.Op == ir.Signs && n.Lane == lane.AsInt() && t.Size(n.A) == size {
-		return n.A
+	lane = lane.AsInt()
+	if n := t.nodes[bits]; n.Op == ir.Signs && t.Size(n.A)/n.Lane.Size() == size/lane.Size() {
+		switch {
+		case n.Lane == lane:
+			return n.A
+		case n.Lane < lane:
+			return t.Convert(SignExt, n.Lane, lane, n.A, size)
+		}
 	}
-	return Poison
+	return t.spread(bits, lane, size)
+}
+
+// Spread is Signed, for the one such vector that is a mask.
+func (t *Table) Spread(bits Term, lane ir.Type, size int) Term {
+	if x := t.Signed(bits, lane, size); t.IsMask(lane, x) {
+		return x
+	}
+	return t.spread(bits, lane.AsInt(), size)
+}
+
+func (t *Table) spread(bits Term, lane ir.Type, size int) Term {
+	if t.Size(bits) != 8 {
+		return Poison
+	}
+	return t.intern(Node{Head{Op: ir.Spread, Lane: lane, Size: uint8(size)}, Args{A: bits}, 0})
 }
 
 // maskSearch is the most nodes that IsMask looks at.
@@ -116,7 +140,8 @@ func (t *Table) IsMask(lane ir.Type, x Term) bool {
 		switch {
 		case n.Op == ir.And || n.Op == ir.Or || n.Op == ir.Xor:
 			pending = append(pending, n.A, n.B)
-		case n.Op == ir.Mask && n.Lane.Size() >= lane.Size():
+		case (n.Op == ir.Mask || n.Op == ir.Spread) && n.Lane.Size() >= lane.Size():
+		case n.Op == SignExt && n.Size > 8 && n.Lane.Size() >= lane.Size() && t.IsMask(ir.Type(n.Detail), n.A):
 		case n.Op == ir.Const && (n.Imm == 0 || n.Imm == -1):
 		default:
 			return false

@@ -121,14 +121,14 @@ func (v *Validator) computePacked(x ir.Value, in *ir.Instr) term.Term {
 	switch in.Op {
 	case ir.MulLowS, ir.MulLowU, ir.Zip, ir.PackS, ir.PackU, ir.SumDiffs, ir.Lookup, ir.Permute:
 		return t.Binary(in.Op, lane, arg(0), arg(1))
-	case ir.Iota, ir.Nibbles:
+	case ir.Compress:
+		return t.Binary(in.Op, lane.AsInt(), arg(0), arg(1))
+	case ir.Pattern:
+		return t.Bytes([]byte(v.p.Patterns[in.Imm]))
+	case ir.Iota:
 		var bytes [64 + 8]byte // each lane is written as a word, over which the next is then written
 		for i := range in.Type.Lanes() {
-			x := int64(i) * in.Imm
-			if in.Op == ir.Nibbles {
-				x = in.Imm >> (4 * (i % 16)) & 15
-			}
-			binary.LittleEndian.PutUint64(bytes[i*lane.Size():], uint64(x))
+			binary.LittleEndian.PutUint64(bytes[i*lane.Size():], uint64(int64(i)*in.Imm))
 		}
 		return t.Bytes(bytes[:size])
 	case ir.Splat:
@@ -143,7 +143,11 @@ func (v *Validator) computePacked(x ir.Value, in *ir.Instr) term.Term {
 	case ir.Shuffle:
 		return t.Shuffle(arg(0), arg(1), uint8(in.Imm))
 	case ir.Signs:
-		return t.Signs(ir.I8, arg(0))
+		return t.Signs(v.f.Type(in.Args[0]).Lane(), arg(0))
+	case ir.Spread:
+		return t.Spread(arg(0), lane, size)
+	case ir.Gather:
+		return t.Blend(lane, arg(2), v.load(x, in, arg(0)), t.Const(size, 0))
 	case ir.Blend:
 		return t.Blend(lane, arg(0), arg(1), arg(2))
 	case ir.LoadMasked:

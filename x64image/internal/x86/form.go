@@ -81,6 +81,8 @@ const (
 	vexOnly // VEX even though it needs AVX-512
 	useV    // VEX and EVEX have an operand in vvvv
 
+	vectorIndex // the index of its address is a vector register
+
 	mayMask  // it may be under {k1}
 	mustMask // it is under {k1}
 	zeroes   // it has {z}
@@ -167,6 +169,9 @@ const (
 	Signs                                    // the general reg, or K1, = the top bit of each lane of r/m
 	FromMask                                 // reg = all bits of each lane from K1
 	MaskToGeneral                            // the general reg = K1
+	GeneralToMask                            // K1 = the general register r/m
+	Compress                                 // r/m = the lanes of reg where K1 is set, one after another, and then zeros
+	Gather                                   // reg = the lanes at r/m plus their indices, where the mask is set; the mask is K1 or v, and is cleared
 	Blend                                    // reg = r/m where the mask is set, else v; the mask is K1 or named by imm
 	LoadMasked                               // reg = r/m where the mask is set, else zero; the mask is K1 or v
 	StoreMasked                              // r/m = reg where the mask is set

@@ -14,7 +14,7 @@ const leafBits = 6
 
 // isLeaf reports whether an op has no operands, so that its value can be rematerialized anywhere.
 func isLeaf(o machineir.Op) bool {
-	return o == machineir.Const || o == machineir.Iota || o == machineir.Nibbles || o == machineir.SlotAddr || o == machineir.DataAddr
+	return o == machineir.Const || o == machineir.Iota || o == machineir.Pattern || o == machineir.SlotAddr || o == machineir.DataAddr
 }
 
 // shared returns a recent leaf that is equal to v, or else v.
@@ -45,10 +45,10 @@ func (s *Selector) rematerialize(in *machineir.Instr) asm.Inst {
 		return asm.Inst{Op: asm.MovSigned, Size: 8, Imm: in.Imm}
 	case in.Type == machineir.I64:
 		return asm.Inst{Op: asm.MovImm, Size: 8, Imm: in.Imm}
-	case in.Imm == 0:
+	case in.Imm == 0 && in.Op != machineir.Pattern:
 		return asm.Inst{Op: asm.ZeroVector}
 	}
-	return s.loadConstant(constantOf(in))
+	return s.loadConstant(s.constantOf(in))
 }
 
 // loadConstant returns the instruction that loads a constant into a vector register.

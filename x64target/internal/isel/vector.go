@@ -25,6 +25,7 @@ func (s *Selector) vector(v value, in *mir.Instr) bool {
 		s.emitAt(s.row(o-mir.Load8S+mir.Ext8S, t, lane), size, v, 0, s.addressOf(in))
 	case o == mir.Bitcast, o == mir.Half && in.Imm == 0, o == mir.First && t.IsFloat():
 		s.emit(asm.Copy, size, v, s.bits(x), 0)
+	case s.Target >= x64target.AVX512 && s.underK(v, in):
 	case o == mir.Narrow:
 		s.emit(s.row(o, t, asm.Variant(from.Lane())), s.size(x), v, s.bits(x), 0)
 	case o.Info().Form == mir.Convert:
@@ -37,7 +38,7 @@ func (s *Selector) vector(v value, in *mir.Instr) bool {
 		s.emitPacked(s.row(o, t, asm.Plain), size, v, 0, x)
 	case o == mir.Splat && t.IsFloat():
 		s.emit(s.row(o, t, asm.Immediately), size, v, 0, s.reg(x)).Imm = int64(bySize(s.size(x), 0x00, 0x44))
-	case o == mir.Shl || o == mir.ShrU || o == mir.ShrS:
+	case o == mir.Shl || o == mir.ShrU || o == mir.ShrS || o == mir.RotL:
 		if count, ok := s.f.Const(y); ok {
 			s.emit(s.row(o, t, asm.Immediately), size, v, s.bits(x), 0).Imm = count & int64(t.Bits()-1)
 		} else {
@@ -51,7 +52,6 @@ func (s *Selector) vector(v value, in *mir.Instr) bool {
 		s.emitPacked(s.row(o, t, asm.Plain), size, v, s.bits(y), x)
 	case o == mir.Zip:
 		s.packedBinary(s.row(o, t.AsInt(), asm.Plain), v, x, y)
-	case s.Target >= x64target.AVX512 && s.underK(v, in):
 	case s.masked(v, in):
 	default:
 		s.packedBinary(s.row(o, t, asm.Plain), v, x, y).Imm = in.Imm
@@ -124,11 +124,25 @@ func (s *Selector) masked(v value, in *mir.Instr) bool {
 	case o == mir.StoreMasked:
 		s.emitAt(s.row(o, s.f.Type(args[2]), asm.Plain), s.size(args[1]), 0, s.bits(args[2]), s.addressOf(in)).Uses[asm.C] = s.bits(args[1])
 	case o == mir.Signs:
-		s.emit(s.row(o, mir.I8, asm.Plain), s.size(args[0]), v, 0, s.bits(args[0]))
+		s.emit(s.row(o, s.f.Type(args[0]), asm.Plain), s.size(args[0]), v, 0, s.bits(args[0]))
+	case o == mir.Gather:
+		mask := s.temp(asm.Vector, size) // a copy, as the instruction clears it
+		s.emit(asm.MovAps, size, mask, 0, s.bits(args[2]))
+		s.gather(v, in, asm.Plain).Uses[asm.C] = mask
 	default:
 		return false
 	}
 	return true
+}
+
+// gather emits a Gather but for its mask. The instruction merges its lanes into a register, which is cleared first.
+func (s *Selector) gather(v value, in *mir.Instr, variant asm.Variant) *lir.Inst {
+	size := s.size(v)
+	zero := s.temp(asm.Vector, size)
+	s.emit(asm.ZeroVector, 0, zero, 0, 0)
+	inst := s.emitAt(s.row(in.Op, in.Type.AsInt(), variant), size, v, zero, address{base: in.Args[0], disp: in.Imm})
+	inst.Uses[asm.Index], inst.Scale = s.bits(in.Args[1]), uint8(bySize(uint8(in.Type.Lane().Size()), 2, 3))
+	return inst
 }
 
 // floatOperands returns the operands of a Mask of floats in the order in which they are compared, and the immediate.
@@ -140,91 +154,18 @@ func floatOperands(in *mir.Instr) (x, y value, imm int64) {
 	return in.Args[0], in.Args[1], imm
 }
 
-const k1 = asm.K0 + 1
-
-// underK selects an operation whose mask passes through K1, and reports whether it is one.
-func (s *Selector) underK(v value, in *mir.Instr) bool {
-	t, size, args := in.Type.AsInt(), s.size(v), in.Args
-	switch o := in.Op; {
-	case o == mir.Mask || o == mir.And && s.onlyCompares(args[0]) && s.single(args[1], mir.Mask) != nil:
-		s.compareToK(in, asm.None)
-		s.emit(s.row(mir.Mask, t, asm.FromK), size, v, 0, 0).In[asm.B] = k1
-	case o == mir.Blend:
-		s.toK(args[0])
-		s.emitPacked(s.row(o, t, asm.UnderK), size, v, s.bits(args[2]), args[1]).In[asm.K] = k1
-	case o == mir.LoadMasked:
-		s.toK(args[1])
-		s.emitAt(s.row(o, t, asm.UnderK), size, v, 0, s.addressOf(in)).In[asm.K] = k1
-	case o == mir.StoreMasked:
-		s.toK(args[2])
-		s.emitAt(s.row(o, s.f.Type(args[2]), asm.UnderK), s.size(args[1]), 0, s.bits(args[1]), s.addressOf(in)).In[asm.K] = k1
-	case o == mir.Signs:
-		s.toK(args[0])
-		s.emit(s.row(o, mir.I8, asm.FromK), 8, v, 0, 0).In[asm.B] = k1
-	default:
-		return false
-	}
-	return true
-}
-
-// comparison returns the instruction of a mask that only the current site uses, if it
-// can be computed in K1: a Mask, or an And whose second operand is one.
-func (s *Selector) comparison(v value) *mir.Instr {
-	if and := s.single(v, mir.And); and != nil && s.single(and.Args[1], mir.Mask) != nil {
-		return and
-	}
-	return s.single(v, mir.Mask)
-}
-
-// onlyCompares reports whether a comparison takes in no mask from a vector register.
-func (s *Selector) onlyCompares(v value) bool {
-	in := s.comparison(v)
-	return in != nil && (in.Op == mir.Mask || s.onlyCompares(in.Args[0]))
-}
-
-// toK brings a mask into K1.
-func (s *Selector) toK(mask value) {
-	if in := s.comparison(mask); in != nil {
-		s.compareToK(in, asm.None)
-		return
-	}
-	s.emit(s.row(mir.Mask, s.f.Type(mask), asm.ToK), s.size(mask), 0, 0, s.bits(mask)).Dst = k1
-}
-
-// compareToK computes a comparison in K1, under the write mask k.
-func (s *Selector) compareToK(in *mir.Instr, k asm.Reg) {
-	x, y, cond := in.Args[0], in.Args[1], in.Cond
-	variant, imm := asm.SignedToK, int64(0)
-	switch {
-	case in.Op == mir.And:
-		s.toK(x)
-		s.compareToK(&s.f.Instrs[y], k1)
-		return
-	case cond.IsFloat():
-		x, y, imm = floatOperands(in)
-	default:
-		if s.packedLoad(x) != nil {
-			x, y, cond = y, x, cond.Swap()
-		}
-		if cond.IsUnsigned() {
-			variant, cond = asm.UnsignedToK, cond.Signed()
-		}
-		imm = [...]int64{mir.Eq: 0, mir.Lt: 1, mir.Le: 2, mir.Ne: 4, mir.Ge: 5, mir.Gt: 6}[cond]
-	}
-	compare := s.emitPacked(s.row(mir.Mask, s.f.Type(x), variant), s.size(x), 0, s.bits(x), y)
-	compare.Dst, compare.In[asm.K], compare.Imm = k1, k, imm
-}
-
-// constantOf returns the bytes of a Const, an Iota or a Nibbles.
-func constantOf(in *mir.Instr) lir.Constant {
+// constantOf returns the bytes of a Const, an Iota or a Pattern.
+func (s *Selector) constantOf(in *mir.Instr) lir.Constant {
 	c := lir.Constant{Size: uint8(in.Type.Size())}
+	if in.Op == mir.Pattern {
+		copy(c.Bytes[:], s.Program.Patterns[in.Imm])
+		return c
+	}
 	size := in.Type.Lane().Size()
 	for i := range in.Type.Lanes() {
 		x := in.Imm
 		if in.Op == mir.Iota {
 			x *= int64(i)
-		} else if in.Op == mir.Nibbles {
-			x = x >> (i % 16 * 4) & 15
 		}
 		var lane [8]byte
 		binary.LittleEndian.PutUint64(lane[:], uint64(x))

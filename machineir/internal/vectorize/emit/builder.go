@@ -10,7 +10,8 @@ import (
 // A builder writes idioms of Machine IR. It knows nothing of the plan.
 type builder struct {
 	mir.Cursor
-	untidy bool // whether it has left constants to fold or to hoist
+	program *mir.Program
+	untidy  bool // whether it has left constants to fold or to hoist
 }
 
 // blockFor returns a new block whose parameters have the types of the values.
@@ -99,13 +100,9 @@ func (b *builder) firstLanes(n mir.Value) mir.Value {
 	return b.Emit(mir.Instr{Op: mir.Mask, Type: t, Cond: mir.Gt}, n, b.Emit(mir.Instr{Op: mir.Iota, Type: t, Imm: 1}))
 }
 
-// nibbles returns the constant of type t whose lanes are what a function gives.
-func (b *builder) nibbles(t mir.Type, of func(i int) int) mir.Value {
-	var imm int64
-	for i := range min(t.Lanes(), 16) {
-		imm |= int64(of(i)&15) << (4 * i)
-	}
-	return b.Emit(mir.Instr{Op: mir.Nibbles, Type: t, Imm: imm})
+// pattern returns the constant of type t whose lanes are what a function gives.
+func (b *builder) pattern(t mir.Type, of func(i int) int) mir.Value {
+	return b.Pattern(b.program, t, func(i int) int64 { return int64(of(i)) })
 }
 
 // shuffle fills each lane of x, taken as I8 within every 16 bytes or as I32 across all, from the one that a function names.
@@ -117,7 +114,7 @@ func (b *builder) shuffle(x mir.Value, lane mir.Type, from func(i int) int) mir.
 		}
 		o = mir.Permute
 	}
-	return b.Cast(b.Op(o, b.Cast(x, lane), b.nibbles(t.As(lane), from)), t.Lane())
+	return b.Cast(b.Op(o, b.Cast(x, lane), b.pattern(t.As(lane), func(i int) int { return from(i%16) & 15 })), t.Lane())
 }
 
 // pad spreads records of size bytes over the lanes of x: each group of 16 bytes takes 12, and then each record moves within its group.
@@ -139,7 +136,7 @@ func (b *builder) byteSwap(x mir.Value) mir.Value {
 // popCount looks up each half of each byte in a table, and sums the bytes of each lane.
 func (b *builder) popCount(x mir.Value) mir.Value {
 	t := b.F.Type(x)
-	table := b.nibbles(t.As(mir.I8), func(i int) int { return bits.OnesCount(uint(i)) })
+	table := b.pattern(t.As(mir.I8), func(i int) int { return bits.OnesCount(uint(i % 16)) })
 	count := func(x mir.Value) mir.Value { return b.Op(mir.Lookup, table, b.OpImm(mir.And, b.Cast(x, mir.I8), 15)) }
 	counts := b.Op(mir.Add, count(x), count(b.OpImm(mir.ShrU, b.Cast(x, mir.I16), 4)))
 	switch t.Lane() {

@@ -27,7 +27,7 @@ import (
 // Loop writes the guards and the vector loops. It reports whether the code holds constants to fold or to hoist.
 func Loop(e *ssa.Editor, p *plan.Plan, s plan.Schedule) (untidy bool) {
 	g := p.Graph
-	b := &builder{untidy: g.At(p.Count).Op == mir.Const || len(p.Loops) > 1}
+	b := &builder{program: e.Program, untidy: g.At(p.Count).Op == mir.Const || len(p.Loops) > 1}
 	v := &values{b: b, plan: p, layout: layout{b: b}, written: make([]mir.Value, g.Len()*plan.MaxParts)}
 	scalar, skip := enter(e, b, p)
 	n := guards(v, s, skip)
