@@ -5,7 +5,6 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
-	"github.com/residua/residua/x64native/internal/trace"
 )
 
 // memory evaluates loads and stores on the current state.
@@ -21,8 +20,11 @@ type memory struct {
 		deferred(location)
 		flushed(location)
 	}
-	others  []cell            // a buffer
-	lookups map[string]uint64 // a host that looks up each type of map
+	// unresolved is told of deferred stores that an access cannot be told from. It makes them, or panics.
+	unresolved func(*class)
+	fixed      map[field]bool
+	others     []cell            // a buffer
+	lookups    map[string]uint64 // a host that looks up each type of map
 }
 
 // address returns an address in terms of all that is known, and has it computed.
@@ -40,6 +42,9 @@ func (m *memory) address(t *term) *term {
 		}
 		if !slices.Equal(args, t.args) {
 			restated := m.rebuild(t, args...)
+			if t.op == op.Index {
+				restated = m.reindex(t, args[0], args[1])
+			}
 			restated.class = t.class
 			return m.address(restated)
 		}
@@ -48,10 +53,19 @@ func (m *memory) address(t *term) *term {
 	return t
 }
 
+// reindex is rebuild for an Index, whose view may have been found to be part of another.
+func (ts *terms) reindex(t, view, i *term) *term {
+	root, low := ts.root(view)
+	if root == view {
+		return ts.rebuild(t, view, i)
+	}
+	return ts.intern(operation{op: op.Index, typ: t.typ, imm: 1}, root, ts.sum(low, i, 1))
+}
+
 // index returns the address of an element of any view.
 func (m *memory) index(ref *core.Type, view, i *term) *term {
 	root, low := m.root(view)
-	at := term{op: op.Index, typ: ref}
+	at := operation{op: op.Index, typ: ref}
 	if root != view && (root.kind() != op.Ref || low != m.zero(core.I64) || m.length(view) != m.length(root)) {
 		m.guard(m.test(below, i, m.length(view)), guess{site: m.site})
 		if root.kind() == op.Slice {
@@ -88,15 +102,17 @@ func (st *state) reading(c *class, args ...*term) []*term {
 // content returns the term for what real memory holds at an address. It is not computed yet.
 func (m *memory) content(address *term) *term {
 	c := m.classes.of(address)
-	t := term{op: op.Load, typ: m.source.Canonical(address.typ.Elem()), guest: c.elements || c == c.family.unknown}
-	args := [3]*term{address}
-	return m.intern(t, m.reading(c, args[:1]...)...)
+	t := operation{op: op.Load, typ: m.source.Canonical(address.typ.Elem()), guest: c.elements || c == c.family.unknown}
+	if c == c.family.unknown {
+		return m.intern(t, address, m.version(c.family.whole))
+	}
+	return m.intern(t, address, m.version(c), m.version(c.family.unknown))
 }
 
 // load gives what the VM would read at an address.
 func (m *memory) load(address *term, access access) *term {
 	address = m.separate(m.address(address), access)
-	if i := m.find(locate(address)); i >= 0 {
+	if i := m.find(m.locate(address)); i >= 0 {
 		return m.current(m.cells[i].value)
 	}
 	if address.virtual {
@@ -104,33 +120,14 @@ func (m *memory) load(address *term, access access) *term {
 	}
 	x := m.content(address)
 	if access.op != nil && access.op.Op == op.AtomicLoad {
-		x = m.intern(term{op: op.AtomicLoad, typ: x.typ}, append(slices.Clip(x.args), m.version(m.classes.atomics))...)
+		x = m.intern(operation{op: op.AtomicLoad, typ: x.typ}, append(slices.Clip(x.args), m.version(m.classes.atomics))...)
 	}
 	if access.op != nil && access.op.Stable {
-		x = m.intern(term{op: op.Load, typ: x.typ}, address)
+		x = m.intern(operation{op: op.Load, typ: x.typ}, address)
 	}
 	x = m.resolve(x)
 	m.place(x)
 	return m.speculate(x, address, access.op)
-}
-
-// minSteady is how many runs must have loaded one value for it to be taken for a constant.
-const minSteady = 4
-
-// speculate guards that an integer or string has the one value that it was seen with, if it is likely to be part of
-// the guest program: in one of its constants, or in a field that is only ever read, such as a function's arity.
-func (m *memory) speculate(x, address *term, o *trace.Op) *term {
-	g, class := guess{kind: oneValue, site: m.site}, m.classes.of(address)
-	if o == nil || o.Steady < minSteady || x.op != op.Load || x.kind().IsFloat() || m.hints.refuted[g] > 0 {
-		return x
-	}
-	if !extent(address).isConstant() && (x.typ.HasPointers() || address.op != op.Field || !address.guest || class.stored) {
-		return x
-	}
-	class.steady = class.steady || !extent(address).isConstant()
-	value := m.constant(x.typ, o.Value)
-	m.guardEqual(x, value, g)
-	return value
 }
 
 func (m *memory) store(address, x *term, access access) {
@@ -139,8 +136,10 @@ func (m *memory) store(address, x *term, access access) {
 		address = m.address(m.real(address))
 	}
 	address = m.separate(address, access)
-	c := cell{locate(address), address, x, m.classes.of(address), access.op, true}
-	m.changed = m.changed || c.class.steady && !c.class.stored
+	c := cell{m.locate(address), address, x, m.classes.of(address), access.op, true}
+	if c.class.steady && !c.class.stored {
+		m.changed = true
+	}
 	c.class.stored = true
 	if address.virtual {
 		m.put(c)
@@ -164,7 +163,7 @@ func (m *memory) flush(wanted func(*cell) bool) {
 	for i := range cells {
 		cells[i].value = m.real(cells[i].value)
 	}
-	var written []*class
+	written := make([]*class, 0, 16)
 	for _, c := range cells {
 		m.add(instr{kind: storing, x: c.address, y: c.value})
 		m.effects.flushed(c.location)
@@ -191,7 +190,7 @@ func (m *memory) write(c *class) {
 }
 
 // newVersion returns a new version of a class, or of all memory if c is nil.
-func (m *memory) newVersion(c *class) *term { return m.fresh(term{op: version}, slot{class: c}) }
+func (m *memory) newVersion(c *class) *term { return m.fresh(operation{op: version}, slot{class: c}) }
 
 // forget starts a state in which nothing is deferred, and nothing known of memory.
 func (m *memory) forget() { m.state, m.checkpoint = state{epoch: m.newVersion(nil)}, nil }
