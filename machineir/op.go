@@ -125,7 +125,6 @@ const (
 	Signs       // x: an I64 whose bit i is the top bit of lane i
 	Spread      // an I64: the mask whose lane i is set if bit i is
 	Compress    // mask, x, on lanes of 4 or 8 bytes: the lanes of x where the mask is set, one after another, and then zeros
-	Gather      // pointer, indices, mask, on lanes of 4 or 8 bytes: LoadMasked, each lane as many lanes on as its signed index says
 	Blend       // mask, a, b: a where the mask is set, else b
 	LoadMasked  // pointer, mask: reads only the lanes where the mask is set; the others are zero
 	StoreMasked // pointer, value, mask: writes only the lanes where the mask is set
@@ -296,7 +295,6 @@ var table = [numOps]Info{
 	Signs:       {Name: "signs", Traits: ints | Packed},
 	Spread:      {Name: "spread", Traits: ints | Packed},
 	Compress:    {Name: "compress", Traits: numbers | Packed},
-	Gather:      {Name: "gather", Traits: Addresses | OnInts | OnFloats | Packed | HasImm},
 	Blend:       {Name: "blend", Traits: numbers | Packed},
 	LoadMasked:  {Name: "loadmasked", Traits: Addresses | OnInts | OnFloats | Packed | HasImm},
 	StoreMasked: {Name: "storemasked", Traits: Addresses | Acts | Packed | HasImm},

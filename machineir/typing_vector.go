@@ -29,8 +29,6 @@ func (c *Checker) wellTypedPacked(in *Instr) bool {
 		return c.are(args, I64)
 	case Compress:
 		return t.Bits() >= 32 && c.are(args, t.AsInt(), t)
-	case Gather:
-		return t.Bits() >= 32 && c.are(args, Ptr, t.AsInt(), t.AsInt())
 	case Lookup:
 		return t.Lane() == I8 && c.are(args, t, t)
 	case Permute:

@@ -101,11 +101,7 @@ func (fr *frame) access(v machineir.Value, in *machineir.Instr) error {
 			}
 			continue
 		}
-		index := int64(lane)
-		if in.Op == machineir.Gather {
-			index = fr.lanes(in.Args[1])[lane]
-		}
-		p := pointer{base.at + in.Imm + index*size, base.region}
+		p := pointer{base.at + in.Imm + int64(lane)*size, base.region}
 		bytes, err := fr.reach(v, p, size, stores)
 		if err != nil {
 			return err

@@ -34,6 +34,8 @@ func (l *legalizer) vectorExpansion(in *mir.Instr) expansion {
 		return (*legalizer).rotate
 	case o == mir.Signs && !full && l.F.Type(in.Args[0]).Lane() == mir.I16:
 		return (*legalizer).signs
+	case o == mir.Spread && !full && t.Lane() != mir.I8:
+		return (*legalizer).spread
 	case o == mir.Narrow && !full:
 		return (*legalizer).narrow
 	case mir.Ext8S <= o && o <= mir.Ext32U && l.baseline():
@@ -205,6 +207,16 @@ func (l *legalizer) rotate(in mir.Instr) {
 func (l *legalizer) signs(in mir.Instr) {
 	low, high := l.halves(in.Args[0])
 	l.Convert(mir.Signs, mir.I64, l.Emit(mir.Instr{Op: mir.PackS, Type: l.F.Type(low).As(mir.I8)}, low, high))
+}
+
+// spread tests one bit in each lane. Lanes of bytes are too narrow to hold them all, so the vectorizer asks for none.
+func (l *legalizer) spread(in mir.Instr) {
+	t, bits := in.Type, in.Args[0]
+	if t.Lane() != mir.I64 {
+		bits = l.Convert(mir.Narrow, mir.I32, bits)
+	}
+	own := l.Pattern(l.program, t, func(i int) int64 { return 1 << i })
+	l.laneMask(mir.Eq, l.Op(mir.And, l.Convert(mir.Splat, t, bits), own), own)
 }
 
 // halves returns the first and the second 16 bytes of a vector. The second are zero if it has none.

@@ -50,6 +50,11 @@ func vectorCases(target x64target.Target, t mir.Type) (cases []vectorCase) {
 		}
 	}
 	add(func(c cursor, x, _ value) value { return c.Convert(mir.Signs, mir.I64, x) }, "signs")
+	if t.Lane() != mir.I8 {
+		add(func(c cursor, x, _ value) value {
+			return c.Convert(mir.Spread, t, c.Convert(mir.First, mir.I64, c.Cast(x, mir.I64)))
+		}, "spread")
+	}
 	for _, o := range ops {
 		add(func(c cursor, x, y value) value { return c.Op(o, x, y) }, o)
 		for _, k := range []int64{-77, 0x6666666666666667} {

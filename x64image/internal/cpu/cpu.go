@@ -40,9 +40,6 @@ type Access struct {
 	Masked bool      // whether it touches only some lanes; a load clears the others
 	Mask   term.Term // those lanes, as term.Table.Signs gives them
 	Lane   ir.Type   // their width, as an integer type
-	// Gathers says that each lane is as many lanes from the address as its signed index says.
-	Gathers bool
-	Indices term.Term
 }
 
 // World is everything outside the registers that an instruction can touch or disturb.

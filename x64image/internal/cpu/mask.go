@@ -2,7 +2,6 @@ package cpu
 
 import (
 	ir "github.com/residua/residua/machineir"
-	"github.com/residua/residua/x64image/internal/term"
 	"github.com/residua/residua/x64image/internal/x86"
 )
 
@@ -42,8 +41,6 @@ func (c *CPU) masking(in *x86.Instr, size int) {
 		c.K1 = c.Get(in.RM, 8)
 	case x86.Compress:
 		c.Vector[in.RM] = t.Binary(ir.Compress, in.Lane, t.Signed(c.K1, in.Lane, size), t.Low(c.Vector[in.Reg], size))
-	case x86.Gather:
-		c.gather(in, size)
 	case x86.Blend:
 		mask := t.Signed(c.K1, in.Lane, size)
 		if !in.Masked {
@@ -80,29 +77,10 @@ func (c *CPU) mask(in *x86.Instr, size int, cond ir.Cond) {
 	}
 }
 
-// accessMask returns the vector whose signs say which lanes an access touches.
-func (c *CPU) accessMask(in *x86.Instr, size int) term.Term {
-	if in.Masked {
-		return c.Terms.Signed(c.K1, in.Lane, size)
-	}
-	return c.first(in, size)
-}
-
 func (c *CPU) maskedAccess(in *x86.Instr, size int) Access {
-	return Access{Size: size, Masked: true, Mask: c.Terms.Signs(in.Lane, c.accessMask(in, size)), Lane: in.Lane.AsInt()}
-}
-
-// gather merges lanes from memory into a register. The model forgets the mask, which the instruction clears.
-func (c *CPU) gather(in *x86.Instr, size int) {
-	if 1<<in.Scale != in.Lane.Size() {
-		c.World.Refuse("its scale is not the size of a lane")
+	mask := c.Terms.Signed(c.K1, in.Lane, size)
+	if !in.Masked {
+		mask = c.first(in, size)
 	}
-	t, a := c.Terms, c.maskedAccess(in, size)
-	a.Gathers, a.Indices = true, t.Low(c.Vector[in.Indices], size)
-	c.Vector[in.Reg] = t.Blend(in.Lane, c.accessMask(in, size), c.World.Load(in, a), t.Low(c.Vector[in.Reg], size))
-	if in.Masked {
-		c.K1 = term.Poison
-	} else {
-		c.Vector[in.V] = term.Poison
-	}
+	return Access{Size: size, Masked: true, Mask: c.Terms.Signs(in.Lane, mask), Lane: in.Lane.AsInt()}
 }

@@ -146,8 +146,6 @@ func (v *Validator) computePacked(x ir.Value, in *ir.Instr) term.Term {
 		return t.Signs(v.f.Type(in.Args[0]).Lane(), arg(0))
 	case ir.Spread:
 		return t.Spread(arg(0), lane, size)
-	case ir.Gather:
-		return t.Blend(lane, arg(2), v.load(x, in, arg(0)), t.Const(size, 0))
 	case ir.Blend:
 		return t.Blend(lane, arg(0), arg(1), arg(2))
 	case ir.LoadMasked:

@@ -109,15 +109,12 @@ func (v *Validator) matchLoad(address term.Term, a cpu.Access) term.Term {
 
 // access describes what a load or store of the IR touches.
 func (v *Validator) access(in *ir.Instr, size int) cpu.Access {
-	if in.Op != ir.LoadMasked && in.Op != ir.StoreMasked && in.Op != ir.Gather {
+	if in.Op != ir.LoadMasked && in.Op != ir.StoreMasked {
 		return cpu.Access{Size: size}
 	}
 	mask := in.Args[len(in.Args)-1]
-	a := cpu.Access{Size: size, Masked: true, Mask: v.terms.Signs(v.f.Type(mask).Lane(), v.term(mask)), Lane: v.f.Type(mask).Lane()}
-	if in.Op == ir.Gather {
-		a.Gathers, a.Indices = true, v.term(in.Args[1])
-	}
-	return a
+	lane := v.f.Type(mask).Lane()
+	return cpu.Access{Size: size, Masked: true, Mask: v.terms.Signs(lane, v.term(mask)), Lane: lane}
 }
 
 func (v *Validator) write(in *x86.Instr, a cpu.Access, x term.Term) {

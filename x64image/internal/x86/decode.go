@@ -141,9 +141,6 @@ func (r *reader) instr(in *Instr) error {
 	if traits&plusCC != 0 {
 		in.CC = CC(r.opcode & 15)
 	}
-	if traits&vectorIndex != 0 && Reg(r.bytes[r.n%window]&7) != RSP {
-		return ErrUnknown // it must have a SIB byte
-	}
 	var used uint8 // the bits of REX that extend an operand
 	if traits&bare == 0 {
 		var ok bool
@@ -263,9 +260,7 @@ func (r *reader) modRM(in *Instr) (used uint8, shortest bool) {
 		sib := r.next()
 		rm, in.Scale, in.Index = Reg(sib&7), sib>>6, Reg(sib>>3&7)|Reg(r.rex&rexX)<<2
 		used |= rexX
-		if in.Traits&vectorIndex != 0 {
-			in.Indices, in.Index = in.Index, None
-		} else if in.Index == RSP {
+		if in.Index == RSP {
 			in.Index, shortest = None, rm == RSP && in.Scale == 0
 		}
 		if mod == 0 && rm == RBP {
@@ -307,9 +302,6 @@ func (r *reader) immediate(in *Instr) {
 }
 
 func (in *Instr) operandsFit() bool {
-	if in.Traits&vectorIndex != 0 && (in.Reg == in.Indices || in.Encoding == VEX && (in.V == in.Reg || in.V == in.Indices)) {
-		return false // the processor would fault
-	}
 	if in.InMemory() {
 		return in.Traits&regOnly == 0 && (in.Base != None || in.Does == Address)
 	}

@@ -48,7 +48,7 @@ func TestFormsAgreeWithX86asm(t *testing.T) {
 var conditions = strings.Fields("o no b ae e ne be a s ns p np l ge le g")
 
 func mnemonic(in x86.Instr) string {
-	switch general := in.Does <= x86.Return || in.Does == x86.MaskToGeneral; {
+	switch general := in.Does <= x86.Return || in.Name == "kmovq"; {
 	case in.Does == x86.SetIf || in.Does == x86.MoveIf || in.Does == x86.JumpIf:
 		return in.Name + conditions[in.CC]
 	case in.Encoding == x86.EVEX && in.Does == x86.Round:
@@ -123,7 +123,7 @@ func operands(in x86.Instr) []x86.Reg {
 		return slices.Concat(reg, rm, v)
 	case x86.ShiftLanes:
 		return slices.Concat(v, rm)
-	case x86.MoveTo, x86.ArithTo, x86.CompareTo, x86.Exchange, x86.Store, x86.ToGeneral, x86.NarrowTo, x86.UpperHalf, x86.StoreMasked:
+	case x86.MoveTo, x86.ArithTo, x86.CompareTo, x86.Exchange, x86.Store, x86.ToGeneral, x86.NarrowTo, x86.UpperHalf, x86.StoreMasked, x86.Compress:
 		return slices.Concat(rm, v, reg)
 	case x86.Blend:
 		if !in.Masked {

@@ -81,8 +81,6 @@ const (
 	vexOnly // VEX even though it needs AVX-512
 	useV    // VEX and EVEX have an operand in vvvv
 
-	vectorIndex // the index of its address is a vector register
-
 	mayMask  // it may be under {k1}
 	mustMask // it is under {k1}
 	zeroes   // it has {z}
@@ -171,7 +169,6 @@ const (
 	MaskToGeneral                            // the general reg = K1
 	GeneralToMask                            // K1 = the general register r/m
 	Compress                                 // r/m = the lanes of reg where K1 is set, one after another, and then zeros
-	Gather                                   // reg = the lanes at r/m plus their indices, where the mask is set; the mask is K1 or v, and is cleared
 	Blend                                    // reg = r/m where the mask is set, else v; the mask is K1 or named by imm
 	LoadMasked                               // reg = r/m where the mask is set, else zero; the mask is K1 or v
 	StoreMasked                              // r/m = reg where the mask is set

@@ -64,7 +64,6 @@ type Instr struct {
 
 	Base, Index Reg
 	Scale       uint8 // the index is shifted left by it
-	Indices     Reg   // of a gather, whose Index is None: the vector register that has one for each lane
 	Disp        int32
 	Imm         int64 // sign-extended
 

@@ -55,10 +55,6 @@ var vectorForms = []Form{
 	{"kmovq", xF2 | x0F | 0x92, l128 | vexOnly | w1 | regOnly | maskReg, avx512, GeneralToMask, 0, 0, 0},
 	{"pcompressd", p38 | 0x8b, packed | regOnly | mustMask | zeroes, avx512, Compress, 0, ir.I32, 0},
 	{"pcompressq", p38 | 0x8b, packed | regOnly | mustMask | zeroes | w1, avx512, Compress, 0, ir.I64, 0},
-	{"pgatherdd", p38 | 0x90, l128 | l256 | memOnly | vectorIndex | useV, avx2, Gather, 0, ir.I32, 0},
-	{"pgatherqq", p38 | 0x91, l128 | l256 | memOnly | vectorIndex | useV | w1, avx2, Gather, 0, ir.I64, 0},
-	{"pgatherdd", p38 | 0x90, packed | memOnly | vectorIndex | mustMask, avx512, Gather, 0, ir.I32, 0},
-	{"pgatherqq", p38 | 0x91, packed | memOnly | vectorIndex | mustMask | w1, avx512, Gather, 0, ir.I64, 0},
 
 	{"cvtdq2ps", x0F | 0x5b, packed | Floats, base, Convert, ir.IntToFloat, ir.F32, ir.I32},
 	{"cvtdq2pd", xF3 | x0F | 0xe6, packed | Floats, base, Convert, ir.IntToFloat, ir.F64, ir.I32},

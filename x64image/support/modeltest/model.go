@@ -33,9 +33,6 @@ func (m *model) begin(r *rand.Rand, target x64target.Target, last *x86.Form, sta
 	operand := cmp.Or(last.From, lane)
 	vector := func(size int) term.Term {
 		x := m.symbol(size, operand)
-		if last.Does == x86.Gather && r.IntN(2) == 0 {
-			return t.Binary(ir.Sub, lane, t.Binary(ir.And, lane, x, t.Repeat(size, lane, 7)), t.Repeat(size, lane, 1)) // indices near the operand
-		}
 		switch r.IntN(6) {
 		case 0:
 			return t.Binary(ir.And, lane, x, t.Repeat(size, lane, int64(lane.Bits()-1)))
@@ -101,27 +98,12 @@ func (m *model) touches(in *x86.Instr, a cpu.Access, i int) bool {
 	return m.word(a.Mask)>>(i/in.Lane.Size())&1 != 0
 }
 
-// place returns where in memory byte i of an operand is.
-func (m *model) place(in *x86.Instr, a cpu.Access, i int) int {
-	if !a.Gathers {
-		return int(in.Disp) + i
-	}
-	size, indices := a.Lane.Size(), m.eval(a.Indices)
-	index, known := indices.get(a.Lane, i/size)
-	at := int(in.Disp) + int(int8(index))*size + i%size
-	if !known || index != int64(int8(index)) || at < 0 || at >= len(m.memory) {
-		m.unfit = true
-		return 0
-	}
-	return at
-}
-
 func (m *model) Load(in *x86.Instr, a cpu.Access) term.Term {
 	var v value
 	for i := range a.Size {
 		v.known[i] = 0xff
 		if m.touches(in, a, i) {
-			v.bits[i] = m.memory[m.place(in, a, i)]
+			v.bits[i] = m.memory[int(in.Disp)+i]
 		}
 	}
 	if m.random.IntN(4) == 0 {

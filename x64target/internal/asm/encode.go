@@ -68,8 +68,6 @@ func (f *Form) fields(in *Inst) fields {
 		x.reg = a
 	case CAB:
 		x.reg, x.vvvv = in.In[C].number(), a
-	case DstBC:
-		x.reg, x.vvvv = dst, in.In[C].number()
 	case DstFromA:
 		x.reg, rm = a, in.Dst
 	case DstA:

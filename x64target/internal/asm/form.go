@@ -16,7 +16,6 @@ const (
 	DstAB                   // reg = Dst, r/m = B; vvvv = A, or without VEX Dst is A
 	AB                      // reg = A, r/m = B
 	CAB                     // reg = C, vvvv = A, r/m = B
-	DstBC                   // reg = Dst, r/m = B, vvvv = C
 	DstFromA                // r/m = Dst, reg = A
 	OnlyB                   // r/m = B, reg = Ext
 	DstA                    // r/m = A, reg = Ext; vvvv = Dst, or without VEX Dst is A

@@ -175,8 +175,6 @@ var vectorRows = [...]vectorRow{
 	{mir.Signs, mir.I8, Plain, Form{"pmovmskb", DstB, 0x66, Map0F, 0xd7, 0, NoImm, SSE | RegisterB}},
 	{mir.Signs, mir.I32, Plain, Form{"movmskps", DstB, 0, Map0F, 0x50, 0, NoImm, SSE | RegisterB}},
 	{mir.Signs, mir.I64, Plain, Form{"movmskpd", DstB, 0x66, Map0F, 0x50, 0, NoImm, SSE | RegisterB}},
-	{mir.Gather, mir.I32, Plain, Form{"pgatherdd", DstBC, 0x66, Map0F38, 0x90, 0, NoImm, VEX | Overwrites}},
-	{mir.Gather, mir.I64, Plain, Form{"pgatherqq", DstBC, 0x66, Map0F38, 0x91, 0, NoImm, VEX | Overwrites | W1}},
 	{mir.Blend, mir.I8, Plain, Form{"pblendvb", DstAB, 0x66, Map0F3A, 0x4c, 0, ImmReg, VEX}},
 	{mir.Blend, mir.I32, Plain, Form{"blendvps", DstAB, 0x66, Map0F3A, 0x4a, 0, ImmReg, VEX}},
 	{mir.Blend, mir.I64, Plain, Form{"blendvpd", DstAB, 0x66, Map0F3A, 0x4b, 0, ImmReg, VEX}},
@@ -218,8 +216,6 @@ var vectorRows = [...]vectorRow{
 	{mir.StoreMasked, mir.I64, UnderK, Form{"movdqu64", AB, 0xf3, Map0F, 0x7f, 0, NoImm, EVEX | W1}},
 	{mir.Compress, mir.I32, UnderK, Form{"pcompressd", DstFromA, 0x66, Map0F38, 0x8b, 0, NoImm, EVEX | Zeroing}},
 	{mir.Compress, mir.I64, UnderK, Form{"pcompressq", DstFromA, 0x66, Map0F38, 0x8b, 0, NoImm, EVEX | Zeroing | W1}},
-	{mir.Gather, mir.I32, UnderK, Form{"pgatherdd", DstB, 0x66, Map0F38, 0x90, 0, NoImm, EVEX | Overwrites}},
-	{mir.Gather, mir.I64, UnderK, Form{"pgatherqq", DstB, 0x66, Map0F38, 0x91, 0, NoImm, EVEX | Overwrites | W1}},
 	{mir.Spread, mir.Void, ToK, Form{"kmovq", DstB, 0xf2, Map0F, 0x92, 0, NoImm, VEX | RegisterB | W1}},
 	{mir.Signs, mir.Void, FromK, Form{"kmovq", DstB, 0xf2, Map0F, 0x93, 0, NoImm, VEX | W1}},
 }

@@ -32,17 +32,14 @@ func (s *Selector) underK(v value, in *mir.Instr) bool {
 	case o == mir.Compress:
 		s.toK(args[0])
 		s.emit(s.row(o, t, asm.UnderK), size, v, s.bits(args[1]), 0).In[asm.K] = k1
-	case o == mir.Gather:
-		s.toK(args[2])
-		s.gather(v, in, asm.UnderK).In[asm.K] = k1
 	case o == mir.LoadMasked:
 		s.toK(args[1])
 		s.emitAt(s.row(o, t, asm.UnderK), size, v, 0, s.addressOf(in)).In[asm.K] = k1
 	case o == mir.StoreMasked:
 		s.toK(args[2])
 		s.emitAt(s.row(o, s.f.Type(args[2]), asm.UnderK), s.size(args[1]), 0, s.bits(args[1]), s.addressOf(in)).In[asm.K] = k1
-	case o == mir.Signs && s.maskOf(args[0]) != nil && s.maskOf(args[0]).Op == mir.Spread:
-		s.emit(s.row(mir.Mask, s.f.Type(args[0]), asm.ToK), s.size(args[0]), 0, 0, s.bits(args[0])).Dst = k1 // a Spread leaves further bits there
+	case o == mir.Signs && s.maskOf(args[0]) != nil && s.maskOf(args[0]).Op == mir.Spread: // which would leave further bits in K1
+		s.vectorToK(args[0])
 		s.emit(s.row(o, mir.I8, asm.FromK), 8, v, 0, 0).In[asm.B] = k1
 	case o == mir.Signs:
 		s.toK(args[0])
@@ -93,6 +90,10 @@ func (s *Selector) toK(mask value) {
 		s.computeInK(in)
 		return
 	}
+	s.vectorToK(mask)
+}
+
+func (s *Selector) vectorToK(mask value) {
 	s.emit(s.row(mir.Mask, s.f.Type(mask), asm.ToK), s.size(mask), 0, 0, s.bits(mask)).Dst = k1
 }
 

@@ -125,24 +125,10 @@ func (s *Selector) masked(v value, in *mir.Instr) bool {
 		s.emitAt(s.row(o, s.f.Type(args[2]), asm.Plain), s.size(args[1]), 0, s.bits(args[2]), s.addressOf(in)).Uses[asm.C] = s.bits(args[1])
 	case o == mir.Signs:
 		s.emit(s.row(o, s.f.Type(args[0]), asm.Plain), s.size(args[0]), v, 0, s.bits(args[0]))
-	case o == mir.Gather:
-		mask := s.temp(asm.Vector, size) // a copy, as the instruction clears it
-		s.emit(asm.MovAps, size, mask, 0, s.bits(args[2]))
-		s.gather(v, in, asm.Plain).Uses[asm.C] = mask
 	default:
 		return false
 	}
 	return true
-}
-
-// gather emits a Gather but for its mask. The instruction merges its lanes into a register, which is cleared first.
-func (s *Selector) gather(v value, in *mir.Instr, variant asm.Variant) *lir.Inst {
-	size := s.size(v)
-	zero := s.temp(asm.Vector, size)
-	s.emit(asm.ZeroVector, 0, zero, 0, 0)
-	inst := s.emitAt(s.row(in.Op, in.Type.AsInt(), variant), size, v, zero, address{base: in.Args[0], disp: in.Imm})
-	inst.Uses[asm.Index], inst.Scale = s.bits(in.Args[1]), uint8(bySize(uint8(in.Type.Lane().Size()), 2, 3))
-	return inst
 }
 
 // floatOperands returns the operands of a Mask of floats in the order in which they are compared, and the immediate.
