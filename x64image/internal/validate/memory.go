@@ -115,7 +115,8 @@ func (v *Validator) access(in *ir.Instr, size int) cpu.Access {
 		return cpu.Access{Size: size}
 	}
 	mask := in.Args[len(in.Args)-1]
-	return cpu.Access{Size: size, Masked: true, Mask: v.terms.Signs(v.f.Type(mask).Lane(), v.term(mask))}
+	lane := v.f.Type(mask).Lane()
+	return cpu.Access{Size: size, Masked: true, Mask: v.terms.Signs(lane, v.term(mask)), Lane: lane}
 }
 
 func (v *Validator) write(in *x86.Instr, a cpu.Access, x term.Term) {

@@ -56,7 +56,8 @@ func (m *model) begin(r *rand.Rand, target x64target.Target, last *x86.Form, sta
 		m.cpu.General[x86.RDX] = t.Const(size, 0)
 	}
 	if target == x64target.AVX512 {
-		m.cpu.K1 = t.Signs(lane, vector(16<<r.IntN(3)))
+		from := min(lane.AsInt(), ir.I8+ir.Type(r.IntN(8)))
+		m.cpu.K1 = [...]term.Term{t.Signs(from, vector(16<<r.IntN(3))), m.symbol(8, ir.I64)}[r.IntN(4)/3]
 	}
 	for at := 0; at < len(m.memory); at += 64 {
 		v := m.eval(m.symbol(64, operand))
