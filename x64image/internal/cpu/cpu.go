@@ -39,6 +39,7 @@ type Access struct {
 	Size   int
 	Masked bool      // whether it touches only some lanes; a load clears the others
 	Mask   term.Term // those lanes, as term.Table.Signs gives them
+	Lane   ir.Type   // their width, as an integer type
 }
 
 // World is everything outside the registers that an instruction can touch or disturb.
@@ -47,8 +48,10 @@ type World interface {
 	Load(in *x86.Instr, a Access) term.Term
 	// Store writes memory. The bytes of the access that x does not cover are unknown.
 	Store(in *x86.Instr, a Access, x term.Term)
-	// Divide is told of a division, which faults unless op is defined on x and y.
-	Divide(op ir.Op, x, y term.Term)
+	// Divide is told of a division, which faults unless its results are defined.
+	Divide(quotient, remainder term.Term)
+	// Prefetch is told of a hint, which changes nothing and cannot fault.
+	Prefetch(in *x86.Instr)
 	// Locate returns the address that a RIP-relative operand names.
 	Locate(in *x86.Instr) term.Term
 	// Refuse is told of an instruction that is outside the model. It does not return.

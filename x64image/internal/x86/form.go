@@ -114,6 +114,8 @@ const (
 	Unary                    // r/m = Op r/m
 	Count                    // reg = Op r/m
 	MulWide                  // RDX:RAX = RAX * r/m
+	MulHalves                // v, and then reg = the lower and the upper half of RDX * r/m
+	Prefetch                 // nothing, whatever the address of r/m
 	Divide                   // RAX, RDX = the quotient and remainder of RDX:RAX by r/m
 	SignFill                 // RDX = the sign of RAX
 	ShiftImm                 // r/m = r/m Op imm
@@ -167,6 +169,8 @@ const (
 	Signs                                    // the general reg, or K1, = the top bit of each lane of r/m
 	FromMask                                 // reg = all bits of each lane from K1
 	MaskToGeneral                            // the general reg = K1
+	GeneralToMask                            // K1 = the general register r/m
+	Compress                                 // r/m = the lanes of reg where K1 is set, one after another, and then zeros
 	Blend                                    // reg = r/m where the mask is set, else v; the mask is K1 or named by imm
 	LoadMasked                               // reg = r/m where the mask is set, else zero; the mask is K1 or v
 	StoreMasked                              // r/m = reg where the mask is set
