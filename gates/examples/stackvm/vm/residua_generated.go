@@ -26,12 +26,13 @@ func (vm *VM) runJIT() (Value, error) {
 	for {
 //line residua_generated.go:28
 		residuaVM_runLoop1Count--
-		if residuaVM_runLoop1Count < 0 {
+		if residuaVM_runLoop1Count < 0 && (residuaVM_runLoop1Visit.IsDue(residuaVM_runLoop1Count) || vm != nil && residuaVM_runLoop1.MayEnter(generated.Slice(code), generated.Integer(vm.pc))) {
+			var residuaKey generated.Key
 			if vm != nil {
-				residuaVM_runLoop1Visit.Key.Code[0] = generated.Slice(code)
-				residuaVM_runLoop1Visit.Key.Integers[0] = generated.Integer(vm.pc)
+				residuaKey.Code[0] = generated.Slice(code)
+				residuaKey.Integers[0] = generated.Integer(vm.pc)
 			}
-			residuaVM_runLoop1Count = residuaVM_runLoop1.Find(&residuaVM_runLoop1Visit)
+			residuaVM_runLoop1Count = residuaVM_runLoop1.Find(&residuaVM_runLoop1Visit, &residuaKey, residuaVM_runLoop1Count)
 			if residuaVM_runLoop1Count == 0 {
 				residuaState := &residuaVM_runLoop1State{
 					vm:   vm,
@@ -93,7 +94,7 @@ func (vm *VM) runJIT() (Value, error) {
 	return nil, errors.New("the program ends without a return")
 }
 
-//line residua_generated.go:97
+//line residua_generated.go:98
 
 var residuaVM_runLoop1 generated.Loop[residuaVM_runLoop1State]
 
@@ -176,15 +177,44 @@ func residuaVM_runLoop1Step(residuaState *residuaVM_runLoop1State) int {
 				}
 			}
 		}
-//line residua_generated.go:180
+//line residua_generated.go:181
 	}
 }
 
 func residuaVM_runLoop1Keys(residuaState *residuaVM_runLoop1State) ([]Instr, int) {
 //line vm.go:73
 	return residuaState.code, residuaState.vm.pc
-//line residua_generated.go:187
+//line residua_generated.go:188
 }
+
+func residuaVM_runLoop1Twin(vm *VM) (Value, error) {
+//line vm.go:70
+
+	code := vm.program.Code
+	//residua:key code vm.pc
+	for {
+//line vm.go:73
+		residuaState := &residuaVM_runLoop1State{
+			vm:   vm,
+			code: code,
+		}
+		residuaLeft := 0
+		for residuaLeft == 0 {
+			residuaLeft = residuaVM_runLoop1Step(residuaState)
+		}
+		if residuaLeft == 1 {
+			break
+		}
+		if residuaLeft == 2 {
+			return residuaState.residuaResult0, residuaState.residuaResult1
+		}
+
+//line vm.go:108
+	}
+	return nil, errors.New("the program ends without a return")
+}
+
+//line residua_generated.go:218
 
 //go:embed residua_generated.core.gz
 var residuaLibrary string
@@ -205,7 +235,7 @@ func init() {
 	}
 	residuaVM_runLoop1 = generated.Loop[residuaVM_runLoop1State]{
 		Entry:    generated.Entry{Package: &residuaPackage, Name: "VM.run", File: "vm.go", Sum: "6153051e7863de3677bb9bb9322a68f2"},
-		StepName: "residuaVM_runLoop1Step", KeysName: "residuaVM_runLoop1Keys", KeyNames: []string{"code", "vm.pc"},
+		StepName: "residuaVM_runLoop1Step", KeyNames: []string{"code", "vm.pc"},
 		Step: residuaVM_runLoop1Step, Keys: residuaVM_runLoop1ReadKeys,
 	}
 }

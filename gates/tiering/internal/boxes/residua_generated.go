@@ -25,12 +25,13 @@ func (vm *VM) runJIT() bool {
 	for {
 //line residua_generated.go:27
 		residuaVM_runLoop1Count--
-		if residuaVM_runLoop1Count < 0 {
+		if residuaVM_runLoop1Count < 0 && (residuaVM_runLoop1Visit.IsDue(residuaVM_runLoop1Count) || vm != nil && vm.frame != nil && residuaVM_runLoop1.MayEnter(generated.Slice(vm.frame.code), generated.Integer(vm.frame.pc))) {
+			var residuaKey generated.Key
 			if vm != nil && vm.frame != nil {
-				residuaVM_runLoop1Visit.Key.Code[0] = generated.Slice(vm.frame.code)
-				residuaVM_runLoop1Visit.Key.Integers[0] = generated.Integer(vm.frame.pc)
+				residuaKey.Code[0] = generated.Slice(vm.frame.code)
+				residuaKey.Integers[0] = generated.Integer(vm.frame.pc)
 			}
-			residuaVM_runLoop1Count = residuaVM_runLoop1.Find(&residuaVM_runLoop1Visit)
+			residuaVM_runLoop1Count = residuaVM_runLoop1.Find(&residuaVM_runLoop1Visit, &residuaKey, residuaVM_runLoop1Count)
 			if residuaVM_runLoop1Count == 0 {
 				residuaState := &residuaVM_runLoop1State{
 					vm:        vm,
@@ -109,7 +110,7 @@ func (vm *VM) runJIT() bool {
 	return false
 }
 
-//line residua_generated.go:113
+//line residua_generated.go:114
 
 var residuaVM_runLoop1 generated.Loop[residuaVM_runLoop1State]
 
@@ -197,15 +198,45 @@ func residuaVM_runLoop1Step(residuaState *residuaVM_runLoop1State) int {
 				residuaState.vm.push(residuaState.vm.compute(in))
 			}
 		}
-//line residua_generated.go:201
+//line residua_generated.go:202
 	}
 }
 
 func residuaVM_runLoop1Keys(residuaState *residuaVM_runLoop1State) ([]Instr, int) {
 //line vm.go:113
 	return residuaState.vm.frame.code, residuaState.vm.frame.pc
-//line residua_generated.go:208
+//line residua_generated.go:209
 }
+
+func residuaVM_runLoop1Twin(vm *VM) bool {
+//line vm.go:110
+
+	countdown := 0
+	//residua:key vm.frame.code vm.frame.pc
+	for {
+//line vm.go:113
+		residuaState := &residuaVM_runLoop1State{
+			vm:        vm,
+			countdown: countdown,
+		}
+		residuaLeft := 0
+		for residuaLeft == 0 {
+			residuaLeft = residuaVM_runLoop1Step(residuaState)
+		}
+		countdown = residuaState.countdown
+		if residuaLeft == 1 {
+			break
+		}
+		if residuaLeft == 2 {
+			return residuaState.residuaResult0
+		}
+
+//line vm.go:164
+	}
+	return false
+}
+
+//line residua_generated.go:240
 
 //go:embed residua_generated.core.gz
 var residuaLibrary string
@@ -226,7 +257,7 @@ func init() {
 	}
 	residuaVM_runLoop1 = generated.Loop[residuaVM_runLoop1State]{
 		Entry:    generated.Entry{Package: &residuaPackage, Name: "VM.run", File: "vm.go", Sum: "edc7dafbe367e8b8d935c8c9ee9ec652"},
-		StepName: "residuaVM_runLoop1Step", KeysName: "residuaVM_runLoop1Keys", KeyNames: []string{"vm.frame.code", "vm.frame.pc"},
+		StepName: "residuaVM_runLoop1Step", KeyNames: []string{"vm.frame.code", "vm.frame.pc"},
 		Step: residuaVM_runLoop1Step, Keys: residuaVM_runLoop1ReadKeys,
 	}
 }
