@@ -256,7 +256,7 @@ func init() {
 	residuaPackage = generated.Package{
 		Version: 1, Path: "github.com/residua/residua/gates/tiering/internal/nested", Library: residuaLibrary, Links: residuaLinks,
 		Sources: []generated.Sources{
-			{Path: "github.com/residua/residua/gates/tiering/internal/nested", Files: residuaSources, Dir: ".", Sum: "9389b929fcddae0e4eb17f06718790b3"},
+			{Path: "github.com/residua/residua/gates/tiering/internal/nested", Files: residuaSources, Dir: ".", Sum: "75f5558389ac1f2f79ae15741a3564b4"},
 		},
 		Modules: []generated.Module{},
 	}
@@ -291,12 +291,15 @@ func residuaLinks() generated.Links {
 			nil,
 			func(_0 map[string]Value, _1 string) (_r0 Value, _r1 bool) { _r0, _r1 = _0[_1]; return },
 			func(_0 map[string]Value, _1 string, _2 Value) { _0[_1] = _2 },
-			func(_0 uintptr) (_r0 address) { _r0 = (address)(unsafe.Add(unsafe.Pointer(nil), _0)); return },
-			func(_0 *int) (_r0 address) { _r0 = (address)(_0); return },
+			func(_0 *int) (_r0 unsafe.Pointer) { _r0 = (unsafe.Pointer)(_0); return },
 			(*Thread).runJIT,
 			(*Thread).run,
-			func(_0 address) (_r0 uintptr) { _r0 = (uintptr)(_0); return },
-			func(_0 address) (_r0 *int) { _r0 = (*int)(_0); return },
+			func(_0 uintptr) (_r0 unsafe.Pointer) {
+				_r0 = (unsafe.Pointer)(unsafe.Add(unsafe.Pointer(nil), _0))
+				return
+			},
+			func(_0 unsafe.Pointer) (_r0 uintptr) { _r0 = (uintptr)(_0); return },
+			func(_0 unsafe.Pointer) (_r0 *int) { _r0 = (*int)(_0); return },
 			func(_0 []interface{}) (_r0 string) { _r0 = fmt.Sprint(_0...); return },
 		},
 		Methods: []interface{}{

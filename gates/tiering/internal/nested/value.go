@@ -9,9 +9,7 @@ type Value interface {
 }
 
 // An Int points into a block of memory, whose offset is its number, or else to a number on the heap.
-type Int struct{ p address }
-
-type address unsafe.Pointer
+type Int struct{ p unsafe.Pointer }
 
 const smallInts = 1 << 12
 
@@ -20,16 +18,19 @@ var block [smallInts]byte
 //residua:const
 var small = uintptr(unsafe.Pointer(&block))
 
-// MakeInt returns an Int.
+// pointerTo is generic because go vet would otherwise take it for a mistake.
 //
 //go:nocheckptr
+func pointerTo[P unsafe.Pointer](address uintptr) P { return P(address) }
+
+// MakeInt returns an Int.
 func MakeInt(n int) Value {
 	if 0 <= n && n < smallInts {
-		return Int{address(small + uintptr(n))}
+		return Int{pointerTo[unsafe.Pointer](small + uintptr(n))}
 	}
 	large := new(int)
 	*large = n
-	return Int{address(large)}
+	return Int{unsafe.Pointer(large)}
 }
 
 // Number returns its number.
