@@ -41,6 +41,9 @@ func (l *memoryLowerer) instr(in *core.Instr) {
 		l.values.give(in, l.Cmp(mir.Eq, l.values.word(args[0]), l.values.word(args[1])))
 	case op.Apart:
 		l.values.give(in, l.apart(args[0], args[1]))
+	case op.Prefetch:
+		w := l.window(args[0])
+		l.Emit(mir.Instr{Op: mir.Prefetch}, l.Add(l.Address(w.at), l.scale(l.values.index64(args[1]), w.elem.Size())))
 	case op.Index:
 		at, _ := l.place(args)
 		l.values.giveView(in, l.values.list[args[0]].constant, at, mir.NoValue, mir.NoValue)
@@ -130,7 +133,7 @@ func (l *memoryLowerer) element(w window, i mir.Value) mir.Value {
 
 func (l *memoryLowerer) reslice(in *core.Instr) {
 	w, low, high := l.window(in.Args[0]), l.values.index64(in.Args[1]), l.values.index64(in.Args[2])
-	w.capacity = l.checkReslice(in, low, high, w.capacity)
+	w.capacity = l.checkReslice(in, w, low, high)
 	start := low
 	if n, known := l.F.Const(low); l.opts.Managed && (!known || n != 0) { // A pointer past its object would keep the next one alive.
 		start = l.Select(mir.Eq, low, w.capacity, l.zeroLike(low), low)

@@ -2,7 +2,6 @@ package cpu
 
 import (
 	ir "github.com/residua/residua/machineir"
-	"github.com/residua/residua/x64image/internal/term"
 	"github.com/residua/residua/x64image/internal/x86"
 )
 
@@ -13,8 +12,8 @@ var (
 	unsignedPredicates = [8]ir.Cond{ir.Eq, ir.ULt, ir.ULe, untracked, ir.Ne, ir.UGe, ir.UGt, untracked}
 )
 
-// masking runs an instruction that makes or uses a mask. K1 only ever holds the
-// signs of the lanes of some vector, and is understood only on lanes of that shape.
+// masking runs an instruction that makes or uses a mask. K1 holds eight bytes, which
+// each instruction that uses them reads as a vector with those bits for the signs of its lanes.
 func (c *CPU) masking(in *x86.Instr, size int) {
 	t, result := c.Terms, &c.Vector[in.Reg]
 	switch in.Does {
@@ -35,12 +34,13 @@ func (c *CPU) masking(in *x86.Instr, size int) {
 			c.set(in.Reg, signs)
 		}
 	case x86.FromMask:
-		*result = t.Signed(c.K1, in.Lane, size)
-		if !t.IsMask(in.Lane, *result) {
-			*result = term.Poison
-		}
+		*result = t.Spread(c.K1, in.Lane, size)
 	case x86.MaskToGeneral:
 		c.set(in.Reg, c.K1)
+	case x86.GeneralToMask:
+		c.K1 = c.Get(in.RM, 8)
+	case x86.Compress:
+		c.Vector[in.RM] = t.Binary(ir.Compress, in.Lane, t.Signed(c.K1, in.Lane, size), t.Low(c.Vector[in.Reg], size))
 	case x86.Blend:
 		mask := t.Signed(c.K1, in.Lane, size)
 		if !in.Masked {
@@ -82,5 +82,5 @@ func (c *CPU) maskedAccess(in *x86.Instr, size int) Access {
 	if !in.Masked {
 		mask = c.first(in, size)
 	}
-	return Access{Size: size, Masked: true, Mask: c.Terms.Signs(in.Lane, mask)}
+	return Access{Size: size, Masked: true, Mask: c.Terms.Signs(in.Lane, mask), Lane: in.Lane.AsInt()}
 }
