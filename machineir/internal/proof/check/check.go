@@ -32,6 +32,8 @@ type Prover interface {
 	Entry(b mir.BlockID) int
 	// Offset returns a number that is congruent to an operand that counts bytes.
 	Offset(fn int, v mir.Value) form
+	// Range returns the values of an integer that is a parameter of a block.
+	Range(fn int, v mir.Value) linear.Range
 	// Type returns the type of a pointer that merges others, of which some are given.
 	Type(fn int, v mir.Value, inputs []Pointer) Type
 	// Route says how a pointer comes to be used as something else.
@@ -84,6 +86,7 @@ type Checker struct {
 	origins   []origin // of each variable that the checker has declared
 	merges    []*merge // by their JoinID
 	unpassed  []*parameter
+	narrowed  []*parameter // the integers whose inputs must lie in the range that the prover has given
 	data      *Region
 	typeWords []form
 	headers   map[headerKey]*header
@@ -147,6 +150,7 @@ func (c *Checker) Program(ctx context.Context, p *mir.Program, yields bool, prov
 		}
 	}
 	c.checkPolls(yields)
+	c.checkRanges()
 	for _, f := range c.used {
 		if !c.theory.Settled() || !c.theory.Alive(f) {
 			c.refuse(fault.Proof, "it rests on a hypothesis that was not established")

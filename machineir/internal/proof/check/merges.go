@@ -70,6 +70,36 @@ func (c *Checker) joined(p *parameter, part Part, values linear.Range) form {
 	return f
 }
 
+// joinedInteger declares an integer that is a parameter.
+func (c *Checker) joinedInteger(p *parameter) form {
+	all := linear.OfWidth(p.typ.Bits(), true)
+	if !p.merge.remote {
+		if values := c.prover.Range(c.index, p.value); values != all && values.Within(all) {
+			all, c.narrowed = values, append(c.narrowed, p)
+		}
+	}
+	if !p.word.IsZero() {
+		c.refuse(fault.Proof, "the range of v%d rests on itself", p.value)
+	}
+	return c.joined(p, Itself, all)
+}
+
+// checkRanges requires that each input of a narrowed parameter lies in its range. That completes an induction over the steps of a run.
+func (c *Checker) checkRanges() {
+	for i := 0; i < len(c.narrowed); i++ { // A proof may declare more of them.
+		p := c.narrowed[i]
+		values := c.theory.Range(p.word)
+		for j, in := range p.merge.inputs {
+			x := c.argument(p.word.Var(), j)
+			for _, room := range [2]form{x.Shifted(values.Low.Neg()), c.theory.Sub(linear.Number(values.High), x)} {
+				if !c.theory.Least(room).NonNegative() {
+					c.discharge(&Goal{Site: in.site, Rule: fault.Range, At: in.at, Claim: logic.Claim{Form: room}})
+				}
+			}
+		}
+	}
+}
+
 // bind makes a value a parameter of a merge.
 func (c *Checker) bind(v mir.Value, m *merge, key int64) {
 	t := c.f.Type(v)

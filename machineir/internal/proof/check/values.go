@@ -75,7 +75,7 @@ func (c *Checker) word(v mir.Value) form {
 	}
 	in, f := &c.f.Instrs[v], linear.Number(linear.Overflow())
 	c.depth++
-	if in.Op == mir.Const || c.depth < maxDepth {
+	if in.Op == mir.Const || in.Op == mir.Param || c.depth < maxDepth {
 		f = c.compute(v, in)
 	}
 	c.depth--
@@ -142,7 +142,7 @@ func (c *Checker) compute(v mir.Value, in *mir.Instr) form {
 		return c.choose(v, Itself, c.literal(in), linear.Const(-1), form{})
 	}
 	if p := c.values[v].param; p != nil {
-		return c.joined(p, Itself, linear.OfWidth(width, true))
+		return c.joinedInteger(p)
 	}
 	info := logic.Info{Span: c.spanOf(v), Range: c.rangeOf(in)}
 	if in.Op == mir.And {

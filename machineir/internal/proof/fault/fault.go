@@ -24,6 +24,7 @@ const (
 	Root     Rule = "a live pointer is not rooted"
 	Stray    Rule = "the collector may see a pointer outside its object"
 	Runner   Rule = "the runner's memory is misused"
+	Range    Rule = "a parameter may leave the range that the proof supposes"
 	Proof    Rule = "the proof is ill-formed"
 )
 

@@ -67,6 +67,16 @@ func (a *algebra) top(f form) (top linear.Var) {
 	return top
 }
 
+// isWild reports whether a form has a product, and so may wrap any number of times.
+func (a *algebra) isWild(f form) bool {
+	for i := range f.Len() {
+		if a.Kind(f.At(i).Var) == logic.Product {
+			return true
+		}
+	}
+	return false
+}
+
 // widthOf returns the likely width of the word that a number was read from.
 func (a *algebra) widthOf(f form) uint {
 	if a.Range(f).Within(linear.OfWidth(32, true)) {

@@ -10,19 +10,55 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/prover/simplex"
 )
 
-// support returns the set of columns whose unknowns are in the sum that bounds the goal.
-func (m *model) support() (set uint64) {
+// An urgency says how likely it is that learning about a variable will raise the goal.
+type urgency uint8
+
+const (
+	none       urgency = iota
+	remote             // it seldom helps, or it costs much
+	related            // the variable has moved
+	supporting         // it is in the sum that bounds the goal
+	culpable           // an end of its range is in that sum
+)
+
+// ranks holds sets of columns: those that are supporting, and those that are culpable on each side.
+type ranks struct {
+	support  uint64
+	culprits [2]uint64
+}
+
+func (m *model) rank() (r ranks) {
 	for j, w := range m.tableau.Weights(simplex.Objective) {
 		switch c := m.tableau.Tight(j); {
 		case w == 0 || c == simplex.Loose:
 		case c < 0:
-			n, _ := asEnd(c)
-			set |= 1 << m.unknowns[n].column
+			n, s := asEnd(c)
+			r.support |= 1 << m.unknowns[n].column
+			r.culprits[s] |= 1 << m.unknowns[n].column
 		default:
-			set |= m.columnsOf(m.rows[c].sum)
+			r.support |= m.columnsOf(m.rows[c].sum)
 		}
 	}
-	return set
+	return r
+}
+
+func (r ranks) of(column simplex.Var, s side) urgency {
+	switch {
+	case r.culprits[s]>>column&1 != 0:
+		return culpable
+	case r.support>>column&1 != 0:
+		return supporting
+	}
+	return related
+}
+
+// ofDefect returns the urgency of a defect of one unknown, in which some others have a part.
+func (r ranks) ofDefect(column simplex.Var, others uint64) urgency {
+	most := max(r.of(column, below), r.of(column, above))
+	if others&r.support != 0 {
+		return max(most, supporting)
+	}
+	return most
 }
 
 // columnsOf returns the set of columns of a sum's unknowns and of those that define them.
@@ -37,11 +73,20 @@ func (m *model) columnsOf(s sum) (set uint64) {
 	return set
 }
 
-// wrapping returns how many times 2^width an unknown is above its definition, rounded down, and whether that is exact.
-func (m *model) wrapping(u *unknown) (times int64, exact bool) {
-	gap, fraction := u.value.Sub(m.valueOf(&u.definition)).Div(m.tableau.Denominator())
+// wrapping returns how many times 2^width an unknown is above a definition, rounded down, and whether that is exact.
+func (m *model) wrapping(u *unknown, def *sum) (times int64, exact bool) {
+	gap, fraction := u.value.Sub(m.valueOf(def)).Div(m.tableau.Denominator())
 	whole := gap.Shr(uint(u.width))
 	return int64(whole.Low), fraction == 0 && whole.Shl(uint(u.width)) == gap
+}
+
+// straysFromKin reports whether a reading is not congruent to its kin.
+func (m *model) straysFromKin(u *unknown) bool {
+	if u.kin.form.Len() == 0 {
+		return false
+	}
+	_, exact := m.wrapping(u, &u.kin.sum)
+	return !exact
 }
 
 // choosesWell reports whether a Choice has the value of the arm that its test picks.
@@ -60,50 +105,54 @@ func (m *model) choosesWell(v linear.Var) bool {
 	return m.evaluate(arm) == m.unknowns[m.unknownOf(v)].value
 }
 
-// How promising it is to split on a defect is a sum of these.
-const (
-	anyDefect     = 1
-	likelyUseful  = 1 << 30
-	inSupport     = 1 << 31
-	maxLikelyWrap = 4
-)
+// A reading that is more than so many times 2^width from its definition is unlikely to be tied to it.
+const maxLikelyWrap = 4
 
-// defect returns the most promising split that excludes the model, or one without a literal.
-func (s *solver) defect() split {
-	support, best, unknown, row := s.support(), 0, -1, -1
-	score := func(columns uint64, likely bool, v linear.Var) (n int) {
-		if columns&support != 0 {
-			n += inSupport
+// defectOf returns how urgent it is to split on an unknown. Among equals the greater preference wins.
+func (s *solver) defectOf(u *unknown, r ranks) (_ urgency, preference int) {
+	preference = int(s.Home(u.v))
+	switch {
+	case u.column == 0 && (u.width != 0 || u.pushed == [2]bool{}):
+	case u.width == 0:
+		if column := u.column; s.Kind(u.v) == logic.Choice && !s.choosesWell(u.v) {
+			return r.ofDefect(column, 0), preference
 		}
-		if likely {
-			n += likelyUseful
+	case s.splitsOf(u.v) >= maxWrapSplits:
+	case s.straysFromKin(u):
+		return r.ofDefect(u.column, s.columnsOf(u.kin.sum)), preference + 1<<28/u.kin.form.Len()
+	default:
+		times, exact := s.wrapping(u, &u.definition)
+		if !exact && (s.isWild(s.Definition(u.v)) || times < -maxLikelyWrap || times >= maxLikelyWrap) {
+			return remote, preference
 		}
-		return n + anyDefect + int(s.Home(v))
+		if !exact {
+			return r.ofDefect(u.column, s.columnsOf(u.definition)), preference
+		}
 	}
+	return none, 0
+}
+
+// defect returns the most urgent split that excludes the model.
+func (s *solver) defect(r ranks) (sp split, most urgency) {
+	s.relate()
+	best, unknown, row := 0, -1, -1
 	for i := range len(s.unknowns) {
-		u, n := &s.unknowns[i], 0
-		switch {
-		case u.column == 0:
-		case u.width != 0:
-			if times, exact := s.wrapping(u); !exact && s.splitsOf(u.v) < maxWrapSplits {
-				n = score(1<<u.column|s.columnsOf(u.definition), -maxLikelyWrap <= times && times < maxLikelyWrap, u.v)
-			}
-		case s.Kind(u.v) == logic.Choice:
-			if n = score(1<<u.column, true, u.v); n > best && s.choosesWell(u.v) {
-				n = 0
-			}
-		}
-		if n > best {
-			best, unknown = n, i
+		if urgency, preference := s.defectOf(&s.unknowns[i], r); urgency > most || urgency == most && preference > best {
+			most, best, unknown = urgency, preference, i
 		}
 	}
 	for i := range s.rows {
-		if r := &s.rows[i]; r.nonZero && !r.dropped && s.valueOf(&r.sum) == (wide{}) {
-			if n := score(s.columnsOf(r.sum), true, s.top(s.Claim(r.fact).Form)); n > best {
-				best, row = n, i
+		if x := &s.rows[i]; x.nonZero && !x.dropped && s.valueOf(&x.sum) == (wide{}) {
+			if urgency := r.ofDefect(0, s.columnsOf(x.sum)); urgency > most {
+				most, row = urgency, i
 			}
 		}
 	}
+	return s.splitOn(unknown, row), most
+}
+
+// splitOn returns the split on an inequation or, if row is -1, on an unknown.
+func (s *solver) splitOn(unknown, row int) split {
 	switch {
 	case row >= 0:
 		f := s.rows[row].fact
@@ -131,8 +180,12 @@ func (s *solver) splitsOf(v linear.Var) (n int) {
 
 // splitWrapping splits at the multiples of 2^width on either side of an unknown's distance from its definition.
 func (s *solver) splitWrapping(u *unknown) split {
-	times, _ := s.wrapping(u)
-	gap := s.Sub(s.Term(u.v, 1), s.Definition(u.v)).Shifted(linear.Power(uint(u.width)).Times(-times - 1))
+	def := kin{s.Definition(u.v), u.definition}
+	if s.straysFromKin(u) {
+		def = u.kin
+	}
+	times, _ := s.wrapping(u, &def.sum)
+	gap := s.Sub(s.Term(u.v, 1), def.form).Shifted(linear.Power(uint(u.width)).Times(-times - 1))
 	sp := split{literal: s.Condition(logic.Claim{Form: gap}), wraps: u.v, width: uint(u.width)}
 	if times < 0 {
 		return sp.opposite()
@@ -145,7 +198,7 @@ const maxGuesses, maxSubgoals = 2, 3
 
 // advise notes what would exclude a model that has no defect.
 func (s *solver) advise() {
-	support := s.support()
+	support := s.rank().support
 	var joined []linear.Var
 	for i := range s.unknowns {
 		if u := &s.unknowns[i]; u.column != 0 && support>>u.column&1 != 0 {

@@ -13,7 +13,7 @@ type invariants struct {
 	*search
 	loops loops
 	types *typer
-	marks [][stages]fact // of each variable: not 0 once a stage has begun, and then any hypothesis that it rests on
+	marks [][2 * stages]fact // of each variable: not 0 once a stage has begun, and then any hypothesis that it rests on
 	ties  map[linear.Var]tie
 }
 
@@ -35,7 +35,16 @@ func (n *invariants) reset(s *search, types *typer) {
 	n.search, n.loops, n.types, n.marks = s, loops{s.index}, types, n.marks[:0]
 }
 
+// withEffort returns where a stage has its mark. A thorough search does each stage again.
+func (n *invariants) withEffort(s stage) stage {
+	if n.thorough {
+		return s + stages
+	}
+	return s
+}
+
 func (n *invariants) isDone(v linear.Var, s stage) bool {
+	s = n.withEffort(s)
 	return int(v) < len(n.marks) && (n.marks[v][s] == settled || n.Alive(n.marks[v][s]))
 }
 
@@ -44,7 +53,7 @@ func (n *invariants) begins(v linear.Var, s stage) bool {
 	if n.isDone(v, s) {
 		return false
 	}
-	n.marks = covering(n.marks, int(v), n.Vars())
+	s, n.marks = n.withEffort(s), covering(n.marks, int(v), n.Vars())
 	n.marks[v][s] = settled
 	if len(n.open) > 0 {
 		n.marks[v][s] = n.open[len(n.open)-1].fact
@@ -62,7 +71,7 @@ func (n *invariants) holds(j logic.JoinID, forms ...form) bool {
 		if !f.Valid() {
 			return false
 		}
-		if !n.Least(f).NonNegative() {
+		if span, _ := n.JoinSpan(j); !n.Least(f).NonNegative() && !n.Shows(n.proved[f.Hash()], logic.Claim{Form: f}, span.From, logic.Given{}) {
 			claims = append(claims, logic.Claim{Form: f})
 		}
 	}
@@ -115,7 +124,7 @@ func (n *invariants) explore(x need) {
 	case x.side == above || n.Info(v).Width != 0:
 	case part == check.Size:
 		n.exploreSize(v, l)
-	case part == check.Position, part == check.Itself && l.back < 0:
+	case part == check.Position, part == check.Itself && l.back < 0 && n.thorough:
 		n.holds(l.join, self)
 	case part == check.Extent:
 		p := n.problem.Parameter(l.join, n.problem.ParameterOf(v))
@@ -125,7 +134,6 @@ func (n *invariants) explore(x need) {
 
 func (n *invariants) exploreCounter(x need, l loop) {
 	self := n.Term(x.v, 1)
-	stride, constant := n.loops.stride(x.v, l).Int64()
 	if n.begins(x.v, ownLimits) {
 		tested := false
 		for _, limit := range n.loops.limits(x.v, l) {
@@ -135,10 +143,10 @@ func (n *invariants) exploreCounter(x need, l loop) {
 			n.follow(x.v, l)
 		}
 	}
-	if constant && stride != 0 && sideOf(stride) != x.side {
+	if drift := n.loops.drift(x.v); drift != 0 && sideOf(drift) != x.side || drift == 0 && !n.thorough {
 		return
 	}
-	if l.enter >= 0 && (constant || x.side == below) && n.holds(l.join, n.Scale(n.Sub(self, n.Argument(x.v, l.enter)), x.side.sign())) {
+	if l.enter >= 0 && n.holds(l.join, n.Scale(n.Sub(self, n.Argument(x.v, l.enter)), x.side.sign())) {
 		return
 	}
 	if x.side == below {

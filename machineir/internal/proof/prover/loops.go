@@ -42,6 +42,35 @@ func (x *loops) stride(v linear.Var, l loop) form {
 	return stride
 }
 
+// maxCarriers is how many parameters a variable is followed through on its way round a loop.
+const maxCarriers = 12
+
+// drift returns 1 if each way round a loop adds a constant of at least zero to a variable, -1 if each takes one away, and otherwise 0.
+func (x *loops) drift(v linear.Var) (sign int64) {
+	var buffer [maxCarriers]linear.Var
+	carriers := append(buffer[:0], v)
+	for i := 0; i < len(carriers); i++ {
+		j := x.Info(carriers[i]).Join
+		for input := range x.Inputs(j) {
+			if _, back := x.Input(j, input); i == 0 && !back {
+				continue
+			}
+			next := x.flat(x.Argument(carriers[i], input))
+			u, k := next.Variable().Var(), next.Constant().Low()
+			if x.Kind(u) != logic.Joined || x.Home(u) <= x.Home(v) && u != v || k*sign < 0 || len(carriers) == maxCarriers {
+				return 0
+			}
+			if sign == 0 {
+				sign = max(min(k, 1), -1)
+			}
+			if !slices.Contains(carriers, u) {
+				carriers = append(carriers, u)
+			}
+		}
+	}
+	return sign
+}
+
 // staysPut reports whether every back edge passes a variable on unchanged, perhaps through a loop inside.
 func (x *loops) staysPut(v linear.Var, l loop) bool {
 	for i := range x.Inputs(l.join) {

@@ -14,7 +14,16 @@ type measurer struct {
 
 // Measure implements check.Prover. It tries how far each counter is from what it is tested against.
 func (r *measurer) Measure(header logic.JoinID, backEdge int) check.Measure {
-	r.begin(context{})
+	r.begin(context{}, false)
+	m := r.find(header, backEdge)
+	if m.Step == 0 {
+		r.thorough = true
+		m = r.find(header, backEdge)
+	}
+	return m
+}
+
+func (r *measurer) find(header logic.JoinID, backEdge int) check.Measure {
 	l := r.loops.loopAt(header)
 	l.back = backEdge
 	for i := range r.problem.Parameters(header) {
@@ -67,7 +76,7 @@ func (r *measurer) stripMeasures(limit form, counter linear.Var) (all []check.Me
 }
 
 func (r *measurer) measures(m check.Measure, l loop) bool {
-	r.begin(context{})
+	r.begin(context{}, r.thorough)
 	for i := range r.Inputs(l.join) {
 		var back bool
 		r.at, back = r.Input(l.join, i)

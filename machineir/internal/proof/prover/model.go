@@ -6,6 +6,8 @@ package prover
 // and one of those that is violated pushes its own variables in turn. A reading that nothing has pushed has the value of its definition.
 
 import (
+	"slices"
+
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 	"github.com/residua/residua/machineir/internal/proof/prover/simplex"
@@ -47,8 +49,15 @@ type unknown struct {
 	pushed     [2]bool     // whether the facts on each side have been asked for
 	width      uint8       // if not 0, it must be congruent to its definition
 	definition sum
+	kin        kin
 	ends       [2]wide
 	value      wide // times the denominator
+}
+
+// A kin is a second definition of a reading, by another. For u64(p+j) and u64(p) it is u64(p)+j, which spares asking how p wraps.
+type kin struct {
+	form form
+	sum  sum
 }
 
 // A sum is a form over unknowns.
@@ -85,9 +94,11 @@ type model struct {
 	terms    []term
 	rows     []row
 	pushes   []push
-	served   int     // how many of the pushes have brought in their facts
-	numbers  []int32 // of each variable, 1 + its index among the unknowns
-	seen     []bool  // of each fact, whether it is a row
+	served   int                        // how many of the pushes have brought in their facts
+	related  int                        // how many of the unknowns have been given kin
+	expanded struct{ rows, pushes int } // how many of each have had their variables pushed in turn
+	vars     []linear.Var               // of each unknown
+	facts    []fact                     // of each row
 
 	found []fact
 	parts []logic.Part
@@ -102,13 +113,8 @@ func asEnd(c simplex.Constraint) (unknown int32, s side) { return int32(-2-c) / 
 
 // start puts each variable of a goal at the end of its range that makes the goal least.
 func (m *model) start(goal form, c context) {
-	for i := range m.unknowns {
-		m.numbers[m.unknowns[i].v] = 0
-	}
-	for i := range m.rows {
-		m.seen[m.rows[i].fact] = false
-	}
-	m.goal, m.context, m.served = goal, c, 0
+	m.vars, m.facts = m.vars[:0], m.facts[:0]
+	m.goal, m.context, m.served, m.related, m.expanded.rows, m.expanded.pushes = goal, c, 0, 0, 0, 0
 	m.unknowns, m.terms, m.rows, m.pushes = m.unknowns[:0], m.terms[:0], m.rows[:0], m.pushes[:0]
 	m.tableau.Reset(widen(goal.Constant()))
 	for i := goal.Len() - 1; i >= 0; i-- {
@@ -120,9 +126,8 @@ func (m *model) start(goal form, c context) {
 }
 
 func (m *model) unknownOf(v linear.Var) int32 {
-	m.numbers = covering(m.numbers, int(v), m.Vars())
-	if n := m.numbers[v]; n != 0 {
-		return n - 1
+	if n := slices.Index(m.vars, v); n >= 0 {
+		return int32(n)
 	}
 	values, width := m.Bounds(v)
 	u := unknown{v: v, ends: openEnds, width: uint8(width)}
@@ -135,19 +140,63 @@ func (m *model) unknownOf(v linear.Var) int32 {
 		u.definition = m.sumOf(m.Definition(v))
 	}
 	m.rest(&u)
-	m.unknowns = append(m.unknowns, u)
-	m.numbers[v] = int32(len(m.unknowns))
-	return m.numbers[v] - 1
+	m.unknowns, m.vars = append(m.unknowns, u), append(m.vars, v)
+	return int32(len(m.vars) - 1)
+}
+
+// refresh looks again for facts, and for definitions of parameters, after more have been derived.
+func (m *model) refresh() {
+	m.served = 0
+	for i := range len(m.unknowns) {
+		if _, width := m.Bounds(m.vars[i]); width != 0 && m.unknowns[i].width == 0 {
+			def := m.sumOf(m.Definition(m.vars[i]))
+			m.unknowns[i].width, m.unknowns[i].definition, m.expanded.pushes = uint8(width), def, 0
+		}
+	}
+}
+
+// relate gives each reading the shortest kin that the model has for it.
+func (m *model) relate() {
+	for ; m.related < len(m.unknowns); m.related++ {
+		u := m.unknowns[m.related]
+		for i := 0; i < m.related && u.width != 0; i++ {
+			if other := &m.unknowns[i]; other.width == u.width {
+				m.relatePair(int32(i), int32(m.related))
+			}
+		}
+	}
+}
+
+func (m *model) relatePair(i, j int32) {
+	x, y := m.Definition(m.unknowns[i].v), m.Definition(m.unknowns[j].v)
+	var sign int64
+	for k := 0; k < x.Len() && sign == 0; k++ {
+		if t := x.At(k); y.Coef(t.Var) == t.Coef || y.Coef(t.Var) == -t.Coef {
+			sign = y.Coef(t.Var) / t.Coef
+		}
+	}
+	if sign == 0 {
+		return
+	}
+	offer := func(to, from int32, def, other form) {
+		f := m.Add(m.Add(def, -sign, other), sign, m.Term(m.unknowns[from].v, 1))
+		if old := m.unknowns[to].kin.form; f.Valid() && f.Len() <= def.Len() && (old.Len() == 0 || f.Len() < old.Len()) && (def.Len() > 1 || m.isWild(def)) {
+			k := kin{f, m.sumOf(f)}
+			m.unknowns[to].kin = k
+		}
+	}
+	offer(i, j, x, y)
+	offer(j, i, y, x)
 }
 
 func (m *model) sumOf(f form) sum {
+	var buffer [16]term
+	terms := buffer[:0]
 	for i := range f.Len() {
-		m.unknownOf(f.At(i).Var)
+		terms = append(terms, term{m.unknownOf(f.At(i).Var), f.At(i).Coef})
 	}
 	first := len(m.terms)
-	for i := range f.Len() {
-		m.terms = append(m.terms, term{m.numbers[f.At(i).Var] - 1, f.At(i).Coef})
-	}
+	m.terms = append(m.terms, terms...)
 	return sum{int32(first), int32(len(m.terms)), widen(f.Constant())}
 }
 
@@ -206,6 +255,42 @@ func (m *model) push(n int32, s side) {
 	}
 }
 
+// maxUnknowns is the size at which a model stops expanding.
+const maxUnknowns = 120
+
+// expand pushes the variables of the rows that the model meets, and those that the pushed ones are computed from.
+// They may rest at values that other facts forbid. It reports whether it has pushed any.
+func (m *model) expand() bool {
+	before := len(m.pushes)
+	for ; m.expanded.rows < len(m.rows) && len(m.unknowns) < maxUnknowns; m.expanded.rows++ {
+		if r := &m.rows[m.expanded.rows]; !r.dropped {
+			m.pushAll(r.sum, above, r.nonZero)
+		}
+	}
+	for ; m.expanded.pushes < before && len(m.unknowns) < maxUnknowns; m.expanded.pushes++ {
+		p := m.pushes[m.expanded.pushes]
+		if u := m.unknowns[p.unknown]; u.width != 0 {
+			m.pushAll(u.definition, p.side, false)
+		} else if test := m.TestOf(u.v); test != 0 {
+			info := m.Info(u.v)
+			m.pushAll(m.sumOf(info.Def), p.side, false)
+			m.pushAll(m.sumOf(info.Else), p.side, false)
+			m.pushAll(m.sumOf(m.Meant(test).Form), below, true)
+		}
+	}
+	return len(m.pushes) > before
+}
+
+// pushAll asks for the facts that bound a sum on one side, or on both.
+func (m *model) pushAll(f sum, s side, both bool) {
+	for _, t := range m.terms[f.first:f.end] {
+		m.push(t.unknown, sideOf(t.coef*s.sign()))
+		if both {
+			m.push(t.unknown, sideOf(-t.coef*s.sign()))
+		}
+	}
+}
+
 // serve brings in the facts for the earliest push that has not had them.
 func (m *model) serve() {
 	p := m.pushes[m.served]
@@ -222,12 +307,11 @@ func (m *model) serve() {
 
 // addRow looks at a fact, and reports whether it is new.
 func (m *model) addRow(f fact) bool {
-	m.seen = covering(m.seen, int(f), 2*int(f))
-	if f == 0 || m.seen[f] {
+	if f == 0 || slices.Contains(m.facts, f) {
 		return false
 	}
 	claim := m.Claim(f)
-	m.seen[f], m.rows = true, append(m.rows, row{sum: m.sumOf(claim.Form), fact: f, nonZero: claim.NonZero})
+	m.facts, m.rows = append(m.facts, f), append(m.rows, row{sum: m.sumOf(claim.Form), fact: f, nonZero: claim.NonZero})
 	return true
 }
 

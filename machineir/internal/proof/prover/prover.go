@@ -7,6 +7,7 @@ package prover
 
 import (
 	"github.com/residua/residua/machineir/internal/proof/check"
+	"github.com/residua/residua/machineir/internal/proof/fault"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
@@ -23,6 +24,7 @@ type Prover struct {
 
 	entries
 	offsets
+	ranger
 	router
 	measurer
 	index      index
@@ -36,6 +38,7 @@ func (p *Prover) Start(problem check.Problem) {
 	x, program := &p.index, problem.Program()
 	if x.program != program {
 		p.entries, p.types = entries{program: program}, typer{index: x}
+		p.ranger.index, p.ranger.off = x, false
 		p.offsets = offsets{index: x, compared: make([][]comparison, len(program.Funcs))}
 	}
 	x.reset(problem)
@@ -48,6 +51,7 @@ func (p *Prover) Start(problem check.Problem) {
 func (p *Prover) Release() {
 	p.entries, p.offsets, p.router, p.types, p.Proved = entries{}, offsets{}, router{}, typer{}, nil
 	p.index.program = nil
+	p.guards.reset()
 }
 
 // Corrected reports whether the last attempt has shown a guess to be wrong, so that another may do better.
@@ -56,15 +60,26 @@ func (p *Prover) Corrected() bool { return p.types.corrected }
 // Prove implements check.Prover.
 func (p *Prover) Prove(g *check.Goal) (e check.Evidence) {
 	s := &p.search
-	s.begin(context{g.At, g.Given})
-	s.solver.explains, s.solver.reasons = p.Proved != nil, s.solver.reasons[:0]
-	if g.Within {
-		e = s.within(g)
-	} else {
-		e.Facts[0] = s.show(g.Claim)
+	s.explains = p.Proved != nil
+	for _, thorough := range [2]bool{false, true} {
+		s.begin(context{g.At, g.Given}, thorough)
+		s.reasons = s.reasons[:0]
+		if g.Within {
+			e = s.within(g)
+		} else {
+			f := s.show(g.Claim)
+			e.Facts = [2]fact{f, f}
+		}
+		if e.Facts[1] != 0 {
+			break
+		}
+	}
+	s.explains = false
+	if g.Rule == fault.Range && e.Facts[0] == 0 {
+		p.ranger.off, p.types.corrected = true, true
 	}
 	if p.Proved != nil {
-		p.Proved(s.problem, g, s.solver.reasons)
+		p.Proved(s.problem, g, s.reasons)
 	}
 	return e
 }

@@ -71,7 +71,11 @@ type hypothesis struct {
 type search struct {
 	*index
 	context
-	solver     solver
+	solvers    []*solver // one for each claim under way
+	active     int
+	thorough   bool // whether a quick search for the goal has failed
+	explains   bool
+	reasons    []fact // what was added up to the goal, if the search explains
 	invariants *invariants
 	joins      joins
 
@@ -88,20 +92,19 @@ type search struct {
 func (s *search) reset(x *index, v *invariants) {
 	if s.proved == nil {
 		s.proved, s.tried = map[uint64]fact{}, map[attempt]int32{}
-		s.solver.isOpen = s.isOpen
 	}
 	clear(s.proved)
 	clear(s.tried)
 	s.joins.reset(x.problem)
-	s.index, s.solver.index, s.invariants = x, x, v
+	s.index, s.invariants, s.active = x, v, 0
 	s.fuel, s.goal, s.open = baseFuel+fuelPerUnit*x.problem.Program().Size(), 0, s.open[:0]
 }
 
 // begin turns to a new goal.
-func (s *search) begin(c context) {
+func (s *search) begin(c context, thorough bool) {
 	s.sortAxioms()
 	s.goal++
-	s.context, s.budget = c, goalBudget
+	s.context, s.budget, s.thorough = c, goalBudget, thorough
 }
 
 // isNew reports whether an attempt has not been made for this goal, and notes that it now has.
@@ -129,7 +132,7 @@ func (s *search) known(goal form) fact {
 	if s.Least(goal).NonNegative() {
 		return s.Sum(goal, 1)
 	}
-	if f := s.proved[goal.Hash()]; f != 0 && !s.solver.explains && s.Shows(f, logic.Claim{Form: goal}, s.at, logic.Given{s.given}) {
+	if f := s.proved[goal.Hash()]; f != 0 && !s.explains && s.Shows(f, logic.Claim{Form: goal}, s.at, logic.Given{s.given}) {
 		return f
 	}
 	return s.absurdity(s.context)
@@ -175,17 +178,25 @@ func (s *search) pursue(goal form) fact {
 	if s.nesting > 0 && s.tried[key] == s.goal {
 		return 0
 	}
+	if s.active == len(s.solvers) {
+		s.solvers = append(s.solvers, &solver{model: model{index: s.index}, advisor: s})
+	}
+	solver, explains := s.solvers[s.active], s.explains
+	solver.explains, solver.thorough = explains, s.thorough
+	s.active, s.nesting, s.explains = s.active+1, s.nesting+1, false
+	defer func() { s.active, s.nesting, s.explains = s.active-1, s.nesting-1, explains }()
 	for round := 0; round < maxRounds && s.fuel > 0 && s.budget > 0; round++ {
-		f := s.solver.solve(goal, s.context, s.budget)
-		s.fuel, s.budget = s.fuel-s.solver.steps-1, s.budget-s.solver.steps-1
+		f := solver.solve(goal, s.context, s.budget)
+		s.fuel, s.budget = s.fuel-solver.steps-1, s.budget-solver.steps-1
 		if f != 0 {
 			if round > 0 {
 				delete(s.tried, key)
 			}
+			s.reasons = append(s.reasons, solver.reasons...)
 			return f
 		}
 		s.tried[key] = s.goal
-		if !s.overcome(goal, s.solver.setback) {
+		if !s.overcome(goal, solver.setback) {
 			break
 		}
 	}
@@ -194,14 +205,6 @@ func (s *search) pursue(goal form) fact {
 
 // overcome tries to learn something after a setback, and reports whether the solver should try again.
 func (s *search) overcome(goal form, back setback) bool {
-	explains := s.solver.explains
-	s.nesting++
-	s.solver.explains = false
-	defer func() { s.nesting, s.solver.explains = s.nesting-1, explains }()
-	if back.need.v != 0 {
-		s.meet(back.need)
-		return true
-	}
 	if v := s.top(s.flat(goal)); s.Kind(v) == logic.Joined {
 		back.guesses = append(back.guesses, guess{goal, s.Info(v).Join})
 	}
@@ -210,7 +213,7 @@ func (s *search) overcome(goal form, back setback) bool {
 			return true
 		}
 	}
-	return s.provesAny(back.subgoals) || s.nesting == s.merging+1 && s.onEveryPath(goal)
+	return s.thorough && (s.provesAny(back.subgoals) || s.nesting == s.merging+1 && s.onEveryPath(goal))
 }
 
 func (s *search) provesAny(subgoals []form) (proved bool) {
@@ -293,6 +296,9 @@ func (s *search) applyLemmas(n need) {
 // maxFactorBounds is how many bounds of one factor are multiplied by the other.
 const maxFactorBounds = 6
 
+// maxFactor is the greatest constant in such a bound. It becomes a coefficient.
+const maxFactor = 1 << 32
+
 // boundProduct multiplies the bounds of one factor by another whose sign is known.
 func (s *search) boundProduct(x need, y form) {
 	factor := s.prove(y)
@@ -307,12 +313,15 @@ func (s *search) boundProduct(x need, y form) {
 		s.meet(x)
 	}
 	self := s.Term(x.v, x.side.sign())
-	bounds := []form{self.Shifted(s.Least(self).Neg())}
+	var bounds []form
+	if least := s.Least(self); linear.Of(-maxFactor).AtMost(least) {
+		bounds = append(bounds, self.Shifted(least.Neg()))
+	}
 	if x.side == below {
 		bounds = append(bounds, self)
 	}
 	for _, f := range s.find(s.find(nil, x.v, floor+role(x.side), s.context), x.v, lower+role(x.side), s.context) {
-		if flat := s.flat(s.Claim(f).Form); flat.Len() <= 3 && sideOf(flat.Coef(x.v)) == x.side && len(bounds) < maxFactorBounds {
+		if flat := s.flat(s.Claim(f).Form); flat.Len() <= 3 && flat.Constant().AtMost(linear.Of(maxFactor)) && sideOf(flat.Coef(x.v)) == x.side && len(bounds) < maxFactorBounds {
 			bounds = append(bounds, flat)
 		}
 	}

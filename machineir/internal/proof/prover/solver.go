@@ -18,7 +18,7 @@ const (
 	maxSteps      = 1500
 	maxSplitDepth = 24
 	maxCuts       = 6
-	maxWrapSplits = 3  // of one unknown, on one path
+	maxWrapSplits = 5  // of one unknown, on one path
 	maxLookAhead  = 12 // steps in search of a conflict, in a case that has reached the goal
 )
 
@@ -39,15 +39,21 @@ type need struct {
 
 // A setback says why the solver has not derived a goal.
 type setback struct {
-	need     need    // if its variable is not 0, the solver has stopped for it
 	guesses  []guess // what would help if it held at a join
 	subgoals []form  // what would rule out the case that failed
 }
 
+// An advisor learns what the solver cannot.
+type advisor interface {
+	// isOpen reports whether more may be learnt of a variable.
+	isOpen(need) bool
+	meet(need)
+}
+
 type solver struct {
 	model
-	// isOpen reports whether more may be learnt of a variable.
-	isOpen func(need) bool
+	advisor  advisor
+	thorough bool // whether to follow leads that seldom help
 
 	steps, limit int
 	cuts         int
@@ -62,6 +68,7 @@ type solver struct {
 // solve derives goal >= 0 in so many steps. If it returns 0, the setback says why.
 func (s *solver) solve(goal form, c context, limit int) fact {
 	s.start(goal, c)
+	s.reasons = s.reasons[:0]
 	s.steps, s.limit, s.cuts, s.widened, s.cases, s.setback = 0, min(limit, maxSteps), 0, false, s.cases[:0], setback{}
 	if c.given != 0 {
 		s.cases = append(s.cases, split{literal: c.given})
@@ -77,16 +84,23 @@ func (s *solver) solve(goal form, c context, limit int) fact {
 func (s *solver) run(doubted bool) fact {
 	for {
 		f, over := s.settle(doubted)
-		if over || s.stopsForNeed() {
+		if over {
 			return f
 		}
-		sp := s.defect()
+		ranks := s.rank()
+		sp, urgency := s.defect(ranks)
+		n, needed := s.neediest(ranks)
+		if len(s.cases) == maxSplitDepth {
+			urgency = none
+		}
 		switch {
-		case sp.literal == 0 || len(s.cases) == maxSplitDepth:
-			if !s.addCut() && !s.widen() {
-				s.advise()
-				return 0
-			}
+		case max(urgency, needed) < culpable && s.expand():
+		case needed > urgency && (needed > remote || s.thorough):
+			s.consult(n)
+		case urgency <= remote && (s.addCut() || s.widen()):
+		case urgency == none || urgency == remote && !s.thorough:
+			s.advise()
+			return 0
 		case s.isAssumed(sp.literal):
 			s.addCase(sp, 0)
 		case s.isAssumed(-sp.literal):
@@ -167,7 +181,7 @@ func (s *solver) inCase(sp split, doubted bool) fact {
 	s.cases = s.cases[:depth]
 	if s.needs(f, sp.literal) {
 		for i := rows; i < len(s.rows); i++ {
-			s.rows[i].dropped = s.needs(s.rows[i].fact, sp.literal)
+			s.rows[i].dropped = s.rows[i].dropped || s.needs(s.rows[i].fact, sp.literal)
 		}
 		s.tableau.Set(s.saved[depth])
 		s.update()
@@ -218,15 +232,24 @@ func (s *solver) addCase(sp split, opposite fact) {
 	}
 }
 
-// stopsForNeed reports whether more may be learnt of a variable that has been pushed, and notes the one that got its value last.
-func (s *solver) stopsForNeed() bool {
-	best := &s.setback.need
+// neediest returns the pushed variable of which it is most urgent to learn more. Of equals, it is the one that got its value last.
+func (s *solver) neediest(ranks ranks) (best need, most urgency) {
 	for _, p := range s.pushes {
-		if n := (need{s.unknowns[p.unknown].v, p.side}); (best.v == 0 || s.Home(n.v) > s.Home(best.v)) && s.isOpen(n) {
-			*best = n
+		u := &s.unknowns[p.unknown]
+		n, urgency := need{u.v, p.side}, ranks.of(u.column, p.side)
+		if urgency < supporting || s.Kind(u.v) == logic.Product {
+			urgency = remote
+		}
+		if (urgency > most || urgency == most && s.Home(n.v) > s.Home(best.v)) && s.advisor.isOpen(n) {
+			best, most = n, urgency
 		}
 	}
-	return best.v != 0
+	return best, most
+}
+
+func (s *solver) consult(n need) {
+	s.advisor.meet(n)
+	s.refresh()
 }
 
 // addCut excludes a model that has a fraction, if it can.
@@ -275,7 +298,7 @@ func (s *solver) derivesFromModel(f form, budget *int) bool {
 	for i := 0; i < f.Len() && *budget > 0; i++ {
 		v := f.At(i).Var
 		*budget--
-		if int(v) < len(s.numbers) && s.numbers[v] != 0 && s.unknowns[s.numbers[v]-1].column != 0 {
+		if n := slices.Index(s.vars, v); n >= 0 && s.unknowns[n].column != 0 {
 			return true
 		}
 		var sources []form

@@ -39,16 +39,26 @@ type Tableau struct {
 	denominator int64
 	tight       [MaxVars]Constraint
 	values      [MaxVars + 1]Wide
-	rows        [MaxVars + 1][MaxVars]int64
+	rows        []*[MaxVars]int64
 	entering    [MaxVars]int64
 }
 
 // Reset leaves no variable, and a constant objective.
-func (t *Tableau) Reset(objective Wide) { t.n, t.denominator, t.values[Objective] = 0, 1, objective }
+func (t *Tableau) Reset(objective Wide) {
+	t.n, t.denominator, t.values[Objective] = 0, 1, objective
+	t.grow()
+}
+
+func (t *Tableau) grow() {
+	for len(t.rows) <= t.n {
+		t.rows = append(t.rows, new([MaxVars]int64))
+	}
+}
 
 // Set makes t a copy of another tableau.
 func (t *Tableau) Set(from *Tableau) {
 	t.n, t.denominator = from.n, from.denominator
+	t.grow()
 	copy(t.tight[:t.n], from.tight[:])
 	copy(t.values[:t.n+1], from.values[:])
 	for i := range t.n + 1 {
@@ -76,6 +86,7 @@ func (t *Tableau) Weights(v Var) []int64 { return t.rows[v][:t.n] }
 func (t *Tableau) Add(value Wide, coef int64, bound Constraint) Var {
 	column, d := t.n, t.denominator
 	t.n++
+	t.grow()
 	for i := range t.n {
 		t.rows[i][column] = 0
 	}
@@ -123,7 +134,7 @@ func (t *Tableau) Enforce(c Constraint, terms []Term, value Wide) Outcome {
 
 // leaving returns the column that raises a constraint at the least cost, or -1.
 func (t *Tableau) leaving(entering []int64) int {
-	best, costs := -1, &t.rows[Objective]
+	best, costs := -1, t.rows[Objective]
 	for j := len(entering) - 1; j >= 0; j-- {
 		if entering[j] != 0 && t.tight[j] == Loose {
 			return j
