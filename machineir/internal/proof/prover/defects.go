@@ -73,96 +73,89 @@ func (m *model) columnsOf(s sum) (set uint64) {
 	return set
 }
 
-// wrapping returns how many times 2^width an unknown is above a definition, rounded down, and whether that is exact.
-func (m *model) wrapping(u *unknown, def *sum) (times int64, exact bool) {
-	gap, fraction := u.value.Sub(m.valueOf(def)).Div(m.tableau.Denominator())
-	whole := gap.Shr(uint(u.width))
-	return int64(whole.Low), fraction == 0 && whole.Shl(uint(u.width)) == gap
-}
-
-// straysFromKin reports whether a reading is not congruent to its kin.
-func (m *model) straysFromKin(u *unknown) bool {
-	if u.kin.form.Len() == 0 {
-		return false
-	}
-	_, exact := m.wrapping(u, &u.kin.sum)
-	return !exact
-}
-
 // choosesWell reports whether a Choice has the value of the arm that its test picks.
-func (m *model) choosesWell(v linear.Var) bool {
-	info := m.Info(v)
-	claim := m.Meant(info.Test)
-	value := m.evaluate(claim.Form)
-	holds := !value.Negative()
-	if claim.NonZero {
-		holds = value != wide{}
+func (s *solver) choosesWell(v linear.Var) bool {
+	info := s.Info(v)
+	picked := s.decision(info.Test).literal
+	if picked == 0 {
+		claim := s.Meant(info.Test)
+		value := s.evaluate(claim.Form)
+		picked = max(info.Test, -info.Test)
+		if claim.NonZero && value == (wide{}) || !claim.NonZero && value.Negative() {
+			picked = -picked
+		}
 	}
 	arm := info.Else
-	if holds == (info.Test > 0) {
+	if picked == info.Test {
 		arm = info.Def
 	}
-	return m.evaluate(arm) == m.unknowns[m.unknownOf(v)].value
+	return s.evaluate(arm) == s.unknowns[s.unknownOf(v)].value
 }
 
-// A reading that is more than so many times 2^width from its definition is unlikely to be tied to it.
-const maxLikelyWrap = 4
+// A defect is something that the model gets wrong.
+type defect struct {
+	urgency    urgency
+	preference int
+	unknown    int32
+	row        int32 // 1 + the index of an inequation, or 0
+	kin        kin   // of a reading
+}
 
-// defectOf returns how urgent it is to split on an unknown. Among equals the greater preference wins.
-func (s *solver) defectOf(u *unknown, r ranks) (_ urgency, preference int) {
-	preference = int(s.Home(u.v))
+func (d defect) outranks(other defect) bool {
+	return d.urgency > other.urgency || d.urgency == other.urgency && d.preference > other.preference
+}
+
+func (s *solver) defectOf(n int32, r ranks) defect {
+	u := &s.unknowns[n]
+	d, column := defect{unknown: n, preference: int(s.Home(u.v))}, u.column
 	switch {
-	case u.column == 0 && (u.width != 0 || u.pushed == [2]bool{}):
+	case column == 0 && (u.width != 0 || u.pushed == [2]bool{}):
 	case u.width == 0:
-		if column := u.column; s.Kind(u.v) == logic.Choice && !s.choosesWell(u.v) {
-			return r.ofDefect(column, 0), preference
+		if s.Kind(u.v) == logic.Choice && !s.choosesWell(u.v) {
+			d.urgency = r.ofDefect(column, 0)
 		}
-	case s.splitsOf(u.v) >= maxWrapSplits:
-	case s.straysFromKin(u):
-		return r.ofDefect(u.column, s.columnsOf(u.kin.sum)), preference + 1<<28/u.kin.form.Len()
-	default:
-		times, exact := s.wrapping(u, &u.definition)
-		if !exact && (s.isWild(s.Definition(u.v)) || times < -maxLikelyWrap || times >= maxLikelyWrap) {
-			return remote, preference
+	case s.splitsOf(u.v) < maxWrapSplits:
+		d.kin = s.strayFrom(n)
+		switch {
+		case d.kin.cost >= wild:
+			d.urgency = remote
+		case d.kin.sign != 0:
+			d.urgency = r.ofDefect(column, 1<<s.unknowns[d.kin.unknown].column&^1)
+		case d.kin.cost > 0:
+			d.urgency = r.ofDefect(column, s.columnsOf(u.definition))
 		}
-		if !exact {
-			return r.ofDefect(u.column, s.columnsOf(u.definition)), preference
-		}
+		d.preference -= min(d.kin.cost, 7) << 27
 	}
-	return none, 0
+	return d
 }
 
-// defect returns the most urgent split that excludes the model.
-func (s *solver) defect(r ranks) (sp split, most urgency) {
-	s.relate()
-	best, unknown, row := 0, -1, -1
-	for i := range len(s.unknowns) {
-		if urgency, preference := s.defectOf(&s.unknowns[i], r); urgency > most || urgency == most && preference > best {
-			most, best, unknown = urgency, preference, i
+// worstDefect returns the one that it is most urgent to split on.
+func (s *solver) worstDefect(r ranks) (worst defect) {
+	for n := range int32(len(s.unknowns)) {
+		if d := s.defectOf(n, r); d.urgency > none && d.outranks(worst) {
+			worst = d
 		}
 	}
 	for i := range s.rows {
 		if x := &s.rows[i]; x.nonZero && !x.dropped && s.valueOf(&x.sum) == (wide{}) {
-			if urgency := r.ofDefect(0, s.columnsOf(x.sum)); urgency > most {
-				most, row = urgency, i
+			if d := (defect{urgency: r.ofDefect(0, s.columnsOf(x.sum)), row: int32(i + 1)}); d.outranks(worst) {
+				worst = d
 			}
 		}
 	}
-	return s.splitOn(unknown, row), most
+	return worst
 }
 
-// splitOn returns the split on an inequation or, if row is -1, on an unknown.
-func (s *solver) splitOn(unknown, row int) split {
-	switch {
-	case row >= 0:
-		f := s.rows[row].fact
+// splitOn returns two cases that both exclude a defect.
+func (s *solver) splitOn(d defect) split {
+	if d.row > 0 {
+		f := s.rows[d.row-1].fact
 		return split{literal: -s.Condition(logic.Claim{Form: s.Claim(f).Form}), nonZero: f}
-	case unknown < 0:
-		return split{}
-	case s.unknowns[unknown].width != 0:
-		return s.splitWrapping(&s.unknowns[unknown])
 	}
-	info := s.Info(s.unknowns[unknown].v)
+	if s.unknowns[d.unknown].width != 0 {
+		return s.splitWrapping(d.unknown, d.kin)
+	}
+	info := s.Info(s.vars[d.unknown])
 	if info.Else.Len() == 0 {
 		return split{literal: -info.Test, chooses: true}
 	}
@@ -176,21 +169,6 @@ func (s *solver) splitsOf(v linear.Var) (n int) {
 		}
 	}
 	return n
-}
-
-// splitWrapping splits at the multiples of 2^width on either side of an unknown's distance from its definition.
-func (s *solver) splitWrapping(u *unknown) split {
-	def := kin{s.Definition(u.v), u.definition}
-	if s.straysFromKin(u) {
-		def = u.kin
-	}
-	times, _ := s.wrapping(u, &def.sum)
-	gap := s.Sub(s.Term(u.v, 1), def.form).Shifted(linear.Power(uint(u.width)).Times(-times - 1))
-	sp := split{literal: s.Condition(logic.Claim{Form: gap}), wraps: u.v, width: uint(u.width)}
-	if times < 0 {
-		return sp.opposite()
-	}
-	return sp
 }
 
 // So many guesses and subgoals come of one setback.

@@ -91,7 +91,7 @@ func (x *index) entries(all []entry, f fact) []entry {
 	claim := x.Claim(f)
 	span, _ := x.Where(f)
 	flat := x.flat(claim.Form)
-	if claim.Form.Len() == 0 || !flat.Valid() {
+	if claim.Form.Len() == 0 || !flat.Valid() || !claim.NonZero && x.Range(claim.Form).High.AtMost(linear.Of(-1)) {
 		if absurd := x.contradiction(f); absurd != 0 {
 			x.absurd = append(x.absurd, absurd)
 		}

@@ -73,6 +73,8 @@ func (n *invariants) holds(j logic.JoinID, forms ...form) bool {
 		}
 		if span, _ := n.JoinSpan(j); !n.Least(f).NonNegative() && !n.Shows(n.proved[f.Hash()], logic.Claim{Form: f}, span.From, logic.Given{}) {
 			claims = append(claims, logic.Claim{Form: f})
+		} else if f.Len() > 1 && n.Least(f).NonNegative() { // It still leads the solver from one variable to the other.
+			n.derive(n.Sum(f, 1))
 		}
 	}
 	return len(claims) == 0 || n.induct(j, false, claims...) != 0

@@ -49,15 +49,8 @@ type unknown struct {
 	pushed     [2]bool     // whether the facts on each side have been asked for
 	width      uint8       // if not 0, it must be congruent to its definition
 	definition sum
-	kin        kin
 	ends       [2]wide
 	value      wide // times the denominator
-}
-
-// A kin is a second definition of a reading, by another. For u64(p+j) and u64(p) it is u64(p)+j, which spares asking how p wraps.
-type kin struct {
-	form form
-	sum  sum
 }
 
 // A sum is a form over unknowns.
@@ -95,7 +88,6 @@ type model struct {
 	rows     []row
 	pushes   []push
 	served   int                        // how many of the pushes have brought in their facts
-	related  int                        // how many of the unknowns have been given kin
 	expanded struct{ rows, pushes int } // how many of each have had their variables pushed in turn
 	vars     []linear.Var               // of each unknown
 	facts    []fact                     // of each row
@@ -114,7 +106,7 @@ func asEnd(c simplex.Constraint) (unknown int32, s side) { return int32(-2-c) / 
 // start puts each variable of a goal at the end of its range that makes the goal least.
 func (m *model) start(goal form, c context) {
 	m.vars, m.facts = m.vars[:0], m.facts[:0]
-	m.goal, m.context, m.served, m.related, m.expanded.rows, m.expanded.pushes = goal, c, 0, 0, 0, 0
+	m.goal, m.context, m.served, m.expanded.rows, m.expanded.pushes = goal, c, 0, 0, 0
 	m.unknowns, m.terms, m.rows, m.pushes = m.unknowns[:0], m.terms[:0], m.rows[:0], m.pushes[:0]
 	m.tableau.Reset(widen(goal.Constant()))
 	for i := goal.Len() - 1; i >= 0; i-- {
@@ -153,40 +145,6 @@ func (m *model) refresh() {
 			m.unknowns[i].width, m.unknowns[i].definition, m.expanded.pushes = uint8(width), def, 0
 		}
 	}
-}
-
-// relate gives each reading the shortest kin that the model has for it.
-func (m *model) relate() {
-	for ; m.related < len(m.unknowns); m.related++ {
-		u := m.unknowns[m.related]
-		for i := 0; i < m.related && u.width != 0; i++ {
-			if other := &m.unknowns[i]; other.width == u.width {
-				m.relatePair(int32(i), int32(m.related))
-			}
-		}
-	}
-}
-
-func (m *model) relatePair(i, j int32) {
-	x, y := m.Definition(m.unknowns[i].v), m.Definition(m.unknowns[j].v)
-	var sign int64
-	for k := 0; k < x.Len() && sign == 0; k++ {
-		if t := x.At(k); y.Coef(t.Var) == t.Coef || y.Coef(t.Var) == -t.Coef {
-			sign = y.Coef(t.Var) / t.Coef
-		}
-	}
-	if sign == 0 {
-		return
-	}
-	offer := func(to, from int32, def, other form) {
-		f := m.Add(m.Add(def, -sign, other), sign, m.Term(m.unknowns[from].v, 1))
-		if old := m.unknowns[to].kin.form; f.Valid() && f.Len() <= def.Len() && (old.Len() == 0 || f.Len() < old.Len()) && (def.Len() > 1 || m.isWild(def)) {
-			k := kin{f, m.sumOf(f)}
-			m.unknowns[to].kin = k
-		}
-	}
-	offer(i, j, x, y)
-	offer(j, i, y, x)
 }
 
 func (m *model) sumOf(f form) sum {

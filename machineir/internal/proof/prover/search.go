@@ -431,7 +431,8 @@ func (s *search) induct(j logic.JoinID, guessed bool, claims ...logic.Claim) (fi
 // within finds a number that is congruent to a position, and lies within its limits.
 func (s *search) within(g *check.Goal) (e check.Evidence) {
 	position := s.invariants.withDefinitions(g.Form)
-	for _, wraps := range [2]bool{false, true} {
+	wild := s.isWild(position)
+	for _, wraps := range [2]bool{wild, !wild} {
 		e.Position, s.budget = position, goalBudget
 		if wraps { // It may be a sum whose parts wrap.
 			unit := gcd(s.flat(position))

@@ -31,6 +31,12 @@ type split struct {
 	chooses bool // whether it is the test of a Choice
 }
 
+// A decision is a literal that is assumed, or whose opposite has led to a contradiction.
+type decision struct {
+	literal logic.Literal
+	refuted fact
+}
+
 // A need is a variable of which more may be learnt, and the side on which that would help.
 type need struct {
 	v    linear.Var
@@ -59,6 +65,7 @@ type solver struct {
 	cuts         int
 	widened      bool
 	cases        []split // those in hand, each with the literal that holds
+	decided      []decision
 	saved        []*simplex.Tableau
 	setback      setback
 	reasons      []fact // the facts that were last added up to the goal
@@ -68,10 +75,10 @@ type solver struct {
 // solve derives goal >= 0 in so many steps. If it returns 0, the setback says why.
 func (s *solver) solve(goal form, c context, limit int) fact {
 	s.start(goal, c)
-	s.reasons = s.reasons[:0]
+	s.reasons, s.decided = s.reasons[:0], s.decided[:0]
 	s.steps, s.limit, s.cuts, s.widened, s.cases, s.setback = 0, min(limit, maxSteps), 0, false, s.cases[:0], setback{}
 	if c.given != 0 {
-		s.cases = append(s.cases, split{literal: c.given})
+		s.cases, s.decided = append(s.cases, split{literal: c.given}), append(s.decided, decision{literal: c.given})
 		for _, f := range s.Assume(c.given) {
 			s.insist(f)
 		}
@@ -88,7 +95,8 @@ func (s *solver) run(doubted bool) fact {
 			return f
 		}
 		ranks := s.rank()
-		sp, urgency := s.defect(ranks)
+		d := s.worstDefect(ranks)
+		urgency := d.urgency
 		n, needed := s.neediest(ranks)
 		if len(s.cases) == maxSplitDepth {
 			urgency = none
@@ -101,21 +109,31 @@ func (s *solver) run(doubted bool) fact {
 		case urgency == none || urgency == remote && !s.thorough:
 			s.advise()
 			return 0
-		case s.isAssumed(sp.literal):
-			s.addCase(sp, 0)
-		case s.isAssumed(-sp.literal):
-			s.addCase(sp.opposite(), 0)
 		default:
-			first := s.inCase(sp, true)
-			if !s.needs(first, sp.literal) {
-				return first
+			if f, over := s.divide(s.splitOn(d)); over {
+				return f
 			}
-			if !s.isAbsurd(first) {
-				return s.otherCase(sp.opposite(), first)
-			}
-			s.addCase(sp.opposite(), first)
 		}
 	}
+}
+
+// divide goes into the cases of a split. If one is impossible, it leaves the other to the caller, and the attempt is not over.
+func (s *solver) divide(sp split) (f fact, over bool) {
+	if d := s.decision(sp.literal); d.literal != 0 {
+		sp.literal = d.literal
+		s.addCase(sp, d.refuted)
+		return 0, false
+	}
+	first := s.inCase(sp, true)
+	if !s.needs(first, sp.literal) {
+		return first, true
+	}
+	if !s.isAbsurd(first) {
+		return s.otherCase(sp.opposite(), first), true
+	}
+	s.decided = append(s.decided, decision{-sp.literal, first})
+	s.addCase(sp.opposite(), first)
+	return 0, false
 }
 
 func (sp split) opposite() split {
@@ -164,21 +182,27 @@ func (s *solver) needs(f fact, l logic.Literal) bool {
 	return f != 0 && slices.Contains(given[:], l)
 }
 
-func (s *solver) isAssumed(l logic.Literal) bool {
-	return slices.ContainsFunc(s.cases, func(sp split) bool { return sp.literal == l })
+// decision returns which of a literal and its opposite is known to hold, if either is.
+func (s *solver) decision(l logic.Literal) decision {
+	for _, d := range s.decided {
+		if d.literal == l || d.literal == -l {
+			return d
+		}
+	}
+	return decision{}
 }
 
 // inCase derives the goal or a contradiction in one case, and then takes the case back.
 func (s *solver) inCase(sp split, doubted bool) fact {
-	depth, rows := len(s.cases), len(s.rows)
+	depth, rows, decided := len(s.cases), len(s.rows), len(s.decided)
 	for len(s.saved) <= depth {
 		s.saved = append(s.saved, new(simplex.Tableau))
 	}
 	s.saved[depth].Set(&s.tableau)
-	s.cases = append(s.cases, sp)
+	s.cases, s.decided = append(s.cases, sp), append(s.decided, decision{literal: sp.literal})
 	s.addCase(sp, 0)
 	f := s.run(doubted)
-	s.cases = s.cases[:depth]
+	s.cases, s.decided = s.cases[:depth], s.decided[:decided]
 	if s.needs(f, sp.literal) {
 		for i := rows; i < len(s.rows); i++ {
 			s.rows[i].dropped = s.rows[i].dropped || s.needs(s.rows[i].fact, sp.literal)
@@ -275,7 +299,7 @@ func (s *solver) widen() (changed bool) {
 			changed = s.insist(f) || changed
 		}
 	}
-	if !changed && !s.widened && s.isHopeless() {
+	if !changed && !s.widened && (s.thorough || s.isHopeless()) {
 		s.widened = true
 		nearest := s.find(nil, 0, anyAxiom, s.context)
 		for _, f := range nearest[:min(len(nearest), maxNearest)] {
