@@ -39,7 +39,9 @@ func (x *index) descend(l *layout.Layout, offset form, single bool, reached aim,
 	at, n := rest.Constant().Low(), len(l.Members)
 	near := sort.Search(n, func(i int) bool { return l.Members[i].Offset > at }) - 1
 	// An index such as i-1 takes the constant part out of its member, and perhaps out of its element.
-	for _, d := range [...]int{0, -1, 1, 2, -2, 3, 4, -3} {
+	// An array of one element is tried last.
+	for try, d := range [...]int{0, -1, 1, 2, -2, 3, 4, -3, 5, 6, 7, 8, 0} {
+		slack := int64(1 - try/12)
 		if rest.Len() > 0 && (d == 1 || d == -1) {
 			d = -d
 		}
@@ -54,7 +56,7 @@ func (x *index) descend(l *layout.Layout, offset form, single bool, reached aim,
 		m := l.Members[i]
 		inner := rest.Plus(-element*l.Size - m.Offset)
 		k := inner.Constant().Low()
-		if rest.Len() == 0 && (k < 0 || k > m.Bytes() || k == m.Bytes() && !reached(m.Layout, inner)) || rest.Len() > 0 && gcd(rest) > m.Bytes() {
+		if rest.Len() == 0 && (k < 0 || k > m.Bytes() || k == m.Bytes() && !reached(m.Layout, inner)) || rest.Len() > 0 && gcd(rest) > m.Bytes()-slack {
 			continue
 		}
 		step := check.Step{Index: index.Plus(element), Member: i}

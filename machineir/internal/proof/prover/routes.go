@@ -44,7 +44,7 @@ func (o *router) Route(x check.Pointer, use check.Use) (r check.Route) {
 	case check.ToRead:
 		return r
 	case check.ToCell, check.ToWord:
-		reached = func(l *layout.Layout, _ form) bool { return l.Cell != nil }
+		reached = func(l *layout.Layout, offset form) bool { return l.Cell != nil && o.isWhole(l, offset.Variable()) }
 	case check.ToBlock:
 		reached = func(l *layout.Layout, offset form) bool { return o.isWhole(l, offset) && o.isWhole(l, use.Bytes) }
 	}

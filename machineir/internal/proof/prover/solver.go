@@ -203,10 +203,10 @@ func (s *solver) inCase(sp split, doubted bool) fact {
 	s.addCase(sp, 0)
 	f := s.run(doubted)
 	s.cases, s.decided = s.cases[:depth], s.decided[:decided]
+	for i := rows; i < len(s.rows); i++ {
+		s.rows[i].dropped = s.rows[i].dropped || s.needs(s.rows[i].fact, sp.literal)
+	}
 	if s.needs(f, sp.literal) {
-		for i := rows; i < len(s.rows); i++ {
-			s.rows[i].dropped = s.rows[i].dropped || s.needs(s.rows[i].fact, sp.literal)
-		}
 		s.tableau.Set(s.saved[depth])
 		s.update()
 	}

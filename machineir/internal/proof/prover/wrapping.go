@@ -31,9 +31,6 @@ const maxLikelyWrap = 4
 // excess returns how far an unknown is above its definition, times the denominator.
 func (m *model) excess(n int32) wide {
 	u := &m.unknowns[n]
-	if u.column == 0 {
-		return wide{}
-	}
 	return u.value.Sub(m.valueOf(&u.definition))
 }
 
@@ -51,6 +48,9 @@ func (m *model) doubt(x form, sign int64, y form, width uint8) (cost int) {
 			cost += wild
 		} else if !values.High.Sub(values.Low).AtMost(linear.Power(uint(width) - 2)) {
 			cost += perWideTerm
+		}
+		if c := x.Coef(v) - sign*y.Coef(v); max(c, -c) > maxFactor {
+			cost += wild
 		}
 	}
 	for i := range x.Len() {
