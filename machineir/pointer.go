@@ -65,10 +65,13 @@ func (id ShapeID) Stated() ShapeID {
 	return id
 }
 
+// BaseHint marks a parameter or Select that is only there to be rooted.
+const BaseHint ShapeID = 1<<16 - 1
+
 // AddHint returns what to put in the Shape of a parameter, Select or Result that is the pointer in a value of type t.
 // That spares the prover of safety a guess. It returns NoShape if the table is full.
 func (p *Program) AddHint(t *core.Type) ShapeID {
-	if len(p.Hints) == int(firstHint) {
+	if len(p.Hints) == int(BaseHint-firstHint) {
 		return NoShape
 	}
 	p.Hints = append(p.Hints, t)

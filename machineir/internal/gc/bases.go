@@ -147,6 +147,7 @@ func (s *bases) value(v mir.Value) mir.Value {
 	}
 	in := s.f.Instrs[v]
 	if in.Op == mir.Select {
+		in.Shape = mir.BaseHint
 		second := s.f.New(in, in.Args...)
 		s.seconds[v] = second
 		for i, input := range s.inputs[v] {
@@ -157,6 +158,7 @@ func (s *bases) value(v mir.Value) mir.Value {
 	}
 	place := len(s.f.Blocks[in.Block].Params)
 	second := s.f.NewParam(in.Block, mir.Ptr)
+	s.f.Instrs[second].Shape = mir.BaseHint
 	s.seconds[v] = second
 	for _, e := range s.incoming[in.Block] {
 		e.Args = append(e.Args, mir.NoValue)

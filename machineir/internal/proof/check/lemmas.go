@@ -12,13 +12,24 @@ func (c *Checker) rangeOf(in *mir.Instr) linear.Range {
 	width := in.Type.Bits()
 	all := linear.OfWidth(width, true)
 	most := func(i int) linear.Int { return c.theory.Range(c.unsigned(in.Args[i])).High }
+	length := func(i int) int64 { return int64(bits.Len64(uint64(most(i).Low()))) }
 	values := all
 	switch in.Op {
 	case mir.Load8S, mir.Load8U, mir.Load16S, mir.Load16U, mir.Load32S, mir.Load32U:
 		step := in.Op - mir.Load8S
 		values = linear.OfWidth(8<<(step/2), step%2 == 0)
-	case mir.Clz, mir.Ctz, mir.PopCount:
+	case mir.Clz:
+		values = linear.Between(int64(width)-length(0), int64(width))
+	case mir.Ctz:
 		values = linear.Between(0, int64(width))
+	case mir.PopCount:
+		values = linear.Between(0, length(0))
+	case mir.Signs:
+		values = linear.OfWidth(uint(c.f.Type(in.Args[0]).Lanes()), false)
+	case mir.Carry, mir.Borrow:
+		values = linear.Between(0, 1)
+	case mir.MulHighU:
+		values = linear.Range{High: most(1)}
 	case mir.And:
 		values = linear.Range{High: most(1)}
 		if most(0).AtMost(values.High) {
@@ -79,7 +90,16 @@ func (c *Checker) lemmas(v linear.Var) (all []Lemma) {
 		atMost(t.Scale(q, d), x, when...)
 		atMost(x, t.Scale(q, d).Plus(d-1), when...)
 	}
+	if signed := in.Op == mir.ShrS || in.Op == mir.MulHighS; signed || in.Op == mir.ShrU || in.Op == mir.MulHighU {
+		if r, ok := c.ratioOf(in, signed); ok {
+			all = c.quotientLemmas(t.Read(self, 64, signed), r)
+		}
+	}
 	switch in.Op {
+	case mir.Ctz:
+		atMost(self, linear.Const(int64(bits.Len64(uint64(t.Range(u(0)).High.Low())))-1), u(0).Plus(-1))
+	case mir.Clz:
+		atMost(self, linear.Const(int64(in.Type.Bits())-1), u(0).Plus(-1))
 	case mir.Select:
 		if least, signed, ok := c.extreme(in); ok {
 			self = t.Read(self, in.Type.Bits(), signed)
@@ -120,10 +140,9 @@ func (c *Checker) lemmas(v linear.Var) (all []Lemma) {
 			x, q = u(0), result()
 		}
 		if n, known := c.count(in); known && n < 63 {
-			quotient(x, q, 1<<n)
-		} else if known && in.Op == mir.ShrU { // It is the sign.
-			atMost(self, form{}, s(0))
-			atMost(linear.Const(1), self, t.Scale(s(0), -1).Plus(-1))
+			if len(all) == 0 || n < 16 {
+				quotient(x, q, 1<<n)
+			}
 		} else {
 			atMost(q, x, x)
 			atMost(form{}, q, x)
@@ -137,6 +156,9 @@ func (c *Checker) lemmas(v linear.Var) (all []Lemma) {
 		atMost(result(), u(0))
 		atMost(result().Plus(1), u(1))
 	case mir.DivS:
+		if d, known := s(1).Int64(); known && d > 0 {
+			quotient(s(0), self, d, s(0))
+		}
 		atMost(self, s(0), s(0), s(1))
 		atMost(form{}, self, s(0), s(1))
 	case mir.RemS:

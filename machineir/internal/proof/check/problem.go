@@ -74,7 +74,11 @@ func (p Problem) Lemmas(v linear.Var) []Lemma {
 	if from := p.origin(v); from.fn == nil && from.region == nil {
 		return nil
 	}
-	return p.c.lemmas(v)
+	if !p.c.origins[v].hasLemmas {
+		lemmas := p.c.lemmas(v)
+		p.c.origins[v].lemmas, p.c.origins[v].hasLemmas = lemmas, true
+	}
+	return p.c.origins[v].lemmas
 }
 
 // Apply returns the conclusion of a variable's lemma, given a proof of each of its premises.

@@ -25,6 +25,9 @@ type origin struct {
 	part   Part
 	param  *parameter // of a Joined variable
 	region *Region    // of an extent that is Free
+
+	lemmas    []Lemma
+	hasLemmas bool
 }
 
 // A Part says which of the numbers that go with a value a variable is.
@@ -128,6 +131,11 @@ func (c *Checker) compute(v mir.Value, in *mir.Instr) form {
 	case mir.Shl:
 		if n, known := c.count(in); known {
 			return t.AddWrapped(form{}, 1<<n, c.word(in.Args[0]), width)
+		}
+	case mir.ShrS, mir.ShrU:
+		if n, known := c.count(in); known && n == width-1 { // It is the sign.
+			natural := t.Condition(logic.Claim{Form: c.signed(in.Args[0])})
+			return c.choose(v, Itself, -natural, linear.Const(map[bool]int64{true: -1, false: 1}[in.Op == mir.ShrS]), form{})
 		}
 	case mir.Narrow:
 		return c.word(in.Args[0])

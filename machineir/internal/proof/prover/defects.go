@@ -99,6 +99,7 @@ type defect struct {
 	unknown    int32
 	row        int32 // 1 + the index of an inequation, or 0
 	kin        kin   // of a reading
+	lemma      int   // 1 + the index of a lemma that is violated
 }
 
 func (d defect) outranks(other defect) bool {
@@ -110,6 +111,11 @@ func (s *solver) defectOf(n int32, r ranks) defect {
 	d, column := defect{unknown: n, preference: int(s.Home(u.v))}, u.column
 	switch {
 	case column == 0 && (u.width != 0 || u.pushed == [2]bool{}):
+	case u.width == 0 && s.record(u.v).premises:
+		d.lemma = 1 + s.violatedLemma(u.v)
+		if d.lemma > 0 {
+			d.urgency = r.ofDefect(column, 0)
+		}
 	case u.width == 0:
 		if s.Kind(u.v) == logic.Choice && !s.choosesWell(u.v) {
 			d.urgency = r.ofDefect(column, 0)
@@ -152,6 +158,9 @@ func (s *solver) splitOn(d defect) split {
 		f := s.rows[d.row-1].fact
 		return split{literal: -s.Condition(logic.Claim{Form: s.Claim(f).Form}), nonZero: f}
 	}
+	if d.lemma > 0 {
+		return s.splitOnPremise(lemma{s.vars[d.unknown], d.lemma - 1})
+	}
 	if s.unknowns[d.unknown].width != 0 {
 		return s.splitWrapping(d.unknown, d.kin)
 	}
@@ -174,6 +183,9 @@ func (s *solver) splitsOf(v linear.Var) (n int) {
 // So many guesses and subgoals come of one setback.
 const maxGuesses, maxSubgoals = 2, 3
 
+// A guess whose constant has more bits than this comes of a sum that wraps.
+const maxGuessBits = 30
+
 // advise notes what would exclude a model that has no defect.
 func (s *solver) advise() {
 	support := s.rank().support
@@ -191,7 +203,7 @@ func (s *solver) advise() {
 	joined = slices.CompactFunc(joined, func(x, y linear.Var) bool { return s.Home(x) == s.Home(y) })
 	for _, v := range joined[:min(len(joined), maxGuesses)] {
 		j := s.Info(v).Join
-		if rest := s.restAt(j, s.Home(v)); rest.Valid() && rest.Len() > 0 {
+		if rest := s.restAt(j, s.Home(v)); rest.Valid() && rest.Len() > 0 && (linear.Range{Low: rest.Constant(), High: rest.Constant()}).Within(linear.OfWidth(maxGuessBits, true)) {
 			s.setback.guesses = append(s.setback.guesses, guess{rest, j})
 		}
 	}

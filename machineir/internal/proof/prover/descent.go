@@ -18,9 +18,14 @@ func (x *index) isWhole(l *layout.Layout, bytes form) bool {
 	return rest.IsZero()
 }
 
+// isBytes reports whether a type is that of bytes which are only read. Every pointer has it.
+func (x *index) isBytes(t check.Type) bool {
+	return t.Layout == x.problem.Layouts().Byte && t.Access == check.ReadOnly
+}
+
 func (x *index) asType(t check.Type) aim {
 	return func(l *layout.Layout, offset form) bool {
-		return t.Layout == x.problem.Layouts().Byte && t.Access == check.ReadOnly || l == t.Layout && x.isWhole(l, offset)
+		return x.isBytes(t) || l == t.Layout && x.isWhole(l, offset)
 	}
 }
 
@@ -46,7 +51,7 @@ func (x *index) descend(l *layout.Layout, offset form, single bool, reached aim,
 			d = -d
 		}
 		i, element := near+d, int64(0)
-		if !single && (i < 0 || i >= n) && -n <= i && i < 2*n {
+		if !single && offset.Len() > 0 && (i < 0 || i >= n) && -n <= i && i < 2*n {
 			element = int64((i+n)/n - 1)
 			i = (i + n) % n
 		}

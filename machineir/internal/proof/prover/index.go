@@ -147,7 +147,7 @@ func (x *index) operands(v linear.Var) []mir.Value {
 		return nil
 	}
 	switch in := &x.problem.Program().Funcs[fn].Instrs[value]; in.Op {
-	case mir.And, mir.AndNot, mir.Or, mir.Xor, mir.ShrU, mir.ShrS, mir.DivU, mir.DivS, mir.RemU, mir.RemS:
+	case mir.And, mir.AndNot, mir.Or, mir.Xor, mir.ShrU, mir.ShrS, mir.DivU, mir.DivS, mir.RemU, mir.RemS, mir.Ctz, mir.MulHighU, mir.MulHighS:
 		return in.Args
 	}
 	return nil

@@ -85,16 +85,21 @@ func (x *loops) staysPut(v linear.Var, l loop) bool {
 	return true
 }
 
+// next returns the variable by which the next value of a parameter goes.
+func (x *loops) next(v linear.Var, l loop) linear.Var {
+	if x.stride(v, l).Valid() {
+		return v
+	}
+	return x.top(x.flat(x.Argument(v, l.back)))
+}
+
 // maxTests is how many of the tests before a back edge are looked at.
 const maxTests = 4
 
 // tests returns the facts about a variable's next value that have been learnt within an iteration, by its end, latest first.
 func (x *loops) tests(v linear.Var, l loop) (all []fact) {
 	at, _ := x.Input(l.join, l.back)
-	next := x.top(x.flat(x.Argument(v, l.back)))
-	if x.stride(v, l).Valid() {
-		next = v
-	}
+	next := x.next(v, l)
 	for r := floor; r < roles && next != 0; r++ {
 		all = x.findAxioms(all, next, r, at)
 	}
@@ -106,11 +111,12 @@ func (x *loops) tests(v linear.Var, l loop) (all []fact) {
 
 // limits returns what the tests before a back edge would say of a variable at the start of the next iteration.
 func (x *loops) limits(v linear.Var, l loop) (all []form) {
-	stride, constant := x.stride(v, l).Int64()
+	stride := x.drift(v)
+	constant := stride != 0
 	for _, test := range x.tests(v, l) {
 		claim := x.Claim(test)
 		limit := claim.Form
-		towards := x.flat(limit).Coef(v) > 0 != (stride > 0)
+		towards := x.flat(limit).Coef(x.next(v, l)) > 0 != (stride > 0)
 		switch {
 		case claim.NonZero && !constant:
 			continue

@@ -234,6 +234,12 @@ func (m *model) expand() bool {
 			m.pushAll(m.sumOf(info.Def), p.side, false)
 			m.pushAll(m.sumOf(info.Else), p.side, false)
 			m.pushAll(m.sumOf(m.Meant(test).Form), below, true)
+		} else if m.record(u.v).premises {
+			for _, l := range m.problem.Lemmas(u.v) {
+				for _, premise := range l.If {
+					m.pushAll(m.sumOf(premise), below, false)
+				}
+			}
 		}
 	}
 	return len(m.pushes) > before

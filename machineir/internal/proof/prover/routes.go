@@ -37,6 +37,8 @@ func (o *router) Route(x check.Pointer, use check.Use) (r check.Route) {
 		r.Unbox = 1 + o.concreteOf(x, use)
 		if r.Unbox > 0 {
 			x = o.problem.Unboxed(x, r.Unbox-1)
+		} else if at, merged := o.mergeOf(x); merged && !o.unboxed[at] && !o.isBytes(use.Type) {
+			o.unboxed[at], o.corrected = true, true
 		}
 	}
 	reached := o.asType(use.Type)
@@ -56,6 +58,9 @@ func (o *router) Route(x check.Pointer, use check.Use) (r check.Route) {
 	r.Steps, r.Empty = steps, !found
 	if use.Merge != 0 && !o.isNil(x) && (!found || x.Access == check.ReadOnly && use.Type.Access != check.ReadOnly) {
 		at := place{use.MergeFunc, use.Merge}
+		if o.unboxed[at] {
+			whole = x
+		}
 		if s := o.sampleOf(whole); !slices.Contains(o.late[at], s) && (!o.program.AsLowered || o.hint(at.fn, at.value) == nil) {
 			o.late[at], o.corrected = append(o.late[at], s), true
 		}

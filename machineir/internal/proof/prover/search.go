@@ -1,7 +1,7 @@
 package prover
 
-// The search runs the solver, and gets it what it stops for: the invariants of a parameter, the bounds of
-// a product, a lemma's premises. If the solver still fails, the search tries to prove its guesses by induction.
+// The search runs the solver, and gets it what it stops for: the invariants of a parameter, and the bounds of
+// a product. If the solver still fails, the search tries to prove its guesses by induction.
 
 import (
 	"cmp"
@@ -54,7 +54,7 @@ const (
 	atPoint uint64 = iota
 	asNonZero
 	atJoin
-	byLemmas
+	byFactors
 )
 
 func attempting(f form, kind uint64, c context) attempt {
@@ -251,17 +251,17 @@ func (s *search) onEveryPath(goal form) (proved bool) {
 }
 
 func (s *search) isOpen(n need) bool {
-	switch kind := s.Kind(n.v); {
-	case kind == logic.Joined:
+	switch s.Kind(n.v) {
+	case logic.Joined:
 		return s.invariants.isOpen(n)
-	case kind == logic.Product || s.record(n.v).premises:
+	case logic.Product:
 		return s.tried[s.needing(n)] != s.goal
 	}
 	return false
 }
 
 func (s *search) needing(n need) attempt {
-	return attempt{uint64(n.v)<<8 + uint64(n.side)<<4 + byLemmas, s.context}
+	return attempt{uint64(n.v)<<8 + uint64(n.side)<<4 + byFactors, s.context}
 }
 
 // meet learns what it can of a variable.
@@ -273,23 +273,6 @@ func (s *search) meet(n need) {
 		s.isNew(s.needing(n))
 		s.boundProduct(need{info.Def.Var(), n.side}, info.Else)
 		s.boundProduct(need{info.Else.Var(), n.side}, info.Def)
-	default:
-		s.isNew(s.needing(n))
-		s.applyLemmas(n)
-	}
-}
-
-// applyLemmas derives those lemmas of a variable whose premises hold here.
-func (s *search) applyLemmas(n need) {
-	for i, l := range s.problem.Lemmas(n.v) {
-		if len(l.If) == 0 || sideOf(s.flat(l.Then).Coef(n.v)) != n.side {
-			continue
-		}
-		var proofs []fact
-		for _, premise := range l.If {
-			proofs = append(proofs, s.atLeast(premise))
-		}
-		s.derive(s.problem.Apply(n.v, i, proofs...))
 	}
 }
 

@@ -27,8 +27,9 @@ type split struct {
 	literal logic.Literal
 	wraps   linear.Var // the reading whose wrapping it is about
 	width   uint
-	nonZero fact // the inequation whose sign it is about
-	chooses bool // whether it is the test of a Choice
+	nonZero fact  // the inequation whose sign it is about
+	lemma   lemma // whose premise it is about
+	chooses bool  // whether it is the test of a Choice
 }
 
 // A decision is a literal that is assumed, or whose opposite has led to a contradiction.
@@ -119,6 +120,9 @@ func (s *solver) run(doubted bool) fact {
 
 // divide goes into the cases of a split. If one is impossible, it leaves the other to the caller, and the attempt is not over.
 func (s *solver) divide(sp split) (f fact, over bool) {
+	if sp.literal == 0 {
+		return 0, !s.conclude(sp.lemma)
+	}
 	if d := s.decision(sp.literal); d.literal != 0 {
 		sp.literal = d.literal
 		s.addCase(sp, d.refuted)

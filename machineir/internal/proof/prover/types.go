@@ -19,6 +19,7 @@ type typer struct {
 	walks     map[int]map[mir.Value]walk
 	late      map[place][]sample
 	boxes     map[place]*layout.Layout
+	unboxed   map[place]bool // those that are used as what their interface holds
 	corrected bool
 }
 
@@ -71,9 +72,13 @@ func (y *typer) mergeOf(x check.Pointer) (place, bool) {
 func (y *typer) Type(fn int, v mir.Value, inputs []check.Pointer) check.Type {
 	table, at := y.problem.Layouts(), place{fn, v}
 	if y.units == nil {
+		y.unboxed = map[place]bool{}
 		y.units, y.late, y.boxes = map[place]int64{}, map[place][]sample{}, map[place]*layout.Layout{}
 	}
-	if cell := y.hint(fn, v); cell != nil && len(y.late[at]) == 0 {
+	if y.program.Funcs[fn].Instrs[v].Shape == mir.BaseHint {
+		return check.Type{Layout: table.Byte, Access: check.ReadOnly}
+	}
+	if cell := y.hint(fn, v); cell != nil && len(y.late[at]) == 0 && !y.unboxed[at] {
 		target, access := table.Target(cell), check.ReadOnly
 		if cell.Writable() {
 			access = check.Writable
@@ -81,7 +86,7 @@ func (y *typer) Type(fn int, v mir.Value, inputs []check.Pointer) check.Type {
 		y.units[at] = target.Count
 		return check.Type{Layout: target.Layout, Access: access}
 	}
-	if handle := y.boxes[at]; handle != nil {
+	if handle := y.boxes[at]; handle != nil && !y.unboxed[at] {
 		return check.Type{Layout: handle, Access: check.ReadOnly}
 	}
 	samples, t := slices.Clone(y.late[at]), check.Type{Layout: table.Byte}
@@ -90,7 +95,7 @@ func (y *typer) Type(fn int, v mir.Value, inputs []check.Pointer) check.Type {
 			y.units[at] = max(y.units[at], y.units[from])
 		}
 		y.units[at] = max(y.units[at], x.Unit)
-		if !y.isNil(x) {
+		if !y.isNil(x) && !(y.unboxed[at] && x.Layout.IsInterface()) {
 			samples = append(samples, y.sampleOf(x))
 		}
 	}
