@@ -8,6 +8,7 @@ package jit
 //
 // The profile is never reset, so each round speculates on less than the last, and
 // the last on nothing. A build that was begun before an invalidation is dropped.
+// Package recompile does the counting and runs the compilations.
 
 import (
 	"cmp"
@@ -20,6 +21,7 @@ import (
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/x64native/internal/machine"
+	"github.com/residua/residua/x64native/internal/recompile"
 	"github.com/residua/residua/x64native/internal/rewrite"
 )
 
@@ -47,17 +49,14 @@ type tiers struct {
 	seenMu sync.Mutex
 	seen   []observed // by entry
 
-	// The family's lock guards the rest.
-	round    *round
-	letdowns int // versions that were given up for their failures
+	queue recompile.Queue // It counts the versions that were given up for their failures.
+	round *round          // guarded by the family's lock
 }
 
 // A round is one way from the interpreter to native code.
 type round struct {
-	calls, failures int
-	done            chan struct{}      // made when compiling begins, and closed when it ends
-	cancel          context.CancelFunc // set with done
-	err             error
+	calls, failures recompile.Counter
+	job             recompile.Job
 }
 
 // observed is what all the calls of an entry had in common.
@@ -78,8 +77,8 @@ func (t *tiers) restart() {
 
 // stop cancels the compilation of this round, if it has begun. t may be nil.
 func (t *tiers) stop() {
-	if t != nil && t.round.cancel != nil {
-		t.round.cancel()
+	if t != nil {
+		t.round.job.Cancel()
 	}
 }
 
@@ -106,13 +105,10 @@ func (t *tiers) called() {
 	f := t.family
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if r := t.round; r.done == nil && !f.closed {
-		r.calls++
-		if r.calls >= f.hot {
-			ctx, cancel := context.WithCancel(context.Background())
-			r.done, r.cancel = make(chan struct{}), cancel
-			go t.promote(ctx, r, t.letdowns < maxSpeculations)
-		}
+	r := t.round
+	if _, hot := r.calls.Add(int64(f.hot)); hot && !r.job.Begun() && !f.closed {
+		install := func(versions []*version, err error) error { return t.install(r, versions, err) }
+		recompile.Work[[]*version]{Compile: t.compile, Install: install, InBackground: true}.Request(&t.queue, &r.job)
 	}
 }
 
@@ -120,38 +116,37 @@ func (t *tiers) called() {
 func (t *tiers) failed(u *Unit, e *machine.Entry) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if v := u.current.Load(); v == nil || v.entry.Machine != e || t.letdowns >= maxSpeculations {
+	if v := u.current.Load(); v == nil || v.entry.Machine != e || t.queue.Exhausted(maxSpeculations) {
 		return
 	}
-	t.round.failures++
-	if t.round.failures >= maxFailures {
-		t.letdowns++
+	if _, hot := t.round.failures.Add(maxFailures); hot {
+		t.queue.CountVersion()
 		u.invalidate()
 	}
 }
 
-func (t *tiers) promote(ctx context.Context, r *round, speculate bool) {
+// install publishes the code of a round, unless another has begun.
+func (t *tiers) install(r *round, versions []*version, err error) error {
 	f := t.family
-	versions, err := t.compile(core.Limits{Context: ctx, Size: f.limits.Size}, speculate)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	switch {
 	case f.closed:
-		r.err = ErrClosed
+		return ErrClosed
 	case t.round != r:
+		return nil
 	case err != nil:
-		r.err = err
 		f.counts.failed.Add(1)
 	case versions != nil:
 		f.counts.compiled.Add(1)
 		f.install(versions)
 	}
-	r.cancel()
-	close(r.done)
+	return err
 }
 
-func (t *tiers) compile(limits core.Limits, speculate bool) ([]*version, error) {
+func (t *tiers) compile(ctx context.Context) ([]*version, error) {
 	f := t.family
+	limits, speculate := core.Limits{Context: ctx, Size: f.limits.Size}, !t.queue.Exhausted(maxSpeculations)
 	counted := rewrite.Count(f.residual.checked.Program, t.profile.Count)
 	p, g := counted, make(guards, len(f.units))
 	if speculate {
@@ -199,15 +194,6 @@ func (u *Unit) Wait(ctx context.Context) error {
 	}
 	u.mu.Lock()
 	r := u.tiers.round
-	done := r.done
 	u.mu.Unlock()
-	if done == nil {
-		return nil
-	}
-	select {
-	case <-done:
-		return r.err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return r.job.Wait(ctx)
 }

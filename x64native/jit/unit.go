@@ -106,6 +106,9 @@ func (u *Unit) Close() error {
 func (u *Unit) Invalidate() {
 	u.mu.Lock()
 	defer u.mu.Unlock()
+	if u.tiers != nil {
+		u.tiers.queue.Forgive() // The caller's choice is no sign of a profile that does not settle.
+	}
 	u.invalidate()
 }
 
