@@ -48,6 +48,10 @@ const (
 	SubBorrow // x - y - c
 	Borrow    // 1 if that difference, as unsigned, is below zero; else 0
 
+	// These take three I64s high, low and y, and high must be below y as unsigned.
+	DivWide // the unsigned quotient of the 128-bit number by y
+	RemWide
+
 	FDiv
 	FMin // x if x < y, else y
 	FMax // x if x > y, else y
@@ -94,6 +98,7 @@ const (
 
 	Alloc // a pointer to a new zeroed value of Types[Imm]
 
+	Prefetch   // an I64: a hint that the memory at that address, if there is any, will soon be read
 	Check      // x, y: goes on if Cond holds, else raises Traps[Imm]
 	Call       // arguments...: calls Funcs[Imm]
 	Result     // result Imm of the Call before it, from which only other Results separate it
@@ -111,7 +116,7 @@ const (
 	MulLowS     // on I64 lanes: the product of the low halves
 	MulLowU     //
 	Iota        // lane i holds i times Imm
-	Nibbles     // lane i holds the four bits of Imm numbered i modulo 16
+	Pattern     // the bytes of Program.Patterns[Imm]
 	Splat       // x: the scalar in every lane; an I32 is cut to narrower lanes
 	First       // x: lane 0 as a scalar; a narrow lane is zero-extended to I32
 	Half        // x: its lower half if Imm is 0, its upper half if Imm is 1
@@ -122,7 +127,9 @@ const (
 	PackS       // x, y, of 16 bytes: their signed lanes one after another, saturated to half the width
 	PackU       // the same, saturated to unsigned bytes
 	SumDiffs    // x, y: each I64 lane sums the distances between eight unsigned bytes of each
-	Signs       // x: an I64 whose bit i is the top bit of byte i
+	Signs       // x: an I64 whose bit i is the top bit of lane i
+	Spread      // an I64: the mask whose lane i is set if bit i is
+	Compress    // mask, x, on lanes of 4 or 8 bytes: the lanes of x where the mask is set, one after another, and then zeros
 	Blend       // mask, a, b: a where the mask is set, else b
 	LoadMasked  // pointer, mask: reads only the lanes where the mask is set; the others are zero
 	StoreMasked // pointer, value, mask: writes only the lanes where the mask is set
@@ -220,6 +227,8 @@ var table = [numOps]Info{
 	Carry:     {Name: "carry", Traits: ints},
 	SubBorrow: {Name: "subborrow", Traits: ints},
 	Borrow:    {Name: "borrow", Traits: ints},
+	DivWide:   {Name: "divwide", Traits: OnInts},
+	RemWide:   {Name: "remwide", Traits: OnInts},
 
 	FDiv:    {"fdiv", Binary, floats, 0, op.Div},
 	FMin:    {"fmin", Binary, floats, 0, op.None},
@@ -265,6 +274,7 @@ var table = [numOps]Info{
 
 	Alloc: {Name: "alloc", Traits: Acts | HasImm},
 
+	Prefetch:   {Name: "prefetch", Traits: Acts},
 	Check:      {Name: "check", Traits: Acts | HasImm | HasCond},
 	Call:       {Name: "call", Traits: Acts | HasImm},
 	Result:     {Name: "result", Traits: OnInts | OnFloats | HasImm},
@@ -279,7 +289,7 @@ var table = [numOps]Info{
 	MulLowS:     {Name: "mullows", Traits: ints | Packed | Commutes | Signed},
 	MulLowU:     {Name: "mullowu", Traits: ints | Packed | Commutes},
 	Iota:        {Name: "iota", Traits: ints | Packed | HasImm},
-	Nibbles:     {Name: "nibbles", Traits: ints | Packed | HasImm},
+	Pattern:     {Name: "pattern", Traits: ints | Packed | HasImm},
 	Splat:       {Name: "splat", Traits: numbers | Packed},
 	First:       {Name: "first", Traits: numbers | Packed},
 	Half:        {Name: "half", Traits: numbers | Packed | HasImm},
@@ -291,6 +301,8 @@ var table = [numOps]Info{
 	PackU:       {Name: "packu", Traits: ints | Packed},
 	SumDiffs:    {Name: "sumdiffs", Traits: ints | Packed | Commutes},
 	Signs:       {Name: "signs", Traits: ints | Packed},
+	Spread:      {Name: "spread", Traits: ints | Packed},
+	Compress:    {Name: "compress", Traits: numbers | Packed},
 	Blend:       {Name: "blend", Traits: numbers | Packed},
 	LoadMasked:  {Name: "loadmasked", Traits: Addresses | OnInts | OnFloats | Packed | HasImm},
 	StoreMasked: {Name: "storemasked", Traits: Addresses | Acts | Packed | HasImm},

@@ -60,6 +60,15 @@ func Commutes(op ir.Op) bool {
 	return false
 }
 
+// Divides reports whether an op gives the quotient or the remainder of integers.
+func Divides(op ir.Op) bool {
+	switch op {
+	case ir.DivS, ir.DivU, ir.RemS, ir.RemU, ir.DivWide, ir.RemWide:
+		return true
+	}
+	return false
+}
+
 // Acts reports whether the code must perform an instruction, in its turn, even if nothing uses its value.
 // One that has no value can only be there for its effect.
 func Acts(in *ir.Instr) bool {
@@ -69,7 +78,7 @@ func Acts(in *ir.Instr) bool {
 // Invariant reports whether an op has the same value throughout an activation of its function.
 func Invariant(op ir.Op) bool {
 	switch op {
-	case ir.Const, ir.SlotAddr, ir.DataAddr, ir.Iota, ir.Nibbles:
+	case ir.Const, ir.SlotAddr, ir.DataAddr, ir.Iota, ir.Pattern:
 		return true
 	}
 	return false
