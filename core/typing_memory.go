@@ -113,7 +113,12 @@ func (r *rule) bytes(i int) {
 	r.need(t.isSequence() && t.elem.kind == op.U8, i, "a string, or a span or slice of u8,")
 }
 
-func (r *rule) writable() { r.need(r.arg(0).writable, 0, "a writable view") }
+func (r *rule) writable() {
+	if t := r.arg(0); t.kind == op.Span && !t.writable {
+		r.fail("needs a writable view as operand 1, not %v; declare it without const, which in Go is core.SliceOf(T) or core.ViewOf(op.Span, T, true)", t)
+	}
+	r.need(r.arg(0).writable, 0, "a writable view")
+}
 
 // pointee returns what the ref in operand i points to.
 func (r *rule) pointee(i int) *Type {

@@ -16,8 +16,9 @@ type Block struct {
 // blockState is what one block does with variables.
 type blockState struct {
 	started bool
-	reads   []binding // stand-ins for what variables hold on entry
-	writes  []binding // what variables hold on exit, if it assigns them
+	first   core.Value // the first that was made after it was started
+	reads   []binding  // stand-ins for what variables hold on entry
+	writes  []binding  // what variables hold on exit, if it assigns them
 }
 
 type binding struct {
@@ -53,6 +54,7 @@ func (f *Func) Start(b Block) {
 func (f *Func) place(b core.BlockID) {
 	if !f.b.finished {
 		f.block, f.placed, f.blocks[b].started = b, append(f.placed, b), true
+		f.blocks[b].first = core.Value(len(f.fn.Types))
 	}
 }
 

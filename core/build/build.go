@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/support/link"
 )
 
 // Builder builds one program. Its functions may be built in any order, even
@@ -28,6 +29,9 @@ type Builder struct {
 	sentinels map[core.Sentinel]int
 	concretes map[concreteKey]int
 	methods   []*Method
+	names     map[string]bool // of the functions
+	records   link.Records
+	search    *Library // nil until Find needs it
 	err       error
 	finished  bool
 	check     func(core.Limits, *core.Program) (*core.Checked, error)
@@ -43,7 +47,7 @@ func New() *Builder { return NewWithin(core.Limits{}) }
 // NewWithin is New under limits. Going past them is an error like any other.
 func NewWithin(limits core.Limits) *Builder {
 	return &Builder{
-		strings: map[string]int{}, sentinels: map[core.Sentinel]int{}, concretes: map[concreteKey]int{},
+		strings: map[string]int{}, sentinels: map[core.Sentinel]int{}, concretes: map[concreteKey]int{}, names: map[string]bool{},
 		check: core.CheckWithin, meter: core.Meter{Limits: limits},
 	}
 }
@@ -89,6 +93,9 @@ func (b *Builder) Program() (*core.Program, error) {
 		if b.err == nil {
 			_, b.err = b.check(b.meter.Limits, &b.prog)
 		}
+		if refusal, ok := b.err.(*core.CompileError); ok && !isPlaced(refusal.Pos) && s.escape != nil && b.meter.Err() == nil {
+			b.err = s.escape
+		}
 	}
 	if b.err != nil {
 		return nil, b.err
@@ -108,30 +115,57 @@ func (b *Builder) fail(pos core.Position, format string, args ...any) {
 	if b.err != nil {
 		return
 	}
-	if pos.File == "" && pos.Line == 0 {
-		pos.File, pos.Line = callSite()
+	if !isPlaced(pos) {
+		pos = callStack().position(pos.Func)
 	}
 	b.err = &core.CompileError{Pos: pos, Msg: fmt.Sprintf(format, args...)}
 }
 
-// callSite returns the place of the innermost call into this package.
-func callSite() (file string, line int) {
-	var pcs [16]uintptr
-	frames := runtime.CallersFrames(pcs[:runtime.Callers(1, pcs[:])])
+func isPlaced(pos core.Position) bool { return pos.File != "" || pos.Line != 0 }
+
+// callers is the innermost part of a Go stack.
+type callers [12]uintptr
+
+func callStack() (pcs callers) {
+	runtime.Callers(2, pcs[:])
+	return pcs
+}
+
+// position returns the place of the innermost call into this package, as one in the given function.
+func (pcs callers) position(function string) core.Position {
+	frames := runtime.CallersFrames(pcs[:])
 	for {
 		frame, more := frames.Next()
 		if !more || !strings.HasPrefix(frame.Function, reflect.TypeFor[Builder]().PkgPath()+".") {
-			return frame.File, frame.Line
+			return core.Position{File: frame.File, Line: frame.Line, Func: function}
 		}
 	}
 }
 
-// Func declares a function with the given results. Add its parameters with Param.
+// claim takes a name for a function. The empty one may be shared.
+func (b *Builder) claim(at core.Position, name string) {
+	if b.names[name] && name != "" {
+		b.fail(at, "there are two functions named %s", name)
+	}
+	b.names[name] = true
+}
+
+// spareName returns a name like the given one that no function has yet.
+func (b *Builder) spareName(name string) string {
+	spare := name
+	for n := 2; b.names[spare]; n++ {
+		spare = fmt.Sprintf("%s#%d", name, n)
+	}
+	return spare
+}
+
+// Func declares a function with the given results, under a name that no other has. Add its parameters with Param.
 func (b *Builder) Func(name string, results ...*core.Type) *Func {
 	f := &Func{
 		b: b, index: len(b.prog.Funcs), at: core.Position{Func: name},
 		fn: &core.Func{Name: name, Results: slices.Clone(results), InferEffects: true},
 	}
+	b.claim(core.Position{}, name)
 	if b.open() && f.haveTypes(results...) {
 		b.prog.Funcs, b.funcs = append(b.prog.Funcs, f.fn), append(b.funcs, f)
 	}

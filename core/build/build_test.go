@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -122,6 +123,15 @@ func TestErrors(t *testing.T) {
 		"has the case 1 twice": func(_ *build.Builder, f *build.Func) {
 			f.Switch(f.Int(0), build.When(1, nil), build.When(1, nil))
 		},
+		"f has two parameters named n": func(_ *build.Builder, f *build.Func) {
+			for _, name := range []string{"_", "", "n", "_", "", "n"} {
+				f.Param(name, core.Int)
+			}
+		},
+		"core.SliceOf(T)": func(_ *build.Builder, f *build.Func) {
+			f.StoreAt(f.Param("xs", core.SpanOf(core.Int)), f.Int(0), f.Int(1))
+		},
+		"find needs bytes to search": func(_ *build.Builder, f *build.Func) { f.Find(f.String("a"), f.Int(1)) },
 		"is not computed on every path": func(_ *build.Builder, f *build.Func) {
 			var v build.Value
 			f.If(f.Param("c", core.Bool), func() { v = f.Int(1) })
@@ -146,6 +156,42 @@ func TestErrorWithoutPosition(t *testing.T) {
 	f.Neg(f.Bool(true))
 	if err := b.Err(); err == nil || !strings.Contains(err.Error(), "build_test.go:") || !strings.Contains(err.Error(), "sqrt") {
 		t.Errorf("got %v, want the first error, at its call", err)
+	}
+}
+
+func TestMistakesPointAtTheirCalls(t *testing.T) {
+	here := func() int {
+		_, _, line, _ := runtime.Caller(1)
+		return line
+	}
+	for want, mistake := range map[string]func(b *build.Builder, f *build.Func) (line int){
+		"there are two functions named f": func(b *build.Builder, _ *build.Func) int {
+			b.Func("f")
+			return here() - 1
+		},
+		"half is used here, but is not computed on every path": func(_ *build.Builder, f *build.Func) int {
+			var half build.Value
+			n := f.Param("n", core.Int)
+			f.If(f.Gt(n, f.Int(0)), func() {
+				half = f.Name("half", f.Div(n, f.Int(2)))
+				f.If(f.Gt(half, f.Int(9)), func() { f.Return(half) })
+			})
+			f.Return(f.Neg(half))
+			return here() - 1
+		},
+		"a value of type int is used here": func(_ *build.Builder, f *build.Func) int {
+			var last build.Value
+			f.Range(f.Int(3), func(i build.Value) { last = f.Neg(i) })
+			f.Return(last)
+			return here() - 1
+		},
+	} {
+		b := build.New()
+		line := mistake(b, b.Func("f", core.Int))
+		_, err := b.Program()
+		if got, ok := errors.AsType[*core.CompileError](err); !ok || got.Pos.Line != line || !strings.Contains(got.Msg, want) {
+			t.Errorf("got %v, want %s at line %d", err, want, line)
+		}
 	}
 }
 

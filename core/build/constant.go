@@ -115,11 +115,7 @@ type Element interface {
 
 // Table returns a read-only span of a constant copy of elems.
 func Table[E Element](f *Func, elems []E) Value {
-	elem := [...]*core.Type{
-		reflect.Bool: core.Bool, reflect.Float32: core.F32, reflect.Float64: core.F64,
-		reflect.Int8: core.I8, reflect.Int16: core.I16, reflect.Int32: core.I32, reflect.Int64: core.I64,
-		reflect.Uint8: core.U8, reflect.Uint16: core.U16, reflect.Uint32: core.U32, reflect.Uint64: core.U64,
-	}[reflect.TypeFor[E]().Kind()]
+	elem := basicTypes[reflect.TypeFor[E]().Kind()]
 	bytes, err := binary.Append(nil, binary.LittleEndian, elems)
 	if err != nil {
 		return f.Errorf("%v", err)

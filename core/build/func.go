@@ -25,6 +25,8 @@ type Func struct {
 	vars   []variable
 	loops  []Loop
 
+	farUses []farUse
+
 	values  []core.Value // the rest of a chunk that operand lists are cut from
 	results []*core.Type // a buffer
 }
@@ -90,7 +92,11 @@ func (f *Func) Errorf(format string, args ...any) Value {
 
 // Param adds a parameter, which is usable throughout the function. Parameters
 // may be added at any time before the first call of the function is built.
+// No two may have the same name, unless it is empty or _.
 func (f *Func) Param(name string, t *core.Type) Value {
+	if name != "" && name != "_" && f.HasParam(name) {
+		f.Errorf("%s has two parameters named %s", f.fn.Name, name)
+	}
 	if !f.b.open() || !f.haveTypes(t) {
 		return Value{}
 	}
@@ -99,6 +105,9 @@ func (f *Func) Param(name string, t *core.Type) Value {
 	f.fn.Blocks[0].Params, f.fn.ParamNames = append(f.fn.Blocks[0].Params, v), append(f.fn.ParamNames, name)
 	return Value{f, v}
 }
+
+// HasParam reports whether the function has a parameter of the given name.
+func (f *Func) HasParam(name string) bool { return slices.Contains(f.fn.ParamNames, name) }
 
 // NameResults names the function's results, so that a Go struct that lists them in another order is refused.
 func (f *Func) NameResults(names ...string) {
@@ -147,6 +156,8 @@ func (f *Func) owns(values ...Value) bool {
 			f.Errorf("an operand is the zero Value")
 		} else if v.f != f {
 			f.Errorf("a value of %s is used in %s", v.f.fn.Name, f.fn.Name)
+		} else {
+			f.noteUse(v.id)
 		}
 	}
 	return f.b.open()

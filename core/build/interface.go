@@ -73,7 +73,7 @@ type methodArm struct {
 
 // Method declares a method. Its implementations may be added until the program is finished.
 func (b *Builder) Method(iface *core.Type, name string, params []*core.Type, results ...*core.Type) *Method {
-	m := &Method{inGo: b.GoMethod(iface, name, params, results...), dispatch: b.Func("method "+name, results...)}
+	m := &Method{inGo: b.GoMethod(iface, name, params, results...), dispatch: b.Func(b.spareName("method "+name), results...)}
 	m.args = []Value{m.dispatch.Param("receiver", iface)}
 	for _, t := range params {
 		m.args = append(m.args, m.dispatch.Param("", t))

@@ -97,22 +97,6 @@ func (f *Func) Store(ref, value Value) { f.Op(op.Store, ref, value) }
 // StoreAt sets view[i].
 func (f *Func) StoreAt(view, i, value Value) { f.Op(op.Store, view, i, value) }
 
-// LoadLE reads a little-endian integer of type t at an offset into bytes.
-func (f *Func) LoadLE(t *core.Type, bytes, offset Value) Value {
-	return f.Emit(op.LoadLE, 0, t, bytes, offset)
-}
-
-// LoadBE reads a big-endian integer of type t at an offset into bytes.
-func (f *Func) LoadBE(t *core.Type, bytes, offset Value) Value {
-	return f.Emit(op.LoadBE, 0, t, bytes, offset)
-}
-
-// StoreLE writes a little-endian integer at an offset into bytes.
-func (f *Func) StoreLE(bytes, offset, value Value) { f.Op(op.StoreLE, bytes, offset, value) }
-
-// StoreBE writes a big-endian integer at an offset into bytes.
-func (f *Func) StoreBE(bytes, offset, value Value) { f.Op(op.StoreBE, bytes, offset, value) }
-
 // Copy is Go's copy, and returns the number of elements copied.
 func (f *Func) Copy(to, from Value) Value { return f.Op(op.Copy, to, from) }
 

@@ -19,6 +19,8 @@ type converter struct {
 	flow graph.Graph[core.BlockID]
 	vars graph.Variables[core.BlockID]
 	defs []graph.Def // for each value: itself, or the read that it stands in for
+
+	escape error // the first use of a value out of its scope, if the caller gave it no position
 }
 
 func (c *converter) convert(f *Func) {
@@ -29,6 +31,9 @@ func (c *converter) convert(f *Func) {
 	}
 	if f.b.err != nil {
 		return
+	}
+	if c.escape == nil {
+		c.escape = f.findEscape(&c.flow)
 	}
 	c.declare()
 	c.describe()

@@ -105,13 +105,15 @@ func (m *Messages) Text(caller *build.Func, at core.Position, err build.Value) b
 // Finish gives a program its errors, and defines the function.
 func (m *Messages) Finish(b *build.Builder, root *typed.Scope) {
 	m.Table.declareNamesakes(root)
-	texts := []string{"<nil>"}
+	clauses := []build.Clause{build.When(0, m.returning("<nil>"))}
 	for _, s := range m.Table.sentinels {
-		b.Sentinel(s.Name, s.Message)
-		texts = append(texts, s.Message)
+		clauses = append(clauses, build.When(int64(b.Sentinel(s.Name, s.Message)), m.returning(s.Message)))
 	}
-	if f := m.f; f != nil {
-		foreign := f.IntOf(core.Error, int64(len(texts)))
-		f.Return(f.LoadAt(f.Strings(append(texts, "<an error from Go>")), f.Min(m.err, foreign)))
+	if f := m.f; f != nil { // A switch, unlike a table, still holds when linking renumbers the errors.
+		f.Switch(m.err, clauses...)
+		f.If(isForeign(f, m.err), m.returning("<an error from Go>"))
+		f.Panic("a linked program cannot read the message of another one's error")
 	}
 }
+
+func (m *Messages) returning(text string) func() { return func() { m.f.Return(m.f.String(text)) } }

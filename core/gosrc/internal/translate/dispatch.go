@@ -30,7 +30,7 @@ func (p *program) newDispatcher(caller *typed.Scope, name, subjectName string, s
 	d.body.emit.At(caller.Pos)
 	d.subject = f.Param(subjectName, subject)
 	for v := range sig.Params().Variables() {
-		d.args = append(d.args, d.body.emit.Passed(v.Type(), f.Param(v.Name(), caller.PassedType(v.Type()))))
+		d.args = append(d.args, d.body.emit.Passed(v.Type(), addParam(f, v.Name(), caller.PassedType(v.Type()))))
 	}
 	d.body.outs = addParams(f, "result", large)
 	return d

@@ -137,7 +137,7 @@ func (p *program) declare(name string, fn *function.Func, known []function.Closu
 	for i, v := range fn.Params {
 		t := fn.ParamType(i)
 		if known[i].Fn == nil {
-			in.args = append(in.args, emit.Passed(t, in.f.Param(v.Name(), sc.PassedType(t))))
+			in.args = append(in.args, emit.Passed(t, addParam(in.f, v.Name(), sc.PassedType(t))))
 		} else {
 			env := addParams(in.f, v.Name(), sc.EnvTypes(known[i]))
 			in.args = append(in.args, operand.Operand{Type: t, Mode: operand.KnownFunc, Code: known[i], Env: env})
@@ -160,10 +160,18 @@ func splitResults(sc *typed.Scope, results []types.Type) (small, large []*core.T
 	return small, large
 }
 
+// addParam leaves a parameter without a name if that is taken, as by a variable that a closure captures.
+func addParam(f *build.Func, name string, t *core.Type) build.Value {
+	if name != "_" && f.HasParam(name) {
+		return f.Name(name, f.Param("", t))
+	}
+	return f.Param(name, t)
+}
+
 func addParams(f *build.Func, name string, list []*core.Type) []build.Value {
 	params := make([]build.Value, len(list))
 	for i, t := range list {
-		params[i] = f.Param(name, t)
+		params[i] = addParam(f, name, t)
 	}
 	return params
 }
