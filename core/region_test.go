@@ -59,7 +59,7 @@ func buildPointers(bodies [][]step) *build.Builder {
 	var funcs []*build.Func
 	var vars [][numPointers]build.Var
 	for range bodies {
-		f := b.Func("f", ref)
+		f := b.Func("", ref)
 		funcs = append(funcs, f)
 		vars = append(vars, [...]build.Var{f.Var("", f.Param("", ref)), f.Var("", f.Param("", ref)), f.Var("", f.Scratch(node)), f.Var("", f.Scratch(node))})
 	}

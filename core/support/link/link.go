@@ -1,4 +1,4 @@
-// Package link, for Residua's other modules, copies functions of one Core program into another.
+// Package link, only for Residua's own modules, copies functions of one Core program into another.
 //
 // A function comes with all that it reaches, and each index in it is renumbered. Functions and constant data stay
 // apart from those of the other program. Whatever the embedder binds by name is shared with a namesake that is declared alike.
