@@ -136,8 +136,19 @@ func (l *funcLowerer) safePoint(in *core.Instr, b core.BlockID, i int) {
 	held, failed := l.F.NewBlock(), l.F.NewBlock()
 	cond, x, y := l.condition(l.values.word(in.Args[0]))
 	l.Branch(cond, x, y, l.Edge(held), l.Edge(failed))
-	l.Block, l.F.Blocks[failed].Cold = failed, true
+	l.Block = failed
+	l.deoptimize(in, b, i)
+	l.Block = held
+}
+
+// deoptimize ends the block in hand with the exit of a safe point.
+func (l *funcLowerer) deoptimize(in *core.Instr, b core.BlockID, i int) {
+	if l.Block == 0 { // The entry is never cold.
+		cold := l.F.NewBlock()
+		l.Jump(cold)
+		l.Block = cold
+	}
+	l.F.Blocks[l.Block].Cold = true
 	l.exits.send(in.Args[1:])
 	l.leave(l.f.Results, l.exits.exit(mir.ExitCall{Kind: mir.DeoptExit, Index: l.fn, Block: b, Instr: i}, l.f.Results...))
-	l.Block = held
 }

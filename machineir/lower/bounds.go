@@ -18,7 +18,7 @@ func (l *memoryLowerer) checkReslice(in *core.Instr, w window, low, high mir.Val
 		l.checkBounds(forms[2], l.values.kind(in.Args[3]), mir.ULe, limit, capacity)
 		capacity, forms[0], forms[1] = limit, core.BoundsLowOfThree, core.BoundsHighOfThree
 	}
-	if high != w.length || capacity != w.capacity { // No view is longer than its capacity.
+	if high != capacity && (high != w.length || capacity != w.capacity) { // No view is longer than its capacity.
 		l.checkBounds(forms[1], l.values.kind(in.Args[2]), mir.ULe, high, capacity)
 	}
 	l.checkBounds(forms[0], l.values.kind(in.Args[1]), mir.ULe, low, high)

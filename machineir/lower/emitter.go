@@ -12,6 +12,8 @@ type emitter struct {
 	opts   Options
 	tables *tables
 	words  []core.Word // a buffer
+
+	constants constants
 }
 
 // canonical returns a 64-bit value that holds the canonical bits of a word.

@@ -3,6 +3,7 @@ package lower
 import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
 )
 
@@ -38,8 +39,8 @@ func (l *funcLowerer) stopped() bool {
 }
 
 func (l *funcLowerer) newFunc(f *core.Func) {
-	l.Cursor = mir.Cursor{F: mir.NewFunc(f.Name, 2*len(f.Types)+16), Pos: f.Pos}
-	l.metered = 0
+	l.Cursor = mir.Cursor{F: mir.NewFunc(f.Name, 3*len(f.Types)/2+16), Pos: f.Pos}
+	l.metered, l.constants = 0, constants{all: l.constants.all[:0]}
 	l.F.Blocks = make([]mir.Block, 1, len(f.Blocks)+8)
 }
 
@@ -61,7 +62,7 @@ func (l *funcLowerer) body(fn int, params []mir.Value) {
 	l.fn, l.f = fn, l.tables.src.Funcs[fn]
 	l.values.reset(l.f)
 	l.blocks = append(l.blocks[:0], make([]mir.BlockID, len(l.f.Blocks))...)
-	l.f.Flow(l.flow)
+	l.findFlow()
 	l.blocks[0] = l.Block
 	l.values.define(l.f.Params(), params)
 	for _, b := range l.flow.Order()[1:] {
@@ -79,21 +80,69 @@ func (l *funcLowerer) body(fn int, params []mir.Value) {
 		}
 	}
 	for _, b := range l.flow.Order() {
-		block := &l.f.Blocks[b]
-		l.Block = l.blocks[b]
-		for i := range block.Instrs {
-			l.Pos = block.Instrs[i].Pos
-			l.instr(&block.Instrs[i], b, i)
-			if l.stopped() {
-				return
-			}
-		}
-		l.Pos = block.End.Pos
-		l.end(&block.End)
+		l.block(b)
 		if l.stopped() {
 			return
 		}
 	}
+}
+
+// findFlow makes the graph of the edges that native code can take. None leaves a block with a safe point that always fails.
+// A VM's region has one at each exit, and half of its Core may come after them.
+func (l *funcLowerer) findFlow() {
+	if !l.opts.Deoptimize || !l.noteZeros() {
+		l.f.Flow(l.flow)
+		return
+	}
+	l.flow.Reset(len(l.f.Blocks))
+	for b := range l.f.Blocks {
+		block, fails := &l.f.Blocks[b], false
+		for i := range block.Instrs {
+			fails = fails || l.alwaysFails(&block.Instrs[i])
+		}
+		for i := 0; i < len(block.End.Edges) && !fails; i++ {
+			l.flow.AddEdge(core.BlockID(b), block.End.Edges[i].To)
+		}
+	}
+	l.flow.Finish()
+}
+
+// noteZeros marks the constants that are zero, and reports whether the function has a safe point.
+func (l *funcLowerer) noteZeros() (hasSafePoint bool) {
+	for b := range l.f.Blocks {
+		for i := range l.f.Blocks[b].Instrs {
+			switch in := &l.f.Blocks[b].Instrs[i]; in.Op {
+			case op.Const:
+				l.values.list[in.Results[0]].zero = in.Imm == 0
+			case op.SafePoint:
+				hasSafePoint = true
+			}
+		}
+	}
+	return hasSafePoint
+}
+
+func (l *funcLowerer) alwaysFails(in *core.Instr) bool {
+	return in.Op == op.SafePoint && l.opts.Deoptimize && l.values.list[in.Args[0]].zero
+}
+
+func (l *funcLowerer) block(b core.BlockID) {
+	block := &l.f.Blocks[b]
+	l.Block = l.blocks[b]
+	for i := range block.Instrs {
+		in := &block.Instrs[i]
+		l.Pos = in.Pos
+		if l.alwaysFails(in) {
+			l.deoptimize(in, b, i)
+			return
+		}
+		l.instr(in, b, i)
+		if l.stopped() {
+			return
+		}
+	}
+	l.Pos = block.End.Pos
+	l.end(&block.End)
 }
 
 func paramTypes(f *core.Func) []*core.Type {

@@ -12,7 +12,7 @@
 //	scalarLowerer, memoryLowerer    ops on numbers, and on views
 //	exitLowerer                     exits to Go
 //	valueMap                        the words of each Core value
-//	emitter                         the cursor, checks and conversions
+//	emitter                         the cursor, constants, checks and conversions
 //	tables                          the program's lists of functions, traps, exits and types
 package lower
 
@@ -59,8 +59,10 @@ func ProgramWithin(limits core.Limits, src *core.Program, entries []int, opts Op
 	l := w.connect(src, p, opts)
 	l.meter.Limits = limits
 	l.entry(entries)
+	l.placeConstants()
 	for i := 0; i < len(w.tables.queue) && l.err == nil; i++ {
 		l.function(w.tables.queue[i])
+		l.placeConstants()
 	}
 	if l.err != nil {
 		return nil, l.err

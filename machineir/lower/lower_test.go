@@ -31,8 +31,8 @@ func ExampleProgram() {
 	// Output:
 	// func "next"
 	// b0(v1: i64):
-	// 	v2: i32 = narrow v1
 	// 	v3: i32 = const #1
+	// 	v2: i32 = narrow v1
 	// 	v4: i32 = add v2, v3
 	// 	v5: i32 = ext8u v4
 	// 	v6: i64 = ext32u v5
@@ -54,5 +54,29 @@ func TestListings(t *testing.T) {
 			t.Fatal(err)
 		}
 		goldentest.Check(t, strings.TrimSuffix(name, ".core")+".mir", p.String())
+	}
+}
+
+func TestNothingFollowsASafePointThatAlwaysFails(t *testing.T) {
+	p, err := core.Parse("exit.core", []byte(`core 1
+func f(x i64) -> i64 {
+	never = const false
+	safepoint never, x
+	jump rest
+rest:
+	y = mul x, x
+	return y
+}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, deoptimize := range []bool{false, true} {
+		m := lower.Program(p, []int{0}, lower.Options{Deoptimize: deoptimize})
+		if err := m.Check(); err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(m.String(), "mul") == deoptimize || strings.Contains(m.String(), "exit") != deoptimize {
+			t.Errorf("with Deoptimize %v:\n%v", deoptimize, m)
+		}
 	}
 }

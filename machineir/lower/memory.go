@@ -25,7 +25,7 @@ func (l *memoryLowerer) instr(in *core.Instr) {
 		l.Emit(mir.Instr{Op: mir.MemZero, Memory: contents(l.values.resultType(in).Elem())}, slot, l.Const(mir.I64, size))
 		l.values.giveView(in, false, slot, mir.NoValue, mir.NoValue)
 	case op.Data:
-		at := l.Plus(l.Emit(mir.Instr{Op: mir.DataAddr, Type: mir.Ptr}), l.tables.p.Data.Offsets[in.Imm])
+		at := l.Plus(l.dataAddr(), l.tables.p.Data.Offsets[in.Imm])
 		n := mir.NoValue
 		if l.values.kind(in.Results[0]) != op.Ref {
 			n = l.Const(mir.I64, int64(l.tables.src.Data[in.Imm].Type.NumFields()))
@@ -134,8 +134,12 @@ func (l *memoryLowerer) element(w window, i mir.Value) mir.Value {
 func (l *memoryLowerer) reslice(in *core.Instr) {
 	w, low, high := l.window(in.Args[0]), l.values.index64(in.Args[1]), l.values.index64(in.Args[2])
 	w.capacity = l.checkReslice(in, w, low, high)
+	if n, known := l.F.Const(low); known && n == 0 {
+		l.values.giveView(in, l.values.list[in.Args[0]].constant, w.at, high, w.capacity)
+		return
+	}
 	start := low
-	if n, known := l.F.Const(low); l.opts.Managed && (!known || n != 0) { // A pointer past its object would keep the next one alive.
+	if l.opts.Managed { // A pointer past its object would keep the next one alive.
 		start = l.Select(mir.Eq, low, w.capacity, l.zeroLike(low), low)
 	}
 	l.values.giveView(in, l.values.list[in.Args[0]].constant, l.element(w, start), l.Op(mir.Sub, high, low), l.Op(mir.Sub, w.capacity, low))

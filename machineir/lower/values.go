@@ -17,6 +17,7 @@ type valueMap struct {
 // value is what is known of a Core value.
 type value struct {
 	words    []mir.Value
+	zero     bool     // a constant without a set bit
 	nonNil   bool     // a ref that needs no check
 	constant bool     // a view of constant data
 	arrayAt  core.Pos // where it was made from a ref to an array, if it was
