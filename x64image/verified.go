@@ -46,7 +46,7 @@ func (v *Verified) CopyTo(dst []byte) int { return copy(dst, v.code) }
 // CodeHash returns the SHA-256 of the code.
 func (v *Verified) CodeHash() seal.Hash { return v.codeHash }
 
-// Seal returns the image's seal, which covers the code, both capsules and the receipts.
+// Seal returns the image's seal, which covers the code, both capsules and the receipts. It is zero if the capsules had none.
 func (v *Verified) Seal() seal.Hash { return v.seal }
 
 // Target returns the instruction set that the code keeps within.

@@ -48,7 +48,7 @@ func compose(set *capsule.Set, closed bool) (*capsule.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	if set.TransitionsSeal() != set.Transitions.Seal || set.BodySeal() != set.Body.Seal {
+	if set.Sealed() && (set.TransitionsSeal() != set.Transitions.Seal || set.BodySeal() != set.Body.Seal) {
 		return nil, ErrSeal
 	}
 	m := &capsule.Image{
@@ -66,6 +66,9 @@ func compose(set *capsule.Set, closed bool) (*capsule.Image, error) {
 		return nil, err
 	}
 	m.Entry, m.CodeHash = m.Ranges[1].Offset, seal.Of(m.Code)
+	if !set.Sealed() {
+		return m, nil
+	}
 	if err := sealReceipts(m); err != nil {
 		return nil, err
 	}

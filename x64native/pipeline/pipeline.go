@@ -31,6 +31,8 @@ type Options struct {
 	Evidence bool
 	// Unoptimized leaves out every pass that the code does not need in order to run.
 	Unoptimized bool
+	// Unsealed saves the hashing of capsules and receipts that nothing will store or compare.
+	Unsealed bool
 	// Deoptimize makes a safe point that fails leave for the interpreter. Its state must have been filled in.
 	Deoptimize bool
 	// Managed asks for code that roots its pointers even if it does not use the heap, so that a host function may drop them.
@@ -116,7 +118,7 @@ func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error)
 	}
 	s.Measure("legalize", func() { legalize.Program(a.Final, o.Target) })
 	s.Measure("encode", func() {
-		a.Set, err = codegen.Compile(a.Final, codegen.Options{Target: o.Target, Evidence: o.Evidence, Limits: o.Limits})
+		a.Set, err = codegen.Compile(a.Final, codegen.Options{Target: o.Target, Evidence: o.Evidence, Unsealed: o.Unsealed, Limits: o.Limits})
 	})
 	if err == nil {
 		err = o.Limits.Err()

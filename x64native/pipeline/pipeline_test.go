@@ -84,3 +84,24 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestUnsealedCodeIsTheSameAndIsStillChecked(t *testing.T) {
+	_, sealed, err := pipeline.Compile(countdown(), []int{0}, pipeline.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	a, image, err := pipeline.Compile(countdown(), []int{0}, pipeline.Options{Unsealed: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if a.Set.Sealed() || image.Seal() == sealed.Seal() || image.CodeHash() != sealed.CodeHash() {
+		t.Errorf("the seal is %v, and the code's hash %v instead of %v", image.Seal(), image.CodeHash(), sealed.CodeHash())
+	}
+	for name, b := range map[string]*byte{"code": &a.Image.Code[a.Image.Entry], "code's hash": &a.Image.CodeHash[0], "image's seal": &a.Image.Seal[0]} {
+		*b ^= 1
+		if _, err := a.Verify(nil); err == nil {
+			t.Errorf("a change to the %s passes", name)
+		}
+		*b ^= 1
+	}
+}

@@ -14,6 +14,12 @@ func finish(e *seal.Encoder) seal.Hash {
 	return e.Sum()
 }
 
+// Sealed reports whether either capsule has a seal. Capsules that are never stored or sent need
+// none, as the validator trusts no seal. The image that is composed of them then has only its CodeHash.
+func (s *Set) Sealed() bool {
+	return s.Body.Seal != seal.Hash{} || s.Transitions.Seal != seal.Hash{}
+}
+
 // Reseal sets the seals of both capsules from what they now hold.
 func (s *Set) Reseal() {
 	s.Transitions.Seal = s.TransitionsSeal()

@@ -32,6 +32,8 @@ type Options struct {
 	// Evidence asks for the envelope of the evidence profile, which keeps the
 	// registers of a System V caller and sets the floating-point mode.
 	Evidence bool
+	// Unsealed leaves out the seals; see [capsule.Set.Sealed].
+	Unsealed bool
 	Limits   core.Limits
 }
 
@@ -85,6 +87,8 @@ func (g *generator) compile(p *machineir.Program, o Options) (*capsule.Set, erro
 		g.emitter.Func(i, f, &g.layout, code)
 	}
 	g.emitter.Finish(set, &g.selector.Pool)
-	set.Reseal()
+	if !o.Unsealed {
+		set.Reseal()
+	}
 	return set, nil
 }
