@@ -10,13 +10,19 @@ import (
 type Liveness struct {
 	flow *graph.Graph[BlockID]
 	defs []point
-	uses [][]point
+	uses []use
+	last []int32 // by value: its latest use, or 0
 
 	// What Focus found. A block's entry counts only if its stamp is the current one.
 	value  Value
 	stamp  int32
 	blocks []liveBlock
 	list   []BlockID
+}
+
+type use struct {
+	point
+	earlier int32 // of the same value, or 0
 }
 
 type liveBlock struct {
@@ -27,10 +33,12 @@ type liveBlock struct {
 // NewLiveness prepares for questions about f, whose control-flow graph is flow.
 // Keys and the state operands of safe points are not uses.
 func NewLiveness(f *Func, flow *graph.Graph[BlockID]) *Liveness {
-	l := &Liveness{flow: flow, defs: f.definitions(), uses: make([][]point, len(f.Types)), blocks: make([]liveBlock, len(f.Blocks))}
-	use := func(values []Value, at point) {
+	l := &Liveness{flow: flow, defs: f.definitions(), last: make([]int32, len(f.Types)), blocks: make([]liveBlock, len(f.Blocks))}
+	l.uses = make([]use, 1, 2*len(f.Types)+1)
+	note := func(values []Value, at point) {
 		for _, v := range values {
-			l.uses[v] = append(l.uses[v], at)
+			l.uses = append(l.uses, use{at, l.last[v]})
+			l.last[v] = int32(len(l.uses) - 1)
 		}
 	}
 	for _, b := range flow.Order() {
@@ -39,12 +47,12 @@ func NewLiveness(f *Func, flow *graph.Graph[BlockID]) *Liveness {
 			if in.Op == op.SafePoint {
 				in.Args = in.Args[:1]
 			}
-			use(in.Args, point{b, int32(i + 1)})
+			note(in.Args, point{b, int32(i + 1)})
 		}
 		end := point{b, int32(len(block.Instrs) + 1)}
-		use(block.End.Args, end)
+		note(block.End.Args, end)
 		for _, e := range block.End.Edges {
-			use(e.Args, end)
+			note(e.Args, end)
 		}
 	}
 	return l
@@ -71,8 +79,8 @@ func (f *Func) definitions() []point {
 func (l *Liveness) Focus(v Value) []BlockID {
 	l.value, l.list = v, l.list[:0]
 	l.stamp++
-	for _, use := range l.uses[v] {
-		l.reach(use)
+	for i := l.last[v]; i != 0; i = l.uses[i].earlier {
+		l.reach(l.uses[i].point)
 	}
 	for i := 0; i < len(l.list); i++ {
 		if b := l.list[i]; b != l.defs[v].block {

@@ -43,7 +43,7 @@ func PlaceOf(e *ssa.Editor, in *mir.Instr) Place {
 }
 
 // MayOverlap reports whether two places may share a byte.
-func (p Place) MayOverlap(q Place) bool {
+func (p *Place) MayOverlap(q *Place) bool {
 	switch {
 	case p.Base == q.Base:
 		return p.Offset < q.Offset+int64(q.Size) && q.Offset < p.Offset+int64(p.Size)

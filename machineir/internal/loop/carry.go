@@ -52,7 +52,8 @@ func storedBefore(e *ssa.Editor, callees []alias.Effects, l *ssa.Loop, load *mir
 	}
 	writes := func(v mir.Value) bool {
 		if in := e.Instr(v); in.Op.Info().Form == mir.Stores {
-			return alias.PlaceOf(e, in).MayOverlap(at)
+			other := alias.PlaceOf(e, in)
+			return other.MayOverlap(&at)
 		}
 		return alias.EffectsOf(e, callees, e.Instr(v)).MayWrite(at)
 	}

@@ -126,7 +126,7 @@ func (h *Hoister) writtenIn(l *ssa.Loop, p alias.Place) bool {
 		h.surveyWrites(l)
 	}
 	// The base of a store may differ from one iteration to the next, but then it is not that of an invariant load.
-	return w.effects.MayWrite(p) || slices.ContainsFunc(w.places, p.MayOverlap)
+	return w.effects.MayWrite(p) || slices.ContainsFunc(w.places, func(q alias.Place) bool { return p.MayOverlap(&q) })
 }
 
 func (h *Hoister) surveyWrites(l *ssa.Loop) {

@@ -46,10 +46,18 @@ func (m *memory) merge(earlier span, first bool) span {
 		m.saved = append(m.saved, m.cells...)
 		return span{from, int32(len(m.saved))}
 	}
-	kept := slices.DeleteFunc(m.saved[earlier.from:earlier.to], func(c cell) bool {
-		return !slices.ContainsFunc(m.cells, func(d cell) bool { return c.Place == d.Place && c.value == d.value })
-	})
+	saved := m.saved[earlier.from:earlier.to]
+	kept := ssa.KeepWhere(saved, func(i int) bool { return m.knows(&saved[i]) })
 	return span{earlier.from, earlier.from + int32(len(kept))}
+}
+
+func (m *memory) knows(c *cell) bool {
+	for i := range m.cells {
+		if d := &m.cells[i]; c.value == d.value && c.Place == d.Place {
+			return true
+		}
+	}
+	return false
 }
 
 // observeStores notes that the stores so far may be seen.
@@ -157,7 +165,7 @@ func (s *Simplifier) locate(v mir.Value) alias.Place {
 }
 
 // mayOverlap also knows that a new object is none that an older pointer leads to. Both bases dominate the cursor.
-func (s *Simplifier) mayOverlap(p, q alias.Place) bool {
+func (s *Simplifier) mayOverlap(p, q *alias.Place) bool {
 	if !p.MayOverlap(q) {
 		return false
 	}
@@ -204,7 +212,7 @@ func (s *Simplifier) load(v mir.Value) mir.Value {
 				return ssa.Reinterpret(s.f, c.value, in.Op, in.Type, s.convert)
 			}
 		}
-		if c.unseen != mir.NoValue && s.mayOverlap(c.Place, at) {
+		if c.unseen != mir.NoValue && s.mayOverlap(&c.Place, &at) {
 			c.unseen = mir.NoValue
 		}
 	}
@@ -239,11 +247,12 @@ func (s *Simplifier) store(v mir.Value) {
 	if width := in.Op.Info().Width; width != 0 && s.f.Type(*stored).IsInt() {
 		*stored = s.lowBytes(*stored, width)
 	}
-	s.memory.cells = slices.DeleteFunc(s.memory.cells, func(c cell) bool {
+	s.memory.cells = ssa.KeepWhere(s.memory.cells, func(i int) bool {
+		c := &s.memory.cells[i]
 		if c.unseen != mir.NoValue && c.Base == at.Base && c.Offset == at.Offset && c.Size <= at.Size {
 			s.f.Instr(c.unseen).Op = mir.Nop
 		}
-		return s.mayOverlap(c.Place, at)
+		return !s.mayOverlap(&c.Place, &at)
 	})
 	if s.f.Instr(v).Op.Info().Width == 0 || !s.f.Type(*stored).IsVector() {
 		s.memory.remember(cell{at, *stored, v})

@@ -28,6 +28,7 @@ type Editor struct {
 
 	flow                          graph.Graph[mir.BlockID]
 	hasFlow, hasEntries, hasLoops bool
+	hadFlow                       bool // whether flow is of the open function, if perhaps out of date
 	entries                       []EdgeRef
 	entriesAt                     []int32
 	loops                         []Loop
@@ -75,7 +76,7 @@ func Extended[T any](s []T, n int) []T {
 // Open starts work on a function of e.Program.
 func (e *Editor) Open(f *mir.Func) {
 	e.Cursor, e.marks, e.cloned = mir.Cursor{F: f}, e.marks[:0], e.cloned[:0]
-	e.blockCopy = e.blockCopy[:0]
+	e.blockCopy, e.hadFlow = e.blockCopy[:0], false
 	e.Invalidate()
 }
 
@@ -83,7 +84,7 @@ func (e *Editor) Open(f *mir.Func) {
 func (e *Editor) Canceled() bool { return e.Context != nil && e.Context.Err() != nil }
 
 // Invalidate drops the snapshot, after a change of control flow.
-func (e *Editor) Invalidate() { e.hasFlow, e.hasEntries, e.hasLoops = false, false, false }
+func (e *Editor) Invalidate() { e.hasFlow, e.hasLoops = false, false }
 
 // Commit ends a batch of changes: it drops the snapshot, and makes every use of
 // a value that has twins refer to the definition that reaches it.
@@ -97,15 +98,31 @@ func (e *Editor) Commit() {
 // Flow returns the control-flow graph.
 func (e *Editor) Flow() *graph.Graph[mir.BlockID] {
 	if !e.hasFlow {
-		e.F.Flow(&e.flow)
-		e.hasFlow = true
+		e.refreshFlow()
 	}
 	return &e.flow
 }
 
+// refreshFlow keeps the graph, with its dominators and loops, if no edge has changed after all.
+func (e *Editor) refreshFlow() {
+	if !e.hadFlow || !e.hasSameEdges() {
+		e.F.Flow(&e.flow)
+		e.hasEntries = false
+	}
+	e.hasFlow, e.hadFlow = true, true
+}
+
+func (e *Editor) hasSameEdges() bool {
+	same := len(e.F.Blocks) == e.flow.Len()
+	for b := 0; same && b < len(e.F.Blocks); b++ {
+		same = slices.EqualFunc(e.F.Blocks[b].End.Edges, e.flow.Succs(mir.BlockID(b)), func(edge mir.Edge, to mir.BlockID) bool { return edge.To == to })
+	}
+	return same
+}
+
 // Entries returns the edges that enter b from reachable blocks, in the order of their sources in Flow().Order().
 func (e *Editor) Entries(b mir.BlockID) []EdgeRef {
-	if !e.hasEntries {
+	if !e.hasFlow || !e.hasEntries {
 		e.indexEntries()
 	}
 	return e.entries[e.entriesAt[b]:e.entriesAt[b+1]]
@@ -113,6 +130,9 @@ func (e *Editor) Entries(b mir.BlockID) []EdgeRef {
 
 func (e *Editor) indexEntries() {
 	g := e.Flow()
+	if e.hasEntries {
+		return
+	}
 	at := Zeroed(e.entriesAt, g.Len()+2)
 	for b := range mir.BlockID(g.Len()) {
 		at[b+2] = at[b+1] + int32(len(g.Preds(b)))

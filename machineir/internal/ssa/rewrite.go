@@ -112,10 +112,13 @@ func ReplaceAll(list, values []mir.Value) {
 func KeepWhere[T any](list []T, keep func(i int) bool) []T {
 	n := 0
 	for i := range list {
-		if keep(i) {
-			list[n] = list[i]
-			n++
+		if !keep(i) {
+			continue
 		}
+		if n != i {
+			list[n] = list[i]
+		}
+		n++
 	}
 	return list[:n]
 }
