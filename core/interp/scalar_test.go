@@ -74,7 +74,7 @@ func testScalarOp(t *testing.T, o op.Op, k, other op.Kind) {
 	}
 	b := build.New()
 	for i := range len(ys) + 1 {
-		f := b.Func("f", result)
+		f := b.Func("", result)
 		args := []build.Value{f.Param("x", core.Scalar(k)), f.Param("y", core.Scalar(other))}
 		if i < len(ys) {
 			args[1] = f.Const(core.Scalar(other), ys[i])
