@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 	"unsafe"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/support/heap"
+	"github.com/residua/residua/x64native/internal/recompile"
 	"github.com/residua/residua/x64native/internal/region"
 	"github.com/residua/residua/x64native/internal/runner"
 	"github.com/residua/residua/x64native/internal/trace"
@@ -27,9 +27,9 @@ type Entry struct {
 
 	family     *family
 	node       *trace.Node
-	requests   atomic.Int32 // for a compilation, that no finished one has served
-	opened     atomic.Bool  // by a recording that began at a sample
-	superseded atomic.Bool  // by a region for an outer loop
+	job        recompile.Job
+	opened     atomic.Bool // by a recording that began at a sample
+	superseded atomic.Bool // by a region for an outer loop
 	latest     atomic.Pointer[code]
 }
 
@@ -67,14 +67,11 @@ type code struct {
 
 type exitCount struct {
 	total      atomic.Int64
-	counted    atomic.Int64 // in the current run of failures
+	run        recompile.Counter // of failures
 	recordings atomic.Int32
-	since      atomic.Int64 // when that run began, in nanoseconds from epoch
-	answered   atomic.Bool  // whether it has led to a request for a compilation
-	search     search       // for a region, from where the exit leads
+	answered   atomic.Bool // whether it has led to a request for a compilation
+	search     search      // for a region, from where the exit leads
 }
-
-var epoch = time.Now()
 
 // run runs the region. It reports false, having done nothing, if it cannot be started, as when no stack can be mapped.
 // A region never traps, so a trap is a fault of the compiler's.
@@ -119,35 +116,31 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 		l.logExit(c, index)
 	}
 	// The failures are judged in runs, each twice as long as the last that led to a recording.
-	n, length := count.counted.Add(1), l.policy.exits<<(count.recordings.Load()+l.policy.patience*e.family.compilations.Load())
+	length := l.policy.exits << (count.recordings.Load() + l.policy.patience*int32(e.family.queue.Versions()))
 	superseded := e.superseded.Load()
 	if superseded {
 		length *= supersededPatience
 	}
-	if n == 1 {
-		count.since.Store(int64(time.Since(epoch)))
-	}
+	interval, due := count.run.Add(length)
 	exit := &c.Exits[index]
 	switch {
-	case n >= length:
+	case due:
 	case l.Settings.Check && count.total.Load() == 1: // Only a recording finds a broken promise.
 		return l.newSession(e.family, state).record(exit.Resume, exit.After)
 	default:
 		return l.step(state)
 	}
-	count.counted.Store(0)
-	interval := (time.Since(epoch) - time.Duration(count.since.Load())) / time.Duration(n)
 	if interval > l.policy.harmlessExits {
 		return l.step(state)
 	}
-	costly := n > 1 && interval < l.policy.costlyExits
-	if e.family.compiling.Load() > 0 || e.family.resting.Load() || l.Package.building.Load() || e.latest.Load() != c {
-		if costly && e.requests.Load() > 0 { // Its successor is on the way.
+	costly := length > 1 && interval < l.policy.costlyExits
+	if e.family.queue.Active() || l.Package.building.Load() || e.latest.Load() != c {
+		if costly && e.job.Pending() { // Its successor is on the way.
 			e.code.CompareAndSwap(c, nil)
 		}
 		return l.step(state)
 	}
-	if count.answered.Load() && e.requests.Load() > 0 {
+	if count.answered.Load() && e.job.Pending() {
 		return l.step(state)
 	}
 	recordings := count.recordings.Add(1)
@@ -157,7 +150,7 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	learnt := false
 	l.locked(func(*trace.Recorder) {
 		f := e.family
-		learnt = f.compilations.Load() < maxCompilations && e.latest.Load() == c && f.hints.Refute(exit, f.profile.Version != c.version)
+		learnt = !f.queue.Exhausted(maxCompilations) && e.latest.Load() == c && f.hints.Refute(exit, f.profile.Version != c.version)
 	})
 	if costly && !learnt && recordings >= hopelessRecordings {
 		e.code.CompareAndSwap(c, nil)
@@ -197,55 +190,37 @@ const maxCompilations = 48
 
 // compile has a region made of the entry's profile as it is now, in the background unless the settings are eager.
 func (l *Loop) compile(e *Entry) {
-	if e.requests.Add(1) > 1 {
-		return
+	recompile.Work[*code]{
+		Compile:      func(context.Context) (*code, error) { return l.build(e) },
+		Install:      func(c *code, err error) error { return l.install(e, c, err) },
+		InBackground: l.policy.inBackground,
+	}.Request(&e.family.queue, &e.job)
+}
+
+// install gives an entry its new code, or leaves it in Go after an error.
+func (l *Loop) install(e *Entry, c *code, err error) error {
+	switch {
+	case errors.Is(err, errDoesNotPay):
+		l.logf("%s stays in Go: %v", describe(e.node), err)
+	case err != nil && l.Settings.Check:
+		panic(err)
+	case err != nil:
+		l.totals.failures.Add(1)
+		l.logf("%s stays in Go: %v", describe(e.node), err)
+	default:
+		l.totals.compilations.Add(1)
+		l.logf("compiled %s: %d positions, %d guards, %d bytes in %v", describe(e.node), c.Nodes, len(c.Exits), c.bytes, c.took.Round(10*time.Microsecond))
+		e.family.compiled.Store(!e.isStart)
+		l.totals.retire(e.latest.Swap(c))
 	}
-	e.family.requests.Add(1)
-	serve := func() {
-		defer e.family.requests.Add(-1)
-		for served := int32(0); e.requests.Add(-served) > 0; {
-			if l.policy.inBackground {
-				e.family.wait()
-			}
-			served = e.requests.Load()
-			e.family.compiling.Add(1)
-			c, err := l.build(e)
-			switch {
-			case errors.Is(err, errDoesNotPay):
-				l.logf("%s stays in Go: %v", describe(e.node), err)
-			case err != nil && l.Settings.Check:
-				panic(err)
-			case err != nil:
-				l.totals.failures.Add(1)
-				l.logf("%s stays in Go: %v", describe(e.node), err)
-			default:
-				l.totals.compilations.Add(1)
-				l.logf("compiled %s: %d positions, %d guards, %d bytes in %v", describe(e.node), c.Nodes, len(c.Exits), c.bytes, c.took.Round(10*time.Microsecond))
-				e.family.compiled.Store(!e.isStart)
-				l.totals.retire(e.latest.Swap(c))
-			}
-			e.code.Store(c)
-			e.family.compiling.Add(-1)
-		}
-	}
-	if l.policy.inBackground {
-		go serve()
-	} else {
-		serve()
-	}
+	e.code.Store(c)
+	return err
 }
 
 var errDoesNotPay = errors.New("compiled code would not be faster")
 
-func (l *Loop) build(e *Entry) (c *code, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			c, err = nil, fmt.Errorf("residua: internal error: %v\n%s", fault, debug.Stack())
-		}
-	}()
-	start := time.Now()
-	defer func() { e.family.spent.Add(int64(time.Since(start))) }()
-	c = new(code)
+func (l *Loop) build(e *Entry) (*code, error) {
+	start, c := time.Now(), new(code)
 	links, err := l.makeRegion(e, c)
 	if err != nil {
 		return nil, err
@@ -280,7 +255,7 @@ func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
 	if l.Settings.Fail {
 		c.fuse = new(int64)
 	}
-	f.compilations.Add(1)
+	f.queue.CountVersion()
 	c.Region, c.version = region.Build(r, e.node, &f.hints, region.Options{Count: l.Settings.Log != nil, Fuse: c.fuse}), f.profile.Version
 	links := runner.Links{Bindings: heap.Bindings{Types: r.Source.Bindings.Types, Externs: c.Externs}, Budget: heap.Limit(math.MaxInt64)}
 	for _, host := range c.Hosts {

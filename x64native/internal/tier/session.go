@@ -6,10 +6,10 @@ import (
 	"os"
 	"slices"
 	"sync/atomic"
-	"time"
 	"unsafe"
 
 	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/x64native/internal/recompile"
 	"github.com/residua/residua/x64native/internal/region"
 	"github.com/residua/residua/x64native/internal/trace"
 )
@@ -19,13 +19,9 @@ type family struct {
 	profile trace.Profile
 	hints   region.Hints
 	// These need no lock.
-	compilations atomic.Int32 // so far
-	entries      atomic.Int32 // so far
-	requests     atomic.Int32 // entries that are waiting for one
-	compiling    atomic.Int32 // in progress
-	spent        atomic.Int64 // on all of them, in nanoseconds
-	resting      atomic.Bool
-	compiled     atomic.Bool // whether it has had a region for a loop
+	queue    recompile.Queue // It counts every region that is made.
+	entries  atomic.Int32    // so far
+	compiled atomic.Bool     // whether it has had a region for a loop
 }
 
 // adopt returns the family in a place, which it makes if there is none.
@@ -39,22 +35,7 @@ func adopt(place *atomic.Pointer[family]) *family {
 }
 
 // isBusy reports whether a family, which may be nil, has a compilation to wait for.
-func (f *family) isBusy() bool { return f != nil && f.requests.Load() > 0 }
-
-// freeTime is how long the regions of a family may take to compile before it must rest between them.
-const freeTime = 200 * time.Millisecond
-
-// wait comes before a compilation. It gives other exits the time to be recorded, so that one
-// compilation serves them all, and keeps a family that does not settle from taking a whole processor.
-func (f *family) wait() {
-	spent := time.Duration(f.spent.Load())
-	time.Sleep(spent / 8 / time.Duration(max(f.compilations.Load(), 1)))
-	if spent > freeTime {
-		f.resting.Store(true)
-		time.Sleep(spent - freeTime)
-		f.resting.Store(false)
-	}
-}
+func (f *family) isBusy() bool { return f != nil && f.queue.Pending() }
 
 // A session is one recording. It holds the package's lock only during each dry run, since an iteration may block or run the loop again.
 type session struct {

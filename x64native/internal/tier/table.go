@@ -148,7 +148,7 @@ func (t *table) expectsStarts() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(t.entries, func(e *Entry) bool { return e.isStart && (e.code.Load() != nil || e.requests.Load() > 0) })
+	return slices.ContainsFunc(t.entries, func(e *Entry) bool { return e.isStart && (e.code.Load() != nil || e.job.Pending()) })
 }
 
 // add returns the entry for a node's position, which it makes if there is none.
