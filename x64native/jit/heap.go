@@ -104,6 +104,9 @@ func (l *linkage) extern(e core.Extern) (reflect.Value, error) {
 	if err := cmp.Or(l.errors[e.Name], marshal.StandardError(e.Name)); !bound && err != nil {
 		value, bound = err, true
 	}
+	if !bound && e.Name == heap.FormatErrorName {
+		value, bound = heap.FormatError, true
+	}
 	declared := slices.IndexFunc(l.realm.Errors, func(err error) bool {
 		sentinel, ok := err.(*Sentinel)
 		return ok && sentinel.Name == e.Name

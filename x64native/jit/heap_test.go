@@ -5,6 +5,7 @@ package jit_test
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"reflect"
 	"runtime"
 	"strings"
@@ -282,4 +283,49 @@ func TestManyPointersLiveAcrossCalls(t *testing.T) {
 	u := must(jit.Compile(prog, "F", jit.Grants{"fresh": fresh}))(t)
 	defer u.Close()
 	engine{t, nil}.returns(u, list(1), pointers*(pointers+1)/2)
+}
+
+// A wordy is an error of which the translation cannot tell whether it panics for nil.
+type wordy struct{ Words []string }
+
+func (w *wordy) Error() (text string) {
+	for _, word := range w.Words {
+		text += word
+	}
+	return text
+}
+
+type terse struct{ Text string }
+
+func (t *terse) Error() string { return t.Text }
+
+func TestNilPointerInAnErrorIsFormattedAsInGo(t *testing.T) {
+	const src = `import "fmt"
+		type wordy struct{ Words []string }
+		func (w *wordy) Error() (text string) {
+			for _, word := range w.Words { text += word }
+			return text
+		}
+		type terse struct{ Text string }
+		func (t *terse) Error() string { return t.Text }
+		func Own(set bool) string {
+			var t *terse
+			if set { t = &terse{"c"} }
+			list := []error{t, nil}
+			return fmt.Errorf("%v %w", list[0], list[0]).Error() + fmt.Sprintf(" %s", list[1])
+		}
+		func Show(foreign error, set bool) string {
+			var w *wordy
+			if set { w = &wordy{[]string{"a", "b"}} }
+			return fmt.Sprintf("%v %s", error(w), foreign)
+		}`
+	onEngines(t, func(e engine) {
+		unit := e.compile(src, "Show", jit.Entries("Own"), jit.Type("wordy", reflect.TypeFor[wordy]()), jit.Type("terse", reflect.TypeFor[terse]()))
+		own := must(unit.Entry("Own"))(e)
+		e.returns(own, list(false), "<nil> <nil> %!s(<nil>)")
+		e.returns(own, list(true), "c c %!s(<nil>)")
+		e.returns(unit, list((*fs.PathError)(nil), false), "<nil> <nil>")
+		e.returns(unit, list(io.EOF, true), "ab EOF")
+		e.returns(unit, list(nil, true), "ab %!s(<nil>)")
+	})
 }

@@ -31,7 +31,7 @@ func (tr *Translator) Call(e *ast.CallExpr) []operand.Operand {
 	isMethod = isMethod && tr.scope.IsMethod(sel)
 	switch {
 	case isMethod:
-		tr.order.HoistReceiver(sel.X)
+		tr.order.HoistReceiver(sel.X, e.Args)
 	case tr.scope.HasCall(e.Fun):
 		tr.order.Pin(e.Fun, tr.emit.Read(tr.order.Full(e.Fun)))
 	default:
@@ -194,10 +194,30 @@ func (tr *Translator) methodValue(e *ast.SelectorExpr) operand.Operand {
 
 // Describe calls the Error or String method of x, unless that is outside the subset.
 func (tr *Translator) Describe(method *types.Func, x operand.Operand) (text operand.Operand, ok bool) {
+	if !syntax.IsPointer(x.Type) {
+		return tr.describe(method, x)
+	}
+	x = tr.emit.Read(x)
+	shown := orNil(tr.emit, x, method.Name(), func() build.Value {
+		text, ok = tr.describe(method, x)
+		if !ok {
+			return tr.f.String("")
+		}
+		return tr.emit.Load(text)
+	})
+	if !ok {
+		return x, false
+	}
+	return operand.Of(types.Typ[types.String], shown), true
+}
+
+func (tr *Translator) describe(method *types.Func, x operand.Operand) (text operand.Operand, ok bool) {
 	fn, receiver := tr.findMethod(x, method)
 	switch {
 	case fn == nil && tr.scope.Types.Mode == typemap.HeapFree:
 		return operand.Of(types.Typ[types.String], tr.tables.Errors.Text(tr.f, tr.scope.Position(tr.scope.Pos), tr.emit.Load(x))), true
+	case fn == nil && tr.scope.Types.Mode == typemap.Heap && method.Name() == "Error":
+		return operand.Of(types.Typ[types.String], tr.linker.FormatError(tr.emit.Assignable(x, syntax.ErrorType), 'v')), true
 	case fn == nil:
 		result := tr.f.Var("", tr.f.String("<nil>"))
 		tr.f.If(tr.f.Not(tr.f.IsNil(tr.emit.Load(x))), func() { tr.f.Set(result, tr.emit.Load(tr.CallMethod(x, method, nil)[0])) })

@@ -29,6 +29,8 @@ type Linker interface {
 	CallValue(sig *types.Signature, value build.Value, args []operand.Operand) []operand.Operand
 	// CallMethod calls a method of the interface value x.
 	CallMethod(x operand.Operand, method *types.Func, args []operand.Operand) []operand.Operand
+	// FormatError returns an error as the verb v, s or w formats it, in a program that stands alone and uses the heap.
+	FormatError(err operand.Operand, verb byte) build.Value
 	// Compiles reports whether a function is in the subset, with all that it reaches.
 	Compiles(fn *function.Func) bool
 	// Global returns a package-level variable.

@@ -64,28 +64,35 @@ func (tr *Translator) format(e *ast.CallExpr, name string, makesError bool) oper
 
 func (fm *formatter) callMethod(x operand.Operand, method types.Object) build.Value {
 	x = fm.emit.Read(x)
-	return fm.methodText(x, method.Name(), func() build.Value { return fm.emit.Load(fm.exprs.CallMethod(x, method, nil)[0]) })
+	fm.requireKnownOnNil(x.Type, method.Name())
+	return orNil(fm.emit, x, method.Name(), func() build.Value { return fm.emit.Load(fm.exprs.CallMethod(x, method, nil)[0]) })
 }
 
-// methodText returns the result of call, which calls the named method of x, or <nil> if that would panic as x is a nil pointer.
-func (fm *formatter) methodText(x operand.Operand, name string, call func() build.Value) build.Value {
-	if !syntax.IsPointer(x.Type) {
+func (fm *formatter) requireKnownOnNil(t types.Type, method string) {
+	if _, known := PanicsOnNil(fm.scope, t, method); !known {
+		fm.scope.Refuse(fm.scope.Pos, "formatting a "+fm.scope.Funcs.TypeName(t)+" whose "+method+" method may or may not panic for nil",
+			"call the method yourself, or start it by returning if the receiver is nil")
+	}
+}
+
+// PanicsOnNil reports whether t is a pointer whose named method panics for nil before it has any effect. The answer may be unknown.
+func PanicsOnNil(sc *typed.Scope, t types.Type, name string) (panics, known bool) {
+	if !syntax.IsPointer(t) {
+		return false, true
+	}
+	method, path, _ := types.LookupFieldOrMethod(t, false, nil, name)
+	if len(path) > 1 { // The way to a promoted method always dereferences the pointer.
+		return true, true
+	}
+	return onNil(sc.Funcs.Method(method.(*types.Func), t))
+}
+
+// orNil returns the result of call, which calls the named method of x, or <nil> if that would panic as x is a nil pointer.
+func orNil(em *operand.Emitter, x operand.Operand, name string, call func() build.Value) build.Value {
+	if panics, _ := PanicsOnNil(em.Scope, x.Type, name); !panics {
 		return call()
 	}
-	method, path, _ := types.LookupFieldOrMethod(x.Type, false, nil, name)
-	if len(path) == 1 { // The way to a promoted method always dereferences x.
-		panics, known := onNil(fm.scope.Funcs.Method(method.(*types.Func), x.Type))
-		if !known {
-			fm.scope.Refuse(fm.scope.Pos, "formatting a "+fm.scope.Funcs.TypeName(x.Type)+" whose "+name+" method may or may not panic for nil",
-				"call the method yourself, or start it by returning if the receiver is nil")
-		} else if !panics {
-			return call()
-		}
-	}
-	f := fm.emit.Func
-	text := f.Var("", f.String("<nil>"))
-	f.If(f.Not(f.IsNil(fm.emit.Load(x))), func() { f.Set(text, call()) })
-	return f.Get(text)
+	return em.Func.Choose(em.Func.IsNil(em.Load(x)), func() build.Value { return em.Func.String("<nil>") }, call)
 }
 
 // text returns x as a verb formats it.
@@ -100,17 +107,11 @@ func (fm *formatter) text(x operand.Operand, verb byte) build.Value {
 		method, _, _ := types.LookupFieldOrMethod(x.Type, false, nil, "Error")
 		return fm.callMethod(x, method)
 	case isError && is("vsw"):
-		x = em.Read(x)
-		err := em.Read(em.Assignable(x, syntax.ErrorType))
-		ifNil := "%!" + string(verb) + "(<nil>)"
-		if verb == 'v' {
-			ifNil = "<nil>"
-		} else if verb == 'w' {
+		err := em.Read(em.Assignable(em.Read(x), syntax.ErrorType))
+		if verb == 'w' {
 			fm.wrapped = append(fm.wrapped, err)
 		}
-		return fm.methodText(x, "Error", func() build.Value {
-			return call("fmt", "errorText", err, operand.Of(types.Typ[types.String], f.String(ifNil)))
-		})
+		return fm.exprs.linker.FormatError(err, verb)
 	case types.IsInterface(x.Type) || (isError || stringer != nil) && is("x"):
 	case stringer != nil && is("vs"):
 		if method := fm.scope.StringMethod(x.Type); method != nil {

@@ -3,10 +3,12 @@ package order
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 	"github.com/residua/residua/core/gosrc/internal/typemap"
+	"github.com/residua/residua/core/gosrc/internal/usage"
 	"github.com/residua/residua/core/op"
 )
 
@@ -46,8 +48,12 @@ func (h *Hoister) HoistBoxed(e ast.Expr) {
 
 // HoistReceiver is the first pass over the operand of a method that is called. gc turns I(x).m() into
 // I(x).(T).m(), for x of type T, so x is read as early as the operand of that assertion would be.
-func (h *Hoister) HoistReceiver(e ast.Expr) {
+func (h *Hoister) HoistReceiver(e ast.Expr, args []ast.Expr) {
 	h.Hoist(e)
+	if h.mayBeDevirtualized(e) && slices.ContainsFunc(args, h.scope.HasCall) {
+		h.scope.Refuse(e.Pos(), "calling a method of an interface variable that a closure assigns, with a call among the arguments",
+			"Go leaves open whether the variable is read first; make that call in a statement of its own")
+	}
 	call, ok := ast.Unparen(e).(*ast.CallExpr)
 	if !ok || !h.scope.Info.Types[call.Fun].IsType() || !types.IsInterface(h.scope.TypeOf(call)) {
 		return
@@ -55,6 +61,20 @@ func (h *Hoister) HoistReceiver(e ast.Expr) {
 	if from := h.scope.TypeOf(call.Args[0]); !types.IsInterface(from) && !syntax.IsNil(from) && !h.scope.CoreType(from).IsPointerShaped() {
 		h.Pin(call, h.exprs.Expr(call))
 	}
+}
+
+// mayBeDevirtualized reports whether a receiver is a local interface variable that a call may change. gc reads that before
+// the arguments if it can tell the type that it holds, which depends on what it inlines, and otherwise after them.
+func (h *Hoister) mayBeDevirtualized(e ast.Expr) bool {
+	e = ast.Unparen(e)
+	if !types.IsInterface(h.scope.TypeOf(e)) {
+		return false
+	}
+	if call, ok := e.(*ast.CallExpr); ok && h.scope.Info.Types[call.Fun].IsType() {
+		return h.mayBeDevirtualized(call.Args[0])
+	}
+	v := syntax.Variable(h.scope.Info, e)
+	return v != nil && h.scope.Usage.Of(v)&usage.Swapped != 0
 }
 
 // hoistElements is the first pass over the literal of a struct, array or slice.

@@ -53,6 +53,10 @@ func (b *body) CallMethod(x operand.Operand, method *types.Func, args []operand.
 	return b.program.link.callMethod(b, x, method, args)
 }
 
+func (b *body) FormatError(err operand.Operand, verb byte) build.Value {
+	return b.program.link.(*withHeap).formatError(b, err, verb)
+}
+
 func (b *body) Global(v *types.Var) operand.Operand { return b.program.link.variable(b, v) }
 
 // callKnown calls a host or an intrinsic, or else inlines a function if it must and calls an instance if not.

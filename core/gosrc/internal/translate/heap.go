@@ -31,6 +31,8 @@ type withHeap struct {
 	byName   map[string]*typeSwitch
 	errors   map[*types.Var]build.Extern
 	declared []core.Sentinel
+
+	formatter *goFormatter // nil until it is needed
 }
 
 // A typeSwitch is a dispatcher whose subject is an interface value.

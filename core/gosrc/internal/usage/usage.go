@@ -22,6 +22,7 @@ const (
 	Indexed                   // an array in it is indexed at run time
 	Captured                  // a function literal uses it
 	BoundLate                 // it is declared bare and then given one function literal, which may call it
+	Swapped                   // a function literal that has captured it assigns it
 	Reused                    // a range clause declares it once for all iterations
 )
 
@@ -172,7 +173,15 @@ func (v *surveyor) visitCall(call *ast.CallExpr) {
 func (v *surveyor) assign(target ast.Expr) {
 	if id, ok := target.(*ast.Ident); target != nil && (!ok || v.info.Defs[id] == nil && !v.late[id]) {
 		v.mark(target, Assigned)
+		if outer := syntax.Variable(v.info, ast.Unparen(target)); outer != nil && v.outer != nil && v.isFree(outer) {
+			v.mark(target, Swapped)
+		}
 	}
+}
+
+// isFree reports whether a variable is declared outside the function.
+func (v *surveyor) isFree(used *types.Var) bool {
+	return used.Pos() < v.node.Pos() || used.Pos() >= v.node.End()
 }
 
 func (v *surveyor) mark(e ast.Expr, u Use) {
@@ -187,7 +196,7 @@ func (v *surveyor) capture(id *ast.Ident) {
 	if !ok || used.IsField() || syntax.IsGlobal(used) {
 		return
 	}
-	for ; v.outer != nil && (used.Pos() < v.node.Pos() || used.Pos() >= v.node.End()); v = v.outer {
+	for ; v.outer != nil && v.isFree(used); v = v.outer {
 		v.vars[used] |= Captured
 		if !slices.Contains(v.facts.Free, used) {
 			v.facts.Free = append(v.facts.Free, used)

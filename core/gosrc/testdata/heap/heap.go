@@ -136,6 +136,30 @@ func (Case) FormatsNilPointers(x, y int) int {
 	return hash(fmt.Sprintf("%v %s %v %v %s %v", c, l, o, f, f, p))
 }
 
+func (Case) PanicsWithNilPointers(x, y int) int {
+	l := &label{x}
+	if x < y {
+		l = nil
+	}
+	panic(fmt.Sprintf("%v!", l))
+}
+
+type offset int
+
+func (o offset) plus(n int) int { return int(o) + n }
+
+// ReceiversThatCallsChange has those that gc is sure to read after the arguments.
+func (Case) ReceiversThatCallsChange(x, y int) int {
+	type pluser interface{ plus(int) int }
+	var local pluser = offset(x)
+	holder := struct{ pluser }{offset(x)}
+	swap := func(p *pluser) int {
+		*p, holder.pluser = offset(y), offset(x-y)
+		return 1
+	}
+	return mix(local.plus(swap(&local)), holder.plus(swap(new(pluser))))
+}
+
 func adder(step int) func(int) int {
 	sum := 0
 	return func(n int) int { sum += n + step; return sum }

@@ -97,3 +97,21 @@ func (c *counted) String() string {
 func FormatsPointer(c *counted) string {
 	return fmt.Sprintf("%v", c) // ERROR may or may not panic for nil
 }
+
+type (
+	adder interface{ add(int) int }
+	base  int
+)
+
+func (b base) add(n int) int { return int(b) + n }
+
+func SwapsReceiver(n int) int {
+	var i adder = base(n)
+	swap := func() int {
+		i = base(100)
+		return 1
+	}
+	n = i.add(n) + swap()
+	n += adder(i).add(swap()) // ERROR whether the variable is read first
+	return i.add(swap())      // ERROR whether the variable is read first
+}

@@ -16,10 +16,3 @@ func (e *wrapError) Error() string { return e.msg }
 func (e *wrapError) Unwrap() error { return e.err }
 
 func wrap(message string, err error) error { return &wrapError{message, err} }
-
-func errorText(err error, ifNil string) string {
-	if err == nil {
-		return ifNil
-	}
-	return err.Error()
-}
