@@ -26,7 +26,7 @@ func (b *body) idiom() {
 	x := b.pickIn(op.Ints)
 	t := b.typeOf(x)
 	width := int(t.Kind().Bits())
-	switch n := 1 + b.IntN(width-1); b.IntN(6) {
+	switch n := 1 + b.IntN(width-1); b.IntN(8) {
 	case 0: // a rotation
 		b.binary(oneOf(b.generator, []op.Op{op.Or, op.Xor, op.Add}), b.with(op.Shl, x, n), b.with(op.Shr, x, b.nearly(width-n)))
 	case 1: // a test for a multiple
@@ -40,6 +40,11 @@ func (b *body) idiom() {
 		b.emit(op.Select, 0, b.typeOf(p), b.binary(b.order(), p, q), oneOf(b.generator, []core.Value{p, p, q}), q)
 	case 4: // a comparison that the bounds of its operand may decide
 		b.choose(b.with(b.order(), b.withConstants(b.masked(x, 1<<n-1)), b.nearly(1<<b.IntN(n+1)-1)))
+	case 5: // a field of bits
+		b.with(op.And, b.with(op.Shr, x, n), b.nearly(1<<oneOf(b.generator, []int{8, 16, 1 + b.IntN(width)})-1))
+	case 6: // a magnitude
+		sign := b.with(op.Shr, x, b.nearly(width-1))
+		b.binary(op.Sub, b.binary(op.Xor, x, sign), sign)
 	default:
 		b.withConstants(x)
 	}

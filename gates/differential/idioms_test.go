@@ -31,6 +31,12 @@ func idioms() (list []string) {
 		}
 		list = append(list, "b[0] = byte(int8(b[0]) "+op+" -3)", "b[0] = byte(uint64(b[0]) "+op+" x)", "w[0] = uint64(byte(w[0]) "+op+" 3)")
 	}
+	for _, field := range []string{"x >> 3 & 31", "x >> 56 & 511", "w[0] >> 1 & (1<<40 - 1)", "uint32(x) >> 25 & 255", "byte(x >> 4)", "uint16(int32(x) >> 16)", "x & 0xffff"} {
+		list = append(list, "r = y + uint64("+field+")")
+	}
+	for _, value := range []string{"int64(x)", "int32(x)", "int64(x) << 63"} {
+		list = append(list, "{ v := "+value+"; s := v >> 63; r = uint64(v ^ s - s) }", "{ v := "+value+"; s := v >> 31; r = uint64(v ^ s - s) }")
+	}
 	return append(list, "r = x; if y&6 == 0 { r, w[0] = y, 0 }", "r = x; if y&6 == 0 { r++; y-- }; r *= y", "r = x*10 + y*31 + w[0]*33",
 		"switch x { case 0, 7, 9, 10, 13, 63: w[0]++ }", "switch int32(x) { case -1, 0, 1: w[0]++; case 6, 7, 8: b[0]++; case 255: r = y }")
 }

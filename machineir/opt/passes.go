@@ -124,6 +124,8 @@ var table = [...]struct {
 		{name: "merge tests", run: func(d *driver) bool { return peephole.MergeRangeTests(&d.e) }, then: swept},
 		// Value numbering would undo it.
 		{name: "fold addresses", run: func(d *driver) bool { return peephole.FoldAddresses(&d.e) }, then: swept},
+		// After all that orders a block's code.
+		{name: "join carries", when: hasCarries, run: func(d *driver) bool { return peephole.JoinCarries(&d.e) }, then: swept},
 	}},
 	placing: {final, []pass{
 		// The passes below treat cold loops differently.
@@ -155,6 +157,7 @@ func hasChangedLoops(d *driver) bool { return d.function().Loops && d.function()
 func hasSlots(d *driver) bool        { return d.function().Slots }
 func hasAllocs(d *driver) bool       { return d.function().Allocs }
 func hasBitcasts(d *driver) bool     { return d.function().Bitcasts }
+func hasCarries(d *driver) bool      { return d.function().Carries }
 func hasDivisions(d *driver) bool    { return d.function().Divisions }
 func hasWidenedLoads(d *driver) bool { return d.function().WidenedLoads }
 func isRecursive(d *driver) bool     { return d.function().Recursive }

@@ -2,6 +2,7 @@ package legalize
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/residua/residua/machineir"
 )
@@ -31,6 +32,25 @@ func (l *legalizer) multiply(in machineir.Instr) {
 	default:
 		l.Op(machineir.Sub, l.OpImm(machineir.Shl, x, log(c+1)), x)
 	}
+}
+
+// magnitudeOf returns x if an instruction is (x ^ s) - s, where s is the sign of x in every bit. Otherwise it returns NoValue.
+func (l *legalizer) magnitudeOf(in *machineir.Instr) value {
+	flipped, sign := &l.F.Instrs[in.Args[0]], &l.F.Instrs[in.Args[1]]
+	if flipped.Op != machineir.Xor || sign.Op != machineir.ShrS {
+		return machineir.NoValue
+	}
+	x := sign.Args[0]
+	if count, _ := l.F.Const(sign.Args[1]); count != int64(in.Type.Bits())-1 || !slices.Contains(flipped.Args, x) || !slices.Contains(flipped.Args, in.Args[1]) {
+		return machineir.NoValue
+	}
+	return x
+}
+
+// magnitude chooses between a value and its negation, which takes two cycles and not three.
+func (l *legalizer) magnitude(in machineir.Instr) {
+	x := l.magnitudeOf(&in)
+	l.Select(machineir.Lt, x, l.Const(in.Type, 0), l.Op(machineir.Neg, x), x)
 }
 
 func (l *legalizer) integerMask(in machineir.Instr) {

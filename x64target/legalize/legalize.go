@@ -73,6 +73,10 @@ func (l *legalizer) expansionOf(in *machineir.Instr) expansion {
 		if c, ok := l.F.Const(in.Args[1]); ok && shiftsAndAdds(c) {
 			return (*legalizer).multiply
 		}
+	case machineir.Sub:
+		if l.magnitudeOf(in) != machineir.NoValue {
+			return (*legalizer).magnitude
+		}
 	case machineir.And:
 		if !l.baseline() && (l.isNot(in.Args[0]) || l.isNot(in.Args[1])) {
 			return (*legalizer).andNot

@@ -19,6 +19,7 @@ import (
 
 const (
 	shortWork          = 1 << 15 // the most work that goes without a poll, and that of a strip: a few microseconds
+	dearWork           = 256     // a function of more work that can stop anyway polls for itself, which adds 1% to that work
 	maxStripBody       = 40      // a poll in each iteration of a larger loop adds less than 5% to its instructions
 	maxNestedStripBody = 12      // inside another loop, which may start the strips often; starting takes about as many instructions
 )
@@ -27,6 +28,7 @@ const (
 type Placer struct {
 	e        *ssa.Editor
 	unpolled []work // by function: the work that a call of it adds to its caller's
+	stops    []bool // by function: whether it may reach a safe point, so that its callers root their pointers
 	work     []work // by block
 	reach    []work // by block: the most work from the function's start to the block's end, going round no loop
 	short    []bool // by header
@@ -34,7 +36,7 @@ type Placer struct {
 
 // Reset turns to the program that e edits.
 func (s *Placer) Reset(e *ssa.Editor) {
-	s.e, s.unpolled = e, ssa.Zeroed(s.unpolled, len(e.Program.Funcs))
+	s.e, s.unpolled, s.stops = e, ssa.Zeroed(s.unpolled, len(e.Program.Funcs)), ssa.Zeroed(s.stops, len(e.Program.Funcs))
 }
 
 func pollAtStart(e *ssa.Editor, b mir.BlockID, w work) {
@@ -82,7 +84,10 @@ func (s *Placer) Run(fn int32, recursive bool) {
 			s.pollLoop(l, s.reach[l.Back.From].minus(s.reach[l.Header]).plus(s.work[l.Header]))
 		}
 	}
-	if recursive || fn != 0 && longest.units() > shortWork {
+	// A caller is charged for its dearest path, though that may be the one that builds an error. With a
+	// collector each needless yield empties the log, so a dear callee pays for itself where that is cheap.
+	s.stops[fn] = s.e.Program.Managed && s.mayStop()
+	if recursive || fn != 0 && (longest.units() > shortWork || longest.units() > dearWork && s.stops[fn]) {
 		pollAtStart(s.e, 0, longest)
 	} else {
 		s.unpolled[fn] = longest
@@ -90,6 +95,13 @@ func (s *Placer) Run(fn int32, recursive bool) {
 	if len(loops) > 0 {
 		s.e.Commit()
 	}
+}
+
+// mayStop reports whether the open function allocates, exits or polls, or calls one that does.
+func (s *Placer) mayStop() bool {
+	return slices.ContainsFunc(s.e.F.Instrs, func(in mir.Instr) bool {
+		return in.Op == mir.Alloc || in.Op == mir.Exit || in.Op == mir.Poll || in.Op == mir.Call && s.stops[in.Imm]
+	})
 }
 
 // pollLongCopies puts a poll before each MemZero and MemMove of a block that may be long.

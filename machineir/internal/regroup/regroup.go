@@ -6,7 +6,7 @@
 //
 //	s = ((f + a) + x) + 7     becomes     s = ((7 + x) + a) + f
 //
-// and s is ready one cycle after f instead of three. No instruction is added, since only a tree whose inner
+// and s is ready one cycle after f instead of three. That adds no instruction, since only a tree whose inner
 // values have no other use is regrouped.
 package regroup
 
@@ -51,11 +51,14 @@ func (r *Regrouper) Run(e *ssa.Editor) (changed bool) {
 	if !r.findBlocks() {
 		return false
 	}
+	for l := range e.EachLoop() {
+		changed = l.Inner && r.bypassSums(l) || changed
+	}
 	r.values = ssa.Zeroed(r.values, len(e.F.Instrs))
+	r.countUses()
 	for l := range e.EachLoop() {
 		r.timeParams(l)
 	}
-	r.countUses()
 	pending := r.blocks
 	for _, b := range e.Flow().Order() {
 		if len(pending) == 0 {

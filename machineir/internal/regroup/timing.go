@@ -65,6 +65,9 @@ func (r *Regrouper) timeParams(l *ssa.Loop) {
 			continue
 		}
 		r.values[p].ready = carried
+		if r.accumulates(p, next[i]) {
+			r.values[p].ready += 4 * generation
+		}
 		for from := slices.Index(params, next[i]); from >= 0 && r.values[p].ready > carried-4*generation; from = slices.Index(params, next[from]) {
 			r.values[p].ready -= generation
 		}

@@ -181,6 +181,9 @@ func (s *Simplifier) rewriteShift(v mir.Value, o mir.Op, x mir.Value, c int64) m
 	case nested && c+d < width:
 		return s.becomeImm(v, o, inner, c+d)
 	}
+	if inner, mask, ok := s.e.WithConst(x, mir.And); ok && o == mir.Shl && s.f.Type(v).Wrap(^mask<<c) == 0 {
+		return s.becomeImm(v, o, inner, c)
+	}
 	return mir.NoValue
 }
 

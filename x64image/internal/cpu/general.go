@@ -97,6 +97,11 @@ func (c *CPU) spoilingFlags(in *x86.Instr, lane ir.Type, size int) {
 		c.set(in.Reg, t.Unary(in.Op, lane, x))
 	case x86.AndNot:
 		c.set(in.Reg, t.Binary(ir.AndNot, lane, x, c.Get(in.V, size)))
+	case x86.BitField:
+		control, known := t.IsConst(c.Get(in.V, 2))
+		start, length := control&0xff, control>>8&0xff
+		c.require(known && start+length <= int64(lane.Bits()))
+		c.set(in.Reg, t.Binary(ir.And, lane, t.Shift(ir.ShrU, lane, x, t.Const(1, start)), t.Const(size, 1<<length-1)))
 	case x86.ShiftImm:
 		c.set(in.RM, t.Shift(in.Op, lane, x, t.Const(1, in.Imm)))
 	case x86.ShiftCL:

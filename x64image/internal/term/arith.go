@@ -149,6 +149,10 @@ func (t *Table) bitwise(op ir.Op, x, y Term) Term {
 		return t.Const(size, 0)
 	case x == y:
 		return x
+	case xConst && !yConst:
+		return t.bitwise(op, y, x)
+	case op == ir.And && !xConst && yConst && (size == 4 || size == 8) && (cy == 0xff || cy == 0xffff):
+		return t.Extend(false, t.Low(x, 1+int(cy>>15)), size)
 	case !xConst || !yConst:
 	case op == ir.And:
 		return t.Const(size, cx&cy)

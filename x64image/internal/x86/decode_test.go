@@ -119,7 +119,7 @@ func operands(in x86.Instr) []x86.Reg {
 		return rm
 	case x86.ShiftCL:
 		return append(rm, x86.RCX)
-	case x86.ShiftV:
+	case x86.ShiftV, x86.BitField:
 		return slices.Concat(reg, rm, v)
 	case x86.ShiftLanes:
 		return slices.Concat(v, rm)

@@ -122,6 +122,7 @@ const (
 	ShiftCL                  // r/m = r/m Op CL
 	ShiftV                   // reg = r/m Op v
 	RotateImm                // reg = r/m rotated right by imm
+	BitField                 // reg = the bits of r/m whose start and number are the low bytes of v
 	AndNot                   // reg = r/m &^ v
 	Carry                    // reg = reg Op (r/m + the carry flag)
 	CarryImm                 // r/m = r/m Op (imm + the carry flag)

@@ -71,6 +71,7 @@ var generalForms = []Form{
 	{"sarx", xF3 | x0F38 | 0xf7, sized | l128 | useV, avx2, ShiftV, ir.ShrS, 0, 0},
 	{"rorx", xF2 | x0F3A | 0xf0, sized | l128 | imm8, avx2, RotateImm, ir.RotR, 0, 0},
 	{"andn", x0F38 | 0xf2, sized | l128 | useV, avx2, AndNot, ir.AndNot, 0, 0},
+	{"bextr", x0F38 | 0xf7, sized | l128 | useV, avx2, BitField, 0, 0, 0},
 	{"mulx", xF2 | x0F38 | 0xf6, sized | l128 | useV, avx2, MulHalves, ir.MulHighU, 0, 0},
 
 	{"jmp", 0xeb, bare | imm8 | relative, base, Jump, 0, 0, 0},

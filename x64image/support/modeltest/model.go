@@ -55,6 +55,9 @@ func (m *model) begin(r *rand.Rand, target x64target.Target, last *x86.Form, sta
 	} else if last.Op == ir.DivU && r.IntN(2) == 0 {
 		m.cpu.General[x86.RDX] = t.Const(size, 0)
 	}
+	for i := 0; i < 16 && last.Does == x86.BitField; i += 2 {
+		m.cpu.General[i] = t.Const(4, r.Int64N(9)*r.Int64N(9)<<8|r.Int64N(64))
+	}
 	if target == x64target.AVX512 {
 		from := min(lane.AsInt(), ir.I8+ir.Type(r.IntN(8)))
 		m.cpu.K1 = [...]term.Term{t.Signs(from, vector(16<<r.IntN(3))), m.symbol(8, ir.I64)}[r.IntN(4)/3]

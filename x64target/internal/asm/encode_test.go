@@ -81,7 +81,7 @@ func sample(r *rand.Rand, op Op, avx bool) (Inst, []operand) {
 	switch {
 	case len(want) == 3 && !f.usesVEX(avx):
 		want = slices.Delete(want, 1, 2)
-	case op == Shlx || op == Shrx || op == Sarx:
+	case op == Shlx || op == Shrx || op == Sarx || op == Bextr:
 		slices.Reverse(want[1:])
 	case f.Layout == AB && !slices.Contains([]Op{Cmp, UComi32, UComi64}, op):
 		slices.Reverse(want)

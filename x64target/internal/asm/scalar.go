@@ -104,8 +104,9 @@ const (
 	Shrx
 	Sarx
 	Rorx
-	Andn // ^A & B
-	Mulx // Dst and the register set in A get the upper and lower half of RDX * B
+	Andn  // ^A & B
+	Bextr // the bits of B that start where the low byte of A says, as many as its next byte says
+	Mulx  // Dst and the register set in A get the upper and lower half of RDX * B
 
 	LoadFloat
 	StoreFloat
@@ -245,6 +246,7 @@ var scalarForms = [firstVectorOp]Form{
 	Sarx:   {Name: "sarx", Layout: DstAB, Prefix: 0xf3, Map: Map0F38, Opcode: 0xf7, Traits: Sized | VEX},
 	Rorx:   {Name: "rorx", Layout: DstB, Prefix: 0xf2, Map: Map0F3A, Opcode: 0xf0, Imm: Imm8, Traits: Sized | VEX},
 	Andn:   {Name: "andn", Layout: DstAB, Map: Map0F38, Opcode: 0xf2, Traits: Sized | VEX},
+	Bextr:  {Name: "bextr", Layout: DstAB, Map: Map0F38, Opcode: 0xf7, Traits: Sized | VEX},
 	Mulx:   {Name: "mulx", Layout: DstAB, Prefix: 0xf2, Map: Map0F38, Opcode: 0xf6, Traits: Sized | VEX | Commutes},
 
 	LoadFloat:     {Name: "movs", Layout: DstB, Map: Map0F, Opcode: 0x10, Traits: SSE | Scalar},

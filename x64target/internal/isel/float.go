@@ -99,6 +99,7 @@ func (s *Selector) convert(v value, in *machineir.Instr) {
 		s.emit(asm.MovToVector, size, v, 0, s.low(x))
 	case o == machineir.Bitcast:
 		s.emit(asm.MovFromVector, size, v, s.reg(x), 0)
+	case (o == machineir.Ext8U || o == machineir.Ext16U) && s.bitField(v, x, 8*int(o.Info().Width)):
 	default:
 		op, size := extension(o, size)
 		s.emit(op, size, v, 0, s.low(x))

@@ -48,7 +48,7 @@ func (s *Selector) integer(v value, in *machineir.Instr) {
 	}
 	switch in.Op {
 	case machineir.Add, machineir.Sub, machineir.And, machineir.Or, machineir.Xor:
-		if s.carry(v, in) || s.lea(v, in) {
+		if s.carry(v, in) || s.lea(v, in) || in.Op == machineir.And && s.lowBits(v, x, y) {
 			return
 		}
 		if imm, ok := s.immediate(y); ok {
@@ -76,6 +76,38 @@ func (s *Selector) integer(v value, in *machineir.Instr) {
 	default:
 		s.bitManipulation(v, in)
 	}
+}
+
+// lowBits selects an And that keeps the low bits of x, if an instruction does that without overwriting x.
+func (s *Selector) lowBits(v, x, y value) bool {
+	mask, _ := s.f.Const(y)
+	if mask <= 0 || mask&(mask+1) != 0 {
+		return false
+	}
+	switch length := bits.Len64(uint64(mask)); {
+	case s.bitField(v, x, length):
+	case length == 8:
+		s.emit(asm.MovZX8, 4, v, 0, s.low(x))
+	case length == 16:
+		s.emit(asm.MovZX16, 4, v, 0, s.low(x))
+	default:
+		return false
+	}
+	return true
+}
+
+// bitField selects the low bits of x as one instruction with the shift that gives x, if there is one.
+func (s *Selector) bitField(v, x value, length int) bool {
+	shift := s.single(x, machineir.ShrU)
+	if shift == nil || !s.avx() {
+		return false
+	}
+	start, _ := s.f.Const(shift.Args[1])
+	if start <= 0 || start > int64(shift.Type.Bits())-int64(length) {
+		return false
+	}
+	s.emitFrom(asm.Bextr, s.size(x), v, s.constant(start|int64(length)<<8), shift.Args[0])
+	return true
 }
 
 // ptrAdd selects a PtrAdd as the integer sum, or difference, that it is to the processor.

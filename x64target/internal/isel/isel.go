@@ -50,17 +50,18 @@ type Selector struct {
 	Pool    lir.Pool
 	Polls   bool // whether the image may yield
 
-	f      *machineir.Func
-	layout *layout.Layout
-	out    *lir.Func
-	facts  []facts
-	leaves [1 << leafBits]value
-	block  machineir.BlockID
-	index  int // of the current instruction in the block
-	site   value
-	epoch  int32
-	inFlag value // a carry that a later site takes from the flags, until its own site is reached
-	err    error
+	f         *machineir.Func
+	layout    *layout.Layout
+	out       *lir.Func
+	facts     []facts
+	leaves    [1 << leafBits]value
+	constants []lir.VReg // those that selection has added
+	block     machineir.BlockID
+	index     int // of the current instruction in the block
+	site      value
+	epoch     int32
+	inFlag    value // a carry that a later site takes from the flags, until its own site is reached
+	err       error
 }
 
 // Func selects instructions for the blocks of f in the order of l, into out.
@@ -71,6 +72,7 @@ func (s *Selector) Func(f *machineir.Func, l *layout.Layout, out *lir.Func) erro
 	out.IR, out.Remats = f, append(out.Remats[:0], asm.Inst{})
 	out.Blocks, out.Values = dense.Zeroed(out.Blocks, len(f.Blocks)), dense.Zeroed(out.Values, len(f.Instrs))
 	clear(s.leaves[:])
+	s.constants = s.constants[:0]
 	s.placeSlots()
 	s.countUses(order)
 	for _, b := range slices.Backward(order) {
@@ -219,9 +221,15 @@ func (s *Selector) size(v value) uint8 { return uint8(s.f.Type(v).Size()) }
 // isCopy reports whether an op only changes the type of its operand, whose register then serves for both.
 func isCopy(o machineir.Op) bool { return o == machineir.Address || o == machineir.ArgPtr }
 
+// extendsForFree reports whether v is the zero extension of an I32 that is no constant, whose register already holds that.
+func (s *Selector) extendsForFree(v value) bool {
+	in := &s.f.Instrs[v]
+	return in.Op == machineir.Ext32U && in.Type == machineir.I64 && s.f.Type(in.Args[0]) == machineir.I32 && s.f.Instrs[in.Args[0]].Op != machineir.Const
+}
+
 // reg asks for v in a register and returns the virtual register, which equal constants share.
 func (s *Selector) reg(v value) lir.VReg {
-	for isCopy(s.f.Instrs[v].Op) {
+	for isCopy(s.f.Instrs[v].Op) || s.extendsForFree(v) {
 		v = s.f.Instrs[v].Args[0]
 	}
 	if in := &s.f.Instrs[v]; isLeaf(in.Op) {

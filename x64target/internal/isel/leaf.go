@@ -27,6 +27,19 @@ func (s *Selector) shared(v value, in *machineir.Instr) value {
 	return *recent
 }
 
+// constant returns a virtual register for a small number that is no value of the function.
+func (s *Selector) constant(x int64) lir.VReg {
+	for _, v := range s.constants {
+		if s.out.Remats[s.out.Values[v].Remat].Imm == x {
+			return v
+		}
+	}
+	v := s.temp(asm.General, 4)
+	s.setRemake(v, asm.Inst{Op: asm.MovImm, Size: 4, Imm: x})
+	s.constants = append(s.constants, v)
+	return v
+}
+
 func (s *Selector) setRemake(v lir.VReg, in asm.Inst) {
 	s.out.Values[v].Remat = int32(len(s.out.Remats))
 	s.out.Remats = append(s.out.Remats, in)

@@ -165,21 +165,13 @@ func (s *Selector) emitAt(op asm.Op, size uint8, def, a lir.VReg, at address) *l
 	if base := &s.f.Instrs[at.base]; base.Op == machineir.SlotAddr {
 		at.fixed, at.disp = asm.Slots, at.disp+int64(s.out.Slots[base.Imm])
 	} else if at.base != 0 {
-		in.Uses[asm.Base] = s.term(at.base, op)
+		in.Uses[asm.Base] = s.reg(at.base)
 	}
 	if at.index != 0 {
-		in.Uses[asm.Index] = s.term(at.index, op)
+		in.Uses[asm.Index] = s.reg(at.index)
 	}
 	in.In[asm.B], in.In[asm.Base], in.Scale, in.Disp = asm.Memory, at.fixed, at.scale, int32(at.disp)
 	return in
-}
-
-// term returns the register of a base or index. An I32's register serves as its zero extension.
-func (s *Selector) term(v value, op asm.Op) lir.VReg {
-	if in := s.part(v, machineir.Ext32U, op != asm.Lea); in != nil && s.f.Type(in.Args[0]) == machineir.I32 {
-		v = in.Args[0]
-	}
-	return s.reg(v)
 }
 
 // foldable reports whether v is a full-width load that may run as an operand of the current site.

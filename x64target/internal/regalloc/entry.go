@@ -146,8 +146,11 @@ func (a *Allocator) dropAtMerge(b blockID) {
 	}
 }
 
-// reaches reports whether v may be named at the start of b.
+// reaches reports whether v may be named at the start of b. A constant that selection added has no name.
 func (a *Allocator) reaches(v vreg, b blockID) bool {
+	if int(v) >= len(a.f.IR.Instrs) {
+		return false
+	}
 	val := &a.values[v]
 	return val.Remat != 0 || val.block != b && a.layout.Flow.Dominates(val.block, b)
 }
