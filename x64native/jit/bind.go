@@ -51,7 +51,7 @@ func Bind[In, Out any](u *Unit) (f *Func[In, Out], err error) {
 	f.words = f.in.Words()
 	f.direct = f.words && u.admission == nil
 	f.quick = (f.words || f.in.Plain() && u.params.words <= quickWords) &&
-		f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords && (u.admission == nil || !u.admission.watches && !u.admission.errors)
+		f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords && u.admission.isSimple()
 	return f, nil
 }
 

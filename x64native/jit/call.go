@@ -73,7 +73,14 @@ func (u *Unit) run(s *machine.State, args, results []uint64) error {
 		if err := u.admit(&s.Scope, args); err != nil {
 			return err
 		}
+		if u.admission.exposes {
+			return u.runExposed(v, s, args, results)
+		}
 	}
+	return u.runAdmitted(v, s, args, results)
+}
+
+func (u *Unit) runAdmitted(v *version, s *machine.State, args, results []uint64) error {
 	if v.entry.Machine == nil {
 		return u.runCold(s, args, results)
 	}

@@ -1,6 +1,8 @@
 package jit
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -53,16 +55,32 @@ func (r *request) refuseLosses(res *residual) error {
 type admission struct {
 	screen  *screen.Screen // or nil
 	watches bool           // whether the screen is also asked after each host call
+	exposes bool           // whether it is also asked at the end of the call
 	errors  bool           // whether errors must be told apart beforehand, as attested code cannot ask
 }
 
 func (l *linkage) admissionOf(entry int) *admission {
 	a := admission{screen: l.screens[entry], errors: l.attested != nil && l.residual.comparesErrors}
 	a.watches = a.screen != nil && len(l.residual.hosts) > 0 && a.screen.Watches()
+	a.exposes = a.screen != nil && a.screen.Exposes()
 	if a == (admission{}) {
 		return nil
 	}
 	return new(a)
+}
+
+// isSimple reports whether there is nothing to do but check the arguments with a screen. a may be nil.
+func (a *admission) isSimple() bool { return a == nil || !a.watches && !a.exposes && !a.errors }
+
+// runExposed runs an admitted call in which Go may change the original of a static value.
+func (u *Unit) runExposed(v *version, s *machine.State, args, results []uint64) error {
+	exposure := u.admission.screen.Expose(args)
+	err := u.runAdmitted(v, s, args, results)
+	refusal := refusedStatic(u.params.owner, exposure.Close())
+	if refusal != nil && err != nil {
+		return errors.Join(err, refusal)
+	}
+	return cmp.Or(err, refusal)
 }
 
 // admit checks the arguments of a call, in a unit that has an admission.

@@ -270,6 +270,78 @@ func Boxed(code []int, vm *VM) int { hold(vm.Prog); return code[0] }`
 	})
 }
 
+// A scribbler is a Go type that programs do not name.
+type scribbler struct {
+	cells []int
+	node  *chain
+}
+
+func (s scribbler) Scribble()    { s.cells[0]++ }
+func (s scribbler) Node() *chain { return s.node }
+
+func TestGoCannotWriteAStaticOriginalThroughOpaqueValues(t *testing.T) {
+	const src = `
+type Node struct { Value int; Next *Node }
+type Writer interface { Scribble(); Node() *Node }
+type Env struct { Code []int; Table map[string][]int; Queue chan []int; Extra any }
+func touch(*Env)
+func Host(code []int, env *Env) int { touch(env); return code[0] }
+func Field(env *Env) int { touch(env); return env.Code[0] }
+func Method(code []int, w Writer) int { w.Scribble(); return code[0] }
+func Result(n *Node, w Writer) int { w.Node().Value = 9; return n.Value }
+func Compared(n *Node, w Writer) bool { return w.Node() == n }`
+	type (
+		env struct {
+			Code  []int
+			Table map[string][]int
+			Queue chan []int
+			Extra any
+		}
+		writer interface {
+			Scribble()
+			Node() *chain
+		}
+	)
+	touch := jit.Grant("touch", func(e *env) {
+		switch {
+		case e.Table != nil:
+			e.Table["code"][0]++
+		case e.Queue != nil:
+			(<-e.Queue)[0]++
+		default:
+			e.Extra.(scribbler).Scribble()
+		}
+	})
+	holders := []func([]int) *env{
+		func(cells []int) *env { return &env{Table: map[string][]int{"code": cells}} },
+		func(cells []int) *env { return &env{Extra: scribbler{cells: cells}} },
+		func(cells []int) *env {
+			queue := make(chan []int, 1)
+			queue <- cells
+			return &env{Queue: queue}
+		},
+	}
+	const changed = "its original was changed"
+	onEngines(t, func(e engine) {
+		for entry, path := range map[string]string{"Host": "code", "Field": "env.Code"} {
+			for _, holding := range holders {
+				code := []int{1}
+				u := e.compile(src, entry, touch, jit.Static(path, code))
+				e.returns(u, list(holding([]int{1})), 1)
+				_, err := must(jit.Bind[*env, int](u))(e).Call(background, holding(code))
+				refused[*jit.ArgumentError](e, err, changed)
+				e.returns(u, list(holding([]int{1})), 1) // What the original holds between calls does not matter.
+			}
+		}
+		code, n, bound := []int{1}, &chain{Value: 1}, jit.Type("Writer", reflect.TypeFor[writer]())
+		for _, u := range []*jit.Unit{e.compile(src, "Method", bound, jit.Static("code", code)), e.compile(src, "Result", bound, jit.Static("n", n))} {
+			e.returns(u, list(scribbler{[]int{1}, &chain{}}), 1)
+			e.fails(u, changed, scribbler{code, n})
+		}
+		refused[*jit.ArgumentError](e, second(jit.Compile(parse(e, src), "Compared", bound, jit.Static("n", n))), "may compare pointers")
+	})
+}
+
 func TestStaticOriginalComesThroughAnExtern(t *testing.T) {
 	const src = `core 1
 extern cell *int

@@ -32,6 +32,10 @@ func (a *flows) callHost(f *funcClasses, in *core.Instr) {
 	host := &a.program.Hosts[in.Imm]
 	if host.Kind != core.Granted {
 		a.show(f, in.Args, tested)
+		a.givesOpaque = true // Its first argument is one.
+		for _, v := range in.Results {
+			a.unscreened = append(a.unscreened, hostResult{typ: f.Types[v], class: &f.values[v]})
+		}
 		return
 	}
 	a.show(f, in.Args, int(in.Imm))
@@ -60,8 +64,9 @@ func (a *flows) give(t *core.Type, c *class) {
 	a.given[placeKey{t, c}] = true
 	switch {
 	case t.Kind() == op.Interface:
-		a.givesBoxes = true
+		a.givesBoxes, a.givesOpaque = true, true
 	case isLost(t):
+		a.givesOpaque = true
 	case t.Kind().IsView():
 		if t.Writable() {
 			c.written = including(c.written, t.Elem())

@@ -100,7 +100,10 @@ type flows struct {
 	externs []*class          // of each Program.Externs, or nil if the entry does not reach it
 	given   map[placeKey]bool // what has been found to reach a host
 
+	unscreened []hostResult // of methods and function values
+
 	comparesBoxes, givesBoxes bool
+	givesOpaque               bool // whether Go gets a value that the screen cannot look into
 }
 
 type funcClasses struct {

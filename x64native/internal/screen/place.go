@@ -25,6 +25,7 @@ const (
 	staticMemory  goal = 1 << iota // the views of a static value that may conflict with an argument
 	dynamicMemory                  // and those of an argument that may conflict with a static value
 	shownOpaque                    // the maps, channels and interfaces that must not have become nil
+	exposedMemory                  // the views of a static value that Go may write to unseen
 )
 
 // A place stands for all the values of one type in one class. Places form a graph, as types do.

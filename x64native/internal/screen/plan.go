@@ -26,7 +26,7 @@ type Piece struct {
 	Objects []core.Data
 }
 
-// Loss says that a map, channel or interface in a static value has become nil, where that can be seen.
+// Loss says that a copy differs from its original in a way that can be seen, as a map, channel or interface in it has become nil.
 type Loss struct {
 	Refusal
 	Host int // the host function that would see it, or a negative number if it is no host
@@ -57,7 +57,7 @@ func New(p *core.Program, entry int, statics []Static) (*Screen, []Loss) {
 	for _, box := range b.boxes {
 		b.screen.boxes = append(b.screen.boxes, box.Name)
 	}
-	losses := b.findLosses()
+	losses := append(b.findLosses(), b.findUnscreened()...)
 	b.findConflicts()
 	return b.finish(), losses
 }
@@ -87,6 +87,12 @@ type placedStatic struct {
 }
 
 func (s *placedStatic) original() value { return value{s.Original, s.Flattened} }
+
+// appendExtents appends the memory of the original that a goal wants.
+func (s *placedStatic) appendExtents(list extents, w *walker, g goal) extents {
+	w.walk(s.place, s.original(), g, func(view *place, r run) { list = append(list, newExtent(view.elem, r, s.Path)) })
+	return list
+}
 
 func (b *planner) addParam(name string, root *place, statics []Static) {
 	for _, s := range statics {
@@ -240,6 +246,7 @@ func (b *planner) findConflicts() {
 			}
 		}
 	}
+	b.findExposed(static, dynamic)
 	propagate(append(static, dynamic...))
 }
 
@@ -248,19 +255,17 @@ func (b *planner) finish() *Screen {
 	w := walkers.Get().(*walker)
 	defer w.release()
 	for _, static := range b.statics {
-		list := &s.originals
+		m := &s.memory
 		if static.field != nil {
-			list = &static.field.originals
+			m = &static.field.memory
 		}
-		w.walk(static.place, static.original(), staticMemory, func(view *place, r run) {
-			*list = append(*list, newExtent(view.elem, r, static.Path))
-		})
-		list.sort()
+		m.originals, m.exposed = static.appendExtents(m.originals, w, staticMemory), static.appendExtents(m.exposed, w, exposedMemory)
+		m.originals.sort()
 	}
 	isHarmless := func(p param) bool { return p.place.leads&dynamicMemory == 0 }
 	s.params, s.results = slices.DeleteFunc(s.params, isHarmless), slices.DeleteFunc(s.results, isHarmless)
 	s.externs = slices.DeleteFunc(s.externs, isHarmless)
-	if len(s.fields) == 0 && (len(s.params)+len(s.results)+len(s.externs) == 0 || len(s.originals) == 0) {
+	if len(s.fields)+len(s.exposed) == 0 && (len(s.params)+len(s.results)+len(s.externs) == 0 || len(s.originals) == 0) {
 		return nil
 	}
 	s.planQuick()

@@ -3,7 +3,8 @@
 // Those are the calls in which
 //
 //   - a static field of an argument is neither empty nor equal to the static value, or a host changes it;
-//   - an argument, an extern or the result of a host shares memory with a static value, and the program may write to that memory or compare pointers to it.
+//   - an argument, an extern or the result of a host shares memory with a static value, and the program may write to that memory or compare pointers to it;
+//   - the program gives Go a map, channel, function or interface, and the original changes.
 //
 // A copy has also lost its maps, channels and interfaces, and [New] tells where that could be seen.
 // An analysis of the program decides which views a call has to look at. Mostly there are none, and no Screen.
@@ -12,6 +13,7 @@ package screen
 import (
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"unsafe"
 
@@ -21,16 +23,24 @@ import (
 
 // Screen checks the arguments of one entry. It is safe for concurrent use.
 type Screen struct {
-	fields    []*field
-	params    []param  // those that may lead to a conflict
-	results   []param  // likewise, under the names of their hosts
-	externs   []param  // likewise
-	boxes     []string // the names of the concrete types that a place may hold
-	bindings  heap.Bindings
-	originals extents // of the parameters that are static as a whole
-	quick     bool
-	probes    []probe
-	words     int // of the arguments
+	fields   []*field
+	params   []param  // those that may lead to a conflict
+	results  []param  // likewise, under the names of their hosts
+	externs  []param  // likewise
+	boxes    []string // the names of the concrete types that a place may hold
+	bindings heap.Bindings
+	memory   // of the parameters that are static as a whole
+	exposes  bool
+	seed     maphash.Seed
+	quick    bool
+	probes   []probe
+	words    int // of the arguments
+}
+
+// A memory is what static values were copied from.
+type memory struct {
+	originals extents // what may conflict with an argument, sorted
+	exposed   extents // what Go may write to unseen
 }
 
 // A param is a parameter that is not static as a whole.
@@ -47,10 +57,10 @@ type field struct {
 	path  string
 	place *place
 	route
-	pieces    []piece
-	originals extents
-	shared    bool // whether the field itself may conflict with an argument
-	watched   bool // whether nothing but a host can change it
+	pieces []piece
+	memory
+	shared  bool // whether the field itself may conflict with an argument
+	watched bool // whether nothing but a host can change it
 }
 
 // A piece is a loaded Piece.

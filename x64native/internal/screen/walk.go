@@ -232,6 +232,7 @@ type extent struct {
 	first  unsafe.Pointer // which keeps it from being reused
 	end    uint64
 	reach  uint64 // the greatest end up to here, in a sorted list
+	digest uint64 // of its bytes, in an Exposure
 	use    use
 	inline bool // whether it is a static field itself, and so lies in the argument's struct
 	path   string
