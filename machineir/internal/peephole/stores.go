@@ -19,7 +19,7 @@ type byteStore struct {
 	at        alias.Place
 }
 
-// WidenStores merges such stores where nothing between them touches memory or traps.
+// WidenStores merges such stores where nothing between them touches memory or traps. They go where the last of them was.
 func WidenStores(e *ssa.Editor) (changed bool) {
 	var buffer [8]byteStore
 	for _, b := range e.Flow().Order() {
@@ -27,25 +27,25 @@ func WidenStores(e *ssa.Editor) (changed bool) {
 		if !slices.ContainsFunc(block.Code, func(v mir.Value) bool { return e.Instr(v).Op == mir.Store8 }) {
 			continue
 		}
-		code, run := block.Code, buffer[:0]
+		code, run, since := block.Code, buffer[:0], []mir.Value(nil) // since holds what follows the run's last store
 		e.Block, block.Code = b, make([]mir.Value, 0, len(code))
 		flush := func() {
 			changed = emitRun(e, run) || changed
-			run = run[:0]
+			block.Code, run, since = append(block.Code, since...), run[:0], nil
 		}
-		for _, v := range code {
+		for i, v := range code {
 			if in := e.Instr(v); in.Op == mir.Store8 {
 				next := describeStore(e, v)
 				if !continues(e, run, next) {
 					flush()
 				}
-				run = append(run, next)
+				block.Code, run, since = append(block.Code, since...), append(run, next), nil
 				continue
 			}
+			since = code[i-len(since) : i+1]
 			if !e.Instr(v).Op.Is(mir.Pure) {
 				flush()
 			}
-			block.Code = append(block.Code, v)
 		}
 		flush()
 	}

@@ -61,7 +61,7 @@ func (r *Regrouper) time(v mir.Value) {
 func (r *Regrouper) timeParams(l *ssa.Loop) {
 	params, next := r.e.F.Blocks[l.Header].Params, r.e.EdgeAt(l.Back).Args
 	for i, p := range params {
-		if affine, _ := l.Affine(p); affine {
+		if affine, _ := l.Affine(p); affine || isLoadedAhead(r.e, l, next[i]) {
 			continue
 		}
 		r.values[p].ready = carried
@@ -72,6 +72,14 @@ func (r *Regrouper) timeParams(l *ssa.Loop) {
 			r.values[p].ready -= generation
 		}
 	}
+}
+
+// isLoadedAhead reports whether v is loaded from an address that only counters and invariants decide.
+func isLoadedAhead(e *ssa.Editor, l *ssa.Loop, v mir.Value) (ahead bool) {
+	if in := e.Instr(v); in.Op.Info().Form == mir.Loads {
+		ahead, _ = l.Affine(in.Args[0])
+	}
+	return ahead
 }
 
 // timeJoin times the parameters of the block in hand, unless it is a loop's header.
