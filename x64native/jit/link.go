@@ -22,6 +22,7 @@ import (
 type linkage struct {
 	*request
 	residual   *residual
+	granted    Grants
 	realm      *marshal.Realm
 	linked     *runner.Linked
 	screens    []*screen.Screen // the request's, with this caller's types
@@ -31,7 +32,7 @@ type linkage struct {
 
 func newLinkage(c *compilation, grants Grants) (*linkage, error) {
 	l := &linkage{
-		request: c.request, residual: c.residual, screens: slices.Clone(c.screens),
+		request: c.request, residual: c.residual, granted: grants, screens: slices.Clone(c.screens),
 		realm: &marshal.Realm{Errors: c.sentinels, Constants: c.data, MutableStrings: c.mutableStrings},
 	}
 	if c.names != nil {

@@ -39,6 +39,7 @@ type config struct {
 	budget      *specialize.Budget
 	assumptions []assumption
 	grants      Grants
+	callees     map[string]*Unit // until they are linked
 	errors      map[string]error
 	types       map[string]reflect.Type
 	externs     map[string]any

@@ -49,6 +49,9 @@ func (r *request) prepare() (err error) {
 	if err := r.limits.Err(); err != nil {
 		return err
 	}
+	if err := r.linkCallees(); err != nil {
+		return err
+	}
 	prog := r.source
 	if r.trace != nil || r.rewrite != nil {
 		r.cache = nil

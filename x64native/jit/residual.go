@@ -18,6 +18,7 @@ import (
 // generic meaning: it assumes nothing. It never changes, and units may share it.
 type residual struct {
 	checked        *core.Checked
+	unguarded      *core.Program // the same, before its comparisons of errors are guarded
 	entries        []int
 	generic        *runner.Program
 	data           []uint64           // nil if each unit has its own, with its bindings
@@ -48,7 +49,7 @@ func newResidual(r *request, c *core.Checked, plain bool) (res *residual, err er
 	if err := r.limits.Admit(c.Program.Size()); err != nil {
 		return nil, err
 	}
-	res = &residual{checked: c, report: report, entries: indexes(c.Program, r.entries)}
+	res = &residual{checked: c, unguarded: c.Program, report: report, entries: indexes(c.Program, r.entries)}
 	for _, fn := range res.entries {
 		if err := c.CheckEntry(fn); err != nil {
 			return nil, err

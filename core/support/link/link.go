@@ -15,6 +15,9 @@ import (
 
 // A Linker copies from one program to another.
 type Linker struct {
+	// Locate, if set, turns each position, with those of the calls that it was inlined into, into those to copy.
+	Locate func([]core.Position) []core.Position
+
 	to, from *core.Program
 	records  *Records
 	prefix   string
@@ -141,9 +144,16 @@ func (l *Linker) errorNumber(n uint64) uint64 {
 
 func (l *Linker) position(pos core.Pos) core.Pos {
 	if _, ok := l.positions[pos]; !ok {
-		p := l.from.Positions.At(pos)
-		p.Caller = l.position(p.Caller)
-		l.positions[pos] = l.to.Positions.Add(p)
+		chain := l.from.Positions.AppendChain(nil, pos)
+		if l.Locate != nil {
+			chain = l.Locate(chain)
+		}
+		var made core.Pos
+		for _, p := range slices.Backward(chain) {
+			p.Caller = made
+			made = l.to.Positions.Add(p)
+		}
+		l.positions[pos] = made
 	}
 	return l.positions[pos]
 }
