@@ -17,6 +17,7 @@ func statementKinds() []statementKind {
 		{0, 3, (*body).choice},
 		{0, 8, (*body).idiom},
 		{0, 2, (*body).multiword},
+		{0, 1, (*body).rounds},
 		{Branches, 5, (*body).branch},
 		{Branches, 1, (*body).multiway},
 		{Branches, 1, (*body).wordSwitch},

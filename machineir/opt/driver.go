@@ -50,8 +50,10 @@ type driver struct {
 	promoter   slots.Promoter
 	retyper    retype.Retyper
 	converter  ifconv.Converter
+	unroller   loop.Unroller
 	hoister    loop.Hoister
 	regrouper  regroup.Regrouper
+	scheduler  regroup.Scheduler
 	vectorizer vectorize.Vectorizer
 	widener    peephole.Widener
 	polls      poll.Placer

@@ -118,14 +118,18 @@ var table = [...]struct {
 		{name: "select stores", needs: simplified, when: hasLoops, run: convertBranches(ifconv.Options{SharedEffects: true}), then: simplified},
 		// Carrying and Selects have made the recurrences explicit, and no later pass needs the source's grouping.
 		{name: "regroup", needs: simplified, run: func(d *driver) bool { return d.regrouper.Run(&d.e) }, then: swept},
+		// Only now are a body's size and recurrences known. Regrouping across the copies would run out of registers.
+		{name: "unroll partly", needs: swept, when: hasLoops, run: func(d *driver) bool { return d.unroller.Run(&d.e, &d.budget) }, then: simplified},
 		// For the same reasons as widening loads.
-		{name: "widen stores", run: func(d *driver) bool { return peephole.WidenStores(&d.e) }, then: swept},
+		{name: "widen stores", needs: simplified, run: func(d *driver) bool { return peephole.WidenStores(&d.e) }, then: swept},
 		// It hides ranges from the simplifier.
 		{name: "merge tests", run: func(d *driver) bool { return peephole.MergeRangeTests(&d.e) }, then: swept},
 		// Value numbering would undo it.
 		{name: "fold addresses", run: func(d *driver) bool { return peephole.FoldAddresses(&d.e) }, then: swept},
-		// After all that orders a block's code.
-		{name: "join carries", when: hasCarries, run: func(d *driver) bool { return peephole.JoinCarries(&d.e) }, then: swept},
+		// Regrouping has shortened the chains, and no pass below looks for neighbors but among carries.
+		{name: "schedule", needs: swept, run: func(d *driver) bool { return d.scheduler.Run(&d.e) }},
+		// After all that orders a block's code. A sum that it has rewritten leaves a dead use of the carry in the way.
+		{name: "join carries", needs: swept, when: hasCarries, run: func(d *driver) bool { return peephole.JoinCarries(&d.e) }, then: swept, again: 1},
 	}},
 	placing: {final, []pass{
 		// The passes below treat cold loops differently.

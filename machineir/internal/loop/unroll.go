@@ -12,9 +12,10 @@ const (
 	maxUnrolledSize  = 400 // in all copies; at 1,500, loops that would have been vectorized, such as a JPEG transform's, lose a third
 
 	// A loop that walks a constant table loses those loads, and what they decide. The rounds of
-	// a hash are such a loop: they number at most 80, and this many instructions fit a cache of decoded ones.
+	// a hash are such a loop: they number at most 80, and what is left of this many instructions fits a cache of decoded ones.
 	maxTableTrips = 80
-	maxTableSize  = 4000
+	maxTableSize  = 6000
+	maxTableBody  = 256 // a larger body has too little to gain: Keccak's, of 635 instructions, loses a quarter
 )
 
 // Unroll replaces small inner loops that run a few times with that many copies of their bodies.
@@ -24,7 +25,7 @@ func Unroll(e *ssa.Editor, budget *ssa.Budget) (changed bool) {
 			continue
 		}
 		mostTrips, mostSize := maxUnrolledTrips, maxUnrolledSize
-		if readsTable(e, l) {
+		if l.Size() <= maxTableBody && readsTable(e, l) {
 			mostTrips, mostSize = maxTableTrips, maxTableSize
 		}
 		trips, ok := l.Trips(mostTrips)

@@ -36,7 +36,7 @@ func JoinCarries(e *ssa.Editor) (changed bool) {
 // addCarryLast turns x + (carry + y) into (x + y) + carry.
 func addCarryLast(e *ssa.Editor, v mir.Value) bool {
 	x, inner := e.Operands(v, mir.Add)
-	if e.Instr(inner).Op != mir.Add {
+	if e.Instr(inner).Op != mir.Add || e.Instr(x).Op.GivesCarry() {
 		return false
 	}
 	carry := carryTaken(e, inner)

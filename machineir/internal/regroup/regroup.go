@@ -161,7 +161,7 @@ func (r *Regrouper) regroupTree(root mir.Value, o operation) bool {
 	}
 	factored := r.factor(o)
 	slices.SortStableFunc(r.leaves, func(x, y mir.Value) int { return cmp.Compare(r.readyHere(x), r.readyHere(y)) })
-	cost := latency(r.e.Instr(root))
+	cost := ssa.Latency(r.e.Instr(root))
 	best := r.soonest(cost)
 	if best >= r.values[root].ready && !factored {
 		return false

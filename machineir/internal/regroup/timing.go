@@ -14,26 +14,9 @@ import (
 
 // Times are in cycles.
 const (
-	carried     = 256 // when a carried value is ready: later than any early one
-	generation  = 8   // how much sooner a parameter is ready that only takes over the value of another
-	loadLatency = 5
+	carried    = 256 // when a carried value is ready: later than any early one
+	generation = 8   // how much sooner a parameter is ready that only takes over the value of another
 )
-
-func latency(in *mir.Instr) int32 {
-	switch {
-	case in.Op.IsAccess():
-		return loadLatency
-	case in.Op == mir.Mul || in.Op == mir.MulHighS || in.Op == mir.MulHighU || in.Type.IsFloat():
-		return 3
-	case in.Op.IsDivision() || in.Op.DividesWide():
-		return 12
-	case in.Op.Is(mir.HasCond):
-		return 2
-	case in.Op == mir.Const || in.Op == mir.PtrAdd || in.Op == mir.Ext32U || in.Op == mir.Narrow:
-		return 0
-	}
-	return 1
-}
 
 // readyHere returns when a value is ready for the block in hand.
 func (r *Regrouper) readyHere(v mir.Value) int32 {
@@ -55,7 +38,7 @@ func (r *Regrouper) time(v mir.Value) {
 	for _, arg := range in.Args {
 		start = max(start, r.readyHere(arg))
 	}
-	r.values[v].ready = start + latency(in)
+	r.values[v].ready = start + ssa.Latency(in)
 }
 
 func (r *Regrouper) timeParams(l *ssa.Loop) {

@@ -72,7 +72,7 @@ func (l *Loop) Affine(v mir.Value) (affine, extended bool) {
 
 func (l *Loop) stride(v mir.Value, depth int) stride {
 	e := l.e
-	if l.Invariant(v) || e.Instr(v).Op == mir.Const {
+	if o := e.Instr(v).Op; l.Invariant(v) || o == mir.Const || o == mir.DataAddr {
 		return stride{kind: constant}
 	}
 	if depth > maxAffineDepth || !e.F.Type(v).IsGeneral() {
