@@ -27,7 +27,7 @@ func Gather(out, table []int, at []uint8) {
 	}
 	fmt.Print(report.Format(p.Positions))
 	// Output:
-	// gather.go:4:2: loop: versioned: 1 of its checks hoisted; polls once a strip
+	// gather.go:4:2: loop: versioned: 1 of its checks hoisted; unrolled: 4 iterations at a time; polls once a strip
 	// gather.go:5:20: bounds check at loop depth 1, only in the remainder or fallback loop
 	// gather.go:5:17: bounds check at loop depth 1
 }
