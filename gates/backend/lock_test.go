@@ -9,8 +9,8 @@ import (
 
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/support/goldentest"
-	"github.com/residua/residua/corpus/guests"
 	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/guests"
 	"github.com/residua/residua/x64native/jit"
 	"github.com/residua/residua/x64target"
 )

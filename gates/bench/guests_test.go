@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/residua/residua/corpus/bpf"
+	"github.com/residua/residua/corpus/support/bpf"
 )
 
 // These sections fail if specialized code differs from Go.

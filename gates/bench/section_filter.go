@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/residua/residua/corpus/bpf"
-	"github.com/residua/residua/corpus/guests"
+	"github.com/residua/residua/corpus/support/bpf"
+	"github.com/residua/residua/corpus/support/guests"
 	"github.com/residua/residua/x64native/jit"
 	netbpf "golang.org/x/net/bpf"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core/gosrc"
-	"github.com/residua/residua/corpus/guests"
+	"github.com/residua/residua/corpus/support/guests"
 	"github.com/residua/residua/x64native/jit"
 )
 

@@ -22,8 +22,8 @@ import (
 	"github.com/residua/residua/gates/coracle/internal/dl"
 	"github.com/residua/residua/gates/differential"
 	"github.com/residua/residua/machineir/abi"
-	"github.com/residua/residua/machineir/cemit"
 	"github.com/residua/residua/machineir/lower"
+	"github.com/residua/residua/machineir/support/cemit"
 )
 
 var (

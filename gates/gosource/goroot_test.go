@@ -19,7 +19,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
-	"github.com/residua/residua/corpus/goroot"
+	"github.com/residua/residua/corpus/support/goroot"
 	"github.com/residua/residua/x64native/jit"
 )
 

@@ -122,7 +122,7 @@ var bans = []ban{
 	{
 		why:      "code from a C compiler is not validated, so only the oracle's tests may make or load it",
 		from:     append(patterns{"tools/...", "gates/..."}, libraries...),
-		imports:  patterns{"machineir/cemit", "gates/coracle/..."},
+		imports:  patterns{"machineir/support/cemit", "gates/coracle/..."},
 		indirect: true,
 	},
 	{

@@ -14,7 +14,7 @@ import (
 	"github.com/residua/residua/core/support/goldentest"
 	"github.com/residua/residua/corpus/corevm0"
 	"github.com/residua/residua/corpus/corevm0/definitional"
-	"github.com/residua/residua/corpus/guests"
+	"github.com/residua/residua/corpus/support/guests"
 )
 
 // agreeOnCoreVM0 compares the residual of the definitional interpreter with the Go interpreter.

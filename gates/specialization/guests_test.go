@@ -12,7 +12,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
-	"github.com/residua/residua/corpus/guests"
+	"github.com/residua/residua/corpus/support/guests"
 	"github.com/residua/residua/x64native/jit"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/residua/residua/core/gosrc"
-	"github.com/residua/residua/corpus/guests"
+	"github.com/residua/residua/corpus/support/guests"
 	"github.com/residua/residua/x64native/jit"
 )
 

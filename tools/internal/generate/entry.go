@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/gosrc/whole"
+	"github.com/residua/residua/core/gosrc/support/whole"
 )
 
 // suffix ends the name of a generated entry.

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/residua/residua/corpus/goroot"
+	"github.com/residua/residua/corpus/support/goroot"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/residua/residua/core/gosrc/whole"
+	"github.com/residua/residua/core/gosrc/support/whole"
 	"github.com/residua/residua/x64native/generated"
 )
 

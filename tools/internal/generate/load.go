@@ -18,7 +18,7 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/gosrc/whole"
+	"github.com/residua/residua/core/gosrc/support/whole"
 	"github.com/residua/residua/x64native/generated"
 	"golang.org/x/tools/go/packages"
 )

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/residua/residua/core/gosrc/whole"
+	"github.com/residua/residua/core/gosrc/support/whole"
 )
 
 // A printer writes Go for the root package: types, and pieces of its source with edits.

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/residua/residua/core/gosrc/whole"
+	"github.com/residua/residua/core/gosrc/support/whole"
 	"github.com/residua/residua/core/support/library"
 	"github.com/residua/residua/x64native/generated"
 	"golang.org/x/tools/go/packages"

@@ -49,9 +49,6 @@ type Node struct {
 	size    int // the operations in its trees
 }
 
-// Size returns the number of operations in the node's trees.
-func (n *Node) Size() int { return n.size }
-
 // Root returns the node of a position whose caller is not known.
 func (p *Profile) Root(key Key) *Node { return p.node(key, nil) }
 

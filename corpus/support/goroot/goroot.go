@@ -1,4 +1,4 @@
-// Package goroot, for the project's tests, finds the programs with which Go tests its own compiler.
+// Package goroot, only for the project's tests, finds the programs with which Go tests its own compiler.
 package goroot
 
 import (

@@ -1,4 +1,4 @@
-// Package bpf, for tests and benchmarks of the compiler, is an interpreter of classic BPF packet
+// Package bpf, only for tests and benchmarks of the compiler, is an interpreter of classic BPF packet
 // filters, with an assembler, sample filters and packets, and a filter generator.
 //
 // Results are those of the VM of golang.org/x/net/bpf: shifts by 32 or more

@@ -1,4 +1,4 @@
-// Package guests, for tests and benchmarks of the compiler, lists the corpus's interpreters in one
+// Package guests, only for tests and benchmarks of the compiler, lists the corpus's interpreters in one
 // form, with benchmarks and random programs for each.
 package guests
 
@@ -9,12 +9,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/residua/residua/corpus/bpf"
 	"github.com/residua/residua/corpus/brainfuck"
 	"github.com/residua/residua/corpus/corevm0"
 	"github.com/residua/residua/corpus/internal/styles"
 	"github.com/residua/residua/corpus/internal/tiny"
 	"github.com/residua/residua/corpus/internal/vmgen"
+	"github.com/residua/residua/corpus/support/bpf"
 )
 
 // A Guest is an interpreter with programs for it.

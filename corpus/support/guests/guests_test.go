@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/residua/residua/corpus/guests"
+	"github.com/residua/residua/corpus/support/guests"
 )
 
 func ExampleAll() {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/residua/residua/machineir"
-	"github.com/residua/residua/machineir/cemit"
+	"github.com/residua/residua/machineir/support/cemit"
 )
 
 const square = `func "*/ #include <evil>"

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/residua/residua/core/gosrc/whole"
+	"github.com/residua/residua/core/gosrc/support/whole"
 	"github.com/residua/residua/core/support/library"
 )
 

@@ -1,4 +1,4 @@
-// Package cemit, for tests of a back end, writes scalar Machine IR as C, so that a C compiler can serve as an
+// Package cemit, only for tests of a back end, writes scalar Machine IR as C, so that a C compiler can serve as an
 // independent oracle for the back end.
 //
 // The source defines one function,
