@@ -41,7 +41,7 @@ var sharedCode = map[string][]string{
 		"core/graph.Graph.AddEdge", "core/graph.Graph.Components", "core/graph.Graph.Finish", "core/graph.Graph.Reset",
 	},
 	"it hashes": {
-		"core/seal.Of", "x64target/capsule.Image.Digest", "x64target/capsule.Set.BodySeal", "x64target/capsule.Set.TransitionsSeal",
+		"core/seal.Of", "x64target/capsule.Image.Digest", "x64target/capsule.Set.BodySeal", "x64target/capsule.Set.Sealed", "x64target/capsule.Set.TransitionsSeal",
 	},
 }
 
