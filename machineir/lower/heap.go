@@ -71,12 +71,17 @@ func (l *heapLowerer) makeSlice(in *core.Instr) {
 func (l *heapLowerer) grow(in *core.Instr) {
 	w, count := l.memory.window(in.Args[0]), l.values.index64(in.Args[1])
 	move, done := l.F.NewBlock(), l.F.NewBlock()
-	l.Branch(mir.ULe, count, l.Op(mir.Sub, w.capacity, w.length), l.Edge(done, w.at, w.capacity), l.Edge(move))
+	length := l.Op(mir.Add, w.length, count)
+	needed, room := length, w.capacity
+	if n, known := l.F.Const(count); !known || n < 0 { // The sum may wrap.
+		needed, room = count, l.Op(mir.Sub, w.capacity, w.length)
+	}
+	l.Branch(mir.ULe, needed, room, l.Edge(done, w.at, w.capacity), l.Edge(move))
 	l.Block, l.F.Blocks[move].Cold = move, true
 	l.Jump(done, l.exits.service(mir.GrowService, w.elem, []mir.Value{w.at, w.length, w.capacity, count}, unsized, core.I64)...)
 	l.Block = done
 	at, capacity := l.F.NewParam(done, mir.Ptr), l.F.NewParam(done, mir.I64)
-	l.values.giveView(in, false, at, l.Op(mir.Add, w.length, count), capacity)
+	l.values.giveView(in, false, at, length, capacity)
 }
 
 func (l *heapLowerer) concat(in *core.Instr) {

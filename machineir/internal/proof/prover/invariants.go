@@ -139,7 +139,9 @@ func (n *invariants) exploreCounter(x need, l loop) {
 	if n.begins(x.v, ownLimits) {
 		tested := false
 		for _, limit := range n.loops.limits(x.v, l) {
-			tested = n.holds(l.join, limit) || tested
+			if !tested || n.thorough {
+				tested = n.holds(l.join, limit) || tested
+			}
 		}
 		if !tested && n.Inputs(l.join) == 2 {
 			n.follow(x.v, l)

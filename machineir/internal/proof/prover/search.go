@@ -205,7 +205,11 @@ func (s *search) pursue(goal form) fact {
 
 // overcome tries to learn something after a setback, and reports whether the solver should try again.
 func (s *search) overcome(goal form, back setback) bool {
-	if v := s.top(s.flat(goal)); s.Kind(v) == logic.Joined {
+	v := s.top(s.flat(goal))
+	if s.onEveryPath(goal, s.Home(v), 1) {
+		return true
+	}
+	if s.Kind(v) == logic.Joined {
 		back.guesses = append(back.guesses, guess{goal, s.Info(v).Join})
 	}
 	for _, g := range back.guesses {
@@ -213,7 +217,7 @@ func (s *search) overcome(goal form, back setback) bool {
 			return true
 		}
 	}
-	return s.thorough && (s.provesAny(back.subgoals) || s.nesting == s.merging+1 && s.onEveryPath(goal))
+	return s.thorough && (s.provesAny(back.subgoals) || s.onEveryPath(goal, 0, maxMerges))
 }
 
 func (s *search) provesAny(subgoals []form) (proved bool) {
@@ -233,14 +237,15 @@ func (s *search) provesAny(subgoals []form) (proved bool) {
 }
 
 // onEveryPath derives a goal at a block that dominates the point in hand, where a different test may show it on each edge.
-func (s *search) onEveryPath(goal form) (proved bool) {
-	if s.merging == maxMerges {
+// It tries so many of the nearest that start after a point.
+func (s *search) onEveryPath(goal form, after logic.Point, tries int) (proved bool) {
+	if s.merging >= tries {
 		return false
 	}
 	s.merging++
-	for i, at, limit := 0, s.at, s.at+1; i < maxMerges && !proved; i++ {
+	for i, at, limit := 0, s.at, s.at+1; i < tries && !proved; i++ {
 		j, span := s.joins.before(at, limit)
-		if span.From == 0 || !s.Scope(goal).Has(span.From) {
+		if span.From <= after || !s.Scope(goal).Has(span.From) {
 			break
 		}
 		limit = span.From
