@@ -64,5 +64,26 @@ func (b *body) carries() {
 			b.arithmetic()
 		}
 	}
-	b.binary(op.Add+op.Op(b.IntN(2)), word(), carry)
+	switch b.IntN(4) {
+	case 0:
+		b.blend(carry)
+	case 1:
+		b.choose(b.with(op.Eq+op.Op(b.IntN(2)), carry, 0))
+	default:
+		b.binary(op.Add+op.Op(b.IntN(2)), word(), b.with(op.Add, carry, b.IntN(4)/3))
+	}
+}
+
+// blend chooses between pairs of words by a mask, as code that must take constant time does.
+func (b *body) blend(bit core.Value) {
+	if b.chance(6) {
+		bit = b.masked(b.pick(core.U64, inner), uint64(1+b.IntN(3)))
+	}
+	mask := b.emit(op.Neg, 0, core.U64, bit)
+	var chosen []core.Value
+	for range 1 + b.IntN(16) {
+		kept := b.binary(op.And, b.pick(core.U64, inner), b.emit(op.Not, 0, core.U64, mask))
+		chosen = append(chosen, b.binary(op.Or, b.binary(op.And, mask, b.pick(core.U64, inner)), kept))
+	}
+	b.digest(chosen)
 }

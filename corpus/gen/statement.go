@@ -41,6 +41,7 @@ func statementKinds() []statementKind {
 		{Aggregates, 1, (*body).caseOf},
 		{Pressure, 1, (*body).pressure},
 		{Traps, 1, (*body).raise},
+		{Traps, 1, (*body).burst},
 		{Hosts, 2, (*body).host},
 		{SafePoints, 2, (*body).safePoint},
 		{Heap, 4, (*body).link},

@@ -23,3 +23,25 @@ func (b *body) rounds() {
 	}
 	b.digest(ends)
 }
+
+// burst works on several elements in a row of one or two views, with no guard, so that any of them may trap.
+func (b *body) burst() {
+	var views [2]core.Value
+	for i := range views {
+		view, ok := b.sequence(i == 0)
+		if !ok || !op.Ints.Has(b.typeOf(view).Elem().Kind()) {
+			return
+		}
+		views[i] = view
+	}
+	first := oneOf(b.generator, []core.Value{b.integer(0), b.with(op.Sub, b.masked(b.pick(core.I64, inner), 7), 1), b.with(op.Sub, b.length(views[0]), 6)})
+	elem, step := b.typeOf(views[0]).Elem(), oneOf(b.generator, []int{1, 1, -1})
+	x := b.pick(elem, inner)
+	for k := range 4 + b.IntN(4) {
+		at := b.with(op.Add, first, b.nearly(2-2*step+k*step))
+		if b.chance(3) {
+			x = b.emit(op.Convert, 0, elem, b.emit(op.Load, 0, b.typeOf(views[1]).Elem(), views[1], at))
+		}
+		b.emitAll(op.Store, 0, nil, views[0], at, b.with(op.Add, x, k))
+	}
+}

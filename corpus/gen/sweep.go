@@ -100,6 +100,11 @@ func (s *sweep) step() {
 	switch o := s.operation(); s.IntN(4) {
 	case 0:
 		s.total = s.binary(o, s.binary(o, s.total, s.element()), s.element())
+		if s.chance(3) { // a checksum, which uses a sum on the way
+			before := s.total
+			s.total = s.binary(o, s.total, s.element())
+			s.store(s.index(), before)
+		}
 	case 1:
 		s.twins()
 	default:

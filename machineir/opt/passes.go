@@ -120,8 +120,10 @@ var table = [...]struct {
 		{name: "regroup", needs: simplified, run: func(d *driver) bool { return d.regrouper.Run(&d.e) }, then: swept},
 		// Only now are a body's size and recurrences known. Regrouping across the copies would run out of registers.
 		{name: "unroll partly", needs: swept, when: hasLoops, run: func(d *driver) bool { return d.unroller.Run(&d.e, &d.budget) }, then: simplified},
+		// Unrolling has put checks side by side, and stores with none between them can be widened.
+		{name: "merge checks", needs: simplified, run: func(d *driver) bool { return peephole.MergeChecks(&d.e, &d.budget) }, then: swept},
 		// For the same reasons as widening loads.
-		{name: "widen stores", needs: simplified, run: func(d *driver) bool { return peephole.WidenStores(&d.e) }, then: swept},
+		{name: "widen stores", run: func(d *driver) bool { return peephole.WidenStores(&d.e) }, then: swept},
 		// It hides ranges from the simplifier.
 		{name: "merge tests", run: func(d *driver) bool { return peephole.MergeRangeTests(&d.e) }, then: swept},
 		// Value numbering would undo it.

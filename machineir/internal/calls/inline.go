@@ -12,6 +12,8 @@ const (
 	inlineAlways    = 12  // about the size of a call
 	inlineSmall     = 60  // where the call is not cold: five calls' worth; half or twice as much is no faster on outside programs
 	inlineRewarding = 200 // in a loop, or where an argument is a constant or a slot's address; three times as much is slower
+	// A callee that starts with a switch, as that for a function value does, runs only one arm for each call from a loop.
+	inlineDispatch = 2000
 )
 
 const (
@@ -106,6 +108,9 @@ func (s *Inliner) worthInlining(b mir.BlockID, fn int64, args []mir.Value) bool 
 			limit = inlineRewarding
 		}
 	}
+	if s.inLoop && s.e.Program.Funcs[fn].Blocks[0].End.Kind == mir.Switch {
+		limit = inlineDispatch
+	}
 	switch {
 	case callee.Recursive || callee.depth >= maxInlineDepth || !s.hasRoomFor(callee):
 		return false
@@ -129,18 +134,14 @@ func (s *Inliner) hasRoomFor(callee *Func) bool {
 // splitAtCall removes the call at index i of a block, and returns a new block
 // that holds what followed it and takes its results as parameters.
 func splitAtCall(e *ssa.Editor, b mir.BlockID, i, results int) mir.BlockID {
-	f, after := e.F, e.NewBlockLike(b)
-	rest := f.Blocks[b].Code[i+1:]
-	for _, v := range rest {
-		e.Instr(v).Block = after
-	}
-	params := f.List(rest[:results]...)
-	for _, v := range params {
+	after := e.Split(b, i+1)
+	block := &e.F.Blocks[after]
+	block.Params, block.Code = e.F.List(block.Code[:results]...), block.Code[results:]
+	for _, v := range block.Params {
 		in := e.Instr(v)
 		in.Op, in.Imm = mir.Param, 0
 	}
-	f.Blocks[after].Params, f.Blocks[after].Code, f.Blocks[after].End = params, rest[results:], f.Blocks[b].End
-	f.Blocks[b].Code = f.Blocks[b].Code[:i:i]
+	e.F.Blocks[b].Code = e.F.Blocks[b].Code[:i:i]
 	return after
 }
 

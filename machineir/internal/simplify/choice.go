@@ -102,3 +102,33 @@ func (s *Simplifier) rewriteSelect(v mir.Value, r facts.Relation, yes, no mir.Va
 	}
 	return mir.NoValue
 }
+
+// rewriteBlend returns the Select that x|y is if x is a&m and y is b&^m, for a mask m that is the negation of a bit.
+func (s *Simplifier) rewriteBlend(x, y mir.Value) mir.Value {
+	a, mask := s.e.Operands(x, mir.And)
+	for i := 0; i < 2 && a != mir.NoValue; i++ {
+		if bit, _ := s.e.Operands(mask, mir.Neg); bit != mir.NoValue && s.facts.RangeOf(bit).Within(facts.Between(0, 1)) {
+			if b := s.clearedBy(y, mask); b != mir.NoValue {
+				t := s.f.Type(x)
+				return s.build(mir.Instr{Op: mir.Select, Type: t, Cond: mir.Ne}, bit, s.constant(t, 0), a, b)
+			}
+		}
+		a, mask = mask, a
+	}
+	return mir.NoValue
+}
+
+// clearedBy returns b if v is b&^mask, and otherwise NoValue.
+func (s *Simplifier) clearedBy(v, mask mir.Value) mir.Value {
+	if b, cleared := s.e.Operands(v, mir.AndNot); cleared == mask {
+		return b
+	}
+	b, kept := s.e.Operands(v, mir.And)
+	for range 2 {
+		if cleared, _ := s.e.Operands(kept, mir.Not); cleared == mask {
+			return b
+		}
+		b, kept = kept, b
+	}
+	return mir.NoValue
+}

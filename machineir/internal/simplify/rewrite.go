@@ -209,6 +209,9 @@ func (s *Simplifier) rewriteBinary(v mir.Value, o mir.Op, x, y mir.Value) mir.Va
 			return x
 		}
 		for i := 0; i < 2 && o != mir.And; i++ {
+			if choice := s.rewriteBlend(x, y); choice != mir.NoValue {
+				return choice
+			}
 			a, left, isLeft := s.e.WithConst(x, mir.Shl)
 			b, right, isRight := s.e.WithConst(y, mir.ShrU)
 			if isLeft && isRight && a == b && left+right == int64(t.Bits()) {

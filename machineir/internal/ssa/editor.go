@@ -196,6 +196,17 @@ func (e *Editor) SplitEdge(r EdgeRef) mir.BlockID {
 	return e.Block
 }
 
+// Split moves the code of a block from position i on, and its end, to a new block. The caller must end the old one anew.
+func (e *Editor) Split(b mir.BlockID, i int) mir.BlockID {
+	rest := e.NewBlockLike(b)
+	from, to := &e.F.Blocks[b], &e.F.Blocks[rest]
+	from.Code, to.Code, to.End = from.Code[:i:i], from.Code[i:], from.End
+	for _, v := range to.Code {
+		e.Instr(v).Block = rest
+	}
+	return rest
+}
+
 // Offset splits an integer or a pointer into another and a constant that is added to it.
 func (e *Editor) Offset(v mir.Value) (base mir.Value, offset int64) {
 	for in := e.Instr(v); in.Op.IsAdd(); in = e.Instr(v) {

@@ -14,7 +14,7 @@ func (s *Selector) action(v value, in *machineir.Instr) {
 	case machineir.Prefetch:
 		s.emitAt(asm.Prefetch, 4, 0, 0, s.addressOf(in))
 	case machineir.Check:
-		cond := s.jumpCondition(in.Cond, in.Args[0], in.Args[1])
+		cond := s.condition(in.Cond, in.Args[0], in.Args[1])
 		s.emit(asm.TrapIf, 0, 0, 0, 0).Cond = cond.Not()
 	case machineir.StackCheck:
 		s.emitAt(asm.Cmp, 8, 0, 0, address{fixed: asm.Context, disp: abi.StackLimit}).In[asm.A] = asm.RSP
@@ -109,7 +109,7 @@ func (s *Selector) end(end *machineir.End) {
 	switch end.Kind {
 	case machineir.Jump:
 	case machineir.Branch:
-		cond := s.jumpCondition(end.Cond, end.Args[0], end.Args[1])
+		cond := s.condition(end.Cond, end.Args[0], end.Args[1])
 		s.emit(asm.BranchIf, 0, 0, 0, 0).Cond = cond
 	case machineir.Table:
 		table, entry, target := s.temp(asm.General, 8), s.temp(asm.General, 8), s.temp(asm.General, 8)

@@ -62,7 +62,8 @@ func (s *Selector) carryInFlag(c value, i int) bool {
 	}
 	for _, v := range s.f.Blocks[s.block].Code[from+1 : i] {
 		in := &s.f.Instrs[v]
-		if !isLeaf(in.Op) && !in.Op.IsAccess() || s.isVector(in) {
+		chooses := in.Op == machineir.Select && in.Type.IsGeneral() && in.Args[0] == c && s.testsCarry(in.Cond, c, in.Args[1])
+		if !isLeaf(in.Op) && !in.Op.IsAccess() && !chooses || s.isVector(in) {
 			return false
 		}
 	}
@@ -70,10 +71,16 @@ func (s *Selector) carryInFlag(c value, i int) bool {
 	return true
 }
 
-// jumpCondition is relation for a jump, which can also test a Carry in its flag.
-func (s *Selector) jumpCondition(c machineir.Cond, x, y value) asm.Cond {
+// testsCarry reports whether a relation compares a carry with zero. The flags of a first borrow are only a comparison's.
+func (s *Selector) testsCarry(c machineir.Cond, x, y value) bool {
+	in := &s.f.Instrs[x]
+	return c <= machineir.Ne && s.isZero(y) && (in.Op == machineir.Carry || in.Op == machineir.Borrow && !s.isZero(in.Args[2]))
+}
+
+// condition is relation for a jump or a conditional move, which can also test a carry in its flag.
+func (s *Selector) condition(c machineir.Cond, x, y value) asm.Cond {
 	switch {
-	case c > machineir.Ne || s.f.Instrs[x].Op != machineir.Carry || !s.isZero(y) || !s.carryInFlag(x, s.index):
+	case !s.testsCarry(c, x, y) || !s.carryInFlag(x, s.index):
 		return s.relation(c, x, y)
 	case c == machineir.Ne:
 		return asm.Below

@@ -71,7 +71,7 @@ func (s *Selector) integer(v value, in *machineir.Instr) {
 		s.truth(v, s.relation(in.Cond, x, y))
 	case machineir.Select:
 		yes, no := s.low(in.Args[2]), s.low(in.Args[3])
-		cond := s.relation(in.Cond, x, y)
+		cond := s.condition(in.Cond, x, y)
 		s.emit(asm.MovIf, size, v, no, yes).Cond = cond
 	default:
 		s.bitManipulation(v, in)

@@ -74,7 +74,7 @@ func (s *Selector) flagsHold(x, y value) bool {
 		if in.Op == machineir.Const {
 			continue
 		}
-		if in.Op != machineir.Select || !in.Type.IsGeneral() || !s.wanted(v) {
+		if in.Op != machineir.Select || !in.Type.IsGeneral() || !s.wanted(v) || s.testsCarry(in.Cond, in.Args[0], in.Args[1]) {
 			break
 		}
 		_, first, second := s.orient(in.Cond, in.Args[0], in.Args[1])
