@@ -61,8 +61,8 @@ func TestGrowthSection(t *testing.T) {
 
 // Each of these sections checks its engines' answers as it times them.
 func TestCallSections(t *testing.T) {
-	output := runReport(t, "-sections", "calls,rules,slots,cache,scheduling", "-kernels", "fib")
-	expect(t, output, "| host call |", "| arithmetic |", "slot-with-checks", "cache-hit")
+	output := runReport(t, "-sections", "calls,signatures,rules,slots,cache,scheduling", "-kernels", "fib")
+	expect(t, output, "| host call |", "| [int32 int32] to [int32] |", "| arithmetic |", "slot-with-checks", "cache-hit")
 }
 
 func TestMissingPeersAreNamed(t *testing.T) {

@@ -40,7 +40,7 @@ func sections() []section {
 		querySection(),
 		compileSection(),
 		interpreterSection(),
-		callSection(),
+		callSection(), signatureSection(),
 		ruleSection(),
 		slotSection(),
 		cacheSection(),
