@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/residua/residua/machineir/abi"
@@ -26,9 +27,12 @@ type binding struct {
 	unit       *Unit
 	in, out    *marshal.Plan
 	background uintptr // the typeWord of context.Background, which need not be asked whether it is done
-	words      bool    // whether an In starts with its words
-	direct     bool    // whether it does, and they need no checking
-	quick      bool    // whether an In is easily read, and an Out is the start of the result words
+	// One of these is the unit's own, if its leaf or its packed entry takes In and Out as they are. Otherwise they point to none.
+	leaf, packed *atomic.Pointer[machine.Entry]
+	none         atomic.Pointer[machine.Entry]
+	words        bool // whether an In starts with its words
+	direct       bool // whether it does, and they need no checking
+	quick        bool // whether an In is easily read, and an Out is the start of the result words
 }
 
 // Bind checks Go types against a unit's signature. In is a struct with a field
@@ -52,6 +56,13 @@ func Bind[In, Out any](u *Unit) (f *Func[In, Out], err error) {
 	f.direct = f.words && u.admission == nil
 	f.quick = (f.words || f.in.Plain() && u.params.words <= quickWords) &&
 		f.out.Scalars() && reflect.TypeFor[Out]().Size() <= 8*abi.ResultWords && u.admission.isSimple()
+	f.leaf, f.packed = &f.none, &f.none
+	switch asWords := f.direct && f.quick; {
+	case (!asWords || u.params.words > abi.EntryWords) && f.canPack() && u.pack():
+		f.packed = &u.packed
+	case asWords:
+		f.leaf = &u.leaf
+	}
 	return f, nil
 }
 
@@ -71,42 +82,56 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 	if f.leak != nil {
 		*f.leak = in
 	}
-	e := f.unit.ready.Load()
-	if e == nil || !f.quick || typeWord(ctx) != f.background && (ctx == nil || ctx.Err() != nil) {
-		var converted Out
-		err = f.convert(ctx, unsafe.Pointer(&in), unsafe.Pointer(&converted))
-		return converted, err
-	}
-	args := unsafe.Pointer(&in)
-	if !f.direct {
-		if !f.words {
-			var words [quickWords]uint64
-			f.in.ReadPlain(args, words[:])
-			args = unsafe.Pointer(&words)
-		}
-		if a := f.unit.admission; a != nil {
-			if refusal := a.screen.Check(unsafe.Slice((*uint64)(args), f.unit.params.words)); refusal != nil {
-				return out, refusedStatic(f.unit.params.owner, refusal)
+	if typeWord(ctx) == f.background || ctx != nil && ctx.Err() == nil {
+		var returned [abi.ResultWords]uint64
+		e := f.leaf.Load()
+		if e != nil {
+			returned[0], returned[1], err = e.RunLeaf(unsafe.Pointer(&in))
+			if err == nil {
+				return *(*Out)(unsafe.Pointer(&returned)), nil
 			}
+		} else if packed := f.packed.Load(); packed != nil {
+			var stored Out
+			err = packed.RunPacked(unsafe.Pointer(&in), unsafe.Pointer(&stored))
+			runtime.KeepAlive(&in)
+			return stored, err
+		} else {
+			e = f.unit.ready.Load()
 		}
-	}
-	var returned [abi.ResultWords]uint64
-	if e.IsLeaf() {
-		returned[0], returned[1], err = e.RunLeaf(args)
-		if err == nil {
+		if e != nil && f.quick {
+			err = f.callQuickly(ctx, e, unsafe.Pointer(&in), &returned, err)
+			if err != nil {
+				return out, err
+			}
 			return *(*Out)(unsafe.Pointer(&returned)), nil
 		}
 	}
-	err = f.unit.finishQuick(ctx, e, args, &returned, err)
-	runtime.KeepAlive(&in)
-	if err != nil {
-		return out, err
-	}
-	return *(*Out)(unsafe.Pointer(&returned)), nil
+	var converted Out
+	err = f.convert(ctx, unsafe.Pointer(&in), unsafe.Pointer(&converted))
+	return converted, err
 }
 
-// finishQuick is the rest of a quick call: all of it, unless a leaf has failed with err.
-func (u *Unit) finishQuick(ctx context.Context, e *machine.Entry, args unsafe.Pointer, returned *[abi.ResultWords]uint64, err error) error {
+// callQuickly is a quick call, or the rest of one if a leaf has failed with err.
+func (b *binding) callQuickly(ctx context.Context, e *machine.Entry, in unsafe.Pointer, returned *[abi.ResultWords]uint64, err error) error {
+	u, args := b.unit, in
+	if !b.direct {
+		if !b.words {
+			var words [quickWords]uint64
+			b.in.ReadPlain(in, words[:])
+			args = unsafe.Pointer(&words)
+		}
+		if a := u.admission; a != nil {
+			if refusal := a.screen.Check(unsafe.Slice((*uint64)(args), u.params.words)); refusal != nil {
+				return refusedStatic(u.params.owner, refusal)
+			}
+		}
+		if e.IsLeaf() {
+			returned[0], returned[1], err = e.RunLeaf(args)
+			if err == nil {
+				return nil
+			}
+		}
+	}
 	var s machine.State // A literal would be built elsewhere and copied, which stalls the processor.
 	s.Context, s.Fuel, s.Budget = ctx, u.fuel, u.heapBudget
 	if err == nil {
@@ -116,6 +141,7 @@ func (u *Unit) finishQuick(ctx context.Context, e *machine.Entry, args unsafe.Po
 		err = u.settle(e, &s, unsafe.Slice((*uint64)(args), u.params.words), returned[:], err)
 	}
 	s.Scope.Close()
+	runtime.KeepAlive(in)
 	return err
 }
 
@@ -124,9 +150,8 @@ func (u *Unit) finishQuick(ctx context.Context, e *machine.Entry, args unsafe.Po
 var _ = inlineLeafCall
 
 func inlineLeafCall(e *machine.Entry) {
-	if e.IsLeaf() {
-		_, _, _ = e.RunLeaf(nil)
-	}
+	_, _, _ = e.RunLeaf(nil)
+	_ = e.RunPacked(nil, nil)
 }
 
 // How many words fit in a call's own frame: of the arguments of a quick call, and of the arguments and results of any other.

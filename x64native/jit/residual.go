@@ -15,7 +15,7 @@ import (
 )
 
 // A residual is the program that a unit runs, metered and specialized, with its
-// generic meaning: it assumes nothing. It never changes, and units may share it.
+// generic meaning: it assumes nothing. It only gains packed entries, and units may share it.
 type residual struct {
 	checked        *core.Checked
 	unguarded      *core.Program // the same, before its comparisons of errors are guarded
@@ -28,6 +28,7 @@ type residual struct {
 	hosts          []int // the index in the program of each host in the manifest
 	mutableStrings bool
 	comparesErrors bool // with those from Go
+	packed         packedCodes
 }
 
 // newResidual starts from the request's program, or from a copy of it with other positions.

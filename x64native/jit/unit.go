@@ -15,6 +15,8 @@ import (
 type Unit struct {
 	current atomic.Pointer[version]       // nil once it is closed
 	ready   atomic.Pointer[machine.Entry] // its native code, if Go has nothing to check first
+	leaf    atomic.Pointer[machine.Entry] // the same, if it is a leaf
+	packed  atomic.Pointer[machine.Entry] // a leaf that serves in its place, if Bind has made one
 	*family
 	index     int
 	admission *admission // nil if there is nothing to check
@@ -60,11 +62,16 @@ func (f *family) install(versions []*version) {
 }
 
 func (u *Unit) set(v *version) {
-	var ready *machine.Entry
+	var ready, leaf *machine.Entry
 	if v != nil && len(v.guard.alignments) == 0 {
 		ready = v.entry.Machine
 	}
+	if ready != nil && ready.IsLeaf() {
+		leaf = ready
+	}
 	u.ready.Store(ready)
+	u.leaf.Store(leaf)
+	u.packed.Store(nil)
 	u.current.Store(v)
 }
 

@@ -165,52 +165,71 @@ TEXT ·enterPooled(SB), 0, $800-48
 #define FRAME 800
 #include "enter_amd64.h"
 
+// The frame of a leaf is 32 bytes for the call of trapped, the native stack, the link words, the context and const_leafWords words.
+#define LEAF_CONTEXT \
+	MOVQ e+0(FP), R10;                                \
+	LEAQ (32+const_leafStack-const_linkTop)(SP), R15; \
+	MOVQ $const_leafLimit, const_ctxStackLimit(R15)
+
+#define LEAF_CALL \
+	MOVQ  Entry_address(R10), AX; \
+	ADJSP $-(32+const_leafStack); \
+	CALL  AX;                     \
+	ADJSP $(32+const_leafStack);  \
+	LEAQ  LEAF_FRAME(SP), BP
+
+// LEAF_RETURN returns nil or the trap, in the two words of an error. The call of faulted does not return.
+#define LEAF_RETURN(itable, data) \
+	TESTL AX, AX;                      \
+	JNE   trap;                        \
+	MOVQ  $0, itable;                  \
+	MOVQ  $0, data;                    \
+	RET;                               \
+fault:                                 \
+	MOVQ  e+0(FP), R10;                \
+	CMPB  Entry_vectorBytes(R10), $16; \
+	JE    2(PC);                       \
+	VZEROUPPER;                        \
+	MOVQ  R15, 0(SP);                  \
+	CALL  ·faulted(SB);                \
+trap:                                  \
+	CMPL  AX, $const_stopFault;        \
+	JE    fault;                       \
+	TRAPPED;                           \
+	MOVQ  e+0(FP), AX;                 \
+	MOVQ  AX, 0(SP);                   \
+	MOVQ  R15, 8(SP);                  \
+	CALL  ·trapped(SB);                \
+	MOVQ  16(SP), AX;                  \
+	MOVQ  AX, itable;                  \
+	MOVQ  24(SP), AX;                  \
+	MOVQ  AX, data;                    \
+	RET
+
 // func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
-//
-// The frame is 32 bytes for the call of trapped, the native stack, the link words, the context and const_leafWords words.
 TEXT ·leaf(SB), 0, $936-48
 	NO_LOCAL_POINTERS
-	MOVQ  e+0(FP), R10
-	MOVQ  args+8(FP), R12
-	LEAQ  (32+const_leafStack-const_linkTop)(SP), R15
-	MOVQ  $const_leafLimit, const_ctxStackLimit(R15)
+	LEAF_CONTEXT
+	MOVQ args+8(FP), R12
 	ARGUMENTS
-	MOVQ  Entry_address(R10), AX
-	ADJSP $-(32+const_leafStack)
-	CALL  AX
-	ADJSP $(32+const_leafStack)
-	LEAQ  LEAF_FRAME(SP), BP
-	MOVQ  0(R15), BX
-	MOVQ  BX, first+16(FP)
-	MOVQ  8(R15), BX
-	MOVQ  BX, second+24(FP)
-	TESTL AX, AX
-	JNE   trap
-	MOVQ  $0, err_itable+32(FP)
-	MOVQ  $0, err_data+40(FP)
-	RET
+	LEAF_CALL
+	MOVQ 0(R15), BX
+	MOVQ BX, first+16(FP)
+	MOVQ 8(R15), BX
+	MOVQ BX, second+24(FP)
+	LEAF_RETURN(err_itable+32(FP), err_data+40(FP))
 
-fault:
-	MOVQ e+0(FP), R10
-	CMPB Entry_vectorBytes(R10), $16
-	JE   2(PC)
-	VZEROUPPER
-	MOVQ R15, 0(SP)
-	CALL ·faulted(SB) // It does not return.
-
-trap:
-	CMPL AX, $const_stopFault
-	JE   fault
-	TRAPPED
-	MOVQ e+0(FP), AX
-	MOVQ AX, 0(SP)
-	MOVQ R15, 8(SP)
-	CALL ·trapped(SB)
-	MOVQ 16(SP), AX
-	MOVQ AX, err_itable+32(FP)
-	MOVQ 24(SP), AX
-	MOVQ AX, err_data+40(FP)
-	RET
+// func packed(e *Entry, in, out unsafe.Pointer) (err error)
+TEXT ·packed(SB), 0, $936-40
+	NO_LOCAL_POINTERS
+	LEAF_CONTEXT
+	MOVQ Entry_data(R10), AX
+	MOVQ AX, const_ctxDataBase(R15)
+	MOVQ in+8(FP), DI
+	MOVQ out+16(FP), SI
+	MOVQ R15, DX
+	LEAF_CALL
+	LEAF_RETURN(err_itable+24(FP), err_data+32(FP))
 
 // start calls the entry in R10 on the native stack, whose top is at the offset in BX from the context, and then goes on at AX.
 // It is jumped to: once runs nest deeper than the processor's stack of return addresses, each return is mispredicted.

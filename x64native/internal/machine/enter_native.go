@@ -22,6 +22,9 @@ func goroutine() uintptr
 func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
 
 //go:noescape
+func packed(e *Entry, in, out unsafe.Pointer) (err error)
+
+//go:noescape
 func probe(code, stack uintptr, words *[5]uint64, count int, context *uint64, mxcsr uint32, outcome *Outcome)
 
 // afterFault is never called: a signal handler makes code go on there.

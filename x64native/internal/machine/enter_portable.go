@@ -22,6 +22,8 @@ func goroutine() uintptr { panic(wx.ErrUnsupported) }
 
 func leaf(*Entry, unsafe.Pointer) (_, _ uint64, _ error) { panic(wx.ErrUnsupported) }
 
+func packed(*Entry, unsafe.Pointer, unsafe.Pointer) error { panic(wx.ErrUnsupported) }
+
 func probe(uintptr, uintptr, *[5]uint64, int, *uint64, uint32, *Outcome) { panic(wx.ErrUnsupported) }
 
 func routines() (_, _, _, _ uintptr) { return }

@@ -94,16 +94,16 @@ type Entry struct {
 	masks                     bool    // whether it may use the registers that AVX-512 adds
 	vectorBytes               uint8   // of each vector register that it may use
 
-	leaf         bool
-	transfer     int
-	above        int // the bytes of a pooled block from its context on
-	below        int // the most bytes of a block below its context, or 0 if the block is inline
-	belowAtFirst int // how many of those a run starts with
-	slack        int // the bytes that are used below the stack limit, or -1 if there is none
-	code         *Code
-	handler      Handler
-	heap         *Heap // nil unless the code needs a mutator
-	reserves     *reserves
+	leaf, neverStops bool
+	transfer         int
+	above            int // the bytes of a pooled block from its context on
+	below            int // the most bytes of a block below its context, or 0 if the block is inline
+	belowAtFirst     int // how many of those a run starts with
+	slack            int // the bytes that are used below the stack limit, or -1 if there is none
+	code             *Code
+	handler          Handler
+	heap             *Heap // nil unless the code needs a mutator
+	reserves         *reserves
 }
 
 // noCalls is the start of every Entry.calls.
@@ -171,7 +171,8 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 	case e.heap != nil, below > inlineBelow, e.transfer > inlineWords, image.TakesSlotAddresses() && (image.Yields() || image.Exits() || c.TrapViews):
 		e.below = below
 	default:
-		e.leaf = !image.Yields() && !image.Exits() && !c.Metered && e.extraResults == 0 && 8+stack.Bytes <= leafStack && e.transfer <= leafWords
+		e.neverStops = !image.Yields() && !image.Exits() && !c.Metered
+		e.leaf = e.neverStops && e.extraResults == 0 && 8+stack.Bytes <= leafStack && e.transfer <= leafWords
 	}
 	return e, nil
 }
@@ -200,11 +201,17 @@ type State struct {
 	top   int    // of the run's stack in that block, from the context
 }
 
+// NeverStops reports whether the entry always runs to its return or trap without leaving for Go.
+func (e *Entry) NeverStops() bool { return e.neverStops }
+
 // IsLeaf reports whether the entry needs no State: it never leaves for Go, and its results fit in two words.
 func (e *Entry) IsLeaf() bool { return e.leaf }
 
 // RunLeaf is Run for a leaf, at half the cost.
 func (e *Entry) RunLeaf(args unsafe.Pointer) (first, second uint64, err error) { return leaf(e, args) }
+
+// RunPacked is RunLeaf for one whose arguments are two pointers, which may be to the stack, and which has no results.
+func (e *Entry) RunPacked(in, out unsafe.Pointer) error { return packed(e, in, out) }
 
 // trapped is what the trampoline of a leaf calls after a trap.
 func trapped(e *Entry, ctx unsafe.Pointer) error { return e.handler.Trap(Stop{nil, e, ctx}) }

@@ -49,6 +49,15 @@ func (p *Plan) Words() bool {
 	return p.Plain() && !slices.ContainsFunc(p.loads, func(l load) bool { return l.size != 8 || l.offset != 8*uintptr(l.word) })
 }
 
+// HasLayout reports whether a value lies in memory as one of type t does.
+func (p *Plan) HasLayout(t *core.Type) bool {
+	if !p.Plain() || !t.Storable() || len(p.loads) != t.NumWords() {
+		return false
+	}
+	words := t.AppendWords(nil)
+	return !slices.ContainsFunc(p.loads, func(l load) bool { return int64(l.offset) != words[l.word].Offset })
+}
+
 // Scalars reports whether the first bytes of a value's words are the value, as Write would make it.
 func (p *Plan) Scalars() bool {
 	return p.Plain() && !slices.ContainsFunc(p.loads, func(l load) bool { return l.inView || l.offset != 8*uintptr(l.word) })

@@ -20,9 +20,7 @@ type Bound struct {
 func Assume(src *core.Program, fn int, bounds []Bound, miss string) (*core.Program, int) {
 	p, f := *src, *src.Funcs[fn]
 	p.Funcs = append(slices.Clip(p.Funcs), &f)
-	for f.Name += "'"; src.Func(f.Name) >= 0; {
-		f.Name += "'"
-	}
+	f.Name = spareName(src, f.Name)
 	f.Blocks, f.Types, f.InferEffects = slices.Clone(f.Blocks), slices.Clip(f.Types), true
 
 	body, failed := f.NewBlock(), f.NewBlock()
