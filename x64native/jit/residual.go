@@ -15,9 +15,10 @@ import (
 )
 
 // A residual is the program that a unit runs, metered and specialized, with its
-// generic meaning: it assumes nothing. It never changes, and units may share it.
+// generic meaning: it assumes nothing. It only gains packed entries, and units may share it.
 type residual struct {
 	checked        *core.Checked
+	unguarded      *core.Program // the same, before its comparisons of errors are guarded
 	entries        []int
 	generic        *runner.Program
 	data           []uint64           // nil if each unit has its own, with its bindings
@@ -27,6 +28,7 @@ type residual struct {
 	hosts          []int // the index in the program of each host in the manifest
 	mutableStrings bool
 	comparesErrors bool // with those from Go
+	packed         packedCodes
 }
 
 // newResidual starts from the request's program, or from a copy of it with other positions.
@@ -48,7 +50,7 @@ func newResidual(r *request, c *core.Checked, plain bool) (res *residual, err er
 	if err := r.limits.Admit(c.Program.Size()); err != nil {
 		return nil, err
 	}
-	res = &residual{checked: c, report: report, entries: indexes(c.Program, r.entries)}
+	res = &residual{checked: c, unguarded: c.Program, report: report, entries: indexes(c.Program, r.entries)}
 	for _, fn := range res.entries {
 		if err := c.CheckEntry(fn); err != nil {
 			return nil, err
