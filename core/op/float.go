@@ -43,7 +43,7 @@ func evalFloat(o Op, k Kind, x, y uint64) (uint64, Fault) {
 	case Div, DivChecked:
 		r = a / b
 	case Rem, RemChecked:
-		r = math.Mod(a, b)
+		r = mod(a, b)
 	case Min:
 		r = min(a, b)
 	case Max:

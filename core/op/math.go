@@ -46,7 +46,7 @@ var maths = [...]struct {
 	{name: "Y1", unary: math.Y1},
 	{name: "Atan2", binary: math.Atan2},
 	{name: "Hypot", binary: math.Hypot},
-	{name: "Mod", binary: math.Mod},
+	{name: "Mod", binary: mod},
 	{name: "Nextafter", binary: math.Nextafter},
 	{name: "Pow", binary: math.Pow},
 	{name: "Remainder", binary: math.Remainder},
@@ -85,6 +85,9 @@ func (m Math) Arity() int {
 
 // Unary returns the function if it has one operand, and nil otherwise.
 func (m Math) Unary() func(float64) float64 { return maths[m].unary }
+
+// Binary returns the function if it has two operands, and nil otherwise.
+func (m Math) Binary() func(x, y float64) float64 { return maths[m].binary }
 
 // Eval calls the function, ignoring operands beyond its arity.
 func (m Math) Eval(x, y, z float64) float64 {

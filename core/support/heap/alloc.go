@@ -94,11 +94,13 @@ func (a *Allocator) Fill(list []unsafe.Pointer) {
 func (a *Allocator) carve(list []unsafe.Pointer) {
 	var slab unsafe.Pointer
 	var left int64
+	size := a.size
+	whole := 8 * slabWords / size * size
 	for i := range list {
-		if left < a.size {
-			slab, left = unsafe.Pointer(new([slabWords]uint64)), 8*slabWords/a.size*a.size
+		if left == 0 {
+			slab, left = unsafe.Pointer(new([slabWords]uint64)), whole
 		}
-		left -= a.size
+		left -= size
 		list[i] = unsafe.Add(slab, left)
 	}
 }
