@@ -65,13 +65,16 @@ func (id ShapeID) Stated() ShapeID {
 	return id
 }
 
-// BaseHint marks a parameter or Select that is only there to be rooted.
-const BaseHint ShapeID = 1<<16 - 1
+// Two hints name no type.
+const (
+	LengthHint ShapeID = 1<<16 - 2 // of a parameter or Result that is the length or capacity of a view
+	BaseHint ShapeID = 1<<16 - 1 // of a parameter or Select that is only there to be rooted
+)
 
 // AddHint returns what to put in the Shape of a parameter, Select or Result that is the pointer in a value of type t.
 // That spares the prover of safety a guess. It returns NoShape if the table is full.
 func (p *Program) AddHint(t *core.Type) ShapeID {
-	if len(p.Hints) == int(BaseHint-firstHint) {
+	if len(p.Hints) == int(LengthHint-firstHint) {
 		return NoShape
 	}
 	p.Hints = append(p.Hints, t)

@@ -117,10 +117,12 @@ func (e *emitter) wordsOf(types ...*core.Type) []core.Word {
 	return e.words
 }
 
-// hint notes the type of a pointer that merges others, and returns it. It does nothing to any other word.
+// hint notes, for the prover of safety, which word of a view a value that merges others is. It returns the value.
 func (e *emitter) hint(v mir.Value, word core.Word) mir.Value {
 	if word.Of != nil {
 		e.F.Instrs[v].Shape = e.tables.hint(word.Of)
+	} else if word.InView && word.Kind == op.I64 && e.F.Instrs[v].Op != mir.Select {
+		e.F.Instrs[v].Shape = mir.LengthHint
 	}
 	return v
 }

@@ -81,7 +81,8 @@ func (l *heapLowerer) grow(in *core.Instr) {
 	l.Jump(done, l.exits.service(mir.GrowService, w.elem, []mir.Value{w.at, w.length, w.capacity, count}, unsized, core.I64)...)
 	l.Block = done
 	at, capacity := l.F.NewParam(done, mir.Ptr), l.F.NewParam(done, mir.I64)
-	l.values.giveView(in, false, at, length, capacity)
+	words := l.wordsOf(l.values.resultType(in))
+	l.values.giveView(in, false, l.hint(at, words[0]), length, l.hint(capacity, words[2]))
 }
 
 func (l *heapLowerer) concat(in *core.Instr) {

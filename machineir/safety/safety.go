@@ -78,7 +78,7 @@ type session struct {
 var sessions = sync.Pool{New: func() any { return new(session) }}
 
 // maxAttempts bounds how often the prover may correct its guesses at the types of pointers.
-const maxAttempts = 6
+const maxAttempts = 12
 
 // Prove proves a well-formed, legalized program safe. The proof holds for as long as the program is not changed.
 // The error is an [*Error], or that of the context.
@@ -98,7 +98,7 @@ func Prove(p *mir.Program, o Options) (proof Proof, err error) {
 	for range maxAttempts {
 		proof.Steps = nil
 		proof.Accesses, err = s.checker.Program(o.Context, p, !o.Evidence, &s.prover)
-		if err == nil || !s.prover.Corrected() {
+		if err == nil || !s.prover.Corrected(err) {
 			break
 		}
 	}

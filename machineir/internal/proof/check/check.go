@@ -32,7 +32,7 @@ type Prover interface {
 	Entry(b mir.BlockID) int
 	// Offset returns a number that is congruent to an operand that counts bytes.
 	Offset(fn int, v mir.Value) form
-	// Range returns the values of an integer that is a parameter of a block.
+	// Range returns the values of an integer that is a parameter or a result of a call.
 	Range(fn int, v mir.Value) linear.Range
 	// Type returns the type of a pointer that merges others, of which some are given.
 	Type(fn int, v mir.Value, inputs []Pointer) Type
@@ -63,6 +63,8 @@ type Goal struct {
 	// lie from 0 to Limit, or else to the form of the alternative.
 	Within bool
 	Limit  form
+	// Parameter is the variable whose range the goal is about, if it is.
+	Parameter linear.Var
 }
 
 // Evidence is the facts that show a goal. Position is the number that they are about, if the goal asks for one.
@@ -90,7 +92,6 @@ type Checker struct {
 	data      *Region
 	typeWords []form
 	headers   map[headerKey]*header
-	regions   int32
 	accesses  int
 	depth     int // of nested calls of word
 
@@ -143,6 +144,7 @@ func (c *Checker) Program(ctx context.Context, p *mir.Program, yields bool, prov
 		}
 	}
 	c.passPointers()
+	c.checkRanges()
 	for i := range c.goals {
 		c.discharge(&c.goals[i])
 		if ctx != nil && i%64 == 0 && ctx.Err() != nil {

@@ -104,6 +104,9 @@ func (c *Checker) activeLanes(mask mir.Value, depth int) (lanes form, known bool
 		if in.Cond == mir.Lt {
 			limit, index = in.Args[1], &c.f.Instrs[in.Args[0]]
 		}
+		if k, known := c.f.Const(limit); known && index.Op == mir.Iota && index.Imm == 1 {
+			return linear.Const(k), true
+		}
 		if n := c.splatted(limit); n != mir.NoValue && index.Op == mir.Iota && index.Imm == 1 {
 			return c.theory.Read(c.word(n), in.Type.Bits(), true), true
 		}

@@ -73,10 +73,8 @@ func (c *Checker) joined(p *parameter, part Part, values linear.Range) form {
 // joinedInteger declares an integer that is a parameter.
 func (c *Checker) joinedInteger(p *parameter) form {
 	all := linear.OfWidth(p.typ.Bits(), true)
-	if !p.merge.remote {
-		if values := c.prover.Range(c.index, p.value); values != all && values.Within(all) {
-			all, c.narrowed = values, append(c.narrowed, p)
-		}
+	if values := c.prover.Range(c.index, p.value); values != all && values.Within(all) {
+		all, c.narrowed = values, append(c.narrowed, p)
 	}
 	if !p.word.IsZero() {
 		c.refuse(fault.Proof, "the range of v%d rests on itself", p.value)
@@ -86,14 +84,15 @@ func (c *Checker) joinedInteger(p *parameter) form {
 
 // checkRanges requires that each input of a narrowed parameter lies in its range. That completes an induction over the steps of a run.
 func (c *Checker) checkRanges() {
-	for i := 0; i < len(c.narrowed); i++ { // A proof may declare more of them.
-		p := c.narrowed[i]
+	for len(c.narrowed) > 0 { // A proof may declare more of them.
+		p := c.narrowed[0]
+		c.narrowed = c.narrowed[1:]
 		values := c.theory.Range(p.word)
 		for j, in := range p.merge.inputs {
 			x := c.argument(p.word.Var(), j)
 			for _, room := range [2]form{x.Shifted(values.Low.Neg()), c.theory.Sub(linear.Number(values.High), x)} {
 				if !c.theory.Least(room).NonNegative() {
-					c.discharge(&Goal{Site: in.site, Rule: fault.Range, At: in.at, Claim: logic.Claim{Form: room}})
+					c.discharge(&Goal{Site: in.site, Rule: fault.Range, At: in.at, Claim: logic.Claim{Form: room}, Parameter: p.word.Var()})
 				}
 			}
 		}
@@ -120,7 +119,7 @@ func (c *Checker) bind(v mir.Value, m *merge, key int64) {
 }
 
 func (c *Checker) makeJoinedPointer(p *parameter, t Type) {
-	open, sizes := linear.Range{Low: linear.Overflow(), High: linear.Overflow()}, linear.Between(0, maxBytes/max(t.Layout.Size, 1))
+	open, sizes := linear.Range{Low: linear.Overflow(), High: linear.Overflow()}, linear.Between(0, MaxBytes/max(t.Layout.Size, 1))
 	if t.Layout.IsInterface() {
 		sizes = linear.OfWidth(64, true)
 	}
@@ -128,8 +127,18 @@ func (c *Checker) makeJoinedPointer(p *parameter, t Type) {
 	if t.Layout.Size > 0 {
 		position = c.joined(p, Position, open)
 	}
-	nonNil, size := c.joined(p, NonNil, linear.Between(0, 1)), c.joined(p, Size, sizes)
-	p.as, p.pointer = t, c.merged(t, position, size, nonNil, func() form { return c.joined(p, Extent, open) })
+	nonNil := c.joined(p, NonNil, linear.Between(0, 1))
+	if t.Like != mir.NoValue && !p.merge.remote {
+		like := c.pointer(t.Like).Region
+		p.pointer = c.merged(t, position, like.Size, nonNil, func() form { return c.extentOf(like) })
+		p.pointer.root, p.pointer.Unit = like.identity(), like.Unit
+		if c.spanOf(t.Like).From >= p.merge.span.From || !c.spanOf(t.Like).Has(p.merge.span.From) || like.Layout != t.Layout {
+			c.refuse(fault.Proof, "v%d is not like v%d", p.value, t.Like)
+		}
+	} else {
+		p.pointer = c.merged(t, position, c.joined(p, Size, sizes), nonNil, func() form { return c.joined(p, Extent, open) })
+	}
+	p.as = t
 	c.unpassed = append(c.unpassed, p)
 }
 
@@ -186,6 +195,9 @@ func (c *Checker) passPointers() {
 			}
 			out.position, out.size, out.extent = c.convert(x.pointer, Use{Type: p.as, Tag: c.tagBefore(p, in), Merge: p.value, MergeFunc: p.merge.fn.index})
 			out.nonNil = c.nonNil(x.pointer)
+			if root := p.pointer.root; root != nil && (x.pointer.identity() != root || !out.size.Equal(p.pointer.Size) || !x.pointer.Offset.Equal(c.offsetAt(p.as, out.position))) {
+				c.refuse(fault.Proof, "v%d is not in the region of v%d", x.pointer.Value, p.as.Like)
+			}
 		}
 	}
 }
@@ -252,7 +264,7 @@ func (c *Checker) enterFunction() {
 	// Each call has shown that the helper's pointers lead to as many bytes as its last parameter says.
 	pointers, n := params[:len(params)-1], params[len(params)-1]
 	p := &parameter{merge: c.start, key: int64(len(pointers)), index: -1, typ: mir.I64, value: n}
-	c.setWord(n, c.joined(p, Itself, linear.Between(0, maxBytes)))
+	c.setWord(n, c.joined(p, Itself, linear.Between(0, MaxBytes)))
 	for i, v := range pointers {
 		c.setPointer(v, c.newRegion(c.types.Byte, [...]Access{Writable, ReadOnly}[min(i, 1)], p.word, c.fresh(NonNil, linear.Between(0, 1))))
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/residua/residua/core"
@@ -12,8 +13,8 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
-// maxBytes bounds the size of a region. It is Go's own limit.
-const maxBytes = 1 << 48
+// MaxBytes bounds the size of a region. It is Go's own limit.
+const MaxBytes = 1 << 48
 
 // Access says what may be done to a region.
 type Access uint8
@@ -32,6 +33,8 @@ type Type struct {
 	Layout *layout.Layout
 	Access Access
 	Phase  int64
+	// Like, if not NoValue, is an earlier pointer into the one region that all the inputs are in.
+	Like mir.Value
 }
 
 // A Region is a run of elements that a pointer may reach.
@@ -43,9 +46,9 @@ type Region struct {
 	Unit    int64 // how many elements make one of the view that it came from, if any
 
 	// The rest is only for a region that an instruction makes.
-	id     int32
-	start  form // the offset of the pointer that the instruction gives
-	nonNil form // of that pointer
+	root   *Region // the region that this one is known to be, if it comes of a merge
+	start  form    // the offset of the pointer that the instruction gives
+	nonNil form    // of that pointer
 	// extent is a number of bytes from the start, none of which the collector would take for part of
 	// another object. It is at least 1 for a pointer from Go, even if the region is empty.
 	extent      form
@@ -73,9 +76,14 @@ func (c *Checker) setPointer(v mir.Value, p Pointer) {
 
 // newRegion returns a pointer to the start of a region.
 func (c *Checker) newRegion(l *layout.Layout, access Access, size, nonNil form) Pointer {
-	c.regions++
-	return Pointer{Region: &Region{Layout: l, Access: access, Size: size, id: c.regions, nonNil: nonNil, initialized: logic.Everywhere()}}
+	return Pointer{Region: &Region{Layout: l, Access: access, Size: size, nonNil: nonNil, initialized: logic.Everywhere()}}
 }
+
+// Shares reports whether two regions are known to be the same.
+func (r *Region) Shares(other *Region) bool { return r.identity() == other.identity() }
+
+// identity returns the same for regions that are known to be the same.
+func (r *Region) identity() *Region { return cmp.Or(r.root, r) }
 
 // unknownPointer returns a pointer through which nothing can be reached.
 func (c *Checker) unknownPointer() Pointer {
@@ -109,7 +117,7 @@ func (c *Checker) extentOf(r *Region) form {
 	case known || r.Layout.Size == 0:
 		r.extent = linear.Const(max(size*r.Layout.Size, 1))
 	default:
-		r.extent = c.declare(logic.Info{Span: c.theory.Scope(r.Size), Range: linear.Between(1, maxBytes)}, origin{part: Extent, region: r})
+		r.extent = c.declare(logic.Info{Span: c.theory.Scope(r.Size), Range: linear.Between(1, MaxBytes)}, origin{part: Extent, region: r})
 	}
 	return r.extent
 }
@@ -228,7 +236,7 @@ func countRange(target layout.Run) linear.Range {
 	if target.Bytes() == 0 {
 		return linear.Between(0, math.MaxInt64)
 	}
-	return linear.Between(0, maxBytes/target.Bytes())
+	return linear.Between(0, MaxBytes/target.Bytes())
 }
 
 // received returns a valid value of a type, of which nothing else is known.

@@ -35,6 +35,12 @@ func (p Problem) Flow(fn int) *graph.Graph[mir.BlockID] { return p.c.funcs[fn].f
 // Joins returns a number above every join.
 func (p Problem) Joins() int { return len(p.c.merges) }
 
+// Pointer returns a pointer of a function, if the walk has reached it.
+func (p Problem) Pointer(fn int, v mir.Value) (x Pointer, reached bool) {
+	known := &p.c.funcs[fn].values[v]
+	return Pointer{known.region, known.word, v}, known.region != nil
+}
+
 // Layouts returns the table of layouts.
 func (p Problem) Layouts() *layout.Table { return p.c.types }
 

@@ -179,10 +179,15 @@ func (c *Checker) typeOf(v mir.Value, known []Pointer) Type {
 	return t
 }
 
+// offsetAt returns the offset of a pointer of a type that is at an element.
+func (c *Checker) offsetAt(t Type, position form) form {
+	return c.theory.Scale(position, t.Layout.Size).Plus(t.Phase)
+}
+
 // merged returns a pointer of a type, given its element and the size of its region.
 func (c *Checker) merged(t Type, position, size, nonNil form, extent func() form) Pointer {
 	p := c.newRegion(t.Layout, t.Access, size, nonNil)
-	p.Offset = c.theory.Scale(position, t.Layout.Size).Plus(t.Phase)
+	p.Offset = c.offsetAt(t, position)
 	p.start, p.makeExtent = p.Offset, extent
 	return p
 }

@@ -116,6 +116,9 @@ func (x Int) String() string {
 // A Range holds the integers from Low to High. An end that is Overflow is open.
 type Range struct{ Low, High Int }
 
+// Open returns the range of all integers.
+func Open() Range { return Range{Overflow(), Overflow()} }
+
 // Between returns a range with small ends.
 func Between(low, high int64) Range { return Range{Of(low), Of(high)} }
 

@@ -40,7 +40,33 @@ func (r *Rules) Input(j JoinID, i int) (at Point, back bool) {
 }
 
 // Argument returns what an input passes to a Joined variable.
-func (r *Rules) Argument(v linear.Var, input int) form { return r.argument(v, input) }
+func (r *Rules) Argument(v linear.Var, input int) form {
+	if !r.vars[v].Ghost {
+		return r.argument(v, input)
+	}
+	if passed := r.ghosts[v]; input < len(passed) {
+		return passed[input]
+	}
+	return linear.Number(linear.Overflow())
+}
+
+// Ghost adds a parameter to a join that the program does not have. It may be any integer.
+func (r *Rules) Ghost(j JoinID) linear.Var {
+	return r.declare(Info{Kind: Joined, Ghost: true, Join: j, Span: r.joins[j].span, Range: linear.Open()}).Var()
+}
+
+// Pass says, once, what each input passes to a ghost. Each form must have a value at its input.
+func (r *Rules) Pass(ghost linear.Var, arguments []form) {
+	inputs := r.joins[r.vars[ghost].Join].inputs
+	for i, f := range arguments {
+		if i >= len(inputs) || !r.Scope(f).Has(inputs[i]) {
+			return
+		}
+	}
+	if r.ghosts[ghost] == nil {
+		r.ghosts[ghost] = slices.Clone(arguments)
+	}
+}
 
 // Substitute returns f with the parameters of a join replaced, in readings and products too.
 // The result overflows if f has any other variable that gets its value at the join or after it.
@@ -68,7 +94,7 @@ func (r *Rules) Substitute(f form, j JoinID, by func(linear.Var) form) form {
 
 // Before returns what a form at a join is in terms of the values at one of its inputs.
 func (r *Rules) Before(f form, j JoinID, input int) form {
-	return r.Substitute(f, j, func(v linear.Var) form { return r.argument(v, input) })
+	return r.Substitute(f, j, func(v linear.Var) form { return r.Argument(v, input) })
 }
 
 // Speaks reports whether a form has only parameters of a join, and variables that have their values before it.
@@ -127,7 +153,7 @@ func (r *Rules) Define(v linear.Var, def form) bool {
 		return false
 	}
 	for i := range r.joins[info.Join].inputs {
-		before := r.Substitute(difference, info.Join, func(u linear.Var) form { return r.expand(r.argument(u, i), 64, Reading) })
+		before := r.Substitute(difference, info.Join, func(u linear.Var) form { return r.expand(r.Argument(u, i), 64, Reading) })
 		if _, back := r.Input(info.Join, i); !r.IsMultiple(before, 64) && !(back && r.IsMultiple(r.Sub(before, difference), 64)) {
 			return false
 		}
@@ -168,7 +194,7 @@ func (r *Rules) inputsAreMultiples(v linear.Var, n uint) bool {
 		return info.Kind == Choice && r.IsMultiple(info.Def, n) && r.IsMultiple(info.Else, n)
 	}
 	for i := range r.joins[info.Join].inputs {
-		if !r.IsMultiple(r.argument(v, i), n) {
+		if !r.IsMultiple(r.Argument(v, i), n) {
 			return false
 		}
 	}

@@ -56,6 +56,7 @@ type Info struct {
 	Kind   Kind
 	Width  uint8 // if not 0, the variable is congruent to Def modulo 2^Width
 	Signed bool  // of a Reading
+	Ghost  bool  // whether the prover has added it
 	Zeros  uint8 // the variable is a multiple of 2^Zeros
 	Test   Literal
 	Join   JoinID
@@ -69,6 +70,7 @@ type Rules struct {
 	*Arithmetic
 	vars       []Info
 	known      map[uint64]linear.Var // readings and products, by a hash of their definition
+	ghosts     map[linear.Var][]form // what each input passes
 	facts      []fact
 	conditions []condition
 	joins      []join
@@ -110,10 +112,11 @@ type Theory struct{ Rules }
 // Reset empties the theory. argument gives what an input of its join passes to a Joined variable.
 func (t *Theory) Reset(argument func(v linear.Var, input int) form) {
 	if t.known == nil {
-		t.Arithmetic, t.known = new(Arithmetic), map[uint64]linear.Var{}
+		t.Arithmetic, t.known, t.ghosts = new(Arithmetic), map[uint64]linear.Var{}, map[linear.Var][]form{}
 	}
 	t.arena.Reset()
 	clear(t.known)
+	clear(t.ghosts)
 	t.vars, t.facts, t.conditions = append(t.vars[:0], Info{}), append(t.facts[:0], fact{dead: true}), append(t.conditions[:0], condition{})
 	t.joins, t.pending, t.argument = t.joins[:0], t.pending[:0], argument
 }

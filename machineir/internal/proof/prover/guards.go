@@ -31,6 +31,7 @@ type guardTable struct {
 	positions []int32 // of each parameter in its block
 	edges     []edge  // by the block that they enter
 	starts    []int32
+	flows     flows
 }
 
 // guards makes the table of each function when it is first wanted, and keeps their buffers.
@@ -48,6 +49,7 @@ func (g *guards) of(problem check.Problem, fn int) *guardTable {
 	}
 	if t := g.tables[fn]; t.f == nil {
 		t.build(problem.Program().Funcs[fn], problem.Flow(fn))
+		t.flows.analyze(t, problem, fn)
 	}
 	return g.tables[fn]
 }

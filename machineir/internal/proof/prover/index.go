@@ -49,7 +49,9 @@ type index struct {
 	algebra
 	problem check.Problem
 	program *mir.Program
+	guards  guards
 
+	reach    int // 1, or thoroughly
 	sorted   bool
 	axioms   []entry // by variable and role, and then by where they start
 	starts   []int32 // of each list in axioms
@@ -60,13 +62,13 @@ type index struct {
 	records  []record
 }
 
-// So many axioms and derived facts of one role are looked at, nearest first.
-const maxAxioms, maxDerived = 16, 64
+// So many axioms and derived facts of one role are looked at, nearest first. A thorough search looks at more.
+const maxAxioms, maxDerived, thoroughly = 12, 48, 16
 
 func (x *index) reset(problem check.Problem) {
 	x.algebra.reset(problem.Rules())
 	*x = index{
-		algebra: x.algebra, problem: problem, program: problem.Program(),
+		algebra: x.algebra, guards: x.guards, problem: problem, program: problem.Program(),
 		axioms: x.axioms[:0], starts: x.starts[:0], unsorted: x.unsorted[:0], order: x.order[:0], derived: x.derived[:0], absurd: x.absurd[:0], records: x.records[:0],
 	}
 }
@@ -223,7 +225,7 @@ func (x *index) findAxioms(found []fact, v linear.Var, r role, at logic.Point) [
 	if first, end := x.axiomsOf(v, r); first < end && x.axioms[first].span.From <= at {
 		list := x.axioms[first:end]
 		i := x.enclosing(first+int32(sort.Search(len(list), func(i int) bool { return list[i].span.From > at }))-1, at)
-		for n := 0; i >= 0 && n < maxAxioms; i, n = x.axioms[i].parent, n+1 {
+		for n := 0; i >= 0 && n < maxAxioms*x.reach; i, n = x.axioms[i].parent, n+1 {
 			found = append(found, x.axioms[i].fact)
 		}
 	}
@@ -233,7 +235,7 @@ func (x *index) findAxioms(found []fact, v linear.Var, r role, at logic.Point) [
 // find appends the facts that hold in a context and have a role for a variable.
 func (x *index) find(found []fact, v linear.Var, r role, c context) []fact {
 	found = x.findAxioms(found, v, r, c.at)
-	for i, n := x.record(v).derived[r], 0; i > 0 && n < maxDerived; i, n = x.derived[i-1].parent, n+1 {
+	for i, n := x.record(v).derived[r], 0; i > 0 && n < maxDerived*x.reach; i, n = x.derived[i-1].parent, n+1 {
 		if e := &x.derived[i-1]; e.span.Has(c.at) && x.Holds(e.fact, c.at, logic.Given{c.given}) {
 			found = append(found, e.fact)
 		}

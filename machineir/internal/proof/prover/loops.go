@@ -71,18 +71,52 @@ func (x *loops) drift(v linear.Var) (sign int64) {
 	return sign
 }
 
-// staysPut reports whether every back edge passes a variable on unchanged, perhaps through a loop inside.
-func (x *loops) staysPut(v linear.Var, l loop) bool {
-	for i := range x.Inputs(l.join) {
-		next := x.Argument(v, i).Var()
-		if next != v && x.Kind(next) == logic.Joined && x.Home(next) > x.Home(v) {
-			next = x.Argument(next, max(x.loopAt(x.Info(next).Join).enter, 0)).Var()
+// webOf returns a counter and the parameters that flow into it, as far out as all are one start plus multiples of a step.
+func (x *loops) webOf(v linear.Var, step int64) (web []linear.Var, start form) {
+	for outermost := logic.Point(0); outermost <= x.Home(v); {
+		var ok bool
+		web, start, ok = x.webFrom(v, step, outermost)
+		if ok {
+			return web, start
 		}
-		if i != l.enter && next != v {
-			return false
+		outermost = 1 + x.Home(slices.MinFunc(web, func(a, b linear.Var) int { return cmp.Compare(x.Home(a), x.Home(b)) }))
+	}
+	return nil, start
+}
+
+func (x *loops) webFrom(v linear.Var, step int64, outermost logic.Point) (web []linear.Var, start form, ok bool) {
+	web, started := []linear.Var{v}, false
+	for i := 0; i < len(web); i++ {
+		for input := range x.Inputs(x.Info(web[i]).Join) {
+			next := x.flat(x.Argument(web[i], input))
+			if u := next.Variable().Var(); x.Kind(u) == logic.Joined && x.Home(u) >= outermost && next.Constant().Low()%step == 0 {
+				if !slices.Contains(web, u) {
+					web = append(web, u)
+				}
+				continue
+			}
+			if !started {
+				start, started = x.Argument(web[i], input), true
+			}
+			if k, constant := x.Sub(next, x.flat(start)).Int64(); !constant || k%step != 0 {
+				return web, start, false
+			}
+		}
+		if len(web) > maxCarriers {
+			return web, start, false
 		}
 	}
-	return true
+	return web, start, !slices.ContainsFunc(web, func(u linear.Var) bool { return !x.Scope(start).Has(x.Home(u)) })
+}
+
+// encloses reports whether one parameter is of a loop that has another's join inside it.
+func (x *loops) encloses(outer, inner linear.Var) bool {
+	return x.loopAt(x.Info(outer).Join).back >= 0 && x.Home(outer) < x.Home(inner)
+}
+
+// endsBy reports whether a loop tests a counter against a limit.
+func (x *loops) endsBy(counter linear.Var, l loop) bool {
+	return len(x.limits(counter, l)) > 0
 }
 
 // next returns the variable by which the next value of a parameter goes.

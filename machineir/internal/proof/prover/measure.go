@@ -50,6 +50,9 @@ func (r *measurer) find(header logic.JoinID, backEdge int) check.Measure {
 			}
 		}
 	}
+	if never := (check.Measure{Step: 1}); r.measures(never, l) {
+		return never
+	}
 	return check.Measure{}
 }
 

@@ -6,6 +6,8 @@
 package prover
 
 import (
+	"errors"
+
 	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/fault"
 	"github.com/residua/residua/machineir/internal/proof/linear"
@@ -38,7 +40,7 @@ func (p *Prover) Start(problem check.Problem) {
 	x, program := &p.index, problem.Program()
 	if x.program != program {
 		p.entries, p.types = entries{program: program}, typer{index: x}
-		p.ranger.index, p.ranger.off = x, false
+		p.ranger = ranger{index: x}
 		p.offsets = offsets{index: x, compared: make([][]comparison, len(program.Funcs))}
 	}
 	x.reset(problem)
@@ -51,11 +53,16 @@ func (p *Prover) Start(problem check.Problem) {
 func (p *Prover) Release() {
 	p.entries, p.offsets, p.router, p.types, p.Proved = entries{}, offsets{}, router{}, typer{}, nil
 	p.index.program = nil
-	p.guards.reset()
+	p.index.guards.reset()
 }
 
-// Corrected reports whether the last attempt has shown a guess to be wrong, so that another may do better.
-func (p *Prover) Corrected() bool { return p.types.corrected }
+// Corrected reports whether the last attempt, which ended with an error, has shown a guess to be wrong, so that another may do better.
+func (p *Prover) Corrected(err error) bool {
+	if y := &p.types; errors.Is(err, fault.Proof) && y.likened && !y.unlike {
+		y.unlike, y.corrected = true, true
+	}
+	return p.types.corrected
+}
 
 // Prove implements check.Prover.
 func (p *Prover) Prove(g *check.Goal) (e check.Evidence) {
@@ -76,7 +83,9 @@ func (p *Prover) Prove(g *check.Goal) (e check.Evidence) {
 	}
 	s.explains = false
 	if g.Rule == fault.Range && e.Facts[0] == 0 {
-		p.ranger.off, p.types.corrected = true, true
+		fn, value, _ := s.problem.Origin(g.Parameter)
+		p.ranger.refute(place{fn, value})
+		p.types.corrected = true
 	}
 	if p.Proved != nil {
 		p.Proved(s.problem, g, s.reasons)

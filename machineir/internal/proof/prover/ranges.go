@@ -5,35 +5,53 @@ package prover
 
 import (
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 )
 
 // A ranger reads the ranges of parameters off the tests that guard their inputs.
 type ranger struct {
 	*index
-	guards  guards
-	off     bool // whether a range has been wrong, so that no more are given
 	nesting int
+	// A length is guessed to have the range of one. These stay when the checker is run again.
+	refuted map[place]bool
 }
 
 // The search for a range gives up after so many steps, or where so many others wait for it.
 const maxRangeSteps, maxRangeNesting = 200, 24
 
+// maxRefuted is how many ranges may be wrong before no more are given.
+const maxRefuted = 4
+
 // Range implements check.Prover.
 func (r *ranger) Range(fn int, v mir.Value) linear.Range {
 	f := r.program.Funcs[fn]
 	q := rangeQuery{ranger: r, fn: fn, f: f, block: f.Instrs[v].Block, all: linear.OfWidth(f.Type(v).Bits(), true)}
-	if r.off || r.nesting == maxRangeNesting {
+	if len(r.refuted) >= maxRefuted || r.refuted[place{fn, v}] {
 		return q.all
 	}
-	r.nesting++
+	values := q.all
 	q.of = r.guards.of(r.problem, fn)
-	values := linear.Range{Low: q.ofParameter(v, below), High: q.ofParameter(v, above)}
-	r.nesting--
-	if !values.Low.AtMost(values.High) {
+	if r.nesting < maxRangeNesting && f.Instrs[v].Op == mir.Param {
+		r.nesting++
+		values = linear.Range{Low: q.ofParameter(v, below), High: q.ofParameter(v, above)}
+		r.nesting--
+	}
+	switch {
+	case !values.Low.AtMost(values.High):
 		return q.all
+	case q.of.flows.lengths[v] && !values.Within(linear.Between(0, check.MaxBytes)):
+		return linear.Between(0, check.MaxBytes)
 	}
 	return values
+}
+
+// refute notes that a parameter's range was not proved.
+func (r *ranger) refute(at place) {
+	if r.refuted == nil {
+		r.refuted = map[place]bool{}
+	}
+	r.refuted[at] = true
 }
 
 // A rangeQuery is the search for the range of one parameter.

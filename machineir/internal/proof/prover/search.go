@@ -25,10 +25,10 @@ const (
 )
 
 const (
-	maxRounds    = 64 // of the solver, for one claim
-	maxMerges    = 3  // that are tried for a goal that holds on every path
-	maxOpen      = 2  // guesses of the solver's about one join that may be pending
-	maxInduction = 2000
+	maxRounds  = 64 // of the solver, for one claim
+	maxMerges  = 3  // that are tried for a goal that holds on every path
+	maxOpen    = 4  // guesses of the solver's about one join that may be pending
+	maxNesting = 5000
 )
 
 // A context is a point, and a literal that holds there.
@@ -105,6 +105,10 @@ func (s *search) begin(c context, thorough bool) {
 	s.sortAxioms()
 	s.goal++
 	s.context, s.budget, s.thorough = c, goalBudget, thorough
+	s.reach = 1
+	if thorough {
+		s.reach = thoroughly
+	}
 }
 
 // isNew reports whether an attempt has not been made for this goal, and notes that it now has.
@@ -210,7 +214,7 @@ func (s *search) overcome(goal form, back setback) bool {
 		return true
 	}
 	if s.Kind(v) == logic.Joined {
-		back.guesses = append(back.guesses, guess{goal, s.Info(v).Join})
+		back.guesses = append(back.guesses, guess{s.flat(goal), s.Info(v).Join})
 	}
 	for _, g := range back.guesses {
 		if s.guess(logic.Claim{Form: g.form}, g.join) != 0 {
@@ -249,7 +253,7 @@ func (s *search) onEveryPath(goal form, after logic.Point, tries int) (proved bo
 			break
 		}
 		limit = span.From
-		proved = s.isNew(attempting(goal, atJoin, context{at: logic.Point(j)})) && s.induct(j, false, logic.Claim{Form: goal}) != 0
+		proved = s.isNew(attempting(goal, atJoin, context{at: logic.Point(j)})) && s.induct(false, claimAt{logic.Claim{Form: goal}, j}) != 0
 	}
 	s.merging--
 	return proved
@@ -358,7 +362,7 @@ func (s *search) guess(c logic.Claim, j logic.JoinID) fact {
 			continue
 		}
 		other := s.Claim(h.fact)
-		if other.NonZero == c.NonZero && other.Form.Parallel(c.Form) { // A claim that needs ever stronger ones is false.
+		if other.NonZero == c.NonZero && s.flat(other.Form).Parallel(s.flat(c.Form)) { // A claim that needs ever stronger ones is false.
 			return 0
 		}
 		if h.guessed {
@@ -368,57 +372,20 @@ func (s *search) guess(c logic.Claim, j logic.JoinID) fact {
 	if pending >= maxOpen || !s.isNew(attempting(c.Form, atJoin, context{at: logic.Point(j)})) {
 		return 0
 	}
-	f := s.induct(j, true, c)
-	if f != 0 && len(s.open) > 0 { // It may be wanted again, if what it rests on is abandoned.
-		s.tried[attempting(c.Form, atJoin, context{at: logic.Point(j)})] = s.goal
-	}
-	return f
-}
-
-// induct derives several claims at a join from the same at each input, each with the help of all. It returns the first, or 0 if one fails.
-func (s *search) induct(j logic.JoinID, guessed bool, claims ...logic.Claim) (first fact) {
-	where, depth, ok := s.context, len(s.open), len(s.open) < maxInduction && s.fuel > 0 && s.budget > 0
-	for i := 0; i < len(claims) && ok; i++ {
-		h := s.Suppose(claims[i], j)
-		ok, first = h != 0, cmp.Or(first, h)
-		if ok {
-			s.open = append(s.open, hypothesis{h, j, guessed})
-			s.derive(h)
-			s.proved[claims[i].Form.Hash()] = h
-		}
-	}
-	budget, allowed, inSubgoal := s.budget, guessBudget+inputBudget*s.Inputs(j)*len(claims), s.inSubgoal
-	s.budget, s.inSubgoal = allowed, false
-	s.nesting++
-	proofs := make([]fact, s.Inputs(j))
-	for len(s.open) > depth {
-		c := s.Claim(s.open[len(s.open)-1].fact)
-		for i := 0; i < len(proofs) && ok; i++ {
-			s.context = context{}
-			s.at, _ = s.Input(j, i)
-			proofs[i] = s.show(logic.Claim{Form: s.Before(c.Form, j, i), NonZero: c.NonZero})
-			ok = proofs[i] != 0
-			s.fuel--
-		}
-		if ok {
-			ok = s.Establish(proofs)
-		} else {
-			s.Abandon()
-		}
-		s.open = s.open[:len(s.open)-1]
-	}
-	s.context, s.nesting, s.inSubgoal = where, s.nesting-1, inSubgoal
-	if !ok {
-		s.budget += budget - allowed
-		return 0
-	}
-	s.budget = budget
-	return first
+	return s.induct(true, claimAt{c, j})
 }
 
 // within finds a number that is congruent to a position, and lies within its limits.
 func (s *search) within(g *check.Goal) (e check.Evidence) {
 	position := s.invariants.withDefinitions(g.Form)
+	e = s.withinAt(g, position)
+	if e.Facts[1] == 0 && !position.Equal(g.Form) {
+		e = s.withinAt(g, g.Form)
+	}
+	return e
+}
+
+func (s *search) withinAt(g *check.Goal, position form) (e check.Evidence) {
 	wild := s.isWild(position)
 	for _, wraps := range [2]bool{wild, !wild} {
 		e.Position, s.budget = position, goalBudget

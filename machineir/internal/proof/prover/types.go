@@ -20,6 +20,8 @@ type typer struct {
 	late      map[place][]sample
 	boxes     map[place]*layout.Layout
 	unboxed   map[place]bool // those that are used as what their interface holds
+	likened   bool           // whether a pointer has been given as like another
+	unlike    bool           // whether that is no longer to be done
 	corrected bool
 }
 
@@ -70,6 +72,24 @@ func (y *typer) mergeOf(x check.Pointer) (place, bool) {
 
 // Type implements check.Prover.
 func (y *typer) Type(fn int, v mir.Value, inputs []check.Pointer) check.Type {
+	t := y.guess(fn, v, inputs)
+	if len(inputs) == 0 || y.program.AsLowered || y.program.Funcs[fn].Instrs[v].Op != mir.Param || t.Layout.Size == 0 {
+		return t
+	}
+	root := y.guards.of(y.problem, fn).flows.roots[v]
+	if like, reached := y.problem.Pointer(fn, root); reached && root != v && like.Layout == t.Layout && len(y.late[place{fn, v}]) == 0 && y.allAreLike(fn, inputs, root) {
+		t.Like, y.likened = root, true
+	}
+	return t
+}
+
+// allAreLike reports whether some pointers are known to be in the region of their root.
+func (y *typer) allAreLike(fn int, inputs []check.Pointer, root mir.Value) bool {
+	like, _ := y.problem.Pointer(fn, root)
+	return !y.unlike && !slices.ContainsFunc(inputs, func(x check.Pointer) bool { return !x.Shares(like.Region) })
+}
+
+func (y *typer) guess(fn int, v mir.Value, inputs []check.Pointer) check.Type {
 	table, at := y.problem.Layouts(), place{fn, v}
 	if y.units == nil {
 		y.unboxed = map[place]bool{}

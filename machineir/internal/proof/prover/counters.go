@@ -1,0 +1,164 @@
+package prover
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/residua/residua/machineir/internal/proof/linear"
+	"github.com/residua/residua/machineir/internal/proof/logic"
+)
+
+// counters shows that a counter stays between its start and its limit, and that other parameters move with it.
+type counters struct {
+	*search
+	marks  *marks
+	loops  loops
+	ghosts map[linear.Var]linear.Var // of a counter: how many steps it has taken
+}
+
+// explore seeks the invariants that bound an integer on one side.
+func (c *counters) explore(x need) {
+	l, self := c.loops.loopAt(c.Info(x.v).Join), c.Term(x.v, 1)
+	if l.back < 0 {
+		if c.thorough && x.side == below && c.marks.begin(x.v, ownBelow) {
+			c.holds(l.join, self)
+		}
+		return
+	}
+	if l.enter >= 0 && c.marks.begin(x.v, upstream) { // Ours start from those of the loops around.
+		for start, i := c.flat(c.Argument(x.v, l.enter)), 0; i < start.Len(); i++ {
+			if u := start.At(i).Var; c.Kind(u) == logic.Joined && c.loops.encloses(u, x.v) {
+				c.invariants.explore(need{u, x.side})
+			}
+		}
+	}
+	if c.marks.begin(x.v, ownLimits) {
+		c.exploreLimits(x.v, l)
+	}
+	drift := c.loops.drift(x.v)
+	if drift != 0 && sideOf(drift) != x.side || drift == 0 && !c.thorough || !c.marks.begin(x.v, ownBelow+stage(x.side)) {
+		return
+	}
+	if (l.enter < 0 || !c.holds(l.join, c.Scale(c.Sub(self, c.Argument(x.v, l.enter)), x.side.sign()))) && x.side == below {
+		c.holds(l.join, self)
+	}
+}
+
+func (c *counters) exploreLimits(v linear.Var, l loop) {
+	tested := false
+	for _, limit := range c.loops.limits(v, l) {
+		if !tested || c.thorough {
+			tested = c.holds(l.join, limit) || tested
+		}
+	}
+	step, constant := c.loops.stride(v, l).Int64()
+	if !tested {
+		c.follow(v)
+	} else if constant && bits.OnesCount64(uint64(max(step, -step))) > 1 {
+		c.ghostOf(v, step)
+	}
+}
+
+// A tie says that a variable moves by a ratio whenever a clock moves by one.
+type tie struct {
+	v, clock linear.Var
+	ratio    form
+}
+
+// maxClocks is how many of a loop's parameters are looked through for the counter that it tests.
+const maxClocks = 32
+
+// follow defines a variable that moves by the same amount in each iteration by the counter that its loop tests, and reports whether it has a definition.
+func (c *counters) follow(v linear.Var) bool {
+	l := c.loops.loopAt(c.Info(v).Join)
+	if c.isDefined(v) || l.enter < 0 || l.back < 0 || !c.marks.begin(v, ownTie) {
+		return c.isDefined(v)
+	}
+	stride := c.loops.stride(v, l)
+	if !stride.Valid() { // It may be what a loop inside has made of it, as in a loop of strips.
+		if inner := c.loops.next(v, l); c.Kind(inner) == logic.Joined && c.Home(inner) > c.Home(v) {
+			c.follow(inner)
+		}
+		return c.isDefined(v)
+	}
+	for i := 0; i < min(c.problem.Parameters(l.join), maxClocks) && !c.isDefined(v) && !stride.IsZero(); i++ {
+		counter := c.problem.Parameter(l.join, i).Word.Var()
+		if counter == v || c.Kind(counter) != logic.Joined || c.isDefined(counter) {
+			continue
+		}
+		step, constant := c.loops.stride(counter, l).Int64()
+		if !constant || step == 0 || step != int64(int32(step)) || !c.loops.endsBy(counter, l) {
+			continue
+		}
+		if ratio, rest := c.Split(stride, max(step, -step)); rest.IsZero() {
+			c.tie(tie{v, counter, c.Scale(ratio, sideOf(step).sign())}, nil)
+		} else if ghost := c.ghostOf(counter, step); ghost != 0 {
+			c.tie(tie{v, ghost, stride}, nil)
+		}
+	}
+	return c.isDefined(v)
+}
+
+func (c *counters) isDefined(v linear.Var) bool {
+	_, width := c.Bounds(v)
+	return width != 0
+}
+
+// tie defines a variable by its clock, and likewise the pairs of parameters that flow into the two, as far as they keep in step.
+func (c *counters) tie(t tie, busy []linear.Var) {
+	if c.isDefined(t.v) || slices.Contains(busy, t.v) || len(busy) == maxCarriers {
+		return
+	}
+	busy, l := append(busy, t.v), c.loops.loopAt(c.Info(t.v).Join)
+	tieInput := func(i int) {
+		u, clock := c.top(c.flat(c.Argument(t.v, i))), c.top(c.flat(c.Argument(t.clock, i)))
+		if c.Kind(u) == logic.Joined && c.Kind(clock) == logic.Joined && c.Home(u) == c.Home(clock) && u != clock {
+			c.tie(tie{u, clock, t.ratio}, busy)
+		}
+	}
+	first := max(l.enter, 0)
+	for i := range min(c.Inputs(l.join), maxCarriers) {
+		if l.back < 0 || i != first {
+			tieInput(i)
+		}
+	}
+	count := c.Sub(c.Term(t.clock, 1), c.flat(c.Argument(t.clock, first)))
+	if c.Define(t.v, c.Add(c.Argument(t.v, first), 1, c.Multiply(t.ratio, count))) && l.back >= 0 {
+		tieInput(first)
+	}
+}
+
+// ghostOf returns a variable that counts the steps of a counter, or 0. That shows the counter's remainder where the step is no power of two.
+func (c *counters) ghostOf(v linear.Var, step int64) linear.Var {
+	web, start := c.loops.webOf(v, step)
+	if c.ghosts == nil {
+		c.ghosts = map[linear.Var]linear.Var{}
+	}
+	fresh := slices.DeleteFunc(slices.Clone(web), func(u linear.Var) bool { return c.ghosts[u] != 0 })
+	for _, u := range fresh {
+		c.ghosts[u] = c.Ghost(c.Info(u).Join)
+	}
+	for _, u := range fresh {
+		arguments := make([]form, c.Inputs(c.Info(u).Join))
+		for i := range arguments {
+			next := c.flat(c.Argument(u, i))
+			if from := next.Variable().Var(); slices.Contains(web, from) {
+				arguments[i] = c.Term(c.ghosts[from], 1).Plus(next.Constant().Low() / step)
+			} else {
+				arguments[i] = linear.Const(c.Sub(next, c.flat(start)).Constant().Low() / step)
+			}
+		}
+		c.Pass(c.ghosts[u], arguments)
+	}
+	var claims []claimAt
+	for _, u := range web {
+		difference := c.Add(c.Sub(c.Term(u, 1), start), -step, c.Term(c.ghosts[u], 1))
+		if j := c.Info(u).Join; !c.isKnownAt(j, difference) {
+			claims = append(claims, claimAt{logic.Claim{Form: difference}, j}, claimAt{logic.Claim{Form: c.Scale(difference, -1)}, j})
+		}
+	}
+	if len(web) == 0 || len(claims) > 0 && c.induct(false, claims...) == 0 {
+		return 0
+	}
+	return c.ghosts[v]
+}

@@ -1,0 +1,176 @@
+package prover
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/residua/residua/machineir/internal/proof/logic"
+)
+
+// A claimAt is a claim about a join.
+type claimAt struct {
+	logic.Claim
+	join logic.JoinID
+}
+
+// isKnownAt reports whether a form has been shown to be at least zero at a join.
+func (s *search) isKnownAt(j logic.JoinID, f form) bool {
+	span, _ := s.JoinSpan(j)
+	if s.Least(f).NonNegative() {
+		if f.Len() > 1 { // It still leads the solver from one variable to the other.
+			s.derive(s.Sum(f, 1))
+		}
+		return true
+	}
+	return s.Shows(s.proved[f.Hash()], logic.Claim{Form: f}, span.From, logic.Given{})
+}
+
+// holds derives that some forms are at least zero at a join, each with the help of all.
+func (s *search) holds(j logic.JoinID, forms ...form) bool {
+	var buffer [8]claimAt
+	claims := buffer[:0]
+	for _, f := range forms {
+		if !f.Valid() {
+			return false
+		}
+		if !s.isKnownAt(j, f) {
+			claims = append(claims, claimAt{logic.Claim{Form: f}, j})
+		}
+	}
+	return len(claims) == 0 || s.induct(false, claims...) != 0
+}
+
+// An excursion is the search for the inputs of some claims, which has a budget of its own.
+type excursion struct {
+	context
+	budget, allowed int
+	inSubgoal       bool
+}
+
+func (s *search) leave(inputs int) excursion {
+	e := excursion{s.context, s.budget, guessBudget + inputBudget*inputs, s.inSubgoal}
+	s.budget, s.inSubgoal = e.allowed, false
+	s.nesting++
+	return e
+}
+
+// comeBack ends an excursion. What went into one that was fruitful is given back.
+func (s *search) comeBack(e excursion, fruitful bool) {
+	s.context, s.nesting, s.inSubgoal = e.context, s.nesting-1, e.inSubgoal
+	s.budget += e.budget - e.allowed
+	if fruitful {
+		s.budget = e.budget
+	}
+}
+
+func (s *search) mayInduct() bool { return s.nesting < maxNesting && s.fuel > 0 && s.budget > 0 }
+
+func (s *search) suppose(c claimAt, guessed bool) fact {
+	h := s.Suppose(c.Claim, c.join)
+	if h != 0 {
+		s.open = append(s.open, hypothesis{h, c.join, guessed})
+		s.derive(h)
+		if !c.NonZero {
+			s.proved[c.Form.Hash()] = h
+		}
+	}
+	return h
+}
+
+// settle establishes the latest hypothesis or, if there are no proofs, abandons it.
+func (s *search) settle(proofs []fact) bool {
+	s.open = s.open[:len(s.open)-1]
+	if proofs == nil {
+		s.Abandon()
+		return false
+	}
+	return s.Establish(proofs)
+}
+
+func (s *search) showInput(c claimAt, i int) fact {
+	s.context = context{}
+	s.at, _ = s.Input(c.join, i)
+	s.fuel--
+	return s.show(logic.Claim{Form: s.Before(c.Form, c.join, i), NonZero: c.NonZero})
+}
+
+// induct derives several claims from the same at each input, each with the help of all. It returns the first, or 0 if one fails.
+func (s *search) induct(guessed bool, claims ...claimAt) (first fact) {
+	depth, ok, inputs := len(s.open), s.mayInduct(), 0
+	for i := 0; i < len(claims) && ok; i++ {
+		h := s.suppose(claims[i], guessed)
+		ok, first, inputs = h != 0, cmp.Or(first, h), inputs+s.Inputs(claims[i].join)
+	}
+	e := s.leave(inputs)
+	for len(s.open) > depth {
+		c := claims[len(s.open)-1-depth]
+		proofs := make([]fact, s.Inputs(c.join))
+		for i := 0; i < len(proofs) && ok; i++ {
+			proofs[i] = s.showInput(c, i)
+			ok = proofs[i] != 0
+		}
+		if !ok {
+			proofs = nil
+		}
+		ok = s.settle(proofs)
+	}
+	s.comeBack(e, ok)
+	if !ok {
+		return 0
+	}
+	return first
+}
+
+// A candidate is a claim that may be an invariant, with the proofs of its inputs so far.
+type candidate struct {
+	claimAt
+	proofs []fact
+}
+
+// sift derives as many of some forms at a join as hold with the help of each other, by dropping those that fail until none does.
+func (s *search) sift(j logic.JoinID, forms ...form) {
+	var all []candidate
+	for _, f := range forms {
+		if f.Valid() && s.mayInduct() && s.Speaks(f, j) && !s.isKnownAt(j, f) {
+			all = append(all, candidate{claimAt{logic.Claim{Form: f}, j}, make([]fact, s.Inputs(j))})
+		}
+	}
+	if len(all) == 0 {
+		return
+	}
+	e := s.leave(len(all) * s.Inputs(j))
+	all = s.survivors(all, false)
+	for done := false; !done; {
+		for _, c := range all {
+			s.suppose(c.claimAt, false)
+		}
+		n := len(all)
+		all = s.survivors(all, true)
+		done = len(all) == n
+		for i := n - 1; i >= 0; i-- {
+			if done {
+				s.settle(all[i].proofs)
+			} else {
+				s.settle(nil)
+			}
+		}
+	}
+	s.comeBack(e, len(all) > 0)
+}
+
+// survivors returns the candidates that are shown at each input that may depend on the join, or at each that does not.
+func (s *search) survivors(all []candidate, dependent bool) []candidate {
+	return slices.DeleteFunc(all, func(c candidate) bool {
+		span, remote := s.JoinSpan(c.join)
+		s.budget = max(s.budget, guessBudget)
+		for i := range c.proofs {
+			if at, back := s.Input(c.join, i); dependent == (back || remote && (i > 0 || span.Has(at))) {
+				c.proofs[i] = s.showInput(c.claimAt, i)
+				if c.proofs[i] == 0 {
+					return true
+				}
+			}
+		}
+		return false
+	})
+}

@@ -1,0 +1,182 @@
+package prover
+
+import (
+	"slices"
+
+	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/machineir/internal/proof/check"
+	"github.com/residua/residua/machineir/internal/proof/linear"
+	"github.com/residua/residua/machineir/internal/proof/logic"
+)
+
+// views shows that a merged pointer reaches as far as its lengths say, and that it has the type that its type word says.
+type views struct {
+	*search
+	marks *marks
+	types *typer
+}
+
+// explore seeks the invariants that bound one of the numbers of a pointer.
+func (w *views) explore(x need, part check.Part) {
+	j, at := w.Info(x.v).Join, w.problem.ParameterOf(x.v)
+	if w.exploreHinted(x.v) {
+		return
+	}
+	p, self := w.problem.Parameter(j, at), w.Term(x.v, 1)
+	switch {
+	case p.Type.Layout.IsInterface() && part == check.Size:
+		w.exploreTypeWord(p, j, at)
+	case part == check.Size && x.side == below, part == check.Position && x.side == above:
+		w.exploreRoom(j, at)
+	case x.side == above || !w.marks.begin(x.v, ownBelow):
+	case part == check.Position:
+		w.holds(j, self)
+	case part == check.Extent:
+		w.sift(j, w.Add(self, -p.Type.Layout.Size, p.Size), w.Add(self, -p.Type.Layout.Size, p.Position).Plus(-1))
+	}
+}
+
+// exploreHinted shows that a view whose words are parameters side by side is valid, if no pass has parted them. It reports whether v is one of those.
+func (w *views) exploreHinted(v linear.Var) bool {
+	j, at := w.Info(v).Join, w.problem.ParameterOf(v)
+	for i := max(at-2, 0); w.program.AsLowered && i <= at+1 && i < w.problem.Parameters(j) && at >= 0; i++ {
+		if !w.problem.IsPointer(j, i) {
+			continue
+		}
+		p := w.problem.Parameter(j, i)
+		cell := w.types.hint(p.Func, p.Value)
+		if cell == nil {
+			continue
+		}
+		first, words := i, int(cell.Size()/8)
+		if cell.Kind() == op.Interface {
+			first--
+		}
+		if first < 0 || at < first || at >= first+words || first+words > w.problem.Parameters(j) {
+			continue
+		}
+		if !w.marks.begin(p.NonNil.Var(), wholeView) {
+			return !w.thorough
+		}
+		word := func(k int) form { return w.problem.Parameter(j, first+k).Word }
+		room, unit := w.Sub(p.Size, p.Position), w.problem.Layouts().Target(cell).Count
+		var claims []form
+		switch cell.Kind() {
+		case op.Interface:
+			claims = []form{w.Sub(p.Size, word(0)), w.Sub(word(0), p.Size)}
+		case op.Ref, op.Opaque:
+			claims = []form{p.Position, w.Add(room, -unit, p.NonNil)}
+		default:
+			claims = []form{p.Position, word(1), w.Sub(word(words-1), word(1)), w.Add(room, -unit, word(words-1))}
+		}
+		if w.program.Managed {
+			extent := w.problem.ExtentOf(j, i)
+			claims = append(claims, w.Add(extent, -p.Type.Layout.Size, p.Position).Plus(-1), w.Add(extent, -p.Type.Layout.Size, p.Size))
+		}
+		return w.holds(j, claims...)
+	}
+	return false
+}
+
+// So many of a join's integers are tried as what goes with one of its pointers, from so many that are nearest.
+const maxCompanions, maxDistance = 6, 64
+
+// companions returns the integers of a join that are nearest to a parameter, and that may go with it.
+func (w *views) companions(j logic.JoinID, at int, fits func(p check.Parameter) bool) (all []form) {
+	for d := 1; d <= maxDistance && len(all) < maxCompanions; d++ {
+		i := at + (d+1)/2*(d%2*2-1)
+		if i >= 0 && i < w.problem.Parameters(j) && !w.problem.IsPointer(j, i) {
+			if p := w.problem.Parameter(j, i); fits(p) {
+				all = append(all, p.Word)
+			}
+		}
+	}
+	return all
+}
+
+func (w *views) exploreTypeWord(p check.Parameter, j logic.JoinID, at int) {
+	if !w.marks.begin(p.Size.Var(), ownLimits) {
+		return
+	}
+	// The type word usually comes just before the pointer.
+	words := w.companions(j, at, func(p check.Parameter) bool { return w.widthOf(p.Word) == 64 })
+	if at > 0 && !w.problem.IsPointer(j, at-1) {
+		before := w.problem.Parameter(j, at-1).Word
+		words = slices.Insert(slices.DeleteFunc(words, before.Equal), 0, before)
+	}
+	for _, word := range words {
+		if w.holds(j, w.Sub(p.Size, word), w.Sub(word, p.Size)) {
+			return
+		}
+	}
+}
+
+// isLength reports whether an integer may be a length.
+func (w *views) isLength(p check.Parameter) bool {
+	v := p.Word.Var()
+	return v != 0 && w.widthOf(p.Word) == 64 && w.Range(p.Word).Within(linear.Between(-check.MaxBytes, 2*check.MaxBytes)) && w.invariants.counters.loops.drift(v) <= 0 ||
+		v != 0 && (p.Value == 0 || w.thorough || w.guards.of(w.problem, p.Func).flows.lengths[p.Value])
+}
+
+// exploreRoom seeks the numbers that tell how far a merged pointer reaches.
+func (w *views) exploreRoom(j logic.JoinID, at int) {
+	p := w.problem.Parameter(j, at)
+	key := p.NonNil.Var()
+	if w.marks.begin(key, upstream) { // A loop's invariants must be supposed before those of the merges inside it are sought.
+		w.exploreInputs(p.Position.Var(), j)
+	}
+	if !w.marks.begin(key, ownLimits) {
+		return
+	}
+	room, unit := w.Sub(p.Size, p.Position), max(w.types.units[place{p.Func, p.Value}], 1)
+	var candidates []form
+	for _, length := range w.companions(j, at, w.isLength) {
+		candidates = append(candidates, w.Add(room, -unit, length))
+	}
+	if w.isBounded(key) {
+		candidates = append(candidates, w.Add(room, -unit, p.NonNil))
+	}
+	w.sift(j, candidates...)
+}
+
+// exploreInputs explores the room of the merged pointers that come to one by other than back edges.
+func (w *views) exploreInputs(position linear.Var, j logic.JoinID) {
+	for i := 0; i < min(w.Inputs(j), maxCarriers) && position != 0; i++ {
+		_, back := w.Input(j, i)
+		for f, k := w.Argument(position, i), 0; k < f.Len() && !back; k++ {
+			u := f.At(k).Var
+			if _, _, part := w.problem.Origin(u); part == check.Position && w.Kind(u) == logic.Joined {
+				w.exploreRoom(w.Info(u).Join, w.problem.ParameterOf(u))
+			}
+		}
+	}
+}
+
+// isBounded reports whether a test anywhere has bounded a variable from below.
+func (w *views) isBounded(v linear.Var) bool {
+	first, end := w.axiomsOf(v, floor)
+	return first < end
+}
+
+// exploreLength seeks what a capacity is at least: a length beside it, or what one edge has tested it against, as an append does.
+func (w *views) exploreLength(x need) {
+	j, at := w.Info(x.v).Join, w.problem.ParameterOf(x.v)
+	if at < 0 || x.side == above {
+		return
+	}
+	p, self := w.problem.Parameter(j, at), w.Term(x.v, 1)
+	if p.Value == 0 || !w.guards.of(w.problem, p.Func).flows.lengths[p.Value] || !w.marks.begin(x.v, wholeView) {
+		return
+	}
+	var candidates []form
+	for i := 0; i < w.Inputs(j) && w.Inputs(j) == 2; i++ {
+		point, _ := w.Input(j, i)
+		passed := w.Argument(x.v, i).Var()
+		for _, f := range w.findAxioms(nil, passed, lower, point) {
+			if flat := w.flat(w.Claim(f).Form); passed != 0 && w.From(f) == point && flat.Coef(passed) == 1 {
+				candidates = append(candidates, w.Replace(flat, linear.Term{Var: passed, Coef: 1}, self))
+			}
+		}
+	}
+	w.sift(j, slices.CompactFunc(candidates, form.Equal)...)
+}
