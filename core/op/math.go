@@ -83,8 +83,8 @@ func (m Math) Arity() int {
 	return 3
 }
 
-// Unary returns the function if it has one operand, and nil otherwise.
-func (m Math) Unary() func(float64) float64 { return maths[m].unary }
+// Func returns the function, which takes Arity float64s and gives one.
+func (m Math) Func() any { return [...]any{maths[m].unary, maths[m].binary, maths[m].ternary}[m.Arity()-1] }
 
 // Eval calls the function, ignoring operands beyond its arity.
 func (m Math) Eval(x, y, z float64) float64 {

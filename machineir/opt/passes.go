@@ -120,6 +120,8 @@ var table = [...]struct {
 		{name: "regroup", needs: simplified, run: func(d *driver) bool { return d.regrouper.Run(&d.e) }, then: swept},
 		// Only now are a body's size and recurrences known. Regrouping across the copies would run out of registers.
 		{name: "unroll partly", needs: swept, when: hasLoops, run: func(d *driver) bool { return d.unroller.Run(&d.e, &d.budget) }, then: simplified},
+		// The loop passes would rather see a copy whole. The simplifier drops the call where the size is known to be small.
+		{name: "inline short copies", when: hasCopiesInLoops, run: func(d *driver) bool { return peephole.InlineShortCopies(&d.e, &d.budget) }, then: simplified},
 		// Unrolling has put checks side by side, and stores with none between them can be widened.
 		{name: "merge checks", needs: simplified, run: func(d *driver) bool { return peephole.MergeChecks(&d.e, &d.budget) }, then: swept},
 		// For the same reasons as widening loads.
@@ -157,18 +159,19 @@ var table = [...]struct {
 	}},
 }
 
-func hasCalls(d *driver) bool        { return len(d.graph.Funcs) > 1 }
-func hasLoops(d *driver) bool        { return d.function().Loops }
-func hasChangedLoops(d *driver) bool { return d.function().Loops && d.function().Dirty }
-func hasSlots(d *driver) bool        { return d.function().Slots }
-func hasAllocs(d *driver) bool       { return d.function().Allocs }
-func hasBitcasts(d *driver) bool     { return d.function().Bitcasts }
-func hasCarries(d *driver) bool      { return d.function().Carries }
-func hasDivisions(d *driver) bool    { return d.function().Divisions }
-func hasWidenedLoads(d *driver) bool { return d.function().WidenedLoads }
-func isRecursive(d *driver) bool     { return d.function().Recursive }
-func isManaged(d *driver) bool       { return d.e.Program.Managed }
-func yields(d *driver) bool          { return !d.opts.Evidence }
+func hasCalls(d *driver) bool         { return len(d.graph.Funcs) > 1 }
+func hasLoops(d *driver) bool         { return d.function().Loops }
+func hasChangedLoops(d *driver) bool  { return d.function().Loops && d.function().Dirty }
+func hasCopiesInLoops(d *driver) bool { return d.function().Loops && d.function().Copies }
+func hasSlots(d *driver) bool         { return d.function().Slots }
+func hasAllocs(d *driver) bool        { return d.function().Allocs }
+func hasBitcasts(d *driver) bool      { return d.function().Bitcasts }
+func hasCarries(d *driver) bool       { return d.function().Carries }
+func hasDivisions(d *driver) bool     { return d.function().Divisions }
+func hasWidenedLoads(d *driver) bool  { return d.function().WidenedLoads }
+func isRecursive(d *driver) bool      { return d.function().Recursive }
+func isManaged(d *driver) bool        { return d.e.Program.Managed }
+func yields(d *driver) bool           { return !d.opts.Evidence }
 
 func isSparseCallee(d *driver) bool {
 	return d.fn != 0 && (len(d.e.F.Blocks) > 2*d.function().Size || len(d.e.F.Slots) > 0)

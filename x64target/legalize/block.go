@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/support/shortcopy"
 )
 
 const (
@@ -162,17 +163,12 @@ func (c *copier) anySize(size value, unit int64, mayPoll bool) {
 		}
 		c.eitherWay(size, unit)
 	})
-	for part := unit; part >= 16; part /= 2 {
+	for part := unit; part >= shortcopy.Max; part /= 2 {
 		c.when(machineir.UGe, size, c.Const(machineir.I64, part), func() { c.copy(chunk{size: part}, chunk{size, -part, part}) })
 	}
-	// Short sizes are hard to predict, so one sequence serves 4 to 15 bytes, and one 1 to 3.
-	c.when(machineir.UGe, size, c.Const(machineir.I64, 4), func() {
-		second := c.OpImm(machineir.Shl, c.OpImm(machineir.ShrU, size, 3), 2)
-		c.copy(chunk{size: 4}, chunk{second, 0, 4}, chunk{c.Op(machineir.Sub, size, second), -4, 4}, chunk{size, -4, 4})
-	})
-	c.when(machineir.UGe, size, c.Const(machineir.I64, 1), func() {
-		c.copy(chunk{size: 1}, chunk{c.OpImm(machineir.ShrU, size, 1), 0, 1}, chunk{size, -1, 1})
-	})
+	done := c.F.NewBlock()
+	shortcopy.Emit(c.Cursor, machineir.Instr{Op: c.F.Implements, Memory: c.class, Args: c.F.Blocks[0].Params}, done)
+	c.Block = done
 	c.End(machineir.End{Kind: machineir.Return})
 }
 

@@ -19,6 +19,9 @@ type Func struct {
 
 	calls int // how many instructions call it
 	depth int // how deeply calls have been inlined into it
+
+	shortcut *mir.Func // nil if it has none, or has not been searched for one
+	searched bool
 }
 
 // A Graph is the call graph of a program, with what is known of each function.
@@ -33,6 +36,7 @@ type Graph struct {
 
 // Reset turns to a program.
 func (g *Graph) Reset(p *mir.Program) {
+	clear(g.Funcs) // An idle Graph keeps no shortcut alive.
 	g.p, g.Funcs, g.Effects = p, ssa.Zeroed(g.Funcs, len(p.Funcs)), g.Effects[:0]
 	for _, f := range p.Funcs {
 		g.Effects = append(g.Effects, alias.AllEffects)

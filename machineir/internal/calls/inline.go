@@ -62,8 +62,11 @@ func (s *Inliner) Run(e *ssa.Editor, opts InlineOptions) (changed bool) {
 			changed = true
 		}
 		for i := len(f.Blocks[b].Code) - 1; i >= 0; i-- {
-			if in := *s.e.Instr(f.Blocks[b].Code[i]); in.Op == mir.Call && s.worthInlining(b, in.Imm, in.Args) {
-				g := e.Program.Funcs[in.Imm]
+			in := *s.e.Instr(f.Blocks[b].Code[i])
+			if in.Op != mir.Call {
+				continue
+			}
+			if g := s.bodyToInline(b, in.Imm, in.Args); g != nil {
 				s.splice(b, g, in.Imm, in.Args, in.Pos, splitAtCall(s.e, b, i, len(g.Results)))
 				changed = true
 			}
@@ -95,6 +98,24 @@ func (s *Inliner) Unfold(e *ssa.Editor, opts InlineOptions) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// bodyToInline returns the callee, or else its shortcut, if that is worth inlining in a block.
+func (s *Inliner) bodyToInline(b mir.BlockID, fn int64, args []mir.Value) *mir.Func {
+	if s.worthInlining(b, fn, args) {
+		return s.e.Program.Funcs[fn]
+	}
+	callee := &s.opts.Graph.Funcs[fn]
+	if s.e.F.Blocks[b].Cold || callee.Recursive {
+		return nil
+	}
+	if !callee.searched {
+		callee.shortcut, callee.searched = shortcutOf(s.e.Program, fn), true
+	}
+	if callee.shortcut == nil || !s.opts.Budget.Spend(len(callee.shortcut.Instrs)) {
+		return nil
+	}
+	return callee.shortcut
 }
 
 func (s *Inliner) worthInlining(b mir.BlockID, fn int64, args []mir.Value) bool {
@@ -152,7 +173,9 @@ func (s *Inliner) splice(b mir.BlockID, g *mir.Func, fn int64, args []mir.Value,
 	firstBlock, firstSlot := mir.BlockID(len(f.Blocks)), int64(len(f.Slots))
 	f.Slots, s.values = append(f.Slots, g.Slots...), ssa.Extended(s.values, len(g.Instrs))
 	s.site++
-	s.frame += s.opts.Graph.Funcs[fn].Frame
+	if len(g.Slots) > 0 {
+		s.frame += s.opts.Graph.Funcs[fn].Frame
+	}
 	s.opts.Graph.Funcs[fn].calls--
 	s.opts.Graph.Funcs[s.opts.Func].depth = max(s.opts.Graph.Funcs[s.opts.Func].depth, s.opts.Graph.Funcs[fn].depth+1)
 	copyValues := func(values []mir.Value) []mir.Value {

@@ -100,11 +100,31 @@ func (s *Simplifier) otherEffect(v mir.Value) bool {
 	if (in.Op == mir.MemZero || in.Op == mir.MemMove) && s.e.IsConst(in.Args[len(in.Args)-1], 0) {
 		return false
 	}
+	if in.Op == mir.MemMove {
+		s.dropClear(in)
+	}
 	if in.Op == mir.Alloc {
 		s.facts.Define(v, s.facts.RangeOfResult(in))
 	}
 	s.memory.clobber(alias.EffectsOf(s.e, s.opts.Callees, in))
 	return true
+}
+
+// dropClear removes a MemZero of a slot that a copy is about to overwrite, as when a local array is declared with its value.
+func (s *Simplifier) dropClear(move *mir.Instr) {
+	const maxDistance = 8
+	if move.View.Kind() != mir.SlotView || alias.MayShare(move.View, s.f.ViewOf(move.Args[1])) {
+		return
+	}
+	for _, v := range slices.Backward(s.code[max(0, len(s.code)-maxDistance):]) {
+		switch in := s.f.Instr(v); {
+		case in.Op == mir.MemZero && in.Args[0] == move.Args[0] && in.Args[1] == move.Args[2]:
+			in.Op = mir.Nop
+			return
+		case !in.Op.Is(mir.Pure) && in.Op != mir.Check: // Nothing can see a slot after a trap.
+			return
+		}
+	}
 }
 
 // splitOffset returns an I64 or a pointer as a value plus a small constant, moving constants out of sums and scalings.

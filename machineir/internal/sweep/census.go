@@ -7,10 +7,10 @@ import (
 
 // A Census says what a function has, so that passes with nothing to do can be skipped.
 type Census struct {
-	Size                                               int   // instructions and blocks, without constants
-	Frame                                              int64 // the bytes of the slots in use
-	Loops, Slots, Allocs, Bitcasts, Divisions, Carries bool
-	WidenedLoads                                       bool // whether a load is extended or combined with another
+	Size                                                       int   // instructions and blocks, without constants
+	Frame                                                      int64 // the bytes of the slots in use
+	Loops, Slots, Allocs, Bitcasts, Divisions, Carries, Copies bool
+	WidenedLoads                                               bool // whether a load is extended or combined with another
 }
 
 // Count takes the census of the function that e has open.
@@ -43,6 +43,8 @@ func (c *Census) count(f *mir.Func, in *mir.Instr) {
 		c.Allocs = true
 	case mir.Carry, mir.Borrow:
 		c.Carries = true
+	case mir.MemMove:
+		c.Copies = true
 	case mir.Bitcast:
 		c.Bitcasts = true
 	case mir.Ext32S, mir.Shl:

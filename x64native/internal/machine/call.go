@@ -11,6 +11,7 @@ package machine
 import (
 	"context"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/residua/residua/core"
@@ -33,6 +34,7 @@ const (
 	cancels  = 1 << iota // The context is looked at first.
 	notPlain             //
 	served               // There is no function to call; the handler serves the stop.
+	onFloats             // It calls a fixed function from at most three floats to one, which has a path of its own too.
 )
 
 // byHandler is the Call of each stop that the handler serves.
@@ -183,6 +185,9 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
 	if via != viaFunction || c.args.rare || c.results.rare || !c.args.startsAtFirstWord() || c.results.numFloats > 0 {
 		c.traits = notPlain
 	}
+	if via == viaFunction && c.pass == passNothing && !c.fails && areFloats(s.Params, 3) && len(s.Results) == 1 && areFloats(s.Results, 1) {
+		c.traits |= onFloats
+	}
 	for i := c.results.numInts; i < intRegisters; i++ {
 		c.results.ints[i] = ctxUnused
 	}
@@ -190,6 +195,10 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
 		c.results.floats[i] = ctxUnused
 	}
 	return c
+}
+
+func areFloats(types []*core.Type, most int) bool {
+	return len(types) <= most && !slices.ContainsFunc(types, func(t *core.Type) bool { return t != core.F64 })
 }
 
 // firstMethod is the offset in a method table of its first address, which follows two types and a hash.

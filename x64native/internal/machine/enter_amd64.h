@@ -133,6 +133,21 @@ notPlain:
 replayed:
 	MOVQ  Entry_calls(R10), R13
 	MOVQ  (R13)(AX*8), R13
+	CMPB  Call_traits(R13), $(const_notPlain|const_onFloats)
+	JNE   general
+	MOVSD (const_ctxTransfer+0)(R15), X0
+	MOVSD (const_ctxTransfer+8)(R15), X1
+	MOVSD (const_ctxTransfer+16)(R15), X2
+	MOVQ  Call_function(R13), DX
+	MOVQ  (DX), R12
+	CALL_GO
+	FIND
+	MOVSD X0, const_ctxTransfer(R15)
+	CMPQ  SP, const_linkGo(R15)
+	JNE   resume
+	JMP   afterExit<>(SB)
+
+general:
 	MOVQ  s+8(FP), R11
 	TESTB $const_served, Call_traits(R13)
 	JNE   serve

@@ -54,19 +54,7 @@ func (l *Linked) hostCall(index int) *machine.Call {
 }
 
 func mathCall(m op.Math) *machine.Call {
-	var function any
-	unary := m.Unary()
-	switch {
-	case unary != nil:
-		function = unary
-	case m.Arity() == 1:
-		function = func(x float64) float64 { return m.Eval(x, 0, 0) }
-	case m.Arity() == 2:
-		function = func(x, y float64) float64 { return m.Eval(x, y, 0) }
-	default:
-		function = m.Eval
-	}
-	return machine.Function(function, machine.Signature{Params: slices.Repeat([]*core.Type{core.F64}, m.Arity()), Results: []*core.Type{core.F64}})
+	return machine.Function(m.Func(), machine.Signature{Params: slices.Repeat([]*core.Type{core.F64}, m.Arity()), Results: []*core.Type{core.F64}})
 }
 
 // service returns the function behind a heap exit. Its error is an op.Fault, or that of the context.
