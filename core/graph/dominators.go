@@ -21,8 +21,6 @@ type dominators[ID ~int32] struct {
 func (g *Graph[ID]) dominators() *dominators[ID] {
 	if !g.dom.ready {
 		g.findDominators()
-		g.numberDominatorTree()
-		g.dom.ready = true
 	}
 	return &g.dom
 }
@@ -63,29 +61,31 @@ func (g *Graph[ID]) findDominators() {
 		}
 		idom[v], d.idom[g.byPreorder[v]] = u, g.byPreorder[u]
 	}
+	g.numberDominatorTree()
+	d.ready = true
 }
 
 func (g *Graph[ID]) numberDominatorTree() {
 	d := &g.dom
-	d.first, d.size, d.depth = filled(d.first, g.n, None), filled(d.size, g.n, 0), filled(d.depth, g.n, 0)
+	d.first, d.size, d.depth = filled(d.first, g.n, None), zeroed(d.size, g.n), zeroed(d.depth, g.n)
 	d.tree = sized(d.tree, len(g.order))
-	for i := len(g.order) - 1; i >= 0; i-- {
-		b := g.order[i]
-		d.size[b]++
-		if i > 0 {
-			d.size[d.idom[b]] += d.size[b]
-		}
+	if len(g.order) == 0 {
+		return
 	}
 	g.work = sized(g.work, g.n)
+	idom, first, size, depth, tree := d.idom, d.first, d.size, d.depth, d.tree
 	free := g.work // the next number in each node's subtree
-	for _, b := range g.order {
-		if up := d.idom[b]; up == None {
-			d.first[b] = 0
-		} else {
-			d.first[b], d.depth[b] = free[up], d.depth[up]+1
-			free[up] += d.size[b]
-		}
-		free[b], d.tree[d.first[b]] = d.first[b]+1, b
+	for i := len(g.order) - 1; i > 0; i-- {
+		b := g.order[i]
+		size[b]++
+		size[idom[b]] += size[b]
+	}
+	first[0], size[0], free[0], tree[0] = 0, size[0]+1, 1, 0
+	for _, b := range g.order[1:] {
+		up := idom[b]
+		at := free[up]
+		first[b], depth[b], free[up] = at, depth[up]+1, at+size[b]
+		free[b], tree[at] = at+1, b
 	}
 }
 
@@ -98,7 +98,7 @@ func (g *Graph[ID]) Depth(b ID) int32 { return g.dominators().depth[b] }
 // Dominates reports whether b is reachable and every path from the root to it passes a.
 func (g *Graph[ID]) Dominates(a, b ID) bool {
 	d := g.dominators()
-	return d.first[a] <= d.first[b] && d.first[b] < d.first[a]+d.size[a]
+	return uint32(d.first[b]-d.first[a]) < uint32(d.size[a])
 }
 
 // Dominated returns the nodes that the reachable node b dominates, in preorder

@@ -45,9 +45,16 @@ func filled[T any](s []T, n int, v T) []T {
 	return s
 }
 
+// zeroed returns s with n zeros.
+func zeroed[T any](s []T, n int) []T {
+	s = sized(s, n)
+	clear(s)
+	return s
+}
+
 // Reset starts a graph of n nodes and no edges.
 func (g *Graph[ID]) Reset(n int) {
-	g.n, g.succs, g.succAt = n, slices.Grow(g.succs[:0], 2*n), filled(g.succAt, n+1, 0)
+	g.n, g.succs, g.succAt = n, slices.Grow(g.succs[:0], 2*n), zeroed(g.succAt, n+1)
 	g.dom.ready, g.forest.ready = false, false
 }
 
@@ -60,24 +67,21 @@ func (g *Graph[ID]) AddEdge(from, to ID) {
 // Finish makes the graph ready for queries.
 func (g *Graph[ID]) Finish() {
 	sumUp(g.succAt)
+	g.predAt = zeroed(g.predAt, g.n+2)
 	g.search()
-	predAt := filled(g.predAt, g.n+2, 0)
-	for _, from := range g.order {
-		for _, to := range g.Succs(from) {
-			predAt[to+2]++
-		}
-	}
+	predAt, succAt, succs := g.predAt, g.succAt, g.succs
 	preds := sized(g.preds, int(sumUp(predAt)))
 	for from, rank := range g.rank {
 		if rank == None {
 			continue
 		}
-		for _, to := range g.Succs(ID(from)) {
-			preds[predAt[to+1]] = ID(from)
-			predAt[to+1]++
+		for _, to := range succs[succAt[from]:succAt[from+1]] {
+			next := &predAt[to+1]
+			preds[*next] = ID(from)
+			*next++
 		}
 	}
-	g.preds, g.predAt = preds, predAt
+	g.preds = preds
 }
 
 // sumUp replaces each count by the total up to it, and returns the last.
@@ -90,7 +94,7 @@ func sumUp(counts []int32) (total int32) {
 }
 
 // search numbers the nodes depth first. It takes each node's edges from last to
-// first, so that reverse postorder follows first edges where it can.
+// first, so that reverse postorder follows first edges where it can. It counts the edges into b in predAt[b+2].
 func (g *Graph[ID]) search() {
 	g.preorder, g.rank = filled(g.preorder, g.n, None), filled(g.rank, g.n, None)
 	g.order, g.byPreorder, g.parent = sized(g.order, g.n), sized(g.byPreorder, g.n), sized(g.parent, g.n)
@@ -98,26 +102,30 @@ func (g *Graph[ID]) search() {
 		return
 	}
 	g.work = append(g.work[:0], g.succAt[1:]...)
-	next, succAt, succs := g.work, g.succAt, g.succs
+	next, succAt, succs, entries := g.work, g.succAt, g.succs, g.predAt[2:]
 	preorder, byPreorder, parent, order := g.preorder, g.byPreorder, g.parent, g.order
 	preorder[0], byPreorder[0], parent[0] = 0, 0, None
-	entered, left := int32(1), 0
+	entered, first := int32(1), len(order) // The order is written from its end.
 	for at := int32(0); at != None; {
-		b := byPreorder[at]
-		if next[b] == succAt[b] {
-			order[left], at = b, parent[at]
-			left++
+		b, child := byPreorder[at], ID(None)
+		i := next[b]
+		for end := succAt[b]; i > end && child == None; i-- {
+			to := succs[i-1]
+			entries[to]++
+			if preorder[to] == None {
+				child = to
+			}
+		}
+		if child == None {
+			first--
+			order[first], at = b, parent[at]
 			continue
 		}
-		next[b]--
-		if to := succs[next[b]]; preorder[to] == None {
-			preorder[to], byPreorder[entered], parent[entered] = entered, to, at
-			at = entered
-			entered++
-		}
+		next[b], preorder[child], byPreorder[entered], parent[entered] = i, entered, child, at
+		at = entered
+		entered++
 	}
-	g.order, g.byPreorder, g.parent = order[:left], byPreorder[:left], parent[:left]
-	slices.Reverse(g.order)
+	g.order, g.byPreorder, g.parent = append(order[:0], order[first:]...), byPreorder[:entered], parent[:entered]
 	for i, b := range g.order {
 		g.rank[b] = int32(i)
 	}

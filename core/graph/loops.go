@@ -27,8 +27,6 @@ type forest[ID ~int32] struct {
 func (g *Graph[ID]) loops() *forest[ID] {
 	if !g.forest.ready {
 		g.findLoops()
-		g.listLoopNodes()
-		g.forest.ready = true
 	}
 	return &g.forest
 }
@@ -55,6 +53,8 @@ func (g *Graph[ID]) findLoops() {
 			g.walkLoop(header)
 		}
 	}
+	g.listLoopNodes()
+	f.ready = true
 }
 
 func (g *Graph[ID]) walkLoop(header ID) {
@@ -88,7 +88,7 @@ func (g *Graph[ID]) walkLoop(header ID) {
 func (g *Graph[ID]) listLoopNodes() {
 	f := &g.forest
 	f.nodes = sized(f.nodes, len(g.order))
-	g.work = filled(g.work, len(f.loops), 0)
+	g.work = zeroed(g.work, len(f.loops))
 	end, top := g.work, int32(0)
 	for l := len(f.loops) - 1; l >= 0; l-- {
 		loop := &f.loops[l]
@@ -121,10 +121,11 @@ func (g *Graph[ID]) LoopOf(b ID) int32 { return g.loops().loopOf[b] }
 // InLoop reports whether b is in the given loop or one inside it.
 func (g *Graph[ID]) InLoop(loop int32, b ID) bool {
 	f := g.loops()
-	if f.loopOf[b] == None {
-		return false
+	inner := f.loopOf[b]
+	if inner == None || inner >= loop { // A loop comes before those around it.
+		return inner == loop && inner != None
 	}
-	l, at := &f.loops[loop], f.loops[f.loopOf[b]].first
+	l, at := &f.loops[loop], f.loops[inner].first
 	return l.first <= at && at < l.first+l.size
 }
 

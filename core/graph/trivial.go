@@ -16,6 +16,9 @@ type Params[V any] interface {
 // the parameter itself, by that value. That may make its users trivial in turn:
 // of p(x, q) and q(p, q), first q becomes p, and then p(x, p) becomes x.
 func RemoveTrivial[V any](params Params[V], n int) {
+	if n == 0 {
+		return
+	}
 	// The users of each parameter are a circular list, so that two join in constant time.
 	type use struct{ user, next int32 }
 	uses := make([]use, n, 2*n) // The first n are the heads.

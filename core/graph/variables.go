@@ -94,7 +94,7 @@ type standIn struct {
 
 // Reset starts with no variables on a graph, which must not change until Resolve has returned.
 func (s *Variables[ID]) Reset(g *Graph[ID]) {
-	s.g, s.blocks = g, filled(s.blocks, g.Len(), blockEvents{})
+	s.g, s.blocks = g, zeroed(s.blocks, g.Len())
 	s.vars, s.events, s.standIns, s.params = s.vars[:0], s.events[:0], s.standIns[:0], s.params[:0]
 }
 

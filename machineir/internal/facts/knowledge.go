@@ -123,6 +123,9 @@ func (k *Knowledge) OwnRange(v mir.Value) Interval {
 // RangeOf bounds a scalar integer, using also what has been learned of its operand since it was computed.
 func (k *Knowledge) RangeOf(v mir.Value) Interval {
 	r := k.OwnRange(v)
+	if !mayStep(k.f.Instr(v).Op) {
+		return r
+	}
 	if base, c, ok := k.step(v); ok {
 		shifted, _ := k.OwnRange(base).Plus(Point(c), mir.I64)
 		shifted = r.Intersect(shifted)
@@ -132,6 +135,9 @@ func (k *Knowledge) RangeOf(v mir.Value) Interval {
 	}
 	return r
 }
+
+// mayStep spares most values the call of step.
+func mayStep(o mir.Op) bool { return o.IsAdd() || o == mir.Ext32S || o == mir.Ext32U }
 
 // step returns an operand that v exceeds by exactly c, if it has one.
 func (k *Knowledge) step(v mir.Value) (base mir.Value, c int64, ok bool) {
@@ -153,7 +159,7 @@ func (k *Knowledge) step(v mir.Value) (base mir.Value, c int64, ok bool) {
 
 // term returns the simplest value that v exceeds by a constant.
 func (k *Knowledge) term(v mir.Value) (base mir.Value, offset int64) {
-	for range 3 {
+	for i := 0; i < 3 && mayStep(k.f.Instr(v).Op); i++ {
 		base, c, ok := k.step(v)
 		if !ok {
 			break
