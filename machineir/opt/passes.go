@@ -195,7 +195,7 @@ func simplifyAnew(d *driver) bool {
 
 func vectorizeLoops(d *driver) bool {
 	loop.ReserveCopies(&d.e, &d.budget)
-	changed, untidy := d.vectorizer.Func(&d.e)
+	changed, untidy := d.vectorizer.Func(&d.e, d.graph.Effects)
 	d.function().Dirty = d.function().Dirty || untidy
 	return changed
 }

@@ -21,6 +21,7 @@ import (
 	"strconv"
 
 	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/machineir/internal/alias"
 	"github.com/residua/residua/machineir/internal/ssa"
 	"github.com/residua/residua/machineir/internal/vectorize/analyze"
 	"github.com/residua/residua/machineir/internal/vectorize/cost"
@@ -37,20 +38,21 @@ type Vectorizer struct {
 }
 
 type outcome struct {
-	step   int // the iterations that run at once, or 0
+	step   int  // the iterations that run at once, or 0
+	sparse bool // whether only their filter does
 	reason refusal.Reason
 }
 
 // Func vectorizes the loops of the editor's function, notes what became of each,
 // and reports whether any changed. The caller must then Commit. The new code is
 // as good as it gets unless it is untidy: it then holds constants to fold or to hoist.
-func (v *Vectorizer) Func(e *ssa.Editor) (changed, untidy bool) {
+func (v *Vectorizer) Func(e *ssa.Editor, callees []alias.Effects) (changed, untidy bool) {
 	loops := e.Loops()
 	if e.Features.VectorBytes == 0 || len(loops) == 0 {
 		return false, false
 	}
 	nest := e.Flow().Loops()
-	v.analyzer.Open(e.F, e.Flow(), loops, plan.Target(e.Features.VectorBytes))
+	v.analyzer.Open(e, loops, callees)
 	defer v.analyzer.Close()
 	v.outcomes = ssa.Zeroed(v.outcomes, len(loops))
 	for i := range loops {
@@ -61,7 +63,7 @@ func (v *Vectorizer) Func(e *ssa.Editor) (changed, untidy bool) {
 			if reason == refusal.None {
 				changed, untidy = true, emit.Loop(e, p, schedule) || untidy
 				for _, l := range p.Loops {
-					v.outcomes[l.Index] = outcome{step: schedule.Main.Step()}
+					v.outcomes[l.Index] = outcome{step: schedule.Main.Step(), sparse: p.Sparse}
 				}
 			}
 		}
@@ -70,19 +72,39 @@ func (v *Vectorizer) Func(e *ssa.Editor) (changed, untidy bool) {
 		}
 	}
 	for i, o := range v.outcomes {
-		if o.step > 0 {
+		switch step := strconv.Itoa(o.step) + " iterations at once"; {
+		case o.sparse: // The scalar loop may yet run most iterations.
+			e.Note(&loops[i], "vectorized: the filter of "+step)
+		case o.step > 0:
 			e.Supersede(loops[i].Header)
-			e.Note(&loops[i], "vectorized: "+strconv.Itoa(o.step)+" iterations at once")
-		} else if o.reason != refusal.None {
+			e.Note(&loops[i], "vectorized: "+step)
+		case o.reason != refusal.None:
 			e.Note(&loops[i], "not vectorized: "+string(o.reason))
 		}
 	}
 	return changed, untidy
 }
 
-// prepare takes a loop through the steps that may refuse it.
+// prepare plans a whole loop or else its filter. The reason that it gives is the whole loop's.
+//
+// The whole loop does the work of both sides of each branch. If that leaves little gain, a filter is the better bet.
 func (v *Vectorizer) prepare(l *ssa.Loop) (*plan.Plan, plan.Schedule, refusal.Reason) {
-	p, reason := v.analyzer.Loop(l)
+	p, schedule, reason := complete(v.analyzer.Loop(l))
+	if reason == refusal.TooShort || reason == refusal.None && !(schedule.Marginal && l.Inner && len(l.Blocks) > 1) {
+		return p, schedule, reason
+	}
+	p, schedule, sparseReason := complete(v.analyzer.Sparse(l))
+	switch {
+	case sparseReason == refusal.None:
+		return p, schedule, sparseReason
+	case reason == refusal.None:
+		return complete(v.analyzer.Loop(l))
+	}
+	return nil, schedule, reason
+}
+
+// complete takes a plan through the other steps that may refuse it.
+func complete(p *plan.Plan, reason refusal.Reason) (*plan.Plan, plan.Schedule, refusal.Reason) {
 	if reason == refusal.None {
 		reason = pack.Plan(p)
 	}

@@ -60,6 +60,8 @@ func (m *accesses) load(in *mir.Instr, a plan.Access, stored uint32) expr.ID {
 		m.g.Refuse(refusal.UnsafeLoad)
 	case !m.plan.Target.Masks(a.Size):
 		m.g.Refuse(refusal.NeedsMaskedLoad)
+	case m.plan.Sparse:
+		a.Mask = m.g.And(a.Mask, m.g.Not(m.path.here().Fails))
 	}
 	a.Stored = stored
 	for i, s := range m.plan.Stores {
@@ -103,7 +105,7 @@ func (m *accesses) addLoad(o mir.Op, t mir.Type, a plan.Access, certain bool) ex
 // store adds a store in a block, or merges it with an earlier one to the same address. It returns its bit for a set of stores.
 func (m *accesses) store(block mir.BlockID, a plan.Access, value expr.ID) uint32 {
 	g, p := m.g, m.plan
-	if a.Stride == 0 || p.Moves(&a) {
+	if a.Stride == 0 {
 		g.Refuse(refusal.Scattered)
 	}
 	i := slices.IndexFunc(p.Stores, func(b plan.Access) bool {

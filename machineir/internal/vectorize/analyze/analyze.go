@@ -17,6 +17,7 @@ import (
 
 	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/alias"
 	"github.com/residua/residua/machineir/internal/ssa"
 	"github.com/residua/residua/machineir/internal/vectorize/cost"
 	"github.com/residua/residua/machineir/internal/vectorize/expr"
@@ -36,10 +37,11 @@ const (
 
 // A function holds what is fixed for all loops of one function.
 type function struct {
-	f      *mir.Func
-	flow   *graph.Graph[mir.BlockID]
-	loops  []ssa.Loop
-	target plan.Target
+	f       *mir.Func
+	flow    *graph.Graph[mir.BlockID]
+	loops   []ssa.Loop
+	target  plan.Target
+	effects func(*mir.Instr) alias.Effects
 }
 
 // An Analyzer keeps its buffers from one loop to the next. The zero value is ready to be opened.
@@ -55,8 +57,9 @@ type Analyzer struct {
 }
 
 // Open starts work on a function. Its graph and loops must stay as they are now while code is added to it.
-func (a *Analyzer) Open(f *mir.Func, flow *graph.Graph[mir.BlockID], loops []ssa.Loop, target plan.Target) {
-	a.fn, a.escapes = function{f, flow, loops, target}, a.escapes[:0]
+func (a *Analyzer) Open(e *ssa.Editor, loops []ssa.Loop, callees []alias.Effects) {
+	f, effects := e.F, func(in *mir.Instr) alias.Effects { return alias.EffectsOf(e, callees, in) }
+	a.fn, a.escapes = function{f, e.Flow(), loops, plan.Target(e.Features.VectorBytes), effects}, a.escapes[:0]
 	a.path.g, a.path.plan = &a.graph, &a.plan
 	a.limiter.g, a.limiter.plan, a.limiter.path = &a.graph, &a.plan, &a.path
 	a.accesses.g, a.accesses.plan, a.accesses.path, a.accesses.limiter = &a.graph, &a.plan, &a.path, &a.limiter
@@ -81,7 +84,7 @@ func (a *Analyzer) Loop(l *ssa.Loop) (*plan.Plan, refusal.Reason) {
 	if reason != refusal.None {
 		return nil, reason
 	}
-	a.flatten(l)
+	a.flatten(l, false)
 	if g.Refused() {
 		return nil, g.Reason()
 	}
@@ -102,16 +105,17 @@ func (a *Analyzer) Loop(l *ssa.Loop) (*plan.Plan, refusal.Reason) {
 	return p, refusal.None
 }
 
-// flatten fills in the plan, starting afresh whenever a guess proves wrong: that a
-// parameter of an inner loop is uniform, or that the loop needs no scalar prologue.
-func (a *Analyzer) flatten(l *ssa.Loop) {
+// flatten fills in the plan, starting afresh whenever a guess proves wrong: that a parameter of
+// an inner loop is uniform, that the loop needs no scalar prologue, or that no counter has to be aligned.
+func (a *Analyzer) flatten(l *ssa.Loop, sparse bool) {
 	g, p, w := &a.graph, &a.plan, &a.flattener
-	w.divergent = w.divergent[:0]
+	w.divergent, a.limiter.aligns, a.limiter.couldAlign = w.divergent[:0], false, false
 	for prologue, again := false, true; again; {
 		*p = plan.Plan{
 			Graph: g, Source: l, Target: a.fn.target, Prologue: prologue, MaxStep: math.MaxUint16 + 1,
 			Segments: p.Segments[:0], Loops: p.Loops[:0], Params: p.Params[:0], Loads: p.Loads[:0], Stores: p.Stores[:0],
-			Overlaps: p.Overlaps[:0], Guards: p.Guards[:0], LiveOut: p.LiveOut[:0], Uses: p.Uses,
+			Overlaps: p.Overlaps[:0], Guards: p.Guards[:0], Aligned: p.Aligned[:0], LiveOut: p.LiveOut[:0], Uses: p.Uses,
+			Sparse: sparse, Filter: plan.Filter{Watches: p.Filter.Watches[:0]},
 		}
 		g.Reset(a.fn.f)
 		a.path.reset(a.fn.flow.LoopOf(l.Header))
@@ -120,7 +124,9 @@ func (a *Analyzer) flatten(l *ssa.Loop) {
 		w.run()
 		again = len(w.divergent) > known
 		switch {
-		case g.Refused():
+		case g.Refused() && a.limiter.couldAlign && !a.limiter.aligns:
+			a.limiter.aligns, prologue, again = true, false, true
+		case g.Refused() || sparse:
 		case w.plan.MayEnd && l.Nested:
 			g.Refuse(refusal.LikelyShort)
 		case !prologue && (p.MayEnd || a.accesses.reloads || rereads(a.fn.f, p)):

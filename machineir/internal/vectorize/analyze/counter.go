@@ -20,7 +20,7 @@ func (w *flattener) findCounters() (following uint32) {
 		var r plan.Param
 		r.First, r.Next = source.Inputs(param)
 		r.Stride, r.Counts = source.Stride(param)
-		if !r.Counts && f.Type(param).IsGeneral() {
+		if !r.Counts && f.Type(param).IsGeneral() && !p.Sparse {
 			r.Stride, r.Counts = source.Stride(r.Next)
 			r.Counts = r.Counts || isInvariant(f, source, r.Next, invariantDepth)
 			if r.Counts {

@@ -18,7 +18,7 @@ import (
 //	x[i] = x[i-8]   is safe for up to 8 iterations at once
 //	x[i] = y[i]     needs a test of the distance from y to x, unless their views cannot share memory
 //
-// The tests come before the vector loops, or in them if an inner loop moves the load.
+// The tests come before the vector loops, or in them if an address is only known there.
 
 const (
 	maxOverlapTests = 24      // each takes about four instructions, every time that the loop is entered
@@ -31,6 +31,9 @@ func separateAccesses(f *mir.Func, p *plan.Plan) {
 	g := p.Graph
 	for i := range p.Stores {
 		s := &p.Stores[i]
+		if p.Moves(s) && (len(p.Segments) > 2 || p.Prologue) {
+			g.Refuse(refusal.Scattered)
+		}
 		for k := range i {
 			separate(p, s, &p.Stores[k], false)
 		}

@@ -23,6 +23,10 @@ func (w *flattener) canFinish(stays expr.ID) bool {
 	}
 	for out := range w.liveOut {
 		start, _, ok := g.Parts(out.Node)
+		if w.plan.Sparse { // Its node only says what it is in idle iterations.
+			_, steady := w.plan.Source.Stride(out.Value)
+			ok = ok && steady && w.plan.Source.Always(w.fn.f.Instrs[out.Value].Block)
+		}
 		if out.Reduction < 0 && (!ok || g.At(start).Segment != 0) {
 			return false
 		}

@@ -35,7 +35,7 @@ type flattener struct {
 	levels    []level     // by level
 	stamp     int32       // tells one walk of the blocks from the next
 	divergent []mir.Value // the parameters of inner loops that proved not to be uniform or affine
-
+	inHand    mir.BlockID // the block that is being flattened, or else the header
 }
 
 // A block is what flattening knows of a block.
@@ -45,10 +45,11 @@ type block struct {
 	level   int32   // of the header of an inner loop
 	stamp   int32
 	gated   expr.ID // the result of the walk with that stamp
+	busy    bool    // whether a sparse plan leaves it to scalar code
 }
 
 func (w *flattener) run() {
-	w.g.Pos = w.plan.Source.Pos
+	w.g.Pos, w.inHand = w.plan.Source.Pos, w.plan.Source.Header
 	w.levels = append(w.levels[:0], level{header: w.plan.Source.Header})
 	following := w.findCounters()
 	if w.g.Refused() {
@@ -57,8 +58,14 @@ func (w *flattener) run() {
 	w.body(0)
 	w.confirmCounters(following)
 	w.limiter.flush()
-	if w.plan.Count == expr.None {
-		w.g.Refuse(refusal.Uncounted)
+	switch g, p := w.g, w.plan; {
+	case p.Count == expr.None:
+		g.Refuse(refusal.Uncounted)
+	case w.limiter.aligns && (p.Prologue || p.Direction < 0):
+		g.Refuse(refusal.Scattered)
+	case g.At(p.Trips).Op == mir.Const && p.Count != p.Trips: // Such a loop is hardly meant to fail a check on its way.
+		w.limiter.require(g.Relate(mir.UGe, p.Count, p.Trips))
+		p.Count = p.Trips
 	}
 }
 
@@ -68,7 +75,7 @@ func (w *flattener) body(stored uint32) {
 	var buffer [maxBlocks]mir.BlockID
 	order := buffer[:0]
 	for _, b := range flow.Loops()[loop].Nodes {
-		if w.lift(b) == b {
+		if w.lift(b) == b && !w.isBusy(b) {
 			order = append(order, b)
 		}
 	}
@@ -77,7 +84,7 @@ func (w *flattener) body(stored uint32) {
 		if w.g.Refused() {
 			return
 		}
-		w.path.reached[level], w.blocks[b].stored = expr.Always, stored
+		w.path.reached[level], w.blocks[b].stored, w.inHand = expr.Always, stored, b
 		if b != w.levels[level].header {
 			w.arrive(b)
 		}
@@ -134,6 +141,8 @@ func (w *flattener) leave(b mir.BlockID) {
 			w.exit(b, w.g.Not(w.taken(b, i)), w.fn.f.Blocks[e.To].End.Kind == mir.Raise)
 		case !w.fn.flow.InLoop(w.path.loop().Index, e.To):
 			w.innerExit(b, i)
+		case w.isBusy(e.To):
+			w.path.bailUnless(w.g.Not(w.taken(b, i)))
 		}
 	}
 }
@@ -224,7 +233,7 @@ func (w *flattener) instr(in *mir.Instr) expr.ID {
 	case mir.Convert:
 		return l.convert(in.Op, t, x[0])
 	case mir.Binary:
-		return g.Binary(in.Op, x[0], x[1])
+		return l.binary(in.Op, x[0], x[1])
 	}
 	return g.Make(in.Op, t, x[0])
 }

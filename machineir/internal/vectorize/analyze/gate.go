@@ -15,7 +15,7 @@ import (
 
 // A walk follows the paths of one iteration of the current loop until goal gives
 // a node for an edge. A path that passes the rank limit or goes round gives miss.
-// One that leaves the loop, or gives None, is of no account.
+// One that leaves the loop, enters a busy block or gives None, is of no account.
 type walk struct {
 	limit int32
 	miss  expr.ID
@@ -87,7 +87,7 @@ func (w *flattener) walkBlock(k *walk, b mir.BlockID) expr.ID {
 }
 
 func (w *flattener) walkEdge(k *walk, e *mir.Edge) expr.ID {
-	if n := k.goal(e); n != expr.None || !w.fn.flow.InLoop(w.path.loop().Index, e.To) {
+	if n := k.goal(e); n != expr.None || !w.fn.flow.InLoop(w.path.loop().Index, e.To) || w.isBusy(e.To) {
 		return n
 	}
 	if e.To == w.levels[w.path.level()].header || w.fn.flow.Rank(e.To) >= k.limit {

@@ -23,6 +23,8 @@ type limiter struct {
 	plan    *plan.Plan
 	path    *path
 	indices []index
+
+	aligns, couldAlign bool // whether counters are aligned to the step; whether that would change a node
 }
 
 // An index stands for all those that rise by one towards a length, by the greatest of their starts.
@@ -49,8 +51,16 @@ func (l *limiter) require(c expr.ID) {
 		here := l.path.here()
 		here.Tests = append(here.Tests, c)
 	default:
-		l.path.bailUnless(c)
+		l.path.bailUnless(l.cheaper(c))
 	}
+}
+
+// cheaper returns a condition that implies another, and that lanes can test in fewer steps.
+func (l *limiter) cheaper(c expr.ID) expr.ID {
+	if high := *l.g.At(l.g.ProductTest(c)); high.Varying && l.plan.Target >= plan.AVX2 {
+		_, c = l.g.SplitProduct(high.Args[0], high.Args[1], high.Op == mir.MulHighS)
+	}
+	return c
 }
 
 // boundsCounter reports whether a condition relates a counter to a uniform bound.

@@ -76,19 +76,22 @@ func (t *path) bailUnless(c expr.ID) {
 	fails := g.Or(t.here().Fails, g.And(t.mask(), g.Not(c)))
 	t.here().Fails, t.pendingExit = fails, t.pendingExit || n.Subject > expr.Floats
 	t.pass(fails)
-	if n.Indexed && n.Subject > expr.Floats && len(t.plan.Loads) > 0 {
+	if n.Indexed && n.Subject > expr.Floats && (len(t.plan.Loads) > 0 || t.plan.Sparse) {
 		g.Refuse(refusal.UnsafeLoad)
 	}
 }
 
 // speculate reports whether every lane may do a load here. It first ends the segment if it has exits that all must pass.
 func (t *path) speculate() bool {
-	if t.pendingExit {
+	if t.pendingExit && !t.plan.Sparse {
 		t.pendingExit, t.passedExit = false, true
 		t.cut(plan.FallsThrough, t.level(), t.here().Active)
 	}
 	// The conditions that keep an inner loop going do not count: they have held in some lane, and innerExit sees to the rest.
 	subject := t.g.At(t.reached[t.level()]).Subject
+	if t.pendingExit { // A filter goes on past its exits, so they are conditions like any other.
+		subject = max(subject, t.g.At(t.here().Fails).Subject)
+	}
 	for level := t.level(); level != 0; {
 		level = t.plan.Loops[level].Parent
 		subject = max(subject, t.g.At(t.g.VaryingPart(t.reached[level])).Subject)

@@ -35,12 +35,29 @@ func findReduction(l *limiter, r *plan.Param, next expr.ID) {
 		return
 	}
 	m := matcher{g: g, r: r, terms: make([]term, next+1)}
-	r.Term = m.term(next, false)
+	r.After, r.Term = next, m.term(next, false)
+	findBit(l.plan, r)
 	if r.Wrap != mir.Nop {
 		if expr.IsMinMax(r.Op) || m.unwrapped {
 			g.Refuse(refusal.Recurrence)
 		}
 		l.assumeWithin(g.At(r.Node).Args[0], r.Wrap)
+	}
+}
+
+// findBit notes a reduction that gathers a bit from each iteration, as word |= bit << i does.
+// The bits of a vector iteration are distinct, so they can be combined before they are applied.
+func findBit(p *plan.Plan, r *plan.Param) {
+	g, x := p.Graph, p.Graph.At(r.Term).Key
+	if x.Op != expr.Choice || r.Op != mir.Or && r.Op != mir.Xor && r.Op != mir.Add || r.Wrap != mir.Nop || p.Direction < 0 {
+		return
+	}
+	holds, power, zero := x.Args[0], x.Args[1], x.Args[2]
+	if g.Is(power, 0) {
+		holds, power, zero = g.Not(holds), zero, power
+	}
+	if at := g.At(g.At(power).Args[1]); g.IsPower(power) && g.Is(zero, 0) && at.Op == expr.Affine && at.Imm == 1 && at.Segment == 0 && g.At(holds).Varying {
+		r.Term, r.Bit, p.MaxStep = holds, at.Args[0], min(p.MaxStep, int64(x.Type.Bits()))
 	}
 }
 

@@ -44,11 +44,15 @@ func vector(p *plan.Plan, x *expr.Node) int {
 	switch {
 	case x.Op == expr.Ramp || x.Op == expr.Last:
 		return 1
-	case x.Op == expr.Carried || x.Op == mir.Bitcast || x.Segment == 0:
+	case x.Op == expr.Carried || x.Op == expr.Total || x.Op == mir.Bitcast || x.Segment == 0:
 		return 0
-	case x.Op == mir.Splat, x.Op == expr.Minimum, x.Op == expr.Maximum, x.Op == mir.Load && p.Loads[x.Imm].Padded(),
+	case x.Op == mir.Splat, x.Op == mir.Spread && p.Target < plan.AVX512, x.Op == expr.Minimum, x.Op == expr.Maximum, x.Op == mir.Load && p.Loads[x.Imm].Padded(),
 		(x.Op == mir.MulHighS || x.Op == mir.MulHighU) && x.Type == mir.I32:
 		return 4
+	case x.Op == expr.Prefixes:
+		return 9
+	case (x.Op == mir.MulHighS || x.Op == mir.MulHighU) && x.Type == mir.I64:
+		return 16
 	case x.Op == mir.PopCount, x.Op == mir.Mul && x.Type == mir.I8:
 		return 8
 	case x.Op == mir.FDiv || x.Op == mir.Sqrt:
@@ -72,10 +76,11 @@ type workload struct {
 	least    int  // the fewest lanes that a vector may have
 	carries  int  // the vectors that inner loops pass along
 	maskable bool // whether a partial iteration can run under a mask
+	gathers  bool // whether it turns masks into the bits of a word
 }
 
 func weigh(p *plan.Plan) workload {
-	w := workload{cost: len(p.Stores), widest: 1, maskable: p.Target == plan.AVX512 && len(p.Loops) == 1}
+	w := workload{cost: len(p.Stores), widest: 1, maskable: p.Target == plan.AVX512 && len(p.Loops) == 1 && !p.Scans()}
 	for n := range p.Graph.Len() {
 		if x := p.Graph.At(n); x.Packed && p.Live(n) {
 			w.widest, w.cost = max(w.widest, x.Type.Size()), w.cost+vector(p, x)
@@ -85,6 +90,7 @@ func weigh(p *plan.Plan) workload {
 		}
 	}
 	w.least = 16 / w.widest
+	w.gathers = p.Sparse || slices.ContainsFunc(p.Params, func(r plan.Param) bool { return r.Bit != expr.None })
 	for _, list := range [...][]plan.Access{p.Loads, p.Stores} {
 		for _, a := range list {
 			if a.Padded() { // without their padding, the records must fill whole 32-bit lanes
@@ -112,12 +118,15 @@ func Schedule(p *plan.Plan) (plan.Schedule, refusal.Reason) {
 			return plan.Schedule{}, refusal.TooShort
 		}
 	}
+	if p.Sparse {
+		return sparse(p, w, most)
+	}
 	main := widest(p, w, most)
 	// Vector code must save a fifth, as a margin for the guards and for the errors of these costs.
 	if w.cost == 0 && len(p.Params) == 1 || 5*w.cost > 4*p.ScalarCost*main.Lanes {
 		return plan.Schedule{}, refusal.Unprofitable
 	}
-	s := plan.Schedule{Main: main, Fewest: main.Step()}
+	s := plan.Schedule{Main: main, Fewest: main.Step(), Marginal: 3*w.cost > p.ScalarCost*main.Lanes}
 	switch rest := max(main.Step()/4, w.least); {
 	case known && count%int64(main.Step()) < minIterations:
 	case w.maskable && main.Step() > maskedTailAbove:
@@ -151,9 +160,15 @@ func widest(p *plan.Plan, w workload, most int64) plan.VectorLoop {
 // the share of the loop's own counter and branch. A search gets one, to stop early.
 func interleaving(p *plan.Plan, w workload) int {
 	switch nested := len(p.Loops) > 1; {
+	case p.Scans():
+		return 1
 	case nested && w.carries <= 2:
 		return 4
 	case nested && w.carries <= 5:
+		return 2
+	case w.gathers && w.cost <= 4:
+		return 4
+	case w.gathers && w.cost <= 16:
 		return 2
 	case nested || p.Searches():
 		return 1

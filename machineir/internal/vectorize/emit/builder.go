@@ -50,6 +50,13 @@ func (b *builder) times(x mir.Value, k int64) mir.Value {
 	return b.OpImm(mir.Mul, x, k)
 }
 
+func (b *builder) shifted(o mir.Op, x mir.Value, by int) mir.Value {
+	if by == 0 {
+		return x
+	}
+	return b.OpImm(o, x, int64(by))
+}
+
 // advanced returns start + stride*j, in the type of start.
 func (b *builder) advanced(start mir.Value, stride int64, j mir.Value) mir.Value {
 	if stride == 0 {

@@ -41,9 +41,12 @@ func Loop(e *ssa.Editor, p *plan.Plan, s plan.Schedule) (untidy bool) {
 		state = append(state, r.First)
 	}
 	w := writer{e: e, b: b, plan: p, v: v, skip: skip, done: b.blockFor(state)}
-	if s.Epilogue.Lanes == 0 {
+	switch {
+	case p.Sparse:
+		w.sparseLoop(s, n, state)
+	case s.Epilogue.Lanes == 0:
 		w.vectorLoop(s, s.Main, n, state, w.done)
-	} else {
+	default:
 		between := b.blockFor(state)
 		w.vectorLoop(s, s.Main, n, state, between)
 		w.vectorLoop(s, s.Epilogue, n, b.enter(between), w.done)

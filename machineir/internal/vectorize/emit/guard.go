@@ -78,14 +78,24 @@ func guards(v *values, s plan.Schedule, skip mir.BlockID) mir.Value {
 	}
 	count := v.value(p.Count, 0)
 	n := count
-	demand := func(cond mir.Cond, x, y mir.Value) { n = b.Select(cond, x, y, n, b.Const(mir.I64, 0)) }
+	demand := func(cond mir.Cond, x, y mir.Value) {
+		if _, fixed := b.F.Const(count); fixed { // It stays a constant, so the loop needs no poll.
+			b.test(cond, x, y, skip)
+		} else {
+			n = b.Select(cond, x, y, n, b.Const(mir.I64, 0))
+		}
+	}
+	for _, start := range p.Aligned {
+		low := b.OpImm(mir.And, v.value(start, 0), int64(s.Main.Step()-1))
+		demand(mir.Eq, low, b.Const(b.F.Type(low), 0))
+	}
 	for i, g := range p.Guards {
 		if i >= p.Relied && !g.Implied && fresh(i) {
 			demand(v.relation(g.Holds))
 		}
 	}
 	for i := range p.Overlaps {
-		if o := &p.Overlaps[i]; !p.Moves(&o.Other) {
+		if o := &p.Overlaps[i]; !p.Late(o) {
 			demandApart(v, o, count, s.Main.Step(), demand)
 		}
 	}

@@ -34,8 +34,8 @@ func (w *writer) vectorLoop(s plan.Schedule, loop plan.VectorLoop, n mir.Value, 
 
 	// What goes round is j, an accumulator for each reduction, and the ramps.
 	round := []mir.Value{state[0]}
-	for _, r := range p.Reductions {
-		round = append(round, firstAccumulator(v, r))
+	for i, r := range p.Reductions {
+		round = append(round, firstAccumulator(v, r, state[1+i]))
 	}
 	for x := range w.ramps {
 		round = append(round, l.firstRamp(p.Graph.At(x), state[0]))
@@ -73,7 +73,7 @@ func (w *writer) iterate(round []mir.Value, end mir.Value, tail int, after, fini
 	head, kept, step := b.blockFor(round), len(b.F.Blocks[finish].Params), int64(l.Step())
 	b.Jump(head, round...)
 	round = b.enter(head)
-	v.j, w.bail = round[0], 0
+	v.j, v.totals, w.bail = round[0], round[1:kept], 0
 	ramps := round[kept:]
 	for x := range w.ramps {
 		v.written[slotOf(x, 0)], ramps = ramps[0], ramps[1:]
@@ -181,7 +181,7 @@ func (w *writer) testCounter(c expr.ID) {
 	w.bailUnless(unwrapped, first, final)
 }
 
-// testOverlap bails out if a load whose address an inner loop moves meets a store of this vector iteration.
+// testOverlap bails out if an access meets a store of this vector iteration, where the address of either was not known before.
 func (w *writer) testOverlap(o *plan.Overlap) {
 	b, l := w.b, &w.v.layout
 	span := func(a *plan.Access) (base mir.Value, offset, length int64) {

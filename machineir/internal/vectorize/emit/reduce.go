@@ -14,10 +14,18 @@ func gathers(r *plan.Param) mir.Op {
 	return r.LaneOp
 }
 
-// firstAccumulator returns the vector that stands for no terms of a reduction.
-func firstAccumulator(v *values, r *plan.Param) mir.Value {
+// firstAccumulator returns the vector that stands for no terms of a reduction, whose value so far is before.
+// One that gathers bits stays a scalar.
+func firstAccumulator(v *values, r *plan.Param, before mir.Value) mir.Value {
 	t := v.layout.typeOf(v.plan.Graph.At(r.Packed).Type)
-	if r.Bytewise {
+	switch {
+	case r.Bit != expr.None:
+		return before
+	case r.Scans && t.Scalar() != v.b.F.Type(before):
+		return v.b.Convert(mir.Splat, t, v.b.Convert(mir.Narrow, mir.I32, before))
+	case r.Scans:
+		return v.b.Convert(mir.Splat, t, before)
+	case r.Bytewise:
 		t = t.As(mir.I64)
 	}
 	return v.b.Const(t, expr.Identity(r.LaneOp, t))
@@ -26,7 +34,16 @@ func firstAccumulator(v *values, r *plan.Param) mir.Value {
 // accumulate combines the terms of a vector iteration with those before.
 func accumulate(v *values, r *plan.Param, sofar mir.Value) mir.Value {
 	b, l := v.b, &v.layout
-	if !r.Bytewise {
+	switch {
+	case r.Bit != expr.None:
+		bits := v.bits(r.Packed)
+		if b.F.Type(sofar) == mir.I32 {
+			bits = b.Convert(mir.Narrow, mir.I32, bits)
+		}
+		return b.Op(r.Op, sofar, b.Op(mir.RotL, bits, b.advanced(v.value(r.Bit, 0), 1, v.j)))
+	case r.Scans:
+		return runningTotal(v, r, sofar)
+	case !r.Bytewise:
 		terms := v.merged(gathers(r), r.Packed)
 		if t := b.F.Type(terms); l.masked() {
 			terms = b.blend(l.used(t), terms, b.Const(t, expr.Identity(r.LaneOp, t)))
@@ -46,6 +63,14 @@ func accumulate(v *values, r *plan.Param, sofar mir.Value) mir.Value {
 func fold(v *values, r *plan.Param, lanes, before mir.Value, skip mir.BlockID) mir.Value {
 	b, g := v.b, v.plan.Graph
 	t, lane := b.F.Type(before), b.F.Type(lanes).Lane()
+	switch {
+	case r.Bit != expr.None:
+		return lanes
+	case r.Scans && r.Wrap != mir.Nop:
+		return b.Convert(r.Wrap, t, b.Convert(mir.First, lane.Scalar(), lanes))
+	case r.Scans:
+		return b.Convert(mir.First, t, lanes)
+	}
 	x := b.reduce(gathers(r), lanes, v.layout.Lanes*g.At(r.Packed).Type.Size())
 	switch {
 	case r.Flag != expr.None:

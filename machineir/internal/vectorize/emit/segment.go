@@ -22,7 +22,7 @@ func (w *writer) segment(index int32) {
 		w.testCounter(c)
 	}
 	for i := range p.Overlaps {
-		if o := &p.Overlaps[i]; p.Moves(&o.Other) && p.Graph.At(o.Other.Node).Segment == index {
+		if o := &p.Overlaps[i]; p.Late(o) && max(p.Graph.At(o.Other.Node).Segment, 1) == index {
 			w.testOverlap(o)
 		}
 	}

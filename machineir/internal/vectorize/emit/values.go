@@ -12,6 +12,7 @@ type values struct {
 	plan      *plan.Plan
 	layout    layout
 	j         mir.Value   // the first iteration of the vector iteration in hand
+	totals    []mir.Value // the accumulators of the reductions then
 	written   []mir.Value // by slot
 	addresses []address
 }
@@ -86,6 +87,11 @@ func (v *values) scalar(x *expr.Node) mir.Value {
 	switch {
 	case x.Op == expr.Outside:
 		return mir.Value(x.Imm)
+	case x.Op == expr.Current:
+		return b.advanced(b.Const(x.Type, 0), 1, v.j)
+	case x.Op == expr.Step:
+		b.untidy = true
+		return b.Const(x.Type, int64(v.layout.Step()))
 	case x.Op == mir.SlotAddr || x.Op == mir.DataAddr:
 		return b.Emit(mir.Instr{Op: x.Op, Type: x.Type, Imm: x.Imm})
 	case x.Op == expr.Choice:
@@ -122,6 +128,12 @@ func (v *values) vector(n expr.ID, part int) mir.Value {
 		return v.load(x, x.Op, t, part)
 	case x.Op == expr.Minimum || x.Op == expr.Maximum:
 		return b.apply(x.Op, arg(0), arg(1))
+	case x.Op == mir.Spread:
+		return b.Convert(x.Op, t, b.shifted(mir.ShrU, arg(0), part*l.Lanes))
+	case x.Op == expr.Prefixes:
+		return l.prefixes(mir.Op(x.Imm), arg(0))
+	case x.Op == expr.Total:
+		return v.totals[x.Imm]
 	case x.Op == mir.PopCount:
 		return b.popCount(arg(0))
 	case x.Op == mir.ByteSwap:
@@ -156,4 +168,18 @@ func (v *values) signs(mask expr.ID) mir.Value {
 		return v.b.OpImm(mir.And, signs, 1<<bytes-1)
 	}
 	return signs
+}
+
+// bits returns an I64 with a bit for each iteration in hand, which is set if its lane of a mask is.
+func (v *values) bits(mask expr.ID) (bits mir.Value) {
+	b, l := v.b, &v.layout
+	for part := range l.Parts {
+		signs := b.Convert(mir.Signs, mir.I64, l.inUse(v.value(mask, part)))
+		if part == 0 {
+			bits = signs
+		} else {
+			bits = b.Op(mir.Or, bits, b.shifted(mir.Shl, signs, part*l.Lanes))
+		}
+	}
+	return bits
 }

@@ -106,3 +106,12 @@ func (g *Graph) sum(o mir.Op, x, y ID) ID {
 	}
 	return g.join(t, a, j+k)
 }
+
+// Schedule returns Current or Step, as an integer of type t.
+func (g *Graph) Schedule(o mir.Op, t mir.Type) ID {
+	n := g.Intern(Key{Op: o, Type: t})
+	if n != None {
+		g.At(n).Segment, g.At(n).Bounded = 1, true
+	}
+	return n
+}

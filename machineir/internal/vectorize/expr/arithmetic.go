@@ -16,6 +16,8 @@ func (g *Graph) Convert(o mir.Op, t mir.Type, x ID) ID {
 	case from.Op == mir.Const:
 		folded, _ := mir.Fold(o, t, from.Type, from.Imm, from.Imm)
 		return g.Const(t, folded)
+	case from.Op == Choice && g.At(from.Args[1]).Op == mir.Const && g.At(from.Args[2]).Op == mir.Const:
+		return g.Choose(from.Args[0], g.Convert(o, t, from.Args[1]), g.Convert(o, t, from.Args[2]))
 	case o.IsExtension() && from.Type == t && from.Range.Within(facts.Extension(o)):
 		return x
 	case (o == mir.Narrow || o == mir.Address) && from.Op == Affine:
@@ -57,6 +59,9 @@ func (g *Graph) Binary(o mir.Op, x, y ID) ID {
 			return g.bit(t, g.And(c, d))
 		}
 		return g.bit(t, g.Or(c, d))
+	}
+	if c := g.truthOf(x); c != None && o == mir.Shl && g.At(y).Op == Affine {
+		return g.Choose(c, g.Make(o, t, g.Const(t, 1), y), g.Const(t, 0))
 	}
 	if n := g.affineBinary(o, x, y); n != None {
 		return n

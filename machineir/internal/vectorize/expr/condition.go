@@ -44,6 +44,9 @@ func (g *Graph) Relate(cond mir.Cond, x, y ID) ID {
 		if a.Op == Choice && g.At(a.Args[1]).Op == mir.Const && g.At(a.Args[2]).Op == mir.Const {
 			return g.Choose(a.Args[0], g.Relate(cond, a.Args[1], y), g.Relate(cond, a.Args[2], y))
 		}
+		if a.Op == Choice && cond <= mir.Ne && k == 0 && g.IsPower(a.Args[1]) && g.Is(a.Args[2], 0) {
+			return g.Choose(a.Args[0], truth(cond == mir.Ne), truth(cond == mir.Eq))
+		}
 	}
 	if !cond.IsFloat() && x == y {
 		return truth(cond.Holds(a.Type, 0, 0))
@@ -58,6 +61,21 @@ func (g *Graph) Relate(cond mir.Cond, x, y ID) ID {
 			width, _ := g.Ordering(cond, x, y)
 			c.Width = max(c.Width, uint8(width))
 		}
+	}
+	return n
+}
+
+// IsPower reports whether a node is a one that is shifted left.
+func (g *Graph) IsPower(n ID) bool { return g.At(n).Op == mir.Shl && g.Is(g.At(n).Args[0], 1) }
+
+// Bits returns the condition that each lane's bit of a uniform word is set.
+func (g *Graph) Bits(word ID) ID {
+	if g.At(word).Type == mir.I32 {
+		word = g.Convert(mir.Ext32U, mir.I64, word)
+	}
+	n := g.Make(Bits, mir.Void, word)
+	if x := g.At(n); n != None {
+		x.Varying, x.Subject, x.Width = true, Indices, 2 // Only AVX-512 could spread bits over bytes.
 	}
 	return n
 }

@@ -25,7 +25,7 @@ const (
 
 // Nodes have Machine IR's ops, and these. A condition has the type Void until it is packed into a mask.
 const (
-	Outside mir.Op = 0xf0 + iota // the value Imm, from before the loop
+	Outside mir.Op = 0xe0 + iota // the value Imm, from before the loop
 	Affine                       // start: start + Imm*j in iteration j
 	Carried                      // first: a parameter of the loop at Node.Level; the rest of Imm tells them apart
 	Last                         // x, or packed x, mask: x as it was when each lane last ran segment Imm
@@ -36,7 +36,12 @@ const (
 	Either                       // two conditions
 	Minimum                      // of two floats, as in Go: a NaN if either is, and -0 before +0
 	Maximum
-	Ramp // packed: Imm*j for each lane's iteration j
+	Current  // the first of the iterations that run together
+	Step     // how many run together
+	Bits     // word: a condition, which holds in iteration Current+k if bit k of the uniform word is set
+	Ramp     // packed: Imm*j for each lane's iteration j
+	Prefixes // packed x: each lane combined, by the op Imm, with those before it
+	Total    // packed: in every lane, what reduction Imm was before iteration Current
 )
 
 // maxNodes bounds the work spent on a loop. Choices can multiply, so the limit on instructions does not.

@@ -37,6 +37,13 @@ func (k *packer) product(a, b expr.ID, lane mir.Type) expr.ID {
 		o = mir.MulLowU
 	case lane == mir.I64 && r.Within(expr.LaneRange(4, true)) && k.plan.Target >= plan.AVX2:
 		o = mir.MulLowS
+	case lane == mir.I64 && k.plan.Target >= plan.AVX2 && k.g.At(b).Op != mir.Const:
+		for user := range k.g.Users(a) { // A test for overflow has most of the product.
+			if high := *k.g.At(user); (high.Op == mir.MulHighS || high.Op == mir.MulHighU) && high.Args[1] == b {
+				product, _ := k.g.SplitProduct(a, b, high.Op == mir.MulHighS)
+				return k.lanes(product, width)
+			}
+		}
 	}
 	return k.vector(o, lane, k.lanes(a, width), k.lanes(b, width))
 }

@@ -70,10 +70,8 @@ func (k *packer) op(n expr.ID, x *expr.Node, lane mir.Type) expr.ID {
 			}
 			return k.resize(k.vector(x.Op, expr.IntLane(holds), k.lanes(a, holds)), width, false)
 		}
-	case mir.MulHighS, mir.MulHighU:
-		if x.Type == mir.I32 {
-			return k.resize(k.vector(x.Op, x.Type, k.whole(a), k.whole(b)), width, false)
-		}
+	case mir.MulHighS, mir.MulHighU, mir.MulLowS, mir.MulLowU:
+		return k.resize(k.vector(x.Op, x.Type, k.whole(a), k.whole(b)), width, false)
 	case mir.Add, mir.Sub, mir.And, mir.AndNot, mir.Or, mir.Xor, mir.FDiv, mir.FMin, mir.FMax, expr.Minimum, expr.Maximum:
 		return k.vector(x.Op, lane, k.lanes(a, width), k.lanes(b, width))
 	}
@@ -93,9 +91,6 @@ func (k *packer) load(x *expr.Node, lane mir.Type) expr.ID {
 
 // carried packs a value that an inner loop passes to its next iteration, or leaves behind.
 func (k *packer) carried(x *expr.Node, lane mir.Type) expr.ID {
-	if x.Op == expr.Carried && x.Level() == 0 {
-		return k.g.Refuse(refusal.Recurrence)
-	}
 	key := expr.Key{Op: x.Op, Type: lane, Imm: x.Imm, Args: [3]expr.ID{k.lanes(x.Args[0], lane.Size())}}
 	if x.Op == expr.Last {
 		if s := &k.plan.Segments[x.Imm]; k.plan.Loops[s.Level].Diverges {
@@ -125,6 +120,8 @@ func (k *packer) condition(n expr.ID, x *expr.Node, width int) expr.ID {
 		return compare(g.At(a).Type.Size(), x.Cond)
 	case x.Op == expr.Compare:
 		return compare(g.Ordering(x.Cond, a, b))
+	case x.Op == expr.Bits && width >= int(x.Width):
+		return k.placed(expr.Key{Op: mir.Spread, Type: lane, Args: x.Args}, x.Segment)
 	case int(x.Width) != width:
 		return k.resize(k.lanes(n, int(x.Width)), width, true)
 	case x.Op == expr.Both:

@@ -37,8 +37,11 @@ func Plan(p *plan.Plan) refusal.Reason {
 			s.Mask = k.lanes(s.Mask, s.Lane())
 		}
 	}
+	p.Filter.Busy = k.maskIfVarying(p.Filter.Busy)
 	for _, r := range p.Reductions {
-		k.term(r)
+		if !p.Sparse && !r.Scans {
+			k.term(r)
+		}
 	}
 	for i := range p.Segments {
 		s := &p.Segments[i]
@@ -66,7 +69,7 @@ func countUses(p *plan.Plan) {
 		use(p, s.Node, s.Mask, s.Base)
 	}
 	for _, r := range p.Params {
-		use(p, r.Packed, r.Flag)
+		use(p, r.Packed, r.Flag, r.Bit)
 	}
 	for _, s := range p.Segments {
 		use(p, s.Fails, s.Stays)
@@ -83,7 +86,10 @@ func countUses(p *plan.Plan) {
 	for _, out := range p.LiveOut {
 		use(p, out.Node)
 	}
-	use(p, p.Latch)
+	for _, watch := range p.Filter.Watches {
+		use(p, p.Loads[watch.Load].Base)
+	}
+	use(p, p.Latch, p.Filter.Busy)
 }
 
 // use counts a use of each node, and on the first also those of its operands.
@@ -151,7 +157,7 @@ func (k *packer) term(r *plan.Param) {
 	g, term := k.g, *k.g.At(r.Term)
 	width, natural := term.Type.Size(), max(int(term.Width), expr.Fit(term.Range))
 	r.LaneOp = r.Op
-	if r.Flag != expr.None || term.Type.IsFloat() {
+	if r.Flag != expr.None || r.Bit != expr.None || term.Type.IsFloat() {
 		if term.Type == mir.Void {
 			width = int(term.Width)
 		}
@@ -186,7 +192,11 @@ func (k *packer) lanes(n expr.ID, width int) expr.ID {
 	if k.done[n][slot] == expr.None {
 		x, packed, user := *g.At(n), expr.None, g.Pos
 		g.Pos = x.Pos
+		if x.Params != 0 {
+			packed = k.running(n, width)
+		}
 		switch {
+		case packed != expr.None:
 		case x.Type == mir.Void:
 			packed = k.condition(n, &x, width)
 		case x.Type.IsFloat():

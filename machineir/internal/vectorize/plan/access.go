@@ -47,3 +47,6 @@ type Overlap struct {
 	End          int64
 	Ordered      bool // whether the others are loads that all come before the store
 }
+
+// Late reports whether a test for overlap must be made in each vector iteration.
+func (p *Plan) Late(o *Overlap) bool { return p.Moves(&o.Store) || p.Moves(&o.Other) }

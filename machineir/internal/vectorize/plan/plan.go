@@ -39,10 +39,11 @@ type Plan struct {
 	Direction     int64 // 1 if the first access goes up in memory, -1 if down, 0 if there are none
 	MaxStep       int64 // the most iterations that the dependences let run at once
 
-	Count  expr.ID // how many iterations are known to run to their end, if the guards hold
-	Guards []Guard
-	Hoists bool // whether the code before the vector loops loads or divides
-	Relied int  // how many of the guards must have held by then
+	Count   expr.ID // how many iterations are known to run to their end, if the guards hold
+	Guards  []Guard
+	Aligned []expr.ID // the starts of counters that must be multiples of the step
+	Hoists  bool      // whether the code before the vector loops loads or divides
+	Relied  int       // how many of the guards must have held by then
 
 	MayEnd   bool // whether the data decide when the loop ends, other than by a trap
 	Prologue bool // whether scalar iterations come first, so that the vector loops are entered from the latch
@@ -52,6 +53,10 @@ type Plan struct {
 	// the loop goes round, Trips is the count that it allows, and LiveOut is what they must then supply.
 	Latch, Trips expr.ID
 	LiveOut      []LiveOut
+
+	// A sparse plan has no stores, and its parameters that are no counters need be no reductions.
+	Sparse bool
+	Filter Filter
 
 	Uses []uint8 // by node, once packed: by live nodes and by the plan itself; 2 stands for more
 }
@@ -110,7 +115,7 @@ type LiveOut struct {
 // combines the terms alone, lane by lane.
 type Param struct {
 	First, Next mir.Value
-	Node        expr.ID
+	Node, After expr.ID // before an iteration and, of a reduction, after it
 	Counts      bool
 	Stride      int64
 
@@ -120,10 +125,13 @@ type Param struct {
 	// If Flag is not None, the parameter is set to it on some condition. The term is
 	// that condition or, if the flag is a counter, then 1 + j and otherwise 0.
 	Flag expr.ID
+	// If Bit is not None, the term is a condition, on which the parameter is combined with 1 << (Bit + j).
+	Bit expr.ID
 
 	Packed   expr.ID // the term in lanes
 	LaneOp   mir.Op  // the op on those lanes
 	Bytewise bool    // whether the term's bytes are summed into I64 lanes
+	Scans    bool    // whether the loop uses its running value, so that Packed is the Prefixes of the term
 }
 
 // Reductions yields the parameters that are no counters, each with its place among them.
@@ -148,7 +156,12 @@ func (p *Plan) Live(n expr.ID) bool {
 // BailsOut reports whether a vector iteration may be abandoned.
 func (p *Plan) BailsOut() bool {
 	return slices.ContainsFunc(p.Segments, func(s Segment) bool { return s.Fails != expr.Never || len(s.Tests) > 0 }) ||
-		slices.ContainsFunc(p.Overlaps, func(o Overlap) bool { return p.Moves(&o.Other) })
+		slices.ContainsFunc(p.Overlaps, func(o Overlap) bool { return p.Late(&o) })
+}
+
+// Scans reports whether a packed loop has a running total.
+func (p *Plan) Scans() bool {
+	return slices.ContainsFunc(p.Params, func(r Param) bool { return r.Scans })
 }
 
 // Searches reports whether all that a packed loop does is to look for an iteration that leaves it.

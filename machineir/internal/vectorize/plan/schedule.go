@@ -5,6 +5,9 @@ type Schedule struct {
 	Main     VectorLoop
 	Epilogue VectorLoop // it has no lanes if there is none
 	Fewest   int        // the fewest iterations for which vector code is entered
+	Marginal bool       // whether it keeps more than a third of the scalar instructions
+	// Allowance is how many of the iterations in a block of a sparse loop may be busy, on average, for it to pay.
+	Allowance int
 }
 
 // A VectorLoop takes, in each iteration, Parts vectors of Lanes lanes for each value.

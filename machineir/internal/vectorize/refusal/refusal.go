@@ -29,6 +29,7 @@ const (
 	LateExit         Reason = "it may leave after an inner loop whose length varies"
 	TooShort         Reason = "it has too few iterations"
 	LikelyShort      Reason = "it is a search inside another loop, and likely to be short"
+	NeverIdle        Reason = "every iteration has work to do"
 	Unprofitable     Reason = "vector code would be no faster"
 )
 

@@ -97,7 +97,7 @@ func BothArms(out, x []int32) {
 }
 
 func OneArm(out, x []int32) {
-	for i, v := range x { // a store to only some elements needs a mask that the target lacks | 16
+	for i, v := range x { // the filter of 16 | 16
 		if v > 5 {
 			out[i] = v
 		}

@@ -22,14 +22,6 @@ func Prefix(x []int32) {
 	}
 }
 
-func Running(out, x []int32) {
-	var sum int32
-	for i, v := range x { // an iteration needs a value from the one before
-		sum += v
-		out[i] = sum
-	}
-}
-
 func Histogram(counts []int32, data []byte) {
 	for _, b := range data { // it does not access consecutive elements
 		counts[b&15]++
