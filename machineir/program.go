@@ -27,6 +27,9 @@ type Program struct {
 	Positions core.Positions
 	Heap
 
+	// Arguments is for the optimizer, and is in neither the text nor the hash.
+	Arguments []Argument
+
 	// The rest is for the proof of safety, and is in neither the text nor the hash.
 	// It takes the types of all that Go and the code exchange from Entries and Source.
 	Entries   []Signature

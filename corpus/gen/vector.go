@@ -60,7 +60,8 @@ type loopWriter struct {
 	record  int          // the elements that one iteration takes from each slice
 	names   int
 	nesting int
-	wild    bool // whether to use operations that few targets have
+	running goType // of the idioms' running total
+	wild    bool   // whether to use operations that few targets have
 }
 
 func among[T any](w *loopWriter, choices ...T) T { return choices[w.IntN(len(choices))] }
@@ -89,15 +90,16 @@ func (w *loopWriter) function() string {
 		w.totals, w.combine = append(w.totals, total), append(w.combine, w.update(total.goType))
 		results, returned = append(results, total.goType.name), append(returned, numeric(total.goType, total.name))
 	}
-	exit := "return " + strings.Join(append(returned, "%s"), ", ")
-	w.line("package loop\n\nimport (\n\"encoding/binary\"\n\"math\"\n)\n\nvar _ binary.ByteOrder\n")
+	exit := "return " + strings.Join(append(returned, "%s", "word + uint64(kept) + uint64(running)"), ", ")
+	w.line("package loop\n\nimport (\n\"encoding/binary\"\n\"math\"\n\"math/bits\"\n)\n\nvar _ binary.ByteOrder\n\nconst _ = bits.UintSize\n")
 	w.line("func number32(x float32) float32 {\nif x != x {\nreturn 7\n}\nreturn x\n}\n")
 	w.line("func number64(x float64) float64 {\nif x != x {\nreturn 7\n}\nreturn x\n}\n")
-	w.line("func Loop(%s) (%s) {", strings.Join(params, ", "), strings.Join(append(results, "int"), ", "))
+	w.line("func Loop(%s) (%s) {", strings.Join(params, ", "), strings.Join(append(results, "int", "uint64"), ", "))
 	for _, total := range w.totals {
 		w.line("%s := %s", total.name, among(w, w.constant(total.goType), fmt.Sprintf("%v(s)", total.goType)))
 	}
-	w.line("i := 0")
+	w.running = among(w, goTypes[:8]...)
+	w.line("i, kept, word, running := 0, 0, uint64(k), %v(n)", w.running)
 	w.prologue()
 	repeats := w.oneIn(6)
 	if repeats {
@@ -157,6 +159,13 @@ func (w *loopWriter) loop(exit string) {
 		w.line("for i = 0; i < n; i++ {")
 	}
 	w.locals = w.locals[:0]
+	if w.oneIn(3) {
+		w.idiom(exit)
+		if !w.oneIn(4) {
+			w.line("}")
+			return
+		}
+	}
 	w.block(1+w.IntN(3), exit)
 	if len(w.totals) == 0 && !w.oneIn(4) {
 		w.store()

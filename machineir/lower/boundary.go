@@ -27,6 +27,9 @@ func (l *funcLowerer) entry(entries []int) {
 	}
 	if len(entries) == 1 && !isCalled(l.tables.src, entries[0]) {
 		l.body(entries[0], l.arguments(first))
+		if l.err == nil {
+			l.noteApart()
+		}
 		return
 	}
 	l.F.Name = "entry"

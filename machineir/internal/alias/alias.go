@@ -8,8 +8,8 @@ import (
 
 // A Place is the bytes that a load or a store touches.
 type Place struct {
-	Base   mir.Value // NoValue in the context
-	View   mir.View
+	Base mir.Value // NoValue in the context
+	Region
 	Offset int64
 	Size   uint8
 	Class  mir.Memory
@@ -32,7 +32,7 @@ func PlaceOf(e *ssa.Editor, in *mir.Instr) Place {
 	} else if in.Op.Info().Width != 0 {
 		size *= e.F.Type(in.Args[1]).Lanes()
 	}
-	p := Place{Base: in.Args[0], View: in.View, Offset: in.Imm, Size: uint8(size), Class: in.Memory}
+	p := Place{Base: in.Args[0], Region: RegionOf(e.Program, e.F, in), Offset: in.Imm, Size: uint8(size), Class: in.Memory}
 	array, index := e.Operands(p.Base, mir.PtrAdd)
 	if _, shift, ok := e.WithConst(index, mir.Shl); ok && uint64(shift) < 16 {
 		p.array, p.stride = array, 1<<shift
@@ -54,15 +54,35 @@ func (p *Place) MayOverlap(q *Place) bool {
 		apart := ((q.Offset-p.Offset)%stride + stride) % stride
 		return apart < int64(p.Size) || stride-apart < int64(q.Size)
 	}
-	return MayShare(p.View, q.View)
+	return p.MayShare(q.Region)
 }
 
 // inContext reports whether the place is in the context, which no pointer points into.
 func (p Place) inContext() bool { return p.Base == mir.NoValue }
 
-// MayShare reports whether two views may name the same memory, as those of two parameters may.
+// A Region is what is known of the memory that an access must lie in.
+type Region struct {
+	View        mir.View
+	self, apart uint16 // if it is that of a mir.Argument, its bit and those of the arguments that it is apart from
+}
+
+// RegionOf returns the region of an access.
+func RegionOf(p *mir.Program, f *mir.Func, in *mir.Instr) Region {
+	if len(p.Arguments) > 0 {
+		if i := p.ArgumentOf(f.Instr(f.Origin(in.Args[0]))); i >= 0 {
+			return Region{in.View, 1 << i, p.Arguments[i].Apart}
+		}
+	}
+	return Region{View: in.View}
+}
+
+// MayShare reports whether two regions may have the same memory, as those of two parameters may.
 // A parameter may also be a view of constant data, but nothing stores there.
-func MayShare(v, w mir.View) bool {
+func (r Region) MayShare(s Region) bool {
+	if r.apart&s.self != 0 {
+		return false
+	}
+	v, w := r.View, s.View
 	return v == w || v == mir.Carried || w == mir.Carried || v.Kind() == mir.ParamView && w.Kind() == mir.ParamView
 }
 

@@ -11,6 +11,7 @@ import (
 
 // accesses adds the loads and stores of an iteration to the plan.
 type accesses struct {
+	fn      *function
 	g       *expr.Graph
 	plan    *plan.Plan
 	path    *path
@@ -32,7 +33,7 @@ const maxOffset = 1 << 30
 func (m *accesses) describe(in *mir.Instr, size int, address expr.ID) plan.Access {
 	g, p := m.g, m.plan
 	start, stride, ok := g.Parts(g.BinaryImm(mir.Add, address, in.Imm))
-	a := plan.Access{Stride: stride, Size: int64(size), Memory: in.Memory, View: in.View, Shape: in.Shape, Pos: in.Pos, Mask: m.path.mask()}
+	a := plan.Access{Stride: stride, Size: int64(size), Memory: in.Memory, Region: m.fn.regionOf(in), Shape: in.Shape, Pos: in.Pos, Mask: m.path.mask()}
 	a.Base, a.Offset = g.Split(start)
 	if a.Offset < -maxOffset || a.Offset > maxOffset {
 		a.Base, a.Offset = start, 0
@@ -41,6 +42,8 @@ func (m *accesses) describe(in *mir.Instr, size int, address expr.ID) plan.Acces
 	case !ok && g.At(address).Params != 0:
 		g.Refuse(refusal.Recurrence)
 	case !ok || stride != 0 && expr.Abs(stride) != a.Size && !(isField(&a) && fitsLane(p.Target, stride)):
+		g.Refuse(refusal.Scattered)
+	case isField(&a) && m.limiter.aligns && p.Moves(&a): // The last record of a ring may be short.
 		g.Refuse(refusal.Scattered)
 	case p.Reversed(&a) && (p.Target == plan.SSE2 || isField(&a)):
 		g.Refuse(refusal.BothWays)

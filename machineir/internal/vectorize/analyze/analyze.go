@@ -41,7 +41,15 @@ type function struct {
 	flow    *graph.Graph[mir.BlockID]
 	loops   []ssa.Loop
 	target  plan.Target
-	effects func(*mir.Instr) alias.Effects
+	editor  *ssa.Editor // only to be read
+	callees []alias.Effects
+}
+
+func (fn *function) effects(in *mir.Instr) alias.Effects {
+	return alias.EffectsOf(fn.editor, fn.callees, in)
+}
+func (fn *function) regionOf(in *mir.Instr) alias.Region {
+	return alias.RegionOf(fn.editor.Program, fn.f, in)
 }
 
 // An Analyzer keeps its buffers from one loop to the next. The zero value is ready to be opened.
@@ -58,11 +66,12 @@ type Analyzer struct {
 
 // Open starts work on a function. Its graph and loops must stay as they are now while code is added to it.
 func (a *Analyzer) Open(e *ssa.Editor, loops []ssa.Loop, callees []alias.Effects) {
-	f, effects := e.F, func(in *mir.Instr) alias.Effects { return alias.EffectsOf(e, callees, in) }
-	a.fn, a.escapes = function{f, e.Flow(), loops, plan.Target(e.Features.VectorBytes), effects}, a.escapes[:0]
+	f := e.F
+	a.fn, a.escapes = function{f, e.Flow(), loops, plan.Target(e.Features.VectorBytes), e, callees}, a.escapes[:0]
 	a.path.g, a.path.plan = &a.graph, &a.plan
 	a.limiter.g, a.limiter.plan, a.limiter.path = &a.graph, &a.plan, &a.path
 	a.accesses.g, a.accesses.plan, a.accesses.path, a.accesses.limiter = &a.graph, &a.plan, &a.path, &a.limiter
+	a.accesses.fn = &a.fn
 	w := &a.flattener
 	*w = flattener{
 		fn: &a.fn, g: &a.graph, plan: &a.plan, path: &a.path, limiter: &a.limiter, accesses: &a.accesses, escapes: &a.escapes,

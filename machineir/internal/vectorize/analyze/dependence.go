@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
-	"github.com/residua/residua/machineir/internal/alias"
 	"github.com/residua/residua/machineir/internal/vectorize/expr"
 	"github.com/residua/residua/machineir/internal/vectorize/plan"
 	"github.com/residua/residua/machineir/internal/vectorize/refusal"
@@ -57,7 +56,7 @@ func separateAccesses(f *mir.Func, p *plan.Plan) {
 
 // separate sees to it that a store does not disturb another access. ordered is whether that is a load which comes first.
 func separate(p *plan.Plan, store, other *plan.Access, ordered bool) {
-	if !alias.MayShare(store.View, other.View) {
+	if !store.MayShare(other.Region) {
 		return
 	}
 	if store.Base == other.Base && store.Stride == other.Stride {

@@ -22,12 +22,15 @@ func (w *flattener) canFinish(stays expr.ID) bool {
 		return false
 	}
 	for out := range w.liveOut {
-		start, _, ok := g.Parts(out.Node)
-		if w.plan.Sparse { // Its node only says what it is in idle iterations.
-			_, steady := w.plan.Source.Stride(out.Value)
-			ok = ok && steady && w.plan.Source.Always(w.fn.f.Instrs[out.Value].Block)
+		if out.Reduction >= 0 {
+			continue
 		}
-		if out.Reduction < 0 && (!ok || g.At(start).Segment != 0) {
+		// In a sparse plan a node only says what a value is in idle iterations, if it has one.
+		_, steady := w.plan.Source.Stride(out.Value)
+		if w.plan.Sparse && !(steady && w.plan.Source.Always(w.fn.f.Instrs[out.Value].Block)) {
+			return false
+		}
+		if start, _, ok := g.Parts(out.Node); !ok || g.At(start).Segment != 0 {
 			return false
 		}
 	}

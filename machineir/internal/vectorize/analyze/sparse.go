@@ -42,6 +42,7 @@ func (a *Analyzer) Sparse(l *ssa.Loop) (*plan.Plan, refusal.Reason) {
 		}
 	}
 	if !g.Refused() {
+		a.accesses.joinFields()
 		w.findFilter()
 		w.findWatches()
 	}
@@ -161,7 +162,7 @@ func (w *flattener) watch(x mir.Value, store *mir.Instr) {
 	p := w.plan
 	for i := range p.Loads {
 		switch load := &p.Loads[i]; {
-		case load.Memory != store.Memory && load.Memory <= mir.Constant || !alias.MayShare(load.View, store.View):
+		case load.Memory != store.Memory && load.Memory <= mir.Constant || !load.MayShare(w.fn.regionOf(store)):
 		case p.Moves(load):
 			w.g.Refuse(refusal.Dependence)
 		default:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/residua/residua/core"
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/alias"
 	"github.com/residua/residua/machineir/internal/vectorize/expr"
 )
 
@@ -15,7 +16,7 @@ type Access struct {
 	Stride int64
 	Size   int64
 	Memory mir.Memory
-	View   mir.View
+	alias.Region
 	Shape  mir.ShapeID // of a pointer that is loaded
 	Pos    core.Pos
 	Stored uint32  // a bit for each store: of a load, those that may have come before it; of a store, those that it stands for
