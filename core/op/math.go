@@ -46,7 +46,7 @@ var maths = [...]struct {
 	{name: "Y1", unary: math.Y1},
 	{name: "Atan2", binary: math.Atan2},
 	{name: "Hypot", binary: math.Hypot},
-	{name: "Mod", binary: math.Mod},
+	{name: "Mod", binary: mod},
 	{name: "Nextafter", binary: math.Nextafter},
 	{name: "Pow", binary: math.Pow},
 	{name: "Remainder", binary: math.Remainder},

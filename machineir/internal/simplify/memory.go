@@ -113,7 +113,7 @@ func (s *Simplifier) otherEffect(v mir.Value) bool {
 // dropClear removes a MemZero of a slot that a copy is about to overwrite, as when a local array is declared with its value.
 func (s *Simplifier) dropClear(move *mir.Instr) {
 	const maxDistance = 8
-	if move.View.Kind() != mir.SlotView || alias.MayShare(move.View, s.f.ViewOf(move.Args[1])) {
+	if from := s.f.ViewOf(move.Args[1]); move.View.Kind() != mir.SlotView || from == move.View || from == mir.Carried {
 		return
 	}
 	for _, v := range slices.Backward(s.code[max(0, len(s.code)-maxDistance):]) {
