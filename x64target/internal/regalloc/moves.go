@@ -36,7 +36,13 @@ type cell struct {
 	writer  int32 // 1 + the index of the move
 }
 
+// A mover gathers one parallel move after another, and emits each.
 type mover struct {
+	*function
+	*cursor
+	regs   *registerFile
+	spills *spiller
+
 	moves    []move
 	cells    [asm.NumRegs]cell
 	width    [asm.NumRegs]uint8 // of what each register holds
@@ -44,199 +50,199 @@ type mover struct {
 	finished asm.Set            // registers that hold their final value
 }
 
-func (a *Allocator) cellOf(p place) *cell {
+func (mv *mover) cellOf(p place) *cell {
 	if p < asm.NumRegs {
-		return &a.cells[p]
+		return &mv.cells[p]
 	}
-	return &a.values[p.owner()].cell
+	return &mv.values[p.owner()].cell
 }
 
 // connect emits the moves of a block's edges.
-func (a *Allocator) connect(b blockID) {
-	a.current, a.site, a.flagsLive = b, 0, false
-	a.code.Blocks[b].Edge = int32(len(a.code.Edges))
-	edges, stamp := a.edges(b), a.newStamp()
+func (mv *mover) connect(b blockID) {
+	mv.current, mv.site, mv.flagsLive = b, 0, false
+	mv.code.Blocks[b].Edge = int32(len(mv.code.Edges))
+	edges, stamp := mv.edges(b), mv.newStamp()
 	for i := range edges {
 		e := &edges[i]
-		to, from := &a.blocks[e.To], int32(len(a.code.Insts))
+		to, from := &mv.blocks[e.To], int32(len(mv.code.Insts))
 		if to.mark != stamp {
 			to.mark, to.edge = stamp, int32(i)
 		} else if len(edges) > 2 && slices.Equal(e.Args, edges[to.edge].Args) {
-			a.code.Edges = append(a.code.Edges, Edge{Same: to.edge})
+			mv.code.Edges = append(mv.code.Edges, Edge{Same: to.edge})
 			continue
 		}
 		needs := to.occupied
-		if inherited := to.from == b && len(e.Args) == 0 && !a.layout.IsHeader(e.To); !inherited {
-			a.resume(b)
-			needs = a.moveAlong(e)
+		if inherited := to.from == b && len(e.Args) == 0 && !mv.layout.IsHeader(e.To); !inherited {
+			mv.regs.resume(b)
+			needs = mv.moveAlong(e)
 		}
-		a.code.Edges = append(a.code.Edges, Edge{lir.Span{From: from, To: int32(len(a.code.Insts))}, int32(i), needs})
+		mv.code.Edges = append(mv.code.Edges, Edge{lir.Span{From: from, To: int32(len(mv.code.Insts))}, int32(i), needs})
 	}
 }
 
 // moveAlong emits the moves of an edge, and returns the registers that it needs.
-func (a *Allocator) moveAlong(e *machineir.Edge) asm.Set {
-	for _, h := range a.held(a.blocks[e.To].entry) {
+func (mv *mover) moveAlong(e *machineir.Edge) asm.Set {
+	for _, h := range mv.held(mv.blocks[e.To].entry) {
 		v, to := h.v, place(h.reg)
 		if h.param != 0 {
 			v = e.Args[h.param-1]
 		}
 		if h.reg == asm.None {
-			to = inSpillArea(a.placeOwner(h.v))
+			to = inSpillArea(mv.placeOwner(h.v))
 		}
-		a.addMove(to, v)
+		mv.addMove(to, v)
 	}
-	needs := a.read | a.finished
-	a.resolve()
+	needs := mv.read | mv.finished
+	mv.resolve()
 	return needs
 }
 
 // addMove adds the move of v, from wherever it is, to the parallel move.
-func (a *Allocator) addMove(to place, v vreg) {
-	val := &a.values[v]
+func (mv *mover) addMove(to place, v vreg) {
+	val := &mv.values[v]
 	from := place(val.reg)
-	if own := inSpillArea(a.placeOwner(v)); val.reg == asm.None && val.Remat == 0 {
+	if own := inSpillArea(mv.placeOwner(v)); val.reg == asm.None && val.Remat == 0 {
 		from = own
 	} else if val.owner != 0 && own == to {
 		return
 	}
-	a.width[val.reg] = val.Size
+	mv.width[val.reg] = val.Size
 	if from == to {
-		a.finished |= val.reg.Set()
+		mv.finished |= val.reg.Set()
 		return
 	}
-	a.moves = append(a.moves, move{to: to, from: from, v: v})
-	a.cellOf(to).writer = int32(len(a.moves))
-	a.cellOf(from).readers++
-	a.read |= val.reg.Set()
+	mv.moves = append(mv.moves, move{to: to, from: from, v: v})
+	mv.cellOf(to).writer = int32(len(mv.moves))
+	mv.cellOf(from).readers++
+	mv.read |= val.reg.Set()
 }
 
 // resolve emits the parallel move. Registers that it does not write may be overwritten.
-func (a *Allocator) resolve() {
+func (mv *mover) resolve() {
 	// Stores go first, and then copies within memory, which can pass through the registers that the stores free.
 	for _, fromRegister := range [...]bool{true, false} {
-		for i, m := range a.moves {
+		for i, m := range mv.moves {
 			if !m.to.isRegister() && m.from.isRegister() == fromRegister {
-				a.make(i)
+				mv.make(i)
 			}
 		}
 	}
-	for i := range a.moves {
-		a.drain(i)
+	for i := range mv.moves {
+		mv.drain(i)
 	}
-	for i := range a.moves {
-		if !a.moves[i].done {
-			a.breakCycle(i)
+	for i := range mv.moves {
+		if !mv.moves[i].done {
+			mv.breakCycle(i)
 		}
 	}
-	for _, m := range a.moves {
-		*a.cellOf(m.to), *a.cellOf(m.from) = cell{}, cell{}
+	for _, m := range mv.moves {
+		*mv.cellOf(m.to), *mv.cellOf(m.from) = cell{}, cell{}
 	}
-	a.moves = a.moves[:0]
-	a.read, a.finished = 0, 0
+	mv.moves = mv.moves[:0]
+	mv.read, mv.finished = 0, 0
 }
 
 // drain makes move i if it can, and then each move that the last one frees.
-func (a *Allocator) drain(i int) {
-	for i >= 0 && a.make(i) {
-		i = int(a.cellOf(a.moves[i].from).writer) - 1
+func (mv *mover) drain(i int) {
+	for i >= 0 && mv.make(i) {
+		i = int(mv.cellOf(mv.moves[i].from).writer) - 1
 	}
 }
 
 // make emits move i, unless it is done or has to wait.
-func (a *Allocator) make(i int) bool {
-	m := &a.moves[i]
-	if m.done || a.cellOf(m.to).readers != 0 {
+func (mv *mover) make(i int) bool {
+	m := &mv.moves[i]
+	if m.done || mv.cellOf(m.to).readers != 0 {
 		return false
 	}
-	a.transfer(m.to, m.from, m.v)
+	mv.transfer(m.to, m.from, m.v)
 	m.done = true
 	if m.to.isRegister() {
-		a.finished |= asm.Reg(m.to).Set()
+		mv.finished |= asm.Reg(m.to).Set()
 	}
-	a.unread(m.from)
+	mv.unread(m.from)
 	return true
 }
 
-func (a *Allocator) unread(p place) {
-	c := a.cellOf(p)
+func (mv *mover) unread(p place) {
+	c := mv.cellOf(p)
 	c.readers--
 	if c.readers == 0 && p.isRegister() {
-		a.read &^= asm.Reg(p).Set()
+		mv.read &^= asm.Reg(p).Set()
 	}
 }
 
-func (a *Allocator) sourceWriter(m *move) *move { return &a.moves[a.cellOf(m.from).writer-1] }
+func (mv *mover) sourceWriter(m *move) *move { return &mv.moves[mv.cellOf(m.from).writer-1] }
 
-func (a *Allocator) breakCycle(i int) {
-	first := &a.moves[i]
-	class := a.values[first.v].Class
+func (mv *mover) breakCycle(i int) {
+	first := &mv.moves[i]
+	class := mv.values[first.v].Class
 	last, exchange := first, class == asm.General && first.to.isRegister()
 	for last.from != first.to {
-		last = a.sourceWriter(last)
+		last = mv.sourceWriter(last)
 		exchange = exchange && last.to.isRegister()
 	}
 	if exchange {
-		for m := first; !m.done; m = a.sourceWriter(m) {
+		for m := first; !m.done; m = mv.sourceWriter(m) {
 			if m != last {
 				in := asm.Inst{Op: asm.Xchg, Size: 8}
 				in.In[asm.A], in.In[asm.B] = asm.Reg(m.to), asm.Reg(m.from)
-				a.emit(in)
+				mv.emit(in)
 			}
-			m.done, a.width[m.to] = true, a.values[m.v].Size
-			a.finished |= asm.Reg(m.to).Set()
+			m.done, mv.width[m.to] = true, mv.values[m.v].Size
+			mv.finished |= asm.Reg(m.to).Set()
 		}
 		return
 	}
 	var temporary place
-	if spare := a.spare(class); spare != 0 {
+	if spare := mv.spare(class); spare != 0 {
 		temporary = place(spare.First())
-		a.read |= spare.First().Set()
+		mv.read |= spare.First().Set()
 	} else {
-		temporary = inSpillArea(a.temporary(class, a.values[last.v].Size))
+		temporary = inSpillArea(mv.spills.temporary(class, mv.values[last.v].Size))
 	}
-	a.transfer(temporary, last.from, last.v)
-	a.unread(last.from)
+	mv.transfer(temporary, last.from, last.v)
+	mv.unread(last.from)
 	last.from = temporary
-	a.cellOf(temporary).readers++
-	a.drain(i)
+	mv.cellOf(temporary).readers++
+	mv.drain(i)
 }
 
-func (a *Allocator) spare(c asm.Class) asm.Set { return a.allocatable[c] &^ a.read &^ a.finished }
+func (mv *mover) spare(c asm.Class) asm.Set { return mv.regs.allocatable[c] &^ mv.read &^ mv.finished }
 
 // transfer emits one move of the value v.
-func (a *Allocator) transfer(to, from place, v vreg) {
-	size := a.values[v].Size
+func (mv *mover) transfer(to, from place, v vreg) {
+	size := mv.values[v].Size
 	switch r := asm.Reg(to); {
 	case to.isRegister() && from.isRegister():
-		a.emit(asm.Move(r, asm.Reg(from), size))
+		mv.emit(asm.Move(r, asm.Reg(from), size))
 	case to.isRegister() && from == 0:
-		a.rematerialize(r, v)
+		mv.regs.rematerialize(r, v)
 	case to.isRegister():
-		a.reload(r, from.owner())
+		mv.spills.reload(r, from.owner())
 	case from.isRegister():
-		a.emit(a.store(to.owner(), asm.Reg(from)))
+		mv.emit(mv.spills.store(to.owner(), asm.Reg(from)))
 	default:
-		a.transferInMemory(to, from, v)
+		mv.transferInMemory(to, from, v)
 	}
 	if to.isRegister() {
-		a.width[to] = size
+		mv.width[to] = size
 	}
 }
 
 // transferInMemory passes a value through a spare register, or else through one whose own value it saves.
-func (a *Allocator) transferInMemory(to, from place, v vreg) {
-	class := a.values[v].Class
-	spare := a.spare(class)
+func (mv *mover) transferInMemory(to, from place, v vreg) {
+	class := mv.values[v].Class
+	spare := mv.spare(class)
 	r, saved := spare.First(), vreg(0)
 	if spare == 0 {
-		r = a.allocatable[class].First()
-		saved = a.temporary(class, a.width[r])
-		a.transfer(inSpillArea(saved), place(r), saved)
+		r = mv.regs.allocatable[class].First()
+		saved = mv.spills.temporary(class, mv.width[r])
+		mv.transfer(inSpillArea(saved), place(r), saved)
 	}
-	a.transfer(place(r), from, v)
-	a.transfer(to, place(r), v)
+	mv.transfer(place(r), from, v)
+	mv.transfer(to, place(r), v)
 	if saved != 0 {
-		a.transfer(place(r), inSpillArea(saved), saved)
+		mv.transfer(place(r), inSpillArea(saved), saved)
 	}
 }

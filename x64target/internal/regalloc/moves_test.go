@@ -15,8 +15,9 @@ func TestAllSmallParallelMoves(t *testing.T) {
 	const places, choices = 6, 8 // a place's source is a place, the constant, or nothing
 	for class, first := range []asm.Reg{asm.RAX, asm.X0} {
 		for _, registers := range []asm.Set{0b111, 0b1111} {
-			a := &Allocator{f: &lir.Func{Remats: []asm.Inst{{}, {Op: asm.MovSigned}}}, layout: new(layout.Layout)}
-			a.allocatable[class] = registers << first
+			a := new(Allocator)
+			a.reset(&lir.Func{Remats: []asm.Inst{{}, {Op: asm.MovSigned}}}, new(layout.Layout))
+			a.regs.allocatable[class] = registers << first
 			for code := range 1 << (3 * places) {
 				var sources [places]vreg
 				for i := range sources {
@@ -33,14 +34,14 @@ func TestAllSmallParallelMoves(t *testing.T) {
 // checkMove runs the code of one parallel move. Values 1 to 3 start in registers, 4 to 6 are spilled, and 7 is a constant.
 func checkMove(a *Allocator, first asm.Reg, sources [6]vreg) error {
 	const constant = 7
-	a.values, a.code.Insts, a.spilled = a.values[:0], a.code.Insts[:0], a.spilled[:0]
+	a.values, a.code.Insts, a.spills.spilled = a.values[:0], a.code.Insts[:0], a.spills.spilled[:0]
 	var holds [asm.NumRegs + 32]vreg
 	var at [constant + 1]place
 	for v := range vreg(constant + 1) {
-		a.temporary(first.Class(), 8)
+		a.spills.temporary(first.Class(), 8)
 		at[v] = inSpillArea(v)
 		if 1 <= v && v <= 3 {
-			a.assign(v, first+asm.Reg(v-1))
+			a.regs.assign(v, first+asm.Reg(v-1))
 			at[v] = place(a.values[v].reg)
 		}
 		holds[at[v]] = v
@@ -48,10 +49,10 @@ func checkMove(a *Allocator, first asm.Reg, sources [6]vreg) error {
 	a.values[constant].Remat = 1
 	for i, v := range sources {
 		if v != 0 {
-			a.addMove(at[i+1], v)
+			a.mover.addMove(at[i+1], v)
 		}
 	}
-	a.resolve()
+	a.mover.resolve()
 	for _, in := range a.code.Insts {
 		from := place(in.In[asm.B])
 		if in.In[asm.B] == asm.Memory {
@@ -67,7 +68,7 @@ func checkMove(a *Allocator, first asm.Reg, sources [6]vreg) error {
 		default:
 			holds[in.Dst] = holds[from]
 		}
-		if in.Dst != asm.None && !a.allocatable[first.Class()].Has(in.Dst) {
+		if in.Dst != asm.None && !a.regs.allocatable[first.Class()].Has(in.Dst) {
 			return fmt.Errorf("register %d is not the allocator's", in.Dst)
 		}
 	}

@@ -18,76 +18,62 @@ const (
 	maxChain = 8
 )
 
-// registers is the state of the register file at the current position.
-type registers struct {
+// A registerFile is the state of the registers at the current position.
+type registerFile struct {
+	*function
+	*cursor
+	spills *spiller
+
 	allocatable [asm.NumClasses]asm.Set
 	holder      [asm.NumRegs]vreg
 	used        asm.Set
 	locked      asm.Set // the current instruction reads these
 	reserved    asm.Set // the current loop's header wants these back
+	resumed     blockID // the block at whose end the registers are, between blocks
 }
 
-func (a *Allocator) resetRegisters() {
-	a.registers = registers{allocatable: [asm.NumClasses]asm.Set{generalRegs, vectorRegs}}
-	if a.Polls {
-		a.allocatable[asm.General] &^= asm.PollCounter.Set()
-	}
-}
-
-func (a *Allocator) assign(v vreg, r asm.Reg) {
-	a.values[v].reg, a.holder[r%asm.NumRegs] = r, v
-	a.used |= r.Set()
+func (rf *registerFile) assign(v vreg, r asm.Reg) {
+	rf.values[v].reg, rf.holder[r%asm.NumRegs] = r, v
+	rf.used |= r.Set()
 }
 
 // release takes away v's register, if it has one.
-func (a *Allocator) release(v vreg) {
-	val := &a.values[v]
-	a.used &^= val.reg.Set()
+func (rf *registerFile) release(v vreg) {
+	val := &rf.values[v]
+	rf.used &^= val.reg.Set()
 	val.reg = asm.None
 }
 
-func (a *Allocator) releaseAll() {
-	for rest := a.used; rest != 0; rest &= rest - 1 {
-		a.values[a.holder[rest.First()]].reg = asm.None
+func (rf *registerFile) releaseAll() {
+	for rest := rf.used; rest != 0; rest &= rest - 1 {
+		rf.values[rf.holder[rest.First()]].reg = asm.None
 	}
-	a.used = 0
+	rf.used = 0
 }
 
 // define notes that v has just been computed in r, which what it flows into then prefers too.
-func (a *Allocator) define(v vreg, r asm.Reg) {
-	a.assign(v, r)
-	val := &a.values[v]
-	val.hint, val.defReg, val.defAt = r, r, int32(len(a.code.Insts))
-	if a.preferred(val.flows) != asm.None {
+func (rf *registerFile) define(v vreg, r asm.Reg) {
+	rf.assign(v, r)
+	val := &rf.values[v]
+	val.hint, val.defReg, val.defAt = r, r, int32(len(rf.code.Insts))
+	if rf.preferred(val.flows) != asm.None {
 		return
 	}
 	for i := 0; i < maxChain && val.flows != 0; i++ {
-		val = &a.values[val.flows]
+		val = &rf.values[val.flows]
 		val.hint = r
 	}
 }
 
-// preferred returns the register that v would best be in, or None.
-func (a *Allocator) preferred(v vreg) asm.Reg {
-	for i := 0; i < maxChain && v != 0; i++ {
-		val := &a.values[v]
-		if val.hint != asm.None {
-			return val.hint
-		}
-		v = val.flows
-	}
-	return asm.None
-}
-
-func (a *Allocator) free(c asm.Class) asm.Set { return a.allocatable[c] &^ a.used }
+func (rf *registerFile) free(c asm.Class) asm.Set { return rf.allocatable[c] &^ rf.used }
 
 // choose returns the best register for v of a set that is not empty.
-func (a *Allocator) choose(v vreg, among asm.Set) asm.Reg {
-	if r := a.preferred(v); among.Has(r) {
+func (rf *registerFile) choose(v vreg, among asm.Set) asm.Reg {
+	if r := rf.preferred(v); among.Has(r) {
 		return r
 	}
-	among = without(among, a.reserved)
-	if val := &a.values[v]; val.global || val.flows != 0 || val.kept > a.position {
+	among = without(among, rf.reserved)
+	if val := &rf.values[v]; val.global || val.flows != 0 || val.kept > rf.position {
 		among = without(among, contended)
 	}
 	return without(among, awkward).First()
@@ -102,36 +88,36 @@ func without(s, some asm.Set) asm.Set {
 }
 
 // take returns a register for v that is not one of avoid, emptying one if none is free.
-func (a *Allocator) take(v vreg, avoid asm.Set) asm.Reg {
-	class := a.values[v].Class
-	if free := a.free(class) &^ avoid; free != 0 {
-		return a.choose(v, free)
+func (rf *registerFile) take(v vreg, avoid asm.Set) asm.Reg {
+	class := rf.values[v].Class
+	if free := rf.free(class) &^ avoid; free != 0 {
+		return rf.choose(v, free)
 	}
 	victim, furthest := vreg(0), int64(-1)
-	for rest := a.allocatable[class] &^ avoid; rest != 0; rest &= rest - 1 {
-		if d := a.distance(a.holder[rest.First()]); d > furthest {
-			victim, furthest = a.holder[rest.First()], d
+	for rest := rf.allocatable[class] &^ avoid; rest != 0; rest &= rest - 1 {
+		if d := rf.distance(rf.holder[rest.First()]); d > furthest {
+			victim, furthest = rf.holder[rest.First()], d
 		}
 	}
-	r := a.values[victim].reg
-	a.release(victim)
+	r := rf.values[victim].reg
+	rf.release(victim)
 	return r
 }
 
 // distance estimates how long v can do without a register, stretched for a value that is cheap to bring back.
-func (a *Allocator) distance(v vreg) int64 {
+func (rf *registerFile) distance(v vreg) int64 {
 	const afterLoop = 1 << 34
-	val := &a.values[v]
-	d := int64(val.next - a.position)
+	val := &rf.values[v]
+	d := int64(val.next - rf.position)
 	stored := val.reloads > 0
-	if at := a.layout.Blocks[a.current].Loop; at != graph.None && a.position < a.loops[at].end {
-		loop := &a.loops[at]
-		invariant := a.startOf(val.block) < loop.start
+	if at := rf.layout.Blocks[rf.current].Loop; at != graph.None && rf.position < rf.loops[at].end {
+		loop := &rf.loops[at]
+		invariant := rf.startOf(val.block) < loop.start
 		stored = stored || invariant
 		switch {
 		case val.next < loop.end:
 		case val.kept >= loop.end && val.previous >= loop.start:
-			d = int64(loop.end - a.position + val.previous - loop.start)
+			d = int64(loop.end - rf.position + val.previous - loop.start)
 		default:
 			d += afterLoop
 		}
@@ -146,55 +132,67 @@ func (a *Allocator) distance(v vreg) int64 {
 }
 
 // load makes sure that v is in a register, which it locks and returns.
-func (a *Allocator) load(v vreg) asm.Reg {
-	val := &a.values[v]
+func (rf *registerFile) load(v vreg) asm.Reg {
+	val := &rf.values[v]
 	if val.reg == asm.None {
-		r := a.take(v, a.locked)
-		a.copyTo(r, v)
-		a.assign(v, r)
+		r := rf.take(v, rf.locked)
+		rf.copyTo(r, v)
+		rf.assign(v, r)
 	}
-	a.locked |= val.reg.Set()
+	rf.locked |= val.reg.Set()
 	return val.reg
 }
 
 // copyTo emits the code that puts v in r.
-func (a *Allocator) copyTo(r asm.Reg, v vreg) {
-	switch val := &a.values[v]; {
+func (rf *registerFile) copyTo(r asm.Reg, v vreg) {
+	switch val := &rf.values[v]; {
 	case val.reg == r:
 	case val.reg != asm.None:
-		a.emit(asm.Move(r, val.reg, val.Size))
+		rf.emit(asm.Move(r, val.reg, val.Size))
 	case val.Remat != 0:
-		a.rematerialize(r, v)
+		rf.rematerialize(r, v)
 	default:
-		a.reload(r, v)
+		rf.spills.reload(r, v)
 	}
 }
 
-func (a *Allocator) rematerialize(r asm.Reg, v vreg) {
-	in := a.f.Remats[a.values[v].Remat]
-	if in.Op == asm.MovImm && in.Imm == 0 && !a.flagsLive {
+func (rf *registerFile) rematerialize(r asm.Reg, v vreg) {
+	in := rf.f.Remats[rf.values[v].Remat]
+	if in.Op == asm.MovImm && in.Imm == 0 && !rf.flagsLive {
 		in.Op = asm.Zero
 	}
 	in.Dst = r
-	a.emit(in)
+	rf.emit(in)
 }
 
 // vacate empties r, keeping its value in another register unless that is the best one to lose.
-func (a *Allocator) vacate(r asm.Reg) {
-	if !a.used.Has(r) {
+func (rf *registerFile) vacate(r asm.Reg) {
+	if !rf.used.Has(r) {
 		return
 	}
-	v := a.holder[r]
-	avoid := a.locked | r.Set()
-	if a.values[v].previous != a.position {
+	v := rf.holder[r]
+	avoid := rf.locked | r.Set()
+	if rf.values[v].previous != rf.position {
 		avoid &^= r.Set()
 	}
-	if to := a.take(v, avoid); to != r {
-		a.copyTo(to, v)
-		a.release(v)
-		a.assign(v, to)
-		if a.values[v].previous == a.position {
-			a.locked |= to.Set()
+	if to := rf.take(v, avoid); to != r {
+		rf.copyTo(to, v)
+		rf.release(v)
+		rf.assign(v, to)
+		if rf.values[v].previous == rf.position {
+			rf.locked |= to.Set()
 		}
+	}
+}
+
+// resume puts the registers as they were at the end of a block.
+func (rf *registerFile) resume(b blockID) {
+	if rf.resumed == b {
+		return
+	}
+	rf.releaseAll()
+	rf.resumed = b
+	for _, h := range rf.held(rf.blocks[b].exit) {
+		rf.assign(h.v, h.reg)
 	}
 }

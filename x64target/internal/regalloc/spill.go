@@ -14,7 +14,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/residua/residua/x64target/capsule"
 	"github.com/residua/residua/x64target/internal/asm"
 	"github.com/residua/residua/x64target/internal/dense"
 	"github.com/residua/residua/x64target/internal/lir"
@@ -44,7 +43,12 @@ type insertion struct {
 	from      asm.Reg
 }
 
+// A spiller notes the loads from the spill area, and in the end adds the stores and lays the area out.
 type spiller struct {
+	*function
+	*cursor
+	live *liveSets
+
 	spilled    []vreg
 	insertions []insertion
 	final      []asm.Inst
@@ -53,132 +57,132 @@ type spiller struct {
 }
 
 // store returns the instruction that puts a register in the place of v.
-func (a *Allocator) store(v vreg, from asm.Reg) asm.Inst {
-	size := a.values[v].Size
+func (sp *spiller) store(v vreg, from asm.Reg) asm.Inst {
+	size := sp.values[v].Size
 	in := asm.Inst{Op: asm.StoreOp(from.Class(), size), Size: size, Ref: int32(v)}.At(asm.Spill, 0)
 	in.In[asm.A] = from
 	return in
 }
 
-func (a *Allocator) reload(r asm.Reg, v vreg) {
-	a.noteReload(v)
-	size := a.values[v].Size
-	a.emit(asm.Inst{Op: asm.LoadOp(r.Class(), size), Size: size, Dst: r, Ref: int32(v)}.At(asm.Spill, 0))
+func (sp *spiller) reload(r asm.Reg, v vreg) {
+	sp.noteReload(v)
+	size := sp.values[v].Size
+	sp.emit(asm.Inst{Op: asm.LoadOp(r.Class(), size), Size: size, Dst: r, Ref: int32(v)}.At(asm.Spill, 0))
 }
 
 // noteReload records that the current block reads the place of v.
-func (a *Allocator) noteReload(v vreg) {
-	val := &a.values[v]
+func (sp *spiller) noteReload(v vreg) {
+	val := &sp.values[v]
 	val.reloads++
 	if val.owner != 0 {
 		return
 	}
 	if val.reloads == 1 {
-		val.anchor, a.spilled = a.current, append(a.spilled, v)
+		val.anchor, sp.spilled = sp.current, append(sp.spilled, v)
 		return
 	}
-	if val.anchor == a.current {
+	if val.anchor == sp.current {
 		return
 	}
 	val.home = true
 	if val.unlisted {
 		val.anchor = val.block
 	}
-	for !a.layout.Flow.Dominates(val.anchor, a.current) {
-		val.anchor = a.layout.Flow.Idom(val.anchor)
+	for !sp.layout.Flow.Dominates(val.anchor, sp.current) {
+		val.anchor = sp.layout.Flow.Idom(val.anchor)
 	}
 }
 
 // temporary returns a new value to be held in the spill area during a parallel move.
-func (a *Allocator) temporary(class asm.Class, size uint8) vreg {
-	a.values = append(a.values, value{Value: lir.Value{Class: class, Size: size}, block: a.current})
-	return vreg(len(a.values) - 1)
+func (sp *spiller) temporary(class asm.Class, size uint8) vreg {
+	sp.values = append(sp.values, value{Value: lir.Value{Class: class, Size: size}, block: sp.current})
+	return vreg(len(sp.values) - 1)
 }
 
 // placeSpills stores each value that is loaded somewhere, and gives every place its offset.
-func (a *Allocator) placeSpills() {
-	a.spillBytes, a.insertions = 0, a.insertions[:0]
-	if len(a.spilled) == 0 {
+func (sp *spiller) placeSpills() {
+	sp.spillBytes, sp.insertions = 0, sp.insertions[:0]
+	if len(sp.spilled) == 0 {
 		return
 	}
-	for _, v := range a.spilled {
-		if a.values[v].defReg != asm.None {
-			a.insertions = append(a.insertions, a.findStore(v))
+	for _, v := range sp.spilled {
+		if sp.values[v].defReg != asm.None {
+			sp.insertions = append(sp.insertions, sp.findStore(v))
 		}
-		if val := &a.values[v]; val.home {
-			val.offset = a.extend(val.Size)
+		if val := &sp.values[v]; val.home {
+			val.offset = sp.extend(val.Size)
 		}
 	}
-	slices.SortFunc(a.insertions, func(x, y insertion) int {
+	slices.SortFunc(sp.insertions, func(x, y insertion) int {
 		return cmp.Or(cmp.Compare(x.block, y.block), cmp.Compare(x.at, y.at), cmp.Compare(x.v, y.v))
 	})
-	for i := range a.vacant {
-		a.vacant[i] = a.vacant[i][:0]
+	for i := range sp.vacant {
+		sp.vacant[i] = sp.vacant[i][:0]
 	}
-	dense.Empty(&a.final, len(a.code.Insts)+len(a.insertions))
-	pending := a.insertions
-	for i, b := range a.layout.Order {
+	dense.Empty(&sp.final, len(sp.code.Insts)+len(sp.insertions))
+	pending := sp.insertions
+	for i, b := range sp.layout.Order {
 		n := 0
 		for n < len(pending) && int(pending[n].block) == i {
 			n++
 		}
-		at := &a.code.Blocks[b]
-		a.rewrite(&at.Span, pending[:n])
+		at := &sp.code.Blocks[b]
+		sp.rewrite(&at.Span, pending[:n])
 		pending = pending[n:]
-		for k := range a.edges(b) {
-			a.rewrite(&a.code.Edges[int(at.Edge)+k].Span, nil)
+		for k := range sp.edges(b) {
+			sp.rewrite(&sp.code.Edges[int(at.Edge)+k].Span, nil)
 		}
 	}
-	a.code.Insts, a.final = a.final, a.code.Insts
+	sp.code.Insts, sp.final = sp.final, sp.code.Insts
 }
 
 // findStore chooses where to store v: after its definition, or at the start of
 // a block that has it in a register, dominates its loads and runs no more often.
-func (a *Allocator) findStore(v vreg) insertion {
-	val := &a.values[v]
-	best, least := val.block, a.layout.Weight(val.block)
+func (sp *spiller) findStore(v vreg) insertion {
+	val := &sp.values[v]
+	best, least := val.block, sp.layout.Weight(val.block)
 	store := insertion{at: val.defAt, v: v, from: val.defReg}
-	for b, steps := val.anchor, 0; b != val.block && steps < maxClimb; b, steps = a.layout.Flow.Idom(b), steps+1 {
-		if w := a.layout.Weight(b); w < least || w == least && best == val.block {
-			entry := a.held(a.blocks[b].entry)
+	for b, steps := val.anchor, 0; b != val.block && steps < maxClimb; b, steps = sp.layout.Flow.Idom(b), steps+1 {
+		if w := sp.layout.Weight(b); w < least || w == least && best == val.block {
+			entry := sp.held(sp.blocks[b].entry)
 			if i := slices.IndexFunc(entry, func(h holding) bool { return h.v == v }); i >= 0 {
-				best, least, store.at, store.from = b, w, a.code.Blocks[b].From, entry[i].reg
+				best, least, store.at, store.from = b, w, sp.code.Blocks[b].From, entry[i].reg
 			}
 		}
 	}
-	val.home, val.anchor, store.block = val.home || best != val.anchor, best, a.layout.Blocks[best].Index
+	val.home, val.anchor, store.block = val.home || best != val.anchor, best, sp.layout.Blocks[best].Index
 	return store
 }
 
 // extend adds a place to the spill area.
-func (a *Allocator) extend(size uint8) int32 {
-	offset := a.spillBytes
-	a.spillBytes += int32(max(size, 8))
+func (sp *spiller) extend(size uint8) int32 {
+	offset := sp.spillBytes
+	sp.spillBytes += int32(max(size, 8))
 	return offset
 }
 
 // rewrite copies a run of code to the final list, with its stores and offsets.
-func (a *Allocator) rewrite(span *lir.Span, stores []insertion) {
-	from := int32(len(a.final))
+func (sp *spiller) rewrite(span *lir.Span, stores []insertion) {
+	from := int32(len(sp.final))
 	for i := span.From; i <= span.To; i++ {
 		for ; len(stores) > 0 && stores[0].at == i; stores = stores[1:] {
-			in := a.store(stores[0].v, stores[0].from)
+			in := sp.store(stores[0].v, stores[0].from)
 			if i < span.To {
-				in.Site = a.code.Insts[i].Site
+				in.Site = sp.code.Insts[i].Site
 			}
-			a.finish(in)
+			sp.finish(in)
 		}
 		if i < span.To {
-			a.finish(a.code.Insts[i])
+			sp.finish(sp.code.Insts[i])
 		}
 	}
-	*span = lir.Span{From: from, To: int32(len(a.final))}
+	*span = lir.Span{From: from, To: int32(len(sp.final))}
 }
 
-func (a *Allocator) finish(in asm.Inst) {
+func (sp *spiller) finish(in asm.Inst) {
 	if in.In[asm.Base] == asm.Spill {
-		val := &a.values[a.placeOwner(vreg(in.Ref))]
-		vacant := &a.vacant[bits.Len8(val.Size/16)]
+		val := &sp.values[sp.placeOwner(vreg(in.Ref))]
+		vacant := &sp.vacant[bits.Len8(val.Size/16)]
 		switch n := len(*vacant); {
 		case val.home:
 		case in.Op != asm.StoreOp(in.In[asm.A].Class(), val.Size):
@@ -189,42 +193,9 @@ func (a *Allocator) finish(in asm.Inst) {
 		case n > 0:
 			val.offset, *vacant = (*vacant)[n-1], (*vacant)[:n-1]
 		default:
-			val.offset = a.extend(val.Size)
+			val.offset = sp.extend(val.Size)
 		}
 		in.In[asm.Base], in.Disp = asm.RSP, val.offset
 	}
-	a.final = append(a.final, in)
-}
-
-// certify writes down the frame and where values are at each label.
-func (a *Allocator) certify() {
-	n, total := len(a.blocks), 0
-	for i := range a.blocks {
-		total += len(a.held(a.blocks[i].entry))
-	}
-	numbers := make([]int32, n+1+len(a.f.Slots))
-	frame := capsule.Frame{
-		Size: a.spillBytes + a.f.SlotBytes, Spills: a.spillBytes,
-		MapAt: numbers[: n+1 : n+1], Slots: numbers[n+1:], Maps: make([]capsule.Holding, 0, total),
-	}
-	for i, offset := range a.f.Slots {
-		frame.Slots[i] = a.spillBytes + offset
-	}
-	for b := range a.blocks {
-		for _, h := range a.held(a.blocks[b].entry) {
-			if h.reg == asm.None {
-				frame.Maps = append(frame.Maps, a.inMemory(h.v))
-			} else {
-				frame.Maps = append(frame.Maps, capsule.Holding{Value: h.v, Place: h.reg.Place()})
-			}
-		}
-		frame.Maps = a.appendShared(frame.Maps, blockID(b))
-		frame.MapAt[b+1] = int32(len(frame.Maps))
-	}
-	for _, v := range a.spilled {
-		if val := &a.values[v]; val.home && !val.shared {
-			frame.Homes = append(frame.Homes, capsule.Home{Value: v, Block: val.anchor, Offset: val.offset})
-		}
-	}
-	a.code.Frame = frame
+	sp.final = append(sp.final, in)
 }
