@@ -84,7 +84,9 @@ func (m Math) Arity() int {
 }
 
 // Func returns the function, which takes Arity float64s and gives one.
-func (m Math) Func() any { return [...]any{maths[m].unary, maths[m].binary, maths[m].ternary}[m.Arity()-1] }
+func (m Math) Func() any {
+	return [...]any{maths[m].unary, maths[m].binary, maths[m].ternary}[m.Arity()-1]
+}
 
 // Eval calls the function, ignoring operands beyond its arity.
 func (m Math) Eval(x, y, z float64) float64 {
