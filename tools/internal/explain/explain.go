@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/machineir/opt"
 	"github.com/residua/residua/tools/internal/subject"
 	"github.com/residua/residua/x64native/jit"
 	"github.com/residua/residua/x64native/pipeline"
@@ -74,6 +75,7 @@ func Stages() []Stage {
 		{"guest", "Guest", (*Compilation).guestRows},
 		{"residual", "Residual Core", func(c *Compilation) []Row { return coreRows(c.Stages.Core) }},
 		{"lowered", "Machine IR, lowered", func(c *Compilation) []Row { return machineRows(c.Stages.Lowered, false) }},
+		{"passes", "Machine IR after each pass", (*Compilation).passRows},
 		{"loops", "Loops", (*Compilation).loopRows},
 		{"checks", "Bounds checks", (*Compilation).checkRows},
 		{"mir", "Machine IR", func(c *Compilation) []Row { return machineRows(c.Stages.Artifact.Final, true) }},
@@ -148,6 +150,16 @@ func (c *Compilation) placed(pos core.Pos, text string) Row {
 		where = "in " + places[0].Func
 	}
 	return Row{Text: where + ": " + text, Places: places}
+}
+
+// passRows optimizes the lowered program again, to show it after each pass that changes it.
+func (c *Compilation) passRows() (rows []Row) {
+	p := c.Stages.Lowered.Clone()
+	show := func(pass string) {
+		rows = append(append(rows, Row{Text: "// after " + pass, Heading: true}), plainRows(p.String())...)
+	}
+	opt.Run(p, opt.Options{Features: c.Stages.Verified.Target().Features(), AfterPass: show}) // Only a context can stop it.
+	return rows
 }
 
 func (c *Compilation) loopRows() (rows []Row) {

@@ -120,6 +120,14 @@ func TestEachLoopHasItsOwnVerdict(t *testing.T) {
 	wantText(t, c, "loops", `in Triangle: not vectorized: .*\nin Triangle: vectorized: .*\n`)
 }
 
+func TestPassesLeadToTheOptimizedProgram(t *testing.T) {
+	c := compile("p.go", triangle, "Triangle")
+	text := stageText(c, "passes")
+	if !strings.Contains(text, "// after vectorize\n") || !strings.HasSuffix(text, c.Stages.Optimized.String()) {
+		t.Errorf("got\n%s", text)
+	}
+}
+
 func TestChecksSayWhereTheyRemain(t *testing.T) {
 	const source = `package p
 func Copy(to, from []int) {

@@ -51,13 +51,16 @@ func newPage(title string, files []subject.File) *page {
 	return &page{Title: title, Files: files, index: newLineIndex(files), places: map[string]int{}}
 }
 
-// HTML writes every view as one page that needs nothing else.
+// HTML writes the views as one page that needs nothing else.
 func (c *Compilation) HTML(w io.Writer) error {
 	s, verified := c.Subject, c.Stages.Verified
 	p := newPage(s.Entry, s.Files)
 	p.Facts = []string{fmt.Sprintf("%d bytes for %v, validated", verified.Len(), verified.Target()), fmt.Sprintf("code hash %.12s", verified.CodeHash().String())}
 	p.startAt(s.Program.Positions.At(s.Program.Funcs[s.Program.Func(s.Entry)].Pos))
 	for _, stage := range Stages() {
+		if stage.Name == "passes" { // It would make the page twenty times as large.
+			continue
+		}
 		view := panel{Name: stage.Name, Title: stage.Title, Rows: stage.rows(c)}
 		switch stage.Name {
 		case "source":
