@@ -28,6 +28,7 @@ func statementKinds() []statementKind {
 		{Memory, 14, (*body).access},
 		{Memory, 8, (*body).neighbours},
 		{Memory, 6, (*body).sweep},
+		{Memory, 1, (*body).match},
 		{Memory, 3, (*body).reshape},
 		{Memory, 2, (*body).bytes},
 		{Memory, 2, (*body).aliases},

@@ -3,7 +3,8 @@
 //
 // Every transformation keeps the program's results, writes and traps exactly:
 // floats are strict, a trap happens after the same writes, nothing is stored
-// where the source would not store, and no load is repeated or invented.
+// where the source would not store, and no load is repeated or invented, but
+// for elements within a slice that a copy, a search or vector code reads at once.
 //
 // It relies on one thing that the IR's checker cannot see: where a check of
 // ULt or ULe raises a bounds fault, its second operand is not negative.

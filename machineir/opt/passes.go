@@ -100,6 +100,8 @@ var table = [...]struct {
 		{name: "hoist", needs: simplified, when: hasLoops, run: hoist},
 		// It keeps the original loop, checks and all, for the remainder; so it saves versioning a copy.
 		{name: "vectorize", when: hasLoops, run: vectorizeLoops, then: swept},
+		// It takes the searches that are too short for the vectorizer, and leaves them with no counter to version by.
+		{name: "skip matches", when: hasLoops, run: func(d *driver) bool { return loop.SkipMatches(&d.e, &d.budget) }, then: simplified},
 		// It takes the loops that the vectorizer left.
 		{name: "version", when: hasLoops, run: func(d *driver) bool { return loop.Version(&d.e) }, then: simplified},
 		// Loads are free to move once the checks before them are gone, and so are parts of guards.

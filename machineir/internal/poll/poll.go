@@ -155,9 +155,20 @@ func (s *Placer) pollIrreducible() {
 	}
 }
 
+// hotInstrs counts the instructions of an inner loop that are not cold.
+func (s *Placer) hotInstrs(l *ssa.Loop) (n int64) {
+	for i := 0; l.Inner && i < len(l.Blocks); i++ {
+		if b := l.Blocks[i]; !s.e.F.Blocks[b].Cold {
+			n += s.work[b].instrs
+		}
+	}
+	return n
+}
+
 func (s *Placer) pollLoop(l *ssa.Loop, w work) {
 	// Where there is a collector, a poll also tests for its request, and starting strips pays sooner.
-	if l.Inner && !l.Settled && (w.instrs <= maxNestedStripBody || (!l.Nested || s.e.Program.Managed) && w.instrs <= maxStripBody) && !l.HasSideExit() {
+	hot := min(w.instrs, s.hotInstrs(l))
+	if l.Inner && !l.Settled && (hot <= maxNestedStripBody || (!l.Nested || s.e.Program.Managed) && hot <= maxStripBody) && !l.HasSideExit() {
 		if c, ok := l.Counter(); ok {
 			runInStrips(s.e, l, c, w.units())
 			s.e.Note(l, "polls once a strip")
