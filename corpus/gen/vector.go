@@ -60,6 +60,7 @@ type loopWriter struct {
 	record  int          // the elements that one iteration takes from each slice
 	names   int
 	nesting int
+	tables  string // their declarations
 	running goType // of the idioms' running total
 	wild    bool   // whether to use operations that few targets have
 }
@@ -114,7 +115,7 @@ func (w *loopWriter) function() string {
 	w.line("if len(a) > 2 && len(b) > 2 {\na[1] = 3\nb[%d] = 5\ni += int(a[1])\n}", w.IntN(3)) // they may be one element
 	w.line("if len(a) > 0 && k < len(b) {\na[0] = %s\n}", numeric(w.slices[0].goType, converted(w.slices[0].goType, w.slices[1].goType, "b[k]")))
 	w.line(exit+"\n}", "i")
-	return w.text.String()
+	return w.text.String() + w.tables
 }
 
 // numeric hides the payload of a NaN, on which engines may differ.

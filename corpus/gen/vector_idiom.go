@@ -6,7 +6,7 @@ import "fmt"
 
 func (w *loopWriter) idiom(exit string) {
 	w.nesting++
-	switch w.IntN(9) {
+	switch w.IntN(11) {
 	case 0, 1, 2:
 		w.filter(exit)
 	case 3, 4:
@@ -18,6 +18,8 @@ func (w *loopWriter) idiom(exit string) {
 	case 7:
 		x, y := w.load(goTypes[1]), w.operand(goTypes[1], 1)
 		w.line("if high, low := bits.Mul64(%s, %s); high != 0 {\n%s\n} else {\nword += low\n}", x, y, among(w, "break", `panic("overflow")`))
+	case 8, 9:
+		w.lookup()
 	default:
 		w.line("if %s {", w.bitTest())
 		w.block(1, exit)
@@ -75,4 +77,31 @@ func (w *loopWriter) bitTest() string {
 func (w *loopWriter) ring() {
 	at, from := fmt.Sprintf("%s&%d", among(w, "i", "i", "(i+k)", "(i+16)"), among(w, 7, 15, 31, 63, 24)), w.slices[0].goType
 	w.line("a[%s] = %s", among(w, at, at, "i"), numeric(from, fmt.Sprintf("a[%s] + %s", at+among(w, "", "", "+1"), w.load(from))))
+}
+
+// lookup writes loads from a constant table, whose rows may repeat. Some indices lie past its end.
+func (w *loopWriter) lookup() {
+	to, t, size := w.slices[0], among(w, goTypes[7], goTypes[7], among(w, goTypes[2:]...)), among(w, 10, 16, 40, 64, 128, 200, 256)
+	w.names++
+	name := fmt.Sprint("table", w.names)
+	w.tables += fmt.Sprintf("\nvar %s = [%d]%v{", name, size, t)
+	for i := range size {
+		w.tables += among(w, "7", w.constant(t), fmt.Sprint(w.IntN(128))) + ", "
+		if i%16 == 15 && i+17 < size && w.oneIn(3) {
+			break
+		}
+	}
+	w.tables += "}\n"
+	entry := func() string {
+		x := w.load(goTypes[7])
+		at := among(w, x, x+">>4", fmt.Sprintf("int(%s)%%%d", x, size), fmt.Sprintf("%s&%d", x, size-1), fmt.Sprintf("%s&%d", w.expression(goTypes[0], 1), size-1), x+"-3")
+		return numeric(to.goType, converted(to.goType, t, fmt.Sprintf("%s[%s]", name, at)))
+	}
+	if w.oneIn(4) {
+		w.line("if x := int(%s) - 20; x >= 0 && x < %d {\nword += uint64(int(%s[x]))\n}", w.load(goTypes[7]), size, name)
+		return
+	}
+	for field := range w.record {
+		w.line("a[%d*i+%d] = %s", w.record, field, entry())
+	}
 }

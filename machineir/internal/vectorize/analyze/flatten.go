@@ -226,6 +226,9 @@ func (w *flattener) instr(in *mir.Instr) expr.ID {
 	}
 	switch m, b := w.accesses, &w.blocks[in.Block]; in.Op.Info().Form {
 	case mir.Loads:
+		if entry := w.lookup(in); entry != expr.None {
+			return entry
+		}
 		return m.load(in, m.describe(in, w.fn.f.AccessSize(in), x[0]), b.stored)
 	case mir.Stores:
 		b.stored |= m.store(in.Block, m.describe(in, w.fn.f.AccessSize(in), x[0]), x[1])

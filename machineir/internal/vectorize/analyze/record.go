@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
@@ -54,15 +55,19 @@ func (m *accesses) loadField(in *mir.Instr, field plan.Access) expr.ID {
 	}
 	record := &p.Loads[i]
 	record.Stored, record.Fields = record.Stored|field.Stored, record.Fields|bytesOf(record, &field)
-	x := g.BinaryImm(mir.ShrU, record.Node, 8*(field.Offset-record.Offset))
+	return loaded(g, in, g.BinaryImm(mir.ShrU, record.Node, 8*(field.Offset-record.Offset)), field.Size)
+}
+
+// loaded returns what a load of size bytes gives, if those are the low ones of an integer.
+func loaded(g *expr.Graph, in *mir.Instr, x expr.ID, size int64) expr.ID {
 	if in.Type.Size() < g.At(x).Type.Size() {
 		x = g.Convert(mir.Narrow, mir.I32, x)
 	}
 	switch {
 	case in.Type.IsFloat():
 		return g.Convert(mir.Bitcast, in.Type, x)
-	case int64(in.Type.Size()) > field.Size:
-		return g.Convert(expr.Extension(int(field.Size), in.Op.Is(mir.Signed)), in.Type, x)
+	case int64(in.Type.Size()) > size:
+		return g.Convert(expr.Extension(int(size), in.Op.Is(mir.Signed)), in.Type, x)
 	}
 	return x
 }
@@ -95,6 +100,7 @@ func (m *accesses) joinRecord(record plan.Access) plan.Access {
 	record.FieldSize, record.Size, record.Stored = record.Size, record.Stride, 0
 	t := recordType(&record)
 	record.Node = g.Const(t, 0)
+	var fields [8]expr.ID // by offset
 	for i := range m.plan.Stores {
 		s := &m.plan.Stores[i]
 		if s.Stored == 0 || !isField(s) || !holds(&record, s) {
@@ -104,12 +110,16 @@ func (m *accesses) joinRecord(record plan.Access) plan.Access {
 			g.Refuse(refusal.Scattered)
 		}
 		field := s.Node
+		fields[s.Offset-record.Offset] = field
 		if from := g.At(field).Type; from.IsFloat() {
 			field = g.Convert(mir.Bitcast, from.AsInt(), field)
 		}
 		field = m.limiter.convert(expr.Extension(int(s.Size), false), t, field)
 		record.Node = g.Binary(mir.Or, g.BinaryImm(mir.Shl, field, 8*(s.Offset-record.Offset)), record.Node)
 		record.Fields, record.Stored, s.Stored = record.Fields|bytesOf(&record, s), record.Stored|s.Stored, 0
+	}
+	if record.FieldSize == 1 {
+		record.Node = cmp.Or(joinLookups(g, fields[:record.Size], t), record.Node)
 	}
 	if record.HasGaps() && !m.plan.Target.Masks(record.FieldSize) {
 		g.Refuse(refusal.NeedsMaskedStore)

@@ -49,6 +49,12 @@ func vector(p *plan.Plan, x *expr.Node) int {
 	case x.Op == mir.Splat, x.Op == mir.Spread && p.Target < plan.AVX512, x.Op == expr.Minimum, x.Op == expr.Maximum, x.Op == mir.Load && p.Loads[x.Imm].Padded(),
 		(x.Op == mir.MulHighS || x.Op == mir.MulHighU) && x.Type == mir.I32:
 		return 4
+	case x.Op == expr.Table:
+		total := -2 // The first row takes only its shuffle.
+		for range expr.Rows(p.Graph.Entries(x)) {
+			total += 3
+		}
+		return total
 	case x.Op == expr.Prefixes:
 		return 9
 	case (x.Op == mir.MulHighS || x.Op == mir.MulHighU) && x.Type == mir.I64:

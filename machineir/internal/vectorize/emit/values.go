@@ -132,6 +132,8 @@ func (v *values) vector(n expr.ID, part int) mir.Value {
 		return b.Convert(x.Op, t, b.shifted(mir.ShrU, arg(0), part*l.Lanes))
 	case x.Op == expr.Prefixes:
 		return l.prefixes(mir.Op(x.Imm), arg(0))
+	case x.Op == expr.Table:
+		return b.lookup(v.plan.Graph.Entries(x), arg(0))
 	case x.Op == expr.Total:
 		return v.totals[x.Imm]
 	case x.Op == mir.PopCount:

@@ -2,6 +2,7 @@ package expr_test
 
 import (
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"testing"
 
@@ -22,12 +23,16 @@ func (it iteration) value(g *expr.Graph, n expr.ID) int64 {
 	switch from := g.At(x.Args[0]).Type; x.Op {
 	case mir.Nop, mir.Const:
 		return x.Imm
-	case mir.Load, mir.Load8U, mir.Load16S:
+	case mir.Load, mir.Load8U, mir.Load16S, mir.Load16U, mir.Load32S, mir.Load32U:
 		return x.Type.Wrap(x.Op.Extend(it.loads[x.Imm]))
 	case expr.Affine:
 		return x.Type.Wrap(arg(0) + x.Imm*it.j)
 	case expr.Compare:
 		return map[bool]int64{true: 1}[x.Cond.Holds(from, arg(0), arg(1))]
+	case mir.MulLowS:
+		return int64(int32(arg(0))) * int64(int32(arg(1)))
+	case mir.MulLowU:
+		return int64(uint32(arg(0))) * int64(uint32(arg(1)))
 	case expr.Both:
 		return arg(0) & arg(1)
 	case expr.Either:
@@ -99,20 +104,25 @@ func TestConstructorsKeepValues(t *testing.T) {
 // TestDivide divides by constants, at the ends of the dividend's range and beside the multiples nearest to them.
 func TestDivide(t *testing.T) {
 	var g expr.Graph
-	divisors := []int64{641, 65535, 65537, 1 << 20, math.MaxInt32}
+	kinds := []mir.Op{mir.Load8U, mir.Load16S, mir.Load16U, mir.Load32S, mir.Load32U, mir.Load}
+	divisors := []int64{32767, 32768, 32769, 1<<30 + 1, math.MinInt32, 641, 65535, 65537, 1 << 20, math.MaxInt32}
 	for d := range int64(300) {
 		divisors = append(divisors, d+1, -d-2)
 	}
 	for _, d := range divisors {
 		for _, o := range []mir.Op{mir.DivS, mir.DivU, mir.RemS, mir.RemU} {
-			for _, loads := range []mir.Op{mir.Load8U, mir.Load16S, mir.Load} {
+			for i := range 2 * len(kinds) {
+				loads, typ := kinds[i/2], mir.I32+mir.Type(i&1)
+				if typ == mir.I32 && loads.Info().Width == 4 {
+					continue
+				}
 				g.Reset(nil)
-				x := load(&g, loads, mir.I32, 0)
-				q := g.Divide(o, x, g.Const(mir.I32, d))
+				x := load(&g, loads, typ, 0)
+				q := g.Divide(o, x, g.Const(typ, d))
 				for _, end := range []int64{0, g.At(x).Range.Low, g.At(x).Range.High, math.MaxUint32} {
 					for _, dividend := range []int64{end, end / d * d, end/d*d - 1, end/d*d + 1} {
 						it := iteration{loads: [3]int64{dividend}}
-						want, _ := mir.Fold(o, mir.I32, mir.I32, it.value(&g, x), d)
+						want, _ := mir.Fold(o, typ, typ, it.value(&g, x), d)
 						if got := it.value(&g, q); got != want {
 							t.Fatalf("%v of %d (%v) by %d is %d, want %d (%s)", o, it.value(&g, x), loads, d, got, want, g.Reason())
 						}
@@ -146,5 +156,32 @@ func TestOrdering(t *testing.T) {
 	}
 	if narrowed == 0 {
 		t.Error("no comparison was narrower than its operand")
+	}
+}
+
+// TestSplitProduct multiplies numbers near powers of two. What is said to fit must, and all below 2^61 must be said to.
+func TestSplitProduct(t *testing.T) {
+	var numbers []int64
+	for shift := range 64 {
+		for _, x := range []int64{1<<shift - 1, 1 << shift, 3<<shift + 1} {
+			numbers = append(numbers, x, -x)
+		}
+	}
+	var g expr.Graph
+	for _, signed := range []bool{true, false} {
+		g.Reset(nil)
+		product, fits := g.SplitProduct(load(&g, mir.Load, mir.I64, 0), load(&g, mir.Load, mir.I64, 1), signed)
+		for _, x := range numbers {
+			for _, y := range numbers {
+				it, exact := iteration{loads: [3]int64{x, y}}, new(big.Int).Mul(big.NewInt(x), big.NewInt(y))
+				if !signed {
+					exact.Mul(new(big.Int).SetUint64(uint64(x)), new(big.Int).SetUint64(uint64(y)))
+				}
+				said := it.value(&g, fits) == 1
+				if it.value(&g, product) != x*y || said && (signed && !exact.IsInt64() || !signed && !exact.IsUint64()) || !said && exact.BitLen() <= 61 {
+					t.Fatalf("%d * %d (signed: %v) is %d, and is said to fit: %v", x, y, signed, it.value(&g, product), said)
+				}
+			}
+		}
 	}
 }

@@ -39,6 +39,7 @@ const (
 	Current  // the first of the iterations that run together
 	Step     // how many run together
 	Bits     // word: a condition, which holds in iteration Current+k if bit k of the uniform word is set
+	Table    // x: each of its bytes replaced by that entry of table Imm
 	Ramp     // packed: Imm*j for each lane's iteration j
 	Prefixes // packed x: each lane combined, by the op Imm, with those before it
 	Total    // packed: in every lane, what reduction Imm was before iteration Current
@@ -90,6 +91,7 @@ type Graph struct {
 
 	f      *mir.Func
 	nodes  []Node
+	tables []string
 	reason refusal.Reason
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/vectorize/expr"
 	"github.com/residua/residua/machineir/internal/vectorize/plan"
 	"github.com/residua/residua/machineir/internal/vectorize/refusal"
@@ -96,10 +97,17 @@ func (k *packer) highProduct(shift, product *expr.Node, count int64) expr.ID {
 		o, then = mir.MulHighS, mir.ShrS
 	}
 	exact := shift.Op == then || product.Range.Low >= 0
+	by := product.Args[1]
+	// If the shift is too short, a constant may have room to make up for that: x*342 >> 10 is x*21888 >> 16.
+	if factor, known := k.g.Known(by); known && rest < 0 && half < 8 && expr.Fit(product.Range) > half {
+		if facts.Point(factor << -rest).Within(expr.LaneRange(half, r.Low < 0)) {
+			by, rest = k.g.Const(product.Type, factor<<-rest), 0
+		}
+	}
 	if !exact || 2*half > product.Type.Size() || rest < 0 || rest >= int64(8*half) {
 		return expr.None
 	}
-	high := k.vector(o, expr.IntLane(half), k.lanes(product.Args[0], half), k.lanes(product.Args[1], half))
+	high := k.vector(o, expr.IntLane(half), k.lanes(product.Args[0], half), k.lanes(by, half))
 	if rest > 0 {
 		high = k.vectorImm(then, high, rest)
 	}

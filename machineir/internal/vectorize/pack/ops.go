@@ -44,6 +44,11 @@ func (k *packer) op(n expr.ID, x *expr.Node, lane mir.Type) expr.ID {
 			return k.lanes(k.plan.Counted(param, offset-step, step, g.At(param).Segment), width)
 		}
 		return k.carried(x, lane)
+	case expr.Table:
+		if target == plan.SSE2 {
+			return g.Refuse(refusal.Scattered)
+		}
+		return g.Intern(expr.Key{Op: x.Op, Type: lane, Packed: true, Args: [3]expr.ID{k.lanes(a, width)}, Imm: x.Imm})
 	case expr.Choice:
 		return k.vector(mir.Blend, lane, k.lanes(a, width), k.lanes(b, width), k.lanes(x.Args[2], width))
 	case mir.PtrAdd:
