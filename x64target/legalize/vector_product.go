@@ -9,9 +9,17 @@ func (l *legalizer) byteProduct(in mir.Instr) {
 	l.Cast(l.Op(mir.Or, even, l.Op(mir.Mul, l.OpImm(mir.ShrU, x, 8), l.OpImm(mir.And, y, ^0xff))), mir.I8)
 }
 
+// upper returns the upper halves of 64-bit lanes.
+func (l *legalizer) upper(x value) value {
+	if k, known := l.F.Const(x); known {
+		return l.Const(l.F.Type(x), int64(uint64(k)>>32))
+	}
+	return l.OpImm(mir.ShrU, x, 32)
+}
+
 func (l *legalizer) wideProduct(in mir.Instr) {
 	x, y := in.Args[0], in.Args[1]
-	cross := l.Op(mir.Add, l.Op(mir.MulLowU, l.OpImm(mir.ShrU, x, 32), y), l.Op(mir.MulLowU, x, l.OpImm(mir.ShrU, y, 32)))
+	cross := l.Op(mir.Add, l.Op(mir.MulLowU, l.upper(x), y), l.Op(mir.MulLowU, x, l.upper(y)))
 	l.Op(mir.Add, l.Op(mir.MulLowU, x, y), l.OpImm(mir.Shl, cross, 32))
 }
 
@@ -51,14 +59,8 @@ func (l *legalizer) wideHighProduct(in mir.Instr) {
 		l.Op(mir.Sub, l.Op(mir.MulHighU, x, y), excess)
 		return
 	}
-	upper := func(x value) value {
-		if k, known := l.F.Const(x); known {
-			return l.Const(in.Type, int64(uint64(k)>>32))
-		}
-		return l.OpImm(mir.ShrU, x, 32)
-	}
-	xUpper, yUpper := upper(x), upper(y)
-	first := l.Op(mir.Add, l.Op(mir.MulLowU, xUpper, y), upper(l.Op(mir.MulLowU, x, y)))
+	xUpper, yUpper := l.upper(x), l.upper(y)
+	first := l.Op(mir.Add, l.Op(mir.MulLowU, xUpper, y), l.upper(l.Op(mir.MulLowU, x, y)))
 	second := l.Op(mir.Add, l.Op(mir.MulLowU, x, yUpper), l.OpImm(mir.And, first, 1<<32-1))
-	l.Op(mir.Add, l.Op(mir.Add, l.Op(mir.MulLowU, xUpper, yUpper), upper(first)), upper(second))
+	l.Op(mir.Add, l.Op(mir.Add, l.Op(mir.MulLowU, xUpper, yUpper), l.upper(first)), l.upper(second))
 }
