@@ -42,9 +42,9 @@ func (c change) apply(dir string) error {
 var suites = map[string]suite{
 	"tengo": {quick: ". ./stdlib", all: "./..."},
 	// Its tests end the process if the whole heap passes 40 MB. They take over half of that, and the compiler needs some too.
-	"lua": {quick: ".", all: "./...", change: change{"script_test.go", "maxMemory = 40", "maxMemory = 160"}},
+	"lua": {quick: ".", all: "./..."},
 	// These two test the boxing trick that the edits replace, and the list of imports.
-	"starlark": {quick: "./starlark", all: "./...", skipped: []string{"TestIntFallback", "TestDeps"}},
+	"starlark": {quick: "./starlark", all: "./...", skipped: []string{"TestDeps"}},
 	"goja":     {quick: ".", all: "./..."},
 	"expr":     {quick: ". ./vm ./builtin", all: "./..."},
 	// These count the process's allocations over the very runs in which eager settings compile.

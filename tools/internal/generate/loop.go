@@ -33,8 +33,10 @@ type loop struct {
 	stmt      *ast.ForStmt
 	keys      []key
 	variables []variable
-	results   []string // the fields that hold the values of a return statement
-	label     string   // of the loop, if it is continued by name
+	results   []string     // the fields that hold the values of a return statement
+	label     types.Object // of the loop, or nil
+	usesLabel bool         // whether the step function does
+	tail      []ast.Stmt   // see restart.go
 }
 
 // A variable is one that the loop shares with the rest of its function.
@@ -70,13 +72,25 @@ func (w *printer) outlineLoop(e *entry, name string, stmt *ast.ForStmt, keys []k
 			l.nodes = append(l.nodes, n)
 		}
 	}
+	l.findLabel()
+	for _, s := range l.tail {
+		l.nodes = append(l.nodes, s)
+	}
 	if o := l.findVariables(); o != nil {
 		return nil, o
 	}
 	if stmt.Cond != nil {
-		l.exit("break")
+		l.breakOut()
 	}
 	return l, l.findExits()
+}
+
+// breakOut returns what stands for a break in the step function.
+func (l *loop) breakOut() string {
+	if len(l.tail) > 0 {
+		return "break"
+	}
+	return l.exit("break")
 }
 
 func (l *loop) findVariables() *obstacle {
@@ -113,12 +127,6 @@ func (l *loop) findVariables() *obstacle {
 }
 
 func (l *loop) findExits() (o *obstacle) {
-	var own types.Object
-	for n := range ast.Preorder(l.entry.decl.Body) {
-		if labeled, ok := n.(*ast.LabeledStmt); ok && labeled.Stmt == l.stmt {
-			own = l.pkg.Info.Defs[labeled.Label]
-		}
-	}
 	l.walk(func(n ast.Node, around []ast.Node) {
 		switch n := n.(type) {
 		case *ast.DeferStmt:
@@ -128,8 +136,11 @@ func (l *loop) findExits() (o *obstacle) {
 		case *ast.BranchStmt:
 			switch {
 			case !l.leaves(n, around), n.Tok == token.CONTINUE && n.Label == nil:
-			case n.Tok == token.CONTINUE && l.pkg.Info.Uses[n.Label] == own:
-				l.label = own.Name() + ":\n"
+			case l.restarts(n):
+				l.edits = append(l.edits, edit{n.Pos(), n.End(), "return 0"})
+			case n.Tok == token.BREAK && n.Label == nil && len(l.tail) > 0:
+			case l.isLabel(n.Label) && (n.Tok == token.CONTINUE || n.Tok == token.BREAK && len(l.tail) > 0):
+				l.usesLabel = true
 			default:
 				l.redirect(n)
 			}
@@ -177,15 +188,18 @@ func (l *loop) translated() string {
 
 func (l *loop) iteration() string {
 	s := l.stmt
-	code := l.label + l.lineOf(s.Pos()) + "for residuaDone := false; ; residuaDone = true {\nif residuaDone {"
+	code := l.lineOf(s.Pos()) + "for residuaDone := false; ; residuaDone = true {\nif residuaDone {"
+	if l.usesLabel {
+		code = l.label.Name() + ":\n" + code
+	}
 	if s.Post != nil {
 		code += l.lineOf(s.Post.Pos()) + l.copy(l.edits, s.Post)
 	}
 	code += "\nreturn 0\n}"
 	if s.Cond != nil {
-		code += l.lineOf(s.Cond.Pos()) + "if !(" + l.copy(l.edits, s.Cond) + ") {\n" + l.exit("break") + "\n}"
+		code += l.lineOf(s.Cond.Pos()) + "if !(" + l.copy(l.edits, s.Cond) + ") {\n" + l.breakOut() + "\n}"
 	}
-	return code + l.lineOf(s.Body.Pos()) + l.copy(l.edits, s.Body) + ownLine + "}\n"
+	return code + l.lineOf(s.Body.Pos()) + l.copy(l.edits, s.Body) + ownLine + "}\n" + l.tailCode()
 }
 
 // inState returns the expression for a variable where only the state is at hand.
@@ -241,7 +255,7 @@ func (l *loop) handOver() []edit {
 		left = "_"
 	}
 	fmt.Fprintf(&b, "%s, residuaNext := %s\n%sCount = residuaNext\n%s%s}\n}", left, run, l.name, restore, l.takeExits(left))
-	var edits []edit
+	edits := l.labelAfterTail()
 	if cond := l.stmt.Cond; cond != nil {
 		b.WriteString(l.lineOf(cond.Pos()) + "if !(" + l.copy(nil, cond) + ") {\nbreak\n}")
 		edits = append(edits, edit{cond.Pos(), cond.End(), ""})

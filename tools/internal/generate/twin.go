@@ -33,7 +33,8 @@ func (e *entry) twin(w *printer) string {
 }
 
 // asSteps returns the edits that leave of a loop only its init statement, and a body that steps it to its end.
-func (l *loop) asSteps() (edits []edit) {
+func (l *loop) asSteps() []edit {
+	edits := l.labelAfterTail()
 	for _, n := range []ast.Node{l.stmt.Cond, l.stmt.Post} {
 		if n != nil {
 			edits = append(edits, edit{n.Pos(), n.End(), ""})
@@ -42,8 +43,8 @@ func (l *loop) asSteps() (edits []edit) {
 	code := "{" + l.lineOf(l.stmt.Pos()) + l.newState()
 	code += fmt.Sprintf("residuaLeft := 0\nfor residuaLeft == 0 {\nresiduaLeft = %sStep(%s)\n}\n", l.name, stateName)
 	code += l.restore(func(v variable) bool { return v.changes }) + l.takeExits("residuaLeft")
-	if l.label != "" { // A label must be used.
-		code += "continue " + strings.TrimSuffix(l.label, ":\n")
+	if l.label != nil { // A label must be used.
+		code += "continue " + l.label.Name()
 	}
 	return append(edits, edit{l.stmt.Body.Pos(), l.stmt.Body.End(), code + l.lineOf(l.stmt.Body.Rbrace) + "}"})
 }
