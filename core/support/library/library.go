@@ -13,7 +13,7 @@ type Index struct {
 	// Methods gives, for a concrete type and a method's name, the function that
 	// implements it. That takes a value of the concrete type first.
 	Methods map[string]map[string]int
-	// Values lists the functions that a Go function value may stand for. They capture nothing, or only a receiver.
+	// Values lists the functions that a Go function value may stand for. They capture one pointer at most.
 	Values []FuncValue
 	// Bodies gives, for a granted host, a function that does the same unless it traps. Like those in
 	// Methods and Values, it may be partial: a statement that has no Core raises a message that begins with Omitted.
@@ -36,7 +36,7 @@ type FuncValue struct {
 	Func int
 	// Symbol is what runtime.FuncForPC calls a declared function. It is empty for a literal.
 	Symbol string `json:",omitempty"`
-	// Bound says that it is a method value, whose receiver is a pointer. Go keeps that after the address of the code.
+	// Bound says that it has captured a pointer, as a receiver or a variable, which the function takes first. Go keeps that after the address of the code.
 	Bound bool `json:",omitempty"`
 	// Package, File and Line place a literal: the import path, the file's base name and the
 	// line of its func keyword. No other literal starts on that line.

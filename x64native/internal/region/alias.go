@@ -26,12 +26,21 @@ type unresolvedAlias struct{}
 
 // separate guards that an address overlaps no deferred store but at its own location, and returns the address to use.
 func (m *memory) separate(address *term, a access) *term {
+	for steps := 0; !m.isSeparate(address, a); steps = countRewrite(steps) {
+		m.relocate()
+		address = m.address(address)
+	}
+	return address
+}
+
+// isSeparate does the work of separate until an address has to be stated anew, and reports whether none had.
+func (m *memory) isSeparate(address *term, a access) bool {
 	if address.virtual {
-		return address
+		return true
 	}
 	at, class := m.locate(address), m.classes.of(address)
 	if m.find(at) >= 0 {
-		return address // It was separated when it was stored to, and so were those that came later.
+		return true // It was separated when it was stored to, and so were those that came later.
 	}
 	done := make([]*group, 0, 8)
 	for i := range m.cells {
@@ -48,11 +57,10 @@ func (m *memory) separate(address *term, a access) *term {
 		}
 		m.others = others
 		if m.located(c.address) != c.location || m.settleAlias(address, others, a) {
-			m.relocate()
-			return m.separate(m.address(address), a)
+			return false
 		}
 	}
-	return address
+	return true
 }
 
 // separateElements guards that no deferred store is to an element of a slice.
@@ -105,14 +113,14 @@ func (m *memory) settleAlias(address *term, others []cell, a access) (changed bo
 		return false
 	}
 	seen := observe(a.op, others)
-	if at := m.locate(address); at.indexed && others[0].indexed && at.base != others[0].base && others[0].origin != nil && a.op.Samples.View == others[0].origin.Samples.View {
+	if at := m.locate(address); at.indexed && others[0].indexed && at.base != others[0].base && others[0].origin != nil && a.op.Samples.View.End == others[0].origin.Samples.View.End {
 		seen.cell, seen.steady, seen.overlaps = others[0], true, true // They are one array, which must be settled first.
 	}
 	same, apart := guess{kind: aliased, site: m.site}, guess{kind: unaliased, site: m.site}
 	// Two of the VM's own indexes, such as the frame's base and the stack pointer, are better joined even if they never meet.
 	if seen.steady && (seen.overlaps || !address.guest) && m.hints.refuted[same] == 0 {
 		if x, y := m.equation(address, a.op, seen); x != nil {
-			m.guardOneArray(x, y, same)
+			m.guardOneArray(x, y, a.op.Samples.View == seen.cell.origin.Samples.View, same)
 			return true
 		}
 	}
@@ -124,16 +132,23 @@ func (m *memory) settleAlias(address *term, others []cell, a access) (changed bo
 	return true
 }
 
-// guardOneArray is guardEqual, except that two slices may differ in length, as a stack does that grows by append.
-func (m *memory) guardOneArray(x, y *term, g guess) {
+// guardOneArray is guardEqual, except that x may be a part of the slice y that reaches to the end of its capacity.
+// A stack that grows by append has another length, and a frame that is cut from the stack has another start too.
+func (m *memory) guardOneArray(x, y *term, sameStart bool, g guess) {
 	if x.kind() != op.Slice {
 		m.guardEqual(x, y, g)
 		return
 	}
 	m.relied = m.entry
-	length := m.length(x)
-	m.guard(m.and(m.test(op.Same, x, y), m.test(op.Eq, m.capacity(x), m.capacity(y))), g)
-	m.equate(m.relied, x, m.reslice(x.typ, y, m.zero(core.I64), length, m.capacity(y)))
+	low, length, limit := m.zero(core.I64), m.length(x), m.capacity(y)
+	if sameStart {
+		m.guard(m.and(m.test(op.Same, x, y), m.test(op.Eq, m.capacity(x), limit)), g)
+	} else {
+		low = m.sum(limit, m.capacity(x), -1)
+		m.guard(m.test(below, low, limit), g)
+		m.guard(m.test(op.Same, x, m.reslice(x.typ, y, low, limit, limit)), g)
+	}
+	m.equate(m.relied, x, m.reslice(x.typ, y, low, m.sum(low, length, 1), limit))
 }
 
 // An observation is what the samples say of an access and a group of cells.
@@ -171,7 +186,7 @@ func observe(o *trace.Op, others []cell) (best observation) {
 	return best
 }
 
-// equation returns two terms whose equality puts an address in the group of a cell, as it was seen to be, or nil. The first is the younger.
+// equation returns two terms whose equality puts an address in the group of a cell, as it was seen to be, or nil. The first is the younger, or a part of the second.
 func (m *memory) equation(address *term, o *trace.Op, seen observation) (x, y *term) {
 	at, c := m.locate(address), seen.cell
 	switch {
@@ -186,6 +201,15 @@ func (m *memory) equation(address *term, o *trace.Op, seen observation) (x, y *t
 		return at.index, m.plus(m.orZero(c.index), gap/size)
 	case at.indexed && c.indexed && o.Samples.View == c.origin.Samples.View:
 		x, y = at.base, c.base
+	case at.indexed && c.indexed && o.Samples.View.End == c.origin.Samples.View.End:
+		x, y = at.base, c.base
+		if o.Samples.View.Start < c.origin.Samples.View.Start {
+			x, y = y, x
+		}
+		if x.typ != y.typ || x.isConstant() {
+			return nil, nil
+		}
+		return x, y
 	case seen.distance != 0:
 		return nil, nil
 	case address.op == op.Field && c.address.op == op.Field:

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/x64native/internal/trace"
@@ -14,14 +15,14 @@ import (
 type loop struct {
 	outer *loop
 
-	cells     []cell // the stores that the body defers, and that stay deferred round the loop
-	additions map[location]int
-	boxes     map[location]boxLayout
-	weights   map[location]int // of the boxes that those are for
-	varies    map[slot]bool
-	refused   map[location]bool // the stores that the body would only flush or guard against, so that they are made before it
-	written   []*class          // the classes of real memory that the body writes
-	calls     bool              // whether it may write any
+	cells   []cell // the stores that the body defers, and that stay deferred round the loop
+	growths int    // the passes that have added to those
+	boxes   map[location]boxLayout
+	weights map[location]int // of the boxes that those are for
+	varies  map[slot]bool
+	refused map[location]bool // the stores that the body would only flush or guard against, so that they are made before it
+	written []*class          // the classes of real memory that the body writes
+	calls   bool              // whether it may write any
 
 	// The rest is of the pass in hand.
 	hoist                   hoistingLoop
@@ -33,6 +34,7 @@ type loop struct {
 	params                  []int             // the indexes of those that are parameters
 	stored, flushes, latest map[location]bool // deferred in the body; flushed in it; deferred at a back edge
 	guarded                 map[location]bool // those that the body has guards for
+	grown                   bool
 }
 
 // loops holds the natural loops of a region, and knows which of them the pass is in.
@@ -47,7 +49,7 @@ func newLoops(m *merger, f *flow) loops {
 	ls := loops{merger: m, flow: f, all: make([]*loop, len(f.Loops()))}
 	for i, natural := range slices.Backward(f.Loops()) {
 		ls.all[i] = &loop{
-			outer: ls.numbered(natural.Parent), boxes: map[location]boxLayout{}, varies: map[slot]bool{}, refused: map[location]bool{}, additions: map[location]int{},
+			outer: ls.numbered(natural.Parent), boxes: map[location]boxLayout{}, varies: map[slot]bool{}, refused: map[location]bool{},
 			stored: map[location]bool{}, flushes: map[location]bool{}, latest: map[location]bool{}, weights: map[location]int{}, guarded: map[location]bool{},
 		}
 	}
@@ -66,7 +68,7 @@ func (ls *loops) visit(id nodeID) { ls.current = ls.numbered(ls.flow.LoopOf(id))
 func (ls *loops) reset() {
 	ls.current = nil
 	for _, l := range ls.all {
-		l.header = nil
+		l.header, l.grown = nil, false
 		clear(l.stored)
 		clear(l.flushes)
 		clear(l.latest)
@@ -279,10 +281,9 @@ func (ls *loops) discover(l *loop) (learnt bool) {
 		l.cells = slices.DeleteFunc(l.cells, moves)
 	}
 	for _, c := range candidates {
-		if !moves(c) && l.additions[c.location] < maxAdditions {
+		if !moves(c) && l.growths < maxGrowths {
 			if !slices.ContainsFunc(l.cells, func(d cell) bool { return d.location == c.location }) {
-				l.cells = append(l.cells, c)
-				l.additions[c.location]++
+				l.cells, l.grown = append(l.cells, c), true
 			}
 			changed, learnt = append(changed, c), true
 		}
@@ -310,20 +311,27 @@ func (ls *loops) expectChange(l *loop, cells []cell) {
 		if form.concrete == nil {
 			continue
 		}
+		if l.initial.find(c.location) < 0 { // On entry it is in memory.
+			l.varies[slot{location: c.location, concrete: form.concrete, part: flagPart, typ: core.Bool}] = true
+			l.varies[slot{location: c.location, concrete: form.concrete, part: wholePart, typ: c.value.typ}] = true
+		}
 		for i, leaf := range ls.unboxedLeaves(form.concrete) {
 			l.varies[slot{location: form.owner, concrete: form.concrete, part: firstLeaf + i, typ: leaf.Type}] = true
 		}
 	}
 }
 
-// maxAdditions is how often a loop tries to carry one store. Each failure means that its address did not stay invariant.
-const maxAdditions = 3
+// maxGrowths is how many passes may find more stores for a loop to carry. By then the new ones are those whose addresses do not stay invariant.
+const maxGrowths = 6
 
 // finishPass stops carrying the stores that a loop's body has turned out not to need.
 func (ls *loops) finishPass() {
 	for _, l := range ls.all {
 		if l.header == nil {
 			continue
+		}
+		if l.grown {
+			l.growths++
 		}
 		before := len(l.cells)
 		l.cells = slices.DeleteFunc(l.cells, func(c cell) bool { return !l.stored[c.location] })

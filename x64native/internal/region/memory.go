@@ -29,12 +29,14 @@ type memory struct {
 }
 
 // address returns an address in terms of all that is known, and has it computed.
-func (m *memory) address(t *term) *term {
-	t = m.current(t)
+func (m *memory) address(t *term) *term { return m.addressAfter(t, 0) }
+
+func (m *memory) addressAfter(t *term, steps int) *term {
+	t, steps = m.current(t), countRewrite(steps)
 	if t.op == op.Field || t.op == op.Index {
 		var buffer [2]*term
 		args := buffer[:copy(buffer[:], t.args)]
-		args[0] = m.address(args[0])
+		args[0] = m.addressAfter(args[0], steps)
 		if t.op == op.Index {
 			args[1] = m.resolve(args[1])
 			if args[0].virtual && !args[1].isConstant() {
@@ -47,7 +49,7 @@ func (m *memory) address(t *term) *term {
 				restated = m.reindex(t, args[0], args[1])
 			}
 			restated.class = t.class
-			return m.address(restated)
+			return m.addressAfter(restated, steps)
 		}
 	}
 	m.place(t)

@@ -239,28 +239,43 @@ func (s *schedule) rely(b *block) {
 	}
 }
 
+// maxRewrites bounds each chain of steps that should come to a fixed point, so that a cycle among the facts cannot overflow the stack.
+const maxRewrites = 200
+
+func countRewrite(steps int) int {
+	if steps == maxRewrites {
+		panic("region: rewriting a term comes to no end")
+	}
+	return steps + 1
+}
+
 // resolve returns the simplest term that t is known to equal.
 func (s *schedule) resolve(t *term) *term {
 	if t.isConstant() {
 		return t
 	}
+	return s.resolveAfter(t, 0)
+}
+
+func (s *schedule) resolveAfter(t *term, steps int) *term {
+	steps = countRewrite(steps)
 	for f := s.notesOf(t).facts; f != nil; f = f.next {
 		if f.equal != nil && f.block.inScope {
 			s.rely(f.block)
-			return s.resolve(f.equal)
+			return s.resolveAfter(f.equal, steps)
 		}
 	}
 	if t.op == op.Not && t.kind() == op.Bool {
-		return s.not(s.resolve(t.args[0]))
+		return s.not(s.resolveAfter(t.args[0], steps))
 	}
 	if t.op == either {
-		if flag := s.resolve(t.args[0]); flag.isConstant() {
-			return s.resolve(s.either(flag, t.args[1], t.args[2]))
+		if flag := s.resolveAfter(t.args[0], steps); flag.isConstant() {
+			return s.resolveAfter(s.either(flag, t.args[1], t.args[2]), steps)
 		}
 	}
-	if symbol, offset := t.affine(); symbol != t {
-		if simple := s.resolve(symbol); simple != symbol {
-			return s.resolve(s.plus(simple, offset))
+	if symbol, offset := t.affine(); symbol != t && symbol != nil {
+		if simple := s.resolveAfter(symbol, steps); simple != symbol {
+			return s.resolveAfter(s.plus(simple, offset), steps)
 		}
 	}
 	return t
@@ -283,10 +298,13 @@ func (s *schedule) typeOf(x *term) *trace.Concrete {
 	return nil
 }
 
-// equate has x stand for y in a block and below it. So that no chain of these is
-// a cycle, y is a constant, older than x, or a value that was stored before x was read.
+// equate has x stand for y in a block and below it, unless y already stands for x. So that
+// no chain of these is a cycle, y is a constant, older than x, or a value that was stored before x was read.
 func (s *schedule) equate(b *block, x, y *term) {
-	if x != y && !x.isConstant() {
+	relied := s.relied
+	symbol, _ := s.resolve(y).affine()
+	s.relied = relied
+	if x != y && x != symbol && !x.isConstant() {
 		s.note(x, fact{block: b, equal: y})
 	}
 }

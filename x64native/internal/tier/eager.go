@@ -40,7 +40,7 @@ func (l *Loop) recordEagerly(state unsafe.Pointer, key *trace.Key, first bool) (
 	if h.samples.Add(1) <= 1+busy*busy {
 		return l.step(state)
 	}
-	s, start := l.startSession(new(family), state, key)
+	s, start := l.startSession(newFamily(), state, key)
 	left = s.record(start, false)
 	if first {
 		l.open(s.family, start, true)

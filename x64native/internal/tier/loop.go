@@ -130,7 +130,10 @@ func (l *Loop) sample(v *Visit, h *heat) (count int) {
 			return count
 		}
 	}
-	if samples < l.policy.record || l.recorder.Load() == nil || l.Package.building.Load() || within.isBusy() || h.family.Load().isBusy() {
+	if samples < l.policy.record || l.recorder.Load() == nil || l.Package.building.Load() || within.isBusy() {
+		return countdown()
+	}
+	if f := h.family.Load(); f != nil && f.isBusy() {
 		return countdown()
 	}
 	return 0

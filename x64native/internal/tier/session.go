@@ -18,24 +18,30 @@ import (
 type family struct {
 	profile trace.Profile
 	hints   region.Hints
-	// These need no lock.
+	*progress
+}
+
+// progress is the part of a family that needs no lock. It does not keep the profile alive.
+type progress struct {
 	queue    recompile.Queue // It counts every region that is made.
 	entries  atomic.Int32    // so far
 	compiled atomic.Bool     // whether it has had a region for a loop
 }
+
+func newFamily() *family { return &family{progress: new(progress)} }
 
 // adopt returns the family in a place, which it makes if there is none.
 func adopt(place *atomic.Pointer[family]) *family {
 	if f := place.Load(); f != nil {
 		return f
 	}
-	f := new(family)
+	f := newFamily()
 	place.Store(f)
 	return f
 }
 
 // isBusy reports whether a family, which may be nil, has a compilation to wait for.
-func (f *family) isBusy() bool { return f != nil && f.queue.Pending() }
+func (p *progress) isBusy() bool { return p != nil && p.queue.Pending() }
 
 // A session is one recording. It holds the package's lock only during each dry run, since an iteration may block or run the loop again.
 type session struct {
@@ -106,7 +112,7 @@ func (s *session) visit(n *trace.Node) {
 	}
 	if s.visits[n.Index] == 0 {
 		s.visited++
-		s.table.heatOf(&n.Key.Code).within.Store(s.family)
+		s.table.heatOf(&n.Key.Code).within.Store(s.family.progress)
 	}
 	s.visits[n.Index]++
 	if s.busiest == nil || s.visits[n.Index] > s.visits[s.busiest.Index] {

@@ -44,12 +44,12 @@ type heat struct {
 	code       trace.Code
 	samples    atomic.Int32
 	recordings atomic.Int32
-	family     atomic.Pointer[family] // of its loops
-	within     atomic.Pointer[family] // that has last been recorded passing through it
-	starts     atomic.Pointer[family] // of its runs from their start, if they are brief
-	briefRuns  atomic.Int32           // how many more of those are to be recorded
-	work       atomic.Int64           // of those recordings
-	search     search                 // for a region, from a sample
+	family     atomic.Pointer[family]   // of its loops
+	within     atomic.Pointer[progress] // of the family that has last been recorded passing through it
+	starts     atomic.Pointer[family]   // of its runs from their start, if they are brief
+	briefRuns  atomic.Int32             // how many more of those are to be recorded
+	work       atomic.Int64             // of those recordings
+	search     search                   // for a region, from a sample
 	age        age
 }
 
@@ -201,7 +201,7 @@ func (t *table) unlink(e *Entry) {
 	t.filter(e.key.Code[0], e.key.Integers[0]).Add(-1)
 	if h := s.heat.Load(); h != nil {
 		h.family.CompareAndSwap(e.family, nil)
-		h.within.CompareAndSwap(e.family, nil)
+		h.within.CompareAndSwap(e.family.progress, nil)
 		h.starts.CompareAndSwap(e.family, nil)
 	}
 }

@@ -37,7 +37,7 @@ type dryRun struct {
 // A result is the value of an operation. For an address, view is that of the sequence that it is an element of.
 type result struct {
 	Words
-	view uintptr
+	view Extent
 }
 
 func (r *dryRun) start(state unsafe.Pointer, sampling bool) {
@@ -89,7 +89,8 @@ func (r *dryRun) run(ops []Op) bool {
 			}
 			*to = result{Words: value}
 			if o.Op == op.Index {
-				to.view = uintptr(r.args[0].Pointer)
+				start := uint32(uintptr(r.args[0].Pointer))
+				to.view = Extent{start, start + uint32(r.args[0].Cap)*uint32(o.Type.Elem().Size())}
 			}
 		}
 	}

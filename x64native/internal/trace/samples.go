@@ -7,14 +7,17 @@ const numSamples = 16
 type Samples struct {
 	ring  [numSamples]sample
 	count int
-	// View is the address of the view that the latest was an element of.
-	View uintptr
+	// View is the sequence that the latest was an element of.
+	View Extent
 }
+
+// An Extent has the low bits of the addresses at which a sequence starts and its capacity ends.
+type Extent struct{ Start, End uint32 }
 
 // A sample has only the low bits of each, since it serves guesses, and a profile holds many.
 type sample struct{ time, address uint32 }
 
-func (s *Samples) add(time uint64, address, view uintptr) {
+func (s *Samples) add(time uint64, address uintptr, view Extent) {
 	s.ring[s.count%numSamples], s.View = sample{uint32(time), uint32(address)}, view
 	s.count++
 }

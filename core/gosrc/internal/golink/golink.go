@@ -82,8 +82,8 @@ func (tb *Table) Links(qualifier types.Qualifier) Links {
 	return links
 }
 
-// canName reports whether the root package can refer to a predeclared or package-level object, a field or a method.
-func (tb *Table) canName(obj types.Object) bool {
+// CanName reports whether the root package can refer to a predeclared or package-level object, a field or a method.
+func (tb *Table) CanName(obj types.Object) bool {
 	pkg := obj.Pkg()
 	if obj.Parent() == types.Universe {
 		return tb.root.Scope().Lookup(obj.Name()) == nil
@@ -112,7 +112,7 @@ func (tb *Table) qualified(pkg *types.Package) string {
 
 // name returns the text of an object, or refuses it.
 func (tb *Table) name(sc *typed.Scope, obj types.Object) string {
-	if !tb.canName(obj) {
+	if !tb.CanName(obj) {
 		name := "the predeclared " + obj.Name()
 		if obj.Pkg() != nil {
 			name = obj.Pkg().Name() + "." + obj.Name()
@@ -133,7 +133,7 @@ func (tb *Table) spell(sc *typed.Scope, t types.Type) string {
 func (tb *Table) CanSpell(t types.Type) bool {
 	can := true
 	typetext.Of(t, func(obj types.Object) string {
-		can = can && tb.canName(obj)
+		can = can && tb.CanName(obj)
 		return ""
 	})
 	return can
@@ -311,7 +311,7 @@ func (tb *Table) Method(sc *typed.Scope, iface types.Type, method *types.Func) b
 // name and the signature alone, so a method of the root's own can stand for one that another package does not export.
 func (tb *Table) methodUse(sc *typed.Scope, iface types.Type, method *types.Func) string {
 	text := tb.spell(sc, typemap.Representative(iface))
-	if !tb.canName(method) {
+	if !tb.CanName(method) {
 		text = "interface{ " + method.Name() + strings.TrimPrefix(tb.spell(sc, method.Signature()), "func") + " }"
 	}
 	return "func(_0 " + text + ") interface{} { return _0." + method.Name() + " }"

@@ -99,8 +99,8 @@ func (l *linked) call(b *body, fn *function.Func, env []build.Value, args []oper
 		return b.emit.Results(fn.ResultTypes(), intrinsic.Call(b.emit, fn, args))
 	}
 	reason := l.whole.whyCalled(fn)
-	// A literal cannot be called in Go, but one partial body may call another.
-	if reason == nil || fn.Obj == nil && l.whole.failed[b.scope.Fn.Node] != nil && l.whole.isTraced(fn) {
+	// Where Go cannot be asked to make the call, one partial body may still call another.
+	if reason == nil || !l.goCanCall(fn, args) && l.whole.isTraced(fn) && l.whole.makePartial(b.scope.Fn, reason) {
 		for i, x := range args {
 			if x.Mode == operand.KnownFunc && x.Code.Fn.Obj != nil && x.Code.Bound == nil { // It needs no instance of its own.
 				args[i] = operand.Of(x.Type, b.emit.Load(x))
@@ -124,6 +124,12 @@ func (l *linked) call(b *body, fn *function.Func, env []build.Value, args []oper
 		return b.emit.Results(fn.ResultTypes(), []build.Value{b.f.Choose(b.f.IsNil(pointer), isNil, load)})
 	}
 	return b.emit.Results(fn.ResultTypes(), b.f.CallHost(host, values...))
+}
+
+// goCanCall reports false for the call of a literal, of what another package does not export, and with a literal as an argument.
+func (l *linked) goCanCall(fn *function.Func, args []operand.Operand) bool {
+	isLiteral := func(x operand.Operand) bool { return x.Mode == operand.KnownFunc && x.Code.Fn.Obj == nil }
+	return fn.Obj != nil && l.links.CanName(fn.Obj) && !slices.ContainsFunc(args, isLiteral)
 }
 
 // builtInTwin returns the built-in packages' form of a standard function, where that never panics and has intrinsics to gain.
@@ -163,7 +169,7 @@ func (l *linked) extend() {
 		}
 	}
 	l.targets.eachNewValue(func(value *funcValue) {
-		if fn := l.whole.traced(l.p.root.Funcs, value.function(l.p.root.Funcs)); fn != nil {
+		if fn := l.whole.traced(l.p.root.Funcs, value.function(l.p.root)); fn != nil {
 			l.whole.try(l.p, fn, func() { l.whole.values[value.FuncValue] = l.p.byValue(fn) })
 		}
 	})

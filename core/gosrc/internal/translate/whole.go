@@ -107,6 +107,17 @@ func (w *wholeProgram) isTraced(fn *function.Func) bool {
 	return reason == nil || reason == w.failed[fn.Node] && !w.bodiless[fn.Node]
 }
 
+// makePartial has a function called in Go from now on, and reports whether it can be.
+func (w *wholeProgram) makePartial(fn *function.Func, reason *core.CompileError) bool {
+	if w.entries[fn] || fn.Src.Library {
+		return false
+	}
+	if w.failed[fn.Node] == nil {
+		w.failed[fn.Node], w.again = reason, true
+	}
+	return true
+}
+
 // traced returns the function whose body traces follow for fn, or nil.
 func (w *wholeProgram) traced(funcs *function.Table, fn *function.Func) *function.Func {
 	if fn.Obj != nil && w.Twin != nil && w.Twin(fn.Obj) != "" {

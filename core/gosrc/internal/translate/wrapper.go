@@ -35,6 +35,9 @@ func (p *program) byValue(fn *function.Func) string {
 	if sc.RequireBoundary("a function value") {
 		return p.add(fn).name
 	}
+	if len(fn.Captures) > 0 {
+		sc.Refuse(sc.Pos, "a large parameter or result of a closure", "pass a pointer to it")
+	}
 	name := p.uniqueName(fn.Name)
 	p.wrap(sc, name)
 	return name
