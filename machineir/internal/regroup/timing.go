@@ -14,26 +14,9 @@ import (
 
 // Times are in cycles.
 const (
-	carried     = 256 // when a carried value is ready: later than any early one
-	generation  = 8   // how much sooner a parameter is ready that only takes over the value of another
-	loadLatency = 5
+	carried    = 256 // when a carried value is ready: later than any early one
+	generation = 8   // how much sooner a parameter is ready that only takes over the value of another
 )
-
-func latency(in *mir.Instr) int32 {
-	switch {
-	case in.Op.IsAccess():
-		return loadLatency
-	case in.Op == mir.Mul || in.Op == mir.MulHighS || in.Op == mir.MulHighU || in.Type.IsFloat():
-		return 3
-	case in.Op.IsDivision() || in.Op.DividesWide():
-		return 12
-	case in.Op.Is(mir.HasCond):
-		return 2
-	case in.Op == mir.Const || in.Op == mir.PtrAdd || in.Op == mir.Ext32U || in.Op == mir.Narrow:
-		return 0
-	}
-	return 1
-}
 
 // readyHere returns when a value is ready for the block in hand.
 func (r *Regrouper) readyHere(v mir.Value) int32 {
@@ -55,20 +38,31 @@ func (r *Regrouper) time(v mir.Value) {
 	for _, arg := range in.Args {
 		start = max(start, r.readyHere(arg))
 	}
-	r.values[v].ready = start + latency(in)
+	r.values[v].ready = start + ssa.Latency(in)
 }
 
 func (r *Regrouper) timeParams(l *ssa.Loop) {
 	params, next := r.e.F.Blocks[l.Header].Params, r.e.EdgeAt(l.Back).Args
 	for i, p := range params {
-		if affine, _ := l.Affine(p); affine {
+		if affine, _ := l.Affine(p); affine || isLoadedAhead(r.e, l, next[i]) {
 			continue
 		}
 		r.values[p].ready = carried
+		if r.accumulates(p, next[i]) {
+			r.values[p].ready += 4 * generation
+		}
 		for from := slices.Index(params, next[i]); from >= 0 && r.values[p].ready > carried-4*generation; from = slices.Index(params, next[from]) {
 			r.values[p].ready -= generation
 		}
 	}
+}
+
+// isLoadedAhead reports whether v is loaded from an address that only counters and invariants decide.
+func isLoadedAhead(e *ssa.Editor, l *ssa.Loop, v mir.Value) (ahead bool) {
+	if in := e.Instr(v); in.Op.Info().Form == mir.Loads {
+		ahead, _ = l.Affine(in.Args[0])
+	}
+	return ahead
 }
 
 // timeJoin times the parameters of the block in hand, unless it is a loop's header.
