@@ -266,7 +266,7 @@ func (s *schedule) compare(o op.Op, x, y *term) *term {
 		return s.test(below, x, y)
 	case o != op.Eq && isSize(y) && s.isBounded(a, m, y, o == below):
 		return s.boolean(true)
-	case a == b && (o == op.Lt || min(m, n) >= 0) && max(m, n, -m, -n) < smallLimit && s.isSmall(a):
+	case a == b && (o == op.Lt || min(m, n) >= 0) && max(m, n, -m, -n) < smallLimit && s.isSmall(a, o == op.Lt):
 		return s.boolean(m < n)
 	}
 	return nil
@@ -310,10 +310,14 @@ func (s *schedule) isBounded(symbol *term, offset int64, size *term, fromZero bo
 const smallLimit = 1 << 30
 
 // isSmall guards that one of the VM's own numbers, such as a stack pointer, lies from 0 up to smallLimit.
-func (s *schedule) isSmall(x *term) bool {
+// If it may be negative, the range is moved down by half.
+func (s *schedule) isSmall(x *term, mayBeNegative bool) bool {
 	g := guess{kind: smallInteger, site: s.site}
 	if x.guest || x.kind() != op.I64 || s.hints.refuted[g] > 0 || s.checkpoint == nil {
 		return false
+	}
+	if mayBeNegative && s.resolve(s.test(below, x, s.number(core.I64, smallLimit))) != s.boolean(true) {
+		x = s.plus(x, smallLimit/2)
 	}
 	s.guard(s.test(below, x, s.number(core.I64, smallLimit)), g)
 	return true

@@ -106,7 +106,8 @@ func (m *memory) settleAlias(address *term, others []cell, a access) (changed bo
 	}
 	met := slices.ContainsFunc(others, func(c cell) bool { return a.op != nil && c.origin != nil && a.op.Samples.Meets(c.origin.Samples) })
 	if a.guess.kind != recorded {
-		if met {
+		// Two of the VM's own indexes into one array, such as the bases of two frames, come close sooner or later.
+		if at := m.locate(address); met || at.indexed && at.base == others[0].base && !address.guest && !others[0].address.guest {
 			m.fail(a.guess)
 		}
 		guardApart(a.guess)

@@ -9,6 +9,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/support/heap"
+	"github.com/residua/residua/core/support/library"
 	"github.com/residua/residua/x64native/internal/trace"
 )
 
@@ -29,6 +30,7 @@ type emitter struct {
 	defined  []*term
 	cold     bool
 	node     *trace.Node
+	caches   caches
 }
 
 type need uint8
@@ -47,6 +49,7 @@ func emit(r *trace.Recorder, s *schedule, o Options) *Region {
 	}
 	e.findNeeds(s.entry)
 	e.declareBlocks(s.entry)
+	e.makeCaches(s.entry)
 	e.block(s.entry)
 	if o.Count {
 		e.region.Counts = make([]uint64, len(e.region.Sites))
@@ -83,7 +86,7 @@ func (e *emitter) findNeeds(entry *block) {
 		if t == nil {
 			return
 		}
-		if t.pinned || t.op == op.Load || t.op == op.AtomicLoad || t.op == op.CallHost || t.op == slots {
+		if t.pinned || t.op == op.Load || t.op == op.AtomicLoad || t.searches() {
 			n = needed
 		}
 		if e.needs[t.id] >= n {
@@ -351,13 +354,17 @@ func (e *emitter) compute(t *term) core.Value {
 	case below:
 		return e.add(op.Lt, 0, nil, e.add(op.Convert, 0, core.U64, args[0]), e.add(op.Convert, 0, core.U64, args[1]))
 	case step:
+		defer e.emptyCaches()
 		return e.call(Step, core.Host{Name: "step", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{core.Int}, Keeps: true}, args)[0]
-	case slots:
-		return e.call(Slots, core.Host{Name: "slots", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{t.typ}}, args)[0]
+	case slots, entry:
+		return e.cached(t, args[0], func() core.Value { return e.search(t, args) })
 	case op.CallHost:
 		host := e.source.Program.Hosts[t.imm]
 		e.countAt(HostCall, t, host.Name)
 		e.results[t] = e.call(int(t.imm), host, args)
+		if role := e.source.Roles[int(t.imm)]; role == library.MapStore || role == library.MapDelete {
+			e.emptyCachesOf(t.args[0])
+		}
 		return 0
 	case op.Box:
 		if !t.concrete.Type.IsPointerShaped() {
@@ -367,7 +374,25 @@ func (e *emitter) compute(t *term) core.Value {
 	case op.New, op.Alloc, op.Concat:
 		e.countAt(Allocation, t, t.typ.String())
 	}
+	if t.op == op.Alloc && t.args[0] == t.args[1] {
+		// Native code takes objects from batches, but must call Go for a slice.
+		if n, known := t.args[0].integer(); known && 0 < n && n <= maxVirtualLength && n*t.typ.Elem().Size() <= maxBatchedSlice {
+			return e.add(op.View, 0, t.typ, e.add(op.New, 0, core.RefTo(core.ArrayOf(int(n), t.typ.Elem()))))
+		}
+	}
 	return e.add(t.op, t.imm, t.typ, args...)
+}
+
+// maxBatchedSlice is the bytes of the largest slice that is allocated as an array.
+const maxBatchedSlice = 256
+
+// search calls Go for the address of something in a map.
+func (e *emitter) search(t *term, args []core.Value) core.Value {
+	if t.op == slots {
+		return e.call(Slots, core.Host{Name: "slots", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{t.typ}}, args)[0]
+	}
+	e.countAt(HostCall, t, "map search")
+	return e.call(Element, core.Host{Name: "element", Params: []*core.Type{t.args[0].typ, core.String, core.I64}, Results: []*core.Type{t.typ}}, args)[0]
 }
 
 // inspect computes an Is or an Unbox on x. It does not make a box in order to look into it.

@@ -28,7 +28,7 @@ func (m *memory) lookup(host uint64, args []*term) *term {
 
 // callHost evaluates the call of a host that has a role. It reports false if the iteration must be delegated.
 func (m *memory) callHost(o *trace.Op, args []*term) (call *term, ok bool) {
-	if call, ok := m.inSlot(o, args); ok {
+	if call, ok := m.inPlace(o, args); ok {
 		return call, true
 	}
 	for i, arg := range args {
@@ -85,22 +85,50 @@ func (m *memory) changeMaps() {
 // maxSlotKey is the length of the longest key that compiled code compares for itself.
 const maxSlotKey = 32
 
-// inSlot evaluates a lookup or a store of a constant key that has always been in one slot of a small map. It reports false for any other call.
-func (m *memory) inSlot(o *trace.Op, args []*term) (call *term, ok bool) {
+// inPlace evaluates a lookup or a store of a constant key that has always been present, as an access to its
+// element, or a lookup of one that has always been absent from one map. It reports false for any other call.
+func (m *memory) inPlace(o *trace.Op, args []*term) (call *term, ok bool) {
+	if o.Steady == 0 || !args[1].isConstant() || len(m.mapWrite) > 0 {
+		return nil, false
+	}
+	place, oneMap := o.Place()
+	text, _ := m.source.KeyText(args[1].typ, args[1].words)
+	isStore := m.source.Roles[int(o.Imm)] == library.MapStore
+	slot := m.source.SlotsType(int(o.Imm)).Elem().Elem()
+	search := operation{op: entry, typ: m.source.RefTo(slot.Field(1).Type), imm: trace.Bit(oneMap).Bits, guest: true}
+	shape := m.version(m.classes.ofShape(args[0].typ))
+
+	var address *term
 	g := guess{kind: oneSlot, site: m.site}
-	if o.Steady == 0 || !args[1].isConstant() || len(m.mapWrite) > 0 || m.hints.refuted[g] > 0 {
+	switch refuted := m.hints.refuted[g]; {
+	case place >= 0 && refuted == 0 && len(text) <= maxSlotKey:
+		search.op, search.typ = slots, m.source.SlotsType(int(o.Imm))
+		address = m.inSlot(m.intern(search, args[0], shape), place, args[1], g)
+	case args[1].kind() != op.String || refuted > int(trace.Bit(place >= 0).Bits):
 		return nil, false
-	}
-	key, shape := args[1], m.version(m.classes.ofShape(args[0].typ))
-	text, _ := m.source.KeyText(key.typ, key.words)
-	if text == "" || len(text) > maxSlotKey {
+	case place != trace.Nowhere:
+		address = m.intern(search, args[0], args[1], m.number(core.I64, slot.Size()), shape)
+		m.guard(m.not(m.test(op.IsNil, address)), g)
+	case isStore || !oneMap:
 		return nil, false
+	default:
+		m.guard(m.test(op.IsNil, m.intern(search, args[0], args[1], m.number(core.I64, slot.Size()), shape)), g)
+		return m.intern(operation{op: results}, m.zero(m.source.Canonical(slot.Field(1).Type)), m.boolean(false)), true
 	}
-	all := m.intern(operation{op: slots, typ: m.source.SlotsType(int(o.Imm)), guest: true}, args[0], shape)
+	address.class = m.classes.ofEntry(args[0].typ, args[1:2])
+	if isStore {
+		m.store(address, args[2], access{guess: g})
+		return nil, true
+	}
+	return m.intern(operation{op: results}, m.load(address, access{guess: g}), m.boolean(true)), true
+}
+
+// inSlot guards that one of the slots of a small map has a key, and returns the address of its element.
+func (m *memory) inSlot(all *term, place trace.Place, key *term, g guess) *term {
 	m.guard(m.not(m.test(op.IsNil, all)), g)
 	t := all.typ.Elem().Elem()
-	slot := m.intern(operation{op: op.Index, typ: m.source.RefTo(t)}, all, m.constant(core.I64, o.Value))
-	found := m.intern(operation{op: op.Load, typ: key.typ, guest: true}, m.intern(operation{op: op.Field, typ: m.source.RefTo(key.typ)}, slot), shape)
+	slot := m.intern(operation{op: op.Index, typ: m.source.RefTo(t)}, all, m.number(core.I64, int64(place)))
+	found := m.intern(operation{op: op.Load, typ: key.typ, guest: true}, m.intern(operation{op: op.Field, typ: m.source.RefTo(key.typ)}, slot), all.args[1])
 	if key.kind() == op.Interface {
 		c := m.typeOf(key)
 		m.guard(m.is(found, c), g)
@@ -108,13 +136,5 @@ func (m *memory) inSlot(o *trace.Op, args []*term) (call *term, ok bool) {
 	}
 	m.guard(m.test(op.Eq, m.length(found), m.length(key)), g)
 	m.guard(m.test(spells, found, key), g)
-
-	address := m.intern(operation{op: op.Field, typ: m.source.RefTo(t.Field(1).Type), imm: 1}, slot, key)
-	address.class = m.classes.ofEntry(args[0].typ, args[1:2])
-	through := access{guess: g}
-	if m.source.Roles[int(o.Imm)] == library.MapStore {
-		m.store(address, args[2], through)
-		return nil, true
-	}
-	return m.intern(operation{op: results}, m.load(address, through), m.boolean(true)), true
+	return m.intern(operation{op: op.Field, typ: m.source.RefTo(t.Field(1).Type), imm: 1}, slot, key)
 }

@@ -130,6 +130,7 @@ func (ls *loops) open(index int32, mark func(*trace.Node, bool)) {
 	l.layout = ls.entryLayout(l, n)
 	entry := ls.describe(l.layout)
 	l.before, l.header, l.terms, l.params = ls.share(), ls.newBlock(preheader), slices.Clone(entry.terms), nil
+	l.header.inLoop = true
 	ls.enter(l.header)
 	var args []*term
 	for i, id := range entry.slots {

@@ -212,7 +212,7 @@ func (m *memory) available(t *term, limit *block) bool {
 		return !t.virtual
 	}
 	switch {
-	case t.pinned, t.op == op.AtomicLoad, t.op == op.CallHost, t.op == slots, t.op == op.Reslice:
+	case t.pinned, t.op == op.AtomicLoad, t.searches(), t.op == op.Reslice:
 		return false
 	case t.op == op.Load && (limit != nil || len(t.args) > 1 && m.content(t.args[0]) != t):
 		return false

@@ -24,7 +24,7 @@
 //	schedule.go           where a term is computed; guards and facts
 //	memory.go, alias.go   deferred stores, and what may be the same memory
 //	speculate.go          loads that are taken for constants
-//	host.go               maps, and other calls to Go
+//	host.go, cache.go     maps, and other calls to Go
 //	tagged.go             numbers that are kept in pointers
 //	virtual.go            virtual objects
 //	walk.go               one pass over the traces
@@ -60,6 +60,7 @@ const (
 	Slots   = -2 // trace.SlotsOf
 	Address = -3 // AddressOf
 	Tagged  = -4 // PointerTo
+	Element = -5 // trace.ElementOf
 )
 
 // An Exit is a guard, with where Go goes on when it fails.
@@ -118,7 +119,7 @@ const (
 	recorded     guessKind = iota // no guess: only what the traces saw has been compiled
 	oneType                       // an interface keeps the one type that it was seen with
 	oneValue                      // a number or string in memory keeps the one value that it was seen with
-	oneSlot                       // a map keeps a key in the slot where it was seen
+	oneSlot                       // a map keeps a key where it was seen
 	aliased                       // two accesses keep their distance
 	unaliased                     // two accesses do not overlap
 	carried                       // a deferred store can go through a merge

@@ -14,6 +14,7 @@ type block struct {
 	children []*block
 	depth    int
 	inScope  bool // whether it is the current block or one of its ancestors
+	inLoop   bool // whether one of its ancestors, or itself, is the header of a loop
 
 	params []*term
 	instrs []instr
@@ -175,7 +176,7 @@ func (s *schedule) startPass() {
 
 func (s *schedule) newBlock(parent *block) *block {
 	b := s.room.block()
-	b.parent, b.depth = parent, parent.depth+1
+	b.parent, b.depth, b.inLoop = parent, parent.depth+1, parent.inLoop
 	parent.children = append(parent.children, b)
 	return b
 }

@@ -17,7 +17,8 @@ const (
 	either                          // flag, box, other: an interface value that is box if flag holds
 	force                           // flag, real, fields...: the address of a new object if flag holds and real is nil, else real
 	below                           // index, limit: whether 0 <= index < limit
-	slots                           // map, version: a ref to its slots if it is small, and else nil
+	slots                           // map, version: a ref to its slots if it is small, and else nil; Imm is 1 to cache it
+	entry                           // map, key, size of a slot, version: a ref to the key's element, or nil; Imm likewise
 	results                         // leaves...: those of a call that was not made
 	spells                          // text, constant: whether a string of the constant's length has its bytes
 	countdown                       // x, start: x after Imm steps down, of which one from 0 leads to start
@@ -55,6 +56,9 @@ type term struct {
 }
 
 func (t *term) isConstant() bool { return t.op == op.Const }
+
+// searches reports whether a term asks Go about memory, and so is right only where it was placed.
+func (t *term) searches() bool { return t.op == op.CallHost || t.op == slots || t.op == entry }
 
 // isLazy reports whether a term is computed only where a use needs it, and not at its place.
 func (t *term) isLazy() bool {

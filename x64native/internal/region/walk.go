@@ -127,6 +127,7 @@ func (w *walker) barrier(id nodeID) *block {
 			above = w.flow.Idom(above)
 		}
 		w.barriers[id] = w.newBlock(w.starts[above])
+		w.barriers[id].inLoop = true
 	}
 	return w.barriers[id]
 }

@@ -264,6 +264,8 @@ func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
 			links.Funcs = append(links.Funcs, l.Step)
 		case region.Slots:
 			links.Funcs = append(links.Funcs, trace.SlotsOf)
+		case region.Element:
+			links.Funcs = append(links.Funcs, trace.ElementOf)
 		case region.Address:
 			links.Funcs = append(links.Funcs, region.AddressOf)
 		case region.Tagged:

@@ -142,8 +142,7 @@ func (r *dryRun) evaluate(o *Op, args []Words) (Words, bool) {
 		}
 	case op.CallHost:
 		if r.sampling && (!o.ran || o.Steady > 0) {
-			slot := r.source.slotOf(int(o.Imm), args)
-			o.observe(Words{Bits: uint64(slot)}, slot >= 0)
+			r.source.observePlace(o, args)
 		}
 		return Words{}, r.callHost(int(o.Imm), args)
 	case op.Extract:
