@@ -76,6 +76,23 @@ func (m *memory) speculate(x, address *term, o *trace.Op) *term {
 	return value
 }
 
+// speculateLength is speculate for the length of a slice in one of the guest program's constants, such as a function's list of variables.
+func (m *memory) speculateLength(x *term, o *trace.Op) *term {
+	g := guess{kind: oneValue, site: m.site}
+	if o.Steady < minSteady || x.op != op.Len || x.args[0].op != op.Load || m.hints.refuted[g] > 0 {
+		return x
+	}
+	address := x.args[0].args[0]
+	class := m.classes.of(address)
+	if !isConstantAddress(address) || class.stored {
+		return x
+	}
+	class.steady = true
+	value := m.constant(x.typ, o.Value)
+	m.guardEqual(x, value, g)
+	return value
+}
+
 func isConstantAddress(address *term) bool {
 	if address.op == op.Index {
 		return address.args[0].isConstant() && address.args[1].isConstant()

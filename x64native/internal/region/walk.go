@@ -385,6 +385,8 @@ func (w *walker) operation(o *trace.Op, values []*term) (result *term, ok bool) 
 		return box, true
 	case trace.Tagged:
 		return w.compute(t, args[0], w.zero(o.Type)), true
+	case op.Len:
+		return w.speculateLength(w.compute(t, args...), o), true
 	case op.Same:
 		return w.same(args[0], args[1]), true
 	case op.CallHost:

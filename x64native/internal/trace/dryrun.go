@@ -140,6 +140,10 @@ func (r *dryRun) evaluate(o *Op, args []Words) (Words, bool) {
 		} else if o.Seen != nil && o.Seen.Word != args[0].Bits {
 			o.Seen = nil
 		}
+	case op.Len:
+		if r.sampling && (!o.ran || o.Steady > 0) {
+			o.observe(Words{Bits: args[0].Bits}, true)
+		}
 	case op.CallHost:
 		if r.sampling && (!o.ran || o.Steady > 0) {
 			r.source.observePlace(o, args)

@@ -59,7 +59,7 @@ type Op struct {
 	Samples *Samples // of Load, AtomicLoad and Store
 	// Seen is the one type that the operand of Is has held so far, if that is known.
 	Seen *Concrete
-	// Steady counts the runs of a Load for as long as all of them have given Value, which is a number or a string,
+	// Steady counts the runs of a Load or Len for as long as all of them have given Value, which is a number or a string,
 	// those of a map's host for as long as its key has a Place, and those of Grow until one moves its slice.
 	Steady int
 }
