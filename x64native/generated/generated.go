@@ -33,6 +33,7 @@ type Package struct {
 
 	once   sync.Once
 	shared *tier.Package
+	stale  func() error
 }
 
 // Links gives the names in a library their Go types, values and functions.
@@ -85,13 +86,13 @@ func (e *Entry) logf(format string, args ...any) {
 
 // opened returns the library that the package's entries share.
 func (p *Package) opened() *tier.Package {
-	p.once.Do(func() { p.shared = tier.NewPackage(p.link) })
+	p.once.Do(func() { p.shared, p.stale = tier.NewPackage(p.link), sync.OnceValue(p.checkFresh) })
 	return p.shared
 }
 
 // link reads and links the library, unless anything that it was made from has changed.
 func (p *Package) link() (*trace.Source, error) {
-	if err := p.checkFresh(); err != nil {
+	if err := p.stale(); err != nil {
 		return nil, err
 	}
 	lib, err := library.Open(p.Path, p.Library)

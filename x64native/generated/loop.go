@@ -96,6 +96,13 @@ func (l *Loop[S]) Find(v *Visit, key *Key, count int) int { return l.tiers.Find(
 // Run goes on with the loop for as long as that is worth while. It returns
 // Step's result if the loop has been left, and otherwise 0 and a count.
 func (l *Loop[S]) Run(v *Visit, state *S) (left, count int) {
+	if left := v.RunLeaf(unsafe.Pointer(state)); left != 0 {
+		return left, 0
+	}
+	return l.runOnHeap(v, state)
+}
+
+func (l *Loop[S]) runOnHeap(v *Visit, state *S) (left, count int) {
 	if !l.running.enter() {
 		return v.Decline()
 	}

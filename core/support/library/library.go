@@ -31,6 +31,9 @@ type Index struct {
 // Omitted begins the message of a trap that stands for a statement.
 const Omitted = "it comes to a statement that is not compiled"
 
+// ResultPrefix begins the names of the variables of a keyed loop that are set only as it returns from its entry.
+const ResultPrefix = "residuaResult"
+
 // A FuncValue ties a function to the code that Go's compiler made of the same source.
 type FuncValue struct {
 	Func int

@@ -11,6 +11,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc/support/whole"
+	"github.com/residua/residua/core/support/library"
 )
 
 // suffix ends the name of a generated entry.
@@ -316,7 +317,7 @@ func (e *entry) declare(w *printer) (decls, init string) {
 
 func (e *entry) resultFields() (fields []string) {
 	for i := range e.sig.Results().Len() {
-		fields = append(fields, fmt.Sprintf("%s.residuaResult%d", stateName, i))
+		fields = append(fields, fmt.Sprintf("%s.%s%d", stateName, library.ResultPrefix, i))
 	}
 	return fields
 }

@@ -3,6 +3,8 @@ package generate
 import (
 	"fmt"
 	"strings"
+
+	"github.com/residua/residua/core/support/library"
 )
 
 // translatedKernel returns a struct of the arguments and results, and a function that calls the original with one.
@@ -13,7 +15,7 @@ func (e *entry) translatedKernel(w *printer) string {
 		fields += names[i] + " " + w.typ(v.Type()) + "\n"
 	}
 	for i := range e.sig.Results().Len() {
-		fields += fmt.Sprintf("residuaResult%d %s\n", i, w.typ(e.sig.Results().At(i).Type()))
+		fields += fmt.Sprintf("%s%d %s\n", library.ResultPrefix, i, w.typ(e.sig.Results().At(i).Type()))
 	}
 	if results := e.resultFields(); results != nil {
 		call = strings.Join(results, ", ") + " = " + call

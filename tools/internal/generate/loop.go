@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/residua/residua/core/support/library"
 )
 
 // A loop is a keyed loop, of which one iteration is outlined. From
@@ -174,7 +176,7 @@ func (l *loop) translated() string {
 		}
 	}
 	for i := range l.results {
-		fmt.Fprintf(&b, "residuaResult%d %s\n", i, l.typ(l.entry.sig.Results().At(i).Type()))
+		fmt.Fprintf(&b, "%s%d %s\n", library.ResultPrefix, i, l.typ(l.entry.sig.Results().At(i).Type()))
 	}
 	fmt.Fprintf(&b, "}\n\nfunc %sStep(%s *%[1]sState) int {\n%[3]s}\n\n", l.name, stateName, l.withConstants(l.entry.decl, l.iteration()))
 	var results, values []string

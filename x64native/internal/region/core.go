@@ -20,7 +20,7 @@ type coreWriter struct {
 
 	externs       map[string]reflect.Value
 	externIndexes map[string]int
-	hostIndexes   []int // in the library
+	hosts         []any
 	concretes     map[*trace.Concrete]int
 	places        map[core.Pos]core.Pos
 	types         []*core.Type // a buffer
@@ -93,14 +93,14 @@ func (w *coreWriter) concrete(c *trace.Concrete) uint64 {
 	return uint64(index)
 }
 
-// call calls a host of the library on the leaves of its arguments, and returns those of its results.
-func (w *coreWriter) call(libraryIndex int, host core.Host, leaves []core.Value) (results []core.Value) {
+// call calls a host, which is a Go function, on the leaves of its arguments, and returns those of its results.
+func (w *coreWriter) call(function any, host core.Host, leaves []core.Value) (results []core.Value) {
 	index := slices.IndexFunc(w.program.Hosts, func(h core.Host) bool {
 		return h.Name == host.Name && slices.Equal(h.Params, host.Params) && slices.Equal(h.Results, host.Results)
 	})
 	if index < 0 {
-		index = len(w.hostIndexes)
-		w.hostIndexes, w.program.Hosts = append(w.hostIndexes, libraryIndex), append(w.program.Hosts, host)
+		index = len(w.hosts)
+		w.hosts, w.program.Hosts = append(w.hosts, function), append(w.program.Hosts, host)
 	}
 	var args []core.Value
 	for _, t := range host.Params {

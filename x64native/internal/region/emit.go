@@ -55,7 +55,8 @@ func emit(r *trace.Recorder, s *schedule, o Options) *Region {
 		e.region.Counts = make([]uint64, len(e.region.Sites))
 		e.externs[countsName] = reflect.ValueOf(&e.region.Counts).Elem()
 	}
-	e.region.Program, e.region.Externs, e.region.Hosts = e.program, e.externs, e.hostIndexes
+	e.region.Program, e.region.Hosts = e.program, e.hosts
+	e.region.Bindings = heap.Bindings{Types: r.Source.Bindings.Types, Externs: e.externs}
 	return e.region
 }
 
@@ -355,13 +356,13 @@ func (e *emitter) compute(t *term) core.Value {
 		return e.add(op.Lt, 0, nil, e.add(op.Convert, 0, core.U64, args[0]), e.add(op.Convert, 0, core.U64, args[1]))
 	case step:
 		defer e.emptyCaches()
-		return e.call(Step, core.Host{Name: "step", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{core.Int}, Keeps: true}, args)[0]
+		return e.call(e.Step, core.Host{Name: "step", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{core.Int}, Keeps: true}, args)[0]
 	case slots, entry:
 		return e.cached(t, args[0], func() core.Value { return e.search(t, args) })
 	case op.CallHost:
 		host := e.source.Program.Hosts[t.imm]
 		e.countAt(HostCall, t, host.Name)
-		e.results[t] = e.call(int(t.imm), host, args)
+		e.results[t] = e.call(e.source.Hosts[t.imm], host, args)
 		if role := e.source.Roles[int(t.imm)]; role == library.MapStore || role == library.MapDelete {
 			e.emptyCachesOf(t.args[0])
 		}
@@ -389,10 +390,10 @@ const maxBatchedSlice = 256
 // search calls Go for the address of something in a map.
 func (e *emitter) search(t *term, args []core.Value) core.Value {
 	if t.op == slots {
-		return e.call(Slots, core.Host{Name: "slots", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{t.typ}}, args)[0]
+		return e.call(trace.SlotsOf, core.Host{Name: "slots", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{t.typ}}, args)[0]
 	}
 	e.countAt(HostCall, t, "map search")
-	return e.call(Element, core.Host{Name: "element", Params: []*core.Type{t.args[0].typ, core.String, core.I64}, Results: []*core.Type{t.typ}}, args)[0]
+	return e.call(trace.ElementOf, core.Host{Name: "element", Params: []*core.Type{t.args[0].typ, core.String, core.I64}, Results: []*core.Type{t.typ}}, args)[0]
 }
 
 // inspect computes an Is or an Unbox on x. It does not make a box in order to look into it.

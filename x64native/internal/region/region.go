@@ -33,9 +33,10 @@
 package region
 
 import (
-	"reflect"
+	"unsafe"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/core/support/heap"
 	"github.com/residua/residua/x64native/internal/trace"
 )
 
@@ -43,25 +44,16 @@ import (
 // It returns the index of one of Exits, or the negation of the step function's result if the loop has been left.
 type Region struct {
 	Program *core.Program
-	Externs map[string]reflect.Value
-	// Hosts gives the library's index of each host function, or one of those below.
-	Hosts []int
-	Entry *trace.Node
-	Nodes int // how many positions it covers
-	Exits []Exit
+	// Bindings and Hosts are what it is to be linked to.
+	Bindings heap.Bindings
+	Hosts    []any
+	Entry    *trace.Node
+	Nodes    int // how many positions it covers
+	Exits    []Exit
 	// Sites describes what each of Counts counts, if the options asked for them.
 	Sites  []Site
 	Counts []uint64
 }
-
-// The host functions that are not the library's.
-const (
-	Step    = -1 // the Go function that carries out one iteration
-	Slots   = -2 // trace.SlotsOf
-	Address = -3 // AddressOf
-	Tagged  = -4 // PointerTo
-	Element = -5 // trace.ElementOf
-)
 
 // An Exit is a guard, with where Go goes on when it fails.
 type Exit struct {
@@ -145,6 +137,9 @@ var causes = [...]string{
 
 // Hints is what has been learnt from the failures of earlier regions of one profile. The zero Hints know nothing.
 type Hints struct {
+	// Version rises with all that is learnt.
+	Version int
+
 	refuted   map[guess]int
 	uncarried map[*trace.Node]int  // how many stores have failed to go through the merge at each position
 	hot       map[*trace.Node]bool // the positions at which exits are frequent
@@ -174,6 +169,7 @@ func (h *Hints) Refute(e *Exit, newPaths bool) bool {
 	default:
 		h.hot[e.Resume] = true
 	}
+	h.Version++
 	return true
 }
 
@@ -186,6 +182,8 @@ func (h *Hints) refute(g guess) {
 
 // Options adjusts a region.
 type Options struct {
+	// Step carries out one iteration in Go.
+	Step func(state unsafe.Pointer) int
 	// Count fills in the region's Sites, and has it count them.
 	Count bool
 	// Fuse, if it is not nil, is counted down by each guard, and makes the one fail that brings it to zero.

@@ -12,11 +12,9 @@ import (
 // so both take a call to Go, and the number stays a number for as long as it can. The term Tagged(bits, real)
 // is the pointer whose address is bits. It is real, unless that is nil: a merge keeps a loaded pointer there.
 
-// AddressOf is the host Address.
-func AddressOf(p unsafe.Pointer) uintptr { return uintptr(p) }
+func uintptrOf(p unsafe.Pointer) uintptr { return uintptr(p) }
 
-// PointerTo is the host Tagged.
-func PointerTo(address uintptr) unsafe.Pointer { return unsafe.Add(nil, address) }
+func pointerTo(address uintptr) unsafe.Pointer { return unsafe.Add(nil, address) }
 
 // isTagged reports whether the values of a type may be such pointers.
 func isTagged(c *trace.Concrete) bool {
@@ -50,12 +48,12 @@ func (s *schedule) simplifyTagged(o op.Op, x, y *term) *term {
 }
 
 func (e *emitter) address(t *term) core.Value {
-	return e.call(Address, core.Host{Name: "address", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{core.U64}}, e.operands(t.args))[0]
+	return e.call(uintptrOf, core.Host{Name: "address", Params: []*core.Type{t.args[0].typ}, Results: []*core.Type{core.U64}}, e.operands(t.args))[0]
 }
 
 func (e *emitter) tagged(t *term) core.Value {
 	convert := func() core.Value {
-		return e.call(Tagged, core.Host{Name: "tagged", Params: []*core.Type{core.U64}, Results: []*core.Type{t.typ}}, e.operands(t.args[:1]))[0]
+		return e.call(pointerTo, core.Host{Name: "tagged", Params: []*core.Type{core.U64}, Results: []*core.Type{t.typ}}, e.operands(t.args[:1]))[0]
 	}
 	if t.args[1].isConstant() {
 		return convert()

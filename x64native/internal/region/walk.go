@@ -3,10 +3,12 @@ package region
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/library"
 	"github.com/residua/residua/x64native/internal/trace"
 )
 
@@ -62,6 +64,7 @@ func (w *walker) pass() bool {
 	w.variables = w.fresh(operation{op: trace.State, typ: w.stateType}, slot{})
 	w.entry.params, w.starts[0], w.weight = []*term{w.variables}, w.entry, 1
 	w.forget()
+	w.assumeNoResults()
 	w.goTo(w.flow.nodes[1])
 	for _, id := range w.flow.Order()[1:] {
 		w.loops.visit(id)
@@ -69,6 +72,15 @@ func (w *walker) pass() bool {
 	}
 	w.loops.finishPass()
 	return !w.changed
+}
+
+// assumeNoResults notes that the variables for the entry's results are zero, so that to return a nil error stores no pointer.
+func (w *walker) assumeNoResults() {
+	for _, leaf := range w.source.Leaves(w.stateType.Elem()) {
+		if strings.HasPrefix(w.stateType.Elem().Field(leaf.Path[0]).Name, library.ResultPrefix) {
+			w.equate(w.block, w.content(w.leafAddress(w.variables, leaf)), w.zero(leaf.Type))
+		}
+	}
 }
 
 // position writes the code of one guest position.

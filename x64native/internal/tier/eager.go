@@ -40,14 +40,14 @@ func (l *Loop) recordEagerly(state unsafe.Pointer, key *trace.Key, first bool) (
 	if h.samples.Add(1) <= 1+busy*busy {
 		return l.step(state)
 	}
-	s, start := l.startSession(newFamily(), state, key)
+	s, start := l.startSession(l.newFamily(), state, key)
 	left = s.record(start, false)
 	if first {
 		l.open(s.family, start, true)
 	} else if header := s.header(); header != nil {
 		l.open(s.family, header, false)
 	} else if left == 0 { // The code may have no loop at all.
-		h.samples.Store(-l.policy.again << min(h.recordings.Add(1), 12))
+		h.samples.Store(l.policy.restart(h.recordings.Add(1)))
 	}
 	return left
 }

@@ -10,12 +10,11 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/support/heap"
+	"github.com/residua/residua/x64native/internal/machine"
 	"github.com/residua/residua/x64native/internal/recompile"
 	"github.com/residua/residua/x64native/internal/region"
 	"github.com/residua/residua/x64native/internal/runner"
 	"github.com/residua/residua/x64native/internal/trace"
-	"github.com/residua/residua/x64native/pipeline"
 )
 
 // An Entry is a guest position at which Go can enter a region.
@@ -54,7 +53,9 @@ func (e *Entry) size() int {
 type code struct {
 	*region.Region
 	native  runner.Entry
-	version int // of the profile that it was made of
+	leaf    *machine.Entry // the same, if Go may call it with the state on its stack
+	version int            // of the profile that it was made of
+	hinted  int            // the version of the hints
 	bytes   int
 	took    time.Duration
 	exits   []exitCount
@@ -83,13 +84,20 @@ func (c *code) run(state unsafe.Pointer) (result int, ran bool) {
 		*c.fuse = 1 + n%(row+1)
 	}
 	s := runner.State{Context: context.Background()}
-	defer s.Scope.Close()
 	args, results := [1]uint64{uint64(uintptr(state))}, [runner.ResultWords]uint64{}
 	err := c.native.Call(&s, args[:], results[:])
-	if _, isTrap := errors.AsType[*core.Trap](err); isTrap {
-		panic(fmt.Errorf("residua: internal error in compiled code: %w", err))
+	s.Scope.Close() // After a panic it is merely garbage.
+	if err == nil {
+		return int(int64(results[0])), true
 	}
-	return int(int64(results[0])), err == nil
+	if _, isTrap := errors.AsType[*core.Trap](err); isTrap {
+		panic(internalError(err))
+	}
+	return 0, false
+}
+
+func internalError(trap error) error {
+	return fmt.Errorf("residua: internal error in compiled code: %w", trap)
 }
 
 // enter runs an entry's code, and then Go for at least one iteration, unless the loop has been left. It also returns the exit that was taken, if any.
@@ -99,7 +107,9 @@ func (l *Loop) enter(e *Entry, c *code, state unsafe.Pointer) (left int, exit *e
 		e.code.CompareAndSwap(c, nil)
 		return l.step(state), nil
 	}
-	l.logSpots(c)
+	if l.Settings.Log != nil {
+		l.logSpots(c)
+	}
 	if result < 0 {
 		return -result, nil
 	}
@@ -148,7 +158,7 @@ func (l *Loop) exited(e *Entry, c *code, index int, state unsafe.Pointer) (left 
 	s := l.newSession(e.family, state)
 	left = s.record(exit.Resume, exit.After)
 	learnt := false
-	l.locked(func(*trace.Recorder) {
+	s.locked(func(*trace.Recorder) {
 		f := e.family
 		learnt = !f.queue.Exhausted(maxCompilations) && e.latest.Load() == c && f.hints.Refute(exit, f.profile.Version != c.version)
 	})
@@ -183,96 +193,4 @@ func (l *Loop) open(f *family, n *trace.Node, isStart bool) {
 	if e := l.table.add(f, n, isStart); e.family == f && e.latest.Load() == nil && !e.opened.Swap(true) {
 		l.compile(e)
 	}
-}
-
-// maxCompilations is how many regions are made of one profile. Real programs have settled long before.
-const maxCompilations = 48
-
-// compile has a region made of the entry's profile as it is now, in the background unless the settings are eager.
-func (l *Loop) compile(e *Entry) {
-	recompile.Work[*code]{
-		Compile:      func(context.Context) (*code, error) { return l.build(e) },
-		Install:      func(c *code, err error) error { return l.install(e, c, err) },
-		InBackground: l.policy.inBackground,
-	}.Request(&e.family.queue, &e.job)
-}
-
-// install gives an entry its new code, or leaves it in Go after an error.
-func (l *Loop) install(e *Entry, c *code, err error) error {
-	switch {
-	case errors.Is(err, errDoesNotPay):
-		l.logf("%s stays in Go: %v", describe(e.node), err)
-	case err != nil && l.Settings.Check:
-		panic(err)
-	case err != nil:
-		l.totals.failures.Add(1)
-		l.logf("%s stays in Go: %v", describe(e.node), err)
-	default:
-		l.totals.compilations.Add(1)
-		l.logf("compiled %s: %d positions, %d guards, %d bytes in %v", describe(e.node), c.Nodes, len(c.Exits), c.bytes, c.took.Round(10*time.Microsecond))
-		e.family.compiled.Store(!e.isStart)
-		l.totals.retire(e.latest.Swap(c))
-	}
-	e.code.Store(c)
-	return err
-}
-
-var errDoesNotPay = errors.New("compiled code would not be faster")
-
-func (l *Loop) build(e *Entry) (*code, error) {
-	start, c := time.Now(), new(code)
-	links, err := l.makeRegion(e, c)
-	if err != nil {
-		return nil, err
-	}
-	c.native, c.bytes, err = runner.Build(c.Program, 0, links, runner.Options{Target: pipeline.HostTarget()})
-	if err != nil {
-		return nil, err
-	}
-	c.exits, c.took = make([]exitCount, len(c.Exits)), time.Since(start)
-	return c, nil
-}
-
-// makeRegion is the part of a compilation that needs the package's lock.
-func (l *Loop) makeRegion(e *Entry, c *code) (runner.Links, error) {
-	l.Package.mu.Lock()
-	defer l.Package.mu.Unlock()
-	l.Package.building.Store(true)
-	defer l.Package.building.Store(false)
-	r, f := l.recorder.Load(), e.family
-	if e.node.Tree == nil {
-		return runner.Links{}, fmt.Errorf("%w: its first iteration panics", errDoesNotPay)
-	}
-	iterations, delegated, reason := region.Weigh(e.node)
-	switch {
-	case f.profile.Size() > l.policy.maxBytes/4: // Compiling takes several times as much.
-		return runner.Links{}, fmt.Errorf("%w: it is too large", errDoesNotPay)
-	case 100*delegated > l.policy.maxDelegatedPercent*iterations:
-		return runner.Links{}, fmt.Errorf("%w: %d%% of its iterations call Go, most since %s", errDoesNotPay, 100*delegated/iterations, reason)
-	case e.isStart && iterations-8*delegated < l.policy.minIterations*e.node.Tree.Count:
-		return runner.Links{}, fmt.Errorf("%w: it is too short", errDoesNotPay)
-	}
-	if l.Settings.Fail {
-		c.fuse = new(int64)
-	}
-	f.queue.CountVersion()
-	c.Region, c.version = region.Build(r, e.node, &f.hints, region.Options{Count: l.Settings.Log != nil, Fuse: c.fuse}), f.profile.Version
-	links := runner.Links{Bindings: heap.Bindings{Types: r.Source.Bindings.Types, Externs: c.Externs}, Budget: heap.Limit(math.MaxInt64)}
-	for _, host := range c.Hosts {
-		switch host {
-		case region.Step:
-			links.Funcs = append(links.Funcs, l.Step)
-		case region.Slots:
-			links.Funcs = append(links.Funcs, trace.SlotsOf)
-		case region.Element:
-			links.Funcs = append(links.Funcs, trace.ElementOf)
-		case region.Address:
-			links.Funcs = append(links.Funcs, region.AddressOf)
-		case region.Tagged:
-			links.Funcs = append(links.Funcs, region.PointerTo)
-		default:
-			links.Funcs = append(links.Funcs, r.Source.Hosts[host])
-		}
-	}
-	return links, nil
 }

@@ -64,7 +64,10 @@ const samplePeriod = 1024
 func NewLoop(c Config) *Loop {
 	l := &Loop{Config: c, policy: policyOf(c.Settings)}
 	l.watchesStarts.Store(c.Settings.Eager)
-	l.table.maxBytes = l.policy.maxBytes
+	l.table.maxBytes, l.table.warmSamples = l.policy.maxBytes, l.policy.prepare
+	if !c.Settings.Eager {
+		l.table.idle = l.release
+	}
 	return l
 }
 
@@ -158,12 +161,40 @@ func (l *Loop) prepare() {
 	}
 }
 
+// release lets go of the library until a guest function is warm again.
+func (l *Loop) release() {
+	if l.recorder.Swap(nil) != nil {
+		l.preparing.Store(false)
+	}
+}
+
+// RunLeaf runs the region that Find has found, if that never calls Go or yields, so that the state may be on the stack. It
+// returns the step function's result if the loop has been left. Otherwise it returns 0, and Run must follow.
+func (v *Visit) RunLeaf(state unsafe.Pointer) (left int) {
+	c := v.entry.native()
+	if c == nil || c.leaf == nil {
+		return 0
+	}
+	args := [1]unsafe.Pointer{state}
+	result, _, err := c.leaf.RunLeaf(unsafe.Pointer(&args))
+	if err != nil {
+		panic(internalError(err))
+	}
+	if int(result) < 0 {
+		return -int(result)
+	}
+	v.ran, v.exit = c, int(result)
+	return 0
+}
+
 // Run carries out at least one iteration: in the region that Find has found, or to record it. It returns the step
 // function's result if the loop has been left, and otherwise 0 and a count as Find does. key is room to read the keys into.
 func (l *Loop) Run(v *Visit, state unsafe.Pointer, key *trace.Key) (left, count int) {
-	first, e := !v.later, v.entry
-	v.later = true
+	first, e, ran := !v.later, v.entry, v.ran
+	v.later, v.ran = true, nil
 	switch c := e.native(); {
+	case ran != nil:
+		return l.exited(e, ran, v.exit, state), countdown()
 	case l.Settings.Eager:
 		return l.runEagerly(state, key, first), 0
 	case c != nil:
@@ -183,7 +214,7 @@ func (l *Loop) Run(v *Visit, state unsafe.Pointer, key *trace.Key) (left, count 
 
 // Decline is Run for a caller that cannot enter native code now.
 func (v *Visit) Decline() (left, count int) {
-	v.later = true
+	v.later, v.ran = true, nil
 	return 0, 4 * samplePeriod
 }
 
@@ -199,20 +230,34 @@ func (l *Loop) step(state unsafe.Pointer) int {
 func (l *Loop) recordLoop(state unsafe.Pointer, key *trace.Key) (left int) {
 	h := l.table.heatOf(&key.Code)
 	samples := h.samples.Load()
-	if samples < l.policy.record || !h.samples.CompareAndSwap(samples, l.policy.record-l.policy.again<<min(h.recordings.Add(1), 12)) {
+	if samples < l.policy.record || !h.samples.CompareAndSwap(samples, l.policy.restart(h.recordings.Add(1))) {
 		return l.step(state)
 	}
-	s, start := l.startSession(adopt(&h.family), state, key)
+	f := l.adopt(&h.family)
+	if f == nil {
+		return l.step(state)
+	}
+	s, start := l.startSession(f, state, key)
 	left = s.record(start, false)
-	if left != 0 && h.starts.Load() == nil { // The function may be too brief to be entered anywhere but at its start.
-		adopt(&h.starts)
+	// The function may be too brief to be entered anywhere but at its start.
+	if left != 0 && h.starts.Load() == nil && !h.declined.Load() && l.adopt(&h.starts) != nil {
 		h.briefRuns.Store(quietRuns)
 		l.watchesStarts.Store(true)
 	}
 	if header := s.header(); header != nil {
-		l.open(s.family, header, false)
+		l.open(f, header, false)
+	} else if h.declined.Load() && f.entries.Load() == 0 {
+		h.family.CompareAndSwap(f, nil)
 	}
 	return left
+}
+
+// putOff makes the next recording of a guest function wait much longer, as the last has not paid.
+func (l *Loop) putOff(h *heat) {
+	h.samples.Store(l.policy.restart(h.recordings.Add(3)))
+	if f := h.family.Load(); f != nil && f.entries.Load() == 0 {
+		h.family.CompareAndSwap(f, nil)
+	}
 }
 
 // quietRuns is how many runs of a brief guest function in a row must show no new path before it is compiled.
@@ -221,10 +266,11 @@ const quietRuns = 48
 // recordStart records a run from its start, and has the function compiled once enough have been.
 func (l *Loop) recordStart(state unsafe.Pointer, key *trace.Key) (left int) {
 	h := l.table.heatOf(&key.Code)
-	if h.briefRuns.Load() <= 0 || l.Package.building.Load() {
+	f := h.starts.Load()
+	if f == nil || h.briefRuns.Load() <= 0 || l.Package.building.Load() {
 		return l.step(state)
 	}
-	s, start := l.startSession(adopt(&h.starts), state, key)
+	s, start := l.startSession(f, state, key)
 	left = s.record(start, false)
 	switch exhausted := h.work.Add(int64(s.work)) > int64(l.policy.longest); {
 	case s.learnt && !exhausted:

@@ -17,9 +17,9 @@ type policy struct {
 	// These are the times between two failures of a guard below which Go alone is the faster, and above which another compilation would not pay.
 	costlyExits, harmlessExits time.Duration
 
-	// A region is not made if it would delegate more of its iterations, or if a whole run has fewer.
-	maxDelegatedPercent, minIterations int
-	inBackground                       bool // whether a goroutine compiles
+	// A region is not made if it would delegate more of its iterations, or if a whole run has fewer. One that is a leaf needs fewer still.
+	maxDelegatedPercent, minIterations, minLeafIterations int
+	inBackground                                          bool // whether a goroutine compiles
 }
 
 var (
@@ -30,14 +30,17 @@ var (
 	usual = policy{
 		prepare: 256, record: 512, again: 48, quiet: 5000, longest: 40000, maxBytes: 256 << 20,
 		exits: 8, costlyExits: 1500 * time.Nanosecond, harmlessExits: 200 * time.Microsecond,
-		maxDelegatedPercent: 25, minIterations: 12, inBackground: true,
+		maxDelegatedPercent: 25, minIterations: 16, minLeafIterations: 4, inBackground: true,
 	}
 	eager = policy{
 		again: 16, quiet: 4, longest: 250, maxBytes: 4 << 20,
 		exits: 2, patience: 1, harmlessExits: math.MaxInt64,
-		maxDelegatedPercent: 100, minIterations: math.MinInt32,
+		maxDelegatedPercent: 100, minIterations: math.MinInt32, minLeafIterations: math.MinInt32,
 	}
 )
+
+// restart returns the samples from which a guest function counts up again after some recordings.
+func (p *policy) restart(recordings int32) int32 { return p.record - p.again<<min(recordings, 16) }
 
 func policyOf(s Settings) policy {
 	p := usual

@@ -152,9 +152,6 @@ const (
 
 // logSpots logs where a region loses time, if it has run for long since it last did.
 func (l *Loop) logSpots(c *code) {
-	if l.Settings.Log == nil {
-		return
-	}
 	// Adding up the counts takes long, so look only at the runs whose number is a power of two.
 	if runs := c.runs.Add(1); runs&(runs-1) != 0 {
 		return

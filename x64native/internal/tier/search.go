@@ -43,6 +43,8 @@ type Visit struct {
 	later  bool // whether the run is past its first position
 	entry  *Entry
 	search *search
+	ran    *code // as a leaf, if Run is yet to deal with its exit
+	exit   int
 }
 
 // IsDue reports whether Find must be called, whatever the position.

@@ -16,8 +16,9 @@ import (
 
 // A family is a profile with what has been learnt from its regions. The package's lock guards it.
 type family struct {
-	profile trace.Profile
-	hints   region.Hints
+	recorder *trace.Recorder
+	profile  trace.Profile
+	hints    region.Hints
 	*progress
 }
 
@@ -28,15 +29,22 @@ type progress struct {
 	compiled atomic.Bool     // whether it has had a region for a loop
 }
 
-func newFamily() *family { return &family{progress: new(progress)} }
-
-// adopt returns the family in a place, which it makes if there is none.
-func adopt(place *atomic.Pointer[family]) *family {
-	if f := place.Load(); f != nil {
-		return f
+// newFamily returns nil if the library is not at hand.
+func (l *Loop) newFamily() *family {
+	r := l.recorder.Load()
+	if r == nil {
+		return nil
 	}
-	f := newFamily()
-	place.Store(f)
+	return &family{recorder: r, progress: new(progress)}
+}
+
+// adopt returns the family in a place, which it makes as newFamily does if there is none.
+func (l *Loop) adopt(place *atomic.Pointer[family]) *family {
+	f := place.Load()
+	if f == nil {
+		f = l.newFamily()
+		place.Store(f)
+	}
 	return f
 }
 
@@ -66,8 +74,9 @@ func (l *Loop) newSession(f *family, state unsafe.Pointer) *session {
 
 // startSession also returns the node of the present position, as one whose caller is not known.
 func (l *Loop) startSession(f *family, state unsafe.Pointer, key *trace.Key) (s *session, start *trace.Node) {
-	l.locked(func(*trace.Recorder) { start = f.profile.Root(*key) })
-	return l.newSession(f, state), start
+	s = l.newSession(f, state)
+	s.locked(func(*trace.Recorder) { start = f.profile.Root(*key) })
+	return s, start
 }
 
 // record records and carries out iterations from a position, or from wherever Go has got to after its
@@ -147,10 +156,10 @@ func (s *session) dryRun(n *trace.Node, run func(*trace.Recorder, *trace.Node, u
 }
 
 // locked runs f with the package's lock.
-func (l *Loop) locked(f func(*trace.Recorder)) {
-	l.Package.mu.Lock()
-	defer l.Package.mu.Unlock()
-	f(l.recorder.Load())
+func (s *session) locked(f func(*trace.Recorder)) {
+	s.Package.mu.Lock()
+	defer s.Package.mu.Unlock()
+	f(s.family.recorder)
 }
 
 // header returns the position at which a guest loop begins: the outermost round the busiest position that this recording has been all over. It may be nil.

@@ -28,6 +28,9 @@ type table struct {
 	filters [512]atomic.Int32
 
 	maxBytes int // that its entries may hold
+	// idle, if it is not nil, is called after each collection that finds no profile, and no guest function with warmSamples.
+	idle        func()
+	warmSamples int32
 
 	mu      sync.Mutex
 	entries []*Entry // from the oldest
@@ -47,6 +50,7 @@ type heat struct {
 	family     atomic.Pointer[family]   // of its loops
 	within     atomic.Pointer[progress] // of the family that has last been recorded passing through it
 	starts     atomic.Pointer[family]   // of its runs from their start, if they are brief
+	declined   atomic.Bool              // whether those have been found not to pay
 	briefRuns  atomic.Int32             // how many more of those are to be recorded
 	work       atomic.Int64             // of those recordings
 	search     search                   // for a region, from a sample
@@ -136,7 +140,7 @@ func (t *table) heatOf(code *trace.Code) *heat {
 // isBrief reports whether the next run of a guest function is to be recorded from its start.
 func (t *table) isBrief(code *trace.Code) bool {
 	h := t.slot(code).heat.Load()
-	return h != nil && h.briefRuns.Load() > 0 && h.code == *code
+	return h != nil && h.briefRuns.Load() > 0 && h.code == *code && h.starts.Load() != nil
 }
 
 // expectsStarts reports whether any start of a run has a region, or will soon.
@@ -144,7 +148,7 @@ func (t *table) expectsStarts() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for slots, i := t.slots.Load(), 0; slots != nil && i < buckets; i++ {
-		if h := slots[i].heat.Load(); h != nil && h.briefRuns.Load() > 0 {
+		if h := slots[i].heat.Load(); h != nil && h.briefRuns.Load() > 0 && h.starts.Load() != nil {
 			return true
 		}
 	}
@@ -206,6 +210,31 @@ func (t *table) unlink(e *Entry) {
 	}
 }
 
+// decline drops a family of which no region would pay, and puts off the next recordings of its guest functions until later says.
+func (t *table) decline(f *family, later func(*heat)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	isOwn := func(e *Entry) bool { return e.family == f }
+	if slices.ContainsFunc(t.entries, func(e *Entry) bool { return isOwn(e) && e.latest.Load() != nil }) {
+		return
+	}
+	for slots, i := t.slots.Load(), 0; i < buckets; i++ {
+		h := slots[i].heat.Load()
+		if h != nil && h.starts.CompareAndSwap(f, nil) {
+			h.declined.Store(true)
+			later(h)
+		} else if h != nil && (h.family.CompareAndSwap(f, nil) || h.within.Load() == f.progress) {
+			later(h)
+		}
+	}
+	t.entries = slices.DeleteFunc(t.entries, func(e *Entry) bool {
+		if isOwn(e) {
+			t.unlink(e)
+		}
+		return isOwn(e)
+	})
+}
+
 // arm has the table aged after the next collection.
 func (t *table) arm() {
 	if !t.armed {
@@ -217,7 +246,7 @@ func (t *table) arm() {
 func (t *table) collected() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	now, warm := time.Now(), false
+	now, warm, inUse := time.Now(), false, false
 	t.entries = slices.DeleteFunc(t.entries, func(e *Entry) bool {
 		idle := e.age.advance(now, idleTime)
 		if idle {
@@ -230,7 +259,11 @@ func (t *table) collected() {
 		if h != nil && h.age.advance(now, min(time.Duration(h.samples.Load())*time.Millisecond, idleTime)) {
 			slots[i].heat.CompareAndSwap(h, nil)
 		}
-		warm = warm || slots[i].heat.Load() != nil
+		warm = warm || h != nil
+		inUse = inUse || h != nil && (h.family.Load() != nil || h.starts.Load() != nil || h.samples.Load() >= t.warmSamples)
+	}
+	if !inUse && len(t.entries) == 0 && t.idle != nil {
+		t.idle()
 	}
 	t.armed = false
 	if warm || len(t.entries) > 0 {
