@@ -87,6 +87,9 @@ type Visit = tier.Visit
 // Begin returns the count to start with. Once that is below zero, Go calls Find if the visit IsDue, or if the loop MayEnter.
 func (l *Loop[S]) Begin(v *Visit) int { return l.tiers.Begin(v) }
 
+// Declines reports whether the original should carry out a run whose first key is code.
+func (l *Loop[S]) Declines(v *Visit, code View) bool { return l.tiers.Declines(v, code) }
+
 // MayEnter reports whether a region may begin at a position with these first keys.
 func (l *Loop[S]) MayEnter(code View, pc int64) bool { return l.tiers.MayEnter(code, pc) }
 

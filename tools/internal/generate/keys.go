@@ -99,9 +99,9 @@ func (l *loop) read(k key, variable func(*types.Var) string) string {
 	return fmt.Sprintf("%s.%s(%s%s)", l.runtime(), k.convert, variable(k.root), k.path)
 }
 
-// nilTests returns the conditions under which the keys can be read.
-func (l *loop) nilTests(variable func(*types.Var) string) (tests []string) {
-	for _, k := range l.keys {
+// nilTests returns the conditions under which some keys can be read.
+func nilTests(keys []key, variable func(*types.Var) string) (tests []string) {
+	for _, k := range keys {
 		for _, path := range k.pointers {
 			if test := variable(k.root) + path + " != nil"; !slices.Contains(tests, test) {
 				tests = append(tests, test)
@@ -113,7 +113,7 @@ func (l *loop) nilTests(variable func(*types.Var) string) (tests []string) {
 
 // readKeys returns code that fills in a Key and then does something more, unless a nil pointer is in the way.
 func (l *loop) readKeys(target string, variable func(*types.Var) string, then string) string {
-	code, tests := "", l.nilTests(variable)
+	code, tests := "", nilTests(l.keys, variable)
 	for _, k := range l.keys {
 		code += fmt.Sprintf("%s.%s = %s\n", target, k.slot, l.read(k, variable))
 	}
@@ -130,5 +130,16 @@ func (l *loop) mayEnter() string {
 		first[k.slot] = l.read(k, (*types.Var).Name)
 	}
 	call := fmt.Sprintf("%s.MayEnter(%s, %s)", l.name, first["Code[0]"], first["Integers[0]"])
-	return strings.Join(append(l.nilTests((*types.Var).Name), call), " && ")
+	return strings.Join(append(nilTests(l.keys, (*types.Var).Name), call), " && ")
+}
+
+// declines returns the test, at the entry's start, for a guest that had better run in the original, or "" if the guest's code is not known by then.
+// The code may yet change before the loop, which at worst costs that run its JIT.
+func (l *loop) declines() string {
+	i := slices.IndexFunc(l.keys, func(k key) bool { return k.slot == "Code[0]" })
+	if _, params := l.entry.params(); i < 0 || !slices.Contains(params, l.keys[i].root) {
+		return ""
+	}
+	call := fmt.Sprintf("%s.Declines(&%[1]sVisit, %s)", l.name, l.read(l.keys[i], (*types.Var).Name))
+	return strings.Join(append(nilTests(l.keys[i:i+1], (*types.Var).Name), call), " && ")
 }

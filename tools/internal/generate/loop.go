@@ -214,7 +214,11 @@ func (l *loop) inState(v *types.Var) string {
 
 // begin returns what the entry's copy does for the loop at its start.
 func (l *loop) begin() string {
-	return fmt.Sprintf("var %sVisit %s.Visit\n%[1]sCount := %[1]s.Begin(&%[1]sVisit)\n", l.name, l.runtime())
+	code := fmt.Sprintf("var %sVisit %s.Visit\n", l.name, l.runtime())
+	if test := l.declines(); test != "" && len(l.entry.loops) == 1 {
+		code += "if " + test + " {\n" + l.entry.forward() + "}\n"
+	}
+	return code + fmt.Sprintf("%sCount := %[1]s.Begin(&%[1]sVisit)\n", l.name)
 }
 
 // newState returns the statement that puts the loop's variables in a state.

@@ -1,6 +1,8 @@
 package region
 
 import (
+	"slices"
+
 	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/x64native/internal/trace"
 )
@@ -17,6 +19,7 @@ type flow struct {
 	ids   map[*trace.Node]nodeID
 	// A barrier is where a cycle that is no natural loop begins. Nothing is deferred or known there.
 	barriers []bool
+	bushy    []bool
 }
 
 func newFlow(entry *trace.Node) *flow {
@@ -40,7 +43,10 @@ func newFlow(entry *trace.Node) *flow {
 		})
 	}
 	f.Finish()
-	f.barriers = make([]bool, len(f.nodes))
+	f.barriers, f.bushy = make([]bool, len(f.nodes)), make([]bool, len(f.nodes))
+	for i, n := range f.nodes[1:] {
+		f.bushy[1+i] = isBushy(n.Tree)
+	}
 	f.markBarriers(func(from, to nodeID) bool { return !f.Dominates(to, from) })
 	return f
 }
@@ -82,6 +88,23 @@ func Weigh(entry *trace.Node) (iterations, delegated int, reason string) {
 		})
 	}
 	return iterations, delegated, reason
+}
+
+// maxPaths is the number of paths past which an iteration is left to Go, unless one of them is common. Such
+// a tree comes of a loop over data, as in searching a hash table, and most of its code would hardly ever run.
+const maxPaths = 32
+
+func isBushy(tree *trace.Segment) bool {
+	paths, commonest, next := 0, 0, []*trace.Node(nil)
+	tree.Ends(func(end *trace.Segment) {
+		if !slices.Contains(next, end.Next) { // A return has a path for each caller.
+			next = append(next, end.Next)
+		} else if end.Inlined == 0 {
+			paths++
+		}
+		commonest = max(commonest, end.Count)
+	})
+	return paths > maxPaths && 3*commonest < tree.Count
 }
 
 // isDelegated reports whether so many of the runs through a segment end by delegating that following it first would be wasted.

@@ -97,7 +97,11 @@ func (w *walker) position(id nodeID) {
 	w.tally(Site{Kind: Iteration, At: n})
 	first := w.cursor
 	w.start, w.delegations, w.afterGo = w.share(), nil, false
-	w.path(n.Tree, w.values)
+	if w.flow.bushy[id] {
+		w.delegate(n.Tree, "it takes too many paths")
+	} else {
+		w.path(n.Tree, w.values)
+	}
 	if len(w.delegations) > 0 {
 		w.runInGo(first)
 	}
@@ -173,14 +177,14 @@ func (w *walker) path(s *trace.Segment, values []*term) {
 		switch stop := recover().(type) {
 		case nil, deadEnd:
 		case unresolvedAlias:
-			w.delegate(s)
+			w.delegate(s, overlapping)
 		default:
 			panic(stop)
 		}
 	}()
 	w.weight = s.Count
 	if isDelegated(s) {
-		w.delegate(s)
+		w.delegate(s, overlapping)
 		return
 	}
 	for i := range s.Ops {
@@ -188,7 +192,7 @@ func (w *walker) path(s *trace.Segment, values []*term) {
 		w.site, w.pos = site{op: o}, o.Pos
 		value, ok := w.operation(o, values)
 		if !ok {
-			w.delegate(s)
+			w.delegate(s, overlapping)
 			return
 		}
 		values = append(values, value)
@@ -307,8 +311,10 @@ func (w *walker) goTo(n *trace.Node) {
 // An exit costs about as much as that many iterations lose when nothing can be kept across a call to Go.
 const rareRatio = 64
 
-// delegate ends the path by having Go carry out the iteration in hand from its start.
-func (w *walker) delegate(s *trace.Segment) {
+const overlapping = "its accesses to memory overlap"
+
+// delegate ends the path by having Go carry out the iteration in hand from its start. The reason counts if the traces give none.
+func (w *walker) delegate(s *trace.Segment, reason string) {
 	rare := guess{kind: rareCall, site: site{segment: s}}
 	end := s
 	s.Ends(func(e *trace.Segment) {
@@ -323,7 +329,7 @@ func (w *walker) delegate(s *trace.Segment) {
 	case w.loop != nil && s.Count*rareRatio < w.loop.weight && w.hints.refuted[rare] == 0:
 		w.exit(rare)
 	default:
-		detail := cmp.Or(end.Reason, "its accesses to memory overlap")
+		detail := cmp.Or(end.Reason, reason)
 		w.tally(Site{Kind: Delegation, At: w.node, Pos: w.source.Position(w.pos), Detail: detail})
 		w.delegations = append(w.delegations, arrival{cursor: w.cursor})
 	}

@@ -71,19 +71,28 @@ func NewLoop(c Config) *Loop {
 	return l
 }
 
-// Begin returns how many iterations of a new run Go may carry out before it calls Find. A run may take only
-// nanoseconds, which is too little to ask for a random number. Goroutines pick counters by where their stacks
-// are, so they seldom share one, and then any value will do.
-//
-//go:norace
+// Begin returns how many iterations of a new run Go may carry out before it calls Find.
 func (l *Loop) Begin(v *Visit) int {
 	if l.watchesStarts.Load() {
 		return 0
 	}
+	v.later = true
+	return 1 + int(l.draw(v)>>21)
+}
+
+// draw returns a number that will do for a random one. A run may take only nanoseconds, which is too little to ask for
+// a real one. Goroutines pick counters by where their stacks are, so they seldom share one, and then any value will do.
+//
+//go:norace
+func (l *Loop) draw(v *Visit) uint32 {
 	counter := &l.counters[uint32(uintptr(unsafe.Pointer(v))>>11)*0x9e3779b9>>27].n
 	*counter += 0x9e3779b9
-	v.later = true
-	return 1 + int(*counter>>21)
+	return *counter
+}
+
+// Declines reports whether a new run had better be left to the original, which does not count. One in 32 is not, to see if it is still brief.
+func (l *Loop) Declines(v *Visit, code trace.View) bool {
+	return l.table.declinedAt(code).Load() == uintptr(code.Data) && code.Data != nil && l.draw(v)>>8&31 != 0
 }
 
 // countdown varies, so that the samples do not keep step with a guest's loop.
@@ -122,8 +131,20 @@ func (l *Loop) Find(v *Visit, key *trace.Key, count int) int {
 	return countdown()
 }
 
+// longRun is how many samples in one run show that a guest function is not always brief.
+const longRun = 2
+
 // sample counts a sample in a guest function, and returns what Find does.
 func (l *Loop) sample(v *Visit, h *heat) (count int) {
+	if h.declined.Load() {
+		v.samples++
+		if v.samples < longRun {
+			l.table.declinedAt(h.code[0]).Store(uintptr(h.code[0].Data))
+			return samplePeriod + countdown()/2
+		}
+		h.declined.Store(false)
+		l.table.declinedAt(h.code[0]).Store(0)
+	}
 	samples, within := h.samples.Add(1), h.within.Load()
 	if samples >= l.policy.prepare && !l.preparing.Load() && !l.preparing.Swap(true) {
 		go l.prepare()
@@ -240,14 +261,12 @@ func (l *Loop) recordLoop(state unsafe.Pointer, key *trace.Key) (left int) {
 	s, start := l.startSession(f, state, key)
 	left = s.record(start, false)
 	// The function may be too brief to be entered anywhere but at its start.
-	if left != 0 && h.starts.Load() == nil && !h.declined.Load() && l.adopt(&h.starts) != nil {
+	if left != 0 && h.starts.Load() == nil && l.adopt(&h.starts) != nil {
 		h.briefRuns.Store(quietRuns)
 		l.watchesStarts.Store(true)
 	}
 	if header := s.header(); header != nil {
 		l.open(f, header, false)
-	} else if h.declined.Load() && f.entries.Load() == 0 {
-		h.family.CompareAndSwap(f, nil)
 	}
 	return left
 }

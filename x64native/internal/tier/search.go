@@ -39,12 +39,13 @@ func (s *search) fail() {
 // A Visit is one run of a loop, which counts its iterations down. Once that count is below zero, Go calls
 // Find if the visit IsDue. Otherwise a search is going on, and Go calls it where the loop MayEnter a region.
 type Visit struct {
-	until  int
-	later  bool // whether the run is past its first position
-	entry  *Entry
-	search *search
-	ran    *code // as a leaf, if Run is yet to deal with its exit
-	exit   int
+	until   int
+	samples int  // in guest functions that have been declined
+	later   bool // whether the run is past its first position
+	entry   *Entry
+	search  *search
+	ran     *code // as a leaf, if Run is yet to deal with its exit
+	exit    int
 }
 
 // IsDue reports whether Find must be called, whatever the position.

@@ -26,6 +26,10 @@ type table struct {
 
 	// filters counts the entries by a few bits of their first keys.
 	filters [512]atomic.Int32
+	// recent has, by the same bits, the entry that was added last.
+	recent [512]atomic.Pointer[Entry]
+	// declined has the first keys of some guest functions whose runs are brief and do not pay. Each collection empties it.
+	declined [64]atomic.Uintptr
 
 	maxBytes int // that its entries may hold
 	// idle, if it is not nil, is called after each collection that finds no profile, and no guest function with warmSamples.
@@ -55,6 +59,14 @@ type heat struct {
 	work       atomic.Int64             // of those recordings
 	search     search                   // for a region, from a sample
 	age        age
+}
+
+// patience returns how long a heat is kept without a sample, which is the longer the more it has cost.
+func (h *heat) patience() time.Duration {
+	if h.recordings.Load() > 0 {
+		return idleTime
+	}
+	return min(time.Duration(h.samples.Load())*time.Millisecond, idleTime)
 }
 
 // An age tells whether something has been idle. Only the table's collections write more than the flag.
@@ -87,13 +99,33 @@ func bucket(code *trace.Code) uintptr {
 	return uintptr(sum * 0x9e3779b97f4a7c15 >> 54)
 }
 
-func (t *table) filter(code trace.View, pc int64) *atomic.Int32 {
-	return &t.filters[(uintptr(code.Data)>>3+uintptr(pc))%uintptr(len(t.filters))]
+func filterIndex(code trace.View, pc int64) uintptr {
+	return (uintptr(code.Data)>>3 + uintptr(pc)) % 512
 }
 
-// find returns the entry for a position, or nil. It compares word by word, as the key has just been written.
+func (t *table) filter(code trace.View, pc int64) *atomic.Int32 {
+	return &t.filters[filterIndex(code, pc)]
+}
+
+func (t *table) declinedAt(code trace.View) *atomic.Uintptr {
+	return &t.declined[uint64(uintptr(code.Data))*0x9e3779b97f4a7c15>>58]
+}
+
+// isAt compares word by word, as the key has just been written.
+func (e *Entry) isAt(key *trace.Key) bool {
+	a, b := &e.key.Integers, &key.Integers
+	return a[0] == b[0] && a[1] == b[1] && a[2] == b[2] && a[3] == b[3] &&
+		e.key.Code[0] == key.Code[0] && e.key.Code[1] == key.Code[1] && e.key.Code[2] == key.Code[2]
+}
+
+// find returns the entry for a position, or nil.
 func (t *table) find(key *trace.Key) *Entry {
-	if t.filter(key.Code[0], key.Integers[0]).Load() == 0 {
+	i := filterIndex(key.Code[0], key.Integers[0])
+	if e := t.recent[i].Load(); e != nil && e.isAt(key) {
+		e.age.touch()
+		return e
+	}
+	if t.filters[i].Load() == 0 {
 		return nil
 	}
 	list := t.slots.Load()[bucket(&key.Code)].entries.Load()
@@ -101,9 +133,7 @@ func (t *table) find(key *trace.Key) *Entry {
 		return nil
 	}
 	for _, e := range *list {
-		a, b := &e.key.Integers, &key.Integers
-		if a[0] == b[0] && a[1] == b[1] && a[2] == b[2] && a[3] == b[3] &&
-			e.key.Code[0] == key.Code[0] && e.key.Code[1] == key.Code[1] && e.key.Code[2] == key.Code[2] {
+		if e.isAt(key) {
 			e.age.touch()
 			return e
 		}
@@ -174,6 +204,7 @@ func (t *table) add(f *family, node *trace.Node, isStart bool) *Entry {
 	list = append(list, e)
 	s.entries.Store(&list)
 	t.filter(key.Code[0], key.Integers[0]).Add(1)
+	t.recent[filterIndex(key.Code[0], key.Integers[0])].Store(e)
 	t.entries = append(t.entries, e)
 	t.trim()
 	t.arm()
@@ -203,6 +234,7 @@ func (t *table) unlink(e *Entry) {
 	list := slices.DeleteFunc(slices.Clone(*s.entries.Load()), func(other *Entry) bool { return other == e })
 	s.entries.Store(&list)
 	t.filter(e.key.Code[0], e.key.Integers[0]).Add(-1)
+	t.recent[filterIndex(e.key.Code[0], e.key.Integers[0])].CompareAndSwap(e, nil)
 	if h := s.heat.Load(); h != nil {
 		h.family.CompareAndSwap(e.family, nil)
 		h.within.CompareAndSwap(e.family.progress, nil)
@@ -256,7 +288,7 @@ func (t *table) collected() {
 	})
 	for slots, i := t.slots.Load(), 0; i < buckets; i++ {
 		h := slots[i].heat.Load()
-		if h != nil && h.age.advance(now, min(time.Duration(h.samples.Load())*time.Millisecond, idleTime)) {
+		if h != nil && h.age.advance(now, h.patience()) {
 			slots[i].heat.CompareAndSwap(h, nil)
 		}
 		warm = warm || h != nil
@@ -264,6 +296,9 @@ func (t *table) collected() {
 	}
 	if !inUse && len(t.entries) == 0 && t.idle != nil {
 		t.idle()
+	}
+	for i := range t.declined {
+		t.declined[i].Store(0)
 	}
 	t.armed = false
 	if warm || len(t.entries) > 0 {

@@ -17,13 +17,16 @@ func (vm *VM) runJIT() bool {
 		return vm.run()
 	}
 	var residuaVM_runLoop1Visit generated.Visit
+	if vm != nil && vm.frame != nil && residuaVM_runLoop1.Declines(&residuaVM_runLoop1Visit, generated.Slice(vm.frame.code)) {
+		return vm.run()
+	}
 	residuaVM_runLoop1Count := residuaVM_runLoop1.Begin(&residuaVM_runLoop1Visit)
 
 //line vm.go:111
 	countdown := 0
 	//residua:key vm.frame.code vm.frame.pc
 	for {
-//line residua_generated.go:27
+//line residua_generated.go:30
 		residuaVM_runLoop1Count--
 		if residuaVM_runLoop1Count < 0 && (residuaVM_runLoop1Visit.IsDue(residuaVM_runLoop1Count) || vm != nil && vm.frame != nil && residuaVM_runLoop1.MayEnter(generated.Slice(vm.frame.code), generated.Integer(vm.frame.pc))) {
 			var residuaKey generated.Key
@@ -110,7 +113,7 @@ func (vm *VM) runJIT() bool {
 	return false
 }
 
-//line residua_generated.go:114
+//line residua_generated.go:117
 
 var residuaVM_runLoop1 generated.Loop[residuaVM_runLoop1State]
 
@@ -198,14 +201,14 @@ func residuaVM_runLoop1Step(residuaState *residuaVM_runLoop1State) int {
 				residuaState.vm.push(residuaState.vm.compute(in))
 			}
 		}
-//line residua_generated.go:202
+//line residua_generated.go:205
 	}
 }
 
 func residuaVM_runLoop1Keys(residuaState *residuaVM_runLoop1State) ([]Instr, int) {
 //line vm.go:113
 	return residuaState.vm.frame.code, residuaState.vm.frame.pc
-//line residua_generated.go:209
+//line residua_generated.go:212
 }
 
 func residuaVM_runLoop1Twin(vm *VM) bool {
@@ -236,7 +239,7 @@ func residuaVM_runLoop1Twin(vm *VM) bool {
 	return false
 }
 
-//line residua_generated.go:240
+//line residua_generated.go:243
 
 //go:embed residua_generated.core.gz
 var residuaLibrary string

@@ -19,6 +19,9 @@ func (t *Thread) runJIT(code []Instr, arg Value) (result Value, err error) {
 		return t.run(code, arg)
 	}
 	var residuaThread_runLoop1Visit generated.Visit
+	if residuaThread_runLoop1.Declines(&residuaThread_runLoop1Visit, generated.Slice(code)) {
+		return t.run(code, arg)
+	}
 	residuaThread_runLoop1Count := residuaThread_runLoop1.Begin(&residuaThread_runLoop1Visit)
 
 //line vm.go:92
@@ -36,7 +39,7 @@ func (t *Thread) runJIT(code []Instr, arg Value) (result Value, err error) {
 	}
 	//residua:key code pc
 	for pc := 0; ; {
-//line residua_generated.go:40
+//line residua_generated.go:43
 		residuaThread_runLoop1Count--
 		if residuaThread_runLoop1Count < 0 && (residuaThread_runLoop1Visit.IsDue(residuaThread_runLoop1Count) || residuaThread_runLoop1.MayEnter(generated.Slice(code), generated.Integer(pc))) {
 			var residuaKey generated.Key
@@ -111,7 +114,7 @@ func (t *Thread) runJIT(code []Instr, arg Value) (result Value, err error) {
 	return nil, ErrSteps
 }
 
-//line residua_generated.go:115
+//line residua_generated.go:118
 
 var residuaThread_runLoop1 generated.Loop[residuaThread_runLoop1State]
 
@@ -188,14 +191,14 @@ func residuaThread_runLoop1Step(residuaState *residuaThread_runLoop1State) int {
 				}
 			}
 		}
-//line residua_generated.go:192
+//line residua_generated.go:195
 	}
 }
 
 func residuaThread_runLoop1Keys(residuaState *residuaThread_runLoop1State) ([]Instr, int) {
 //line vm.go:105
 	return residuaState.code, residuaState.pc
-//line residua_generated.go:199
+//line residua_generated.go:202
 }
 
 func residuaThread_runLoop1Twin(t *Thread, code []Instr, arg Value) (result Value, err error) {
@@ -241,7 +244,7 @@ func residuaThread_runLoop1Twin(t *Thread, code []Instr, arg Value) (result Valu
 	return nil, ErrSteps
 }
 
-//line residua_generated.go:245
+//line residua_generated.go:248
 
 //go:embed residua_generated.core.gz
 var residuaLibrary string
