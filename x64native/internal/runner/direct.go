@@ -54,8 +54,7 @@ func (l *Linked) hostCall(index int) *machine.Call {
 }
 
 func mathCall(m op.Math) *machine.Call {
-	function := [...]any{1: m.Unary(), 2: m.Binary(), 3: m.Eval}[m.Arity()]
-	return machine.Function(function, machine.Signature{Params: slices.Repeat([]*core.Type{core.F64}, m.Arity()), Results: []*core.Type{core.F64}})
+	return machine.Function(m.Func(), machine.Signature{Params: slices.Repeat([]*core.Type{core.F64}, m.Arity()), Results: []*core.Type{core.F64}})
 }
 
 // service returns the function behind a heap exit. Its error is an op.Fault, or that of the context.
