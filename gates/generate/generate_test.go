@@ -111,7 +111,7 @@ func TestGeneratedEntries(t *testing.T) {
 		t.Errorf("a second run gives other files: %s", log)
 	}
 
-	m.run("corners", "", m.residua, "generate", "Hides", "Direct", "Constants", "Fault", "Closes", "Rereads")
+	m.run("corners", "", m.residua, "generate", "Hides", "Direct", "Constants", "Fault", "Closes", "Rereads", "Backtracks", "Frames")
 
 	// The program compares each entry with its copy.
 	m.run("", "", "go", "build", "-o", "m")
@@ -124,7 +124,7 @@ func TestGeneratedEntries(t *testing.T) {
 		}
 		if setting == "eager,report" {
 			m.expect(log, "Machine.Run: compiled", "Exits: compiled", "Recovers: compiled", "Shares: compiled", "Foreign: compiled", "Dot: compiled",
-				"Hides: compiled", "Direct: compiled", "Constants: compiled", "Fault: compiled")
+				"Hides: compiled", "Direct: compiled", "Constants: compiled", "Fault: compiled", "Backtracks: compiled pc", "Frames: compiled pc")
 		}
 	}
 
@@ -147,7 +147,7 @@ func (m module) testOtherBuilds() {
 	}
 	// A file that imports C is built only with cgo, and so is what was generated with it.
 	m.write("corners/c.go", "package corners\nimport \"C\"\n")
-	m.run("corners", "CGO_ENABLED=0", m.residua, "generate", "Hides", "Direct", "Constants", "Fault", "Closes", "Rereads")
+	m.run("corners", "CGO_ENABLED=0", m.residua, "generate", "Hides", "Direct", "Constants", "Fault", "Closes", "Rereads", "Backtracks", "Frames")
 	m.expect(m.read("corners/residua_generated.go"), "&& !cgo")
 	m.must(os.Remove(filepath.Join(m.dir, "corners/c.go")))
 	files, _ := m.run("vm", "GOARCH=arm64", "go", "list", "-f", "{{.GoFiles}}")

@@ -32,7 +32,7 @@ func nestedGuest(seed uint64, names int) [][]nested.Instr {
 			case nested.Load:
 				in.B = r.IntN(5) * r.IntN(700)
 			case nested.Builtin:
-				in.C = r.IntN(2)
+				in.C = r.IntN(4)
 			case nested.Call:
 				in.C = 1 + r.IntN(len(funcs)-1)
 			case nested.Get, nested.Set:
@@ -102,7 +102,7 @@ func TestAGuestCallThroughTheHostIsInlined(t *testing.T) {
 	under(t, "eager,report", func() {
 		compareNested(t, "the calling loop", [][]nested.Instr{
 			{{Op: nested.Load, A: 1, B: 1}, {Op: nested.Call, B: 1, C: 1}, {Op: nested.Load, A: 2}, {Op: nested.Below, A: 2, B: 1, C: 1}},
-			{{Op: nested.Add, A: 1}, {Op: nested.Builtin, A: 2, B: 1}, {Op: nested.Return, A: 2}},
+			{{Op: nested.Add, A: 1}, {Op: nested.Builtin, A: 2, B: 1, C: 3}, {Op: nested.Return, A: 2}},
 		}, 1, 60_000)
 		r := report(t)
 		if r.Compiled < 80_000 || r.Delegated > 0 {

@@ -88,9 +88,9 @@ func TestLinksAreGoAndTheIndexIsComplete(t *testing.T) {
 	}
 	got = append(got, fmt.Sprint(r.Index.ConstFields, " ", prog.Externs[r.Index.ConstExterns[0]].Name))
 	want := []string{
-		"called dep.Name 5", "called guarded 34",
+		"called dep.Name 7", "called guarded 34",
 		"*vm.Int has (*Int).Size", "*vm.List has List.Size", "vm.Int has Int.Size",
-		"count is vm.count0", "init.func1 is vm.go28",
+		"count is vm.count0", "init.func1 is vm.go28", "Run.func1 is vm.go53",
 		string(library.MapLen), string(library.MapLookup), string(library.MapStore), string(library.Pure),
 		"map[VM:[0]] vm.handlers",
 	}

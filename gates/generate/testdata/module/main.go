@@ -73,6 +73,12 @@ func main() {
 	compare(corners.Rereads, corners.RereadsJIT, func(f func(string, int) int) string {
 		return fmt.Sprint(f("abcabc", 1), f("abcabc", 1), f("abcabc", 1), f("abcabc", 1), f("abcabc", 4))
 	})
+	for _, code := range []string{"cb.xj", ".cbxcb.j.", "cbj.b"} {
+		compare(corners.Backtracks, corners.BacktracksJIT, func(f func(string, int) []int) string { return fmt.Sprint(f(code, 100)) })
+	}
+	for _, code := range []string{"fsfm", "smfs"} {
+		compare(corners.Frames, corners.FramesJIT, func(f func(string, int) []int) string { return fmt.Sprint(f(code, 1000)) })
+	}
 	for which := range corners.Faults {
 		for _, n := range []int{-1, 1, 9, 1 << 62} {
 			compare(corners.Fault, corners.FaultJIT, func(f func(_, _ int) int) string { return fmt.Sprint(f(which, n)) })

@@ -24,7 +24,7 @@ func (t *Thread) runJIT(code []Instr, arg Value) (result Value, err error) {
 	}
 	residuaThread_runLoop1Count := residuaThread_runLoop1.Begin(&residuaThread_runLoop1Visit)
 
-//line vm.go:92
+//line vm.go:96
 	t.Depth++
 	defer func() {
 		t.Depth--
@@ -70,11 +70,11 @@ func (t *Thread) runJIT(code []Instr, arg Value) (result Value, err error) {
 				}
 			}
 		}
-//line vm.go:105
+//line vm.go:109
 		if !(t.Steps > 0) {
 			break
 		}
-//line vm.go:105
+//line vm.go:109
 		{
 			t.Steps--
 			in := code[pc]
@@ -109,7 +109,7 @@ func (t *Thread) runJIT(code []Instr, arg Value) (result Value, err error) {
 				return r[in.A], nil
 			}
 		}
-//line vm.go:138
+//line vm.go:142
 	}
 	return nil, ErrSteps
 }
@@ -137,16 +137,16 @@ type residuaThread_runLoop1State struct {
 
 func residuaThread_runLoop1Step(residuaState *residuaThread_runLoop1State) int {
 
-//line vm.go:105
+//line vm.go:109
 	for residuaDone := false; ; residuaDone = true {
 		if residuaDone {
 			return 0
 		}
-//line vm.go:105
+//line vm.go:109
 		if !(residuaState.t.Steps > 0) {
 			return 1
 		}
-//line vm.go:105
+//line vm.go:109
 		{
 			residuaState.t.Steps--
 			in := residuaState.code[residuaState.pc]
@@ -166,10 +166,10 @@ func residuaThread_runLoop1Step(residuaState *residuaThread_runLoop1State) int {
 				residuaState.r[in.A], residuaState.err = residuaState.t.call(in.C, residuaState.r[in.B])
 				if residuaState.err != nil {
 					{
-//line vm.go:123
+//line vm.go:127
 						residuaState.residuaResult0, residuaState.residuaResult1 = nil, residuaState.err
 						return 2
-//line vm.go:123
+//line vm.go:127
 					}
 				}
 			case Get:
@@ -184,10 +184,10 @@ func residuaThread_runLoop1Step(residuaState *residuaThread_runLoop1State) int {
 				}
 			case Return:
 				{
-//line vm.go:136
+//line vm.go:140
 					residuaState.residuaResult0, residuaState.residuaResult1 = residuaState.r[in.A], nil
 					return 2
-//line vm.go:136
+//line vm.go:140
 				}
 			}
 		}
@@ -196,13 +196,13 @@ func residuaThread_runLoop1Step(residuaState *residuaThread_runLoop1State) int {
 }
 
 func residuaThread_runLoop1Keys(residuaState *residuaThread_runLoop1State) ([]Instr, int) {
-//line vm.go:105
+//line vm.go:109
 	return residuaState.code, residuaState.pc
 //line residua_generated.go:202
 }
 
 func residuaThread_runLoop1Twin(t *Thread, code []Instr, arg Value) (result Value, err error) {
-//line vm.go:91
+//line vm.go:95
 
 	t.Depth++
 	defer func() {
@@ -218,7 +218,7 @@ func residuaThread_runLoop1Twin(t *Thread, code []Instr, arg Value) (result Valu
 	}
 	//residua:key code pc
 	for pc := 0; ; {
-//line vm.go:105
+//line vm.go:109
 		residuaState := &residuaThread_runLoop1State{
 			t:    t,
 			code: code,
@@ -239,7 +239,7 @@ func residuaThread_runLoop1Twin(t *Thread, code []Instr, arg Value) (result Valu
 			return residuaState.residuaResult0, residuaState.residuaResult1
 		}
 
-//line vm.go:138
+//line vm.go:142
 	}
 	return nil, ErrSteps
 }
@@ -259,12 +259,12 @@ func init() {
 	residuaPackage = generated.Package{
 		Version: 1, Path: "github.com/residua/residua/gates/tiering/internal/nested", Library: residuaLibrary, Links: residuaLinks,
 		Sources: []generated.Sources{
-			{Path: "github.com/residua/residua/gates/tiering/internal/nested", Files: residuaSources, Dir: ".", Sum: "75f5558389ac1f2f79ae15741a3564b4"},
+			{Path: "github.com/residua/residua/gates/tiering/internal/nested", Files: residuaSources, Dir: ".", Sum: "a14c3491fe08eb76a18103c43d994347"},
 		},
 		Modules: []generated.Module{},
 	}
 	residuaThread_runLoop1 = generated.Loop[residuaThread_runLoop1State]{
-		Entry:    generated.Entry{Package: &residuaPackage, Name: "Thread.run", File: "vm.go", Sum: "413aef3ed10230d1485842a50909ff99"},
+		Entry:    generated.Entry{Package: &residuaPackage, Name: "Thread.run", File: "vm.go", Sum: "1496f544cf928a07b99f2ff28a3a79c1"},
 		StepName: "residuaThread_runLoop1Step", KeyNames: []string{"code", "pc"},
 		Step: residuaThread_runLoop1Step, Keys: residuaThread_runLoop1ReadKeys,
 	}

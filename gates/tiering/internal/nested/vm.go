@@ -1,5 +1,5 @@
 // Package nested is a register VM that calls its loop again for each guest call. It defers and
-// recovers round that loop, keeps small numbers in pointers, and has method values as its built-ins.
+// recovers round that loop, keeps small numbers in pointers, and has closures as its built-ins.
 package nested
 
 import (
@@ -72,11 +72,15 @@ var ErrSteps = errors.New("out of steps")
 
 // Run runs the first function.
 func (t *Thread) Run() (Value, error) {
-	t.builtins = []func(Value) Value{t.Total.add, negate}
+	t.builtins = []func(Value) Value{t.Total.add, negate, twice(negate), twice(t.Total.add)}
 	return t.call(0, MakeInt(0))
 }
 
 func negate(v Value) Value { return MakeInt(-v.Number()) }
+
+func twice(f func(Value) Value) func(Value) Value {
+	return func(v Value) Value { return f(f(v)) }
+}
 
 func (t *Thread) call(function int, arg Value) (Value, error) {
 	if t.Depth == MaxDepth {

@@ -138,3 +138,59 @@ func Rereads(code string, depth int) (sum int) {
 	}
 	return sum
 }
+
+// Backtracks jumps by starting its loop again, from inside it and from the statements after it.
+func Backtracks(code string, turns int) (trail []int) {
+	pc, choices := 0, []int(nil)
+loop:
+	//residua:key code pc
+	for ; pc < len(code); pc++ {
+		trail = append(trail, pc)
+		switch code[pc] {
+		case 'c':
+			choices = append(choices, pc+2)
+		case 'b':
+			break loop
+		case 'j':
+			if turns--; turns > 0 {
+				pc = 0
+				goto loop
+			}
+		}
+		if code[pc] == 'x' && turns%3 == 0 {
+			break
+		}
+	}
+	trail = append(trail, -1)
+	if n := len(choices); n > 0 {
+		pc, choices = choices[n-1], choices[:n-1]
+		goto loop
+	}
+	last := -pc
+	return append(trail, last)
+}
+
+type stackOfFrames struct{ stack, frame []int }
+
+// Frames reaches one array through the whole of it and through a part that moves.
+func Frames(code string, turns int) []int {
+	s, base := &stackOfFrames{stack: make([]int, 12)}, 3
+	s.frame = s.stack[base:][:4]
+	//residua:key code pc
+	for pc := 0; turns > 0; pc = (pc + 1) % len(code) {
+		turns--
+		switch code[pc] {
+		case 'f':
+			s.frame[1] += s.stack[4] + 1
+		case 's':
+			s.stack[base+1] += s.frame[2] ^ turns
+			s.stack[5] = s.frame[1] >> 1
+		case 'm':
+			if turns < 300 {
+				base = turns % 8
+				s.frame = s.stack[base:][:4]
+			}
+		}
+	}
+	return s.stack
+}
