@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"reflect"
 	"runtime"
 	"testing"
 	"time"
@@ -41,12 +42,34 @@ record entry {key string, counts [9]int, rows []cell, next *entry, weight f64}
 record query {table string, row i32, share f64}
 host add(int, int) -> int
 host ask(query) -> int
+host halve(f64) -> f64
+method Plus(interface "adder", int) -> int
+apply call(opaque "func(int, int) int", int, int) -> int
+extern step interface "adder"
+extern addInts opaque "func(int, int) int"
 `
 
 var (
-	addInts = func(a, b int) int { return a + b }
-	ask     = func(q query) int { return len(q.table) + int(q.row) }
+	addInts       = func(a, b int) int { return a + b }
+	ask           = func(q query) int { return len(q.table) + int(q.row) }
+	halve         = func(x float64) float64 { return x / 2 }
+	step    adder = new(stride(1))
 )
+
+type (
+	adder  interface{ Plus(int) int }
+	stride int
+)
+
+func (s *stride) Plus(n int) int { return int(*s) + n }
+
+func benchmarkLinks() runner.Links {
+	bindings := heap.Bindings{
+		Types:   map[string]reflect.Type{"adder": reflect.TypeOf(&step).Elem(), "func(int, int) int": reflect.TypeOf(addInts)},
+		Externs: map[string]reflect.Value{"step": reflect.ValueOf(&step).Elem(), "addInts": reflect.ValueOf(&addInts).Elem()},
+	}
+	return runner.Links{Funcs: []any{addInts, ask, halve}, Bindings: bindings, Cancels: true}
+}
 
 // A heapLoop does one thing n times to a table of 256 pointers. In Core, i is the count, k its low byte, and sum becomes next.
 type heapLoop struct {
@@ -66,20 +89,36 @@ func allocating[T any](name, elem string) heapLoop {
 	}, setup}
 }
 
+func callsAddInts(_ *[256]*pair, n int) (sum int) {
+	for i := range n {
+		sum = addInts(sum, i)
+	}
+	return sum
+}
+
 var heapLoops = []heapLoop{
-	{"call", "next = host add(sum, i)", func(_ *[256]*pair, n int) (sum int) {
-		for i := range n {
-			sum = addInts(sum, i)
-		}
-		return sum
-	}, ""},
+	{"call", "next = host add(sum, i)", callsAddInts, ""},
 	{"call with a struct", "q: query = make \"t\", 3, 0.5\nr = host ask(q)\nnext = add sum, r", func(_ *[256]*pair, n int) (sum int) {
 		for range n {
 			sum += ask(query{"t", 3, 0.5})
 		}
 		return sum
 	}, ""},
-	{"managed call", "p = load table, k\nnext = host add(sum, i)\nstore table, k, p", func(table *[256]*pair, n int) (sum int) {
+	{"call with a float", "x: f64 = convert i\ny = host halve(x)\nr: int = convert y\nnext = add sum, r", func(_ *[256]*pair, n int) (sum int) {
+		for i := range n {
+			sum += int(halve(float64(i)))
+		}
+		return sum
+	}, ""},
+	{"call of a method", "next = host Plus(receiver, sum)", func(_ *[256]*pair, n int) (sum int) {
+		for range n {
+			sum = step.Plus(sum)
+		}
+		return sum
+	}, "receiver = extern step"},
+	{"call of a value", "next = host call(function, sum, i)", callsAddInts, "function = extern addInts"},
+	{"managed call", "next = host add(sum, i)", callsAddInts, "fresh: *pair = new\nstore table, 0, fresh"},
+	{"call and store", "p = load table, k\nnext = host add(sum, i)\nstore table, k, p", func(table *[256]*pair, n int) (sum int) {
 		for i := range n {
 			p := table[i&255]
 			sum = addInts(sum, i)
@@ -106,7 +145,7 @@ func BenchmarkHeap(b *testing.B) {
 	const n = 30_000
 	for _, loop := range heapLoops {
 		b.Run(loop.name, func(b *testing.B) {
-			entry := natively(loop.text(), runner.Links{Funcs: []any{addInts, ask}, Cancels: true}, 0, "F")[0]
+			entry := natively(loop.text(), benchmarkLinks(), 0, "F")[0]
 			table, inGo, native := escape(new([256]*pair)), time.Hour, time.Hour
 			for i := range table {
 				table[i] = new(pair)
