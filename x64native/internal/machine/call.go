@@ -27,16 +27,22 @@ const (
 	commonWords                       = 1 + commonFloatArgs + commonArgs // A function value comes first.
 )
 
-// The traits of a Call. One without any is plain: a common call of a fixed function, whose
-// integers start at the first word and which returns no float. The trampoline has a path for it alone.
+// The traits of a Call.
 const (
-	cancels  = 1 << iota // The context is looked at first.
-	notPlain             //
-	served               // There is no function to call; the handler serves the stop.
+	cancels = 1 << iota // The context is looked at first.
+	served              // There is no function to call; the handler serves the stop.
+)
+
+// The paths through the trampoline. All but the last are for common calls, and look at next to nothing of the Call.
+const (
+	pathPlain    = iota // a fixed function, whose integers start at the first word, and which takes at most one float and returns none
+	pathIndirect        // a method or function value, whose integers start at the second word, without floats
+	pathFloat           // a fixed function from floats to one float
+	pathGeneral
 )
 
 // byHandler is the Call of each stop that the handler serves.
-var byHandler = Call{traits: notPlain | served}
+var byHandler = Call{traits: served, path: pathGeneral}
 
 // How a Call finds its function.
 const (
@@ -58,7 +64,7 @@ type Call struct {
 	function      unsafe.Pointer
 	method        uintptr // the offset of its address in a method table
 	pruned        uintptr // the address that stands for a method that the linker has left out
-	traits        uint8
+	traits, path  uint8
 	via, pass     uint8
 	fails         bool // whether an error follows the results
 	args, results placement
@@ -82,8 +88,9 @@ func (p *placement) isCommon(ints, floats uint8) bool {
 	return p.numInts <= ints && p.numFloats <= floats && len(p.stack) == 0
 }
 
-func (p *placement) startsAtFirstWord() bool {
-	return p.numInts == 0 || p.ints[0] == int32(abi.Word(0))
+// startsAt reports whether the integers, if there are any, start at a word of the transfer area.
+func (p *placement) startsAt(word int) bool {
+	return p.numInts == 0 || p.ints[0] == int32(abi.Word(word))
 }
 
 // A move is of eight bytes. Those of a narrower value run into what follows it, so they are made in order.
@@ -179,10 +186,8 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
 		return nil
 	}
 	c.args.rare = !c.args.isCommon(commonArgs, commonFloatArgs) || c.pass != passNothing
-	c.results.rare = !c.results.isCommon(commonResults, commonFloatResults) || !c.results.startsAtFirstWord() || c.fails
-	if via != viaFunction || c.args.rare || c.results.rare || !c.args.startsAtFirstWord() || c.results.numFloats > 0 {
-		c.traits = notPlain
-	}
+	c.results.rare = !c.results.isCommon(commonResults, commonFloatResults) || !c.results.startsAt(0) || c.fails
+	c.path = c.choosePath()
 	for i := c.results.numInts; i < intRegisters; i++ {
 		c.results.ints[i] = ctxUnused
 	}
@@ -190,6 +195,22 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
 		c.results.floats[i] = ctxUnused
 	}
 	return c
+}
+
+func (c *Call) choosePath() uint8 {
+	in, out := &c.args, &c.results
+	switch {
+	case in.rare || out.rare:
+	case c.via != viaFunction:
+		if in.startsAt(1) && in.numFloats+out.numFloats == 0 {
+			return pathIndirect
+		}
+	case in.startsAt(0) && in.numFloats <= 1 && out.numFloats == 0:
+		return pathPlain
+	case in.numInts+out.numInts == 0 && out.numFloats == 1:
+		return pathFloat
+	}
+	return pathGeneral
 }
 
 // firstMethod is the offset in a method table of its first address, which follows two types and a hash.

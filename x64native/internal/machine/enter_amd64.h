@@ -75,10 +75,10 @@ stopped:
 
 	// The kind of context stays as it is for the whole run, so its later exits start at one of the next two labels.
 	MOVQ    State_Context(R11), BX
-	MOVQ    Entry_plain(R10), R13
+	MOVQ    Entry_calls(R10), R13
 	CMPQ    BX, Entry_background(R10)
-	CMOVQNE Entry_plainIfCancellable(R10), R13
-	MOVQ    R13, const_framePlain(SP)
+	CMOVQNE Entry_cancellable(R10), R13
+	MOVQ    R13, const_framePaths(SP)
 
 #ifdef POOLED
 	CMPQ Entry_managed(R10), $0
@@ -100,33 +100,55 @@ unmanaged:
 #endif
 	CALL divertExits<>(SB)
 
-	// From here to the JMP that resumes the code is a plain call. It takes no branch.
+	// Each of the next three paths takes no further branch until it resumes the code.
 	LEAQ FRAME(SP), BP
 
 arrived:
-	MOVQ  const_framePlain(SP), R13
-	MOVQ  (R13)(AX*8), R13
-	TESTQ R13, R13
-	JE    notPlain
+	MOVQ const_framePaths(SP), R13
+	MOVQ (R13)(AX*8), R13
+	CMPB Call_path(R13), $const_pathIndirect
+	JAE  notPlain
 	INT_ARGUMENTS(const_ctxTransfer, R15)
 	LOAD(placement_floats, 0, X0)
-	LOAD(placement_floats, 1, X1)
-	MOVQ  Call_function(R13), DX
-	MOVQ  (DX), R12
+	MOVQ Call_function(R13), DX
+	MOVQ (DX), R12
 	CALL_GO
 
 	// No safe point comes between the return and the code's rooting of the results.
 	FIND
 	INT_RESULTS
-	CMPQ SP, const_linkGo(R15)
-	JNE  moved
-	JMP  afterExit<>(SB)
+	AFTER_CALL
 
 moved:
 	MOVL $const_stopExit, const_frameStop(SP)
 	JMP  resume
 
 notPlain:
+	JA   notIndirect
+	MOVQ const_ctxTransfer(R15), DX
+	ADDQ Call_method(R13), DX
+	MOVQ (DX), R12
+	CMPQ R12, Call_pruned(R13)
+	JE   general
+	INT_ARGUMENTS(const_ctxTransfer+8, R15)
+	CALL_GO
+	FIND
+	INT_RESULTS
+	AFTER_CALL
+
+notIndirect:
+	CMPB Call_path(R13), $const_pathFloat
+	JNE  general
+	MOVQ (const_ctxTransfer+0)(R15), X0
+	MOVQ (const_ctxTransfer+8)(R15), X1
+	MOVQ Call_function(R13), DX
+	MOVQ (DX), R12
+	CALL_GO
+	FIND
+	MOVQ X0, const_ctxTransfer(R15)
+	AFTER_CALL
+
+general:
 	MOVL AX, const_frameStop(SP)
 	MOVQ e+0(FP), R10
 

@@ -142,6 +142,12 @@ narrow:                                 \
 	MOVQ CX, (const_ctxTransfer+16)(R15); \
 	MOVQ DI, (const_ctxTransfer+24)(R15)
 
+// AFTER_CALL resumes the code, at once unless the frame has moved.
+#define AFTER_CALL \
+	CMPQ SP, const_linkGo(R15); \
+	JNE  moved;                 \
+	JMP  afterExit<>(SB)
+
 // START runs the code, and goes on with what follows when it stops. The bytes are LEAQ 5(RIP), AX, which skips the JMP.
 #define START \
 	BYTE $0x48; BYTE $0x8d; BYTE $0x05; LONG $5; \

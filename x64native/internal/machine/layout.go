@@ -37,7 +37,7 @@ const (
 	frameStop     = outgoingBytes  // why the code has stopped
 	frameCall     = frameStop + 8  // the Call in progress
 	frameExit     = frameStop + 16 // where an exit goes on in the trampoline
-	framePlain    = frameStop + 24 // the table of the calls that are plain in this run
+	framePaths    = frameStop + 24 // the table of calls that gives their paths in this run
 	frameEnd      = frameStop + 32
 
 	inlineWords          = 48   // of the transfer area in the trampoline's frame

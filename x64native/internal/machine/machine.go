@@ -80,19 +80,19 @@ type Entry struct {
 	routines [2]uintptr // of yields and of exits
 	address  uintptr
 	calls    []*Call // by the reason for a stop
-	// The same, with nil for each that is not plain: under a context that never ends, and under any other.
-	plain, plainIfCancellable []*Call
-	data                      *uint64
-	selector                  int
-	args                      int
-	extraResults              int
-	top                       int     // of the native stack, from the context
-	managed                   uintptr // all ones if the code has a log
-	replay                    func(ctx unsafe.Pointer)
-	background                uintptr // the first word of a context that need not be looked at
-	firstShort                uint32  // the least reason for a stop that may take the short way, which does not save the fuel
-	masks                     bool    // whether it may use the registers that AVX-512 adds
-	vectorBytes               uint8   // of each vector register that it may use
+	// The same for a context that may end, with one that takes the general path in place of each that cancels.
+	cancellable  []*Call
+	data         *uint64
+	selector     int
+	args         int
+	extraResults int
+	top          int     // of the native stack, from the context
+	managed      uintptr // all ones if the code has a log
+	replay       func(ctx unsafe.Pointer)
+	background   uintptr // the first word of a context that need not be looked at
+	firstShort   uint32  // the least reason for a stop that may take the short way, which does not save the fuel
+	masks        bool    // whether it may use the registers that AVX-512 adds
+	vectorBytes  uint8   // of each vector register that it may use
 
 	leaf, neverStops bool
 	transfer         int
@@ -143,7 +143,12 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 			e.calls[i] = cmp.Or(call, &byHandler)
 		}
 	}
-	e.plain, e.plainIfCancellable = without(e.calls, notPlain), without(e.calls, notPlain|cancels)
+	e.cancellable = slices.Clone(e.calls)
+	for i, call := range e.calls {
+		if call.traits&cancels != 0 {
+			e.cancellable[i] = &byHandler
+		}
+	}
 	switch {
 	case c.Heap != nil && (image.Yields() || image.Exits() || len(c.Heap.batches) > 0):
 		if !KnowsRuntime {
@@ -175,17 +180,6 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 		e.leaf = e.neverStops && e.extraResults == 0 && 8+stack.Bytes <= leafStack && e.transfer <= leafWords
 	}
 	return e, nil
-}
-
-// without returns a copy of a table of calls, with nil for each that has any of some traits.
-func without(calls []*Call, traits uint8) []*Call {
-	left := make([]*Call, len(calls))
-	for i, call := range calls {
-		if call.traits&traits == 0 {
-			left[i] = call
-		}
-	}
-	return left
 }
 
 // State is the state of one run.

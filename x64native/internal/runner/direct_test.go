@@ -246,3 +246,56 @@ done:
 		}
 	}
 }
+
+// A mover moves the goroutine's stack in some of its calls.
+type mover struct{ calls int }
+
+func (m *mover) Add(a, b, c, d, e int) (int, int) {
+	m.calls++
+	deepen(m.calls % 7 / 6 * 20 * m.calls)
+	return a - b + c, d * e
+}
+
+func TestEachShortPathSeesTheStackMove(t *testing.T) {
+	const text = `extern m interface "M"
+extern f opaque "F"
+method Add(interface "M", int, int, int, int, int) -> int, int
+apply apply(opaque "F", int, int, int, int, int) -> int, int
+host less(f64, f32) -> f32
+func F(n int) -> int {
+	m = extern m
+	f = extern f
+	jump loop(0, 0)
+loop(i int, sum int):
+	a, b = host Add(m, i, 1, 2, 3, 4)
+	c, d = host apply(f, a, b, sum, 5, 6)
+	x = host less(7.5, 0.5)
+	e: int = convert x
+	cd = add c, d
+	next = add cd, e
+	j = add i, 1
+	more = lt j, n
+	branch more, loop(j, next), done
+done:
+	return next
+}`
+	type adder interface {
+		Add(a, b, c, d, e int) (int, int)
+	}
+	const n = 60
+	m := adder(new(mover))
+	f := m.Add
+	less := func(x float64, y float32) float32 {
+		m.Add(0, 0, 0, 0, 0)
+		return float32(x) - y
+	}
+	entry := natively(text, runner.Links{Funcs: []any{2: less}, Bindings: heap.Bindings{
+		Types:   map[string]reflect.Type{"M": reflect.TypeOf(&m).Elem(), "F": reflect.TypeOf(f)},
+		Externs: map[string]reflect.Value{"m": reflect.ValueOf(&m).Elem(), "f": reflect.ValueOf(&f).Elem()},
+	}}, 0, "F")[0]
+	results, done := make([]uint64, 2), make(chan error)
+	go func() { done <- entry.Call(&runner.State{Context: context.Background()}, []uint64{n}, results) }()
+	if err, want := <-done, uint64(n*(n-1)/2+n*(1-12+30+7)); err != nil || results[0] != want {
+		t.Errorf("got %d and %v, want %d", results[0], err, want)
+	}
+}
