@@ -33,11 +33,11 @@ const (
 	served              // There is no function to call; the handler serves the stop.
 )
 
-// The paths through the trampoline. All but the last are for common calls, and look at next to nothing of the Call.
+// The paths through the trampoline. All but the last look at next to nothing of the Call.
 const (
 	pathPlain    = iota // a fixed function, whose integers start at the first word, and which takes at most one float and returns none
 	pathIndirect        // a method or function value, whose integers start at the second word, without floats
-	pathFloat           // a fixed function from floats to one float
+	pathFloat           // a fixed function from at most three floats to one
 	pathGeneral
 )
 
@@ -200,6 +200,8 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
 func (c *Call) choosePath() uint8 {
 	in, out := &c.args, &c.results
 	switch {
+	case c.via == viaFunction && in.isCommon(0, 3) && out.isCommon(0, 1) && out.numFloats == 1:
+		return pathFloat
 	case in.rare || out.rare:
 	case c.via != viaFunction:
 		if in.startsAt(1) && in.numFloats+out.numFloats == 0 {
@@ -207,8 +209,6 @@ func (c *Call) choosePath() uint8 {
 		}
 	case in.startsAt(0) && in.numFloats <= 1 && out.numFloats == 0:
 		return pathPlain
-	case in.numInts+out.numInts == 0 && out.numFloats == 1:
-		return pathFloat
 	}
 	return pathGeneral
 }

@@ -141,6 +141,7 @@ notIndirect:
 	JNE  general
 	MOVQ (const_ctxTransfer+0)(R15), X0
 	MOVQ (const_ctxTransfer+8)(R15), X1
+	MOVQ (const_ctxTransfer+16)(R15), X2
 	MOVQ Call_function(R13), DX
 	MOVQ (DX), R12
 	CALL_GO
