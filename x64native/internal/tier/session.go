@@ -16,26 +16,40 @@ import (
 
 // A family is a profile with what has been learnt from its regions. The package's lock guards it.
 type family struct {
-	profile trace.Profile
-	hints   region.Hints
-	// These need no lock.
+	recorder *trace.Recorder
+	profile  trace.Profile
+	hints    region.Hints
+	*progress
+}
+
+// progress is the part of a family that needs no lock. It does not keep the profile alive.
+type progress struct {
 	queue    recompile.Queue // It counts every region that is made.
 	entries  atomic.Int32    // so far
 	compiled atomic.Bool     // whether it has had a region for a loop
 }
 
-// adopt returns the family in a place, which it makes if there is none.
-func adopt(place *atomic.Pointer[family]) *family {
-	if f := place.Load(); f != nil {
-		return f
+// newFamily returns nil if the library is not at hand.
+func (l *Loop) newFamily() *family {
+	r := l.recorder.Load()
+	if r == nil {
+		return nil
 	}
-	f := new(family)
-	place.Store(f)
+	return &family{recorder: r, progress: new(progress)}
+}
+
+// adopt returns the family in a place, which it makes as newFamily does if there is none.
+func (l *Loop) adopt(place *atomic.Pointer[family]) *family {
+	f := place.Load()
+	if f == nil {
+		f = l.newFamily()
+		place.Store(f)
+	}
 	return f
 }
 
 // isBusy reports whether a family, which may be nil, has a compilation to wait for.
-func (f *family) isBusy() bool { return f != nil && f.queue.Pending() }
+func (p *progress) isBusy() bool { return p != nil && p.queue.Pending() }
 
 // A session is one recording. It holds the package's lock only during each dry run, since an iteration may block or run the loop again.
 type session struct {
@@ -60,8 +74,9 @@ func (l *Loop) newSession(f *family, state unsafe.Pointer) *session {
 
 // startSession also returns the node of the present position, as one whose caller is not known.
 func (l *Loop) startSession(f *family, state unsafe.Pointer, key *trace.Key) (s *session, start *trace.Node) {
-	l.locked(func(*trace.Recorder) { start = f.profile.Root(*key) })
-	return l.newSession(f, state), start
+	s = l.newSession(f, state)
+	s.locked(func(*trace.Recorder) { start = f.profile.Root(*key) })
+	return s, start
 }
 
 // record records and carries out iterations from a position, or from wherever Go has got to after its
@@ -106,7 +121,7 @@ func (s *session) visit(n *trace.Node) {
 	}
 	if s.visits[n.Index] == 0 {
 		s.visited++
-		s.table.heatOf(&n.Key.Code).within.Store(s.family)
+		s.table.heatOf(&n.Key.Code).within.Store(s.family.progress)
 	}
 	s.visits[n.Index]++
 	if s.busiest == nil || s.visits[n.Index] > s.visits[s.busiest.Index] {
@@ -141,10 +156,10 @@ func (s *session) dryRun(n *trace.Node, run func(*trace.Recorder, *trace.Node, u
 }
 
 // locked runs f with the package's lock.
-func (l *Loop) locked(f func(*trace.Recorder)) {
-	l.Package.mu.Lock()
-	defer l.Package.mu.Unlock()
-	f(l.recorder.Load())
+func (s *session) locked(f func(*trace.Recorder)) {
+	s.Package.mu.Lock()
+	defer s.Package.mu.Unlock()
+	f(s.family.recorder)
 }
 
 // header returns the position at which a guest loop begins: the outermost round the busiest position that this recording has been all over. It may be nil.
