@@ -72,11 +72,12 @@ func (l *heapLowerer) grow(in *core.Instr) {
 	w, count := l.memory.window(in.Args[0]), l.values.index64(in.Args[1])
 	move, done := l.F.NewBlock(), l.F.NewBlock()
 	length := l.Op(mir.Add, w.length, count)
-	needed, room := length, w.capacity
-	if n, known := l.F.Const(count); !known || n < 0 { // The sum may wrap.
-		needed, room = count, l.Op(mir.Sub, w.capacity, w.length)
+	if n, known := l.F.Const(count); !known || n < 0 { // If neither is negative, the sum has not wrapped as an unsigned number.
+		natural := l.F.NewBlock()
+		l.Branch(mir.Ge, count, l.Const(mir.I64, 0), l.Edge(natural), l.Edge(move))
+		l.Block = natural
 	}
-	l.Branch(mir.ULe, needed, room, l.Edge(done, w.at, w.capacity), l.Edge(move))
+	l.Branch(mir.ULe, length, w.capacity, l.Edge(done, w.at, w.capacity), l.Edge(move))
 	l.Block, l.F.Blocks[move].Cold = move, true
 	l.Jump(done, l.exits.service(mir.GrowService, w.elem, []mir.Value{w.at, w.length, w.capacity, count}, unsized, core.I64)...)
 	l.Block = done

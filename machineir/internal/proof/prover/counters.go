@@ -13,16 +13,20 @@ type counters struct {
 	*search
 	marks  *marks
 	loops  loops
-	ghosts map[linear.Var]linear.Var // of a counter: how many steps it has taken
+	ghosts map[pace]linear.Var // how many steps a counter has taken
+}
+
+// A pace is a counter, and a step of which it takes a whole number each time.
+type pace struct {
+	counter linear.Var
+	step    int64
 }
 
 // explore seeks the invariants that bound an integer on one side.
 func (c *counters) explore(x need) {
 	l, self := c.loops.loopAt(c.Info(x.v).Join), c.Term(x.v, 1)
 	if l.back < 0 {
-		if c.thorough && x.side == below && c.marks.begin(x.v, ownBelow) {
-			c.holds(l.join, self)
-		}
+		c.exploreMerge(x, l.join)
 		return
 	}
 	if l.enter >= 0 && c.marks.begin(x.v, upstream) { // Ours start from those of the loops around.
@@ -44,6 +48,33 @@ func (c *counters) explore(x need) {
 	}
 }
 
+// exploreMerge seeks the input that bounds a parameter which is no loop's, as one that is the least of two has.
+func (c *counters) exploreMerge(x need, j logic.JoinID) {
+	if !c.marks.begin(x.v, ownBelow+stage(x.side)) {
+		return
+	}
+	self := c.Term(x.v, 1)
+	if _, remote := c.JoinSpan(j); !remote && c.Inputs(j) == 2 {
+		for i := range 2 {
+			if input := c.Argument(x.v, i); input.Len() > 0 && c.Speaks(input, j) && c.isTested(j, input) {
+				c.holds(j, c.Scale(c.Sub(self, input), x.side.sign()))
+			}
+		}
+	}
+	if c.thorough && x.side == below {
+		c.holds(j, self)
+	}
+}
+
+// isTested reports whether a test between a join and the nearest one before it is about a form.
+func (c *counters) isTested(j logic.JoinID, f form) bool {
+	at, _ := c.Input(j, 0)
+	_, outer := c.joins.before(at, at+1)
+	v := c.top(c.flat(f))
+	tests := c.findAxioms(c.findAxioms(nil, v, lower, at), v, upper, at)
+	return c.thorough || slices.ContainsFunc(tests, func(test fact) bool { return c.From(test) > outer.From })
+}
+
 func (c *counters) exploreLimits(v linear.Var, l loop) {
 	tested := false
 	for _, limit := range c.loops.limits(v, l) {
@@ -54,7 +85,10 @@ func (c *counters) exploreLimits(v linear.Var, l loop) {
 	step, constant := c.loops.stride(v, l).Int64()
 	if !tested {
 		c.follow(v)
-	} else if constant && bits.OnesCount64(uint64(max(step, -step))) > 1 {
+	} else if size := uint64(max(step, -step)); constant && (bits.OnesCount64(size) > 1 || size > 1 && c.thorough) {
+		if least := c.loops.leastStep(v, step); least > 1 || least < -1 {
+			step = least
+		}
 		c.ghostOf(v, step)
 	}
 }
@@ -92,8 +126,15 @@ func (c *counters) follow(v linear.Var) bool {
 		}
 		if ratio, rest := c.Split(stride, max(step, -step)); rest.IsZero() {
 			c.tie(tie{v, counter, c.Scale(ratio, sideOf(step).sign())}, nil)
-		} else if ghost := c.ghostOf(counter, step); ghost != 0 {
-			c.tie(tie{v, ghost, stride}, nil)
+			continue
+		}
+		least := c.loops.leastStep(counter, step)
+		ratio, rest := c.Split(stride, step/least)
+		if !rest.IsZero() {
+			least, ratio = step, stride
+		}
+		if ghost := c.ghostOf(counter, least); ghost != 0 {
+			c.tie(tie{v, ghost, ratio}, nil)
 		}
 	}
 	return c.isDefined(v)
@@ -132,27 +173,27 @@ func (c *counters) tie(t tie, busy []linear.Var) {
 func (c *counters) ghostOf(v linear.Var, step int64) linear.Var {
 	web, start := c.loops.webOf(v, step)
 	if c.ghosts == nil {
-		c.ghosts = map[linear.Var]linear.Var{}
+		c.ghosts = map[pace]linear.Var{}
 	}
-	fresh := slices.DeleteFunc(slices.Clone(web), func(u linear.Var) bool { return c.ghosts[u] != 0 })
+	fresh := slices.DeleteFunc(slices.Clone(web), func(u linear.Var) bool { return c.ghosts[pace{u, step}] != 0 })
 	for _, u := range fresh {
-		c.ghosts[u] = c.Ghost(c.Info(u).Join)
+		c.ghosts[pace{u, step}] = c.Ghost(c.Info(u).Join)
 	}
 	for _, u := range fresh {
 		arguments := make([]form, c.Inputs(c.Info(u).Join))
 		for i := range arguments {
 			next := c.flat(c.Argument(u, i))
 			if from := next.Variable().Var(); slices.Contains(web, from) {
-				arguments[i] = c.Term(c.ghosts[from], 1).Plus(next.Constant().Low() / step)
+				arguments[i] = c.Term(c.ghosts[pace{from, step}], 1).Plus(next.Constant().Low() / step)
 			} else {
 				arguments[i] = linear.Const(c.Sub(next, c.flat(start)).Constant().Low() / step)
 			}
 		}
-		c.Pass(c.ghosts[u], arguments)
+		c.Pass(c.ghosts[pace{u, step}], arguments)
 	}
 	var claims []claimAt
 	for _, u := range web {
-		difference := c.Add(c.Sub(c.Term(u, 1), start), -step, c.Term(c.ghosts[u], 1))
+		difference := c.Add(c.Sub(c.Term(u, 1), start), -step, c.Term(c.ghosts[pace{u, step}], 1))
 		if j := c.Info(u).Join; !c.isKnownAt(j, difference) {
 			claims = append(claims, claimAt{logic.Claim{Form: difference}, j}, claimAt{logic.Claim{Form: c.Scale(difference, -1)}, j})
 		}
@@ -160,5 +201,5 @@ func (c *counters) ghostOf(v linear.Var, step int64) linear.Var {
 	if len(web) == 0 || len(claims) > 0 && c.induct(false, claims...) == 0 {
 		return 0
 	}
-	return c.ghosts[v]
+	return c.ghosts[pace{v, step}]
 }

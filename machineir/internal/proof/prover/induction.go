@@ -91,7 +91,14 @@ func (s *search) showInput(c claimAt, i int) fact {
 	s.context = context{}
 	s.at, _ = s.Input(c.join, i)
 	s.fuel--
-	return s.show(logic.Claim{Form: s.Before(c.Form, c.join, i), NonZero: c.NonZero})
+	before := logic.Claim{Form: s.Before(c.Form, c.join, i), NonZero: c.NonZero}
+	if v := s.top(before.Form); s.Kind(v) == logic.Joined && !c.NonZero && s.Home(v) == s.at { // It is about the results of a function.
+		if span, remote := s.JoinSpan(s.Info(v).Join); remote && span.To == s.at+1 {
+			s.holds(s.Info(v).Join, before.Form)
+			return s.known(before.Form)
+		}
+	}
+	return s.show(before)
 }
 
 // induct derives several claims from the same at each input, each with the help of all. It returns the first, or 0 if one fails.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
+	"github.com/residua/residua/machineir/internal/proof/prover/simplex"
 )
 
 // loops reads off how the parameters of a loop move, and what they are tested against.
@@ -107,6 +108,20 @@ func (x *loops) webFrom(v linear.Var, step int64, outermost logic.Point) (web []
 		}
 	}
 	return web, start, !slices.ContainsFunc(web, func(u linear.Var) bool { return !x.Scope(start).Has(x.Home(u)) })
+}
+
+// leastStep returns what the steps of a counter, and of those that flow into it, are multiples of. It has the sign of its own step.
+func (x *loops) leastStep(v linear.Var, step int64) int64 {
+	web, _ := x.webOf(v, 1)
+	least := step
+	for _, u := range web {
+		for input := range x.Inputs(x.Info(u).Join) {
+			if next := x.flat(x.Argument(u, input)); slices.Contains(web, next.Variable().Var()) {
+				least = simplex.GCD(least, next.Constant().Low())
+			}
+		}
+	}
+	return max(least, -least) * sideOf(step).sign()
 }
 
 // encloses reports whether one parameter is of a loop that has another's join inside it.

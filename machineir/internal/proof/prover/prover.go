@@ -67,6 +67,10 @@ func (p *Prover) Corrected(err error) bool {
 // Prove implements check.Prover.
 func (p *Prover) Prove(g *check.Goal) (e check.Evidence) {
 	s := &p.search
+	if !s.sorted {
+		s.sortAxioms()
+		p.invariants.views.exploreAppends()
+	}
 	s.explains = p.Proved != nil
 	for _, thorough := range [2]bool{false, true} {
 		s.begin(context{g.At, g.Given}, thorough)

@@ -15,6 +15,7 @@ import (
 const (
 	baseFuel    = 60_000
 	fuelPerUnit = 100
+	lastResort  = 16
 )
 
 // A goal, and a guess at an invariant, each have a budget of steps. What goes into a guess that proves true is given back.
@@ -98,6 +99,9 @@ func (s *search) reset(x *index, v *invariants) {
 	s.joins.reset(x.problem)
 	s.index, s.invariants, s.active = x, v, 0
 	s.fuel, s.goal, s.open = baseFuel+fuelPerUnit*x.problem.Program().Size(), 0, s.open[:0]
+	if x.program.AsLowered { // There is nothing left to fall back to.
+		s.fuel *= lastResort
+	}
 }
 
 // begin turns to a new goal.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core/op"
+	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
@@ -114,8 +115,11 @@ func (w *views) exploreTypeWord(p check.Parameter, j logic.JoinID, at int) {
 // isLength reports whether an integer may be a length.
 func (w *views) isLength(p check.Parameter) bool {
 	v := p.Word.Var()
-	return v != 0 && w.widthOf(p.Word) == 64 && w.Range(p.Word).Within(linear.Between(-check.MaxBytes, 2*check.MaxBytes)) && w.invariants.counters.loops.drift(v) <= 0 ||
-		v != 0 && (p.Value == 0 || w.thorough || w.guards.of(w.problem, p.Func).flows.lengths[p.Value])
+	if v == 0 || w.isMarked(p) {
+		return v != 0
+	}
+	small := w.Range(p.Word).Within(linear.Between(-check.MaxBytes, 2*check.MaxBytes)) && w.invariants.counters.loops.drift(v) <= 0
+	return p.Value != 0 && w.widthOf(p.Word) == 64 && (small || w.thorough)
 }
 
 // exploreRoom seeks the numbers that tell how far a merged pointer reaches.
@@ -158,25 +162,60 @@ func (w *views) isBounded(v linear.Var) bool {
 	return first < end
 }
 
-// exploreLength seeks what a capacity is at least: a length beside it, or what one edge has tested it against, as an append does.
+// exploreLength seeks the lengths beside a capacity that it is at least.
 func (w *views) exploreLength(x need) {
 	j, at := w.Info(x.v).Join, w.problem.ParameterOf(x.v)
-	if at < 0 || x.side == above {
-		return
-	}
-	p, self := w.problem.Parameter(j, at), w.Term(x.v, 1)
-	if p.Value == 0 || !w.guards.of(w.problem, p.Func).flows.lengths[p.Value] || !w.marks.begin(x.v, wholeView) {
+	if at < 0 || x.side == above || !w.isMarked(w.problem.Parameter(j, at)) || !w.marks.begin(x.v, wholeView) {
 		return
 	}
 	var candidates []form
-	for i := 0; i < w.Inputs(j) && w.Inputs(j) == 2; i++ {
-		point, _ := w.Input(j, i)
-		passed := w.Argument(x.v, i).Var()
-		for _, f := range w.findAxioms(nil, passed, lower, point) {
-			if flat := w.flat(w.Claim(f).Form); passed != 0 && w.From(f) == point && flat.Coef(passed) == 1 {
-				candidates = append(candidates, w.Replace(flat, linear.Term{Var: passed, Coef: 1}, self))
+	for _, length := range w.companions(j, at, w.isMarked) {
+		if w.mayExceed(x.v, length.Var(), 0) {
+			candidates = append(candidates, w.Sub(w.Term(x.v, 1), length))
+		}
+	}
+	w.sift(j, candidates...)
+}
+
+// mayExceed reports whether the first inputs of two parameters lead back to anything but two lengths that are plainly not a capacity and its length.
+func (w *views) mayExceed(capacity, length linear.Var, depth int) bool {
+	if w.Kind(capacity) == logic.Joined && w.Kind(length) == logic.Joined && w.Home(capacity) == w.Home(length) && depth < maxCarriers {
+		return w.mayExceed(w.Argument(capacity, 0).Var(), w.Argument(length, 0).Var(), depth+1)
+	}
+	_, _, first := w.problem.Origin(capacity)
+	_, _, second := w.problem.Origin(length)
+	return first != check.Length && (second != check.Capacity || capacity == length)
+}
+
+// isMarked reports whether a parameter is used as a length or a capacity.
+func (w *views) isMarked(p check.Parameter) bool {
+	return p.Value != 0 && p.Word.Var() != 0 && w.guards.of(w.problem, p.Func).flows.lengths[p.Value]
+}
+
+// exploreAppends shows that the capacity after each append is at least the new length. No goal would lead to that, as it is only about the length.
+func (w *views) exploreAppends() {
+	for j := range logic.JoinID(w.problem.Joins()) {
+		if _, remote := w.JoinSpan(j); remote || w.Inputs(j) != 2 || !w.program.Managed {
+			continue
+		}
+		for i := 0; i < w.problem.Parameters(j) && w.problem.Parameters(j) <= 3; i++ {
+			if p := w.problem.Parameter(j, i); !p.IsPointer && w.program.Funcs[p.Func].Instrs[p.Value].Shape == mir.LengthHint {
+				w.begin(context{}, false)
+				w.exploreAppend(j, p.Word.Var())
 			}
 		}
 	}
-	w.sift(j, slices.CompactFunc(candidates, form.Equal)...)
+}
+
+func (w *views) exploreAppend(j logic.JoinID, capacity linear.Var) {
+	for i := 0; i < 2 && w.Kind(capacity) == logic.Joined; i++ {
+		at, _ := w.Input(j, i)
+		grown := w.Argument(capacity, i).Var()
+		if _, _, part := w.problem.Origin(grown); part != check.Length {
+			continue
+		}
+		if facts := w.findAxioms(w.findAxioms(nil, grown, lower, at), grown, floor, at); len(facts) > 0 {
+			w.holds(j, w.Replace(w.flat(w.Claim(facts[0]).Form), linear.Term{Var: grown, Coef: 1}, w.Term(capacity, 1)))
+		}
+	}
 }
