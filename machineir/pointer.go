@@ -65,6 +65,9 @@ func (id ShapeID) Stated() ShapeID {
 	return id
 }
 
+// Hint returns the ID if it is a hint, and otherwise NoShape.
+func (id ShapeID) Hint() ShapeID { return id - id.Stated() }
+
 // Two hints name no type.
 const (
 	LengthHint ShapeID = 1<<16 - 2 // of a parameter or Result that is the length or capacity of a view

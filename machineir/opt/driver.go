@@ -138,6 +138,9 @@ func (d *driver) run(s stageID) {
 	d.cleanup = &table[s].cleanup
 	for i := range table[s].passes {
 		p := &table[s].passes[i]
+		if p.bold && d.opts.KeepChecks {
+ continue
+}
 		for range 1 + p.again {
 			d.bringTo(p.needs)
 			if d.e.Canceled() || p.when != nil && !p.when(d) || !p.run(d) {
@@ -180,7 +183,7 @@ func (d *driver) bringTo(f form) {
 // simplify walks the open function once and threads its jumps. It returns what another round may find.
 func (d *driver) simplify() sweep.Leftover {
 	opts := d.cleanup.simplify
-	opts.Callees, opts.KeepIndices = d.graph.Effects, d.callsHost
+	opts.Callees, opts.KeepIndices, opts.KeepChecks = d.graph.Effects, d.callsHost || d.opts.KeepChecks, d.opts.KeepChecks
 	found := d.simplifier.Run(&d.e, opts)
 	d.extents = found.Extents
 	threaded := thread.Apply(&d.e, found.Threads, &d.budget)

@@ -20,6 +20,8 @@ type pass struct {
 	run   func(d *driver) bool // reports whether it changed anything
 	then  form                 // what a change calls for, which is put off until a pass needs it
 	again int                  // how many more times to run it while it makes changes
+	// bold marks a pass after which safety may be hard to prove. Options.KeepChecks leaves it out.
+	bold bool
 }
 
 // A form says how far a function has been cleaned up.
@@ -81,7 +83,7 @@ var table = [...]struct {
 		// First, so that the arguments of dead calls do not count below.
 		{name: "drop functions", when: hasCalls, run: func(d *driver) bool { return d.graph.DropUncalled() }},
 		// Before the loop passes, which gain from the constants.
-		{name: "drop parameters", when: hasCalls, run: func(d *driver) bool { return d.graph.DropParams() }},
+		{name: "drop parameters", bold: true, when: hasCalls, run: func(d *driver) bool { return d.graph.DropParams() }},
 	}},
 	transforming: {betweenLoopPasses, []pass{
 		// Before Selects hide the webs.
@@ -99,17 +101,17 @@ var table = [...]struct {
 		// The analysis of loops takes only what is outside a loop for invariant.
 		{name: "hoist", needs: simplified, when: hasLoops, run: hoist},
 		// It keeps the original loop, checks and all, for the remainder; so it saves versioning a copy.
-		{name: "vectorize", when: hasLoops, run: vectorizeLoops, then: swept},
+		{name: "vectorize", bold: true, when: hasLoops, run: vectorizeLoops, then: swept},
 		// It takes the searches that are too short for the vectorizer, and leaves them with no counter to version by.
-		{name: "skip matches", when: hasLoops, run: func(d *driver) bool { return loop.SkipMatches(&d.e, &d.budget) }, then: simplified},
+		{name: "skip matches", bold: true, when: hasLoops, run: func(d *driver) bool { return loop.SkipMatches(&d.e, &d.budget) }, then: simplified},
 		// It takes the loops that the vectorizer left.
-		{name: "version", when: hasLoops, run: func(d *driver) bool { return loop.Version(&d.e) }, then: simplified},
+		{name: "version", bold: true, when: hasLoops, run: func(d *driver) bool { return loop.Version(&d.e) }, then: simplified},
 		// Loads are free to move once the checks before them are gone, and so are parts of guards.
 		{name: "hoist", when: hasChangedLoops, run: hoist},
 		// It moves the first load out of the loop, which checks before it would forbid.
-		{name: "carry stores", when: hasLoops, run: func(d *driver) bool { return loop.CarryStores(&d.e, d.graph.Effects) }, then: simplified},
+		{name: "carry stores", bold: true, when: hasLoops, run: func(d *driver) bool { return loop.CarryStores(&d.e, d.graph.Effects) }, then: simplified},
 		// Addresses need no index once their checks are gone.
-		{name: "reduce strength", when: hasLoops, run: func(d *driver) bool { return loop.ReduceStrength(&d.e) }, then: simplified},
+		{name: "reduce strength", bold: true, when: hasLoops, run: func(d *driver) bool { return loop.ReduceStrength(&d.e) }, then: simplified},
 		// Bytes must have no checks between them, and the vectorizer would rather see them one by one.
 		{name: "widen loads", when: hasWidenedLoads, run: func(d *driver) bool { return d.widener.Run(&d.e, d.graph.Effects) }, then: simplified},
 	}},
@@ -121,11 +123,11 @@ var table = [...]struct {
 		// Carrying and Selects have made the recurrences explicit, and no later pass needs the source's grouping.
 		{name: "regroup", needs: simplified, run: func(d *driver) bool { return d.regrouper.Run(&d.e) }, then: swept},
 		// Only now are a body's size and recurrences known. Regrouping across the copies would run out of registers.
-		{name: "unroll partly", needs: swept, when: hasLoops, run: func(d *driver) bool { return d.unroller.Run(&d.e, &d.budget) }, then: simplified},
+		{name: "unroll partly", bold: true, needs: swept, when: hasLoops, run: func(d *driver) bool { return d.unroller.Run(&d.e, &d.budget) }, then: simplified},
 		// The loop passes would rather see a copy whole. The simplifier drops the call where the size is known to be small.
-		{name: "inline short copies", when: hasCopiesInLoops, run: func(d *driver) bool { return peephole.InlineShortCopies(&d.e, &d.budget) }, then: simplified},
+		{name: "inline short copies", bold: true, when: hasCopiesInLoops, run: func(d *driver) bool { return peephole.InlineShortCopies(&d.e, &d.budget) }, then: simplified},
 		// Unrolling has put checks side by side, and stores with none between them can be widened.
-		{name: "merge checks", needs: simplified, run: func(d *driver) bool { return peephole.MergeChecks(&d.e, &d.budget) }, then: swept},
+		{name: "merge checks", bold: true, needs: simplified, run: func(d *driver) bool { return peephole.MergeChecks(&d.e, &d.budget) }, then: swept},
 		// For the same reasons as widening loads.
 		{name: "widen stores", run: func(d *driver) bool { return peephole.WidenStores(&d.e) }, then: swept},
 		// It hides ranges from the simplifier.

@@ -112,19 +112,14 @@ func Compile(c *core.Checked, entries []int, o Options) (Artifact, *x64image.Ver
 // the context's selector chooses among them by their index in entries.
 //
 // It proves the final Machine IR memory safe. If that fails it compiles the program again with its checks kept, and
-// sets [Artifact.Unproved]. If that form is not proved either, the error is a [*reject.Error].
+// sets [Artifact.Unproved]. If need be it then leaves out the optimizer. Should that form not be proved either, the error is a [*reject.Error].
 func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error) {
 	if err := admit(c, entries, o); err != nil {
 		return a, err
 	}
 	o.Managed = o.Managed || slices.ContainsFunc(entries, c.UsesHeap)
 	s := o.Stages
-	err = a.prove(c.Program, entries, o)
-	if _, unproved := errors.AsType[*safety.Error](err); unproved && !o.Unoptimized {
-		a.Unproved, o.Unoptimized = err, true
-		err = a.prove(c.Program, entries, o)
-	}
-	if err != nil {
+	if err := a.proveOrFallBack(c.Program, entries, o); err != nil {
 		return a, reject.Unproved(err)
 	}
 	s.Measure("encode", func() {
@@ -163,9 +158,32 @@ func admit(c *core.Checked, entries []int, o Options) error {
 	return nil
 }
 
-// prove makes the final Machine IR, and proves it safe.
-func (a *Artifact) prove(src *core.Program, entries []int, o Options) (err error) {
-	a.Final, err = optimized(src, entries, o)
+// An effort says how far a program is optimized. Each is the fallback of the one before.
+type effort uint8
+
+const (
+	full effort = iota
+	checksKept
+	minimal
+)
+
+// proveOrFallBack makes the final Machine IR with the greatest effort whose result is proved safe.
+func (a *Artifact) proveOrFallBack(src *core.Program, entries []int, o Options) error {
+	e := full
+	if o.Unoptimized {
+		e = minimal
+	}
+	for ; ; e++ {
+		err := a.prove(src, entries, o, e)
+		if _, unproved := errors.AsType[*safety.Error](err); !unproved || e == minimal {
+			return err
+		}
+		a.Unproved = cmp.Or(a.Unproved, err)
+	}
+}
+
+func (a *Artifact) prove(src *core.Program, entries []int, o Options, e effort) (err error) {
+	a.Final, err = optimized(src, entries, o, e)
 	if err != nil {
 		return err
 	}
@@ -179,9 +197,9 @@ func (a *Artifact) prove(src *core.Program, entries []int, o Options) (err error
 	return cmp.Or(o.Limits.Err(), err)
 }
 
-func optimized(src *core.Program, entries []int, o Options) (p *machineir.Program, err error) {
+func optimized(src *core.Program, entries []int, o Options, e effort) (p *machineir.Program, err error) {
 	s, optimize := o.Stages, opt.Run
-	if o.Unoptimized {
+	if e == minimal {
 		optimize = opt.Minimal
 	}
 	s.Measure("lower", func() {
@@ -195,7 +213,7 @@ func optimized(src *core.Program, entries []int, o Options) (p *machineir.Progra
 	}
 	var report opt.Report
 	s.Measure("optimize", func() {
-		report, err = optimize(p, opt.Options{Omit: o.Omit, Context: o.Limits.Context, Features: o.Target.Features(), Evidence: o.Evidence, NameLoops: s != nil})
+		report, err = optimize(p, opt.Options{Omit: o.Omit, Context: o.Limits.Context, Features: o.Target.Features(), Evidence: o.Evidence, KeepChecks: e == checksKept, NameLoops: s != nil})
 	})
 	if err != nil {
 		return nil, err

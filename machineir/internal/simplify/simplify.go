@@ -32,6 +32,8 @@ type Options struct {
 	// KeepIndices takes no constant out of an index. A program that calls the host and has no roots needs that,
 	// as only an address inside the host's memory keeps it alive.
 	KeepIndices bool
+	// KeepChecks keeps each check that has an operand which is not a constant.
+	KeepChecks bool
 }
 
 // Result is what a walk found. Its lists hold until the next.
@@ -236,6 +238,10 @@ func (s *Simplifier) keep(v mir.Value) mir.Value {
 
 func (s *Simplifier) check(v mir.Value) mir.Value {
 	args := s.f.Instr(v).Args
+	if s.opts.KeepChecks && (s.f.Instr(args[0]).Op != mir.Const || s.f.Instr(args[1]).Op != mir.Const) {
+		s.memory.observeStores()
+		return s.keep(v)
+	}
 	if s.e.IsBounds(s.f.Instr(v)) {
 		s.facts.Narrow(args[1], facts.Between(0, facts.Full(mir.I64).High))
 		if base, offset := s.splitOffset(args[0], 0); base != mir.NoValue && offset != 0 && s.f.Instr(args[0]).Args[0] != base {

@@ -90,7 +90,7 @@ func (e *Editor) repair() {
 				continue
 			}
 			if e.variableOf[v] == unused {
-				e.variableOf[v] = vars.New(f.Type(v))
+				e.variableOf[v] = vars.NewLike(v)
 				vars.Assign(e.variableOf[v], f.Instrs[v].Block, v)
 			}
 			vars.Read(e.variableOf[v], b, &values[i])

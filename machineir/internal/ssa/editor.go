@@ -181,7 +181,8 @@ func (e *Editor) NewBlockLike(b mir.BlockID) mir.BlockID {
 func (e *Editor) Funnel(b mir.BlockID) mir.BlockID {
 	e.Block, e.Pos = e.NewBlockLike(b), e.F.Blocks[b].End.Pos
 	for _, v := range e.F.Blocks[b].Params {
-		e.NewParam(e.Block, e.F.Type(v))
+		param := e.NewParam(e.Block, e.F.Type(v))
+		e.Instr(param).Shape = e.Instr(v).Shape.Hint()
 	}
 	e.Jump(b, e.F.Blocks[e.Block].Params...)
 	return e.Block

@@ -12,6 +12,7 @@ type Variables struct {
 	e     *Editor
 	vars  graph.Variables[mir.BlockID]
 	types []mir.Type
+	hints []mir.ShapeID
 	reads []read
 }
 
@@ -23,15 +24,22 @@ type read struct {
 // Variables returns an empty set of variables. The edges must not change until it is resolved.
 func (e *Editor) Variables() *Variables {
 	s := &e.variables
-	s.e, s.types, s.reads = e, s.types[:0], s.reads[:0]
+	s.e, s.types, s.hints, s.reads = e, s.types[:0], s.hints[:0], s.reads[:0]
 	s.vars.Reset(e.Flow())
 	return s
 }
 
 // New adds a variable and returns its number, which is positive.
 func (s *Variables) New(t mir.Type) int32 {
-	s.types = append(s.types, t)
+	s.types, s.hints = append(s.types, t), append(s.hints, mir.NoShape)
 	return s.vars.New(0, graph.OnEntry) + 1
+}
+
+// NewLike is New for a variable that stands for a value. Its parameters get that value's hint for the prover of safety.
+func (s *Variables) NewLike(v mir.Value) int32 {
+	x := s.New(s.e.F.Type(v))
+	s.hints[x-1] = s.e.Instr(v).Shape.Hint()
+	return x
 }
 
 // Assign says that x holds v at the end of b. The latest call for a block counts.
@@ -51,7 +59,11 @@ func (s *Variables) Resolve() {
 	}
 	params := s.vars.Params()
 	for _, p := range params {
-		s.vars.Bind(p.Def, graph.Def(s.define(p.Block, s.types[p.Variable])))
+		v := s.define(p.Block, s.types[p.Variable])
+		if p.Block != 0 {
+			e.Instr(v).Shape = s.hints[p.Variable]
+		}
+		s.vars.Bind(p.Def, graph.Def(v))
 	}
 	for _, r := range s.reads {
 		*r.target = mir.Value(s.vars.Value(r.def))

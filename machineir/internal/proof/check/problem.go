@@ -2,6 +2,8 @@ package check
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/residua/residua/core"
@@ -40,6 +42,9 @@ func (p Problem) Pointer(fn int, v mir.Value) (x Pointer, reached bool) {
 	known := &p.c.funcs[fn].values[v]
 	return Pointer{known.region, known.word, v}, known.region != nil
 }
+
+// Goals returns the goals that the walk has listed.
+func (p Problem) Goals() iter.Seq[Goal] { return slices.Values(p.c.goals) }
 
 // Layouts returns the table of layouts.
 func (p Problem) Layouts() *layout.Table { return p.c.types }

@@ -32,6 +32,7 @@ type Use struct {
 	// Merge is the value that the pointer flows into, if it does, and MergeFunc its function.
 	Merge     mir.Value
 	MergeFunc int
+	Site      Site
 	At        logic.Point
 	Given     logic.Literal
 }
@@ -52,7 +53,7 @@ type Step struct {
 }
 
 func (c *Checker) route(p Pointer, use Use) Route {
-	use.At, use.Given = c.at, c.given
+	use.Site, use.At, use.Given = c.site, c.at, c.given
 	return c.prover.Route(p, use)
 }
 

@@ -1,6 +1,7 @@
 package prover
 
 import (
+	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/machineir/internal/proof/check"
@@ -47,7 +48,7 @@ func (x *flows) findLengths(p *mir.Program, order []mir.BlockID) {
 			switch in := &f.Instrs[v]; {
 			case in.Shape == mir.LengthHint:
 				mark(v)
-			case in.Op == mir.Check && in.Cond == mir.ULt:
+			case in.Op == mir.Check && in.Cond == mir.ULt && p.Traps[in.Imm].Fault == op.Bounds:
 				base, _ := baseOf(f, in.Args[1])
 				mark(base)
 			case in.Op == mir.CtxStore && (in.Imm == abi.Word(1) || in.Imm == abi.Word(2)) && growsNext(p, f, f.Blocks[b].Code[i:]):
@@ -59,7 +60,11 @@ func (x *flows) findLengths(p *mir.Program, order []mir.BlockID) {
 		v := x.work[len(x.work)-1]
 		x.work = x.work[:len(x.work)-1]
 		if f.Instrs[v].Op == mir.Param {
-			x.eachInput(v, mark)
+			x.eachInput(v, func(input mir.Value) {
+				if in := &f.Instrs[input]; in.Op == mir.Param && in.Block != 0 {
+					mark(input)
+				}
+			})
 		}
 	}
 }

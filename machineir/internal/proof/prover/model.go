@@ -87,6 +87,7 @@ type model struct {
 	terms    []term
 	rows     []row
 	pushes   []push
+	met      int                        // how many of the rows the model is known to meet
 	served   int                        // how many of the pushes have brought in their facts
 	expanded struct{ rows, pushes int } // how many of each have had their variables pushed in turn
 	vars     []linear.Var               // of each unknown
@@ -193,6 +194,7 @@ func (m *model) rest(u *unknown) {
 
 // update follows a change of the tableau.
 func (m *model) update() {
+	m.met = 0
 	for i := range m.unknowns {
 		u := &m.unknowns[i]
 		if int(u.column) > m.tableau.Len() {
@@ -312,38 +314,34 @@ func (m *model) insist(f fact) bool {
 	return added || m.tableau.Len() > columns || len(m.pushes) > pushes
 }
 
-// worst returns the constraint that is violated most, or Loose.
-func (m *model) worst() simplex.Constraint {
-	worst, least, d := simplex.Loose, wide{}, m.tableau.Denominator()
-	for i := range m.rows {
-		if r := &m.rows[i]; !r.nonZero && !r.dropped {
-			if value := m.valueOf(&r.sum); value.Less(least) {
-				worst, least = simplex.Constraint(i), value
-			}
-		}
-	}
+// firstViolated returns a constraint that is violated, or Loose. The earliest rows are those that bear most directly on the goal.
+func (m *model) firstViolated() simplex.Constraint {
+	d := m.tableau.Denominator()
 	for i := range m.unknowns {
-		u := &m.unknowns[i]
-		if u.column == 0 {
-			continue
-		}
-		if slack := u.value.Sub(u.ends[below].Times(d)); slack.Less(least) {
-			worst, least = endOf(int32(i), below), slack
-		} else if slack := u.ends[above].Times(d).Sub(u.value); slack.Less(least) {
-			worst, least = endOf(int32(i), above), slack
+		switch u := &m.unknowns[i]; {
+		case u.column == 0:
+		case u.value.Less(u.ends[below].Times(d)):
+			return endOf(int32(i), below)
+		case u.ends[above].Times(d).Less(u.value):
+			return endOf(int32(i), above)
 		}
 	}
-	return worst
+	for ; m.met < len(m.rows); m.met++ {
+		if r := &m.rows[m.met]; !r.nonZero && !r.dropped && m.valueOf(&r.sum).Negative() {
+			return simplex.Constraint(m.met)
+		}
+	}
+	return simplex.Loose
 }
 
 // violated returns a constraint that the model violates, looking at more facts until there is one, or else Loose.
 func (m *model) violated() simplex.Constraint {
-	c := m.worst()
+	c := m.firstViolated()
 	for c == simplex.Loose && m.served < len(m.pushes) {
 		known := len(m.rows)
 		m.serve()
 		if len(m.rows) > known {
-			c = m.worst()
+			c = m.firstViolated()
 		}
 	}
 	return c
@@ -362,6 +360,7 @@ func (m *model) enforce(c simplex.Constraint) simplex.Outcome {
 		r.dropped = !m.engage(r.sum)
 		value = m.valueOf(&r.sum)
 		if r.dropped || !value.Negative() {
+			m.update()
 			return simplex.Moved
 		}
 		for _, t := range m.terms[r.first:r.end] {

@@ -44,6 +44,7 @@ func (p *Prover) Start(problem check.Problem) {
 		p.offsets = offsets{index: x, compared: make([][]comparison, len(program.Funcs))}
 	}
 	x.reset(problem)
+	clear(p.types.chosen)
 	p.search.reset(x, &p.invariants)
 	p.invariants.reset(&p.search, &p.types)
 	p.router, p.measurer, p.types.corrected = router{typer: &p.types}, measurer{&p.search, loops{x}}, false
@@ -65,34 +66,25 @@ func (p *Prover) Corrected(err error) bool {
 }
 
 // Prove implements check.Prover.
-func (p *Prover) Prove(g *check.Goal) (e check.Evidence) {
+func (p *Prover) Prove(g *check.Goal) check.Evidence {
 	s := &p.search
 	if !s.sorted {
 		s.sortAxioms()
 		p.invariants.views.exploreAppends()
 	}
-	s.explains = p.Proved != nil
-	for _, thorough := range [2]bool{false, true} {
-		s.begin(context{g.At, g.Given}, thorough)
-		s.reasons = s.reasons[:0]
-		if g.Within {
-			e = s.within(g)
-		} else {
-			f := s.show(g.Claim)
-			e.Facts = [2]fact{f, f}
-		}
-		if e.Facts[1] != 0 {
-			break
-		}
-	}
+	s.explains, p.types.doubted = p.Proved != nil, p.types.doubted[:0]
+	e := s.evidence(g)
 	s.explains = false
-	if g.Rule == fault.Range && e.Facts[0] == 0 {
+	switch {
+	case e.Facts[1] != 0 && p.Proved != nil:
+		p.Proved(s.problem, g, s.reasons)
+	case e.Facts[1] != 0:
+	case g.Rule == fault.Range:
 		fn, value, _ := s.problem.Origin(g.Parameter)
 		p.ranger.refute(place{fn, value})
 		p.types.corrected = true
-	}
-	if p.Proved != nil {
-		p.Proved(s.problem, g, s.reasons)
+	default:
+		p.types.blame(g, func(g *check.Goal) bool { return s.evidence(g).Facts[1] != 0 })
 	}
 	return e
 }

@@ -3,6 +3,7 @@ package prover
 import (
 	"slices"
 
+	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/layout"
 	"github.com/residua/residua/machineir/internal/proof/linear"
@@ -37,7 +38,7 @@ func (o *router) Route(x check.Pointer, use check.Use) (r check.Route) {
 		r.Unbox = 1 + o.concreteOf(x, use)
 		if r.Unbox > 0 {
 			x = o.problem.Unboxed(x, r.Unbox-1)
-		} else if at, merged := o.mergeOf(x); merged && !o.unboxed[at] && !o.isBytes(use.Type) {
+		} else if at, merged := o.mergeOf(x); merged && !o.unboxed[at] && !o.isBytes(use.Type) && !o.program.AsLowered {
 			o.unboxed[at], o.corrected = true, true
 		}
 	}
@@ -51,11 +52,18 @@ func (o *router) Route(x check.Pointer, use check.Use) (r check.Route) {
 		reached = func(l *layout.Layout, offset form) bool { return o.isWhole(l, offset) && o.isWhole(l, use.Bytes) }
 	}
 	size, _ := x.Size.Int64()
+	o.rivalled, o.loose = o.rivalled[:0], o.looseBytes(use.Site.Func, x.Value)
 	steps, found := o.descend(x.Layout, x.Offset.Plus(-use.Type.Phase), size == 1, reached, nil)
 	if use.Purpose == check.ToWord && !use.Sure && !o.endsInside(x, steps) {
 		return check.Route{Empty: true}
 	}
-	r.Steps, r.Empty = steps, !found
+	r.Steps, r.Empty, o.loose = steps, !found, 0
+	if found && len(o.rivalled) > 0 {
+		if o.chosen == nil {
+			o.chosen, o.avoided = map[check.Site][]choice{}, map[choice]bool{}
+		}
+		o.chosen[use.Site] = append(o.chosen[use.Site], o.rivalled...)
+	}
 	if use.Merge != 0 && !o.isNil(x) && (!found || x.Access == check.ReadOnly && use.Type.Access != check.ReadOnly) {
 		at := place{use.MergeFunc, use.Merge}
 		if o.unboxed[at] {
@@ -66,6 +74,19 @@ func (o *router) Route(x check.Pointer, use check.Use) (r check.Route) {
 		}
 	}
 	return r
+}
+
+// looseBytes returns how much of the constant part of a pointer's offset comes of indexes such as i-1, if no pass has moved constants.
+func (o *router) looseBytes(fn int, v mir.Value) (n int64) {
+	f := o.program.Funcs[fn]
+	for ; o.program.AsLowered && f.Instrs[v].Op == mir.PtrAdd; v = f.Instrs[v].Args[0] {
+		if in := &f.Instrs[v]; f.Instrs[in.Args[1]].Op != mir.Const {
+			moved, _ := o.problem.Pointer(fn, v)
+			from, _ := o.problem.Pointer(fn, in.Args[0])
+			n += moved.Offset.Constant().Low() - from.Offset.Constant().Low()
+		}
+	}
+	return n
 }
 
 // endsInside reports whether the constant part of an offset lies in each member that a route leads to.
@@ -89,11 +110,11 @@ func (o *router) box(x check.Pointer, use check.Use) check.Route {
 	if o.isNil(x) {
 		return check.Route{Empty: true}
 	}
-	if at, merged := o.mergeOf(x); merged && o.boxes[at] == nil {
-		o.boxes[at], o.corrected = use.Type.Layout, true
-	}
 	if concrete := o.testedAs(use.Tag.Var(), use); concrete >= 0 {
 		return check.Route{Box: 1 + concrete}
+	}
+	if at, merged := o.mergeOf(x); merged && o.boxes[at] == nil && o.isUntyped(at) {
+		o.boxes[at], o.corrected = use.Type.Layout, true
 	}
 	for i, c := range o.program.Source.Concretes {
 		table := o.problem.Layouts()
@@ -102,6 +123,11 @@ func (o *router) box(x check.Pointer, use check.Use) check.Route {
 		}
 	}
 	return check.Route{Empty: true}
+}
+
+// isUntyped reports whether a merged pointer may turn out to be the data word of an interface.
+func (o *router) isUntyped(at place) bool {
+	return o.hint(at.fn, at.value) == nil && !o.program.AsLowered
 }
 
 // testedAs returns the concrete type that a type word has been found to be, or -1.

@@ -5,6 +5,7 @@ package prover
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
@@ -113,6 +114,24 @@ func (s *search) begin(c context, thorough bool) {
 	if thorough {
 		s.reach = thoroughly
 	}
+}
+
+// evidence searches for that of one of the checker's goals, first quickly and then thoroughly.
+func (s *search) evidence(g *check.Goal) (e check.Evidence) {
+	for _, thorough := range [2]bool{false, true} {
+		s.begin(context{g.At, g.Given}, thorough)
+		s.reasons = s.reasons[:0]
+		if g.Within {
+			e = s.within(g)
+		} else {
+			f := s.show(g.Claim)
+			e.Facts = [2]fact{f, f}
+		}
+		if e.Facts[1] != 0 {
+			break
+		}
+	}
+	return e
 }
 
 // isNew reports whether an attempt has not been made for this goal, and notes that it now has.
@@ -390,14 +409,8 @@ func (s *search) within(g *check.Goal) (e check.Evidence) {
 }
 
 func (s *search) withinAt(g *check.Goal, position form) (e check.Evidence) {
-	wild := s.isWild(position)
-	for _, wraps := range [2]bool{wild, !wild} {
-		e.Position, s.budget = position, goalBudget
-		if wraps { // It may be a sum whose parts wrap.
-			unit := gcd(s.flat(position))
-			index, rest := s.Split(s.flat(position), unit)
-			e.Position = s.Add(rest, unit, s.Read(index, 64, false))
-		}
+	for _, e.Position = range s.congruents(position) {
+		s.budget = goalBudget
 		e.Facts = [2]fact{s.atLeast(e.Position)}
 		if e.Facts[0] != 0 && g.Alternative != nil {
 			e.Facts[1] = s.atLeast(s.Sub(g.Alternative.Form, e.Position))
@@ -410,4 +423,62 @@ func (s *search) withinAt(g *check.Goal, position form) (e check.Evidence) {
 		}
 	}
 	return e
+}
+
+// congruents returns numbers that are congruent to a position, the likeliest to be in range first. It may be a sum whose parts wrap.
+func (s *search) congruents(position form) []form {
+	index := s.flat(position)
+	for i := range position.Len() {
+		if _, _, part := s.problem.Origin(position.At(i).Var); part == check.Position {
+			index = s.Replace(index, position.At(i), form{})
+		}
+	}
+	if index.Len() == 0 || !s.thorough && s.Range(s.Add(position, 1, s.Sub(index, s.flat(position)))).Within(linear.OfWidth(62, true)) {
+		return []form{position}
+	}
+	start := s.Sub(s.flat(position), index)
+	unit := gcd(index)
+	whole, rest := s.Split(index, unit)
+	all := []form{position, s.Add(s.Add(start, 1, rest), unit, s.Read(whole, 64, false))}
+	if s.isWild(position) {
+		all[0], all[1] = all[1], all[0]
+	}
+	if anchored, found := s.anchored(index); found {
+		anchored = s.Add(anchored, 1, start)
+		if s.isWild(position) || !position.Equal(s.flat(position)) && s.Range(anchored).Low.NonNegative() && position.Len() > anchored.Len() {
+			return slices.Insert(all, 0, anchored)
+		}
+		all = slices.Insert(all, 1, anchored)
+	}
+	return slices.CompactFunc(all, form.Equal)
+}
+
+// anchored returns a flat form in terms of a reading that a test has bounded, if one leaves nothing that is likely to wrap.
+func (s *search) anchored(index form) (best form, found bool) {
+	for i := range index.Len() {
+		t := index.At(i)
+		if s.Range(s.Term(t.Var, 1)).Within(linear.OfWidth(56, true)) && index.Len() > 1 {
+			continue
+		}
+		for _, f := range s.find(s.find(nil, t.Var, ceiling, s.context), t.Var, upper, s.context) {
+			for claim, k := s.Claim(f).Form, 0; k < claim.Len(); k++ {
+				r := claim.At(k).Var
+				if _, width := s.Bounds(r); s.Kind(r) != logic.Reading || width != 64 || claim.At(k).Coef > 0 {
+					continue
+				}
+				def := s.Definition(r)
+				if c := def.Coef(t.Var); c != 0 && t.Coef%c == 0 {
+					candidate := s.Add(index, t.Coef/c, s.Sub(s.Term(r, 1), def))
+					if !s.isWild(candidate) && s.Least(candidate).Valid() && (!found || s.isBetterAnchor(candidate, best)) {
+						best, found = candidate, true
+					}
+				}
+			}
+		}
+	}
+	return best, found
+}
+
+func (s *search) isBetterAnchor(x, y form) bool {
+	return x.Len() < y.Len() || x.Len() == y.Len() && s.Least(x).NonNegative() && !s.Least(y).NonNegative()
 }

@@ -169,7 +169,10 @@ func (s *solver) settle(doubted bool) (f fact, over bool) {
 			}
 			return f, true
 		case simplex.TooLarge:
-			return f, true
+			if c < 0 {
+				return f, true
+			}
+			s.rows[c].dropped = true
 		}
 	}
 	return f, true

@@ -6,6 +6,7 @@ import (
 	"github.com/residua/residua/core"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/check"
+	"github.com/residua/residua/machineir/internal/proof/fault"
 	"github.com/residua/residua/machineir/internal/proof/layout"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 	"github.com/residua/residua/machineir/internal/proof/prover/simplex"
@@ -19,9 +20,14 @@ type typer struct {
 	walks     map[int]map[mir.Value]walk
 	late      map[place][]sample
 	boxes     map[place]*layout.Layout
-	unboxed   map[place]bool // those that are used as what their interface holds
-	likened   bool           // whether a pointer has been given as like another
-	unlike    bool           // whether that is no longer to be done
+	unboxed   map[place]bool          // those that are used as what their interface holds
+	avoided   map[choice]bool         // the members that routes have led to in vain
+	chosen    map[check.Site][]choice // where there was another
+	rivalled  []choice                // of the latest descent
+	loose     int64                   // see looseBytes; of the latest descent
+	doubted   []place                 // the interfaces whose type words have not been found, for the goal in hand
+	likened   bool                    // whether a pointer has been given as like another
+	unlike    bool                    // whether that is no longer to be done
 	corrected bool
 }
 
@@ -29,6 +35,28 @@ type typer struct {
 type place struct {
 	fn    int
 	value mir.Value
+}
+
+// A choice is a member that a route leads to, for offsets of one pattern.
+type choice struct {
+	layout         *layout.Layout
+	member         int
+	stride, offset int64
+}
+
+// blame corrects the guesses that may have kept a goal from being proved. A wrong member shows in the goals of its own access.
+func (y *typer) blame(failed *check.Goal, holds func(*check.Goal) bool) {
+	doubted, avoided := slices.Clone(y.doubted), len(y.avoided)
+	for g := range y.problem.Goals() {
+		if choices := y.chosen[g.Site]; len(choices) > 0 && g.Rule == fault.Bounds && !holds(&g) {
+			y.avoided[choices[len(choices)-1]], y.corrected = true, true
+		}
+	}
+	for _, at := range doubted {
+		if !y.unboxed[at] && failed.Rule == fault.Pointer && len(y.avoided) == avoided && !y.program.AsLowered {
+			y.unboxed[at], y.corrected = true, true
+		}
+	}
 }
 
 // A sample is enough of a pointer to tell which types it can have.
@@ -92,8 +120,7 @@ func (y *typer) allAreLike(fn int, inputs []check.Pointer, root mir.Value) bool 
 func (y *typer) guess(fn int, v mir.Value, inputs []check.Pointer) check.Type {
 	table, at := y.problem.Layouts(), place{fn, v}
 	if y.units == nil {
-		y.unboxed = map[place]bool{}
-		y.units, y.late, y.boxes = map[place]int64{}, map[place][]sample{}, map[place]*layout.Layout{}
+		y.units, y.late, y.boxes, y.unboxed = map[place]int64{}, map[place][]sample{}, map[place]*layout.Layout{}, map[place]bool{}
 	}
 	if y.program.Funcs[fn].Instrs[v].Shape == mir.BaseHint {
 		return check.Type{Layout: table.Byte, Access: check.ReadOnly}

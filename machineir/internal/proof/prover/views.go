@@ -110,6 +110,9 @@ func (w *views) exploreTypeWord(p check.Parameter, j logic.JoinID, at int) {
 			return
 		}
 	}
+	if p.Value != 0 {
+		w.types.doubted = append(w.types.doubted, place{p.Func, p.Value})
+	}
 }
 
 // isLength reports whether an integer may be a length.

@@ -66,11 +66,14 @@ func (m *model) doubt(x form, sign int64, y form, width uint8) (cost int) {
 	return cost
 }
 
-// likeness returns 1 or -1 if a term of x is so many times one of y, and otherwise 0.
+// maxLikeness is the most times that one reading may be tied to another.
+const maxLikeness = 64
+
+// likeness returns how many times a term of y the first term of x is that y has too, or else 0.
 func likeness(x, y form) int64 {
-	for i := x.Len() - 1; i >= 0; i-- {
-		if t := x.At(i); y.Coef(t.Var) == t.Coef || y.Coef(t.Var) == -t.Coef {
-			return y.Coef(t.Var) / t.Coef
+	for i := range x.Len() {
+		if t, c := x.At(i), y.Coef(x.At(i).Var); c != 0 && t.Coef%c == 0 && max(t.Coef/c, -t.Coef/c) <= maxLikeness {
+			return t.Coef / c
 		}
 	}
 	return 0
@@ -87,7 +90,7 @@ func (m *model) strayFrom(n int32) (best kin) {
 		}
 	}
 	for i := int32(0); int(i) < len(m.unknowns) && alone > toDefinition; i++ {
-		if m.unknowns[i].width != width || i == n {
+		if m.unknowns[i].width < width || i == n {
 			continue
 		}
 		other := m.Definition(m.vars[i])

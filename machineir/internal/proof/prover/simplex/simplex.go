@@ -108,7 +108,7 @@ const (
 	Moved Outcome = iota
 	// Infeasible says that no point meets the constraint and the tight ones. [Tableau.Conflict] says why.
 	Infeasible
-	// TooLarge says that the numbers have outgrown the tableau, which is of no more use.
+	// TooLarge says that the numbers would outgrow the tableau, which is as it was.
 	TooLarge
 )
 
@@ -128,8 +128,11 @@ func (t *Tableau) Enforce(c Constraint, terms []Term, value Wide) Outcome {
 	if column < 0 {
 		return Infeasible
 	}
-	t.tight[column] = c
-	return t.pivot(column, entering, value)
+	outcome := t.pivot(column, entering, value)
+	if outcome == Moved {
+		t.tight[column] = c
+	}
+	return outcome
 }
 
 // leaving returns the column that raises a constraint at the least cost, or -1.
