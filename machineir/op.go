@@ -129,7 +129,6 @@ const (
 	SumDiffs    // x, y: each I64 lane sums the distances between eight unsigned bytes of each
 	Signs       // x: an I64 whose bit i is the top bit of lane i
 	Spread      // an I64: the mask whose lane i is set if bit i is
-	Compress    // mask, x, on lanes of 4 or 8 bytes: the lanes of x where the mask is set, one after another, and then zeros
 	Blend       // mask, a, b: a where the mask is set, else b
 	LoadMasked  // pointer, mask: reads only the lanes where the mask is set; the others are zero
 	StoreMasked // pointer, value, mask: writes only the lanes where the mask is set
@@ -302,7 +301,6 @@ var table = [numOps]Info{
 	SumDiffs:    {Name: "sumdiffs", Traits: ints | Packed | Commutes},
 	Signs:       {Name: "signs", Traits: ints | Packed},
 	Spread:      {Name: "spread", Traits: ints | Packed},
-	Compress:    {Name: "compress", Traits: numbers | Packed},
 	Blend:       {Name: "blend", Traits: numbers | Packed},
 	LoadMasked:  {Name: "loadmasked", Traits: Addresses | OnInts | OnFloats | Packed | HasImm},
 	StoreMasked: {Name: "storemasked", Traits: Addresses | Acts | Packed | HasImm},

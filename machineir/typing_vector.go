@@ -27,8 +27,6 @@ func (c *Checker) wellTypedPacked(in *Instr) bool {
 		return len(args) == 0 && within(in.Imm, c.p.Patterns) && len(c.p.Patterns[in.Imm]) == t.Size()
 	case Spread:
 		return c.are(args, I64)
-	case Compress:
-		return t.Bits() >= 32 && c.are(args, t.AsInt(), t)
 	case Lookup:
 		return t.Lane() == I8 && c.are(args, t, t)
 	case Permute:

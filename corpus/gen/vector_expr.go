@@ -76,6 +76,8 @@ func (w *loopWriter) expression(t goType, depth int) string {
 		return fmt.Sprintf("(%s %s %d)", x, among(w, "/", "%"), min(greatest, among(w, 2, 3, 7, 9, 10, 16, 255, 1009, 1+w.Uint64N(1<<w.IntN(33)))))
 	case choice < 6 && w.wild:
 		return fmt.Sprintf(among(w, "(%s / %s)", "(%s %% (%s | 1))", "(%s << (%s & 31))", "(%s >> uint8(%s))"), x, w.expression(t, 0))
+	case choice < 5 && t.kind.Bits() >= 32:
+		return fmt.Sprintf("%v(bits.RotateLeft%d(uint%[2]d(%s), %d))", t, t.kind.Bits(), x, among(w, 1, 8, -16, w.IntN(70)))
 	case choice < 7:
 		return fmt.Sprintf(among(w, "(-(%s))", "(^%s)", "max(%[1]s, -(%[1]s))"), x)
 	}

@@ -31,17 +31,6 @@ func (fr *frame) packed(v machineir.Value, in *machineir.Instr) error {
 		for lane, set := range fr.lanes(in.Args[0]) {
 			fr.lanes(v)[lane] = fr.lanes(in.Args[2+set])[lane]
 		}
-	case machineir.Compress:
-		if err := fr.checkMask(v, in.Args[0]); err != nil {
-			return err
-		}
-		rest := fr.lanes(v)
-		clear(rest)
-		for lane, set := range fr.lanes(in.Args[0]) {
-			if set != 0 {
-				rest[0], rest = fr.lanes(in.Args[1])[lane], rest[1:]
-			}
-		}
 	case machineir.Bitcast, machineir.Shuffle:
 		bytes, size := fr.bytes(in.Args[0]), in.Type.Lane().Size()
 		if in.Op == machineir.Shuffle {

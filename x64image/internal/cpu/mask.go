@@ -39,8 +39,6 @@ func (c *CPU) masking(in *x86.Instr, size int) {
 		c.set(in.Reg, c.K1)
 	case x86.GeneralToMask:
 		c.K1 = c.Get(in.RM, 8)
-	case x86.Compress:
-		c.Vector[in.RM] = t.Binary(ir.Compress, in.Lane, t.Signed(c.K1, in.Lane, size), t.Low(c.Vector[in.Reg], size))
 	case x86.Blend:
 		mask := t.Signed(c.K1, in.Lane, size)
 		if !in.Masked {

@@ -42,7 +42,7 @@ const (
 
 // Node is an operation on terms. An operation of Machine IR means what it does
 // there, on lanes of type Lane, with these differences: Const repeats Imm every 8
-// bytes, a scalar shift's count is one byte, and Blend and Compress look at the top bit of each lane.
+// bytes, a scalar shift's count is one byte, and Blend looks at the top bit of each lane.
 //
 // It is nested so that the compiler keeps it in registers, which it does for no struct of more than four fields.
 type Node struct {

@@ -123,8 +123,6 @@ func (v *Validator) computePacked(x ir.Value, in *ir.Instr) term.Term {
 	switch in.Op {
 	case ir.MulLowS, ir.MulLowU, ir.Zip, ir.PackS, ir.PackU, ir.SumDiffs, ir.Lookup, ir.Permute:
 		return t.Binary(in.Op, lane, arg(0), arg(1))
-	case ir.Compress:
-		return t.Binary(in.Op, lane.AsInt(), arg(0), arg(1))
 	case ir.Pattern:
 		return t.Bytes([]byte(v.p.Patterns[in.Imm]))
 	case ir.Iota:

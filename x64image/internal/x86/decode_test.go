@@ -123,7 +123,7 @@ func operands(in x86.Instr) []x86.Reg {
 		return slices.Concat(reg, rm, v)
 	case x86.ShiftLanes:
 		return slices.Concat(v, rm)
-	case x86.MoveTo, x86.ArithTo, x86.CompareTo, x86.Exchange, x86.Store, x86.ToGeneral, x86.NarrowTo, x86.UpperHalf, x86.StoreMasked, x86.Compress:
+	case x86.MoveTo, x86.ArithTo, x86.CompareTo, x86.Exchange, x86.Store, x86.ToGeneral, x86.NarrowTo, x86.UpperHalf, x86.StoreMasked:
 		return slices.Concat(rm, v, reg)
 	case x86.Blend:
 		if !in.Masked {

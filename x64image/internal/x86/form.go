@@ -171,7 +171,6 @@ const (
 	FromMask                                 // reg = all bits of each lane from K1
 	MaskToGeneral                            // the general reg = K1
 	GeneralToMask                            // K1 = the general register r/m
-	Compress                                 // r/m = the lanes of reg where K1 is set, one after another, and then zeros
 	Blend                                    // reg = r/m where the mask is set, else v; the mask is K1 or named by imm
 	LoadMasked                               // reg = r/m where the mask is set, else zero; the mask is K1 or v
 	StoreMasked                              // r/m = reg where the mask is set

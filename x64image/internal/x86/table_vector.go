@@ -53,8 +53,6 @@ var vectorForms = []Form{
 	{"pblendvb", p3A | 0x4c, l128 | l256 | useV | imm8, avx2, Blend, 0, ir.I8, 0},
 	{"kmovq", xF2 | x0F | 0x93, l128 | vexOnly | w1 | regOnly | maskRM, avx512, MaskToGeneral, 0, 0, 0},
 	{"kmovq", xF2 | x0F | 0x92, l128 | vexOnly | w1 | regOnly | maskReg, avx512, GeneralToMask, 0, 0, 0},
-	{"pcompressd", p38 | 0x8b, packed | regOnly | mustMask | zeroes, avx512, Compress, 0, ir.I32, 0},
-	{"pcompressq", p38 | 0x8b, packed | regOnly | mustMask | zeroes | w1, avx512, Compress, 0, ir.I64, 0},
 
 	{"cvtdq2ps", x0F | 0x5b, packed | Floats, base, Convert, ir.IntToFloat, ir.F32, ir.I32},
 	{"cvtdq2pd", xF3 | x0F | 0xe6, packed | Floats, base, Convert, ir.IntToFloat, ir.F64, ir.I32},

@@ -187,15 +187,6 @@ func (l *lanes) acrossLanes(lane ir.Type, i, count int) (result int64) {
 		return l.read([...]*value{&l.c, &l.b}[l.read(&l.a, lane, i)>>63&1], lane, i)
 	case ir.Spread:
 		return -(l.read(&l.a, ir.I64, 0) >> i & 1)
-	case ir.Compress:
-		for j := range count {
-			if l.read(&l.a, lane, j) < 0 {
-				i--
-			}
-			if i < 0 {
-				return l.read(&l.b, lane, j)
-			}
-		}
 	case ir.Shuffle:
 		return l.read(either[i/8%2], lane, i&^15+4*int(l.Imm>>(i/4%4*2)&3)+i%4)
 	case ir.Zip:

@@ -214,8 +214,6 @@ var vectorRows = [...]vectorRow{
 	{mir.StoreMasked, mir.I16, UnderK, Form{"movdqu16", AB, 0xf2, Map0F, 0x7f, 0, NoImm, EVEX | W1}},
 	{mir.StoreMasked, mir.I32, UnderK, Form{"movdqu32", AB, 0xf3, Map0F, 0x7f, 0, NoImm, EVEX}},
 	{mir.StoreMasked, mir.I64, UnderK, Form{"movdqu64", AB, 0xf3, Map0F, 0x7f, 0, NoImm, EVEX | W1}},
-	{mir.Compress, mir.I32, UnderK, Form{"pcompressd", DstFromA, 0x66, Map0F38, 0x8b, 0, NoImm, EVEX | Zeroing}},
-	{mir.Compress, mir.I64, UnderK, Form{"pcompressq", DstFromA, 0x66, Map0F38, 0x8b, 0, NoImm, EVEX | Zeroing | W1}},
 	{mir.Spread, mir.Void, ToK, Form{"kmovq", DstB, 0xf2, Map0F, 0x92, 0, NoImm, VEX | RegisterB | W1}},
 	{mir.Signs, mir.Void, FromK, Form{"kmovq", DstB, 0xf2, Map0F, 0x93, 0, NoImm, VEX | W1}},
 }

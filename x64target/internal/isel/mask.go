@@ -29,9 +29,6 @@ func (s *Selector) underK(v value, in *mir.Instr) bool {
 	case o == mir.Blend:
 		s.toK(args[0])
 		s.emitPacked(s.row(o, t, asm.UnderK), size, v, s.bits(args[2]), args[1]).In[asm.K] = k1
-	case o == mir.Compress:
-		s.toK(args[0])
-		s.emit(s.row(o, t, asm.UnderK), size, v, s.bits(args[1]), 0).In[asm.K] = k1
 	case o == mir.LoadMasked:
 		s.toK(args[1])
 		s.emitAt(s.row(o, t, asm.UnderK), size, v, 0, s.addressOf(in)).In[asm.K] = k1

@@ -209,6 +209,9 @@ func (w *flattener) instr(in *mir.Instr) expr.ID {
 		if in.Op == mir.RotR {
 			left, right = right, left
 		}
+		if g.At(left).Op == mir.Const {
+			return g.Make(mir.RotL, t, x[0], g.BinaryImm(mir.And, left, int64(t.Bits()-1)))
+		}
 		return g.Binary(mir.Or, g.Binary(mir.Shl, x[0], left), g.Binary(mir.ShrU, x[0], right))
 	case mir.DivS, mir.DivU, mir.RemS, mir.RemU:
 		return l.divide(in.Op, x[0], x[1])

@@ -69,7 +69,7 @@ func vector(p *plan.Plan, x *expr.Node) int {
 		return 7
 	case baseline && from == mir.I64 && (x.Op == mir.Mask || expr.IsMinMax(x.Op)):
 		return 8
-	case x.Op == mir.Narrow, x.Op == mir.ShrS && x.Type == mir.I64, baseline && (x.Op == mir.Blend || expr.IsMinMax(x.Op) || x.Op.IsExtension()):
+	case x.Op == mir.Narrow, x.Op == mir.RotL, x.Op == mir.ShrS && x.Type == mir.I64, baseline && (x.Op == mir.Blend || expr.IsMinMax(x.Op) || x.Op.IsExtension()):
 		return 3
 	}
 	return 1

@@ -75,7 +75,7 @@ func (k *packer) op(n expr.ID, x *expr.Node, lane mir.Type) expr.ID {
 			}
 			return k.resize(k.vector(x.Op, expr.IntLane(holds), k.lanes(a, holds)), width, false)
 		}
-	case mir.MulHighS, mir.MulHighU, mir.MulLowS, mir.MulLowU:
+	case mir.MulHighS, mir.MulHighU, mir.MulLowS, mir.MulLowU, mir.RotL:
 		return k.resize(k.vector(x.Op, x.Type, k.whole(a), k.whole(b)), width, false)
 	case mir.Add, mir.Sub, mir.And, mir.AndNot, mir.Or, mir.Xor, mir.FDiv, mir.FMin, mir.FMax, expr.Minimum, expr.Maximum:
 		return k.vector(x.Op, lane, k.lanes(a, width), k.lanes(b, width))
