@@ -75,7 +75,7 @@ func (w *loopWriter) function() string {
 	for range 1 + w.IntN(3) {
 		w.types = append(w.types, among(w, goTypes...))
 	}
-	w.wild, w.record = w.oneIn(4), among(w, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 4)
+	w.wild, w.record = w.oneIn(4), among(w, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 4, 4, 8)
 	var params, results, returned []string
 	for i := range w.slices {
 		w.slices[i] = goVariable{string(rune('a' + i)), among(w, w.types...)}

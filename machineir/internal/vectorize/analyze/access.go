@@ -41,7 +41,7 @@ func (m *accesses) describe(in *mir.Instr, size int, address expr.ID) plan.Acces
 	switch {
 	case !ok && g.At(address).Params != 0:
 		g.Refuse(refusal.Recurrence)
-	case !ok || stride != 0 && expr.Abs(stride) != a.Size && !(isField(&a) && fitsLane(p.Target, stride)):
+	case !ok || stride != 0 && expr.Abs(stride) != a.Size && !(isField(&a) && (fitsLane(p.Target, stride) || canInterleave(&a))):
 		g.Refuse(refusal.Scattered)
 	case isField(&a) && m.limiter.aligns && p.Moves(&a): // The last record of a ring may be short.
 		g.Refuse(refusal.Scattered)
@@ -72,7 +72,10 @@ func (m *accesses) load(in *mir.Instr, a plan.Access, stored uint32) expr.ID {
 			a.Stored &^= 1 << i
 		}
 	}
-	if isField(&a) {
+	if isField(&a) && (a.Mask != expr.Always || m.path.level() != 0 || a.Interleaved() && m.path.passedExit) {
+		return m.g.Refuse(refusal.Scattered)
+	}
+	if isField(&a) && !a.Interleaved() {
 		return m.loadField(in, a)
 	}
 	return m.addLoad(in.Op, in.Type, a, m.plan.Source.Always(in.Block))

@@ -22,7 +22,7 @@ import (
 const (
 	maxOverlapTests = 24      // each takes about four instructions, every time that the loop is entered
 	nearby          = 64      // accesses within so many bytes share a test: it only widens by a vector
-	maxExtent       = 1 << 48 // iterations of up to 8 bytes that cannot wrap an address
+	maxExtent       = 1 << 48 // iterations of up to maxRecord bytes that cannot wrap an address
 )
 
 // separateAccesses bounds the step by the constant dependence distances, and lists tests for the others.
@@ -60,9 +60,17 @@ func separate(p *plan.Plan, store, other *plan.Access, ordered bool) {
 		return
 	}
 	if store.Base == other.Base && store.Stride == other.Stride {
-		distance := (store.Offset - other.Offset) * store.Stride / store.Size
-		if !ordered || distance > 0 {
-			p.MaxStep = min(p.MaxStep, expr.Abs(distance)/store.Size)
+		// The other access overlaps the store if it comes from nearest to farthest iterations later.
+		stride, distance := expr.Abs(store.Stride), store.Offset-other.Offset
+		if store.Stride < 0 {
+			distance = -distance
+		}
+		nearest, farthest := floorDiv(distance-other.Size, stride)+1, floorDiv(distance+store.Size-1, stride)
+		if ordered {
+			nearest = max(nearest, 1)
+		}
+		if nearest <= farthest {
+			p.MaxStep = min(p.MaxStep, max(nearest, -farthest, 0))
 		}
 		return
 	}
@@ -76,6 +84,13 @@ func separate(p *plan.Plan, store, other *plan.Access, ordered bool) {
 		}
 	}
 	p.Overlaps = append(p.Overlaps, plan.Overlap{Store: *store, Other: *other, End: other.Offset, Ordered: ordered})
+}
+
+func floorDiv(x, by int64) int64 {
+	if x < 0 {
+		x -= by - 1
+	}
+	return x / by
 }
 
 // A loop may read one element of the very array that it fills, as a search for

@@ -17,6 +17,10 @@ import (
 
 func isField(a *plan.Access) bool { return a.Stride > a.Size }
 
+func isUnjoined(store *plan.Access) bool {
+	return isField(store) && store.Stored != 0 && store.FieldSize == 0
+}
+
 // fitsLane reports whether records of a size can be lanes.
 func fitsLane(target plan.Target, size int64) bool {
 	return size == 2 || size == 4 || size == 8 || (size == 3 || size == 6) && target >= plan.AVX2
@@ -38,9 +42,6 @@ func recordType(a *plan.Access) mir.Type { return expr.IntLane(a.Lane()).Scalar(
 // loadField returns the node of a load of a field. A record starts at the first of its fields that is loaded.
 func (m *accesses) loadField(in *mir.Instr, field plan.Access) expr.ID {
 	g, p := m.g, m.plan
-	if field.Mask != expr.Always || m.path.level() != 0 {
-		return g.Refuse(refusal.Scattered)
-	}
 	i := slices.IndexFunc(p.Loads, func(record plan.Access) bool { return holds(&record, &field) })
 	if i < 0 {
 		whole, o := field, mir.Load
@@ -75,11 +76,16 @@ func loaded(g *expr.Graph, in *mir.Instr, x expr.ID, size int64) expr.ID {
 // joinFields turns the stores of each record's fields into one store, in the place of that of the first field.
 func (m *accesses) joinFields() {
 	g, p := m.g, m.plan
-	for first := lowestField(p.Stores); first != nil; first = lowestField(p.Stores) {
-		*first = m.joinRecord(*first)
+	for first := lowestField(p.Stores); first != nil && !g.Refused(); first = lowestField(p.Stores) {
+		if first.Interleaved() {
+			*first = m.joinChunk(*first)
+		} else {
+			*first = m.joinRecord(*first)
+		}
 	}
 	// A load of bytes beyond the last field is in bounds only if a further record is, so the last one is left to the scalar loop.
-	if slices.ContainsFunc(p.Loads, func(a plan.Access) bool { return a.Fields != 0 && a.Fields>>(a.Size-1) == 0 }) {
+	// A field that is only loaded after an exit may not exist either.
+	if chunkLoads(p.Loads) || slices.ContainsFunc(p.Loads, func(a plan.Access) bool { return a.Fields != 0 && (a.Fields>>(a.Size-1) == 0 || m.path.passedExit) }) {
 		p.Count = g.BinaryImm(mir.Sub, g.BinaryImm(mir.MaxU, p.Count, 1), 1)
 	}
 	p.Stores = slices.DeleteFunc(p.Stores, func(s plan.Access) bool { return s.Stored == 0 })
@@ -87,7 +93,7 @@ func (m *accesses) joinFields() {
 
 func lowestField(stores []plan.Access) (first *plan.Access) {
 	for i := range stores {
-		if s := &stores[i]; isField(s) && s.Stored != 0 && (first == nil || s.Offset < first.Offset) {
+		if s := &stores[i]; isUnjoined(s) && (first == nil || s.Offset < first.Offset) {
 			first = s
 		}
 	}
@@ -103,7 +109,7 @@ func (m *accesses) joinRecord(record plan.Access) plan.Access {
 	var fields [8]expr.ID // by offset
 	for i := range m.plan.Stores {
 		s := &m.plan.Stores[i]
-		if s.Stored == 0 || !isField(s) || !holds(&record, s) {
+		if !isUnjoined(s) || !holds(&record, s) {
 			continue
 		}
 		if s.Mask != record.Mask || record.Fields&bytesOf(&record, s) != 0 || s.Size != record.FieldSize || (s.Offset-record.Offset)%s.Size != 0 {

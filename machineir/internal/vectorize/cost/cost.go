@@ -4,6 +4,7 @@
 package cost
 
 import (
+	"cmp"
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
@@ -55,6 +56,8 @@ func vector(p *plan.Plan, x *expr.Node) int {
 			total += 3
 		}
 		return total
+	case x.Op == expr.Chunks:
+		return 2*int(p.Target)/plan.Chunk - 1
 	case x.Op == expr.Prefixes:
 		return 9
 	case (x.Op == mir.MulHighS || x.Op == mir.MulHighU) && x.Type == mir.I64:
@@ -95,6 +98,11 @@ func weigh(p *plan.Plan) workload {
 			}
 		}
 	}
+	for _, s := range p.Stores {
+		if s.Interleaved() { // Each lane has a store, and most an extraction.
+			w.cost += 2 * int(p.Target) / w.widest
+		}
+	}
 	w.least = 16 / w.widest
 	w.gathers = p.Sparse || slices.ContainsFunc(p.Params, func(r plan.Param) bool { return r.Bit != expr.None })
 	for _, list := range [...][]plan.Access{p.Loads, p.Stores} {
@@ -102,7 +110,10 @@ func weigh(p *plan.Plan) workload {
 			if a.Padded() { // without their padding, the records must fill whole 32-bit lanes
 				w.least = max(w.least, 16/a.Lane())
 			}
-			w.maskable = w.maskable && !a.Padded() && a.Stride >= 0
+			if field := cmp.Or(a.FieldSize, a.Size); a.Interleaved() {
+				w.least = max(w.least, int(plan.Chunk/field))
+			}
+			w.maskable = w.maskable && !a.Padded() && !a.Interleaved() && a.Stride >= 0
 		}
 	}
 	if slices.ContainsFunc(p.Loops, func(l plan.Loop) bool { return l.Diverges }) {
@@ -116,6 +127,9 @@ func Schedule(p *plan.Plan) (plan.Schedule, refusal.Reason) {
 	w, most := weigh(p), p.MaxStep
 	if most < int64(w.least) {
 		return plan.Schedule{}, refusal.Dependence
+	}
+	if int(p.Target) < w.least*w.widest {
+		return plan.Schedule{}, refusal.Unprofitable
 	}
 	count, known := p.Graph.Known(p.Count)
 	if known && uint64(count) < uint64(most) {

@@ -115,7 +115,7 @@ func demandApart(v *values, o *plan.Overlap, n mir.Value, step int, demand func(
 		return
 	}
 	// They keep their distance. It must not lie strictly between low and high.
-	window := int64(step) * o.Store.Size
+	window := int64(step) * expr.Abs(o.Store.Stride)
 	low, high := o.Other.Offset-o.Store.Offset-window, o.End-o.Store.Offset+window
 	if o.Ordered && o.Store.Stride > 0 {
 		low += window

@@ -95,6 +95,10 @@ func (v *values) load(x *expr.Node, o mir.Op, t mir.Type, part int) mir.Value {
 }
 
 func (v *values) store(s *plan.Access, part int) {
+	if s.Interleaved() {
+		v.storeChunks(s, part)
+		return
+	}
 	b, l := v.b, &v.layout
 	at, offset := v.address(s, part)
 	in, x := mir.Instr{Op: mir.StoreMasked, Imm: offset, View: s.View}, v.ordered(s, v.value(s.Node, part))

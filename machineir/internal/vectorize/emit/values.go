@@ -134,6 +134,8 @@ func (v *values) vector(n expr.ID, part int) mir.Value {
 		return l.prefixes(mir.Op(x.Imm), arg(0))
 	case x.Op == expr.Table:
 		return b.lookup(v.plan.Graph.Entries(x), arg(0))
+	case x.Op == expr.Chunks:
+		return v.loadChunks(x, t, part)
 	case x.Op == expr.Total:
 		return v.totals[x.Imm]
 	case x.Op == mir.PopCount:
@@ -147,7 +149,7 @@ func (v *values) vector(n expr.ID, part int) mir.Value {
 	for i := 0; i < len(x.Args) && x.Args[i] != expr.None; i++ {
 		args = append(args, arg(i))
 	}
-	return b.Emit(mir.Instr{Op: x.Op, Type: t, Cond: x.Cond}, args...)
+	return b.Emit(mir.Instr{Op: x.Op, Type: t, Cond: x.Cond, Imm: x.Imm}, args...)
 }
 
 // merged combines the parts of a node.

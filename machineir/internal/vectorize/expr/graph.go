@@ -41,6 +41,7 @@ const (
 	Bits     // word: a condition, which holds in iteration Current+k if bit k of the uniform word is set
 	Table    // x: each of its bytes replaced by that entry of table Imm
 	Ramp     // packed: Imm*j for each lane's iteration j
+	Chunks   // packed: a vector of the chunks of an interleaved load; see Plan.ChunksOf
 	Prefixes // packed x: each lane combined, by the op Imm, with those before it
 	Total    // packed: in every lane, what reduction Imm was before iteration Current
 )

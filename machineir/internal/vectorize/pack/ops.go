@@ -87,6 +87,9 @@ func (k *packer) op(n expr.ID, x *expr.Node, lane mir.Type) expr.ID {
 }
 
 func (k *packer) load(x *expr.Node, lane mir.Type) expr.ID {
+	if k.plan.Loads[x.Imm].Interleaved() {
+		return k.column(x, lane)
+	}
 	key := expr.Key{Op: mir.Load, Type: lane, Args: x.Args, Imm: x.Imm}
 	if mask := k.plan.Loads[x.Imm].Mask; mask != expr.Always {
 		key.Op, key.Args[1] = mir.LoadMasked, k.lanes(mask, lane.Size())

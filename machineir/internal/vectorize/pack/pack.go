@@ -32,6 +32,10 @@ func Plan(p *plan.Plan) refusal.Reason {
 	k := packer{g: g, plan: p, done: make([][4]expr.ID, g.Len())}
 	for i := range p.Stores {
 		s := &p.Stores[i]
+		if s.Interleaved() {
+			k.rows(s)
+			continue
+		}
 		s.Node = k.lanes(s.Node, s.Lane())
 		if s.Mask != expr.Always {
 			s.Mask = k.lanes(s.Mask, s.Lane())
@@ -67,6 +71,7 @@ func countUses(p *plan.Plan) {
 	p.Uses = ssa.Zeroed(p.Uses, int(p.Graph.Len()))
 	for _, s := range p.Stores {
 		use(p, s.Node, s.Mask, s.Base)
+		use(p, s.Vectors[:]...)
 	}
 	for _, r := range p.Params {
 		use(p, r.Packed, r.Flag, r.Bit)

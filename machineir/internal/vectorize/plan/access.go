@@ -24,7 +24,22 @@ type Access struct {
 	Mask   expr.ID // the lanes that must do it
 
 	Fields    uint8 // of a record: a bit for each byte that the loop asks for
-	FieldSize int64 // of a record that is stored
+	FieldSize int64 // of a record or a chunk that is stored
+
+	Column  int64      // of an interleaved load: which field of its chunk it is
+	Vectors [4]expr.ID // of an interleaved store, in the place of Node: its fields and, once packed, its chunks
+}
+
+// Chunk is how many bytes of a large record are moved at a time.
+const Chunk = 16
+
+// Interleaved reports whether an access is to a field or a chunk of records that do not fit a lane.
+func (a *Access) Interleaved() bool { return a.Stride >= Chunk }
+
+// ChunksOf returns the load of the first field in the chunks of a Chunks node, and which of their vectors that is.
+func (p *Plan) ChunksOf(x *expr.Node) (first *Access, row int64) {
+	n := int64(len(first.Vectors))
+	return &p.Loads[x.Imm/n], x.Imm % n
 }
 
 // Lane returns the bytes of the lane that holds what an access touches.

@@ -1,0 +1,54 @@
+package pack
+
+import (
+	"slices"
+
+	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/vectorize/expr"
+	"github.com/residua/residua/machineir/internal/vectorize/plan"
+)
+
+// The orders of a Shuffle that take, of both operands, the lower or the upper 8 bytes, and the even or the odd 4.
+var (
+	halves    = [2]int64{0b01_00_01_00, 0b11_10_11_10}
+	alternate = [2]int64{0b10_00_10_00, 0b11_01_11_01}
+)
+
+// transposed returns vector i of the transposition, within each 16 bytes, of two or four vectors.
+func (k *packer) transposed(vectors []expr.ID, i int64) expr.ID {
+	shuffle := func(x, y expr.ID, order int64) expr.ID {
+		return k.g.Intern(expr.Key{Op: mir.Shuffle, Type: k.g.At(x).Type, Packed: true, Args: [3]expr.ID{x, y}, Imm: order})
+	}
+	if len(vectors) == 2 {
+		return shuffle(vectors[0], vectors[1], halves[i])
+	}
+	return shuffle(shuffle(vectors[0], vectors[1], halves[i/2]), shuffle(vectors[2], vectors[3], halves[i/2]), alternate[i%2])
+}
+
+// column packs an interleaved load.
+func (k *packer) column(x *expr.Node, lane mir.Type) expr.ID {
+	a := &k.plan.Loads[x.Imm]
+	first := slices.IndexFunc(k.plan.Loads, func(b plan.Access) bool {
+		return b.Base == a.Base && b.Stride == a.Stride && b.Size == a.Size && b.Offset == a.Offset-a.Column*a.Size
+	})
+	rows := make([]expr.ID, plan.Chunk/a.Size)
+	for row := range rows {
+		rows[row] = k.placed(expr.Key{Op: expr.Chunks, Type: lane.AsInt(), Args: x.Args, Imm: int64(first*len(a.Vectors) + row)}, x.Segment)
+	}
+	column := k.transposed(rows, a.Column)
+	if lane.IsFloat() {
+		return k.vector(mir.Bitcast, lane, column)
+	}
+	return column
+}
+
+// rows replaces the fields of an interleaved store with vectors of its chunks.
+func (k *packer) rows(s *plan.Access) {
+	columns := make([]expr.ID, plan.Chunk/s.FieldSize)
+	for i := range columns {
+		columns[i] = k.lanes(s.Vectors[i], int(s.FieldSize))
+	}
+	for i := range columns {
+		s.Vectors[i] = k.transposed(columns, int64(i))
+	}
+}
