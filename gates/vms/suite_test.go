@@ -21,29 +21,14 @@ import (
 type suite struct {
 	quick, all string // package patterns, without and with -full
 	skipped    []string
-	change     change
-}
-
-// A change replaces some text in one of a VM's test files.
-type change struct{ file, from, to string }
-
-func (c change) apply(dir string) error {
-	if c.file == "" {
-		return nil
-	}
-	name := filepath.Join(dir, c.file)
-	text, err := os.ReadFile(name)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(name, bytes.Replace(text, []byte(c.from), []byte(c.to), 1), 0o666)
+	env        []string
 }
 
 var suites = map[string]suite{
 	"tengo": {quick: ". ./stdlib", all: "./..."},
-	// Its tests end the process if the whole heap passes 40 MB. They take over half of that, and the compiler needs some too.
-	"lua": {quick: ".", all: "./..."},
-	// These two test the boxing trick that the edits replace, and the list of imports.
+	// Its tests end the process if the whole heap, garbage included, passes 40 MB. They need 16, and eager's compilations 12 more.
+	"lua": {quick: ".", all: "./...", env: []string{"GOGC=20"}},
+	// This one forbids any new import.
 	"starlark": {quick: "./starlark", all: "./...", skipped: []string{"TestDeps"}},
 	"goja":     {quick: ".", all: "./..."},
 	"expr":     {quick: ". ./vm ./builtin", all: "./..."},
@@ -102,9 +87,6 @@ func (u suite) build(t *testing.T, s *subject, c *workdir.Copy) (programs []driv
 		patterns = u.all
 	}
 	goCommand := func(args ...string) string { return must(t, func() (string, error) { return c.Go(args...) }) }
-	if err := u.change.apply(c.Source); err != nil {
-		t.Fatal(err)
-	}
 	loop := path.Join(s.Module, s.Package)
 	// A test finds its dependencies' versions in go.mod, and the workspace may have chosen later ones.
 	required := goCommand("list", "-deps", "-f", "{{with .Module}}{{if and .Version (not .Replace)}}-require={{.Path}}@{{.Version}}{{end}}{{end}}", loop)
@@ -123,7 +105,7 @@ func (u suite) build(t *testing.T, s *subject, c *workdir.Copy) (programs []driv
 		}
 		program := filepath.Join(c.Source, "..", "tests", strings.ReplaceAll(tested, "/", "_")+".test")
 		goCommand("test", "-c", "-vet=off", "-tags=generated", "-o", program, tested)
-		programs = append(programs, driver.Process{Path: program, Dir: dir, Args: []string{"-test.skip=^(" + strings.Join(u.skipped, "|") + ")$"}})
+		programs = append(programs, driver.Process{Path: program, Dir: dir, Env: u.env, Args: []string{"-test.skip=^(" + strings.Join(u.skipped, "|") + ")$"}})
 	}
 	if len(programs) == 0 {
 		t.Fatalf("no test of %s reaches %s", patterns, loop)

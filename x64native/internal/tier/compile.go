@@ -113,7 +113,7 @@ func (l *Loop) weigh(e *Entry) (isShort bool, err error) {
 	runs := e.node.Tree.Count
 	isShort = e.isStart && iterations-delegationCost*delegated < l.policy.minIterations*runs
 	switch {
-	case e.family.profile.Size() > l.policy.maxBytes/4: // Compiling takes several times as much.
+	case e.family.profile.Size() > l.policy.maxProfileBytes:
 		return false, fmt.Errorf("%w: it is too large", errDoesNotPay)
 	case 100*delegated > l.policy.maxDelegatedPercent*iterations:
 		return false, fmt.Errorf("%w: %d%% of its iterations call Go, most since %s", errDoesNotPay, 100*delegated/iterations, reason)

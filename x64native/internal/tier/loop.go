@@ -126,7 +126,7 @@ func (l *Loop) Find(v *Visit, key *trace.Key, count int) int {
 		v.later = true
 		l.missedStart()
 	case v.entry == nil && !l.failed.Load():
-		return l.sample(v, l.table.heatOf(&key.Code))
+		return l.sample(v, &key.Code)
 	}
 	return countdown()
 }
@@ -135,15 +135,16 @@ func (l *Loop) Find(v *Visit, key *trace.Key, count int) int {
 const longRun = 2
 
 // sample counts a sample in a guest function, and returns what Find does.
-func (l *Loop) sample(v *Visit, h *heat) (count int) {
+func (l *Loop) sample(v *Visit, code *trace.Code) (count int) {
+	h := l.table.heatOf(code)
 	if h.declined.Load() {
 		v.samples++
 		if v.samples < longRun {
-			l.table.declinedAt(h.code[0]).Store(uintptr(h.code[0].Data))
+			l.table.declinedAt(code[0]).Store(uintptr(code[0].Data))
 			return samplePeriod + countdown()/2
 		}
 		h.declined.Store(false)
-		l.table.declinedAt(h.code[0]).Store(0)
+		l.table.declinedAt(code[0]).Store(0)
 	}
 	samples, within := h.samples.Add(1), h.within.Load()
 	if samples >= l.policy.prepare && !l.preparing.Load() && !l.preparing.Swap(true) {

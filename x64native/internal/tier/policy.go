@@ -11,6 +11,7 @@ type policy struct {
 	again           int32 // further samples before it is recorded at another place
 	quiet, longest  int   // iterations without a new path that end a recording, and those that end any
 	maxBytes        int   // of the profiles and regions that are kept
+	maxProfileBytes int   // of one that is compiled, which takes several times as much
 
 	exits    int64 // failures of a guard before the recording goes on from it
 	patience int32 // how often that doubles with each compilation
@@ -28,12 +29,12 @@ var (
 	// A delegated iteration loses about 20 ns, and so does entering. A compiled one gains from 2 ns, if all its
 	// values must be stored, to 10 in a loop that keeps them unboxed.
 	usual = policy{
-		prepare: 256, record: 512, again: 48, quiet: 5000, longest: 40000, maxBytes: 256 << 20,
+		prepare: 256, record: 512, again: 48, quiet: 5000, longest: 40000, maxBytes: 256 << 20, maxProfileBytes: 64 << 20,
 		exits: 8, costlyExits: 1500 * time.Nanosecond, harmlessExits: 200 * time.Microsecond,
 		maxDelegatedPercent: 25, minIterations: 16, minLeafIterations: 4, inBackground: true,
 	}
 	eager = policy{
-		again: 16, quiet: 4, longest: 250, maxBytes: 4 << 20,
+		again: 16, quiet: 4, longest: 250, maxBytes: 2 << 20, maxProfileBytes: 1 << 20,
 		exits: 2, patience: 1, harmlessExits: math.MaxInt64,
 		maxDelegatedPercent: 100, minIterations: math.MinInt32, minLeafIterations: math.MinInt32,
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/residua/residua/x64native/internal/trace"
 )
 
-// Regions and samples keep the guest's code and constants alive, so that their addresses stay theirs. They cannot
+// Regions keep the guest's code and constants alive, so that their addresses stay theirs. They cannot
 // do so weakly, since a guest's constants lead back to its code. Instead the table drops what has lain idle.
 const (
 	maxEntries = 512
@@ -48,7 +48,7 @@ type slot struct {
 
 // heat counts the samples that have fallen in one guest function.
 type heat struct {
-	code       trace.Code
+	code       uint64 // a hash, which does not keep it alive: other code that comes to its address merely starts warm
 	samples    atomic.Int32
 	recordings atomic.Int32
 	family     atomic.Pointer[family]   // of its loops
@@ -91,13 +91,14 @@ func (a *age) advance(now time.Time, limit time.Duration) (idle bool) {
 	return a.collections >= 2 && now.Sub(a.since) >= limit
 }
 
-func bucket(code *trace.Code) uintptr {
-	sum := uint64(0)
+func hashOf(code *trace.Code) (sum uint64) {
 	for i := range code {
-		sum += uint64(uintptr(code[i].Data))
+		sum += uint64(uintptr(code[i].Data)) + uint64(code[i].Len)<<48
 	}
-	return uintptr(sum * 0x9e3779b97f4a7c15 >> 54)
+	return sum * 0x9e3779b97f4a7c15
 }
+
+func bucket(code *trace.Code) uint64 { return hashOf(code) >> 54 }
 
 func filterIndex(code trace.View, pc int64) uintptr {
 	return (uintptr(code.Data)>>3 + uintptr(pc)) % 512
@@ -152,12 +153,12 @@ func (t *table) slot(code *trace.Code) *slot {
 func (t *table) heatOf(code *trace.Code) *heat {
 	s := t.slot(code)
 	h := s.heat.Load()
-	if h == nil || h.code != *code {
+	if h == nil || h.code != hashOf(code) {
 		// A hot function wears down a colder one, so that two in one bucket do not keep each other cold.
 		if h != nil && h.samples.Add(-1) > 0 {
 			return new(heat)
 		}
-		h = &heat{code: *code}
+		h = &heat{code: hashOf(code)}
 		s.heat.Store(h)
 		t.mu.Lock()
 		t.arm()
@@ -170,7 +171,7 @@ func (t *table) heatOf(code *trace.Code) *heat {
 // isBrief reports whether the next run of a guest function is to be recorded from its start.
 func (t *table) isBrief(code *trace.Code) bool {
 	h := t.slot(code).heat.Load()
-	return h != nil && h.briefRuns.Load() > 0 && h.code == *code && h.starts.Load() != nil
+	return h != nil && h.briefRuns.Load() > 0 && h.code == hashOf(code) && h.starts.Load() != nil
 }
 
 // expectsStarts reports whether any start of a run has a region, or will soon.

@@ -29,9 +29,8 @@ type dryRun struct {
 	sampling bool
 	accesses uint64 // so far, as the time of a sample
 
-	// promised holds the first value that was seen at each promised address, if promises are checked.
-	promised map[unsafe.Pointer]Words
-	broken   *Op // the operation that found a promise broken
+	promised map[unsafe.Pointer]Words // that of the profile
+	broken   *Op                      // the operation that found a promise broken
 }
 
 // A result is the value of an operation. For an address, view is that of the sequence that it is an element of.
@@ -48,7 +47,7 @@ func (r *dryRun) start(state unsafe.Pointer, sampling bool) {
 
 // release lets go of the guest's memory.
 func (r *dryRun) release() {
-	r.state = nil
+	r.state, r.promised = nil, nil
 	clear(r.values[:cap(r.values)])
 	r.stores = storeBuffer{}
 	clear(r.results[:cap(r.results)])

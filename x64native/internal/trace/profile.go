@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/residua/residua/core/op"
 )
@@ -26,6 +27,8 @@ type Profile struct {
 
 	byPlace map[place]*Node
 	ops     atomic.Int64
+	// promised holds the first value that was seen at each promised address, if promises are checked.
+	promised map[unsafe.Pointer]Words
 }
 
 // Size estimates the bytes that the profile holds. It needs no lock.

@@ -34,9 +34,6 @@ func NewRecorder(s *Source, stepName string, keyNames []string, check bool) (*Re
 	}
 	r := &Recorder{Source: s, State: s.Canonical(step.Types[step.Params()[0]]), step: fn, keys: s.Loops[fn], keyNames: keyNames, run: dryRun{source: s}}
 	r.tracer.memory = memory{writer: &writer{dryRun: &r.run}, checked: check, stable: stableVariables(step)}
-	if check {
-		r.run.promised = map[unsafe.Pointer]Words{}
-	}
 	return r, nil
 }
 
@@ -112,6 +109,10 @@ func (r *Recorder) Release() {
 }
 
 func (r *Recorder) record(n *Node, root **Segment, state unsafe.Pointer, follow func(*tracer, value)) (*Segment, error) {
+	if r.tracer.checked && n.profile.promised == nil {
+		n.profile.promised = map[unsafe.Pointer]Words{}
+	}
+	r.run.promised = n.profile.promised
 	end, known := r.replay(*root, state, 1)
 	if !known && r.run.broken == nil {
 		end = n.insert(root, r.trace(state, follow))

@@ -15,6 +15,7 @@ type Process struct {
 	Path     string
 	Args     []string
 	Dir      string
+	Env      []string  // more variables
 	Settings string    // the value of RESIDUA
 	Log      io.Writer // gets its standard error; if it is nil, that is shown only on failure
 }
@@ -29,7 +30,7 @@ const shownLog = 8 << 10
 func (p Process) Run(ctx context.Context, input []byte) ([]byte, Times, error) {
 	cmd := exec.CommandContext(ctx, p.Path, p.Args...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = p.Dir, bytes.NewReader(input), p.Log
-	cmd.Env = append(cmd.Environ(), "RESIDUA="+p.Settings)
+	cmd.Env = append(append(cmd.Environ(), p.Env...), "RESIDUA="+p.Settings)
 	cmd.WaitDelay = time.Second
 	var log bytes.Buffer
 	if p.Log == nil {
