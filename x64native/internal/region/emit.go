@@ -3,6 +3,7 @@ package region
 import (
 	"encoding/binary"
 	"reflect"
+	"slices"
 	"strconv"
 	"unsafe"
 
@@ -248,10 +249,38 @@ func (e *emitter) exit(c *checkpoint) {
 	e.exits[c], e.f.Blocks[e.at].Params = e.at, []core.Value{number}
 	if !c.hot && len(c.exit.instrs) > maxCompiledExit {
 		e.add(op.SafePoint, 0, nil, e.add(op.Const, 0, core.Bool))
+		defer e.hideDerived()()
 	}
 	e.scoped(func() { e.instrs(c.exit) })
 	e.end(core.Return, nil, number)
 	e.at, e.cold = resume, false
+}
+
+// hideDerived takes out of scope what a constant step leads to from another value, such as the addresses of a VM's registers.
+// The interpreter computes those again, so that native code need not keep them and hand them over. It returns the function that undoes this.
+func (e *emitter) hideDerived() (restore func()) {
+	var hidden []*term
+	var values []core.Value
+	for _, t := range e.defined {
+		if e.isDerived(t) {
+			hidden, values = append(hidden, t), append(values, e.values[t.id])
+		}
+	}
+	for _, t := range hidden {
+		e.values[t.id] = 0
+	}
+	return func() {
+		for i, t := range hidden {
+			e.values[t.id] = values[i]
+		}
+	}
+}
+
+func (e *emitter) isDerived(t *term) bool {
+	steps := t.op == op.Field || t.op == op.Index || (t.op == op.Add || t.op == op.Sub) && t.args[1].isConstant()
+	return steps && !t.pinned && !slices.ContainsFunc(t.args, func(arg *term) bool {
+		return arg.op != version && !arg.isConstant() && e.values[arg.id] == 0
+	})
 }
 
 // maxCompiledExit is the number of stores that take no more code than handing their values to the interpreter.
