@@ -26,7 +26,8 @@ const maxCells = 16
 
 type memory struct {
 	cells []cell
-	saved []cell // what blocks that are yet to be entered will start with
+	all   []cell  // every one that the walk has made
+	saved []int32 // indexes of all: what blocks that are yet to be entered will start with
 }
 
 // A cell is a place, and a value whose low bytes it holds.
@@ -34,6 +35,7 @@ type cell struct {
 	alias.Place
 	value  mir.Value
 	unseen mir.Value // the store that put it there, if that is in this block and nothing can have seen it
+	index  int32     // in memory.all
 }
 
 // A span is a run of memory.saved.
@@ -43,17 +45,27 @@ type span struct{ from, to int32 }
 func (m *memory) merge(earlier span, first bool) span {
 	if first {
 		from := int32(len(m.saved))
-		m.saved = append(m.saved, m.cells...)
+		m.saved = ssa.Reserve(m.saved, maxCells)
+		for i := range m.cells {
+			m.saved = append(m.saved, m.cells[i].index)
+		}
 		return span{from, int32(len(m.saved))}
 	}
 	saved := m.saved[earlier.from:earlier.to]
-	kept := ssa.KeepWhere(saved, func(i int) bool { return m.knows(&saved[i]) })
+	kept := ssa.KeepWhere(saved, func(i int) bool { return m.knows(&m.all[saved[i]]) })
 	return span{earlier.from, earlier.from + int32(len(kept))}
+}
+
+func (m *memory) restore(from span) {
+	m.cells = m.cells[:0]
+	for _, i := range m.saved[from.from:from.to] {
+		m.cells = append(m.cells, m.all[i])
+	}
 }
 
 func (m *memory) knows(c *cell) bool {
 	for i := range m.cells {
-		if d := &m.cells[i]; c.value == d.value && c.Place == d.Place {
+		if d := &m.cells[i]; c.value == d.value && (c.index == d.index || c.Place == d.Place) {
 			return true
 		}
 	}
@@ -76,13 +88,15 @@ func (m *memory) remember(c cell) {
 	if len(m.cells) == maxCells {
 		m.cells = slices.Delete(m.cells, 0, maxCells/4)
 	}
+	c.index = int32(len(m.all))
 	m.cells = append(m.cells, c)
+	c.unseen = mir.NoValue // Only its own block may drop the store.
+	m.all = append(ssa.Reserve(m.all, 1), c)
 }
 
 // restoreMemory starts a block. What a loop's entry knows holds in later iterations if the loop does not write it.
 func (s *Simplifier) restoreMemory(from span, cyclic, natural bool) {
-	s.memory.cells = append(s.memory.cells[:0], s.memory.saved[from.from:from.to]...)
-	s.memory.observeStores()
+	s.memory.restore(from)
 	if !cyclic || len(s.memory.cells) == 0 {
 		return
 	}
@@ -275,6 +289,6 @@ func (s *Simplifier) store(v mir.Value) {
 		return !s.mayOverlap(&c.Place, &at)
 	})
 	if s.f.Instr(v).Op.Info().Width == 0 || !s.f.Type(*stored).IsVector() {
-		s.memory.remember(cell{at, *stored, v})
+		s.memory.remember(cell{Place: at, value: *stored, unseen: v})
 	}
 }

@@ -80,7 +80,8 @@ func (s *Simplifier) Run(e *ssa.Editor, opts Options) Result {
 	defer s.release()
 	s.found = Result{Threads: s.found.Threads[:0], Extents: s.found.Extents[:0]}
 	s.values, s.blocks = ssa.Zeroed(s.values, len(f.Instrs)), ssa.Zeroed(s.blocks, len(f.Blocks))
-	s.consts, s.scopes, s.signChecks, s.memory.saved = s.consts[:0], s.scopes[:0], s.signChecks[:0], s.memory.saved[:0]
+	s.consts, s.scopes, s.signChecks = s.consts[:0], s.scopes[:0], s.signChecks[:0]
+	s.memory.all, s.memory.saved = s.memory.all[:0], s.memory.saved[:0]
 	s.table.reset(f)
 	s.facts.Reset(e)
 	folded := false

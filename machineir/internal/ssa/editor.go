@@ -73,6 +73,14 @@ func Extended[T any](s []T, n int) []T {
 	return s
 }
 
+// Reserve returns s with room for n more elements. It doubles a large slice, which append would grow by a quarter.
+func Reserve[T any](s []T, n int) []T {
+	if n <= cap(s)-len(s) {
+		return s
+	}
+	return slices.Grow(s, max(n, len(s)))
+}
+
 // Open starts work on a function of e.Program.
 func (e *Editor) Open(f *mir.Func) {
 	e.Cursor, e.marks, e.cloned = mir.Cursor{F: f}, e.marks[:0], e.cloned[:0]
