@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/residua/residua/core/support/library"
 )
 
 // A loop is a keyed loop, of which one iteration is outlined. From
@@ -33,8 +35,10 @@ type loop struct {
 	stmt      *ast.ForStmt
 	keys      []key
 	variables []variable
-	results   []string // the fields that hold the values of a return statement
-	label     string   // of the loop, if it is continued by name
+	results   []string     // the fields that hold the values of a return statement
+	label     types.Object // of the loop, or nil
+	usesLabel bool         // whether the step function does
+	tail      []ast.Stmt   // see restart.go
 }
 
 // A variable is one that the loop shares with the rest of its function.
@@ -70,13 +74,25 @@ func (w *printer) outlineLoop(e *entry, name string, stmt *ast.ForStmt, keys []k
 			l.nodes = append(l.nodes, n)
 		}
 	}
+	l.findLabel()
+	for _, s := range l.tail {
+		l.nodes = append(l.nodes, s)
+	}
 	if o := l.findVariables(); o != nil {
 		return nil, o
 	}
 	if stmt.Cond != nil {
-		l.exit("break")
+		l.breakOut()
 	}
 	return l, l.findExits()
+}
+
+// breakOut returns what stands for a break in the step function.
+func (l *loop) breakOut() string {
+	if len(l.tail) > 0 {
+		return "break"
+	}
+	return l.exit("break")
 }
 
 func (l *loop) findVariables() *obstacle {
@@ -113,12 +129,6 @@ func (l *loop) findVariables() *obstacle {
 }
 
 func (l *loop) findExits() (o *obstacle) {
-	var own types.Object
-	for n := range ast.Preorder(l.entry.decl.Body) {
-		if labeled, ok := n.(*ast.LabeledStmt); ok && labeled.Stmt == l.stmt {
-			own = l.pkg.Info.Defs[labeled.Label]
-		}
-	}
 	l.walk(func(n ast.Node, around []ast.Node) {
 		switch n := n.(type) {
 		case *ast.DeferStmt:
@@ -128,8 +138,11 @@ func (l *loop) findExits() (o *obstacle) {
 		case *ast.BranchStmt:
 			switch {
 			case !l.leaves(n, around), n.Tok == token.CONTINUE && n.Label == nil:
-			case n.Tok == token.CONTINUE && l.pkg.Info.Uses[n.Label] == own:
-				l.label = own.Name() + ":\n"
+			case l.restarts(n):
+				l.edits = append(l.edits, edit{n.Pos(), n.End(), "return 0"})
+			case n.Tok == token.BREAK && n.Label == nil && len(l.tail) > 0:
+			case l.isLabel(n.Label) && (n.Tok == token.CONTINUE || n.Tok == token.BREAK && len(l.tail) > 0):
+				l.usesLabel = true
 			default:
 				l.redirect(n)
 			}
@@ -163,7 +176,7 @@ func (l *loop) translated() string {
 		}
 	}
 	for i := range l.results {
-		fmt.Fprintf(&b, "residuaResult%d %s\n", i, l.typ(l.entry.sig.Results().At(i).Type()))
+		fmt.Fprintf(&b, "%s%d %s\n", library.ResultPrefix, i, l.typ(l.entry.sig.Results().At(i).Type()))
 	}
 	fmt.Fprintf(&b, "}\n\nfunc %sStep(%s *%[1]sState) int {\n%[3]s}\n\n", l.name, stateName, l.withConstants(l.entry.decl, l.iteration()))
 	var results, values []string
@@ -177,15 +190,18 @@ func (l *loop) translated() string {
 
 func (l *loop) iteration() string {
 	s := l.stmt
-	code := l.label + l.lineOf(s.Pos()) + "for residuaDone := false; ; residuaDone = true {\nif residuaDone {"
+	code := l.lineOf(s.Pos()) + "for residuaDone := false; ; residuaDone = true {\nif residuaDone {"
+	if l.usesLabel {
+		code = l.label.Name() + ":\n" + code
+	}
 	if s.Post != nil {
 		code += l.lineOf(s.Post.Pos()) + l.copy(l.edits, s.Post)
 	}
 	code += "\nreturn 0\n}"
 	if s.Cond != nil {
-		code += l.lineOf(s.Cond.Pos()) + "if !(" + l.copy(l.edits, s.Cond) + ") {\n" + l.exit("break") + "\n}"
+		code += l.lineOf(s.Cond.Pos()) + "if !(" + l.copy(l.edits, s.Cond) + ") {\n" + l.breakOut() + "\n}"
 	}
-	return code + l.lineOf(s.Body.Pos()) + l.copy(l.edits, s.Body) + ownLine + "}\n"
+	return code + l.lineOf(s.Body.Pos()) + l.copy(l.edits, s.Body) + ownLine + "}\n" + l.tailCode()
 }
 
 // inState returns the expression for a variable where only the state is at hand.
@@ -198,7 +214,11 @@ func (l *loop) inState(v *types.Var) string {
 
 // begin returns what the entry's copy does for the loop at its start.
 func (l *loop) begin() string {
-	return fmt.Sprintf("var %sVisit %s.Visit\n%[1]sCount := %[1]s.Begin(&%[1]sVisit)\n", l.name, l.runtime())
+	code := fmt.Sprintf("var %sVisit %s.Visit\n", l.name, l.runtime())
+	if test := l.declines(); test != "" && len(l.entry.loops) == 1 {
+		code += "if " + test + " {\n" + l.entry.forward() + "}\n"
+	}
+	return code + fmt.Sprintf("%sCount := %[1]s.Begin(&%[1]sVisit)\n", l.name)
 }
 
 // newState returns the statement that puts the loop's variables in a state.
@@ -241,7 +261,7 @@ func (l *loop) handOver() []edit {
 		left = "_"
 	}
 	fmt.Fprintf(&b, "%s, residuaNext := %s\n%sCount = residuaNext\n%s%s}\n}", left, run, l.name, restore, l.takeExits(left))
-	var edits []edit
+	edits := l.labelAfterTail()
 	if cond := l.stmt.Cond; cond != nil {
 		b.WriteString(l.lineOf(cond.Pos()) + "if !(" + l.copy(nil, cond) + ") {\nbreak\n}")
 		edits = append(edits, edit{cond.Pos(), cond.End(), ""})

@@ -3,10 +3,12 @@ package region
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/library"
 	"github.com/residua/residua/x64native/internal/trace"
 )
 
@@ -62,6 +64,7 @@ func (w *walker) pass() bool {
 	w.variables = w.fresh(operation{op: trace.State, typ: w.stateType}, slot{})
 	w.entry.params, w.starts[0], w.weight = []*term{w.variables}, w.entry, 1
 	w.forget()
+	w.assumeNoResults()
 	w.goTo(w.flow.nodes[1])
 	for _, id := range w.flow.Order()[1:] {
 		w.loops.visit(id)
@@ -69,6 +72,15 @@ func (w *walker) pass() bool {
 	}
 	w.loops.finishPass()
 	return !w.changed
+}
+
+// assumeNoResults notes that the variables for the entry's results are zero, so that to return a nil error stores no pointer.
+func (w *walker) assumeNoResults() {
+	for _, leaf := range w.source.Leaves(w.stateType.Elem()) {
+		if strings.HasPrefix(w.stateType.Elem().Field(leaf.Path[0]).Name, library.ResultPrefix) {
+			w.equate(w.block, w.content(w.leafAddress(w.variables, leaf)), w.zero(leaf.Type))
+		}
+	}
 }
 
 // position writes the code of one guest position.
@@ -85,7 +97,11 @@ func (w *walker) position(id nodeID) {
 	w.tally(Site{Kind: Iteration, At: n})
 	first := w.cursor
 	w.start, w.delegations, w.afterGo = w.share(), nil, false
-	w.path(n.Tree, w.values)
+	if w.flow.bushy[id] {
+		w.delegate(n.Tree, "it takes too many paths")
+	} else {
+		w.path(n.Tree, w.values)
+	}
 	if len(w.delegations) > 0 {
 		w.runInGo(first)
 	}
@@ -127,6 +143,7 @@ func (w *walker) barrier(id nodeID) *block {
 			above = w.flow.Idom(above)
 		}
 		w.barriers[id] = w.newBlock(w.starts[above])
+		w.barriers[id].inLoop = true
 	}
 	return w.barriers[id]
 }
@@ -160,14 +177,14 @@ func (w *walker) path(s *trace.Segment, values []*term) {
 		switch stop := recover().(type) {
 		case nil, deadEnd:
 		case unresolvedAlias:
-			w.delegate(s)
+			w.delegate(s, overlapping)
 		default:
 			panic(stop)
 		}
 	}()
 	w.weight = s.Count
 	if isDelegated(s) {
-		w.delegate(s)
+		w.delegate(s, overlapping)
 		return
 	}
 	for i := range s.Ops {
@@ -175,7 +192,7 @@ func (w *walker) path(s *trace.Segment, values []*term) {
 		w.site, w.pos = site{op: o}, o.Pos
 		value, ok := w.operation(o, values)
 		if !ok {
-			w.delegate(s)
+			w.delegate(s, overlapping)
 			return
 		}
 		values = append(values, value)
@@ -294,8 +311,10 @@ func (w *walker) goTo(n *trace.Node) {
 // An exit costs about as much as that many iterations lose when nothing can be kept across a call to Go.
 const rareRatio = 64
 
-// delegate ends the path by having Go carry out the iteration in hand from its start.
-func (w *walker) delegate(s *trace.Segment) {
+const overlapping = "its accesses to memory overlap"
+
+// delegate ends the path by having Go carry out the iteration in hand from its start. The reason counts if the traces give none.
+func (w *walker) delegate(s *trace.Segment, reason string) {
 	rare := guess{kind: rareCall, site: site{segment: s}}
 	end := s
 	s.Ends(func(e *trace.Segment) {
@@ -310,7 +329,7 @@ func (w *walker) delegate(s *trace.Segment) {
 	case w.loop != nil && s.Count*rareRatio < w.loop.weight && w.hints.refuted[rare] == 0:
 		w.exit(rare)
 	default:
-		detail := cmp.Or(end.Reason, "its accesses to memory overlap")
+		detail := cmp.Or(end.Reason, reason)
 		w.tally(Site{Kind: Delegation, At: w.node, Pos: w.source.Position(w.pos), Detail: detail})
 		w.delegations = append(w.delegations, arrival{cursor: w.cursor})
 	}
@@ -384,6 +403,8 @@ func (w *walker) operation(o *trace.Op, values []*term) (result *term, ok bool) 
 		return box, true
 	case trace.Tagged:
 		return w.compute(t, args[0], w.zero(o.Type)), true
+	case op.Len:
+		return w.speculateLength(w.compute(t, args...), o), true
 	case op.Same:
 		return w.same(args[0], args[1]), true
 	case op.CallHost:

@@ -64,23 +64,35 @@ const samplePeriod = 1024
 func NewLoop(c Config) *Loop {
 	l := &Loop{Config: c, policy: policyOf(c.Settings)}
 	l.watchesStarts.Store(c.Settings.Eager)
-	l.table.maxBytes = l.policy.maxBytes
+	l.table.maxBytes, l.table.warmSamples = l.policy.maxBytes, l.policy.prepare
+	if !c.Settings.Eager {
+		l.table.idle = l.release
+	}
 	return l
 }
 
-// Begin returns how many iterations of a new run Go may carry out before it calls Find. A run may take only
-// nanoseconds, which is too little to ask for a random number. Goroutines pick counters by where their stacks
-// are, so they seldom share one, and then any value will do.
-//
-//go:norace
+// Begin returns how many iterations of a new run Go may carry out before it calls Find.
 func (l *Loop) Begin(v *Visit) int {
 	if l.watchesStarts.Load() {
 		return 0
 	}
+	v.later = true
+	return 1 + int(l.draw(v)>>21)
+}
+
+// draw returns a number that will do for a random one. A run may take only nanoseconds, which is too little to ask for
+// a real one. Goroutines pick counters by where their stacks are, so they seldom share one, and then any value will do.
+//
+//go:norace
+func (l *Loop) draw(v *Visit) uint32 {
 	counter := &l.counters[uint32(uintptr(unsafe.Pointer(v))>>11)*0x9e3779b9>>27].n
 	*counter += 0x9e3779b9
-	v.later = true
-	return 1 + int(*counter>>21)
+	return *counter
+}
+
+// Declines reports whether a new run had better be left to the original, which does not count. One in 32 is not, to see if it is still brief.
+func (l *Loop) Declines(v *Visit, code trace.View) bool {
+	return l.table.declinedAt(code).Load() == uintptr(code.Data) && code.Data != nil && l.draw(v)>>8&31 != 0
 }
 
 // countdown varies, so that the samples do not keep step with a guest's loop.
@@ -114,13 +126,26 @@ func (l *Loop) Find(v *Visit, key *trace.Key, count int) int {
 		v.later = true
 		l.missedStart()
 	case v.entry == nil && !l.failed.Load():
-		return l.sample(v, l.table.heatOf(&key.Code))
+		return l.sample(v, &key.Code)
 	}
 	return countdown()
 }
 
+// longRun is how many samples in one run show that a guest function is not always brief.
+const longRun = 2
+
 // sample counts a sample in a guest function, and returns what Find does.
-func (l *Loop) sample(v *Visit, h *heat) (count int) {
+func (l *Loop) sample(v *Visit, code *trace.Code) (count int) {
+	h := l.table.heatOf(code)
+	if h.declined.Load() {
+		v.samples++
+		if v.samples < longRun {
+			l.table.declinedAt(code[0]).Store(uintptr(code[0].Data))
+			return samplePeriod + countdown()/2
+		}
+		h.declined.Store(false)
+		l.table.declinedAt(code[0]).Store(0)
+	}
 	samples, within := h.samples.Add(1), h.within.Load()
 	if samples >= l.policy.prepare && !l.preparing.Load() && !l.preparing.Swap(true) {
 		go l.prepare()
@@ -130,7 +155,10 @@ func (l *Loop) sample(v *Visit, h *heat) (count int) {
 			return count
 		}
 	}
-	if samples < l.policy.record || l.recorder.Load() == nil || l.Package.building.Load() || within.isBusy() || h.family.Load().isBusy() {
+	if samples < l.policy.record || l.recorder.Load() == nil || l.Package.building.Load() || within.isBusy() {
+		return countdown()
+	}
+	if f := h.family.Load(); f != nil && f.isBusy() {
 		return countdown()
 	}
 	return 0
@@ -155,12 +183,40 @@ func (l *Loop) prepare() {
 	}
 }
 
+// release lets go of the library until a guest function is warm again.
+func (l *Loop) release() {
+	if l.recorder.Swap(nil) != nil {
+		l.preparing.Store(false)
+	}
+}
+
+// RunLeaf runs the region that Find has found, if that never calls Go or yields, so that the state may be on the stack. It
+// returns the step function's result if the loop has been left. Otherwise it returns 0, and Run must follow.
+func (v *Visit) RunLeaf(state unsafe.Pointer) (left int) {
+	c := v.entry.native()
+	if c == nil || c.leaf == nil {
+		return 0
+	}
+	args := [1]unsafe.Pointer{state}
+	result, _, err := c.leaf.RunLeaf(unsafe.Pointer(&args))
+	if err != nil {
+		panic(internalError(err))
+	}
+	if int(result) < 0 {
+		return -int(result)
+	}
+	v.ran, v.exit = c, int(result)
+	return 0
+}
+
 // Run carries out at least one iteration: in the region that Find has found, or to record it. It returns the step
 // function's result if the loop has been left, and otherwise 0 and a count as Find does. key is room to read the keys into.
 func (l *Loop) Run(v *Visit, state unsafe.Pointer, key *trace.Key) (left, count int) {
-	first, e := !v.later, v.entry
-	v.later = true
+	first, e, ran := !v.later, v.entry, v.ran
+	v.later, v.ran = true, nil
 	switch c := e.native(); {
+	case ran != nil:
+		return l.exited(e, ran, v.exit, state), countdown()
 	case l.Settings.Eager:
 		return l.runEagerly(state, key, first), 0
 	case c != nil:
@@ -180,7 +236,7 @@ func (l *Loop) Run(v *Visit, state unsafe.Pointer, key *trace.Key) (left, count 
 
 // Decline is Run for a caller that cannot enter native code now.
 func (v *Visit) Decline() (left, count int) {
-	v.later = true
+	v.later, v.ran = true, nil
 	return 0, 4 * samplePeriod
 }
 
@@ -196,20 +252,32 @@ func (l *Loop) step(state unsafe.Pointer) int {
 func (l *Loop) recordLoop(state unsafe.Pointer, key *trace.Key) (left int) {
 	h := l.table.heatOf(&key.Code)
 	samples := h.samples.Load()
-	if samples < l.policy.record || !h.samples.CompareAndSwap(samples, l.policy.record-l.policy.again<<min(h.recordings.Add(1), 12)) {
+	if samples < l.policy.record || !h.samples.CompareAndSwap(samples, l.policy.restart(h.recordings.Add(1))) {
 		return l.step(state)
 	}
-	s, start := l.startSession(adopt(&h.family), state, key)
+	f := l.adopt(&h.family)
+	if f == nil {
+		return l.step(state)
+	}
+	s, start := l.startSession(f, state, key)
 	left = s.record(start, false)
-	if left != 0 && h.starts.Load() == nil { // The function may be too brief to be entered anywhere but at its start.
-		adopt(&h.starts)
+	// The function may be too brief to be entered anywhere but at its start.
+	if left != 0 && h.starts.Load() == nil && l.adopt(&h.starts) != nil {
 		h.briefRuns.Store(quietRuns)
 		l.watchesStarts.Store(true)
 	}
 	if header := s.header(); header != nil {
-		l.open(s.family, header, false)
+		l.open(f, header, false)
 	}
 	return left
+}
+
+// putOff makes the next recording of a guest function wait much longer, as the last has not paid.
+func (l *Loop) putOff(h *heat) {
+	h.samples.Store(l.policy.restart(h.recordings.Add(3)))
+	if f := h.family.Load(); f != nil && f.entries.Load() == 0 {
+		h.family.CompareAndSwap(f, nil)
+	}
 }
 
 // quietRuns is how many runs of a brief guest function in a row must show no new path before it is compiled.
@@ -218,10 +286,11 @@ const quietRuns = 48
 // recordStart records a run from its start, and has the function compiled once enough have been.
 func (l *Loop) recordStart(state unsafe.Pointer, key *trace.Key) (left int) {
 	h := l.table.heatOf(&key.Code)
-	if h.briefRuns.Load() <= 0 || l.Package.building.Load() {
+	f := h.starts.Load()
+	if f == nil || h.briefRuns.Load() <= 0 || l.Package.building.Load() {
 		return l.step(state)
 	}
-	s, start := l.startSession(adopt(&h.starts), state, key)
+	s, start := l.startSession(f, state, key)
 	left = s.record(start, false)
 	switch exhausted := h.work.Add(int64(s.work)) > int64(l.policy.longest); {
 	case s.learnt && !exhausted:

@@ -29,15 +29,14 @@ type dryRun struct {
 	sampling bool
 	accesses uint64 // so far, as the time of a sample
 
-	// promised holds the first value that was seen at each promised address, if promises are checked.
-	promised map[unsafe.Pointer]Words
-	broken   *Op // the operation that found a promise broken
+	promised map[unsafe.Pointer]Words // that of the profile
+	broken   *Op                      // the operation that found a promise broken
 }
 
 // A result is the value of an operation. For an address, view is that of the sequence that it is an element of.
 type result struct {
 	Words
-	view uintptr
+	view Extent
 }
 
 func (r *dryRun) start(state unsafe.Pointer, sampling bool) {
@@ -48,7 +47,7 @@ func (r *dryRun) start(state unsafe.Pointer, sampling bool) {
 
 // release lets go of the guest's memory.
 func (r *dryRun) release() {
-	r.state = nil
+	r.state, r.promised = nil, nil
 	clear(r.values[:cap(r.values)])
 	r.stores = storeBuffer{}
 	clear(r.results[:cap(r.results)])
@@ -89,7 +88,8 @@ func (r *dryRun) run(ops []Op) bool {
 			}
 			*to = result{Words: value}
 			if o.Op == op.Index {
-				to.view = uintptr(r.args[0].Pointer)
+				start := uint32(uintptr(r.args[0].Pointer))
+				to.view = Extent{start, start + uint32(r.args[0].Cap)*uint32(o.Type.Elem().Size())}
 			}
 		}
 	}
@@ -139,10 +139,13 @@ func (r *dryRun) evaluate(o *Op, args []Words) (Words, bool) {
 		} else if o.Seen != nil && o.Seen.Word != args[0].Bits {
 			o.Seen = nil
 		}
+	case op.Len:
+		if r.sampling && (!o.ran || o.Steady > 0) {
+			o.observe(Words{Bits: args[0].Bits}, true)
+		}
 	case op.CallHost:
 		if r.sampling && (!o.ran || o.Steady > 0) {
-			slot := r.source.slotOf(int(o.Imm), args)
-			o.observe(Words{Bits: uint64(slot)}, slot >= 0)
+			r.source.observePlace(o, args)
 		}
 		return Words{}, r.callHost(int(o.Imm), args)
 	case op.Extract:
