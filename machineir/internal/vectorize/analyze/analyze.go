@@ -14,6 +14,7 @@ package analyze
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
@@ -136,7 +137,8 @@ func (a *Analyzer) flatten(l *ssa.Loop, sparse bool) {
 		case g.Refused() && a.limiter.couldAlign && !a.limiter.aligns:
 			a.limiter.aligns, prologue, again = true, false, true
 		case g.Refused() || sparse:
-		case w.plan.MayEnd && l.Nested:
+		case p.MayEnd && l.Nested && len(p.Stores) == 0 && !slices.ContainsFunc(p.Params, func(r plan.Param) bool { return !r.Counts }):
+			// Such searches cost pdqsort and Snappy a few percent, while the PNG filters gain a third from loops that sum until a limit.
 			g.Refuse(refusal.LikelyShort)
 		case !prologue && (p.MayEnd || a.accesses.reloads || rereads(a.fn.f, p)):
 			prologue, again = true, true

@@ -108,10 +108,12 @@ func (w *flattener) findFilter() {
 	}
 	p.Filter.Busy, p.Filter.Branches, p.Segments[1].Fails = busy, len(p.Source.Blocks) > 1, expr.Never
 	for _, b := range p.Source.Blocks {
+		if w.blocks[b].busy {
+			continue
+		}
+		p.ScalarCost++
 		for _, x := range w.fn.f.Blocks[b].Code {
-			if !w.blocks[b].busy {
-				p.ScalarCost += cost.Scalar(w.fn.f.Instrs[x].Op)
-			}
+			p.ScalarCost += cost.Scalar(w.fn.f.Instrs[x].Op)
 		}
 	}
 	switch {

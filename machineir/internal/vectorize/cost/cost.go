@@ -22,8 +22,11 @@ const (
 	minMaskedStores = 12
 	// A main loop with a step above maskedTailAbove gets a masked tail, and without masks one with a step above
 	// epilogueAbove gets an epilogue. Shorter steps leave on average too few iterations to pay for a second body.
+	// HPACK decoding, whose loops are short, gains an eighth from the epilogue.
 	maskedTailAbove = 2 * minIterations
 	epilogueAbove   = 4 * minIterations
+	// chainBound is the cost of a body that issues, four instructions a cycle, in the two cycles that a comparison and a blend take.
+	chainBound = 8
 	// slowOp is the cost of a scalar division or square root.
 	slowOp = 8
 )
@@ -33,7 +36,7 @@ func Scalar(o mir.Op) int {
 	switch {
 	case o == mir.FDiv || o == mir.Sqrt || o.IsDivision():
 		return slowOp
-	case o == mir.Const:
+	case o == mir.Const || o == mir.PtrAdd: // which is part of an address
 		return 0
 	}
 	return 1
@@ -85,7 +88,6 @@ type workload struct {
 	least    int  // the fewest lanes that a vector may have
 	carries  int  // the vectors that inner loops pass along
 	maskable bool // whether a partial iteration can run under a mask
-	gathers  bool // whether it turns masks into the bits of a word
 }
 
 func weigh(p *plan.Plan) workload {
@@ -104,7 +106,6 @@ func weigh(p *plan.Plan) workload {
 		}
 	}
 	w.least = 16 / w.widest
-	w.gathers = p.Sparse || slices.ContainsFunc(p.Params, func(r plan.Param) bool { return r.Bit != expr.None })
 	for _, list := range [...][]plan.Access{p.Loads, p.Stores} {
 		for _, a := range list {
 			if a.Padded() { // without their padding, the records must fill whole 32-bit lanes
@@ -142,10 +143,10 @@ func Schedule(p *plan.Plan) (plan.Schedule, refusal.Reason) {
 		return sparse(p, w, most)
 	}
 	main := widest(p, w, most)
-	// Vector code must save a fifth, as a margin for the guards and for the errors of these costs.
-	if w.cost == 0 && len(p.Params) == 1 || 5*w.cost > 4*p.ScalarCost*main.Lanes {
+	if w.cost == 0 && len(p.Params) == 1 || w.cost >= p.ScalarCost*main.Lanes {
 		return plan.Schedule{}, refusal.Unprofitable
 	}
+	// At a third, TPC-H's query 6 with checked arithmetic runs 2.4 times as fast with a filter.
 	s := plan.Schedule{Main: main, Fewest: main.Step(), Marginal: 3*w.cost > p.ScalarCost*main.Lanes}
 	switch rest := max(main.Step()/4, w.least); {
 	case known && count%int64(main.Step()) < minIterations:
@@ -173,26 +174,17 @@ func widest(p *plan.Plan, w workload, most int64) plan.VectorLoop {
 	return l
 }
 
-// interleaving returns how many vectors of each value an iteration should take.
+// interleaving returns how many vectors of each value an iteration should take. More than one only pays
+// where an iteration waits for the one before: it made no difference to maps or filters.
 //
-// An inner loop waits on its own results, so it gets as many as keep what it
-// carries within ten of the sixteen registers. A short body gets two, which halves
-// the share of the loop's own counter and branch. A search gets one, to stop early.
+// An inner loop waits on its own results, so it gets as many as keep what it carries within ten of the sixteen
+// registers. A reduction combines the terms of two vectors before its accumulator, which halves that chain.
 func interleaving(p *plan.Plan, w workload) int {
+	reduces := !p.Sparse && !p.Scans() && slices.ContainsFunc(p.Params, func(r plan.Param) bool { return !r.Counts && r.Bit == expr.None })
 	switch nested := len(p.Loops) > 1; {
-	case p.Scans():
-		return 1
 	case nested && w.carries <= 2:
 		return 4
-	case nested && w.carries <= 5:
-		return 2
-	case w.gathers && w.cost <= 4:
-		return 4
-	case w.gathers && w.cost <= 16:
-		return 2
-	case nested || p.Searches():
-		return 1
-	case w.cost <= 8 && p.Target < plan.AVX512, w.cost <= 4 && len(p.Stores) == 0:
+	case nested && w.carries <= 5, !nested && reduces && w.cost <= chainBound:
 		return 2
 	}
 	return 1

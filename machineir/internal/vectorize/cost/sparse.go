@@ -12,6 +12,8 @@ const (
 	// branchyAllowance stands in for the formula where the scalar loop branches. The branches
 	// that it mispredicts in a block, if an eighth of them go the other way, cost more than all dispatching.
 	branchyAllowance = plan.FilterBlock * 7 / 8
+	// leastAllowance keeps from making code that only the sparsest data would stay in.
+	leastAllowance = plan.FilterBlock / 8
 )
 
 // sparse returns the schedule of a sparse plan.
@@ -19,11 +21,11 @@ func sparse(p *plan.Plan, w workload, most int64) (plan.Schedule, refusal.Reason
 	main := widest(p, w, min(most, plan.FilterBlock))
 	filter := (w.cost + gatherCost) * plan.FilterBlock / main.Lanes
 	allowance := (plan.FilterBlock*p.ScalarCost - filter - mispredicted) / (p.ScalarCost + dispatchCost)
-	switch {
-	case allowance < plan.FilterBlock/8:
-		return plan.Schedule{}, refusal.Unprofitable
-	case p.Filter.Branches:
+	if p.Filter.Branches && filter < plan.FilterBlock*p.ScalarCost {
 		allowance = branchyAllowance
+	}
+	if allowance < leastAllowance {
+		return plan.Schedule{}, refusal.Unprofitable
 	}
 	return plan.Schedule{Main: main, Fewest: max(main.Step(), plan.FilterBlock/2), Allowance: allowance}, refusal.None
 }

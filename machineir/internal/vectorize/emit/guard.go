@@ -64,9 +64,6 @@ func enter(e *ssa.Editor, b *builder, p *plan.Plan) (scalar, skip mir.BlockID) {
 func guards(v *values, s plan.Schedule, skip mir.BlockID) mir.Value {
 	b, p := v.b, v.plan
 	fewest := b.Const(mir.I64, int64(s.Fewest))
-	if p.Trips != expr.None && p.Trips != p.Count && !p.Hoists && p.Source.Nested {
-		b.test(mir.UGe, v.value(p.Trips, 0), fewest, skip) // a short loop that is entered often should pay for no more
-	}
 	fresh := func(i int) bool {
 		return !slices.ContainsFunc(p.Guards[:i], func(g plan.Guard) bool { return g.Holds == p.Guards[i].Holds })
 	}

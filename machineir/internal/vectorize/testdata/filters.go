@@ -1,7 +1,7 @@
 package filters
 
 func Rows(out, x []int32, limit int32) (n int) {
-	for i, v := range x { // the filter of 16 | the filter of 32 | the filter of 64
+	for i, v := range x { // the filter of 4 | the filter of 8 | the filter of 16
 		if v < limit {
 			out[n] = int32(i)
 			n++
@@ -11,7 +11,7 @@ func Rows(out, x []int32, limit int32) (n int) {
 }
 
 func InPlace(x []byte) (n int) {
-	for _, c := range x { // the filter of 64
+	for _, c := range x { // the filter of 16 | the filter of 32 | the filter of 64
 		if c > 40 {
 			x[n] = c
 			n++
@@ -21,7 +21,7 @@ func InPlace(x []byte) (n int) {
 }
 
 func StoresAhead(x []int32) {
-	for i, v := range x { // the filter of 16 | the filter of 32 | the filter of 64
+	for i, v := range x { // the filter of 4 | the filter of 8 | the filter of 16
 		if v&7 == 0 && i+int(v&63) < len(x) {
 			x[i+int(v&63)] += v
 		}
@@ -29,7 +29,7 @@ func StoresAhead(x []int32) {
 }
 
 func ChangesLimit(x, limit []int32) (n int32) {
-	for _, v := range x { // the filter of 16 | the filter of 32 | the filter of 64
+	for _, v := range x { // the filter of 4 | the filter of 8 | the filter of 16
 		if v > limit[0] {
 			limit[n&1] = v
 			n += v
@@ -39,7 +39,7 @@ func ChangesLimit(x, limit []int32) (n int32) {
 }
 
 func OrderedSum(x []float64, day []int32) (sum float64) {
-	for i, d := range day { // the filter of 16 | the filter of 32 | the filter of 64
+	for i, d := range day { // the filter of 4 | the filter of 8 | the filter of 16
 		if d > 20 && d < 60 && x[i] > 0 {
 			sum += x[i]
 		}
@@ -48,7 +48,7 @@ func OrderedSum(x []float64, day []int32) (sum float64) {
 }
 
 func Either(counts, x, y []int32) {
-	for i, v := range x { // the filter of 8 | the filter of 16 | the filter of 32
+	for i, v := range x { // the filter of 4 | the filter of 8 | the filter of 16
 		if v < 10 || y[i] < 10 {
 			counts[v&3]++
 		}
@@ -56,7 +56,7 @@ func Either(counts, x, y []int32) {
 }
 
 func FirstFew(out []int, text []byte) (n, at int) {
-	for i, c := range text { // the filter of 64
+	for i, c := range text { // the filter of 16 | the filter of 32 | the filter of 64
 		if c < 20 {
 			if n == len(out) {
 				return n, i
@@ -69,7 +69,7 @@ func FirstFew(out []int, text []byte) (n, at int) {
 }
 
 func LastIsBusy(x []int32, table []int) (last int) {
-	for i, v := range x { // the filter of 16 | the filter of 32 | the filter of 64
+	for i, v := range x { // the filter of 4 | the filter of 8 | the filter of 16
 		last = i
 		if v > 60 {
 			last = table[v&1]
@@ -79,7 +79,7 @@ func LastIsBusy(x []int32, table []int) (last int) {
 }
 
 func MostlyBusy(counts []int32, x []byte) {
-	for _, c := range x { // the filter of 64
+	for _, c := range x { // the filter of 16 | the filter of 32 | the filter of 64
 		if c != 7 {
 			counts[c&1]++
 		}

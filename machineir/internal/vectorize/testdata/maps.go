@@ -6,7 +6,7 @@ import (
 )
 
 func Saxpy(y, x []float32, a float32) {
-	for i := range y { // 8 | 16
+	for i := range y { // 4 | 8 | 16
 		y[i] += a * x[i]
 	}
 }
@@ -18,7 +18,7 @@ func Stencil(out, x []float64) {
 }
 
 func Brighten(pixels []byte, by uint8) {
-	for i, p := range pixels { // vector code would be no faster | 8
+	for i, p := range pixels { // vector code would be no faster | 4 | 8
 		pixels[i] = byte(min(int(p)+int(by), 255))
 	}
 }
@@ -30,7 +30,7 @@ func Average(out, a, b, c []byte) {
 }
 
 func Lower(text []byte) {
-	for i, c := range text { // 16 | 64
+	for i, c := range text { // 16 | 32 | 64
 		if 'A' <= c && c <= 'Z' {
 			c += 'a' - 'A'
 		}
@@ -39,43 +39,43 @@ func Lower(text []byte) {
 }
 
 func Samples(out []float32, in []int16) {
-	for i, s := range in { // 8 | 16
+	for i, s := range in { // 4 | 8 | 16
 		out[i] = float32(s) / 32768
 	}
 }
 
 func Number(out []int32) {
-	for i := range out { // 4 | 16
+	for i := range out { // 4 | 8 | 16
 		out[i] = int32(i*i + 1)
 	}
 }
 
 func NarrowCounter(out, x []uint16, n int32) {
-	for i := int32(0); i < n; i++ { // 16 | 32
+	for i := int32(0); i < n; i++ { // 8 | 16 | 32
 		out[i] = x[i]<<3 | x[i]>>13
 	}
 }
 
 func Knapsack(best []int32, weight int, value int32) {
-	for room := len(best) - 1; room >= weight; room-- { // 8 | 16
+	for room := len(best) - 1; room >= weight; room-- { // 4 | 8 | 16
 		best[room] = max(best[room], best[room-weight]+value)
 	}
 }
 
 func Reverse(x []int32) {
-	for i, j := 0, len(x)-1; i < j; i, j = i+1, j-1 { // it goes both up and down in memory | 16
+	for i, j := 0, len(x)-1; i < j; i, j = i+1, j-1 { // it goes both up and down in memory | 8 | 16
 		x[i], x[j] = x[j], x[i]
 	}
 }
 
 func Round(x []float64) {
-	for i := range x { // the target has no vector form of floor | 8
+	for i := range x { // the target has no vector form of floor | 4 | 8
 		x[i] = math.Floor(x[i] + 0.5)
 	}
 }
 
 func SwapBytes(x []uint32) {
-	for i := range x { // the target has no vector form of byteswap | 16
+	for i := range x { // the target has no vector form of byteswap | 8 | 16
 		x[i] = bits.ReverseBytes32(x[i])
 	}
 }
@@ -87,7 +87,7 @@ func Remainders(x []int32, by int32) {
 }
 
 func BothArms(out, x []int32) {
-	for i := range out { // 4 | 16
+	for i := range out { // 4 | 8 | 16
 		if x[i] < 0 {
 			out[i] = 1
 		} else {
@@ -97,7 +97,7 @@ func BothArms(out, x []int32) {
 }
 
 func OneArm(out, x []int32) {
-	for i, v := range x { // the filter of 16 | 16
+	for i, v := range x { // the filter of 4 | 8 | 16
 		if v > 5 {
 			out[i] = v
 		}
@@ -105,7 +105,7 @@ func OneArm(out, x []int32) {
 }
 
 func Padded(out, x []int32) {
-	for i := range out { // a conditional load needs a mask that the target lacks | 8
+	for i := range out { // a conditional load needs a mask that the target lacks | 4 | 8
 		var v int32
 		if i < len(x) {
 			v = x[i]
@@ -123,13 +123,13 @@ func Drain(data []byte) (sum int) {
 }
 
 func RereadsItsBound(best []int, weights []int) {
-	for c := len(best) - 1; c >= weights[0]; c-- { // 2 | 8
+	for c := len(best) - 1; c >= weights[0]; c-- { // 2 | 4 | 8
 		best[c] = max(best[c], best[c-weights[0]]+1)
 	}
 }
 
 func Relax(row, via []int32, k uint8) {
-	for j := range row { // 8 | 16
+	for j := range row { // 4 | 8 | 16
 		row[j] = min(row[j], row[k]-1+via[j])
 	}
 }

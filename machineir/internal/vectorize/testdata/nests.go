@@ -33,7 +33,7 @@ func Digits(counts []uint8, x []uint32) {
 
 func Rows(out, x []int32, width uint8) {
 	for row := range 3 { // it holds a vectorized loop
-		for col := range int(width) { // 8 | 16
+		for col := range int(width) { // 4 | 8 | 16
 			out[row*int(width)+col] += x[col]
 		}
 	}

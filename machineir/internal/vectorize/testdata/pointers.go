@@ -2,7 +2,7 @@ package pointers
 
 func LastNegative(x []int32) int32 {
 	last := &x[0]
-	for i := range x { // 8 | 16
+	for i := range x { // 8 | 16 | 32
 		if x[i] < 0 {
 			last = &x[i]
 		}
@@ -13,7 +13,7 @@ func LastNegative(x []int32) int32 {
 
 func Others(x []int32, k int) (count int) {
 	chosen := &x[k&3]
-	for i := range x { // a conditional load needs a mask that the target lacks | 4 | 8
+	for i := range x { // a conditional load needs a mask that the target lacks | 4 | 16
 		if &x[i] != chosen {
 			count += int(x[i])
 		}
@@ -50,14 +50,14 @@ func Consume(x []byte) (sum int) {
 
 func Local(x []int32) int32 {
 	var squares [64]int32
-	for i := range min(len(x), len(squares)) { // 4 | 16
+	for i := range min(len(x), len(squares)) { // 4 | 8 | 16
 		squares[i] = x[i] * x[i]
 	}
 	return squares[len(x)&63]
 }
 
 func Wraps(out []int64, k int) {
-	for i := range out { // 4 | 8
+	for i := range out { // 2 | 4 | 8
 		out[i] = int64(int32(i + k + 1<<31 - 200))
 	}
 }

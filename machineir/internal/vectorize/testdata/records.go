@@ -15,13 +15,13 @@ func Invert(rgba []byte) {
 }
 
 func Left(mono, stereo []int16) {
-	for i := range mono { // 8 | 16
+	for i := range mono { // 4 | 8 | 16
 		mono[i] = stereo[2*i]
 	}
 }
 
 func Interleave(both, x, y []float32) {
-	for i := range x { // 2 | 8
+	for i := range x { // 2 | 4 | 8
 		both[2*i], both[2*i+1] = x[i], y[i]
 	}
 }

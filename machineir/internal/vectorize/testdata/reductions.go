@@ -17,7 +17,7 @@ func Checksum(data []byte) (sum uint8) {
 }
 
 func Distance(a, b []byte) (sum int) {
-	for i := range a { // 8 | 32
+	for i := range a { // 8 | 32 | 64
 		d := int(a[i]) - int(b[i])
 		if d < 0 {
 			d = -d
@@ -28,7 +28,7 @@ func Distance(a, b []byte) (sum int) {
 }
 
 func Spaces(text []byte) (count int) {
-	for _, c := range text { // 16 | 64
+	for _, c := range text { // 16 | 64 | 128
 		switch c {
 		case ' ', '\t', '\n':
 			count++
@@ -38,7 +38,7 @@ func Spaces(text []byte) (count int) {
 }
 
 func Both(x, y []float64, t float64) (count int) {
-	for i := range x { // 4 | 8
+	for i := range x { // 4 | 8 | 16
 		if x[i] > t && y[i] < t {
 			count++
 		}
@@ -87,7 +87,7 @@ func Range(x []float64) (lo, hi float64) {
 }
 
 func Words(data []byte) (sum uint32) {
-	for i := 0; i+1 < len(data); i += 2 { // 8 | 16
+	for i := 0; i+1 < len(data); i += 2 { // 8 | 16 | 32
 		sum += uint32(data[i])<<8 | uint32(data[i+1])
 	}
 	return sum
@@ -95,7 +95,7 @@ func Words(data []byte) (sum uint32) {
 
 func LastIndex(x []int32, key int32) int {
 	last := -1
-	for i, v := range x { // 8 | 16
+	for i, v := range x { // 8 | 16 | 32
 		if v == key {
 			last = i
 		}

@@ -18,7 +18,7 @@ func CommonPrefix(a, b []byte) int {
 }
 
 func CopyUntilNegative(out, x []int32) int {
-	for i, v := range x { // 8 | 16
+	for i, v := range x { // 4 | 8 | 16
 		if v < 0 {
 			return i
 		}

@@ -1,7 +1,7 @@
 package speculation
 
 func BothPositive(x, y []int32) (count int32) {
-	for i, v := range x { // 8 | 16
+	for i, v := range x { // 8 | 16 | 32
 		if v > 0 && y[i] > 0 {
 			count++
 		}
@@ -10,7 +10,7 @@ func BothPositive(x, y []int32) (count int32) {
 }
 
 func AboveLimit(x, y []int32, limit int32) (count int32) {
-	for i, v := range x { // the filter of 16 | 16
+	for i, v := range x { // the filter of 4 | 16 | 32
 		if v > limit && y[i] > 0 {
 			count++
 		}
@@ -22,7 +22,7 @@ func IndexEqualsData(x, out, table []int, k int) (sum int) {
 	if len(table) < 16 {
 		return 0
 	}
-	for i, v := range x { // a load may be out of bounds in iterations that do not run | the filter of 16 | the filter of 32
+	for i, v := range x { // a load may be out of bounds in iterations that do not run | the filter of 4 | the filter of 8
 		if v&15 == k {
 			out[i] = 1
 			sum += table[k]
@@ -32,7 +32,7 @@ func IndexEqualsData(x, out, table []int, k int) (sum int) {
 }
 
 func LengthAboveData(x, out, table []int32) (sum int32) {
-	for i, v := range x { // the filter of 16 | the filter of 32 | the filter of 64
+	for i, v := range x { // the filter of 4 | the filter of 8 | the filter of 16
 		if int(v) >= len(table) {
 			break
 		}

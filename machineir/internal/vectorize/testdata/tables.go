@@ -35,7 +35,7 @@ func Checked(out []int32, months []int32) {
 }
 
 func Guarded(x []int8) (sum int16) {
-	for _, v := range x { // the filter of 64
+	for _, v := range x { // the filter of 16 | the filter of 32 | the filter of 64
 		if v >= 40 && v < 52 {
 			sum += days[v-40]
 		}
