@@ -167,3 +167,22 @@ func TestTypeOfHasGoLayout(t *testing.T) {
 		t.Errorf("got the error %v", b.Err())
 	}
 }
+
+func TestStoredTextWithNamesakesStillOpens(t *testing.T) {
+	p, err := core.Parse("old.core", []byte(`core 1
+func f(x int, x%2 int) -> int {
+	y = call f%2(x, x%2)
+	return y
+}
+func f%2(x int, x%2 int) -> int {
+	y = sub x, x%2
+	return y
+}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := build.New()
+	f := b.Func("f", core.Int)
+	f.Return(b.Link("old", p).Call(f, "f", f.Int(5), f.Int(3))...)
+	gives(t, b, nil, 2)
+}
