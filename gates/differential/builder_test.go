@@ -197,3 +197,28 @@ func TestCheckedLoops(t *testing.T) {
 		}
 	}
 }
+
+// TestLongConjunction has AVX-512 compare under a mask many times in a row, each time with a load that nothing else uses.
+func TestLongConjunction(t *testing.T) {
+	const terms, n = 20, 100
+	p, _ := built(t, core.I64, func(f *build.Func) build.Value {
+		x, count := f.Param("x", core.SpanOf(core.I64)), f.Var("count", f.Int(0))
+		f.Range(f.Sub(f.Len(x), f.Int(terms)), func(i build.Value) {
+			all, bound := f.Bool(true), f.LoadAt(x, i)
+			for k := range int64(terms) {
+				bound = f.Add(bound, f.Xor(bound, f.Int(k+1))) // which keeps the terms in a chain
+				all = f.And(all, f.Gt(f.LoadAt(x, f.Add(i, f.Int(k))), bound))
+			}
+			f.If(all, func() { f.Set(count, f.Add(f.Get(count), f.Int(5))) })
+		})
+		return f.Get(count)
+	})
+	checked, err := core.Check(p)
+	if err == nil {
+		_, _, err = pipeline.Compile(checked, []int{0}, pipeline.Options{Target: x64target.AVX512})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	agreeOnSpans(t, enginesOf(t, p), p, make([]uint64, n), n, 0)
+}

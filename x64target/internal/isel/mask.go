@@ -15,6 +15,7 @@ package isel
 import (
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/lir"
 )
 
 const k1 = asm.K0 + 1
@@ -24,22 +25,22 @@ func (s *Selector) underK(v value, in *mir.Instr) bool {
 	t, size, args := in.Type.AsInt(), s.size(v), in.Args
 	switch o := in.Op; {
 	case s.madeInK(in):
-		s.computeInK(in)
+		s.computeInK(in, 0)
 		s.emit(s.row(mir.Mask, t, asm.FromK), size, v, 0, 0).In[asm.B] = k1
 	case o == mir.Blend:
-		s.toK(args[0])
+		s.toK(args[0], 0)
 		s.emitPacked(s.row(o, t, asm.UnderK), size, v, s.bits(args[2]), args[1]).In[asm.K] = k1
 	case o == mir.LoadMasked:
-		s.toK(args[1])
+		s.toK(args[1], 0)
 		s.emitAt(s.row(o, t, asm.UnderK), size, v, 0, s.addressOf(in)).In[asm.K] = k1
 	case o == mir.StoreMasked:
-		s.toK(args[2])
+		s.toK(args[2], 0)
 		s.emitAt(s.row(o, s.f.Type(args[2]), asm.UnderK), s.size(args[1]), 0, s.bits(args[1]), s.addressOf(in)).In[asm.K] = k1
 	case o == mir.Signs && s.maskOf(args[0]) != nil && s.maskOf(args[0]).Op == mir.Spread: // which would leave further bits in K1
 		s.vectorToK(args[0])
 		s.emit(s.row(o, mir.I8, asm.FromK), 8, v, 0, 0).In[asm.B] = k1
 	case o == mir.Signs:
-		s.toK(args[0])
+		s.toK(args[0], 0)
 		s.emit(s.row(o, mir.I8, asm.FromK), 8, v, 0, 0).In[asm.B] = k1
 	default:
 		return false
@@ -81,10 +82,14 @@ func (s *Selector) maskOf(v value) *mir.Instr {
 	return nil
 }
 
-// toK brings a mask into K1.
-func (s *Selector) toK(mask value) {
+// maxFoldDepth is how many operations may lie between a site and a comparison that takes a load as
+// its operand. The validator looks for that load only among the site's nearest operands.
+const maxFoldDepth = 2
+
+// toK brings a mask, which lies at a depth below the site's own, into K1.
+func (s *Selector) toK(mask value, depth int) {
 	if in := s.maskOf(mask); in != nil {
-		s.computeInK(in)
+		s.computeInK(in, depth)
 		return
 	}
 	s.vectorToK(mask)
@@ -94,22 +99,22 @@ func (s *Selector) vectorToK(mask value) {
 	s.emit(s.row(mir.Mask, s.f.Type(mask), asm.ToK), s.size(mask), 0, 0, s.bits(mask)).Dst = k1
 }
 
-func (s *Selector) computeInK(in *mir.Instr) {
+func (s *Selector) computeInK(in *mir.Instr, depth int) {
 	switch in.Op {
 	case mir.Mask:
-		s.compareToK(in, asm.None)
+		s.compareToK(in, asm.None, depth)
 	case mir.Spread:
 		s.emit(s.row(in.Op, in.Type, asm.ToK), 8, 0, 0, s.reg(in.Args[0])).Dst = k1
 	case mir.And:
-		s.toK(in.Args[0])
-		s.compareToK(&s.f.Instrs[in.Args[1]], k1)
+		s.toK(in.Args[0], depth+1)
+		s.compareToK(&s.f.Instrs[in.Args[1]], k1, depth+1)
 	default:
-		s.toK(in.Args[0])
+		s.toK(in.Args[0], depth+1)
 	}
 }
 
 // compareToK computes a Mask in K1, under the write mask k.
-func (s *Selector) compareToK(in *mir.Instr, k asm.Reg) {
+func (s *Selector) compareToK(in *mir.Instr, k asm.Reg, depth int) {
 	x, y, cond := in.Args[0], in.Args[1], in.Cond
 	variant, imm := asm.SignedToK, int64(0)
 	if cond.IsFloat() {
@@ -123,6 +128,11 @@ func (s *Selector) compareToK(in *mir.Instr, k asm.Reg) {
 		}
 		imm = [...]int64{mir.Eq: 0, mir.Lt: 1, mir.Le: 2, mir.Ne: 4, mir.Ge: 5, mir.Gt: 6}[cond]
 	}
-	compare := s.emitPacked(s.row(mir.Mask, s.f.Type(x), variant), s.size(x), 0, s.bits(x), y)
+	var compare *lir.Inst
+	if op := s.row(mir.Mask, s.f.Type(x), variant); depth <= maxFoldDepth {
+		compare = s.emitPacked(op, s.size(x), 0, s.bits(x), y)
+	} else {
+		compare = s.emit(op, s.size(x), 0, s.bits(x), s.bits(y))
+	}
 	compare.Dst, compare.In[asm.K], compare.Imm = k1, k, imm
 }
