@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
@@ -32,9 +34,8 @@ func (l *bytesLowerer) instr(in *core.Instr) {
 		l.values.give(in, l.equal(args[0], args[1]))
 	case op.Compare:
 		a, b := l.memory.window(args[0]), l.memory.window(args[1])
-		order := l.compare(a.at, b.at, l.Select(mir.Lt, a.length, b.length, a.length, b.length))
 		byLength := l.Op(mir.Sub, l.Cmp(mir.Gt, a.length, b.length), l.Cmp(mir.Lt, a.length, b.length))
-		l.values.give(in, l.Select(mir.Ne, order, l.zeroLike(order), order, l.widen(op.I32, byLength)))
+		l.values.give(in, l.compare(a.at, b.at, l.Select(mir.Lt, a.length, b.length, a.length, b.length), l.widen(op.I32, byLength)))
 	}
 }
 
@@ -80,43 +81,68 @@ func (l *bytesLowerer) equal(x, y core.Value) mir.Value {
 			}
 		}
 	} else {
-		difference = l.compare(a.at, b.at, a.length)
+		apart := l.F.NewBlock() // A string is often compared with itself, as generic code does to find a NaN.
+		l.Branch(mir.Eq, a.at, b.at, l.Edge(done, l.Const(mir.I32, 1)), l.Edge(apart))
+		l.Block = apart
+		difference = l.compare(a.at, b.at, a.length, l.Const(mir.I64, 0))
 	}
 	l.Jump(done, l.Cmp(mir.Eq, difference, l.zeroLike(difference)))
 	l.Block = done
 	return l.F.NewParam(done, mir.I32)
 }
 
-// compare orders the n bytes at a and at b, giving -1, 0 or 1.
-func (l *bytesLowerer) compare(a, b, n mir.Value) mir.Value {
-	l.Emit(mir.Instr{Op: mir.Call, Imm: l.tables.comparer()}, a, b, n)
+// compare orders the n bytes at a and at b, giving -1 or 1, or tie if they are equal.
+func (l *bytesLowerer) compare(a, b, n, tie mir.Value) mir.Value {
+	l.Emit(mir.Instr{Op: mir.Call, Imm: l.tables.comparer()}, a, b, n, tie)
 	return l.Emit(mir.Instr{Op: mir.Result, Type: mir.I64})
 }
 
-// compareBytes builds the helper behind compare: one loop over words, then one over the bytes that are left.
+// compareBytes builds the helper behind compare. It loops over words, of which the last may overlap the one
+// before. Fewer than eight bytes are gathered into one word, from two or three loads that may overlap.
 func compareBytes() *mir.Func {
-	f := mir.NewFunc("compare bytes", 48)
+	f := mir.NewFunc("compare bytes", 80)
 	f.Results = []mir.Type{mir.I64}
 	c := mir.Cursor{F: f, Block: f.NewBlock()}
-	a, b, n := f.NewParam(0, mir.Ptr), f.NewParam(0, mir.Ptr), f.NewParam(0, mir.I64)
-	differ := f.NewBlock()
-	done := c.Const(mir.I64, 0)
-	for _, loop := range []struct {
-		load mir.Op
-		step int64
-	}{{mir.Load, 8}, {mir.Load8U, 1}} {
+	a, b, n, tie := f.NewParam(0, mir.Ptr), f.NewParam(0, mir.Ptr), f.NewParam(0, mir.I64), f.NewParam(0, mir.I64)
+	zero, differ, equal := c.Const(mir.I64, 0), f.NewBlock(), f.NewBlock()
+	// test goes on along an edge if the words that are made of loads at some offsets are equal.
+	test := func(same mir.Edge, load mir.Op, offsets ...mir.Value) {
+		var words [2]mir.Value
+		for i, base := range [2]mir.Value{a, b} {
+			for _, offset := range slices.Backward(offsets) {
+				part := c.Emit(mir.Instr{Op: load, Type: mir.I64}, c.Add(base, offset))
+				if words[i] != mir.NoValue {
+					part = c.Op(mir.Or, c.OpImm(mir.Shl, words[i], 8*int64(load.Info().Width)), part)
+				}
+				words[i] = part
+			}
+		}
+		c.Branch(mir.Eq, words[0], words[1], same, c.Edge(differ, words[:]...))
+	}
+	atLeast := func(bytes int64, then func()) {
+		yes, no := f.NewBlock(), f.NewBlock()
+		c.Branch(mir.Ge, n, c.Const(mir.I64, bytes), c.Edge(yes), c.Edge(no))
+		c.Block = yes
+		then()
+		c.Block = no
+	}
+	atLeast(8, func() {
 		head, body, after := f.NewBlock(), f.NewBlock(), f.NewBlock()
-		last := c.OpImm(mir.Sub, n, loop.step-1)
-		c.Jump(head, done)
-		c.Block, done = head, f.NewParam(head, mir.I64)
+		last := c.OpImm(mir.Sub, n, 8)
+		c.Jump(head, zero)
+		c.Block = head
+		done := f.NewParam(head, mir.I64)
 		c.Branch(mir.Lt, done, last, c.Edge(body), c.Edge(after))
 		c.Block = body
-		x := c.Emit(mir.Instr{Op: loop.load, Type: mir.I64}, c.Add(a, done))
-		y := c.Emit(mir.Instr{Op: loop.load, Type: mir.I64}, c.Add(b, done))
-		c.Branch(mir.Eq, x, y, c.Edge(head, c.OpImm(mir.Add, done, loop.step)), c.Edge(differ, x, y))
+		test(c.Edge(head, c.OpImm(mir.Add, done, 8)), mir.Load, done)
 		c.Block = after
-	}
-	c.End(mir.End{Kind: mir.Return}, c.Const(mir.I64, 0))
+		test(c.Edge(equal), mir.Load, last)
+	})
+	atLeast(4, func() { test(c.Edge(equal), mir.Load32U, zero, c.OpImm(mir.Sub, n, 4)) })
+	atLeast(1, func() { test(c.Edge(equal), mir.Load8U, zero, c.OpImm(mir.ShrU, n, 1), c.OpImm(mir.Sub, n, 1)) })
+	c.Jump(equal)
+	c.Block = equal
+	c.End(mir.End{Kind: mir.Return}, tie)
 	c.Block = differ
 	x, y := c.Op(mir.ByteSwap, f.NewParam(differ, mir.I64)), c.Op(mir.ByteSwap, f.NewParam(differ, mir.I64))
 	c.End(mir.End{Kind: mir.Return}, c.Select(mir.ULt, x, y, c.Const(mir.I64, -1), c.Const(mir.I64, 1)))

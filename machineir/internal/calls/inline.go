@@ -121,7 +121,8 @@ func (s *Inliner) bodyToInline(b mir.BlockID, fn int64, args []mir.Value) *mir.F
 func (s *Inliner) worthInlining(b mir.BlockID, fn int64, args []mir.Value) bool {
 	callee := &s.opts.Graph.Funcs[fn]
 	limit := inlineSmall
-	if !callee.Loops && s.inLoop {
+	// A loop outweighs the call, unless there is a collector: then its polls make the caller push its roots.
+	if s.inLoop && (!callee.Loops || s.e.Program.Managed) {
 		limit = inlineRewarding
 	}
 	for _, v := range args {

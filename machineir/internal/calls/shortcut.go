@@ -14,7 +14,10 @@ import (
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
-const maxShortcutSize = 32 // the instructions and blocks that are searched
+const (
+	maxShortcutSize  = 32 // the instructions and blocks that are searched
+	maxShortcutBlock = 4  // a larger block is work, which a call would do again
+)
 
 // A shortcutter makes the shortcut of one function.
 type shortcutter struct {
@@ -60,7 +63,7 @@ func (s *shortcutter) search(b mir.BlockID) (returns bool) {
 			size++
 		}
 	}
-	if size > s.left || block.Cold {
+	if size > min(s.left, maxShortcutBlock) || block.Cold {
 		return false
 	}
 	s.left, s.entered, returns = s.left-size, append(s.entered, b), block.End.Kind == mir.Return
