@@ -29,6 +29,7 @@ func statementKinds() []statementKind {
 		{Memory, 8, (*body).neighbours},
 		{Memory, 6, (*body).sweep},
 		{Memory, 1, (*body).match},
+		{Memory, 1, (*body).scan},
 		{Memory, 3, (*body).reshape},
 		{Memory, 2, (*body).bytes},
 		{Memory, 2, (*body).aliases},

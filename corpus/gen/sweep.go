@@ -141,39 +141,3 @@ func (s *sweep) twins() {
 	}
 	s.total = s.enter(join)[0]
 }
-
-// match finds how far two runs of bytes agree, from inside a loop so that it is not vectorized. Often they are the same run.
-func (b *body) match() {
-	isBytes := func(_ core.Value, t *core.Type) bool {
-		return t.Kind().IsView() && t.Kind() != op.Ref && t.Elem() == core.U8
-	}
-	first, ok := b.find(isBytes)
-	if !ok || !b.has(Loops) || !b.has(Branches) {
-		return
-	}
-	second, end := first, b.with(op.Sub, b.length(first), 1)
-	if b.risky() {
-		second, _ = b.find(isBytes)
-		end = b.with(op.Add, end, b.IntN(10))
-	}
-	distance := b.masked(b.pick(core.I64, inner), 1)
-	b.repeating(3*maxLen, func() {
-		around, head := b.newBlock([]*core.Type{core.I64, core.I64}, outer), b.newBlock([]*core.Type{core.I64}, outer)
-		found, exit := b.newBlock([]*core.Type{core.I64}, outer), b.newBlock(nil, outer)
-		b.jump(around, b.masked(b.pick(core.I64, inner), 3), b.integer(0))
-		params := b.enter(around)
-		mark := len(b.pool)
-		b.unless(b.with(op.Le, params[0], 0), core.Edge{To: exit})
-		b.jump(head, params[0])
-		i := b.enter(head)[0]
-		b.unless(b.binary(op.Ge, i, end), core.Edge{To: found, Args: []core.Value{i}})
-		x, y := b.emit(op.Load, 0, core.U8, first, i), b.emit(op.Load, 0, core.U8, second, b.binary(op.Add, i, distance))
-		b.unless(b.binary(op.Ne, x, y), core.Edge{To: found, Args: []core.Value{i}})
-		b.jump(head, b.with(op.Add, i, 1))
-		b.pool = b.pool[:mark]
-		length := b.enter(found)[0]
-		b.jump(around, b.with(op.Sub, params[0], 1), b.binary(op.Add, params[1], length))
-		b.pool = b.pool[:mark]
-		b.enter(exit)
-	})
-}

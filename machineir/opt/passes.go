@@ -88,6 +88,8 @@ var table = [...]struct {
 		{name: "retype", needs: simplified, when: hasBitcasts, run: func(d *driver) bool { return d.retyper.Run(&d.e) }, then: simplified},
 		// After the simplifier has drawn its facts from branches, and before loops are measured.
 		{name: "select", needs: simplified, run: convertBranches(ifconv.Options{}), then: simplified},
+		// Rotation would make a branch of a scan's first test.
+		{name: "look ahead", when: hasLoops, run: func(d *driver) bool { return loop.LookAhead(&d.e, &d.budget) }, then: simplified},
 		// Every pass below wants the test at the latch.
 		{name: "rotate", when: hasLoops, run: func(d *driver) bool { return loop.Rotate(&d.e) }, then: simplified},
 		// Before hoisting and versioning, so that the loop around an unrolled one is the inner one for them.
