@@ -97,8 +97,12 @@ func (m *memory) settleAlias(address *term, others []cell, a access) (changed bo
 	}
 	guardApart := func(g guess) {
 		m.whenApart(address, others, func(cond *term) {
+			before := len(m.block.instrs)
 			m.relied = m.entry
 			b := m.guard(cond, g)
+			if g.kind == carried && m.hints.distrustsMerges && b == m.block && len(b.instrs) > before {
+				m.fail(g)
+			}
 			for _, c := range others {
 				m.effects.guardedAgainst(c.location, b)
 			}

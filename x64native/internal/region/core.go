@@ -6,6 +6,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/x64native/internal/slab"
 	"github.com/residua/residua/x64native/internal/trace"
 )
 
@@ -23,7 +24,8 @@ type coreWriter struct {
 	hosts         []any
 	concretes     map[*trace.Concrete]int
 	places        map[core.Pos]core.Pos
-	types         []*core.Type // a buffer
+	types         []*core.Type          // a buffer
+	values        slab.Slab[core.Value] // of operands and results, which the collector marks sooner in a few large arrays
 }
 
 func newCoreWriter(library *trace.Source) *coreWriter {
@@ -45,12 +47,13 @@ func (w *coreWriter) place(pos core.Pos) {
 }
 
 func (w *coreWriter) instr(o op.Op, imm uint64, t *core.Type, args []core.Value) []core.Value {
-	in := core.Instr{Op: o, Pos: w.pos, Imm: imm, Args: slices.Clone(args)}
+	in := core.Instr{Op: o, Pos: w.pos, Imm: imm, Args: w.values.Clone(args, 0)}
 	var err error
 	w.types, err = w.program.Infer(w.types[:0], w.f, &in, t)
 	if err != nil {
 		panic("region: " + err.Error())
 	}
+	in.Results = w.values.Room(len(w.types))
 	for _, result := range w.types {
 		in.Results = append(in.Results, w.f.NewValue(result))
 	}

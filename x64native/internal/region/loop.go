@@ -40,9 +40,10 @@ type loop struct {
 // loops holds the natural loops of a region, and knows which of them the pass is in.
 type loops struct {
 	*merger
-	flow    *flow
-	all     []*loop
-	current *loop
+	flow     *flow
+	all      []*loop
+	current  *loop
+	refusals int // the passes that have looked for stores to refuse
 }
 
 func newLoops(m *merger, f *flow) loops {
@@ -325,6 +326,9 @@ func (ls *loops) expectChange(l *loop, cells []cell) {
 // maxGrowths is how many passes may find more stores for a loop to carry. By then the new ones are those whose addresses do not stay invariant.
 const maxGrowths = 6
 
+// maxRefusals is how many passes may look for stores that are not worth carrying. Each may bring a few more to light.
+const maxRefusals = 2
+
 // finishPass stops carrying the stores that a loop's body has turned out not to need.
 func (ls *loops) finishPass() {
 	for _, l := range ls.all {
@@ -340,9 +344,10 @@ func (ls *loops) finishPass() {
 			ls.changed = true
 		}
 	}
-	if ls.changed {
+	if ls.changed || ls.refusals == maxRefusals {
 		return
 	}
+	ls.refusals++
 	for _, l := range ls.all {
 		for i := 0; l.header != nil && i < len(l.layout.cells); i++ {
 			at := l.layout.cells[i].location

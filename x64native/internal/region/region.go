@@ -140,9 +140,11 @@ type Hints struct {
 	// Version rises with all that is learnt.
 	Version int
 
-	refuted   map[guess]int
-	uncarried map[*trace.Node]int  // how many stores have failed to go through the merge at each position
-	hot       map[*trace.Node]bool // the positions at which exits are frequent
+	refuted map[guess]int
+	// distrustsMerges says that a store has failed to go through a merge, so that others may only if their guards move out of a loop.
+	distrustsMerges bool
+	uncarried       map[*trace.Node]int  // how many stores have failed to go through the merge at each position
+	hot             map[*trace.Node]bool // the positions at which exits are frequent
 }
 
 // Refute learns from a guard that fails often, and reports whether another region would differ. newPaths says
@@ -154,6 +156,7 @@ func (h *Hints) Refute(e *Exit, newPaths bool) bool {
 	}
 	if g.kind == carried {
 		h.uncarried[g.site.node]++
+		h.distrustsMerges = true
 	}
 	switch {
 	case g.kind == oneType && newPaths, g.kind == unboxed && newPaths && g.hoisted != nil:
