@@ -54,6 +54,8 @@ type Role string
 const (
 	// Pure changes nothing that the program can see, does not panic, and reads no memory that may change.
 	Pure Role = "pure"
+	// Format is pure if its last argument, a base or a size in bits, is one that it accepts.
+	Format Role = "format"
 	// TypeOf is pure, and depends only on the type that its argument holds.
 	TypeOf Role = "type of"
 	// Address takes an unsafe.Pointer and gives it as a uintptr. Tagged does the reverse, for an address outside Go's heap.

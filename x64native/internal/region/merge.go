@@ -1,6 +1,7 @@
 package region
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -20,6 +21,7 @@ import (
 //
 // That costs nothing while the cell is dead, as most slots above a VM's stack pointer are. Once a later
 // iteration tests its type, the cell is *typed*: each path guards that type, and only the last two columns remain.
+// If a third path has the box of another type, such as a float, that gets a flag and fields too.
 
 // A layout is the form of the state at a merge.
 type layout struct {
@@ -38,6 +40,7 @@ type cellLayout struct {
 // A boxLayout says how the value in a cell is taken apart.
 type boxLayout struct {
 	concrete *trace.Concrete // the type that is kept unboxed, or nil
+	second   *trace.Concrete // another, or nil; neither has an object then
 	resliced bool            // instead, that the cell holds a slice, which is kept as an array and a length
 	owner    location        // if that is a pointer, the cell that its object is named for
 }
@@ -182,6 +185,10 @@ func (m *merger) proposeBoxes(boxes map[location]boxLayout, cells []cell) (added
 			if !has && !c.address.virtual && m.isPrefix(c.value) {
 				boxes[c.location], added = boxLayout{resliced: true}, true
 			}
+			if second := m.secondBox(c.value, form); known && second != nil {
+				form.second, added = second, true
+				boxes[c.location] = form
+			}
 			if box == nil || c.address.virtual || has != known || has && form.concrete != box.concrete {
 				continue
 			}
@@ -191,10 +198,38 @@ func (m *merger) proposeBoxes(boxes map[location]boxLayout, cells []cell) (added
 			if owner, shared := owners[box]; shared && !has && hasObject(box.concrete) {
 				form.owner = owner
 			}
+			form.second = cmp.Or(form.second, m.secondBox(c.value, form))
 			boxes[c.location], owners[box] = form, form.owner
 		}
 	}
 	return added
+}
+
+// secondBox returns the type of a box in x that a form lacks and has room for, or nil.
+func (m *merger) secondBox(x *term, form boxLayout) *trace.Concrete {
+	if form.concrete == nil || form.second != nil || hasObject(form.concrete) {
+		return nil
+	}
+	for _, box, other := m.unboxable(x); box != nil; _, box, other = m.unboxable(other) {
+		if box.concrete != form.concrete && !hasObject(box.concrete) {
+			return box.concrete
+		}
+	}
+	return nil
+}
+
+// takeBox splits x into a box of type c, if flag holds, and all else that it may be. If it is never such a box, box is nil.
+// Of the flags in a chain of eithers, one holds at most.
+func (m *merger) takeBox(x *term, c *trace.Concrete) (flag, box, rest *term) {
+	flag, box, other := m.unboxable(x)
+	switch {
+	case box == nil:
+		return m.boolean(false), nil, x
+	case box.concrete == c:
+		return flag, box, other
+	}
+	innerFlag, inner, rest := m.takeBox(other, c)
+	return innerFlag, inner, m.either(flag, box, rest)
 }
 
 // isPrefix reports whether x is a slice that differs from another only in its length, as a stack does after a push.
@@ -245,198 +280,6 @@ func (m *merger) unboxedLeaf(box *term, c *trace.Concrete, i int) *term {
 	}
 	bits, real := m.untag(m.unbox(box, c, 0))
 	return [...]*term{bits, real}[i]
-}
-
-// A description is the state of one path in the form of a layout.
-type description struct {
-	terms []*term
-	slots []slot  // of each term
-	held  []*term // what each cell held
-}
-
-func (d *description) add(l location, c *trace.Concrete, part int, x *term) {
-	d.terms, d.slots = append(d.terms, x), append(d.slots, slot{location: l, concrete: c, part: part, typ: x.typ})
-}
-
-// describe brings the current state into the form of a layout. It may guard, and it flushes the cells that the layout lacks.
-func (m *merger) describe(l *layout) *description {
-	room := 3 * (len(l.cells) + len(l.objects))
-	d := &description{terms: m.room.terms.Room(room), slots: m.room.slots.Room(room), held: m.room.terms.Room(len(l.cells))}
-	m.relocate()
-	sources := make([]*term, len(l.objects)) // what this path has for each object
-	fields := make([][]*term, len(l.objects))
-	kept := make([]location, 0, 64)
-	for _, c := range l.cells {
-		through := access{c.origin, mergeGuess(carried, l.node, c.location)}
-		x := m.load(c.address, through)
-		at := m.address(c.address)
-		if slices.Contains(kept, m.locate(at)) {
-			m.fail(through.guess) // On this path it is the same memory as another cell.
-		}
-		kept = append(kept, m.locate(at))
-		m.put(cell{m.locate(at), at, x, c.class, c.origin, false})
-		if c.typed {
-			g := mergeGuess(unboxed, l.node, c.location)
-			x = m.inspect(x, c.concrete)
-			m.guard(m.is(x, c.concrete), g)
-			if c.index >= 0 {
-				sources[c.index] = m.current(m.unbox(x, c.concrete, 0))
-				fields[c.index] = m.loadFields(sources[c.index], access{guess: g})
-			}
-		}
-		d.held = append(d.held, x)
-	}
-	for i, c := range l.cells {
-		_, box, _ := m.unboxable(m.substitute(d.held[i]))
-		if c.index >= 0 && sources[c.index] == nil && box != nil && box.concrete == c.concrete && !slices.Contains(sources, box.args[0]) {
-			sources[c.index], fields[c.index] = box.args[0], m.fieldsOf(box.args[0])
-		}
-	}
-	for i, c := range l.cells {
-		m.describeCell(d, c, d.held[i], sources)
-	}
-	m.flush(func(c *cell) bool { return !slices.Contains(kept, c.location) })
-	for i, source := range sources {
-		for j := range fields[i] {
-			fields[i][j] = m.real(fields[i][j])
-		}
-		if source != nil && (source.op != object || slices.Index(sources, source) < i) {
-			m.real(source)
-		}
-	}
-	for i, o := range l.objects {
-		m.describeObject(d, o, sources[i], fields[i])
-	}
-	return d
-}
-
-func (m *merger) loadFields(ref *term, a access) (fields []*term) {
-	m.guard(m.not(m.test(op.IsNil, ref)), a.guess)
-	for _, leaf := range m.source.Leaves(ref.typ.Elem()) {
-		fields = append(fields, m.load(m.leafAddress(ref, leaf), a))
-	}
-	return fields
-}
-
-// describeCell adds the terms of a cell that holds x.
-func (m *merger) describeCell(d *description, c cellLayout, x *term, sources []*term) {
-	if c.resliced {
-		x = m.real(x)
-		length := m.length(x)
-		if m.isPrefix(x) {
-			x = x.args[0]
-		}
-		m.place(length)
-		d.add(c.location, nil, wholePart, x)
-		d.add(c.location, nil, firstLeaf, length)
-		return
-	}
-	if c.concrete == nil {
-		d.add(c.location, nil, wholePart, m.real(x))
-		return
-	}
-	flag, box, other := m.unboxable(x)
-	if x.isConstant() && c.index < 0 && m.typeOf(x) == c.concrete || c.typed {
-		flag, box, other = m.boolean(true), x, m.zero(x.typ)
-	} else if box == nil || box.concrete != c.concrete || c.index >= 0 && box.args[0] != sources[c.index] {
-		flag, box, other = m.boolean(false), nil, m.real(x)
-	}
-	if !c.typed {
-		d.add(c.location, c.concrete, flagPart, flag)
-		d.add(c.location, c.concrete, wholePart, other)
-	}
-	if c.index >= 0 {
-		return
-	}
-	for i, form := range m.unboxedLeaves(c.concrete) {
-		leaf := m.zero(form.Type)
-		if box != nil {
-			leaf = m.unboxedLeaf(box, c.concrete, i)
-			m.place(leaf)
-		}
-		d.add(c.location, c.concrete, firstLeaf+i, leaf)
-	}
-}
-
-func (m *merger) describeObject(d *description, o objectLayout, source *term, fields []*term) {
-	address := m.zero(o.concrete.Type)
-	if source != nil && source.op != object {
-		address = m.substitute(source)
-	} else if source != nil && m.mayBeReal(source) {
-		address = m.stateOf(source).address
-	}
-	d.add(o.owner, o.concrete, realPart, address)
-	for i, leaf := range m.unboxedLeaves(o.concrete) {
-		field := m.zero(leaf.Type)
-		if source != nil {
-			field = fields[i]
-		}
-		d.add(o.owner, o.concrete, firstLeaf+i, field)
-	}
-}
-
-// assume sets the deferred stores and objects to those that the terms of a layout describe.
-func (m *merger) assume(l *layout, terms []*term, paths []*description) {
-	next := func() *term {
-		x := terms[0]
-		terms = terms[1:]
-		return x
-	}
-	m.cells, m.objects, m.owns = m.room.cells.Room(len(l.cells)+2*len(l.objects)+4), nil, true
-	objects := make([]*term, len(l.objects))
-	for i, o := range l.objects {
-		objects[i] = m.newObject(o.concrete.Type, 0, slot{location: o.owner, concrete: o.concrete})
-	}
-	for i, c := range l.cells {
-		flag := m.boolean(true)
-		if c.concrete != nil && !c.typed {
-			flag = next()
-		}
-		if !c.typed {
-			c.value = next()
-		}
-		if c.resliced {
-			c.value = m.reslice(c.value.typ, c.value, m.zero(core.I64), next(), m.capacity(c.value))
-		}
-		if c.concrete != nil {
-			leaves := make([]*term, 0, maxUnboxedLeaves)
-			if c.index >= 0 {
-				leaves = append(leaves, objects[c.index])
-			}
-			for j := 0; c.index < 0 && j < len(m.unboxedLeaves(c.concrete)); j++ {
-				leaves = append(leaves, next())
-			}
-			if isTagged(c.concrete) {
-				leaves = append(leaves[:0], m.intern(operation{op: trace.Tagged, typ: leaves[1].typ}, leaves...))
-			}
-			box := m.intern(operation{op: op.Box, typ: c.concrete.In, concrete: c.concrete}, leaves...)
-			for _, d := range paths {
-				if _, source, _ := m.unboxable(d.held[i]); source != nil && source.concrete == c.concrete {
-					box.weight = max(box.weight, source.weight)
-				}
-			}
-			c.value = m.either(flag, box, c.value)
-		}
-		if c.value.op == either {
-			o := origin{mergedCell: mergedCell{l.node, c.location}, sources: m.room.terms.Room(len(paths))}
-			for _, d := range paths {
-				o.sources = append(o.sources, d.held[i])
-			}
-			m.origins[c.value] = append(m.origins[c.value], o)
-		}
-		c.recent = false
-		m.cells = append(m.cells, c.cell)
-	}
-	for i, o := range l.objects {
-		if address := next(); address != m.zero(address.typ) {
-			m.objects = append(m.objects, objectState{object: objects[i], address: address})
-		}
-		for _, leaf := range m.unboxedLeaves(o.concrete) {
-			address := m.leafAddress(objects[i], leaf)
-			m.cells = append(m.cells, cell{location: m.locate(address), address: address, value: next(), class: m.classes.of(address)})
-		}
-	}
-	m.collect()
 }
 
 // newParam adds a parameter to the current block.

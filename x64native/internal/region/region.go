@@ -29,6 +29,7 @@
 //	virtual.go            virtual objects
 //	walk.go               one pass over the traces
 //	merge.go, loop.go     where paths meet
+//	describe.go           the state as the arguments of an edge
 //	emit.go               the Core
 package region
 

@@ -10,9 +10,10 @@ import (
 
 // The limits on one node's trees. Past them, a decision delegates the cases that it lacks.
 const (
-	maxCases    = 6
-	maxKeyCases = 48 // A return has a case for each caller.
-	maxTreeOps  = 10000
+	maxCases        = 6
+	maxKeyCases     = 48 // A return has a case for each caller.
+	maxClosureCases = 3  // A VM may make a new one for each object, such as an iterator.
+	maxTreeOps      = 10000
 )
 
 // maxInlining is how many guest calls deep a function still gets nodes of its own.
@@ -105,7 +106,7 @@ func (n *Node) insert(root **Segment, trace []*Segment) *Segment {
 		}
 		s = s.Cases[i]
 	}
-	if parent != nil && (n.size > maxTreeOps || len(parent.Cases) >= maxKeyCases || len(parent.Cases) >= maxCases && !parent.ofKey) {
+	if parent != nil && (n.size > maxTreeOps || len(parent.Cases) >= parent.maxCases()) {
 		parent.full = true
 		trace = []*Segment{{Outcome: Delegate, Pos: parent.Pos, Reason: "it takes too many paths", isOther: true}}
 	}
@@ -127,6 +128,16 @@ func (n *Node) insert(root **Segment, trace []*Segment) *Segment {
 	keep(trace)
 	n.profile.Version++
 	return parent
+}
+
+func (s *Segment) maxCases() int {
+	switch {
+	case s.ofKey:
+		return maxKeyCases
+	case s.ofClosure:
+		return maxClosureCases
+	}
+	return maxCases
 }
 
 // keep moves the operations of a trace out of the writer's buffers, and gives each access its samples. Each

@@ -96,6 +96,7 @@ type Segment struct {
 	full      bool // whether the decision gets no more cases
 	isOther   bool // whether this is an Otherwise
 	ofKey     bool // whether Subject is a key
+	ofClosure bool // whether it is a function value that has captured something
 
 	Inlined int    // of an end: the iterations of nested runs that its trace holds
 	Key     Key    // of Continue

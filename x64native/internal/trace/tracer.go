@@ -344,6 +344,14 @@ func (t *tracer) callHost(index int, args [][]value) [][]value {
 		return [][]value{{t.compute(Op{Op: Address, Type: host.Results[0]}, args[0][0])}}
 	case library.Tagged:
 		return [][]value{{t.compute(Op{Op: Tagged, Type: host.Results[0]}, args[0][0])}}
+	case library.Format:
+		n, isFloat := t.decide(args[len(args)-1][0]).Bits, host.Params[0].Kind().IsFloat()
+		if isFloat && n != 32 && n != 64 || !isFloat && (n < 2 || n > 36) {
+			t.refuse("it panics")
+		}
+		if isFloat && !t.holds(t.test(op.Le, args[2][0], t.constant(args[2][0].typ, Words{Bits: maxDryBytes}))) {
+			t.refuse("it makes a large string")
+		}
 	case library.Join:
 		return [][]value{{t.join(args[0][0], args[1][0])}}
 	case library.MapLookup, library.MapStore, library.MapDelete:
@@ -384,6 +392,9 @@ func (t *tracer) apply(function value, args [][]value) [][]value {
 	callee := t.source.callee(function.Pointer)
 	if callee == nil {
 		t.refuseCase(ByValue, function, "it calls a function value that is not compiled")
+	}
+	if !t.isConstant(function) {
+		t.last().ofClosure = callee.Bound
 	}
 	t.decide(function)
 	if callee.Bound {

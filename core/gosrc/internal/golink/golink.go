@@ -330,11 +330,13 @@ func roleOf(fn *function.Func) library.Role {
 	switch fn.Obj.FullName() {
 	case "reflect.TypeOf":
 		return library.TypeOf
+	case "strconv.FormatInt", "strconv.FormatUint", "strconv.FormatFloat":
+		return library.Format
 	case "strings.Join":
 		return library.Join
 	}
 	pure := []string{"math", "math/bits", "math/cmplx", "strconv", "strings", "unicode", "unicode/utf8", "unicode/utf16"}
-	mayPanic := []string{"Div", "Rem", "Repeat", "FormatInt", "FormatUint", "FormatFloat", "FormatComplex"}
+	mayPanic := []string{"Div", "Rem", "Repeat", "FormatComplex"}
 	if !slices.Contains(pure, fn.Obj.Pkg().Path()) || slices.Contains(mayPanic, strings.TrimRight(fn.Obj.Name(), "2346")) ||
 		slices.ContainsFunc(fn.Variables(), func(v *types.Var) bool { return !syntax.Is[*types.Basic](v.Type()) }) {
 		return ""
