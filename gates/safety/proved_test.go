@@ -20,10 +20,9 @@ import (
 )
 
 var (
-	programs  = flag.Uint64("programs", 25, "how many generated programs of each kind to prove")
-	first     = flag.Uint64("first", 0, "the number of the first")
-	optimized = flag.Bool("optimized", false, "prove every optimized form too; some are beyond the prover")
-	show      = flag.Bool("show", false, "print the Machine IR that is not proved")
+	programs = flag.Uint64("programs", 25, "how many generated programs of each kind to prove")
+	first    = flag.Uint64("first", 0, "the number of the first")
+	show     = flag.Bool("show", false, "print the Machine IR that is not proved")
 )
 
 func must[T any](x T, err error) T {
@@ -45,8 +44,9 @@ func final(p *core.Program, fn int, target x64target.Target, optimized bool) *ma
 	return ir
 }
 
-// proveForms proves a function as lowered, and perhaps as optimized for each target.
-func proveForms(t *testing.T, name string, p *core.Program, fn int, optimized bool) {
+// proveForms proves a function as optimized for each target, and as it is when the compiler has fallen back furthest.
+// It runs nothing, so if it fails after a change to the compiler, the checker alone has refused the code.
+func proveForms(t *testing.T, name string, p *core.Program, fn int) {
 	t.Helper()
 	prove := func(form string, ir *machineir.Program) bool {
 		_, err := safety.Prove(ir, safety.Options{})
@@ -60,7 +60,7 @@ func proveForms(t *testing.T, name string, p *core.Program, fn int, optimized bo
 	}
 	prove("unoptimized", final(p, fn, x64target.Baseline, false))
 	for _, target := range x64target.Targets() {
-		if !optimized || !prove(target.String(), final(p, fn, target, true)) {
+		if !prove(target.String(), final(p, fn, target, true)) {
 			break
 		}
 	}
@@ -108,16 +108,15 @@ func entryIndex(p *machineir.Program) int {
 
 func TestCorpus(t *testing.T) {
 	t.Parallel()
-	beyond := map[string]bool{"jacobi": true, "matbatch": true} // The prover does not find the proofs of their vector loops.
 	for _, s := range corpus() {
-		t.Run(s.name, func(t *testing.T) { proveForms(t, s.name, s.program, s.fn, *optimized || !beyond[s.name]) })
+		t.Run(s.name, func(t *testing.T) { proveForms(t, s.name, s.program, s.fn) })
 	}
 }
 
 func proveGenerated(t *testing.T, generate func(n uint64) gen.Case) {
 	t.Parallel()
 	for n := *first; n < *first+*programs; n++ {
-		proveForms(t, fmt.Sprint("-first ", n), generate(n).Program, 0, *optimized)
+		proveForms(t, fmt.Sprint("-first ", n), generate(n).Program, 0)
 	}
 }
 

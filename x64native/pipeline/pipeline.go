@@ -44,7 +44,7 @@ type Options struct {
 	Omit machineir.Omission
 	// ReportBounds makes a bounds check that fails give its numbers, for core.Trap.Bounds.
 	ReportBounds bool
-	// Transform, if not nil, may change the optimized Machine IR before it is legalized.
+	// Transform, if not nil, may change the optimized Machine IR before it is legalized. There is then no fallback.
 	Transform func(*machineir.Program)
 	// Limits bounds every stage.
 	Limits core.Limits
@@ -175,7 +175,7 @@ func (a *Artifact) proveOrFallBack(src *core.Program, entries []int, o Options) 
 	}
 	for ; ; e++ {
 		err := a.prove(src, entries, o, e)
-		if _, unproved := errors.AsType[*safety.Error](err); !unproved || e == minimal {
+		if _, unproved := errors.AsType[*safety.Error](err); !unproved || e == minimal || o.Transform != nil {
 			return err
 		}
 		a.Unproved = cmp.Or(a.Unproved, err)

@@ -44,7 +44,7 @@ func Example() {
 		fmt.Print(t.Stage, ", ")
 	}
 	fmt.Println("for", image.Target())
-	// Output: lower, optimize, legalize, encode, compose, validate, for avx2
+	// Output: lower, optimize, legalize, prove, encode, compose, validate, for avx2
 }
 
 func TestOptions(t *testing.T) {

@@ -12,7 +12,10 @@ import (
 func (c *Compilation) proofRows() (rows []Row) {
 	p := c.Stages.Artifact.Final
 	proof, err := safety.Prove(p, safety.Options{Explain: true, Evidence: c.Stages.Artifact.Set.Envelope.Saves})
-	last := safety.Step{Func: -1}
+	last, ending := safety.Step{Func: -1}, " accesses proved"
+	if unproved := c.Stages.Artifact.Unproved; unproved != nil {
+		rows, ending = append(rows, Row{Text: "the optimized code was not proved: " + unproved.Error()}), ending+", after falling back"
+	}
 	for _, step := range proof.Steps {
 		f := p.Funcs[step.Func]
 		if step.Func != last.Func {
@@ -33,5 +36,5 @@ func (c *Compilation) proofRows() (rows []Row) {
 	if err != nil {
 		return append(rows, Row{Text: "not proved: " + err.Error()})
 	}
-	return append(rows, Row{Text: fmt.Sprint(proof.Accesses, " accesses proved")})
+	return append(rows, Row{Text: fmt.Sprint(proof.Accesses, ending)})
 }

@@ -95,6 +95,9 @@ func (t *Table) build(typ *core.Type) Run {
 			}
 			t.Place(l, typ.Offset(i), typ.Field(i).Type)
 		}
+		if last := l.Members[len(l.Members)-1]; last.Offset+last.Bytes() < l.Size { // A last field that has no size is padded.
+			t.Place(l, last.Offset+last.Bytes(), core.U64)
+		}
 		return Run{l, 1}
 	}
 	return Run{&Layout{Size: typ.Size(), Cell: typ}, 1}

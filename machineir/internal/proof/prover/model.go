@@ -69,6 +69,7 @@ type row struct {
 	sum
 	fact    fact
 	nonZero bool
+	heavy   bool // whether it has a large coefficient, and so is put off
 	dropped bool // whether it needs a literal that no longer holds
 }
 
@@ -230,7 +231,7 @@ func (m *model) expand() bool {
 	for ; m.expanded.pushes < before && len(m.unknowns) < maxUnknowns; m.expanded.pushes++ {
 		p := m.pushes[m.expanded.pushes]
 		if u := m.unknowns[p.unknown]; u.width != 0 {
-			m.pushAll(u.definition, p.side, false)
+			m.pushAll(u.definition, p.side, u.ends[below] == wide{}) // An unsigned one is large if its definition is below zero.
 		} else if test := m.TestOf(u.v); test != 0 {
 			info := m.Info(u.v)
 			m.pushAll(m.sumOf(info.Def), p.side, false)
@@ -277,8 +278,40 @@ func (m *model) addRow(f fact) bool {
 		return false
 	}
 	claim := m.Claim(f)
-	m.facts, m.rows = append(m.facts, f), append(m.rows, row{sum: m.sumOf(claim.Form), fact: f, nonZero: claim.NonZero})
+	m.facts, m.rows = append(m.facts, f), append(m.rows, row{sum: m.sumOf(claim.Form), fact: f, nonZero: claim.NonZero, heavy: isHeavy(claim.Form)})
 	return true
+}
+
+// maxLight is the greatest coefficient that is unlikely to make the tableau's numbers outgrow it.
+const maxLight = 1 << 16
+
+func isHeavy(f form) bool {
+	for i := range f.Len() {
+		if c := f.At(i).Coef; c > maxLight || c < -maxLight {
+			return true
+		}
+	}
+	return false
+}
+
+// takeHeavy looks at a violated row that has been put off, and reports whether there is one. It prefers one about some columns.
+func (m *model) takeHeavy(columns uint64, only bool) bool {
+	best := -1
+	for i := range m.rows {
+		if r := &m.rows[i]; r.heavy && !r.dropped && !r.nonZero && m.valueOf(&r.sum).Negative() {
+			if m.columnsOf(r.sum)&columns != 0 {
+				best = i
+				break
+			}
+			if best < 0 && !only {
+				best = i
+			}
+		}
+	}
+	if best >= 0 {
+		m.rows[best].heavy, m.met = false, 0
+	}
+	return best >= 0
 }
 
 // engage lets the unknowns of a sum move, and pushes them as it does. It reports whether there was room for them.
@@ -327,7 +360,7 @@ func (m *model) firstViolated() simplex.Constraint {
 		}
 	}
 	for ; m.met < len(m.rows); m.met++ {
-		if r := &m.rows[m.met]; !r.nonZero && !r.dropped && m.valueOf(&r.sum).Negative() {
+		if r := &m.rows[m.met]; !r.nonZero && !r.dropped && !r.heavy && m.valueOf(&r.sum).Negative() {
 			return simplex.Constraint(m.met)
 		}
 	}

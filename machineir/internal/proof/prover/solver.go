@@ -106,6 +106,7 @@ func (s *solver) run(doubted bool) fact {
 		case max(urgency, needed) < culpable && s.expand():
 		case needed > urgency && (needed > remote || s.thorough):
 			s.consult(n)
+		case urgency <= related && s.takeHeavy(ranks.support, urgency == related):
 		case urgency <= remote && (s.addCut() || s.widen()):
 		case urgency == none || urgency == remote && !s.thorough:
 			s.advise()
