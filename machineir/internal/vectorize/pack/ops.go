@@ -75,7 +75,7 @@ func (k *packer) op(n expr.ID, x *expr.Node, lane mir.Type) expr.ID {
 			}
 			return k.resize(k.vector(x.Op, expr.IntLane(holds), k.lanes(a, holds)), width, false)
 		}
-	case mir.MulHighS, mir.MulHighU, mir.MulLowS, mir.MulLowU:
+	case mir.MulHighS, mir.MulHighU, mir.MulLowS, mir.MulLowU, mir.RotL:
 		return k.resize(k.vector(x.Op, x.Type, k.whole(a), k.whole(b)), width, false)
 	case mir.Add, mir.Sub, mir.And, mir.AndNot, mir.Or, mir.Xor, mir.FDiv, mir.FMin, mir.FMax, expr.Minimum, expr.Maximum:
 		return k.vector(x.Op, lane, k.lanes(a, width), k.lanes(b, width))
@@ -87,6 +87,9 @@ func (k *packer) op(n expr.ID, x *expr.Node, lane mir.Type) expr.ID {
 }
 
 func (k *packer) load(x *expr.Node, lane mir.Type) expr.ID {
+	if k.plan.Loads[x.Imm].Interleaved() {
+		return k.column(x, lane)
+	}
 	key := expr.Key{Op: mir.Load, Type: lane, Args: x.Args, Imm: x.Imm}
 	if mask := k.plan.Loads[x.Imm].Mask; mask != expr.Always {
 		key.Op, key.Args[1] = mir.LoadMasked, k.lanes(mask, lane.Size())
