@@ -43,7 +43,10 @@ func (m *memory) callHost(o *trace.Op, args []*term) (call *term, ok bool) {
 		fallthrough
 	case library.MapLen:
 		c := m.classes.ofEntry(args[0].typ, m.keyOf(int(o.Imm), args))
-		return m.lookup(o.Imm, args), !m.isDeferred(c) && !slices.ContainsFunc(m.mapWrite, func(w *term) bool {
+		for i := m.deferredOf(c); i >= 0; i = m.deferredOf(c) {
+			m.unresolved(m.cells[i].class)
+		}
+		return m.lookup(o.Imm, args), !slices.ContainsFunc(m.mapWrite, func(w *term) bool {
 			return c.overlaps(m.classes.ofEntry(w.args[0].typ, m.keyOf(int(w.imm), w.args)))
 		})
 	case library.MapStore:

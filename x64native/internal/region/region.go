@@ -30,7 +30,7 @@
 //	walk.go               one pass over the traces
 //	merge.go, loop.go     where paths meet
 //	describe.go           the state as the arguments of an edge
-//	emit.go               the Core
+//	emit.go, compute.go   the Core
 package region
 
 import (

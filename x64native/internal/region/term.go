@@ -65,6 +65,16 @@ func (t *term) isLazy() bool {
 	return t.virtual || t.op == op.Box || t.op == either || t.op == countdown || t.op == op.Reslice || t.op == trace.Tagged
 }
 
+// eachConjunct visits the conditions that a bool is the And of. A branch on each is cheaper than joining them.
+func (t *term) eachConjunct(visit func(*term)) {
+	if t.op != op.And {
+		visit(t)
+		return
+	}
+	t.args[0].eachConjunct(visit)
+	t.args[1].eachConjunct(visit)
+}
+
 // integer returns the value of a constant integer or bool.
 func (t *term) integer() (n int64, ok bool) { return int64(t.words.Bits), t.op == op.Const }
 

@@ -152,8 +152,11 @@ func (m *memory) rememberFields(fields []cell) {
 }
 
 // isDeferred reports whether a store that may be of the given class has been deferred.
-func (st *state) isDeferred(c *class) bool {
-	return slices.ContainsFunc(st.cells, func(d cell) bool { return !d.address.virtual && d.class.overlaps(c) })
+func (st *state) isDeferred(c *class) bool { return st.deferredOf(c) >= 0 }
+
+// deferredOf returns the index of such a store, or -1.
+func (st *state) deferredOf(c *class) int {
+	return slices.IndexFunc(st.cells, func(d cell) bool { return !d.address.virtual && d.class.overlaps(c) })
 }
 
 // force materializes an object that a merge has made, if flag holds and it is not real yet. It returns the address, or nil.
