@@ -134,7 +134,11 @@ func (b *binding) callQuickly(ctx context.Context, e *machine.Entry, in unsafe.P
 	}
 	var s machine.State // A literal would be built elsewhere and copied, which stalls the processor.
 	s.Context, s.Fuel, s.Budget = ctx, u.fuel, u.heapBudget
-	if err == nil {
+	switch {
+	case err != nil:
+	case e.IsInline():
+		err = e.RunInline(&s, args, unsafe.Pointer(returned))
+	default:
 		err = e.Run(&s, args, unsafe.Pointer(returned))
 	}
 	if err != nil || s.Deoptimized > 0 {

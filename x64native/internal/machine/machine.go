@@ -195,6 +195,15 @@ type State struct {
 	top   int    // of the run's stack in that block, from the context
 }
 
+// IsInline reports whether the block of a run lies in the trampoline's frame.
+func (e *Entry) IsInline() bool { return e.below == 0 }
+
+// RunInline is Run for such an entry, without a frame of its own.
+func (e *Entry) RunInline(s *State, args, results unsafe.Pointer) error {
+	enterInline(e, s, args, results)
+	return s.err
+}
+
 // NeverStops reports whether the entry always runs to its return or trap without leaving for Go.
 func (e *Entry) NeverStops() bool { return e.neverStops }
 

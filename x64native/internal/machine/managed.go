@@ -26,9 +26,8 @@ import (
 // It calls the trampoline itself for managed code, as each frame between two nested runs may cost a mispredicted return.
 func (e *Entry) Run(s *State, args, results unsafe.Pointer) error {
 	switch {
-	case e.below == 0:
-		enterInline(e, s, args, results)
-		return s.err
+	case e.IsInline():
+		return e.RunInline(s, args, results)
 	case e.heap == nil:
 		return e.runPooled(s, args, results)
 	}

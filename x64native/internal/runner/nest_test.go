@@ -42,8 +42,8 @@ done:
 }`
 
 type box struct {
-	self *box
-	n    int
+	Self *box
+	N    int
 }
 
 // A nest calls the F of nesting. Its inner is what Go does in place of each call that F makes.

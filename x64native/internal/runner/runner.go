@@ -128,6 +128,9 @@ func (e Entry) Call(s *State, args, results []uint64) (err error) {
 	case m.IsLeaf():
 		results[0], results[1], err = m.RunLeaf(unsafe.Pointer(unsafe.SliceData(args)))
 		return err
+	case m.IsInline():
+		s.Budget = e.linked.Budget
+		return m.RunInline(s, unsafe.Pointer(unsafe.SliceData(args)), unsafe.Pointer(&results[0]))
 	default:
 		s.Budget = e.linked.Budget
 		return m.Run(s, unsafe.Pointer(unsafe.SliceData(args)), unsafe.Pointer(&results[0]))
