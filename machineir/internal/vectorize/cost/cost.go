@@ -4,6 +4,7 @@
 package cost
 
 import (
+	"cmp"
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
@@ -21,8 +22,11 @@ const (
 	minMaskedStores = 12
 	// A main loop with a step above maskedTailAbove gets a masked tail, and without masks one with a step above
 	// epilogueAbove gets an epilogue. Shorter steps leave on average too few iterations to pay for a second body.
+	// HPACK decoding, whose loops are short, gains an eighth from the epilogue.
 	maskedTailAbove = 2 * minIterations
 	epilogueAbove   = 4 * minIterations
+	// chainBound is the cost of a body that issues, four instructions a cycle, in the two cycles that a comparison and a blend take.
+	chainBound = 8
 	// slowOp is the cost of a scalar division or square root.
 	slowOp = 8
 )
@@ -32,7 +36,7 @@ func Scalar(o mir.Op) int {
 	switch {
 	case o == mir.FDiv || o == mir.Sqrt || o.IsDivision():
 		return slowOp
-	case o == mir.Const:
+	case o == mir.Const || o == mir.PtrAdd: // which is part of an address
 		return 0
 	}
 	return 1
@@ -55,6 +59,8 @@ func vector(p *plan.Plan, x *expr.Node) int {
 			total += 3
 		}
 		return total
+	case x.Op == expr.Chunks:
+		return 2*int(p.Target)/plan.Chunk - 1
 	case x.Op == expr.Prefixes:
 		return 9
 	case (x.Op == mir.MulHighS || x.Op == mir.MulHighU) && x.Type == mir.I64:
@@ -69,7 +75,7 @@ func vector(p *plan.Plan, x *expr.Node) int {
 		return 7
 	case baseline && from == mir.I64 && (x.Op == mir.Mask || expr.IsMinMax(x.Op)):
 		return 8
-	case x.Op == mir.Narrow, x.Op == mir.ShrS && x.Type == mir.I64, baseline && (x.Op == mir.Blend || expr.IsMinMax(x.Op) || x.Op.IsExtension()):
+	case x.Op == mir.Narrow, x.Op == mir.RotL, x.Op == mir.ShrS && x.Type == mir.I64, baseline && (x.Op == mir.Blend || expr.IsMinMax(x.Op) || x.Op.IsExtension()):
 		return 3
 	}
 	return 1
@@ -82,7 +88,6 @@ type workload struct {
 	least    int  // the fewest lanes that a vector may have
 	carries  int  // the vectors that inner loops pass along
 	maskable bool // whether a partial iteration can run under a mask
-	gathers  bool // whether it turns masks into the bits of a word
 }
 
 func weigh(p *plan.Plan) workload {
@@ -95,14 +100,21 @@ func weigh(p *plan.Plan) workload {
 			}
 		}
 	}
+	for _, s := range p.Stores {
+		if s.Interleaved() { // Each lane has a store, and most an extraction.
+			w.cost += 2 * int(p.Target) / w.widest
+		}
+	}
 	w.least = 16 / w.widest
-	w.gathers = p.Sparse || slices.ContainsFunc(p.Params, func(r plan.Param) bool { return r.Bit != expr.None })
 	for _, list := range [...][]plan.Access{p.Loads, p.Stores} {
 		for _, a := range list {
 			if a.Padded() { // without their padding, the records must fill whole 32-bit lanes
 				w.least = max(w.least, 16/a.Lane())
 			}
-			w.maskable = w.maskable && !a.Padded() && a.Stride >= 0
+			if field := cmp.Or(a.FieldSize, a.Size); a.Interleaved() {
+				w.least = max(w.least, int(plan.Chunk/field))
+			}
+			w.maskable = w.maskable && !a.Padded() && !a.Interleaved() && a.Stride >= 0
 		}
 	}
 	if slices.ContainsFunc(p.Loops, func(l plan.Loop) bool { return l.Diverges }) {
@@ -117,6 +129,9 @@ func Schedule(p *plan.Plan) (plan.Schedule, refusal.Reason) {
 	if most < int64(w.least) {
 		return plan.Schedule{}, refusal.Dependence
 	}
+	if int(p.Target) < w.least*w.widest {
+		return plan.Schedule{}, refusal.Unprofitable
+	}
 	count, known := p.Graph.Known(p.Count)
 	if known && uint64(count) < uint64(most) {
 		most = count
@@ -128,10 +143,10 @@ func Schedule(p *plan.Plan) (plan.Schedule, refusal.Reason) {
 		return sparse(p, w, most)
 	}
 	main := widest(p, w, most)
-	// Vector code must save a fifth, as a margin for the guards and for the errors of these costs.
-	if w.cost == 0 && len(p.Params) == 1 || 5*w.cost > 4*p.ScalarCost*main.Lanes {
+	if w.cost == 0 && len(p.Params) == 1 || w.cost >= p.ScalarCost*main.Lanes {
 		return plan.Schedule{}, refusal.Unprofitable
 	}
+	// At a third, TPC-H's query 6 with checked arithmetic runs 2.4 times as fast with a filter.
 	s := plan.Schedule{Main: main, Fewest: main.Step(), Marginal: 3*w.cost > p.ScalarCost*main.Lanes}
 	switch rest := max(main.Step()/4, w.least); {
 	case known && count%int64(main.Step()) < minIterations:
@@ -159,26 +174,17 @@ func widest(p *plan.Plan, w workload, most int64) plan.VectorLoop {
 	return l
 }
 
-// interleaving returns how many vectors of each value an iteration should take.
+// interleaving returns how many vectors of each value an iteration should take. More than one only pays
+// where an iteration waits for the one before: it made no difference to maps or filters.
 //
-// An inner loop waits on its own results, so it gets as many as keep what it
-// carries within ten of the sixteen registers. A short body gets two, which halves
-// the share of the loop's own counter and branch. A search gets one, to stop early.
+// An inner loop waits on its own results, so it gets as many as keep what it carries within ten of the sixteen
+// registers. A reduction combines the terms of two vectors before its accumulator, which halves that chain.
 func interleaving(p *plan.Plan, w workload) int {
+	reduces := !p.Sparse && !p.Scans() && slices.ContainsFunc(p.Params, func(r plan.Param) bool { return !r.Counts && r.Bit == expr.None })
 	switch nested := len(p.Loops) > 1; {
-	case p.Scans():
-		return 1
 	case nested && w.carries <= 2:
 		return 4
-	case nested && w.carries <= 5:
-		return 2
-	case w.gathers && w.cost <= 4:
-		return 4
-	case w.gathers && w.cost <= 16:
-		return 2
-	case nested || p.Searches():
-		return 1
-	case w.cost <= 8 && p.Target < plan.AVX512, w.cost <= 4 && len(p.Stores) == 0:
+	case nested && w.carries <= 5, !nested && reduces && w.cost <= chainBound:
 		return 2
 	}
 	return 1
