@@ -1,6 +1,8 @@
 package region
 
 import (
+	"unsafe"
+
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 )
@@ -43,7 +45,10 @@ func (e *emitter) makeCaches(start *block) {
 	})
 	if len(c.terms) > 0 {
 		e.at = e.blocks[start]
-		c.object = e.add(op.New, 0, core.RefTo(core.TupleOf(types...)))
+		// It passes through Go to stay in memory. As variables, the caches would have to be rooted at every call.
+		t := []*core.Type{core.RefTo(core.TupleOf(types...))}
+		same := func(p unsafe.Pointer) unsafe.Pointer { return p }
+		c.object = e.call(same, core.Host{Name: "caches", Params: t, Results: t, Keeps: true}, []core.Value{e.add(op.New, 0, t[0])})[0]
 	}
 	e.caches = c
 }
