@@ -22,8 +22,9 @@ import (
 // right about the idle iterations. The scalar loop takes over for good if too many are
 // busy, and after an iteration that stores to what the filter may have read for a later one.
 
-// firstCredit lets a sparse loop outlast a few dense blocks at its start.
-const firstCredit = plan.FilterBlock / 2
+// maxCredit, which a sparse loop also starts with, lets it outlast eight blocks that are all busy. Where a run is longer
+// the data are clustered, and the scalar loop, whose branch is then predicted, takes half the time for a busy iteration.
+const maxCredit = plan.FilterBlock
 
 // sparseLoop writes a sparse loop for up to n iterations. It starts from a state (j and the parameters that are no counters).
 func (w *writer) sparseLoop(s plan.Schedule, n mir.Value, state []mir.Value) {
@@ -33,13 +34,14 @@ func (w *writer) sparseLoop(s plan.Schedule, n mir.Value, state []mir.Value) {
 	v.forget(true)
 	v.segment(0)
 
-	round := append(slices.Clone(state), b.Const(mir.I64, firstCredit))
+	round := append(slices.Clone(state), b.Const(mir.I64, maxCredit))
 	head := w.openSettled(round...)
 	state = b.F.Blocks[head].Params[:len(state)]
 	credit, next := b.F.Blocks[head].Params[len(state)], b.Plus(state[0], plan.FilterBlock)
 	stop := b.Select(mir.ULt, next, end, next, end)
 	busy := w.filter(state, stop)
 	credit = b.Op(mir.Sub, b.Plus(credit, int64(s.Allowance)), b.Op(mir.PopCount, busy))
+	credit = b.apply(mir.MinS, credit, b.Const(mir.I64, maxCredit))
 
 	state = append([]mir.Value{stop}, w.eachBusy(busy, state, stop)...)
 	b.test(mir.ULt, stop, end, w.done, state...)
