@@ -222,3 +222,33 @@ func TestLongConjunction(t *testing.T) {
 	}
 	agreeOnSpans(t, enginesOf(t, p), p, make([]uint64, n), n, 0)
 }
+
+// TestFilterThatAppends has a sparse loop leave for Go, which moves the slice that it stores to, between the tests of one block.
+func TestFilterThatAppends(t *testing.T) {
+	p, report := built(t, core.I64, func(f *build.Func) build.Value {
+		x, kept, hash := f.Param("x", core.SpanOf(core.I64)), f.Var("kept", f.Zero(core.SliceOf(core.I64))), f.Var("hash", f.Int(0))
+		f.Range(f.Len(x), func(i build.Value) {
+			f.If(f.Lt(f.LoadAt(x, i), f.Int(30)), func() { f.Set(kept, f.Append(f.Get(kept), i)) })
+		})
+		f.Range(f.Len(f.Get(kept)), func(i build.Value) { f.Set(hash, f.Add(f.Mul(f.Get(hash), f.Int(31)), f.LoadAt(f.Get(kept), i))) })
+		return f.Get(hash)
+	})
+	if !strings.Contains(report, "vectorized: the filter") {
+		t.Errorf("the report is %s", report)
+	}
+	unit, err := jit.Compile(p, "f")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unit.Close()
+	random, x, want := rand.New(rand.NewPCG(1, 0)), make([]int64, 100_003), int64(0)
+	for i := range x {
+		x[i] = random.Int64N(100)
+		if x[i] < 30 {
+			want = want*31 + int64(i)
+		}
+	}
+	if got, err := unit.Call(t.Context(), x); err != nil || got[0] != want {
+		t.Errorf("got %v, %v, want %v", got, err, want)
+	}
+}

@@ -130,6 +130,8 @@ var table = [...]struct {
 		{name: "merge checks", needs: simplified, run: func(d *driver) bool { return peephole.MergeChecks(&d.e, &d.budget) }, then: swept},
 		// For the same reasons as widening loads.
 		{name: "widen stores", run: func(d *driver) bool { return peephole.WidenStores(&d.e) }, then: swept},
+		// The loop passes would rather see one exit.
+		{name: "split exits", when: hasLoops, run: func(d *driver) bool { return peephole.SplitExits(&d.e) }, then: swept},
 		// It hides ranges from the simplifier.
 		{name: "merge tests", run: func(d *driver) bool { return peephole.MergeRangeTests(&d.e) }, then: swept},
 		// Value numbering would undo it.
