@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"math/bits"
 	"reflect"
 	"unsafe"
 
@@ -108,7 +109,8 @@ func (a *Allocator) carve(list []unsafe.Pointer) {
 // Bytes returns the size of n elements, unless n is negative or they are more than Go can allocate.
 func (a *Allocator) Bytes(n int64) (size int64, ok bool) {
 	const maxBytes = 1 << 47
-	return n * a.size, n >= 0 && (a.size == 0 || n <= maxBytes/a.size)
+	high, low := bits.Mul64(uint64(n), uint64(a.size))
+	return int64(low), n >= 0 && high == 0 && low <= maxBytes
 }
 
 // Make is Go's make, for a capacity that Bytes accepts.

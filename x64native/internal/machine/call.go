@@ -38,6 +38,7 @@ const (
 	pathPlain    = iota // a fixed function, whose integers start at the first word, and which takes at most one float and returns none
 	pathIndirect        // a method or function value, whose integers start at the second word, without floats
 	pathFloat           // a fixed function from at most three floats to one
+	pathChecked         // a fixed function of integers, which may take the state first, and returns an error last
 	pathGeneral
 )
 
@@ -61,13 +62,15 @@ const (
 // A Call describes how an exit calls Go.
 type Call struct {
 	// The assembler reads these.
-	function      unsafe.Pointer
-	method        uintptr // the offset of its address in a method table
-	pruned        uintptr // the address that stands for a method that the linker has left out
-	traits, path  uint8
-	via, pass     uint8
-	fails         bool // whether an error follows the results
-	args, results placement
+	function unsafe.Pointer
+	method   uintptr // the offset of its address in a method table
+	pruned   uintptr // the address that stands for a method that the linker has left out
+	// These offsets in the context are for pathChecked, which loads the registers from consecutive words.
+	firstArgument, errorAt int64
+	traits, path           uint8
+	via, pass              uint8
+	fails                  bool // whether an error follows the results
+	args, results          placement
 }
 
 // A placement has the offset in the context of each word that is in a register or on the stack.
@@ -86,6 +89,21 @@ func (p *placement) isCommon(ints, floats uint8) bool {
 		}
 	}
 	return p.numInts <= ints && p.numFloats <= floats && len(p.stack) == 0
+}
+
+// hasWords reports whether there are only integer registers, at most limit, and
+// all but some at the start and at the end are the first words of the transfer area.
+func (p *placement) hasWords(before, after, limit int) bool {
+	n := int(p.numInts)
+	if n > limit || n < before+after || p.numFloats > 0 || len(p.stack) > 0 {
+		return false
+	}
+	for i, offset := range p.ints[before : n-after] {
+		if int64(offset) != abi.Word(i) {
+			return false
+		}
+	}
+	return true
 }
 
 // startsAt reports whether the integers, if there are any, start at a word of the transfer area.
@@ -188,6 +206,10 @@ func newCall(via uint8, t reflect.Type, s Signature, receiver []part) *Call {
 	c.args.rare = !c.args.isCommon(commonArgs, commonFloatArgs) || c.pass != passNothing
 	c.results.rare = !c.results.isCommon(commonResults, commonFloatResults) || !c.results.startsAt(0) || c.fails
 	c.path = c.choosePath()
+	c.firstArgument, c.errorAt = abi.Word(0), abi.Word(int(c.results.numInts)-len(extraParts))
+	if c.pass == passState {
+		c.firstArgument = abi.Word(-1) // The state takes the place of that word.
+	}
 	for i := c.results.numInts; i < intRegisters; i++ {
 		c.results.ints[i] = ctxUnused
 	}
@@ -202,6 +224,14 @@ func (c *Call) choosePath() uint8 {
 	switch {
 	case c.via == viaFunction && in.isCommon(0, 3) && out.isCommon(0, 1) && out.numFloats == 1:
 		return pathFloat
+	case c.via == viaFunction && c.fails && c.pass != passContext:
+		first := 0
+		if c.pass == passState {
+			first = 1
+		}
+		if in.hasWords(first, 0, commonArgs) && out.hasWords(0, len(extraParts), commonResults) {
+			return pathChecked
+		}
 	case in.rare || out.rare:
 	case c.via != viaFunction:
 		if in.startsAt(1) && in.numFloats+out.numFloats == 0 {

@@ -100,7 +100,7 @@ unmanaged:
 #endif
 	CALL divertExits<>(SB)
 
-	// Each of the next three paths takes no further branch until it resumes the code.
+	// Each of the next four paths takes no further branch until it resumes the code.
 	LEAQ FRAME(SP), BP
 
 arrived:
@@ -137,8 +137,8 @@ notPlain:
 	AFTER_CALL
 
 notIndirect:
-	CMPB Call_path(R13), $const_pathFloat
-	JNE  general
+	CMPB Call_path(R13), $const_pathChecked
+	JAE  notFloat
 	MOVQ (const_ctxTransfer+0)(R15), X0
 	MOVQ (const_ctxTransfer+8)(R15), X1
 	MOVQ (const_ctxTransfer+16)(R15), X2
@@ -148,6 +148,31 @@ notIndirect:
 	FIND
 	MOVQ X0, const_ctxTransfer(R15)
 	AFTER_CALL
+
+notFloat:
+	JA      general
+	MOVL    AX, const_frameStop(SP)
+	MOVQ    R13, const_frameCall(SP)
+	MOVQ    Call_firstArgument(R13), R12
+	ADDQ    R15, R12
+	INT_ARGUMENTS(0, R12)
+	CMPB    Call_pass(R13), $const_passState
+	CMOVQEQ s+8(FP), AX
+	MOVQ    Call_function(R13), DX
+	MOVQ    (DX), R12
+	CALL_GO
+	FIND
+	INT_RESULTS
+	MOVQ    const_frameCall(SP), R13
+	MOVQ    Call_errorAt(R13), R12
+	MOVQ    (R15)(R12*1), AX
+	TESTQ   AX, AX
+	JNE     checkedFailed
+	AFTER_CALL
+
+checkedFailed:
+	MOVQ 8(R15)(R12*1), BX
+	JMP  fail
 
 general:
 	MOVL AX, const_frameStop(SP)
@@ -298,9 +323,11 @@ checkError:
 	MOVQ  0(R15), AX
 	TESTQ AX, AX
 	JE    called
+	MOVQ  8(R15), BX
+
+fail:
 	MOVQ  AX, 32(SP)
-	MOVQ  8(R15), AX
-	MOVQ  AX, 40(SP)
+	MOVQ  BX, 40(SP)
 	MOVQ  e+0(FP), AX
 	MOVQ  AX, 0(SP)
 	MOVQ  s+8(FP), AX

@@ -43,6 +43,7 @@ record query {table string, row i32, share f64}
 host add(int, int) -> int
 host ask(query) -> int
 host halve(f64) -> f64
+host tryAdd(int, int) -> int
 method Plus(interface "adder", int) -> int
 apply call(opaque "func(int, int) int", int, int) -> int
 extern step interface "adder"
@@ -52,6 +53,7 @@ extern addInts opaque "func(int, int) int"
 var (
 	addInts       = func(a, b int) int { return a + b }
 	ask           = func(q query) int { return len(q.table) + int(q.row) }
+	tryAdd        = func(a, b int) (int, error) { return a + b, nil }
 	halve         = func(x float64) float64 { return x / 2 }
 	step    adder = new(stride(1))
 )
@@ -68,7 +70,7 @@ func benchmarkLinks() runner.Links {
 		Types:   map[string]reflect.Type{"adder": reflect.TypeOf(&step).Elem(), "func(int, int) int": reflect.TypeOf(addInts)},
 		Externs: map[string]reflect.Value{"step": reflect.ValueOf(&step).Elem(), "addInts": reflect.ValueOf(&addInts).Elem()},
 	}
-	return runner.Links{Funcs: []any{addInts, ask, halve}, Bindings: bindings, Cancels: true}
+	return runner.Links{Funcs: []any{addInts, ask, halve, tryAdd}, Bindings: bindings, Cancels: true}
 }
 
 // A heapLoop does one thing n times to a table of 256 pointers. In Core, i is the count, k its low byte, and sum becomes next.
@@ -110,6 +112,16 @@ var heapLoops = []heapLoop{
 		}
 		return sum
 	}, ""},
+	{"call that may fail", "next = host tryAdd(sum, i)", func(_ *[256]*pair, n int) (sum int) {
+		for i := range n {
+			next, err := tryAdd(sum, i)
+			if err != nil {
+				break
+			}
+			sum = next
+		}
+		return sum
+	}, ""},
 	{"call of a method", "next = host Plus(receiver, sum)", func(_ *[256]*pair, n int) (sum int) {
 		for range n {
 			sum = step.Plus(sum)
@@ -132,6 +144,13 @@ var heapLoops = []heapLoop{
 		}
 		return n
 	}, ""},
+	{"make up to 64 bytes", "size = and i, 63\ns: []u8 = alloc size, size\nstore to, k, s\nnext = add sum, 1", func(_ *[256]*pair, n int) int {
+		to := escape(new([256][]byte))
+		for i := range n {
+			to[i&255] = make([]byte, i&63)
+		}
+		return n
+	}, "to: *[256][]u8 = new"},
 	allocating[int]("allocate 8 bytes", "int"),
 	allocating[pair]("allocate 16 bytes", "pair"),
 	allocating[cell]("allocate 32 bytes", "cell"),

@@ -86,22 +86,24 @@ func (l *Linked) service(exit machineir.ExitCall, types []*core.Type) any {
 	return [...]any{atomic.StoreUint64, atomic.AddUint64, atomic.SwapUint64, atomic.CompareAndSwapUint64}[operation]
 }
 
+// afford reports whether a run may allocate n elements, and charges for them if so.
+func afford(s *State, a *heap.Allocator, n int) bool {
+	bytes, ok := a.Bytes(int64(n))
+	return ok && s.Budget.Spend(bytes)
+}
+
 func elementService(service machineir.Service, a *heap.Allocator) any {
-	afford := func(s *State, n int) bool {
-		bytes, ok := a.Bytes(int64(n))
-		return ok && s.Budget.Spend(bytes)
-	}
 	switch service {
 	case machineir.MakeService:
 		return func(s *State, n int) (unsafe.Pointer, error) {
-			if !afford(s, n) {
+			if !afford(s, a, n) {
 				return nil, op.BadSize
 			}
 			return a.Make(n, n).Data, nil
 		}
 	case machineir.GrowService:
 		return func(s *State, slice heap.Slice, n int) (unsafe.Pointer, int, error) {
-			if n < 0 || !afford(s, slice.Len+n) {
+			if n < 0 || !afford(s, a, slice.Len+n) {
 				return nil, 0, op.BadSize
 			}
 			slice = a.Grow(slice, n)
