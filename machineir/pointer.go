@@ -71,7 +71,7 @@ func (id ShapeID) Hint() ShapeID { return id - id.Stated() }
 // Two hints name no type.
 const (
 	LengthHint ShapeID = 1<<16 - 2 // of a parameter or Result that is the length or capacity of a view
-	BaseHint ShapeID = 1<<16 - 1 // of a parameter or Select that is only there to be rooted
+	BaseHint   ShapeID = 1<<16 - 1 // of a parameter or Select that is only there to be rooted
 )
 
 // AddHint returns what to put in the Shape of a parameter, Select or Result that is the pointer in a value of type t.

@@ -139,8 +139,8 @@ func (d *driver) run(s stageID) {
 	for i := range table[s].passes {
 		p := &table[s].passes[i]
 		if p.bold && d.opts.KeepChecks {
- continue
-}
+			continue
+		}
 		for range 1 + p.again {
 			d.bringTo(p.needs)
 			if d.e.Canceled() || p.when != nil && !p.when(d) || !p.run(d) {
