@@ -23,6 +23,9 @@ func (f *Func) Sum(t *core.Type) Sum {
 // AddTerm adds x to a sum as its term number i, which may be of any integer type. Numbers may be left out or repeated.
 // The loop around it vectorizes if i is a counter that rises by one from a multiple of 32.
 func (f *Func) AddTerm(s Sum, i, x Value) {
+	if f.owns(s.partials, i, x) && !i.Type().Kind().IsInt() {
+		f.Errorf("the number of a term needs an integer type, and has %v", i.Type())
+	}
 	partial := f.Index(s.partials, f.And(i, f.IntOf(i.Type(), PartialSums-1)))
 	f.Store(partial, f.Add(f.Load(partial), x))
 }

@@ -39,7 +39,7 @@ func TestOverlapTraps(t *testing.T) {
 	f.AssumeApart(part(0, 2), input, part(3, 5))
 	f.Return()
 	_, err := run(t, b)
-	if trap, ok := errors.AsType[*core.Trap](err); !ok || trap.Kind != op.User || !strings.Contains(err.Error(), "views 1 and 2 overlap") {
+	if trap, ok := errors.AsType[*core.Trap](err); !ok || trap.Code != op.User || !strings.Contains(err.Error(), "views 1 and 2 overlap") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -47,10 +47,10 @@ func TestOverlapTraps(t *testing.T) {
 func TestBadSumsAndAssumptions(t *testing.T) {
 	for want, body := range map[string]func(f *build.Func){
 		"a sum needs a float type": func(f *build.Func) { f.Total(f.Sum(core.Int)) },
-		"and has <nil>":            func(f *build.Func) { f.Sum(nil) },
+		"and has no type":          func(f *build.Func) { f.Sum(nil) },
 		"zero Value":               func(f *build.Func) { f.AddTerm(build.Sum{}, f.Int(0), f.Float(1)) },
 		"f32":                      func(f *build.Func) { f.AddTerm(f.Sum(core.F64), f.Int(0), f.Float32(1)) },
-		"f64":                      func(f *build.Func) { f.AddTerm(f.Sum(core.F32), f.Float(0), f.Float32(1)) },
+		"needs an integer":         func(f *build.Func) { f.AddTerm(f.Sum(core.F32), f.Float(0), f.Float32(1)) },
 		"is the zero":              func(f *build.Func) { f.AddTerm(f.Sum(core.F32), build.Value{}, f.Float32(1)) },
 		"only views can be apart":  func(f *build.Func) { f.AssumeApart(f.String("a"), f.Int(0)) },
 	} {

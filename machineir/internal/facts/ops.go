@@ -135,6 +135,10 @@ func bitwise(o mir.Op, x, y Interval) Interval {
 
 func minMax(o mir.Op, x, y Interval) Interval {
 	switch {
+	case o == mir.MinU && x.Low < 0 && y.Low >= 0:
+		return Interval{0, y.High}
+	case o == mir.MinU && y.Low < 0 && x.Low >= 0:
+		return Interval{0, x.High}
 	case !o.Is(mir.Signed) && min(x.Low, y.Low) < 0:
 		return x.Union(y)
 	case o == mir.MinS || o == mir.MinU:

@@ -19,6 +19,7 @@ import (
 	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/alias"
+	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/ssa"
 	"github.com/residua/residua/machineir/internal/vectorize/cost"
 	"github.com/residua/residua/machineir/internal/vectorize/expr"
@@ -35,6 +36,10 @@ const (
 	maxParams = 32  // the bits of expr.Node.Params
 	maxStores = 16  // each pair of them may need a test for overlap
 )
+
+// shortSearch is the most iterations of a loop that may end early and would leave too few for vector
+// code after its scalar prologue. The ten bytes of a varint are such a loop.
+const shortSearch = 16
 
 // A function holds what is fixed for all loops of one function.
 type function struct {
@@ -137,6 +142,8 @@ func (a *Analyzer) flatten(l *ssa.Loop, sparse bool) {
 		case g.Refused() && a.limiter.couldAlign && !a.limiter.aligns:
 			a.limiter.aligns, prologue, again = true, false, true
 		case g.Refused() || sparse:
+		case p.MayEnd && g.At(p.Count).Range.Within(facts.Between(0, shortSearch)):
+			g.Refuse(refusal.TooShort)
 		case p.MayEnd && l.Nested && len(p.Stores) == 0 && !slices.ContainsFunc(p.Params, func(r plan.Param) bool { return !r.Counts }):
 			// Such searches cost pdqsort and Snappy a few percent, while the PNG filters gain a third from loops that sum until a limit.
 			g.Refuse(refusal.LikelyShort)

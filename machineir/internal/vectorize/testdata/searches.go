@@ -59,3 +59,16 @@ func Numbers(text []byte) (count int) {
 	}
 	return count
 }
+
+func Varint(data []byte) (x uint64) {
+	for i, b := range data { // it has too few iterations
+		if i == 10 {
+			return 0
+		}
+		x |= uint64(b&0x7f) << (7 * i & 63)
+		if b < 5 {
+			break
+		}
+	}
+	return x
+}
