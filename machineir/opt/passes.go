@@ -44,7 +44,9 @@ var (
 	// The tests that the loop passes add are not worth copies of blocks.
 	betweenLoopPasses = cleanup{simplify.Options{Threads: simplify.FlagThreads}, sweep.Options{KeepLoopForm: true}, sweep.Changes}
 	// Ranges and the vectorizer understand a division better whole, so it is expanded last.
-	final = cleanup{simplify.Options{ExpandDivisions: true}, sweep.Options{}, sweep.Folds}
+	late = cleanup{simplify.Options{ExpandDivisions: true}, sweep.Options{KeepLoopForm: true}, sweep.Folds}
+	// No pass is left that would add preheaders and latches again.
+	final = cleanup{}
 )
 
 // A stageID names a run of passes. Each takes one function, unless it says otherwise.
@@ -115,7 +117,7 @@ var table = [...]struct {
 		// Bytes must have no checks between them, and the vectorizer would rather see them one by one.
 		{name: "widen loads", when: hasWidenedLoads, run: func(d *driver) bool { return d.widener.Run(&d.e, d.graph.Effects) }, then: simplified},
 	}},
-	finishing: {final, []pass{
+	finishing: {late, []pass{
 		// This stage's clean-up expands divisions, but only runs after a change. They must go even without one.
 		{name: "simplify", when: hasDivisions, run: simplifyAnew},
 		// The checks of arms that store were better left to the vectorizer and to versioning.
@@ -139,7 +141,7 @@ var table = [...]struct {
 		// After all that orders a block's code. A sum that it has rewritten leaves a dead use of the carry in the way.
 		{name: "join carries", needs: swept, when: hasCarries, run: func(d *driver) bool { return peephole.JoinCarries(&d.e) }, then: swept, again: 1},
 	}},
-	placing: {final, []pass{
+	placing: {late, []pass{
 		// The passes below treat cold loops differently.
 		{name: "mark cold", needs: simplified, run: func(d *driver) bool { sweep.MarkCold(&d.e); return true }},
 		// It only reads, for the report, before strips nest each loop one deeper.
