@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -111,7 +112,7 @@ func TestGeneratedEntries(t *testing.T) {
 		t.Errorf("a second run gives other files: %s", log)
 	}
 
-	m.run("corners", "", m.residua, "generate", "Hides", "Direct", "Constants", "Fault", "Closes", "Rereads", "Backtracks", "Frames")
+	m.run("corners", "", m.residua, "generate", "Hides", "Direct", "Constants", "Fault", "Closes", "Rereads", "Backtracks", "Frames", "Instances")
 
 	// The program compares each entry with its copy.
 	m.run("", "", "go", "build", "-o", "m")
@@ -125,6 +126,9 @@ func TestGeneratedEntries(t *testing.T) {
 		if setting == "eager,report" {
 			m.expect(log, "Machine.Run: compiled", "Exits: compiled", "Recovers: compiled", "Shares: compiled", "Foreign: compiled", "Dot: compiled",
 				"Hides: compiled", "Direct: compiled", "Constants: compiled", "Fault: compiled", "Backtracks: compiled pc", "Frames: compiled pc")
+			if !regexp.MustCompile(`Instances: pc .* has run`).MatchString(log) || regexp.MustCompile(`Instances: .*calls to Go`).MatchString(log) {
+				t.Errorf("the instances of generic functions were not followed:\n%s", log)
+			}
 		}
 	}
 
@@ -147,7 +151,7 @@ func (m module) testOtherBuilds() {
 	}
 	// A file that imports C is built only with cgo, and so is what was generated with it.
 	m.write("corners/c.go", "package corners\nimport \"C\"\n")
-	m.run("corners", "CGO_ENABLED=0", m.residua, "generate", "Hides", "Direct", "Constants", "Fault", "Closes", "Rereads", "Backtracks", "Frames")
+	m.run("corners", "CGO_ENABLED=0", m.residua, "generate", "Hides", "Direct", "Constants", "Fault", "Closes", "Rereads", "Backtracks", "Frames", "Instances")
 	m.expect(m.read("corners/residua_generated.go"), "&& !cgo")
 	m.must(os.Remove(filepath.Join(m.dir, "corners/c.go")))
 	files, _ := m.run("vm", "GOARCH=arm64", "go", "list", "-f", "{{.GoFiles}}")

@@ -37,8 +37,10 @@ const ResultPrefix = "residuaResult"
 // A FuncValue ties a function to the code that Go's compiler made of the same source.
 type FuncValue struct {
 	Func int
-	// Symbol is what runtime.FuncForPC calls a declared function. It is empty for a literal.
+	// Symbol is what runtime.FuncForPC calls a declared function. It is empty for a literal and for an instance.
 	Symbol string `json:",omitempty"`
+	// Instance names the extern that holds an instance of a generic function, since all its instances have one symbol.
+	Instance string `json:",omitempty"`
 	// Bound says that it has captured a pointer, as a receiver or a variable, which the function takes first. Go keeps that after the address of the code.
 	Bound bool `json:",omitempty"`
 	// Package, File and Line place a literal: the import path, the file's base name and the

@@ -29,6 +29,7 @@ type Source struct {
 	concretes map[[2]string]*Concrete // by name and interface
 	byWord    map[typeWord]*Concrete
 	callees   map[unsafe.Pointer]*library.FuncValue // by the address of their code
+	instances map[unsafe.Pointer]*library.FuncValue // of generic functions, by the function value itself
 	slotTypes map[int]*core.Type                    // by host
 	types     map[*core.Type]*typeInfo
 	canonical map[string]*typeInfo
@@ -62,11 +63,16 @@ func NewSource(l *library.Library, b heap.Bindings, hosts []any) *Source {
 	s := &Source{
 		Library: l, Bindings: b, Hosts: hosts, data: segment.Load(), offsets: segment.Offsets,
 		layouts: map[string]*core.Type{}, names: map[reflect.Type]string{}, concretes: map[[2]string]*Concrete{},
-		byWord: map[typeWord]*Concrete{}, callees: map[unsafe.Pointer]*library.FuncValue{},
+		byWord: map[typeWord]*Concrete{}, callees: map[unsafe.Pointer]*library.FuncValue{}, instances: map[unsafe.Pointer]*library.FuncValue{},
 		slotTypes: map[int]*core.Type{}, types: map[*core.Type]*typeInfo{}, canonical: map[string]*typeInfo{},
 	}
 	for _, c := range l.Program.Concretes {
 		s.layouts[c.Name], s.names[b.Types[c.Name]] = c.Type, c.Name
+	}
+	for i, v := range l.Values {
+		if v.Instance != "" {
+			s.instances[*(*unsafe.Pointer)(b.Externs[v.Instance].Addr().UnsafePointer())] = &l.Values[i]
+		}
 	}
 	for name := range l.Methods { // The program may call the methods of a type that it neither makes nor tests for.
 		s.names[b.Types[name]] = name
@@ -220,6 +226,9 @@ func (s *Source) callee(value unsafe.Pointer) *library.FuncValue {
 	if value == nil {
 		return nil
 	}
+	if fn := s.instances[value]; fn != nil {
+		return fn
+	}
 	code := *(*unsafe.Pointer)(value)
 	fn, known := s.callees[code]
 	if known {
@@ -230,13 +239,23 @@ func (s *Source) callee(value unsafe.Pointer) *library.FuncValue {
 		if v.Symbol != "" {
 			return v.Symbol == name
 		}
-		return v.Line == line && v.File == path.Base(file) && isLiteralOf(name, v.Package)
+		return v.Instance == "" && v.Line == line && v.File == path.Base(file) && isLiteralOf(name, v.Package)
 	})
 	if i >= 0 {
 		fn = &s.Values[i]
 	}
 	s.callees[code] = fn
 	return fn
+}
+
+// describeCallee names a Go function value that the library does not have.
+func describeCallee(value unsafe.Pointer) string {
+	if value != nil {
+		if symbol, _, _ := declaration(*(*uintptr)(value)); symbol != "" {
+			return "the function value " + symbol[strings.LastIndexByte(symbol, '/')+1:]
+		}
+	}
+	return "a function value"
 }
 
 // declaration returns the symbol of the Go function whose code starts at an address, and the place of its func keyword.

@@ -391,7 +391,7 @@ func (t *tracer) reflectOn(host *core.Host, args [][]value) (result value, ok bo
 func (t *tracer) apply(function value, args [][]value) [][]value {
 	callee := t.source.callee(function.Pointer)
 	if callee == nil {
-		t.refuseCase(ByValue, function, "it calls a function value that is not compiled")
+		t.refuseCase(ByValue, function, "it calls "+describeCallee(function.Pointer)+", which is not compiled")
 	}
 	if !t.isConstant(function) {
 		t.last().ofClosure = callee.Bound

@@ -38,14 +38,15 @@ type Links struct {
 // A Table declares the hosts and externs of one program, and keeps their source. In that
 // source an import path stands between guillemets, until Links knows what it is called.
 type Table struct {
-	b        *build.Builder
-	root     *types.Package
-	packages map[string]*types.Package
-	types    map[string]string
-	hosts    map[string]build.Host // by their source, or what stands for it
-	names    map[string]int
-	externs  map[string]build.Extern
-	links    Links
+	b           *build.Builder
+	root        *types.Package
+	packages    map[string]*types.Package
+	types       map[string]string
+	hosts       map[string]build.Host // by their source, or what stands for it
+	names       map[string]int
+	externs     map[string]build.Extern
+	externNames map[string]string // by their source, as externs are
+	links       Links
 
 	Roles        map[int]library.Role
 	ConstExterns []int
@@ -55,7 +56,7 @@ type Table struct {
 func New(b *build.Builder, root *types.Package) *Table {
 	return &Table{
 		b: b, root: root, packages: map[string]*types.Package{}, types: map[string]string{}, hosts: map[string]build.Host{},
-		names: map[string]int{}, externs: map[string]build.Extern{}, Roles: map[int]library.Role{},
+		names: map[string]int{}, externs: map[string]build.Extern{}, externNames: map[string]string{}, Roles: map[int]library.Role{},
 	}
 }
 
@@ -173,7 +174,8 @@ func (tb *Table) extern(name, source string, t *core.Type) (e build.Extern, made
 	if e, ok := tb.externs[source]; ok {
 		return e, false
 	}
-	tb.externs[source] = tb.b.Extern(tb.unique(name), t)
+	tb.externNames[source] = tb.unique(name)
+	tb.externs[source] = tb.b.Extern(tb.externNames[source], t)
 	tb.links.Externs = append(tb.links.Externs, source)
 	return tb.externs[source], true
 }
@@ -207,6 +209,15 @@ func (tb *Table) function(sc *typed.Scope, fn *function.Func) string {
 func (tb *Table) FuncValue(sc *typed.Scope, fn *function.Func, t types.Type) build.Extern {
 	e, _ := tb.extern(fn.Name, tb.function(sc, fn), sc.CoreType(t))
 	return e
+}
+
+// Instance returns the name of the extern that is an instance of a generic function, or "" if the root package cannot write that.
+func (tb *Table) Instance(sc *typed.Scope, fn *function.Func, t types.Type) string {
+	if !tb.CanName(fn.Obj) || slices.ContainsFunc(fn.Env.Args(), func(arg types.Type) bool { return !tb.CanSpell(arg) }) {
+		return ""
+	}
+	tb.FuncValue(sc, fn, t)
+	return tb.externNames[tb.function(sc, fn)]
 }
 
 // host returns the host function that key stands for. If it is new, declare makes it and source is its text.

@@ -17,11 +17,12 @@ import (
 	"github.com/residua/residua/core/support/library"
 )
 
-// A funcValue is a declared function or a method that is used as a value, or a literal whose captures are plain to read.
+// A funcValue is a declared function, an instance of a generic one or a method that is used as a value, or a literal whose captures are plain to read.
 type funcValue struct {
 	library.FuncValue
 	sig      types.Type
 	declared *types.Func
+	typeArgs []types.Type // of an instance
 	literal  *ast.FuncLit
 	outer    *function.Func // of the literal
 	ordinal  int
@@ -30,7 +31,7 @@ type funcValue struct {
 
 func (v *funcValue) function(root *typed.Scope) *function.Func {
 	if v.declared != nil {
-		return root.Funcs.Declared(v.declared, nil)
+		return root.Funcs.Declared(v.declared, v.typeArgs)
 	}
 	fn, _ := root.Funcs.Literal(v.outer, v.literal, v.ordinal, v.captured != nil)
 	if v.captured != nil {
@@ -100,6 +101,10 @@ func findFuncValues(packages []*source.Package) (values []*funcValue) {
 					switch e := n.(type) {
 					case *ast.CallExpr:
 						callees[ast.Unparen(e.Fun)] = true
+					case *ast.IndexExpr:
+						callees[ast.Unparen(e.X)] = callees[e]
+					case *ast.IndexListExpr:
+						callees[ast.Unparen(e.X)] = callees[e]
 					case *ast.FuncLit:
 						at := pkg.Position(e.Pos())
 						place := library.FuncValue{Package: pkg.Types.Path(), File: filepath.Base(at.File), Line: at.Line}
@@ -119,7 +124,14 @@ func findFuncValues(packages []*source.Package) (values []*funcValue) {
 						}
 						callees[e.Sel] = callees[e] || sel != nil && (sel.Kind() != types.MethodExpr || len(sel.Index()) > 1)
 					case *ast.Ident:
-						if fn, ok := pkg.Info.Uses[e].(*types.Func); ok && !callees[e] && !found[fn] && symbol(fn) != "" {
+						fn, ok := pkg.Info.Uses[e].(*types.Func)
+						if !ok || callees[e] {
+							break
+						}
+						if in, ok := pkg.Info.Instances[e]; ok && !generic {
+							values = append(values, &funcValue{sig: in.Type, declared: fn, typeArgs: slices.Collect(in.TypeArgs.Types())})
+						}
+						if !found[fn] && symbol(fn) != "" {
 							found[fn] = true
 							sig := fn.Signature()
 							flat := types.NewSignatureType(nil, nil, nil, types.NewTuple(syntax.Params(sig)...), sig.Results(), sig.Variadic())

@@ -162,6 +162,18 @@ func (l *linked) callMethod(b *body, x operand.Operand, method *types.Func, args
 	return b.emit.Results(syntax.Results(method.Signature()), b.f.CallHost(host, values...))
 }
 
+// addValue has traces follow fn where a function value is called.
+func (l *linked) addValue(value *funcValue, fn *function.Func) {
+	key := value.FuncValue
+	if value.typeArgs != nil {
+		key.Instance = l.links.Instance(l.p.root, value.function(l.p.root), value.sig)
+		if key.Instance == "" {
+			return
+		}
+	}
+	l.whole.values[key] = l.p.byValue(fn)
+}
+
 func (l *linked) extend() {
 	for ; len(l.hosts) > 0; l.hosts = l.hosts[1:] {
 		if fn := l.whole.traced(l.p.root.Funcs, l.hosts[0].fn); fn != nil {
@@ -170,7 +182,7 @@ func (l *linked) extend() {
 	}
 	l.targets.eachNewValue(func(value *funcValue) {
 		if fn := l.whole.traced(l.p.root.Funcs, value.function(l.p.root)); fn != nil {
-			l.whole.try(l.p, fn, func() { l.whole.values[value.FuncValue] = l.p.byValue(fn) })
+			l.whole.try(l.p, fn, func() { l.addValue(value, fn) })
 		}
 	})
 	l.targets.eachNewMethod(func(t types.Type, declared *types.Func) {

@@ -247,7 +247,9 @@ func (w *wholeProgram) index(prog *core.Program, l *linked, entries []string) li
 		value.Func = numbers[name]
 		index.Values = append(index.Values, value)
 	}
-	slices.SortFunc(index.Values, func(a, b library.FuncValue) int { return cmp.Or(a.Func-b.Func, cmp.Compare(a.Symbol, b.Symbol)) })
+	slices.SortFunc(index.Values, func(a, b library.FuncValue) int {
+		return cmp.Or(a.Func-b.Func, cmp.Compare(a.Symbol, b.Symbol), cmp.Compare(a.Instance, b.Instance))
+	})
 	consts := map[types.Object]bool{}
 	for _, pkg := range w.packages {
 		for name := range pkg.Directives.Consts {

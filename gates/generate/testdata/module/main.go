@@ -79,6 +79,7 @@ func main() {
 	for _, code := range []string{"fsfm", "smfs"} {
 		compare(corners.Frames, corners.FramesJIT, func(f func(string, int) []int) string { return fmt.Sprint(f(code, 1000)) })
 	}
+	compare(corners.Instances, corners.InstancesJIT, func(f func(string, int) int) string { return fmt.Sprint(f("0123", 150_000)) })
 	for which := range corners.Faults {
 		for _, n := range []int{-1, 1, 9, 1 << 62} {
 			compare(corners.Fault, corners.FaultJIT, func(f func(_, _ int) int) string { return fmt.Sprint(f(which, n)) })

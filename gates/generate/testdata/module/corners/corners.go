@@ -2,6 +2,8 @@
 package corners
 
 import (
+	"cmp"
+
 	"example.com/m/shared"
 	"example.com/m/vm"
 )
@@ -193,4 +195,18 @@ func Frames(code string, turns int) []int {
 		}
 	}
 	return s.stack
+}
+
+func wrap[T int8 | uint8 | int16](x, y int) int { return int(T(x + y)) }
+
+var instances = [...]func(x, y int) int{wrap[int8], wrap[uint8], (wrap[int16]), cmp.Compare[int]}
+
+// Instances calls instances of generic functions as values. Three of them have one symbol and one signature.
+func Instances(code string, turns int) (sum int) {
+	//residua:key code pc
+	for pc := 0; turns > 0; pc = (pc + 1) % len(code) {
+		turns--
+		sum += instances[code[pc]-'0'](sum, 37*turns)
+	}
+	return sum
 }
