@@ -44,9 +44,9 @@ func (l *Loop) recordEagerly(state unsafe.Pointer, key *trace.Key, first bool) (
 	left = s.record(start, false)
 	if first {
 		l.open(s.family, start, true)
-	} else if header := s.header(); header != nil {
+	} else if header := s.header(); header != nil && l.table.find(&header.Key) == nil {
 		l.open(s.family, header, false)
-	} else if left == 0 { // The code may have no loop at all.
+	} else if left == 0 { // The code may have no loop at all, or only one that has its entry already.
 		h.samples.Store(l.policy.restart(h.recordings.Add(1)))
 	}
 	return left
