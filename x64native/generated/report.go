@@ -8,7 +8,7 @@ import (
 )
 
 // A Report says what has become of one keyed loop: its regions, and in each the exits, the calls to Go and
-// the allocations, with the line of the VM that is to blame. Only exits are counted unless RESIDUA has "report".
+// the allocations, with the line of the VM that is to blame. Only exits are counted unless RESIDUA has "report" or "save".
 type Report = tier.Report
 
 // The parts of a Report.

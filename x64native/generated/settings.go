@@ -2,6 +2,7 @@ package generated
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync"
@@ -17,8 +18,13 @@ type environment struct {
 
 // settings reads the variable once.
 var settings = sync.OnceValue(func() (e environment) {
+	saves, file := false, ""
 	for word := range strings.SplitSeq(os.Getenv("RESIDUA"), ",") {
 		word = strings.TrimSpace(word)
+		if name, ok := strings.CutPrefix(word, "save="); ok {
+			saves, file = true, name
+			continue
+		}
 		switch word {
 		case "":
 		case "off":
@@ -32,8 +38,14 @@ var settings = sync.OnceValue(func() (e environment) {
 		case "report":
 			e.Log = os.Stderr
 		default:
-			fmt.Fprintf(os.Stderr, "residua: RESIDUA has the unknown setting %q: there are off, eager, check and report\n", word)
+			fmt.Fprintf(os.Stderr, "residua: RESIDUA has the unknown setting %q: there are off, eager, check, fail, report and save=FILE\n", word)
 		}
+	}
+	if saves {
+		startSaving(file)
+	}
+	if saves && e.Log == nil {
+		e.Log = io.Discard // Regions count only if there is a log.
 	}
 	return e
 })

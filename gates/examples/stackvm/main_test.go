@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -32,7 +31,6 @@ func TestErrors(t *testing.T) {
 	}
 }
 
-// TestGuest also saves the reports for TestCompiledRunIsExplained, which runs it in a process of its own.
 func TestGuest(t *testing.T) {
 	const limit = 1000
 	var records []int
@@ -47,10 +45,5 @@ func TestGuest(t *testing.T) {
 	}
 	if got := run(strings.Replace(guest, "100000", fmt.Sprint(limit), 1)); got != fmt.Sprint(records) {
 		t.Errorf("the guest gives %s, not %v", got, records)
-	}
-	if name := os.Getenv("STACKVM_REPORTS"); name != "" {
-		if err := saveReports(name); err != nil {
-			t.Fatal(err)
-		}
 	}
 }

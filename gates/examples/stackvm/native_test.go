@@ -7,13 +7,28 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
+	"time"
 )
 
+// awaitCounts returns once the saved reports have a region that has run.
+func awaitCounts(name string) {
+	counted := regexp.MustCompile(`"Iterations":[1-9]`)
+	for text := []byte(nil); !counted.Match(text); text, _ = os.ReadFile(name) {
+		time.Sleep(time.Millisecond)
+	}
+}
+
 func TestCompiledRunIsExplained(t *testing.T) {
+	if name, isChild := strings.CutPrefix(os.Getenv("RESIDUA"), "eager,report,save="); isChild {
+		TestGuest(t)
+		awaitCounts(name)
+		return
+	}
 	name := filepath.Join(t.TempDir(), "run.json")
-	child := exec.Command(os.Args[0], "-test.run=TestGuest")
-	child.Env = append(os.Environ(), "RESIDUA=eager,report", "STACKVM_REPORTS="+name)
+	child := exec.Command(os.Args[0], "-test.run=TestCompiledRunIsExplained", "-test.timeout=1m")
+	child.Env = append(os.Environ(), "RESIDUA=eager,report,save="+name)
 	log, err := child.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, log)

@@ -19,14 +19,14 @@ func explainCommand() command {
 	return command{
 		name: "explain", operands: "FILE FUNC", summary: "show what each stage made of a function",
 		details: "Shows stages of the compilation as text, or all of them as one HTML page in which\nchoosing a line of source lights up its instructions. The stages are:\n  " +
-			strings.Join(names, ", ") + "\n\n" + valuesHelp,
+			strings.Join(names, ", ") + "\n\nWith -run it shows a run of a VM that has a JIT from residua generate instead.\n\n" + valuesHelp,
 		examples: []string{"explain -o page.html sum.go Sum", "explain -stage code sum.go Sum", "explain -stage report,residual -static code=@prog.json vm.go Run", "explain -run run.json -o page.html ./vm"},
 		setup: func(flags *flag.FlagSet) action {
 			l := newLoader(flags).withTarget(flags)
 			stages := flags.String("stage", "report,loops,checks,code,times", "the `stages` to show as text, or all")
 			html := flags.Bool("html", false, "make the HTML page; a name that ends in .html or .htm implies it")
 			output := flags.String("o", "", "write to `file` and not to standard output")
-			run := flags.String("run", "", "show a VM's run from a `file` that holds generated.Reports() as JSON; the operand is then the VM's directory")
+			run := flags.String("run", "", "show a VM's run from the `file` that RESIDUA=save=FILE wrote; the operand is then the VM's directory")
 			return func(e *env, operands []string) error {
 				if *run != "" {
 					return explainRun(e, l, *run, operands, *html || isPage(*output), *output)

@@ -23,12 +23,14 @@ var (
 
 // A page is the source, with two groups of views that link to it and to each other.
 type page struct {
-	Title  string
-	Facts  []string
-	Files  []subject.File
-	Start  string  // the row of source that it opens at
-	Below  []panel // the source
-	Beside []panel
+	Title string
+	Facts []string
+	Files []subject.File
+	Start string // the row of source that it opens at
+	// ChoosesStart says that it also chooses that row, unless its address says otherwise.
+	ChoosesStart bool
+	Below        []panel // the source
+	Beside       []panel
 
 	index  lineIndex
 	places map[string]int // numbers each chain of places

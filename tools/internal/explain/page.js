@@ -156,6 +156,8 @@ document.addEventListener("keydown", event => {
 const used = new Set(all("#beside [data-lines]").flatMap(e => words(e.dataset.lines)));
 all("[data-lines]", source).forEach(e => e.classList.toggle("used", used.has(e.dataset.lines)));
 const start = sourceRow(source.dataset.start);
-if (start) source.scrollTop += start.getBoundingClientRect().top - source.getBoundingClientRect().top - 42;
+const choosesStart = "chosen" in source.dataset, above = choosesStart ? source.clientHeight / 3 : 42;
+if (start) source.scrollTop += start.getBoundingClientRect().top - source.getBoundingClientRect().top - above;
 addEventListener("hashchange", readAddress);
 readAddress();
+if (start && choosesStart && !location.hash) choose(start);

@@ -25,7 +25,7 @@ type Run struct {
 	Paths   []string       // from which those were read
 }
 
-// ReadRun reads a file that holds [generated.Reports] as JSON, and the sources that it names from the directory of the VM's package.
+// ReadRun reads a file that holds [generated.Reports] as JSON, as RESIDUA=save=FILE writes it, and the sources that it names from the directory of the VM's package.
 func ReadRun(name, dir string) (*Run, error) {
 	data, err := subject.ReadFile(name)
 	if err != nil {
@@ -37,7 +37,7 @@ func ReadRun(name, dir string) (*Run, error) {
 		err = errors.New("a report names no loop")
 	}
 	if err != nil {
-		return nil, &subject.InputError{What: name, Err: fmt.Errorf("expected generated.Reports() as JSON: %w", err)}
+		return nil, &subject.InputError{What: name, Err: fmt.Errorf("expected what RESIDUA=save=FILE writes: %w", err)}
 	}
 	var named []string
 	for _, s := range slices.Concat(r.spots()...) {
@@ -101,7 +101,7 @@ func (r *Run) spots() [][]spot {
 func (r *Run) panels() []panel {
 	spots := r.spots()
 	return []panel{
-		{Name: "regions", Title: "Regions", Rows: r.regionRows()},
+		{Name: "regions", Title: "Regions", Rows: append(hottestRows(spots), r.regionRows()...)},
 		{Name: "exits", Title: "Exits", Rows: spotRows(spots[0], "No guard of the present regions has failed.")},
 		{Name: "calls", Title: "Calls to Go", Rows: spotRows(spots[1], "No call to Go was counted.")},
 		{Name: "allocations", Title: "Allocations", Rows: spotRows(spots[2], "No allocation was counted.")},
@@ -110,7 +110,7 @@ func (r *Run) panels() []panel {
 
 func spotRows(spots []spot, none string) (rows []Row) {
 	for _, s := range spots {
-		text := fmt.Sprintf("%11d  %v: %s\n%13smost at %s, in the region of %s", s.count, s.pos, s.what, "", s.guest, s.region)
+		text := fmt.Sprintf("%11d  %v: %s\nmost at %s, in the region of %s", s.count, s.pos, s.what, s.guest, s.region)
 		rows = append(rows, Row{Text: text, Places: []core.Position{s.pos}})
 	}
 	if rows == nil {
@@ -119,16 +119,41 @@ func spotRows(spots []spot, none string) (rows []Row) {
 	return rows
 }
 
+// summaryRow shows a spot among those of other kinds.
+func summaryRow(kind int, pos core.Position, count uint64, what string) Row {
+	text := fmt.Sprintf("%11d  %s at %v: %s", count, [...]string{"exit", "call to Go", "allocation"}[kind], pos, what)
+	return Row{Text: text, Places: []core.Position{pos}}
+}
+
+// hottestRows lists the most frequent spot of each kind.
+func hottestRows(spots [][]spot) (rows []Row) {
+	for kind, list := range spots {
+		if len(list) > 0 {
+			rows = append(rows, summaryRow(kind, list[0].pos, list[0].count, list[0].what))
+		}
+	}
+	if rows == nil {
+		return nil
+	}
+	return slices.Insert(rows, 0, Row{Text: "The most frequent of each kind", Heading: true})
+}
+
 // spotsInSummary is how many spots of each kind are listed with their region.
 const spotsInSummary = 3
 
 func (r *Run) regionRows() (rows []Row) {
 	for _, loop := range r.Reports {
 		rows = append(rows, Row{Text: loop.Loop, Heading: true},
-			Row{Text: fmt.Sprintf("compilations: %d, failed: %d; iterations in regions: %d, of which Go ran %d; stepped: %d",
-				loop.Compilations, loop.Failures, loop.Compiled, loop.Delegated, loop.Stepped)})
+			Row{Text: fmt.Sprintf("compilations: %d, failed: %d; iterations in regions: %d, of which Go ran %d",
+				loop.Compilations, loop.Failures, loop.Compiled, loop.Delegated)})
+		for _, reason := range loop.InGo {
+			rows = append(rows, Row{Text: reason})
+		}
+		if loop.Compilations == 0 && loop.InGo == nil {
+			rows = append(rows, Row{Text: "No guest ran for long enough to be compiled."})
+		}
 		if loop.Compiled == 0 && len(loop.Regions) > 0 {
-			rows = append(rows, Row{Text: "Iterations, calls and allocations are counted only under RESIDUA=report."})
+			rows = append(rows, Row{Text: "Iterations, calls and allocations are counted only under RESIDUA=save=FILE or report."})
 		}
 		for _, region := range loop.Regions {
 			rows = append(rows, Row{Text: "region at " + region.Guest, Heading: true},
@@ -136,14 +161,13 @@ func (r *Run) regionRows() (rows []Row) {
 					region.Iterations, region.Positions, region.Guards, region.Bytes, region.CompileTime.Round(10*time.Microsecond))})
 			for kind, list := range [...][]generated.Spot{region.Exits, region.Calls, region.Allocations} {
 				for _, s := range list[:min(len(list), spotsInSummary)] {
-					text := fmt.Sprintf("%11d %-11s  %v: %s", s.Count, [...]string{"exits", "calls to Go", "allocations"}[kind], s.Pos, s.Detail)
-					rows = append(rows, Row{Text: text, Places: []core.Position{s.Pos}})
+					rows = append(rows, summaryRow(kind, s.Pos, s.Count, s.Detail))
 				}
 			}
 		}
 	}
 	if rows == nil {
-		return plainRows("No keyed loop has run with its JIT.")
+		return plainRows("No keyed loop has run with its JIT. If one should have, RESIDUA=report says why not.")
 	}
 	return rows
 }
@@ -152,6 +176,9 @@ func (r *Run) regionRows() (rows []Row) {
 func (r *Run) Text() string {
 	var b strings.Builder
 	for _, view := range r.panels() {
+		for i, row := range view.Rows { // A row's further lines start after its count.
+			view.Rows[i].Text = strings.ReplaceAll(row.Text, "\n", "\n"+strings.Repeat(" ", 13))
+		}
 		fmt.Fprintf(&b, "== %s ==\n%s\n", view.Title, text(view.Rows))
 	}
 	return b.String()
@@ -167,6 +194,7 @@ func (r *Run) HTML(w io.Writer) error {
 	p.Beside = r.panels()
 	if spots := slices.Concat(r.spots()...); len(spots) > 0 {
 		p.startAt(slices.MaxFunc(spots, func(a, b spot) int { return cmp.Compare(a.count, b.count) }).pos)
+		p.ChoosesStart = true
 	}
 	return p.write(w)
 }

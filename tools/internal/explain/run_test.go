@@ -33,7 +33,7 @@ func savedRun(t *testing.T) (name, dir string) {
 	spot := func(file string, line int, detail string, count uint64) []generated.Spot {
 		return []generated.Spot{{Pos: core.Position{File: file, Line: line}, Guest: "pc 7", Detail: detail, Count: count}}
 	}
-	data, err := json.Marshal([]generated.Report{{Loop: "VM.run", Compiled: 1000, Regions: []generated.RegionReport{
+	data, err := json.Marshal([]generated.Report{{Loop: "VM.run", Compiled: 1000, InGo: []string{"pc 2 stays in Go: it is too short"}, Regions: []generated.RegionReport{
 		{Guest: "pc 4", Iterations: 900, Exits: spot("slices/sort.go", 1, "rare", 2), Calls: spot("vm.go", 100, "map lookup", 800)},
 		{Guest: "pc 9", Iterations: 100, Exits: spot("vm.go", 200, attack, 50), Allocations: spot("example.com/vm/object/int.go", 2, "*Int", 70)},
 	}}})
@@ -59,6 +59,9 @@ func TestRunRanksAndLinksItsSpots(t *testing.T) {
 	text, page := runPage(t)
 	if !regexp.MustCompile(`== Exits ==\n +50  vm.go:200: .*\n.*VM.run, pc 9\n +2  slices/sort.go:1: rare\n`).MatchString(text) {
 		t.Errorf("the exits are not ranked:\n%s", text)
+	}
+	if !regexp.MustCompile(`^== Regions ==\n.*\n +50  exit at vm.go:200.*\n +800  call to Go .*\n +70  allocation (?s:.*)\npc 2 stays in Go`).MatchString(text) {
+		t.Errorf("the summary lacks the most frequent spots, or what stays in Go:\n%s", text)
 	}
 	for _, want := range []string{`data-start="0:100"`, `data-lines="0:100"[^>]*><span> +800  vm.go`, `data-lines="1:2"[^>]*><span> +70  example.com`} {
 		if !regexp.MustCompile(want).MatchString(page) {

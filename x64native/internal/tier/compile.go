@@ -32,7 +32,7 @@ func (l *Loop) install(e *Entry, c *code, err error) error {
 	case errors.Is(err, errUpToDate):
 		c, err = e.latest.Load(), nil
 	case errors.Is(err, errDoesNotPay):
-		l.logf("%s stays in Go: %v", describe(e.node), err)
+		l.noteInGo("%s stays in Go: %v", describe(e.node), err)
 		if l.policy.inBackground {
 			l.table.decline(e.family, l.putOff)
 		}
@@ -40,7 +40,7 @@ func (l *Loop) install(e *Entry, c *code, err error) error {
 		panic(err)
 	case err != nil:
 		l.totals.failures.Add(1)
-		l.logf("%s stays in Go: %v", describe(e.node), err)
+		l.noteInGo("%s stays in Go: %v", describe(e.node), err)
 	default:
 		l.totals.compilations.Add(1)
 		l.logf("compiled %s: %d positions, %d guards, %d bytes in %v", describe(e.node), c.Nodes, len(c.Exits), c.bytes, c.took.Round(10*time.Microsecond))

@@ -179,7 +179,7 @@ func (l *Loop) prepare() {
 		return err
 	})
 	if err != nil && !l.failed.Swap(true) {
-		l.logf("stays in Go: %v", err)
+		l.noteInGo("stays in Go: %v", err)
 	}
 }
 

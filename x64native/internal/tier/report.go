@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +18,24 @@ import (
 type totals struct {
 	compilations, failures       atomic.Int64
 	stepped, compiled, delegated atomic.Uint64
+
+	mu   sync.Mutex
+	inGo []string
+}
+
+// maxInGo is how many reasons for staying in Go a loop keeps.
+const maxInGo = 16
+
+// noteInGo logs why a guest position or the loop stays in Go, and keeps that for the report.
+func (l *Loop) noteInGo(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	l.logf("%s", text)
+	t := &l.totals
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !slices.Contains(t.inGo, text) {
+		t.inGo = append(t.inGo[max(0, len(t.inGo)+1-maxInGo):], text)
+	}
 }
 
 // retire keeps the counts of a region that has been replaced. c may be nil.
@@ -36,7 +55,7 @@ func (c *code) sum(kind region.SiteKind) (sum uint64) {
 	return sum
 }
 
-// A Report says what has become of one keyed loop. Iterations, calls and allocations are counted only under RESIDUA=report.
+// A Report says what has become of one keyed loop. Iterations, calls and allocations are counted only if there is a log.
 type Report struct {
 	Loop                   string
 	Compilations, Failures int
@@ -44,6 +63,8 @@ type Report struct {
 	// Stepped counts those that ran one at a time, to be recorded or on the way to a region.
 	Compiled, Delegated, Stepped uint64
 	Regions                      []RegionReport // the busiest first
+	// InGo says which guest positions have been left to Go and why, or why the whole loop has. It holds the latest few.
+	InGo []string
 }
 
 // A RegionReport describes the compiled code that starts at one guest position.
@@ -87,6 +108,9 @@ func (l *Loop) Report() Report {
 		Loop: l.Name, Compilations: int(t.compilations.Load()), Failures: int(t.failures.Load()),
 		Compiled: t.compiled.Load(), Delegated: t.delegated.Load(), Stepped: t.stepped.Load(),
 	}
+	t.mu.Lock()
+	r.InGo = slices.Clone(t.inGo)
+	t.mu.Unlock()
 	l.table.mu.Lock()
 	defer l.table.mu.Unlock()
 	for _, e := range l.table.entries {

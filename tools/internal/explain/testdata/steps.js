@@ -78,7 +78,8 @@ async function guest() {
 }
 
 async function vm() {
-	expect(inSight(having("#source .row", /var lookup/)), "the page opens at the line with the highest count");
+	expect(inSight(having("#source .own", /var lookup/)), "the page opens at the line with the highest count");
+	expect(/800 +call to Go/.test($("#regions .current").textContent), "the summary shows what that line does");
 	$("[aria-controls=exits]").click();
 	press("#exits", "ArrowDown");
 	expect(inSight(having("#source .own", /var guard/)), "the hottest exit leads to its line");
