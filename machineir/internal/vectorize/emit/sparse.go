@@ -36,6 +36,8 @@ func (w *writer) sparseLoop(s plan.Schedule, n mir.Value, state []mir.Value) {
 
 	round := append(slices.Clone(state), b.Const(mir.I64, maxCredit))
 	head := w.openSettled(round...)
+	w.hint(head)
+	w.hint(w.done)
 	state = b.F.Blocks[head].Params[:len(state)]
 	credit, next := b.F.Blocks[head].Params[len(state)], b.Plus(state[0], plan.FilterBlock)
 	stop := b.Select(mir.ULt, next, end, next, end)
@@ -55,6 +57,17 @@ func (w *writer) openSettled(first ...mir.Value) mir.BlockID {
 	w.b.enter(head)
 	w.e.Settle(head)
 	return head
+}
+
+// hint gives the parameters of a block, from the second on, the hints that those of the loop which are no counters have for the prover.
+func (w *writer) hint(block mir.BlockID) {
+	f := w.b.F
+	params := f.Blocks[block].Params[1:]
+	for i, param := range f.Blocks[w.plan.Source.Header].Params {
+		if !w.plan.Params[i].Counts {
+			f.Instrs[params[0]].Shape, params = f.Instrs[param].Shape.Hint(), params[1:]
+		}
+	}
 }
 
 // filter returns a bit for each busy iteration from that of a state to stop.
@@ -82,6 +95,7 @@ func (w *writer) eachBusy(busy mir.Value, state []mir.Value, stop mir.Value) []m
 	b, e, p := w.b, w.e, w.plan
 	disturbed := b.Const(mir.I64, -1) // a variable: the iteration in which a watch struck
 	head := w.openSettled(append([]mir.Value{busy}, state[1:]...)...)
+	w.hint(head)
 	busy, params := b.F.Blocks[head].Params[0], b.F.Blocks[head].Params[1:]
 	j, after := b.Op(mir.Add, state[0], b.Op(mir.Ctz, busy)), b.F.NewBlock()
 	b.test(mir.ULt, j, stop, after) // No bit at all counts as bit 64.
