@@ -70,6 +70,9 @@ func TestRandom(t *testing.T) {
 // address matches what differs from one process to another in a message.
 var address = regexp.MustCompile(`0x[0-9a-f]{8,}`)
 
+// instruction matches the number of the one at which a timer has happened to stop a guest.
+var instruction = regexp.MustCompile(`(?m)\(\d+\)$`)
+
 // compare requires that the JIT answers as the untouched VM does, and compiles something if it is eager. It returns the untouched VM's replies.
 func (s *subject) compare(t *testing.T, m mode, requests []driver.Request) []driver.Reply {
 	t.Helper()
@@ -79,6 +82,9 @@ func (s *subject) compare(t *testing.T, m mode, requests []driver.Request) []dri
 	got := ask(t, driver.Process{Path: must(t, s.jit), Settings: m.environment()}, requests)
 	for i, r := range requests {
 		a, b := address.ReplaceAllString(want[i].Output, "ADDRESS"), address.ReplaceAllString(got[i].Output, "ADDRESS")
+		if r.Timeout == soon {
+			a, b = instruction.ReplaceAllString(a, ""), instruction.ReplaceAllString(b, "")
+		}
 		if want[i].Invalid {
 			t.Errorf("guest %d (%s) is invalid: %s", i, keep(t, r), a)
 		} else if a != b {

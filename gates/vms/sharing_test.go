@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/residua/residua/gates/vms/internal/driver"
 )
@@ -13,6 +14,7 @@ func TestMemoryIsFlat(t *testing.T) {
 	const (
 		heapNoise     = 1 << 20
 		residentNoise = 16 << 20
+		rest          = 2100 * time.Millisecond // The regions of the last two seconds are kept.
 	)
 	eachVM(t, func(t *testing.T, s *subject) {
 		for _, c := range []struct {
@@ -33,7 +35,9 @@ func TestMemoryIsFlat(t *testing.T) {
 					requests[i].Source = w.guest("small", uint64(i), work)
 				}
 				quarter, end := c.scripts/4-1, c.scripts-1
-				requests[quarter].Measure, requests[end].Measure = true, true
+				for _, i := range []int{quarter, end} {
+					requests[i].Measure, requests[i].Rest = true, rest
+				}
 				replies := ask(t, driver.Process{Path: must(t, s.jit), Settings: c.environment()}, requests)
 				if replies[end].Invalid {
 					t.Fatal(replies[end].Output)

@@ -34,6 +34,7 @@ type Request struct {
 	Timeout    time.Duration `json:",omitempty"`
 	Goroutines int           `json:",omitempty"` // how many run the one compiled program at once, if more than one
 	Measure    bool          `json:",omitempty"` // whether to fill in the reply's Usage
+	Rest       time.Duration `json:",omitempty"` // for how long to stay idle before that
 }
 
 // A Reply says what came of a Request.
@@ -90,7 +91,7 @@ func (c Compiler) serveRequests() error {
 		}
 		reply := c.answer(request)
 		if request.Measure {
-			reply.Usage = measure()
+			reply.Usage = measure(request.Rest)
 		}
 		if err := replies.Encode(reply); err != nil {
 			return err

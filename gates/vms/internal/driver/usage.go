@@ -17,11 +17,11 @@ type Usage struct {
 	tally.Counts
 }
 
-func measure() Usage {
+func measure(rest time.Duration) Usage {
 	// Cleanups run after one collection, and what they release goes in the next.
-	for range 2 {
+	for _, pause := range []time.Duration{0, rest, 0, 0, 0, 0} {
 		runtime.GC()
-		time.Sleep(10 * time.Millisecond)
+		time.Sleep(pause + 20*time.Millisecond)
 	}
 	debug.FreeOSMemory()
 	var stats runtime.MemStats
