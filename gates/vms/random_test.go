@@ -93,7 +93,10 @@ func (s *subject) compare(t *testing.T, m mode, requests []driver.Request) []dri
 		}
 	}
 	counts := got[last].Usage.Counts
-	t.Logf("%d guests, %d compilations, %d failed", len(requests), counts.Compilations, counts.Failures)
+	t.Logf("%d guests, %d compilations, %d fell back", len(requests), counts.Compilations, counts.Fallbacks)
+	if counts.Failures > 0 {
+		t.Errorf("%d compilations failed", counts.Failures)
+	}
 	// The default thresholds leave a loop in Go if it does not pay, as when it polls a channel at each instruction.
 	if native && counts.Compilations == 0 && m != usual {
 		t.Error("nothing was compiled")

@@ -65,8 +65,8 @@ func TestSuites(t *testing.T) {
 				if settings != "default" {
 					total = counts.Specialized + counts.Stepped
 				}
-				t.Logf("%s, %s: %d guest instructions ran in specialized code; %d compilations, %d failed",
-					s.Name, settings, counts.Specialized, counts.Compilations, counts.Failures)
+				t.Logf("%s, %s: %d guest instructions ran in specialized code; %d compilations, %d fell back, %d failed",
+					s.Name, settings, counts.Specialized, counts.Compilations, counts.Fallbacks, counts.Failures)
 				if total > 0 {
 					t.Logf("%s, %s: that is %.1f%% of %d", s.Name, settings, 100*float64(counts.Specialized)/float64(total), total)
 				} else if native && settings != "default" {

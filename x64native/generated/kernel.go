@@ -52,17 +52,20 @@ func (e *Entry) prepare(name string) (native *runner.Entry, callsGo bool) {
 	if !e.usable() {
 		return nil, false
 	}
-	entry, callsGo, err := e.Package.compile(name)
+	built, callsGo, err := e.Package.compile(name)
 	if err != nil {
 		e.logf("stays in Go: %v", err)
 		return nil, false
 	}
 	e.logf("compiled")
-	return &entry, callsGo
+	if built.Unproved != nil {
+		e.logf("keeps its checks, as its optimized code was not proved safe: %v", built.Unproved)
+	}
+	return &built.Entry, callsGo
 }
 
 // compile makes native code of a function of the library, with all that it calls.
-func (p *Package) compile(name string) (entry runner.Entry, callsGo bool, err error) {
+func (p *Package) compile(name string) (built runner.Built, callsGo bool, err error) {
 	var reached *core.Program
 	fn, links := 0, runner.Links{Stack: goStack, Budget: heap.Limit(math.MaxInt64), GoEquality: true}
 	err = p.opened().Use(func(source *trace.Source) (err error) {
@@ -76,10 +79,10 @@ func (p *Package) compile(name string) (entry runner.Entry, callsGo bool, err er
 		return err
 	})
 	if err != nil {
-		return entry, false, err
+		return built, false, err
 	}
-	entry, _, err = runner.Build(reached, fn, links, runner.Options{Target: pipeline.HostTarget(), ReportBounds: true})
-	return entry, len(links.Funcs) > 0, err
+	built, err = runner.Build(reached, fn, links, runner.Options{Target: pipeline.HostTarget(), ReportBounds: true})
+	return built, len(links.Funcs) > 0, err
 }
 
 // Begin returns a call, for the caller to set its arguments.

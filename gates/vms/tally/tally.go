@@ -9,7 +9,7 @@ import (
 
 // Counts adds up the reports of keyed loops. Guest instructions are counted only under RESIDUA=report.
 type Counts struct {
-	Compilations, Failures int
+	Compilations, Failures, Fallbacks int
 	// Specialized counts the guest instructions that regions carried out, and Stepped those that the loop's step
 	// function did, which is native code under eager and Go otherwise. Neither includes those of the cold loop.
 	Specialized, Stepped uint64
@@ -17,7 +17,7 @@ type Counts struct {
 
 // Add adds d to c.
 func (c *Counts) Add(d Counts) {
-	*c = Counts{c.Compilations + d.Compilations, c.Failures + d.Failures, c.Specialized + d.Specialized, c.Stepped + d.Stepped}
+	*c = Counts{c.Compilations + d.Compilations, c.Failures + d.Failures, c.Fallbacks + d.Fallbacks, c.Specialized + d.Specialized, c.Stepped + d.Stepped}
 }
 
 // Prefix starts the line that Print writes.

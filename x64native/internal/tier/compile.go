@@ -43,7 +43,11 @@ func (l *Loop) install(e *Entry, c *code, err error) error {
 		l.logf("%s stays in Go: %v", describe(e.node), err)
 	default:
 		l.totals.compilations.Add(1)
-		l.logf("compiled %s: %d positions, %d guards, %d bytes in %v", describe(e.node), c.Nodes, len(c.Exits), c.bytes, c.took.Round(10*time.Microsecond))
+		l.logf("compiled %s: %d positions, %d guards, %d bytes in %v", describe(e.node), c.Nodes, len(c.Exits), c.native.Bytes, c.took.Round(10*time.Microsecond))
+		if c.native.Unproved != nil {
+			l.totals.fallbacks.Add(1)
+			l.logf("%s keeps its checks, as its optimized code was not proved safe: %v", describe(e.node), c.native.Unproved)
+		}
 		e.family.compiled.Store(!e.isStart)
 		l.totals.retire(e.latest.Swap(c))
 	}
@@ -63,7 +67,7 @@ func (l *Loop) build(e *Entry) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.native, c.bytes, err = runner.Build(c.Program, 0, links, runner.Options{Target: pipeline.HostTarget()})
+	c.native, err = runner.Build(c.Program, 0, links, runner.Options{Target: pipeline.HostTarget()})
 	if err != nil {
 		return nil, err
 	}

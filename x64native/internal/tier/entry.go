@@ -44,7 +44,7 @@ func (e *Entry) native() *code {
 func (e *Entry) size() int {
 	size := e.family.profile.Size() / int(e.family.entries.Load())
 	if c := e.latest.Load(); c != nil {
-		size += 32 * c.bytes
+		size += 32 * c.native.Bytes
 	}
 	return size
 }
@@ -52,11 +52,10 @@ func (e *Entry) size() int {
 // code is a compiled region.
 type code struct {
 	*region.Region
-	native  runner.Entry
+	native  runner.Built
 	leaf    *machine.Entry // the same, if Go may call it with the state on its stack
 	version int            // of the profile that it was made of
 	hinted  int            // the version of the hints
-	bytes   int
 	took    time.Duration
 	exits   []exitCount
 	// fuse is what the guards count down when they are made to fail, and fuses the number of runs so far.

@@ -15,8 +15,8 @@ import (
 
 // totals counts what a loop has done, apart from what its present regions count for themselves.
 type totals struct {
-	compilations, failures       atomic.Int64
-	stepped, compiled, delegated atomic.Uint64
+	compilations, failures, fallbacks atomic.Int64
+	stepped, compiled, delegated      atomic.Uint64
 }
 
 // retire keeps the counts of a region that has been replaced. c may be nil.
@@ -40,6 +40,7 @@ func (c *code) sum(kind region.SiteKind) (sum uint64) {
 type Report struct {
 	Loop                   string
 	Compilations, Failures int
+	Fallbacks              int // the compilations whose optimized code was not proved safe, and that so kept their checks
 	// Compiled counts the iterations that began in a region, and Delegated those of them that it had the step function carry out.
 	// Stepped counts those that ran one at a time, to be recorded or on the way to a region.
 	Compiled, Delegated, Stepped uint64
@@ -84,7 +85,7 @@ func describe(n *trace.Node) string {
 func (l *Loop) Report() Report {
 	t := &l.totals
 	r := Report{
-		Loop: l.Name, Compilations: int(t.compilations.Load()), Failures: int(t.failures.Load()),
+		Loop: l.Name, Compilations: int(t.compilations.Load()), Failures: int(t.failures.Load()), Fallbacks: int(t.fallbacks.Load()),
 		Compiled: t.compiled.Load(), Delegated: t.delegated.Load(), Stepped: t.stepped.Load(),
 	}
 	l.table.mu.Lock()
@@ -101,7 +102,7 @@ func (l *Loop) Report() Report {
 
 func (c *code) report() RegionReport {
 	r := RegionReport{
-		Guest: describe(c.Entry), Positions: c.Nodes, Guards: len(c.Exits), Bytes: c.bytes, CompileTime: c.took, Iterations: c.sum(region.Iteration),
+		Guest: describe(c.Entry), Positions: c.Nodes, Guards: len(c.Exits), Bytes: c.native.Bytes, CompileTime: c.took, Iterations: c.sum(region.Iteration),
 	}
 	for i := range c.Exits {
 		exit := &c.Exits[i]
