@@ -183,3 +183,6 @@ type Edge struct {
 type Features struct {
 	VectorBytes int // 16, 32 or 64; 0 keeps all code scalar
 }
+
+// CountsZeros reports whether Clz and Ctz are one instruction each.
+func (f Features) CountsZeros() bool { return f.VectorBytes >= 32 }

@@ -93,7 +93,7 @@ var table = [...]struct {
 		// After the simplifier has drawn its facts from branches, and before loops are measured.
 		{name: "select", needs: simplified, run: convertBranches(ifconv.Options{}), then: simplified},
 		// Rotation would make a branch of a scan's first test.
-		{name: "look ahead", when: hasLoops, run: func(d *driver) bool { return loop.LookAhead(&d.e, &d.budget) }, then: simplified},
+		{name: "look ahead", bold: true, when: hasLoops, run: func(d *driver) bool { return loop.LookAhead(&d.e, &d.budget) }, then: simplified},
 		// Every pass below wants the test at the latch.
 		{name: "rotate", when: hasLoops, run: func(d *driver) bool { return loop.Rotate(&d.e) }, then: simplified},
 		// Before hoisting and versioning, so that the loop around an unrolled one is the inner one for them.
@@ -107,7 +107,7 @@ var table = [...]struct {
 		// It keeps the original loop, checks and all, for the remainder; so it saves versioning a copy.
 		{name: "vectorize", bold: true, when: hasLoops, run: vectorizeLoops, then: swept},
 		// It takes the searches that are too short for the vectorizer, and leaves them with no counter to version by.
-		{name: "skip matches", bold: true, when: hasLoops, run: func(d *driver) bool { return loop.SkipMatches(&d.e, &d.budget) }, then: simplified},
+		{name: "skip matches", bold: true, when: canSkipMatches, run: func(d *driver) bool { return loop.SkipMatches(&d.e, &d.budget) }, then: simplified},
 		// It takes the loops that the vectorizer left.
 		{name: "version", bold: true, when: hasLoops, run: func(d *driver) bool { return loop.Version(&d.e) }, then: simplified},
 		// Loads are free to move once the checks before them are gone, and so are parts of guards.
@@ -182,6 +182,8 @@ func hasWidenedLoads(d *driver) bool  { return d.function().WidenedLoads }
 func isRecursive(d *driver) bool      { return d.function().Recursive }
 func isManaged(d *driver) bool        { return d.e.Program.Managed }
 func yields(d *driver) bool           { return !d.opts.Evidence }
+
+func canSkipMatches(d *driver) bool { return hasLoops(d) && d.opts.Features.CountsZeros() }
 
 func isSparseCallee(d *driver) bool {
 	return d.fn != 0 && (len(d.e.F.Blocks) > 2*d.function().Size || len(d.e.F.Slots) > 0)
