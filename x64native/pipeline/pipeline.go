@@ -8,7 +8,10 @@ package pipeline
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -118,23 +121,17 @@ func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error)
 		return a, err
 	}
 	o.Managed = o.Managed || slices.ContainsFunc(entries, c.UsesHeap)
-	s := o.Stages
-	if err := a.proveOrFallBack(c.Program, entries, o); err != nil {
-		return a, reject.Unproved(err)
+	e := full
+	if o.Unoptimized {
+		e = minimal
 	}
-	s.Measure("encode", func() {
-		a.Set, err = codegen.Compile(a.Final, codegen.Options{Target: o.Target, Evidence: o.Evidence, Unsealed: o.Unsealed, Limits: o.Limits})
-	})
-	if err == nil {
-		err = o.Limits.Err()
+	for ; ; e++ {
+		err = a.attempt(c.Program, entries, o, e)
+		if _, unproved := errors.AsType[*safety.Error](err); !unproved || e == minimal || o.Transform != nil {
+			return a, reject.Unproved(err)
+		}
+		a.Unproved = cmp.Or(a.Unproved, err)
 	}
-	if err == nil {
-		s.Measure("compose", func() { a.Image, err = compose.Executable(a.Set) })
-	}
-	if s != nil {
-		s.Artifact = a
-	}
-	return a, err
 }
 
 func admit(c *core.Checked, entries []int, o Options) error {
@@ -167,22 +164,8 @@ const (
 	minimal
 )
 
-// proveOrFallBack makes the final Machine IR with the greatest effort whose result is proved safe.
-func (a *Artifact) proveOrFallBack(src *core.Program, entries []int, o Options) error {
-	e := full
-	if o.Unoptimized {
-		e = minimal
-	}
-	for ; ; e++ {
-		err := a.prove(src, entries, o, e)
-		if _, unproved := errors.AsType[*safety.Error](err); !unproved || e == minimal || o.Transform != nil {
-			return err
-		}
-		a.Unproved = cmp.Or(a.Unproved, err)
-	}
-}
-
-func (a *Artifact) prove(src *core.Program, entries []int, o Options, e effort) (err error) {
+// attempt makes the final Machine IR with some effort, and then its proof and its image.
+func (a *Artifact) attempt(src *core.Program, entries []int, o Options, e effort) (err error) {
 	a.Final, err = optimized(src, entries, o, e)
 	if err != nil {
 		return err
@@ -191,10 +174,61 @@ func (a *Artifact) prove(src *core.Program, entries []int, o Options, e effort) 
 		o.Transform(a.Final)
 	}
 	o.Stages.Measure("legalize", func() { legalize.Program(a.Final, o.Target) })
+
+	// The prover and the back end only read the program, so the back end runs beside the proof, unless each is to be timed.
+	var set *capsule.Set
+	var image *capsule.Image
+	var encodeErr error
+	final := a.Final
+	encoded := func() { set, image, encodeErr = encode(final, o) }
+	beside := o.Stages == nil && runtime.GOMAXPROCS(0) > 1
+	if beside {
+		encoded = start(encoded)
+	}
 	o.Stages.Measure("prove", func() {
-		a.Proof, err = safety.Prove(a.Final, safety.Options{Context: o.Limits.Context, Evidence: o.Evidence})
+		a.Proof, err = safety.Prove(final, safety.Options{Context: o.Limits.Context, Evidence: o.Evidence})
 	})
-	return cmp.Or(o.Limits.Err(), err)
+	if err == nil || beside {
+		encoded()
+	}
+	if err := cmp.Or(o.Limits.Err(), err); err != nil {
+		return err
+	}
+	a.Set, a.Image = set, image
+	if o.Stages != nil {
+		o.Stages.Artifact = *a
+	}
+	return encodeErr
+}
+
+// start runs work on another goroutine. The function that it returns waits for that, and passes on its panic.
+func start(work func()) (wait func()) {
+	done := make(chan error, 1)
+	go func() {
+		defer close(done)
+		defer func() {
+			if fault := recover(); fault != nil {
+				done <- fmt.Errorf("%v\n\n%s", fault, debug.Stack())
+			}
+		}()
+		work()
+	}()
+	return func() {
+		if fault := <-done; fault != nil {
+			panic(fault)
+		}
+	}
+}
+
+func encode(final *machineir.Program, o Options) (set *capsule.Set, image *capsule.Image, err error) {
+	o.Stages.Measure("encode", func() {
+		set, err = codegen.Compile(final, codegen.Options{Target: o.Target, Evidence: o.Evidence, Unsealed: o.Unsealed, Limits: o.Limits})
+	})
+	if err := cmp.Or(err, o.Limits.Err()); err != nil {
+		return set, nil, err
+	}
+	o.Stages.Measure("compose", func() { image, err = compose.Executable(set) })
+	return set, image, err
 }
 
 func optimized(src *core.Program, entries []int, o Options, e effort) (p *machineir.Program, err error) {

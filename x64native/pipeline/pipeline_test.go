@@ -86,7 +86,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestUnsealedCodeIsTheSameAndIsStillChecked(t *testing.T) {
-	_, sealed, err := pipeline.Compile(countdown(), []int{0}, pipeline.Options{})
+	_, sealed, err := pipeline.Compile(countdown(), []int{0}, pipeline.Options{Stages: new(pipeline.Stages)}) // one stage at a time
 	if err != nil {
 		t.Fatal(err)
 	}
