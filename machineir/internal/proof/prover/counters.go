@@ -1,9 +1,11 @@
 package prover
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
+	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
@@ -115,6 +117,7 @@ func (c *counters) follow(v linear.Var) bool {
 		}
 		return c.isDefined(v)
 	}
+	c.followStart(v, stride, l)
 	for i := 0; i < min(c.problem.Parameters(l.join), maxClocks) && !c.isDefined(v) && !stride.IsZero(); i++ {
 		counter := c.problem.Parameter(l.join, i).Word.Var()
 		if counter == v || c.Kind(counter) != logic.Joined || c.isDefined(counter) {
@@ -138,6 +141,25 @@ func (c *counters) follow(v linear.Var) bool {
 		}
 	}
 	return c.isDefined(v)
+}
+
+// followStart ties a pointer to a counter from whose start its own was computed, as p = &a[i] is.
+func (c *counters) followStart(v linear.Var, stride form, l loop) {
+	start := c.flat(c.Argument(v, l.enter))
+	if _, _, part := c.problem.Origin(v); part != check.Position || start.Len() == 0 || stride.Len() > 0 {
+		return
+	}
+	for i := 0; i < min(c.problem.Parameters(l.join), maxClocks) && !c.isDefined(v); i++ {
+		counter := c.problem.Parameter(l.join, i).Word.Var()
+		if c.Kind(counter) != logic.Joined {
+			continue
+		}
+		step, constant := c.loops.stride(counter, l).Int64()
+		if ratio := stride.Constant().Low() / cmp.Or(step, 1); constant && step != 0 && ratio*step == stride.Constant().Low() &&
+			c.Add(start, -ratio, c.flat(c.Argument(counter, l.enter))).Len() < start.Len() {
+			c.tie(tie{v, counter, linear.Const(ratio)}, nil)
+		}
+	}
 }
 
 func (c *counters) isDefined(v linear.Var) bool {

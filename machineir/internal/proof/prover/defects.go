@@ -207,6 +207,11 @@ func (s *solver) advise() {
 			s.setback.guesses = append(s.setback.guesses, guess{rest, j})
 		}
 	}
+	for n := range int32(len(s.unknowns)) { // An unsigned reading may be large only because its definition is below zero.
+		if u := &s.unknowns[n]; u.width != 0 && u.pushed[above] && u.ends[below] == (wide{}) && s.valueOf(&u.definition).Negative() && len(s.setback.subgoals) < maxSubgoals {
+			s.setback.subgoals = append(s.setback.subgoals, s.Definition(u.v))
+		}
+	}
 	for _, sp := range slices.Backward(s.cases) {
 		if claim := s.Meant(sp.literal); sp.literal != s.given && !claim.NonZero && len(s.setback.subgoals) < maxSubgoals {
 			s.setback.subgoals = append(s.setback.subgoals, s.Meaning(claim, sp.literal < 0)[0].Form)
@@ -234,5 +239,10 @@ func (m *model) restAt(j logic.JoinID, from logic.Point) form {
 		}
 	}
 	rest, _ = m.lowestTerms(rest.Plus(m.tableau.Denominator() - 1))
+	for i := range rest.Len() { // What is wanted of a pointer that is not nil need not hold of one that is.
+		if t, k := rest.At(i), rest.Constant().Low(); t.Coef < 0 && k < 0 && m.Range(m.Term(t.Var, 1)) == linear.Between(0, 1) {
+			return m.Add(rest.Variable(), k, m.Term(t.Var, 1))
+		}
+	}
 	return rest
 }

@@ -23,11 +23,8 @@ const (
 	roles
 )
 
-// Two lists of axioms are kept under the variable 0.
-const (
-	anyAxiom       = floor
-	compositeAxiom = ceiling // it has a Choice, or a variable with lemmas, and so may tell of their operands
-)
+// anyAxiom is the role in which every axiom is listed under the variable 0.
+const anyAxiom = floor
 
 // An entry is a fact, as it is listed under one variable and role.
 type entry struct {
@@ -165,9 +162,6 @@ func (x *index) sortAxioms() {
 	for _, f := range x.order {
 		span, _ := x.Where(f)
 		x.unsorted = append(x.entries(x.unsorted, f), entry{fact: f, key: keyOf(0, anyAxiom), span: span})
-		if x.isComposite(x.Claim(f).Form) {
-			x.unsorted = append(x.unsorted, entry{fact: f, key: keyOf(0, compositeAxiom), span: span})
-		}
 	}
 	n := x.Vars()*int(roles) + 2
 	x.starts, x.axioms = covering(x.starts, n-1, n), append(x.axioms, x.unsorted...)
@@ -187,6 +181,9 @@ func (x *index) sortAxioms() {
 		if i > 0 && x.axioms[i-1].key == e.key {
 			e.parent = x.enclosing(int32(i-1), e.span.From)
 		}
+	}
+	for _, f := range x.order {
+		x.followDemands(f)
 	}
 }
 
@@ -222,10 +219,15 @@ func (x *index) axiomsOf(v linear.Var, r role) (first, end int32) {
 
 // findAxioms appends the axioms that hold at a point and have a role for a variable.
 func (x *index) findAxioms(found []fact, v linear.Var, r role, at logic.Point) []fact {
+	return x.findAmongAxioms(found, v, r, at, maxAxioms*x.reach)
+}
+
+// findAmongAxioms is findAxioms for so many of the nearest.
+func (x *index) findAmongAxioms(found []fact, v linear.Var, r role, at logic.Point, most int) []fact {
 	if first, end := x.axiomsOf(v, r); first < end && x.axioms[first].span.From <= at {
 		list := x.axioms[first:end]
 		i := x.enclosing(first+int32(sort.Search(len(list), func(i int) bool { return list[i].span.From > at }))-1, at)
-		for n := 0; i >= 0 && n < maxAxioms*x.reach; i, n = x.axioms[i].parent, n+1 {
+		for n := 0; i >= 0 && n < most; i, n = x.axioms[i].parent, n+1 {
 			found = append(found, x.axioms[i].fact)
 		}
 	}

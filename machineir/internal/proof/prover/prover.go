@@ -40,7 +40,7 @@ func (p *Prover) Start(problem check.Problem) {
 	x, program := &p.index, problem.Program()
 	if x.program != program {
 		p.entries, p.types = entries{program: program}, typer{index: x}
-		p.ranger = ranger{index: x}
+		p.ranger, p.search.fuel = ranger{index: x}, fuelFor(program)
 		p.offsets = offsets{index: x, compared: make([][]comparison, len(program.Funcs))}
 	}
 	x.reset(problem)
@@ -62,8 +62,12 @@ func (p *Prover) Corrected(err error) bool {
 	if y := &p.types; errors.Is(err, fault.Proof) && y.likened && !y.unlike {
 		y.unlike, y.corrected = true, true
 	}
-	return p.types.corrected
+	p.search.fuel -= p.index.program.Size() // An attempt costs about so much, without any search.
+	return p.types.corrected && p.search.fuel > 0
 }
+
+// Work returns how many steps the search has taken on the program.
+func (p *Prover) Work() int { return fuelFor(p.index.program) - p.search.fuel }
 
 // Prove implements check.Prover.
 func (p *Prover) Prove(g *check.Goal) check.Evidence {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 
+	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
@@ -14,10 +15,20 @@ import (
 
 // The work of a proof, counted in steps of the solver, is bounded by a multiple of the program's size.
 const (
-	baseFuel    = 60_000
-	fuelPerUnit = 100
-	lastResort  = 16
+	baseFuel        = 30_000
+	unknownsPerStep = 8 // a step in a large model counts as several
+	fuelPerUnit     = 20
+	lastResort      = 64
 )
+
+// fuelFor returns how much work all attempts at a program may take together.
+func fuelFor(p *mir.Program) int {
+	fuel := baseFuel + fuelPerUnit*p.Size()
+	if p.AsLowered { // There is nothing left to fall back to.
+		return fuel * lastResort
+	}
+	return fuel
+}
 
 // A goal, and a guess at an invariant, each have a budget of steps. What goes into a guess that proves true is given back.
 const (
@@ -99,10 +110,7 @@ func (s *search) reset(x *index, v *invariants) {
 	clear(s.tried)
 	s.joins.reset(x.problem)
 	s.index, s.invariants, s.active = x, v, 0
-	s.fuel, s.goal, s.open = baseFuel+fuelPerUnit*x.problem.Program().Size(), 0, s.open[:0]
-	if x.program.AsLowered { // There is nothing left to fall back to.
-		s.fuel *= lastResort
-	}
+	s.goal, s.open = 0, s.open[:0]
 }
 
 // begin turns to a new goal.
@@ -214,7 +222,7 @@ func (s *search) pursue(goal form) fact {
 	defer func() { s.active, s.nesting, s.explains = s.active-1, s.nesting-1, explains }()
 	for round := 0; round < maxRounds && s.fuel > 0 && s.budget > 0; round++ {
 		f := solver.solve(goal, s.context, s.budget)
-		s.fuel, s.budget = s.fuel-solver.steps-1, s.budget-solver.steps-1
+		s.fuel, s.budget = s.fuel-(solver.steps+1)*(1+len(solver.unknowns)/unknownsPerStep), s.budget-solver.steps-1
 		if f != 0 {
 			if round > 0 {
 				delete(s.tried, key)

@@ -17,6 +17,7 @@ import (
 const (
 	maxSteps      = 1500
 	maxSplitDepth = 24
+	maxIdleSplits = 12
 	maxCuts       = 6
 	maxWrapSplits = 5  // of one unknown, on one path
 	maxLookAhead  = 12 // steps in search of a conflict, in a case that has reached the goal
@@ -64,6 +65,7 @@ type solver struct {
 
 	steps, limit int
 	cuts         int
+	idle         int // the splits so far that had no bearing on the goal
 	widened      bool
 	cases        []split // those in hand, each with the literal that holds
 	decided      []decision
@@ -76,7 +78,7 @@ type solver struct {
 // solve derives goal >= 0 in so many steps. If it returns 0, the setback says why.
 func (s *solver) solve(goal form, c context, limit int) fact {
 	s.start(goal, c)
-	s.reasons, s.decided = s.reasons[:0], s.decided[:0]
+	s.reasons, s.decided, s.idle = s.reasons[:0], s.decided[:0], 0
 	s.steps, s.limit, s.cuts, s.widened, s.cases, s.setback = 0, min(limit, maxSteps), 0, false, s.cases[:0], setback{}
 	if c.given != 0 {
 		s.cases, s.decided = append(s.cases, split{literal: c.given}), append(s.decided, decision{literal: c.given})
@@ -104,14 +106,17 @@ func (s *solver) run(doubted bool) fact {
 		}
 		switch {
 		case max(urgency, needed) < culpable && s.expand():
-		case needed > urgency && (needed > remote || s.thorough):
+		case (needed > urgency || needed >= supporting && d.kin.cost > 0) && (needed > remote || s.thorough):
 			s.consult(n)
 		case urgency <= related && s.takeHeavy(ranks.support, urgency == related):
 		case urgency <= remote && (s.addCut() || s.widen()):
-		case urgency == none || urgency == remote && !s.thorough:
+		case urgency == none || urgency == remote && !s.thorough || urgency == related && !s.thorough && s.idle > maxIdleSplits:
 			s.advise()
 			return 0
 		default:
+			if urgency == related {
+				s.idle++
+			}
 			if f, over := s.divide(s.splitOn(d)); over {
 				return f
 			}
@@ -298,18 +303,21 @@ func (s *solver) addCut() bool {
 // maxNearest is how many of the nearest axioms are searched for a conflict, where a goal can hold only if it is never reached.
 const maxNearest = 8
 
+// maxWidened is how many times as many axioms as usual are looked through for those about an instruction.
+const maxWidened = 4
+
 // widen looks at the facts that tell of the model's variables only through an instruction, as n >= 8 tells of i and len
 // for n = select(i < len, m, 0). It reports whether there are any.
 func (s *solver) widen() (changed bool) {
-	for _, f := range s.find(nil, 0, compositeAxiom, s.context) {
+	nearest := s.findAmongAxioms(nil, 0, anyAxiom, s.at, maxAxioms*maxWidened*s.reach)
+	for _, f := range nearest {
 		budget := maxSources
-		if s.derivesFromModel(s.Claim(f).Form, &budget) {
+		if s.isComposite(s.Claim(f).Form) && s.derivesFromModel(s.Claim(f).Form, &budget) {
 			changed = s.insist(f) || changed
 		}
 	}
 	if !changed && !s.widened && (s.thorough || s.isHopeless()) {
 		s.widened = true
-		nearest := s.find(nil, 0, anyAxiom, s.context)
 		for _, f := range nearest[:min(len(nearest), maxNearest)] {
 			changed = s.insist(f) || changed
 		}
