@@ -52,7 +52,7 @@ type Options struct {
 // A Proof sums up a program that has been proved safe.
 type Proof struct {
 	Accesses int // the loads and stores, apart from those of the collector's log and roots
-	Work int // the steps of the search, which are the same on every machine
+	Work     int // the steps of the search, which are the same on every machine
 	Steps    []Step
 
 	program *mir.Program

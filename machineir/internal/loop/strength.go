@@ -70,7 +70,8 @@ func reduceAddress(e *ssa.Editor, l *ssa.Loop, address mir.Value) {
 	first, zero := l.First(address), e.Const(mir.I64, 0)
 	if stride, ok := l.Stride(address); ok {
 		for _, p := range e.F.Blocks[l.Header].Params {
-			if by, _ := l.Stride(p); by != 0 && e.F.Type(p) == mir.I64 && stride%by == 0 && slices.Contains([]int64{1, 2, 4, 8}, stride/by) {
+			// An address in memory that holds pointers must plainly be that of a whole element, for the proof of safety.
+			if by, _ := l.Stride(p); by != 0 && (!e.Program.Managed || by == 1 || by == -1) && e.F.Type(p) == mir.I64 && stride%by == 0 && slices.Contains([]int64{1, 2, 4, 8}, stride/by) {
 				shift := e.Const(mir.I64, int64(bits.TrailingZeros64(uint64(stride/by))))
 				base := e.Add(first, e.Op(mir.Neg, e.Op(mir.Shl, l.First(p), shift)))
 				e.Block = l.Header

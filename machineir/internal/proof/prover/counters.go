@@ -85,6 +85,9 @@ func (c *counters) exploreLimits(v linear.Var, l loop) {
 		}
 	}
 	step, constant := c.loops.stride(v, l).Int64()
+	if limit := c.loops.earlyLimit(v, l); !tested && !constant && limit.Valid() {
+		tested = c.holds(l.join, limit, c.Term(v, 1)) || c.holds(l.join, limit)
+	}
 	if !tested {
 		c.follow(v)
 	} else if size := uint64(max(step, -step)); constant && (bits.OnesCount64(size) > 1 || size > 1 && c.thorough) {

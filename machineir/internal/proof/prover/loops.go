@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 	"github.com/residua/residua/machineir/internal/proof/prover/simplex"
@@ -182,6 +183,22 @@ func (x *loops) limits(v linear.Var, l loop) (all []form) {
 		}
 	}
 	return all
+}
+
+// earlyLimit returns what a test of a variable plus a constant, on the way round, would say of the variable itself.
+// That is the invariant of a loop that may skip ahead after its test. It overflows if there is no such test.
+func (x *loops) earlyLimit(v linear.Var, l loop) form {
+	fn, value, _ := x.problem.Origin(v)
+	table, flow := x.guards.of(x.problem, fn), x.problem.Flow(fn)
+	header := table.f.Instrs[value].Block
+	for _, e := range table.entering(header) {
+		for g := range table.holding(value, e, flow) {
+			if g.offset > 0 && (g.cond == mir.Lt || g.cond == mir.ULt) && flow.Dominates(header, g.from) {
+				return x.Sub(x.problem.Signed(fn, g.other), x.Term(v, 1)).Plus(-1)
+			}
+		}
+	}
+	return linear.Number(linear.Overflow())
 }
 
 // rewound returns what a form at a back edge is in terms of the next iteration's parameters. It overflows if that is unknown.

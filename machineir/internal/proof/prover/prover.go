@@ -39,7 +39,8 @@ type Prover struct {
 func (p *Prover) Start(problem check.Problem) {
 	x, program := &p.index, problem.Program()
 	if x.program != program {
-		p.entries, p.types = entries{program: program}, typer{index: x}
+		p.entries = entries{program: program}
+		p.types.reset(x)
 		p.ranger, p.search.fuel = ranger{index: x}, fuelFor(program)
 		p.offsets = offsets{index: x, compared: make([][]comparison, len(program.Funcs))}
 	}
@@ -52,7 +53,8 @@ func (p *Prover) Start(problem check.Problem) {
 
 // Release drops every reference to the last program.
 func (p *Prover) Release() {
-	p.entries, p.offsets, p.router, p.types, p.Proved = entries{}, offsets{}, router{}, typer{}, nil
+	p.entries, p.offsets, p.router, p.Proved = entries{}, offsets{}, router{}, nil
+	p.types.reset(nil)
 	p.index.program = nil
 	p.index.guards.reset()
 }

@@ -166,6 +166,8 @@ func (q *rangeQuery) seemsBounded(v mir.Value, depth int) bool {
 		return false
 	case in.Op == mir.Select && depth == 0:
 		return q.seemsBounded(in.Args[3], 0)
+	case in.Op == mir.Add && depth == 0:
+		return q.seemsBounded(in.Args[0], 0)
 	case depth == 0:
 		return in.Op == mir.And && q.seemsBounded(in.Args[0], 1)
 	case in.Op == mir.Select && in.Cond == mir.ULt && in.Args[1] == in.Args[3]:

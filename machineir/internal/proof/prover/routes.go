@@ -3,6 +3,7 @@ package prover
 import (
 	"slices"
 
+	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/layout"
@@ -22,6 +23,44 @@ type router struct {
 type typeTest struct {
 	concrete int
 	span     logic.Span
+}
+
+// Type implements check.Prover. The data word of an interface that is merged without a type word is taken for what it holds.
+func (o *router) Type(fn int, v mir.Value, inputs []check.Pointer) check.Type {
+	at, isBoxed := place{fn, v}, func(x check.Pointer) bool { return x.Layout.IsInterface() }
+	if in := &o.program.Funcs[fn].Instrs[v]; in.Op == mir.Param && in.Shape != mir.BaseHint && !o.program.AsLowered && len(inputs) > 0 {
+		cell := o.hint(fn, v)
+		if (cell != nil && cell.Kind() == op.Interface || slices.ContainsFunc(inputs, isBoxed)) && !o.hasTypeWord(fn, in.Block) {
+			o.unboxed[at] = true
+		}
+	}
+	if o.unboxed[at] {
+		inputs = slices.Clone(inputs)
+		for i, x := range inputs {
+			if !isBoxed(x) {
+				continue
+			}
+			if concrete := o.lastTestedAs(x); concrete >= 0 {
+				inputs[i] = o.problem.Unboxed(x, concrete)
+			}
+		}
+	}
+	return o.typer.Type(fn, v, inputs)
+}
+
+// hasTypeWord reports whether a block has a parameter that may be a type word.
+func (o *router) hasTypeWord(fn int, b mir.BlockID) bool {
+	f := o.program.Funcs[fn]
+	return slices.ContainsFunc(f.Blocks[b].Params, func(v mir.Value) bool { return f.Type(v) == mir.I64 })
+}
+
+// lastTestedAs returns the concrete type that an interface has most recently been tested for, or -1.
+func (o *router) lastTestedAs(x check.Pointer) int {
+	concrete := o.concreteOf(x, check.Use{})
+	if tests := o.typeTests[x.Size.Var()]; concrete < 0 && len(tests) > 0 {
+		return tests[len(tests)-1].concrete
+	}
+	return concrete
 }
 
 // Route implements check.Prover.

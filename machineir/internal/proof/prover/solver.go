@@ -247,7 +247,9 @@ func (s *solver) addCase(sp split, opposite fact) {
 				s.derive(f)
 			}
 		}
-		s.addRow(f)
+		if s.addRow(f) {
+			s.rows[len(s.rows)-1].heavy = false
+		}
 	}
 	for _, f := range s.Assume(sp.literal) {
 		switch {

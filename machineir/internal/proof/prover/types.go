@@ -31,6 +31,17 @@ type typer struct {
 	corrected bool
 }
 
+func (y *typer) reset(x *index) {
+	if y.units == nil {
+		y.units, y.late, y.boxes, y.unboxed = map[place]int64{}, map[place][]sample{}, map[place]*layout.Layout{}, map[place]bool{}
+	}
+	clear(y.units)
+	clear(y.late)
+	clear(y.boxes)
+	clear(y.unboxed)
+	*y = typer{index: x, units: y.units, late: y.late, boxes: y.boxes, unboxed: y.unboxed}
+}
+
 // A place is a value of a function.
 type place struct {
 	fn    int
@@ -119,9 +130,6 @@ func (y *typer) allAreLike(fn int, inputs []check.Pointer, root mir.Value) bool 
 
 func (y *typer) guess(fn int, v mir.Value, inputs []check.Pointer) check.Type {
 	table, at := y.problem.Layouts(), place{fn, v}
-	if y.units == nil {
-		y.units, y.late, y.boxes, y.unboxed = map[place]int64{}, map[place][]sample{}, map[place]*layout.Layout{}, map[place]bool{}
-	}
 	if y.program.Funcs[fn].Instrs[v].Shape == mir.BaseHint {
 		return check.Type{Layout: table.Byte, Access: check.ReadOnly}
 	}

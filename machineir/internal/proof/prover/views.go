@@ -122,7 +122,7 @@ func (w *views) isLength(p check.Parameter) bool {
 		return v != 0
 	}
 	small := w.Range(p.Word).Within(linear.Between(-check.MaxBytes, 2*check.MaxBytes)) && w.invariants.counters.loops.drift(v) <= 0
-	return p.Value != 0 && w.widthOf(p.Word) == 64 && (small || w.thorough)
+	return p.Value != 0 && w.widthOf(p.Word) == 64 && (small || w.thorough && w.nesting < maxMerges)
 }
 
 // exploreRoom seeks the numbers that tell how far a merged pointer reaches.

@@ -49,7 +49,7 @@ func (m *model) doubt(x form, sign int64, y form, width uint8) (cost int) {
 		} else if !values.High.Sub(values.Low).AtMost(linear.Power(uint(width) - 2)) {
 			cost += perWideTerm
 		}
-		if c := x.Coef(v) - sign*y.Coef(v); max(c, -c) > maxFactor {
+		if c := x.Coef(v) - sign*y.Coef(v); max(c, -c) > maxLight {
 			cost += wild
 		}
 	}
