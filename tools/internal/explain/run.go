@@ -146,6 +146,9 @@ func (r *Run) regionRows() (rows []Row) {
 		rows = append(rows, Row{Text: loop.Loop, Heading: true},
 			Row{Text: fmt.Sprintf("compilations: %d, failed: %d; iterations in regions: %d, of which Go ran %d",
 				loop.Compilations, loop.Failures, loop.Compiled, loop.Delegated)})
+		if loop.Fallbacks > 0 {
+			rows = append(rows, Row{Text: fmt.Sprintf("compilations that keep their checks, as their optimized code was not proved safe: %d", loop.Fallbacks)})
+		}
 		for _, reason := range loop.InGo {
 			rows = append(rows, Row{Text: reason})
 		}
