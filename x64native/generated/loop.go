@@ -107,7 +107,7 @@ func (l *Loop[S]) Run(v *Visit, state *S) (left, count int) {
 
 func (l *Loop[S]) runOnHeap(v *Visit, state *S) (left, count int) {
 	if !l.running.enter() {
-		return v.Decline()
+		return v.Skip()
 	}
 	// Native code needs the state at an address that does not move, which the caller's stack is not.
 	r, ok := l.rooms.Get().(*room[S])

@@ -95,6 +95,25 @@ func (c *code) run(state unsafe.Pointer) (result int, ran bool) {
 	return 0, false
 }
 
+// RunLeaf runs the region that Find has found, if that never calls Go or yields, so that the state may be on the stack. It
+// returns the step function's result if the loop has been left. Otherwise it returns 0, and Run must follow.
+func (v *Visit) RunLeaf(state unsafe.Pointer) (left int) {
+	c := v.entry.native()
+	if c == nil || c.leaf == nil {
+		return 0
+	}
+	args := [1]unsafe.Pointer{state}
+	result, _, err := c.leaf.RunLeaf(unsafe.Pointer(&args))
+	if err != nil {
+		panic(internalError(err))
+	}
+	if int(result) < 0 {
+		return -int(result)
+	}
+	v.ran, v.exit = c, int(result)
+	return 0
+}
+
 func internalError(trap error) error {
 	return fmt.Errorf("residua: internal error in compiled code: %w", trap)
 }
