@@ -47,6 +47,8 @@ type Options struct {
 	Evidence bool
 	// Explain asks for Proof.Steps.
 	Explain bool
+	// Hurried gives the search a smaller budget.
+	Hurried bool
 }
 
 // A Proof sums up a program that has been proved safe.
@@ -85,6 +87,7 @@ const maxAttempts = 12
 // The error is an [*Error], or that of the context.
 func Prove(p *mir.Program, o Options) (proof Proof, err error) {
 	s := sessions.Get().(*session)
+	s.prover.Hurried = o.Hurried
 	if o.Explain {
 		s.prover.Proved = func(problem check.Problem, g *check.Goal, reasons []logic.Fact) {
 			step := Step{Func: g.Func, Block: g.Block, Value: g.Value, Goal: problem.Describe(g)}

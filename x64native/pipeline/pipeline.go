@@ -37,6 +37,8 @@ type Options struct {
 	Evidence bool
 	// Unoptimized leaves out every pass that the code does not need in order to run.
 	Unoptimized bool
+	// Hurried says that the code is wanted soon more than fast: a proof gets less time, and one that fails falls back on unoptimized code at once.
+	Hurried bool
 	// Unsealed saves the hashing of capsules and receipts that nothing will store or compare.
 	Unsealed bool
 	// Deoptimize makes a safe point that fails leave for the interpreter. Its state must have been filled in.
@@ -121,13 +123,18 @@ func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error)
 		return a, err
 	}
 	o.Managed = o.Managed || slices.ContainsFunc(entries, c.UsesHeap)
-	e := full
-	if o.Unoptimized {
-		e = minimal
+	efforts := []effort{full, checksKept, minimal}
+	switch {
+	case o.Unoptimized:
+		efforts = []effort{minimal}
+	case o.Transform != nil:
+		efforts = []effort{full}
+	case o.Hurried:
+		efforts = []effort{full, minimal}
 	}
-	for ; ; e++ {
-		err = a.attempt(c.Program, entries, o, e)
-		if _, unproved := errors.AsType[*safety.Error](err); !unproved || e == minimal || o.Transform != nil {
+	for i := 0; ; i++ {
+		err = a.attempt(c.Program, entries, o, efforts[i])
+		if _, unproved := errors.AsType[*safety.Error](err); !unproved || i == len(efforts)-1 {
 			return a, reject.Unproved(err)
 		}
 		a.Unproved = cmp.Or(a.Unproved, err)
@@ -186,7 +193,7 @@ func (a *Artifact) attempt(src *core.Program, entries []int, o Options, e effort
 		encoded = start(encoded)
 	}
 	o.Stages.Measure("prove", func() {
-		a.Proof, err = safety.Prove(final, safety.Options{Context: o.Limits.Context, Evidence: o.Evidence})
+		a.Proof, err = safety.Prove(final, safety.Options{Context: o.Limits.Context, Evidence: o.Evidence, Hurried: o.Hurried})
 	})
 	if err == nil || beside {
 		encoded()

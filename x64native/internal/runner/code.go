@@ -26,6 +26,7 @@ type Options struct {
 	ReportBounds bool
 	Target       x64target.Target
 	Evidence     bool // as in pipeline.Options; such code cannot deoptimize
+	Hurried      bool // as in pipeline.Options
 	Limits       core.Limits
 	Stages       *pipeline.Stages
 	// Miss, if set, is the message of the trap that stands for [ErrMissed].
@@ -79,7 +80,7 @@ func (p *Program) Compile(o Options) (*Code, error) {
 		return nil, fmt.Errorf("%w: native code cannot use the Go heap here", errors.ErrUnsupported)
 	}
 	a, err := pipeline.Generate(p.checked, p.entries, pipeline.Options{
-		Target: o.Target, Evidence: o.Evidence, Deoptimize: !o.Evidence, Managed: p.managed, ReportBounds: o.ReportBounds, Limits: o.Limits, Stages: o.Stages,
+		Target: o.Target, Evidence: o.Evidence, Hurried: o.Hurried, Deoptimize: !o.Evidence, Managed: p.managed, ReportBounds: o.ReportBounds, Limits: o.Limits, Stages: o.Stages,
 		Unsealed: !o.Evidence && o.Stages == nil && o.Rewrite == nil,
 	})
 	if err != nil {

@@ -67,7 +67,7 @@ func (l *Loop) build(e *Entry) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.native, err = runner.Build(c.Program, 0, links, runner.Options{Target: pipeline.HostTarget()})
+	c.native, err = runner.Build(c.Program, 0, links, runner.Options{Target: pipeline.HostTarget(), Hurried: true})
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,8 @@ type (
 type Prover struct {
 	// Proved, if not nil, is told of each goal with the facts that were added up for it.
 	Proved func(p check.Problem, g *check.Goal, reasons []fact)
+	// Hurried says to give up early on an optimized program.
+	Hurried bool
 
 	entries
 	offsets
@@ -41,7 +43,7 @@ func (p *Prover) Start(problem check.Problem) {
 	if x.program != program {
 		p.entries = entries{program: program}
 		p.types.reset(x)
-		p.ranger, p.search.fuel = ranger{index: x}, fuelFor(program)
+		p.ranger, p.search.fuel = ranger{index: x}, fuelFor(program, p.Hurried)
 		p.offsets = offsets{index: x, compared: make([][]comparison, len(program.Funcs))}
 	}
 	x.reset(problem)
@@ -69,7 +71,7 @@ func (p *Prover) Corrected(err error) bool {
 }
 
 // Work returns how many steps the search has taken on the program.
-func (p *Prover) Work() int { return fuelFor(p.index.program) - p.search.fuel }
+func (p *Prover) Work() int { return fuelFor(p.index.program, p.Hurried) - p.search.fuel }
 
 // Prove implements check.Prover.
 func (p *Prover) Prove(g *check.Goal) check.Evidence {

@@ -19,13 +19,17 @@ const (
 	unknownsPerStep = 8 // a step in a large model counts as several
 	fuelPerUnit     = 20
 	lastResort      = 64
+	haste           = 3
 )
 
 // fuelFor returns how much work all attempts at a program may take together.
-func fuelFor(p *mir.Program) int {
+func fuelFor(p *mir.Program, hurried bool) int {
 	fuel := baseFuel + fuelPerUnit*p.Size()
 	if p.AsLowered { // There is nothing left to fall back to.
 		return fuel * lastResort
+	}
+	if hurried {
+		return fuel / haste
 	}
 	return fuel
 }
