@@ -230,6 +230,11 @@ func (w *loopWriter) declare() goVariable {
 // guardedLoad writes a load of d that a condition keeps in bounds, so that it needs no check.
 func (w *loopWriter) guardedLoad() {
 	x, bound := w.declare(), w.load(goTypes[0])
+	if w.oneIn(3) {
+		edge := among(w, [2]string{"i > 0 && i <= len(d)", "i-1"}, [2]string{"i != 0", "i-1"}, [2]string{"i+1 < len(d)", "i+1"}, [2]string{"i >= k && i < len(d)", "i-k"})
+		w.line("if %s {\n%s += %s\n} else {\n%[2]s++\n}", edge[0], x.name, converted(x.goType, w.slices[3].goType, "d["+edge[1]+"]"))
+		return
+	}
 	guard := among(w, "i < len(d)", "n <= len(d)", "m := %s; i < m && m <= len(d)", "m := %s; n <= m && m <= len(d)", "m := %s; n == m && m == len(d)")
 	guard, load := strings.Replace(guard, "%s", bound, 1), converted(x.goType, w.slices[3].goType, "d[i]")
 	if w.oneIn(3) && !strings.Contains(guard, ";") {

@@ -135,6 +135,7 @@ func (a *Analyzer) flatten(l *ssa.Loop, sparse bool) {
 		g.Reset(a.fn.f)
 		a.path.reset(a.fn.flow.LoopOf(l.Header))
 		a.limiter.indices, a.accesses.sites, a.accesses.reloads = a.limiter.indices[:0], a.accesses.sites[:0], false
+		a.limiter.assumed, a.limiter.peels = a.limiter.assumed[:0], false
 		known := len(w.divergent)
 		w.run()
 		again = len(w.divergent) > known
@@ -147,7 +148,7 @@ func (a *Analyzer) flatten(l *ssa.Loop, sparse bool) {
 		case p.MayEnd && l.Nested && len(p.Stores) == 0 && !slices.ContainsFunc(p.Params, func(r plan.Param) bool { return !r.Counts }):
 			// Such searches cost pdqsort and Snappy a few percent, while the PNG filters gain a third from loops that sum until a limit.
 			g.Refuse(refusal.LikelyShort)
-		case !prologue && (p.MayEnd || a.accesses.reloads || rereads(a.fn.f, p)):
+		case !prologue && (p.MayEnd || a.accesses.reloads || a.limiter.peels || rereads(a.fn.f, p)):
 			prologue, again = true, true
 		}
 	}

@@ -232,9 +232,9 @@ func (w *flattener) instr(in *mir.Instr) expr.ID {
 		if entry := w.lookup(in); entry != expr.None {
 			return entry
 		}
-		return m.load(in, m.describe(in, w.fn.f.AccessSize(in), x[0]), b.stored)
+		return m.load(in, w.access(in, x[0]), b.stored)
 	case mir.Stores:
-		b.stored |= m.store(in.Block, m.describe(in, w.fn.f.AccessSize(in), x[0]), x[1])
+		b.stored |= m.store(in.Block, w.access(in, x[0]), x[1])
 		return expr.None
 	case mir.Convert:
 		return l.convert(in.Op, t, x[0])

@@ -23,6 +23,8 @@ type limiter struct {
 	plan    *plan.Plan
 	path    *path
 	indices []index
+	assumed []expr.ID // conditions on counters that hold throughout the vector loops
+	peels   bool      // whether one of those needs a scalar iteration first
 
 	aligns, couldAlign bool // whether counters are aligned to the step; whether that would change a node
 }
@@ -205,7 +207,14 @@ func (l *limiter) relate(cond mir.Cond, x, y expr.ID) expr.ID {
 	if fit := expr.Fit(a.Range); a.Varying && !b.Varying && b.Segment == 0 && b.Op != mir.Const && !cond.IsFloat() && fit < expr.Fit(b.Range) {
 		y = l.assumeWithin(y, expr.Extension(fit, a.Range.Low < 0))
 	}
-	return l.g.Relate(cond, x, y)
+	c := l.g.Relate(cond, x, y)
+	switch {
+	case slices.Contains(l.assumed, c):
+		return expr.Always
+	case len(l.assumed) > 0 && slices.Contains(l.assumed, l.g.Not(c)):
+		return expr.Never
+	}
+	return c
 }
 
 // convert keeps the extension of a 32-bit counter affine, and converts a counter to floats from 32 bits where the target must.

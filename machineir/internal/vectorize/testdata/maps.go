@@ -105,7 +105,7 @@ func OneArm(out, x []int32) {
 }
 
 func Padded(out, x []int32) {
-	for i := range out { // a conditional load needs a mask that the target lacks | 4 | 8
+	for i := range out { // 4 | 8 | 16
 		var v int32
 		if i < len(x) {
 			v = x[i]

@@ -13,7 +13,7 @@ func LastNegative(x []int32) int32 {
 
 func Others(x []int32, k int) (count int) {
 	chosen := &x[k&3]
-	for i := range x { // a conditional load needs a mask that the target lacks | 4 | 16
+	for i := range x { // 4 | 8 | 16
 		if &x[i] != chosen {
 			count += int(x[i])
 		}

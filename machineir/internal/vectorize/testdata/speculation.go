@@ -43,3 +43,34 @@ func LengthAboveData(x, out, table []int32) (sum int32) {
 	}
 	return sum
 }
+
+func Edges(out, x []int32) {
+	for i, sum := range x { // 4 | 8 | 16
+		if i > 0 {
+			sum += x[i-1]
+		}
+		if i+1 < len(x) {
+			sum += x[i+1]
+		} else {
+			sum--
+		}
+		out[i] = sum
+	}
+}
+
+func Lagged(x []int16, lag int) (sum int16) {
+	if lag < 0 {
+		return 0
+	}
+	for i, v := range x { // 16 | 32 | 64
+		if i != 0 {
+			sum += v * x[i-1]
+		}
+	}
+	for i, v := range x { // a load may be out of bounds in iterations that do not run
+		if i >= lag {
+			sum += v * x[i-lag]
+		}
+	}
+	return sum
+}
