@@ -46,6 +46,7 @@ func (p *Prover) Start(problem check.Problem) {
 		p.ranger, p.search.fuel = ranger{index: x}, fuelFor(program, p.Hurried)
 		p.offsets = offsets{index: x, compared: make([][]comparison, len(program.Funcs))}
 	}
+	p.search.hurried = p.Hurried && !program.AsLowered
 	x.reset(problem)
 	clear(p.types.chosen)
 	p.search.reset(x, &p.invariants)

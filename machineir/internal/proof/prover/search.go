@@ -97,6 +97,7 @@ type search struct {
 	joins      joins
 
 	fuel, budget int
+	hurried      bool
 	goal         int32             // counts the checker's goals
 	proved       map[uint64]fact   // by the hash of their terms
 	tried        map[attempt]int32 // the goal during which an attempt failed, or is under way
@@ -226,7 +227,7 @@ func (s *search) pursue(goal form) fact {
 	defer func() { s.active, s.nesting, s.explains = s.active-1, s.nesting-1, explains }()
 	for round := 0; round < maxRounds && s.fuel > 0 && s.budget > 0; round++ {
 		f := solver.solve(goal, s.context, s.budget)
-		s.fuel, s.budget = s.fuel-(solver.steps+1)*(1+len(solver.unknowns)/unknownsPerStep), s.budget-solver.steps-1
+		s.fuel, s.budget = s.fuel-(solver.steps+1)*s.stepCost(len(solver.unknowns)), s.budget-solver.steps-1
 		if f != 0 {
 			if round > 0 {
 				delete(s.tried, key)
@@ -240,6 +241,15 @@ func (s *search) pursue(goal form) fact {
 		}
 	}
 	return 0
+}
+
+// stepCost returns the fuel for a step in a model of some size. Its time grows with the square of that, which only a hurried search is charged.
+func (s *search) stepCost(unknowns int) int {
+	n := unknowns / unknownsPerStep
+	if s.hurried {
+		return 1 + n + n*n/8
+	}
+	return 1 + n
 }
 
 // overcome tries to learn something after a setback, and reports whether the solver should try again.
