@@ -14,6 +14,9 @@
 //	cost      reads the plan, and gives a schedule: the vector loops that pay
 //	emit      reads both, and writes the guards and the vector loops
 //
+// A loop that is refused goes through them again for its filter: the test of which
+// iterations have work to do, which a copy of the scalar body then does.
+//
 // Packages plan, expr and refusal hold the data that passes between them.
 package vectorize
 

@@ -8,7 +8,8 @@
 //	accesses    collects loads and stores
 //	flattener   walks the blocks, and gives each value its expression
 //
-// Reductions and dependences are then found in the plan, without the blocks.
+// Reductions and dependences are then found in the plan, without the blocks. A sparse
+// plan is made in the same way, from only the blocks that decide whether an iteration is idle.
 package analyze
 
 import (
