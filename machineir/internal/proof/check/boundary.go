@@ -12,21 +12,19 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
+// A boundary checks what the code and Go give each other.
+type boundary struct {
+	*joins
+	selector  form
+	arguments map[int][]operand // of each entry that has begun
+	untouched *transfer         // the context as Go left it, before one of several entries has begun
+}
+
 // An operand is an integer or a pointer. Its type is Void if nothing is known of it.
 type operand struct {
 	typ     mir.Type
 	number  form
 	pointer Pointer
-}
-
-func (c *Checker) operandOf(v mir.Value) operand {
-	switch t := c.f.Type(v); {
-	case t == mir.Ptr:
-		return operand{typ: t, pointer: c.pointer(v)}
-	case t.IsInt():
-		return operand{typ: t, number: c.signed(v)}
-	}
-	return operand{}
 }
 
 // A transfer is what the result words and the transfer area hold: a store on top of what they held before, or
@@ -48,23 +46,7 @@ func (t *transfer) latest(offset int64) *transfer {
 	return t
 }
 
-// transferred returns the word of the context at an offset, if it is known to hold a value of a type.
-func (c *Checker) transferred(t *transfer, offset int64, typ mir.Type) (x operand) {
-	t = t.latest(offset)
-	switch word := (offset - abi.Transfer) / 8; {
-	case t == nil:
-	case t.value != mir.NoValue:
-		x = c.operandOf(t.value)
-	case offset >= abi.Transfer && word < int64(len(t.words)):
-		x = t.words[word]
-	}
-	if x.typ != typ {
-		return operand{}
-	}
-	return x
-}
-
-func (c *Checker) send(in *mir.Instr) {
+func (c *boundary) send(in *mir.Instr) {
 	if in.Imm == abi.Request {
 		c.closeView()
 	}
@@ -74,7 +56,7 @@ func (c *Checker) send(in *mir.Instr) {
 }
 
 // receive handles a load from the context, a result of a call, or an argument of one of several entries.
-func (c *Checker) receive(v mir.Value, in *mir.Instr) {
+func (c *boundary) receive(v mir.Value, in *mir.Instr) {
 	var x operand
 	switch source := c.transfer.latest(in.Imm); {
 	case in.Op == mir.Result:
@@ -93,7 +75,7 @@ func (c *Checker) receive(v mir.Value, in *mir.Instr) {
 	c.define(v, x)
 }
 
-func (c *Checker) define(v mir.Value, x operand) {
+func (c *boundary) define(v mir.Value, x operand) {
 	switch t := c.f.Type(v); {
 	case t == mir.Ptr && x.typ != t:
 		c.forbid(fault.Pointer)
@@ -123,7 +105,7 @@ func eachCell(types []*core.Type, visit func(cell *core.Type, first int)) (count
 }
 
 // fromGo returns the words of valid values of some types. It leaves out those that are no part of a cell.
-func (c *Checker) fromGo(types ...*core.Type) (words []operand) {
+func (c *boundary) fromGo(types ...*core.Type) (words []operand) {
 	eachCell(types, func(cell *core.Type, first int) {
 		v := c.received(cell)
 		words = append(words, make([]operand, first-len(words))...)
@@ -137,7 +119,7 @@ func (c *Checker) fromGo(types ...*core.Type) (words []operand) {
 }
 
 // sent returns a word that the code has left for Go, which must be known.
-func (c *Checker) sent(offset int64, t mir.Type) operand {
+func (c *boundary) sent(offset int64, t mir.Type) operand {
 	x := c.transferred(c.transfer, offset, t)
 	if x.typ != t {
 		c.refuse(fault.Pointer, "the word at %d of the context is not known to hold a %v", offset, t)
@@ -146,7 +128,7 @@ func (c *Checker) sent(offset int64, t mir.Type) operand {
 }
 
 // toGo requires that the context holds valid values of some types, given where it has each word.
-func (c *Checker) toGo(place func(word int) int64, types ...*core.Type) {
+func (c *boundary) toGo(place func(word int) int64, types ...*core.Type) {
 	eachCell(types, func(cell *core.Type, first int) {
 		var v view
 		for word := range cell.Size() / 8 {
@@ -161,7 +143,7 @@ func (c *Checker) toGo(place func(word int) int64, types ...*core.Type) {
 	})
 }
 
-func (c *Checker) enterProgram() {
+func (c *boundary) enterProgram() {
 	params := c.f.Blocks[0].Params
 	c.selector = c.fresh(Itself, linear.Between(0, int64(max(len(c.p.Entries), 1)-1)))
 	if len(c.p.Entries) > 1 {
@@ -181,7 +163,7 @@ func (c *Checker) enterProgram() {
 }
 
 // selectEntry begins one of several entries at a block, if the prover says that the selector has chosen it by then.
-func (c *Checker) selectEntry(b *block) {
+func (c *boundary) selectEntry(b *block) {
 	e := c.prover.Entry(c.site.Block)
 	if e < 0 || e >= len(c.p.Entries) {
 		return
@@ -203,7 +185,7 @@ func (c *Checker) selectEntry(b *block) {
 	}
 }
 
-func (c *Checker) startEntry(b *block, e int) {
+func (c *boundary) startEntry(b *block, e int) {
 	if c.arguments == nil {
 		c.arguments = map[int][]operand{}
 	}
@@ -219,7 +201,7 @@ func (c *Checker) startEntry(b *block, e int) {
 }
 
 // withNarrowIntegers adds those arguments of an entry that are signed and have under 32 bits. Go passes them extended.
-func (c *Checker) withNarrowIntegers(words []operand, params []*core.Type) []operand {
+func (c *boundary) withNarrowIntegers(words []operand, params []*core.Type) []operand {
 	var all []core.Word
 	for _, t := range params {
 		all = t.AppendWords(all)
@@ -236,7 +218,7 @@ func (c *Checker) withNarrowIntegers(words []operand, params []*core.Type) []ope
 	return words
 }
 
-func (c *Checker) entryArgument(param mir.Value) operand {
+func (c *boundary) entryArgument(param mir.Value) operand {
 	words := c.arguments[c.blocks[c.site.Block].entry-1]
 	for i, v := range c.f.Blocks[0].Params {
 		if v == param && i < len(words) {
@@ -246,7 +228,7 @@ func (c *Checker) entryArgument(param mir.Value) operand {
 	return operand{}
 }
 
-func (c *Checker) leaveProgram(b *block) {
+func (c *boundary) leaveProgram(b *block) {
 	for e, entry := range c.p.Entries {
 		if b.entry == 0 || b.entry == e+1 {
 			c.toGo(abi.Result, entry.Results...)
@@ -254,9 +236,9 @@ func (c *Checker) leaveProgram(b *block) {
 	}
 }
 
-func (c *Checker) raise(t *mir.Trap) { c.toGo(abi.Word, t.Args...) }
+func (c *boundary) raise(t *mir.Trap) { c.toGo(abi.Word, t.Args...) }
 
-func (c *Checker) exit(in *mir.Instr) {
+func (c *boundary) exit(in *mir.Instr) {
 	c.closeView()
 	e, src := &c.p.Exits[in.Imm], c.p.Source
 	var params, results []*core.Type
@@ -284,7 +266,7 @@ func (c *Checker) exit(in *mir.Instr) {
 }
 
 // service checks the operands of a service of the heap, and returns its results.
-func (c *Checker) service(e *mir.ExitCall) []operand {
+func (c *boundary) service(e *mir.ExitCall) []operand {
 	number := func(i int) form { return c.sent(abi.Word(i), mir.I64).number }
 	pointer := func(i int) Pointer { return c.sent(abi.Word(i), mir.Ptr).pointer }
 	if e.Service == mir.HoldService {

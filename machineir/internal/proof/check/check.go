@@ -11,7 +11,6 @@ package check
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/residua/residua/core/graph"
 	mir "github.com/residua/residua/machineir"
@@ -74,54 +73,21 @@ type Evidence struct {
 }
 
 // A Checker checks programs, one at a time, and keeps its buffers between them.
+// Each of its parts has one job, and reaches only the parts that it embeds.
 type Checker struct {
-	theory logic.Theory
-	p      *mir.Program
-	prover Prover
-	types  *layout.Table
-	funcs  []*function
-	flows  []*graph.Graph[mir.BlockID]
+	ledger   ledger
+	integers integers
+	lemmas   lemmas
+	pointers pointers
+	router   router
+	cells    cells
+	memory   memory
+	joins    joins
+	boundary boundary
+	judge    judge
+	walker
 
-	axioms    []logic.Fact
-	goals     []Goal
-	used      []logic.Fact
-	origins   []origin // of each variable that the checker has declared
-	merges    []*merge // by their JoinID
-	unpassed  []*parameter
-	narrowed  []*parameter // the integers whose inputs must lie in the range that the prover has given
-	data      *Region
-	typeWords []form
-	headers   map[headerKey]*header
-	accesses  int
-	depth     int // of nested calls of word
-
-	selector  form
-	arguments map[int][]operand // of each entry that has begun
-	untouched *transfer         // the context as Go left it, before one of several entries has begun
-
-	// Where the walk is.
-	*function
-	site  Site
-	at    logic.Point
-	given logic.Literal
-	state
-	open *openView
-	copy blockCopy
-}
-
-// A function is what is known of one function.
-type function struct {
-	f      *mir.Func
-	index  int
-	flow   *graph.Graph[mir.BlockID]
-	blocks []block
-	values []value
-	roles  []collector.Role
-	slots  []*Region
-	tests  map[test]logic.Literal
-
-	start, end  *merge
-	writesViews bool // whether it, or anything that it calls, may change a view in memory
+	flows []*graph.Graph[mir.BlockID]
 }
 
 // Program checks a well-formed program, and returns the number of its accesses. Unless the program must never yield, every
@@ -144,33 +110,40 @@ func (c *Checker) Program(ctx context.Context, p *mir.Program, yields bool, prov
 		}
 	}
 	c.passPointers()
-	c.checkRanges()
+	c.judge.checkRanges()
 	for i := range c.goals {
-		c.discharge(&c.goals[i])
+		c.judge.discharge(&c.goals[i])
 		if ctx != nil && i%64 == 0 && ctx.Err() != nil {
 			return 0, ctx.Err()
 		}
 	}
-	c.checkPolls(yields)
-	c.checkRanges()
-	for _, f := range c.used {
-		if !c.theory.Settled() || !c.theory.Alive(f) {
-			c.refuse(fault.Proof, "it rests on a hypothesis that was not established")
-		}
-	}
+	(&polls{&c.judge}).checkPolls(yields)
+	c.judge.checkRanges()
+	c.judge.requireSettled()
 	return c.accesses, nil
 }
 
 // Release drops every reference to the last program.
 func (c *Checker) Release() {
-	clear(c.origins)
-	clear(c.headers)
-	*c = Checker{theory: c.theory, flows: c.flows, axioms: c.axioms[:0], goals: c.goals[:0], used: c.used[:0], origins: c.origins[:0], headers: c.headers}
+	l := &c.ledger
+	clear(l.origins)
+	clear(c.cells.headers)
+	*l = ledger{theory: l.theory, axioms: l.axioms[:0], goals: l.goals[:0], origins: l.origins[:0]}
+	c.integers = integers{ledger: l}
+	c.lemmas = lemmas{&c.integers}
+	c.pointers = pointers{integers: &c.integers}
+	c.router = router{&c.pointers}
+	c.cells = cells{router: &c.router, headers: c.cells.headers}
+	c.memory = memory{cells: &c.cells}
+	c.joins = joins{memory: &c.memory}
+	c.boundary = boundary{joins: &c.joins}
+	c.judge = judge{integers: &c.integers, problem: Problem{c}, used: c.judge.used[:0]}
+	c.walker = walker{&c.boundary}
 }
 
 func (c *Checker) reset(p *mir.Program, prover Prover) {
-	types := c.types
-	if c.p != p {
+	types := c.pointers.types
+	if c.ledger.p != p {
 		types = layout.NewTable()
 	}
 	c.Release()
@@ -183,83 +156,9 @@ func (c *Checker) reset(p *mir.Program, prover Prover) {
 		}
 		c.function = &function{f: f, index: i, flow: c.flows[i], blocks: make([]block, len(f.Blocks)), values: make([]value, len(f.Instrs))}
 		f.Flow(c.flow)
-		next = c.number(next)
+		next = c.function.number(next)
 		c.start, c.end = c.newMerge(c.blocks[0].span, true), c.newMerge(logic.Span{From: next, To: next + 1}, true)
 		c.funcs, next = append(c.funcs, c.function), next+1
 	}
 	c.findViewWriters()
-}
-
-func (c *Checker) refuse(rule fault.Rule, format string, args ...any) {
-	panic(&fault.Error{Rule: rule, Func: c.p.Funcs[c.site.Func].Name, Block: c.site.Block, Value: c.site.Value, Detail: fmt.Sprintf(format, args...)})
-}
-
-// assert states that a claim is true throughout a span.
-func (c *Checker) assert(claim logic.Claim, span logic.Span) {
-	if claim.NonZero || !c.theory.Least(claim.Form).NonNegative() {
-		c.axioms = append(c.axioms, c.theory.State(claim, span))
-	}
-}
-
-// here returns the span from the walk's point on.
-func (c *Checker) here() logic.Span {
-	return logic.Span{From: c.at, To: c.blocks[c.site.Block].span.To}
-}
-
-func (c *Checker) goal(rule fault.Rule, claim logic.Claim) Goal {
-	return Goal{Site: c.site, Rule: rule, At: c.at, Given: c.given, Claim: claim}
-}
-
-// require adds the goal that a form is at least zero here.
-func (c *Checker) require(rule fault.Rule, f form) {
-	if !c.theory.Least(f).NonNegative() {
-		c.goals = append(c.goals, c.goal(rule, logic.Claim{Form: f}))
-	}
-}
-
-func (c *Checker) requireEqual(rule fault.Rule, x, y form) {
-	c.require(rule, c.theory.Sub(x, y))
-	c.require(rule, c.theory.Sub(y, x))
-}
-
-// forbid adds the goal that this point is never reached.
-func (c *Checker) forbid(rule fault.Rule) { c.require(rule, linear.Const(-1)) }
-
-// requireWithin adds the goal that a position modulo 2^64 lies from 0 to a limit.
-func (c *Checker) requireWithin(position, limit form) {
-	g := c.goal(fault.Bounds, logic.Claim{Form: position})
-	g.Within, g.Limit = true, limit
-	c.goals = append(c.goals, g)
-}
-
-func (c *Checker) discharge(g *Goal) {
-	if c.proved(g) {
-		return
-	}
-	c.site = g.Site
-	c.refuse(g.Rule, "%s was not proved", Problem{c}.Describe(g))
-}
-
-// proved asks for the evidence of a goal, and reports whether it holds up.
-func (c *Checker) proved(g *Goal) bool {
-	asked, t := *g, &c.theory
-	e := c.prover.Prove(&asked)
-	shows := func(f logic.Fact, claim logic.Claim) bool { return t.Shows(f, claim, g.At, logic.Given{g.Given}) }
-	var ok bool
-	if g.Within {
-		reaches := func(limit form) bool { return shows(e.Facts[1], logic.Claim{Form: t.Sub(limit, e.Position)}) }
-		ok = c.congruent(e.Position, g.Form, g.At) && shows(e.Facts[0], logic.Claim{Form: e.Position}) && (reaches(g.Limit) || g.Alternative != nil && reaches(g.Alternative.Form))
-	} else {
-		e.Facts[1] = e.Facts[0]
-		ok = shows(e.Facts[0], g.Claim) || g.Alternative != nil && shows(e.Facts[0], *g.Alternative)
-	}
-	if ok {
-		c.used = append(c.used, e.Facts[:]...)
-	}
-	return ok
-}
-
-// congruent reports whether x has a value at a point, which is that of y modulo 2^64.
-func (c *Checker) congruent(x, y form, at logic.Point) bool {
-	return x.Equal(y) || c.theory.Scope(x).Has(at) && c.theory.IsMultiple(c.theory.Sub(x, y), 64)
 }

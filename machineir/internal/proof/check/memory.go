@@ -2,14 +2,20 @@ package check
 
 import (
 	mir "github.com/residua/residua/machineir"
-	"github.com/residua/residua/machineir/internal/proof/collector"
 	"github.com/residua/residua/machineir/internal/proof/fault"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
+// memory lists the goals of each load, store and block copy.
+type memory struct {
+	*cells
+	copy     blockCopy
+	accesses int
+}
+
 // access handles a load or a store. Its class says what it claims to touch, and the claim is checked.
-func (c *Checker) access(v mir.Value, in *mir.Instr) {
+func (c *memory) access(v mir.Value, in *mir.Instr) {
 	if in.Op == mir.MemZero || in.Op == mir.MemMove || in.Op == mir.LoadAtomic {
 		c.refuse(fault.Bounds, "%v is not final Machine IR", in.Op)
 	}
@@ -30,13 +36,7 @@ func (c *Checker) access(v mir.Value, in *mir.Instr) {
 	}
 }
 
-func (c *Checker) requireWritable(p Pointer) {
-	if p.Access != Writable && !p.Layout.IsInterface() {
-		c.forbid(fault.ReadOnly)
-	}
-}
-
-func (c *Checker) storeBytes(in *mir.Instr, p Pointer) {
+func (c *memory) storeBytes(in *mir.Instr, p Pointer) {
 	if p.Layout != c.types.Byte && in.Op == mir.Store && c.f.Type(in.Args[1]) == mir.I64 && c.f.Instrs[in.Args[1]].Op == mir.Const {
 		if r := c.route(p, Use{Purpose: ToWord}); !r.Empty { // An object is cleared word by word.
 			c.storeCell(p, in, r)
@@ -48,7 +48,7 @@ func (c *Checker) storeBytes(in *mir.Instr, p Pointer) {
 	c.requireBytes(in, position, size)
 }
 
-func (c *Checker) loadBytes(v mir.Value, in *mir.Instr, p Pointer) {
+func (c *memory) loadBytes(v mir.Value, in *mir.Instr, p Pointer) {
 	if in.Op == mir.Load && in.Type == mir.I64 {
 		if at, known := p.Offset.Plus(-c.p.Data.TypeWords).Int64(); p.Region == c.data && known && c.isTypeWord(at) {
 			c.setWord(v, c.typeWord(int(at/8)))
@@ -65,12 +65,12 @@ func (c *Checker) loadBytes(v mir.Value, in *mir.Instr, p Pointer) {
 	c.requireBytes(in, p.Offset, c.theory.Scale(p.Size, p.Layout.Size))
 }
 
-func (c *Checker) isTypeWord(at int64) bool {
+func (c *memory) isTypeWord(at int64) bool {
 	return c.p.Source != nil && at%8 == 0 && 0 <= at && at/8 < int64(len(c.p.Source.Concretes))
 }
 
 // requireBytes requires that the active lanes of an access lie in a region of so many bytes.
-func (c *Checker) requireBytes(in *mir.Instr, offset, size form) {
+func (c *memory) requireBytes(in *mir.Instr, offset, size form) {
 	t := in.Type
 	if t == mir.Void {
 		t = c.f.Type(in.Args[1])
@@ -92,63 +92,6 @@ func (c *Checker) requireBytes(in *mir.Instr, offset, size form) {
 	}
 }
 
-const maxMaskDepth = 8
-
-// activeLanes returns a number of lanes beyond which a mask is clear.
-func (c *Checker) activeLanes(mask mir.Value, depth int) (lanes form, known bool) {
-	in := &c.f.Instrs[mask]
-	switch {
-	case depth > maxMaskDepth:
-	case in.Op == mir.Mask && (in.Cond == mir.Gt || in.Cond == mir.Lt):
-		limit, index := in.Args[0], &c.f.Instrs[in.Args[1]]
-		if in.Cond == mir.Lt {
-			limit, index = in.Args[1], &c.f.Instrs[in.Args[0]]
-		}
-		if k, known := c.f.Const(limit); known && index.Op == mir.Iota && index.Imm == 1 {
-			return linear.Const(k), true
-		}
-		if n := c.splatted(limit); n != mir.NoValue && index.Op == mir.Iota && index.Imm == 1 {
-			return c.theory.Read(c.word(n), in.Type.Bits(), true), true
-		}
-	case in.Op == mir.And:
-		if lanes, known := c.activeLanes(in.Args[1], depth+1); known {
-			return lanes, true
-		}
-		fallthrough
-	case in.Op == mir.AndNot, in.Op == mir.Narrow, in.Op == mir.Ext8S, in.Op == mir.Ext16S, in.Op == mir.Ext32S:
-		return c.activeLanes(in.Args[0], depth+1)
-	}
-	return lanes, false
-}
-
-// splatted returns the integer whose low bits are in every lane of a vector, if there is one.
-func (c *Checker) splatted(v mir.Value) mir.Value {
-	lane, in := c.f.Type(v).Bits(), &c.f.Instrs[v]
-	if in.Op == mir.Bitcast {
-		in = &c.f.Instrs[in.Args[0]]
-	}
-	if in.Op != mir.Splat {
-		return mir.NoValue
-	}
-	x := in.Args[0]
-	if cast := &c.f.Instrs[x]; cast.Op == mir.Bitcast {
-		x = cast.Args[0]
-	}
-	if in.Type.Bits() == lane && c.f.Type(x).IsInt() {
-		return x
-	}
-	// A narrow lane is first repeated in 32 bits, by a product.
-	product := &c.f.Instrs[x]
-	if in.Type.Bits() != 32 || product.Op != mir.Mul || product.Type != mir.I32 || lane > 16 {
-		return mir.NoValue
-	}
-	ones, known := c.f.Const(product.Args[1])
-	if !known || ones != (1<<32-1)/(1<<lane-1) || !c.theory.Range(c.word(product.Args[0])).Within(linear.OfWidth(lane, false)) {
-		return mir.NoValue
-	}
-	return product.Args[0]
-}
-
 // A blockCopy is a row of stores of the class Pointers, which together must clear or copy whole elements.
 type blockCopy struct {
 	to, from mir.Value
@@ -157,11 +100,11 @@ type blockCopy struct {
 }
 
 // continuesCopy reports whether an instruction is the next store of the copy in hand.
-func (c *Checker) continuesCopy(in *mir.Instr) bool {
+func (c *memory) continuesCopy(in *mir.Instr) bool {
 	return in.Op == mir.Store && in.Memory == mir.Pointers && in.Args[0] == c.copy.to && in.Imm > 0
 }
 
-func (c *Checker) extendCopy(in *mir.Instr) {
+func (c *memory) extendCopy(in *mir.Instr) {
 	value, from := &c.f.Instrs[in.Args[1]], mir.NoValue
 	if c.copy.size == 0 {
 		c.copy = blockCopy{to: in.Args[0], first: c.at}
@@ -179,7 +122,7 @@ func (c *Checker) extendCopy(in *mir.Instr) {
 }
 
 // loadedForCopy reports whether only other loads lie between a load and the first store of the copy in hand.
-func (c *Checker) loadedForCopy(load mir.Value) bool {
+func (c *memory) loadedForCopy(load mir.Value) bool {
 	start := c.blocks[c.site.Block].span.From
 	if c.f.Instrs[load].Block != c.site.Block || c.values[load].at > c.copy.first {
 		return false
@@ -192,7 +135,7 @@ func (c *Checker) loadedForCopy(load mir.Value) bool {
 	return true
 }
 
-func (c *Checker) finishCopy() {
+func (c *memory) finishCopy() {
 	if b := c.copy; b.size > 0 {
 		c.copy = blockCopy{}
 		c.blockOp(b.to, b.from, linear.Const(b.size), mir.Pointers)
@@ -200,7 +143,7 @@ func (c *Checker) finishCopy() {
 }
 
 // blockOp handles the copying of some bytes or, if there is no source, their clearing.
-func (c *Checker) blockOp(to, from mir.Value, bytes form, class mir.Memory) {
+func (c *memory) blockOp(to, from mir.Value, bytes form, class mir.Memory) {
 	whole := c.pointer(to)
 	c.require(fault.Bounds, bytes)
 	c.requireWritable(whole)
@@ -229,6 +172,3 @@ func (c *Checker) blockOp(to, from mir.Value, bytes form, class mir.Memory) {
 		whole.initialized = c.here()
 	}
 }
-
-// isOldValue reports whether a load only feeds the collector's log.
-func (c *Checker) isOldValue(v mir.Value) bool { return c.role(v) == collector.OldValue }

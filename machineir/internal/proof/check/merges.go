@@ -8,6 +8,13 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
+// joins passes values along edges, calls and returns.
+type joins struct {
+	*memory
+	merges   []*merge // by their JoinID
+	unpassed []*parameter
+}
+
 // A merge is a join, with what its inputs pass. A call passes its arguments to the start of a function,
 // a return passes its results to the end of the function, and that passes them on to the point after each call.
 type merge struct {
@@ -49,58 +56,20 @@ type passed struct {
 	extent                 func() form
 }
 
-func (c *Checker) newMerge(span logic.Span, remote bool) *merge {
+func (c *joins) newMerge(span logic.Span, remote bool) *merge {
 	m := &merge{id: c.theory.Join(span, remote), span: span, fn: c.function, remote: remote}
 	c.merges = append(c.merges, m)
 	return m
 }
 
-func (c *Checker) addInput(m *merge, in input) {
+func (c *joins) addInput(m *merge, in input) {
 	in.site = c.site
 	m.inputs = append(m.inputs, in)
 	c.theory.AddInput(m.id, in.at)
 }
 
-func (c *Checker) joined(p *parameter, part Part, values linear.Range) form {
-	info := logic.Info{Kind: logic.Joined, Join: p.merge.id, Span: p.merge.span, Range: values}
-	f := c.declare(info, origin{fn: p.merge.fn, value: p.value, part: part, param: p})
-	if part == Itself {
-		p.word = f
-	}
-	return f
-}
-
-// joinedInteger declares an integer that is a parameter.
-func (c *Checker) joinedInteger(p *parameter) form {
-	all := linear.OfWidth(p.typ.Bits(), true)
-	if values := c.prover.Range(c.index, p.value); values != all && values.Within(all) {
-		all, c.narrowed = values, append(c.narrowed, p)
-	}
-	if !p.word.IsZero() {
-		c.refuse(fault.Proof, "the range of v%d rests on itself", p.value)
-	}
-	return c.joined(p, Itself, all)
-}
-
-// checkRanges requires that each input of a narrowed parameter lies in its range. That completes an induction over the steps of a run.
-func (c *Checker) checkRanges() {
-	for len(c.narrowed) > 0 { // A proof may declare more of them.
-		p := c.narrowed[0]
-		c.narrowed = c.narrowed[1:]
-		values := c.theory.Range(p.word)
-		for j, in := range p.merge.inputs {
-			x := c.argument(p.word.Var(), j)
-			for _, room := range [2]form{x.Shifted(values.Low.Neg()), c.theory.Sub(linear.Number(values.High), x)} {
-				if !c.theory.Least(room).NonNegative() {
-					c.discharge(&Goal{Site: in.site, Rule: fault.Range, At: in.at, Claim: logic.Claim{Form: room}, Parameter: p.word.Var()})
-				}
-			}
-		}
-	}
-}
-
 // bind makes a value a parameter of a merge.
-func (c *Checker) bind(v mir.Value, m *merge, key int64) {
+func (c *joins) bind(v mir.Value, m *merge, key int64) {
 	t := c.f.Type(v)
 	if !t.IsGeneral() {
 		return
@@ -118,7 +87,7 @@ func (c *Checker) bind(v mir.Value, m *merge, key int64) {
 	c.setPointer(v, p.pointer)
 }
 
-func (c *Checker) makeJoinedPointer(p *parameter, t Type) {
+func (c *joins) makeJoinedPointer(p *parameter, t Type) {
 	open, sizes := linear.Range{Low: linear.Overflow(), High: linear.Overflow()}, linear.Between(0, MaxBytes/max(t.Layout.Size, 1))
 	if t.Layout.IsInterface() {
 		sizes = linear.OfWidth(64, true)
@@ -143,7 +112,7 @@ func (c *Checker) makeJoinedPointer(p *parameter, t Type) {
 }
 
 // resultOf returns the parameter of the end of a function that gives one after a call of it.
-func (c *Checker) resultOf(end *merge, after *parameter) *parameter {
+func (c *joins) resultOf(end *merge, after *parameter) *parameter {
 	p := end.named[after.key]
 	if p != nil {
 		return p
@@ -162,7 +131,7 @@ func (c *Checker) resultOf(end *merge, after *parameter) *parameter {
 }
 
 // operand returns what an input passes to a parameter. The input's function must be the one in hand.
-func (c *Checker) operand(p *parameter, in *input) operand {
+func (c *joins) operand(p *parameter, in *input) operand {
 	switch {
 	case in.callee != nil:
 		if result := c.resultOf(in.callee, p); result.typ == p.typ {
@@ -176,7 +145,7 @@ func (c *Checker) operand(p *parameter, in *input) operand {
 }
 
 // passPointers converts what each input passes to each pointer that is a parameter.
-func (c *Checker) passPointers() {
+func (c *joins) passPointers() {
 	for i := 0; i < len(c.unpassed); i++ {
 		p := c.unpassed[i]
 		p.passed = make([]passed, len(p.merge.inputs))
@@ -203,7 +172,7 @@ func (c *Checker) passPointers() {
 }
 
 // tagBefore returns what may be the type word that goes with an interface's data word. It is only a hint.
-func (c *Checker) tagBefore(p *parameter, in *input) form {
+func (c *joins) tagBefore(p *parameter, in *input) form {
 	if !p.as.Layout.IsInterface() || in.callee != nil {
 		return form{}
 	}
@@ -224,7 +193,7 @@ func (c *Checker) tagBefore(p *parameter, in *input) form {
 }
 
 // argument returns what an input passes to a Joined variable.
-func (c *Checker) argument(v linear.Var, i int) form {
+func (c *joins) argument(v linear.Var, i int) form {
 	p := c.origins[v].param
 	switch c.origins[v].part {
 	case Position:
@@ -246,31 +215,7 @@ func (c *Checker) argument(v linear.Var, i int) form {
 	return x.number
 }
 
-func (c *Checker) enterFunction() {
-	c.state = state{writes: new(write), transfer: &transfer{merge: c.start}}
-	params := c.f.Blocks[0].Params
-	if c.index == 0 {
-		c.untouched = new(transfer)
-		c.transfer = c.untouched
-		c.enterProgram()
-		return
-	}
-	if c.f.Implements == mir.Nop {
-		for i, v := range params {
-			c.bind(v, c.start, int64(i))
-		}
-		return
-	}
-	// Each call has shown that the helper's pointers lead to as many bytes as its last parameter says.
-	pointers, n := params[:len(params)-1], params[len(params)-1]
-	p := &parameter{merge: c.start, key: int64(len(pointers)), index: -1, typ: mir.I64, value: n}
-	c.setWord(n, c.joined(p, Itself, linear.Between(0, MaxBytes)))
-	for i, v := range pointers {
-		c.setPointer(v, c.newRegion(c.types.Byte, [...]Access{Writable, ReadOnly}[min(i, 1)], p.word, c.fresh(NonNil, linear.Between(0, 1))))
-	}
-}
-
-func (c *Checker) call(index int64, args []mir.Value) {
+func (c *joins) call(index int64, args []mir.Value) {
 	c.closeView()
 	callee := c.funcs[index]
 	c.addInput(callee.start, input{at: c.at, args: args, transfer: c.transfer})
@@ -286,7 +231,7 @@ func (c *Checker) call(index int64, args []mir.Value) {
 }
 
 // callHelper handles a call of the function behind MemZero or MemMove.
-func (c *Checker) callHelper(helper *function, args []mir.Value) {
+func (c *joins) callHelper(helper *function, args []mir.Value) {
 	class, from := mir.Plain, mir.NoValue
 	if helper.writesViews {
 		class = mir.Pointers
@@ -300,18 +245,28 @@ func (c *Checker) callHelper(helper *function, args []mir.Value) {
 	c.blockOp(args[0], from, c.offset(args[len(args)-1]), class)
 }
 
-func (c *Checker) leaveFunction(b *block, end *mir.End) {
-	switch {
-	case end.Kind == mir.TailCall:
-		callee := c.funcs[end.Imm]
-		if callee.f.Implements != mir.Nop {
-			c.callHelper(callee, end.Args)
-		}
-		c.addInput(callee.start, input{at: c.at, args: end.Args, transfer: c.transfer})
-		c.addInput(c.end, input{at: callee.end.span.From, callee: callee.end})
-	case c.index == 0:
-		c.leaveProgram(b)
-	default:
-		c.addInput(c.end, input{at: c.at, args: end.Args, transfer: c.transfer})
+func (c *joins) operandOf(v mir.Value) operand {
+	switch t := c.f.Type(v); {
+	case t == mir.Ptr:
+		return operand{typ: t, pointer: c.pointer(v)}
+	case t.IsInt():
+		return operand{typ: t, number: c.signed(v)}
 	}
+	return operand{}
+}
+
+// transferred returns the word of the context at an offset, if it is known to hold a value of a type.
+func (c *joins) transferred(t *transfer, offset int64, typ mir.Type) (x operand) {
+	t = t.latest(offset)
+	switch word := (offset - abi.Transfer) / 8; {
+	case t == nil:
+	case t.value != mir.NoValue:
+		x = c.operandOf(t.value)
+	case offset >= abi.Transfer && word < int64(len(t.words)):
+		x = t.words[word]
+	}
+	if x.typ != typ {
+		return operand{}
+	}
+	return x
 }

@@ -13,6 +13,14 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
+// pointers gives each pointer a region and an offset.
+type pointers struct {
+	*integers
+	types     *layout.Table
+	data      *Region
+	typeWords []form
+}
+
 // MaxBytes bounds the size of a region. It is Go's own limit.
 const MaxBytes = 1 << 48
 
@@ -63,19 +71,19 @@ type Pointer struct {
 	Value  mir.Value
 }
 
-func (c *Checker) pointer(v mir.Value) Pointer {
+func (c *ledger) pointer(v mir.Value) Pointer {
 	if c.values[v].region == nil {
 		c.refuse(fault.Pointer, "v%d has no region", v)
 	}
 	return Pointer{c.values[v].region, c.values[v].word, v}
 }
 
-func (c *Checker) setPointer(v mir.Value, p Pointer) {
+func (c *ledger) setPointer(v mir.Value, p Pointer) {
 	c.values[v].region, c.values[v].word = p.Region, p.Offset
 }
 
 // newRegion returns a pointer to the start of a region.
-func (c *Checker) newRegion(l *layout.Layout, access Access, size, nonNil form) Pointer {
+func (c *pointers) newRegion(l *layout.Layout, access Access, size, nonNil form) Pointer {
 	return Pointer{Region: &Region{Layout: l, Access: access, Size: size, nonNil: nonNil, initialized: logic.Everywhere()}}
 }
 
@@ -86,16 +94,16 @@ func (r *Region) Shares(other *Region) bool { return r.identity() == other.ident
 func (r *Region) identity() *Region { return cmp.Or(r.root, r) }
 
 // unknownPointer returns a pointer through which nothing can be reached.
-func (c *Checker) unknownPointer() Pointer {
+func (c *pointers) unknownPointer() Pointer {
 	return c.newRegion(c.types.Byte, ReadOnly, form{}, c.fresh(NonNil, linear.Between(0, 1)))
 }
 
-func (c *Checker) object(run layout.Run) Pointer {
+func (c *pointers) object(run layout.Run) Pointer {
 	return c.newRegion(run.Layout, Writable, linear.Const(run.Count), linear.Const(1))
 }
 
 // nonNil returns a number that is 0 if a pointer is nil, and otherwise 1.
-func (c *Checker) nonNil(p Pointer) form {
+func (c *ledger) nonNil(p Pointer) form {
 	if p.Offset.Equal(p.start) && p.Region.nonNil.Valid() {
 		return p.Region.nonNil
 	}
@@ -107,7 +115,7 @@ func (c *Checker) nonNil(p Pointer) form {
 }
 
 // extentOf returns the extent of a region.
-func (c *Checker) extentOf(r *Region) form {
+func (c *pointers) extentOf(r *Region) form {
 	switch size, known := r.Size.Int64(); {
 	case r.makeExtent != nil:
 		build := r.makeExtent
@@ -123,35 +131,15 @@ func (c *Checker) extentOf(r *Region) form {
 }
 
 // requireInside requires that a pointer which the collector may see lies within its object.
-func (c *Checker) requireInside(p Pointer) {
+func (c *pointers) requireInside(p Pointer) {
 	if c.p.Managed && (!p.Offset.IsZero() || p.makeExtent != nil || !p.extent.IsZero()) {
 		c.requireWithin(p.Offset, c.extentOf(p.Region).Plus(-1))
 		c.goals[len(c.goals)-1].Rule = fault.Stray
 	}
 }
 
-// makePointer computes a pointer that does not come from memory or the context.
-func (c *Checker) makePointer(v mir.Value, in *mir.Instr) Pointer {
-	switch in.Op {
-	case mir.Const:
-		return c.newRegion(c.types.Byte, Writable, form{}, form{})
-	case mir.SlotAddr:
-		return Pointer{Region: c.slot(in.Imm)}
-	case mir.DataAddr:
-		return Pointer{Region: c.dataRegion()}
-	case mir.PtrAdd:
-		p := c.pointer(in.Args[0])
-		p.Offset = c.theory.Add(p.Offset, 1, c.offset(in.Args[1]))
-		return p
-	case mir.Select:
-		return c.selectPointer(v, in)
-	}
-	c.refuse(fault.Pointer, "%v is not final Machine IR", in.Op)
-	return Pointer{}
-}
-
 // offset returns a number that is congruent to a count of bytes.
-func (c *Checker) offset(v mir.Value) form {
+func (c *pointers) offset(v mir.Value) form {
 	word := c.word(v)
 	if word.Len() > 0 {
 		if chosen := c.prover.Offset(c.index, v); c.congruent(chosen, word, c.at) {
@@ -161,7 +149,7 @@ func (c *Checker) offset(v mir.Value) form {
 	return word
 }
 
-func (c *Checker) slot(i int64) *Region {
+func (c *pointers) slot(i int64) *Region {
 	if c.slots[i] == nil {
 		s := c.f.Slots[i]
 		run := layout.Run{Layout: c.types.Byte, Count: s.Size}
@@ -178,7 +166,7 @@ func (c *Checker) slot(i int64) *Region {
 }
 
 // dataRegion returns the constant data, as one struct of all its objects.
-func (c *Checker) dataRegion() *Region {
+func (c *pointers) dataRegion() *Region {
 	if c.data != nil {
 		return c.data
 	}
@@ -198,7 +186,7 @@ func (c *Checker) dataRegion() *Region {
 }
 
 // typeWord returns the word that stands for a concrete type in its interface.
-func (c *Checker) typeWord(concrete int) form {
+func (c *pointers) typeWord(concrete int) form {
 	if c.typeWords == nil {
 		c.typeWords = make([]form, len(c.p.Source.Concretes))
 	}
@@ -209,7 +197,7 @@ func (c *Checker) typeWord(concrete int) form {
 }
 
 // newObject returns what is taken from a batch. Only the end of its list is nil.
-func (c *Checker) newObject(in *mir.Instr, batch int) Pointer {
+func (c *pointers) newObject(in *mir.Instr, batch int) Pointer {
 	t := c.p.Types[c.p.Batches[batch].Type]
 	if in.Op == mir.Load {
 		return c.received(core.RefTo(t)).pointer
@@ -240,7 +228,7 @@ func countRange(target layout.Run) linear.Range {
 }
 
 // received returns a valid value of a type, of which nothing else is known.
-func (c *Checker) received(cell *core.Type) (v view) {
+func (c *pointers) received(cell *core.Type) (v view) {
 	target, nonNil := c.types.Target(cell), c.fresh(NonNil, linear.Between(0, 1))
 	count := nonNil
 	switch cell.Kind() {
@@ -260,27 +248,8 @@ func (c *Checker) received(cell *core.Type) (v view) {
 	return v
 }
 
-// requireValid requires that some words are a valid value of a type.
-func (c *Checker) requireValid(cell *core.Type, v view) {
-	t, target := &c.theory, c.types.Target(cell)
-	c.requireInside(v.pointer)
-	position, size, _ := c.convert(v.pointer, Use{Type: Type{Layout: target.Layout, Access: accessOf(cell)}, Tag: v.length})
-	count := v.capacity
-	switch cell.Kind() {
-	case op.Interface:
-		c.requireEqual(fault.Pointer, size, v.length)
-		return
-	case op.Ref, op.Opaque:
-		count = c.nonNil(v.pointer)
-	default:
-		c.require(fault.Pointer, v.length)
-		c.require(fault.Pointer, t.Sub(v.capacity, v.length))
-	}
-	c.requireElements(position, size, t.Scale(count, target.Count))
-}
-
 // requireElements requires that a region of some size has so many elements from a position on.
-func (c *Checker) requireElements(position, size, count form) {
+func (c *pointers) requireElements(position, size, count form) {
 	if limit := c.theory.Sub(size, count); !position.IsZero() || !c.theory.Least(limit).NonNegative() {
 		c.requireWithin(position, limit)
 	}

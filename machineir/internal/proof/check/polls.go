@@ -14,6 +14,9 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
+// polls checks that every long cycle yields.
+type polls struct{ *judge }
+
 // MaxIterations is the most that a loop may run without a poll.
 const MaxIterations = 1 << 24
 
@@ -22,7 +25,7 @@ const (
 	polled      = math.MaxInt32
 )
 
-func (c *Checker) checkPolls(yields bool) {
+func (c *polls) checkPolls(yields bool) {
 	if !yields {
 		for _, c.function = range c.funcs {
 			c.eachInstr(func(in *mir.Instr) {
@@ -47,7 +50,7 @@ func (c *Checker) checkPolls(yields bool) {
 	}
 }
 
-func (c *Checker) eachInstr(visit func(*mir.Instr)) {
+func (c *polls) eachInstr(visit func(*mir.Instr)) {
 	for _, b := range c.flow.Order() {
 		for _, v := range c.f.Blocks[b].Code {
 			c.site = Site{c.index, b, v}
@@ -57,7 +60,7 @@ func (c *Checker) eachInstr(visit func(*mir.Instr)) {
 }
 
 // yields reports whether an instruction is sure to bring a yield nearer.
-func (c *Checker) yields(in *mir.Instr) bool {
+func (c *polls) yields(in *mir.Instr) bool {
 	if in.Op != mir.Poll {
 		return in.Op == mir.Exit && c.p.Exits[in.Imm].Kind != mir.MathExit
 	}
@@ -65,7 +68,7 @@ func (c *Checker) yields(in *mir.Instr) bool {
 	return known && cost > 0
 }
 
-func (c *Checker) checkCycles(calls *graph.Graph[int32]) {
+func (c *polls) checkCycles(calls *graph.Graph[int32]) {
 	// For the end of each block, the depth of its first dominator from whose start it can be reached with no poll and no back edge.
 	quiet := make([]int32, len(c.blocks))
 	for _, b := range c.flow.Order() {
@@ -108,7 +111,7 @@ type Measure struct {
 }
 
 // claimsOf returns what must be at least zero at an input of a loop's header, or else a form that has overflowed.
-func (c *Checker) claimsOf(m Measure, header logic.JoinID, input int, repeats bool) []form {
+func (c *polls) claimsOf(m Measure, header logic.JoinID, input int, repeats bool) []form {
 	t := &c.theory
 	next, most := t.Before(m.Form, header, input), linear.Of(m.Step).Times(MaxIterations)
 	switch {
@@ -130,7 +133,7 @@ func (c *Checker) claimsOf(m Measure, header logic.JoinID, input int, repeats bo
 }
 
 // checkLoop requires a measure of a loop that can be gone round without a poll.
-func (c *Checker) checkLoop(header mir.BlockID, quiet []int32) {
+func (c *polls) checkLoop(header mir.BlockID, quiet []int32) {
 	m := c.blocks[header].merge
 	repeats := func(in input) bool { return m.span.Has(in.at) && quiet[in.site.Block] <= c.flow.Depth(header) }
 	back := slices.IndexFunc(m.inputs, repeats)
@@ -150,7 +153,7 @@ func (c *Checker) checkLoop(header mir.BlockID, quiet []int32) {
 }
 
 // checkIrreducible requires a poll on every cycle that has no back edge of a natural loop.
-func (c *Checker) checkIrreducible(quiet []int32) {
+func (c *polls) checkIrreducible(quiet []int32) {
 	var rest graph.Graph[mir.BlockID]
 	rest.Reset(len(c.blocks))
 	for b := range mir.BlockID(len(c.blocks)) {

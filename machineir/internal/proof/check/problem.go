@@ -28,7 +28,7 @@ func (p Problem) Order(fn int) []mir.BlockID { return p.c.funcs[fn].flow.Order()
 
 // Claims returns what a measure must show at an input of a loop's header.
 func (p Problem) Claims(m Measure, header logic.JoinID, input int, repeats bool) []form {
-	return p.c.claimsOf(m, header, input, repeats)
+	return (&polls{&p.c.judge}).claimsOf(m, header, input, repeats)
 }
 
 // Flow returns the control-flow graph of a function.
@@ -86,7 +86,7 @@ func (p Problem) Lemmas(v linear.Var) []Lemma {
 		return nil
 	}
 	if !p.c.origins[v].hasLemmas {
-		lemmas := p.c.lemmas(v)
+		lemmas := p.c.lemmas.of(v)
 		p.c.origins[v].lemmas, p.c.origins[v].hasLemmas = lemmas, true
 	}
 	return p.c.origins[v].lemmas

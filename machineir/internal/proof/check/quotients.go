@@ -20,7 +20,7 @@ type ratio struct {
 }
 
 // ratioOf returns the ratio that a 64-bit instruction computes, as a signed or an unsigned number.
-func (c *Checker) ratioOf(in *mir.Instr, signed bool) (r ratio, ok bool) {
+func (c *lemmas) ratioOf(in *mir.Instr, signed bool) (r ratio, ok bool) {
 	if in.Type != mir.I64 || len(in.Args) != 2 {
 		return r, false
 	}
@@ -53,7 +53,7 @@ func (c *Checker) ratioOf(in *mir.Instr, signed bool) (r ratio, ok bool) {
 const minMultiplier = 1 << 8
 
 // multipleOf returns a product with a constant, as a ratio that holds while the product fits.
-func (c *Checker) multipleOf(in *mir.Instr, signed bool) (r ratio, ok bool) {
+func (c *lemmas) multipleOf(in *mir.Instr, signed bool) (r ratio, ok bool) {
 	if in.Op != mir.Mul {
 		return r, false
 	}
@@ -66,7 +66,7 @@ func (c *Checker) multipleOf(in *mir.Instr, signed bool) (r ratio, ok bool) {
 }
 
 // signedWideRatio recognizes mulhighs(x, m) + x for a negative m, in which the multiplier is m + 2^64.
-func (c *Checker) signedWideRatio(in *mir.Instr) (r ratio, ok bool) {
+func (c *lemmas) signedWideRatio(in *mir.Instr) (r ratio, ok bool) {
 	for i := range 2 {
 		high, x := &c.f.Instrs[in.Args[i]], in.Args[1-i]
 		if high.Op != mir.MulHighS || !c.word(high.Args[0]).Equal(c.word(x)) {
@@ -80,7 +80,7 @@ func (c *Checker) signedWideRatio(in *mir.Instr) (r ratio, ok bool) {
 }
 
 // unsignedWideRatio recognizes (x-h)>>1 + h for h = mulhighu(x, m), which is floor(x * (m + 2^64) / 2^65).
-func (c *Checker) unsignedWideRatio(in *mir.Instr) (r ratio, ok bool) {
+func (c *lemmas) unsignedWideRatio(in *mir.Instr) (r ratio, ok bool) {
 	for i := range 2 {
 		half, h := &c.f.Instrs[in.Args[i]], in.Args[1-i]
 		high := &c.f.Instrs[h]
@@ -98,7 +98,7 @@ func (c *Checker) unsignedWideRatio(in *mir.Instr) (r ratio, ok bool) {
 }
 
 // quotientLemmas returns what is true of a number q that is a ratio, if that stands for a division.
-func (c *Checker) quotientLemmas(q form, r ratio) []Lemma {
+func (c *lemmas) quotientLemmas(q form, r ratio) []Lemma {
 	power, one := new(big.Int).Lsh(big.NewInt(1), r.k), big.NewInt(1)
 	divisor := new(big.Int).Add(power, r.m)
 	divisor.Sub(divisor, one).Div(divisor, r.m)

@@ -10,6 +10,9 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
+// A router takes a pointer to the part of its region that the prover names, and so gives it a type.
+type router struct{ *pointers }
+
 // A Purpose is why a pointer needs a route.
 type Purpose uint8
 
@@ -52,13 +55,13 @@ type Step struct {
 	Member int
 }
 
-func (c *Checker) route(p Pointer, use Use) Route {
+func (c *router) route(p Pointer, use Use) Route {
 	use.Site, use.At, use.Given = c.site, c.at, c.given
 	return c.prover.Route(p, use)
 }
 
 // boxed returns the type of the data word of a concrete type, and whether that may be nil.
-func (c *Checker) boxed(concrete int) (cell *core.Type, nilable bool) {
+func (c *router) boxed(concrete int) (cell *core.Type, nilable bool) {
 	t := c.p.Source.Concretes[concrete].Type
 	if t.IsPointerShaped() {
 		return c.types.Of(t).Layout.Cell, true
@@ -67,13 +70,13 @@ func (c *Checker) boxed(concrete int) (cell *core.Type, nilable bool) {
 }
 
 // isConcrete reports whether an index names a concrete type of the interface that has a handle.
-func (c *Checker) isConcrete(concrete int, handle *layout.Layout) bool {
+func (c *router) isConcrete(concrete int, handle *layout.Layout) bool {
 	src := c.p.Source
 	return src != nil && 0 <= concrete && concrete < len(src.Concretes) && c.types.Target(src.Concretes[concrete].In).Layout == handle
 }
 
 // unboxed returns the region behind the data word of an interface that holds a concrete type.
-func (c *Checker) unboxed(p Pointer, concrete int) Pointer {
+func (c *router) unboxed(p Pointer, concrete int) Pointer {
 	cell, nilable := c.boxed(concrete)
 	target, count := c.types.Target(cell), linear.Const(1)
 	if nilable {
@@ -87,7 +90,7 @@ func (c *Checker) unboxed(p Pointer, concrete int) Pointer {
 }
 
 // follow takes a pointer along a route, but for its end.
-func (c *Checker) follow(p Pointer, r Route) Pointer {
+func (c *router) follow(p Pointer, r Route) Pointer {
 	if r.Unbox != 0 && c.isConcrete(r.Unbox-1, p.Layout) {
 		c.requireEqual(fault.Pointer, p.Size, c.typeWord(r.Unbox-1))
 		p = c.unboxed(p, r.Unbox-1)
@@ -108,7 +111,7 @@ func (c *Checker) follow(p Pointer, r Route) Pointer {
 }
 
 // element returns the element that a pointer is at, which must be so many bytes into it.
-func (c *Checker) element(p Pointer, phase int64) form {
+func (c *router) element(p Pointer, phase int64) form {
 	index, rest := form{}, p.Offset.Plus(-phase)
 	if p.Layout.Size > 0 {
 		index, rest = c.theory.Split(rest, p.Layout.Size)
@@ -119,14 +122,14 @@ func (c *Checker) element(p Pointer, phase int64) form {
 	return index
 }
 
-func (c *Checker) requireInitialized(p Pointer) {
+func (c *router) requireInitialized(p Pointer) {
 	if p.Layout != c.types.Byte && !p.initialized.Has(c.at) {
 		c.forbid(fault.Pointer)
 	}
 }
 
 // convert gives a pointer a type. It returns the element that it is then at, the size of its region, and a way to get the extent of that.
-func (c *Checker) convert(p Pointer, use Use) (position, size form, extent func() form) {
+func (c *router) convert(p Pointer, use Use) (position, size form, extent func() form) {
 	t, want, r := &c.theory, use.Type, c.route(p, use)
 	whole := p
 	rebased := func() form { return t.Sub(c.extentOf(whole.Region), whole.Offset) }
@@ -167,7 +170,7 @@ func (c *Checker) convert(p Pointer, use Use) (position, size form, extent func(
 }
 
 // typeOf returns the type of a pointer that merges some that are known, and perhaps others.
-func (c *Checker) typeOf(v mir.Value, known []Pointer) Type {
+func (c *router) typeOf(v mir.Value, known []Pointer) Type {
 	t := c.prover.Type(c.index, v, known)
 	if t.Layout == nil || t.Layout.Size == 0 && t.Phase != 0 {
 		c.refuse(fault.Proof, "v%d has no type", v)
@@ -181,19 +184,19 @@ func (c *Checker) typeOf(v mir.Value, known []Pointer) Type {
 }
 
 // offsetAt returns the offset of a pointer of a type that is at an element.
-func (c *Checker) offsetAt(t Type, position form) form {
+func (c *router) offsetAt(t Type, position form) form {
 	return c.theory.Scale(position, t.Layout.Size).Plus(t.Phase)
 }
 
 // merged returns a pointer of a type, given its element and the size of its region.
-func (c *Checker) merged(t Type, position, size, nonNil form, extent func() form) Pointer {
+func (c *router) merged(t Type, position, size, nonNil form, extent func() form) Pointer {
 	p := c.newRegion(t.Layout, t.Access, size, nonNil)
 	p.Offset = c.offsetAt(t, position)
 	p.start, p.makeExtent = p.Offset, extent
 	return p
 }
 
-func (c *Checker) selectPointer(v mir.Value, in *mir.Instr) Pointer {
+func (c *router) selectPointer(v mir.Value, in *mir.Instr) Pointer {
 	arms := []Pointer{c.pointer(in.Args[2]), c.pointer(in.Args[3])}
 	t, l, fn := c.typeOf(v, arms), c.literal(in), c.function
 	var position, size [2]form
@@ -211,16 +214,48 @@ func (c *Checker) selectPointer(v mir.Value, in *mir.Instr) Pointer {
 }
 
 // tagBeside returns what may be the type word that goes with an arm of a Select. It is only a hint.
-func (c *Checker) tagBeside(v mir.Value, arm int) form {
+func (c *router) tagBeside(v mir.Value, arm int) form {
 	if before := &c.f.Instrs[v-1]; before.Op == mir.Select && before.Type == mir.I64 && c.values[v-1].at != 0 && c.values[v-1].at < c.at {
 		return c.word(before.Args[2+arm])
 	}
 	return form{}
 }
 
-// visit makes a function the one in hand, until the result is called.
-func (c *Checker) visit(fn *function) (leave func()) {
-	old := c.function
-	c.function = fn
-	return func() { c.function = old }
+// makePointer computes a pointer that does not come from memory or the context.
+func (c *router) makePointer(v mir.Value, in *mir.Instr) Pointer {
+	switch in.Op {
+	case mir.Const:
+		return c.newRegion(c.types.Byte, Writable, form{}, form{})
+	case mir.SlotAddr:
+		return Pointer{Region: c.slot(in.Imm)}
+	case mir.DataAddr:
+		return Pointer{Region: c.dataRegion()}
+	case mir.PtrAdd:
+		p := c.pointer(in.Args[0])
+		p.Offset = c.theory.Add(p.Offset, 1, c.offset(in.Args[1]))
+		return p
+	case mir.Select:
+		return c.selectPointer(v, in)
+	}
+	c.refuse(fault.Pointer, "%v is not final Machine IR", in.Op)
+	return Pointer{}
+}
+
+// requireValid requires that some words are a valid value of a type.
+func (c *router) requireValid(cell *core.Type, v view) {
+	t, target := &c.theory, c.types.Target(cell)
+	c.requireInside(v.pointer)
+	position, size, _ := c.convert(v.pointer, Use{Type: Type{Layout: target.Layout, Access: accessOf(cell)}, Tag: v.length})
+	count := v.capacity
+	switch cell.Kind() {
+	case op.Interface:
+		c.requireEqual(fault.Pointer, size, v.length)
+		return
+	case op.Ref, op.Opaque:
+		count = c.nonNil(v.pointer)
+	default:
+		c.require(fault.Pointer, v.length)
+		c.require(fault.Pointer, t.Sub(v.capacity, v.length))
+	}
+	c.requireElements(position, size, t.Scale(count, target.Count))
 }

@@ -4,9 +4,17 @@ import (
 	"math/bits"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/proof/fault"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
+
+// integers gives each integer a linear form when it is first asked for, and states what tests make true of them.
+type integers struct {
+	*ledger
+	depth    int          // of nested calls of word
+	narrowed []*parameter // those whose inputs must lie in the range that the prover has given
+}
 
 // A value is what is known of one value.
 type value struct {
@@ -48,31 +56,10 @@ const (
 // maxDepth bounds the recursion that makes forms. A value that lies deeper is taken as unknown.
 const maxDepth = 400
 
-func (c *Checker) declare(info logic.Info, from origin) form {
-	f := c.theory.Declare(info)
-	for len(c.origins) < int(f.Var()) {
-		c.origins = append(c.origins, origin{})
-	}
-	c.origins = append(c.origins, from)
-	return f
-}
-
-// spanOf returns where an instruction's result has a value.
-func (c *Checker) spanOf(v mir.Value) logic.Span {
-	span := c.blocks[c.f.Instrs[v].Block].span
-	span.From = max(span.From, c.values[v].at)
-	return span
-}
-
-// fresh returns an unknown number that goes with the instruction in hand.
-func (c *Checker) fresh(part Part, values linear.Range) form {
-	return c.declare(logic.Info{Span: c.here(), Range: values}, origin{fn: c.function, value: c.site.Value, part: part})
-}
-
-func (c *Checker) setWord(v mir.Value, f form) { c.values[v].word, c.values[v].hasWord = f, true }
+func (c *integers) setWord(v mir.Value, f form) { c.values[v].word, c.values[v].hasWord = f, true }
 
 // word returns a form that is congruent to an integer, modulo 2 to the power of its width.
-func (c *Checker) word(v mir.Value) form {
+func (c *integers) word(v mir.Value) form {
 	if x := &c.values[v]; x.hasWord {
 		return x.word
 	}
@@ -89,24 +76,24 @@ func (c *Checker) word(v mir.Value) form {
 	return f
 }
 
-func (c *Checker) read(v mir.Value, signed bool) form {
+func (c *integers) read(v mir.Value, signed bool) form {
 	if in := &c.f.Instrs[v]; in.Op == mir.Const && (signed || in.Imm >= 0) {
 		return linear.Const(in.Imm)
 	}
 	return c.theory.Read(c.word(v), c.f.Type(v).Bits(), signed)
 }
 
-func (c *Checker) signed(v mir.Value) form   { return c.read(v, true) }
-func (c *Checker) unsigned(v mir.Value) form { return c.read(v, false) }
+func (c *integers) signed(v mir.Value) form   { return c.read(v, true) }
+func (c *integers) unsigned(v mir.Value) form { return c.read(v, false) }
 
 // count returns the count of a shift, if that is a constant.
-func (c *Checker) count(in *mir.Instr) (uint, bool) {
+func (c *integers) count(in *mir.Instr) (uint, bool) {
 	k, known := c.f.Const(in.Args[1])
 	return uint(k) % in.Type.Bits(), known
 }
 
 // compute returns the word of an instruction, or a form that has overflowed if it is unknown.
-func (c *Checker) compute(v mir.Value, in *mir.Instr) form {
+func (c *integers) compute(v mir.Value, in *mir.Instr) form {
 	t, width := &c.theory, in.Type.Bits()
 	switch in.Op {
 	case mir.Const:
@@ -162,7 +149,7 @@ func (c *Checker) compute(v mir.Value, in *mir.Instr) form {
 }
 
 // choose returns the number that is one of two, as a literal holds or not.
-func (c *Checker) choose(v mir.Value, part Part, l logic.Literal, yes, no form) form {
+func (c *integers) choose(v mir.Value, part Part, l logic.Literal, yes, no form) form {
 	if yes.Equal(no) {
 		return yes
 	}
@@ -180,7 +167,7 @@ type test struct {
 }
 
 // literal returns the literal that holds when the relation of an instruction does.
-func (c *Checker) literal(in *mir.Instr) logic.Literal {
+func (c *integers) literal(in *mir.Instr) logic.Literal {
 	key := test{in.Cond, in.Args[0], in.Args[1]}
 	if l, known := c.tests[key]; known {
 		return l
@@ -202,7 +189,7 @@ func (c *Checker) literal(in *mir.Instr) logic.Literal {
 }
 
 // relation returns a claim that is true just when a relation holds of two values or, if holds is false, just when it does not.
-func (c *Checker) relation(cond mir.Cond, args []mir.Value) (claim logic.Claim, holds, known bool) {
+func (c *integers) relation(cond mir.Cond, args []mir.Value) (claim logic.Claim, holds, known bool) {
 	x, y, t := args[0], args[1], &c.theory
 	if c.f.Type(x) == mir.Ptr {
 		if c.f.Instrs[x].Op == mir.Const {
@@ -229,10 +216,31 @@ func (c *Checker) relation(cond mir.Cond, args []mir.Value) (claim logic.Claim, 
 }
 
 // learn states what follows, in a span, from a relation that holds there or does not.
-func (c *Checker) learn(cond mir.Cond, args []mir.Value, outcome bool, span logic.Span) {
+func (c *integers) learn(cond mir.Cond, args []mir.Value, outcome bool, span logic.Span) {
 	if claim, holds, known := c.relation(cond, args); known {
 		for _, claim := range c.theory.Meaning(claim, holds == outcome) {
 			c.assert(claim, span)
 		}
 	}
+}
+
+func (c *integers) joined(p *parameter, part Part, values linear.Range) form {
+	info := logic.Info{Kind: logic.Joined, Join: p.merge.id, Span: p.merge.span, Range: values}
+	f := c.declare(info, origin{fn: p.merge.fn, value: p.value, part: part, param: p})
+	if part == Itself {
+		p.word = f
+	}
+	return f
+}
+
+// joinedInteger declares an integer that is a parameter.
+func (c *integers) joinedInteger(p *parameter) form {
+	all := linear.OfWidth(p.typ.Bits(), true)
+	if values := c.prover.Range(c.index, p.value); values != all && values.Within(all) && values.Low.AtMost(values.High) {
+		all, c.narrowed = values, append(c.narrowed, p)
+	}
+	if !p.word.IsZero() {
+		c.refuse(fault.Proof, "the range of v%d rests on itself", p.value)
+	}
+	return c.joined(p, Itself, all)
 }

@@ -6,13 +6,20 @@ package check
 
 import (
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
-	"github.com/residua/residua/machineir/abi"
+	"github.com/residua/residua/machineir/internal/proof/collector"
 	"github.com/residua/residua/machineir/internal/proof/fault"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
+
+// cells follows the loads and stores of views, interfaces and refs.
+type cells struct {
+	*router
+	state
+	open    *openView
+	headers map[headerKey]*header
+}
 
 // state is what has happened to memory and to the context on every path to a point.
 type state struct {
@@ -47,76 +54,9 @@ func (s *state) meet(other state) {
 	}
 }
 
-// effectsOf returns what an instruction may change.
-func (c *Checker) effectsOf(f *mir.Func, in *mir.Instr) effects {
-	switch {
-	case in.Op == mir.CtxStore && in.Imm >= 0 && in.Imm != abi.Fuel:
-		return transferChanges
-	case in.Op == mir.Call && !c.funcs[in.Imm].writesViews:
-		return transferChanges
-	case in.Op == mir.Call:
-		return allEffects
-	case in.Op == mir.Exit:
-		e := &c.p.Exits[in.Imm]
-		if e.Kind == mir.MathExit || e.Kind == mir.HeapExit && (e.Service != mir.CopyService && e.Service != mir.ClearService || !c.p.Types[e.Index].HasPointers()) {
-			return transferChanges
-		}
-		return allEffects
-	case changesViews(f, in):
-		return viewsChange
-	}
-	return 0
-}
-
 // changesViews reports whether an instruction is a store that says that it may change a view. Of the stores to one, some must.
 func changesViews(f *mir.Func, in *mir.Instr) bool {
 	return in.Type == mir.Void && (in.Memory == mir.ViewWord || in.Memory == mir.Pointers || in.Op == mir.Store && f.Type(in.Args[1]) == mir.Ptr)
-}
-
-func (c *Checker) blockEffects(f *mir.Func, b mir.BlockID) (all effects) {
-	for _, v := range f.Blocks[b].Code {
-		all |= c.effectsOf(f, &f.Instrs[v])
-	}
-	return all
-}
-
-func (c *Checker) findViewWriters() {
-	if len(c.funcs) == 1 {
-		return
-	}
-	var calls graph.Graph[int32]
-	c.p.Calls(&calls)
-	for _, component := range calls.Components() {
-		writes := false
-		for _, fn := range component.Nodes {
-			for _, b := range c.funcs[fn].flow.Order() {
-				writes = writes || c.blockEffects(c.p.Funcs[fn], b)&viewsChange != 0
-			}
-			for _, callee := range calls.Succs(fn) {
-				writes = writes || c.funcs[callee].writesViews
-			}
-		}
-		for _, fn := range component.Nodes {
-			c.funcs[fn].writesViews = writes
-		}
-	}
-}
-
-// loopEffects returns what each loop of the function may change.
-func (c *Checker) loopEffects() []effects {
-	loops := c.flow.Loops()
-	all := make([]effects, len(loops))
-	for _, b := range c.flow.Order() {
-		if loop := c.flow.LoopOf(b); loop != graph.None {
-			all[loop] |= c.blockEffects(c.f, b)
-		}
-	}
-	for i, loop := range loops {
-		if loop.Parent != graph.None {
-			all[loop.Parent] |= all[i]
-		}
-	}
-	return all
 }
 
 // An address names a cell.
@@ -163,7 +103,7 @@ type headerKey struct {
 const maxSkips = 16
 
 // contents returns the value that a cell has here.
-func (c *Checker) contents(a address) view {
+func (c *cells) contents(a address) view {
 	since := c.writes
 	for i := 0; i < maxSkips && since.cell != nil && since.apart(&a); i++ {
 		since = since.before
@@ -185,7 +125,7 @@ func (c *Checker) contents(a address) view {
 }
 
 // locate requires that a pointer is to a word of a cell, and returns the cell and which word it is.
-func (c *Checker) locate(p Pointer, r Route, stores bool) (a address, word int64, ok bool) {
+func (c *cells) locate(p Pointer, r Route, stores bool) (a address, word int64, ok bool) {
 	at := c.follow(p, r)
 	if stores {
 		c.requireWritable(at)
@@ -210,7 +150,7 @@ func pointerWord(cell *core.Type) int64 {
 	return 0
 }
 
-func (c *Checker) loadCell(v mir.Value, p Pointer, r Route) {
+func (c *cells) loadCell(v mir.Value, p Pointer, r Route) {
 	a, word, ok := c.locate(p, r, false)
 	isPointer := c.f.Type(v) == mir.Ptr
 	if ok && isPointer && word != pointerWord(a.cell) {
@@ -243,7 +183,7 @@ type openView struct {
 	declared bool // whether any of the stores changesViews
 }
 
-func (c *Checker) storeCell(p Pointer, in *mir.Instr, r Route) {
+func (c *cells) storeCell(p Pointer, in *mir.Instr, r Route) {
 	a, word, ok := c.locate(p, r, true)
 	if !ok {
 		return
@@ -270,7 +210,7 @@ func (c *Checker) storeCell(p Pointer, in *mir.Instr, r Route) {
 }
 
 // closeView requires that the cell which has been stored to holds a valid value.
-func (c *Checker) closeView() {
+func (c *cells) closeView() {
 	o := c.open
 	if o == nil {
 		return
@@ -309,3 +249,12 @@ func (v *view) take(cell *core.Type, word int64, from view) {
 		v.length = from.length
 	}
 }
+
+func (c *cells) requireWritable(p Pointer) {
+	if p.Access != Writable && !p.Layout.IsInterface() {
+		c.forbid(fault.ReadOnly)
+	}
+}
+
+// isOldValue reports whether a load only feeds the collector's log.
+func (c *cells) isOldValue(v mir.Value) bool { return c.role(v) == collector.OldValue }

@@ -8,6 +8,9 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
+// A walker goes down each function's dominator tree, and hands each instruction to the part that it concerns.
+type walker struct{ *boundary }
+
 // A block is what is known of one block.
 type block struct {
 	span  logic.Span
@@ -19,54 +22,7 @@ type block struct {
 	met   bool         // whether the walk has passed an edge to it
 }
 
-// number gives points to the function's blocks, instructions and edges, and returns the first that is left.
-func (c *Checker) number(next logic.Point) logic.Point {
-	order := c.flow.Dominated(0)
-	sizes := make([]logic.Point, len(c.blocks))    // of each subtree of the dominator tree
-	ways, edges := make([]int32, len(c.blocks)), 0 // ways counts the edges to each block that are not back edges
-	for i := len(order) - 1; i >= 0; i-- {
-		b := order[i]
-		edges += len(c.f.Blocks[b].End.Edges)
-		sizes[b] += logic.Point(2 + 2*len(c.f.Blocks[b].Code) + len(c.f.Blocks[b].End.Edges))
-		for _, next := range c.flow.Succs(b) {
-			if !c.flow.Dominates(next, b) {
-				ways[next]++
-			}
-		}
-		if b != 0 {
-			sizes[c.flow.Idom(b)] += sizes[b]
-		}
-	}
-	spans := make([]logic.Span, edges)
-	free := make([]logic.Point, len(c.blocks)) // where the next merge that a block dominates goes
-	c.blocks[0].span = logic.Span{From: next, To: next + sizes[0]}
-	for _, id := range order {
-		b, code := &c.blocks[id], &c.f.Blocks[id]
-		if b.span.From == 0 {
-			from := &free[c.flow.Idom(id)]
-			b.span = logic.Span{From: *from, To: *from + sizes[id]}
-			*from = b.span.To
-		}
-		for i, v := range code.Code {
-			c.values[v].at = b.span.From + logic.Point(2*i+1) // The point after it is where its effects hold.
-		}
-		b.end = b.span.From + logic.Point(2*len(code.Code)+1)
-		b.edges, spans = spans[:len(code.End.Edges)], spans[len(code.End.Edges):]
-		at := b.end + 1
-		for i, e := range code.End.Edges {
-			b.edges[i] = logic.Span{From: at, To: at + 1}
-			if ways[e.To] == 1 && !c.flow.Dominates(e.To, id) {
-				b.edges[i].To += sizes[e.To]
-				c.blocks[e.To].span = logic.Span{From: at + 1, To: b.edges[i].To}
-			}
-			at = b.edges[i].To
-		}
-		free[id] = at
-	}
-	return c.blocks[0].span.To
-}
-
-func (c *Checker) walk() {
+func (c *walker) walk() {
 	c.slots = make([]*Region, len(c.f.Slots))
 	disturbed := c.loopEffects()
 	for _, id := range c.flow.Dominated(0) {
@@ -92,16 +48,8 @@ func (c *Checker) walk() {
 	}
 }
 
-// role returns what the collector's rules make of a value.
-func (c *Checker) role(v mir.Value) collector.Role {
-	if c.roles == nil {
-		return collector.Ordinary
-	}
-	return c.roles[v]
-}
-
 // instr handles an instruction. Integers get their forms when they are first asked for.
-func (c *Checker) instr(v mir.Value, in *mir.Instr) {
+func (c *walker) instr(v mir.Value, in *mir.Instr) {
 	switch role := c.role(v); {
 	case role == collector.Internal:
 		if in.Op == mir.Store {
@@ -147,7 +95,7 @@ func (c *Checker) instr(v mir.Value, in *mir.Instr) {
 	}
 }
 
-func (c *Checker) division(in *mir.Instr) {
+func (c *walker) division(in *mir.Instr) {
 	if in.Type.IsVector() {
 		c.refuse(fault.Divisor, "it divides vectors")
 	}
@@ -164,7 +112,7 @@ func (c *Checker) division(in *mir.Instr) {
 	}
 }
 
-func (c *Checker) enterBlock(id mir.BlockID, disturbed []effects) {
+func (c *walker) enterBlock(id mir.BlockID, disturbed []effects) {
 	b, params := &c.blocks[id], c.f.Blocks[id].Params
 	c.state = b.state
 	for _, from := range c.flow.Preds(id) {
@@ -187,7 +135,7 @@ func (c *Checker) enterBlock(id mir.BlockID, disturbed []effects) {
 }
 
 // mergeAt returns the merge of a block.
-func (c *Checker) mergeAt(id mir.BlockID) *merge {
+func (c *walker) mergeAt(id mir.BlockID) *merge {
 	b := &c.blocks[id]
 	if b.merge == nil {
 		b.merge = c.newMerge(b.span, false)
@@ -195,7 +143,7 @@ func (c *Checker) mergeAt(id mir.BlockID) *merge {
 	return b.merge
 }
 
-func (c *Checker) leaveBlock(b *block, end *mir.End) {
+func (c *walker) leaveBlock(b *block, end *mir.End) {
 	for i, e := range end.Edges {
 		next := &c.blocks[e.To]
 		if len(e.Args) > 0 || len(c.flow.Preds(e.To)) > 1 {
@@ -225,7 +173,42 @@ func (c *Checker) leaveBlock(b *block, end *mir.End) {
 	}
 }
 
-func (c *Checker) assertEqual(x, y form, span logic.Span) {
-	c.assert(logic.Claim{Form: c.theory.Sub(x, y)}, span)
-	c.assert(logic.Claim{Form: c.theory.Sub(y, x)}, span)
+func (c *walker) enterFunction() {
+	c.state = state{writes: new(write), transfer: &transfer{merge: c.start}}
+	params := c.f.Blocks[0].Params
+	if c.index == 0 {
+		c.untouched = new(transfer)
+		c.transfer = c.untouched
+		c.enterProgram()
+		return
+	}
+	if c.f.Implements == mir.Nop {
+		for i, v := range params {
+			c.bind(v, c.start, int64(i))
+		}
+		return
+	}
+	// Each call has shown that the helper's pointers lead to as many bytes as its last parameter says.
+	pointers, n := params[:len(params)-1], params[len(params)-1]
+	p := &parameter{merge: c.start, key: int64(len(pointers)), index: -1, typ: mir.I64, value: n}
+	c.setWord(n, c.joined(p, Itself, linear.Between(0, MaxBytes)))
+	for i, v := range pointers {
+		c.setPointer(v, c.newRegion(c.types.Byte, [...]Access{Writable, ReadOnly}[min(i, 1)], p.word, c.fresh(NonNil, linear.Between(0, 1))))
+	}
+}
+
+func (c *walker) leaveFunction(b *block, end *mir.End) {
+	switch {
+	case end.Kind == mir.TailCall:
+		callee := c.funcs[end.Imm]
+		if callee.f.Implements != mir.Nop {
+			c.callHelper(callee, end.Args)
+		}
+		c.addInput(callee.start, input{at: c.at, args: end.Args, transfer: c.transfer})
+		c.addInput(c.end, input{at: callee.end.span.From, callee: callee.end})
+	case c.index == 0:
+		c.leaveProgram(b)
+	default:
+		c.addInput(c.end, input{at: c.at, args: end.Args, transfer: c.transfer})
+	}
 }
