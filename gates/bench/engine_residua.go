@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"slices"
 
 	"github.com/residua/residua/core"
@@ -26,6 +28,9 @@ func loadResidua(prog *core.Program, entry string, args []any, options ...jit.Op
 	unit, err := jit.Compile(prog, entry, options...)
 	if err != nil {
 		return nil, err
+	}
+	if unit.Stats().Fallbacks > 0 {
+		fmt.Fprintf(os.Stderr, "%s fell back: its optimized code was not proved safe\n", entry)
 	}
 	r := residuaInstance{unit, args, unit.NewFrame()}
 	for i, arg := range args {

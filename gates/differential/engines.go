@@ -14,6 +14,7 @@ import (
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/machineir/lower"
+	"github.com/residua/residua/machineir/opt"
 	"github.com/residua/residua/x64native/jit"
 	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64target"
@@ -78,7 +79,7 @@ func Trap(src *core.Program, p *machineir.Program, t machineir.Trap, words []uin
 }
 
 // Engines compiles a program's first function for every engine: the interpreter
-// first, Machine IR as lowered, and then for each target Machine IR as optimized, as
+// first, Machine IR as lowered and with its checks kept, and then for each target Machine IR as optimized, as
 // legalized, and as native code if this processor can run it.
 func Engines(p *core.Program) ([]Engine, error) {
 	checked, err := core.Check(p)
@@ -86,6 +87,11 @@ func Engines(p *core.Program) ([]Engine, error) {
 		return nil, err
 	}
 	engines := []Engine{Interpreter(checked), evaluator("lowered Machine IR", p, lower.Program(p, []int{0}, lower.Options{Managed: checked.UsesHeap(0)}))}
+	kept := lower.Program(p, []int{0}, lower.Options{Managed: checked.UsesHeap(0)})
+	if _, err := opt.Run(kept, opt.Options{KeepChecks: true}); err != nil {
+		return nil, err
+	}
+	engines = append(engines, evaluator("Machine IR with its checks kept", p, kept))
 	if checked.UsesHeap(0) {
 		e, err := unitEngine("interpreted unit", p, nil, jit.Interpret())
 		if err != nil {

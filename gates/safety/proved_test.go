@@ -3,6 +3,7 @@ package safety
 import (
 	"flag"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/residua/residua/core"
@@ -104,6 +105,39 @@ func entryIndex(p *machineir.Program) int {
 		return 1
 	}
 	return 0
+}
+
+// TestChecksKept proves the first form that the compiler falls back to. It has more checks than the optimized one.
+func TestChecksKept(t *testing.T) {
+	t.Parallel()
+	var optimized, kept int
+	for _, k := range kernels.All() {
+		p := must(gosrc.Compile(k.File, k.Source, k.Entry))
+		ir := lower.Program(p, []int{p.Func(k.Entry)}, lower.Options{})
+		must(opt.Run(ir, opt.Options{KeepChecks: true, Features: x64target.AVX2.Features()}))
+		legalize.Program(ir, x64target.AVX2)
+		if _, err := safety.Prove(ir, safety.Options{}); err != nil {
+			t.Errorf("%s: %v", k.Name, err)
+		}
+		kept += strings.Count(ir.String(), "check.")
+		optimized += strings.Count(final(p, p.Func(k.Entry), x64target.AVX2, true).String(), "check.")
+	}
+	if kept <= optimized {
+		t.Errorf("%d checks were kept, and the optimized code has %d", kept, optimized)
+	}
+}
+
+// TestWorkIsLinear proves functions of more and more loops.
+func TestWorkIsLinear(t *testing.T) {
+	t.Parallel()
+	work := func(loops int) int {
+		loop := "for i := range a { a[i] += b[i] * int32(s) }; for j := 1; j < len(b); j++ { s = s*31 + int(b[j-1]) }\n"
+		p := must(gosrc.Compile("f.go", []byte("package p\nfunc F(a, b []int32) (s int) {"+strings.Repeat(loop, loops)+"return }"), "F"))
+		return must(safety.Prove(final(p, 0, x64target.AVX2, true), safety.Options{})).Work
+	}
+	if few, many := work(4), work(16); many > 6*few {
+		t.Errorf("four times the loops take %d steps, against %d", many, few)
+	}
 }
 
 func TestCorpus(t *testing.T) {

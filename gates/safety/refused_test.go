@@ -86,7 +86,7 @@ func TestRefused(t *testing.T) {
 		"a masked store is one on":      {fill, displace(4, machineir.StoreMasked), safety.Bounds},
 		"a callee's check is dropped":   {"func F(a []int, i int) int { if i > 9 { return F(a, i-2) * F(a[1:], i-3) }; return a[i] }", relaxChecks, safety.Bounds},
 		"a pointer is read from a len":  {views, loadsView(func(in *machineir.Instr) { in.Imm += 8 }), safety.Pointer},
-		"a pointer is read from an int": {views, loadsView(func(in *machineir.Instr) { in.Imm -= 8 }), safety.Bounds},
+		"a pointer is read from an int": {views, loadsView(func(in *machineir.Instr) { in.Imm -= 8 }), safety.Pointer},
 		"a store hits a view":           {"type T struct { n int; s []int }; func F(t *T, k int) { t.n = k }", displace(8, machineir.Store), safety.Pointer},
 		"a remainder is one on":         {"func F(a *[10]byte, x uint) byte { return a[x%10] }", displace(1, machineir.Load8U), safety.Bounds},
 		"a divisor is not checked":      {"func F(x, y uint) uint { return x / y }", drop(machineir.Check), safety.Divisor},

@@ -37,7 +37,7 @@ func (c *memory) access(v mir.Value, in *mir.Instr) {
 }
 
 func (c *memory) storeBytes(in *mir.Instr, p Pointer) {
-	if p.Layout != c.types.Byte && in.Op == mir.Store && c.f.Type(in.Args[1]) == mir.I64 && c.f.Instrs[in.Args[1]].Op == mir.Const {
+	if p.Layout != c.types.Byte && in.Op == mir.Store && c.f.Type(in.Args[1]) == mir.I64 && (p.Offset.Len() == 0 || c.f.Instrs[in.Args[1]].Op == mir.Const) {
 		if r := c.route(p, Use{Purpose: ToWord}); !r.Empty { // An object is cleared word by word.
 			c.storeCell(p, in, r)
 			return

@@ -63,7 +63,7 @@ func (c *counters) exploreMerge(x need, j logic.JoinID) {
 			}
 		}
 	}
-	if c.thorough && x.side == below {
+	if _, remote := c.JoinSpan(j); x.side == below && (c.thorough || !remote) {
 		c.holds(j, self)
 	}
 }

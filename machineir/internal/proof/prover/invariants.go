@@ -19,7 +19,7 @@ func (n *invariants) reset(s *search, types *typer) {
 	n.counters, n.views = counters{s, &n.marks, loops{s.index}, nil}, views{s, &n.marks, types}
 }
 
-func (n *invariants) isOpen(x need) bool { return !n.marks.isDone(x.v, stage(x.side)) }
+func (n *invariants) isOpen(x need) bool { return !n.marks.isDone(x.v, stage(x.side)) && n.mayInduct() }
 
 // withDefinitions replaces each pointer's position that a counter determines.
 func (n *invariants) withDefinitions(position form) form {
@@ -39,6 +39,7 @@ func (n *invariants) withDefinitions(position form) form {
 func (n *invariants) explore(x need) {
 	switch fn, _, part := n.problem.Origin(x.v); {
 	case !n.isOpen(x):
+		return
 	case fn < 0: // It is a ghost.
 	case part != check.Itself:
 		n.views.explore(x, part)

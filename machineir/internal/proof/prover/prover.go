@@ -74,6 +74,9 @@ func (p *Prover) Work() int { return fuelFor(p.index.program) - p.search.fuel }
 // Prove implements check.Prover.
 func (p *Prover) Prove(g *check.Goal) check.Evidence {
 	s := &p.search
+	if p.types.corrected { // The walk has shown a guess to be wrong, so this attempt is not worth a search.
+		return check.Evidence{}
+	}
 	if !s.sorted {
 		s.sortAxioms()
 		p.invariants.views.exploreAppends()
