@@ -77,6 +77,9 @@ func (p *Prover) Work() int { return fuelFor(p.index.program, p.Hurried) - p.sea
 // Prove implements check.Prover.
 func (p *Prover) Prove(g *check.Goal) check.Evidence {
 	s := &p.search
+	if p.types.corrected { // The walk has shown a guess to be wrong, so this attempt is not worth a search.
+		return check.Evidence{}
+	}
 	if !s.sorted {
 		s.sortAxioms()
 		p.invariants.views.exploreAppends()
