@@ -46,6 +46,7 @@ func (p *Prover) Start(problem check.Problem) {
 		p.ranger, p.search.fuel = ranger{index: x}, fuelFor(program, p.Hurried)
 		p.offsets = offsets{index: x, compared: make([][]comparison, len(program.Funcs))}
 	}
+	p.search.hurried = p.Hurried && !program.AsLowered
 	x.reset(problem)
 	clear(p.types.chosen)
 	p.search.reset(x, &p.invariants)
@@ -76,6 +77,9 @@ func (p *Prover) Work() int { return fuelFor(p.index.program, p.Hurried) - p.sea
 // Prove implements check.Prover.
 func (p *Prover) Prove(g *check.Goal) check.Evidence {
 	s := &p.search
+	if p.types.corrected { // The walk has shown a guess to be wrong, so this attempt is not worth a search.
+		return check.Evidence{}
+	}
 	if !s.sorted {
 		s.sortAxioms()
 		p.invariants.views.exploreAppends()
