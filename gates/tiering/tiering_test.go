@@ -232,3 +232,33 @@ func TestCodeGoesWithItsGuest(t *testing.T) {
 		}
 	})
 }
+
+// The run outlasts the two seconds after which a region that nobody enters is dropped.
+func TestTheReportCoversALongRunAfterItsGuestHasGone(t *testing.T) {
+	under(t, "eager,report", func() {
+		const steps = 1 << 62
+		vm := &boxes.VM{Program: &boxes.Program{Funcs: [][]boxes.Instr{{{Op: boxes.Jump}}}}, Steps: steps}
+		code := weak.Make(&vm.Program.Funcs[0][0])
+		collect := func() {
+			runtime.GC()
+			time.Sleep(100 * time.Millisecond)
+		}
+		go func(vm *boxes.VM) {
+			for range 25 {
+				collect()
+			}
+			vm.Stop.Store(true)
+		}(vm)
+		vm.Run(true)
+		ran := uint64(steps - vm.Steps)
+		for tries := 0; code.Value() != nil; tries++ {
+			if tries == 300 {
+				t.Fatal("the guest's code is never freed")
+			}
+			collect()
+		}
+		if r := report(t); len(r.Regions) == 0 || r.Regions[0].Iterations+1000 < ran || r.Compiled+1000 < ran {
+			t.Errorf("the guest ran %d iterations, and the report is %+v", ran, r)
+		}
+	})
+}

@@ -102,7 +102,7 @@ func (r *Run) panels() []panel {
 	spots := r.spots()
 	return []panel{
 		{Name: "regions", Title: "Regions", Rows: append(hottestRows(spots), r.regionRows()...)},
-		{Name: "exits", Title: "Exits", Rows: spotRows(spots[0], "No guard of the present regions has failed.")},
+		{Name: "exits", Title: "Exits", Rows: spotRows(spots[0], "No guard of these regions has failed.")},
 		{Name: "calls", Title: "Calls to Go", Rows: spotRows(spots[1], "No call to Go was counted.")},
 		{Name: "allocations", Title: "Allocations", Rows: spotRows(spots[2], "No allocation was counted.")},
 	}

@@ -22,7 +22,8 @@ type Entry struct {
 	key     trace.Key
 	code    atomic.Pointer[code] // nil while the first is compiled, and if the region does not pay
 	age     age
-	isStart bool // whether runs of the loop begin here
+	counted uint64 // the iterations of its region at the last collection
+	isStart bool   // whether runs of the loop begin here
 
 	family     *family
 	node       *trace.Node

@@ -68,6 +68,9 @@ func NewLoop(c Config) *Loop {
 	if !c.Settings.Eager {
 		l.table.idle = l.release
 	}
+	if c.Settings.Log != nil {
+		l.table.dropped = l.totals.keep
+	}
 	return l
 }
 

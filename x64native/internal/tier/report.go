@@ -19,8 +19,9 @@ type totals struct {
 	compilations, failures, fallbacks atomic.Int64
 	stepped, compiled, delegated      atomic.Uint64
 
-	mu   sync.Mutex
-	inGo []string
+	mu      sync.Mutex
+	inGo    []string
+	dropped []RegionReport // the busiest of the regions that have left the table
 }
 
 // maxInGo is how many reasons for staying in Go a loop keeps.
@@ -46,6 +47,34 @@ func (t *totals) retire(c *code) {
 	}
 }
 
+// maxDropped is how many dropped regions a loop goes on reporting.
+const maxDropped = 16
+
+// keep keeps the counts and the report of an entry that is being dropped.
+func (t *totals) keep(e *Entry) {
+	c := e.latest.Load()
+	if c == nil {
+		return
+	}
+	t.retire(c)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.dropped = append(t.dropped, c.report())
+	slices.SortStableFunc(t.dropped, busiestFirst)
+	t.dropped = t.dropped[:min(len(t.dropped), maxDropped)]
+}
+
+func busiestFirst(a, b RegionReport) int { return cmp.Compare(b.Iterations, a.Iterations) }
+
+// hasCountedMore reports whether the entry's region has counted iterations since the last call.
+func (e *Entry) hasCountedMore() bool {
+	before := e.counted
+	if c := e.latest.Load(); c != nil {
+		e.counted = c.sum(region.Iteration)
+	}
+	return e.counted != before
+}
+
 func (c *code) sum(kind region.SiteKind) (sum uint64) {
 	for i, site := range c.Sites {
 		if site.Kind == kind {
@@ -63,7 +92,7 @@ type Report struct {
 	// Compiled counts the iterations that began in a region, and Delegated those of them that it had the step function carry out.
 	// Stepped counts those that ran one at a time, to be recorded or on the way to a region.
 	Compiled, Delegated, Stepped uint64
-	Regions                      []RegionReport // the busiest first
+	Regions                      []RegionReport // the busiest first, with a few that have been dropped if they counted
 	// InGo says which guest positions have been left to Go and why, or why the whole loop has. It holds the latest few.
 	InGo []string
 }
@@ -104,23 +133,23 @@ func describe(n *trace.Node) string {
 
 // Report returns what has become of the loop so far.
 func (l *Loop) Report() Report {
+	l.table.mu.Lock()
+	defer l.table.mu.Unlock()
 	t := &l.totals
 	r := Report{
 		Loop: l.Name, Compilations: int(t.compilations.Load()), Failures: int(t.failures.Load()), Fallbacks: int(t.fallbacks.Load()),
 		Compiled: t.compiled.Load(), Delegated: t.delegated.Load(), Stepped: t.stepped.Load(),
 	}
 	t.mu.Lock()
-	r.InGo = slices.Clone(t.inGo)
+	r.InGo, r.Regions = slices.Clone(t.inGo), slices.Clone(t.dropped)
 	t.mu.Unlock()
-	l.table.mu.Lock()
-	defer l.table.mu.Unlock()
 	for _, e := range l.table.entries {
 		if c := e.latest.Load(); c != nil {
 			r.Regions = append(r.Regions, c.report())
 			r.Compiled, r.Delegated = r.Compiled+c.sum(region.Iteration), r.Delegated+c.sum(region.Delegation)
 		}
 	}
-	slices.SortStableFunc(r.Regions, func(a, b RegionReport) int { return cmp.Compare(b.Iterations, a.Iterations) })
+	slices.SortStableFunc(r.Regions, busiestFirst)
 	return r
 }
 

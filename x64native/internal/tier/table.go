@@ -35,6 +35,8 @@ type table struct {
 	// idle, if it is not nil, is called after each collection that finds no profile, and no guest function with warmSamples.
 	idle        func()
 	warmSamples int32
+	// dropped, if it is not nil, is called with each entry that leaves the table.
+	dropped func(*Entry)
 
 	mu      sync.Mutex
 	entries []*Entry // from the oldest
@@ -231,6 +233,9 @@ func (t *table) trim() {
 }
 
 func (t *table) unlink(e *Entry) {
+	if t.dropped != nil {
+		t.dropped(e)
+	}
 	s := t.slot(&e.key.Code)
 	list := slices.DeleteFunc(slices.Clone(*s.entries.Load()), func(other *Entry) bool { return other == e })
 	s.entries.Store(&list)
@@ -281,6 +286,9 @@ func (t *table) collected() {
 	defer t.mu.Unlock()
 	now, warm, inUse := time.Now(), false, false
 	t.entries = slices.DeleteFunc(t.entries, func(e *Entry) bool {
+		if e.hasCountedMore() { // A long run does not look for its entry.
+			e.age.touch()
+		}
 		idle := e.age.advance(now, idleTime)
 		if idle {
 			t.unlink(e)
