@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
@@ -148,34 +149,35 @@ func TestEvidenceNeverPolls(t *testing.T) {
 	}
 }
 
-// BenchmarkProve proves the corpus.
-func BenchmarkProve(b *testing.B) {
-	var all []*machineir.Program
-	for _, s := range corpus() {
-		p := final(s.program, s.fn, x64target.Targets()[1], true)
-		if _, err := safety.Prove(p, safety.Options{}); err == nil {
-			all = append(all, p)
-		}
-	}
-	for b.Loop() {
-		for _, p := range all {
-			must(safety.Prove(p, safety.Options{}))
-		}
-	}
-}
-
-// BenchmarkCompile takes the corpus from Core to a verified image.
-func BenchmarkCompile(b *testing.B) {
+// BenchmarkShare reports what percentage of the time from Core to a verified image goes into the proof, over the corpus.
+func BenchmarkShare(b *testing.B) {
 	all := corpus()
-	checked := make([]*core.Checked, len(all))
-	for i, s := range all {
-		checked[i] = must(core.Check(s.program))
-	}
+	proving, whole := make([]time.Duration, len(all)), make([]time.Duration, len(all))
 	for b.Loop() {
 		for i, s := range all {
-			if _, _, err := pipeline.Compile(checked[i], []int{s.fn}, pipeline.Options{Target: x64target.Targets()[1], Deoptimize: true}); err != nil {
+			var stages pipeline.Stages
+			if _, _, err := pipeline.Compile(must(core.Check(s.program)), []int{s.fn}, pipeline.Options{Target: x64target.AVX2, Deoptimize: true, Stages: &stages}); err != nil {
 				b.Fatal(err)
+			}
+			var proof, total time.Duration
+			for _, t := range stages.Times {
+				total += t.Duration
+				if t.Stage == "prove" {
+					proof += t.Duration
+				}
+			}
+			if whole[i] == 0 || total < whole[i] {
+				proving[i], whole[i] = proof, total
 			}
 		}
 	}
+	shares, sum := make([]float64, len(all)), 0.0
+	for i := range all {
+		shares[i] = 100 * float64(proving[i]) / float64(whole[i])
+		sum += shares[i]
+	}
+	slices.Sort(shares)
+	b.ReportMetric(shares[len(all)/2], "median-%")
+	b.ReportMetric(sum/float64(len(all)), "mean-%")
+	b.ReportMetric(shares[len(all)-1], "worst-%")
 }

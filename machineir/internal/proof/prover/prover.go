@@ -85,7 +85,13 @@ func (p *Prover) Prove(g *check.Goal) check.Evidence {
 		p.invariants.views.exploreAppends()
 	}
 	s.explains, p.types.doubted = p.Proved != nil, p.types.doubted[:0]
+	held := 0
+	if g.Rule == fault.Range { // A range is only a help, so it may not take all the fuel.
+		held = max(s.fuel-rangeFuel, 0)
+	}
+	s.fuel -= held
 	e := s.evidence(g)
+	s.fuel += held
 	s.explains = false
 	switch {
 	case e.Facts[1] != 0 && p.Proved != nil:

@@ -18,6 +18,7 @@ const (
 	baseFuel        = 40_000
 	unknownsPerStep = 8 // a step in a large model counts as several
 	fuelPerUnit     = 20
+	rangeFuel       = 10_000
 	lastResort      = 64
 	haste           = 3
 )
