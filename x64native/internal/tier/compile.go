@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/residua/residua/core/support/heap"
+	"github.com/residua/residua/x64image/reject"
 	"github.com/residua/residua/x64native/internal/recompile"
 	"github.com/residua/residua/x64native/internal/region"
 	"github.com/residua/residua/x64native/internal/runner"
@@ -28,6 +29,8 @@ func (l *Loop) compile(e *Entry) {
 
 // install gives an entry its new code, or leaves it in Go after an error.
 func (l *Loop) install(e *Entry, c *code, err error) error {
+	rejection, _ := errors.AsType[*reject.Error](err)
+	isUnproved := rejection != nil && rejection.Reason == reject.Unsafe // The prover may miss a proof.
 	switch {
 	case errors.Is(err, errUpToDate):
 		c, err = e.latest.Load(), nil
@@ -36,7 +39,7 @@ func (l *Loop) install(e *Entry, c *code, err error) error {
 		if l.policy.inBackground {
 			l.table.decline(e.family, l.putOff)
 		}
-	case err != nil && l.Settings.Check:
+	case err != nil && l.Settings.Check && !isUnproved:
 		panic(err)
 	case err != nil:
 		l.totals.failures.Add(1)
