@@ -250,7 +250,7 @@ func (c *pointers) received(cell *core.Type) (v view) {
 
 // requireElements requires that a region of some size has so many elements from a position on.
 func (c *pointers) requireElements(position, size, count form) {
-	if limit := c.theory.Sub(size, count); !position.IsZero() || !c.theory.Least(limit).NonNegative() {
+	if limit := c.theory.Sub(size, count); position.Len() > 0 || !position.Constant().NonNegative() || !c.theory.Least(limit.Shifted(position.Constant().Neg())).NonNegative() {
 		c.requireWithin(position, limit)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/collector"
 	"github.com/residua/residua/machineir/internal/proof/fault"
+	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
@@ -134,7 +135,7 @@ func (c *cells) locate(p Pointer, r Route, stores bool) (a address, word int64, 
 		index, rest := c.theory.Split(at.Offset, at.Layout.Size)
 		if k, known := rest.Int64(); known && k%8 == 0 && 0 <= k && k < at.Layout.Size {
 			c.requireInitialized(at)
-			c.requireWithin(index, at.Size.Plus(-1))
+			c.requireElements(index, at.Size, linear.Const(1))
 			return address{at.Layout.Cell, p.Region, c.theory.Wrapped(p.Offset.Plus(-k), 64)}, k / 8, true
 		}
 	}

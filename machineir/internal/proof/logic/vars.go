@@ -194,6 +194,9 @@ func (r *Rules) Read(word form, width uint, signed bool) form {
 	if word.Var() != 0 && r.vars[word.Var()].Within(all) {
 		return word
 	}
+	if word.Len() == 0 && all.Low.AtMost(word.Constant()) && word.Constant().AtMost(all.High) {
+		return word
+	}
 	word = r.expand(word, width, Reading)
 	if !word.Valid() {
 		return word

@@ -141,6 +141,9 @@ func (s *search) evidence(g *check.Goal) (e check.Evidence) {
 			f := s.show(g.Claim)
 			e.Facts = [2]fact{f, f}
 		}
+		if e.Facts[0] == 0 {
+			e.Facts[1] = 0
+		}
 		if e.Facts[1] != 0 {
 			break
 		}
@@ -186,6 +189,13 @@ func (s *search) atLeast(goal form) fact {
 	}
 	f := s.known(goal)
 	if f != 0 {
+		return f
+	}
+	if !s.explains {
+		f = s.chain(goal, s.context)
+	}
+	if f != 0 {
+		s.proved[goal.Hash()] = f
 		return f
 	}
 	reduced, factor := s.lowestTerms(goal)
@@ -423,6 +433,9 @@ func (s *search) guess(c logic.Claim, j logic.JoinID) fact {
 
 // within finds a number that is congruent to a position, and lies within its limits.
 func (s *search) within(g *check.Goal) (e check.Evidence) {
+	if g.Form.Len() == 0 && g.Alternative == nil {
+		return check.Evidence{Position: g.Form, Facts: [2]fact{s.atLeast(g.Form), s.atLeast(s.Sub(g.Limit, g.Form))}}
+	}
 	position := s.invariants.withDefinitions(g.Form)
 	e = s.withinAt(g, position)
 	if e.Facts[1] == 0 && !position.Equal(g.Form) {
