@@ -58,10 +58,25 @@ func (c *integers) rangeOf(in *mir.Instr) linear.Range {
 			values = linear.Between(1-d, d-1)
 		}
 	}
-	if !values.Within(all) {
-		return all
+	if !values.Within(all) || values == all {
+		return c.signedRangeOf(in)
 	}
 	return values
+}
+
+// signedRangeOf is rangeOf for operands that may be negative. Above the bits that they take, some results repeat their sign as they do.
+func (c *integers) signedRangeOf(in *mir.Instr) linear.Range {
+	length := func(i int) int {
+		r := c.theory.Range(c.signed(in.Args[i]))
+		return bits.Len64(uint64(max(r.High.Low(), ^r.Low.Low(), 0)))
+	}
+	switch in.Op {
+	case mir.And, mir.AndNot, mir.Or, mir.Xor:
+		return linear.OfWidth(uint(1+max(length(0), length(1))), true)
+	case mir.RemS:
+		return linear.OfWidth(uint(1+length(0)), true)
+	}
+	return linear.OfWidth(in.Type.Bits(), true)
 }
 
 // extreme reports whether a Select is a minimum or a maximum, and of which kind.

@@ -56,6 +56,18 @@ func (a *algebra) flat(f form) form {
 	return result
 }
 
+// unread is flat for readings of 64 bits alone, so the result is congruent to f modulo 2^64.
+func (a *algebra) unread(f form) form {
+	result := f
+	for i := range f.Len() {
+		t := f.At(i)
+		if _, width := a.Bounds(t.Var); width == 64 && a.Kind(t.Var) == logic.Reading {
+			result = a.Replace(result, t, a.unread(a.Definition(t.Var)))
+		}
+	}
+	return result
+}
+
 // top returns the variable of a form that got its value last, or 0.
 func (a *algebra) top(f form) (top linear.Var) {
 	home := logic.Point(-1)

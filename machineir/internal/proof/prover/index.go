@@ -247,7 +247,11 @@ func (x *index) find(found []fact, v linear.Var, r role, c context) []fact {
 
 // absurdity returns a contradiction that holds in a context, or 0.
 func (x *index) absurdity(c context) fact {
-	for _, f := range x.absurd[max(len(x.absurd)-maxDerived, 0):] {
+	latest := x.absurd
+	if x.reach == 1 {
+		latest = latest[max(len(latest)-maxDerived, 0):]
+	}
+	for _, f := range latest {
 		if x.Holds(f, c.at, logic.Given{c.given}) {
 			return f
 		}

@@ -463,16 +463,16 @@ func (s *search) withinAt(g *check.Goal, position form) (e check.Evidence) {
 
 // congruents returns numbers that are congruent to a position, the likeliest to be in range first. It may be a sum whose parts wrap.
 func (s *search) congruents(position form) []form {
-	index := s.flat(position)
+	index := s.unread(position)
 	for i := range position.Len() {
 		if _, _, part := s.problem.Origin(position.At(i).Var); part == check.Position {
 			index = s.Replace(index, position.At(i), form{})
 		}
 	}
-	if index.Len() == 0 || !s.thorough && s.Range(s.Add(position, 1, s.Sub(index, s.flat(position)))).Within(linear.OfWidth(62, true)) {
+	if index.Len() == 0 || !s.thorough && s.Range(s.Add(position, 1, s.Sub(index, s.unread(position)))).Within(linear.OfWidth(62, true)) {
 		return []form{position}
 	}
-	start := s.Sub(s.flat(position), index)
+	start := s.Sub(s.unread(position), index)
 	unit := gcd(index)
 	whole, rest := s.Split(index, unit)
 	all := []form{position, s.Add(s.Add(start, 1, rest), unit, s.Read(whole, 64, false))}
@@ -481,7 +481,7 @@ func (s *search) congruents(position form) []form {
 	}
 	if anchored, found := s.anchored(index); found {
 		anchored = s.Add(anchored, 1, start)
-		if s.isWild(position) || !position.Equal(s.flat(position)) && s.Range(anchored).Low.NonNegative() && position.Len() > anchored.Len() {
+		if s.isWild(position) || !position.Equal(s.unread(position)) && s.Range(anchored).Low.NonNegative() && position.Len() > anchored.Len() {
 			return slices.Insert(all, 0, anchored)
 		}
 		all = slices.Insert(all, 1, anchored)
@@ -489,14 +489,15 @@ func (s *search) congruents(position form) []form {
 	return slices.CompactFunc(all, form.Equal)
 }
 
-// anchored returns a flat form in terms of a reading that a test has bounded, if one leaves nothing that is likely to wrap.
+// anchored returns a form in terms of a reading that a test has bounded, if one leaves nothing that is likely to wrap.
 func (s *search) anchored(index form) (best form, found bool) {
 	for i := range index.Len() {
 		t := index.At(i)
 		if s.Range(s.Term(t.Var, 1)).Within(linear.OfWidth(56, true)) && index.Len() > 1 {
 			continue
 		}
-		for _, f := range s.find(s.find(nil, t.Var, ceiling, s.context), t.Var, upper, s.context) {
+		v := s.top(s.flat(s.Term(t.Var, 1)))
+		for _, f := range s.find(s.find(nil, v, ceiling, s.context), v, upper, s.context) {
 			for claim, k := s.Claim(f).Form, 0; k < claim.Len(); k++ {
 				r := claim.At(k).Var
 				if _, width := s.Bounds(r); s.Kind(r) != logic.Reading || width != 64 || claim.At(k).Coef > 0 {
