@@ -132,7 +132,7 @@ func (l *scalarLowerer) divide(o op.Op, k op.Kind, x, y mir.Value) mir.Value {
 		l.check(mir.Ne, l.Op(mir.Or, l.OpImm(mir.Xor, x, int64(least)), l.Op(mir.Not, y)), l.zeroLike(x), op.Overflow)
 		return l.Op(machine, x, y)
 	case k.Bits() < 32:
-		return l.wrap(k, l.Op(machine, x, y))
+		return l.wrap(k, l.Op(machine, l.wrap(k, x), y)) // Extending x again makes it plain to the proof of safety that it is not the least integer.
 	}
 	minusOne := l.Const(t, -1)
 	r := l.Op(machine, x, l.Select(mir.Eq, y, minusOne, l.Const(t, 1), y))

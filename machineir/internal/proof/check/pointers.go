@@ -141,7 +141,7 @@ func (c *pointers) requireInside(p Pointer) {
 // offset returns a number that is congruent to a count of bytes.
 func (c *pointers) offset(v mir.Value) form {
 	word := c.word(v)
-	if word.Len() > 0 {
+	if c.f.Instrs[v].Op != mir.Const {
 		if chosen := c.prover.Offset(c.index, v); c.congruent(chosen, word, c.at) {
 			return chosen
 		}

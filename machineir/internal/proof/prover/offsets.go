@@ -47,6 +47,11 @@ func (o *offsets) comparisons(fn int) []comparison {
 // Offset implements check.Prover. If the offset is a multiple of a value that the code tests, it is that multiple of the number tested.
 func (o *offsets) Offset(fn int, v mir.Value) form {
 	f, compared, word := o.program.Funcs[fn], o.comparisons(fn), o.problem.Word(fn, v)
+	if in := &f.Instrs[v]; word.Len() == 0 && in.Op == mir.Shl && compared[in.Args[0]] == comparedUnsigned {
+		if n, known := f.Const(in.Args[1]); known && n < 32 { // A constant index may be so large that the offset wraps.
+			return o.Scale(o.Read(o.problem.Word(fn, in.Args[0]), 64, false), 1<<n)
+		}
+	}
 	for range 5 {
 		if compared[v] != 0 {
 			index := o.problem.Word(fn, v)

@@ -216,10 +216,10 @@ func (s *search) atLeast(goal form) fact {
 // aligned searches for a goal, or for a weaker one from which it follows as it is a multiple of a power of two.
 func (s *search) aligned(goal form) fact {
 	n := s.alignment(s.flat(goal))
-	if goal.Len() == 0 || n == 0 {
+	if goal.Len() == 0 || n == 0 || s.Zeros(s.Wrapped(goal, n)) < n {
 		return s.pursue(goal)
 	}
-	weaker := goal.Plus(^s.flat(goal).Constant().Low() & (1<<n - 1))
+	weaker := goal.Plus(^s.Wrapped(goal, n).Constant().Low() & (1<<n - 1))
 	return s.Round(s.restate(weaker, s.pursue(weaker), 1), n)
 }
 
