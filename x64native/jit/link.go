@@ -28,11 +28,12 @@ type linkage struct {
 	screens    []*screen.Screen // the request's, with this caller's types
 	places     []core.Pos       // made when it is first needed, if the residual is from a cache
 	placesOnce sync.Once
+	unproved   bool // as in the artifact
 }
 
 func newLinkage(c *compilation, grants Grants) (*linkage, error) {
 	l := &linkage{
-		request: c.request, residual: c.residual, granted: grants, screens: slices.Clone(c.screens),
+		request: c.request, residual: c.residual, unproved: c.unproved, granted: grants, screens: slices.Clone(c.screens),
 		realm: &marshal.Realm{Errors: c.sentinels, Constants: c.data, MutableStrings: c.mutableStrings},
 	}
 	if c.names != nil {

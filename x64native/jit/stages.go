@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/residua/residua/core"
+	"github.com/residua/residua/x64image/reject"
 	"github.com/residua/residua/x64native/internal/rewrite"
 	"github.com/residua/residua/x64native/internal/runner"
 )
@@ -15,7 +16,8 @@ import (
 // An artifact is what a compilation makes, and a cache holds.
 type artifact struct {
 	*residual
-	build *runner.Code // nil if there is no native code yet
+	build    *runner.Code // nil if there is no native code yet
+	unproved bool         // whether there is none since no form of the program was proved safe
 }
 
 // A compilation is an artifact with the request of one caller.
@@ -111,6 +113,9 @@ func (r *request) generate(c *core.Checked, plain bool) (a artifact, err error) 
 		return a, err
 	}
 	a.build, err = newBuild(a.residual, a.residual.checked.Program, r.guards, &r.config, r.limits, r.stages())
+	if reject.IsUnproved(err) && !r.native {
+		a.unproved, err = true, nil
+	}
 	return a, err
 }
 

@@ -41,6 +41,8 @@ func newFamily(l *linkage, first []*version) *family {
 	}
 	if first != nil {
 		f.countCompilation(first[0])
+	} else if l.unproved {
+		f.counts.fellBack.Add(1)
 	} else if l.hot > 0 && !l.interpret && l.residual.generic.RunsNatively() {
 		f.tiers = newTiers(f)
 	}
@@ -181,7 +183,7 @@ type Stats struct {
 	Compilations    uint64 // versions of native code that were published
 	Failures        uint64 // background compilations that failed; [Unit.Wait] gives the error
 	Invalidations   uint64
-	Fallbacks       uint64 // compilations whose optimized code was not proved safe, and that so kept their checks
+	Fallbacks       uint64 // compilations whose optimized code was not proved safe, and that so kept their checks or left the unit to the interpreter
 }
 
 // Stats returns the counts so far.

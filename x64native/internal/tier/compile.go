@@ -29,8 +29,6 @@ func (l *Loop) compile(e *Entry) {
 
 // install gives an entry its new code, or leaves it in Go after an error.
 func (l *Loop) install(e *Entry, c *code, err error) error {
-	rejection, _ := errors.AsType[*reject.Error](err)
-	isUnproved := rejection != nil && rejection.Reason == reject.Unsafe // The prover may miss a proof.
 	switch {
 	case errors.Is(err, errUpToDate):
 		c, err = e.latest.Load(), nil
@@ -39,7 +37,7 @@ func (l *Loop) install(e *Entry, c *code, err error) error {
 		if l.policy.inBackground {
 			l.table.decline(e.family, l.putOff)
 		}
-	case err != nil && l.Settings.Check && !isUnproved:
+	case err != nil && l.Settings.Check && !reject.IsUnproved(err):
 		panic(err)
 	case err != nil:
 		l.totals.failures.Add(1)

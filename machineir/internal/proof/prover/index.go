@@ -30,8 +30,11 @@ const anyAxiom = floor
 type entry struct {
 	fact   fact
 	parent int32 // of an axiom, the nearest earlier one in its list that holds where it starts, or -1; of a derived fact, 1 + the one before
-	key    int32
-	span   logic.Span
+	// chief is one of this axiom and those that its parents lead to, which no number of nearer ones
+	// may hide: the tightest of constant bounds, and otherwise the first, as cap >= len is of a capacity.
+	chief int32
+	key   int32
+	span  logic.Span
 }
 
 // A record is what the index has of one variable.
@@ -181,10 +184,23 @@ func (x *index) sortAxioms() {
 		if i > 0 && x.axioms[i-1].key == e.key {
 			e.parent = x.enclosing(int32(i-1), e.span.From)
 		}
+		e.chief = int32(i)
+		if e.parent >= 0 {
+			outer := x.axioms[e.parent].chief
+			if role(e.key%int32(roles)) > ceiling || x.isTighter(x.axioms[outer].fact, e.fact) {
+				e.chief = outer
+			}
+		}
 	}
 	for _, f := range x.order {
 		x.followDemands(f)
 	}
+}
+
+// isTighter reports whether one fact is another with a smaller constant, as n-9 >= 0 is to n-2 >= 0.
+func (x *index) isTighter(f, g fact) bool {
+	a, b := x.Claim(f).Form, x.Claim(g).Form
+	return a.Parallel(b) && a.Constant().AtMost(b.Constant())
 }
 
 // enclosing returns the nearest axiom, from one back through its parents, that holds at a point, or -1.
@@ -222,13 +238,16 @@ func (x *index) findAxioms(found []fact, v linear.Var, r role, at logic.Point) [
 	return x.findAmongAxioms(found, v, r, at, maxAxioms*x.reach)
 }
 
-// findAmongAxioms is findAxioms for so many of the nearest.
+// findAmongAxioms is findAxioms for so many of the nearest, and the chief of the rest.
 func (x *index) findAmongAxioms(found []fact, v linear.Var, r role, at logic.Point, most int) []fact {
 	if first, end := x.axiomsOf(v, r); first < end && x.axioms[first].span.From <= at {
 		list := x.axioms[first:end]
 		i := x.enclosing(first+int32(sort.Search(len(list), func(i int) bool { return list[i].span.From > at }))-1, at)
 		for n := 0; i >= 0 && n < most; i, n = x.axioms[i].parent, n+1 {
 			found = append(found, x.axioms[i].fact)
+		}
+		if i >= 0 && v != 0 {
+			found = append(found, x.axioms[x.axioms[i].chief].fact)
 		}
 	}
 	return found
