@@ -21,6 +21,11 @@ var full = flag.Bool("full", false, "also try other builds, stale files and faul
 
 var entries = []string{"Machine.Run", "Exits", "Recovers", "Shares", "Foreign", "Dot", "Defers", "Local", "Largest", "Counts"}
 
+var corners = []string{
+	"Hides", "Direct", "Constants", "Fault", "Closes", "Rereads", "Backtracks", "Frames", "Instances",
+	"Tail", "Calls", "Namesakes", "Shrinks", "Locked.Sum",
+}
+
 // A module is a copy of testdata/module, in a workspace with the libraries.
 type module struct {
 	*testing.T
@@ -112,7 +117,7 @@ func TestGeneratedEntries(t *testing.T) {
 		t.Errorf("a second run gives other files: %s", log)
 	}
 
-	m.run("corners", "", m.residua, "generate", "Hides", "Direct", "Constants", "Fault", "Closes", "Rereads", "Backtracks", "Frames", "Instances")
+	m.run("corners", "", append([]string{m.residua, "generate"}, corners...)...)
 
 	// The program compares each entry with its copy.
 	m.run("", "", "go", "build", "-o", "m")
@@ -144,6 +149,7 @@ func TestGeneratedEntries(t *testing.T) {
 
 func (m module) testOtherBuilds() {
 	m.run("", "", "go", "vet", "./vm", "./corners")
+	m.run("", "CGO_ENABLED=1", "go", "run", "-race", ".")
 	// Other build tags select the file that only calls the originals.
 	_, log := m.run("", "RESIDUA=eager,report", "go", "run", "-tags=other", ".")
 	if log != "" {
@@ -151,7 +157,7 @@ func (m module) testOtherBuilds() {
 	}
 	// A file that imports C is built only with cgo, and so is what was generated with it.
 	m.write("corners/c.go", "package corners\nimport \"C\"\n")
-	m.run("corners", "CGO_ENABLED=0", m.residua, "generate", "Hides", "Direct", "Constants", "Fault", "Closes", "Rereads", "Backtracks", "Frames", "Instances")
+	m.run("corners", "CGO_ENABLED=0", append([]string{m.residua, "generate"}, corners...)...)
 	m.expect(m.read("corners/residua_generated.go"), "&& !cgo")
 	m.must(os.Remove(filepath.Join(m.dir, "corners/c.go")))
 	files, _ := m.run("vm", "GOARCH=arm64", "go", "list", "-f", "{{.GoFiles}}")

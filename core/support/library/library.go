@@ -43,10 +43,10 @@ type FuncValue struct {
 	Instance string `json:",omitempty"`
 	// Bound says that it has captured a pointer, as a receiver or a variable, which the function takes first. Go keeps that after the address of the code.
 	Bound bool `json:",omitempty"`
-	// Package, File and Line place a literal: the import path, the file's base name and the
-	// line of its func keyword. No other literal starts on that line.
-	Package, File string `json:",omitempty"`
-	Line          int    `json:",omitempty"`
+	// Package, File, Outer and Line place a literal: the import path, the file's base name, the function or method that it
+	// is written in ("init" for a variable's), and the line of its func keyword. No other literal has the same last three.
+	Package, File, Outer string `json:",omitempty"`
+	Line                 int    `json:",omitempty"`
 }
 
 // A Role is what a host function does.

@@ -133,13 +133,25 @@ func (l *loop) mayEnter() string {
 	return strings.Join(append(nilTests(l.keys, (*types.Var).Name), call), " && ")
 }
 
-// declines returns the test, at the entry's start, for a guest that had better run in the original, or "" if the guest's code is not known by then.
-// The code may yet change before the loop, which at worst costs that run its JIT.
-func (l *loop) declines() string {
+// guestKey returns the key by which the entry tells, at its start, a guest that had better run in the original. It reports false if no parameter leads to it.
+// The key may yet change before the loop, which at worst costs that run its JIT.
+func (l *loop) guestKey() (k key, known bool) {
 	i := slices.IndexFunc(l.keys, func(k key) bool { return k.slot == "Code[0]" })
-	if _, params := l.entry.params(); i < 0 || !slices.Contains(params, l.keys[i].root) {
-		return ""
+	if _, params := l.entry.params(); i < 0 || len(l.entry.loops) > 1 || !slices.Contains(params, l.keys[i].root) {
+		return key{}, false
 	}
-	call := fmt.Sprintf("%s.Declines(&%[1]sVisit, %s)", l.name, l.read(l.keys[i], (*types.Var).Name))
-	return strings.Join(append(nilTests(l.keys[i:i+1], (*types.Var).Name), call), " && ")
+	return l.keys[i], true
+}
+
+// guestReader returns the function that reads that key from its parameter. The entry may not yet hold the lock that guards
+// the key, so another goroutine may be writing it. Any value will do, but each pointer must be loaded only once.
+func (l *loop) guestReader(k key) string {
+	const prefix = "residuaPath"
+	code := fmt.Sprintf("//go:norace\nfunc %sGuest(%s0 %s) (_ %s.View) {\n", l.name, prefix, l.typ(k.root.Type()), l.runtime())
+	passed := ""
+	for i, path := range k.pointers {
+		code += fmt.Sprintf("%s%d := %[1]s%[3]d%s\nif %[1]s%[2]d == nil {\nreturn\n}\n", prefix, i+1, i, path[len(passed):])
+		passed = path
+	}
+	return code + fmt.Sprintf("return %s.%s(%s%d%s)\n}\n\n", l.runtime(), k.convert, prefix, len(k.pointers), k.path[len(passed):])
 }

@@ -215,8 +215,8 @@ func (l *loop) inState(v *types.Var) string {
 // begin returns what the entry's copy does for the loop at its start.
 func (l *loop) begin() string {
 	code := fmt.Sprintf("var %sVisit %s.Visit\n", l.name, l.runtime())
-	if test := l.declines(); test != "" && len(l.entry.loops) == 1 {
-		code += "if " + test + " {\n" + l.entry.forward() + "}\n"
+	if k, known := l.guestKey(); known {
+		code += fmt.Sprintf("if %s.Declines(&%[1]sVisit, %[1]sGuest(%s)) {\n%s}\n", l.name, k.root.Name(), l.entry.forward())
 	}
 	return code + fmt.Sprintf("%sCount := %[1]s.Begin(&%[1]sVisit)\n", l.name)
 }
@@ -270,7 +270,7 @@ func (l *loop) handOver() []edit {
 	return append(edits, edit{body.Lbrace, body.Lbrace + 1, "{" + b.String() + l.lineOf(body.Lbrace) + "{"}, edit{body.Rbrace, body.End(), "}" + l.lineOf(body.Rbrace) + "}"})
 }
 
-// declare returns the loop's variable and key reader, and the statement that sets the variable.
+// declare returns the loop's variable and key readers, and the statement that sets the variable.
 func (l *loop) declare() (decls, init string) {
 	var names []string
 	for _, k := range l.keys {
@@ -278,9 +278,12 @@ func (l *loop) declare() (decls, init string) {
 	}
 	decls = fmt.Sprintf("var %s %s.Loop[%[1]sState]\n\nfunc %[1]sReadKeys(%[3]s *%[1]sState, residuaKey *%[2]s.Key) (residuaOK bool) {\n%[4]sreturn residuaOK\n}\n\n",
 		l.name, l.runtime(), stateName, l.readKeys("residuaKey", l.inState, "residuaOK = true\n"))
+	if k, known := l.guestKey(); known {
+		decls += l.guestReader(k)
+	}
 	captured := ""
-	for n := range ast.Preorder(l.stmt) {
-		if _, ok := n.(*ast.FuncLit); ok {
+	for _, root := range l.nodes {
+		if slices.ContainsFunc(slices.Collect(ast.Preorder(root)), isLiteral) {
 			captured = " Captured: true,"
 		}
 	}

@@ -96,6 +96,9 @@ func (m *memory) inPlace(o *trace.Op, args []*term) (call *term, ok bool) {
 	}
 	place, oneMap := o.Place()
 	text, _ := m.source.KeyText(args[1].typ, args[1].words)
+	if text == "" { // The recording has seen other keys here, and this one cannot be told from that of a free slot.
+		return nil, false
+	}
 	isStore := m.source.Roles[int(o.Imm)] == library.MapStore
 	slot := m.source.SlotsType(int(o.Imm)).Elem().Elem()
 	search := operation{op: entry, typ: m.source.RefTo(slot.Field(1).Type), imm: trace.Bit(oneMap).Bits, guest: true}

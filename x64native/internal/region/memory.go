@@ -46,6 +46,7 @@ func (m *memory) addressAfter(t *term, steps int) *term {
 		if !slices.Equal(args, t.args) {
 			restated := m.rebuild(t, args...)
 			if t.op == op.Index {
+				m.keepBound(t, args[0], args[1])
 				restated = m.reindex(t, args[0], args[1])
 			}
 			restated.class = t.class
@@ -54,6 +55,19 @@ func (m *memory) addressAfter(t *term, steps int) *term {
 	}
 	m.place(t)
 	return t
+}
+
+// keepBound guards an Index against the bound of its own view, if that has been found to be part of a longer one.
+// A merge goes on with the address as it was written, which must be in range on the paths that never computed it too.
+func (m *memory) keepBound(t, view, i *term) {
+	if root, _ := m.root(view); root == view || m.home(t) != nil {
+		return
+	}
+	bound := m.length(view)
+	if t.imm == 1 {
+		bound = m.capacity(view)
+	}
+	m.guard(m.test(below, i, bound), guess{site: m.site})
 }
 
 // reindex is rebuild for an Index, whose view may have been found to be part of another.

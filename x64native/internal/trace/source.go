@@ -239,7 +239,7 @@ func (s *Source) callee(value unsafe.Pointer) *library.FuncValue {
 		if v.Symbol != "" {
 			return v.Symbol == name
 		}
-		return v.Instance == "" && v.Line == line && v.File == path.Base(file) && isLiteralOf(name, v.Package)
+		return v.Instance == "" && v.Line == line && v.File == path.Base(file) && isLiteralIn(name, v.Package, v.Outer)
 	})
 	if i >= 0 {
 		fn = &s.Values[i]
@@ -273,10 +273,22 @@ func declaration(entry uintptr) (symbol, file string, line int) {
 	return "", "", 0
 }
 
-// isLiteralOf reports whether a symbol is that of a function literal in a package, as p.F.func1 and p.F.func1.2 are.
-func isLiteralOf(symbol, pkg string) bool {
+// isLiteralIn reports whether a symbol is that of a literal which is written in the function outer, and compiled in a package.
+// For F in p, those are such as p.F.func1, p.(*T).F.func1.2 and, where Go has inlined F, p.G.F.func1.
+// A place alone is not enough: the generated copies of a loop have the original's lines, but their literals capture other variables.
+func isLiteralIn(symbol, pkg, outer string) bool {
 	rest, ok := strings.CutPrefix(strings.ReplaceAll(symbol, "%2e", "."), pkg+".")
-	return ok && strings.Contains(rest, ".func") && !strings.Contains(rest, "-")
+	isLiteral := false
+	for _, part := range slices.Backward(strings.Split(rest, ".")) {
+		switch strings.TrimRight(part, "0123456789") {
+		case "func":
+			isLiteral = true
+		case "":
+		default:
+			return ok && isLiteral && part == outer && !strings.Contains(rest, "-")
+		}
+	}
+	return false
 }
 
 // constant returns the view of type t on an object of constant data.

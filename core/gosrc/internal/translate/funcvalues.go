@@ -88,11 +88,14 @@ func surelyUses(info *types.Info, s ast.Stmt, v *types.Var) (found bool) {
 // findFuncValues returns the function values of some packages that the run time can tell from all others.
 func findFuncValues(packages []*source.Package) (values []*funcValue) {
 	found, bound := map[*types.Func]bool{}, map[*types.Func]bool{}
+	// Where Go inlines a function, it names the literals in it for the caller's package. So the package does not tell two apart.
+	atPlace := map[library.FuncValue]int{}
+	placeOf := func(v library.FuncValue) library.FuncValue {
+		return library.FuncValue{File: v.File, Outer: v.Outer, Line: v.Line}
+	}
 	for _, pkg := range packages {
 		uses := usage.New(pkg)
 		for _, file := range pkg.Files {
-			var literals []*funcValue
-			onLine := map[int]int{}
 			for _, decl := range file.Decls {
 				outer, generic := enclosing(pkg, decl)
 				callees := map[ast.Expr]bool{}
@@ -107,14 +110,14 @@ func findFuncValues(packages []*source.Package) (values []*funcValue) {
 						callees[ast.Unparen(e.X)] = callees[e]
 					case *ast.FuncLit:
 						at := pkg.Position(e.Pos())
-						place := library.FuncValue{Package: pkg.Types.Path(), File: filepath.Base(at.File), Line: at.Line}
-						onLine[at.Line]++
+						place := library.FuncValue{Package: pkg.Types.Path(), File: filepath.Base(at.File), Outer: outer.Name, Line: at.Line}
+						atPlace[placeOf(place)]++
 						ordinal++
 						uses.Survey(pkg, decl)
 						captured := plainCapture(pkg, uses, e)
 						if !generic && !callees[e] && (captured != nil || len(uses.Func(e).Free) == 0) {
 							place.Bound = captured != nil
-							literals = append(literals, &funcValue{FuncValue: place, sig: pkg.Info.TypeOf(e), literal: e, outer: outer, ordinal: ordinal, captured: captured})
+							values = append(values, &funcValue{FuncValue: place, sig: pkg.Info.TypeOf(e), literal: e, outer: outer, ordinal: ordinal, captured: captured})
 						}
 					case *ast.SelectorExpr:
 						sel := pkg.Info.Selections[e]
@@ -141,10 +144,9 @@ func findFuncValues(packages []*source.Package) (values []*funcValue) {
 					return true
 				})
 			}
-			values = append(values, slices.DeleteFunc(literals, func(v *funcValue) bool { return onLine[v.Line] > 1 })...)
 		}
 	}
-	return values
+	return slices.DeleteFunc(values, func(v *funcValue) bool { return atPlace[placeOf(v.FuncValue)] > 1 })
 }
 
 // boundMethod returns the method that is selected from a value, if its receiver is a pointer.

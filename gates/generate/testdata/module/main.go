@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"example.com/m/corners"
@@ -80,6 +81,36 @@ func main() {
 		compare(corners.Frames, corners.FramesJIT, func(f func(string, int) []int) string { return fmt.Sprint(f(code, 1000)) })
 	}
 	compare(corners.Instances, corners.InstancesJIT, func(f func(string, int) int) string { return fmt.Sprint(f("0123", 150_000)) })
+	compare(corners.Tail, corners.TailJIT, func(f func(string, int) []func() int) string {
+		first, second := f("abab", 10), f("abab", 20)
+		return fmt.Sprint(first[0](), second[1]())
+	})
+	// Only by default does Go's copy of the loop make the closure, and then it takes this many turns for a region to call it.
+	turns := 1000
+	if os.Getenv("RESIDUA") == "" {
+		turns = 5_000_000
+	}
+	if sum := corners.CallsJIT("ab", new(7), turns); sum != 7*turns {
+		panic(sum)
+	}
+	for _, code := range []string{"001", "223"} {
+		compare(corners.Namesakes, corners.NamesakesJIT, func(f func(string, int) int) string { return fmt.Sprint(f(code, 1000)) })
+	}
+	compare(corners.Shrinks, corners.ShrinksJIT, func(f func(string, int) []int) string { return fmt.Sprint(f("wm", 3000)) })
+	compare((*corners.Locked).Sum, (*corners.Locked).SumJIT, func(f func(*corners.Locked, string) int) string {
+		var locked corners.Locked
+		var group sync.WaitGroup
+		var sums [4]int
+		for i := range sums {
+			group.Go(func() {
+				for range 100 {
+					sums[i] += f(&locked, "ab")
+				}
+			})
+		}
+		group.Wait()
+		return fmt.Sprint(sums)
+	})
 	for which := range corners.Faults {
 		for _, n := range []int{-1, 1, 9, 1 << 62} {
 			compare(corners.Fault, corners.FaultJIT, func(f func(_, _ int) int) string { return fmt.Sprint(f(which, n)) })

@@ -3,6 +3,7 @@ package corners
 
 import (
 	"cmp"
+	"sync"
 
 	"example.com/m/shared"
 	"example.com/m/vm"
@@ -208,5 +209,85 @@ func Instances(code string, turns int) (sum int) {
 		turns--
 		sum += instances[code[pc]-'0'](sum, 37*turns)
 	}
+	return sum
+}
+
+// Tail makes closures in the statements after its loop, which outlive the run.
+func Tail(code string, base int) (made []func() int) {
+	pc := 0
+loop:
+	//residua:key code pc
+	for ; pc < len(code); pc++ {
+		if code[pc] == 'b' {
+			break
+		}
+	}
+	if pc < len(code) {
+		made, pc = append(made, func() int { return base }), pc+1
+		goto loop
+	}
+	return made
+}
+
+// Calls makes a closure of one pointer in its loop, and calls it. The loop's copies have the literal on the same line, with other captures.
+func Calls(code string, step *int, turns int) (sum int) {
+	var f func(int) int
+	//residua:key code pc
+	for pc := 0; turns > 0; pc = (pc + 1) % len(code) {
+		turns--
+		if f == nil {
+			f = func(x int) int { return x + *step }
+		}
+		sum = f(sum)
+	}
+	return sum
+}
+
+// Namesakes calls two closures that Go places alike.
+func Namesakes(code string, turns int) (sum int) {
+	//residua:key code pc
+	for pc := 0; turns > 0; pc = (pc + 1) % len(code) {
+		turns--
+		sum = namesakes[code[pc]-'0'](sum)
+	}
+	return sum
+}
+
+// Shrinks stores to an element of a frame that is sometimes too short to have it, though its array does.
+func Shrinks(code string, turns int) []int {
+	s := &stackOfFrames{stack: make([]int, 16)}
+	s.frame = s.stack[2:10]
+	//residua:key code pc
+	for pc := 0; turns > 0; pc = (pc + 1) % len(code) {
+		turns--
+		switch {
+		case code[pc] == 'm':
+			s.frame = s.stack[2 : 4+turns%7]
+		case len(s.frame) > 5:
+			s.frame[5] = turns
+		default:
+			s.stack[2] = turns
+			s.frame[0] += 3
+		}
+	}
+	return s.stack
+}
+
+// A Locked has a key that is there only while its lock is held.
+type Locked struct {
+	mu      sync.Mutex
+	program *struct{ code string }
+}
+
+// Sum may be called by several goroutines at once.
+func (l *Locked) Sum(code string) (sum int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.program = &struct{ code string }{code}
+	//residua:key l.program.code pc
+	for pc := 0; pc < len(l.program.code); pc++ {
+		sum += int(l.program.code[pc])
+	}
+	l.program = nil
 	return sum
 }
