@@ -17,7 +17,7 @@ func (vm *VM) runJIT() bool {
 		return vm.run()
 	}
 	var residuaVM_runLoop1Visit generated.Visit
-	if vm != nil && vm.frame != nil && residuaVM_runLoop1.Declines(&residuaVM_runLoop1Visit, generated.Slice(vm.frame.code)) {
+	if residuaVM_runLoop1.Declines(&residuaVM_runLoop1Visit, residuaVM_runLoop1Guest(vm)) {
 		return vm.run()
 	}
 	residuaVM_runLoop1Count := residuaVM_runLoop1.Begin(&residuaVM_runLoop1Visit)
@@ -126,6 +126,19 @@ func residuaVM_runLoop1ReadKeys(residuaState *residuaVM_runLoop1State, residuaKe
 	return residuaOK
 }
 
+//go:norace
+func residuaVM_runLoop1Guest(residuaPath0 *VM) (_ generated.View) {
+	residuaPath1 := residuaPath0
+	if residuaPath1 == nil {
+		return
+	}
+	residuaPath2 := residuaPath1.frame
+	if residuaPath2 == nil {
+		return
+	}
+	return generated.Slice(residuaPath2.code)
+}
+
 type residuaVM_runLoop1State struct {
 	vm             *VM
 	countdown      int
@@ -201,14 +214,14 @@ func residuaVM_runLoop1Step(residuaState *residuaVM_runLoop1State) int {
 				residuaState.vm.push(residuaState.vm.compute(in))
 			}
 		}
-//line residua_generated.go:205
+//line residua_generated.go:218
 	}
 }
 
 func residuaVM_runLoop1Keys(residuaState *residuaVM_runLoop1State) ([]Instr, int) {
 //line vm.go:113
 	return residuaState.vm.frame.code, residuaState.vm.frame.pc
-//line residua_generated.go:212
+//line residua_generated.go:225
 }
 
 func residuaVM_runLoop1Twin(vm *VM) bool {
@@ -239,7 +252,7 @@ func residuaVM_runLoop1Twin(vm *VM) bool {
 	return false
 }
 
-//line residua_generated.go:243
+//line residua_generated.go:256
 
 //go:embed residua_generated.core.gz
 var residuaLibrary string

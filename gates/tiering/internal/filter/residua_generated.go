@@ -16,7 +16,7 @@ func (f *Filter) runJIT(input []byte) (int, error) {
 		return f.run(input)
 	}
 	var residuaFilter_runLoop1Visit generated.Visit
-	if f != nil && residuaFilter_runLoop1.Declines(&residuaFilter_runLoop1Visit, generated.Slice(f.Code)) {
+	if residuaFilter_runLoop1.Declines(&residuaFilter_runLoop1Visit, residuaFilter_runLoop1Guest(f)) {
 		return f.run(input)
 	}
 	residuaFilter_runLoop1Count := residuaFilter_runLoop1.Begin(&residuaFilter_runLoop1Visit)
@@ -86,6 +86,15 @@ func residuaFilter_runLoop1ReadKeys(residuaState *residuaFilter_runLoop1State, r
 	return residuaOK
 }
 
+//go:norace
+func residuaFilter_runLoop1Guest(residuaPath0 *Filter) (_ generated.View) {
+	residuaPath1 := residuaPath0
+	if residuaPath1 == nil {
+		return
+	}
+	return generated.Slice(residuaPath1.Code)
+}
+
 type residuaFilter_runLoop1State struct {
 	f              *Filter
 	input          []byte
@@ -133,14 +142,14 @@ func residuaFilter_runLoop1Step(residuaState *residuaFilter_runLoop1State) int {
 				residuaState.f.Observe()
 			}
 		}
-//line residua_generated.go:137
+//line residua_generated.go:146
 	}
 }
 
 func residuaFilter_runLoop1Keys(residuaState *residuaFilter_runLoop1State) ([]Instr, int) {
 //line vm.go:44
 	return residuaState.f.Code, residuaState.pc
-//line residua_generated.go:144
+//line residua_generated.go:153
 }
 
 func residuaFilter_runLoop1Twin(f *Filter, input []byte) (int, error) {
@@ -170,7 +179,7 @@ func residuaFilter_runLoop1Twin(f *Filter, input []byte) (int, error) {
 	}
 }
 
-//line residua_generated.go:174
+//line residua_generated.go:183
 
 //go:embed residua_generated.core.gz
 var residuaLibrary string

@@ -19,7 +19,7 @@ func (t *Thread) runJIT(code []Instr, arg Value) (result Value, err error) {
 		return t.run(code, arg)
 	}
 	var residuaThread_runLoop1Visit generated.Visit
-	if residuaThread_runLoop1.Declines(&residuaThread_runLoop1Visit, generated.Slice(code)) {
+	if residuaThread_runLoop1.Declines(&residuaThread_runLoop1Visit, residuaThread_runLoop1Guest(code)) {
 		return t.run(code, arg)
 	}
 	residuaThread_runLoop1Count := residuaThread_runLoop1.Begin(&residuaThread_runLoop1Visit)
@@ -125,6 +125,11 @@ func residuaThread_runLoop1ReadKeys(residuaState *residuaThread_runLoop1State, r
 	return residuaOK
 }
 
+//go:norace
+func residuaThread_runLoop1Guest(residuaPath0 []Instr) (_ generated.View) {
+	return generated.Slice(residuaPath0)
+}
+
 type residuaThread_runLoop1State struct {
 	t              *Thread
 	code           []Instr
@@ -191,14 +196,14 @@ func residuaThread_runLoop1Step(residuaState *residuaThread_runLoop1State) int {
 				}
 			}
 		}
-//line residua_generated.go:195
+//line residua_generated.go:200
 	}
 }
 
 func residuaThread_runLoop1Keys(residuaState *residuaThread_runLoop1State) ([]Instr, int) {
 //line vm.go:109
 	return residuaState.code, residuaState.pc
-//line residua_generated.go:202
+//line residua_generated.go:207
 }
 
 func residuaThread_runLoop1Twin(t *Thread, code []Instr, arg Value) (result Value, err error) {
@@ -244,7 +249,7 @@ func residuaThread_runLoop1Twin(t *Thread, code []Instr, arg Value) (result Valu
 	return nil, ErrSteps
 }
 
-//line residua_generated.go:248
+//line residua_generated.go:253
 
 //go:embed residua_generated.core.gz
 var residuaLibrary string
