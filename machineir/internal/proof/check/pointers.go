@@ -141,7 +141,7 @@ func (c *pointers) requireInside(p Pointer) {
 // offset returns a number that is congruent to a count of bytes.
 func (c *pointers) offset(v mir.Value) form {
 	word := c.word(v)
-	if word.Len() > 0 {
+	if c.f.Instrs[v].Op != mir.Const {
 		if chosen := c.prover.Offset(c.index, v); c.congruent(chosen, word, c.at) {
 			return chosen
 		}
@@ -250,7 +250,7 @@ func (c *pointers) received(cell *core.Type) (v view) {
 
 // requireElements requires that a region of some size has so many elements from a position on.
 func (c *pointers) requireElements(position, size, count form) {
-	if limit := c.theory.Sub(size, count); !position.IsZero() || !c.theory.Least(limit).NonNegative() {
+	if limit := c.theory.Sub(size, count); position.Len() > 0 || !position.Constant().NonNegative() || !c.theory.Least(limit.Shifted(position.Constant().Neg())).NonNegative() {
 		c.requireWithin(position, limit)
 	}
 }
