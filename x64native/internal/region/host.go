@@ -96,7 +96,7 @@ func (m *memory) inPlace(o *trace.Op, args []*term) (call *term, ok bool) {
 	}
 	place, oneMap := o.Place()
 	text, _ := m.source.KeyText(args[1].typ, args[1].words)
-	if text == "" { // The recording has seen other keys here, and this one cannot be told from that of a free slot.
+	if text == "" { // A free slot has the same key. The recording may have seen only others here.
 		return nil, false
 	}
 	isStore := m.source.Roles[int(o.Imm)] == library.MapStore
