@@ -43,7 +43,10 @@ func (l *loop) asSteps() []edit {
 	code := "{" + l.lineOf(l.stmt.Pos()) + l.newState()
 	code += fmt.Sprintf("residuaLeft := 0\nfor residuaLeft == 0 {\nresiduaLeft = %sStep(%s)\n}\n", l.name, stateName)
 	code += l.restore(func(v variable) bool { return v.changes }) + l.takeExits("residuaLeft")
-	if l.label != nil { // A label must be used.
+	// No run comes here. But a label must be used, and go vet must not find the tail unreachable.
+	if len(l.tail) > 0 {
+		code += "break " + l.label.Name()
+	} else if l.label != nil {
 		code += "continue " + l.label.Name()
 	}
 	return append(edits, edit{l.stmt.Body.Pos(), l.stmt.Body.End(), code + l.lineOf(l.stmt.Body.Rbrace) + "}"})
