@@ -68,6 +68,17 @@ func TestChangedCodeIsNotValidated(t *testing.T) {
 	refused[*reject.Error](t, second(compiled.Validate()), "")
 }
 
+func TestUnprovedProgramIsInterpreted(t *testing.T) {
+	native(t)
+	unproved := jit.Rewrite(func(*pipeline.Artifact) error { return &reject.Error{Reason: reject.Unsafe, Offset: -1} })
+	u := must(jit.Compile(parse(t, programs), "Add", unproved))(t)
+	defer u.Close()
+	if got := must(u.Call(t.Context(), 2, 3))(t); got[0] != 5 || u.Engine() != jit.Interpreter || u.Stats().Fallbacks != 1 {
+		t.Errorf("got %v on the engine %v, with %+v", got, u.Engine(), u.Stats())
+	}
+	refused[*reject.Error](t, second(jit.Compile(parse(t, programs), "Add", unproved, jit.RequireNative())), "")
+}
+
 func TestEachPartOfTheIdentityCounts(t *testing.T) {
 	native(t)
 	const src = "type R struct { a int32; b int64 }\nfunc log()\nfunc G() {}\nfunc F(r *R, s []int, n int) int { if n > 0 { return s[n] }; return 0 }"
