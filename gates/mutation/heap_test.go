@@ -128,7 +128,9 @@ func TestHeapFaults(t *testing.T) {
 		"a pushed pointer is past its object": {overshoot(abi.RootTop), []safety.Rule{safety.Stray}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			try := func(apply func(*machineir.Program)) { refuses(t, pipeline.Options{Transform: apply}, test.rules...) }
+			try := func(apply func(*machineir.Program)) {
+				refuses(t, pipeline.Options{Transform: apply, NoFallback: true}, test.rules...)
+			}
 			if eachMutant(stages.Optimized, test.fault, try) == 0 {
 				t.Error("the fault fits nowhere")
 			}

@@ -49,8 +49,10 @@ type Options struct {
 	Omit machineir.Omission
 	// ReportBounds makes a bounds check that fails give its numbers, for core.Trap.Bounds.
 	ReportBounds bool
-	// Transform, if not nil, may change the optimized Machine IR before it is legalized. There is then no fallback.
+	// Transform, if not nil, may change the optimized Machine IR before it is legalized. It is called again for each fallback.
 	Transform func(*machineir.Program)
+	// NoFallback makes it an error if the first form of the program is not proved safe.
+	NoFallback bool
 	// Limits bounds every stage.
 	Limits core.Limits
 	// Stages, if not nil, is given each stage's output and time, up to any error.
@@ -127,7 +129,7 @@ func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error)
 	switch {
 	case o.Unoptimized:
 		efforts = []effort{minimal}
-	case o.Transform != nil:
+	case o.NoFallback:
 		efforts = []effort{full}
 	case o.Hurried:
 		efforts = []effort{full, minimal}

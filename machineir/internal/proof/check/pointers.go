@@ -31,7 +31,7 @@ type Access uint8
 const (
 	Writable Access = iota
 	// Constant is for constant data. Core lets a view of it have a writable type, and its checker shows that
-	// no store then reaches it. So it may be stored or passed as writable, though not stored through.
+	// no store then reaches it. So it may be stored, merged or passed as writable, though not stored through.
 	Constant
 	ReadOnly
 )

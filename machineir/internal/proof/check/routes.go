@@ -175,11 +175,6 @@ func (c *router) typeOf(v mir.Value, known []Pointer) Type {
 	if t.Layout == nil || t.Layout.Size == 0 && t.Phase != 0 {
 		c.refuse(fault.Proof, "v%d has no type", v)
 	}
-	for _, p := range known {
-		if p.Access == Constant {
-			t.Access = max(t.Access, Constant)
-		}
-	}
 	return t
 }
 

@@ -33,7 +33,7 @@ func (x *index) links(rest form, c context, parts []logic.Part) ([]logic.Part, b
 			t = u
 		}
 	}
-	var buffer [2 * maxTries]fact
+	var buffer [2*maxTries + 2]fact
 	s := role(sideOf(t.Coef))
 	near := x.findAmongAxioms(x.findAmongAxioms(buffer[:0], t.Var, floor+s, c.at, maxTries), t.Var, lower+s, c.at, maxTries)
 	for _, f := range near {

@@ -50,9 +50,12 @@ func (c *counters) explore(x need) {
 	}
 }
 
+// maxHunches is how deep in a search a merge is still explored. Each leads to the one before, all through a long function.
+const maxHunches = 16
+
 // exploreMerge seeks the input that bounds a parameter which is no loop's, as one that is the least of two has.
 func (c *counters) exploreMerge(x need, j logic.JoinID) {
-	if !c.marks.begin(x.v, ownBelow+stage(x.side)) {
+	if c.nesting > maxHunches || !c.marks.begin(x.v, ownBelow+stage(x.side)) {
 		return
 	}
 	self := c.Term(x.v, 1)

@@ -225,10 +225,13 @@ func (x *index) findAxioms(found []fact, v linear.Var, r role, at logic.Point) [
 // findAmongAxioms is findAxioms for so many of the nearest.
 func (x *index) findAmongAxioms(found []fact, v linear.Var, r role, at logic.Point, most int) []fact {
 	if first, end := x.axiomsOf(v, r); first < end && x.axioms[first].span.From <= at {
-		list := x.axioms[first:end]
+		list, known := x.axioms[first:end], len(found)
 		i := x.enclosing(first+int32(sort.Search(len(list), func(i int) bool { return list[i].span.From > at }))-1, at)
 		for n := 0; i >= 0 && n < most; i, n = x.axioms[i].parent, n+1 {
 			found = append(found, x.axioms[i].fact)
+		}
+		if i >= 0 && list[0].span.Has(at) { // The first is often what defines the variable, as cap >= len does.
+			found = slices.Insert(found, known, list[0].fact)
 		}
 	}
 	return found

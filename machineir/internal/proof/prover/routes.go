@@ -103,7 +103,8 @@ func (o *router) Route(x check.Pointer, use check.Use) (r check.Route) {
 		}
 		o.chosen[use.Site] = append(o.chosen[use.Site], o.rivalled...)
 	}
-	if use.Merge != 0 && !o.isNil(x) && (!found || x.Access == check.ReadOnly && use.Type.Access != check.ReadOnly) {
+	// Constant data that fits nowhere is an empty literal.
+	if use.Merge != 0 && !o.isNil(x) && x.Access != check.Constant && (!found || x.Access == check.ReadOnly && use.Type.Access != check.ReadOnly) {
 		at := place{use.MergeFunc, use.Merge}
 		if o.unboxed[at] {
 			whole = x

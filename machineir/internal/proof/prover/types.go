@@ -154,11 +154,17 @@ func (y *typer) guess(fn int, v mir.Value, inputs []check.Pointer) check.Type {
 			samples = append(samples, y.sampleOf(x))
 		}
 	}
+	isData := func(s sample) bool { return s.access == check.Constant }
+	if slices.ContainsFunc(samples, func(s sample) bool { return !isData(s) }) { // Constant data may be an empty literal, which has no type.
+		samples = slices.DeleteFunc(samples, isData)
+	}
 	if len(samples) == 0 && y.program.Funcs[fn].Instrs[v].Block == 0 {
 		t.Access = check.ReadOnly // The helper that compares bytes has no hints.
 	}
 	for _, s := range samples {
-		t.Access = max(t.Access, s.access)
+		if s.access == check.ReadOnly {
+			t.Access = s.access
+		}
 	}
 	for _, s := range samples {
 		if s.layout.IsInterface() {
