@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/residua/residua/core/support/heap"
+	"github.com/residua/residua/x64image/reject"
 	"github.com/residua/residua/x64native/internal/recompile"
 	"github.com/residua/residua/x64native/internal/region"
 	"github.com/residua/residua/x64native/internal/runner"
@@ -36,7 +37,7 @@ func (l *Loop) install(e *Entry, c *code, err error) error {
 		if l.policy.inBackground {
 			l.table.decline(e.family, l.putOff)
 		}
-	case err != nil && l.Settings.Check:
+	case err != nil && l.Settings.Check && !reject.IsUnproved(err):
 		panic(err)
 	case err != nil:
 		l.totals.failures.Add(1)
