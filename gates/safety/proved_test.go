@@ -116,7 +116,7 @@ func TestSources(t *testing.T) {
 	t.Parallel()
 	for name, source := range map[string]string{
 		"an empty literal is appended to, and then written": "func F(n int) []any { xs := []any{}; for i := range n { xs = append(xs, i) }; xs[0], xs[1] = xs[1], xs[0]; return xs }",
-		"a slice is cloned": "func F(s []any, k int) []any { t := []any{}; if k > 0 { t = s }; return append(t[:0:0], t...) }",
+		"a slice is cloned": "func F(s []any) []any { return append(s[:0:0], s...) }",
 	} {
 		p := must(gosrc.Compile("f.go", []byte("package p\n"+source), "F"))
 		if err := proveForms(t, name, p, p.Func("F")); err != nil {

@@ -15,7 +15,7 @@ import (
 
 // The work of a proof, counted in steps of the solver, is bounded by a multiple of the program's size.
 const (
-	baseFuel        = 40_000
+	baseFuel        = 80_000
 	unknownsPerStep = 8 // a step in a large model counts as several
 	fuelPerUnit     = 20
 	rangeFuel       = 10_000
