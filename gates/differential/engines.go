@@ -73,6 +73,15 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 	}}
 }
 
+// optimizedEngine runs what the optimizer makes of a program's first function, whether or not that can be proved safe.
+func optimizedEngine(name string, checked *core.Checked, o opt.Options) Engine {
+	p := lower.Program(checked.Program, []int{0}, lower.Options{Managed: checked.UsesHeap(0)})
+	if _, err := opt.Run(p, o); err != nil {
+		return Engine{name, func(*Call) error { return err }}
+	}
+	return evaluator(name, checked.Program, p)
+}
+
 // Trap returns the error for a trap of p at a position, given the operands of its message.
 func Trap(src *core.Program, p *machineir.Program, t machineir.Trap, words []uint64, pos core.Pos) error {
 	return &core.Trap{Code: t.Fault, Message: interp.Message(src, t.Format, t.Args, words), Pos: p.Positions.At(pos), Bounds: t.Bounds.Failure(words)}
@@ -80,18 +89,14 @@ func Trap(src *core.Program, p *machineir.Program, t machineir.Trap, words []uin
 
 // Engines compiles a program's first function for every engine: the interpreter
 // first, Machine IR as lowered and with its checks kept, and then for each target Machine IR as optimized, as
-// legalized, and as native code if this processor can run it.
+// legalized, and as native code if this processor can run it. Where the compiler falls back, the code that it could not prove is run too.
 func Engines(p *core.Program) ([]Engine, error) {
 	checked, err := core.Check(p)
 	if err != nil {
 		return nil, err
 	}
 	engines := []Engine{Interpreter(checked), evaluator("lowered Machine IR", p, lower.Program(p, []int{0}, lower.Options{Managed: checked.UsesHeap(0)}))}
-	kept := lower.Program(p, []int{0}, lower.Options{Managed: checked.UsesHeap(0)})
-	if _, err := opt.Run(kept, opt.Options{KeepChecks: true}); err != nil {
-		return nil, err
-	}
-	engines = append(engines, evaluator("Machine IR with its checks kept", p, kept))
+	engines = append(engines, optimizedEngine("Machine IR with its checks kept", checked, opt.Options{KeepChecks: true}))
 	if checked.UsesHeap(0) {
 		e, err := unitEngine("interpreted unit", p, nil, jit.Interpret())
 		if err != nil {
@@ -110,6 +115,9 @@ func Engines(p *core.Program) ([]Engine, error) {
 			native = append(native, e)
 		} else if _, _, err := pipeline.Compile(checked, []int{0}, pipeline.Options{Target: target, Stages: &stages.Stages}); err != nil {
 			return nil, fmt.Errorf("%v: %w", target, err)
+		}
+		if stages.Artifact.Unproved != nil { // The fallback would hide a fault of the optimizer.
+			engines = append(engines, optimizedEngine(fmt.Sprint("unproved Machine IR for ", target), checked, opt.Options{Features: target.Features()}))
 		}
 		engines = append(engines,
 			evaluator(fmt.Sprint("optimized Machine IR for ", target), stages.Core, stages.Optimized),

@@ -42,6 +42,10 @@ func StatedRows() (rows []Row) {
 		rows = append(rows, Row{op.Div, k, k, least, math.MaxUint64, least, op.NoFault}, Row{op.Rem, k, k, least, math.MaxUint64, 0, op.NoFault},
 			Row{op.DivChecked, k, k, least, math.MaxUint64, 0, op.Overflow})
 	}
+	for k := op.U8; k <= op.U64; k++ { // The square of the greatest u32 has the top bit of a word.
+		_, greatest := k.Limits()
+		rows = append(rows, Row{op.MulSat, k, k, greatest, greatest, greatest, op.NoFault}, Row{op.MulChecked, k, k, greatest, greatest, 0, op.Overflow})
+	}
 	return rows
 }
 
