@@ -101,6 +101,8 @@ func TestEachLimitIsNamed(t *testing.T) {
 		"labels":        labels(capsule.MaxLabels - terminals + 1),
 		"":              labels(capsule.MaxLabels - terminals),
 		"bytes of receipts": func(m *Image) {
+			m.Set = new(capsule.Set)
+			m.Set.Reseal()
 			m.replay(&capsule.Image{Relocations: slices.Repeat([]capsule.Relocation{far}, capsule.MaxRecordBytes/19+1)})
 		},
 	} {
