@@ -71,16 +71,24 @@ func (c *Capsule) compile(workload uint8, counts []uint64) (*oneshot.Image, Sele
 		return nil, Selected{}, err
 	}
 	s := Selected{Workload: workload, Counts: counts, Baseline: baseline.Identity()}
-	image, err := baseline.Recompile(func(p *machineir.Program) error {
+	duplicates := true
+	transform := func(p *machineir.Program) error {
 		profile := eval.NewProfile(p)
 		if !profile.SetCounts(counts) {
 			return failure.EvidenceMismatch.With("the profile of workload %d is of another program", workload)
 		}
 		profile.Apply(p)
-		taildup.Run(p)
+		if duplicates {
+			taildup.Run(p)
+		}
 		s.Profile = profile.Hash()
 		return nil
-	})
+	}
+	image, err := baseline.Recompile(transform)
+	if err != nil { // The copies may not be proved safe, and the profile fits no fallback but the baseline's.
+		duplicates = false
+		image, err = baseline.Recompile(transform)
+	}
 	if err != nil {
 		return nil, Selected{}, err
 	}
