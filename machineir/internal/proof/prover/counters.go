@@ -51,7 +51,7 @@ func (c *counters) explore(x need) {
 }
 
 // maxHunches is how deep in a search a merge is still explored. Each leads to the one before, all through a long function.
-const maxHunches = 16
+const maxHunches = 6
 
 // exploreMerge seeks the input that bounds a parameter which is no loop's, as one that is the least of two has.
 func (c *counters) exploreMerge(x need, j logic.JoinID) {

@@ -15,17 +15,19 @@ import (
 
 // The work of a proof, counted in steps of the solver, is bounded by a multiple of the program's size.
 const (
-	baseFuel        = 80_000
-	unknownsPerStep = 8 // a step in a large model counts as several
-	fuelPerUnit     = 20
-	rangeFuel       = 10_000
-	lastResort      = 64
-	haste           = 3
+	baseFuel         = 80_000
+	unknownsPerStep  = 8 // a step in a large model counts as several
+	fuelPerUnit      = 20
+	maxSearchFuel    = 100_000 // beyond which a program gets only what plain goals take
+	plainFuelPerUnit = 3
+	rangeFuel        = 10_000
+	lastResort       = 64
+	haste            = 3
 )
 
 // fuelFor returns how much work all attempts at a program may take together.
 func fuelFor(p *mir.Program, hurried bool) int {
-	fuel := baseFuel + fuelPerUnit*p.Size()
+	fuel := baseFuel + min(fuelPerUnit*p.Size(), maxSearchFuel) + plainFuelPerUnit*p.Size()
 	if p.AsLowered { // There is nothing left to fall back to.
 		return fuel * lastResort
 	}
@@ -93,6 +95,7 @@ type search struct {
 	active     int
 	thorough   bool // whether a quick search for the goal has failed
 	explains   bool
+	local      bool   // whether to seek no invariants
 	reasons    []fact // what was added up to the goal, if the search explains
 	invariants *invariants
 	joins      joins
@@ -132,6 +135,15 @@ func (s *search) begin(c context, thorough bool) {
 
 // evidence searches for that of one of the checker's goals, first quickly and then thoroughly.
 func (s *search) evidence(g *check.Goal) (e check.Evidence) {
+	if !g.Within && g.Parameter != 0 { // A range has been read off the tests before its edge, so it seldom needs more.
+		s.begin(context{g.At, g.Given}, false)
+		s.local, s.reasons = true, s.reasons[:0]
+		f := s.show(g.Claim)
+		s.local = false
+		if f != 0 {
+			return check.Evidence{Facts: [2]fact{f, f}}
+		}
+	}
 	for _, thorough := range [2]bool{false, true} {
 		s.begin(context{g.At, g.Given}, thorough)
 		s.reasons = s.reasons[:0]
@@ -247,7 +259,7 @@ func (s *search) pursue(goal form) fact {
 			return f
 		}
 		s.tried[key] = s.goal
-		if !s.overcome(goal, solver.setback) {
+		if s.local || !s.overcome(goal, solver.setback) {
 			break
 		}
 	}
@@ -316,6 +328,9 @@ func (s *search) onEveryPath(goal form, after logic.Point, tries int) (proved bo
 }
 
 func (s *search) isOpen(n need) bool {
+	if s.local {
+		return false
+	}
 	switch s.Kind(n.v) {
 	case logic.Joined:
 		return s.invariants.isOpen(n)
