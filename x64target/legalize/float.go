@@ -27,10 +27,20 @@ func (l *legalizer) toBits(x value) value {
 	}
 }
 
-// throughMask turns a relation of the floats args[0] and args[1] into one of integers, in place.
+// A floatTest is a relation of two floats.
+type floatTest struct {
+	cond machineir.Cond
+	x, y value
+}
+
+// throughMask turns a relation of the floats args[0] and args[1] into one of integers, in place. Uses of one relation that follow
+// each other share the integers: the words of a view are selected one by one, and the proof must see that they go together.
 func (l *legalizer) throughMask(c machineir.Cond, args []value) machineir.Cond {
-	args[0] = l.toBits(l.mask(c, args[0], args[1]))
-	args[1] = l.Const(l.F.Type(args[0]), 0)
+	if test := (floatTest{c, args[0], args[1]}); test != l.lastTest {
+		bits := l.toBits(l.mask(c, test.x, test.y))
+		l.lastTest, l.lastOperands = test, [2]value{bits, l.Const(l.F.Type(bits), 0)}
+	}
+	copy(args, l.lastOperands[:])
 	return machineir.Ne
 }
 

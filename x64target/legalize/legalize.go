@@ -20,6 +20,9 @@ type legalizer struct {
 	program *machineir.Program
 	target  x64target.Target
 	helpers map[helperKind]int64 // the functions that serve MemZero and MemMove
+
+	lastTest     floatTest // the last that went through a mask in this walk over the block
+	lastOperands [2]value  // the integers that stand for it
 }
 
 // Program legalizes a well-formed program in place. It may add functions after the others.
@@ -96,7 +99,7 @@ func (l *legalizer) expansionOf(in *machineir.Instr) expansion {
 // code legalizes the current block's instructions. Expansions may emit what needs expanding in its turn.
 func (l *legalizer) code() {
 	for again := true; again; {
-		again = false
+		again, l.lastTest = false, floatTest{}
 		code := l.F.Blocks[l.Block].Code
 		for i, v := range code {
 			expand := l.expansionOf(&l.F.Instrs[v])
