@@ -39,7 +39,7 @@ func TestFiles(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.core")
 	for _, path := range paths {
 		text, src, p := load(t, path)
-		for _, env := range []*interp.Env{{Stack: 1 << 20}, {Stack: 1 << 20, Profile: p.NewProfile()}} {
+		for _, env := range []*interp.Env{{Stack: 16 << 10}, {Stack: 16 << 10, Profile: p.NewProfile()}} {
 			for _, run := range regexp.MustCompile(`// RUN (\w+)(.*) => (.*)`).FindAllStringSubmatch(text, -1) {
 				if got := call(src, p, env, src.Func(run[1]), strings.Fields(run[2])); got != run[3] {
 					t.Errorf("%s: got %s", run[0], got)

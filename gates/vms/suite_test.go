@@ -20,7 +20,8 @@ import (
 // A suite says which of a VM's own tests to run.
 type suite struct {
 	quick, all string // package patterns, without and with -full
-	skipped    []string
+	skipped    string // a pattern for the tests that never run
+	notEager   string // and one for those that run only with the default thresholds
 	env        []string
 }
 
@@ -29,11 +30,11 @@ var suites = map[string]suite{
 	// Its tests end the process if the whole heap, garbage included, passes 40 MB. They need 16, and eager's compilations 12 more.
 	"lua": {quick: ".", all: "./...", env: []string{"GOGC=20"}},
 	// This one forbids any new import.
-	"starlark": {quick: "./starlark", all: "./...", skipped: []string{"TestDeps"}},
+	"starlark": {quick: "./starlark", all: "./...", skipped: "TestDeps"},
 	"goja":     {quick: ".", all: "./..."},
 	"expr":     {quick: ". ./vm ./builtin", all: "./..."},
 	// These count the process's allocations over the very runs in which eager settings compile.
-	"regexp2": {quick: ".", all: "./...", skipped: []string{"TestStringOperationsNoMatchAllocs", "TestStringProcessingAllocations"}},
+	"regexp2": {quick: ".", all: "./...", notEager: "Test.*Alloc.*"},
 	"bpf":     {quick: "./bpf", all: "./bpf"},
 }
 
@@ -59,7 +60,7 @@ func TestSuites(t *testing.T) {
 			t.Run(settings, func(t *testing.T) {
 				var counts tally.Counts
 				for _, p := range programs {
-					p.Settings = counted(settings)
+					p.Settings, p.Args = counted(settings), []string{suites[s.Name].skipFlag(settings)}
 					counts.Add(runSuite(t, p))
 				}
 				if settings != "default" {
@@ -79,6 +80,13 @@ func TestSuites(t *testing.T) {
 
 // counted returns the value of RESIDUA that adds counting to the named settings.
 func counted(settings string) string { return strings.TrimPrefix(settings+",report", "default,") }
+
+func (u suite) skipFlag(settings string) string {
+	if settings == "default" {
+		return "-test.skip=^(" + u.skipped + ")$"
+	}
+	return "-test.skip=^(" + u.skipped + "|" + u.notEager + ")$"
+}
 
 // build returns the test program of each package whose tests reach the VM's loop.
 func (u suite) build(t *testing.T, s *subject, c *workdir.Copy) (programs []driver.Process) {
@@ -105,7 +113,7 @@ func (u suite) build(t *testing.T, s *subject, c *workdir.Copy) (programs []driv
 		}
 		program := filepath.Join(c.Source, "..", "tests", strings.ReplaceAll(tested, "/", "_")+".test")
 		goCommand("test", "-c", "-vet=off", "-tags=generated", "-o", program, tested)
-		programs = append(programs, driver.Process{Path: program, Dir: dir, Env: u.env, Args: []string{"-test.skip=^(" + strings.Join(u.skipped, "|") + ")$"}})
+		programs = append(programs, driver.Process{Path: program, Dir: dir, Env: u.env})
 	}
 	if len(programs) == 0 {
 		t.Fatalf("no test of %s reaches %s", patterns, loop)
