@@ -7,11 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/support/goldentest"
 	"github.com/residua/residua/corpus/kernels"
 	"github.com/residua/residua/corpus/support/guests"
 	"github.com/residua/residua/x64native/jit"
+	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64target"
 )
 
@@ -24,19 +26,24 @@ func TestLockedBytes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		var stages jit.Stages
+		if _, err := jit.Translate(prog, entry, append(options, jit.Target(x64target.Baseline), jit.Trace(&stages))...); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if stages.Lowered == nil {
+			t.Skip("this platform has no native code")
+		}
+		residual, err := core.Check(stages.Core)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// Unlike jit, the pipeline also compiles for a target that this processor lacks.
 		for _, target := range x64target.Targets() {
-			var stages jit.Stages
-			compiled, err := jit.Translate(prog, entry, append(options, jit.Target(target), jit.Trace(&stages))...)
-			if err == nil {
-				_, err = compiled.Validate()
-			}
+			_, image, err := pipeline.Compile(residual, []int{stages.Core.Func(entry)}, pipeline.Options{Target: target, Deoptimize: true})
 			if err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}
-			if stages.Verified == nil {
-				t.Skipf("this machine cannot run %v", target)
-			}
-			fmt.Fprintf(&got, "%.16s %6d %-8v %s\n", stages.Verified.CodeHash().String(), stages.Verified.Len(), target, name)
+			fmt.Fprintf(&got, "%.16s %6d %-8v %s\n", image.CodeHash().String(), image.Len(), target, name)
 		}
 	}
 	for _, k := range kernels.All() {
