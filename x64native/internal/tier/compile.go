@@ -118,7 +118,7 @@ func (l *Loop) weigh(e *Entry) (isShort bool, err error) {
 	runs := e.node.Tree.Count
 	isShort = e.isStart && iterations-delegationCost*delegated < l.policy.minIterations*runs
 	switch {
-	case e.family.profile.Size() > l.policy.maxProfileBytes:
+	case l.isTooLarge(e.family):
 		return false, fmt.Errorf("%w: it is too large", errDoesNotPay)
 	case 100*delegated > l.policy.maxDelegatedPercent*iterations:
 		return false, fmt.Errorf("%w: %d%% of its iterations call Go, most since %s", errDoesNotPay, 100*delegated/iterations, reason)

@@ -29,7 +29,7 @@ var (
 	// A delegated iteration loses about 20 ns, and so does entering. A compiled one gains from 2 ns, if all its
 	// values must be stored, to 10 in a loop that keeps them unboxed.
 	usual = policy{
-		prepare: 256, record: 512, again: 48, quiet: 5000, longest: 40000, maxBytes: 256 << 20, maxProfileBytes: 64 << 20,
+		prepare: 256, record: 512, again: 48, quiet: 5000, longest: 40000, maxBytes: 256 << 20, maxProfileBytes: 12 << 20,
 		exits: 8, costlyExits: 1500 * time.Nanosecond, harmlessExits: 200 * time.Microsecond,
 		maxDelegatedPercent: 25, minIterations: 16, minLeafIterations: 4, inBackground: true,
 	}

@@ -61,6 +61,8 @@ func (l *Loop) recordLoop(state unsafe.Pointer, key *trace.Key) (left int) {
 	}
 	if header := s.header(); header != nil {
 		l.open(f, header, false)
+	} else if l.isTooLarge(f) {
+		l.putOff(h)
 	}
 	return left
 }

@@ -48,6 +48,9 @@ func (l *Loop) adopt(place *atomic.Pointer[family]) *family {
 	return f
 }
 
+// isTooLarge reports whether a profile has outgrown what is compiled, so that recording more would only take memory.
+func (l *Loop) isTooLarge(f *family) bool { return f.profile.Size() > l.policy.maxProfileBytes }
+
 // isBusy reports whether a family, which may be nil, has a compilation to wait for.
 func (p *progress) isBusy() bool { return p != nil && p.queue.Pending() }
 
@@ -95,7 +98,7 @@ func (s *session) record(n *trace.Node, after bool) (left int) {
 		isNew := run.isNew
 		s.work, s.learnt = s.work+1+run.ops/opsPerWork, s.learnt || isNew
 		left = s.step(s.state)
-		if left != 0 {
+		if left != 0 || s.isTooLarge(s.family) {
 			break
 		}
 		// Compiled code may delegate an iteration that could be traced, and must then know where Go has got to.
