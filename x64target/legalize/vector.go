@@ -30,11 +30,11 @@ func (l *legalizer) vectorExpansion(in *mir.Instr) expansion {
 		} else if !l.has(o, t, asm.Immediately) {
 			return (*legalizer).laneShift
 		}
-	case o == mir.RotL && !l.has(o, t, asm.Immediately):
+	case o == mir.RotL:
 		return (*legalizer).rotate
 	case o == mir.Signs && !full && l.F.Type(in.Args[0]).Lane() == mir.I16:
 		return (*legalizer).signs
-	case o == mir.Spread && !full && t.Lane() != mir.I8:
+	case o == mir.Spread && t.Lane() != mir.I8:
 		return (*legalizer).spread
 	case o == mir.Narrow && !full:
 		return (*legalizer).narrow
@@ -215,8 +215,21 @@ func (l *legalizer) spread(in mir.Instr) {
 	if t.Lane() != mir.I64 {
 		bits = l.Convert(mir.Narrow, mir.I32, bits)
 	}
-	own := l.Pattern(l.program, t, func(i int) int64 { return 1 << i })
-	l.laneMask(mir.Eq, l.Op(mir.And, l.Convert(mir.Splat, t, bits), own), own)
+	width := int(t.Bits())
+	// part keeps one bit of a word in each of the lanes from the first on that it has a bit for.
+	part := func(word value, first int) value {
+		return l.Op(mir.And, l.Convert(mir.Splat, t, word), l.Pattern(l.program, t, func(i int) int64 {
+			if i < first || i >= first+width {
+				return 0
+			}
+			return 1 << (i - first)
+		}))
+	}
+	kept := part(bits, 0)
+	if t.Lanes() > width { // 32 lanes of 16 bits
+		kept = l.Op(mir.Or, kept, part(l.OpImm(mir.ShrU, bits, int64(width)), width))
+	}
+	l.laneMask(mir.Eq, kept, l.Pattern(l.program, t, func(i int) int64 { return 1 << (i % width) }))
 }
 
 // halves returns the first and the second 16 bytes of a vector. The second are zero if it has none.

@@ -37,8 +37,6 @@ func (c *CPU) masking(in *x86.Instr, size int) {
 		*result = t.Spread(c.K1, in.Lane, size)
 	case x86.MaskToGeneral:
 		c.set(in.Reg, c.K1)
-	case x86.GeneralToMask:
-		c.K1 = c.Get(in.RM, 8)
 	case x86.Blend:
 		mask := t.Signed(c.K1, in.Lane, size)
 		if !in.Masked {

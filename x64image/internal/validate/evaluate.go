@@ -144,8 +144,6 @@ func (v *Validator) computePacked(x ir.Value, in *ir.Instr) term.Term {
 		return t.Shuffle(arg(0), arg(1), uint8(in.Imm))
 	case ir.Signs:
 		return t.Signs(v.f.Type(in.Args[0]).Lane(), arg(0))
-	case ir.Spread:
-		return t.Spread(arg(0), lane, size)
 	case ir.Blend:
 		return t.Blend(lane, arg(0), arg(1), arg(2))
 	case ir.LoadMasked:

@@ -170,7 +170,6 @@ const (
 	Signs                                    // the general reg, or K1, = the top bit of each lane of r/m
 	FromMask                                 // reg = all bits of each lane from K1
 	MaskToGeneral                            // the general reg = K1
-	GeneralToMask                            // K1 = the general register r/m
 	Blend                                    // reg = r/m where the mask is set, else v; the mask is K1 or named by imm
 	LoadMasked                               // reg = r/m where the mask is set, else zero; the mask is K1 or v
 	StoreMasked                              // r/m = reg where the mask is set

@@ -52,7 +52,6 @@ var vectorForms = []Form{
 	{"movmskpd", p | 0x50, l128 | l256 | regOnly, base, Signs, 0, ir.I64, 0},
 	{"pblendvb", p3A | 0x4c, l128 | l256 | useV | imm8, avx2, Blend, 0, ir.I8, 0},
 	{"kmovq", xF2 | x0F | 0x93, l128 | vexOnly | w1 | regOnly | maskRM, avx512, MaskToGeneral, 0, 0, 0},
-	{"kmovq", xF2 | x0F | 0x92, l128 | vexOnly | w1 | regOnly | maskReg, avx512, GeneralToMask, 0, 0, 0},
 
 	{"cvtdq2ps", x0F | 0x5b, packed | Floats, base, Convert, ir.IntToFloat, ir.F32, ir.I32},
 	{"cvtdq2pd", xF3 | x0F | 0xe6, packed | Floats, base, Convert, ir.IntToFloat, ir.F64, ir.I32},
@@ -91,7 +90,6 @@ func laneForms() (rows []Form) {
 		{"psll", immediate, ShiftLanes, ir.Shl, [4]width{{}, {p | 0x71 | digit(6), base}, {p | 0x72 | digit(6), base}, {p | 0x73 | digit(6), base}}},
 		{"psrl", immediate, ShiftLanes, ir.ShrU, [4]width{{}, {p | 0x71 | digit(2), base}, {p | 0x72 | digit(2), base}, {p | 0x73 | digit(2), base}}},
 		{"psra", immediate, ShiftLanes, ir.ShrS, [4]width{{}, {p | 0x71 | digit(4), base}, {p | 0x72 | digit(4), base}, {p | 0x72 | digit(4), avx512}}},
-		{"prol", immediate, ShiftLanes, ir.RotL, [4]width{{}, {}, {p | 0x72 | digit(1), avx512}, {p | 0x72 | digit(1), avx512}}},
 		{"psllv", binary, ShiftEach, ir.Shl, [4]width{{}, {}, {p38 | 0x47, avx2}, {p38 | 0x47, avx2}}},
 		{"psrlv", binary, ShiftEach, ir.ShrU, [4]width{{}, {}, {p38 | 0x45, avx2}, {p38 | 0x45, avx2}}},
 		{"psrav", binary, ShiftEach, ir.ShrS, [4]width{{}, {}, {p38 | 0x46, avx2}, {p38 | 0x46, avx512}}},

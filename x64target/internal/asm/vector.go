@@ -83,8 +83,6 @@ var vectorRows = [...]vectorRow{
 	{mir.ShrS, mir.I16, Immediately, Form{"psraw", DstA, 0x66, Map0F, 0x71, 4, Imm8, SSE}},
 	{mir.ShrS, mir.I32, Immediately, Form{"psrad", DstA, 0x66, Map0F, 0x72, 4, Imm8, SSE}},
 	{mir.ShrS, mir.I64, Immediately, Form{"psraq", DstA, 0x66, Map0F, 0x72, 4, Imm8, EVEX | EvexW1}},
-	{mir.RotL, mir.I32, Immediately, Form{"prold", DstA, 0x66, Map0F, 0x72, 1, Imm8, EVEX}},
-	{mir.RotL, mir.I64, Immediately, Form{"prolq", DstA, 0x66, Map0F, 0x72, 1, Imm8, EVEX | EvexW1}},
 	{mir.Shl, mir.I32, Plain, Form{"psllvd", DstAB, 0x66, Map0F38, 0x47, 0, NoImm, VEX}},
 	{mir.Shl, mir.I64, Plain, Form{"psllvq", DstAB, 0x66, Map0F38, 0x47, 0, NoImm, VEX | W1}},
 	{mir.ShrU, mir.I32, Plain, Form{"psrlvd", DstAB, 0x66, Map0F38, 0x45, 0, NoImm, VEX}},
@@ -214,7 +212,6 @@ var vectorRows = [...]vectorRow{
 	{mir.StoreMasked, mir.I16, UnderK, Form{"movdqu16", AB, 0xf2, Map0F, 0x7f, 0, NoImm, EVEX | W1}},
 	{mir.StoreMasked, mir.I32, UnderK, Form{"movdqu32", AB, 0xf3, Map0F, 0x7f, 0, NoImm, EVEX}},
 	{mir.StoreMasked, mir.I64, UnderK, Form{"movdqu64", AB, 0xf3, Map0F, 0x7f, 0, NoImm, EVEX | W1}},
-	{mir.Spread, mir.Void, ToK, Form{"kmovq", DstB, 0xf2, Map0F, 0x92, 0, NoImm, VEX | RegisterB | W1}},
 	{mir.Signs, mir.Void, FromK, Form{"kmovq", DstB, 0xf2, Map0F, 0x93, 0, NoImm, VEX | W1}},
 }
 

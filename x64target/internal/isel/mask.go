@@ -36,9 +36,6 @@ func (s *Selector) underK(v value, in *mir.Instr) bool {
 	case o == mir.StoreMasked:
 		s.toK(args[2], 0)
 		s.emitAt(s.row(o, s.f.Type(args[2]), asm.UnderK), s.size(args[1]), 0, s.bits(args[1]), s.addressOf(in)).In[asm.K] = k1
-	case o == mir.Signs && s.maskOf(args[0]) != nil && s.maskOf(args[0]).Op == mir.Spread: // which would leave further bits in K1
-		s.vectorToK(args[0])
-		s.emit(s.row(o, mir.I8, asm.FromK), 8, v, 0, 0).In[asm.B] = k1
 	case o == mir.Signs:
 		s.toK(args[0], 0)
 		s.emit(s.row(o, mir.I8, asm.FromK), 8, v, 0, 0).In[asm.B] = k1
@@ -68,10 +65,9 @@ func (s *Selector) madeInK(in *mir.Instr) bool {
 	case in.Op == mir.And:
 		return s.single(in.Args[1], mir.Mask) != nil && s.madeInK(s.own(in.Args[0]))
 	case s.extendsMask(in):
-		from := s.own(in.Args[0])
-		return s.madeInK(from) && from.Op != mir.Spread
+		return s.madeInK(s.own(in.Args[0]))
 	}
-	return in.Op == mir.Mask || in.Op == mir.Spread
+	return in.Op == mir.Mask
 }
 
 // maskOf returns the instruction of a mask that only the current site uses, if its last step can be done in K1.
@@ -103,8 +99,6 @@ func (s *Selector) computeInK(in *mir.Instr, depth int) {
 	switch in.Op {
 	case mir.Mask:
 		s.compareToK(in, asm.None, depth)
-	case mir.Spread:
-		s.emit(s.row(in.Op, in.Type, asm.ToK), 8, 0, 0, s.reg(in.Args[0])).Dst = k1
 	case mir.And:
 		s.toK(in.Args[0], depth+1)
 		s.compareToK(&s.f.Instrs[in.Args[1]], k1, depth+1)

@@ -38,7 +38,7 @@ func (s *Selector) vector(v value, in *mir.Instr) bool {
 		s.emitPacked(s.row(o, t, asm.Plain), size, v, 0, x)
 	case o == mir.Splat && t.IsFloat():
 		s.emit(s.row(o, t, asm.Immediately), size, v, 0, s.reg(x)).Imm = int64(bySize(s.size(x), 0x00, 0x44))
-	case o == mir.Shl || o == mir.ShrU || o == mir.ShrS || o == mir.RotL:
+	case o == mir.Shl || o == mir.ShrU || o == mir.ShrS:
 		if count, ok := s.f.Const(y); ok {
 			s.emit(s.row(o, t, asm.Immediately), size, v, s.bits(x), 0).Imm = count & int64(t.Bits()-1)
 		} else {

@@ -50,7 +50,7 @@ func vector(p *plan.Plan, x *expr.Node) int {
 		return 1
 	case x.Op == expr.Carried || x.Op == expr.Total || x.Op == mir.Bitcast || x.Segment == 0:
 		return 0
-	case x.Op == mir.Splat, x.Op == mir.Spread && p.Target < plan.AVX512, x.Op == expr.Minimum, x.Op == expr.Maximum, x.Op == mir.Load && p.Loads[x.Imm].Padded(),
+	case x.Op == mir.Splat, x.Op == mir.Spread, x.Op == expr.Minimum, x.Op == expr.Maximum, x.Op == mir.Load && p.Loads[x.Imm].Padded(),
 		(x.Op == mir.MulHighS || x.Op == mir.MulHighU) && x.Type == mir.I32:
 		return 4
 	case x.Op == expr.Table:

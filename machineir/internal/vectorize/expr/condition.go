@@ -75,7 +75,7 @@ func (g *Graph) Bits(word ID) ID {
 	}
 	n := g.Make(Bits, mir.Void, word)
 	if x := g.At(n); n != None {
-		x.Varying, x.Subject, x.Width = true, Indices, 2 // Only AVX-512 could spread bits over bytes.
+		x.Varying, x.Subject, x.Width = true, Indices, 2 // No target spreads bits over bytes.
 	}
 	return n
 }
