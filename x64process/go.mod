@@ -3,15 +3,15 @@ module github.com/residua/residua/x64process
 go 1.26.0
 
 require (
-	github.com/residua/residua/core v0.0.0-20270102190157-8c97cae972af
-	github.com/residua/residua/x64native v0.0.0-20270102190157-8c97cae972af
+	github.com/residua/residua/core v0.0.0-20270104124808-31cd0289e27f
+	github.com/residua/residua/x64native v0.0.0-20270104124808-31cd0289e27f
 	golang.org/x/sys v0.51.0
 )
 
 require (
-	github.com/residua/residua/machineir v0.0.0-20270102190157-8c97cae972af // indirect
-	github.com/residua/residua/x64image v0.0.0-20270102190157-8c97cae972af // indirect
-	github.com/residua/residua/x64target v0.0.0-20270102190157-8c97cae972af // indirect
+	github.com/residua/residua/machineir v0.0.0-20270104124808-31cd0289e27f // indirect
+	github.com/residua/residua/x64image v0.0.0-20270104124808-31cd0289e27f // indirect
+	github.com/residua/residua/x64target v0.0.0-20270104124808-31cd0289e27f // indirect
 	golang.org/x/arch v0.34.0 // indirect
 )
 
