@@ -258,6 +258,10 @@ func (s *subject) run(t *testing.T, executable string) (native bool) {
 		t.Errorf("%s has been translated, but is not compiled: %.300s", s.Name, text)
 		return false
 	}
+	if why, fellBack := strings.CutPrefix(got, "residua: main: keeps its checks"); fellBack {
+		why, got, _ = strings.Cut(why, "\n")
+		t.Logf("%s keeps its checks%s", s.Name, why)
+	}
 	if err != nil || got != string(s.Output) {
 		original, originalErr := execute("off")
 		t.Errorf("%s ends with %v and prints\n%.1500s\nThe original ends with %v and prints\n%.300s", s.Name, err, got, originalErr, original)
