@@ -20,7 +20,7 @@ type stop struct {
 // A guest cancels itself at an exact instruction. An endless one is cancelled from another goroutine, after so long.
 const (
 	never = time.Hour
-	soon  = 400 * time.Millisecond
+	soon  = 2 * time.Second // Eager settings compile the whole loop first.
 )
 
 // stops has no entry for bpf, whose programs cannot loop.
