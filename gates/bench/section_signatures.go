@@ -13,7 +13,8 @@ import (
 )
 
 // signatureSection compares the cost of a call for scalar signatures of several kinds.
-// Result i of each function is parameter i, and every argument is 1.
+// Result i of each function is parameter i, and every argument is 1. Each is also timed with a loop that does not
+// run, which makes our code ready to yield; wazero's function stays without it.
 func signatureSection() section {
 	type (
 		int32s struct{ A, B int32 }
@@ -32,6 +33,10 @@ func signatureSection() section {
 		signatureOf[struct{ A float64 }, struct{ A float64 }](), signatureOf[struct{ A float32 }, struct{ A float32 }](),
 		signatureOf[int32s, struct{ A int32 }](), signatureOf[mixed, struct{ A uint8 }](), signatureOf[eight, struct{ A int32 }](),
 		signatureOf[twelve, struct{ A int64 }](), signatureOf[int32s, int32s](), signatureOf[three, three](), signatureOf[mixed, mixed](),
+	}
+	for _, s := range signatures[1:] {
+		s.loops = true
+		signatures = append(signatures, s)
 	}
 	names := []string{"wazero", "residua"}
 	return section{"signatures", names, func(c *config) error {
@@ -54,12 +59,13 @@ func signatureSection() section {
 type signature struct {
 	params, results []reflect.Kind
 	bind            func(*jit.Unit) (repeat func(n int) error, err error)
+	loops           bool
 }
 
 func signatureOf[In, Out comparable]() signature {
 	in, params := ones[In]()
 	want, results := ones[Out]()
-	return signature{params, results, func(unit *jit.Unit) (func(int) error, error) {
+	return signature{params: params, results: results, bind: func(unit *jit.Unit) (func(int) error, error) {
 		f, err := jit.Bind[In, Out](unit)
 		return func(n int) (err error) {
 			ctx, got := context.Background(), want
@@ -87,7 +93,13 @@ func ones[T any]() (value T, kinds []reflect.Kind) {
 	return value, kinds
 }
 
-func (s signature) String() string { return fmt.Sprint(s.params, " to ", s.results) }
+func (s signature) String() string {
+	name := fmt.Sprint(s.params, " to ", s.results)
+	if s.loops {
+		name += ", with a loop"
+	}
+	return name
+}
 
 func (s signature) inResidua() (task, error) {
 	var params, results, returned []string
@@ -97,7 +109,11 @@ func (s signature) inResidua() (task, error) {
 	for i, k := range s.results {
 		results, returned = append(results, k.String()), append(returned, fmt.Sprint("p", i))
 	}
-	src := fmt.Sprintf("package p; func f(%s) (%s) { return %s }", strings.Join(params, ","), strings.Join(results, ","), strings.Join(returned, ","))
+	loop := ""
+	if s.loops {
+		loop = "for p0 > 1 { p0 -= p0 / 2 };"
+	}
+	src := fmt.Sprintf("package p; func f(%s) (%s) { %s return %s }", strings.Join(params, ","), strings.Join(results, ","), loop, strings.Join(returned, ","))
 	prog, err := gosrc.Compile("signature.go", []byte(src), "f")
 	if err != nil {
 		return task{}, err

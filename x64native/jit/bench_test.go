@@ -44,6 +44,9 @@ func BenchmarkCall(b *testing.B) {
 	b.Run("loop", func(b *testing.B) {
 		benchmarkCall[[]int, int](b, "func F(s []int) (n int) { for _, x := range s { n += x }; return n }", []int{1})
 	})
+	b.Run("narrow loop", func(b *testing.B) {
+		benchmarkCall[struct{ a, b int32 }, int32](b, "func F(a, b int32) int32 { for b > 0 { a, b = a*a, b>>1 }; return a }", struct{ a, b int32 }{3, 1})
+	})
 	b.Run("view", func(b *testing.B) { benchmarkCall[string, string](b, "func F(s string) string { return s[1:] }", "ab") })
 	b.Run("recursion", func(b *testing.B) {
 		benchmarkCall[int, int](b, "func F(n int) int { if n < 2 { return n }; return F(n-1) + F(n-2) }", 1)

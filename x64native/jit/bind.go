@@ -86,7 +86,8 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 		var returned [abi.ResultWords]uint64
 		e := f.leaf.Load()
 		if e != nil {
-			returned[0], returned[1], err = e.RunLeaf(unsafe.Pointer(&in))
+			returned[0], returned[1], err = e.RunLeaf(ctx, unsafe.Pointer(&in))
+			runtime.KeepAlive(&in)
 			if err == nil {
 				return *(*Out)(unsafe.Pointer(&returned)), nil
 			}
@@ -94,7 +95,13 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 			var stored Out
 			err = packed.RunPacked(unsafe.Pointer(&in), unsafe.Pointer(&stored))
 			runtime.KeepAlive(&in)
-			return stored, err
+			if err == nil {
+				return stored, nil
+			}
+			if err != machine.ErrLong {
+				return out, err
+			}
+			f.packed.CompareAndSwap(packed, nil)
 		} else {
 			e = f.unit.ready.Load()
 		}
@@ -126,7 +133,8 @@ func (b *binding) callQuickly(ctx context.Context, e *machine.Entry, in unsafe.P
 			}
 		}
 		if e.IsLeaf() {
-			returned[0], returned[1], err = e.RunLeaf(args)
+			returned[0], returned[1], err = e.RunLeaf(ctx, args)
+			runtime.KeepAlive(in)
 			if err == nil {
 				return nil
 			}
@@ -154,7 +162,7 @@ func (b *binding) callQuickly(ctx context.Context, e *machine.Entry, in unsafe.P
 var _ = inlineLeafCall
 
 func inlineLeafCall(e *machine.Entry) {
-	_, _, _ = e.RunLeaf(nil)
+	_, _, _ = e.RunLeaf(context.Background(), nil)
 	_ = e.RunPacked(nil, nil)
 }
 

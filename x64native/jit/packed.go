@@ -3,6 +3,10 @@ package jit
 // Native code takes its arguments as words. A Go struct of narrow or many fields has to be turned into those by a
 // table, which takes longer than all the rest of a short call. So for a short function Bind compiles a packed entry, which
 // reads the caller's In and writes its Out itself. It serves for as long as the unit's first native code does.
+//
+// In and Out lie on the stack, so a packed entry cannot yield. A function with a loop has one only if its parameters hold no
+// pointers. It then changes nothing, and a call that comes to a yield, after some microseconds, can start again by the
+// ordinary entry. So do all later calls, as packing gains long ones nothing.
 
 import (
 	"context"
@@ -41,7 +45,7 @@ func tupleOf(values []core.Field) *core.Type {
 // pack gives the unit a packed entry, and reports whether it has one. It can do without, so a failure is no error.
 func (u *Unit) pack() bool {
 	ready := u.ready.Load()
-	if u.packed.Load() != nil || ready == nil || !ready.NeverStops() {
+	if u.packed.Load() != nil || ready == nil || !u.maySkipYields(ready) {
 		return u.packed.Load() != nil
 	}
 	code := u.packedCode()
@@ -53,6 +57,11 @@ func (u *Unit) pack() bool {
 		return false
 	}
 	return u.installPacked(ready, entry.Machine)
+}
+
+// maySkipYields reports whether a run never yields, or may be abandoned when it does.
+func (u *Unit) maySkipYields(e *machine.Entry) bool {
+	return e.NeverStops() || e.OnlyYields() && !tupleOf(u.params.values).HasPointers()
 }
 
 func (u *Unit) installPacked(ready, packed *machine.Entry) bool {

@@ -63,3 +63,34 @@ func TestPackedEntryNeedsCoreLayout(t *testing.T) {
 	unit := e.compile("core 1\nfunc F(bytes span[const u8], n i32) -> i32 {\n\treturn n\n}", "F")
 	e.equal(must(must(jit.Bind[in, int32](unit))(t).Call(background, in{make([]byte, 1, 9), -7}))(t), int32(-7))
 }
+
+func TestPackedEntryGivesWayToALongCall(t *testing.T) {
+	type in struct{ X, N int32 }
+	step := func(x, n int32) int32 {
+		for range n {
+			x = x*x + 1
+		}
+		return x
+	}
+	e := native(t)
+	unit := e.compile("func F(x, n int32) int32 { for range n { x = x*x + 1 }; return x }", "F")
+	f := must(jit.Bind[in, int32](unit))(t)
+	for _, c := range []struct {
+		n      int32
+		packed bool
+	}{{5, true}, {1 << 20, false}, {5, false}} {
+		e.equal(must(f.Call(background, in{3, c.n}))(t), step(3, c.n))
+		e.equal(unit.IsPacked(), c.packed)
+	}
+}
+
+func TestLoopThatWritesIsNotPacked(t *testing.T) {
+	type in struct {
+		Count *int32
+		N     int32
+	}
+	e, count := native(t), new(int32)
+	unit := e.compile("func F(count *int32, n int32) int32 { *count++; x := n; for range n { x = x*x + 1 }; return x }", "F")
+	must(must(jit.Bind[in, int32](unit))(t).Call(background, in{count, 1 << 20}))(t)
+	e.equal(*count, int32(1))
+}

@@ -9,7 +9,7 @@
 #include "textflag.h"
 
 // The frame size of leaf.
-#define LEAF_FRAME 936
+#define LEAF_FRAME 3208
 
 // LOAD and STORE move a register from and to the word that entry i of a table in the Call at R13 names.
 #define LOAD(table, i, r) MOVLQSX (Call_args+table+4*i)(R13), R12; MOVQ (R15)(R12*1), r
@@ -171,64 +171,94 @@ TEXT ·enterPooled(SB), 0, $800-48
 #define FRAME 800
 #include "enter_amd64.h"
 
-// The frame of a leaf is 32 bytes for the call of trapped, the native stack, the link words, the context and const_leafWords words.
-#define LEAF_CONTEXT \
-	MOVQ e+0(FP), R10;                                \
-	LEAQ (32+const_leafStack-const_linkTop)(SP), R15; \
-	MOVQ $const_leafLimit, const_ctxStackLimit(R15)
+// The frame of a leaf is 32 bytes for its calls to Go, the native stack, the saved registers, the link words, the context and const_leafWords words.
+#define LEAF_FIND \
+	MOVQ e+0(FP), R10; \
+	LEAQ const_leafContext(SP), R15
+
+// LEAF_CONTEXT sets the poll counter and the stack limit, which are neighbors, and the yield routine.
+#define LEAF_CONTEXT(routine) \
+	LEAF_FIND;                       \
+	MOVUPS Entry_leafStart(R10), X0; \
+	MOVUPS X0, const_ctxPoll(R15);   \
+	LEAQ   routine(SB), AX;          \
+	MOVQ   AX, const_ctxYieldExit(R15)
 
 #define LEAF_CALL \
-	MOVQ  Entry_address(R10), AX; \
-	ADJSP $-(32+const_leafStack); \
-	CALL  AX;                     \
-	ADJSP $(32+const_leafStack);  \
+	MOVQ  Entry_address(R10), AX;               \
+	ADJSP $-(const_leafContext+const_saveHigh); \
+	CALL  AX;                                   \
+	ADJSP $(const_leafContext+const_saveHigh);  \
 	LEAQ  LEAF_FRAME(SP), BP
 
-// LEAF_RETURN returns nil or the trap, in the two words of an error. The call of faulted does not return.
-#define LEAF_RETURN(itable, data) \
-	TESTL AX, AX;                      \
-	JNE   trap;                        \
-	MOVQ  $0, itable;                  \
-	MOVQ  $0, data;                    \
-	RET;                               \
-fault:                                 \
-	MOVQ  e+0(FP), R10;                \
-	CMPB  Entry_vectorBytes(R10), $16; \
-	JE    2(PC);                       \
-	VZEROUPPER;                        \
-	MOVQ  R15, 0(SP);                  \
-	CALL  ·faulted(SB);                \
-trap:                                  \
-	CMPL  AX, $const_stopFault;        \
-	JE    fault;                       \
-	TRAPPED;                           \
-	MOVQ  e+0(FP), AX;                 \
-	MOVQ  AX, 0(SP);                   \
-	MOVQ  R15, 8(SP);                  \
-	CALL  ·trapped(SB);                \
-	MOVQ  16(SP), AX;                  \
-	MOVQ  AX, itable;                  \
-	MOVQ  24(SP), AX;                  \
-	MOVQ  AX, data;                    \
-	RET
+// LEAF_NARROW clears the upper parts of the vector registers, if the entry in R10 has used them.
+#define LEAF_NARROW \
+	CMPB Entry_vectorBytes(R10), $16; \
+	JE   2(PC);                       \
+	VZEROUPPER
 
-// func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
-TEXT ·leaf(SB), 0, $936-48
+// LEAF_RETURN returns nil or the trap, in the two words of an error, or goes on after a yield. The call of faulted does not return.
+#define LEAF_RETURN(itable, data) \
+	TESTL AX, AX;               \
+	JNE   stopped;              \
+	MOVQ  $0, itable;           \
+	MOVQ  $0, data;             \
+	RET;                        \
+fault:                          \
+	LEAF_NARROW;                \
+	MOVQ  R15, 0(SP);           \
+	CALL  ·faulted(SB);         \
+trap:                           \
+	TRAPPED;                    \
+	MOVQ  R10, 0(SP);           \
+	MOVQ  R15, 8(SP);           \
+	CALL  ·trapped(SB);         \
+failed:                         \
+	MOVQ  16(SP), AX;           \
+	MOVQ  AX, itable;           \
+	MOVQ  24(SP), AX;           \
+	MOVQ  AX, data;             \
+	RET;                        \
+stopped:                        \
+	MOVQ  e+0(FP), R10;         \
+	CMPL  AX, $const_stopYield; \
+	JB    trap;                 \
+	JA    fault
+
+// func leaf(e *Entry, args unsafe.Pointer, ctx context.Context) (first, second uint64, err error)
+TEXT ·leaf(SB), 0, $3208-64
 	NO_LOCAL_POINTERS
-	LEAF_CONTEXT
+	LEAF_CONTEXT(yieldLeaf<>)
 	MOVQ args+8(FP), R12
 	ARGUMENTS
 	LEAF_CALL
 	MOVQ 0(R15), BX
-	MOVQ BX, first+16(FP)
+	MOVQ BX, first+32(FP)
 	MOVQ 8(R15), BX
-	MOVQ BX, second+24(FP)
-	LEAF_RETURN(err_itable+32(FP), err_data+40(FP))
+	MOVQ BX, second+40(FP)
+	LEAF_RETURN(err_itable+48(FP), err_data+56(FP))
+
+	CALL putVectors<>(SB)
+	LEAF_NARROW
+	MOVQ ctx_itable+16(FP), AX
+	MOVQ AX, 0(SP)
+	MOVQ ctx_data+24(FP), AX
+	MOVQ AX, 8(SP)
+	CALL ·yielded(SB)
+	CMPQ 16(SP), $0
+	JNE  failed
+
+	// This frame may have moved.
+	LEAF_FIND
+	LEAQ (const_saveHigh-8)(R15), BX
+	MOVQ BX, const_ctxEntryStack(R15)
+	CALL getVectors<>(SB)
+	JMP  afterYield<>(SB)
 
 // func packed(e *Entry, in, out unsafe.Pointer) (err error)
-TEXT ·packed(SB), 0, $936-40
+TEXT ·packed(SB), 0, $3208-40
 	NO_LOCAL_POINTERS
-	LEAF_CONTEXT
+	LEAF_CONTEXT(abandon<>)
 	MOVQ Entry_data(R10), AX
 	MOVQ AX, const_ctxDataBase(R15)
 	MOVQ in+8(FP), DI
@@ -236,6 +266,13 @@ TEXT ·packed(SB), 0, $936-40
 	MOVQ R15, DX
 	LEAF_CALL
 	LEAF_RETURN(err_itable+24(FP), err_data+32(FP))
+
+	LEAF_NARROW
+	MOVQ ·ErrLong(SB), AX
+	MOVQ AX, 16(SP)
+	MOVQ ·ErrLong+8(SB), AX
+	MOVQ AX, 24(SP)
+	JMP  failed
 
 // start calls the entry in R10 on the native stack, whose top is at the offset in BX from the context, and then goes on at AX.
 // It is jumped to: once runs nest deeper than the processor's stack of return addresses, each return is mispredicted.
@@ -291,6 +328,22 @@ leave:
 	MOVQ const_saveInts(R15), AX
 	JMP  leaveYield<>(SB)
 
+// yieldLeaf is yield for a leaf, whose trampoline has left the link words unset. It sets them so that leaving looks like the entry's return.
+TEXT yieldLeaf<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ AX, const_saveInts(R15)
+	LEAQ const_saveHigh(R15), AX
+	MOVQ AX, const_linkGo(R15)
+	MOVQ -8(AX), AX
+	MOVQ AX, const_linkContinue(R15)
+	MOVQ const_saveInts(R15), AX
+	JMP  yield<>(SB)
+
+// abandon is the yield routine of a packed entry. It returns as the entry would.
+TEXT abandon<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL $const_stopYield, AX
+	LEAQ (const_saveHigh-8)(R15), SP
+	RET
+
 // yieldManaged is yield for managed code, which reaches a safe point only when it asks for
 // one. Where yield would leave, this tells the code to ask. It also leaves to empty the log.
 TEXT yieldManaged<>(SB), NOSPLIT|NOFRAME, $0
@@ -331,7 +384,7 @@ TEXT ·afterFault(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL $const_stopFault, AX
 	CMPQ const_ctxStackLimit(R15), $const_leafLimit
 	JNE  suspend
-	LEAQ (const_linkTop-8)(R15), SP
+	LEAQ (const_saveHigh-8)(R15), SP
 	RET
 
 suspend:

@@ -2,10 +2,13 @@
 
 package machine
 
-import "unsafe"
+import (
+	"context"
+	"unsafe"
+)
 
 // The assembly calls these.
-var _ = [...]any{serve, trapped, afterFault, failed, cancelled}
+var _ = [...]any{serve, trapped, yielded, afterFault, failed, cancelled}
 
 //go:noescape
 func enterInline(e *Entry, s *State, args, results unsafe.Pointer)
@@ -19,7 +22,7 @@ func enterPooled(e *Entry, s *State, args, results unsafe.Pointer, r *roots, ctx
 func goroutine() uintptr
 
 //go:noescape
-func leaf(e *Entry, args unsafe.Pointer) (first, second uint64, err error)
+func leaf(e *Entry, args unsafe.Pointer, ctx context.Context) (first, second uint64, err error)
 
 //go:noescape
 func packed(e *Entry, in, out unsafe.Pointer) (err error)

@@ -3,6 +3,7 @@
 package machine
 
 import (
+	"context"
 	"unsafe"
 
 	"github.com/residua/residua/x64native/internal/wx"
@@ -20,7 +21,7 @@ func enterPooled(*Entry, *State, unsafe.Pointer, unsafe.Pointer, *roots, unsafe.
 
 func goroutine() uintptr { panic(wx.ErrUnsupported) }
 
-func leaf(*Entry, unsafe.Pointer) (_, _ uint64, _ error) { panic(wx.ErrUnsupported) }
+func leaf(*Entry, unsafe.Pointer, context.Context) (_, _ uint64, _ error) { panic(wx.ErrUnsupported) }
 
 func packed(*Entry, unsafe.Pointer, unsafe.Pointer) error { panic(wx.ErrUnsupported) }
 

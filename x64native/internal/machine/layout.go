@@ -44,6 +44,7 @@ const (
 	inlineBelow          = 3504 // bytes of that frame for the stack and the saved registers
 	inlineContext        = frameEnd + inlineBelow
 	leafStack, leafWords = 512, 32 // the same, for a leaf
+	leafContext          = 32 + leafStack - saveHigh
 
 	ctxPoll, ctxStackLimit, ctxEntryStack = abi.Poll, abi.StackLimit, abi.EntryStack
 	ctxYieldExit, ctxDataBase             = abi.YieldExit, abi.DataBase
@@ -69,5 +70,5 @@ const (
 	_ = uint(4800 - (inlineContext + abi.Transfer + 8*inlineWords))
 	_ = uint(800 - frameEnd)
 	_ = uint(abi.RunnerBytes + logStart)
-	_ = uint(936 - (32 + leafStack - linkTop + abi.Transfer + 8*leafWords))
+	_ = uint(3208 - (leafContext + abi.Transfer + 8*leafWords))
 )

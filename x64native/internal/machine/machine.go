@@ -77,9 +77,10 @@ type Config struct {
 // Entry is an entry of mapped code, ready to run. It is safe for concurrent use.
 type Entry struct {
 	// The assembler reads these.
-	routines [2]uintptr // of yields and of exits
-	address  uintptr
-	calls    []*Call // by the reason for a stop
+	routines  [2]uintptr // of yields and of exits
+	leafStart [2]int64   // the poll counter and the stack limit of a leaf
+	address   uintptr
+	calls     []*Call // by the reason for a stop
 	// The same for a context that may end, with one that takes the general path in place of each that cancels.
 	cancellable  []*Call
 	data         *uint64
@@ -94,7 +95,7 @@ type Entry struct {
 	masks        bool    // whether it may use the registers that AVX-512 adds
 	vectorBytes  uint8   // of each vector register that it may use
 
-	leaf, neverStops bool
+	leaf, onlyYields bool
 	transfer         int
 	above            int // the bytes of a pooled block from its context on
 	below            int // the most bytes of a block below its context, or 0 if the block is inline
@@ -176,8 +177,11 @@ func NewEntry(code *Code, c Config) (*Entry, error) {
 	case e.heap != nil, below > inlineBelow, e.transfer > inlineWords, image.TakesSlotAddresses() && (image.Yields() || image.Exits() || c.TrapViews):
 		e.below = below
 	default:
-		e.neverStops = !image.Yields() && !image.Exits() && !c.Metered
-		e.leaf = e.neverStops && e.extraResults == 0 && 8+stack.Bytes <= leafStack && e.transfer <= leafWords
+		e.onlyYields = !image.Exits() && !c.Metered
+		e.leaf = e.onlyYields && e.extraResults == 0 && 8+stack.Bytes <= leafStack && e.transfer <= leafWords
+	}
+	if e.leaf {
+		e.top, e.leafStart = saveHigh, [2]int64{pollBudget, leafLimit}
 	}
 	return e, nil
 }
@@ -204,17 +208,29 @@ func (e *Entry) RunInline(s *State, args, results unsafe.Pointer) error {
 	return s.err
 }
 
-// NeverStops reports whether the entry always runs to its return or trap without leaving for Go.
-func (e *Entry) NeverStops() bool { return e.neverStops }
+// OnlyYields reports whether the entry leaves for Go only to yield, if at all.
+func (e *Entry) OnlyYields() bool { return e.onlyYields }
 
-// IsLeaf reports whether the entry needs no State: it never leaves for Go, and its results fit in two words.
+// NeverStops reports whether the entry always runs to its return or trap without leaving for Go.
+func (e *Entry) NeverStops() bool { return e.onlyYields && !e.code.Image.Yields() }
+
+// IsLeaf reports whether the entry needs no State: it only yields, its frames are small, and its results fit in two words.
 func (e *Entry) IsLeaf() bool { return e.leaf }
 
-// RunLeaf is Run for a leaf, at half the cost.
-func (e *Entry) RunLeaf(args unsafe.Pointer) (first, second uint64, err error) { return leaf(e, args) }
+// RunLeaf is Run for a leaf, at half the cost. If the entry never stops, the context may be nil and the arguments may point to the stack.
+func (e *Entry) RunLeaf(ctx context.Context, args unsafe.Pointer) (first, second uint64, err error) {
+	return leaf(e, args, ctx)
+}
 
-// RunPacked is RunLeaf for one whose arguments are two pointers, which may be to the stack, and which has no results.
+// ErrLong reports a packed run that was abandoned at its first yield.
+var ErrLong = errors.New("the run is too long for a packed entry")
+
+// RunPacked is RunLeaf for one whose arguments are two pointers, and which has no results.
+// They may be to the stack, which a yield could move, so the run ends with ErrLong instead of yielding.
 func (e *Entry) RunPacked(in, out unsafe.Pointer) error { return packed(e, in, out) }
+
+// yielded is what the trampoline of a leaf calls at a yield. Its own stack check is where the scheduler and the collector get their turn.
+func yielded(ctx context.Context) error { return ctx.Err() }
 
 // trapped is what the trampoline of a leaf calls after a trap.
 func trapped(e *Entry, ctx unsafe.Pointer) error { return e.handler.Trap(Stop{nil, e, ctx}) }

@@ -23,6 +23,7 @@ func Words4(a, b, c, d int) int { return Words3(a, b, c)*10 + d }
 func Words5(a, b, c, d, e int) int { return Words4(a, b, c, d)*10 + e }
 func Words6(a, b, c, d, e, f int) int { return Words5(a, b, c, d, e)*10 + f }
 func Words7(a, b, c, d, e, f, g int) int { return Words6(a, b, c, d, e, f)*10 + g }
+func Spin(n, divisor int) int { sum := 0.5; for i := range n { sum += float64(i) }; return int(sum) / divisor }
 func Inline(n int) int { return n / double(n) + double(n+1) }
 func Scratch(n int) int { var a [9]int; a[n] = 5; return a[double(n)/2] }
 func Deep(n int) int { if n == 0 { return 1 / double(n) }; return Deep(n-1) ^ Deep(n/9) }`
@@ -92,13 +93,59 @@ func TestEveryNumberOfWords(t *testing.T) {
 				t.Errorf("%s gave %d, %v", name, got, err)
 			}
 		}
-		if got, _, err := load(t, n, name).RunLeaf(unsafe.Pointer(&args[0])); got != want || err != nil {
+		if got, _, err := load(t, n, name).RunLeaf(t.Context(), unsafe.Pointer(&args[0])); got != want || err != nil {
 			t.Errorf("%s as a leaf gave %d, %v", name, got, err)
 		}
 		want = want*10 + next
 	}
 	if _, err := NewEntry(load(t, 2, "Words2").code, Config{Args: 3}); !errors.Is(err, ErrEntry) {
 		t.Errorf("a wrong number of words gave %v", err)
+	}
+}
+
+// A mover is a context that moves the goroutine's stack whenever it is asked, and ends after some times.
+type mover struct {
+	context.Context
+	asked, limit int
+}
+
+func (m *mover) Err() error {
+	m.asked++
+	descend(100 << min(m.asked, 10))
+	runtime.GC()
+	if m.asked == m.limit {
+		return context.Canceled
+	}
+	return nil
+}
+
+func descend(depth int) int {
+	if depth == 0 {
+		return 0
+	}
+	return descend(depth-1) + 1
+}
+
+func TestALeafMayYieldAndMove(t *testing.T) {
+	const n = 1 << 19
+	e := load(t, 2, "Spin")
+	if !e.IsLeaf() || e.NeverStops() {
+		t.Fatalf("Spin is not a leaf that yields: %+v", e)
+	}
+	for _, c := range []struct {
+		divisor, want uint64
+		limit         int
+		err           error
+	}{{1, n * (n - 1) / 2, 0, nil}, {0, 0, 0, depthError(1)}, {1, 0, 2, context.Canceled}} {
+		ctx, done := &mover{Context: t.Context(), limit: c.limit}, make(chan bool)
+		go func() { // A new goroutine has a small stack.
+			defer close(done)
+			got, _, err := e.RunLeaf(ctx, unsafe.Pointer(&[2]uint64{n, c.divisor}))
+			if err != c.err || err == nil && got != c.want || ctx.asked < 2 {
+				t.Errorf("%+v: got %d and %v, after %d yields", c, got, err, ctx.asked)
+			}
+		}()
+		<-done
 	}
 }
 

@@ -126,7 +126,7 @@ func (e Entry) Call(s *State, args, results []uint64) (err error) {
 	case m == nil:
 		return e.Interpret(s, args, results, nil)
 	case m.IsLeaf():
-		results[0], results[1], err = m.RunLeaf(unsafe.Pointer(unsafe.SliceData(args)))
+		results[0], results[1], err = m.RunLeaf(s.Context, unsafe.Pointer(unsafe.SliceData(args)))
 		return err
 	case m.IsInline():
 		s.Budget = e.linked.Budget

@@ -72,7 +72,7 @@ func (l *Loop) build(e *Entry) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
-	isLeaf := c.native.Machine.IsLeaf()
+	isLeaf := c.native.Machine.IsLeaf() && c.native.Machine.NeverStops()
 	if isShort && !isLeaf {
 		return nil, errTooShort
 	}

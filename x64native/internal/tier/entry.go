@@ -104,7 +104,7 @@ func (v *Visit) RunLeaf(state unsafe.Pointer) (left int) {
 		return 0
 	}
 	args := [1]unsafe.Pointer{state}
-	result, _, err := c.leaf.RunLeaf(unsafe.Pointer(&args))
+	result, _, err := c.leaf.RunLeaf(context.Background(), unsafe.Pointer(&args))
 	if err != nil {
 		panic(internalError(err))
 	}
