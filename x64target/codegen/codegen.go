@@ -59,7 +59,7 @@ func Compile(p *machineir.Program, o Options) (*capsule.Set, error) {
 	}
 	g := generators.Get(size)
 	set, err := g.compile(p, o)
-	g.selector.Program, g.selected.IR = nil, nil
+	g.selector.Emitter.Program, g.selected.IR = nil, nil
 	g.allocator.Context = nil
 	generators.Put(g, size)
 	return set, err
@@ -69,8 +69,8 @@ func (g *generator) compile(p *machineir.Program, o Options) (*capsule.Set, erro
 	set := &capsule.Set{Target: o.Target, Policy: x64target.Policy(), Envelope: envelopeOf(p, o.Evidence)}
 	set.Certificate.Funcs = make([]capsule.Frame, len(p.Funcs))
 	avx := o.Target >= x64target.AVX2
-	g.selector.Program, g.selector.Target, g.selector.Polls = p, o.Target, set.Envelope.Polls
-	g.selector.Pool.Reset()
+	g.selector.Emitter.Program, g.selector.Emitter.Target, g.selector.Emitter.Polls = p, o.Target, set.Envelope.Polls
+	g.selector.Emitter.Pool.Reset()
 	g.allocator.AVX, g.allocator.Polls = avx, set.Envelope.Polls
 	g.allocator.Context = o.Limits.Context
 	g.emitter.Begin(len(p.Funcs), avx)
@@ -86,7 +86,7 @@ func (g *generator) compile(p *machineir.Program, o Options) (*capsule.Set, erro
 		set.Certificate.Funcs[i] = code.Frame
 		g.emitter.Func(i, f, &g.layout, code)
 	}
-	g.emitter.Finish(set, &g.selector.Pool)
+	g.emitter.Finish(set, &g.selector.Emitter.Pool)
 	if !o.Unsealed {
 		set.Reseal()
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target"
-	"github.com/residua/residua/x64target/internal/isel"
+	"github.com/residua/residua/x64target/internal/isel/match"
 )
 
 type value = machineir.Value
@@ -50,7 +50,7 @@ type expansion func(l *legalizer, in machineir.Instr)
 
 // expansionOf returns nil for an instruction that is legal as it is.
 func (l *legalizer) expansionOf(in *machineir.Instr) expansion {
-	if in.Op.Is(machineir.HasImm) && (in.Imm < -isel.MaxOffset || in.Imm > isel.MaxOffset) && len(in.Args) > 0 {
+	if in.Op.Is(machineir.HasImm) && (in.Imm < -match.MaxOffset || in.Imm > match.MaxOffset) && len(in.Args) > 0 {
 		return (*legalizer).farAccess
 	}
 	if in.Type.IsVector() || len(in.Args) > 0 && l.F.Type(in.Args[len(in.Args)-1]).IsVector() {

@@ -13,152 +13,110 @@ import (
 
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/isel/emit"
+	"github.com/residua/residua/x64target/internal/isel/match"
 )
 
-// maxFlagSpan bounds the search for what set the flags. It allows for two loads, a store and their constants.
-const maxFlagSpan = 12
-
-// nearest returns the latest instruction before position i of the block that is not a constant, or else 0.
-func (s *Selector) nearest(i int) value {
-	for _, v := range slices.Backward(s.f.Blocks[s.block].Code[max(0, i-maxFlagSpan):i]) {
-		if s.f.Instrs[v].Op != machineir.Const {
-			return v
-		}
-	}
-	return 0
-}
-
-// partner returns the instruction just before the current one if it is the op o on the same operands, or else 0.
-func (s *Selector) partner(in *machineir.Instr, o machineir.Op) value {
-	if v := s.nearest(s.index); s.f.Instrs[v].Op == o && slices.Equal(s.f.Instrs[v].Args, in.Args) {
-		return v
-	}
-	return 0
-}
-
-// adopt makes the current site the one that defines an earlier value. It returns a temporary if nothing needs that.
-func (s *Selector) adopt(v value, size uint8) value {
-	if v == 0 || !s.wanted(v) {
-		return s.temp(asm.General, size)
-	}
-	s.facts[v].adopted = true
-	return v
-}
-
-// shareOperands counts as one use those of an instruction and its partner, so that a load may be folded.
-func (s *Selector) shareOperands(in *machineir.Instr) {
-	for _, arg := range in.Args[:2] {
-		if s.facts[arg].uses == 2 {
-			s.facts[arg].uses = 1
-		}
-	}
-}
-
 // carryInFlag reports whether the carry flag can hold c from its site up to position i of the block, and if so sees to that.
-func (s *Selector) carryInFlag(c value, i int) bool {
-	from := int(s.facts[c].index)
-	if in := &s.f.Instrs[c]; !in.Op.GivesCarry() || in.Block != s.block || i-from > maxFlagSpan {
+func carryInFlag(e *emit.Emitter, c value, i int) bool {
+	from := e.At.IndexOf(c)
+	if in := e.At.Instr(c); !in.Op.GivesCarry() || in.Block != e.At.Block || i-from > match.MaxFlagSpan {
 		return false
 	}
-	for _, v := range s.f.Blocks[s.block].Code[from+1 : i] {
-		in := &s.f.Instrs[v]
-		chooses := in.Op == machineir.Select && in.Type.IsGeneral() && in.Args[0] == c && s.testsCarry(in.Cond, c, in.Args[1])
-		if !isLeaf(in.Op) && !in.Op.IsAccess() && !chooses || s.isVector(in) {
+	for _, v := range e.At.Func.Blocks[e.At.Block].Code[from+1 : i] {
+		in := e.At.Instr(v)
+		chooses := in.Op == machineir.Select && in.Type.IsGeneral() && in.Args[0] == c && testsCarry(e.At, in.Cond, c, in.Args[1])
+		if !emit.IsLeaf(in.Op) && !in.Op.IsAccess() && !chooses || e.At.IsVector(in) {
 			return false
 		}
 	}
-	s.inFlag = c
+	e.InFlag = c
 	return true
 }
 
 // testsCarry reports whether a relation compares a carry with zero. The flags of a first borrow are only a comparison's.
-func (s *Selector) testsCarry(c machineir.Cond, x, y value) bool {
-	in := &s.f.Instrs[x]
-	return c <= machineir.Ne && s.isZero(y) && (in.Op == machineir.Carry || in.Op == machineir.Borrow && !s.isZero(in.Args[2]))
+func testsCarry(at *match.Site, c machineir.Cond, x, y value) bool {
+	in := at.Instr(x)
+	return c <= machineir.Ne && at.IsZero(y) && (in.Op == machineir.Carry || in.Op == machineir.Borrow && !at.IsZero(in.Args[2]))
 }
 
-// condition is relation for a jump or a conditional move, which can also test a carry in its flag.
-func (s *Selector) condition(c machineir.Cond, x, y value) asm.Cond {
+// compareOrCarry is compare for a jump or a conditional move, which can also test a carry in its flag.
+func compareOrCarry(e *emit.Emitter, c machineir.Cond, x, y value) asm.Cond {
 	switch {
-	case !s.testsCarry(c, x, y) || !s.carryInFlag(x, s.index):
-		return s.relation(c, x, y)
+	case !testsCarry(e.At, c, x, y) || !carryInFlag(e, x, e.At.Index):
+		return compare(e, c, x, y)
 	case c == machineir.Ne:
 		return asm.Below
 	}
 	return asm.AboveOrEqual
 }
 
-// carryStep selects AddCarry, Carry, SubBorrow or Borrow.
-func (s *Selector) carryStep(v value, in *machineir.Instr) {
+// selectCarryStep selects AddCarry, Carry, SubBorrow or Borrow.
+func selectCarryStep(e *emit.Emitter, v value, in *machineir.Instr) {
 	x, y, c := in.Args[0], in.Args[1], in.Args[2]
 	first, later, laterImm, wordOp := asm.AddForFlags, asm.Adc, asm.AdcImm, machineir.AddCarry
 	if in.Op.Subtracts() {
 		first, later, laterImm, wordOp = asm.Sub, asm.Sbb, asm.SbbImm, machineir.SubBorrow
-	} else if s.isZero(x) {
+	} else if e.At.IsZero(x) {
 		x, y = y, x
 	}
-	word, start := v, s.index
+	word, start := v, e.At.Index
 	if in.Op.GivesCarry() {
-		earlier := s.partner(in, wordOp)
+		earlier := e.At.Partner(in, wordOp)
 		if earlier != 0 {
-			start = int(s.facts[earlier].index)
+			start = e.At.IndexOf(earlier)
 		}
-		word = s.adopt(earlier, 8)
+		word = e.Adopt(earlier, 8)
 	}
-	if start != s.index {
-		s.shareOperands(in)
+	if start != e.At.Index {
+		e.At.ShareOperands(in)
 	}
 	switch {
-	case s.isZero(c):
-		s.binary(first, word, x, y)
-	case !s.carryInFlag(c, start):
-		s.emit(asm.Neg, 8, s.temp(asm.General, 8), s.reg(c), 0)
+	case e.At.IsZero(c):
+		e.Binary(first, word, x, y)
+	case !carryInFlag(e, c, start):
+		e.Emit(asm.Neg, 8, e.Temp(asm.General, 8), e.Reg(c), 0)
 		fallthrough
 	default:
-		if s.isZero(y) {
-			s.emit(laterImm, 8, word, s.reg(x), 0)
+		if e.At.IsZero(y) {
+			e.Emit(laterImm, 8, word, e.Reg(x), 0)
 		} else {
-			s.binary(later, word, x, y)
+			e.Binary(later, word, x, y)
 		}
 	}
-	if in.Op.GivesCarry() && s.wanted(v) {
-		s.truth(v, asm.Below)
+	if in.Op.GivesCarry() && e.At.Wanted(v) {
+		setIf(e, v, asm.Below)
 	}
 }
 
-func (s *Selector) isZero(v value) bool {
-	c, ok := s.f.Const(v)
-	return ok && c == 0
+// setIf defines v as 1 if the flags meet a condition, and else as 0.
+func setIf(e *emit.Emitter, v value, cond asm.Cond) {
+	flag := e.Temp(asm.General, 4)
+	e.Emit(asm.SetIf, 1, flag, 0, 0).Cond = cond
+	e.Emit(asm.MovZX8, 4, v, 0, flag)
 }
 
-// truth defines v as 1 if the flags meet a condition, and else as 0.
-func (s *Selector) truth(v value, cond asm.Cond) {
-	flag := s.temp(asm.General, 4)
-	s.emit(asm.SetIf, 1, flag, 0, 0).Cond = cond
-	s.emit(asm.MovZX8, 4, v, 0, flag)
-}
-
-// overflow sets the flags by a signed sum, difference or product r, if a relation is the test that lowering gives for it:
+// compareOverflow sets the flags by a signed sum, difference or product r, if a relation is the test that lowering gives for it:
 //
 //	r = add x, y    ge (x ^ r) & (y ^ r), 0
 //	r = sub x, y    ge (x ^ r) & (x ^ y), 0
 //	r = mul x, y    eq mulhighs(x, y), r >> 63
 //
 // It defines r if that comes just before the test, and otherwise repeats the operation.
-func (s *Selector) overflow(c machineir.Cond, a, b value) (cond asm.Cond, ok bool) {
-	r, op, tests := s.overflowOf(c, a, b)
+func compareOverflow(e *emit.Emitter, c machineir.Cond, a, b value) (cond asm.Cond, ok bool) {
+	r, op, tests := overflowOf(e.At, c, a, b)
 	if r == 0 {
 		return 0, false
 	}
-	before := s.nearest(s.index)
-	for slices.Contains(tests[:], &s.f.Instrs[before]) {
-		before = s.nearest(int(s.facts[before].index))
+	before := e.At.Nearest(e.At.Index)
+	for slices.Contains(tests[:], e.At.Instr(before)) {
+		before = e.At.Nearest(e.At.IndexOf(before))
 	}
 	if before != r {
 		before = 0
 	}
-	args := s.f.Instrs[r].Args
-	s.binary(op, s.adopt(before, 8), args[0], args[1])
+	args := e.At.Instr(r).Args
+	e.Binary(op, e.Adopt(before, 8), args[0], args[1])
 	if c == machineir.Eq || c == machineir.Ge {
 		return asm.Overflow.Not(), true
 	}
@@ -166,29 +124,29 @@ func (s *Selector) overflow(c machineir.Cond, a, b value) (cond asm.Cond, ok boo
 }
 
 // overflowOf returns the value whose overflow a relation tests, or else 0, with its op and the instructions of the test.
-func (s *Selector) overflowOf(c machineir.Cond, a, b value) (r value, op asm.Op, tests [3]*machineir.Instr) {
+func overflowOf(at *match.Site, c machineir.Cond, a, b value) (r value, op asm.Op, tests [3]*machineir.Instr) {
 	are := func(in *machineir.Instr, x, y value) bool {
 		return in.Args[0] == x && in.Args[1] == y || in.Op.Is(machineir.Commutes) && in.Args[0] == y && in.Args[1] == x
 	}
-	if c > machineir.Ge || s.f.Type(a) != machineir.I64 {
+	if c > machineir.Ge || at.Func.Type(a) != machineir.I64 {
 		return 0, 0, tests
 	}
-	if high, sign := s.single(a, machineir.MulHighS), s.single(b, machineir.ShrS); c <= machineir.Ne && high != nil && sign != nil {
-		product := &s.f.Instrs[sign.Args[0]]
-		if count, _ := s.f.Const(sign.Args[1]); count == 63 && product.Op == machineir.Mul && are(product, high.Args[0], high.Args[1]) {
+	if high, sign := at.Single(a, machineir.MulHighS), at.Single(b, machineir.ShrS); c <= machineir.Ne && high != nil && sign != nil {
+		product := at.Instr(sign.Args[0])
+		if count, _ := at.Func.Const(sign.Args[1]); count == 63 && product.Op == machineir.Mul && are(product, high.Args[0], high.Args[1]) {
 			return sign.Args[0], asm.IMul, [3]*machineir.Instr{high, sign}
 		}
 	}
-	both := s.single(a, machineir.And)
-	if c <= machineir.Ne || both == nil || !s.isZero(b) {
+	both := at.Single(a, machineir.And)
+	if c <= machineir.Ne || both == nil || !at.IsZero(b) {
 		return 0, 0, tests
 	}
-	first, second := s.single(both.Args[0], machineir.Xor), s.single(both.Args[1], machineir.Xor)
+	first, second := at.Single(both.Args[0], machineir.Xor), at.Single(both.Args[1], machineir.Xor)
 	if first == nil || second == nil {
 		return 0, 0, tests
 	}
 	for _, r := range first.Args {
-		switch in := &s.f.Instrs[r]; {
+		switch in := at.Instr(r); {
 		case in.Op == machineir.Add && (are(first, in.Args[0], r) && are(second, in.Args[1], r) || are(first, in.Args[1], r) && are(second, in.Args[0], r)):
 			return r, asm.AddForFlags, [3]*machineir.Instr{first, second, both}
 		case in.Op == machineir.Sub && are(first, in.Args[0], r) && are(second, in.Args[0], in.Args[1]):

@@ -3,6 +3,7 @@ package isel
 import (
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/isel/emit"
 	"github.com/residua/residua/x64target/internal/lir"
 )
 
@@ -23,35 +24,35 @@ func bySize(size uint8, single, double asm.Op) asm.Op {
 	return double
 }
 
-func (s *Selector) float(v value, in *machineir.Instr) {
-	size := s.size(v)
+func selectFloat(e *emit.Emitter, v value, in *machineir.Instr) {
+	size := e.At.Size(v)
 	x, y := in.Args[0], in.Args[min(1, len(in.Args)-1)]
 	switch o := in.Op; o {
 	case machineir.Add, machineir.Sub, machineir.Mul, machineir.FDiv, machineir.FMin, machineir.FMax:
-		s.binary(floatTable[o], v, x, y)
+		e.Binary(floatTable[o], v, x, y)
 	case machineir.And, machineir.Or, machineir.Xor:
-		s.emit(floatTable[o], size, v, s.reg(x), s.reg(y))
+		e.Emit(floatTable[o], size, v, e.Reg(x), e.Reg(y))
 	case machineir.AndNot:
-		s.emit(asm.AndnPs, size, v, s.reg(y), s.reg(x))
+		e.Emit(asm.AndnPs, size, v, e.Reg(y), e.Reg(x))
 	case machineir.Sqrt:
-		s.emit(asm.FSqrt, size, v, s.reg(x), s.reg(x))
+		e.Emit(asm.FSqrt, size, v, e.Reg(x), e.Reg(x))
 	case machineir.Mask:
-		s.floatMask(v, in.Cond, x, y)
+		floatMask(e, v, in.Cond, x, y)
 	case machineir.Floor, machineir.Ceil, machineir.Trunc, machineir.Nearest:
-		if !s.avx() {
-			s.unsupported()
+		if !e.AVX() {
+			e.Unsupported()
 		}
-		s.emit(bySize(size, asm.Round32, asm.Round64), size, v, s.reg(x), s.reg(x)).Imm = roundingModes[o]
+		e.Emit(bySize(size, asm.Round32, asm.Round64), size, v, e.Reg(x), e.Reg(x)).Imm = roundingModes[o]
 	case machineir.Select:
-		if !s.avx() || s.f.Type(x) != in.Type {
-			s.unsupported()
+		if !e.AVX() || e.At.Func.Type(x) != in.Type {
+			e.Unsupported()
 			return
 		}
-		mask := s.temp(asm.Vector, size)
-		s.floatMask(mask, in.Cond, x, y)
-		s.emit(bySize(size, asm.Blend32, asm.Blend64), size, v, s.reg(in.Args[3]), s.reg(in.Args[2])).Uses[asm.C] = mask
+		mask := e.Temp(asm.Vector, size)
+		floatMask(e, mask, in.Cond, x, y)
+		e.Emit(bySize(size, asm.Blend32, asm.Blend64), size, v, e.Reg(in.Args[3]), e.Reg(in.Args[2])).Uses[asm.C] = mask
 	default:
-		s.unsupported()
+		e.Unsupported()
 	}
 }
 
@@ -66,42 +67,42 @@ func floatPredicate(c machineir.Cond) (imm int64, swap bool) {
 	}[c], swap
 }
 
-func (s *Selector) floatMask(def lir.VReg, c machineir.Cond, x, y value) {
+func floatMask(e *emit.Emitter, def lir.VReg, c machineir.Cond, x, y value) {
 	imm, swap := floatPredicate(c)
 	if swap {
 		x, y = y, x
 	}
-	s.emitFrom(asm.FCmp, s.size(x), def, s.reg(x), y).Imm = imm
+	e.EmitFrom(asm.FCmp, e.At.Size(x), def, e.Reg(x), y).Imm = imm
 }
 
-func (s *Selector) convert(v value, in *machineir.Instr) {
+func selectConversion(e *emit.Emitter, v value, in *machineir.Instr) {
 	x := in.Args[0]
-	size, from := s.size(v), s.size(x)
+	size, from := e.At.Size(v), e.At.Size(x)
 	switch o := in.Op; {
 	case o == machineir.Ext32U && from == 4:
-		s.emit(asm.Copy, 4, v, s.reg(x), 0)
+		e.Emit(asm.Copy, 4, v, e.Reg(x), 0)
 	case o == machineir.Narrow:
-		s.emit(asm.Mov, 4, v, 0, s.reg(x))
+		e.Emit(asm.Mov, 4, v, 0, e.Reg(x))
 	case o == machineir.IntToFloat:
 		// The conversion keeps the other lanes; starting from zero it waits for no earlier instruction.
-		zero := s.temp(asm.Vector, size)
-		s.emit(asm.ZeroVector, size, zero, 0, 0)
-		s.emitFrom(bySize(size, asm.IntToF32, asm.IntToF64), from, v, zero, x)
+		zero := e.Temp(asm.Vector, size)
+		e.Emit(asm.ZeroVector, size, zero, 0, 0)
+		e.EmitFrom(bySize(size, asm.IntToF32, asm.IntToF64), from, v, zero, x)
 	case o == machineir.FloatToInt:
-		s.emit(bySize(from, asm.F32ToInt, asm.F64ToInt), size, v, 0, s.reg(x))
+		e.Emit(bySize(from, asm.F32ToInt, asm.F64ToInt), size, v, 0, e.Reg(x))
 	case o == machineir.FloatToFloat:
-		s.emit(asm.FConvert, from, v, s.reg(x), s.reg(x))
-	case o == machineir.Bitcast && s.foldable(x):
-		s.emitFrom(asm.LoadOp(classOf(in.Type), size), size, v, 0, x)
+		e.Emit(asm.FConvert, from, v, e.Reg(x), e.Reg(x))
+	case o == machineir.Bitcast && e.At.Foldable(x):
+		e.EmitFrom(asm.LoadOp(emit.ClassOf(in.Type), size), size, v, 0, x)
 	case o == machineir.Ext32S && from == 4:
-		s.emitFrom(asm.MovSX32, size, v, 0, x)
+		e.EmitFrom(asm.MovSX32, size, v, 0, x)
 	case o == machineir.Bitcast && in.Type.IsFloat():
-		s.emit(asm.MovToVector, size, v, 0, s.low(x))
+		e.Emit(asm.MovToVector, size, v, 0, e.Low(x))
 	case o == machineir.Bitcast:
-		s.emit(asm.MovFromVector, size, v, s.reg(x), 0)
-	case (o == machineir.Ext8U || o == machineir.Ext16U) && s.bitField(v, x, 8*int(o.Info().Width)):
+		e.Emit(asm.MovFromVector, size, v, e.Reg(x), 0)
+	case (o == machineir.Ext8U || o == machineir.Ext16U) && selectBitField(e, v, x, 8*int(o.Info().Width)):
 	default:
 		op, size := extension(o, size)
-		s.emit(op, size, v, 0, s.low(x))
+		e.Emit(op, size, v, 0, e.Low(x))
 	}
 }

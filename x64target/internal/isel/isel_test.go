@@ -6,6 +6,7 @@ import (
 
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/isel/emit"
 	"github.com/residua/residua/x64target/internal/layout"
 	"github.com/residua/residua/x64target/internal/lir"
 )
@@ -34,7 +35,7 @@ func TestLoadsFoldOnlyWhereTheyMayRun(t *testing.T) {
 		var out lir.Func
 		var l layout.Layout
 		l.Plan(p.Funcs[0])
-		s := Selector{Program: p}
+		s := Selector{Emitter: emit.Emitter{Program: p}}
 		if err := s.Func(p.Funcs[0], &l, &out); err != nil {
 			t.Fatal(c.name, err)
 		}

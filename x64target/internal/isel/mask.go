@@ -15,64 +15,63 @@ package isel
 import (
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/isel/emit"
+	"github.com/residua/residua/x64target/internal/isel/match"
 	"github.com/residua/residua/x64target/internal/lir"
 )
 
 const k1 = asm.K0 + 1
 
-// underK selects an operation whose mask passes through K1, and reports whether it is one.
-func (s *Selector) underK(v value, in *mir.Instr) bool {
-	t, size, args := in.Type.AsInt(), s.size(v), in.Args
+// selectUnderK selects an operation whose mask passes through K1, and reports whether it is one.
+func selectUnderK(e *emit.Emitter, v value, in *mir.Instr) bool {
+	t, size, args := in.Type.AsInt(), e.At.Size(v), in.Args
 	switch o := in.Op; {
-	case s.madeInK(in):
-		s.computeInK(in, 0)
-		s.emit(s.row(mir.Mask, t, asm.FromK), size, v, 0, 0).In[asm.B] = k1
+	case madeInK(e.At, in):
+		computeInK(e, in, 0)
+		e.Emit(vectorOp(e, mir.Mask, t, asm.FromK), size, v, 0, 0).In[asm.B] = k1
 	case o == mir.Blend:
-		s.toK(args[0], 0)
-		s.emitPacked(s.row(o, t, asm.UnderK), size, v, s.bits(args[2]), args[1]).In[asm.K] = k1
+		toK(e, args[0], 0)
+		emitPacked(e, vectorOp(e, o, t, asm.UnderK), size, v, vectorReg(e, args[2]), args[1]).In[asm.K] = k1
 	case o == mir.LoadMasked:
-		s.toK(args[1], 0)
-		s.emitAt(s.row(o, t, asm.UnderK), size, v, 0, s.addressOf(in)).In[asm.K] = k1
+		toK(e, args[1], 0)
+		e.EmitAt(vectorOp(e, o, t, asm.UnderK), size, v, 0, e.AddressOf(in)).In[asm.K] = k1
 	case o == mir.StoreMasked:
-		s.toK(args[2], 0)
-		s.emitAt(s.row(o, s.f.Type(args[2]), asm.UnderK), s.size(args[1]), 0, s.bits(args[1]), s.addressOf(in)).In[asm.K] = k1
+		toK(e, args[2], 0)
+		e.EmitAt(vectorOp(e, o, e.At.Func.Type(args[2]), asm.UnderK), e.At.Size(args[1]), 0, vectorReg(e, args[1]), e.AddressOf(in)).In[asm.K] = k1
 	case o == mir.Signs:
-		s.toK(args[0], 0)
-		s.emit(s.row(o, mir.I8, asm.FromK), 8, v, 0, 0).In[asm.B] = k1
+		toK(e, args[0], 0)
+		e.Emit(vectorOp(e, o, mir.I8, asm.FromK), 8, v, 0, 0).In[asm.B] = k1
 	default:
 		return false
 	}
 	return true
 }
 
-// own returns the instruction of v if only the current site uses it.
-func (s *Selector) own(v value) *mir.Instr { return s.single(v, s.f.Instrs[v].Op) }
-
 // extendsMask reports whether an instruction extends the signs of all the lanes of a vector.
-func (s *Selector) extendsMask(in *mir.Instr) bool {
+func extendsMask(at *match.Site, in *mir.Instr) bool {
 	if !in.Op.IsExtension() || !in.Op.Is(mir.Signed) {
 		return false
 	}
-	from := s.f.Type(in.Args[0])
+	from := at.Func.Type(in.Args[0])
 	return from.Lanes() == in.Type.Lanes() && from.Lane().Size() == int(in.Op.Info().Width)
 }
 
 // madeInK reports whether an instruction gives a mask for which no other has to come from a vector register.
-func (s *Selector) madeInK(in *mir.Instr) bool {
+func madeInK(at *match.Site, in *mir.Instr) bool {
 	switch {
 	case in == nil:
 		return false
 	case in.Op == mir.And:
-		return s.single(in.Args[1], mir.Mask) != nil && s.madeInK(s.own(in.Args[0]))
-	case s.extendsMask(in):
-		return s.madeInK(s.own(in.Args[0]))
+		return at.Single(in.Args[1], mir.Mask) != nil && madeInK(at, at.Own(in.Args[0]))
+	case extendsMask(at, in):
+		return madeInK(at, at.Own(in.Args[0]))
 	}
 	return in.Op == mir.Mask
 }
 
 // maskOf returns the instruction of a mask that only the current site uses, if its last step can be done in K1.
-func (s *Selector) maskOf(v value) *mir.Instr {
-	if in := s.own(v); s.madeInK(in) || in != nil && in.Op == mir.And && s.single(in.Args[1], mir.Mask) != nil {
+func maskOf(at *match.Site, v value) *mir.Instr {
+	if in := at.Own(v); madeInK(at, in) || in != nil && in.Op == mir.And && at.Single(in.Args[1], mir.Mask) != nil {
 		return in
 	}
 	return nil
@@ -83,38 +82,38 @@ func (s *Selector) maskOf(v value) *mir.Instr {
 const maxFoldDepth = 2
 
 // toK brings a mask, which lies at a depth below the site's own, into K1.
-func (s *Selector) toK(mask value, depth int) {
-	if in := s.maskOf(mask); in != nil {
-		s.computeInK(in, depth)
+func toK(e *emit.Emitter, mask value, depth int) {
+	if in := maskOf(e.At, mask); in != nil {
+		computeInK(e, in, depth)
 		return
 	}
-	s.vectorToK(mask)
+	vectorToK(e, mask)
 }
 
-func (s *Selector) vectorToK(mask value) {
-	s.emit(s.row(mir.Mask, s.f.Type(mask), asm.ToK), s.size(mask), 0, 0, s.bits(mask)).Dst = k1
+func vectorToK(e *emit.Emitter, mask value) {
+	e.Emit(vectorOp(e, mir.Mask, e.At.Func.Type(mask), asm.ToK), e.At.Size(mask), 0, 0, vectorReg(e, mask)).Dst = k1
 }
 
-func (s *Selector) computeInK(in *mir.Instr, depth int) {
+func computeInK(e *emit.Emitter, in *mir.Instr, depth int) {
 	switch in.Op {
 	case mir.Mask:
-		s.compareToK(in, asm.None, depth)
+		compareToK(e, in, asm.None, depth)
 	case mir.And:
-		s.toK(in.Args[0], depth+1)
-		s.compareToK(&s.f.Instrs[in.Args[1]], k1, depth+1)
+		toK(e, in.Args[0], depth+1)
+		compareToK(e, e.At.Instr(in.Args[1]), k1, depth+1)
 	default:
-		s.toK(in.Args[0], depth+1)
+		toK(e, in.Args[0], depth+1)
 	}
 }
 
 // compareToK computes a Mask in K1, under the write mask k.
-func (s *Selector) compareToK(in *mir.Instr, k asm.Reg, depth int) {
+func compareToK(e *emit.Emitter, in *mir.Instr, k asm.Reg, depth int) {
 	x, y, cond := in.Args[0], in.Args[1], in.Cond
 	variant, imm := asm.SignedToK, int64(0)
 	if cond.IsFloat() {
 		x, y, imm = floatOperands(in)
 	} else {
-		if s.packedLoad(x) != nil {
+		if packedLoad(e, x) != nil {
 			x, y, cond = y, x, cond.Swap()
 		}
 		if cond.IsUnsigned() {
@@ -123,10 +122,10 @@ func (s *Selector) compareToK(in *mir.Instr, k asm.Reg, depth int) {
 		imm = [...]int64{mir.Eq: 0, mir.Lt: 1, mir.Le: 2, mir.Ne: 4, mir.Ge: 5, mir.Gt: 6}[cond]
 	}
 	var compare *lir.Inst
-	if op := s.row(mir.Mask, s.f.Type(x), variant); depth <= maxFoldDepth {
-		compare = s.emitPacked(op, s.size(x), 0, s.bits(x), y)
+	if op := vectorOp(e, mir.Mask, e.At.Func.Type(x), variant); depth <= maxFoldDepth {
+		compare = emitPacked(e, op, e.At.Size(x), 0, vectorReg(e, x), y)
 	} else {
-		compare = s.emit(op, s.size(x), 0, s.bits(x), s.bits(y))
+		compare = e.Emit(op, e.At.Size(x), 0, vectorReg(e, x), vectorReg(e, y))
 	}
 	compare.Dst, compare.In[asm.K], compare.Imm = k1, k, imm
 }

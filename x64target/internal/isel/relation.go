@@ -5,6 +5,8 @@ import (
 
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/isel/emit"
+	"github.com/residua/residua/x64target/internal/isel/match"
 )
 
 // conditions has the code that tests each relation after CMP or UCOMIS.
@@ -16,11 +18,11 @@ var conditions = [...]asm.Cond{
 }
 
 // orient puts a relation's operands in the order in which they are compared.
-func (s *Selector) orient(c machineir.Cond, x, y value) (machineir.Cond, value, value) {
+func orient(at *match.Site, c machineir.Cond, x, y value) (machineir.Cond, value, value) {
 	swap := conditions[c] == 0 // only "above" is false for a NaN
 	if !c.IsFloat() {
-		_, second := s.immediate(y)
-		swap = !second && (s.f.Instrs[x].Op == machineir.Const || s.foldable(x))
+		_, second := at.Immediate(y)
+		swap = !second && (at.Instr(x).Op == machineir.Const || at.Foldable(x))
 	}
 	if swap {
 		return c.Swap(), y, x
@@ -28,103 +30,103 @@ func (s *Selector) orient(c machineir.Cond, x, y value) (machineir.Cond, value, 
 	return c, x, y
 }
 
-// relation sets the flags and returns the condition under which c holds of x and y.
-func (s *Selector) relation(c machineir.Cond, x, y value) asm.Cond {
-	if cond, ok := s.overflow(c, x, y); ok {
+// compare sets the flags and returns the condition under which c holds of x and y.
+func compare(e *emit.Emitter, c machineir.Cond, x, y value) asm.Cond {
+	if cond, ok := compareOverflow(e, c, x, y); ok {
 		return cond
 	}
-	c, x, y = s.orient(c, x, y)
-	size := s.size(x)
-	imm, constant := s.immediate(y)
+	c, x, y = orient(e.At, c, x, y)
+	size := e.At.Size(x)
+	imm, constant := e.At.Immediate(y)
 	switch {
 	case conditions[c] == 0:
-		s.unsupported()
-	case s.flagsHold(x, y):
+		e.Unsupported()
+	case flagsHold(e.At, x, y):
 	case c.IsFloat():
-		s.emitFrom(bySize(size, asm.UComi32, asm.UComi64), size, 0, s.reg(x), y)
-	case constant && imm == 0 && !s.foldable(x):
-		s.test(c, x)
+		e.EmitFrom(bySize(size, asm.UComi32, asm.UComi64), size, 0, e.Reg(x), y)
+	case constant && imm == 0 && !e.At.Foldable(x):
+		testZero(e, c, x)
 	case constant:
-		s.emitFrom(asm.CmpImm, size, 0, 0, x).Imm = imm
+		e.EmitFrom(asm.CmpImm, size, 0, 0, x).Imm = imm
 	default:
-		s.emitFrom(asm.Cmp, size, 0, s.low(x), y)
+		e.EmitFrom(asm.Cmp, size, 0, e.Low(x), y)
 	}
 	return conditions[c]
 }
 
-// test compares x with zero.
-func (s *Selector) test(c machineir.Cond, x value) {
-	size, y := s.size(x), x
-	if and := &s.f.Instrs[x]; and.Op == machineir.And && and.Block == s.block && !s.wanted(x) && (c == machineir.Eq || c == machineir.Ne) {
-		if imm, ok := s.immediate(and.Args[1]); ok {
-			s.emit(asm.TestImm, size, 0, 0, s.low(and.Args[0])).Imm = imm
+// testZero compares x with zero.
+func testZero(e *emit.Emitter, c machineir.Cond, x value) {
+	size, y := e.At.Size(x), x
+	if and := e.At.Instr(x); and.Op == machineir.And && and.Block == e.At.Block && !e.At.Wanted(x) && (c == machineir.Eq || c == machineir.Ne) {
+		if imm, ok := e.At.Immediate(and.Args[1]); ok {
+			e.Emit(asm.TestImm, size, 0, 0, e.Low(and.Args[0])).Imm = imm
 			return
 		}
-		if s.facts[x].uses == 1 {
+		if e.At.Uses(x) == 1 {
 			x, y = and.Args[0], and.Args[1]
 		}
 	}
-	s.emit(asm.Test, size, 0, s.low(x), s.low(y))
+	e.Emit(asm.Test, size, 0, e.Low(x), e.Low(y))
 }
 
 // flagsHold reports whether the site before this one is a conditional move that compares x with y.
-func (s *Selector) flagsHold(x, y value) bool {
-	for _, v := range slices.Backward(s.earlier()) {
-		in := &s.f.Instrs[v]
+func flagsHold(at *match.Site, x, y value) bool {
+	for _, v := range slices.Backward(at.Earlier()) {
+		in := at.Instr(v)
 		if in.Op == machineir.Const {
 			continue
 		}
-		if in.Op != machineir.Select || !in.Type.IsGeneral() || !s.wanted(v) || s.testsCarry(in.Cond, in.Args[0], in.Args[1]) {
+		if in.Op != machineir.Select || !in.Type.IsGeneral() || !at.Wanted(v) || testsCarry(at, in.Cond, in.Args[0], in.Args[1]) {
 			break
 		}
-		_, first, second := s.orient(in.Cond, in.Args[0], in.Args[1])
+		_, first, second := orient(at, in.Cond, in.Args[0], in.Args[1])
 		return first == x && second == y
 	}
 	return false
 }
 
-// carry emits an Add or Sub of the truth of a relation as ADC or SBB, if the carry flag can hold that.
-func (s *Selector) carry(v value, in *machineir.Instr) bool {
+// selectAddOfCarry emits an Add or Sub of the truth of a relation as ADC or SBB, if the carry flag can hold that.
+func selectAddOfCarry(e *emit.Emitter, v value, in *machineir.Instr) bool {
 	if in.Op != machineir.Add && in.Op != machineir.Sub {
 		return false
 	}
 	for i, c := range in.Args {
-		if (i == 1 || in.Op == machineir.Add) && s.carryInFlag(c, s.index) {
+		if (i == 1 || in.Op == machineir.Add) && carryInFlag(e, c, e.At.Index) {
 			op := asm.AdcImm
 			if in.Op == machineir.Sub {
 				op = asm.SbbImm
 			}
-			s.emit(op, 8, v, s.reg(in.Args[1-i]), 0)
+			e.Emit(op, 8, v, e.Reg(in.Args[1-i]), 0)
 			return true
 		}
 	}
 	rest := in.Args[0]
-	c, x, y, ok := s.asCarry(in.Args[1])
+	c, x, y, ok := asCarry(e.At, in.Args[1])
 	if !ok && in.Op == machineir.Add {
 		rest = in.Args[1]
-		c, x, y, ok = s.asCarry(in.Args[0])
+		c, x, y, ok = asCarry(e.At, in.Args[0])
 	}
 	if !ok {
 		return false
 	}
 	op, imm := asm.AdcImm, int64(0)
-	negated := s.relation(c, x, y) == asm.AboveOrEqual
+	negated := compare(e, c, x, y) == asm.AboveOrEqual
 	if negated { // The truth is 1 less the carry.
 		imm = -1
 	}
 	if negated == (in.Op == machineir.Add) {
 		op = asm.SbbImm
 	}
-	s.emit(op, s.size(v), v, s.low(rest), 0).Imm = imm
+	e.Emit(op, e.At.Size(v), v, e.Low(rest), 0).Imm = imm
 	return true
 }
 
 // asCarry returns the relation whose truth is v, turned so that comparing leaves it or its negation in the carry flag.
-func (s *Selector) asCarry(v value) (c machineir.Cond, x, y value, ok bool) {
-	if ext := s.single(v, machineir.Ext32U); ext != nil {
+func asCarry(at *match.Site, v value) (c machineir.Cond, x, y value, ok bool) {
+	if ext := at.Single(v, machineir.Ext32U); ext != nil {
 		v = ext.Args[0]
 	}
-	cmp := s.single(v, machineir.Cmp)
+	cmp := at.Single(v, machineir.Cmp)
 	if cmp == nil {
 		return 0, 0, 0, false
 	}
@@ -132,7 +134,7 @@ func (s *Selector) asCarry(v value) (c machineir.Cond, x, y value, ok bool) {
 	if c == machineir.UGt || c == machineir.ULe {
 		c, x, y = c.Swap(), y, x
 	}
-	c, x, y = s.orient(c, x, y)
-	imm, constant := s.immediate(y)
+	c, x, y = orient(at, c, x, y)
+	imm, constant := at.Immediate(y)
 	return c, x, y, (c == machineir.ULt || c == machineir.UGe) && (!constant || imm != 0)
 }

@@ -6,6 +6,7 @@ package isel
 import (
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target/internal/asm"
+	"github.com/residua/residua/x64target/internal/isel/emit"
 )
 
 // wideTable has the form of each op that works on RAX and RDX, where its result is, and the op whose result is in the other.
@@ -25,14 +26,14 @@ var wideTable = [...]struct {
 	machineir.RemWide:  {asm.Div, asm.RDX, machineir.DivWide},
 }
 
-// wide selects an op of wideTable. It leaves a Mul alone, and reports false, unless the upper half comes just before it.
-func (s *Selector) wide(v value, in *machineir.Instr) bool {
-	row, size := wideTable[in.Op], s.size(v)
-	other := s.partner(in, row.partner)
+// selectWide selects an op of wideTable. It leaves a Mul alone, and reports false, unless the upper half comes just before it.
+func selectWide(e *emit.Emitter, v value, in *machineir.Instr) bool {
+	row, size := wideTable[in.Op], e.At.Size(v)
+	other := e.At.Partner(in, row.partner)
 	switch {
-	case other != 0 && s.wanted(other):
-		s.adopt(other, size)
-		s.shareOperands(in)
+	case other != 0 && e.At.Wanted(other):
+		e.Adopt(other, size)
+		e.At.ShareOperands(in)
 	case in.Op == machineir.Mul:
 		return false
 	default:
@@ -40,20 +41,20 @@ func (s *Selector) wide(v value, in *machineir.Instr) bool {
 	}
 	args, otherResult := in.Args, asm.RAX+asm.RDX-row.result
 	switch {
-	case row.op == asm.MulWide && s.avx():
+	case row.op == asm.MulWide && e.AVX():
 		if in.Op == machineir.Mul {
 			v, other = other, v
 		}
-		s.binary(asm.Mulx, v, args[0], args[1])
+		e.Binary(asm.Mulx, v, args[0], args[1])
 		otherResult = asm.None
 	case in.Op.DividesWide():
-		divide := s.emit(row.op, size, v, s.reg(args[1]), s.reg(args[2]))
-		divide.Dst, divide.Uses[asm.C] = row.result, s.reg(args[0])
+		divide := e.Emit(row.op, size, v, e.Reg(args[1]), e.Reg(args[2]))
+		divide.Dst, divide.Uses[asm.C] = row.result, e.Reg(args[0])
 	default:
-		s.emit(row.op, size, v, s.low(args[0]), s.low(args[1])).Dst = row.result
+		e.Emit(row.op, size, v, e.Low(args[0]), e.Low(args[1])).Dst = row.result
 	}
 	if other != 0 {
-		s.emit(asm.Receive, 0, other, 0, 0).Dst = otherResult
+		e.Emit(asm.Receive, 0, other, 0, 0).Dst = otherResult
 	}
 	return true
 }
