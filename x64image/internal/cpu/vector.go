@@ -62,6 +62,8 @@ func (c *CPU) vector(in *x86.Instr) {
 
 	case x86.Shuffle:
 		*result = t.Shuffle(c.first(in, size), c.last(in, size), uint8(in.Imm))
+	case x86.Zip:
+		*result = t.Zip(in.Lane, c.Vector[in.V], c.known(in, size))
 	case x86.Permute:
 		*result = t.Binary(in.Op, in.Lane, c.last(in, size), c.first(in, size))
 	case x86.SplatImm:

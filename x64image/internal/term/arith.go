@@ -116,8 +116,6 @@ func (t *Table) Binary(op ir.Op, lane ir.Type, x, y Term) Term {
 		return t.bitwise(ir.And, x, t.Unary(ir.Not, lane, y))
 	case ir.Shl, ir.ShrU, ir.ShrS, ir.RotL, ir.RotR:
 		return t.Shift(op, lane, x, y)
-	case ir.Zip:
-		lane = lane.AsInt()
 	case ir.Add:
 		if integer {
 			return t.Sum(x, y)

@@ -79,6 +79,8 @@ func (t *Table) cut(x Term, size int) Term {
 		return t.Const(size, n.Imm)
 	case n.Op == Low, n.Op == Padded, extends && size <= t.Size(n.A):
 		return t.Low(n.A, size)
+	case n.Op == ir.Splat && size == t.Size(n.A):
+		return n.A
 	case extends:
 		return t.Extend(n.Op == SignExt, n.A, size)
 	}
@@ -127,6 +129,15 @@ func (t *Table) Splat(x Term, size int) Term {
 		return t.Repeat(size, lane, c)
 	}
 	return t.intern(Node{Head{Op: ir.Splat, Lane: lane, Size: uint8(size)}, Args{A: x}, 0})
+}
+
+// Zip returns the 16 bytes that have the lanes of the low eight bytes of x and y in turn.
+func (t *Table) Zip(lane ir.Type, x, y Term) Term {
+	x, y = t.Low(x, 8), t.Low(y, 8)
+	if !t.alike(x, y) {
+		return Poison
+	}
+	return t.intern(Node{Head{Op: ir.Zip, Lane: lane.AsInt(), Size: 16}, Args{A: x, B: y}, 0})
 }
 
 // Shuffle returns the 32-bit lanes of x and y that order picks.

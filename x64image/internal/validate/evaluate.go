@@ -121,8 +121,10 @@ func (v *Validator) computePacked(x ir.Value, in *ir.Instr) term.Term {
 	t, lane, size := &v.terms, in.Type.Lane(), in.Type.Size()
 	arg := func(i int) term.Term { return v.term(in.Args[i]) }
 	switch in.Op {
-	case ir.MulLowS, ir.MulLowU, ir.Zip, ir.PackS, ir.PackU, ir.SumDiffs, ir.Lookup, ir.Permute:
+	case ir.MulLowS, ir.MulLowU, ir.PackS, ir.PackU, ir.SumDiffs, ir.Lookup, ir.Permute:
 		return t.Binary(in.Op, lane, arg(0), arg(1))
+	case ir.Zip:
+		return t.Zip(lane, arg(0), arg(1))
 	case ir.Pattern:
 		return t.Bytes([]byte(v.p.Patterns[in.Imm]))
 	case ir.Iota:

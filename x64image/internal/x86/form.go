@@ -164,6 +164,7 @@ const (
 	ShiftEach                                // reg = v Op r/m, saturating the counts
 	Shuffle                                  // reg = the lanes of v and r/m that imm picks
 	Permute                                  // reg = the lanes of r/m that those of v name
+	Zip                                      // reg = the lanes of the low eight bytes of v and r/m in turn
 	SplatImm                                 // reg = the first lane of r/m in every lane, 32 or 64 bits as imm says
 	Splat                                    // reg = the first Lane of r/m in every lane
 	UpperHalf                                // r/m = the upper half of reg

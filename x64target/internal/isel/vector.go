@@ -50,7 +50,7 @@ func selectVector(e *emit.Emitter, v value, in *mir.Instr) bool {
 	case o == mir.AndNot || o == mir.Permute:
 		emitPacked(e, vectorOp(e, o, t, asm.Plain), size, v, vectorReg(e, y), x)
 	case o == mir.Zip:
-		packedBinary(e, vectorOp(e, o, t.AsInt(), asm.Plain), v, x, y)
+		packedBinary(e, vectorOp(e, o, t.AsInt(), asm.Plain), v, lowWord(e, x), lowWord(e, y))
 	case selectMasked(e, v, in):
 	default:
 		packedBinary(e, vectorOp(e, o, t, asm.Plain), v, x, y).Imm = in.Imm
@@ -94,6 +94,16 @@ func packedBinary(e *emit.Emitter, op asm.Op, v, x, y value) *lir.Inst {
 		x, y = y, x
 	}
 	return emitPacked(e, op, e.At.Size(v), v, vectorReg(e, x), y)
+}
+
+// lowWord returns a value whose register starts with the first eight bytes of a vector: the F64 of a Splat, or else the vector.
+// A load stays with its Splat, as it is too short to be an operand here.
+func lowWord(e *emit.Emitter, v value) value {
+	uncast, _ := e.At.Uncast(v)
+	if in := e.At.Instr(uncast); in.Op == mir.Splat && in.Type.Lane() == mir.F64 && in.Block == e.At.Block && !e.At.Foldable(in.Args[0]) {
+		return in.Args[0]
+	}
+	return v
 }
 
 // selectMasked selects an operation that makes or takes a mask in a vector register, and reports whether it is one.
