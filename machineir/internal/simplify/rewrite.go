@@ -294,6 +294,8 @@ func (s *Simplifier) rewriteUnary(v mir.Value, o mir.Op, x mir.Value) mir.Value 
 		}
 	case o.IsExtension():
 		return s.rewriteExtension(v, o, x)
+	case o == mir.IntToFloat && inner.Op == mir.Ext32U && s.f.Type(inner.Args[0]) == mir.I32 && s.facts.RangeOf(inner.Args[0]).Low >= 0:
+		return s.become(v, o, inner.Args[0]) // which has a vector form on every target
 	}
 	return mir.NoValue
 }
