@@ -112,6 +112,9 @@ func (w *loopWriter) function() string {
 	if repeats {
 		w.line("}")
 	}
+	if w.oneIn(3) {
+		w.superwords()
+	}
 	w.line("if len(a) > 2 && len(b) > 2 {\na[1] = 3\nb[%d] = 5\ni += int(a[1])\n}", w.IntN(3)) // they may be one element
 	w.line("if len(a) > 0 && k < len(b) {\na[0] = %s\n}", numeric(w.slices[0].goType, converted(w.slices[0].goType, w.slices[1].goType, "b[k]")))
 	w.line(exit+"\n}", "i")

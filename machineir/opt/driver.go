@@ -17,6 +17,7 @@ import (
 	"github.com/residua/residua/machineir/internal/sweep"
 	"github.com/residua/residua/machineir/internal/thread"
 	"github.com/residua/residua/machineir/internal/vectorize"
+	"github.com/residua/residua/machineir/internal/vectorize/slp"
 )
 
 const (
@@ -55,6 +56,7 @@ type driver struct {
 	regrouper  regroup.Regrouper
 	scheduler  regroup.Scheduler
 	vectorizer vectorize.Vectorizer
+	packer     slp.Packer
 	widener    peephole.Widener
 	polls      poll.Placer
 }

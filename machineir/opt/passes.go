@@ -134,6 +134,10 @@ var table = [...]struct {
 		{name: "merge checks", bold: true, needs: simplified, run: func(d *driver) bool { return peephole.MergeChecks(&d.e, &d.budget) }, then: swept},
 		// For the same reasons as widening loads.
 		{name: "widen stores", run: func(d *driver) bool { return peephole.WidenStores(&d.e) }, then: swept},
+		// Stores have no checks left between them, and accesses that differ by a constant still have one base.
+		{name: "pack wide", bold: true, needs: swept, run: func(d *driver) bool { return d.packer.Run(&d.e, 32) }, then: swept},
+		// It takes what had too few lanes for the wider vectors, or did not pay on them.
+		{name: "pack", bold: true, needs: swept, run: func(d *driver) bool { return d.packer.Run(&d.e, 16) }, then: swept},
 		// The loop passes would rather see one exit.
 		{name: "split exits", when: hasLoops, run: func(d *driver) bool { return peephole.SplitExits(&d.e) }, then: swept},
 		// It hides ranges from the simplifier.

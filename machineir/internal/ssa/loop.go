@@ -40,6 +40,14 @@ func (e *Editor) Loops() []Loop {
 	return e.loops
 }
 
+// LoopAt returns the innermost loop that holds a block, or nil. The snapshot must have its loops.
+func (e *Editor) LoopAt(b mir.BlockID) *Loop {
+	if i := e.flow.LoopOf(b); i >= 0 {
+		return &e.loops[i]
+	}
+	return nil
+}
+
 // EachLoop yields what Loops returns. It stops early if the work is canceled.
 func (e *Editor) EachLoop() iter.Seq[*Loop] {
 	return func(yield func(*Loop) bool) {

@@ -28,7 +28,7 @@ import (
 
 // TestLoops optimizes each function in testdata for vectors of 16, 32 and 64
 // bytes. The comment on each loop says how many iterations then run at once, or
-// why it stays scalar; and the result must behave as the function did before.
+// why it stays scalar, and how many of its operations are packed; and the result must behave as the function did before.
 func TestLoops(t *testing.T) {
 	files, _ := filepath.Glob("testdata/*.go")
 	if len(files) == 0 {
@@ -82,9 +82,11 @@ func testFunc(t *testing.T, file string, src []byte, name string, outcomes map[i
 		}})
 		for _, l := range report.Loops {
 			for _, note := range l.Notes {
+				line := p.Positions.At(l.Pos).Line
 				if _, outcome, ok := strings.Cut(note, "vectorized: "); ok {
-					line := p.Positions.At(l.Pos).Line
 					outcomes[line] = append(outcomes[line], strings.TrimSuffix(outcome, " iterations at once"))
+				} else if lanes, ok := strings.CutPrefix(note, "packed: "); ok && len(outcomes[line]) > 0 {
+					outcomes[line][len(outcomes[line])-1] += ", packs " + strings.TrimSuffix(lanes, " operations at once")
 				}
 			}
 		}

@@ -42,16 +42,38 @@ func Scalar(o mir.Op) int {
 	return 1
 }
 
-// vector returns the cost of a packed node.
-func vector(p *plan.Plan, x *expr.Node) int {
-	baseline, from := p.Target == plan.SSE2, p.Graph.At(x.Args[0]).Type
+// Vector returns the cost of an op on vectors that have the given lanes, where its first operand has lanes of type from.
+func Vector(target plan.Target, o mir.Op, lane, from mir.Type) int {
+	baseline, high := target == plan.SSE2, o == mir.MulHighS || o == mir.MulHighU
+	switch {
+	case o == mir.Splat, o == mir.Spread, high && lane == mir.I32:
+		return 4
+	case high && lane == mir.I64:
+		return 16
+	case o == mir.PopCount, o == mir.Mul && lane == mir.I8:
+		return 8
+	case o == mir.FDiv || o == mir.Sqrt:
+		return slowOp / 2
+	case target == plan.AVX512:
+		return 1
+	case o == mir.Mul && lane == mir.I64, o == mir.Mul && lane == mir.I32 && baseline:
+		return 7
+	case baseline && from == mir.I64 && (o == mir.Mask || expr.IsMinMax(o)):
+		return 8
+	case o == mir.Narrow, o == mir.RotL, o == mir.ShrS && lane == mir.I64, baseline && (o == mir.Blend || expr.IsMinMax(o) || o.IsExtension()):
+		return 3
+	}
+	return 1
+}
+
+// packed returns the cost of a packed node.
+func packed(p *plan.Plan, x *expr.Node) int {
 	switch {
 	case x.Op == expr.Ramp || x.Op == expr.Last:
 		return 1
 	case x.Op == expr.Carried || x.Op == expr.Total || x.Op == mir.Bitcast || x.Segment == 0:
 		return 0
-	case x.Op == mir.Splat, x.Op == mir.Spread, x.Op == expr.Minimum, x.Op == expr.Maximum, x.Op == mir.Load && p.Loads[x.Imm].Padded(),
-		(x.Op == mir.MulHighS || x.Op == mir.MulHighU) && x.Type == mir.I32:
+	case x.Op == expr.Minimum, x.Op == expr.Maximum, x.Op == mir.Load && p.Loads[x.Imm].Padded():
 		return 4
 	case x.Op == expr.Table:
 		total := -2 // The first row takes only its shuffle.
@@ -63,22 +85,8 @@ func vector(p *plan.Plan, x *expr.Node) int {
 		return 2*int(p.Target)/plan.Chunk - 1
 	case x.Op == expr.Prefixes:
 		return 9
-	case (x.Op == mir.MulHighS || x.Op == mir.MulHighU) && x.Type == mir.I64:
-		return 16
-	case x.Op == mir.PopCount, x.Op == mir.Mul && x.Type == mir.I8:
-		return 8
-	case x.Op == mir.FDiv || x.Op == mir.Sqrt:
-		return slowOp / 2
-	case p.Target == plan.AVX512:
-		return 1
-	case x.Op == mir.Mul && x.Type == mir.I64, x.Op == mir.Mul && x.Type == mir.I32 && baseline:
-		return 7
-	case baseline && from == mir.I64 && (x.Op == mir.Mask || expr.IsMinMax(x.Op)):
-		return 8
-	case x.Op == mir.Narrow, x.Op == mir.RotL, x.Op == mir.ShrS && x.Type == mir.I64, baseline && (x.Op == mir.Blend || expr.IsMinMax(x.Op) || x.Op.IsExtension()):
-		return 3
 	}
-	return 1
+	return Vector(p.Target, x.Op, x.Type, p.Graph.At(x.Args[0]).Type)
 }
 
 // A workload sums up the packed nodes.
@@ -94,7 +102,7 @@ func weigh(p *plan.Plan) workload {
 	w := workload{cost: len(p.Stores), widest: 1, maskable: p.Target == plan.AVX512 && len(p.Loops) == 1 && !p.Scans()}
 	for n := range p.Graph.Len() {
 		if x := p.Graph.At(n); x.Packed && p.Live(n) {
-			w.widest, w.cost = max(w.widest, x.Type.Size()), w.cost+vector(p, x)
+			w.widest, w.cost = max(w.widest, x.Type.Size()), w.cost+packed(p, x)
 			if x.Op == expr.Carried || x.Op == expr.Last && x.Args[1] != expr.None {
 				w.carries++
 			}

@@ -69,7 +69,7 @@ func Reverse(x []int32) {
 }
 
 func Round(x []float64) {
-	for i := range x { // the target has no vector form of floor | 4 | 8
+	for i := range x { // the target has no vector form of floor, packs 2 | 4 | 8
 		x[i] = math.Floor(x[i] + 0.5)
 	}
 }

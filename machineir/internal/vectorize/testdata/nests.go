@@ -11,7 +11,7 @@ func Convolve(out, x, taps []float32) {
 }
 
 func Escape(steps []int32, c []float64, limit uint8) {
-	for i := range steps { // 4 | 8 | 16
+	for i := range steps { // 4, packs 2 | 8 | 16
 		z, n := 0.0, 0
 		for n < int(limit) && z < 100 { // 4 | 8 | 16
 			z = z*z + c[i]
@@ -22,7 +22,7 @@ func Escape(steps []int32, c []float64, limit uint8) {
 }
 
 func Digits(counts []uint8, x []uint32) {
-	for i, v := range x { // 8 | 16 | 32
+	for i, v := range x { // 8 | 16, packs 2 | 32
 		var n uint8
 		for ; v != 0; v /= 10 { // 8 | 16 | 32
 			n++

@@ -35,7 +35,7 @@ func Sine(x []float64) {
 }
 
 func Quotients(x []int, by int) {
-	for i := range x { // the target has no vector form of a 64-bit division
+	for i := range x { // the target has no vector form of a 64-bit division | the target has no vector form of a 64-bit division, packs 2
 		x[i] /= by
 	}
 }
