@@ -14,6 +14,7 @@ import (
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/machineir/support/taildup"
+	"github.com/residua/residua/x64image/reject"
 	"github.com/residua/residua/x64native/failure"
 	"github.com/residua/residua/x64native/internal/oneshot"
 	"github.com/residua/residua/x64native/suite"
@@ -70,23 +71,25 @@ func (c *Capsule) compile(workload uint8, counts []uint64) (*oneshot.Image, Sele
 	if err != nil {
 		return nil, Selected{}, err
 	}
-	s := Selected{Workload: workload, Counts: counts, Baseline: baseline.Identity()}
-	duplicates := true
+	return apply(baseline, Selected{Workload: workload, Counts: counts, Baseline: baseline.Identity()}, func(p *machineir.Program) { taildup.Run(p) })
+}
+
+// apply lays a workload out by the counts of s and duplicates its tails, or does without the copies if they are not proved safe.
+// It returns s with the rest filled in.
+func apply(baseline *oneshot.Image, s Selected, duplicate func(*machineir.Program)) (*oneshot.Image, Selected, error) {
 	transform := func(p *machineir.Program) error {
 		profile := eval.NewProfile(p)
-		if !profile.SetCounts(counts) {
-			return failure.EvidenceMismatch.With("the profile of workload %d is of another program", workload)
+		if !profile.SetCounts(s.Counts) {
+			return failure.EvidenceMismatch.With("the profile of workload %d is of another program", s.Workload)
 		}
 		profile.Apply(p)
-		if duplicates {
-			taildup.Run(p)
-		}
+		duplicate(p)
 		s.Profile = profile.Hash()
 		return nil
 	}
 	image, err := baseline.Recompile(transform)
-	if err != nil { // The copies may not be proved safe, and the profile fits no fallback but the baseline's.
-		duplicates = false
+	if reject.IsUnproved(err) {
+		duplicate = func(*machineir.Program) {}
 		image, err = baseline.Recompile(transform)
 	}
 	if err != nil {

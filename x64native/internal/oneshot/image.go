@@ -10,6 +10,7 @@ import (
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/x64image"
+	"github.com/residua/residua/x64image/reject"
 	"github.com/residua/residua/x64native/failure"
 	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64native/suite"
@@ -60,6 +61,7 @@ func Compile(scheme suite.Scheme, w suite.Workload) (*Image, error) {
 }
 
 // Recompile returns the image that the same source gives when its optimized Machine IR is transformed.
+// If the transformed program is not proved safe, and no fallback takes its place, [reject.IsUnproved] holds of the error.
 func (im *Image) Recompile(transform func(*machineir.Program) error) (*Image, error) {
 	return im.bind(transform)
 }
@@ -91,15 +93,22 @@ func (s source) bind(transform func(*machineir.Program) error) (*Image, error) {
 
 func (s source) generate(transform func(*machineir.Program) error, stages *pipeline.Stages) (pipeline.Artifact, error) {
 	var refusal error
+	accepted := false
 	options := pipeline.Options{Target: x64target.Baseline, Evidence: true, Stages: stages}
 	if transform != nil {
-		options.Transform = func(p *machineir.Program) { refusal = transform(p) }
+		options.Transform = func(p *machineir.Program) {
+			refusal = transform(p)
+			accepted = accepted || refusal == nil
+		}
 	}
 	artifact, err := pipeline.Generate(s.checked, []int{s.entry}, options)
-	if err == nil {
-		err = refusal
+	switch {
+	case err != nil:
+		return artifact, err
+	case refusal != nil && accepted: // What it refused is a fallback, which only a failed proof asks for.
+		return artifact, reject.Unproved(artifact.Unproved)
 	}
-	return artifact, err
+	return artifact, refusal
 }
 
 func (im *Image) identify(plan seal.Hash) {
