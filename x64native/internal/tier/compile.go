@@ -34,7 +34,7 @@ func (l *Loop) install(e *Entry, c *code, err error) error {
 		c, err = e.latest.Load(), nil
 	case errors.Is(err, errDoesNotPay):
 		l.noteInGo("%s stays in Go: %v", describe(e.node), err)
-		if l.policy.inBackground {
+		if l.policy.declines {
 			l.table.decline(e.family, l.putOff)
 		}
 	case err != nil && l.Settings.Check && !reject.IsUnproved(err):
@@ -76,7 +76,7 @@ func (l *Loop) build(e *Entry) (*code, error) {
 	if isShort && !isLeaf {
 		return nil, errTooShort
 	}
-	if isLeaf && l.policy.inBackground && c.fuse == nil {
+	if isLeaf && l.policy.callsLeaves && c.fuse == nil {
 		c.leaf = c.native.Machine
 	}
 	c.exits, c.took = make([]exitCount, len(c.Exits)), time.Since(start)

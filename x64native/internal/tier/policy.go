@@ -20,7 +20,10 @@ type policy struct {
 
 	// A region is not made if it would delegate more of its iterations, or if a whole run has fewer. One that is a leaf needs fewer still.
 	maxDelegatedPercent, minIterations, minLeafIterations int
-	inBackground                                          bool // whether a goroutine compiles
+
+	inBackground bool // whether a goroutine compiles
+	declines     bool // whether a guest whose region does not pay is sent to the original function
+	callsLeaves  bool // whether a region that is a leaf is entered as one
 }
 
 var (
@@ -31,7 +34,8 @@ var (
 	usual = policy{
 		prepare: 256, record: 512, again: 48, quiet: 5000, longest: 40000, maxBytes: 256 << 20, maxProfileBytes: 12 << 20,
 		exits: 8, costlyExits: 1500 * time.Nanosecond, harmlessExits: 200 * time.Microsecond,
-		maxDelegatedPercent: 25, minIterations: 16, minLeafIterations: 4, inBackground: true,
+		maxDelegatedPercent: 25, minIterations: 16, minLeafIterations: 4,
+		inBackground: true, declines: true, callsLeaves: true,
 	}
 	eager = policy{
 		again: 16, quiet: 4, longest: 250, maxBytes: 2 << 20, maxProfileBytes: 1 << 20,
