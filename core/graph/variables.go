@@ -1,10 +1,9 @@
 package graph
 
-// This file constructs static single assignment, after Cytron et al.:
+// This file constructs static single assignment for variables whose reads and assignments are all known beforehand:
 //
-//  1. A variable gets a candidate parameter at the iterated dominance frontier of
-//     its assignments, as far as that lies below the variable's home.
-//  2. One walk of the dominator tree binds the reads and finds the candidates' inputs.
+//  1. A [Placer] gives each variable its candidate parameters, as far as they lie below the variable's home.
+//  2. The definitions that it finds bind the reads, and are the candidates' inputs.
 //  3. A candidate whose inputs are all one value, or itself, becomes that value.
 //  4. Only candidates that some use needs, directly or not, are kept.
 //
@@ -15,8 +14,6 @@ package graph
 //
 // all three get a candidate at b1, which is in its own frontier. That of y has the
 // inputs 2 and itself, and becomes 2. Nothing reads that of z. So b1 takes only x.
-//
-// No step visits a block for a variable that merely stays live through it.
 
 import (
 	"cmp"
@@ -44,7 +41,6 @@ type Param[ID ~int32] struct {
 	Block    ID
 	Inputs   []Def // for each of the block's Preds
 
-	next   int32 // 1 + the next parameter of the block
 	needed bool
 }
 
@@ -55,7 +51,7 @@ type Param[ID ~int32] struct {
 type Variables[ID ~int32] struct {
 	g        *Graph[ID]
 	vars     []variable[ID]
-	blocks   []blockEvents
+	placer   Placer[ID]
 	events   []event[ID]
 	standIns []standIn
 	params   []Param[ID]
@@ -64,27 +60,16 @@ type Variables[ID ~int32] struct {
 }
 
 type variable[ID ~int32] struct {
-	home   ID
-	holds  Def
-	read   bool
-	latest int32 // 1 + its last assignment among the events
-}
-
-// blockEvents has 1 + the index of the first of each list.
-type blockEvents struct {
-	reads, writes, params int32
-	frontier              int32 // among the events, whose blocks are the frontier
-	placed                int32 // 1 + the last variable that got a parameter here
-	assigned              int32 // 1 + the last variable that was seen to be assigned here
-	entered               int32 // 1 + the last block whose edges to here were followed
+	home          ID
+	initial       Def
+	reads, writes int32 // 1 + the last of each among the events
 }
 
 // An event is a read or an assignment.
 type event[ID ~int32] struct {
-	block         ID
-	variable      int32
-	def           Def
-	next, earlier int32 // of its block, and of its variable
+	block   ID
+	def     Def
+	earlier int32 // 1 + the one before it in its list
 }
 
 type standIn struct {
@@ -94,7 +79,7 @@ type standIn struct {
 
 // Reset starts with no variables on a graph, which must not change until Resolve has returned.
 func (s *Variables[ID]) Reset(g *Graph[ID]) {
-	s.g, s.blocks = g, zeroed(s.blocks, g.Len())
+	s.g, s.inputs = g, s.inputs[:0]
 	s.vars, s.events, s.standIns, s.params = s.vars[:0], s.events[:0], s.standIns[:0], s.params[:0]
 }
 
@@ -102,23 +87,25 @@ func (s *Variables[ID]) Reset(g *Graph[ID]) {
 // its reads. A home other than the root spares work, but the variable must be
 // assigned on every path from there to a read.
 func (s *Variables[ID]) New(home ID, initial Def) int32 {
-	s.vars = append(s.vars, variable[ID]{home: home, holds: initial})
+	s.vars = append(s.vars, variable[ID]{home: home, initial: initial})
 	return int32(len(s.vars) - 1)
 }
 
 // Assign says that x holds d at the end of b. The last call for a block counts.
 func (s *Variables[ID]) Assign(x int32, b ID, d Def) {
 	if s.g.Reachable(b) {
-		s.events = append(s.events, event[ID]{block: b, variable: x, def: d, earlier: s.vars[x].latest})
-		s.vars[x].latest = int32(len(s.events))
+		s.events = append(s.events, event[ID]{b, d, s.vars[x].writes})
+		s.vars[x].writes = int32(len(s.events))
 	}
 }
 
 // Read returns a stand-in for what x holds at the start of b. It may be assigned to other variables.
 func (s *Variables[ID]) Read(x int32, b ID) Def {
 	d := s.newStandIn(None)
-	s.events = append(s.events, event[ID]{block: b, variable: x, def: d, next: s.blocks[b].reads})
-	s.blocks[b].reads, s.vars[x].read = int32(len(s.events)), true
+	if s.g.Reachable(b) {
+		s.events = append(s.events, event[ID]{b, d, s.vars[x].reads})
+		s.vars[x].reads = int32(len(s.events))
+	}
 	return d
 }
 
@@ -130,146 +117,58 @@ func (s *Variables[ID]) newStandIn(param int32) Def {
 
 func (s *Variables[ID]) newParam(x int32, b ID) Def {
 	d := s.newStandIn(int32(len(s.params)))
-	s.params = append(s.params, Param[ID]{Def: d, Variable: x, Block: b, next: s.blocks[b].params})
-	s.blocks[b].params = int32(len(s.params))
+	s.params = append(s.params, Param[ID]{Def: d, Variable: x, Block: b})
 	return d
 }
 
 // Resolve finds out what each read gives. Unless admit is nil, it asks that before placing each
-// candidate parameter at a block, and on a refusal stops with nothing resolved.
+// candidate parameter at a block, and on a refusal stops, leaving no result of any use.
 func (s *Variables[ID]) Resolve(admit func(ID) bool) {
 	if len(s.standIns) == 0 {
 		return
 	}
-	s.findFrontiers()
+	s.placer.Reset(s.g)
 	for x := range s.vars {
-		placed := !s.vars[x].read || s.place(int32(x), admit)
-		if !placed {
+		admitted := s.vars[x].reads == 0 || s.resolve(int32(x), admit)
+		if !admitted {
 			return
 		}
 	}
-	total := 0
-	for _, p := range s.params {
-		total += len(s.g.Preds(p.Block))
-	}
-	s.inputs = sized(s.inputs, total)
-	for i, rest := 0, s.inputs; i < len(s.params); i++ {
-		n := len(s.g.Preds(s.params[i].Block))
-		s.params[i].Inputs, rest = rest[:n:n], rest[n:]
-	}
-	s.walk()
 	RemoveTrivial((*candidates[ID])(s), len(s.params))
 }
 
-func (s *Variables[ID]) findFrontiers() {
-	for _, join := range s.g.Order() {
-		preds := s.g.Preds(join)
-		if len(preds) < 2 {
-			continue
-		}
-		top := s.g.Idom(join)
-		for _, b := range preds {
-			for ; b != top; b = s.g.Idom(b) {
-				first := &s.blocks[b].frontier
-				if *first != 0 && s.events[*first-1].block == join {
-					break
-				}
-				s.events = append(s.events, event[ID]{block: join, next: *first})
-				*first = int32(len(s.events))
+// resolve gives x its candidates and their inputs, and binds its reads. It reports whether all were admitted.
+func (s *Variables[ID]) resolve(x int32, admit func(ID) bool) bool {
+	v, first := s.vars[x], len(s.params)
+	if v.initial == OnEntry {
+		v.initial = s.newParam(x, 0)
+	}
+	for i := v.writes; i != 0; i = s.events[i-1].earlier {
+		s.placer.Assign(s.events[i-1].block, s.events[i-1].def)
+	}
+	reaching, admitted := s.placer.Place(v.home, v.initial, func(join ID) (Def, bool) {
+		return s.newParam(x, join), admit == nil || admit(join)
+	})
+	if !admitted {
+		return false
+	}
+	for i := first; i < len(s.params); i++ {
+		p, start := &s.params[i], len(s.inputs)
+		for _, b := range s.g.Preds(p.Block) {
+			input := reaching.AtEnd(b)
+			if input == Undefined {
+				input = p.Def // Nothing reads p after this edge.
 			}
+			s.inputs = append(s.inputs, input)
 		}
+		p.Inputs = slices.Clip(s.inputs[start:])
 	}
-}
-
-// place lists x's assignments with their blocks, and gives it its candidates. It reports whether all were admitted.
-func (s *Variables[ID]) place(x int32, admit func(ID) bool) bool {
-	v, work := &s.vars[x], s.work[:0]
-	if v.holds == OnEntry {
-		v.holds = s.newParam(x, 0)
+	for i := v.reads; i != 0; i = s.events[i-1].earlier {
+		// A read stays itself only if the caller has used it outside its scope.
+		read := s.events[i-1]
+		s.Bind(read.def, s.Value(reaching.AtStart(read.block)))
 	}
-	for i := v.latest; i != 0; i = s.events[i-1].earlier {
-		ev := &s.events[i-1]
-		if block := &s.blocks[ev.block]; block.assigned != x+1 {
-			block.assigned, block.writes, ev.next = x+1, i, block.writes
-			work = append(work, int32(ev.block))
-		}
-	}
-	for len(work) > 0 {
-		b := work[len(work)-1]
-		work = work[:len(work)-1]
-		for i := s.blocks[b].frontier; i != 0; i = s.events[i-1].next {
-			join := s.events[i-1].block
-			if s.blocks[join].placed != x+1 && join != v.home && s.g.Dominates(v.home, join) {
-				if admit != nil && !admit(join) {
-					return false
-				}
-				s.blocks[join].placed, work = x+1, append(work, int32(join))
-				s.newParam(x, join)
-			}
-		}
-	}
-	s.work = work
 	return true
-}
-
-// walk goes down the dominator tree, keeping track of what each variable holds.
-func (s *Variables[ID]) walk() {
-	type binding struct {
-		variable int32
-		def      Def
-	}
-	var undo []binding
-	marks := s.work[:0] // the length of undo on entry to each block on the path from the root
-	assign := func(x int32, d Def) {
-		undo = append(undo, binding{x, s.vars[x].holds})
-		s.vars[x].holds = d
-	}
-	for _, b := range s.g.Dominated(0) {
-		if depth := int(s.g.Depth(b)); depth < len(marks) {
-			for _, old := range slices.Backward(undo[marks[depth]:]) {
-				s.vars[old.variable].holds = old.def
-			}
-			undo, marks = undo[:marks[depth]], marks[:depth]
-		}
-		marks = append(marks, int32(len(undo)))
-		block := &s.blocks[b]
-		for i := block.params; i != 0; i = s.params[i-1].next {
-			assign(s.params[i-1].Variable, s.params[i-1].Def)
-		}
-		for i := block.reads; i != 0; i = s.events[i-1].next {
-			// A read stays itself only if the caller has used it outside its scope.
-			ev := &s.events[i-1]
-			s.Bind(ev.def, s.Value(s.vars[ev.variable].holds))
-		}
-		for i := block.writes; i != 0; i = s.events[i-1].next {
-			assign(s.events[i-1].variable, s.events[i-1].def)
-		}
-		for _, to := range s.g.Succs(b) {
-			s.pass(b, to)
-		}
-	}
-	s.work = marks
-}
-
-// pass gives the candidates of a block their inputs on the edges from b.
-func (s *Variables[ID]) pass(b, to ID) {
-	block := &s.blocks[to]
-	if block.params == 0 || block.entered == int32(b)+1 {
-		return
-	}
-	block.entered = int32(b) + 1
-	preds := s.g.Preds(to)
-	first, _ := slices.BinarySearch(preds, b)
-	for i := block.params; i != 0; i = s.params[i-1].next {
-		p := &s.params[i-1]
-		input := s.vars[p.Variable].holds
-		if input == Undefined {
-			input = p.Def // Nothing reads p after this edge.
-		}
-		for at := first; at < len(preds) && preds[at] == b; at++ {
-			p.Inputs[at] = input
-		}
-	}
 }
 
 // Bind replaces a stand-in.

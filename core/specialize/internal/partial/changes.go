@@ -1,14 +1,24 @@
 package partial
 
+import "math/bits"
+
 // A CellSet holds some cells, and perhaps others: cells share its bits.
 type CellSet [4]uint64
 
 func cellBit(obj *Object, index int64) uint8 { return uint8(index + 61*int64(obj.ID)) }
 
-// Has reports whether the cell of a slot may be in the set.
-func (c *CellSet) Has(s Slot) bool {
-	bit := cellBit(s.Object, s.Index>>s.Object.granule)
-	return c[bit/64]>>(bit%64)&1 != 0
+// Bit returns the bit of a CellSet that stands for the cell of a slot.
+func (s Slot) Bit() uint8 { return cellBit(s.Object, s.Index>>s.Object.granule) }
+
+// Bits yields the bits of the cells in the set.
+func (c *CellSet) Bits(yield func(uint8) bool) {
+	for i, word := range c {
+		for ; word != 0; word &= word - 1 {
+			if !yield(uint8(64*i + bits.TrailingZeros64(word))) {
+				return
+			}
+		}
+	}
 }
 
 func (c *CellSet) add(obj *Object, index int64) {
@@ -18,8 +28,8 @@ func (c *CellSet) add(obj *Object, index int64) {
 
 // Add adds the cells of another set.
 func (c *CellSet) Add(other *CellSet) {
-	for i, bits := range other {
-		c[i] |= bits
+	for i, word := range other {
+		c[i] |= word
 	}
 }
 

@@ -12,6 +12,9 @@ package residual
 //
 // the branch needs B's inputs y and x. The edges pass two values for y, which becomes
 // B's parameter, and only A's for x. Nothing asks for z, so its product is dropped.
+//
+// The slot of a register means something else in each version, as a parameter of the source's block does, so the version's
+// own edges are asked. A cell of memory is a variable of the whole function, and [graph.Placer] says whose edges to ask.
 
 import (
 	"cmp"
@@ -35,13 +38,13 @@ type scratchUse struct {
 
 // A resolver works on the versions of one function that its root reaches.
 type resolver struct {
-	unit      *draft.Func
-	units     []*draft.Func // all that it may call
-	scratch   []scratchUse
-	phis      map[phiKey]*partial.Value
-	shortcuts *shortcuts // nil until there are many phis
-	work      []*partial.Value
-	written   []*scratchUse // with stores that may turn out to be needed
+	unit    *draft.Func
+	units   []*draft.Func // all that it may call
+	scratch []scratchUse
+	phis    map[phiKey]*partial.Value
+	cells   *cellVariables // nil until there are many phis
+	work    []*partial.Value
+	written []*scratchUse // with stores that may turn out to be needed
 }
 
 type phiKey struct {
@@ -166,17 +169,17 @@ func (r *resolver) trace(n *partial.Value) {
 	r.work = append(r.work, n.In.Args...)
 }
 
-// phisPerVersion is how many phis cost about as much to make as one version's shortcut.
+// phisPerVersion is how many phis cost about as much to make as it does to describe one version to the placer.
 const phisPerVersion = 4
 
 // skip returns v, or an earlier version that has the same value in a slot.
 func (r *resolver) skip(v *draft.Version, s partial.Slot) *draft.Version {
 	if s.Object == nil || len(r.phis) <= phisPerVersion*len(r.unit.Order) {
 		return v
-	} else if r.shortcuts == nil {
-		r.shortcuts = newShortcuts(r.unit)
+	} else if r.cells == nil {
+		r.cells = newCellVariables(r.unit)
 	}
-	return r.unit.Versions[r.shortcuts.skip(v.Index, s)]
+	return r.unit.Versions[r.cells.definer(v.Index, s)]
 }
 
 // markStores marks the scratch that is read, with the stores to those bytes. It reports whether there were new stores.
