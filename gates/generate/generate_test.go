@@ -23,7 +23,7 @@ var entries = []string{"Machine.Run", "Exits", "Recovers", "Shares", "Foreign", 
 
 var corners = []string{
 	"Hides", "Direct", "Constants", "Fault", "Closes", "Rereads", "Backtracks", "Frames", "Instances",
-	"Tail", "Calls", "Namesakes", "Shrinks", "Locked.Sum",
+	"Tail", "Calls", "Namesakes", "Shrinks", "Locked.Sum", "EmptyKey",
 }
 
 // A module is a copy of testdata/module, in a workspace with the libraries.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -259,6 +260,27 @@ func TestTheReportCoversALongRunAfterItsGuestHasGone(t *testing.T) {
 		}
 		if r := report(t); len(r.Regions) == 0 || r.Regions[0].Iterations+1000 < ran || r.Compiled+1000 < ran {
 			t.Errorf("the guest ran %d iterations, and the report is %+v", ran, r)
+		}
+	})
+}
+
+// Guards that are made to fail leave most of the long loop to Go, whose samples all lead to the header that has a region.
+func TestALoopThatHasARegionIsNotRecordedEndlessly(t *testing.T) {
+	under(t, "eager,fail", func() {
+		code := slices.Repeat([]boxes.Instr{{Op: boxes.Const, Arg: one}, {Op: boxes.Pop}}, 32)
+		program := &boxes.Program{Funcs: [][]boxes.Instr{append(code, boxes.Instr{Op: boxes.Jump})}, Constants: constants(0)}
+		allocated := func() uint64 {
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			(&boxes.VM{Program: program, Steps: 100_000}).Run(true)
+			runtime.ReadMemStats(&after)
+			return after.TotalAlloc - before.TotalAlloc
+		}
+		allocated()
+		report(t)
+		// The guest allocates nothing, and a recording takes some hundreds of kilobytes.
+		if bytes := allocated(); bytes > 20<<20 {
+			t.Errorf("the second run allocated %d bytes", bytes)
 		}
 	})
 }

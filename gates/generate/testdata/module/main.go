@@ -97,6 +97,9 @@ func main() {
 		compare(corners.Namesakes, corners.NamesakesJIT, func(f func(string, int) int) string { return fmt.Sprint(f(code, 1000)) })
 	}
 	compare(corners.Shrinks, corners.ShrinksJIT, func(f func(string, int) []int) string { return fmt.Sprint(f("wm", 3000)) })
+	compare(corners.EmptyKey, corners.EmptyKeyJIT, func(f func(string, int) int) string {
+		return fmt.Sprint(f("egj"+strings.Repeat(".", 55)+"k", 2000))
+	})
 	compare((*corners.Locked).Sum, (*corners.Locked).SumJIT, func(f func(*corners.Locked, string) int) string {
 		var locked corners.Locked
 		var group sync.WaitGroup

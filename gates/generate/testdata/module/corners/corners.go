@@ -291,3 +291,31 @@ func (l *Locked) Sum(code string) (sum int) {
 	l.program = nil
 	return sum
 }
+
+// EmptyKey comes to its loop "egj" through a long prefix, in which the recording starts. That sees the lookup only with "a",
+// but in the loop's region the key is the constant "". The lookup comes again once "a" has left its slot free, with the key "" too.
+func EmptyKey(code string, turns int) (found int) {
+	m, key, wanted := map[string]int{"a": 1, "b": 2}, "a", true
+	//residua:key code pc
+	for pc := 3; turns > 0; pc++ {
+		turns--
+		switch code[pc] {
+		case 'e':
+			if key != "" {
+				delete(m, key)
+			}
+			key, wanted = "", turns < 100
+		case 'g':
+			if wanted {
+				if _, ok := m[key]; ok {
+					found++
+				}
+			}
+		case 'j':
+			pc = -1
+		case 'k':
+			pc = 0
+		}
+	}
+	return found
+}
