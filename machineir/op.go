@@ -60,6 +60,7 @@ const (
 	Ceil
 	Trunc
 	Nearest
+	MulAdd // x, y, z, all F64: x*y + z, rounded once
 
 	// Between vectors, a conversion other than Bitcast takes as many low lanes as both have, and clears any others.
 
@@ -237,6 +238,7 @@ var table = [numOps]Info{
 	Ceil:    {"ceil", Unary, floats, 0, op.Ceil},
 	Trunc:   {"trunc", Unary, floats, 0, op.Trunc},
 	Nearest: {"nearest", Unary, floats, 0, op.Nearest},
+	MulAdd:  {Name: "muladd", Traits: floats},
 
 	Ext8S:        {"ext8s", Convert, ints | Signed, 1, op.None},
 	Ext8U:        {"ext8u", Convert, ints, 1, op.None},

@@ -80,6 +80,8 @@ func (c *Checker) wellTyped(in *Instr, callee *Func) bool {
 		return t == I64 && c.are(args, Ptr)
 	case AddCarry, Carry, SubBorrow, Borrow, DivWide, RemWide:
 		return t == I64 && c.are(args, I64, I64, I64)
+	case MulAdd:
+		return t == F64 && c.are(args, t, t, t)
 	case Cmp:
 		return t == I32 && len(args) == 2 && c.relates(in.Cond, args) && !c.f.Type(args[0]).IsVector()
 	case Mask:

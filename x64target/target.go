@@ -20,7 +20,7 @@ type Target uint8
 // The targets.
 const (
 	Baseline Target = iota // SSE2: every x86-64 processor
-	AVX2                   // x86-64-v3: AVX2, BMI1, BMI2, LZCNT and POPCNT
+	AVX2                   // x86-64-v3: AVX2, BMI1, BMI2, FMA, LZCNT and POPCNT
 	AVX512                 // x86-64-v4: AVX-512 F, BW, CD, DQ and VL
 )
 

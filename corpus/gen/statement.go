@@ -192,7 +192,7 @@ func (b *body) call() {
 
 func (b *body) host() {
 	if b.chance(3) {
-		m, _ := op.MathNamed(oneOf(b.generator, []string{"Sin", "Log", "Pow", "FMA"}))
+		m, _ := op.MathNamed(oneOf(b.generator, []string{"Sin", "Cos", "Log", "Exp", "Hypot", "Pow", "FMA"}))
 		b.emit(op.CallMath, uint64(m), core.F64, b.pickAll(b.some(m.Arity(), func() *core.Type { return core.F64 }), inner)...)
 		return
 	}

@@ -105,6 +105,9 @@ func (fr *frame) compute(in *machineir.Instr, lane int) (int64, bool) {
 		return fr.word(in.Args[0]), true
 	case machineir.AddCarry, machineir.Carry, machineir.SubBorrow, machineir.Borrow, machineir.DivWide, machineir.RemWide:
 		return machineir.FoldWide(in.Op, fr.word(in.Args[0]), fr.word(in.Args[1]), fr.word(in.Args[2]))
+	case machineir.MulAdd:
+		operand := func(i int) float64 { return math.Float64frombits(uint64(fr.lanes(in.Args[i])[lane])) }
+		return int64(math.Float64bits(math.FMA(operand(0), operand(1), operand(2)))), true
 	case machineir.Cmp:
 		return either(1, 0)
 	case machineir.Mask:

@@ -13,6 +13,7 @@ type funcLowerer struct {
 	values  *valueMap
 	exits   *exitLowerer
 	scalars scalarLowerer
+	maths   mathLowerer
 	memory  memoryLowerer
 	bytes   bytesLowerer
 	heap    heapLowerer

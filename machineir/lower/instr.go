@@ -46,7 +46,7 @@ func (l *funcLowerer) instr(in *core.Instr, b core.BlockID, i int) {
 	case op.CallHost:
 		l.callHost(in)
 	case op.CallMath:
-		l.values.give(in, l.exits.math(op.Math(in.Imm), l.values.flatten(in.Args)...))
+		l.values.give(in, l.maths.call(op.Math(in.Imm), l.values.flatten(in.Args)))
 	case op.Fuel:
 		left, cost := l.contextLoad(mir.I64, abi.Fuel), l.Const(mir.I64, int64(min(in.Imm, math.MaxInt64)))
 		l.check(mir.Ge, left, cost, op.OutOfFuel)

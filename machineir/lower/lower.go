@@ -10,6 +10,7 @@
 //	funcLowerer                     blocks, calls, transfers and the entry
 //	bytesLowerer, heapLowerer       ops on runs of bytes, and on the Go heap
 //	scalarLowerer, memoryLowerer    ops on numbers, and on views
+//	mathLowerer                     functions of the math package
 //	exitLowerer                     exits to Go
 //	valueMap                        the words of each Core value
 //	emitter                         the cursor, constants, checks and conversions
@@ -37,6 +38,9 @@ type Options struct {
 	Managed bool
 	// ReportBounds gives each bounds check a trap that reports its form and its two numbers.
 	ReportBounds bool
+	// Math names the functions to compute in line, as Go 1.26 does on amd64, in place of an exit. Lowering can do so
+	// for Hypot, Log, Sin and Cos, and with MulAdd, which the baseline target lacks, for FMA and Exp.
+	Math MathSet
 }
 
 // Program lowers the given entries of a checked program and all that they reach. With several
@@ -91,7 +95,7 @@ func (w *workspace) connect(src *core.Program, p *mir.Program, opts Options) *fu
 	memory := memoryLowerer{e, values, exits}
 	w.funcs = funcLowerer{
 		emitter: e, values: values, exits: exits, flow: &w.flow, blocks: w.funcs.blocks,
-		scalars: scalarLowerer{e, values, exits}, memory: memory, bytes: bytesLowerer{e, values, memory}, heap: heapLowerer{e, values, exits, memory},
+		scalars: scalarLowerer{e, values, exits}, maths: mathLowerer{e, exits}, memory: memory, bytes: bytesLowerer{e, values, memory}, heap: heapLowerer{e, values, exits, memory},
 	}
 	return &w.funcs
 }

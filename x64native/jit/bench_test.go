@@ -3,26 +3,12 @@
 package jit_test
 
 import (
-	"math"
 	"testing"
 
 	"github.com/residua/residua/x64native/jit"
 )
 
 // These are for profiling; gates/bench compares calls with the peers'.
-
-func BenchmarkMath(b *testing.B) {
-	const src = `import "math"
-func F(n int) (sum float64) { for i := range n { sum += math.Log(float64(i + 1)) }; return sum }`
-	f := must(jit.Bind[int, float64](must(jit.Compile(parse(b, src), "F"))(b)))(b)
-	b.Run("go", func(b *testing.B) {
-		sum := 0.0
-		for i := range b.N {
-			sum += math.Log(float64(i + 1))
-		}
-	})
-	b.Run("jit", func(b *testing.B) { f.Call(background, b.N) })
-}
 
 func benchmarkCall[In, Out any](b *testing.B, src string, in In, options ...jit.Option) {
 	f := must(jit.Bind[In, Out](must(jit.Compile(parse(b, src), "F", options...))(b)))(b)

@@ -14,7 +14,7 @@ func HostTarget() x64target.Target {
 	x := &cpu.X86
 	scalar := x.HasBMI1 && x.HasBMI2 && x.HasLZCNT && x.HasPOPCNT
 	// Emulators also ask for the extension that first had an instruction, whatever its encoding.
-	vector := x.HasAVX && x.HasAVX2 && x.HasSSSE3 && x.HasSSE41 && x.HasSSE42
+	vector := x.HasAVX && x.HasAVX2 && x.HasFMA && x.HasSSSE3 && x.HasSSE41 && x.HasSSE42
 	wide := x.HasAVX512 && x.HasAVX512F && x.HasAVX512BW && x.HasAVX512CD && x.HasAVX512DQ && x.HasAVX512VL
 	switch {
 	case !scalar || !vector:

@@ -49,6 +49,8 @@ type Options struct {
 	Omit machineir.Omission
 	// ReportBounds makes a bounds check that fails give its numbers, for core.Trap.Bounds.
 	ReportBounds bool
+	// Math names the math functions that need no exit. It must be a subset of [HostMath] where the code runs.
+	Math lower.MathSet
 	// Transform, if not nil, may change the optimized Machine IR before it is legalized. It is called again for each fallback.
 	Transform func(*machineir.Program)
 	// NoFallback makes it an error if the first form of the program is not proved safe.
@@ -123,6 +125,9 @@ func Compile(c *core.Checked, entries []int, o Options) (Artifact, *x64image.Ver
 func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error) {
 	if err := admit(c, entries, o); err != nil {
 		return a, err
+	}
+	if o.Evidence {
+		o.Math = 0 // Its bytes must not depend on the process that compiles them.
 	}
 	o.Managed = o.Managed || slices.ContainsFunc(entries, c.UsesHeap)
 	efforts := []effort{full, checksKept, minimal}
@@ -246,7 +251,7 @@ func optimized(src *core.Program, entries []int, o Options, e effort) (p *machin
 		optimize = opt.Minimal
 	}
 	s.Measure("lower", func() {
-		p, err = lower.ProgramWithin(o.Limits, src, entries, lower.Options{Canonical: o.Evidence, Deoptimize: o.Deoptimize, ReportBounds: o.ReportBounds, Managed: o.Managed})
+		p, err = lower.ProgramWithin(o.Limits, src, entries, lower.Options{Canonical: o.Evidence, Deoptimize: o.Deoptimize, ReportBounds: o.ReportBounds, Managed: o.Managed, Math: o.Math})
 	})
 	if err != nil {
 		return nil, err

@@ -29,7 +29,7 @@ func (s *Simplifier) rewrite(v mir.Value) mir.Value {
 	if o.DividesWide() && s.e.IsConst(s.sharpen(args[0]), 0) {
 		return s.become(v, unsignedForm[o], args[1], args[2])
 	}
-	if o == mir.Address || o.DividesWide() {
+	if o == mir.Address || o == mir.MulAdd || o.DividesWide() {
 		return mir.NoValue
 	}
 	x, y := s.sharpen(args[0]), s.sharpen(args[len(args)-1])

@@ -82,6 +82,8 @@ func (w *writer) value(in *mir.Instr) string {
 		return "m->data"
 	case mir.AddCarry, mir.Carry, mir.SubBorrow, mir.Borrow, mir.DivWide, mir.RemWide:
 		return fmt.Sprintf(ternary[in.Op], args[0], args[1], args[2])
+	case mir.MulAdd:
+		return fmt.Sprintf("bits64(fma(f64(v%d), f64(v%d), f64(v%d)))", args[0], args[1], args[2])
 	case mir.Cmp:
 		return w.relation(in.Cond, args)
 	case mir.Mask:

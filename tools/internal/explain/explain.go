@@ -31,7 +31,7 @@ func Compile(s *subject.Subject, target x64target.Target) (*Compilation, error) 
 	}
 	residual, err := core.Check(c.Stages.Core)
 	if err == nil {
-		_, _, err = pipeline.Compile(residual, []int{residual.Program.Func(s.Entry)}, pipeline.Options{Target: target, Stages: &c.Stages.Stages})
+		_, _, err = pipeline.Compile(residual, []int{residual.Program.Func(s.Entry)}, pipeline.Options{Target: target, Math: pipeline.HostMath(target), Stages: &c.Stages.Stages})
 	}
 	if err != nil {
 		return nil, err

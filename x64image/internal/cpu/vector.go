@@ -28,6 +28,8 @@ func (c *CPU) vector(in *x86.Instr) {
 		*result = t.Binary(in.Op, in.Lane, c.first(in, size), c.last(in, size))
 	case x86.LanesUnary:
 		*result = t.Unary(in.Op, in.Lane, c.last(in, size))
+	case x86.MulAdd:
+		*result = t.MulAdd(c.first(in, size), c.last(in, size), t.Low(*result, size))
 	case x86.Bitwise:
 		*result = c.bitwise(in, size)
 	case x86.Round:

@@ -221,3 +221,11 @@ func (t *Table) Convert(op ir.Op, from, to ir.Type, x Term, size int) Term {
 	}
 	return t.intern(Node{Head{Op: op, Lane: to, Size: uint8(size), Detail: uint8(from)}, Args{A: x}, 0})
 }
+
+// MulAdd returns x*y + z of three F64s, rounded once.
+func (t *Table) MulAdd(x, y, z Term) Term {
+	if !t.alike(x, y) || !t.alike(x, z) {
+		return Poison
+	}
+	return t.intern(Node{Head{Op: ir.MulAdd, Lane: ir.F64, Size: uint8(t.Size(x))}, Args{A: min(x, y), B: max(x, y), C: z}, 0})
+}

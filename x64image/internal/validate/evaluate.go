@@ -90,6 +90,8 @@ func (v *Validator) compute(x ir.Value, in *ir.Instr) term.Term {
 		return t.WithCarry(op, lane, arg(0), arg(1), carry)
 	case ir.DivWide, ir.RemWide:
 		return t.DivideWide(in.Op, arg(0), arg(1), arg(2))
+	case ir.MulAdd:
+		return t.MulAdd(arg(0), arg(1), arg(2))
 	case ir.Cmp:
 		return t.Extend(false, t.Bit(v.relation(in.Cond, in.Args)), size)
 	case ir.Mask:

@@ -148,6 +148,7 @@ const (
 	ToGeneral                                // the general register r/m = reg
 	Lanes                                    // reg = v Op r/m
 	LanesUnary                               // reg = Op r/m
+	MulAdd                                   // reg = v * r/m + reg, rounded once
 	Bitwise                                  // reg = v Op r/m, on the whole register
 	Round                                    // reg = r/m rounded as imm says
 	CompareFloat                             // the flags of comparing reg with r/m

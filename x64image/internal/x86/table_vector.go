@@ -26,6 +26,8 @@ var vectorForms = []Form{
 	{"orps", x0F | 0x56, packed | useV, base, Bitwise, ir.Or, 0, 0},
 	{"xorps", x0F | 0x57, packed | useV, base, Bitwise, ir.Xor, 0, 0},
 
+	{"fmadd231sd", p38 | 0xb9, l128 | scalar | w1 | useV | Floats, avx2, MulAdd, 0, ir.F64, 0},
+
 	{"punpcklbw", p | 0x60, l128 | useV, base, Lanes, ir.Zip, ir.I8, 0},
 	{"punpcklwd", p | 0x61, l128 | useV, base, Lanes, ir.Zip, ir.I16, 0},
 	{"punpckldq", p | 0x62, l128 | useV, base, Lanes, ir.Zip, ir.I32, 0},

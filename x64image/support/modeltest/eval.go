@@ -137,6 +137,9 @@ func (l *lanes) compute(lane ir.Type, i int) int64 {
 		result, defined := ir.FoldWide(l.Op, a(i), b(i), l.read(&l.c, lane, i))
 		l.known = l.known && defined
 		return result
+	case ir.MulAdd:
+		float := func(bits int64) float64 { return math.Float64frombits(uint64(bits)) }
+		return int64(math.Float64bits(math.FMA(float(a(i)), float(b(i)), float(l.read(&l.c, lane, i)))))
 	case term.Choose:
 		return l.read([...]*value{&l.c, &l.b}[l.read(&l.a, ir.I8, 0)&1], lane, i)
 	case term.ZeroExt, term.SignExt, ir.Narrow, ir.IntToFloat, ir.FloatToInt, ir.FloatToFloat:

@@ -68,6 +68,8 @@ func (f *Form) fields(in *Inst) fields {
 		x.reg = a
 	case CAB:
 		x.reg, x.vvvv = in.In[C].number(), a
+	case ACB:
+		x.reg, x.vvvv = a, in.In[C].number()
 	case DstFromA:
 		x.reg, rm = a, in.Dst
 	case DstA:

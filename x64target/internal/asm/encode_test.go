@@ -75,7 +75,7 @@ func sample(r *rand.Rand, op Op, avx bool) (Inst, []operand) {
 	}
 	d, first := operand{reg: in.Dst}, operand{reg: in.In[A]}
 	want := map[Layout][]operand{
-		DstB: {d, rm}, DstAB: {d, first, rm}, AB: {first, rm}, DstFromA: {d, first}, OnlyB: {rm},
+		DstB: {d, rm}, DstAB: {d, first, rm}, AB: {first, rm}, ACB: {d, {reg: in.In[C]}, rm}, DstFromA: {d, first}, OnlyB: {rm},
 		DstA: {d}, OnlyDst: {d}, InOpcode: {d}, Self: {d, d, d},
 	}[f.Layout]
 	switch {

@@ -16,6 +16,7 @@ const (
 	DstAB                   // reg = Dst, r/m = B; vvvv = A, or without VEX Dst is A
 	AB                      // reg = A, r/m = B
 	CAB                     // reg = C, vvvv = A, r/m = B
+	ACB                     // reg = A, which is Dst; vvvv = C, r/m = B
 	DstFromA                // r/m = Dst, reg = A
 	OnlyB                   // r/m = B, reg = Ext
 	DstA                    // r/m = A, reg = Ext; vvvv = Dst, or without VEX Dst is A

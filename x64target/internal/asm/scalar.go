@@ -139,6 +139,7 @@ const (
 	Round64
 	Blend32 // B where C is set, else A
 	Blend64
+	FMulAdd // C*B + A
 
 	firstVectorOp
 )
@@ -280,4 +281,5 @@ var scalarForms = [firstVectorOp]Form{
 	Round64:       {Name: "roundsd", Layout: DstAB, Prefix: 0x66, Map: Map0F3A, Opcode: 0x0b, Imm: Imm8, Traits: VEX | RegisterB},
 	Blend32:       {Name: "blendvps", Layout: DstAB, Prefix: 0x66, Map: Map0F3A, Opcode: 0x4a, Imm: ImmReg, Traits: VEX | Packed | RegisterB},
 	Blend64:       {Name: "blendvpd", Layout: DstAB, Prefix: 0x66, Map: Map0F3A, Opcode: 0x4b, Imm: ImmReg, Traits: VEX | Packed | RegisterB},
+	FMulAdd:       {Name: "fmadd231sd", Layout: ACB, Prefix: 0x66, Map: Map0F38, Opcode: 0xb9, Traits: VEX | W1 | Overwrites},
 }

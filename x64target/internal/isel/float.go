@@ -36,6 +36,8 @@ func selectFloat(e *emit.Emitter, v value, in *machineir.Instr) {
 		e.Emit(asm.AndnPs, size, v, e.Reg(y), e.Reg(x))
 	case machineir.Sqrt:
 		e.Emit(asm.FSqrt, size, v, e.Reg(x), e.Reg(x))
+	case machineir.MulAdd:
+		selectMulAdd(e, v, in)
 	case machineir.Mask:
 		floatMask(e, v, in.Cond, x, y)
 	case machineir.Floor, machineir.Ceil, machineir.Trunc, machineir.Nearest:
@@ -54,6 +56,19 @@ func selectFloat(e *emit.Emitter, v value, in *machineir.Instr) {
 	default:
 		e.Unsupported()
 	}
+}
+
+func selectMulAdd(e *emit.Emitter, v value, in *machineir.Instr) {
+	if !e.AVX() {
+		e.Unsupported()
+		return
+	}
+	x, y := in.Args[0], in.Args[1]
+	if !e.At.Foldable(y) && (e.At.Foldable(x) || e.At.Instr(x).Op == machineir.Const) {
+		x, y = y, x
+	}
+	factor := e.Reg(x)
+	e.EmitFrom(asm.FMulAdd, e.At.Size(v), v, e.Reg(in.Args[2]), y).Uses[asm.C] = factor
 }
 
 // floatPredicate returns the immediate of CMPSS, CMPSD, CMPPS or CMPPD for a relation, and whether the operands change places.

@@ -184,7 +184,7 @@ func screen(fn *function, l *ssa.Loop) (total int, reason refusal.Reason) {
 func screenInstr(in *mir.Instr, inner bool) refusal.Reason {
 	switch form := in.Op.Info().Form; {
 	case in.Op == mir.Prefetch:
-	case in.Op.DividesWide():
+	case in.Op.DividesWide() || in.Op == mir.MulAdd:
 		return refusal.Lacks(in.Op.String())
 	case in.Type.IsVector() || in.Op.Is(mir.Packed):
 		return refusal.HoldsVectorLoop
