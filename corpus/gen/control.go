@@ -14,19 +14,8 @@ type loop struct {
 	carried     []*core.Type
 }
 
-func (b *body) jump(to core.BlockID, args ...core.Value) {
-	b.end(core.End{Kind: core.Jump, Edges: []core.Edge{{To: to, Args: args}}})
-}
-
-// unless ends the block with a branch that takes an edge if cond holds, and goes on where it does not.
-func (b *body) unless(cond core.Value, taken core.Edge) {
-	next := b.newBlock(nil, outer)
-	b.end(core.End{Kind: core.Branch, Args: []core.Value{cond}, Edges: []core.Edge{taken, {To: next}}})
-	b.enter(next)
-}
-
 // fork ends the block with a transfer of n edges, some straight to a join and some through an arm, and enters the join.
-func (b *body) fork(end core.End, n int) {
+func fork(b *body, end core.End, n int) {
 	types := b.some(1+b.count(), b.anyType)
 	join := b.newBlock(types, wholeRun)
 	for range n {
@@ -53,11 +42,11 @@ func (b *body) fork(end core.End, n int) {
 	b.enter(join)
 }
 
-func (b *body) branch() {
-	b.fork(core.End{Kind: core.Branch, Args: []core.Value{b.pick(core.Bool, inner)}}, 2)
+func branch(b *body) {
+	fork(b, core.End{Kind: core.Branch, Args: []core.Value{b.pick(core.Bool, inner)}}, 2)
 }
 
-func (b *body) multiway() {
+func multiway(b *body) {
 	on := b.pickIn(op.Ints)
 	if b.chance(2) {
 		on = b.masked(on, 15)
@@ -72,37 +61,28 @@ func (b *body) multiway() {
 			cases = append(cases, i)
 		}
 	}
-	b.fork(core.End{Kind: core.Switch, Args: []core.Value{on}, Cases: cases}, len(cases)+1)
+	fork(b, core.End{Kind: core.Switch, Args: []core.Value{on}, Cases: cases}, len(cases)+1)
 }
 
-func (b *body) caseOf() {
-	b.fork(core.End{Kind: core.Case, Args: []core.Value{b.pick(b.sum, inner)}}, b.sum.NumFields())
+func caseOf(b *body) {
+	fork(b, core.End{Kind: core.Case, Args: []core.Value{b.pick(b.sum, inner)}}, b.sum.NumFields())
 }
 
-// repeating generates code that may run n times as often as the point in hand, if the cost allows.
-func (b *body) repeating(n int, generate func()) {
-	if b.weight*n*20 <= maxCost {
-		b.weight *= n
-		generate()
-		b.weight /= n
+// loopLimit returns a loop's bound and the most that it can be.
+func loopLimit(p *picker) (core.Value, int) {
+	if view, ok := p.sequence(false); ok && p.chance(2) {
+		return p.length(view), maxLen
 	}
-}
-
-// limit returns a loop's bound and the most that it can be.
-func (b *body) limit() (core.Value, int) {
-	if view, ok := b.sequence(false); ok && b.chance(2) {
-		return b.length(view), maxLen
+	if p.chance(2) {
+		return p.binary(op.Min, p.pick(core.I64, inner), p.integer(12)), 12
 	}
-	if b.chance(2) {
-		return b.binary(op.Min, b.pick(core.I64, inner), b.integer(12)), 12
-	}
-	n := b.IntN(10)
-	return b.integer(n), n + 1
+	n := p.IntN(10)
+	return p.integer(n), n + 1
 }
 
 // countedLoop counts up or down by a small step, testing before its body or after.
-func (b *body) countedLoop() {
-	limit, most := b.limit()
+func countedLoop(b *body) {
+	limit, most := loopLimit(b.picker)
 	b.repeating(most, func() {
 		t := core.I64
 		if b.chance(6) {
@@ -126,7 +106,7 @@ func (b *body) countedLoop() {
 		b.loops = append(b.loops, l)
 		b.statements(1 + b.IntN(10))
 		b.loops = b.loops[:len(b.loops)-1]
-		b.jump(l.latch, b.accumulated(params[1:], mark)...)
+		b.jump(l.latch, accumulated(b.picker, params[1:], mark)...)
 
 		b.pool = b.pool[:mark]
 		carried := b.enter(l.latch)
@@ -141,22 +121,22 @@ func (b *body) countedLoop() {
 }
 
 // accumulated returns the next values of a loop's parameters, many of which depend on their last.
-func (b *body) accumulated(params []core.Value, mark int) []core.Value {
+func accumulated(p *picker, params []core.Value, mark int) []core.Value {
 	types := make([]*core.Type, len(params))
 	for i, v := range params {
-		types[i] = b.typeOf(v)
+		types[i] = p.typeOf(v)
 	}
-	next := b.observed(types, mark, wholeRun)
+	next := p.observed(types, mark, wholeRun)
 	for i, v := range params {
-		if op.Numbers.Has(types[i].Kind()) && b.chance(2) {
-			next[i] = b.binary(oneOf(b.generator, []op.Op{op.Add, op.Add, op.Sub, op.Min, op.Max}), v, next[i])
+		if op.Numbers.Has(types[i].Kind()) && p.chance(2) {
+			next[i] = p.binary(oneOf(p.generator, []op.Op{op.Add, op.Add, op.Sub, op.Min, op.Max}), v, next[i])
 		}
 	}
 	return next
 }
 
 // leaveEarly breaks or continues any enclosing loop.
-func (b *body) leaveEarly() {
+func leaveEarly(b *body) {
 	if len(b.loops) > 0 {
 		l := oneOf(b.generator, b.loops)
 		taken := core.Edge{To: oneOf(b.generator, []core.BlockID{l.latch, l.latch, l.exit}), Args: b.pickAll(l.carried, wholeRun)}
@@ -165,7 +145,7 @@ func (b *body) leaveEarly() {
 }
 
 // tangle makes blocks that jump among themselves at random, and can be entered at two of them.
-func (b *body) tangle() {
+func tangle(b *body) {
 	const turns = 8
 	b.repeating(turns, func() {
 		types := b.some(1+b.count(), b.anyType)
@@ -193,15 +173,15 @@ func (b *body) tangle() {
 	})
 }
 
-func (b *body) raise() {
-	failed := b.newBlock(nil, outer)
-	x := b.pickIn(op.Ints)
-	b.unless(b.binary(op.Eq, b.masked(x, 15), b.constant(b.typeOf(x), 5)), core.Edge{To: failed})
-	b.f.Blocks[failed].End = core.End{Kind: core.Raise, Fault: op.User, Format: "got %d", Args: []core.Value{x}, Pos: b.position()}
+func raise(p *picker) {
+	failed := p.newBlock(nil, outer)
+	x := p.pickIn(op.Ints)
+	p.unless(p.binary(op.Eq, p.masked(x, 15), p.constant(p.typeOf(x), 5)), core.Edge{To: failed})
+	p.f.Blocks[failed].End = core.End{Kind: core.Raise, Fault: op.User, Format: "got %d", Args: []core.Value{x}, Pos: p.position()}
 }
 
 // recurse ends a member of a recursive group: it returns at depth 0, and otherwise calls the group, maybe in tail position.
-func (b *body) recurse(group []int) {
+func recurse(b *body, group []int) {
 	sig, depth := b.funcs[b.fn], b.f.Params()[0]
 	base := b.newBlock(nil, outer)
 	b.unless(b.binary(op.Le, depth, b.integer(0)), core.Edge{To: base})
@@ -222,9 +202,9 @@ func (b *body) recurse(group []int) {
 		b.end(core.End{Kind: core.TailCall, Callee: oneOf(b.generator, group), Args: arguments(outer)})
 	} else {
 		call()
-		b.leave()
+		leaveFunc(b.picker)
 	}
 	b.pool = b.pool[:mark]
 	b.enter(base)
-	b.leave()
+	leaveFunc(b.picker)
 }

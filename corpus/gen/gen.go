@@ -74,7 +74,7 @@ func Numbered(n uint64, allowed Features) Case {
 type generator struct {
 	*rand.Rand
 	features Features
-	p        *core.Program
+	program  *core.Program
 	scalars  []*core.Type // the few kinds that this program favours, so that values get reused
 	record   *core.Type
 	sum      *core.Type
@@ -90,20 +90,20 @@ type signature struct {
 }
 
 func generate(r *rand.Rand, size int, features Features) Case {
-	g := &generator{Rand: r, features: features, p: &core.Program{Funcs: make([]*core.Func, 1)}, funcs: make([]signature, 1)}
+	g := &generator{Rand: r, features: features, program: &core.Program{Funcs: make([]*core.Func, 1)}, funcs: make([]signature, 1)}
 	g.chooseTypes()
 	if g.has(Heap) {
 		g.declareHeap()
 	}
 	if g.has(Hosts) {
-		g.p.Hosts = []core.Host{{Name: "host", Params: g.some(g.IntN(7), g.scalar), Results: g.some(g.IntN(4), g.scalar)}}
+		g.program.Hosts = []core.Host{{Name: "host", Params: g.some(g.IntN(7), g.scalar), Results: g.some(g.IntN(4), g.scalar)}}
 	}
 	for range g.IntN(4) {
 		if g.has(Recursion) && g.chance(2) {
 			g.recursiveGroup(size / 4)
 		} else if g.has(Calls) {
 			sig := g.signature()
-			g.p.Funcs, g.funcs = append(g.p.Funcs, nil), append(g.funcs, sig)
+			g.program.Funcs, g.funcs = append(g.program.Funcs, nil), append(g.funcs, sig)
 			g.function(len(g.funcs)-1, size/3, nil)
 		}
 	}
@@ -117,6 +117,19 @@ func (g *generator) has(f Features) bool { return g.features&f != 0 }
 
 // chance is true once in n times.
 func (g *generator) chance(n int) bool { return g.IntN(n) == 0 }
+
+// risky reports whether to leave an operand free to trap.
+func (g *generator) risky() bool { return g.has(Traps) && g.chance(12) }
+
+// nearly returns n, or now and then a neighbour.
+func (g *generator) nearly(n int) int {
+	if g.chance(6) {
+		return n + 1 - 2*g.IntN(2)
+	}
+	return n
+}
+
+func (g *generator) order() op.Op { return op.Eq + op.Op(g.IntN(6)) }
 
 // count is the length of a list: mostly short, sometimes longer than the registers.
 func (g *generator) count() int {
@@ -203,7 +216,7 @@ func (g *generator) recursiveGroup(size int) {
 	group := make([]int, 1+g.IntN(3))
 	for i := range group {
 		group[i] = len(g.funcs)
-		g.p.Funcs, g.funcs = append(g.p.Funcs, nil), append(g.funcs, sig)
+		g.program.Funcs, g.funcs = append(g.program.Funcs, nil), append(g.funcs, sig)
 	}
 	cost := 0
 	for _, fn := range group {

@@ -10,117 +10,103 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// provided runs use only if cond holds. The code after it gets the digest of what use returns, or else 0.
-func (b *body) provided(cond core.Value, use func() []core.Value) {
-	join, mark := b.newBlock([]*core.Type{core.I64}, outer), len(b.pool)
-	b.unless(b.emit(op.Not, 0, core.Bool, cond), core.Edge{To: join, Args: []core.Value{b.integer(0)}})
-	b.jump(join, b.digest(use()))
-	b.pool = b.pool[:mark]
-	b.witnesses = append(b.witnesses, b.enter(join)[0])
-}
-
-// numbers finds a slice of numbers.
-func (b *body) numbers() (core.Value, bool) {
-	return b.find(func(_ core.Value, t *core.Type) bool { return t.Kind() == op.Slice && op.Numbers.Has(t.Elem().Kind()) })
-}
-
 // localSlice returns a slice of n elements of new scratch.
-func (b *body) localSlice(elem *core.Type, n int) core.Value {
-	ref := b.emit(op.Scratch, 0, core.RefTo(core.ArrayOf(n, elem)))
-	b.life[ref] = inner
-	if b.block == 0 {
-		b.life[ref] = wholeRun
+func localSlice(p *picker, elem *core.Type, n int) core.Value {
+	ref := p.emit(op.Scratch, 0, core.RefTo(core.ArrayOf(n, elem)))
+	p.life[ref] = inner
+	if p.block == 0 {
+		p.life[ref] = wholeRun
 	}
-	return b.emit(op.View, 0, core.SliceOf(elem), ref)
+	return p.emit(op.View, 0, core.SliceOf(elem), ref)
 }
 
 // interleave stores to and loads from the first n elements of views that may overlap, at constant indexes. It returns what it loads.
-func (b *body) interleave(n int, views ...core.Value) (loaded []core.Value) {
-	elem := b.typeOf(views[0]).Elem()
-	for range 4 + b.IntN(6) {
-		if view, i := oneOf(b.generator, views), b.integer(b.IntN(n)); b.chance(2) {
-			b.emitAll(op.Store, 0, nil, view, i, b.constant(elem, elem.Kind().Wrap(b.Uint64())>>2))
+func interleave(p *picker, n int, views ...core.Value) (loaded []core.Value) {
+	elem := p.typeOf(views[0]).Elem()
+	for range 4 + p.IntN(6) {
+		if view, i := oneOf(p.generator, views), p.integer(p.IntN(n)); p.chance(2) {
+			p.emitAll(op.Store, 0, nil, view, i, p.constant(elem, elem.Kind().Wrap(p.Uint64())>>2))
 		} else {
-			loaded = append(loaded, b.emit(op.Load, 0, elem, view, i))
+			loaded = append(loaded, p.emit(op.Load, 0, elem, view, i))
 		}
 	}
 	return loaded
 }
 
 // aliases works at constant indexes on two slices, which are parameters if the function has them.
-func (b *body) aliases() {
-	x, ok := b.numbers()
+func aliases(p *picker) {
+	x, ok := p.numbers()
 	if !ok {
 		return
 	}
-	y, n := x, 1+b.IntN(3)
-	for _, p := range b.f.Params() {
-		if b.typeOf(p).Equal(b.typeOf(x)) {
-			x, y = p, x
+	y, n := x, 1+p.IntN(3)
+	for _, param := range p.f.Params() {
+		if p.typeOf(param).Equal(p.typeOf(x)) {
+			x, y = param, x
 		}
 	}
-	b.provided(b.with(op.Ge, b.binary(op.Min, b.length(x), b.length(y)), n), func() []core.Value { return b.interleave(n, x, y) })
+	p.provided(p.with(op.Ge, p.binary(op.Min, p.length(x), p.length(y)), n), func() []core.Value { return interleave(p, n, x, y) })
 }
 
 // localOrNot works through a pointer that leads either to scratch or to other memory, and on both directly.
-func (b *body) localOrNot() {
-	other, ok := b.numbers()
+func localOrNot(p *picker) {
+	other, ok := p.numbers()
 	if !ok {
 		return
 	}
-	t, n := b.typeOf(other), 1+b.IntN(2)
-	local := b.localSlice(t.Elem(), n+b.IntN(3))
-	b.provided(b.with(op.Ge, b.length(other), n), func() []core.Value {
-		arms, cond := []core.Value{local, other}, b.pick(core.Bool, inner)
-		first := b.IntN(2)
-		if max(b.life[local], b.life[other]) == inner || b.chance(2) {
-			return b.interleave(n, local, other, b.emit(op.Select, 0, t, cond, arms[first], arms[1-first]))
+	t, n := p.typeOf(other), 1+p.IntN(2)
+	local := localSlice(p, t.Elem(), n+p.IntN(3))
+	p.provided(p.with(op.Ge, p.length(other), n), func() []core.Value {
+		arms, cond := []core.Value{local, other}, p.pick(core.Bool, inner)
+		first := p.IntN(2)
+		if max(p.life[local], p.life[other]) == inner || p.chance(2) {
+			return interleave(p, n, local, other, p.emit(op.Select, 0, t, cond, arms[first], arms[1-first]))
 		}
-		join := b.newBlock([]*core.Type{t}, wholeRun)
-		b.unless(cond, core.Edge{To: join, Args: []core.Value{arms[first]}})
-		b.jump(join, arms[1-first])
-		return b.interleave(n, local, other, b.enter(join)[0])
+		join := p.newBlock([]*core.Type{t}, wholeRun)
+		p.unless(cond, core.Edge{To: join, Args: []core.Value{arms[first]}})
+		p.jump(join, arms[1-first])
+		return interleave(p, n, local, other, p.enter(join)[0])
 	})
 }
 
 // mixedWidths stores and loads integers of several widths in the same bytes, at constant offsets.
-func (b *body) mixedWidths() {
-	view, ok := b.find(func(_ core.Value, t *core.Type) bool { return t.Equal(core.SliceOf(core.U8)) })
-	span := 8 + b.IntN(3)
-	if !ok || b.chance(2) {
-		view = b.localSlice(core.U8, span+b.IntN(8))
+func mixedWidths(p *picker) {
+	view, ok := p.find(func(_ core.Value, t *core.Type) bool { return t.Equal(core.SliceOf(core.U8)) })
+	span := 8 + p.IntN(3)
+	if !ok || p.chance(2) {
+		view = localSlice(p, core.U8, span+p.IntN(8))
 	}
-	b.provided(b.with(op.Ge, b.length(view), span), func() []core.Value {
-		mark := len(b.pool)
-		b.overlay(view, span, b.integer)
-		b.overlay(view, span, b.integer)
-		b.emit(op.LoadLE, 0, core.U64, view, b.integer(0))
-		return b.pool[mark:]
+	p.provided(p.with(op.Ge, p.length(view), span), func() []core.Value {
+		mark := len(p.pool)
+		overlay(p, view, span, p.integer)
+		overlay(p, view, span, p.integer)
+		p.emit(op.LoadLE, 0, core.U64, view, p.integer(0))
+		return p.pool[mark:]
 	})
 }
 
 // toArray converts a slice to an array that it just fills or, if it may trap, that it is one short of.
-func (b *body) toArray() {
-	view, ok := b.numbers()
+func toArray(p *picker) {
+	view, ok := p.numbers()
 	if !ok {
 		return
 	}
-	t, n := b.typeOf(view), 1+b.IntN(5)
-	b.provided(b.with(op.Ge, b.length(view), n+1), func() []core.Value {
-		length := b.integer(n)
-		if b.has(Traps) && b.chance(4) {
-			length = b.integer(n - 1)
+	t, n := p.typeOf(view), 1+p.IntN(5)
+	p.provided(p.with(op.Ge, p.length(view), n+1), func() []core.Value {
+		length := p.integer(n)
+		if p.has(Traps) && p.chance(4) {
+			length = p.integer(n - 1)
 		}
-		if b.chance(2) {
-			length = b.binary(op.Add, length, b.masked(b.pick(core.I64, inner), 1))
+		if p.chance(2) {
+			length = p.binary(op.Add, length, p.masked(p.pick(core.I64, inner), 1))
 		}
-		array := b.emit(op.View, 0, core.RefTo(core.ArrayOf(n, t.Elem())), b.emit(op.Reslice, 0, t, view, b.integer(0), length))
-		return []core.Value{b.emit(op.Load, 0, t.Elem(), array, b.integer(n-1))}
+		array := p.emit(op.View, 0, core.RefTo(core.ArrayOf(n, t.Elem())), p.emit(op.Reslice, 0, t, view, p.integer(0), length))
+		return []core.Value{p.emit(op.Load, 0, t.Elem(), array, p.integer(n-1))}
 	})
 }
 
 // wordSwitch has cases that share targets and span about as many values as a word has bits. Its operand is near one end.
-func (b *body) wordSwitch() {
+func wordSwitch(b *body) {
 	t, low := oneOf(b.generator, []*core.Type{core.I64, core.I32, core.U8}), oneOf(b.generator, []int{0, 0, 1, 32})
 	on := b.with(op.Add, b.masked(b.pick(t, inner), 3), low+oneOf(b.generator, []int{-1, 62, 62}))
 	if b.chance(2) { // which hides its range

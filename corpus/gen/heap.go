@@ -30,39 +30,38 @@ func (g *generator) declareHeap() {
 	g.node, define = core.DeclareRecord("Node")
 	define(core.Field{Name: "Next", Type: core.RefTo(g.node)}, core.Field{Name: "Items", Type: g.views[0]}, core.Field{Name: "Text", Type: core.String},
 		core.Field{Name: "Boxed", Type: core.Any}, core.Field{Name: "Counter", Type: oneOf(g, []*core.Type{core.I32, core.U32, core.I64})})
-	g.p.Externs = []core.Extern{{Name: ExternName, Type: core.I64}}
-	g.p.Concretes = []core.Concrete{
+	g.program.Externs = []core.Extern{{Name: ExternName, Type: core.I64}}
+	g.program.Concretes = []core.Concrete{
 		{Name: "Number", Type: g.scalars[0], In: core.Any}, {Name: "Pair", Type: core.TupleOf(core.I8, core.String), In: core.Any},
 		{Name: "Link", Type: core.RefTo(g.node), In: core.Any}, {Name: "List", Type: g.views[0], In: core.Any},
 	}
 }
 
-// private is emit for a value that stays out of the pool.
-func (b *body) private(o op.Op, imm uint64, t *core.Type, args ...core.Value) core.Value {
-	v := b.emit(o, imm, t, args...)
-	b.pool = b.pool[:len(b.pool)-1]
-	return v
+// A heap writes the statements on one function's list of nodes.
+type heap struct {
+	*picker
+	root core.Value
 }
 
-func (b *body) fieldOf(node core.Value, i int) core.Value {
-	return b.private(op.Field, uint64(i), core.RefTo(b.node.Field(i).Type), node)
+func (h heap) fieldOf(node core.Value, i int) core.Value {
+	return h.private(op.Field, uint64(i), core.RefTo(h.node.Field(i).Type), node)
 }
 
-func (b *body) loadField(node core.Value, i int) core.Value {
-	return b.private(op.Load, 0, b.node.Field(i).Type, b.fieldOf(node, i))
+func (h heap) loadField(node core.Value, i int) core.Value {
+	return h.private(op.Load, 0, h.node.Field(i).Type, h.fieldOf(node, i))
 }
 
-func (b *body) storeField(node core.Value, i int, v core.Value) {
-	b.emitAll(op.Store, 0, nil, b.fieldOf(node, i), v)
+func (h heap) storeField(node core.Value, i int, v core.Value) {
+	h.emitAll(op.Store, 0, nil, h.fieldOf(node, i), v)
 }
 
 // someNode returns one of the first few nodes of the function's list.
-func (b *body) someNode() core.Value {
-	node := b.root
-	for range b.IntN(3) {
-		next := b.private(oneOf(b.generator, []op.Op{op.Load, op.Load, op.AtomicLoad}), 0, b.typeOf(node), b.fieldOf(node, nodeNext))
-		if !b.risky() {
-			next = b.private(op.Select, 0, b.typeOf(node), b.emit(op.IsNil, 0, core.Bool, next), node, next)
+func (h heap) someNode() core.Value {
+	node := h.root
+	for range h.IntN(3) {
+		next := h.private(oneOf(h.generator, []op.Op{op.Load, op.Load, op.AtomicLoad}), 0, h.typeOf(node), h.fieldOf(node, nodeNext))
+		if !h.risky() {
+			next = h.private(op.Select, 0, h.typeOf(node), h.emit(op.IsNil, 0, core.Bool, next), node, next)
 		}
 		node = next
 	}
@@ -70,119 +69,120 @@ func (b *body) someNode() core.Value {
 }
 
 // smallCount returns a small number, which is negative only if it is risky.
-func (b *body) smallCount() core.Value {
-	n := b.masked(b.pick(core.I64, inner), 7)
-	if b.risky() {
-		return b.binary(op.Sub, n, b.integer(2))
+func smallCount(p *picker) core.Value {
+	n := p.masked(p.pick(core.I64, inner), 7)
+	if p.risky() {
+		return p.binary(op.Sub, n, p.integer(2))
 	}
 	return n
 }
 
 // shortened returns the start of a view, so that a loop cannot make it grow without bound.
-func (b *body) shortened(view core.Value) core.Value {
-	return b.private(op.Reslice, 0, b.typeOf(view), view, b.integer(0), b.binary(op.Min, b.length(view), b.integer(9)))
+func shortened(p *picker, view core.Value) core.Value {
+	return p.private(op.Reslice, 0, p.typeOf(view), view, p.integer(0), p.binary(op.Min, p.length(view), p.integer(9)))
 }
 
 // link makes a node, which is held only by a value while other statements run, and then puts it in the list.
-func (b *body) link() {
-	node, fresh := b.someNode(), b.private(op.New, 0, core.RefTo(b.node))
-	b.emitAll(op.Store, 0, nil, fresh, b.private(op.Load, 0, b.node, node))
-	if b.chance(3) {
-		b.emitAll(op.Clear, 0, nil, node)
+func link(b *body) {
+	h := heap{b.picker, b.root}
+	node, fresh := h.someNode(), h.private(op.New, 0, core.RefTo(h.node))
+	h.emitAll(op.Store, 0, nil, fresh, h.private(op.Load, 0, h.node, node))
+	if h.chance(3) {
+		h.emitAll(op.Clear, 0, nil, node)
 	}
-	b.statements(b.IntN(3))
-	b.storeField(node, nodeNext, fresh)
+	b.statements(h.IntN(3))
+	h.storeField(node, nodeNext, fresh)
 }
 
 // shuffle moves nodes through a slice of pointers.
-func (b *body) shuffle() {
-	t := core.SliceOf(b.typeOf(b.root))
-	nodes := b.private(op.Alloc, 0, t, b.integer(2), b.integer(2))
-	b.emitAll(op.Store, 0, nil, nodes, b.integer(0), b.someNode())
-	b.emitAll(op.Store, 0, nil, nodes, b.integer(1), b.someNode())
-	longer := b.private(op.Grow, 0, t, nodes, b.integer(1))
-	b.emit(op.Copy, 0, core.I64, b.private(op.Reslice, 0, t, longer, b.integer(1), b.integer(3)), nodes)
-	b.emitAll(op.Clear, 0, nil, nodes)
-	b.storeField(b.someNode(), nodeNext, b.private(op.Load, 0, t.Elem(), longer, b.integer(b.IntN(3))))
+func (h heap) shuffle() {
+	t := core.SliceOf(h.typeOf(h.root))
+	nodes := h.private(op.Alloc, 0, t, h.integer(2), h.integer(2))
+	h.emitAll(op.Store, 0, nil, nodes, h.integer(0), h.someNode())
+	h.emitAll(op.Store, 0, nil, nodes, h.integer(1), h.someNode())
+	longer := h.private(op.Grow, 0, t, nodes, h.integer(1))
+	h.emit(op.Copy, 0, core.I64, h.private(op.Reslice, 0, t, longer, h.integer(1), h.integer(3)), nodes)
+	h.emitAll(op.Clear, 0, nil, nodes)
+	h.storeField(h.someNode(), nodeNext, h.private(op.Load, 0, t.Elem(), longer, h.integer(h.IntN(3))))
 }
 
-func (b *body) items() {
-	node, t := b.someNode(), b.views[0]
-	items := b.loadField(node, nodeItems)
-	switch b.IntN(3) {
+func (h heap) items() {
+	node, t := h.someNode(), h.views[0]
+	items := h.loadField(node, nodeItems)
+	switch h.IntN(3) {
 	case 0:
-		length := b.smallCount()
-		items = b.private(op.Alloc, 0, t, length, b.binary(op.Add, length, b.smallCount()))
+		length := smallCount(h.picker)
+		items = h.private(op.Alloc, 0, t, length, h.binary(op.Add, length, smallCount(h.picker)))
 	case 1:
-		items = b.private(op.Grow, 0, t, b.shortened(items), b.smallCount())
+		items = h.private(op.Grow, 0, t, shortened(h.picker, items), smallCount(h.picker))
 	}
-	b.storeField(node, nodeItems, items)
-	b.pool = append(b.pool, items)
-	b.emit(op.Cap, 0, core.I64, items)
+	h.storeField(node, nodeItems, items)
+	h.pool = append(h.pool, items)
+	h.emit(op.Cap, 0, core.I64, items)
 }
 
-func (b *body) text() {
-	node := b.someNode()
-	bytes := b.private(op.Alloc, 0, core.SliceOf(core.U8), b.integer(1), b.integer(1))
-	b.emitAll(op.Store, 0, nil, bytes, b.integer(0), b.pick(core.U8, inner))
-	text := b.private(op.Concat, 0, core.String, bytes, b.shortened(b.loadField(node, nodeText)), b.pick(core.SpanOf(core.U8), inner))
-	b.emit(op.Compare, 0, core.I64, text, b.loadField(b.root, nodeText))
-	b.storeField(node, nodeText, b.shortened(text))
+func (h heap) text() {
+	node := h.someNode()
+	bytes := h.private(op.Alloc, 0, core.SliceOf(core.U8), h.integer(1), h.integer(1))
+	h.emitAll(op.Store, 0, nil, bytes, h.integer(0), h.pick(core.U8, inner))
+	text := h.private(op.Concat, 0, core.String, bytes, shortened(h.picker, h.loadField(node, nodeText)), h.pick(core.SpanOf(core.U8), inner))
+	h.emit(op.Compare, 0, core.I64, text, h.loadField(h.root, nodeText))
+	h.storeField(node, nodeText, shortened(h.picker, text))
 }
 
-func (b *body) box() {
-	node, which := b.someNode(), b.IntN(len(b.p.Concretes)-1)
-	if b.risky() {
+func (h heap) box() {
+	node, which := h.someNode(), h.IntN(len(h.program.Concretes)-1)
+	if h.risky() {
 		which++
 	}
 	var v core.Value
-	switch t := b.p.Concretes[which].Type; t.Kind() {
+	switch t := h.program.Concretes[which].Type; t.Kind() {
 	case op.Tuple:
-		v = b.private(op.Make, 0, t, b.pick(core.I8, inner), b.loadField(node, nodeText))
+		v = h.private(op.Make, 0, t, h.pick(core.I8, inner), h.loadField(node, nodeText))
 	case op.Ref:
-		v = b.someNode()
+		v = h.someNode()
 	case op.Slice:
-		v = b.loadField(node, nodeItems)
+		v = h.loadField(node, nodeItems)
 	default:
-		v = b.quiet(b.pick(t, inner))
+		v = h.quiet(h.pick(t, inner))
 	}
-	boxed := b.private(op.Box, uint64(which), core.Any, v)
-	b.emit(op.EqualAny, 0, core.Bool, boxed, b.private(op.Assert, 0, core.Any, b.loadField(b.someNode(), nodeBoxed)))
-	b.storeField(node, nodeBoxed, boxed)
+	boxed := h.private(op.Box, uint64(which), core.Any, v)
+	h.emit(op.EqualAny, 0, core.Bool, boxed, h.private(op.Assert, 0, core.Any, h.loadField(h.someNode(), nodeBoxed)))
+	h.storeField(node, nodeBoxed, boxed)
 }
 
-func (b *body) unbox() {
-	boxed, which := b.loadField(b.someNode(), nodeBoxed), uint64(b.IntN(len(b.p.Concretes)))
-	t, join := b.p.Concretes[which].Type, b.newBlock([]*core.Type{core.I64}, outer)
-	holds := b.emit(op.Is, which, core.Bool, boxed)
-	mark := len(b.pool)
-	if !b.risky() {
-		b.unless(b.emit(op.Not, 0, core.Bool, holds), core.Edge{To: join, Args: []core.Value{b.integer(-1)}})
+func (h heap) unbox() {
+	boxed, which := h.loadField(h.someNode(), nodeBoxed), uint64(h.IntN(len(h.program.Concretes)))
+	t, join := h.program.Concretes[which].Type, h.newBlock([]*core.Type{core.I64}, outer)
+	holds := h.emit(op.Is, which, core.Bool, boxed)
+	mark := len(h.pool)
+	if !h.risky() {
+		h.unless(h.emit(op.Not, 0, core.Bool, holds), core.Edge{To: join, Args: []core.Value{h.integer(-1)}})
 	}
-	v := b.private(op.Unbox, which, t, boxed)
+	v := h.private(op.Unbox, which, t, boxed)
 	switch t.Kind() {
 	case op.Tuple:
-		v = b.length(b.private(op.Extract, 1, core.String, v))
+		v = h.length(h.private(op.Extract, 1, core.String, v))
 	case op.Ref:
-		v = b.loadField(v, nodeCounter)
+		v = h.loadField(v, nodeCounter)
 	case op.Slice:
-		v = b.length(v)
+		v = h.length(v)
 	}
-	b.jump(join, b.digest([]core.Value{v}))
-	b.pool = b.pool[:mark]
-	b.enter(join)
+	h.jump(join, h.digest([]core.Value{v}))
+	h.pool = h.pool[:mark]
+	h.enter(join)
 }
 
-func (b *body) atomic() {
-	at, t := b.fieldOf(b.someNode(), nodeCounter), b.node.Field(nodeCounter).Type
-	switch o := op.AtomicLoad + op.Op(b.IntN(5)); o {
+func (h heap) atomic() {
+	at, t := h.fieldOf(h.someNode(), nodeCounter), h.node.Field(nodeCounter).Type
+	switch o := op.AtomicLoad + op.Op(h.IntN(5)); o {
 	case op.AtomicLoad:
-		b.emit(o, 0, t, at)
+		h.emit(o, 0, t, at)
 	case op.AtomicStore:
-		b.emitAll(o, 0, nil, at, b.emit(op.Convert, 0, t, b.emit(op.Extern, 0, core.I64)))
+		h.emitAll(o, 0, nil, at, h.emit(op.Convert, 0, t, h.emit(op.Extern, 0, core.I64)))
 	case op.AtomicCas:
-		b.emit(o, 0, core.Bool, at, b.masked(b.pick(t, inner), 7), b.pick(t, inner))
+		h.emit(o, 0, core.Bool, at, h.masked(h.pick(t, inner), 7), h.pick(t, inner))
 	default:
-		b.emit(o, 0, t, at, b.pick(t, inner))
+		h.emit(o, 0, t, at, h.pick(t, inner))
 	}
 }

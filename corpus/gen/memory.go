@@ -5,52 +5,38 @@ import (
 	"github.com/residua/residua/core/op"
 )
 
-// sequence finds a span or slice.
-func (b *body) sequence(writable bool) (core.Value, bool) {
-	return b.find(func(_ core.Value, t *core.Type) bool {
-		return t.Kind().IsView() && t.Kind() != op.Ref && (t.Writable() || !writable)
-	})
-}
-
-func (b *body) length(view core.Value) core.Value {
-	if t := b.typeOf(view); t.Kind() == op.Ref {
-		return b.integer(t.Elem().NumFields())
-	}
-	return b.emit(op.Len, 0, core.I64, view)
-}
-
-func (b *body) scratch() {
-	t := oneOf(b.generator, b.views)
+func scratch(p *picker) {
+	t := oneOf(p.generator, p.views)
 	elem, life := t.Elem(), inner
-	if b.block == 0 {
+	if p.block == 0 {
 		life = wholeRun
 	}
-	held := core.ArrayOf(1+b.IntN(1+b.IntN(maxLen)), elem)
-	if b.chance(4) {
+	held := core.ArrayOf(1+p.IntN(1+p.IntN(maxLen)), elem)
+	if p.chance(4) {
 		held = elem
-	} else if life == wholeRun && b.chance(3) {
+	} else if life == wholeRun && p.chance(3) {
 		held = core.TupleOf(t, elem)
 	}
-	ref := b.emit(op.Scratch, 0, core.RefTo(held))
-	b.life[ref] = life
-	if held.Kind() == op.Array && b.chance(2) {
-		b.emit(op.View, 0, t, ref)
+	ref := p.emit(op.Scratch, 0, core.RefTo(held))
+	p.life[ref] = life
+	if held.Kind() == op.Array && p.chance(2) {
+		p.emit(op.View, 0, t, ref)
 	}
 }
 
-func (b *body) data() {
-	elem, n := oneOf(b.generator, b.views).Elem(), 1+b.IntN(16)
-	d := core.Data{Type: core.ArrayOf(n, elem), Bytes: b.contents(elem, n)}
-	b.p.Data = append(b.p.Data, d)
-	b.emit(op.Data, uint64(len(b.p.Data)-1), oneOf(b.generator, []*core.Type{core.SpanOf(elem), core.ViewOf(op.Ref, d.Type, false)}))
+func constantData(p *picker) {
+	elem, n := oneOf(p.generator, p.views).Elem(), 1+p.IntN(16)
+	d := core.Data{Type: core.ArrayOf(n, elem), Bytes: p.contents(elem, n)}
+	p.program.Data = append(p.program.Data, d)
+	p.emit(op.Data, uint64(len(p.program.Data)-1), oneOf(p.generator, []*core.Type{core.SpanOf(elem), core.ViewOf(op.Ref, d.Type, false)}))
 }
 
 // indexed runs use with an index at which the view has room for span elements.
 // Unless the index is risky, use runs only if that is so, and gives a value to the code after it.
-func (b *body) indexed(view core.Value, span int, use func(index core.Value)) {
+func indexed(b *body, view core.Value, span int, use func(index core.Value)) {
 	i := b.pickIn(op.Ints)
 	if b.chance(3) {
-		i = b.affine(view)
+		i = affine(b, view)
 	} else if len(b.loops) > 0 && !b.chance(4) {
 		i = oneOf(b.generator, b.loops).counter
 		if b.chance(3) {
@@ -79,10 +65,10 @@ func (b *body) indexed(view core.Value, span int, use func(index core.Value)) {
 }
 
 // access loads, stores or takes the address of an element or field.
-func (b *body) access() {
+func access(b *body) {
 	view, ok := b.find(func(_ core.Value, t *core.Type) bool { return t.Kind().IsView() })
 	if !ok {
-		b.scratch()
+		scratch(b.picker)
 		return
 	}
 	t := b.typeOf(view)
@@ -93,7 +79,7 @@ func (b *body) access() {
 			elem = elem.Field(field).Type
 			view = b.emit(op.Field, uint64(field), core.ViewOf(op.Ref, elem, t.Writable()), view)
 		}
-		b.transfer(elem, view)
+		transfer(b.picker, elem, view)
 		return
 	}
 	if t.Kind() == op.Ref {
@@ -107,65 +93,65 @@ func (b *body) access() {
 			ref := b.emit(op.Index, 0, core.ViewOf(op.Ref, elem, t.Writable()), view, i)
 			b.emit(op.Same, 0, core.Bool, ref, b.emit(op.Index, 0, b.typeOf(ref), view, b.integer(0)))
 			b.emit(op.Apart, 0, core.Bool, ref, view)
-			b.transfer(elem, ref)
+			transfer(b.picker, elem, ref)
 		} else {
-			b.transfer(elem, view, i)
+			transfer(b.picker, elem, view, i)
 		}
 	}
 	if t.Kind() == op.Ref && b.chance(2) {
 		use(b.integer(b.IntN(t.Elem().NumFields())))
 	} else {
-		b.indexed(view, 1, use)
+		indexed(b, view, 1, use)
 	}
 }
 
 // transfer loads from or stores to the place that a ref, or a view and an index, name.
-func (b *body) transfer(elem *core.Type, place ...core.Value) {
-	if b.typeOf(place[0]).Writable() && b.chance(2) {
-		b.emitAll(op.Store, 0, nil, append(place, b.quiet(b.pick(elem, wholeRun)))...)
+func transfer(p *picker, elem *core.Type, place ...core.Value) {
+	if p.typeOf(place[0]).Writable() && p.chance(2) {
+		p.emitAll(op.Store, 0, nil, append(place, p.quiet(p.pick(elem, wholeRun)))...)
 	} else {
-		b.emit(op.Load, 0, elem, place...)
+		p.emit(op.Load, 0, elem, place...)
 	}
 }
 
-func (b *body) reshape() {
-	view, ok := b.sequence(false)
+func reshape(p *picker) {
+	view, ok := p.sequence(false)
 	if !ok {
 		return
 	}
-	t := b.typeOf(view)
-	limit := b.length(view)
-	if t.Kind() == op.Slice && b.chance(2) {
-		limit = b.emit(op.Cap, 0, core.I64, view)
+	t := p.typeOf(view)
+	limit := p.length(view)
+	if t.Kind() == op.Slice && p.chance(2) {
+		limit = p.emit(op.Cap, 0, core.I64, view)
 	}
 	below := func(limit core.Value) core.Value {
-		x := b.masked(b.pick(core.I64, inner), 15)
-		if b.risky() {
+		x := p.masked(p.pick(core.I64, inner), 15)
+		if p.risky() {
 			return x
 		}
-		return b.binary(op.Min, x, limit)
+		return p.binary(op.Min, x, limit)
 	}
-	switch b.IntN(6) {
+	switch p.IntN(6) {
 	case 0:
-		b.emit(op.IsNil, 0, core.Bool, view)
+		p.emit(op.IsNil, 0, core.Bool, view)
 	case 1:
-		b.emit(op.View, 0, core.SpanOf(t.Elem()), view)
+		p.emit(op.View, 0, core.SpanOf(t.Elem()), view)
 	case 2:
-		if b.risky() {
-			b.emit(op.View, 0, core.ViewOf(op.Ref, core.ArrayOf(2, t.Elem()), t.Writable()), view)
+		if p.risky() {
+			p.emit(op.View, 0, core.ViewOf(op.Ref, core.ArrayOf(2, t.Elem()), t.Writable()), view)
 		}
 	case 3:
 		if t.Kind() == op.Slice {
 			capacity := below(limit)
 			high := below(capacity)
-			b.emit(op.Reslice, 0, t, view, below(high), high, capacity)
+			p.emit(op.Reslice, 0, t, view, below(high), high, capacity)
 		}
 	default:
-		b.emit(op.Reslice, 0, t, view, below(limit), limit)
+		p.emit(op.Reslice, 0, t, view, below(limit), limit)
 	}
 }
 
-func (b *body) bytes() {
+func byteAccess(b *body) {
 	isBytes := func(_ core.Value, t *core.Type) bool {
 		return t.Kind().IsView() && t.Kind() != op.Ref && t.Elem() == core.U8
 	}
@@ -181,7 +167,7 @@ func (b *body) bytes() {
 	case 1:
 		b.emit(op.Compare, 0, core.I64, view, other)
 	default:
-		b.indexed(view, int(t.Size()), func(offset core.Value) {
+		indexed(b, view, int(t.Size()), func(offset core.Value) {
 			if order := op.Op(b.IntN(2)); b.typeOf(view).Writable() && b.chance(2) {
 				b.emitAll(op.StoreLE+order, 0, nil, view, offset, x)
 			} else {
@@ -191,17 +177,17 @@ func (b *body) bytes() {
 	}
 }
 
-func (b *body) bulk() {
-	to, ok := b.sequence(true)
+func bulk(p *picker) {
+	to, ok := p.sequence(true)
 	if !ok {
 		return
 	}
-	if b.chance(4) {
-		b.emitAll(op.Clear, 0, nil, to)
+	if p.chance(4) {
+		p.emitAll(op.Clear, 0, nil, to)
 		return
 	}
-	from, _ := b.find(func(_ core.Value, t *core.Type) bool {
-		return t.Kind().IsView() && t.Kind() != op.Ref && t.Elem().Equal(b.typeOf(to).Elem())
+	from, _ := p.find(func(_ core.Value, t *core.Type) bool {
+		return t.Kind().IsView() && t.Kind() != op.Ref && t.Elem().Equal(p.typeOf(to).Elem())
 	})
-	b.emit(op.Copy, 0, core.I64, to, from)
+	p.emit(op.Copy, 0, core.I64, to, from)
 }

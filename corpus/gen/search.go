@@ -9,71 +9,71 @@ import (
 
 // searches runs a search a few times, from near first, and sums where it stops. Any of the
 // conditions that stops gives for a position ends it, and they are computed one after another.
-func (b *body) searches(first core.Value, step int, stops ...func(i core.Value) core.Value) {
-	if !b.has(Loops) || !b.has(Branches) {
+func searches(p *picker, first core.Value, step int, stops ...func(i core.Value) core.Value) {
+	if !p.has(Loops) || !p.has(Branches) {
 		return
 	}
-	b.repeating(3*maxLen, func() {
-		around, head := b.newBlock([]*core.Type{core.I64, core.I64}, outer), b.newBlock([]*core.Type{core.I64}, outer)
-		found, exit := b.newBlock([]*core.Type{core.I64}, outer), b.newBlock(nil, outer)
-		b.jump(around, b.masked(b.pick(core.I64, inner), 3), b.integer(0))
-		params := b.enter(around)
-		mark := len(b.pool)
-		b.unless(b.with(op.Le, params[0], 0), core.Edge{To: exit})
-		b.jump(head, b.binary(op.Add, first, b.with(op.Mul, params[0], step)))
-		i := b.enter(head)[0]
+	p.repeating(3*maxLen, func() {
+		around, head := p.newBlock([]*core.Type{core.I64, core.I64}, outer), p.newBlock([]*core.Type{core.I64}, outer)
+		found, exit := p.newBlock([]*core.Type{core.I64}, outer), p.newBlock(nil, outer)
+		p.jump(around, p.masked(p.pick(core.I64, inner), 3), p.integer(0))
+		params := p.enter(around)
+		mark := len(p.pool)
+		p.unless(p.with(op.Le, params[0], 0), core.Edge{To: exit})
+		p.jump(head, p.binary(op.Add, first, p.with(op.Mul, params[0], step)))
+		i := p.enter(head)[0]
 		for _, stop := range stops {
-			b.unless(stop(i), core.Edge{To: found, Args: []core.Value{i}})
+			p.unless(stop(i), core.Edge{To: found, Args: []core.Value{i}})
 		}
-		b.jump(head, b.with(op.Add, i, step))
-		b.pool = b.pool[:mark]
-		at := b.enter(found)[0]
-		b.jump(around, b.with(op.Sub, params[0], 1), b.binary(op.Add, params[1], at))
-		b.pool = b.pool[:mark]
-		b.enter(exit)
+		p.jump(head, p.with(op.Add, i, step))
+		p.pool = p.pool[:mark]
+		at := p.enter(found)[0]
+		p.jump(around, p.with(op.Sub, params[0], 1), p.binary(op.Add, params[1], at))
+		p.pool = p.pool[:mark]
+		p.enter(exit)
 	})
 }
 
-// match finds how far two runs of bytes agree. Often they are the same run.
-func (b *body) match() {
+// matchViews finds how far two runs of bytes agree. Often they are the same run.
+func matchViews(p *picker) {
 	isBytes := func(_ core.Value, t *core.Type) bool {
 		return t.Kind().IsView() && t.Kind() != op.Ref && t.Elem() == core.U8
 	}
-	first, ok := b.find(isBytes)
+	first, ok := p.find(isBytes)
 	if !ok {
 		return
 	}
-	second, end := first, b.with(op.Sub, b.length(first), 1)
-	if b.risky() {
-		second, _ = b.find(isBytes)
-		end = b.with(op.Add, end, b.IntN(10))
+	second, end := first, p.with(op.Sub, p.length(first), 1)
+	if p.risky() {
+		second, _ = p.find(isBytes)
+		end = p.with(op.Add, end, p.IntN(10))
 	}
-	distance := b.masked(b.pick(core.I64, inner), 1)
-	b.searches(b.integer(0), 1, func(i core.Value) core.Value { return b.binary(op.Ge, i, end) }, func(i core.Value) core.Value {
-		return b.binary(op.Ne, b.emit(op.Load, 0, core.U8, first, i), b.emit(op.Load, 0, core.U8, second, b.binary(op.Add, i, distance)))
+	distance := p.masked(p.pick(core.I64, inner), 1)
+	searches(p, p.integer(0), 1, func(i core.Value) core.Value { return p.binary(op.Ge, i, end) }, func(i core.Value) core.Value {
+		return p.binary(op.Ne, p.emit(op.Load, 0, core.U8, first, i), p.emit(op.Load, 0, core.U8, second, p.binary(op.Add, i, distance)))
 	})
 }
 
-// scan passes the elements that are on one side of a pivot, up or down, as a partition does.
-func (b *body) scan() {
-	view, ok := b.sequence(false)
-	if !ok || !op.Numbers.Has(b.typeOf(view).Elem().Kind()) {
+// scanView passes the elements that are on one side of a pivot, up or down, as a partition does.
+func scanView(p *picker) {
+	view, ok := p.sequence(false)
+	if !ok || !op.Numbers.Has(p.typeOf(view).Elem().Kind()) {
 		return
 	}
-	elem, first, last := b.typeOf(view).Elem(), b.integer(-1), b.with(op.Sub, b.length(view), 1)
-	step, past := 1+b.IntN(4)/3, op.Gt
-	if b.chance(2) {
-		first, last, step, past = b.length(view), b.integer(0), -step, op.Lt
+	elem, first, last := p.typeOf(view).Elem(), p.integer(-1), p.with(op.Sub, p.length(view), 1)
+	step, past := 1+p.IntN(4)/3, op.Gt
+	if p.chance(2) {
+		first, last, step, past = p.length(view), p.integer(0), -step, op.Lt
 	}
-	if b.risky() {
-		last = b.with(op.Add, last, step*b.IntN(6))
+	if p.risky() {
+		last = p.with(op.Add, last, step*p.IntN(6))
 	}
-	pivot, order, reloaded := b.pick(elem, inner), b.order(), b.chance(2)
-	b.searches(first, step, func(i core.Value) core.Value { return b.binary(past, i, last) }, func(i core.Value) core.Value {
-		x := b.emit(op.Load, 0, elem, view, i)
+	pivot, order, reloaded := p.pick(elem, inner), p.order(), p.chance(2)
+	searches(p, first, step, func(i core.Value) core.Value { return p.binary(past, i, last) }, func(i core.Value) core.Value {
+		x := p.emit(op.Load, 0, elem, view, i)
 		if reloaded {
-			pivot = b.emit(op.Load, 0, elem, view, b.integer(0))
+			pivot = p.emit(op.Load, 0, elem, view, p.integer(0))
 		}
-		return b.binary(order, x, pivot)
+		return p.binary(order, x, pivot)
 	})
 }

@@ -11,48 +11,58 @@ type statementKind struct {
 	make   func(*body)
 }
 
+// simple adapts a statement that holds no others.
+func simple(statement func(*picker)) func(*body) {
+	return func(b *body) { statement(b.picker) }
+}
+
+// onHeap adapts a statement on the function's list of nodes.
+func onHeap(statement func(heap)) func(*body) {
+	return func(b *body) { statement(heap{b.picker, b.root}) }
+}
+
 func statementKinds() []statementKind {
 	return []statementKind{
-		{0, 30, (*body).arithmetic},
-		{0, 3, (*body).choice},
-		{0, 8, (*body).idiom},
-		{0, 2, (*body).multiword},
-		{0, 1, (*body).rounds},
-		{Branches, 5, (*body).branch},
-		{Branches, 1, (*body).multiway},
-		{Branches, 1, (*body).wordSwitch},
-		{Loops, 4, (*body).countedLoop},
-		{Loops, 2, (*body).leaveEarly},
-		{Irreducible, 1, (*body).tangle},
-		{Calls | Recursion, 4, (*body).call},
-		{Memory, 14, (*body).access},
-		{Memory, 8, (*body).neighbours},
-		{Memory, 6, (*body).sweep},
-		{Memory, 1, (*body).match},
-		{Memory, 1, (*body).scan},
-		{Memory, 3, (*body).reshape},
-		{Memory, 2, (*body).bytes},
-		{Memory, 2, (*body).aliases},
-		{Memory, 2, (*body).localOrNot},
-		{Memory, 1, (*body).mixedWidths},
-		{Memory, 1, (*body).toArray},
-		{Memory, 1, (*body).bulk},
-		{Memory, 1, (*body).scratch},
-		{Memory, 1, (*body).data},
-		{Aggregates, 4, (*body).project},
-		{Aggregates, 1, (*body).caseOf},
-		{Pressure, 1, (*body).pressure},
-		{Traps, 1, (*body).raise},
-		{Traps, 1, (*body).burst},
-		{Hosts, 2, (*body).host},
-		{SafePoints, 2, (*body).safePoint},
-		{Heap, 4, (*body).link},
-		{Heap, 2, (*body).shuffle},
-		{Heap, 5, (*body).items},
-		{Heap, 3, (*body).text},
-		{Heap, 5, (*body).box},
-		{Heap, 4, (*body).unbox},
-		{Heap, 3, (*body).atomic},
+		{0, 30, simple(arithmetic)},
+		{0, 3, simple(choice)},
+		{0, 8, idiom},
+		{0, 2, multiword},
+		{0, 1, rounds},
+		{Branches, 5, branch},
+		{Branches, 1, multiway},
+		{Branches, 1, wordSwitch},
+		{Loops, 4, countedLoop},
+		{Loops, 2, leaveEarly},
+		{Irreducible, 1, tangle},
+		{Calls | Recursion, 4, callFunc},
+		{Memory, 14, access},
+		{Memory, 8, neighbours},
+		{Memory, 6, simple(sweepViews)},
+		{Memory, 1, simple(matchViews)},
+		{Memory, 1, simple(scanView)},
+		{Memory, 3, simple(reshape)},
+		{Memory, 2, byteAccess},
+		{Memory, 2, simple(aliases)},
+		{Memory, 2, simple(localOrNot)},
+		{Memory, 1, simple(mixedWidths)},
+		{Memory, 1, simple(toArray)},
+		{Memory, 1, simple(bulk)},
+		{Memory, 1, simple(scratch)},
+		{Memory, 1, simple(constantData)},
+		{Aggregates, 4, simple(project)},
+		{Aggregates, 1, caseOf},
+		{Pressure, 1, pressure},
+		{Traps, 1, simple(raise)},
+		{Traps, 1, simple(burst)},
+		{Hosts, 2, simple(callHost)},
+		{SafePoints, 2, simple(safePoint)},
+		{Heap, 4, link},
+		{Heap, 2, onHeap(heap.shuffle)},
+		{Heap, 5, onHeap(heap.items)},
+		{Heap, 3, onHeap(heap.text)},
+		{Heap, 5, onHeap(heap.box)},
+		{Heap, 4, onHeap(heap.unbox)},
+		{Heap, 3, onHeap(heap.atomic)},
 	}
 }
 
@@ -77,93 +87,81 @@ func (b *body) statements(n int) {
 	}
 }
 
-// risky reports whether to leave an operand free to trap.
-func (b *body) risky() bool { return b.has(Traps) && b.chance(12) }
-
-func (b *body) arithmetic() {
-	o := op.Add + op.Op(b.IntN(int(op.Bitcast)))
-	if b.chance(2) {
-		o = oneOf(b.generator, []op.Op{op.Add, op.Add, op.Sub, op.Mul, op.And, op.Or, op.Xor, op.Shl, op.Shr, op.Convert, op.Div, op.Rem})
+func arithmetic(p *picker) {
+	o := op.Add + op.Op(p.IntN(int(op.Bitcast)))
+	if p.chance(2) {
+		o = oneOf(p.generator, []op.Op{op.Add, op.Add, op.Sub, op.Mul, op.And, op.Or, op.Xor, op.Shl, op.Shr, op.Convert, op.Div, op.Rem})
 	}
 	info := o.Info()
-	x := b.pickIn(info.Kinds)
-	t := b.typeOf(x)
+	x := p.pickIn(info.Kinds)
+	t := p.typeOf(x)
 	k := t.Kind()
-	tame := o.Faults(k) != 0 && !b.risky()
-	if k.IsFloat() && (o == op.Rem || o == op.RemChecked) && !b.has(Hosts) {
+	tame := o.Faults(k) != 0 && !p.risky()
+	if k.IsFloat() && (o == op.Rem || o == op.RemChecked) && !p.has(Hosts) {
 		o = op.Div // A float remainder is a call into Go.
 	}
 	switch info.Form {
 	case op.Unary:
-		b.emit(o, 0, t, x)
+		p.emit(o, 0, t, x)
 	case op.Predicate:
-		b.emit(o, 0, core.Bool, x)
+		p.emit(o, 0, core.Bool, x)
 	case op.Shift:
-		count := b.pickIn(op.Ints)
+		count := p.pickIn(op.Ints)
 		if tame {
-			count = b.masked(count, 127)
+			count = p.masked(count, 127)
 		}
-		b.binary(o, x, count)
+		p.binary(o, x, count)
 	case op.Cast:
-		b.cast(o, x, tame)
+		cast(p, o, x, tame)
 	default:
-		y := b.pick(t, inner)
+		y := p.pick(t, inner)
 		switch {
 		case o == op.CopySign:
-			y = b.quiet(y)
+			y = p.quiet(y)
 		case tame && k.IsFloat():
-			y = b.binary(op.Max, y, b.constant(t, k.FloatBits(0.5)))
+			y = p.binary(op.Max, y, p.constant(t, k.FloatBits(0.5)))
 		case tame && (o == op.Div || o == op.Rem):
-			y = b.emit(op.Select, 0, t, b.emit(op.Truth, 0, core.Bool, y), y, b.constant(t, 3))
+			y = p.emit(op.Select, 0, t, p.emit(op.Truth, 0, core.Bool, y), y, p.constant(t, 3))
 		case tame:
-			x, y = b.binary(op.Or, b.masked(x, 7), b.constant(t, 8)), b.binary(op.Or, b.masked(y, 7), b.constant(t, 1))
+			x, y = p.binary(op.Or, p.masked(x, 7), p.constant(t, 8)), p.binary(op.Or, p.masked(y, 7), p.constant(t, 1))
 		}
-		b.binary(o, x, y)
+		p.binary(o, x, y)
 	}
 }
 
-func (b *body) masked(x core.Value, mask uint64) core.Value {
-	return b.binary(op.And, x, b.constant(b.typeOf(x), mask))
-}
-
-func (b *body) cast(o op.Op, x core.Value, tame bool) {
-	to := b.kindIn(o.Info().To)
+func cast(p *picker, o op.Op, x core.Value, tame bool) {
+	to := p.kindIn(o.Info().To)
 	if o == op.Bitcast {
-		for x = b.quiet(x); to.Bits() != b.typeOf(x).Kind().Bits(); {
-			to = op.I8 + op.Kind(b.IntN(int(op.F64-op.I8)+1))
+		for x = p.quiet(x); to.Bits() != p.typeOf(x).Kind().Bits(); {
+			to = op.I8 + op.Kind(p.IntN(int(op.F64-op.I8)+1))
 		}
 	}
 	if tame {
-		x = b.emit(op.Convert, 0, b.typeOf(x), b.masked(b.pickIn(op.Ints), 127))
+		x = p.emit(op.Convert, 0, p.typeOf(x), p.masked(p.pickIn(op.Ints), 127))
 	}
-	b.emit(o, 0, core.Scalar(to), x)
+	p.emit(o, 0, core.Scalar(to), x)
 }
 
-func (b *body) comparison() core.Value {
-	x := b.pickIn(op.Numbers)
-	return b.binary(b.order(), x, b.pick(b.typeOf(x), inner))
-}
-
-func (b *body) choice() {
-	t := b.anyType()
-	b.emit(op.Select, 0, t, b.pick(core.Bool, inner), b.pick(t, inner), b.pick(t, inner))
+func choice(p *picker) {
+	t := p.anyType()
+	p.emit(op.Select, 0, t, p.pick(core.Bool, inner), p.pick(t, inner), p.pick(t, inner))
 }
 
 // project takes a part of an aggregate or a sum.
-func (b *body) project() {
-	v, ok := b.find(func(_ core.Value, t *core.Type) bool { return !t.Kind().IsView() && t.NumFields() > 0 })
+func project(p *picker) {
+	v, ok := p.find(func(_ core.Value, t *core.Type) bool { return !t.Kind().IsView() && t.NumFields() > 0 })
 	if !ok {
-		v = b.pick(oneOf(b.generator, []*core.Type{b.sum, b.record}), inner)
+		v = p.pick(oneOf(p.generator, []*core.Type{p.sum, p.record}), inner)
 	}
-	o, t := op.Extract, b.typeOf(v)
+	o, t := op.Extract, p.typeOf(v)
 	if t.Kind() == op.Sum {
 		o = op.Payload
 	}
-	i := b.IntN(t.NumFields())
-	b.emit(o, uint64(i), t.Field(i).Type, v)
+	i := p.IntN(t.NumFields())
+	p.emit(o, uint64(i), t.Field(i).Type, v)
 }
 
-func (b *body) pressure() {
+func pressure(b *body) {
 	held := make([]core.Value, 12+b.IntN(24))
 	for i := range held {
 		x := b.pickIn(op.Numbers)
@@ -173,7 +171,7 @@ func (b *body) pressure() {
 	b.digest(held)
 }
 
-func (b *body) call() {
+func callFunc(b *body) {
 	if b.before == 1 {
 		return
 	}
@@ -190,18 +188,18 @@ func (b *body) call() {
 	b.emitAll(op.Call, uint64(fn), sig.results, args...)
 }
 
-func (b *body) host() {
-	if b.chance(3) {
-		m, _ := op.MathNamed(oneOf(b.generator, []string{"Sin", "Cos", "Log", "Exp", "Hypot", "Pow", "FMA"}))
-		b.emit(op.CallMath, uint64(m), core.F64, b.pickAll(b.some(m.Arity(), func() *core.Type { return core.F64 }), inner)...)
+func callHost(p *picker) {
+	if p.chance(3) {
+		m, _ := op.MathNamed(oneOf(p.generator, []string{"Sin", "Cos", "Log", "Exp", "Hypot", "Pow", "FMA"}))
+		p.emit(op.CallMath, uint64(m), core.F64, p.pickAll(p.some(m.Arity(), func() *core.Type { return core.F64 }), inner)...)
 		return
 	}
-	host := b.p.Hosts[0]
-	args := b.pickAll(host.Params, inner)
+	host := p.program.Hosts[0]
+	args := p.pickAll(host.Params, inner)
 	for i, v := range args {
-		args[i] = b.quiet(v)
+		args[i] = p.quiet(v)
 	}
-	b.emitAll(op.CallHost, 0, host.Results, args...)
+	p.emitAll(op.CallHost, 0, host.Results, args...)
 }
 
-func (b *body) safePoint() { b.emitAll(op.SafePoint, 0, nil, b.pick(core.Bool, inner)) }
+func safePoint(p *picker) { p.emitAll(op.SafePoint, 0, nil, p.pick(core.Bool, inner)) }

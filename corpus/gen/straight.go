@@ -8,7 +8,7 @@ import (
 )
 
 // rounds makes a few long chains of arithmetic, one after another, with now and then an access among them.
-func (b *body) rounds() {
+func rounds(b *body) {
 	var ends []core.Value
 	for range 2 + b.IntN(3) {
 		x := b.pickIn(op.Ints)
@@ -16,7 +16,7 @@ func (b *body) rounds() {
 		for range 4 + b.IntN(6) {
 			x, y = b.binary(oneOf(b.generator, []op.Op{op.Add, op.Sub, op.Xor, op.Mul}), b.with(op.RotL, x, 1+b.IntN(7)), y), x
 			if b.has(Memory) && b.chance(10) {
-				b.access()
+				access(b)
 			}
 		}
 		ends = append(ends, x)
@@ -25,23 +25,23 @@ func (b *body) rounds() {
 }
 
 // burst works on several elements in a row of one or two views, with no guard, so that any of them may trap.
-func (b *body) burst() {
+func burst(p *picker) {
 	var views [2]core.Value
 	for i := range views {
-		view, ok := b.sequence(i == 0)
-		if !ok || !op.Ints.Has(b.typeOf(view).Elem().Kind()) {
+		view, ok := p.sequence(i == 0)
+		if !ok || !op.Ints.Has(p.typeOf(view).Elem().Kind()) {
 			return
 		}
 		views[i] = view
 	}
-	first := oneOf(b.generator, []core.Value{b.integer(0), b.with(op.Sub, b.masked(b.pick(core.I64, inner), 7), 1), b.with(op.Sub, b.length(views[0]), 6)})
-	elem, step := b.typeOf(views[0]).Elem(), oneOf(b.generator, []int{1, 1, -1})
-	x := b.pick(elem, inner)
-	for k := range 4 + b.IntN(4) {
-		at := b.with(op.Add, first, b.nearly(2-2*step+k*step))
-		if b.chance(3) {
-			x = b.emit(op.Convert, 0, elem, b.emit(op.Load, 0, b.typeOf(views[1]).Elem(), views[1], at))
+	first := oneOf(p.generator, []core.Value{p.integer(0), p.with(op.Sub, p.masked(p.pick(core.I64, inner), 7), 1), p.with(op.Sub, p.length(views[0]), 6)})
+	elem, step := p.typeOf(views[0]).Elem(), oneOf(p.generator, []int{1, 1, -1})
+	x := p.pick(elem, inner)
+	for k := range 4 + p.IntN(4) {
+		at := p.with(op.Add, first, p.nearly(2-2*step+k*step))
+		if p.chance(3) {
+			x = p.emit(op.Convert, 0, elem, p.emit(op.Load, 0, p.typeOf(views[1]).Elem(), views[1], at))
 		}
-		b.emitAll(op.Store, 0, nil, views[0], at, b.with(op.Add, x, k))
+		p.emitAll(op.Store, 0, nil, views[0], at, p.with(op.Add, x, k))
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // A sweep runs its counter from margin up to margin short of the end of its views.
 type sweep struct {
-	*body
+	*picker
 	views   []core.Value // of one type of number; they may overlap
 	elem    *core.Type
 	margin  int
@@ -19,27 +19,27 @@ type sweep struct {
 	total   core.Value // what the iteration passes on
 }
 
-func (b *body) sweep() {
-	first, ok := b.sequence(true)
-	if !ok || !b.has(Loops) || !b.has(Branches) || !op.Numbers.Has(b.typeOf(first).Elem().Kind()) {
+func sweepViews(p *picker) {
+	first, ok := p.sequence(true)
+	if !ok || !p.has(Loops) || !p.has(Branches) || !op.Numbers.Has(p.typeOf(first).Elem().Kind()) {
 		return
 	}
-	s := sweep{body: b, views: []core.Value{first}, elem: b.typeOf(first).Elem(), margin: b.IntN(3)}
-	end := b.length(first)
-	s.fixed = b.masked(b.pick(core.I64, inner), 3)
-	if b.chance(2) {
-		s.fixed = b.binary(op.Sub, b.with(op.Add, end, 1), s.fixed)
+	s := sweep{picker: p, views: []core.Value{first}, elem: p.typeOf(first).Elem(), margin: p.IntN(3)}
+	end := p.length(first)
+	s.fixed = p.masked(p.pick(core.I64, inner), 3)
+	if p.chance(2) {
+		s.fixed = p.binary(op.Sub, p.with(op.Add, end, 1), s.fixed)
 	}
-	for range b.IntN(3) {
-		other, _ := b.find(func(_ core.Value, t *core.Type) bool {
+	for range p.IntN(3) {
+		other, _ := p.find(func(_ core.Value, t *core.Type) bool {
 			return t.Kind().IsView() && t.Kind() != op.Ref && t.Elem().Equal(s.elem)
 		})
 		s.views = append(s.views, other)
-		if !b.has(Traps) || b.chance(2) {
-			end = b.binary(op.Min, end, b.length(other))
+		if !p.has(Traps) || p.chance(2) {
+			end = p.binary(op.Min, end, p.length(other))
 		}
 	}
-	b.repeating(maxLen, func() { s.loop(b.with(op.Sub, end, s.margin)) })
+	p.repeating(maxLen, func() { s.loop(p.with(op.Sub, end, s.margin)) })
 }
 
 func (s *sweep) loop(end core.Value) {

@@ -58,7 +58,7 @@ func (g *generator) contents(elem *core.Type, n int) []byte {
 const maxLen = 40
 
 func (g *generator) arguments(params []*core.Type) Case {
-	c := Case{Program: g.p, Args: make([]Arg, len(params))}
+	c := Case{Program: g.program, Args: make([]Arg, len(params))}
 	var elems []*core.Type
 	var written []bool
 	for i, t := range params {
