@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/core/support/spare"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // Effects returns the inferred effect row of a function, which includes those of its callees.

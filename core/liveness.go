@@ -1,8 +1,8 @@
 package core
 
 import (
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // Liveness tells where the values of a checked function are still needed. It

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"text/scanner"
 
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // resolve turns statements into instructions. It takes blocks in reverse

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 )
 
 func (w *printer) function(label string, f *Func) {

@@ -10,8 +10,8 @@ package core
 import (
 	"slices"
 
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // Program is a set of functions with all that they refer to.

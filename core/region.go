@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // Region inference finds what each view may point into, and so proves that no

@@ -3,8 +3,8 @@ package core
 import (
 	"slices"
 
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // regions is the state of region inference. Its buffers serve one function after another.

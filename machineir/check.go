@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/machineir/abi"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sort"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // A farUse is a use of a value in another block than the one that computed it.

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // Meter makes a program use one unit of fuel for each call of a function, and one

@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // A value that is only part of another, or the same bits, shares its registers.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 )
 
 func runReport(t *testing.T, args ...string) string {

@@ -1,6 +1,6 @@
 package main
 
-import "github.com/residua/residua/corpus/kernels"
+import "github.com/residua/residua/corpus/support/kernels"
 
 // goEngine runs the kernels as go build compiled them into this program.
 func goEngine() engine {

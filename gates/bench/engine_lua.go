@@ -3,7 +3,7 @@ package main
 import (
 	"reflect"
 
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 	lua "github.com/yuin/gopher-lua"
 )
 

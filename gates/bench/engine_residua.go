@@ -8,7 +8,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 	"github.com/residua/residua/x64native/jit"
 )
 

@@ -19,7 +19,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 	"github.com/residua/residua/gates/bench/outside"
 	"github.com/residua/residua/gates/bench/queries"
 	"golang.org/x/sys/cpu"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/residua/residua/corpus/corevm0"
 	"github.com/residua/residua/corpus/corevm0/definitional"
-	"github.com/residua/residua/corpus/kernels"
 	"github.com/residua/residua/corpus/support/guests"
+	"github.com/residua/residua/corpus/support/kernels"
 	"github.com/residua/residua/x64native/jit"
 )
 

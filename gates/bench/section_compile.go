@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 )
 
 // A compiler gives the task of turning a kernel, already in its input language,

@@ -3,7 +3,7 @@ package main
 import (
 	"slices"
 
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 	"github.com/residua/residua/x64native/jit"
 )
 

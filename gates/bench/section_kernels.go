@@ -3,7 +3,7 @@ package main
 import (
 	"slices"
 
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 )
 
 // kernelSection compares the speed of compiled code.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/residua/residua/core/gosrc"
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 	"github.com/residua/residua/x64native/jit"
 )
 

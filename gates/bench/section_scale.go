@@ -6,8 +6,8 @@ import (
 	"runtime"
 
 	"github.com/residua/residua/corpus/brainfuck"
-	"github.com/residua/residua/corpus/kernels"
 	"github.com/residua/residua/corpus/support/guests"
+	"github.com/residua/residua/corpus/support/kernels"
 )
 
 // scaleSection times the whole way from an interpreter's source to validated

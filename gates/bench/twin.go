@@ -18,7 +18,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 )
 
 //go:embed twins

@@ -18,7 +18,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/seal"
-	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/corpus/support/gen"
 	"github.com/residua/residua/gates/coracle/internal/dl"
 	"github.com/residua/residua/gates/differential"
 	"github.com/residua/residua/machineir/abi"

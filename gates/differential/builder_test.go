@@ -13,7 +13,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/build"
 	"github.com/residua/residua/core/op"
-	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/corpus/support/gen"
 	"github.com/residua/residua/x64native/jit"
 	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64target"

@@ -10,7 +10,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/interp"
 	"github.com/residua/residua/core/support/heap"
-	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/corpus/support/gen"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/machineir/lower"

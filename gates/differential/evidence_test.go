@@ -5,7 +5,7 @@ package differential
 import (
 	"testing"
 
-	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/corpus/support/gen"
 	"github.com/residua/residua/x64native/candidate"
 	"github.com/residua/residua/x64native/evidence"
 	"github.com/residua/residua/x64native/suite"

@@ -8,7 +8,7 @@ import (
 	"runtime/debug"
 	"testing"
 
-	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/corpus/support/gen"
 )
 
 var (

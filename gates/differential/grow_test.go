@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/corpus/support/gen"
 )
 
 // TestGrowCounts has negative counts, which Go source cannot give, and for which the new length alone would be valid.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/residua/residua/core/gosrc"
-	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/corpus/support/gen"
 )
 
 // A margin is code that a slightly wrong compiler gets wrong only for a few inputs, which random ones seldom hit.

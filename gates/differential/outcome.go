@@ -14,7 +14,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
-	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/corpus/support/gen"
 )
 
 // An Engine is one way to run a program.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
-	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/corpus/support/gen"
 )
 
 // StatedRows are the rows on which languages and processors differ most. Their

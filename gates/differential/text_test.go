@@ -7,8 +7,8 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
-	"github.com/residua/residua/corpus/gen"
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/gen"
+	"github.com/residua/residua/corpus/support/kernels"
 )
 
 // TestCoreText holds that generated programs, and those from Go source, survive Core's text form.

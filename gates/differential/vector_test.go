@@ -11,7 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/corpus/support/gen"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/eval"
 	"github.com/residua/residua/x64native/pipeline"

@@ -14,7 +14,7 @@ import (
 
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/seal"
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 	"github.com/residua/residua/x64native/candidate"
 	"github.com/residua/residua/x64native/evidence"
 	"github.com/residua/residua/x64native/suite"

@@ -37,8 +37,8 @@ var sharedCode = map[string][]string{
 		"x64target/capsule.Frame.Map", "x64target/capsule.Kind.IsFrontier", "x64target/capsule.Kind.IsTerminal",
 	},
 	"it is trusted for types, dominance and cycles": {
-		"machineir.Checker.Func", "core/graph.Graph.Dominates", "core/graph.Graph.Idom", "core/graph.Graph.Order", "core/graph.Graph.Reachable",
-		"core/graph.Graph.AddEdge", "core/graph.Graph.Components", "core/graph.Graph.Finish", "core/graph.Graph.Reset",
+		"machineir.Checker.Func", "core/support/graph.Graph.Dominates", "core/support/graph.Graph.Idom", "core/support/graph.Graph.Order", "core/support/graph.Graph.Reachable",
+		"core/support/graph.Graph.AddEdge", "core/support/graph.Graph.Components", "core/support/graph.Graph.Finish", "core/support/graph.Graph.Reset",
 	},
 	"it hashes": {
 		"core/seal.Of", "x64target/capsule.Image.Digest", "x64target/capsule.Set.BodySeal", "x64target/capsule.Set.Sealed", "x64target/capsule.Set.TransitionsSeal",

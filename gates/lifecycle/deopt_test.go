@@ -13,7 +13,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
-	"github.com/residua/residua/corpus/gen"
+	"github.com/residua/residua/corpus/support/gen"
 	"github.com/residua/residua/corpus/support/guests"
 	"github.com/residua/residua/gates/differential"
 	"github.com/residua/residua/x64native/jit"

@@ -10,7 +10,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/corpus/corevm0"
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 	"github.com/residua/residua/tools/support/conformance"
 	"github.com/residua/residua/tools/support/mutate"
 	"github.com/residua/residua/x64native/evidence"

@@ -8,9 +8,9 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
-	"github.com/residua/residua/corpus/gen"
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/gen"
 	"github.com/residua/residua/corpus/support/guests"
+	"github.com/residua/residua/corpus/support/kernels"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/lower"
 	"github.com/residua/residua/machineir/opt"

@@ -17,7 +17,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/x64native/jit"
 )
 

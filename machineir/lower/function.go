@@ -2,8 +2,8 @@ package lower
 
 import (
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 )
 

@@ -22,7 +22,7 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/core/support/spare"
 	mir "github.com/residua/residua/machineir"
 )

@@ -13,7 +13,7 @@ package gc
 //	  ... jump b1(b+8)                  ... jump b1(b+8, b)
 
 import (
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 )

@@ -18,7 +18,7 @@ package gc
 import (
 	"slices"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 )
 

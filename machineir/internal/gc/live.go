@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 )
 

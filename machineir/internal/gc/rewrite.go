@@ -2,7 +2,7 @@ package gc
 
 import (
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 )

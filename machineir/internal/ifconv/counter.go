@@ -8,7 +8,7 @@ package ifconv
 // too, which makes three. Keeping the branch makes the generator of math/rand 1.6 times as fast.
 
 import (
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 )

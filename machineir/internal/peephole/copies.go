@@ -6,7 +6,7 @@ package peephole
 import (
 	"slices"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 	"github.com/residua/residua/machineir/support/shortcopy"

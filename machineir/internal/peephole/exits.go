@@ -7,7 +7,7 @@ package peephole
 //	                                                  rest: branch.eq c, m -> exit, on
 
 import (
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 )

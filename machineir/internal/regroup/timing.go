@@ -7,7 +7,7 @@ package regroup
 import (
 	"slices"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/ssa"
 )

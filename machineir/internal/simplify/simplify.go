@@ -13,8 +13,8 @@
 package simplify
 
 import (
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/alias"
 	"github.com/residua/residua/machineir/internal/facts"

@@ -3,7 +3,7 @@ package ssa
 import (
 	"slices"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 )
 

@@ -23,7 +23,7 @@ package vectorize
 import (
 	"strconv"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/machineir/internal/alias"
 	"github.com/residua/residua/machineir/internal/ssa"
 	"github.com/residua/residua/machineir/internal/vectorize/analyze"

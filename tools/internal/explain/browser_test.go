@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 	"github.com/residua/residua/tools/internal/explain"
 	"github.com/residua/residua/tools/internal/subject"
 	"github.com/residua/residua/x64target"

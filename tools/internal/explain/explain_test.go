@@ -11,7 +11,7 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/corpus/brainfuck"
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 	"github.com/residua/residua/tools/internal/explain"
 	"github.com/residua/residua/tools/internal/subject"
 	"github.com/residua/residua/x64native/jit"

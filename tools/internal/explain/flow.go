@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/machineir"
 )
 

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/residua/residua/corpus/kernels"
+	"github.com/residua/residua/corpus/support/kernels"
 	"github.com/residua/residua/tools/internal/explain"
 	"github.com/residua/residua/tools/internal/subject"
 	"github.com/residua/residua/x64target"

@@ -7,7 +7,7 @@ package validate
 // bound, so one call on it must follow a stack check.
 
 import (
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	ir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64image/internal/scratch"
 	"github.com/residua/residua/x64image/reject"

@@ -3,7 +3,7 @@ package region
 import (
 	"slices"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/x64native/internal/trace"
 )
 

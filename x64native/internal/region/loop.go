@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/x64native/internal/trace"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/core/support/library"
 	"github.com/residua/residua/x64native/internal/trace"
 )

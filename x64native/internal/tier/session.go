@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/x64native/internal/recompile"
 	"github.com/residua/residua/x64native/internal/region"
 	"github.com/residua/residua/x64native/internal/trace"

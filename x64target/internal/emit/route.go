@@ -13,7 +13,7 @@ package emit
 //	exit:
 
 import (
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target/internal/asm"
 	"github.com/residua/residua/x64target/internal/dense"

@@ -12,7 +12,7 @@
 package layout
 
 import (
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64target/internal/dense"
 )

@@ -1,7 +1,7 @@
 package regalloc
 
 import (
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/x64target/internal/asm"
 )
 

@@ -3,7 +3,7 @@ package regalloc
 import (
 	"slices"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	"github.com/residua/residua/x64target/internal/asm"
 	"github.com/residua/residua/x64target/internal/dense"
 	"github.com/residua/residua/x64target/internal/lir"

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // A Func is a source function with what is worked out about it once.

@@ -2,10 +2,10 @@ package draft
 
 import (
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/specialize/internal/analysis"
 	"github.com/residua/residua/core/specialize/internal/growth"
 	"github.com/residua/residua/core/specialize/internal/partial"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // A State is all that is known at a point of one path.

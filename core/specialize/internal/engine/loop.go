@@ -4,13 +4,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/specialize/internal/analysis"
 	"github.com/residua/residua/core/specialize/internal/budget"
 	"github.com/residua/residua/core/specialize/internal/draft"
 	"github.com/residua/residua/core/specialize/internal/growth"
 	"github.com/residua/residua/core/specialize/internal/partial"
 	"github.com/residua/residua/core/specialize/internal/policy"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // A loops finds the iteration for a path at a loop's header.

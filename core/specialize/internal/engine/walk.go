@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize/internal/analysis"
 	"github.com/residua/residua/core/specialize/internal/draft"
 	"github.com/residua/residua/core/specialize/internal/eval"
 	"github.com/residua/residua/core/specialize/internal/partial"
 	"github.com/residua/residua/core/specialize/internal/policy"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // A walker follows the source's control flow through the versions of one residual function.

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize/internal/analysis"
 	"github.com/residua/residua/core/specialize/internal/callstack"
 	"github.com/residua/residua/core/specialize/internal/draft"
 	"github.com/residua/residua/core/specialize/internal/eval"
 	"github.com/residua/residua/core/specialize/internal/partial"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // A Keys chooses and finds the keys of the loops and joins of one residual function.

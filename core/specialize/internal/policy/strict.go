@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize/internal/analysis"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // The rules of admission.

@@ -13,9 +13,9 @@ package residual
 import (
 	"math"
 
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/specialize/internal/draft"
 	"github.com/residua/residua/core/specialize/internal/partial"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // cellVariables describes cells to a [graph.Placer], each when it is first asked for. The cells

@@ -21,11 +21,11 @@ import (
 	"slices"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
 	"github.com/residua/residua/core/op"
 	"github.com/residua/residua/core/specialize/internal/analysis"
 	"github.com/residua/residua/core/specialize/internal/draft"
 	"github.com/residua/residua/core/specialize/internal/partial"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // A scratchUse is what the residual function does with a scratch object.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/layout"
 	"github.com/residua/residua/machineir/internal/proof/linear"

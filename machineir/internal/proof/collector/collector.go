@@ -8,7 +8,7 @@ package collector
 import (
 	"fmt"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
 	"github.com/residua/residua/machineir/internal/proof/fault"

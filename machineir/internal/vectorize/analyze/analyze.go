@@ -17,7 +17,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/alias"
 	"github.com/residua/residua/machineir/internal/facts"

@@ -1,4 +1,4 @@
-// Package graph, for tools that analyse Core or Machine IR, analyses directed graphs on dense node numbers:
+// Package graph, only for Residua's own modules, analyses directed graphs on dense node numbers:
 // orders, dominators, loops and strongly connected components. It serves the control-flow and call graphs of every
 // stage, and constructs static single assignment.
 //

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 )
 
 func Example() {

@@ -1,4 +1,4 @@
-// Package kernels, for tests and benchmarks of the compiler, holds small programs.
+// Package kernels, only for tests and benchmarks of the compiler, holds small programs.
 //
 // Each kernel is one self-contained Go file that needs no heap. The file is
 // both compiled into this package and embedded as text, so the same source is a

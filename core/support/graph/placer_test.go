@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // A placement is right if each block without a parameter starts with what all of its predecessors end with.

@@ -1,4 +1,4 @@
-// Package gen, for tests and benchmarks of the compiler, generates valid, terminating Core programs
+// Package gen, only for tests and benchmarks of the compiler, generates valid, terminating Core programs
 // with arguments to run them on.
 //
 // A function is grown forward from a pool of the values that dominate the point

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/residua/residua/core/graph"
+	"github.com/residua/residua/core/support/graph"
 )
 
 // This is the example at the head of variables.go, with one more variable that nothing assigns.
