@@ -30,8 +30,22 @@ type variant struct {
 	rooting  bool // whether it shows its pointers to the collector
 }
 
-type translator struct {
+// An assembler appends instructions to the code.
+type assembler struct {
 	*code
+	pos   core.Pos
+	fresh core.Value // the value that the last instruction set, if nothing has looked at it since; or -1
+}
+
+func (a *assembler) emit(in instr) {
+	a.instrs, a.positions, a.fresh = append(a.instrs, in), append(a.positions, a.pos), -1
+}
+
+func (a *assembler) pc() int32 { return int32(len(a.instrs)) }
+
+// A translator gives values their registers, and chooses the instructions for one function after another.
+type translator struct {
+	assembler
 	variant
 	segment     *core.Segment
 	typeIndexes map[*core.Type]int32
@@ -48,12 +62,9 @@ type translator struct {
 	temps     register
 	room      int      // for constants
 	size      register // of the frame
-	pos       core.Pos
-	fresh     core.Value // the value that the last instruction set, if nothing has looked at it since; or -1
-	labels    []int32    // the address of each block, and then of each edge that has code of its own
+	labels    []int32  // the address of each block, and then of each edge that has code of its own
 	words     []core.Word
-	moves     []transfer
-	registers []pending
+	moves     parallelMove
 	calls     []emittedCall
 }
 
@@ -82,7 +93,7 @@ func translate(p *core.Program, segment *core.Segment, v variant) *code {
 
 // translateWith calls done after each function.
 func translateWith(p *core.Program, segment *core.Segment, v variant, done func(*translator)) *code {
-	t := translator{code: &code{src: p, funcs: make([]function, len(p.Funcs))}, variant: v, segment: segment, typeIndexes: map[*core.Type]int32{}}
+	t := translator{assembler: assembler{code: &code{src: p, funcs: make([]function, len(p.Funcs))}}, variant: v, segment: segment, typeIndexes: map[*core.Type]int32{}}
 	t.recursive = sync.OnceValue(func() []bool { return recursiveFuncs(p) })
 	if v.counting {
 		t.counters, _ = numberEdges(p)
@@ -103,12 +114,6 @@ func translateWith(p *core.Program, segment *core.Segment, v variant, done func(
 	return t.code
 }
 
-func (t *translator) emit(in instr) {
-	t.instrs, t.positions, t.fresh = append(t.instrs, in), append(t.positions, t.pos), -1
-}
-
-func (t *translator) pc() int32 { return int32(len(t.instrs)) }
-
 func (t *translator) function(fn int) {
 	t.fn, t.f, t.out, t.pos = fn, t.src.Funcs[fn], &t.funcs[fn], t.src.Funcs[fn].Pos
 	t.f.Flow(&t.flow)
@@ -120,7 +125,7 @@ func (t *translator) function(fn int) {
 	t.calls = t.calls[:0]
 	var keepsScratch map[place]bool // nil if every call does
 	if t.out.scratch > 0 && t.recursive()[fn] {
-		keepsScratch = t.callsThatKeepScratch()
+		keepsScratch = callsThatKeepScratch(t.f, &t.flow)
 	}
 	for _, b := range t.flow.Order() {
 		block := &t.f.Blocks[b]

@@ -47,11 +47,10 @@ func (t *translator) edge(b core.BlockID, i int) (jumps bool) {
 	if t.counters != nil && end.Kind != core.Jump {
 		t.emit(instr{code: count, e: t.counters[t.fn][b] + int32(i)})
 	}
-	t.moves = t.moves[:0]
 	for j, v := range end.Edges[i].Args {
 		t.plan(t.reg(t.f.Blocks[to].Params[j]), v)
 	}
-	t.shuffle()
+	t.moves.emit(&t.assembler, t.temps)
 	if t.flow.Rank(to) <= t.flow.Rank(b) {
 		t.emit(instr{code: loop, e: int32(to)})
 		return false

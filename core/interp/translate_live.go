@@ -17,18 +17,18 @@ type callSite struct {
 	live    []register
 }
 
-// liveAcrossCalls visits each call in the function in hand with each wanted value that is live across it.
-func (t *translator) liveAcrossCalls(wanted func(core.Value) bool, visit func(call place, v core.Value)) {
-	calls := make([][]int, len(t.f.Blocks))
-	for b := range t.f.Blocks {
-		for i, in := range t.f.Blocks[b].Instrs {
+// liveAcrossCalls visits each call in f with each wanted value that is live across it.
+func liveAcrossCalls(f *core.Func, flow *graph.Graph[core.BlockID], wanted func(core.Value) bool, visit func(call place, v core.Value)) {
+	calls := make([][]int, len(f.Blocks))
+	for b := range f.Blocks {
+		for i, in := range f.Blocks[b].Instrs {
 			if in.Op == op.Call {
 				calls[b] = append(calls[b], i)
 			}
 		}
 	}
-	live := core.NewLiveness(t.f, &t.flow)
-	for v := range core.Value(len(t.f.Types)) {
+	live := core.NewLiveness(f, flow)
+	for v := range core.Value(len(f.Types)) {
 		if !wanted(v) {
 			continue
 		}
@@ -51,7 +51,7 @@ func (t *translator) describeCalls(sites map[int32]*callSite) {
 		}
 		sites[c.returnPC], byPlace[c.place] = site, site
 	}
-	t.liveAcrossCalls(func(v core.Value) bool { return !t.values[v].constant }, func(call place, v core.Value) {
+	liveAcrossCalls(t.f, &t.flow, func(v core.Value) bool { return !t.values[v].constant }, func(call place, v core.Value) {
 		for word := range t.width(v) {
 			byPlace[call].live = append(byPlace[call].live, t.reg(v)+word)
 		}
@@ -62,16 +62,16 @@ func (t *translator) describeCalls(sites map[int32]*callSite) {
 	}
 }
 
-// callsThatKeepScratch returns the calls of the function in hand during which its scratch may be in use.
+// callsThatKeepScratch returns the calls of f during which its scratch may be in use.
 // A recursive function gives it back for the others, as native code may well have kept it in registers.
-func (t *translator) callsThatKeepScratch() map[place]bool {
-	keeps, inScratch := map[place]bool{}, make([]bool, len(t.f.Types))
-	mayPointThere := func(v core.Value) bool { return inScratch[v] && t.f.Types[v].HasViews() }
-	for _, b := range t.flow.Order() {
-		for _, v := range t.f.Blocks[b].Params {
+func callsThatKeepScratch(f *core.Func, flow *graph.Graph[core.BlockID]) map[place]bool {
+	keeps, inScratch := map[place]bool{}, make([]bool, len(f.Types))
+	mayPointThere := func(v core.Value) bool { return inScratch[v] && f.Types[v].HasViews() }
+	for _, b := range flow.Order() {
+		for _, v := range f.Blocks[b].Params {
 			inScratch[v] = b != 0
 		}
-		for i, in := range t.f.Blocks[b].Instrs {
+		for i, in := range f.Blocks[b].Instrs {
 			derived := in.Op == op.Scratch || slices.ContainsFunc(in.Args, mayPointThere)
 			for _, v := range in.Results {
 				inScratch[v] = derived
@@ -81,7 +81,7 @@ func (t *translator) callsThatKeepScratch() map[place]bool {
 			}
 		}
 	}
-	t.liveAcrossCalls(mayPointThere, func(call place, _ core.Value) { keeps[call] = true })
+	liveAcrossCalls(f, flow, mayPointThere, func(call place, _ core.Value) { keeps[call] = true })
 	return keeps
 }
 

@@ -19,48 +19,53 @@ func (t *translator) isFresh(v core.Value) bool { return t.fresh == v && t.value
 func (t *translator) plan(to register, v core.Value) {
 	for word := range t.width(v) {
 		if from := t.reg(v) + word; from != to+word {
-			t.moves = append(t.moves, transfer{to + word, from, t.isFresh(v)})
+			t.moves.list = append(t.moves.list, transfer{to + word, from, t.isFresh(v)})
 		}
 	}
 }
 
 // assign moves values to the registers that start at to.
 func (t *translator) assign(to register, values []core.Value) {
-	t.moves = t.moves[:0]
 	for _, v := range values {
 		t.plan(to, v)
 		to += t.width(v)
 	}
-	t.shuffle()
+	t.moves.emit(&t.assembler, t.temps)
 }
 
-// shuffle emits the planned moves, each once no other still reads its target.
+// A parallelMove puts transfers in an order in which they can be made one at a time.
+type parallelMove struct {
+	list      []transfer
+	registers []pending
+}
+
+// emit emits and forgets the moves, each once no other still reads its target.
 // What is left over then is cycles, which go round by way of a temporary.
-func (t *translator) shuffle() {
-	for _, m := range t.moves {
-		if short := int(max(m.to, m.from)) + 1 - len(t.registers); short > 0 {
-			t.registers = append(t.registers, make([]pending, short)...)
+func (p *parallelMove) emit(out *assembler, temp register) {
+	for _, m := range p.list {
+		if short := int(max(m.to, m.from)) + 1 - len(p.registers); short > 0 {
+			p.registers = append(p.registers, make([]pending, short)...)
 		}
-		t.registers[m.from].readers++
-		t.registers[m.to].source = m.from
+		p.registers[m.from].readers++
+		p.registers[m.to].source = m.from
 	}
-	if i := slices.IndexFunc(t.moves, func(m transfer) bool { return m.fresh }); i >= 0 && t.registers[t.moves[i].to].readers == 0 {
-		m := t.moves[i]
-		t.instrs[t.pc()-1].a, t.registers[m.to], t.registers[m.from] = m.to, pending{}, pending{}
+	if i := slices.IndexFunc(p.list, func(m transfer) bool { return m.fresh }); i >= 0 && p.registers[p.list[i].to].readers == 0 {
+		m := p.list[i]
+		out.instrs[out.pc()-1].a, p.registers[m.to], p.registers[m.from] = m.to, pending{}, pending{}
 	}
-	for _, m := range t.moves {
-		t.unwind(m.to)
+	for _, m := range p.list {
+		p.unwind(out, m.to)
 	}
-	for _, m := range t.moves {
-		if to := &t.registers[m.to]; to.source != returnWord {
-			t.emit(instr{code: move, a: t.temps, b: m.from})
+	for _, m := range p.list {
+		if to := &p.registers[m.to]; to.source != returnWord {
+			out.emit(instr{code: move, a: temp, b: m.from})
 			to.source = returnWord
-			t.registers[m.from].readers--
-			t.unwind(m.from)
-			t.emit(instr{code: move, a: m.to, b: t.temps})
+			p.registers[m.from].readers--
+			p.unwind(out, m.from)
+			out.emit(instr{code: move, a: m.to, b: temp})
 		}
 	}
-	t.fresh = -1
+	p.list, out.fresh = p.list[:0], -1
 }
 
 // pending is a register's part in the moves still to be emitted. No move reads returnWord, so it means no source.
@@ -70,12 +75,12 @@ type pending struct {
 }
 
 // unwind emits the move into a register that nothing reads any more, and those that this frees.
-func (t *translator) unwind(to register) {
-	for t.registers[to].source != returnWord && t.registers[to].readers == 0 {
-		from := t.registers[to].source
-		t.emit(instr{code: move, a: to, b: from})
-		t.registers[to].source = returnWord
-		t.registers[from].readers--
+func (p *parallelMove) unwind(out *assembler, to register) {
+	for p.registers[to].source != returnWord && p.registers[to].readers == 0 {
+		from := p.registers[to].source
+		out.emit(instr{code: move, a: to, b: from})
+		p.registers[to].source = returnWord
+		p.registers[from].readers--
 		to = from
 	}
 }
