@@ -12,23 +12,19 @@ import (
 	"github.com/residua/residua/x64image/reject"
 )
 
-// value is what is known of an instruction or parameter of the function at hand.
-type value struct {
-	term     term.Term
-	position int32     // from 1, among the block's instructions or its parameters; 0 if nothing reaches it
-	address  term.Term // of a load or store
-	loaded   term.Term // the symbol for the bytes of a load, until the code has read them
+// An evaluator fills in the terms of a function. It sees no machine code.
+type evaluator struct {
+	*function
+	results []term.Term // of the call that was evaluated last
 }
 
-func (v *Validator) term(x ir.Value) term.Term { return v.values[x].term }
-
 // evaluate visits the blocks in reverse postorder, where a definition comes before its uses.
-func (v *Validator) evaluate() {
-	t, flow := &v.terms, &v.checker.Flow
+func (v *evaluator) evaluate() {
+	t, flow := &v.terms, v.flow
 	t.Reset(len(v.f.Instrs))
 	v.values, v.blocks = scratch.Zeroed(v.values, len(v.f.Instrs)), scratch.Zeroed(v.blocks, len(v.f.Blocks))
 	v.context, v.data, v.bottom = t.Symbol(8, term.ContextName), t.Symbol(8, term.DataName), t.Symbol(8, term.FrameName)
-	v.strays = false
+	v.strays, v.usesSlots = false, false
 	for _, v.block = range flow.Order() {
 		b := &v.f.Blocks[v.block]
 		v.blocks[v.block].guarded = v.guardedOnEntry()
@@ -46,12 +42,7 @@ func (v *Validator) evaluate() {
 	}
 }
 
-// guardedOnEntry reports whether a stack check dominates the block at hand.
-func (v *Validator) guardedOnEntry() bool {
-	return v.block != 0 && v.blocks[v.checker.Flow.Idom(v.block)].guarded
-}
-
-func (v *Validator) compute(x ir.Value, in *ir.Instr) term.Term {
+func (v *evaluator) compute(x ir.Value, in *ir.Instr) term.Term {
 	t, lane, size := &v.terms, in.Type.Lane(), in.Type.Size()
 	arg := func(i int) term.Term { return v.term(in.Args[i]) }
 	switch meaning.Form(in.Op) {
@@ -71,7 +62,7 @@ func (v *Validator) compute(x ir.Value, in *ir.Instr) term.Term {
 	case ir.Const:
 		return t.Repeat(size, lane.Offset(), in.Imm)
 	case ir.SlotAddr:
-		v.facts.Slots = true
+		v.usesSlots = true
 		return t.Plus(v.bottom, int64(v.frame.Slots[in.Imm]))
 	case ir.DataAddr:
 		return v.data
@@ -119,7 +110,7 @@ func (v *Validator) compute(x ir.Value, in *ir.Instr) term.Term {
 	return term.Poison
 }
 
-func (v *Validator) computePacked(x ir.Value, in *ir.Instr) term.Term {
+func (v *evaluator) computePacked(x ir.Value, in *ir.Instr) term.Term {
 	t, lane, size := &v.terms, in.Type.Lane(), in.Type.Size()
 	arg := func(i int) term.Term { return v.term(in.Args[i]) }
 	switch in.Op {
@@ -156,12 +147,7 @@ func (v *Validator) computePacked(x ir.Value, in *ir.Instr) term.Term {
 	return term.Poison
 }
 
-// relation returns cond of the first two of args.
-func (v *Validator) relation(cond ir.Cond, args []ir.Value) term.Relation {
-	return v.terms.Relate(cond, v.f.Type(args[0]).Lane().Offset(), v.term(args[0]), v.term(args[1]))
-}
-
-func (v *Validator) convert(op ir.Op, from, to ir.Type, x term.Term) term.Term {
+func (v *evaluator) convert(op ir.Op, from, to ir.Type, x term.Term) term.Term {
 	t, width := &v.terms, meaning.Width(op)
 	switch {
 	case op == ir.Bitcast:
@@ -177,16 +163,16 @@ func (v *Validator) convert(op ir.Op, from, to ir.Type, x term.Term) term.Term {
 }
 
 // locate notes the address of a load or store.
-func (v *Validator) locate(x ir.Value, in *ir.Instr, base term.Term) {
+func (v *evaluator) locate(x ir.Value, in *ir.Instr, base term.Term) {
 	address := v.terms.Plus(base, in.Imm)
-	if base, offset := v.terms.Split(address); base == v.bottom && v.spills.covers(offset) {
+	if base, offset := v.terms.Split(address); base == v.bottom && 0 <= offset && offset < int64(v.frame.Spills) {
 		v.strays = true
 	}
 	v.values[x].address = address
 }
 
 // load gives each load a symbol of its own: two loads of one address may differ, if the caller has a data race.
-func (v *Validator) load(x ir.Value, in *ir.Instr, base term.Term) term.Term {
+func (v *evaluator) load(x ir.Value, in *ir.Instr, base term.Term) term.Term {
 	v.locate(x, in, base)
 	t, width, size := &v.terms, meaning.Width(in.Op), in.Type.Size()
 	if width != 0 {

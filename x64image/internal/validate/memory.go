@@ -109,16 +109,6 @@ func (v *Validator) matchLoad(address term.Term, a cpu.Access) term.Term {
 	return term.Poison
 }
 
-// access describes what a load or store of the IR touches.
-func (v *Validator) access(in *ir.Instr, size int) cpu.Access {
-	if in.Op != ir.LoadMasked && in.Op != ir.StoreMasked {
-		return cpu.Access{Size: size}
-	}
-	mask := in.Args[len(in.Args)-1]
-	lane := v.f.Type(mask).Lane()
-	return cpu.Access{Size: size, Masked: true, Mask: v.terms.Signs(lane, v.term(mask)), Lane: lane}
-}
-
 func (v *Validator) write(in *x86.Instr, a cpu.Access, x term.Term) {
 	t, s := &v.terms, &v.site
 	due := s.pending && v.values[s.value].address != term.Poison
@@ -146,20 +136,6 @@ func (v *Validator) write(in *x86.Instr, a cpu.Access, x term.Term) {
 		v.refuse(reject.Value, stored, "the store should write %s, and writes %s", t.String(want), t.String(x))
 	}
 	v.done()
-}
-
-// onBytes returns the low byte of a sum, difference or bitwise operation as that
-// operation on the low bytes of its operands, which are all that it depends on. For any other value it returns Poison.
-func (v *Validator) onBytes(x ir.Value) term.Term {
-	t, in := &v.terms, &v.f.Instrs[x]
-	if ir.Ext8S <= in.Op && in.Op <= ir.Narrow {
-		in = &v.f.Instrs[in.Args[0]]
-	}
-	switch in.Op {
-	case ir.Add, ir.Sub, ir.And, ir.Or, ir.Xor:
-		return t.Binary(in.Op, ir.I8, t.Low(v.term(in.Args[0]), 1), t.Low(v.term(in.Args[1]), 1))
-	}
-	return term.Poison
 }
 
 // divide admits only the division that is the site's own, which the checks before it make safe.

@@ -8,9 +8,7 @@ package validate
 
 import (
 	"github.com/residua/residua/core/support/graph"
-	ir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64image/internal/scratch"
-	"github.com/residua/residua/x64image/reject"
 )
 
 const (
@@ -36,21 +34,21 @@ type callGraph struct {
 
 func (g *callGraph) reset() { g.frames, g.edges = g.frames[:0], g.edges[:0] }
 
-func (v *Validator) stackNeed() Stack {
-	g := &v.calls
+// bound returns the stack that the entry needs, and -1; or else a function that can call itself without passing a stack check.
+func (g *callGraph) bound(savesRegisters bool) (stack Stack, unchecked int32) {
 	var saves int64
-	if v.image.Set.Envelope.Saves {
+	if savesRegisters {
 		saves = savesSize
 	}
 	if len(g.edges) == 0 {
-		return Stack{Bounded: true, Bytes: saves + g.frames[0] + addressSize}
+		return Stack{Bounded: true, Bytes: saves + g.frames[0] + addressSize}, -1
 	}
 	if g.measure(true) < 0 {
-		return Stack{Bounded: true, Bytes: saves + g.need[0]}
+		return Stack{Bounded: true, Bytes: saves + g.need[0]}, -1
 	}
-	if f := g.measure(false); f >= 0 {
-		v.f, v.block = v.p.Funcs[f], 0
-		v.refuse(reject.Stack, ir.NoValue, "the function can call itself without passing a stack check")
+	unchecked = g.measure(false)
+	if unchecked >= 0 {
+		return Stack{}, unchecked
 	}
 	// After a check RSP is at or above the limit, and the next call starts from there.
 	most := saves + g.need[0]
@@ -59,7 +57,7 @@ func (v *Validator) stackNeed() Stack {
 			most = max(most, addressSize+g.need[e.to])
 		}
 	}
-	return Stack{Bytes: most}
+	return Stack{Bytes: most}, -1
 }
 
 // measure sets need to the stack that each function may use below its return address, following

@@ -2,9 +2,6 @@ package validate
 
 import (
 	"testing"
-
-	"github.com/residua/residua/x64image/internal/decode"
-	"github.com/residua/residua/x64target/capsule"
 )
 
 // The rest of this package is tested through x64image, on the fixtures in its testdata.
@@ -25,8 +22,9 @@ func TestStackNeed(t *testing.T) {
 		{"a cycle with one check", []callEdge{call(0, 1), checked(1, 2), call(2, 1)}, Stack{false, 1100 + 3*8}},
 		{"a large frame before the first check", []callEdge{call(0, 3), checked(1, 1), call(3, 1)}, Stack{false, 10100 + 3*8}},
 	} {
-		v := Validator{image: &decode.Image{Set: new(capsule.Set)}, calls: callGraph{frames: frames, edges: c.edges}}
-		if got := v.stackNeed(); got != c.want {
+		g := callGraph{frames: frames, edges: c.edges}
+		got, unchecked := g.bound(false)
+		if got != c.want || unchecked >= 0 {
 			t.Errorf("%s: got %+v, want %+v", c.why, got, c.want)
 		}
 	}

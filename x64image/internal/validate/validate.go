@@ -26,13 +26,11 @@ package validate
 
 import (
 	"context"
-	"fmt"
 
 	ir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/x64image/internal/cpu"
 	"github.com/residua/residua/x64image/internal/decode"
 	"github.com/residua/residua/x64image/internal/scratch"
-	"github.com/residua/residua/x64image/internal/term"
 	"github.com/residua/residua/x64image/internal/x86"
 	"github.com/residua/residua/x64image/reject"
 	"github.com/residua/residua/x64target/capsule"
@@ -43,43 +41,26 @@ type Validator struct {
 	// Context, if not nil, cancels the work. Validate then panics with Canceled.
 	Context context.Context
 
-	image   *decode.Image
-	p       *ir.Program
-	facts   Facts
-	work    int
-	used    []bool // for each fragment that code must lead to, whether some does
-	calls   callGraph
-	checker ir.Checker
-	terms   term.Table
-	cpu     cpu.CPU
+	image       *decode.Image
+	facts       Facts
+	work        int
+	used        []bool // for each fragment that code must lead to, whether some does
+	calls       callGraph
+	checker     ir.Checker
+	evaluator   evaluator
+	certificate certificateChecker
+	cpu         cpu.CPU
 
 	// The function at hand.
-	index   int32
-	f       *ir.Func
-	frame   *capsule.Frame
-	values  []value
-	blocks  []block
-	spills  spills
-	stubs   []ReturnSite // they follow those of the blocks
-	extents []extent
-	results []term.Term // of the call that was evaluated last
-	context term.Term   // the address in R15
-	data    term.Term   // that of the constant data
-	bottom  term.Term   // RSP after the prologue
-	strays  bool        // whether the IR itself addresses the spill area, as code that cannot run may
+	function
+	index  int32
+	spills spills
+	stubs  []ReturnSite // they follow those of the blocks
 
 	// The block at hand.
-	block  ir.BlockID
-	fence  int32 // the position of the last instruction that may have changed memory
-	site   site
-	offset int32 // of the machine instruction at hand
-	queue  []ir.Value
-}
-
-// block is what is known of a block of the function at hand.
-type block struct {
-	label   int32 // its fragment, or 0 if it has none
-	guarded bool  // whether a stack check has passed, by its end
+	fence int32 // the position of the last instruction that may have changed memory
+	site  site
+	queue []ir.Value
 }
 
 // Validate checks a decoded image. It panics with a *reject.Error if it finds a fault.
@@ -93,13 +74,15 @@ func (v *Validator) Validate(image *decode.Image) Facts {
 	if image.Set.Envelope.Polls {
 		v.cpu.Reserved |= 1 << x86.R14
 	}
+	v.flow, v.evaluator.function = &v.checker.Flow, &v.function
+	v.certificate.function, v.certificate.spills, v.certificate.reserved = &v.function, &v.spills, v.cpu.Reserved
 	if len(image.Set.Certificate.Funcs) != len(v.p.Funcs) {
 		v.refuse(reject.Certificate, ir.NoValue, "it has %d frames for %d functions", len(image.Set.Certificate.Funcs), len(v.p.Funcs))
 	}
 	v.index = 0
 	for i := range image.Fragments {
 		if image.Fragments[i].Kind == capsule.Prologue {
-			v.function(int32(i))
+			v.validateFunc(int32(i))
 			v.index++
 		}
 	}
@@ -109,7 +92,12 @@ func (v *Validator) Validate(image *decode.Image) Facts {
 	}
 	v.checkEnvelope()
 	v.checkAllUsed()
-	v.facts.Stack = v.stackNeed()
+	stack, unchecked := v.calls.bound(image.Set.Envelope.Saves)
+	if unchecked >= 0 {
+		v.f, v.block = v.p.Funcs[unchecked], 0
+		v.refuse(reject.Stack, ir.NoValue, "the function can call itself without passing a stack check")
+	}
+	v.facts.Stack = stack
 	return v.facts
 }
 
@@ -127,14 +115,6 @@ func (v *Validator) poll() {
 	}
 }
 
-func (v *Validator) refuse(reason reject.Reason, value ir.Value, format string, args ...any) {
-	err := &reject.Error{Reason: reason, Offset: int(v.offset), Value: value, Detail: fmt.Sprintf(format, args...)}
-	if v.f != nil {
-		err.Func, err.Block = v.f.Name, v.block
-	}
-	panic(err)
-}
-
 // charge accounts for work that can be repeated on many edges.
 func (v *Validator) charge(units int) {
 	v.poll()
@@ -144,8 +124,8 @@ func (v *Validator) charge(units int) {
 	}
 }
 
-// function validates the function that begins with a prologue.
-func (v *Validator) function(prologue int32) {
+// validateFunc validates the function that begins with a prologue.
+func (v *Validator) validateFunc(prologue int32) {
 	v.poll()
 	v.f, v.block, v.offset = nil, 0, -1
 	if int(v.index) >= len(v.p.Funcs) {
@@ -155,10 +135,11 @@ func (v *Validator) function(prologue int32) {
 		v.refuse(reject.Program, ir.NoValue, "%v", err)
 	}
 	v.f, v.frame = v.p.Funcs[v.index], &v.image.Set.Certificate.Funcs[v.index]
-	v.checkFrame()
-	v.evaluate()
-	v.checkMaps()
-	v.checkHomes()
+	v.certificate.checkFrame()
+	v.evaluator.evaluate()
+	v.facts.Slots = v.facts.Slots || v.usesSlots
+	v.certificate.checkMaps()
+	v.certificate.checkHomes()
 	end := v.findLabels(prologue)
 	v.enter(prologue)
 	v.stubs = v.stubs[:0]
@@ -173,7 +154,7 @@ func (v *Validator) function(prologue int32) {
 // findLabels checks that each reachable block has one label and no other block
 // has any. It returns the first fragment that is past the function.
 func (v *Validator) findLabels(prologue int32) int32 {
-	flow, labels := &v.checker.Flow, 0
+	flow, labels := v.flow, 0
 	for i := prologue + 1; ; i++ {
 		switch f := &v.image.Fragments[i]; f.Kind {
 		case capsule.Label:
