@@ -75,8 +75,8 @@ func (b *Builder) SetLinks(index int, links []core.Link) {
 	}
 }
 
-// StringData returns the index of the object that holds the bytes of s, adding it if need be.
-func (b *Builder) StringData(s string) int {
+// stringData returns the index of the object that holds the bytes of s, adding it if need be.
+func (b *Builder) stringData(s string) int {
 	index, ok := b.strings[s]
 	if !ok {
 		index = b.Data(core.Data{Type: core.ArrayOf(len(s), core.U8), Bytes: []byte(s)})
@@ -93,7 +93,7 @@ func (f *Func) String(s string) Value {
 	if s == "" {
 		return f.Zero(core.String)
 	}
-	return f.Data(f.b.StringData(s), core.String)
+	return f.Data(f.b.stringData(s), core.String)
 }
 
 // Strings returns a read-only span of constant strings.
@@ -102,7 +102,7 @@ func (f *Func) Strings(list []string) Value {
 	for i, s := range list {
 		if s != "" {
 			binary.LittleEndian.PutUint64(d.Bytes[16*i+8:], uint64(len(s)))
-			d.Links = append(d.Links, core.Link{Offset: int64(16 * i), Target: f.b.StringData(s)})
+			d.Links = append(d.Links, core.Link{Offset: int64(16 * i), Target: f.b.stringData(s)})
 		}
 	}
 	return f.Data(f.b.Data(d), core.SpanOf(core.String))

@@ -9,8 +9,6 @@ package gosrc
 
 import (
 	"github.com/residua/residua/core"
-	"github.com/residua/residua/core/gosrc/internal/function"
-	"github.com/residua/residua/core/gosrc/internal/global"
 	"github.com/residua/residua/core/gosrc/internal/load"
 	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/source"
@@ -19,10 +17,8 @@ import (
 
 // The limits on source. Going past one gives a *core.CompileError that wraps a *core.LimitError.
 const (
-	MaxSourceSize = load.MaxSourceSize     // bytes in all the files of a package
-	MaxNesting    = load.MaxNesting        // levels of statements and expressions
-	MaxExpansions = function.MaxExpansions // generic instances, closures and inlined calls in one compilation
-	MaxInitSteps  = global.MaxSteps        // operations that all the initializers and init functions may run
+	MaxSourceSize = load.MaxSourceSize // bytes in all the files of a package
+	MaxNesting    = load.MaxNesting    // levels of statements and expressions
 )
 
 // UnsupportedError is the cause of a *core.CompileError for valid Go that is outside the subset.

@@ -19,7 +19,7 @@ import (
 // The most that the arguments of a case may hold.
 const (
 	MaxDepth    = 1000    // views inside views
-	MaxElements = 1 << 26 // behind all views together
+	maxElements = 1 << 26 // behind all views together
 )
 
 // walk keeps a traversal of contents within those limits.
@@ -44,9 +44,9 @@ func length(t *core.Type, view []uint64) uint64 {
 // inside counts a view's elements against the limits, and runs visit one level deeper unless they are past them.
 func (w *walk) inside(t *core.Type, view []uint64, visit func(elements []byte)) {
 	n := length(t, view)
-	w.elements += min(n, MaxElements+1)
-	if w.err == nil && (n > 0 && w.depth == MaxDepth || w.elements > MaxElements) {
-		w.err = failure.LimitExceeded.With("the values nest more than %d deep or hold more than %d elements", MaxDepth, MaxElements)
+	w.elements += min(n, maxElements+1)
+	if w.err == nil && (n > 0 && w.depth == MaxDepth || w.elements > maxElements) {
+		w.err = failure.LimitExceeded.With("the values nest more than %d deep or hold more than %d elements", MaxDepth, maxElements)
 	}
 	if w.err != nil {
 		return

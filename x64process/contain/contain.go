@@ -20,9 +20,9 @@ import (
 // The limits of a run.
 const (
 	DefaultTimeout     = 30 * time.Second
-	DefaultMaxOutput   = 16384    // bytes on standard output
-	MaxDiagnosticBytes = 16384    // bytes on standard error
-	MaxDiagnosticLines = 128      // lines on standard error; the last needs no newline
+	defaultMaxOutput   = 16384    // bytes on standard output
+	maxDiagnosticBytes = 16384    // bytes on standard error
+	maxDiagnosticLines = 128      // lines on standard error; the last needs no newline
 	MaxInput           = 64 << 20 // bytes on standard input
 )
 
@@ -33,7 +33,7 @@ type Command struct {
 	Env       []string      // KEY=value settings on top of the caller's environment
 	Stdin     []byte        // its input; when empty, the null device
 	Timeout   time.Duration // zero means DefaultTimeout
-	MaxOutput int           // zero means DefaultMaxOutput
+	MaxOutput int           // zero means 16 KiB
 }
 
 // Run starts the command once and returns its standard output.
@@ -44,7 +44,7 @@ type Command struct {
 // from many goroutines at once.
 func Run(ctx context.Context, c Command) ([]byte, error) {
 	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
-	c.MaxOutput = cmp.Or(c.MaxOutput, DefaultMaxOutput)
+	c.MaxOutput = cmp.Or(c.MaxOutput, defaultMaxOutput)
 	switch {
 	case c.Timeout < 0 || c.MaxOutput < 0:
 		return nil, &Error{Kind: ErrStart, Err: fmt.Errorf("negative limit: timeout %v, output %d", c.Timeout, c.MaxOutput)}

@@ -37,7 +37,7 @@ type Error struct {
 	Err         error     // the cause or detail, if any
 	Status      int       // the exit status, for ErrExit
 	Signal      os.Signal // the signal, for ErrSignal
-	Diagnostics string    // standard error, up to MaxDiagnosticBytes
+	Diagnostics string    // standard error, up to 16 KiB
 }
 
 // Error gives the kind, the cause and the first line of the diagnostics.

@@ -54,7 +54,7 @@ func (p *pipes) serve(c Command) {
 	})
 	p.running.Go(func() {
 		var failure *Error
-		p.diagnostics, failure = readBounded(p.stderr.parent, MaxDiagnosticBytes, ErrDiagnosticBytes)
+		p.diagnostics, failure = readBounded(p.stderr.parent, maxDiagnosticBytes, ErrDiagnosticBytes)
 		p.drained <- failure
 	})
 	if p.stdin.parent != nil {

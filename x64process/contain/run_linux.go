@@ -158,8 +158,8 @@ func (ch *child) judge() *Error {
 		return &Error{Kind: ErrSignal, Signal: status.Signal(), Err: errors.New(status.Signal().String())}
 	case status.ExitStatus() != 0:
 		return &Error{Kind: ErrExit, Status: status.ExitStatus(), Err: fmt.Errorf("exit status %d", status.ExitStatus())}
-	case countLines(ch.pipes.diagnostics) > MaxDiagnosticLines:
-		return overLimit(ErrDiagnosticLines, MaxDiagnosticLines, "lines")
+	case countLines(ch.pipes.diagnostics) > maxDiagnosticLines:
+		return overLimit(ErrDiagnosticLines, maxDiagnosticLines, "lines")
 	case len(ch.pipes.diagnostics) > 0:
 		return &Error{Kind: ErrDiagnostics}
 	}

@@ -62,7 +62,7 @@ func (p *Package) Specialize(v *specialize.Validated) (*Specialization, error) {
 		return nil, ErrSource
 	case r.Policy != specialize.Strict:
 		return nil, ErrPolicy
-	case len(r.Static) != 1 || r.Static[0].Path != ImageParameter:
+	case len(r.Static) != 1 || r.Static[0].Path != imageParameter:
 		return nil, ErrSlots
 	case r.Static[0].Value.Hash() != b.Image:
 		return nil, ErrImage

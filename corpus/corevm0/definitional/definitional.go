@@ -22,7 +22,7 @@ var source string
 // The interpreter's entry takes the program's image and then the program's own arguments.
 const (
 	Entry          = "run"
-	ImageParameter = "program"
+	imageParameter = "program"
 )
 
 // Version returns the version of the interpreter's construction.
@@ -53,7 +53,7 @@ func Bind(p *corevm0.Program) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	imageType, err := specialize.TypeOf(artifact, Entry, ImageParameter)
+	imageType, err := specialize.TypeOf(artifact, Entry, imageParameter)
 	if err != nil {
 		return nil, err
 	}
@@ -150,14 +150,14 @@ func image(t *core.Type, p *corevm0.Program) specialize.Value {
 // Source returns the interpreter, not yet specialized.
 func (p *Package) Source() *core.Checked { return p.source }
 
-// Image returns the program as the static value of [ImageParameter].
+// Image returns the program as the static value of the entry's parameter.
 func (p *Package) Image() specialize.Value { return p.image }
 
 // Request returns the one request that [Package.Specialize] accepts, but for its budget.
 func (p *Package) Request() specialize.Request {
 	return specialize.Request{
 		Entries: []string{Entry},
-		Static:  []specialize.Static{{Path: ImageParameter, Value: p.image}},
+		Static:  []specialize.Static{{Path: imageParameter, Value: p.image}},
 		Policy:  specialize.Strict,
 	}
 }

@@ -27,12 +27,12 @@ import (
 // What residua_run returns.
 const (
 	Returned   = iota
-	Overflowed // calls nested more than MaxDepth deep
+	Overflowed // calls nested too deep
 	FirstTrap
 )
 
-// MaxDepth is the deepest that calls may nest.
-const MaxDepth = 2000
+// maxDepth is the deepest that calls may nest.
+const maxDepth = 2000
 
 // ErrUnsupported reports a program with vectors or a heap, or with an exit that only Go can serve.
 var ErrUnsupported = errors.New("the program cannot be written as C")
@@ -67,7 +67,7 @@ func Source(p *mir.Program) ([]byte, error) {
 	for i := range p.Funcs {
 		w.printf("fn%d, ", i)
 	}
-	w.printf(driver, MaxDepth, words, abi.EntryWords, abi.DataBase/8)
+	w.printf(driver, maxDepth, words, abi.EntryWords, abi.DataBase/8)
 	return w.Bytes(), nil
 }
 

@@ -1,6 +1,5 @@
 // Package function identifies the functions that are translated: declarations,
 // instances of generic ones, and literals with what they capture. It emits no code.
-// MaxExpansions bounds the generic instances, closures and inlined calls of one compilation.
 package function
 
 import (
@@ -17,7 +16,8 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/syntax"
 )
 
-const MaxExpansions = 20000
+// maxExpansions bounds the generic instances, closures and inlined calls of one compilation.
+const maxExpansions = 20000
 
 // A Func is a declared function or a literal, with concrete types. The initializer
 // of a package-level variable is one too, without a body.
@@ -253,8 +253,8 @@ func (tb *Table) TypeName(t types.Type) string {
 // Expand counts one more copy of some function's code.
 func (tb *Table) Expand(at core.Position) {
 	tb.expansions++
-	if tb.expansions > MaxExpansions {
-		refusal.Fail(at, refusal.OverLimit("generic instances, closures and inlined calls", MaxExpansions))
+	if tb.expansions > maxExpansions {
+		refusal.Fail(at, refusal.OverLimit("generic instances, closures and inlined calls", maxExpansions))
 	}
 }
 

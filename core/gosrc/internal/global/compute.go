@@ -87,7 +87,7 @@ func (g *Variables) compute(declaration *typed.Scope, prog *core.Program, all *c
 		}
 	})
 	if errors.Is(err, op.OutOfFuel) {
-		cause := refusal.OverLimit("operations to initialize "+name, MaxSteps)
+		cause := refusal.OverLimit("operations to initialize "+name, maxSteps)
 		refusal.Stop(&core.CompileError{Pos: at, Msg: cause.Error(), Err: cause})
 	} else if err != nil {
 		refusal.Failf(at, "initializing %s: %w", name, err)

@@ -1,6 +1,5 @@
 // Package global finds the values of package-level variables, which become constant data.
 // What is no literal is computed by interpreting a program of its own while compiling.
-// MaxSteps bounds the operations that one variable's initializer, or all the init functions, may run.
 package global
 
 import (
@@ -17,7 +16,8 @@ import (
 	"github.com/residua/residua/core/gosrc/internal/typed"
 )
 
-const MaxSteps = 1 << 30
+// maxSteps bounds the operations that one variable's initializer, or all the init functions, may run.
+const maxSteps = 1 << 30
 
 // A Compiler makes the programs that compute variables. The first function of each ends by
 // calling the program's first host with the address of a tuple, of type all: a word, and then the values.
@@ -41,7 +41,7 @@ const (
 // Variables holds the package-level variables of one compilation.
 type Variables struct {
 	limits   core.Limits
-	fuel     int64 // what is left of MaxSteps
+	fuel     int64 // what is left of maxSteps
 	root     *source.Package
 	pool     *constdata.Pool
 	compiler Compiler
@@ -55,7 +55,7 @@ type Variables struct {
 
 // New returns the variables of a package, none of which is computed until it is used.
 func New(limits core.Limits, root *source.Package, pool *constdata.Pool, compiler Compiler) *Variables {
-	return &Variables{limits: limits, fuel: MaxSteps, root: root, pool: pool, compiler: compiler, values: map[*types.Var]*constdata.Object{}, computing: map[*types.Var]bool{}}
+	return &Variables{limits: limits, fuel: maxSteps, root: root, pool: pool, compiler: compiler, values: map[*types.Var]*constdata.Object{}, computing: map[*types.Var]bool{}}
 }
 
 // Value returns a variable for the construct at hand, or refuses one that may change.
