@@ -14,6 +14,7 @@ import (
 
 	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/affine"
 )
 
 // maxRepeats is the most that a guard allows.
@@ -126,8 +127,8 @@ func (l *Loop) Hoistable(check mir.Value) bool {
 	if !l.Invariant(in.Args[1]) {
 		return false
 	}
-	affine, _ := l.Affine(in.Args[0])
-	return l.Invariant(in.Args[0]) || affine && l.e.IsBounds(in)
+	steady, _ := l.Affine(in.Args[0])
+	return l.Invariant(in.Args[0]) || steady && l.e.IsBounds(in)
 }
 
 // Checks adds the tests under which no Hoistable check of the loop can fail, whether or not it is reached.
@@ -151,7 +152,7 @@ func (g *Guard) Checks() {
 
 func (g *Guard) addWindow(index, length mir.Value) {
 	base, offset := g.l.e.Offset(index)
-	if offset > maxStride || offset < -maxStride {
+	if offset > affine.MaxStride || offset < -affine.MaxStride {
 		base, offset = index, 0
 	}
 	for i := range g.windows {
@@ -168,7 +169,7 @@ func (g *Guard) requireAll(cond mir.Cond, w window) {
 	g.requireExact(w.base)
 	by, known := l.Stride(w.base)
 	if !known {
-		g.require(mir.ULe, l.Step(w.base), e.Const(mir.I64, maxStride))
+		g.require(mir.ULe, l.Step(w.base), e.Const(mir.I64, affine.MaxStride))
 	}
 	least := l.First(w.base)
 	greatest := least

@@ -7,6 +7,7 @@ import (
 
 	"github.com/residua/residua/core"
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/affine"
 )
 
 // Loop is a natural loop with one way in and one way round.
@@ -190,8 +191,8 @@ func (l *Loop) Counter() (Counter, bool) {
 		c.Cond, c.Value, c.Limit = c.Cond.Swap(), c.Limit, c.Value
 	}
 	s := l.stride(c.Value, 0)
-	c.Stride = s.by
-	if s.kind != constant || s.extended || !l.Invariant(c.Limit) {
+	c.Stride = s.By
+	if s.Kind < affine.Constant || s.Extended || !l.Invariant(c.Limit) {
 		return Counter{}, false
 	}
 	switch c.Cond {

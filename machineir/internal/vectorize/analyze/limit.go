@@ -220,12 +220,11 @@ func (l *limiter) relate(cond mir.Cond, x, y expr.ID) expr.ID {
 // convert keeps the extension of a 32-bit counter affine, and converts a counter to floats from 32 bits where the target must.
 func (l *limiter) convert(o mir.Op, t mir.Type, x expr.ID) expr.ID {
 	g := l.g
-	switch from := g.At(x).Key; {
-	case from.Op != expr.Affine:
-	case from.Type == mir.I32 && t == mir.I64 && (o == mir.Ext32S || o == mir.Ext32U):
-		l.untilWrap(x, o == mir.Ext32U)
-		return g.Affine(g.Convert(o, t, from.Args[0]), from.Imm)
-	case from.Type == mir.I64 && o == mir.IntToFloat && l.plan.Target < plan.AVX512:
+	switch n, extended := g.Follow(o, t, x, expr.None); {
+	case extended:
+		l.untilWrap(x, !o.Is(mir.Signed))
+		return n
+	case g.At(x).Op == expr.Affine && g.At(x).Type == mir.I64 && o == mir.IntToFloat && l.plan.Target < plan.AVX512:
 		l.require(g.Relate(mir.Ge, x, g.Const(mir.I64, math.MinInt32)))
 		l.require(g.Relate(mir.Le, x, g.Const(mir.I64, math.MaxInt32)))
 		x = g.Convert(mir.Narrow, mir.I32, x)

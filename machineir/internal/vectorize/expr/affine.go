@@ -2,7 +2,7 @@ package expr
 
 import (
 	mir "github.com/residua/residua/machineir"
-	"github.com/residua/residua/machineir/internal/ssa"
+	"github.com/residua/residua/machineir/internal/affine"
 )
 
 // An integer or a pointer that changes by a constant from one iteration to the next is kept
@@ -11,7 +11,7 @@ import (
 //
 //	x + 4*(i+1)   becomes   Affine((x + 4*i0) + 4, 4)
 //
-// Package ssa finds the counters that this starts from, and has the rule for strides.
+// Package ssa finds the counters that this starts from, and package affine says which ops keep a stride.
 
 // Affine returns start + stride*j.
 func (g *Graph) Affine(start ID, stride int64) ID {
@@ -56,33 +56,52 @@ func (g *Graph) join(t mir.Type, base ID, offset int64) ID {
 	return g.Make(t.Adder(), t, base, g.Const(t.Offset(), offset))
 }
 
-// affineBinary returns an integer op in the normal form, or None if it has none.
-func (g *Graph) affineBinary(o mir.Op, x, y ID) ID {
-	t := g.At(x).Type
-	xStart, xStride, xOK := g.Parts(x)
-	yStart, yStride, yOK := g.Parts(y)
-	k, known := g.Known(y)
-	switch factor := ssa.Factor(o, t, k); {
-	case o.IsAdd() || o == mir.Sub:
-		if known && k == 0 {
-			return x
-		}
-		if stride, small := ssa.SumStride(o, t, xStride, yStride); small && xOK && yOK {
-			return g.Affine(g.sum(o, xStart, yStart), stride)
-		}
-	case known && (o == mir.Mul || o == mir.Shl):
-		if factor == 1 {
-			return x
-		}
-		if stride, small := ssa.ProductStride(t, xStride, factor); small && xOK && ssa.SmallStride(factor) {
-			base, offset := g.Split(xStart)
-			if base != None {
-				base = g.Make(o, t, base, y)
-			}
-			return g.Affine(g.join(t, base, offset*factor), stride)
-		}
+// stride describes a node to package affine.
+func (g *Graph) stride(n ID) affine.Stride {
+	switch x := g.At(n); {
+	case x.Op == Affine:
+		return affine.Stepping(x.Type, x.Imm)
+	case x.Op == mir.Const:
+		return affine.Stride{Kind: affine.Literal, Value: x.Imm}
+	case !x.Varying:
+		return affine.Stride{Kind: affine.Invariant}
 	}
-	return None
+	return affine.Stride{}
+}
+
+// Follow returns an op of an affine node as another, or None if it has no constant stride. An op with
+// one operand has None for y. If the result is extended, it holds only while x does not wrap.
+func (g *Graph) Follow(o mir.Op, t mir.Type, x, y ID) (n ID, extended bool) {
+	if g.At(x).Op != Affine && g.At(y).Op != Affine {
+		return None, false
+	}
+	s := affine.OfOp(o, t, g.At(x).Type, g.stride(x), g.stride(y))
+	if s.Kind < affine.Constant {
+		return None, false
+	}
+	x, _, _ = g.Parts(x)
+	y, _, _ = g.Parts(y)
+	if y == None {
+		return g.Affine(g.Convert(o, t, x), s.By), s.Extended
+	}
+	return g.Affine(g.uniformBinary(o, x, y), s.By), false
+}
+
+// uniformBinary returns an op of two uniform integers, with any constant term outermost.
+func (g *Graph) uniformBinary(o mir.Op, x, y ID) ID {
+	t := g.At(x).Type
+	k, known := g.Known(y)
+	switch factor := affine.Factor(o, t, k); {
+	case o.IsAdd() || o == mir.Sub:
+		return g.sum(o, x, y)
+	case known && (o == mir.Mul || o == mir.Shl) && affine.Small(factor):
+		base, offset := g.Split(x)
+		if base != None {
+			base = g.Make(o, t, base, y)
+		}
+		return g.join(t, base, offset*factor)
+	}
+	return g.Make(o, t, x, y)
 }
 
 // sum adds or subtracts two uniform nodes.

@@ -3,6 +3,7 @@ package expr
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/facts"
@@ -20,14 +21,20 @@ func (g *Graph) Convert(o mir.Op, t mir.Type, x ID) ID {
 		return g.Choose(from.Args[0], g.Convert(o, t, from.Args[1]), g.Convert(o, t, from.Args[2]))
 	case o.IsExtension() && from.Type == t && from.Range.Within(facts.Extension(o)):
 		return x
-	case (o == mir.Narrow || o == mir.Address) && from.Op == Affine:
-		return g.Affine(g.Convert(o, t, from.Args[0]), from.Imm)
+	case o.IsExtension(): // It stays affine only under a guard.
+		return g.Make(o, t, x)
+	}
+	if n, _ := g.Follow(o, t, x, None); n != None {
+		return n
 	}
 	return g.Make(o, t, x)
 }
 
 // Address returns a pointer as an integer.
 func (g *Graph) Address(p ID) ID { return g.Convert(mir.Address, mir.I64, p) }
+
+// withIdentity lists the ops that Binary drops where their second operand is their Identity.
+var withIdentity = []mir.Op{mir.Add, mir.PtrAdd, mir.Sub, mir.Mul, mir.Shl, mir.ShrU, mir.ShrS, mir.And, mir.Or, mir.Xor}
 
 // Binary returns a Binary op of x and y. An Add to a pointer is a PtrAdd.
 func (g *Graph) Binary(o mir.Op, x, y ID) ID {
@@ -44,13 +51,13 @@ func (g *Graph) Binary(o mir.Op, x, y ID) ID {
 	if t.IsFloat() {
 		return g.floatBinary(o, x, y)
 	}
-	if k, ok := g.Known(y); ok && t != mir.Ptr {
-		if j, ok := g.Known(x); ok {
+	if k, ok := g.Known(y); ok {
+		if j, ok := g.Known(x); ok && t != mir.Ptr {
 			if folded, ok := mir.Fold(o, t, t, j, k); ok {
 				return g.Const(t, folded)
 			}
 		}
-		if k == Identity(o, t) && (o == mir.ShrU || o == mir.ShrS || o == mir.And || o == mir.Or || o == mir.Xor) {
+		if k == Identity(o, t) && slices.Contains(withIdentity, o) {
 			return x
 		}
 	}
@@ -63,8 +70,11 @@ func (g *Graph) Binary(o mir.Op, x, y ID) ID {
 	if c := g.truthOf(x); c != None && o == mir.Shl && g.At(y).Op == Affine {
 		return g.Choose(c, g.Make(o, t, g.Const(t, 1), y), g.Const(t, 0))
 	}
-	if n := g.affineBinary(o, x, y); n != None {
+	if n, _ := g.Follow(o, t, x, y); n != None {
 		return n
+	}
+	if !g.At(x).Varying && !g.At(y).Varying {
+		return g.uniformBinary(o, x, y)
 	}
 	return g.Make(o, t, x, y)
 }
