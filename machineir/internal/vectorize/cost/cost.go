@@ -17,14 +17,9 @@ const (
 	// minIterations is the fewest that are worth the way into vector code: the guards,
 	// the splats and the folding of reductions are as long as a few scalar iterations.
 	minIterations = 4
-	// minMaskedStores is the same for a loop that stores under a mask. It is higher because such
-	// a store is not forwarded, so that a load soon after the loop has to wait for it.
-	minMaskedStores = 12
-	// A main loop with a step above maskedTailAbove gets a masked tail, and without masks one with a step above
-	// epilogueAbove gets an epilogue. Shorter steps leave on average too few iterations to pay for a second body.
-	// HPACK decoding, whose loops are short, gains an eighth from the epilogue.
-	maskedTailAbove = 2 * minIterations
-	epilogueAbove   = 4 * minIterations
+	// Without masks, a main loop with a step above epilogueAbove gets an epilogue. Shorter steps leave on average
+	// too few iterations to pay for a second body. HPACK decoding, whose loops are short, gains an eighth from it.
+	epilogueAbove = 4 * minIterations
 	// chainBound is the cost of a body that issues, four instructions a cycle, in the two cycles that a comparison and a blend take.
 	chainBound = 8
 	// slowOp is the cost of a scalar division or square root.
@@ -125,9 +120,6 @@ func weigh(p *plan.Plan) workload {
 			w.maskable = w.maskable && !a.Padded() && !a.Interleaved() && a.Stride >= 0
 		}
 	}
-	if slices.ContainsFunc(p.Loops, func(l plan.Loop) bool { return l.Diverges }) {
-		w.cost *= 2 // lanes wait for the slowest, which for evenly spread lengths takes twice the mean
-	}
 	return w
 }
 
@@ -158,11 +150,8 @@ func Schedule(p *plan.Plan) (plan.Schedule, refusal.Reason) {
 	s := plan.Schedule{Main: main, Fewest: main.Step(), Marginal: 3*w.cost > p.ScalarCost*main.Lanes}
 	switch rest := max(main.Step()/4, w.least); {
 	case known && count%int64(main.Step()) < minIterations:
-	case w.maskable && main.Step() > maskedTailAbove:
+	case w.maskable:
 		s.Main.MaskedTail, s.Fewest = true, minIterations
-		if len(p.Stores) > 0 {
-			s.Fewest = minMaskedStores
-		}
 	case main.Step() > epilogueAbove && rest <= main.Lanes:
 		s.Epilogue, s.Fewest = plan.VectorLoop{Lanes: rest, Parts: 1}, rest
 	}
