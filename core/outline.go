@@ -27,7 +27,7 @@ func PrintOutline(p *Program) (declarations string, funcs []string) {
 	texts := strings.Split(rest, end+"\nfunc ")
 	for i, f := range p.Funcs {
 		var part strings.Builder
-		for _, fn := range append(f.callees(), i) {
+		for _, fn := range append(f.distinctCallees(), i) {
 			header, _, _ := strings.Cut(texts[fn], " {\n")
 			part.WriteString(strconv.Itoa(fn) + " " + header + "\n")
 		}
@@ -37,17 +37,10 @@ func PrintOutline(p *Program) (declarations string, funcs []string) {
 	return declarations, funcs
 }
 
-// callees returns the functions that f calls, each once.
-func (f *Func) callees() (list []int) {
-	for _, b := range f.Blocks {
-		for _, in := range b.Instrs {
-			if in.Op == op.Call {
-				list = append(list, int(in.Imm))
-			}
-		}
-		if b.End.Kind == TailCall {
-			list = append(list, b.End.Callee)
-		}
+// distinctCallees returns the functions that f calls, each once.
+func (f *Func) distinctCallees() (list []int) {
+	for fn := range f.Callees {
+		list = append(list, fn)
 	}
 	slices.Sort(list)
 	return slices.Compact(list)
@@ -107,7 +100,7 @@ func (o *Outline) Reached(index int) (*Program, error) {
 		if err != nil {
 			return nil, err
 		}
-		read[work[0]], work = f, append(work, f.callees()...)
+		read[work[0]], work = f, append(work, f.distinctCallees()...)
 	}
 	p := *o.Program
 	p.Funcs = slices.Clone(p.Funcs)

@@ -212,6 +212,29 @@ func push[S ~[]E, E any](list S, e E) S {
 	return append(list, e)
 }
 
+// Callees yields the function of each call in the block, and whether it is a tail call.
+func (b *Block) Callees(yield func(fn int, tail bool) bool) {
+	for i := range b.Instrs {
+		if b.Instrs[i].Op == op.Call && !yield(int(b.Instrs[i].Imm), false) {
+			return
+		}
+	}
+	if b.End.Kind == TailCall {
+		yield(b.End.Callee, true)
+	}
+}
+
+// Callees yields those of each block.
+func (f *Func) Callees(yield func(fn int, tail bool) bool) {
+	for b := range f.Blocks {
+		for fn, tail := range f.Blocks[b].Callees {
+			if !yield(fn, tail) {
+				return
+			}
+		}
+	}
+}
+
 // Flow rebuilds g as the function's control-flow graph.
 func (f *Func) Flow(g *graph.Graph[BlockID]) {
 	g.Reset(len(f.Blocks))

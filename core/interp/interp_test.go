@@ -147,11 +147,8 @@ func TestSharedProfile(t *testing.T) {
 		runs.Go(func() { call(src, p, &interp.Env{Profile: profile}, 0, []string{"10"}) })
 	}
 	runs.Wait()
-	if edges := profile.Apply().Funcs[0].Blocks[0].End.Edges; edges[0].Count != 4*89 || edges[1].Count != 4*88 {
-		t.Errorf("the edges are %v", edges)
-	}
-	if src.Funcs[0].Blocks[0].End.Edges[0].Count != 0 {
-		t.Error("Apply changed the program")
+	if first, second := profile.Count(0, 0, 0), profile.Count(0, 0, 1); first != 4*89 || second != 4*88 {
+		t.Errorf("the edges were taken %d and %d times", first, second)
 	}
 }
 

@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"math"
-	"slices"
 	"sync/atomic"
 
 	"github.com/residua/residua/core"
@@ -10,7 +8,6 @@ import (
 
 // Profile counts how often each edge out of a branch, switch or case is taken. Concurrent runs may share one.
 type Profile struct {
-	src    *core.Program
 	first  [][]int32 // the counter of the first edge of each block of each function
 	counts []atomic.Uint64
 }
@@ -18,7 +15,7 @@ type Profile struct {
 // NewProfile returns an empty profile for runs of p.
 func (p *Program) NewProfile() *Profile {
 	first, n := numberEdges(p.src)
-	return &Profile{p.src, first, make([]atomic.Uint64, n)}
+	return &Profile{first, make([]atomic.Uint64, n)}
 }
 
 func numberEdges(p *core.Program) (first [][]int32, n int32) {
@@ -35,19 +32,4 @@ func numberEdges(p *core.Program) (first [][]int32, n int32) {
 // Count returns how often an edge was taken. Those of jumps are not counted.
 func (p *Profile) Count(fn int, block core.BlockID, edge int) uint64 {
 	return p.counts[int(p.first[fn][block])+edge].Load()
-}
-
-// Apply returns a copy of the program whose edges hold the counts so far.
-func (p *Profile) Apply() *core.Program {
-	counted := p.src.Fork()
-	for fn, f := range counted.Funcs {
-		for b := range f.Blocks {
-			end := &f.Blocks[b].End
-			end.Edges = slices.Clone(end.Edges)
-			for i := range end.Edges {
-				end.Edges[i].Count = uint32(min(p.Count(fn, core.BlockID(b), i), math.MaxUint32))
-			}
-		}
-	}
-	return counted
 }

@@ -90,15 +90,8 @@ func recursiveFuncs(p *core.Program) []bool {
 	var calls graph.Graph[int32]
 	calls.Reset(len(p.Funcs))
 	for fn, f := range p.Funcs {
-		for b := range f.Blocks {
-			for _, in := range f.Blocks[b].Instrs {
-				if in.Op == op.Call {
-					calls.AddEdge(int32(fn), int32(in.Imm))
-				}
-			}
-			if end := &f.Blocks[b].End; end.Kind == core.TailCall {
-				calls.AddEdge(int32(fn), int32(end.Callee))
-			}
+		for callee := range f.Callees {
+			calls.AddEdge(int32(fn), int32(callee))
 		}
 	}
 	calls.Finish()

@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
@@ -59,10 +57,8 @@ func (l *funcLowerer) dispatch(n int) []mir.BlockID {
 
 func isCalled(p *core.Program, fn int) bool {
 	for _, f := range p.Funcs {
-		for b := range f.Blocks {
-			block := &f.Blocks[b]
-			if block.End.Kind == core.TailCall && block.End.Callee == fn ||
-				slices.ContainsFunc(block.Instrs, func(in core.Instr) bool { return in.Op == op.Call && in.Imm == uint64(fn) }) {
+		for callee := range f.Callees {
+			if callee == fn {
 				return true
 			}
 		}

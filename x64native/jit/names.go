@@ -19,16 +19,8 @@ func reachedFuncs(p *core.Program, entries []int) (funcs []*core.Func) {
 		reach(fn)
 	}
 	for i := 0; i < len(funcs); i++ {
-		for b := range funcs[i].Blocks {
-			block := &funcs[i].Blocks[b]
-			for j := range block.Instrs {
-				if in := &block.Instrs[j]; in.Op == op.Call {
-					reach(int(in.Imm))
-				}
-			}
-			if block.End.Kind == core.TailCall {
-				reach(block.End.Callee)
-			}
+		for fn := range funcs[i].Callees {
+			reach(fn)
 		}
 	}
 	return funcs

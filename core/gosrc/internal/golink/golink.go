@@ -43,7 +43,7 @@ type Table struct {
 	packages    map[string]*types.Package
 	types       map[string]string
 	hosts       map[string]build.Host // by their source, or what stands for it
-	names       map[string]int
+	names       typetext.Names
 	externs     map[string]build.Extern
 	externNames map[string]string // by their source, as externs are
 	links       Links
@@ -56,7 +56,7 @@ type Table struct {
 func New(b *build.Builder, root *types.Package) *Table {
 	return &Table{
 		b: b, root: root, packages: map[string]*types.Package{}, types: map[string]string{}, hosts: map[string]build.Host{},
-		names: map[string]int{}, externs: map[string]build.Extern{}, externNames: map[string]string{}, Roles: map[int]library.Role{},
+		names: typetext.Names{}, externs: map[string]build.Extern{}, externNames: map[string]string{}, Roles: map[int]library.Role{},
 	}
 }
 
@@ -161,20 +161,12 @@ func (tb *Table) Reference(sc *typed.Scope, t types.Type) *core.Type {
 	return mapped
 }
 
-func (tb *Table) unique(name string) string {
-	tb.names[name]++
-	if n := tb.names[name]; n > 1 {
-		return fmt.Sprintf("%s#%d", name, n)
-	}
-	return name
-}
-
 // extern returns the extern whose value is an expression, and whether it is new.
 func (tb *Table) extern(name, source string, t *core.Type) (e build.Extern, made bool) {
 	if e, ok := tb.externs[source]; ok {
 		return e, false
 	}
-	tb.externNames[source] = tb.unique(name)
+	tb.externNames[source] = tb.names.Unique(name)
 	tb.externs[source] = tb.b.Extern(tb.externNames[source], t)
 	tb.links.Externs = append(tb.links.Externs, source)
 	return tb.externs[source], true
@@ -240,7 +232,7 @@ func (tb *Table) granted(sc *typed.Scope, name, source string, role library.Role
 		if role != "" {
 			tb.Roles[len(tb.links.Hosts)] = role
 		}
-		return tb.b.Host(tb.unique(name), params, results...).Keeps()
+		return tb.b.Host(tb.names.Unique(name), params, results...).Keeps()
 	})
 }
 

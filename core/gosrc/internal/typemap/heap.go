@@ -1,7 +1,6 @@
 package typemap
 
 import (
-	"fmt"
 	"go/types"
 	"slices"
 
@@ -36,18 +35,10 @@ func (m *Map) Name(t types.Type) string {
 			if m.Mode == Heap && obj.Pkg() == m.root && types.Universe.Lookup(obj.Name()) == nil {
 				name = obj.Name()
 			}
-			m.names[obj] = m.unique(name)
+			m.names[obj] = m.namesakes.Unique(name)
 		}
 		return m.names[obj]
 	})
-}
-
-func (m *Map) unique(name string) string {
-	m.namesakes[name]++
-	if n := m.namesakes[name]; n > 1 {
-		return fmt.Sprintf("%s#%d", name, n)
-	}
-	return name
 }
 
 // Representative returns the type that gives an interface, map, channel or function type its

@@ -13,6 +13,7 @@ import (
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc/internal/refusal"
 	"github.com/residua/residua/core/gosrc/internal/syntax"
+	"github.com/residua/residua/core/gosrc/internal/typetext"
 	"github.com/residua/residua/core/gosrc/internal/unseen"
 	"github.com/residua/residua/core/op"
 )
@@ -40,7 +41,7 @@ type Map struct {
 	standIns  map[*core.Type]bool
 	depth     int
 	names     map[types.Object]string // of defined types
-	namesakes map[string]int
+	namesakes typetext.Names
 }
 
 type record struct {
@@ -60,7 +61,7 @@ func New(mode Mode, root *types.Package) *Map {
 	return &Map{
 		funcValue: core.RecordOf("func", core.Field{Name: "number", Type: core.U64}, core.Field{Name: "captured", Type: core.InterfaceNamed("closure values")}),
 		Mode:      mode, root: root, Refs: syntax.Refs{}, known: map[types.Type]*core.Type{}, records: map[string][]*record{},
-		standIns: map[*core.Type]bool{}, names: map[types.Object]string{}, namesakes: map[string]int{},
+		standIns: map[*core.Type]bool{}, names: map[types.Object]string{}, namesakes: typetext.Names{},
 	}
 }
 
@@ -190,7 +191,7 @@ func (m *Map) record(t types.Type, fields *types.Struct) *record {
 		name = named.Obj().Name()
 	}
 	if m.Mode == Linked {
-		name = m.unique(name)
+		name = m.namesakes.Unique(name)
 	}
 	r := &record{fields: fields, structs: []*types.Struct{fields}}
 	r.Type, r.define = core.DeclareRecord(name)

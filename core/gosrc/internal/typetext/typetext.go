@@ -118,3 +118,15 @@ func embedded(t types.Type, field string, name func(types.Object) string) string
 	}
 	return Of(t, name)
 }
+
+// Names counts how often each name has been given out.
+type Names map[string]int
+
+// Unique returns a name as it is the first time, and then with #2, #3 and so on.
+func (ns Names) Unique(name string) string {
+	ns[name]++
+	if n := ns[name]; n > 1 {
+		return fmt.Sprintf("%s#%d", name, n)
+	}
+	return name
+}

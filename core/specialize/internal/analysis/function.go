@@ -55,25 +55,6 @@ type LoopInfo struct {
 // MaxUnfoldedSize is where Func.Size saturates.
 const MaxUnfoldedSize = 1 << 16
 
-// callees visits the functions that f calls.
-func callees(f *core.Func, visit func(callee int, tail bool)) {
-	for b := range f.Blocks {
-		BlockCallees(&f.Blocks[b], visit)
-	}
-}
-
-// BlockCallees visits the functions that a block calls.
-func BlockCallees(block *core.Block, visit func(callee int, tail bool)) {
-	for i := range block.Instrs {
-		if block.Instrs[i].Op == op.Call {
-			visit(int(block.Instrs[i].Imm), false)
-		}
-	}
-	if block.End.Kind == core.TailCall {
-		visit(block.End.Callee, true)
-	}
-}
-
 // Reachable returns the functions that the entries reach, indexed as in the
 // program, and the same functions with callees before their callers.
 func Reachable(c *core.Checked, entries []int) (funcs, order []*Func) {
@@ -84,7 +65,9 @@ func Reachable(c *core.Checked, entries []int) (funcs, order []*Func) {
 		calls.AddEdge(0, int32(entry+1))
 	}
 	for i, f := range p.Funcs {
-		callees(f, func(callee int, _ bool) { calls.AddEdge(int32(i+1), int32(callee+1)) })
+		for callee := range f.Callees {
+			calls.AddEdge(int32(i+1), int32(callee+1))
+		}
 	}
 	calls.Finish()
 	funcs = make([]*Func, len(p.Funcs))
@@ -129,7 +112,7 @@ func (f *Func) analyze(funcs []*Func) {
 	}
 	f.ManyExits = returns > 1
 	f.findLatches()
-	callees(f.Func, func(i int, tail bool) {
+	for i, tail := range f.Callees {
 		callee := funcs[i]
 		if tail {
 			callee.tailCalled, f.ManyExits = true, true
@@ -138,7 +121,7 @@ func (f *Func) analyze(funcs []*Func) {
 			f.Size = min(f.Size+callee.Size, MaxUnfoldedSize)
 		}
 		f.HasLoops = f.HasLoops || callee.HasLoops
-	})
+	}
 }
 
 func (f *Func) findLatches() {

@@ -64,7 +64,9 @@ func excessCycle(funcs []*analysis.Func) (*analysis.Func, core.BlockID) {
 		for _, to := range f.CFG.Succs(b) {
 			g.AddEdge(int32(n), first[f.Index]+int32(to))
 		}
-		analysis.BlockCallees(&f.Blocks[b], func(callee int, _ bool) { g.AddEdge(int32(n), first[callee]) })
+		for callee := range f.Blocks[b].Callees {
+			g.AddEdge(int32(n), first[callee])
+		}
 	}
 	g.Finish()
 	cycles := slices.DeleteFunc(g.Components(), func(c graph.Component[int32]) bool { return !c.Cyclic })
