@@ -8,6 +8,7 @@ import (
 
 // Profile counts how often each edge out of a branch, switch or case is taken. Concurrent runs may share one.
 type Profile struct {
+	src    *core.Program
 	first  [][]int32 // the counter of the first edge of each block of each function
 	counts []atomic.Uint64
 }
@@ -15,7 +16,7 @@ type Profile struct {
 // NewProfile returns an empty profile for runs of p.
 func (p *Program) NewProfile() *Profile {
 	first, n := numberEdges(p.src)
-	return &Profile{first, make([]atomic.Uint64, n)}
+	return &Profile{p.src, first, make([]atomic.Uint64, n)}
 }
 
 func numberEdges(p *core.Program) (first [][]int32, n int32) {
