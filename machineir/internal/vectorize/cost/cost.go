@@ -17,9 +17,11 @@ const (
 	// minIterations is the fewest that are worth the way into vector code: the guards,
 	// the splats and the folding of reductions are as long as a few scalar iterations.
 	minIterations = 4
-	// Without masks, a main loop with a step above epilogueAbove gets an epilogue. Shorter steps leave on average
-	// too few iterations to pay for a second body. HPACK decoding, whose loops are short, gains an eighth from it.
-	epilogueAbove = 4 * minIterations
+	// A main loop with a step above maskedTailAbove gets a masked tail, and without masks one with a step above
+	// epilogueAbove gets an epilogue. Shorter steps leave on average too few iterations to pay for a second body,
+	// which makes gonum's matrix product a sixth longer. HPACK decoding, whose loops are short, gains an eighth from the epilogue.
+	maskedTailAbove = 2 * minIterations
+	epilogueAbove   = 4 * minIterations
 	// chainBound is the cost of a body that issues, four instructions a cycle, in the two cycles that a comparison and a blend take.
 	chainBound = 8
 	// slowOp is the cost of a scalar division or square root.
@@ -150,7 +152,7 @@ func Schedule(p *plan.Plan) (plan.Schedule, refusal.Reason) {
 	s := plan.Schedule{Main: main, Fewest: main.Step(), Marginal: 3*w.cost > p.ScalarCost*main.Lanes}
 	switch rest := max(main.Step()/4, w.least); {
 	case known && count%int64(main.Step()) < minIterations:
-	case w.maskable:
+	case w.maskable && main.Step() > maskedTailAbove:
 		s.Main.MaskedTail, s.Fewest = true, minIterations
 	case main.Step() > epilogueAbove && rest <= main.Lanes:
 		s.Epilogue, s.Fewest = plan.VectorLoop{Lanes: rest, Parts: 1}, rest
