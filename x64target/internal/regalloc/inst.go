@@ -9,6 +9,7 @@ import (
 type instAllocator struct {
 	*function
 	*cursor
+	live   *liveSets
 	uses   *useScanner
 	spills *spiller
 	regs   *registerFile
@@ -58,6 +59,7 @@ func (ia *instAllocator) allocate(rest []lir.Inst) {
 	}
 	if in.Def != 0 && in.Dies&defDies == 0 {
 		ia.regs.define(in.Def, in.Dst)
+		ia.storeAhead(in.Def)
 		if ia.values[in.Def].next > ia.nextCall {
 			ia.regs.release(in.Def)
 		}

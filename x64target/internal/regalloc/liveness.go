@@ -113,6 +113,16 @@ func (l *liveSets) into(b blockID) iter.Seq[vreg] {
 	}
 }
 
+// anyInto reports whether something holds of one of those values.
+func (l *liveSets) anyInto(b blockID, holds func(vreg) bool) bool {
+	for v := range l.into(b) {
+		if holds(v) {
+			return true
+		}
+	}
+	return false
+}
+
 // liveCounts counts the live values of each class.
 type liveCounts [asm.NumClasses]int32
 

@@ -132,7 +132,7 @@ func (a *Allocator) reset(f *lir.Func, l *layout.Layout) {
 	}
 	a.mover.function, a.mover.cursor, a.mover.regs, a.mover.spills = fn, at, &a.regs, &a.spills
 	a.entries = entryPlanner{fn, at, &a.live, &a.spills, &a.regs, a.entries.candidates}
-	a.insts = instAllocator{fn, at, &a.uses, &a.spills, &a.regs, &a.mover}
+	a.insts = instAllocator{fn, at, &a.live, &a.uses, &a.spills, &a.regs, &a.mover}
 }
 
 func (a *Allocator) allocateBlock(b blockID) {

@@ -138,6 +138,26 @@ func TestLoopsThatPermute(t *testing.T) {
 	}
 }
 
+func TestANextValueGoesStraightToItsVariablesPlace(t *testing.T) {
+	const n = 2 * allocatable
+	b, all := newBuilder(n, 0), make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	header := b.loop(all, func() {
+		for i, v := range b.vars {
+			b.vars[i] = b.op(asm.Add, v, v)
+		}
+	})
+	for _, v := range b.vars {
+		b.observe(v)
+	}
+	c := checked(t, new(regalloc.Allocator), b)
+	if stores := count(c.code(c.Edges[c.Blocks[header].Edge].Span), isSpill); stores > 0 {
+		t.Errorf("the back edge has %d stores", stores)
+	}
+}
+
 func TestCheckerNoticesEachLostSpillOrReload(t *testing.T) {
 	b := newBuilder(allocatable+2, 0)
 	b.vars[0] = b.op(asm.Div, b.vars[1], b.vars[2])

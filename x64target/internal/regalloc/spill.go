@@ -32,7 +32,7 @@ type spill struct {
 	reloads int32   // the number of loads
 	anchor  blockID // dominates the loads; in the end, the block of the store
 	offset  int32
-	owner   vreg // of a parameter that arrives in the spill area: the first value to have its place
+	owner   vreg // of a parameter that arrives in the spill area, or of its next value: the first value to have its place
 	shared  bool // whether other parameters have its place too
 }
 
