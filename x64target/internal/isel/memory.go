@@ -73,6 +73,5 @@ func loadsTarget(at *match.Site, v value, store *machineir.Instr) bool {
 	load := at.Instr(v)
 	same := at.Foldable(v) && store.Op != machineir.Store8 ||
 		store.Op == machineir.Store8 && (load.Op == machineir.Load8U || load.Op == machineir.Load8S) && at.Movable(v)
-	return same && load.Imm == store.Imm && len(load.Args) == len(store.Args)-1 &&
-		(len(load.Args) == 0 || load.Args[0] == store.Args[0])
+	return same && at.AddressOf(load) == at.AddressOf(store)
 }
