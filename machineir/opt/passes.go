@@ -88,6 +88,8 @@ var table = [...]struct {
 		{name: "drop parameters", bold: true, when: hasCalls, run: func(d *driver) bool { return d.graph.DropParams() }},
 	}},
 	transforming: {betweenLoopPasses, []pass{
+		// Before any pass looks for a loop's counter, or at its checks.
+		{name: "split conditions", needs: simplified, when: hasLoops, run: func(d *driver) bool { return peephole.SplitConditions(&d.e) }, then: simplified},
 		// Before Selects hide the webs.
 		{name: "retype", needs: simplified, when: hasBitcasts, run: func(d *driver) bool { return d.retyper.Run(&d.e) }, then: simplified},
 		// After the simplifier has drawn its facts from branches, and before loops are measured.

@@ -40,6 +40,7 @@ func statementKinds() []statementKind {
 		{Memory, 6, simple(sweepViews)},
 		{Memory, 1, simple(matchViews)},
 		{Memory, 1, simple(scanView)},
+		{Memory, 1, simple(findValue)},
 		{Memory, 3, simple(reshape)},
 		{Memory, 2, byteAccess},
 		{Memory, 2, simple(aliases)},

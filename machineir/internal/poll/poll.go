@@ -14,11 +14,14 @@ import (
 
 	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/ssa"
 )
 
 const (
 	shortWork          = 1 << 15 // the most work that goes without a poll, and that of a strip: a few microseconds
+	searchWork         = 1 << 11 // that of a search's strip, which is charged in full however soon the search ends
+	minSearchStrip     = 64      // iterations; the end of each strip is mispredicted
 	dearWork           = 256     // a function of more work that can stop anyway polls for itself, which adds 1% to that work
 	maxStripBody       = 40      // a poll in each iteration of a larger loop adds less than 5% to its instructions
 	maxNestedStripBody = 12      // inside another loop, which may start the strips often; starting takes about as many instructions
@@ -165,12 +168,29 @@ func (s *Placer) hotInstrs(l *ssa.Loop) (n int64) {
 	return n
 }
 
+// leavesRarely reports whether each side exit of a loop needs two values to be equal. Other tests end a search
+// after too few iterations for the start of a strip to pay.
+func (s *Placer) leavesRarely(l *ssa.Loop) bool {
+	for _, b := range l.Blocks {
+		end := &s.e.F.Blocks[b].End
+		for i, edge := range end.Edges {
+			leaves := b != l.Back.From && !l.Contains(edge.To) && !s.e.F.Blocks[edge.To].Cold
+			if leaves && (end.Kind != mir.Branch || facts.OnEdge(end, int32(i)).Cond != mir.Eq) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 func (s *Placer) pollLoop(l *ssa.Loop, w work) {
 	// Where there is a collector, a poll also tests for its request, and starting strips pays sooner.
 	hot := min(w.instrs, s.hotInstrs(l))
-	if l.Inner && !l.Settled && (hot <= maxNestedStripBody || (!l.Nested || s.e.Program.Managed) && hot <= maxStripBody) && !l.HasSideExit() {
+	small := hot <= maxNestedStripBody || (!l.Nested || s.e.Program.Managed) && hot <= maxStripBody
+	searches := l.HasSideExit()
+	if l.Inner && !l.Settled && small && (!searches || hot <= maxNestedStripBody && w.units() <= searchWork/minSearchStrip && s.leavesRarely(l)) {
 		if c, ok := l.Counter(); ok {
-			runInStrips(s.e, l, c, w.units())
+			runInStrips(s.e, l, c, w.units(), searches)
 			s.e.Note(l, "polls once a strip")
 			return
 		}

@@ -7,6 +7,8 @@ package poll
 //		poll(work * (end-i))
 //		for ; i < end; i++ { ... }
 //	}
+//
+// A search may leave long before a strip ends. Its strips are shorter, and each is charged a constant.
 
 import (
 	"math/bits"
@@ -19,10 +21,13 @@ import (
 // limit. The inner test implies the original one, which the outer loop makes,
 // so a limit that wraps only makes a strip short. The counter meets the nearer
 // limit exactly, so it cannot pass it by wrapping.
-func runInStrips(e *ssa.Editor, l *ssa.Loop, c ssa.Counter, work int64) {
+func runInStrips(e *ssa.Editor, l *ssa.Loop, c ssa.Counter, work int64, searches bool) {
 	t, by := e.F.Type(c.Value), c.Stride*c.Direction()
-	scale := bits.Len64(uint64(work)) - bits.Len64(uint64(by)) // about log2 of the work for each unit of the counter
-	span := by * min(shortWork/work, 1<<30/by)
+	strip := int64(shortWork)
+	if searches {
+		strip = searchWork
+	}
+	span := by * min(strip/work, 1<<30/by)
 
 	outer := e.Funnel(l.Header)
 	l.Entry().To, l.Preheader, e.Pos = outer, outer, l.Pos
@@ -42,22 +47,18 @@ func runInStrips(e *ssa.Editor, l *ssa.Loop, c ssa.Counter, work int64) {
 	if c.Stride < 0 {
 		advance = mir.Sub
 	}
-	cost := e.Select(mir.ULt, left, most, left, most)
+	steps := e.Select(mir.ULt, left, most, left, most)
 	if cond == mir.Ne {
-		limit = e.Op(advance, first, cost)
+		limit = e.Op(advance, first, steps)
 	} else {
 		near := e.Plus(first, span*c.Direction())
 		limit = e.Select(cond, near, limit, near, limit)
 	}
-	if t == mir.I32 {
-		cost = e.Convert(mir.Ext32U, mir.I64, cost)
+	if searches {
+		e.Emit(mir.Instr{Op: mir.Poll}, e.Const(mir.I64, strip))
+	} else {
+		e.Emit(mir.Instr{Op: mir.Poll}, charge(e, steps, work, by))
 	}
-	if scale > 0 {
-		cost = e.OpImm(mir.Shl, cost, int64(scale))
-	} else if scale < 0 {
-		cost = e.OpImm(mir.ShrU, cost, int64(-scale))
-	}
-	e.Emit(mir.Instr{Op: mir.Poll}, cost)
 
 	back, exit := *e.EdgeAt(l.Back), l.LatchEnd().Edges[1-l.Back.Index]
 	after, again := e.NewBlockLike(l.Header), e.F.NewBlock()
@@ -69,6 +70,20 @@ func runInStrips(e *ssa.Editor, l *ssa.Loop, c ssa.Counter, work int64) {
 	e.Branch(c.Cond, c.Value, c.Limit, e.Edge(again), exit)
 	e.Block, back.Count = l.Back.From, 0
 	e.Branch(cond, c.Value, limit, back, e.Edge(after))
+}
+
+// charge emits about the work of moving a counter so far, if each iteration moves it by so much.
+func charge(e *ssa.Editor, far mir.Value, work, by int64) mir.Value {
+	if e.F.Type(far) == mir.I32 {
+		far = e.Convert(mir.Ext32U, mir.I64, far)
+	}
+	switch scale := int64(bits.Len64(uint64(work)) - bits.Len64(uint64(by))); {
+	case scale > 0:
+		return e.OpImm(mir.Shl, far, scale)
+	case scale < 0:
+		return e.OpImm(mir.ShrU, far, -scale)
+	}
+	return far
 }
 
 // distance emits how far a counter has to go from a value to a limit.
