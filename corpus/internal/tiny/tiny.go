@@ -24,27 +24,14 @@ package tiny
 
 import (
 	_ "embed"
-	"errors"
 	"fmt"
 	"strconv"
-
-	"github.com/residua/residua/corpus/internal/guest"
 )
 
 // Source is the Go file that defines [Run].
 //
 //go:embed interp.go
 var Source string
-
-// errFault is the error of a program that divides an integer by zero, converts
-// a float that no integer can hold, or nests more than [MaxDepth] calls.
-var errFault = errors.New("tiny: fault")
-
-// eval is [Run] with faults as errors.
-func eval(funcs []Func, n int64) (result Value, err error) {
-	err = guest.Catch(errFault, func() { result = Run(funcs, n) })
-	return result, err
-}
 
 // String prints a float with a point or an exponent, and every NaN alike. Two
 // values are therefore the same result exactly if their strings are equal.

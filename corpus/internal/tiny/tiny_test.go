@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/residua/residua/corpus/internal/guest"
 )
 
 func Example() {
@@ -127,4 +129,14 @@ func BenchmarkSamples(b *testing.B) {
 			}
 		})
 	}
+}
+
+// errFault is the error of a program that divides an integer by zero, converts
+// a float that no integer can hold, or nests more than [MaxDepth] calls.
+var errFault = errors.New("tiny: fault")
+
+// eval is [Run] with faults as errors.
+func eval(funcs []Func, n int64) (result Value, err error) {
+	err = guest.Catch(errFault, func() { result = Run(funcs, n) })
+	return result, err
 }

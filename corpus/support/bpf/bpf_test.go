@@ -77,7 +77,7 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%.30s: got %v, want %v", text, err, &want)
 		}
 	}
-	if err := verify([]Instr{{Op: 0xffff}, {Op: RET}}); !errors.Is(err, errOpcode) {
+	if err := findFault([]Instr{{Op: 0xffff}, {Op: RET}}); !errors.Is(err, errOpcode) {
 		t.Errorf("unknown opcode: got %v", err)
 	}
 }
@@ -111,7 +111,7 @@ func TestRandomFilters(t *testing.T) {
 	opcodes, results := map[uint16]bool{}, map[uint32]bool{}
 	for _, packet := range Packets(r, 2000) {
 		code := Random(r, true)
-		if err := verify(code); err != nil {
+		if err := findFault(code); err != nil {
 			t.Fatalf("%v in %v", err, code)
 		}
 		for _, in := range code {

@@ -59,14 +59,7 @@ func (e *filterError) Error() string {
 // Unwrap returns the cause.
 func (e *filterError) Unwrap() error { return e.Cause }
 
-// verify checks that code is safe to run on any packet. The error is a *filterError.
-func verify(code []Instr) error {
-	if err := findFault(code); err != nil {
-		return err
-	}
-	return nil
-}
-
+// findFault returns why code is not safe to run on any packet, or nil.
 func findFault(code []Instr) *filterError {
 	if len(code) > maxInstrs {
 		return &filterError{PC: maxInstrs, Cause: errLimit}

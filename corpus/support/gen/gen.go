@@ -11,8 +11,6 @@ package gen
 import (
 	"math/rand/v2"
 
-	"pgregory.net/rapid"
-
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/op"
 )
@@ -55,15 +53,6 @@ const (
 	// All is what the evidence profile and C can run too, apart from hosts.
 	All = Heap - 1
 )
-
-// Cases generates cases that use some of the allowed features. It shrinks towards smaller programs with fewer of them.
-func Cases(allowed Features) *rapid.Generator[Case] {
-	return rapid.Custom(func(t *rapid.T) Case {
-		seed := rapid.Uint64().Draw(t, "seed")
-		size := rapid.IntRange(1, 120).Draw(t, "size")
-		return generate(rand.New(rand.NewPCG(seed, 0)), size, allowed&Features(rapid.Uint16().Draw(t, "features")))
-	})
-}
 
 // Numbered returns case n of one fixed, endless series, in which most cases use most of the allowed features.
 func Numbered(n uint64, allowed Features) Case {

@@ -21,9 +21,6 @@ func TestProgramsAreValidAndCoverTheLanguage(t *testing.T) {
 	var ends [core.Raise + 1]bool
 	for n := range 400 {
 		c := gen.Numbered(uint64(n), gen.All|gen.Heap)
-		if n%4 == 0 {
-			c = gen.Cases(gen.All).Example(n)
-		}
 		if _, err := core.Check(c.Program); err != nil {
 			t.Fatalf("case %d: %v\n%v", n, err, c.Program)
 		}
