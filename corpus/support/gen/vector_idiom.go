@@ -6,7 +6,9 @@ import "fmt"
 
 func (w *loopWriter) idiom(exit string) {
 	w.nesting++
-	switch w.IntN(11) {
+	switch w.IntN(12) {
+	case 11:
+		w.gather()
 	case 0, 1, 2:
 		w.filter(exit)
 	case 3, 4:

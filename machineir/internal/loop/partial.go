@@ -23,6 +23,7 @@ import (
 
 const (
 	partialCopies  = 4  // eight gain outside programs another 2%, for twice the code
+	gatherCopies   = 8  // of a loop whose indices are loaded in pairs, where four gain half as much
 	maxPartialSize = 24 // a larger body gains under 4%
 	issuedPerCycle = 4
 )
@@ -42,9 +43,13 @@ func (u *Unroller) Run(e *ssa.Editor, budget *ssa.Budget) (changed bool) {
 			continue
 		}
 		c, counted := l.Counter()
-		if counted && c.Cond != mir.Ne && u.waitsForIssue(l) && budget.Spend(partialCopies*l.Size()) {
-			unrollPartly(e, l, c)
-			e.Note(l, fmt.Sprintf("unrolled: %d iterations at a time", partialCopies))
+		copies, index := partialCopies, indexLoad(e, l)
+		if index != mir.NoValue {
+			copies = gatherCopies
+		}
+		if counted && c.Cond != mir.Ne && u.waitsForIssue(l) && budget.Spend(copies*l.Size()) {
+			unrollPartly(e, l, c, copies, index)
+			e.Note(l, fmt.Sprintf("unrolled: %d iterations at a time", copies))
 			changed = true
 		}
 	}
@@ -88,11 +93,12 @@ func (u *Unroller) waitsForIssue(l *ssa.Loop) bool {
 	return issuedPerCycle*int(ready(e.EdgeAt(l.Back).Args)-1) <= l.Size()
 }
 
-func unrollPartly(e *ssa.Editor, l *ssa.Loop, c ssa.Counter) {
+// unrollPartly takes what indexLoad returns for the loop.
+func unrollPartly(e *ssa.Editor, l *ssa.Loop, c ssa.Counter, copies int, index mir.Value) {
 	before := l.Preheader
 	fallback := e.SplitEdge(ssa.EdgeRef{From: before})
 	l.Preheader, e.Block, e.Pos = fallback, before, l.Pos
-	near, first := e.Plus(c.Limit, -c.Stride*(partialCopies-1)), e.Plus(l.First(c.Value), -c.Stride)
+	near, first := e.Plus(c.Limit, -c.Stride*int64(copies-1)), e.Plus(l.First(c.Value), -c.Stride)
 	for _, test := range [2][2]mir.Value{{near, c.Limit}, {first, near}} {
 		next := e.NewBlockLike(before)
 		e.Branch(c.Cond, test[0], test[1], e.Edge(next), e.Edge(fallback))
@@ -100,11 +106,13 @@ func unrollPartly(e *ssa.Editor, l *ssa.Loop, c ssa.Counter) {
 	}
 	header := e.Clone(l.Blocks...)
 	e.Jump(header, l.Entry().Args...)
-	for range partialCopies - 1 {
+	indices := []mir.Value{e.Copy(index)}
+	for range copies - 1 {
 		latch := e.BlockCopy(l.Back.From)
 		next := e.Clone(l.Blocks...)
 		ssa.JumpAlong(&e.F.Blocks[latch].End, int(l.Back.Index))
 		e.F.Blocks[latch].End.Edges[0].To = next
+		indices = append(indices, e.Copy(index))
 	}
 	latch := e.BlockCopy(l.Back.From)
 	edges, value, after := e.F.Blocks[latch].End.Edges, e.Copy(c.Value), e.NewBlockLike(latch)
@@ -114,4 +122,7 @@ func unrollPartly(e *ssa.Editor, l *ssa.Loop, c ssa.Counter) {
 	e.Block = latch
 	e.Branch(c.Cond, value, near, e.Edge(header, back.Args...), e.Edge(after))
 	e.Supersede(l.Header)
+	if index != mir.NoValue {
+		pairLoads(e, indices)
+	}
 }
