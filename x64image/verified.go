@@ -11,7 +11,7 @@ import (
 )
 
 // Verified is an executable image that has been shown to compute its Machine IR.
-// Only [Verify] and [VerifySafe] make one, and nothing changes it afterwards: it has its own copy
+// Only [Verify], [VerifySafe] and [Pending.Proved] make one, and nothing changes it afterwards: it has its own copy
 // of the bytes and hands out only copies. The zero Verified is not Valid and holds no code.
 type Verified struct {
 	code           string
@@ -35,7 +35,7 @@ type ReturnSite = validate.ReturnSite
 // Valid reports whether v came from [Verify]. It may be called on nil.
 func (v *Verified) Valid() bool { return v != nil && v.code != "" }
 
-// Safe reports whether v came from [VerifySafe], so that its Machine IR is memory safe. It may be called on nil.
+// Safe reports whether v came with a proof, so that its Machine IR is memory safe. It may be called on nil.
 func (v *Verified) Safe() bool { return v != nil && v.safe }
 
 // Len returns the size of the code in bytes.

@@ -45,11 +45,37 @@ func VerifyWithin(limits core.Limits, final *machineir.Program, set *capsule.Set
 
 // VerifySafe is [VerifyWithin] for the program of a proof of safety. Its result is [Verified.Safe].
 func VerifySafe(limits core.Limits, proof safety.Proof, set *capsule.Set, image *capsule.Image) (*Verified, error) {
-	v, err := verify(limits, proof.Program(), set, image)
-	if err == nil {
-		v.safe = true
+	pending, err := VerifyAhead(limits, proof.Program(), set, image)
+	if err != nil {
+		return nil, err
 	}
-	return v, err
+	return pending.Proved(proof)
+}
+
+// Pending is an image that computes its Machine IR, which is yet to be proved safe. Nothing that runs code accepts it.
+type Pending struct {
+	final    *machineir.Program
+	verified Verified
+}
+
+// VerifyAhead is the part of [VerifySafe] that needs no proof, and so may run beside the prover.
+// The program must not change until [Pending.Proved] has done the rest.
+func VerifyAhead(limits core.Limits, final *machineir.Program, set *capsule.Set, image *capsule.Image) (*Pending, error) {
+	v, err := verify(limits, final, set, image)
+	if err != nil {
+		return nil, err
+	}
+	return &Pending{final, *v}, nil
+}
+
+// Proved returns the image as [Verified.Safe], if the proof is of the program that it computes.
+func (p *Pending) Proved(proof safety.Proof) (*Verified, error) {
+	if p == nil || p.final == nil || proof.Program() != p.final {
+		return nil, &reject.Error{Reason: reject.Program, Offset: -1, Detail: "the proof is not of the program that the image computes"}
+	}
+	v := p.verified
+	v.safe = true
+	return &v, nil
 }
 
 func verify(limits core.Limits, final *machineir.Program, set *capsule.Set, image *capsule.Image) (*Verified, error) {

@@ -41,6 +41,8 @@ type Options struct {
 	Hurried bool
 	// Unsealed saves the hashing of capsules and receipts that nothing will store or compare.
 	Unsealed bool
+	// Unchanged says that the artifact will be verified as it is. The validator may then run beside the proof.
+	Unchanged bool
 	// Deoptimize makes a safe point that fails leave for the interpreter. Its state must have been filled in.
 	Deoptimize bool
 	// Managed asks for code that roots its pointers even if it does not use the heap, so that a host function may drop them.
@@ -98,6 +100,8 @@ type Artifact struct {
 	Proof safety.Proof // that Final is memory safe
 	// Unproved, if not nil, says why the optimized program was not proved safe. Final is then a fallback that keeps its checks.
 	Unproved error
+
+	pending *x64image.Pending // if the validator has already accepted the image
 }
 
 // The errors of a request that makes no sense.
@@ -109,11 +113,13 @@ var (
 
 // Compile is Generate followed by Verify.
 func Compile(c *core.Checked, entries []int, o Options) (Artifact, *x64image.Verified, error) {
+	o.Unchanged = true
 	a, err := Generate(c, entries, o)
 	if err != nil {
 		return a, nil, err
 	}
 	verified, err := a.VerifyWithin(o.Limits, o.Stages)
+	a.pending = nil // The caller may change the artifact, and verify it again.
 	return a, verified, err
 }
 
@@ -189,13 +195,19 @@ func (a *Artifact) attempt(src *core.Program, entries []int, o Options, e effort
 	}
 	o.Stages.Measure("legalize", func() { legalize.Program(a.Final, o.Target) })
 
-	// The prover and the back end only read the program, so the back end runs beside the proof, unless each is to be timed.
+	// The prover, the back end and the validator only read the program, so the last two run beside the proof, unless each is to be timed.
 	var set *capsule.Set
 	var image *capsule.Image
+	var pending *x64image.Pending
 	var encodeErr error
 	final := a.Final
-	encoded := func() { set, image, encodeErr = encode(final, o) }
 	beside := o.Stages == nil && runtime.GOMAXPROCS(0) > 1
+	encoded := func() {
+		set, image, encodeErr = encode(final, o)
+		if encodeErr == nil && beside && o.Unchanged {
+			pending, _ = x64image.VerifyAhead(core.Limits{Context: o.Limits.Context, Size: math.MaxInt}, final, set, image) // Verify repeats a failure, and reports it.
+		}
+	}
 	if beside {
 		encoded = start(encoded)
 	}
@@ -208,7 +220,7 @@ func (a *Artifact) attempt(src *core.Program, entries []int, o Options, e effort
 	if err := cmp.Or(o.Limits.Err(), err); err != nil {
 		return err
 	}
-	a.Set, a.Image = set, image
+	a.Set, a.Image, a.pending = set, image, pending
 	if o.Stages != nil {
 		o.Stages.Artifact = *a
 	}
@@ -227,6 +239,8 @@ func start(work func()) (wait func()) {
 		}()
 		work()
 	}()
+	// An idle processor takes the newest goroutine only after a sleep of some 50 µs, but any older one at once.
+	go func() {}()
 	return func() {
 		if fault := <-done; fault != nil {
 			panic(fault)
@@ -279,7 +293,13 @@ func (a Artifact) Verify(s *Stages) (*x64image.Verified, error) {
 
 // VerifyWithin is Verify under limits.
 func (a Artifact) VerifyWithin(limits core.Limits, s *Stages) (verified *x64image.Verified, err error) {
-	s.Measure("validate", func() { verified, err = x64image.VerifySafe(limits, a.Proof, a.Set, a.Image) })
+	s.Measure("validate", func() {
+		if a.pending != nil {
+			verified, err = a.pending.Proved(a.Proof)
+		} else {
+			verified, err = x64image.VerifySafe(limits, a.Proof, a.Set, a.Image)
+		}
+	})
 	if s != nil {
 		s.Verified = verified
 	}

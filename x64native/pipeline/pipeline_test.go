@@ -8,6 +8,8 @@ import (
 
 	"github.com/residua/residua/core"
 	"github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/safety"
+	"github.com/residua/residua/x64image"
 	"github.com/residua/residua/x64native/pipeline"
 	"github.com/residua/residua/x64target"
 )
@@ -103,5 +105,36 @@ func TestUnsealedCodeIsTheSameAndIsStillChecked(t *testing.T) {
 			t.Errorf("a change to the %s passes", name)
 		}
 		*b ^= 1
+	}
+}
+
+func TestAnImageIsSafeOnlyWithTheProofOfItsOwnProgram(t *testing.T) {
+	var artifacts [2]pipeline.Artifact
+	for i := range artifacts {
+		a, image, err := pipeline.Compile(countdown(), []int{0}, pipeline.Options{})
+		if err != nil || !image.Safe() {
+			t.Fatalf("the image is not safe: %v", err)
+		}
+		artifacts[i] = a
+	}
+	a := artifacts[0]
+	pending, err := x64image.VerifyAhead(core.Limits{}, a.Final, a.Set, a.Image)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, proof := range map[string]safety.Proof{"no proof": {}, "another program's proof": artifacts[1].Proof} {
+		if image, err := pending.Proved(proof); err == nil || image.Safe() {
+			t.Errorf("%s was accepted", name)
+		}
+	}
+	if image, err := new(x64image.Pending).Proved(safety.Proof{}); err == nil || image.Safe() {
+		t.Error("the zero Pending was accepted")
+	}
+	if image, err := pending.Proved(a.Proof); err != nil || !image.Safe() {
+		t.Errorf("its own proof was refused: %v", err)
+	}
+	a.Image.Code[len(a.Image.Code)/2] ^= 1
+	if _, err := a.Verify(nil); err == nil {
+		t.Error("an image that changed after Compile was verified again")
 	}
 }

@@ -81,7 +81,7 @@ func (p *Program) Compile(o Options) (*Code, error) {
 	}
 	a, err := pipeline.Generate(p.checked, p.entries, pipeline.Options{
 		Target: o.Target, Evidence: o.Evidence, Hurried: o.Hurried, Deoptimize: !o.Evidence, Managed: p.managed, ReportBounds: o.ReportBounds, Limits: o.Limits, Stages: o.Stages,
-		Math: pipeline.HostMath(o.Target), Unsealed: !o.Evidence && o.Stages == nil && o.Rewrite == nil,
+		Math: pipeline.HostMath(o.Target), Unsealed: !o.Evidence && o.Stages == nil && o.Rewrite == nil, Unchanged: o.Rewrite == nil,
 	})
 	if err != nil {
 		return nil, err
