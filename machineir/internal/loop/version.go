@@ -53,6 +53,7 @@ func Version(e *ssa.Editor) (changed bool) {
 		guard.Checks()
 		fast := e.Clone(l.Blocks...)
 		e.Jump(fast, l.Entry().Args...)
+		retest(e, l, guard.Counter)
 		for _, v := range checks {
 			e.Instr(e.Copy(v)).Op = mir.Nop
 		}
@@ -71,6 +72,15 @@ func Version(e *ssa.Editor) (changed bool) {
 		changed = true
 	}
 	return changed
+}
+
+// retest gives the copy of a loop another test at its latch.
+func retest(e *ssa.Editor, l *ssa.Loop, c ssa.Counter) {
+	end := &e.F.Blocks[e.BlockCopy(l.Back.From)].End
+	end.Cond, end.Args[0], end.Args[1] = c.Cond, e.Copy(c.Value), c.Limit
+	if l.Back.Index == 1 {
+		end.Cond = c.Cond.Not()
+	}
 }
 
 // hoistableChecks returns the checks that a guard covers, and whether every iteration makes them all.

@@ -16,6 +16,8 @@ type stride struct {
 	affine.Stride
 	loop  int32 // 1 + the index of the loop that this is about
 	terms uint8
+	// narrowed says that it comes of the low half of an I64 counter. Programs seldom extend that again, and it is hard to prove safe.
+	narrowed bool
 }
 
 // Stride returns what an integer changes by in each iteration, if that is a constant: 0 for an invariant. Otherwise it is 0, false.
@@ -67,9 +69,12 @@ func (l *Loop) findStride(v mir.Value, depth int) (s stride) {
 		var operands [2]stride
 		for i, arg := range in.Args {
 			operands[i] = l.stride(arg, depth)
-			s.terms += operands[i].terms
+			s.terms, s.narrowed = s.terms+operands[i].terms, s.narrowed || operands[i].narrowed || in.Op == mir.Narrow
 		}
 		s.Stride = affine.OfOp(in.Op, in.Type, l.e.F.Type(in.Args[0]), operands[0].Stride, operands[1].Stride)
+		if s.narrowed && s.Extended {
+			return stride{}
+		}
 	}
 	return s
 }

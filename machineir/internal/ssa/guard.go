@@ -25,6 +25,9 @@ type Guard struct {
 	// Repeats is how often the back edge is taken, unless the loop traps or
 	// takes a side exit: an I64 of at most 2^40, one less than the number of iterations.
 	Repeats mir.Value
+	// Counter is a test that ends the loop when its own does. It is an order, and its limit is no further than the counter
+	// gets. That tells later passes, and the proof of safety, as much as the guard knows.
+	Counter Counter
 	// Fallback is where a test that fails goes. It has no parameters, and is now the loop's preheader.
 	Fallback mir.BlockID
 
@@ -60,42 +63,47 @@ func (g *Guard) require(cond mir.Cond, x, y mir.Value) {
 
 func (g *Guard) count(c Counter) {
 	e, t := g.l.e, g.l.e.F.Type(c.Value)
-	from, to, by := g.l.First(c.Value), c.Limit, c.Stride*c.Direction()
-	atMost, greatest := mir.Le, int64(1)<<(t.Bits()-1)-1
+	// The count is taken from the counter's value before its first step, which the way in has mostly tested.
+	start, by := e.Plus(g.l.First(c.Value), -c.Stride), c.Stride*c.Direction()
+	atMost, extend, greatest := mir.Le, mir.Ext32S, int64(1)<<(t.Bits()-1)-1
 	if c.Cond.IsUnsigned() {
-		atMost, greatest = mir.ULe, -1
+		atMost, extend, greatest = mir.ULe, mir.Ext32U, -1
 	}
 	if by > 1 || c.Inclusive() { // the counter must not wrap as it passes the limit
 		if c.Stride > 0 {
-			g.require(atMost, to, e.Const(t, greatest-by))
+			g.require(atMost, c.Limit, e.Const(t, greatest-by))
 		} else {
-			g.require(atMost, e.Const(t, greatest+1+by), to)
+			g.require(atMost, e.Const(t, greatest+1+by), c.Limit)
 		}
 	}
+	g.require(c.ordered(), start, c.Limit)
+	from, to := start, c.Limit
 	if c.Stride < 0 {
 		from, to = to, from
 	}
-	if c.Cond != mir.Ne {
-		g.require(atMost, from, to)
+	if t == mir.I32 {
+		from, to = e.Convert(extend, mir.I64, from), e.Convert(extend, mir.I64, to)
 	}
 	n := e.Op(mir.Sub, to, from)
-	if t == mir.I32 {
-		n = e.Convert(mir.Ext32U, mir.I64, n)
+	if !c.Inclusive() {
+		n = e.Plus(n, -1)
 	}
 	if t == mir.I64 {
 		g.require(mir.ULt, n, e.Const(mir.I64, maxRepeats))
-	}
-	if c.Inclusive() {
-		n = e.OpImm(mir.Add, n, by)
-	} else if by > 1 {
-		n = e.OpImm(mir.Add, n, by-1)
 	}
 	if by&(by-1) != 0 {
 		n = e.OpImm(mir.DivU, n, by)
 	} else if by > 1 {
 		n = e.OpImm(mir.ShrU, n, int64(bits.TrailingZeros64(uint64(by))))
 	}
-	g.Repeats = n
+	g.Repeats, g.Counter = n, c
+	g.Counter.Cond = c.ordered()
+	if by > 1 {
+		g.Counter.Cond, g.Counter.Limit = atMost, e.Plus(g.l.At(c.Value, n), -c.Stride)
+	}
+	if by > 1 && c.Stride < 0 {
+		g.Counter.Cond = atMost.Swap()
+	}
 }
 
 // requireExact adds the tests that no I32 which an affine value extends wraps while the loop runs.

@@ -207,6 +207,17 @@ func (l *Loop) Counter() (Counter, bool) {
 // Inclusive reports whether the loop goes round when Value equals Limit.
 func (c Counter) Inclusive() bool { return c.Cond.Holds(mir.I64, 0, 0) }
 
+// ordered returns Cond or, if that is Ne, the order that means the same once the counter is known to start short of its limit.
+func (c Counter) ordered() mir.Cond {
+	switch {
+	case c.Cond != mir.Ne:
+		return c.Cond
+	case c.Stride > 0:
+		return mir.Lt
+	}
+	return mir.Gt
+}
+
 // Direction returns 1 if the counter rises and -1 if it falls.
 func (c Counter) Direction() int64 { return c.Stride>>63 | 1 }
 

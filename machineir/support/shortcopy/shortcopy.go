@@ -21,7 +21,7 @@ func Emit(c *mir.Cursor, block mir.Instr, done mir.BlockID) {
 		c.Block = no
 	}
 	when(4, func() {
-		second := c.OpImm(mir.Shl, c.OpImm(mir.ShrU, size, 3), 2)
+		second := c.Select(mir.UGe, size, c.Const(mir.I64, 8), c.Const(mir.I64, 4), c.Const(mir.I64, 0))
 		copyPieces(c, block, mir.Load, mir.Store, piece{}, piece{second, 0}, piece{c.Op(mir.Sub, size, second), -4}, piece{size, -4})
 	})
 	when(1, func() {

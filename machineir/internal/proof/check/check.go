@@ -31,7 +31,7 @@ type Prover interface {
 	Entry(b mir.BlockID) int
 	// Offset returns a number that is congruent to an operand that counts bytes.
 	Offset(fn int, v mir.Value) form
-	// Range returns the values of an integer that is a parameter or a result of a call.
+	// Range returns the values of an integer that is a parameter or a result of a call. If they are all the unsigned ones, it is taken as unsigned.
 	Range(fn int, v mir.Value) linear.Range
 	// Type returns the type of a pointer that merges others, of which some are given.
 	Type(fn int, v mir.Value, inputs []Pointer) Type
@@ -50,16 +50,16 @@ type Site struct {
 	Value mir.Value
 }
 
-// A Goal is a claim that must be true at a point, given a literal. If there is an alternative, either will do.
+// A Goal is a claim that must be true at a point, given a literal.
 type Goal struct {
 	Site
 	Rule  fault.Rule
 	At    logic.Point
 	Given logic.Literal
 	logic.Claim
-	Alternative *logic.Claim
+	Premises []logic.Fact // those that need the literal, and so are no axioms
 	// If Within is set, the form is a position modulo 2^64, and some number that is congruent to it must
-	// lie from 0 to Limit, or else to the form of the alternative.
+	// lie from 0 to Limit.
 	Within bool
 	Limit  form
 	// Parameter is the variable whose range the goal is about, if it is.

@@ -37,11 +37,10 @@ func (c *judge) proved(g *Goal) bool {
 	shows := func(f logic.Fact, claim logic.Claim) bool { return t.Shows(f, claim, g.At, logic.Given{g.Given}) }
 	var ok bool
 	if g.Within {
-		reaches := func(limit form) bool { return shows(e.Facts[1], logic.Claim{Form: t.Sub(limit, e.Position)}) }
-		ok = c.congruent(e.Position, g.Form, g.At) && shows(e.Facts[0], logic.Claim{Form: e.Position}) && (reaches(g.Limit) || g.Alternative != nil && reaches(g.Alternative.Form))
+		ok = c.congruent(e.Position, g.Form, g.At) && shows(e.Facts[0], logic.Claim{Form: e.Position}) && shows(e.Facts[1], logic.Claim{Form: t.Sub(g.Limit, e.Position)})
 	} else {
 		e.Facts[1] = e.Facts[0]
-		ok = shows(e.Facts[0], g.Claim) || g.Alternative != nil && shows(e.Facts[0], *g.Alternative)
+		ok = shows(e.Facts[0], g.Claim)
 	}
 	if ok {
 		c.used = append(c.used, e.Facts[:]...)

@@ -1,37 +1,177 @@
 package check
 
+// A masked access is safe if each lane that its mask enables is. The checker takes any one lane, states what
+// the mask says of it if it is enabled, and asks for the bounds of that lane alone. The mask of a tail,
+//
+//	Splat(n-j) > Iota
+//
+// gives n-j > lane, and so the element at j+lane is below n.
+
 import (
+	"math/bits"
+	"slices"
+
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/linear"
+	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
-const maxMaskDepth = 8
+// A lane is any one of those of a function's vectors. Every vector of integers has a word in it, as if its lanes went on for ever.
+type lane struct {
+	*integers
+	number form
+	masks  map[mir.Value]*enabled
+	steps  int
+	*enabled
+}
 
-// activeLanes returns a number of lanes beyond which a mask is clear.
-func (c *integers) activeLanes(mask mir.Value, depth int) (lanes form, known bool) {
-	in := &c.f.Instrs[mask]
-	switch {
-	case depth > maxMaskDepth:
-	case in.Op == mir.Mask && (in.Cond == mir.Gt || in.Cond == mir.Lt):
-		limit, index := in.Args[0], &c.f.Instrs[in.Args[1]]
-		if in.Cond == mir.Lt {
-			limit, index = in.Args[1], &c.f.Instrs[in.Args[0]]
-		}
-		if k, known := c.f.Const(limit); known && index.Op == mir.Iota && index.Imm == 1 {
-			return linear.Const(k), true
-		}
-		if n := c.splatted(limit); n != mir.NoValue && index.Op == mir.Iota && index.Imm == 1 {
-			return c.theory.Read(c.word(n), in.Type.Bits(), true), true
-		}
-	case in.Op == mir.And:
-		if lanes, known := c.activeLanes(in.Args[1], depth+1); known {
-			return lanes, true
-		}
-		fallthrough
-	case in.Op == mir.AndNot, in.Op == mir.Narrow, in.Op == mir.Ext8S, in.Op == mir.Ext16S, in.Op == mir.Ext32S:
-		return c.activeLanes(in.Args[0], depth+1)
+// enabled describes a lane that a mask enables. Its facts need the literal, which holds if that is so.
+type enabled struct {
+	index form // in the vector that is accessed
+	given logic.Literal
+	facts []logic.Fact
+	span  logic.Span
+}
+
+// maxLanes is the most that a vector has, and maxLaneSteps bounds how many instructions are looked at for one mask.
+const maxLanes, maxLaneSteps = 64, 96
+
+func (c *integers) anyLane() *lane {
+	if c.lane == nil {
+		number := c.declare(logic.Info{Span: c.blocks[0].span, Range: linear.Between(0, maxLanes-1)}, origin{fn: c.function})
+		c.lane = &lane{integers: c, number: number, masks: map[mir.Value]*enabled{}}
 	}
-	return lanes, false
+	c.lane.steps = 0
+	return c.lane
+}
+
+// enabledBy returns a lane that a mask enables.
+func (l *lane) enabledBy(mask mir.Value) *enabled {
+	if e := l.masks[mask]; e != nil {
+		return e
+	}
+	l.enabled = &enabled{index: l.number, span: l.spanOf(mask)}
+	l.masks[mask], l.enabled.given = l.enabled, l.theory.Condition(logic.Claim{Form: l.unknown(mask, linear.Between(-1, 0))})
+	whole, in := mask, &l.f.Instrs[mask]
+	if in.Op == mir.Bitcast && l.f.Type(in.Args[0]).Lanes() < in.Type.Lanes() && l.splatted(mask) == mir.NoValue { // It enables some fields of each record.
+		whole = in.Args[0]
+		parts := int64(in.Type.Lanes() / l.f.Type(whole).Lanes())
+		field := l.unknown(mask, linear.Between(0, parts-1))
+		l.index = l.theory.Add(field, parts, l.number)
+		l.boundField(whole, field, in.Type.Bits())
+	}
+	l.state(logic.Claim{Form: l.theory.Sub(linear.Const(int64(l.f.Type(whole).Lanes())-1), l.number)}, true)
+	l.differs(whole, 0)
+	return l.enabled
+}
+
+// boundField states that a field of some width in a lane is no higher than the constants that the lane is masked with allow.
+func (l *lane) boundField(v mir.Value, field form, width uint) {
+	l.steps++
+	switch in := &l.f.Instrs[v]; {
+	case in.Op == mir.And && l.steps < maxLaneSteps:
+		l.boundField(in.Args[0], field, width)
+		l.boundField(in.Args[1], field, width)
+	case in.Op == mir.Const && in.Type.AsInt() == in.Type && in.Imm > 0:
+		highest := (bits.Len64(uint64(in.Imm)) - 1) / int(width)
+		l.state(logic.Claim{Form: l.theory.Sub(linear.Const(int64(highest)), field)}, true)
+	}
+}
+
+// unknown returns a number that gets its value with a vector.
+func (l *lane) unknown(v mir.Value, values linear.Range) form {
+	return l.declare(logic.Info{Span: l.spanOf(v), Range: values}, origin{fn: l.function})
+}
+
+func (l *lane) state(claim logic.Claim, holds bool) {
+	for _, claim := range l.theory.Meaning(claim, holds) {
+		if claim.NonZero || !l.theory.Least(claim.Form).NonNegative() {
+			l.facts = append(l.facts, l.theory.State(claim, l.span, l.enabled.given))
+		}
+	}
+}
+
+// keepsLanes reports whether each lane of a conversion comes of the same lane of its operand.
+func (l *lane) keepsLanes(in *mir.Instr) bool { return l.f.Type(in.Args[0]).Lanes() >= in.Type.Lanes() }
+
+// differs states what follows if the lane of a vector is not k, which is 0 or -1.
+func (l *lane) differs(v mir.Value, k int64) {
+	in := &l.f.Instrs[v]
+	l.steps++
+	switch {
+	case l.steps > maxLaneSteps || in.Type.AsInt() != in.Type:
+	case in.Op == mir.Mask && l.f.Type(in.Args[0]) == in.Type:
+		cond, args := l.order(in)
+		if claim, holds, known := l.compare(cond, func(i int, signed bool) form { return l.read(args[i], signed) }); known {
+			l.state(claim, holds == (k == 0))
+		}
+	case in.Op == mir.And && k == 0, in.Op == mir.Or && k == -1:
+		l.differs(in.Args[0], k)
+		l.differs(in.Args[1], k)
+	case in.Op == mir.AndNot && k == 0:
+		l.differs(in.Args[0], 0)
+		l.differs(in.Args[1], -1)
+	case in.Op == mir.Not, in.Op == mir.Xor && l.read(in.Args[1], true).Equal(linear.Const(-1)):
+		l.differs(in.Args[0], ^k)
+	case in.Op == mir.Narrow, in.Op == mir.Ext8S, in.Op == mir.Ext16S, in.Op == mir.Ext32S:
+		if k == 0 || l.keepsLanes(in) {
+			l.differs(in.Args[0], k)
+		}
+	case in.Op == mir.Const || l.splatted(v) != mir.NoValue:
+		l.state(logic.Claim{Form: l.read(v, true).Plus(-k), NonZero: true}, true)
+	}
+}
+
+// order returns the relation that a mask tests. Some targets test x <= y as min(x, y) == x, and likewise with a maximum.
+func (l *lane) order(in *mir.Instr) (mir.Cond, [2]mir.Value) {
+	extreme, x := &l.f.Instrs[in.Args[0]], in.Args[1]
+	cond, isExtreme := map[mir.Op]mir.Cond{mir.MinU: mir.ULe, mir.MaxU: mir.UGe}[extreme.Op]
+	if i := slices.Index(extreme.Args, x); in.Cond == mir.Eq && isExtreme && i >= 0 {
+		return cond, [2]mir.Value{x, extreme.Args[1-i]}
+	}
+	return in.Cond, [2]mir.Value(in.Args)
+}
+
+func (l *lane) read(v mir.Value, signed bool) form {
+	return l.theory.Read(l.word(v), l.f.Type(v).Bits(), signed)
+}
+
+// word returns a form that is congruent to the lane of a vector of integers.
+func (l *lane) word(v mir.Value) form {
+	if !l.values[v].hasWord {
+		l.steps++
+		f := l.compute(v)
+		if !f.Valid() {
+			f = l.unknown(v, linear.OfWidth(l.f.Type(v).Bits(), true))
+		}
+		l.setWord(v, f)
+	}
+	return l.values[v].word
+}
+
+func (l *lane) compute(v mir.Value) form {
+	in, t := &l.f.Instrs[v], &l.theory
+	width := in.Type.Bits()
+	switch x := l.splatted(v); {
+	case in.Op == mir.Const:
+		return linear.Const(in.Imm)
+	case in.Op == mir.Iota:
+		return t.AddWrapped(form{}, in.Imm, l.number, width)
+	case x != mir.NoValue:
+		return l.integers.word(x)
+	case in.Op == mir.Param && in.Block != 0:
+		p := &parameter{merge: l.blocks[in.Block].merge, key: int64(slices.Index(l.f.Blocks[in.Block].Params, v)), index: -1, typ: in.Type, value: v}
+		return l.joined(p, Itself, linear.OfWidth(width, true))
+	case l.steps > maxLaneSteps:
+	case in.Op == mir.Add, in.Op == mir.Xor && l.read(in.Args[1], false).Equal(linear.Number(linear.Power(width-1))):
+		return t.AddWrapped(l.word(in.Args[0]), 1, l.word(in.Args[1]), width)
+	case in.Op == mir.Narrow && l.keepsLanes(in):
+		return l.word(in.Args[0])
+	case in.Op.IsExtension() && l.keepsLanes(in):
+		step := in.Op - mir.Ext8S
+		return t.Read(l.word(in.Args[0]), 8<<(step/2), step%2 == 0)
+	}
+	return linear.Number(linear.Overflow())
 }
 
 // splatted returns the integer whose low bits are in every lane of a vector, if there is one.

@@ -38,6 +38,7 @@ type function struct {
 	roles  []collector.Role
 	slots  []*Region
 	tests  map[test]logic.Literal
+	lane   *lane
 
 	start, end  *merge
 	writesViews bool // whether it, or anything that it calls, may change a view in memory
@@ -50,7 +51,7 @@ func (c *ledger) refuse(rule fault.Rule, format string, args ...any) {
 // assert states that a claim is true throughout a span.
 func (c *ledger) assert(claim logic.Claim, span logic.Span) {
 	if claim.NonZero || !c.theory.Least(claim.Form).NonNegative() {
-		c.axioms = append(c.axioms, c.theory.State(claim, span))
+		c.axioms = append(c.axioms, c.theory.State(claim, span, 0))
 	}
 }
 

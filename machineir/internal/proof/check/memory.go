@@ -84,12 +84,14 @@ func (c *memory) requireBytes(in *mir.Instr, offset, size form) {
 	case mir.Load32S, mir.Load32U, mir.Store32:
 		width = 4
 	}
-	c.requireWithin(offset, size.Plus(-width))
-	if in.Op == mir.LoadMasked || in.Op == mir.StoreMasked {
-		if lanes, known := c.activeLanes(in.Args[len(in.Args)-1], 0); known {
-			c.goals[len(c.goals)-1].Alternative = &logic.Claim{Form: c.theory.Add(size, -int64(t.Lane().Size()), lanes)}
-		}
+	if in.Op != mir.LoadMasked && in.Op != mir.StoreMasked {
+		c.requireWithin(offset, size.Plus(-width))
+		return
 	}
+	l, each := c.anyLane().enabledBy(in.Args[len(in.Args)-1]), int64(t.Lane().Size())
+	c.requireWithin(c.theory.Add(offset, each, l.index), size.Plus(-each))
+	g := &c.goals[len(c.goals)-1]
+	g.Given, g.Premises = l.given, l.facts
 }
 
 // A blockCopy is a row of stores of the class Pointers, which together must clear or copy whole elements.

@@ -38,12 +38,13 @@ type input struct {
 
 // A parameter is one thing that a merge is passed.
 type parameter struct {
-	merge *merge
-	key   int64 // the index of an argument, or the complement of an offset in the context
-	index int   // among the merge's parameters
-	typ   mir.Type
-	value mir.Value // NoValue at the end of a function
-	word  form      // of an integer, once it has one
+	merge    *merge
+	key      int64 // the index of an argument, or the complement of an offset in the context
+	index    int   // among the merge's parameters
+	typ      mir.Type
+	value    mir.Value // NoValue at the end of a function
+	word     form      // of an integer, once it has one
+	unsigned bool      // whether that is its unsigned reading
 
 	pointer Pointer
 	as      Type
@@ -212,6 +213,9 @@ func (c *joins) argument(v linear.Var, i int) form {
 	if x.typ != p.typ {
 		return linear.Number(linear.Overflow())
 	}
+	if p.unsigned {
+		return c.theory.Read(x.number, p.typ.Bits(), false)
+	}
 	return x.number
 }
 
@@ -251,6 +255,8 @@ func (c *joins) operandOf(v mir.Value) operand {
 		return operand{typ: t, pointer: c.pointer(v)}
 	case t.IsInt():
 		return operand{typ: t, number: c.signed(v)}
+	case t.IsVector() && t.AsInt() == t:
+		return operand{typ: t, number: c.anyLane().read(v, true)}
 	}
 	return operand{}
 }

@@ -135,7 +135,7 @@ func (p Problem) Parameter(j logic.JoinID, i int) Parameter {
 		out.Size, out.NonNil = x.pointer.Size, x.pointer.nonNil
 		out.Position, _ = p.c.theory.Split(x.pointer.Offset.Plus(-x.as.Phase), max(x.as.Layout.Size, 1))
 	} else if x.value != mir.NoValue {
-		out.Word = p.Signed(out.Func, x.value)
+		out.Word = p.Word(out.Func, x.value)
 	}
 	return out
 }

@@ -120,6 +120,9 @@ func (c *lemmas) quotientLemmas(q form, r ratio) []Lemma {
 	}
 	t, d := &c.theory, divisor.Int64()
 	highest, lowest := limitOf(new(big.Int).Sub(power, one)), limitOf(power)
+	if highest.AtMost(linear.Of(minMultiplier / 2)) { // It is only a step on the way to a quotient.
+		return nil
+	}
 	rest, negated := t.Add(r.x, -d, q), t.Scale(r.x, -1)
 	natural, negative := []form{r.x, negated.Shifted(highest)}, []form{negated.Plus(-1), r.x.Shifted(lowest)}
 	return []Lemma{

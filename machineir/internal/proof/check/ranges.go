@@ -75,6 +75,8 @@ func (c *integers) signedRangeOf(in *mir.Instr) linear.Range {
 		return linear.OfWidth(uint(1+max(length(0), length(1))), true)
 	case mir.RemS:
 		return linear.OfWidth(uint(1+length(0)), true)
+	case mir.DivS:
+		return linear.OfWidth(min(uint(2+length(0)), in.Type.Bits()), true)
 	}
 	return linear.OfWidth(in.Type.Bits(), true)
 }
@@ -103,7 +105,7 @@ func (c *integers) rangeOfSelect(in *mir.Instr, yes, no form) linear.Range {
 			values = linear.Range{High: arm.High}
 		case least && signed && arm.High.AtMost(values.High):
 			values.High = arm.High
-		case !least && signed && values.Low.AtMost(arm.Low):
+		case !least && (signed || values.Low.NonNegative()) && values.Low.AtMost(arm.Low):
 			values.Low = arm.Low
 		}
 	}

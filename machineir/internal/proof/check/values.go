@@ -92,6 +92,9 @@ func (c *integers) count(in *mir.Instr) (uint, bool) {
 	return uint(k) % in.Type.Bits(), known
 }
 
+// maxFactor is the greatest constant by which a product is linear. A greater one scrambles a hash, and no size is so large.
+const maxFactor = MaxBytes
+
 // compute returns the word of an instruction, or a form that has overflowed if it is unknown.
 func (c *integers) compute(v mir.Value, in *mir.Instr) form {
 	t, width := &c.theory, in.Type.Bits()
@@ -111,12 +114,14 @@ func (c *integers) compute(v mir.Value, in *mir.Instr) form {
 		if x.Len() == 0 {
 			x, y = y, x
 		}
-		if y.Len() == 0 {
-			return t.AddWrapped(form{}, y.Constant().Low(), x, width)
+		if y.Len() > 0 {
+			return t.AddWrapped(form{}, 1, t.Multiply(x, y), width)
 		}
-		return t.AddWrapped(form{}, 1, t.Multiply(x, y), width)
+		if k := y.Constant().Low(); x.Len() == 0 || -maxFactor <= k && k <= maxFactor {
+			return t.AddWrapped(form{}, k, x, width)
+		}
 	case mir.Shl:
-		if n, known := c.count(in); known {
+		if n, known := c.count(in); known && (n < 63 && 1<<n <= maxFactor || c.word(in.Args[0]).Len() == 0) {
 			return t.AddWrapped(form{}, 1<<n, c.word(in.Args[0]), width)
 		}
 	case mir.ShrS, mir.ShrU:
@@ -125,7 +130,7 @@ func (c *integers) compute(v mir.Value, in *mir.Instr) form {
 			return c.choose(v, Itself, -natural, linear.Const(map[bool]int64{true: -1, false: 1}[in.Op == mir.ShrS]), form{})
 		}
 	case mir.Narrow:
-		return c.word(in.Args[0])
+		return t.Read(c.word(in.Args[0]), width, true)
 	case mir.Ext8S, mir.Ext8U, mir.Ext16S, mir.Ext16U, mir.Ext32S, mir.Ext32U:
 		step := in.Op - mir.Ext8S
 		return t.Read(c.word(in.Args[0]), 8<<(step/2), step%2 == 0)
@@ -190,7 +195,7 @@ func (c *integers) literal(in *mir.Instr) logic.Literal {
 
 // relation returns a claim that is true just when a relation holds of two values or, if holds is false, just when it does not.
 func (c *integers) relation(cond mir.Cond, args []mir.Value) (claim logic.Claim, holds, known bool) {
-	x, y, t := args[0], args[1], &c.theory
+	x, y := args[0], args[1]
 	if c.f.Type(x) == mir.Ptr {
 		if c.f.Instrs[x].Op == mir.Const {
 			x, y = y, x
@@ -200,17 +205,23 @@ func (c *integers) relation(cond mir.Cond, args []mir.Value) (claim logic.Claim,
 		}
 		return logic.Claim{Form: c.nonNil(c.pointer(x)).Plus(-1)}, cond == mir.Ne, true
 	}
+	return c.compare(cond, func(i int, signed bool) form { return c.read(args[i], signed) })
+}
+
+// compare is relation for two integers, given a way to read each.
+func (c *integers) compare(cond mir.Cond, read func(i int, signed bool) form) (claim logic.Claim, holds, known bool) {
+	t := &c.theory
 	switch cond {
 	case mir.Eq, mir.Ne:
-		return logic.Claim{Form: t.Sub(c.signed(x), c.signed(y)), NonZero: true}, cond == mir.Ne, true
+		return logic.Claim{Form: t.Sub(read(0, true), read(1, true)), NonZero: true}, cond == mir.Ne, true
 	case mir.Lt, mir.Ge:
-		return logic.Claim{Form: t.Sub(c.signed(x), c.signed(y))}, cond == mir.Ge, true
+		return logic.Claim{Form: t.Sub(read(0, true), read(1, true))}, cond == mir.Ge, true
 	case mir.Gt, mir.Le:
-		return logic.Claim{Form: t.Sub(c.signed(y), c.signed(x))}, cond == mir.Le, true
+		return logic.Claim{Form: t.Sub(read(1, true), read(0, true))}, cond == mir.Le, true
 	case mir.ULt, mir.UGe:
-		return logic.Claim{Form: t.Sub(c.unsigned(x), c.unsigned(y))}, cond == mir.UGe, true
+		return logic.Claim{Form: t.Sub(read(0, false), read(1, false))}, cond == mir.UGe, true
 	case mir.UGt, mir.ULe:
-		return logic.Claim{Form: t.Sub(c.unsigned(y), c.unsigned(x))}, cond == mir.ULe, true
+		return logic.Claim{Form: t.Sub(read(1, false), read(0, false))}, cond == mir.ULe, true
 	}
 	return claim, false, false
 }
@@ -236,7 +247,10 @@ func (c *integers) joined(p *parameter, part Part, values linear.Range) form {
 // joinedInteger declares an integer that is a parameter.
 func (c *integers) joinedInteger(p *parameter) form {
 	all := linear.OfWidth(p.typ.Bits(), true)
-	if values := c.prover.Range(c.index, p.value); values != all && values.Within(all) && values.Low.AtMost(values.High) {
+	switch values := c.prover.Range(c.index, p.value); {
+	case values == linear.OfWidth(p.typ.Bits(), false):
+		all, p.unsigned = values, true
+	case values != all && values.Within(all) && values.Low.AtMost(values.High):
 		all, c.narrowed = values, append(c.narrowed, p)
 	}
 	if !p.word.IsZero() {

@@ -75,8 +75,10 @@ func (r *Rules) add(f fact) Fact {
 	return Fact(len(r.facts) - 1)
 }
 
-// State adds a fact on the checker's word.
-func (t *Theory) State(c Claim, span Span) Fact { return t.add(fact{Claim: c, span: span}) }
+// State adds a fact on the checker's word. It needs a literal, unless that is 0.
+func (t *Theory) State(c Claim, span Span, given Literal) Fact {
+	return t.add(fact{Claim: c, span: span, given: Given{given}})
+}
 
 // Claim returns what a fact says.
 func (r *Rules) Claim(f Fact) Claim { return r.facts[f].Claim }

@@ -144,21 +144,24 @@ func (r *Rules) Abandon() {
 // Settled reports whether no hypothesis is pending, so that every fact that is alive is true.
 func (r *Rules) Settled() bool { return len(r.pending) == 0 }
 
-// Define records that a Joined variable is congruent to a form modulo 2^64, if every input keeps that true on its face.
+// Define records that a Joined variable is congruent to a form modulo 2^width, if every input keeps that true on its face.
 // The form may have no variable that has a definition.
-func (r *Rules) Define(v linear.Var, def form) bool {
-	def = r.Wrapped(def, 64)
+func (r *Rules) Define(v linear.Var, def form, width uint) bool {
+	if width < 1 || width > 64 {
+		return false
+	}
+	def = r.Wrapped(def, width)
 	info, difference := r.vars[v], r.Sub(r.Term(v, 1), def)
 	if info.Kind != Joined || info.Width != 0 || def.Coef(v) != 0 || r.hasNarrowCycle(v, def) {
 		return false
 	}
 	for i := range r.joins[info.Join].inputs {
-		before := r.Substitute(difference, info.Join, func(u linear.Var) form { return r.expand(r.Argument(u, i), 64, Reading) })
-		if _, back := r.Input(info.Join, i); !r.IsMultiple(before, 64) && !(back && r.IsMultiple(r.Sub(before, difference), 64)) {
+		before := r.Substitute(difference, info.Join, func(u linear.Var) form { return r.expand(r.Argument(u, i), width, Reading) })
+		if _, back := r.Input(info.Join, i); !r.IsMultiple(before, width) && !(back && r.IsMultiple(r.Sub(before, difference), width)) {
 			return false
 		}
 	}
-	r.vars[v].Width, r.vars[v].Def = 64, def
+	r.vars[v].Width, r.vars[v].Def = uint8(width), def
 	return true
 }
 

@@ -56,6 +56,7 @@ type Info struct {
 	Kind   Kind
 	Width  uint8 // if not 0, the variable is congruent to Def modulo 2^Width
 	Signed bool  // of a Reading
+	Opaque bool  // whether it is a Reading of fewer than 64 bits that comes of a word of no known size, and so stands for itself in other readings
 	Ghost  bool  // whether the prover has added it
 	Zeros  uint8 // the variable is a multiple of 2^Zeros
 	Test   Literal
@@ -138,6 +139,9 @@ func (r *Rules) Info(v linear.Var) Info { return r.vars[v] }
 // Kind returns the kind of a variable.
 func (r *Rules) Kind(v linear.Var) Kind { return r.vars[v].Kind }
 
+// IsOpaque returns the Opaque of a variable.
+func (r *Rules) IsOpaque(v linear.Var) bool { return r.vars[v].Opaque }
+
 // Bounds returns the range of a variable, and the width to which it is congruent to its definition, or 0.
 func (r *Rules) Bounds(v linear.Var) (linear.Range, uint) {
 	return r.vars[v].Range, uint(r.vars[v].Width)
@@ -188,6 +192,9 @@ func (r *Rules) Scope(f form) Span {
 	return s
 }
 
+// opaqueBits is more than any sum of a few lengths takes.
+const opaqueBits = 56
+
 // Read returns the number that the low bits of a word stand for. That is the word itself if it cannot wrap.
 func (r *Rules) Read(word form, width uint, signed bool) form {
 	all := linear.OfWidth(width, signed)
@@ -208,7 +215,7 @@ func (r *Rules) Read(word form, width uint, signed bool) form {
 	if above := word.Shifted(linear.Power(width)); !signed && r.Range(above).Within(all) {
 		return above
 	}
-	return r.intern(Info{Kind: Reading, Width: uint8(width), Signed: signed, Range: all, Def: word})
+	return r.intern(Info{Kind: Reading, Width: uint8(width), Signed: signed, Opaque: width < 64 && !values.Within(linear.OfWidth(opaqueBits, true)), Range: all, Def: word})
 }
 
 // intern returns the one variable that has a definition.
@@ -232,7 +239,7 @@ func (r *Rules) expand(f form, width uint, last Kind) form {
 	result := r.AddWrapped(f, 0, form{}, width)
 	for i := range f.Len() {
 		t := f.At(i)
-		if info := &r.vars[t.Var]; uint(info.Width) >= width && info.Kind <= last {
+		if info := &r.vars[t.Var]; uint(info.Width) >= width && (last == Joined || info.Kind == Reading && !info.Opaque) {
 			result = r.AddWrapped(result, t.Coef, r.Sub(r.expand(info.Def, width, last), r.Term(t.Var, 1)), width)
 		}
 	}

@@ -6,8 +6,26 @@ import (
 
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
-	"github.com/residua/residua/machineir/internal/proof/prover/simplex"
 )
+
+// A side is an end of a variable's range, or the facts that bound it there.
+type side uint8
+
+const (
+	below side = iota
+	above
+)
+
+// sideOf returns the side on which a form that has a coefficient for a variable bounds it.
+func sideOf(coef int64) side {
+	if coef < 0 {
+		return above
+	}
+	return below
+}
+
+// sign returns the coefficient of a variable in a bound on a side.
+func (s side) sign() int64 { return 1 - 2*int64(s) }
 
 // An algebra is the rules, with what can be worked out from forms and definitions alone.
 type algebra struct {
@@ -45,11 +63,11 @@ func (a *algebra) isUnsigned(reading linear.Var) bool {
 	return a.notes[reading].unsigned
 }
 
-// flat returns a form with each reading replaced by its definition.
+// flat returns a form with each reading replaced by its definition, unless it is opaque.
 func (a *algebra) flat(f form) form {
 	result := f
 	for i := range f.Len() {
-		if t := f.At(i); a.Kind(t.Var) == logic.Reading {
+		if t := f.At(i); a.Kind(t.Var) == logic.Reading && !a.IsOpaque(t.Var) {
 			result = a.Replace(result, t, a.definition(t.Var))
 		}
 	}
@@ -91,7 +109,7 @@ func (a *algebra) isWild(f form) bool {
 
 // widthOf returns the likely width of the word that a number was read from.
 func (a *algebra) widthOf(f form) uint {
-	if a.Range(f).Within(linear.OfWidth(32, true)) {
+	if values := a.Range(f); values.Within(linear.OfWidth(32, true)) || values == linear.OfWidth(32, false) {
 		return 32
 	}
 	return 64
@@ -100,9 +118,19 @@ func (a *algebra) widthOf(f form) uint {
 // gcd returns the greatest common divisor of a form's coefficients, or 1.
 func gcd(f form) (d int64) {
 	for i := 0; i < f.Len() && d != 1; i++ {
-		d = simplex.GCD(f.At(i).Coef, d)
+		d = gcdOf(f.At(i).Coef, d)
 	}
 	return max(d, 1)
+}
+
+func gcdOf(x, y int64) int64 {
+	for y != 0 && y != 1 && y != -1 {
+		x, y = y, x%y
+	}
+	if y != 0 {
+		return 1
+	}
+	return max(x, -x)
 }
 
 // lowestTerms returns a form that is at least zero just when f is, and what f was divided by.
@@ -113,6 +141,9 @@ func (a *algebra) lowestTerms(f form) (form, int64) {
 	}
 	return f, 1
 }
+
+// isHopeless reports whether the ranges of its variables keep a form below zero.
+func (a *algebra) isHopeless(f form) bool { return a.Range(f).High.AtMost(linear.Of(-1)) }
 
 // isAbsurd reports whether a fact is a contradiction on its face.
 func (a *algebra) isAbsurd(f fact) bool {

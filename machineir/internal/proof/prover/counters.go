@@ -24,12 +24,12 @@ type pace struct {
 	step    int64
 }
 
-// explore seeks the invariants that bound an integer on one side.
-func (c *counters) explore(x need) {
+// explore seeks the invariants that bound an integer on one side. It reports whether it has stopped at some that usually do.
+func (c *counters) explore(x need) (more bool) {
 	l, self := c.loops.loopAt(c.Info(x.v).Join), c.Term(x.v, 1)
 	if l.back < 0 {
 		c.exploreMerge(x, l.join)
-		return
+		return false
 	}
 	if l.enter >= 0 && c.marks.begin(x.v, upstream) { // Ours start from those of the loops around.
 		for start, i := c.flat(c.Argument(x.v, l.enter)), 0; i < start.Len(); i++ {
@@ -38,16 +38,42 @@ func (c *counters) explore(x need) {
 			}
 		}
 	}
+	drift := c.loops.drift(x.v)
+	if drift != 0 && c.marks.begin(x.v, outerLimits) && c.exploreOuterLimits(x.v, l) {
+		return true
+	}
 	if c.marks.begin(x.v, ownLimits) {
 		c.exploreLimits(x.v, l)
 	}
-	drift := c.loops.drift(x.v)
 	if drift != 0 && sideOf(drift) != x.side || drift == 0 && !c.thorough || !c.marks.begin(x.v, ownBelow+stage(x.side)) {
-		return
+		return false
 	}
 	if (l.enter < 0 || !c.holds(l.join, c.Scale(c.Sub(self, c.Argument(x.v, l.enter)), x.side.sign()))) && x.side == below {
 		c.holds(l.join, self)
 	}
+	return false
+}
+
+// exploreOuterLimits shows that the counter of a strip stays within the limit of the whole loop, and reports whether it has.
+func (c *counters) exploreOuterLimits(v linear.Var, l loop) bool {
+	return slices.ContainsFunc(c.loops.limits(v, l), func(limit form) bool { return c.holdsLimit(v, l, c.loops.outerLimit(limit, v)) })
+}
+
+// holdsLimit shows that a limit is an invariant. If that is of the counter plus a constant, it tries first to show that the sum does not wrap either.
+func (c *counters) holdsLimit(v linear.Var, l loop, limit form) bool {
+	plain := c.open(limit, need{v, sideOf(c.flat(limit).Coef(v))}, nil)
+	return !plain.Equal(limit) && plain.Len() == limit.Len() && c.ownSign(limit, v) && c.holds(l.join, plain) || c.holds(l.join, limit)
+}
+
+// ownSign reports whether the readings of a counter in a form are signed just if the counter is.
+func (c *counters) ownSign(f form, v linear.Var) bool {
+	counter, _ := c.Bounds(v)
+	for i := range f.Len() {
+		if r := f.At(i).Var; c.hidden(r, v) != 0 && c.Kind(r) == logic.Reading && c.isUnsigned(r) != counter.Low.NonNegative() {
+			return false
+		}
+	}
+	return true
 }
 
 // maxHunches is how deep in a search a merge is still explored. Each leads to the one before, all through a long function.
@@ -84,7 +110,7 @@ func (c *counters) exploreLimits(v linear.Var, l loop) {
 	tested := false
 	for _, limit := range c.loops.limits(v, l) {
 		if !tested || c.thorough {
-			tested = c.holds(l.join, limit) || tested
+			tested = c.holdsLimit(v, l, limit) || tested
 		}
 	}
 	step, constant := c.loops.stride(v, l).Int64()
@@ -192,7 +218,7 @@ func (c *counters) tie(t tie, busy []linear.Var) {
 		}
 	}
 	count := c.Sub(c.Term(t.clock, 1), c.flat(c.Argument(t.clock, first)))
-	if c.Define(t.v, c.Add(c.Argument(t.v, first), 1, c.Multiply(t.ratio, count))) && l.back >= 0 {
+	if c.Define(t.v, c.Add(c.Argument(t.v, first), 1, c.Multiply(t.ratio, count)), c.bitsOf(t.v)) && l.back >= 0 {
 		tieInput(first)
 	}
 }

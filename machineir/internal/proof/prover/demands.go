@@ -38,6 +38,7 @@ func (x *index) followDemands(axiom fact) {
 	tested, nothing := claim.Form.Variable(), x.Sum(form{}, 1)
 	_, width := x.Bounds(tested.Var())
 	equal := [2]fact{nothing, nothing} // The count is at least the Choice in hand, and at most that.
+	defer func() { x.equate(count.Var(), equal) }()
 	for v, n := count.Var(), 0; x.demanded(v) != 0 && n < maxDemands; n++ {
 		l := x.demanded(v)
 		zero := x.Arm(v, -l)
@@ -50,14 +51,34 @@ func (x *index) followDemands(axiom fact) {
 		if absurd == 0 {
 			return
 		}
-		for _, f := range x.Assume(l) {
-			x.derive(x.Cases(x.Claim(f), l, f, absurd))
+		if !x.isOfAddresses(x.flat(x.Meant(l).Form)) {
+			for _, f := range x.Assume(l) {
+				x.derive(x.Cases(x.Claim(f), l, f, absurd))
+			}
 		}
 		arm := x.Arm(v, l)
 		for i, f := range arm {
 			equal[i] = x.plus(equal[i], x.Cases(x.Claim(f), l, f, absurd))
-			x.derive(x.Cases(x.Claim(f), l, f, absurd))
 		}
 		v = x.Sub(x.Term(v, 1), x.Claim(arm[0]).Form).Var()
+	}
+}
+
+// equate lists two facts which say that a Choice is some number, and that they are the same without their signs too.
+func (x *index) equate(v linear.Var, equal [2]fact) {
+	self := x.Term(v, 1)
+	other, width := x.Sub(self, x.Claim(equal[0]).Form), x.widthOf(self)
+	if x.Claim(equal[0]).Form.Coef(v) == 0 {
+		return
+	}
+	x.record(v).decided, _ = x.Where(equal[0])
+	x.records[v].chosen = other
+	difference := x.Sub(x.Read(self, width, false), x.Read(other, width, false))
+	for s, f := range equal {
+		x.derive(f)
+		if bound := x.Scale(difference, side(s).sign()); !bound.Equal(x.Claim(f).Form) {
+			gap := x.Sum(x.Sub(bound, x.Claim(f).Form).Shifted(linear.Power(width)).Plus(-1), 1, logic.Part{Fact: equal[1-s], Weight: 1})
+			x.derive(x.plus(x.Round(gap, width), f))
+		}
 	}
 }

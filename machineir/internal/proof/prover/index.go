@@ -39,9 +39,11 @@ type entry struct {
 
 // A record is what the index has of one variable.
 type record struct {
-	derived   [roles]int32 // 1 + the index of its latest derived entry
-	hasLemmas bool         // whether they have been listed
-	premises  bool         // whether any of them has premises
+	derived  [roles]int32 // 1 + the index of its latest derived entry
+	uses     int32        // 1 + the index of its latest use
+	decided  logic.Span   // where the test of a Choice is known
+	chosen   form         // what it is there
+	followed bool         // whether its own operands have their uses
 }
 
 // An index finds the facts about a variable that hold at a point. A fact about a reading is also listed under the variables of its definition.
@@ -60,6 +62,9 @@ type index struct {
 	derived  []entry
 	absurd   []fact
 	records  []record
+	uses     []use
+	hasUses  bool
+	premises []fact // of the goal in hand, until their uses have been noted
 }
 
 // So many axioms and derived facts of one role are looked at, nearest first. A thorough search looks at more.
@@ -69,7 +74,7 @@ func (x *index) reset(problem check.Problem) {
 	x.algebra.reset(problem.Rules())
 	*x = index{
 		algebra: x.algebra, guards: x.guards, problem: problem, program: problem.Program(),
-		axioms: x.axioms[:0], starts: x.starts[:0], unsorted: x.unsorted[:0], order: x.order[:0], derived: x.derived[:0], absurd: x.absurd[:0], records: x.records[:0],
+		axioms: x.axioms[:0], starts: x.starts[:0], unsorted: x.unsorted[:0], order: x.order[:0], derived: x.derived[:0], absurd: x.absurd[:0], records: x.records[:0], uses: x.uses[:0],
 	}
 }
 
@@ -93,15 +98,19 @@ func (x *index) entries(all []entry, f fact) []entry {
 	claim := x.Claim(f)
 	span, _ := x.Where(f)
 	flat := x.flat(claim.Form)
-	if claim.Form.Len() == 0 || !flat.Valid() || !claim.NonZero && x.Range(claim.Form).High.AtMost(linear.Of(-1)) {
+	if claim.Form.Len() == 0 || !flat.Valid() || !claim.NonZero && x.isHopeless(claim.Form) {
 		if absurd := x.contradiction(f); absurd != 0 {
 			x.absurd = append(x.absurd, absurd)
 		}
 		return all
 	}
+	if x.isOfAddresses(flat) {
+		return all
+	}
 	if n := x.alignment(flat); n > 0 && !claim.NonZero {
 		f = cmp.Or(x.Round(f, n), f)
 	}
+	first := len(all)
 	add := func(v linear.Var, coef int64) {
 		r := lower
 		if flat.Len() <= 1 {
@@ -112,47 +121,50 @@ func (x *index) entries(all []entry, f fact) []entry {
 		} else if coef < 0 {
 			r++
 		}
-		all = append(all, entry{fact: f, key: keyOf(v, r), span: span})
-	}
-	for i := range flat.Len() {
-		add(flat.At(i).Var, flat.At(i).Coef)
-	}
-	for i := range claim.Form.Len() {
-		t := claim.Form.At(i)
-		if x.Kind(t.Var) != logic.Reading {
-			continue
-		}
-		add(t.Var, t.Coef)
-		// A bound from above on an unsigned reading also bounds its definition from below.
-		for def, j := x.definition(t.Var), 0; j < def.Len() && t.Coef < 0 && !claim.NonZero && x.isUnsigned(t.Var); j++ {
-			add(def.At(j).Var, def.At(j).Coef)
+		if e := (entry{fact: f, key: keyOf(v, r), span: span}); !slices.Contains(all[first:], e) {
+			all = append(all, e)
 		}
 	}
+	var addReadings func(f form, sign int64, both bool)
+	addReadings = func(f form, sign int64, both bool) {
+		for i := range f.Len() {
+			t := f.At(i)
+			if both {
+				add(t.Var, -sign*t.Coef)
+			}
+			add(t.Var, sign*t.Coef)
+			if x.Kind(t.Var) == logic.Reading {
+				// A bound from above on an unsigned reading also bounds its definition from below.
+				coef := sign * sideOf(t.Coef).sign()
+				addReadings(x.Definition(t.Var), coef, both || coef < 0 && !claim.NonZero && x.isUnsigned(t.Var))
+			}
+		}
+	}
+	addReadings(claim.Form, 1, false)
 	return all
 }
 
-// isComposite reports whether a form has a variable that is computed from others, though not linearly.
-func (x *index) isComposite(f form) bool {
-	f = x.flat(f)
-	for i := range f.Len() {
-		if v := f.At(i).Var; x.Kind(v) == logic.Choice || len(x.operands(v)) > 0 {
+// isOfAddresses reports whether a flat form has an address in it. No proof needs such a fact, as positions are counted within regions.
+func (x *index) isOfAddresses(flat form) bool {
+	for i := range flat.Len() {
+		if fn, value, part := x.problem.Origin(flat.At(i).Var); fn >= 0 && part == check.Itself && x.program.Funcs[fn].Instrs[value].Op == mir.Address {
 			return true
 		}
 	}
 	return false
 }
 
-// operands returns what a variable is computed from, if it is the result of an instruction that has lemmas.
-func (x *index) operands(v linear.Var) []mir.Value {
-	fn, value, part := x.problem.Origin(v)
-	if fn < 0 || part != check.Itself {
-		return nil
+// bitsOf returns the width of the word that a parameter is. A position and a ghost never wrap.
+func (x *index) bitsOf(v linear.Var) uint {
+	if fn, value, part := x.problem.Origin(v); fn >= 0 && value != mir.NoValue && part == check.Itself {
+		return x.program.Funcs[fn].Type(value).Bits()
 	}
-	switch in := &x.problem.Program().Funcs[fn].Instrs[value]; in.Op {
-	case mir.And, mir.AndNot, mir.Or, mir.Xor, mir.ShrU, mir.ShrS, mir.DivU, mir.DivS, mir.RemU, mir.RemS, mir.Ctz, mir.MulHighU, mir.MulHighS:
-		return in.Args
-	}
-	return nil
+	return 64
+}
+
+// isComputed reports whether a variable is computed from others, though not linearly.
+func (x *index) isComputed(v linear.Var) bool {
+	return x.Kind(v) == logic.Choice || len(x.problem.Lemmas(v)) > 0
 }
 
 // sortAxioms lists the checker's facts, once its walk is over.
@@ -257,7 +269,7 @@ func (x *index) findAmongAxioms(found []fact, v linear.Var, r role, at logic.Poi
 func (x *index) find(found []fact, v linear.Var, r role, c context) []fact {
 	found = x.findAxioms(found, v, r, c.at)
 	for i, n := x.record(v).derived[r], 0; i > 0 && n < maxDerived*x.reach; i, n = x.derived[i-1].parent, n+1 {
-		if e := &x.derived[i-1]; e.span.Has(c.at) && x.Holds(e.fact, c.at, logic.Given{c.given}) {
+		if e := &x.derived[i-1]; e.span.Has(c.at) && x.Holds(e.fact, c.at, c.given) {
 			found = append(found, e.fact)
 		}
 	}
@@ -271,30 +283,9 @@ func (x *index) absurdity(c context) fact {
 		latest = latest[max(len(latest)-maxDerived, 0):]
 	}
 	for _, f := range latest {
-		if x.Holds(f, c.at, logic.Given{c.given}) {
+		if x.Holds(f, c.at, c.given) {
 			return f
 		}
 	}
 	return 0
-}
-
-// listLemmas lists what its instruction says of a variable without premises, or says of those that a reading is defined by.
-func (x *index) listLemmas(v linear.Var) {
-	if x.record(v).hasLemmas {
-		return
-	}
-	x.records[v].hasLemmas = true
-	if x.Kind(v) == logic.Reading {
-		for def, i := x.definition(v), 0; i < def.Len(); i++ {
-			x.listLemmas(def.At(i).Var)
-		}
-		return
-	}
-	for i, l := range x.problem.Lemmas(v) {
-		if len(l.If) == 0 {
-			x.derive(x.problem.Apply(v, i))
-		} else {
-			x.records[v].premises = true
-		}
-	}
 }

@@ -44,31 +44,34 @@ func (s *search) holds(j logic.JoinID, forms ...form) bool {
 type excursion struct {
 	context
 	budget, allowed int
-	inSubgoal       bool
+	detour
 }
 
 func (s *search) leave(inputs int) excursion {
-	e := excursion{s.context, s.budget, guessBudget + inputBudget*inputs, s.inSubgoal}
-	s.budget, s.inSubgoal = e.allowed, false
+	e := excursion{s.context, s.budget, s.effort.guess + inputBudget*inputs, s.detour}
+	s.budget, s.detour = e.allowed, detour{}
 	s.nesting++
 	return e
 }
 
 // comeBack ends an excursion. What went into one that was fruitful is given back.
 func (s *search) comeBack(e excursion, fruitful bool) {
-	s.context, s.nesting, s.inSubgoal = e.context, s.nesting-1, e.inSubgoal
-	s.budget += e.budget - e.allowed
-	if fruitful {
-		s.budget = e.budget
+	s.context, s.nesting, s.detour = e.context, s.nesting-1, e.detour
+	spent := e.allowed - s.budget
+	s.budget = e.budget
+	if !fruitful {
+		s.budget, s.patience = e.budget-min(spent, e.budget/3), s.patience-spent
 	}
 }
 
-func (s *search) mayInduct() bool { return s.nesting < maxNesting && s.fuel > 0 && s.budget > 0 }
+func (s *search) mayInduct() bool {
+	return s.nesting < maxNesting && s.fuel > 0 && s.budget > 0 && s.patience > 0
+}
 
 func (s *search) suppose(c claimAt, guessed bool) fact {
 	h := s.Suppose(c.Claim, c.join)
 	if h != 0 {
-		s.open = append(s.open, hypothesis{h, c.join, guessed})
+		s.pending = append(s.pending, hypothesis{h, c.join, guessed})
 		s.derive(h)
 		if !c.NonZero {
 			s.proved[c.Form.Hash()] = h
@@ -79,7 +82,7 @@ func (s *search) suppose(c claimAt, guessed bool) fact {
 
 // settle establishes the latest hypothesis or, if there are no proofs, abandons it.
 func (s *search) settle(proofs []fact) bool {
-	s.open = s.open[:len(s.open)-1]
+	s.pending = s.pending[:len(s.pending)-1]
 	if proofs == nil {
 		s.Abandon()
 		return false
@@ -103,14 +106,14 @@ func (s *search) showInput(c claimAt, i int) fact {
 
 // induct derives several claims from the same at each input, each with the help of all. It returns the first, or 0 if one fails.
 func (s *search) induct(guessed bool, claims ...claimAt) (first fact) {
-	depth, ok, inputs := len(s.open), s.mayInduct(), 0
+	depth, ok, inputs := len(s.pending), s.mayInduct(), 0
 	for i := 0; i < len(claims) && ok; i++ {
 		h := s.suppose(claims[i], guessed)
 		ok, first, inputs = h != 0, cmp.Or(first, h), inputs+s.Inputs(claims[i].join)
 	}
 	e := s.leave(inputs)
-	for len(s.open) > depth {
-		c := claims[len(s.open)-1-depth]
+	for len(s.pending) > depth {
+		c := claims[len(s.pending)-1-depth]
 		proofs := make([]fact, s.Inputs(c.join))
 		for i := 0; i < len(proofs) && ok; i++ {
 			proofs[i] = s.showInput(c, i)
@@ -169,7 +172,7 @@ func (s *search) sift(j logic.JoinID, forms ...form) {
 func (s *search) survivors(all []candidate, dependent bool) []candidate {
 	return slices.DeleteFunc(all, func(c candidate) bool {
 		span, remote := s.JoinSpan(c.join)
-		s.budget = max(s.budget, guessBudget)
+		s.budget = max(s.budget, s.effort.guess)
 		for i := range c.proofs {
 			if at, back := s.Input(c.join, i); dependent == (back || remote && (i > 0 || span.Has(at))) {
 				c.proofs[i] = s.showInput(c.claimAt, i)

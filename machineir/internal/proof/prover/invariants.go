@@ -35,6 +35,17 @@ func (n *invariants) withDefinitions(position form) form {
 	return position
 }
 
+// followLanes defines by its loop's counter each lane of a vector that goes round, and that some facts are about.
+func (n *invariants) followLanes(facts []fact) {
+	for _, f := range facts {
+		for claim, i := n.flat(n.Claim(f).Form), 0; i < claim.Len(); i++ {
+			if v := claim.At(i).Var; n.Kind(v) == logic.Joined && n.problem.ParameterOf(v) < 0 {
+				n.counters.follow(v)
+			}
+		}
+	}
+}
+
 // explore seeks the invariants that bound a parameter on one side.
 func (n *invariants) explore(x need) {
 	switch fn, _, part := n.problem.Origin(x.v); {
@@ -45,7 +56,9 @@ func (n *invariants) explore(x need) {
 		n.views.explore(x, part)
 	case n.views.exploreHinted(x.v):
 	default:
-		n.counters.explore(x)
+		if n.counters.explore(x) {
+			return
+		}
 		n.views.exploreLength(x)
 	}
 	n.marks.begin(x.v, stage(x.side))
@@ -54,7 +67,7 @@ func (n *invariants) explore(x need) {
 // marks notes which stages of the search for each variable's invariants have begun.
 type marks struct {
 	search *search
-	all    [][2 * stages]fact // not 0 once a stage has begun, and then any hypothesis that it rests on
+	all    [][len(efforts) * int(stages)]fact // not 0 once a stage has begun, and then any hypothesis that it rests on
 }
 
 // A stage is a part of that search. The first two are all of it, for each side.
@@ -62,6 +75,7 @@ type stage uint8
 
 const (
 	upstream stage = 2 + iota // the parameters that flow into it
+	outerLimits
 	ownLimits
 	ownTie
 	ownBelow
@@ -73,12 +87,9 @@ const (
 // settled marks a stage that rests on no hypothesis.
 const settled fact = -1
 
-// withEffort returns where a stage has its mark. A thorough search does each stage again.
+// withEffort returns where a stage has its mark. A greater effort does each stage again.
 func (m *marks) withEffort(s stage) stage {
-	if m.search.thorough {
-		return s + stages
-	}
-	return s
+	return s + stages*stage(m.search.level)
 }
 
 func (m *marks) isDone(v linear.Var, s stage) bool {
@@ -93,7 +104,7 @@ func (m *marks) begin(v linear.Var, s stage) bool {
 	}
 	s, m.all = m.withEffort(s), covering(m.all, int(v), m.search.Vars())
 	m.all[v][s] = settled
-	if open := m.search.open; len(open) > 0 {
+	if open := m.search.pending; len(open) > 0 {
 		m.all[v][s] = open[len(open)-1].fact
 	}
 	return true

@@ -7,7 +7,6 @@ import (
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
-	"github.com/residua/residua/machineir/internal/proof/prover/simplex"
 )
 
 // loops reads off how the parameters of a loop move, and what they are tested against.
@@ -118,7 +117,7 @@ func (x *loops) leastStep(v linear.Var, step int64) int64 {
 	for _, u := range web {
 		for input := range x.Inputs(x.Info(u).Join) {
 			if next := x.flat(x.Argument(u, input)); slices.Contains(web, next.Variable().Var()) {
-				least = simplex.GCD(least, next.Constant().Low())
+				least = gcdOf(least, next.Constant().Low())
 			}
 		}
 	}
@@ -183,6 +182,30 @@ func (x *loops) limits(v linear.Var, l loop) (all []form) {
 		}
 	}
 	return all
+}
+
+// outerLimit returns the limit of the whole loop, given that of a strip, which is the nearer of it and another. Otherwise it overflows.
+func (x *loops) outerLimit(limit form, counter linear.Var) form {
+	for i := range limit.Len() {
+		t := limit.At(i)
+		end := x.flat(x.Term(t.Var, 1)).Var()
+		if x.Kind(end) != logic.Choice || !x.isExtreme(end, 1-sideOf(t.Coef)) {
+			continue
+		}
+		var outer form
+		least := x.Home(counter)
+		for _, l := range x.problem.Lemmas(end) {
+			arm := x.Scale(x.Add(l.Then, sideOf(t.Coef).sign(), x.Term(t.Var, 1)), sideOf(t.Coef).sign())
+			if home := x.Home(x.top(arm)); home < least && arm.Coef(t.Var) == 0 {
+				outer, least = arm, home
+			}
+		}
+		start := x.top(x.flat(x.Argument(counter, 0)))
+		if x.Kind(start) == logic.Joined && x.encloses(start, counter) && least < x.Home(start) && x.Home(start) < x.Home(end) {
+			return x.Replace(limit, t, outer)
+		}
+	}
+	return linear.Number(linear.Overflow())
 }
 
 // earlyLimit returns what a test of a variable plus a constant, on the way round, would say of the variable itself.

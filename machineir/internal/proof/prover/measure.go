@@ -1,6 +1,8 @@
 package prover
 
 import (
+	"slices"
+
 	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
@@ -14,13 +16,13 @@ type measurer struct {
 
 // Measure implements check.Prover. It tries how far each counter is from what it is tested against.
 func (r *measurer) Measure(header logic.JoinID, backEdge int) check.Measure {
-	r.begin(context{}, false)
-	m := r.find(header, backEdge)
-	if m.Step == 0 {
-		r.thorough = true
-		m = r.find(header, backEdge)
+	for level := range efforts {
+		r.begin(context{}, level)
+		if m := r.find(header, backEdge); m.Step != 0 {
+			return m
+		}
 	}
-	return m
+	return check.Measure{}
 }
 
 func (r *measurer) find(header logic.JoinID, backEdge int) check.Measure {
@@ -37,7 +39,13 @@ func (r *measurer) find(header logic.JoinID, backEdge int) check.Measure {
 			candidates = append(candidates, check.Measure{Form: r.flat(limit)}, check.Measure{Form: limit})
 		}
 		for _, test := range r.loops.tests(v, l) {
-			candidates = append(candidates, check.Measure{Form: r.Claim(test).Form})
+			claim := r.Claim(test)
+			if claim.NonZero { // What is left to go, however the counter wraps.
+				left := r.Scale(claim.Form, -r.loops.drift(v)*sideOf(r.flat(claim.Form).Coef(v)).sign())
+				candidates = slices.Insert(candidates, 0, check.Measure{Form: r.Read(left, r.widthOf(r.Term(v, 1)), false)})
+				continue
+			}
+			candidates = append(candidates, check.Measure{Form: claim.Form})
 		}
 		for _, m := range candidates {
 			loss, constant := r.flat(r.Sub(m.Form, r.Before(m.Form, header, backEdge))).Int64()
@@ -79,7 +87,7 @@ func (r *measurer) stripMeasures(limit form, counter linear.Var) (all []check.Me
 }
 
 func (r *measurer) measures(m check.Measure, l loop) bool {
-	r.begin(context{}, r.thorough)
+	r.begin(context{}, r.level)
 	for i := range r.Inputs(l.join) {
 		var back bool
 		r.at, back = r.Input(l.join, i)

@@ -40,8 +40,10 @@ func (r *ranger) Range(fn int, v mir.Value) linear.Range {
 	switch {
 	case !values.Low.AtMost(values.High):
 		return q.all
-	case (q.of.flows.lengths[v] || q.countsToLength) && !values.Within(linear.Between(0, check.MaxBytes)):
+	case q.of.flows.lengths[v] && !values.Within(linear.Between(0, check.MaxBytes)):
 		return linear.Between(0, check.MaxBytes)
+	case !values.Low.NonNegative() && q.countsUnsigned(v):
+		return linear.OfWidth(f.Type(v).Bits(), false)
 	}
 	return values
 }
@@ -65,8 +67,6 @@ type rangeQuery struct {
 	steps int
 	path  [8]bound // the parameters whose bounds are being sought
 	depth int
-
-	countsToLength bool // whether it seems to be the counter of a vector loop, which is below some length
 }
 
 type bound struct {
@@ -110,6 +110,20 @@ func (q *rangeQuery) ofParameter(v mir.Value, s side) linear.Int {
 	return result
 }
 
+// countsUnsigned reports whether the way round a loop tests its counter, and only as an unsigned number.
+func (q *rangeQuery) countsUnsigned(v mir.Value) (unsigned bool) {
+	flow := q.problem.Flow(q.fn)
+	for _, e := range q.of.entering(q.block) {
+		for g := range q.of.holding(v, e, flow) {
+			if !g.cond.IsUnsigned() {
+				return false
+			}
+			unsigned = unsigned || g.index >= 0
+		}
+	}
+	return unsigned
+}
+
 // isKnown reports whether a value is made before the parameter in question, and so does not depend on it.
 func (q *rangeQuery) isKnown(v mir.Value) bool {
 	in := &q.f.Instrs[v]
@@ -133,9 +147,6 @@ func (q *rangeQuery) onEdge(v mir.Value, e edge, s side, walked bool) linear.Int
 		return best
 	}
 	for g := range q.of.holding(base, e, q.problem.Flow(q.fn)) {
-		if q.depth == 1 && !known && g.cond == mir.ULt && g.offset == offset && offset > 0 && q.isKnown(g.other) && q.seemsBounded(g.other, 0) {
-			q.countsToLength = true
-		}
 		values := q.allowedBy(g.cond, q.rangeOf(g.other, walked || q.isKnown(g.other)))
 		values = linear.Range{Low: values.Low.Plus(offset - g.offset), High: values.High.Plus(offset - g.offset)}
 		if values.Within(q.all) {
@@ -152,32 +163,6 @@ func (q *rangeQuery) onEdge(v mir.Value, e edge, s side, walked bool) linear.Int
 		}
 	}
 	return tighter(s, best, q.ofParameter(base, s))
-}
-
-// maxCountDepth bounds the search through the minima and guards that make the count of a vector loop.
-const maxCountDepth = 40
-
-// seemsBounded reports whether a limit is rounded down from the least of several counts, of which one is what is left of a length.
-func (q *rangeQuery) seemsBounded(v mir.Value, depth int) bool {
-	in := &q.f.Instrs[v]
-	q.steps++
-	switch {
-	case depth > maxCountDepth || q.steps > maxRangeSteps || in.Op == mir.Const || in.Type != mir.I64:
-		return false
-	case in.Op == mir.Select && depth == 0:
-		return q.seemsBounded(in.Args[3], 0)
-	case in.Op == mir.Add && depth == 0:
-		return q.seemsBounded(in.Args[0], 0)
-	case depth == 0:
-		return in.Op == mir.And && q.seemsBounded(in.Args[0], 1)
-	case in.Op == mir.Select && in.Cond == mir.ULt && in.Args[1] == in.Args[3]:
-		return q.seemsBounded(in.Args[3], depth+1) || q.seemsBounded(in.Args[2], depth+1)
-	case in.Op == mir.Select:
-		return q.f.Instrs[in.Args[3]].Op == mir.Const && q.seemsBounded(in.Args[2], depth+1)
-	case in.Op == mir.Add, in.Op == mir.Sub, in.Op == mir.ShrU, in.Op == mir.MulHighU:
-		return q.seemsBounded(in.Args[0], depth+1)
-	}
-	return q.rangeOf(v, true).Within(linear.Between(0, check.MaxBytes))
 }
 
 // allowedBy returns the signed values that stand in a relation to some number in a range.

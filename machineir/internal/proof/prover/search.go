@@ -9,6 +9,7 @@ import (
 
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/check"
+	"github.com/residua/residua/machineir/internal/proof/fault"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
@@ -37,12 +38,19 @@ func fuelFor(p *mir.Program, hurried bool) int {
 	return fuel
 }
 
-// A goal, and a guess at an invariant, each have a budget of steps. What goes into a guess that proves true is given back.
-const (
-	goalBudget  = 20_000
-	guessBudget = 2000
-	inputBudget = 40
-)
+// An effort says how hard the search tries. A goal, and a guess at an invariant, each have a budget of steps.
+// What goes into a guess that proves true is given back.
+type effort struct {
+	goal, guess int
+	steps       int  // of one run of the eliminator
+	thorough    bool // whether to follow leads that seldom help
+}
+
+// efforts are those with which a goal is tried in turn.
+var efforts = [...]effort{{300, 300, 60, false}, {3000, 1500, 200, true}, {30000, 6000, 1000, true}}
+
+// inputBudget is what a guess gets for each input of its join.
+const inputBudget = 40
 
 const (
 	maxRounds  = 64 // of the solver, for one claim
@@ -51,22 +59,29 @@ const (
 	maxNesting = 5000
 )
 
-// A context is a point, and a literal that holds there.
+// A context is a point, and some literals that hold there.
 type context struct {
 	at    logic.Point
-	given logic.Literal
+	given logic.Given
 }
 
-// A guess is a form that may be at least zero at a join.
-type guess struct {
-	form form
-	join logic.JoinID
+// A need is a variable of which more may be learnt, and the side on which that would help.
+type need struct {
+	v    linear.Var
+	side side
+}
+
+// A detour is the conditions and cases that the search has gone into, at the point in hand.
+type detour struct {
+	assumed    []fact   // what the literals of the context mean
+	barred     []source // those whose conditions are being proved
+	conditions int
 }
 
 // An attempt is a claim in a context, or at a join.
 type attempt struct {
 	hash uint64
-	context
+	at   logic.Point
 }
 
 // The kinds of attempt.
@@ -79,7 +94,11 @@ const (
 
 func attempting(f form, kind uint64, c context) attempt {
 	high, low := f.Constant().Words()
-	return attempt{f.Hash() + low*0x9e3779b97f4a7c15 + uint64(high)<<8 + kind, c}
+	hash := f.Hash() + low*0x9e3779b97f4a7c15 + uint64(high)<<8 + kind
+	for i := 0; i < len(c.given) && c.given[i] != 0; i++ {
+		hash += uint64(c.given[i]) * 0x2545f4914f6cdd1d * uint64(c.given[i]|1)
+	}
+	return attempt{hash, c.at}
 }
 
 type hypothesis struct {
@@ -91,9 +110,11 @@ type hypothesis struct {
 type search struct {
 	*index
 	context
-	solvers    []*solver // one for each claim under way
-	active     int
-	thorough   bool // whether a quick search for the goal has failed
+	detour
+	eliminators []*eliminator // one for each claim under way
+	active      int
+	effort
+	level      int // of the effort
 	explains   bool
 	local      bool   // whether to seek no invariants
 	reasons    []fact // what was added up to the goal, if the search explains
@@ -101,14 +122,14 @@ type search struct {
 	joins      joins
 
 	fuel, budget int
+	patience     int // how many more steps may go into guesses that fail
 	hurried      bool
-	goal         int32             // counts the checker's goals
+	serial       int32             // counts the checker's goals
 	proved       map[uint64]fact   // by the hash of their terms
 	tried        map[attempt]int32 // the goal during which an attempt failed, or is under way
-	open         []hypothesis
+	pending      []hypothesis
 	nesting      int // of claims under the goal
 	merging      int // how many of those are the goal on a path to a block
-	inSubgoal    bool
 }
 
 func (s *search) reset(x *index, v *invariants) {
@@ -119,16 +140,19 @@ func (s *search) reset(x *index, v *invariants) {
 	clear(s.tried)
 	s.joins.reset(x.problem)
 	s.index, s.invariants, s.active = x, v, 0
-	s.goal, s.open = 0, s.open[:0]
+	s.serial, s.pending = 0, s.pending[:0]
 }
 
 // begin turns to a new goal.
-func (s *search) begin(c context, thorough bool) {
+func (s *search) begin(c context, level int) {
 	s.sortAxioms()
-	s.goal++
-	s.context, s.budget, s.thorough = c, goalBudget, thorough
-	s.reach = 1
-	if thorough {
+	s.serial++
+	s.context, s.budget, s.effort, s.level, s.assumed = c, efforts[level].goal, efforts[level], level, s.assumed[:0]
+	if c.given[0] != 0 {
+		s.assume(s.Assume(c.given[0]))
+	}
+	s.reach, s.patience = 1, 4*s.guess
+	if s.thorough {
 		s.reach = thoroughly
 	}
 }
@@ -136,7 +160,7 @@ func (s *search) begin(c context, thorough bool) {
 // evidence searches for that of one of the checker's goals, first quickly and then thoroughly.
 func (s *search) evidence(g *check.Goal) (e check.Evidence) {
 	if !g.Within && g.Parameter != 0 { // A range has been read off the tests before its edge, so it seldom needs more.
-		s.begin(context{g.At, g.Given}, false)
+		s.begin(context{g.At, logic.Given{g.Given}}, 0)
 		s.local, s.reasons = true, s.reasons[:0]
 		f := s.show(g.Claim)
 		s.local = false
@@ -144,11 +168,15 @@ func (s *search) evidence(g *check.Goal) (e check.Evidence) {
 			return check.Evidence{Facts: [2]fact{f, f}}
 		}
 	}
-	for _, thorough := range [2]bool{false, true} {
-		s.begin(context{g.At, g.Given}, thorough)
-		s.reasons = s.reasons[:0]
+	for level := range efforts {
+		s.begin(context{g.At, logic.Given{g.Given}}, level)
+		s.reasons, s.assumed = s.reasons[:0], append(s.assumed, g.Premises...)
+		s.premises = g.Premises
+		s.invariants.followLanes(g.Premises)
 		if g.Within {
 			e = s.within(g)
+		} else if f := s.refuteFirst(g); f != 0 {
+			e.Facts = [2]fact{f, f}
 		} else {
 			f := s.show(g.Claim)
 			e.Facts = [2]fact{f, f}
@@ -163,12 +191,20 @@ func (s *search) evidence(g *check.Goal) (e check.Evidence) {
 	return e
 }
 
+// refuteFirst derives a contradiction from the literal of a goal, where that is the usual way: a divisor is seldom -1.
+func (s *search) refuteFirst(g *check.Goal) fact {
+	if g.Rule != fault.Divisor || g.Given == 0 {
+		return 0
+	}
+	return s.refuteAny(slices.Clone(s.assumed)...)
+}
+
 // isNew reports whether an attempt has not been made for this goal, and notes that it now has.
 func (s *search) isNew(a attempt) bool {
-	if s.tried[a] == s.goal {
+	if s.tried[a] == s.serial {
 		return false
 	}
-	s.tried[a] = s.goal
+	s.tried[a] = s.serial
 	return true
 }
 
@@ -188,10 +224,15 @@ func (s *search) known(goal form) fact {
 	if s.Least(goal).NonNegative() {
 		return s.Sum(goal, 1)
 	}
-	if f := s.proved[goal.Hash()]; f != 0 && !s.explains && s.Shows(f, logic.Claim{Form: goal}, s.at, logic.Given{s.given}) {
+	return cmp.Or(s.recalled(goal), s.absurdity(s.context))
+}
+
+// recalled returns a fact that has shown a goal before, or 0.
+func (s *search) recalled(goal form) fact {
+	if f := s.proved[goal.Hash()]; f != 0 && !s.explains && s.Shows(f, logic.Claim{Form: goal}, s.at, s.given) {
 		return f
 	}
-	return s.absurdity(s.context)
+	return 0
 }
 
 // atLeast derives a fact that shows goal >= 0, or returns 0.
@@ -201,13 +242,6 @@ func (s *search) atLeast(goal form) fact {
 	}
 	f := s.known(goal)
 	if f != 0 {
-		return f
-	}
-	if !s.explains {
-		f = s.chain(goal, s.context)
-	}
-	if f != 0 {
-		s.proved[goal.Hash()] = f
 		return f
 	}
 	reduced, factor := s.lowestTerms(goal)
@@ -235,96 +269,90 @@ func (s *search) aligned(goal form) fact {
 	return s.Round(s.restate(weaker, s.pursue(weaker), 1), n)
 }
 
-// pursue runs the solver until it derives a goal, or nothing more can be got for it.
+// pursue searches for a goal: by elimination, on each path to a block, by induction, and at last by showing that the point is never reached.
 func (s *search) pursue(goal form) fact {
-	key := attempting(goal, atPoint, s.context)
-	if s.nesting > 0 && s.tried[key] == s.goal {
+	key := attempting(goal, atPoint+uint64(s.conditions)<<4, s.context) // It may yet be proved with fewer moves barred.
+	if s.nesting > 0 && s.tried[key] == s.serial {
 		return 0
 	}
-	if s.active == len(s.solvers) {
-		s.solvers = append(s.solvers, &solver{model: model{index: s.index}, advisor: s})
+	if s.active == len(s.eliminators) {
+		s.eliminators = append(s.eliminators, &eliminator{search: s})
 	}
-	solver, explains := s.solvers[s.active], s.explains
-	solver.explains, solver.thorough = explains, s.thorough
-	s.active, s.nesting, s.explains = s.active+1, s.nesting+1, false
-	defer func() { s.active, s.nesting, s.explains = s.active-1, s.nesting-1, explains }()
-	for round := 0; round < maxRounds && s.fuel > 0 && s.budget > 0; round++ {
-		f := solver.solve(goal, s.context, s.budget)
-		s.fuel, s.budget = s.fuel-(solver.steps+1)*s.stepCost(len(solver.unknowns)), s.budget-solver.steps-1
+	e := s.eliminators[s.active]
+	s.active, s.nesting = s.active+1, s.nesting+1
+	f := e.run(goal)
+	if f == 0 {
+		s.tried[key] = s.serial
+		f = s.overcome(goal, e)
 		if f != 0 {
-			if round > 0 {
-				delete(s.tried, key)
+			delete(s.tried, key)
+		}
+	}
+	s.active, s.nesting = s.active-1, s.nesting-1
+	return f
+}
+
+// maxNearest is how many of the nearest axioms are searched for a contradiction.
+const maxNearest = 8
+
+// overcome tries the dearer ways to a goal that elimination has not shown.
+func (s *search) overcome(goal form, e *eliminator) (f fact) {
+	if s.conditions < 2 || s.thorough && s.conditions < 3 {
+		f = e.splitLeftovers()
+	}
+	if f == 0 {
+		f = e.boundLeftovers()
+	}
+	if f != 0 || s.local || s.conditions > 0 && !s.thorough || s.conditions > 1 {
+		return f
+	}
+	f = e.guessLeftovers()
+	if f == 0 {
+		f = s.onEveryPath(goal, s.Home(s.top(s.flat(goal))), 1, 1)
+	}
+	if f == 0 && s.thorough && s.conditions == 0 {
+		f = s.onEveryPath(goal, 0, maxMerges, maxMerges)
+	}
+	if f == 0 && s.conditions == 0 && (s.thorough || s.isHopeless(goal)) {
+		f = s.refuteAny(s.findAmongAxioms(slices.Clone(s.assumed), 0, anyAxiom, s.at, maxNearest)...)
+	}
+	return f
+}
+
+// isTestedOnPath reports whether a variable is tested on an edge to the nearest block where paths meet, and so is not known there.
+func (s *search) isTestedOnPath(v linear.Var) bool {
+	j, span := s.joins.before(s.at, s.at+1)
+	for i := 0; span.From > s.Home(v) && i < min(s.Inputs(j), maxMerges); i++ {
+		at, back := s.Input(j, i)
+		for r := floor; r < roles && !back; r++ {
+			var buffer [2]fact
+			if nearest := s.findAmongAxioms(buffer[:0], v, r, at, 1); len(nearest) > 0 && !s.Holds(nearest[0], span.From, s.given) {
+				return true
 			}
-			s.reasons = append(s.reasons, solver.reasons...)
-			return f
-		}
-		s.tried[key] = s.goal
-		if s.local || !s.overcome(goal, solver.setback) {
-			break
 		}
 	}
-	return 0
-}
-
-// stepCost returns the fuel for a step in a model of some size. Its time grows with the square of that, which only a hurried search is charged.
-func (s *search) stepCost(unknowns int) int {
-	n := unknowns / unknownsPerStep
-	if s.hurried {
-		return 1 + n + n*n/8
-	}
-	return 1 + n
-}
-
-// overcome tries to learn something after a setback, and reports whether the solver should try again.
-func (s *search) overcome(goal form, back setback) bool {
-	v := s.top(s.flat(goal))
-	if s.onEveryPath(goal, s.Home(v), 1) {
-		return true
-	}
-	if s.Kind(v) == logic.Joined {
-		back.guesses = append(back.guesses, guess{s.flat(goal), s.Info(v).Join})
-	}
-	for _, g := range back.guesses {
-		if s.guess(logic.Claim{Form: g.form}, g.join) != 0 {
-			return true
-		}
-	}
-	return s.thorough && (s.provesAny(back.subgoals) || s.onEveryPath(goal, 0, maxMerges))
-}
-
-func (s *search) provesAny(subgoals []form) (proved bool) {
-	if s.inSubgoal {
-		return false
-	}
-	s.inSubgoal = true
-	for i := 0; i < len(subgoals) && !proved; i++ {
-		if s.known(subgoals[i]) == 0 {
-			f := s.atLeast(subgoals[i])
-			s.derive(f)
-			proved = f != 0
-		}
-	}
-	s.inSubgoal = false
-	return proved
+	return false
 }
 
 // onEveryPath derives a goal at a block that dominates the point in hand, where a different test may show it on each edge.
-// It tries so many of the nearest that start after a point.
-func (s *search) onEveryPath(goal form, after logic.Point, tries int) (proved bool) {
-	if s.merging >= tries {
-		return false
+// It tries so many of the nearest that start after a point, unless the search is already so many such blocks deep.
+func (s *search) onEveryPath(goal form, after logic.Point, tries, deepest int) (f fact) {
+	if s.merging >= deepest {
+		return 0
 	}
 	s.merging++
-	for i, at, limit := 0, s.at, s.at+1; i < tries && !proved; i++ {
+	for i, at, limit := 0, s.at, s.at+1; i < tries && f == 0; i++ {
 		j, span := s.joins.before(at, limit)
 		if span.From <= after || !s.Scope(goal).Has(span.From) {
 			break
 		}
 		limit = span.From
-		proved = s.isNew(attempting(goal, atJoin, context{at: logic.Point(j)})) && s.induct(false, claimAt{logic.Claim{Form: goal}, j}) != 0
+		if s.isNew(attempting(goal, atJoin, context{at: logic.Point(j)})) {
+			f = s.induct(false, claimAt{logic.Claim{Form: goal}, j})
+		}
 	}
 	s.merging--
-	return proved
+	return f
 }
 
 func (s *search) isOpen(n need) bool {
@@ -335,13 +363,13 @@ func (s *search) isOpen(n need) bool {
 	case logic.Joined:
 		return s.invariants.isOpen(n)
 	case logic.Product:
-		return s.tried[s.needing(n)] != s.goal
+		return (s.conditions == 0 || s.thorough) && s.tried[s.needing(n)] != s.serial
 	}
 	return false
 }
 
 func (s *search) needing(n need) attempt {
-	return attempt{uint64(n.v)<<8 + uint64(n.side)<<4 + byFactors, s.context}
+	return attempt{uint64(n.v)<<8 + uint64(n.side)<<4 + byFactors, s.at}
 }
 
 // meet learns what it can of a variable.
@@ -371,7 +399,6 @@ func (s *search) boundProduct(x need, y form) {
 	if factor == 0 {
 		return
 	}
-	s.listLemmas(x.v)
 	if s.isOpen(x) {
 		s.meet(x)
 	}
@@ -405,11 +432,9 @@ func (s *search) nonZero(x form) (f fact) {
 			f = other
 		}
 	}
-	if f == 0 { // It is not zero if that is absurd.
-		given, l := s.given, s.Condition(claim)
-		s.given = -l
-		absurd := s.pursue(linear.Const(-1))
-		s.given = given
+	if f == 0 && s.given[len(s.given)-1] == 0 { // It is not zero if that is absurd.
+		l := s.Condition(claim)
+		absurd := s.inCase(-l, func(meaning [2]fact) fact { return s.refuteAny(meaning[:]...) })
 		holds := s.Assume(l)[0]
 		if !s.Claim(holds).NonZero {
 			holds = s.NonZero(x, holds, 0)
@@ -417,7 +442,7 @@ func (s *search) nonZero(x form) (f fact) {
 		f = s.Cases(claim, l, holds, absurd)
 	}
 	if v := s.top(s.flat(x)); f == 0 && s.Kind(v) == logic.Joined {
-		f = s.guess(claim, s.Info(v).Join)
+		f = s.conjecture(claim, s.Info(v).Join)
 	}
 	if f != 0 {
 		delete(s.tried, key)
@@ -426,9 +451,9 @@ func (s *search) nonZero(x form) (f fact) {
 }
 
 // guess derives a claim at a join by induction, unless that has been tried or is unlikely to end.
-func (s *search) guess(c logic.Claim, j logic.JoinID) fact {
+func (s *search) conjecture(c logic.Claim, j logic.JoinID) fact {
 	pending := 0
-	for _, h := range s.open {
+	for _, h := range s.pending {
 		if h.join != j {
 			continue
 		}
@@ -444,93 +469,4 @@ func (s *search) guess(c logic.Claim, j logic.JoinID) fact {
 		return 0
 	}
 	return s.induct(true, claimAt{c, j})
-}
-
-// within finds a number that is congruent to a position, and lies within its limits.
-func (s *search) within(g *check.Goal) (e check.Evidence) {
-	if g.Form.Len() == 0 && g.Alternative == nil {
-		return check.Evidence{Position: g.Form, Facts: [2]fact{s.atLeast(g.Form), s.atLeast(s.Sub(g.Limit, g.Form))}}
-	}
-	position := s.invariants.withDefinitions(g.Form)
-	e = s.withinAt(g, position)
-	if e.Facts[1] == 0 && !position.Equal(g.Form) {
-		e = s.withinAt(g, g.Form)
-	}
-	return e
-}
-
-func (s *search) withinAt(g *check.Goal, position form) (e check.Evidence) {
-	for _, e.Position = range s.congruents(position) {
-		s.budget = goalBudget
-		e.Facts = [2]fact{s.atLeast(e.Position)}
-		if e.Facts[0] != 0 && g.Alternative != nil {
-			e.Facts[1] = s.atLeast(s.Sub(g.Alternative.Form, e.Position))
-		}
-		if e.Facts[0] != 0 && e.Facts[1] == 0 {
-			e.Facts[1] = s.atLeast(s.Sub(g.Limit, e.Position))
-		}
-		if e.Facts[1] != 0 {
-			break
-		}
-	}
-	return e
-}
-
-// congruents returns numbers that are congruent to a position, the likeliest to be in range first. It may be a sum whose parts wrap.
-func (s *search) congruents(position form) []form {
-	index := s.unread(position)
-	for i := range position.Len() {
-		if _, _, part := s.problem.Origin(position.At(i).Var); part == check.Position {
-			index = s.Replace(index, position.At(i), form{})
-		}
-	}
-	if index.Len() == 0 || !s.thorough && s.Range(s.Add(position, 1, s.Sub(index, s.unread(position)))).Within(linear.OfWidth(62, true)) {
-		return []form{position}
-	}
-	start := s.Sub(s.unread(position), index)
-	unit := gcd(index)
-	whole, rest := s.Split(index, unit)
-	all := []form{position, s.Add(s.Add(start, 1, rest), unit, s.Read(whole, 64, false))}
-	if s.isWild(position) {
-		all[0], all[1] = all[1], all[0]
-	}
-	if anchored, found := s.anchored(index); found {
-		anchored = s.Add(anchored, 1, start)
-		if s.isWild(position) || !position.Equal(s.unread(position)) && s.Range(anchored).Low.NonNegative() && position.Len() > anchored.Len() {
-			return slices.Insert(all, 0, anchored)
-		}
-		all = slices.Insert(all, 1, anchored)
-	}
-	return slices.CompactFunc(all, form.Equal)
-}
-
-// anchored returns a form in terms of a reading that a test has bounded, if one leaves nothing that is likely to wrap.
-func (s *search) anchored(index form) (best form, found bool) {
-	for i := range index.Len() {
-		t := index.At(i)
-		if s.Range(s.Term(t.Var, 1)).Within(linear.OfWidth(56, true)) && index.Len() > 1 {
-			continue
-		}
-		v := s.top(s.flat(s.Term(t.Var, 1)))
-		for _, f := range s.find(s.find(nil, v, ceiling, s.context), v, upper, s.context) {
-			for claim, k := s.Claim(f).Form, 0; k < claim.Len(); k++ {
-				r := claim.At(k).Var
-				if _, width := s.Bounds(r); s.Kind(r) != logic.Reading || width != 64 || claim.At(k).Coef > 0 {
-					continue
-				}
-				def := s.Definition(r)
-				if c := def.Coef(t.Var); c != 0 && t.Coef%c == 0 {
-					candidate := s.Add(index, t.Coef/c, s.Sub(s.Term(r, 1), def))
-					if !s.isWild(candidate) && s.Least(candidate).Valid() && (!found || s.isBetterAnchor(candidate, best)) {
-						best, found = candidate, true
-					}
-				}
-			}
-		}
-	}
-	return best, found
-}
-
-func (s *search) isBetterAnchor(x, y form) bool {
-	return x.Len() < y.Len() || x.Len() == y.Len() && s.Least(x).NonNegative() && !s.Least(y).NonNegative()
 }

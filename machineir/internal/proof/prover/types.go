@@ -9,7 +9,6 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/fault"
 	"github.com/residua/residua/machineir/internal/proof/layout"
 	"github.com/residua/residua/machineir/internal/proof/logic"
-	"github.com/residua/residua/machineir/internal/proof/prover/simplex"
 )
 
 // A typer guesses the types of merged pointers. It must do so before all their inputs are known,
@@ -226,7 +225,7 @@ func (y *typer) walkOf(fn int, v mir.Value) walk {
 	for _, b := range slices.Backward(y.problem.Order(fn)) {
 		eachPassed(b, func(arg, param mir.Value) {
 			if in := &f.Instrs[arg]; in.Op == mir.PtrAdd && in.Args[0] == param {
-				walks[param] = walk{stride: simplex.GCD(walks[param].stride, factorOf(f, in.Args[1], 0))}
+				walks[param] = walk{stride: gcdOf(walks[param].stride, factorOf(f, in.Args[1], 0))}
 			} else if w := walks[param]; in.Op == mir.Param && w.stride != 0 && walks[arg].stride == 0 && y.hint(fn, arg) == nil {
 				walks[arg] = w // It starts the walk of a strip.
 			}

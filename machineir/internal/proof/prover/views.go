@@ -115,6 +115,15 @@ func (w *views) exploreTypeWord(p check.Parameter, j logic.JoinID, at int) {
 	}
 }
 
+// isElementAddress reports whether a variable is the position of a pointer that stays in one region, and has no length beside it.
+func (s *search) isElementAddress(v linear.Var) bool {
+	if _, _, part := s.problem.Origin(v); part != check.Position || s.Kind(v) != logic.Joined {
+		return false
+	}
+	j, at, w := s.Info(v).Join, s.problem.ParameterOf(v), &s.invariants.views
+	return s.problem.Parameter(j, at).Type.Like != mir.NoValue && s.invariants.counters.loops.loopAt(j).back < 0 && len(w.companions(j, at, w.isMarked)) == 0
+}
+
 // isLength reports whether an integer may be a length.
 func (w *views) isLength(p check.Parameter) bool {
 	v := p.Word.Var()
@@ -137,7 +146,11 @@ func (w *views) exploreRoom(j logic.JoinID, at int) {
 	}
 	room, unit := w.Sub(p.Size, p.Position), max(w.types.units[place{p.Func, p.Value}], 1)
 	var candidates []form
-	for _, length := range w.companions(j, at, w.isLength) {
+	fits := w.isLength
+	if p.Type.Like != mir.NoValue && !w.thorough { // It is likely to be the address of an element, beside its index.
+		fits = w.isMarked
+	}
+	for _, length := range w.companions(j, at, fits) {
 		candidates = append(candidates, w.Add(room, -unit, length))
 	}
 	if w.isBounded(key) {
@@ -203,7 +216,7 @@ func (w *views) exploreAppends() {
 		}
 		for i := 0; i < w.problem.Parameters(j) && w.problem.Parameters(j) <= 3; i++ {
 			if p := w.problem.Parameter(j, i); !p.IsPointer && w.program.Funcs[p.Func].Instrs[p.Value].Shape == mir.LengthHint {
-				w.begin(context{}, false)
+				w.begin(context{}, 0)
 				w.exploreAppend(j, p.Word.Var())
 			}
 		}

@@ -114,6 +114,7 @@ func (a *Analyzer) Loop(l *ssa.Loop) (*plan.Plan, refusal.Reason) {
 	a.flattener.maskStores()
 	a.accesses.joinFields()
 	separateAccesses(a.fn.f, p)
+	a.limiter.clamp()
 	if g.Refused() {
 		return nil, g.Reason()
 	}
@@ -136,7 +137,7 @@ func (a *Analyzer) flatten(l *ssa.Loop, sparse bool) {
 		g.Reset(a.fn.f)
 		a.path.reset(a.fn.flow.LoopOf(l.Header))
 		a.limiter.indices, a.accesses.sites, a.accesses.reloads = a.limiter.indices[:0], a.accesses.sites[:0], false
-		a.limiter.assumed, a.limiter.peels = a.limiter.assumed[:0], false
+		a.limiter.assumed, a.limiter.peels, a.limiter.reachesLength = a.limiter.assumed[:0], false, false
 		known := len(w.divergent)
 		w.run()
 		again = len(w.divergent) > known

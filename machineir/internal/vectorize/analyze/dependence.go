@@ -1,8 +1,6 @@
 package analyze
 
 import (
-	"slices"
-
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/vectorize/expr"
 	"github.com/residua/residua/machineir/internal/vectorize/plan"
@@ -20,9 +18,8 @@ import (
 // The tests come before the vector loops, or in them if an address is only known there.
 
 const (
-	maxOverlapTests = 24      // each takes about four instructions, every time that the loop is entered
-	nearby          = 64      // accesses within so many bytes share a test: it only widens by a vector
-	maxExtent       = 1 << 48 // iterations of up to maxRecord bytes that cannot wrap an address
+	maxOverlapTests = 24 // each takes about four instructions, every time that the loop is entered
+	nearby          = 64 // accesses within so many bytes share a test: it only widens by a vector
 )
 
 // separateAccesses bounds the step by the constant dependence distances, and lists tests for the others.
@@ -46,11 +43,6 @@ func separateAccesses(f *mir.Func, p *plan.Plan) {
 	}
 	if len(p.Overlaps) > maxOverlapTests {
 		g.Refuse(refusal.ManyArrays)
-	}
-	// The extents in those tests must not wrap. An access in every iteration sees to that, as it stays within its array.
-	unmasked := func(a plan.Access) bool { return a.Stride != 0 && a.Mask == expr.Always }
-	if len(p.Overlaps) > 0 && !slices.ContainsFunc(p.Stores, unmasked) && !slices.ContainsFunc(p.Loads, unmasked) {
-		p.Count = g.BinaryImm(mir.MinU, p.Count, maxExtent)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/vectorize/expr"
 	"github.com/residua/residua/machineir/internal/vectorize/plan"
 	"github.com/residua/residua/machineir/internal/vectorize/refusal"
@@ -25,6 +26,8 @@ type limiter struct {
 	indices []index
 	assumed []expr.ID // conditions on counters that hold throughout the vector loops
 	peels   bool      // whether one of those needs a scalar iteration first
+
+	reachesLength bool // whether the count is at most the limit of an unsigned test, as a length is
 
 	aligns, couldAlign bool // whether counters are aligned to the step; whether that would change a node
 }
@@ -119,8 +122,22 @@ func (l *limiter) limitLater(cond mir.Cond, x, y expr.ID) {
 func (l *limiter) flush() {
 	for _, i := range l.indices {
 		l.limit(mir.ULt, l.g.Affine(i.start, 1), i.length)
+		l.reachesLength = l.reachesLength || l.g.Is(i.start, 0)
 	}
 	l.indices = l.indices[:0]
+}
+
+// maxCount is the most iterations that the vector loops run. So many records cannot wrap an address, or the extent in a test for overlap.
+const maxCount = 1 << 48
+
+// clamp keeps the count to maxCount, unless the length of an array that each iteration reaches does. It also shows the proof of safety at once that no counter wraps.
+func (l *limiter) clamp() {
+	g, p := l.g, l.plan
+	unmasked := func(a plan.Access) bool { return a.Stride != 0 && a.Mask == expr.Always }
+	inArray := l.reachesLength && (slices.ContainsFunc(p.Stores, unmasked) || slices.ContainsFunc(p.Loads, unmasked))
+	if !g.Refused() && !inArray && !g.At(p.Count).Range.Within(facts.Between(0, maxCount)) {
+		p.Count = g.BinaryImm(mir.MinU, p.Count, maxCount)
+	}
 }
 
 // hoist notes that a load or a division comes before the vector loops, where it relies on the tests so far.

@@ -45,6 +45,7 @@ func (a *Analyzer) Sparse(l *ssa.Loop) (*plan.Plan, refusal.Reason) {
 		a.accesses.joinFields()
 		w.findFilter()
 		w.findWatches()
+		a.limiter.clamp()
 	}
 	if g.Refused() {
 		return nil, g.Reason()
