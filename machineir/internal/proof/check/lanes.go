@@ -22,15 +22,13 @@ type lane struct {
 	number form
 	masks  map[mir.Value]*enabled
 	steps  int
-	*enabled
+	mask   *enabled // the one in hand
 }
 
-// enabled describes a lane that a mask enables. Its facts need the literal, which holds if that is so.
+// enabled describes a lane that a mask enables. The learner's literal holds if that is so.
 type enabled struct {
 	index form // in the vector that is accessed
-	given logic.Literal
-	facts []logic.Fact
-	span  logic.Span
+	learner
 }
 
 // maxLanes is the most that a vector has, and maxLaneSteps bounds how many instructions are looked at for one mask.
@@ -38,7 +36,7 @@ const maxLanes, maxLaneSteps = 64, 96
 
 func (c *integers) anyLane() *lane {
 	if c.lane == nil {
-		number := c.declare(logic.Info{Span: c.blocks[0].span, Range: linear.Between(0, maxLanes-1)}, origin{fn: c.function})
+		number := c.declare(logic.Info{Span: c.blocks[0].span, Range: linear.Between(0, maxLanes-1)}, origin{fn: c.function, part: Lane})
 		c.lane = &lane{integers: c, number: number, masks: map[mir.Value]*enabled{}}
 	}
 	c.lane.steps = 0
@@ -50,19 +48,20 @@ func (l *lane) enabledBy(mask mir.Value) *enabled {
 	if e := l.masks[mask]; e != nil {
 		return e
 	}
-	l.enabled = &enabled{index: l.number, span: l.spanOf(mask)}
-	l.masks[mask], l.enabled.given = l.enabled, l.theory.Condition(logic.Claim{Form: l.unknown(mask, linear.Between(-1, 0))})
+	literal := l.theory.Condition(logic.Claim{Form: l.unknown(mask, linear.Between(-1, 0))})
+	l.mask = &enabled{l.number, learner{integers: l.integers, span: l.spanOf(mask), given: literal}}
+	l.masks[mask] = l.mask
 	whole, in := mask, &l.f.Instrs[mask]
 	if in.Op == mir.Bitcast && l.f.Type(in.Args[0]).Lanes() < in.Type.Lanes() && l.splatted(mask) == mir.NoValue { // It enables some fields of each record.
 		whole = in.Args[0]
 		parts := int64(in.Type.Lanes() / l.f.Type(whole).Lanes())
 		field := l.unknown(mask, linear.Between(0, parts-1))
-		l.index = l.theory.Add(field, parts, l.number)
+		l.mask.index = l.theory.Add(field, parts, l.number)
 		l.boundField(whole, field, in.Type.Bits())
 	}
-	l.state(logic.Claim{Form: l.theory.Sub(linear.Const(int64(l.f.Type(whole).Lanes())-1), l.number)}, true)
+	l.mask.state(logic.Claim{Form: l.theory.Sub(linear.Const(int64(l.f.Type(whole).Lanes())-1), l.number)}, true)
 	l.differs(whole, 0)
-	return l.enabled
+	return l.mask
 }
 
 // boundField states that a field of some width in a lane is no higher than the constants that the lane is masked with allow.
@@ -74,21 +73,13 @@ func (l *lane) boundField(v mir.Value, field form, width uint) {
 		l.boundField(in.Args[1], field, width)
 	case in.Op == mir.Const && in.Type.AsInt() == in.Type && in.Imm > 0:
 		highest := (bits.Len64(uint64(in.Imm)) - 1) / int(width)
-		l.state(logic.Claim{Form: l.theory.Sub(linear.Const(int64(highest)), field)}, true)
+		l.mask.state(logic.Claim{Form: l.theory.Sub(linear.Const(int64(highest)), field)}, true)
 	}
 }
 
 // unknown returns a number that gets its value with a vector.
 func (l *lane) unknown(v mir.Value, values linear.Range) form {
 	return l.declare(logic.Info{Span: l.spanOf(v), Range: values}, origin{fn: l.function})
-}
-
-func (l *lane) state(claim logic.Claim, holds bool) {
-	for _, claim := range l.theory.Meaning(claim, holds) {
-		if claim.NonZero || !l.theory.Least(claim.Form).NonNegative() {
-			l.facts = append(l.facts, l.theory.State(claim, l.span, l.enabled.given))
-		}
-	}
 }
 
 // keepsLanes reports whether each lane of a conversion comes of the same lane of its operand.
@@ -103,7 +94,7 @@ func (l *lane) differs(v mir.Value, k int64) {
 	case in.Op == mir.Mask && l.f.Type(in.Args[0]) == in.Type:
 		cond, args := l.order(in)
 		if claim, holds, known := l.compare(cond, func(i int, signed bool) form { return l.read(args[i], signed) }); known {
-			l.state(claim, holds == (k == 0))
+			l.mask.state(claim, holds == (k == 0))
 		}
 	case in.Op == mir.And && k == 0, in.Op == mir.Or && k == -1:
 		l.differs(in.Args[0], k)
@@ -118,7 +109,10 @@ func (l *lane) differs(v mir.Value, k int64) {
 			l.differs(in.Args[0], k)
 		}
 	case in.Op == mir.Const || l.splatted(v) != mir.NoValue:
-		l.state(logic.Claim{Form: l.read(v, true).Plus(-k), NonZero: true}, true)
+		l.mask.state(logic.Claim{Form: l.read(v, true).Plus(-k), NonZero: true}, true)
+		if x := l.splatted(v); x != mir.NoValue && k == 0 {
+			l.mask.flag(x, true)
+		}
 	}
 }
 

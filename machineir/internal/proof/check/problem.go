@@ -158,6 +158,8 @@ func (p Problem) Name(v linear.Var) string {
 		return fmt.Sprintf("u%d(%s)", info.Width, p.Text(info.Def))
 	case info.Kind == logic.Product:
 		return p.Text(info.Def) + "*" + p.Text(info.Else)
+	case from.part == Lane:
+		return "lane"
 	case from.part == TypeWord:
 		name = p.c.p.Source.Concretes[from.value].Name
 	case from.value == mir.NoValue || from.fn.f.Type(from.value) == mir.Void:

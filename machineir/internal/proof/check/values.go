@@ -50,6 +50,7 @@ const (
 	Extent        // see Region
 	Length        // of the view that it was loaded from
 	Capacity      //
+	Lane          // the number of a lane of any vector
 	TypeWord      // of the concrete type whose index stands in place of the value
 )
 
@@ -224,15 +225,6 @@ func (c *integers) compare(cond mir.Cond, read func(i int, signed bool) form) (c
 		return logic.Claim{Form: t.Sub(read(1, false), read(0, false))}, cond == mir.ULe, true
 	}
 	return claim, false, false
-}
-
-// learn states what follows, in a span, from a relation that holds there or does not.
-func (c *integers) learn(cond mir.Cond, args []mir.Value, outcome bool, span logic.Span) {
-	if claim, holds, known := c.relation(cond, args); known {
-		for _, claim := range c.theory.Meaning(claim, holds == outcome) {
-			c.assert(claim, span)
-		}
-	}
 }
 
 func (c *integers) joined(p *parameter, part Part, values linear.Range) form {

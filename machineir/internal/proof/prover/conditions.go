@@ -108,7 +108,6 @@ func (s *search) unwrapped(gaps []linear.Term) (f fact, weight int64) {
 	f = s.Round(s.condition(sum.Shifted(linear.Power(width)).Plus(-1), without...), width)
 	if f != 0 {
 		s.proved[sum.Hash()] = f
-		s.remember(f)
 	}
 	return f, weight
 }

@@ -187,12 +187,14 @@ func (e *eliminator) perform(t task) {
 }
 
 // pivot returns the variable to eliminate. A capacity or a size goes first, as a length is what the other variables will have been compared with.
+// So does a lane, which its mask bounds.
 func (x *index) pivot(goal form) linear.Var {
 	for i := range goal.Len() {
-		if t := goal.At(i); t.Coef > 0 && x.Kind(t.Var) != logic.Choice {
-			if _, _, part := x.problem.Origin(t.Var); (part == check.Capacity || part == check.Size) && x.flat(goal).Coef(t.Var) == t.Coef {
-				return t.Var
-			}
+		t := goal.At(i)
+		_, _, part := x.problem.Origin(t.Var)
+		first := t.Coef > 0 && (part == check.Capacity || part == check.Size && x.Kind(t.Var) != logic.Choice) || part == check.Lane
+		if first && x.flat(goal).Coef(t.Var) == t.Coef {
+			return t.Var
 		}
 	}
 	return x.top(goal)

@@ -54,8 +54,6 @@ func (e *eliminator) lift(n int32, end fact) fact {
 		case !ok:
 			e.failed = append(e.failed, x.move.source)
 			return 0
-		case f != 0 && e.isAbsurd(f):
-			return f
 		case x.scale > maxWeight/l.scale:
 			return 0
 		}
@@ -89,8 +87,11 @@ func (e *eliminator) addMove(m *move, f fact, weight int64) {
 // round derives a goal from the sum so far, and starts a new sum with it.
 func (e *eliminator) round(goal form) fact {
 	l := &e.lifter
-	if absurd, ok := e.closeGaps(); !ok || absurd != 0 {
-		return absurd
+	if !e.closeGaps() {
+		return 0
+	}
+	if i := slices.IndexFunc(l.parts, func(p logic.Part) bool { return e.isAbsurd(p.Fact) }); i >= 0 {
+		return l.parts[i].Fact
 	}
 	for i := 0; i < len(l.parts) && e.explains && e.nesting == 1; i++ {
 		e.reasons = append(e.reasons, l.parts[i].Fact)
@@ -106,47 +107,81 @@ func (e *eliminator) round(goal form) fact {
 	return f
 }
 
-// closeGaps adds the facts that show the sum of the gaps to be at least zero, and reports whether it has. It may find a contradiction instead.
-func (e *eliminator) closeGaps() (absurd fact, ok bool) {
+// closeGaps adds the facts that show the sum of the gaps to be at least zero, and reports whether it has.
+// It takes apart those that have no variable in common.
+func (e *eliminator) closeGaps() bool {
 	l := &e.lifter
 	l.gaps = slices.DeleteFunc(l.gaps, func(t linear.Term) bool { return t.Coef == 0 })
-	known := len(l.parts)
-	closes := func(gaps ...linear.Term) bool {
-		f, weight := e.unwrapped(gaps)
-		if f != 0 {
-			l.parts = append(l.parts, logic.Part{Fact: f, Weight: weight})
+	rest, wild := l.gaps, 0
+	for i, t := range rest {
+		if len(rest) > 1 && e.mayWrapOften(t.Var) {
+			rest[wild], rest[i] = t, rest[wild]
+			wild++
 		}
-		if e.isAbsurd(f) {
-			absurd = f
-		}
-		return f != 0
 	}
-	var buffers [2][8]linear.Term
-	open, wild := buffers[0][:0], buffers[1][:0]
-	for _, t := range l.gaps {
-		if len(l.gaps) > 1 && e.mayWrapOften(t.Var) {
-			wild = append(wild, t)
-		} else if !closes(t) {
+	if wild > 1 && e.closes(rest[:wild]...) {
+		rest = rest[wild:]
+	}
+	var buffer [8]linear.Term
+	open, groups := buffer[:0], 0
+	for len(rest) > 0 {
+		n := 1
+		for i := 0; i < n; i++ {
+			for k := n; k < len(rest); k++ {
+				if e.areKin(rest[i].Var, rest[k].Var) {
+					rest[n], rest[k] = rest[k], rest[n]
+					n++
+				}
+			}
+		}
+		if !e.closeKin(rest[:n]) {
+			open, groups = append(open, rest[:n]...), groups+1
+		}
+		rest = rest[n:]
+	}
+	return groups == 0 || groups > 1 && e.closes(open...) // The variables of two groups may be close to each other.
+}
+
+// closes adds a fact that shows the sum of some gaps to be at least zero, and reports whether it has.
+func (e *eliminator) closes(gaps ...linear.Term) bool {
+	f, weight := e.unwrapped(gaps)
+	if f != 0 {
+		e.lifter.parts = append(e.lifter.parts, logic.Part{Fact: f, Weight: weight})
+	}
+	return f != 0
+}
+
+// areKin reports whether the gaps of two variables have a variable in common.
+func (a *algebra) areKin(u, v linear.Var) bool {
+	x, y := a.Definition(u), a.Definition(v)
+	for i := range x.Len() {
+		if y.Coef(x.At(i).Var) != 0 {
+			return true
+		}
+	}
+	return x.Coef(v) != 0 || y.Coef(u) != 0
+}
+
+// closeKin is closeGaps for some that have. One gap alone is the easiest to show and serves later goals, but one that wraps often seldom holds alone.
+func (e *eliminator) closeKin(gaps []linear.Term) bool {
+	l := &e.lifter
+	known := len(l.parts)
+	wild := len(gaps) > 1 && slices.ContainsFunc(gaps, func(t linear.Term) bool { return e.mayWrapOften(t.Var) })
+	if wild && e.closes(gaps...) {
+		return true
+	}
+	var buffer [8]linear.Term
+	open := buffer[:0]
+	for _, t := range gaps {
+		if !e.closes(t) {
 			open = append(open, t)
 		}
 	}
-	if len(open)+len(wild) == 0 || closes(append(wild, open...)...) {
-		return absurd, true
-	}
-	if len(wild) > 0 {
-		n := len(open) + len(wild)
-		for _, t := range wild {
-			if !closes(t) {
-				open = append(open, t)
-			}
-		}
-		if len(open) == 0 || len(open) < n && closes(open...) {
-			return absurd, true
-		}
+	if len(open) == 0 || len(open) > 1 && len(open) < len(gaps) && e.closes(open...) {
+		return true
 	}
 	l.parts = l.parts[:known]
-	ok = len(open) < len(l.gaps) && closes(l.gaps...)
-	return absurd, ok
+	return !wild && len(gaps) > 1 && e.closes(gaps...)
 }
 
 // mayWrapOften reports whether the ranges allow the definition of a variable to lie more than one wrap from it.

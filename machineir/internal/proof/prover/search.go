@@ -47,7 +47,7 @@ type effort struct {
 }
 
 // efforts are those with which a goal is tried in turn.
-var efforts = [...]effort{{300, 300, 60, false}, {3000, 1500, 200, true}, {30000, 6000, 1000, true}}
+var efforts = [...]effort{{400, 400, 100, false}, {3000, 1500, 200, true}, {30000, 6000, 1000, true}}
 
 // inputBudget is what a guess gets for each input of its join.
 const inputBudget = 40

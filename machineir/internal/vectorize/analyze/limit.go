@@ -140,6 +140,16 @@ func (l *limiter) clamp() {
 	}
 }
 
+// leaveLast leaves the last iteration to the scalar loop.
+func (l *limiter) leaveLast() {
+	g, p := l.g, l.plan
+	l.reachesLength = false
+	if some := g.Relate(mir.UGt, p.Count, g.Const(mir.I64, 0)); some != expr.Always {
+		p.Guards = append(p.Guards, plan.Guard{Holds: some})
+	}
+	p.Count = g.BinaryImm(mir.Sub, p.Count, 1)
+}
+
 // hoist notes that a load or a division comes before the vector loops, where it relies on the tests so far.
 func (l *limiter) hoist() {
 	l.flush()

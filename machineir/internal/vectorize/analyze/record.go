@@ -86,10 +86,7 @@ func (m *accesses) joinFields() {
 	// A load of bytes beyond the last field is in bounds only if a further record is, so the last one is left to the scalar loop.
 	// A field that is only loaded after an exit may not exist either.
 	if chunkLoads(p.Loads) || slices.ContainsFunc(p.Loads, func(a plan.Access) bool { return a.Fields != 0 && (a.Fields>>(a.Size-1) == 0 || m.path.passedExit) }) {
-		if some := g.Relate(mir.UGt, p.Count, g.Const(mir.I64, 0)); some != expr.Always {
-			p.Guards = append(p.Guards, plan.Guard{Holds: some})
-		}
-		p.Count = g.BinaryImm(mir.Sub, p.Count, 1)
+		m.limiter.leaveLast()
 	}
 	p.Stores = slices.DeleteFunc(p.Stores, func(s plan.Access) bool { return s.Stored == 0 })
 }
