@@ -82,40 +82,58 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
 	if f.leak != nil {
 		*f.leak = in
 	}
-	if typeWord(ctx) == f.background || ctx != nil && ctx.Err() == nil {
-		var returned [abi.ResultWords]uint64
-		e := f.leaf.Load()
-		if e != nil {
-			returned[0], returned[1], err = e.RunLeaf(ctx, unsafe.Pointer(&in))
-			runtime.KeepAlive(&in)
-			if err == nil {
-				return *(*Out)(unsafe.Pointer(&returned)), nil
-			}
-		} else if packed := f.packed.Load(); packed != nil {
-			var stored Out
-			err = packed.RunPacked(unsafe.Pointer(&in), unsafe.Pointer(&stored))
-			runtime.KeepAlive(&in)
-			if err == nil {
-				return stored, nil
-			}
-			if err != machine.ErrLong {
-				return out, err
-			}
-			f.packed.CompareAndSwap(packed, nil)
-		} else {
-			e = f.unit.ready.Load()
-		}
-		if e != nil && f.quick {
-			err = f.callQuickly(ctx, e, unsafe.Pointer(&in), &returned, err)
-			if err != nil {
-				return out, err
-			}
-			return *(*Out)(unsafe.Pointer(&returned)), nil
+	// Each failure returns at once, so that Go lays out the common paths without a taken branch.
+	if typeWord(ctx) != f.background {
+		if ctx == nil || ctx.Err() != nil {
+			return f.callConverting(ctx, &in)
 		}
 	}
-	var converted Out
-	err = f.convert(ctx, unsafe.Pointer(&in), unsafe.Pointer(&converted))
-	return converted, err
+	if e := f.leaf.Load(); e != nil {
+		var returned [abi.ResultWords]uint64
+		returned[0], returned[1], err = e.RunLeaf(ctx, unsafe.Pointer(&in))
+		if err != nil {
+			return f.callEntry(ctx, e, &in, err)
+		}
+		runtime.KeepAlive(&in)
+		return *(*Out)(unsafe.Pointer(&returned)), nil
+	}
+	packed := f.packed.Load()
+	if packed == nil {
+		return f.callEntry(ctx, f.unit.ready.Load(), &in, nil)
+	}
+	var stored Out
+	err = packed.RunPacked(unsafe.Pointer(&in), unsafe.Pointer(&stored))
+	if err != nil {
+		return f.afterPacked(ctx, &in, err)
+	}
+	return stored, nil
+}
+
+// afterPacked ends a call whose packed entry has failed. A call that was only too long starts again.
+func (f *Func[In, Out]) afterPacked(ctx context.Context, in *In, err error) (out Out, _ error) {
+	if err != machine.ErrLong {
+		return out, err
+	}
+	f.packed.Store(nil)
+	return f.callEntry(ctx, f.unit.ready.Load(), in, nil)
+}
+
+// callEntry is a call of the unit's ordinary entry, which may be nil, or the rest of one if a leaf has failed with err.
+func (f *Func[In, Out]) callEntry(ctx context.Context, e *machine.Entry, in *In, err error) (out Out, _ error) {
+	if e == nil || !f.quick {
+		return f.callConverting(ctx, in)
+	}
+	var returned [abi.ResultWords]uint64
+	err = f.callQuickly(ctx, e, unsafe.Pointer(in), &returned, err)
+	if err != nil {
+		return out, err
+	}
+	return *(*Out)(unsafe.Pointer(&returned)), nil
+}
+
+func (f *Func[In, Out]) callConverting(ctx context.Context, in *In) (out Out, err error) {
+	err = f.convert(ctx, unsafe.Pointer(in), unsafe.Pointer(&out))
+	return out, err
 }
 
 // callQuickly is a quick call, or the rest of one if a leaf has failed with err.
