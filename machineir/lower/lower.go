@@ -39,7 +39,7 @@ type Options struct {
 	// ReportBounds gives each bounds check a trap that reports its form and its two numbers.
 	ReportBounds bool
 	// Math names the functions to compute in line, as Go 1.26 does on amd64, in place of an exit. Lowering can do so
-	// for Hypot, Log, Sin and Cos, and with MulAdd, which the baseline target lacks, for FMA and Exp.
+	// for Hypot, Log, Log2, Log10, Sin and Cos, and with MulAdd, which the baseline target lacks, for FMA and Exp.
 	Math MathSet
 }
 

@@ -56,6 +56,10 @@ func (l *mathLowerer) call(m op.Math, args []mir.Value) mir.Value {
 			return l.hypot(args[0], args[1])
 		case "Log":
 			return l.log(args[0])
+		case "Log10":
+			return l.times(l.log(args[0]), 1/math.Ln10)
+		case "Log2":
+			return l.log2(args[0])
 		case "Exp":
 			return l.exp(args[0])
 		case "Sin":
@@ -101,12 +105,17 @@ func (l *mathLowerer) hypot(x, y mir.Value) mir.Value {
 	return l.Select(mir.FGe, ratio, zero, ordinary, special)
 }
 
+// exponentField returns 2^52 plus the number that the sign and the exponent of x spell.
+func (l *mathLowerer) exponentField(x mir.Value) mir.Value {
+	return l.Op(mir.Or, l.fromBits(l.OpImm(mir.ShrU, l.bitsOf(x), fractionBits)), l.number(integers))
+}
+
 // log writes x as 2^k * (1+f), where 1+f is within a factor of sqrt(2) of 1, and
 // approximates log(1+f) by an odd polynomial in f/(2+f). The method is that of fdlibm.
 func (l *mathLowerer) log(x mir.Value) mir.Value {
 	const ln2High, ln2Low = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 	fraction := l.Op(mir.Or, l.OpImm(mir.And, x, 1<<fractionBits-1), l.number(0.5))
-	biased := l.Op(mir.Or, l.fromBits(l.OpImm(mir.ShrU, l.bitsOf(x), fractionBits)), l.number(integers))
+	biased := l.exponentField(x)
 	small := l.Select(mir.FLe, fraction, l.number(math.Sqrt2/2), l.number(1), l.number(0))
 	k := l.sub(l.plus(biased, -(integers+exponentBias-1)), small)
 	f := l.plus(l.Select(mir.FLe, fraction, l.number(math.Sqrt2/2), l.add(fraction, fraction), fraction), -1)
@@ -125,6 +134,21 @@ func (l *mathLowerer) log(x mir.Value) mir.Value {
 	special := l.Select(mir.FGe, biased, l.number(integers+1<<(63-fractionBits)), l.number(math.NaN()), x)
 	special = l.Select(mir.FEq, x, zero, l.number(math.Inf(-1)), special)
 	return l.Select(mir.FGt, l.Select(mir.FLt, x, infinity, x, zero), zero, ordinary, special)
+}
+
+// log2 adds the exponent of x to the logarithm of its fraction, which is from 1/2 up to 1. It is exact for a power of two.
+func (l *mathLowerer) log2(x mir.Value) mir.Value {
+	zero, half, leastNormal := l.number(0), l.number(0.5), l.number(0x1p-1022)
+	scaled := l.Select(mir.FLt, x, leastNormal, l.times(x, integers), x)
+	bias := l.Select(mir.FLt, x, leastNormal, l.number(integers+exponentBias-1+fractionBits), l.number(integers+exponentBias-1))
+	exponent := l.sub(l.exponentField(scaled), bias)
+	fraction := l.Op(mir.Or, l.OpImm(mir.And, scaled, 1<<fractionBits-1), half)
+
+	// What is not positive and finite has no fraction, and a logarithm that no exponent changes.
+	finite := l.Select(mir.FLt, x, l.number(math.Inf(1)), x, zero)
+	proper := l.Select(mir.FGt, finite, zero, fraction, zero)
+	inexact := l.add(l.times(l.log(l.Select(mir.FGt, finite, zero, fraction, x)), 1/math.Ln2), exponent)
+	return l.Select(mir.FEq, proper, half, l.plus(exponent, -1), inexact)
 }
 
 // exp writes x as k*log(2) + 16r, takes e^r - 1 from its series, and squares that four times. The method is Shibata's.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/residua/residua/core/gosrc"
@@ -26,6 +27,16 @@ var mathCalls = []struct {
 	{"Log(x[i])", func(out, x, _ []float64) {
 		for i := range out {
 			out[i] = math.Log(x[i])
+		}
+	}},
+	{"Log2(x[i])", func(out, x, _ []float64) {
+		for i := range out {
+			out[i] = math.Log2(x[i])
+		}
+	}},
+	{"Log10(x[i])", func(out, x, _ []float64) {
+		for i := range out {
+			out[i] = math.Log10(x[i])
 		}
 	}},
 	{"Exp(x[i])", func(out, x, _ []float64) {
@@ -139,12 +150,13 @@ func BenchmarkMath(b *testing.B) {
 		args.X[i], args.Y[i] = 0.5+float64(i)/100, float64(i%7)
 	}
 	for _, c := range mathCalls {
-		b.Run(c.call[:3]+"/go", func(b *testing.B) {
+		name, _, _ := strings.Cut(c.call, "(")
+		b.Run(name+"/go", func(b *testing.B) {
 			for b.Loop() {
 				c.loop(args.Out, args.X, args.Y)
 			}
 		})
-		b.Run(c.call[:3]+"/residua", func(b *testing.B) {
+		b.Run(name+"/residua", func(b *testing.B) {
 			f := bindMath(b, c.call, 1)
 			for b.Loop() {
 				must(f.Call(background, args))(b)

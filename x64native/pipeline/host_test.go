@@ -13,7 +13,7 @@ func TestEveryExtensionIsRequired(t *testing.T) {
 	defer func() { cpu.X86 = actual }()
 	// The extensions without which each target is the best.
 	lacking := [...][]*bool{
-		x64target.Baseline: {&x.HasAVX, &x.HasAVX2, &x.HasBMI1, &x.HasBMI2, &x.HasLZCNT, &x.HasPOPCNT, &x.HasSSSE3, &x.HasSSE41, &x.HasSSE42},
+		x64target.Baseline: {&x.HasAVX, &x.HasAVX2, &x.HasBMI1, &x.HasBMI2, &x.HasFMA, &x.HasLZCNT, &x.HasPOPCNT, &x.HasSSSE3, &x.HasSSE41, &x.HasSSE42},
 		x64target.AVX2:     {&x.HasAVX512, &x.HasAVX512F, &x.HasAVX512BW, &x.HasAVX512CD, &x.HasAVX512DQ, &x.HasAVX512VL},
 		x64target.AVX512:   {&x.HasAES},
 	}

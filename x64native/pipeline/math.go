@@ -18,12 +18,12 @@ func HostMath(target x64target.Target) (set lower.MathSet) {
 	if !knowsMath || runtime.GOARCH != "amd64" {
 		return set
 	}
-	set |= lower.MathOf("Hypot", "Log")
+	set |= lower.MathOf("Hypot", "Log", "Log10")
 	if fuses && cpu.X86.HasAVX && cpu.X86.HasFMA { // Otherwise Go takes other steps.
 		set |= lower.MathOf("Exp")
 	}
-	if !compilerFuses() { // These two are written in Go.
-		set |= lower.MathOf("Sin", "Cos")
+	if !compilerFuses() { // These are written in Go.
+		set |= lower.MathOf("Sin", "Cos", "Log2")
 	}
 	return set
 }

@@ -191,7 +191,7 @@ func callFunc(b *body) {
 
 func callHost(p *picker) {
 	if p.chance(3) {
-		m, _ := op.MathNamed(oneOf(p.generator, []string{"Sin", "Cos", "Log", "Exp", "Hypot", "Pow", "FMA"}))
+		m, _ := op.MathNamed(oneOf(p.generator, []string{"Sin", "Cos", "Log", "Log2", "Exp", "Hypot", "Pow", "FMA"}))
 		p.emit(op.CallMath, uint64(m), core.F64, p.pickAll(p.some(m.Arity(), func() *core.Type { return core.F64 }), inner)...)
 		return
 	}
