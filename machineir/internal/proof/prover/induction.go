@@ -2,7 +2,6 @@ package prover
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
@@ -131,56 +130,3 @@ func (s *search) induct(guessed bool, claims ...claimAt) (first fact) {
 	return first
 }
 
-// A candidate is a claim that may be an invariant, with the proofs of its inputs so far.
-type candidate struct {
-	claimAt
-	proofs []fact
-}
-
-// sift derives as many of some forms at a join as hold with the help of each other, by dropping those that fail until none does.
-func (s *search) sift(j logic.JoinID, forms ...form) {
-	var all []candidate
-	for _, f := range forms {
-		if f.Valid() && s.mayInduct() && s.Speaks(f, j) && !s.isKnownAt(j, f) {
-			all = append(all, candidate{claimAt{logic.Claim{Form: f}, j}, make([]fact, s.Inputs(j))})
-		}
-	}
-	if len(all) == 0 {
-		return
-	}
-	e := s.leave(len(all) * s.Inputs(j))
-	all = s.survivors(all, false)
-	for done := false; !done; {
-		for _, c := range all {
-			s.suppose(c.claimAt, false)
-		}
-		n := len(all)
-		all = s.survivors(all, true)
-		done = len(all) == n
-		for i := n - 1; i >= 0; i-- {
-			if done {
-				s.settle(all[i].proofs)
-			} else {
-				s.settle(nil)
-			}
-		}
-	}
-	s.comeBack(e, len(all) > 0)
-}
-
-// survivors returns the candidates that are shown at each input that may depend on the join, or at each that does not.
-func (s *search) survivors(all []candidate, dependent bool) []candidate {
-	return slices.DeleteFunc(all, func(c candidate) bool {
-		span, remote := s.JoinSpan(c.join)
-		s.budget = max(s.budget, s.effort.guess)
-		for i := range c.proofs {
-			if at, back := s.Input(c.join, i); dependent == (back || remote && (i > 0 || span.Has(at))) {
-				c.proofs[i] = s.showInput(c.claimAt, i)
-				if c.proofs[i] == 0 {
-					return true
-				}
-			}
-		}
-		return false
-	})
-}

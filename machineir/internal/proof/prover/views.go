@@ -28,12 +28,12 @@ func (w *views) explore(x need, part check.Part) {
 	case p.Type.Layout.IsInterface() && part == check.Size:
 		w.exploreTypeWord(p, j, at)
 	case part == check.Size && x.side == below, part == check.Position && x.side == above:
-		w.exploreRoom(j, at)
+		w.exploreWeb(p.NonNil.Var(), ownLimits, w.rooms)
 	case x.side == above || !w.marks.begin(x.v, ownBelow):
 	case part == check.Position:
 		w.holds(j, self)
 	case part == check.Extent:
-		w.sift(j, w.Add(self, -p.Type.Layout.Size, p.Size), w.Add(self, -p.Type.Layout.Size, p.Position).Plus(-1))
+		w.exploreWeb(x.v, ownAbove, w.extents)
 	}
 }
 
@@ -134,42 +134,78 @@ func (w *views) isLength(p check.Parameter) bool {
 	return p.Value != 0 && w.widthOf(p.Word) == 64 && (small || w.thorough && w.nesting < maxMerges)
 }
 
-// exploreRoom seeks the numbers that tell how far a merged pointer reaches.
-func (w *views) exploreRoom(j logic.JoinID, at int) {
-	p := w.problem.Parameter(j, at)
-	key := p.NonNil.Var()
-	if w.marks.begin(key, upstream) { // A loop's invariants must be supposed before those of the merges inside it are sought.
-		w.exploreInputs(p.Position.Var(), j)
-	}
-	if !w.marks.begin(key, ownLimits) {
+// maxWeb is how many parameters are sifted together.
+const maxWeb = 400
+
+// exploreWeb sifts the candidates of a parameter together with those of all that flow into it, and so of all that go round a loop with it.
+// A pointer is named by its NonNil or its Extent.
+func (w *views) exploreWeb(v linear.Var, s stage, candidates func(all []candidate, v linear.Var) []candidate) {
+	if !w.marks.begin(v, s) {
 		return
 	}
+	web := []linear.Var{v}
+	_, _, kind := w.problem.Origin(v)
+	var reach func(f form, depth int)
+	reach = func(f form, depth int) {
+		for i := range f.Len() {
+			u := f.At(i).Var
+			_, _, part := w.problem.Origin(u)
+			if w.Kind(u) == logic.Joined && kind == check.NonNil && (part == check.Position || part == check.Size) {
+				u, part = w.problem.Parameter(w.Info(u).Join, w.problem.ParameterOf(u)).NonNil.Var(), kind
+			}
+			switch {
+			case w.Kind(u) == logic.Choice && depth < maxCarriers:
+				reach(w.Info(u).Def, depth+1)
+				reach(w.Info(u).Else, depth+1)
+			case w.Kind(u) == logic.Joined && part == kind && len(web) < maxWeb && w.marks.begin(u, s):
+				web = append(web, u)
+			}
+		}
+	}
+	for i := 0; i < len(web); i++ {
+		j, sources := w.Info(web[i]).Join, [2]linear.Var{web[i]}
+		if kind == check.NonNil {
+			p := w.problem.Parameter(j, w.problem.ParameterOf(web[i]))
+			sources = [2]linear.Var{p.Position.Var(), p.Size.Var()}
+		}
+		for _, u := range sources {
+			for input := 0; input < w.Inputs(j) && w.Kind(u) == logic.Joined && w.Info(u).Join == j; input++ {
+				reach(w.flat(w.Argument(u, input)), 0)
+			}
+		}
+	}
+	var all []candidate
+	for _, u := range slices.Backward(web) { // Those that come first in the program tend to be found last.
+		all = candidates(all, u)
+	}
+	w.sift(all)
+}
+
+// rooms appends that a pointer reaches as far as each number that may go with it.
+func (w *views) rooms(all []candidate, nonNil linear.Var) []candidate {
+	j, at := w.Info(nonNil).Join, w.problem.ParameterOf(nonNil)
+	p := w.problem.Parameter(j, at)
+	if p.Type.Layout.IsInterface() {
+		return all
+	}
 	room, unit := w.Sub(p.Size, p.Position), max(w.types.units[place{p.Func, p.Value}], 1)
-	var candidates []form
 	fits := w.isLength
 	if p.Type.Like != mir.NoValue && !w.thorough { // It is likely to be the address of an element, beside its index.
 		fits = w.isMarked
 	}
 	for _, length := range w.companions(j, at, fits) {
-		candidates = append(candidates, w.Add(room, -unit, length))
+		marked := w.isMarked(w.problem.Parameter(j, w.problem.ParameterOf(length.Var())))
+		all = w.candidate(all, j, w.Add(room, -unit, length), !marked)
 	}
-	if w.isBounded(key) {
-		candidates = append(candidates, w.Add(room, -unit, p.NonNil))
-	}
-	w.sift(j, candidates...)
+	return w.candidate(all, j, w.Add(room, -unit, p.NonNil), !w.isBounded(nonNil))
 }
 
-// exploreInputs explores the room of the merged pointers that come to one by other than back edges.
-func (w *views) exploreInputs(position linear.Var, j logic.JoinID) {
-	for i := 0; i < min(w.Inputs(j), maxCarriers) && position != 0; i++ {
-		_, back := w.Input(j, i)
-		for f, k := w.Argument(position, i), 0; k < f.Len() && !back; k++ {
-			u := f.At(k).Var
-			if _, _, part := w.problem.Origin(u); part == check.Position && w.Kind(u) == logic.Joined {
-				w.exploreRoom(w.Info(u).Join, w.problem.ParameterOf(u))
-			}
-		}
-	}
+// extents appends that a pointer's region, and the pointer itself, lie within its extent.
+func (w *views) extents(all []candidate, extent linear.Var) []candidate {
+	j, self := w.Info(extent).Join, w.Term(extent, 1)
+	p := w.problem.Parameter(j, w.problem.ParameterOf(extent))
+	all = w.candidate(all, j, w.Add(self, -p.Type.Layout.Size, p.Size), false)
+	return w.candidate(all, j, w.Add(self, -p.Type.Layout.Size, p.Position).Plus(-1), false)
 }
 
 // isBounded reports whether a test anywhere has bounded a variable from below.
@@ -180,17 +216,23 @@ func (w *views) isBounded(v linear.Var) bool {
 
 // exploreLength seeks the lengths beside a capacity that it is at least.
 func (w *views) exploreLength(x need) {
-	j, at := w.Info(x.v).Join, w.problem.ParameterOf(x.v)
-	if at < 0 || x.side == above || !w.isMarked(w.problem.Parameter(j, at)) || !w.marks.begin(x.v, wholeView) {
-		return
+	if at := w.problem.ParameterOf(x.v); at >= 0 && x.side == below && w.isMarked(w.problem.Parameter(w.Info(x.v).Join, at)) {
+		w.exploreWeb(x.v, wholeView, w.capacities)
 	}
-	var candidates []form
+}
+
+// capacities appends that a parameter is at least each length beside it.
+func (w *views) capacities(all []candidate, v linear.Var) []candidate {
+	j, at := w.Info(v).Join, w.problem.ParameterOf(v)
+	if at < 0 {
+		return all
+	}
 	for _, length := range w.companions(j, at, w.isMarked) {
-		if w.mayExceed(x.v, length.Var(), 0) {
-			candidates = append(candidates, w.Sub(w.Term(x.v, 1), length))
+		if w.mayExceed(v, length.Var(), 0) {
+			all = w.candidate(all, j, w.Sub(w.Term(v, 1), length), false)
 		}
 	}
-	w.sift(j, candidates...)
+	return all
 }
 
 // mayExceed reports whether the first inputs of two parameters lead back to anything but two lengths that are plainly not a capacity and its length.
