@@ -5,6 +5,7 @@ package prover
 import (
 	"slices"
 
+	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
@@ -68,6 +69,30 @@ func (e *eliminator) guessLeftovers() fact {
 	for _, n := range e.leftovers(buffer[:0], e.isGuess, func(x *node) int { return x.goal.Len() - 4*int(min(x.recency, 1)) }) {
 		if goal := e.nodes[n].goal; e.result == 0 && e.isAlive(n) {
 			e.finish(n, e.conjecture(logic.Claim{Form: goal}, e.Info(e.top(e.flat(goal))).Join))
+		}
+	}
+	return e.result
+}
+
+// guessLengths derives the first goal, if that is about the room of a merged pointer, from a length that is no parameter of its join.
+// Such a length is the same on every input, and has been tested since.
+func (e *eliminator) guessLengths() fact {
+	goal := e.nodes[0].goal
+	v := e.pivot(goal)
+	fn, value, part := e.problem.Origin(v)
+	if part != check.Size || e.Kind(v) != logic.Joined {
+		return 0
+	}
+	j := e.Info(v).Join
+	p, unit := e.problem.Parameter(j, e.problem.ParameterOf(v)), max(e.invariants.views.types.units[place{fn, value}], 1)
+	for _, f := range e.findAmongAxioms(nil, 0, anyAxiom, e.at, maxNearest) {
+		for test, i := e.flat(e.Claim(f).Form), 0; i < test.Len() && e.From(f) > e.Home(v) && e.result == 0; i++ {
+			length := test.At(i)
+			room := e.Add(e.Sub(p.Size, p.Position), -unit, e.Term(length.Var, 1))
+			if length.Coef > 0 && e.Home(length.Var) < e.Home(v) && e.conjecture(logic.Claim{Form: room}, j) != 0 {
+				e.schedule(0, expand)
+				e.resume()
+			}
 		}
 	}
 	return e.result

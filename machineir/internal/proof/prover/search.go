@@ -307,6 +307,9 @@ func (s *search) overcome(goal form, e *eliminator) (f fact) {
 		return f
 	}
 	f = e.guessLeftovers()
+	if f == 0 && s.conditions == 0 {
+		f = e.guessLengths()
+	}
 	if f == 0 {
 		f = s.onEveryPath(goal, s.Home(s.top(s.flat(goal))), 1, 1)
 	}
