@@ -74,10 +74,12 @@ func (f *Func) Instr(v Value) *Instr { return &f.Instrs[v] }
 // Type returns the type of a value.
 func (f *Func) Type(v Value) Type { return f.Instrs[v].Type }
 
-// Const returns the Imm of a value that is a constant.
+// Const returns the Imm of a value that is a constant. For any other it returns 0 and false.
 func (f *Func) Const(v Value) (int64, bool) {
-	in := &f.Instrs[v]
-	return in.Imm, in.Op == Const
+	if in := &f.Instrs[v]; in.Op == Const {
+		return in.Imm, true
+	}
+	return 0, false
 }
 
 // AccessSize returns the number of bytes that a load or store touches.

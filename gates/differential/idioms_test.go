@@ -80,3 +80,34 @@ func TestIdioms(t *testing.T) {
 		}
 	}
 }
+
+// A load keeps its offset where a constant keeps its value. Each of these is an idiom if one is taken for the other.
+func TestALoadIsNotTheConstantOfItsOffset(t *testing.T) {
+	t.Parallel()
+	table := new([256]byte)
+	for i := range table {
+		table[i] = 2
+	}
+	const x = int32(-0x12345678)
+	for expression, want := range map[string]int32{
+		"x ^ x>>(b[31]&31) - x>>(b[31]&31)": x ^ x>>2 - x>>2,
+		"x & int32(b[255]) | 1":             x&2 | 1,
+		"int32(uint32(x) >> (b[9]&31) & 7)": x >> 2 & 7,
+	} {
+		p, err := gosrc.Compile("p.go", []byte("package p\nfunc F(x int32, b *[256]byte) int32 { return "+expression+" }"), "F")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for target := range pipeline.HostTarget() + 1 {
+			unit, err := jit.Compile(p, "F", jit.Target(target))
+			if err != nil {
+				t.Errorf("%s for %v: %v", expression, target, err)
+				continue
+			}
+			if got, err := unit.Call(context.Background(), x, table); err != nil || got[0] != want {
+				t.Errorf("%s for %v: got %v, %v; want %d", expression, target, got, err, want)
+			}
+			unit.Close()
+		}
+	}
+}
