@@ -20,7 +20,7 @@ func (t *Table) Relate(cond ir.Cond, lane ir.Type, x, y Term) Relation {
 	switch {
 	case !t.alike(x, y):
 		return Relation{}
-	case cond <= ir.Ne && t.isCarry(x) && t.isZero(y):
+	case cond <= ir.Ne && (t.isCarry(x) || x == y) && t.isZero(y): // A carry that cannot arise is the constant.
 		return t.Relate([...]ir.Cond{ir.Eq: ir.ULe, ir.Ne: ir.UGt}[cond], lane, x, y)
 	case cond <= ir.Ne && t.isCarry(y) && t.isZero(x):
 		return t.Relate(cond, lane, y, x)

@@ -25,6 +25,7 @@ func TestNormalForms(t *testing.T) {
 		{"a rotation the other way", op(ir.RotL, x, c(1)), op(ir.RotR, x, c(63)), true},
 		{"an extension undone", tt.Low(tt.Extend(true, small, 8), 4), small, true},
 		{"a choice turned round", tt.Choose(less, x, y), tt.Choose(tt.Relate(ir.Le, ir.I64, y, x), y, x), true},
+		{"a carry that cannot arise", tt.Choose(tt.Relate(ir.Ne, ir.I64, c(0), c(0)), x, y), tt.Choose(tt.Nonzero(c(0)), x, y), true},
 		{"a repeated word", tt.Bytes([]byte("abababababababab")), tt.Repeat(16, ir.I16, 'b'<<8|'a'), true},
 
 		{"a difference turned round", op(ir.Sub, x, y), op(ir.Sub, y, x), false},
