@@ -129,4 +129,3 @@ func (s *search) induct(guessed bool, claims ...claimAt) (first fact) {
 	}
 	return first
 }
-
