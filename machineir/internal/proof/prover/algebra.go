@@ -38,6 +38,7 @@ type note struct {
 	definition    form // of a reading, flat
 	hasDefinition bool
 	unsigned      bool
+	plain form // of a reading that is taken not to wrap, what it then is; otherwise the variable itself
 	aligned       bool // whether its alignment has been sought
 }
 
@@ -53,7 +54,11 @@ func (a *algebra) definition(v linear.Var) form {
 	if !a.note(v).hasDefinition {
 		info := a.Info(v)
 		def := a.flat(info.Def)
-		a.notes[v] = note{definition: def, hasDefinition: true, unsigned: !info.Signed}
+		plain := a.Term(v, 1)
+		if info.Width == 64 || info.Width == 32 && !a.mayWrapOften(v) {
+			plain = a.unwrap(info.Def, nil)
+		}
+		a.notes[v] = note{definition: def, hasDefinition: true, unsigned: !info.Signed, plain: plain}
 	}
 	return a.notes[v].definition
 }
@@ -69,6 +74,28 @@ func (a *algebra) flat(f form) form {
 	for i := range f.Len() {
 		if t := f.At(i); a.Kind(t.Var) == logic.Reading && !a.IsOpaque(t.Var) {
 			result = a.Replace(result, t, a.definition(t.Var))
+		}
+	}
+	return result
+}
+
+// unwrap is flat for the readings that are likely not to wrap. It tells of each term that it replaces.
+func (a *algebra) unwrap(f form, replaced func(linear.Term)) form {
+	result := f
+	for i := range f.Len() {
+		t := f.At(i)
+		if a.Kind(t.Var) != logic.Reading {
+			continue
+		}
+		a.definition(t.Var)
+		plain := a.notes[t.Var].plain
+		if plain.Var() == t.Var {
+			continue
+		}
+		result = a.Replace(result, t, plain)
+		if replaced != nil {
+			replaced(t)
+			a.unwrap(a.Scale(a.Definition(t.Var), t.Coef), replaced)
 		}
 	}
 	return result

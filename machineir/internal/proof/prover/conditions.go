@@ -17,11 +17,9 @@ func (s *search) isBarred(m *move) (barred bool) {
 	if len(s.barred) == 0 {
 		return false
 	}
-	if m.opened.v != 0 {
-		s.open(s.inequality(m.source), m.opened, func(t linear.Term) {
-			barred = barred || slices.Contains(s.barred, source{kind: byDefinition, v: t.Var})
-		})
-	}
+	s.eachGap(m, func(t linear.Term) {
+		barred = barred || slices.Contains(s.barred, source{kind: byDefinition, v: t.Var})
+	})
 	return barred || slices.Contains(s.barred, m.source) || m.kind == byDefinition && slices.Contains(s.barred, source{kind: byDefinition, v: m.v})
 }
 

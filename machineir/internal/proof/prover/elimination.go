@@ -32,6 +32,7 @@ type node struct {
 	forgotten           logic.Point // the earliest home of a variable that its path has replaced by a constant
 	cost                int16       // of its path
 	recency             int8        // how many facts on its path start after the parameters of their goal
+	hopeful bool // whether its path takes it that nothing wraps
 	expanded, dead      bool
 }
 
@@ -59,10 +60,14 @@ const (
 	termCost      = 3
 	crampCost     = 8  // of using up the room for a wrap
 	debtCost      = 16 // of a constant so far below zero that only an end of a range could make up for it
+	hopeCost = 7 // of giving up the hope that nothing wraps
 	priorities    = 96
 )
 
 var actionCosts = [...]int{explore: 4, indirectly: 5, splitCases: 5, splitPaths: 3}
+
+// hope is the doubt of a hopeful node.
+const hope = 1
 
 // maxWeight bounds the factors in a path, so that their products fit.
 const maxWeight = 1 << 40
@@ -81,10 +86,23 @@ type eliminator struct {
 	lifter lifter
 }
 
+// The first node is the goal. The second is the same on the hope that nothing wraps, which spares telling readings from their definitions.
+const hopeful = 1
+
 // run derives goal >= 0, or returns 0.
 func (e *eliminator) run(goal form) fact {
-	e.nodes, e.hashes, e.tasks, e.failed = append(e.nodes[:0], node{goal: goal, parent: -1, forgotten: logic.Everywhere().To}), append(e.hashes[:0], goal.Hash()), e.tasks[:0], e.failed[:0]
+	root, plain := node{goal: goal, parent: -1, forgotten: logic.Everywhere().To}, e.unwrap(goal, nil)
+	e.nodes, e.hashes, e.tasks, e.failed = append(e.nodes[:0], root, root), append(e.hashes[:0], goal.Hash(), plain.Hash()), e.tasks[:0], e.failed[:0]
 	e.first, e.least, e.result, e.split, e.mover.index = [priorities]int32{}, priorities, 0, e.split[:0], e.index
+	x := &e.nodes[hopeful]
+	x.goal, x.parent, x.hopeful, x.doubts, x.dead = plain, 0, true, hope, hasRoom(goal) || !plain.Valid() || e.conditions > 1
+	if !x.dead {
+		e.nodes[0].cost = hopeCost
+		e.schedule(hopeful, expand)
+		if e.Least(plain).NonNegative() {
+			e.result = e.lift(hopeful, 0)
+		}
+	}
 	e.schedule(0, expand)
 	return e.resume()
 }
@@ -147,7 +165,7 @@ func (e *eliminator) isAlive(n int32) bool {
 	if e.nodes[n].dead {
 		return false
 	}
-	for ; n > 0 && len(e.failed) > 0 && e.nodes[n].doubts != 0; n = e.nodes[n].parent {
+	for ; n > hopeful && len(e.failed) > 0 && e.nodes[n].doubts != 0; n = e.nodes[n].parent {
 		if slices.Contains(e.failed, e.nodes[n].move.source) {
 			return false
 		}
@@ -162,6 +180,7 @@ func (e *eliminator) perform(t task) {
 		return
 	}
 	s := sideOf(goal.Coef(v))
+	e.mover.unwraps = e.nodes[t.node].hopeful
 	switch t.action {
 	case expand:
 		e.expand(t.node, v, s)
@@ -213,7 +232,7 @@ func (e *eliminator) expand(n int32, v linear.Var, s side) {
 	if v := e.splitter(goal); v != 0 && !e.isExtreme(v, sideOf(e.flat(goal).Coef(v))) && e.conditions < 2 {
 		e.schedule(n, splitCases)
 	}
-	if n == 0 && e.conditions == 0 && !e.local {
+	if n <= hopeful && e.conditions == 0 && !e.local {
 		e.schedule(n, splitPaths)
 	}
 	e.schedule(n, indirectly)
@@ -232,13 +251,22 @@ func (e *eliminator) explore(n int32, v linear.Var, s side) {
 		if x := (need{t.Var, sideOf(t.Coef)}); e.Home(t.Var) == e.Home(v) && e.Kind(t.Var) == logic.Joined && e.isOpen(x) {
 			e.meet(x)
 			e.schedule(n, explore)
-			e.schedule(n, expand)
+			e.revisit(x.v)
 			return
 		}
 	}
 	for i := range goal.Len() {
 		if t := goal.At(i); t.Var != v && !e.local {
 			e.follow(n, t.Var, e.mover.recent(t.Var, sideOf(t.Coef), e.context, e.Home(v)))
+		}
+	}
+}
+
+// revisit expands again the nodes of which more may be known, now that a parameter has been explored.
+func (e *eliminator) revisit(v linear.Var) {
+	for n := range int32(len(e.nodes)) {
+		if x := &e.nodes[n]; x.expanded && e.Home(e.pivot(x.goal)) == e.Home(v) {
+			e.schedule(n, expand)
 		}
 	}
 }
@@ -270,7 +298,7 @@ func (e *eliminator) follow(n int32, v linear.Var, moves []move) {
 }
 
 func (e *eliminator) usesOnPath(n int32, s source) (uses int) {
-	for ; n > 0; n = e.nodes[n].parent {
+	for ; n > hopeful; n = e.nodes[n].parent {
 		if e.nodes[n].move.source == s {
 			uses++
 		}
@@ -281,7 +309,7 @@ func (e *eliminator) usesOnPath(n int32, s source) (uses int) {
 // add adds the node in which a move has cancelled a term, given its coefficients in the goal and in the move.
 func (e *eliminator) add(n int32, m *move, gain, ours, theirs int64) {
 	parent, common := &e.nodes[n], gcdOf(ours, theirs)
-	x := node{move: *m, parent: n, gain: gain, scale: max(theirs, -theirs) / common, weight: max(ours, -ours) / common, doubts: parent.doubts, forgotten: parent.forgotten, cost: parent.cost + moveCost, recency: parent.recency}
+	x := node{move: *m, parent: n, gain: gain, scale: max(theirs, -theirs) / common, weight: max(ours, -ours) / common, doubts: parent.doubts, hopeful: parent.hopeful, forgotten: parent.forgotten, cost: parent.cost + moveCost, recency: parent.recency}
 	if x.scale <= 0 || x.scale > maxWeight || x.weight <= 0 || e.result != 0 {
 		return
 	}
@@ -310,7 +338,7 @@ func (e *eliminator) add(n int32, m *move, gain, ours, theirs int64) {
 		x.cost += termCost
 	}
 	if e.hasCondition(m) {
-		x.doubts |= 1 << ((uint(m.v)*7 + uint(m.fact) + uint(m.index)*13) % 64)
+		x.doubts |= 2 << ((uint(m.v)*7 + uint(m.fact) + uint(m.index)*13) % 63)
 		x.cost += conditionCost
 	}
 	if m.fact != 0 && e.From(m.fact) > e.Home(e.top(x.goal)) {
@@ -348,7 +376,7 @@ func (e *eliminator) isBettered(x *node, hash uint64) bool {
 			if old.doubts&^x.doubts == 0 && x.goal.Constant().AtMost(old.goal.Constant()) {
 				return true
 			}
-			old.dead = old.dead || i > 0 && x.doubts&^old.doubts == 0 && old.goal.Constant().AtMost(x.goal.Constant())
+			old.dead = old.dead || i > hopeful && x.doubts&^old.doubts == 0 && old.goal.Constant().AtMost(x.goal.Constant())
 		}
 	}
 	return false

@@ -105,13 +105,13 @@ const maxGuessBits = 30
 func (e *eliminator) isGuess(n int32) bool {
 	x := &e.nodes[n]
 	v, k := e.top(e.flat(x.goal)), x.goal.Constant()
-	if e.Kind(v) != logic.Joined || !e.Speaks(x.goal, e.Info(v).Join) || !(linear.Range{Low: k, High: k}).Within(linear.OfWidth(maxGuessBits, true)) && n > 0 {
+	if e.Kind(v) != logic.Joined || !e.Speaks(x.goal, e.Info(v).Join) || !(linear.Range{Low: k, High: k}).Within(linear.OfWidth(maxGuessBits, true)) && n > hopeful {
 		return false
 	}
 	switch {
 	case x.forgotten <= e.Home(v) && e.level < len(efforts)-1:
 		return false
-	case n == 0:
+	case n <= hopeful:
 		return true
 	case x.move.kind == byDefinition && e.isGuess(x.parent):
 		return true

@@ -39,7 +39,7 @@ func (l *lifter) addGap(v linear.Var, coef int64) {
 
 // lift derives the first goal from that of a node, which a fact shows or else the ranges of its variables. It returns 0 if a condition fails.
 func (e *eliminator) lift(n int32, end fact) fact {
-	if end != 0 && (n == 0 || e.isAbsurd(end)) {
+	if end != 0 && (n == 0 || e.isAbsurd(end) || e.nodes[n].goal.Equal(e.nodes[0].goal)) {
 		return end
 	}
 	l := &e.lifter
@@ -49,6 +49,10 @@ func (e *eliminator) lift(n int32, end fact) fact {
 	}
 	for ; ; n = e.nodes[n].parent {
 		x := &e.nodes[n]
+		if n == hopeful {
+			e.unwrap(e.nodes[0].goal, func(t linear.Term) { l.addGap(t.Var, l.scale*t.Coef) })
+			return e.round(e.nodes[0].goal)
+		}
 		f, ok := e.justify(x.move.source)
 		switch {
 		case !ok:
@@ -60,7 +64,7 @@ func (e *eliminator) lift(n int32, end fact) fact {
 		e.addMove(&x.move, f, l.scale*x.weight)
 		l.spare -= l.scale * (x.scale*x.gain + x.scale - 1)
 		l.scale *= x.scale
-		if l.spare >= 0 && x.parent > 0 {
+		if l.spare >= 0 && x.parent > 0 || x.parent == hopeful && gcd(e.nodes[hopeful].goal) == 1 {
 			continue
 		}
 		f = e.round(e.nodes[x.parent].goal)
@@ -79,9 +83,7 @@ func (e *eliminator) addMove(m *move, f fact, weight int64) {
 	if m.kind == byDefinition {
 		l.addGap(m.v, weight*m.side.sign())
 	}
-	if m.opened.v != 0 {
-		e.open(e.inequality(m.source), m.opened, func(t linear.Term) { l.addGap(t.Var, -weight*t.Coef) })
-	}
+	e.eachGap(m, func(t linear.Term) { l.addGap(t.Var, -weight*t.Coef) })
 }
 
 // round derives a goal from the sum so far, and starts a new sum with it.

@@ -11,6 +11,7 @@ import (
 type move struct {
 	source
 	form   form // what is taken to be at least zero
+	unwrapped bool // whether all its readings that are likely not to wrap have been replaced by their definitions
 	opened need // if it has a variable, the readings that hid a bound on that have been replaced by their definitions
 }
 
@@ -41,6 +42,7 @@ type mover struct {
 	*index
 	v     linear.Var
 	side  side
+	unwraps bool // whether to take it that nothing wraps
 	moves []move
 	found []fact
 }
@@ -103,15 +105,31 @@ func (a *algebra) open(f form, v need, replaced func(linear.Term)) form {
 	return f
 }
 
+// eachGap tells of the terms that have been replaced by their definitions in a move.
+func (x *index) eachGap(m *move, replaced func(linear.Term)) {
+	if m.unwrapped {
+		x.unwrap(x.inequality(m.source), replaced)
+	} else if m.opened.v != 0 {
+		x.open(x.inequality(m.source), m.opened, replaced)
+	}
+}
+
 // offer lists a source if it bounds the variable, on its face or once readings are opened.
 func (m *mover) offer(s source) {
 	f := m.inequality(s)
+	if m.unwraps {
+		plain := m.unwrap(f, nil)
+		if plain.Coef(m.v)*m.side.sign() > 0 {
+			m.moves = append(m.moves, move{source: s, form: plain, unwrapped: true})
+			return
+		}
+	}
 	coef := f.Coef(m.v)
 	if coef*m.side.sign() > 0 {
 		m.moves = append(m.moves, move{source: s, form: f})
 	}
 	if opened := m.open(f, need{m.v, m.side}, nil); opened.Coef(m.v) != coef && sideOf(opened.Coef(m.v)) == m.side && opened.Coef(m.v) != 0 {
-		m.moves = append(m.moves, move{s, opened, need{m.v, m.side}})
+		m.moves = append(m.moves, move{source: s, form: opened, opened: need{m.v, m.side}})
 	}
 }
 
