@@ -57,6 +57,11 @@ func (c *lemmas) of(v linear.Var) (all []Lemma) {
 				}
 			}
 		}
+		for i := 2; i < 4 && all == nil; i++ {
+			if k, known := c.f.Const(in.Args[i]); known && k == 0 {
+				atMost(result(), u(5-i))
+			}
+		}
 	case mir.And:
 		mask, known := c.f.Const(in.Args[1])
 		if known && mask < 0 && -mask > 0 {

@@ -109,7 +109,8 @@ func (e *eliminator) run(goal form) fact {
 
 // resume performs tasks until the goal is derived, or else returns 0.
 func (e *eliminator) resume() fact {
-	for steps := e.steps; e.result == 0 && steps > 0 && e.budget > 0 && e.fuel > 0; steps-- {
+	kept := e.budget / 3 // for the goals that are left over
+	for steps := e.steps; e.result == 0 && steps > 0 && e.budget > kept && e.fuel > 0; steps-- {
 		t, found := e.nextTask()
 		if !found {
 			break
@@ -194,7 +195,7 @@ func (e *eliminator) perform(t task) {
 	case splitPaths:
 		if top := e.top(e.flat(goal)); e.isTestedOnPath(top) {
 			e.finish(t.node, e.onEveryPath(goal, e.Home(top), 1, 2*maxMerges))
-		} else if e.isElementAddress(top) {
+		} else if e.isElementAddress(top) || e.isMerged(top) {
 			e.finish(t.node, e.conjecture(logic.Claim{Form: goal}, e.Info(top).Join))
 		}
 	case splitCases:
@@ -337,6 +338,7 @@ func (e *eliminator) add(n int32, m *move, gain, ours, theirs int64) {
 	if def := e.Definition(m.v); m.kind == byWrapping || m.kind == byDefinition && (e.IsOpaque(m.v) || def.Var() != 0 && e.isComputed(def.Var())) { // What is known is mostly about the reading.
 		x.cost += termCost
 	}
+	x.cost += e.costOfStraying(parent.goal, m.form)
 	if e.hasCondition(m) {
 		x.doubts |= 2 << ((uint(m.v)*7 + uint(m.fact) + uint(m.index)*13) % 63)
 		x.cost += conditionCost
@@ -353,6 +355,23 @@ func (e *eliminator) add(n int32, m *move, gain, ours, theirs int64) {
 		e.nodes[len(e.nodes)-1].dead = true
 		e.result = e.lift(int32(len(e.nodes)-1), 0)
 	}
+}
+
+// costOfStraying returns the cost of a move that brings in a position, or a variable later than all of the goal's. Such a fact is mainly about that variable.
+func (x *index) costOfStraying(goal, move form) int16 {
+	latest := x.Home(x.top(goal))
+	for i := range move.Len() {
+		v := move.At(i).Var
+		if goal.Coef(v) != 0 {
+			continue
+		}
+		if _, _, part := x.problem.Origin(v); part == check.Position && move.At(i).Coef < 0 {
+			return 3 * termCost
+		} else if x.Home(v) > latest && part == check.Itself {
+			return termCost
+		}
+	}
+	return 0
 }
 
 // isOneSided reports whether all the coefficients of a form have one sign.

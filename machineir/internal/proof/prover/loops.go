@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
+	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
@@ -32,6 +33,15 @@ func (x *loops) loopAt(j logic.JoinID) loop {
 		l.enter = -1
 	}
 	return l
+}
+
+// isMerged reports whether a variable is an integer that is passed to a block which starts no loop.
+func (x *index) isMerged(v linear.Var) bool {
+	if _, _, part := x.problem.Origin(v); x.Kind(v) != logic.Joined || part != check.Itself {
+		return false
+	}
+	_, remote := x.JoinSpan(x.Info(v).Join)
+	return !remote && (&loops{x}).loopAt(x.Info(v).Join).back < 0
 }
 
 // stride returns what a back edge adds to a variable, flat. It overflows unless that is the same in each iteration.

@@ -246,7 +246,7 @@ func (m *mover) indirect(v linear.Var, s side, c context) []move {
 	for user := range m.usersOf(m.top(m.flat(m.Term(v, 1))), c.at) {
 		m.offerLemmas(user)
 		m.offerArm(user, c)
-		for i := 0; i < 4 && m.TestOf(user) != 0 && len(m.problem.Lemmas(user)) == 0; i++ {
+		for i := 0; i < 4 && m.TestOf(user) != 0 && len(m.problem.Lemmas(user)) < 2; i++ {
 			m.offer(source{kind: byTest, v: user, side: side(i % 2), index: int32(i / 2)})
 		}
 	}
