@@ -144,13 +144,11 @@ func (o *router) endsInside(x check.Pointer, steps []check.Step) bool {
 
 // box says as which concrete type a pointer goes in an interface.
 func (o *router) box(x check.Pointer, use check.Use) check.Route {
-	if _, concrete, part := o.problem.Origin(use.Tag.Var()); part == check.TypeWord {
-		return check.Route{Box: 1 + int(concrete)}
-	}
-	if o.isNil(x) {
+	if _, _, part := o.problem.Origin(use.Tag.Var()); part != check.TypeWord && o.isNil(x) {
 		return check.Route{Empty: true}
 	}
-	if concrete := o.testedAs(use.Tag.Var(), use); concrete >= 0 {
+	budget := maxTagSteps
+	if concrete := o.likelyType(use.Tag.Var(), use, &budget); concrete >= 0 {
 		return check.Route{Box: 1 + concrete}
 	}
 	if at, merged := o.mergeOf(x); merged && o.boxes[at] == nil && o.isUntyped(at) {
@@ -163,6 +161,32 @@ func (o *router) box(x check.Pointer, use check.Use) check.Route {
 		}
 	}
 	return check.Route{Empty: true}
+}
+
+// maxTagSteps bounds the search for what flows into a type word.
+const maxTagSteps = 32
+
+// likelyType returns the concrete type that a type word is or has been found to be, here or else on some way here. Otherwise it returns -1.
+func (o *router) likelyType(tag linear.Var, use check.Use, budget *int) int {
+	if _, concrete, part := o.problem.Origin(tag); part == check.TypeWord {
+		return int(concrete)
+	}
+	concrete := o.testedAs(tag, use)
+	if o.Kind(tag) != logic.Joined || o.program.AsLowered {
+		return concrete
+	}
+	j := o.Info(tag).Join
+	if _, remote := o.JoinSpan(j); remote || o.bitsOf(tag) != 64 {
+		return concrete
+	}
+	for i := 0; i < o.Inputs(j) && concrete < 0 && *budget > 0; i++ {
+		*budget--
+		at, _ := o.Input(j, i)
+		if _, _, part := o.problem.Origin(tag); part == check.Itself {
+			concrete = o.likelyType(o.Argument(tag, i).Var(), check.Use{At: at}, budget)
+		}
+	}
+	return concrete
 }
 
 // isUntyped reports whether a merged pointer may turn out to be the data word of an interface.
