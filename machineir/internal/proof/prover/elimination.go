@@ -282,7 +282,7 @@ func (e *eliminator) follow(n int32, v linear.Var, moves []move) {
 	}
 	for i := 0; i < len(moves) && e.result == 0; i++ {
 		m := &moves[i]
-		if e.isBarred(m) || e.usesOnPath(n, m.source) > e.level {
+		if e.isBarred(m) || e.usesOnPath(n, m.source) > e.reach/thoroughly {
 			continue
 		}
 		e.fuel--

@@ -28,7 +28,7 @@ func (n *invariants) withDefinitions(position form) form {
 		if _, _, part := n.problem.Origin(t.Var); part != check.Position || n.Kind(t.Var) != logic.Joined {
 			continue
 		}
-		if n.counters.follow(t.Var) {
+		if !n.views.hasLength(t.Var) && n.counters.follow(t.Var) {
 			return n.withDefinitions(n.Replace(position, t, n.Definition(t.Var)))
 		}
 	}

@@ -109,7 +109,7 @@ func (e *eliminator) isGuess(n int32) bool {
 		return false
 	}
 	switch {
-	case x.forgotten <= e.Home(v) && e.level < len(efforts)-1:
+	case x.forgotten <= e.Home(v):
 		return false
 	case n <= hopeful:
 		return true

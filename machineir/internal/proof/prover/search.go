@@ -17,7 +17,6 @@ import (
 // The work of a proof, counted in steps of the solver, is bounded by a multiple of the program's size.
 const (
 	baseFuel         = 80_000
-	unknownsPerStep  = 8 // a step in a large model counts as several
 	fuelPerUnit      = 20
 	maxSearchFuel    = 100_000 // beyond which a program gets only what plain goals take
 	plainFuelPerUnit = 3
@@ -43,17 +42,22 @@ func fuelFor(p *mir.Program, hurried bool) int {
 type effort struct {
 	goal, guess int
 	steps       int  // of one run of the eliminator
+	solves bool // whether to use the solver
 	thorough    bool // whether to follow leads that seldom help
 }
 
 // efforts are those with which a goal is tried in turn.
-var efforts = [...]effort{{400, 400, 100, false}, {3000, 1500, 200, true}, {30000, 6000, 1000, true}}
+var efforts = [...]effort{
+	{goal: 400, guess: 400, steps: 100},
+	{goal: 10000, guess: 2000, steps: 12, solves: true},
+	{goal: 3000, guess: 1500, steps: 200, thorough: true},
+	{goal: 20000, guess: 2000, steps: 12, solves: true, thorough: true},
+}
 
 // inputBudget is what a guess gets for each input of its join.
 const inputBudget = 40
 
 const (
-	maxRounds  = 64 // of the solver, for one claim
 	maxMerges  = 3  // that are tried for a goal that holds on every path
 	maxOpen    = 4  // guesses of the solver's about one join that may be pending
 	maxNesting = 5000
@@ -76,6 +80,7 @@ type detour struct {
 	assumed    []fact   // what the literals of the context mean
 	barred     []source // those whose conditions are being proved
 	conditions int
+	inSubgoal bool
 }
 
 // An attempt is a claim in a context, or at a join.
@@ -111,6 +116,7 @@ type search struct {
 	*index
 	context
 	detour
+	solvers []*solver
 	eliminators []*eliminator // one for each claim under way
 	active      int
 	effort
@@ -277,13 +283,21 @@ func (s *search) pursue(goal form) fact {
 	}
 	if s.active == len(s.eliminators) {
 		s.eliminators = append(s.eliminators, &eliminator{search: s})
+		s.solvers = append(s.solvers, &solver{advisor: s})
 	}
 	e := s.eliminators[s.active]
 	s.active, s.nesting = s.active+1, s.nesting+1
+	local := s.local
+	s.local = local || s.solves
 	f := e.run(goal)
+	s.local = local
 	if f == 0 {
 		s.tried[key] = s.serial
-		f = s.overcome(goal, e)
+		if s.solves && !s.local {
+			f = s.solve(goal)
+		} else {
+			f = s.overcome(goal, e)
+		}
 		if f != 0 {
 			delete(s.tried, key)
 		}

@@ -120,8 +120,14 @@ func (s *search) isElementAddress(v linear.Var) bool {
 	if _, _, part := s.problem.Origin(v); part != check.Position || s.Kind(v) != logic.Joined {
 		return false
 	}
-	j, at, w := s.Info(v).Join, s.problem.ParameterOf(v), &s.invariants.views
-	return s.problem.Parameter(j, at).Type.Like != mir.NoValue && s.invariants.counters.loops.loopAt(j).back < 0 && len(w.companions(j, at, w.isMarked)) == 0
+	j, at := s.Info(v).Join, s.problem.ParameterOf(v)
+	return s.problem.Parameter(j, at).Type.Like != mir.NoValue && s.invariants.counters.loops.loopAt(j).back < 0 && !s.invariants.views.hasLength(v)
+}
+
+// hasLength reports whether the parameter after a pointer, which is named by one of its numbers, is used as a length.
+func (w *views) hasLength(v linear.Var) bool {
+	j, next := w.Info(v).Join, w.problem.ParameterOf(v)+1
+	return next < w.problem.Parameters(j) && !w.problem.IsPointer(j, next) && w.isMarked(w.problem.Parameter(j, next))
 }
 
 // isLength reports whether an integer may be a length.
