@@ -38,7 +38,7 @@ type note struct {
 	definition    form // of a reading, flat
 	hasDefinition bool
 	unsigned      bool
-	plain form // of a reading that is taken not to wrap, what it then is; otherwise the variable itself
+	plain         form // of a reading that is taken not to wrap, what it then is; otherwise the variable itself
 	aligned       bool // whether its alignment has been sought
 }
 

@@ -32,7 +32,7 @@ type node struct {
 	forgotten           logic.Point // the earliest home of a variable that its path has replaced by a constant
 	cost                int16       // of its path
 	recency             int8        // how many facts on its path start after the parameters of their goal
-	hopeful bool // whether its path takes it that nothing wraps
+	hopeful             bool        // whether its path takes it that nothing wraps
 	expanded, dead      bool
 }
 
@@ -60,7 +60,7 @@ const (
 	termCost      = 3
 	crampCost     = 8  // of using up the room for a wrap
 	debtCost      = 16 // of a constant so far below zero that only an end of a range could make up for it
-	hopeCost = 7 // of giving up the hope that nothing wraps
+	hopeCost      = 7  // of giving up the hope that nothing wraps
 	priorities    = 96
 )
 
@@ -326,6 +326,7 @@ func (e *eliminator) add(n int32, m *move, gain, ours, theirs int64) {
 		x.cost += debtCost
 	}
 	switch {
+	case hasRoom(parent.goal) && m.kind == byRange:
 	case hasRoom(parent.goal) && !hasRoom(x.goal):
 		x.cost += crampCost
 	case m.form.Len() == 1 && !hasRoom(x.goal): // A constant bound forgets how the variable stands to the others.

@@ -40,8 +40,8 @@ type entry struct {
 // A record is what the index has of one variable.
 type record struct {
 	derived  [roles]int32 // 1 + the index of its latest derived entry
-	lemmas []fact // those without premises
-	premises bool // whether any of its lemmas has some, once the solver has looked at them
+	lemmas   []fact       // those without premises
+	premises bool         // whether any of its lemmas has some, once the solver has looked at them
 	uses     int32        // 1 + the index of its latest use
 	decided  logic.Span   // where the test of a Choice is known
 	chosen   form         // what it is there

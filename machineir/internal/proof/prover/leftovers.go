@@ -10,9 +10,6 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
-// So many of them are tried in each way, in a quick search and in a thorough one.
-const quickTries, thoroughTries = 3, 8
-
 // leftovers returns the best few nodes of some kind.
 func (e *eliminator) leftovers(all []int32, suits func(n int32) bool, rank func(*node) int) []int32 {
 	for n := range int32(len(e.nodes)) {
@@ -21,10 +18,7 @@ func (e *eliminator) leftovers(all []int32, suits func(n int32) bool, rank func(
 		}
 	}
 	slices.SortStableFunc(all, func(a, b int32) int { return rank(&e.nodes[a]) - rank(&e.nodes[b]) })
-	if e.thorough {
-		return all[:min(len(all), thoroughTries)]
-	}
-	return all[:min(len(all), quickTries)]
+	return all[:min(len(all), max(e.tries, 1))]
 }
 
 // splitLeftovers derives the first goal by the cases of a variable in one that is left over, or returns 0.

@@ -10,9 +10,9 @@ import (
 // A move is an inequality that may eliminate a variable from a goal. It need not have been derived yet.
 type move struct {
 	source
-	form   form // what is taken to be at least zero
+	form      form // what is taken to be at least zero
 	unwrapped bool // whether all its readings that are likely not to wrap have been replaced by their definitions
-	opened need // if it has a variable, the readings that hid a bound on that have been replaced by their definitions
+	opened    need // if it has a variable, the readings that hid a bound on that have been replaced by their definitions
 }
 
 // A source says where the inequality of a move comes from.
@@ -40,11 +40,11 @@ const (
 // A mover lists the moves that bound one variable on one side.
 type mover struct {
 	*index
-	v     linear.Var
-	side  side
+	v       linear.Var
+	side    side
 	unwraps bool // whether to take it that nothing wraps
-	moves []move
-	found []fact
+	moves   []move
+	found   []fact
 }
 
 // inequality returns the form of a source, with no reading opened.

@@ -38,7 +38,7 @@ func (s *search) withinAt(g *check.Goal, position form) (e check.Evidence) {
 }
 
 func (s *search) withinAs(g *check.Goal, number form) check.Evidence {
-	s.budget, s.patience = s.effort.goal, 4*s.guess
+	s.budget, s.patience = s.effort.goal, s.waste
 	e := check.Evidence{Position: number, Facts: [2]fact{s.atLeast(number)}}
 	if e.Facts[0] != 0 {
 		e.Facts[1] = s.atLeast(s.Sub(g.Limit, number))

@@ -40,26 +40,27 @@ func fuelFor(p *mir.Program, hurried bool) int {
 // An effort says how hard the search tries. A goal, and a guess at an invariant, each have a budget of steps.
 // What goes into a guess that proves true is given back.
 type effort struct {
-	goal, guess int
-	steps       int  // of one run of the eliminator
-	solves bool // whether to use the solver
-	thorough    bool // whether to follow leads that seldom help
+	goal, guess  int
+	tries, waste int  // how many goals that are left over to guess, and how many steps may go into guesses that fail
+	steps        int  // of one run of the eliminator
+	solves       bool // whether to use the solver
+	thorough     bool // whether to follow leads that seldom help
 }
 
 // efforts are those with which a goal is tried in turn.
 var efforts = [...]effort{
-	{goal: 400, guess: 400, steps: 100},
-	{goal: 10000, guess: 2000, steps: 12, solves: true},
-	{goal: 3000, guess: 1500, steps: 200, thorough: true},
-	{goal: 20000, guess: 2000, steps: 12, solves: true, thorough: true},
+	{goal: 400, guess: 400, tries: 3, waste: 1600, steps: 100},
+	{goal: 10000, guess: 2000, waste: 8000, steps: 12, solves: true},
+	{goal: 3000, guess: 1500, tries: 8, waste: 6000, steps: 200, thorough: true},
+	{goal: 20000, guess: 2000, waste: 8000, steps: 12, solves: true, thorough: true},
 }
 
 // inputBudget is what a guess gets for each input of its join.
 const inputBudget = 40
 
 const (
-	maxMerges  = 3  // that are tried for a goal that holds on every path
-	maxOpen    = 4  // guesses of the solver's about one join that may be pending
+	maxMerges  = 3 // that are tried for a goal that holds on every path
+	maxOpen    = 4 // guesses of the solver's about one join that may be pending
 	maxNesting = 5000
 )
 
@@ -80,7 +81,7 @@ type detour struct {
 	assumed    []fact   // what the literals of the context mean
 	barred     []source // those whose conditions are being proved
 	conditions int
-	inSubgoal bool
+	inSubgoal  bool
 }
 
 // An attempt is a claim in a context, or at a join.
@@ -116,7 +117,7 @@ type search struct {
 	*index
 	context
 	detour
-	solvers []*solver
+	solvers     []*solver
 	eliminators []*eliminator // one for each claim under way
 	active      int
 	effort
@@ -157,7 +158,7 @@ func (s *search) begin(c context, level int) {
 	if c.given[0] != 0 {
 		s.assume(s.Assume(c.given[0]))
 	}
-	s.reach, s.patience = 1, 4*s.guess
+	s.reach, s.patience = 1, s.waste
 	if s.thorough {
 		s.reach = thoroughly
 	}
@@ -190,7 +191,7 @@ func (s *search) evidence(g *check.Goal) (e check.Evidence) {
 		if e.Facts[0] == 0 {
 			e.Facts[1] = 0
 		}
-		if e.Facts[1] != 0 {
+		if e.Facts[1] != 0 || g.Rule == fault.Range && s.solves { // A range is only a help, and may be false.
 			break
 		}
 	}
@@ -364,9 +365,7 @@ func (s *search) onEveryPath(goal form, after logic.Point, tries, deepest int) (
 			break
 		}
 		limit = span.From
-		if s.isNew(attempting(goal, atJoin, context{at: logic.Point(j)})) {
-			f = s.induct(false, claimAt{logic.Claim{Form: goal}, j})
-		}
+		f = s.inductOnce(false, claimAt{logic.Claim{Form: goal}, j})
 	}
 	s.merging--
 	return f
@@ -482,8 +481,22 @@ func (s *search) conjecture(c logic.Claim, j logic.JoinID) fact {
 			pending++
 		}
 	}
-	if pending >= maxOpen || !s.isNew(attempting(c.Form, atJoin, context{at: logic.Point(j)})) {
+	if pending >= maxOpen {
 		return 0
 	}
-	return s.induct(true, claimAt{c, j})
+	return s.inductOnce(true, claimAt{c, j})
+}
+
+// inductOnce is induct for a claim that has not been tried for this goal. A quick search does not repeat what has failed for any goal.
+func (s *search) inductOnce(guessed bool, c claimAt) fact {
+	key := attempting(c.Form, atJoin, context{at: logic.Point(c.join)})
+	ever := attempt{key.hash + uint64(s.level+1)<<5, key.at}
+	if s.tried[ever] != 0 || !s.mayInduct() || !s.isNew(key) {
+		return 0
+	}
+	f := s.induct(guessed, c)
+	if f == 0 && !s.thorough {
+		s.tried[ever] = s.serial
+	}
+	return f
 }
