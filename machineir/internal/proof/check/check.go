@@ -11,6 +11,7 @@ package check
 
 import (
 	"context"
+	"slices"
 
 	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
@@ -87,7 +88,7 @@ type Checker struct {
 	judge    judge
 	walker
 
-	flows []*graph.Graph[mir.BlockID]
+	functions []*function // with the buffers of earlier programs
 }
 
 // Program checks a well-formed program, and returns the number of its accesses. Unless the program must never yield, every
@@ -126,9 +127,15 @@ func (c *Checker) Program(ctx context.Context, p *mir.Program, yields bool, prov
 // Release drops every reference to the last program.
 func (c *Checker) Release() {
 	l := &c.ledger
+	for _, fn := range l.funcs {
+		clear(fn.blocks)
+		clear(fn.values)
+		clear(fn.tests)
+		*fn = function{flow: fn.flow, blocks: fn.blocks[:0], values: fn.values[:0], tests: fn.tests}
+	}
 	clear(l.origins)
 	clear(c.cells.headers)
-	*l = ledger{theory: l.theory, axioms: l.axioms[:0], goals: l.goals[:0], origins: l.origins[:0]}
+	*l = ledger{theory: l.theory, axioms: l.axioms[:0], goals: l.goals[:0], origins: append(l.origins[:0], origin{})}
 	c.integers = integers{ledger: l}
 	c.lemmas = lemmas{&c.integers}
 	c.pointers = pointers{integers: &c.integers}
@@ -151,10 +158,12 @@ func (c *Checker) reset(p *mir.Program, prover Prover) {
 	c.theory.Reset(c.argument)
 	next := logic.Point(1)
 	for i, f := range p.Funcs {
-		if i == len(c.flows) {
-			c.flows = append(c.flows, new(graph.Graph[mir.BlockID]))
+		if i == len(c.functions) {
+			c.functions = append(c.functions, &function{flow: new(graph.Graph[mir.BlockID])})
 		}
-		c.function = &function{f: f, index: i, flow: c.flows[i], blocks: make([]block, len(f.Blocks)), values: make([]value, len(f.Instrs))}
+		c.function = c.functions[i]
+		c.f, c.index = f, i
+		c.blocks, c.values = slices.Grow(c.blocks, len(f.Blocks))[:len(f.Blocks)], slices.Grow(c.values, len(f.Instrs))[:len(f.Instrs)]
 		f.Flow(c.flow)
 		next = c.function.number(next)
 		c.start, c.end = c.newMerge(c.blocks[0].span, true), c.newMerge(logic.Span{From: next, To: next + 1}, true)

@@ -64,11 +64,11 @@ func (p Problem) Word(fn int, v mir.Value) form {
 	return p.c.word(v)
 }
 
-func (p Problem) origin(v linear.Var) origin {
+func (p Problem) origin(v linear.Var) *origin {
 	if int(v) < len(p.c.origins) {
-		return p.c.origins[v]
+		return &p.c.origins[v]
 	}
-	return origin{}
+	return &p.c.origins[0]
 }
 
 // Origin returns the value that a variable goes with, and how. The function is -1 if there is none.

@@ -18,12 +18,13 @@ type integers struct {
 
 // A value is what is known of one value.
 type value struct {
-	word    form // of an integer: a number that is congruent to it. Of a pointer: its offset in bytes.
-	region  *Region
-	param   *parameter
-	at      logic.Point
-	nonNil  linear.Var // of a pointer that has moved
-	hasWord bool
+	word             form // of an integer: a number that is congruent to it. Of a pointer: its offset in bytes.
+	region           *Region
+	param            *parameter
+	at               logic.Point
+	nonNil           linear.Var // of a pointer that has moved
+	signed, unsigned linear.Var // its readings, once they are known to be variables
+	hasWord          bool
 }
 
 // An origin says what a variable stands for.
@@ -81,7 +82,16 @@ func (c *integers) read(v mir.Value, signed bool) form {
 	if in := &c.f.Instrs[v]; in.Op == mir.Const && (signed || in.Imm >= 0) {
 		return linear.Const(in.Imm)
 	}
-	return c.theory.Read(c.word(v), c.f.Type(v).Bits(), signed)
+	known := &c.values[v].unsigned
+	if signed {
+		known = &c.values[v].signed
+	}
+	if *known != 0 {
+		return c.theory.Term(*known, 1)
+	}
+	f := c.theory.Read(c.word(v), c.f.Type(v).Bits(), signed)
+	*known = f.Var()
+	return f
 }
 
 func (c *integers) signed(v mir.Value) form   { return c.read(v, true) }

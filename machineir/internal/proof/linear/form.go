@@ -125,12 +125,18 @@ func (a *Arena) Term(v Var, c int64) Form {
 	if c == 0 {
 		return Form{}
 	}
-	return a.keep(append(a.room(1), Term{v, c}), Int{})
+	a.room(1)
+	n := len(a.chunk)
+	a.chunk = append(a.chunk, Term{v, c})
+	return Form{terms: a.chunk[n : n+1 : n+1]}
 }
 
 // Add returns f + c*g.
 func (a *Arena) Add(f Form, c int64, g Form) Form {
-	k := f.k.Add(g.k.Times(c))
+	k := f.k
+	if g.k != (Int{}) {
+		k = k.Add(g.k.Times(c))
+	}
 	switch {
 	case len(g.terms) == 0 || c == 0:
 		return Form{f.terms, k}
@@ -144,11 +150,24 @@ func (a *Arena) Add(f Form, c int64, g Form) Form {
 	return a.keep(terms, k)
 }
 
+// Replace returns f with g in place of the variable of one of its terms.
+func (a *Arena) Replace(f Form, t Term, g Form) Form {
+	if len(f.terms) == 1 && f.terms[0] == t {
+		return a.Add(Form{k: f.k}, t.Coef, g)
+	}
+	return a.Add(a.Add(f, -1, a.Term(t.Var, t.Coef)), t.Coef, g)
+}
+
 // Sub returns f-g.
 func (a *Arena) Sub(f, g Form) Form { return a.Add(f, -1, g) }
 
 // Scale returns c*f.
-func (a *Arena) Scale(f Form, c int64) Form { return a.Add(Form{}, c, f) }
+func (a *Arena) Scale(f Form, c int64) Form {
+	if c == 1 {
+		return f
+	}
+	return a.Add(Form{}, c, f)
+}
 
 // AddWrapped returns a form that is congruent to f + c*g modulo 2^width. Congruent forms give equal results.
 func (a *Arena) AddWrapped(f Form, c int64, g Form, width uint) Form {

@@ -75,7 +75,7 @@ func (r *Rules) Substitute(f form, j JoinID, by func(linear.Var) form) form {
 	for i := range f.Len() {
 		t := f.At(i)
 		var value form
-		switch info := r.vars[t.Var]; {
+		switch info := &r.vars[t.Var]; {
 		case info.Kind == Joined && info.Join == j:
 			value = by(t.Var)
 		case info.Span.From < at && info.Span.Has(at) && !r.joins[j].remote:
@@ -87,7 +87,7 @@ func (r *Rules) Substitute(f form, j JoinID, by func(linear.Var) form) form {
 		default:
 			return linear.Number(linear.Overflow())
 		}
-		result = r.Add(result, t.Coef, r.Sub(value, r.Term(t.Var, 1)))
+		result = r.Replace(result, t, value)
 	}
 	return result
 }

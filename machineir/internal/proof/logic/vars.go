@@ -96,7 +96,7 @@ func (a *Arithmetic) Term(v linear.Var, c int64) form { return a.arena.Term(v, c
 
 // Replace returns f with another form in place of the variable of one of its terms.
 func (a *Arithmetic) Replace(f form, t linear.Term, by form) form {
-	return a.Add(a.Add(f, -t.Coef, a.Term(t.Var, 1)), t.Coef, by)
+	return a.arena.Replace(f, t, by)
 }
 
 // Split is that of [linear.Arena].
@@ -168,7 +168,9 @@ func (r *Rules) Least(f form) linear.Int {
 		if t.Coef < 0 {
 			end = r.vars[t.Var].High
 		}
-		least = least.Add(end.Times(t.Coef))
+		if end != (linear.Int{}) {
+			least = least.Add(end.Times(t.Coef))
+		}
 	}
 	return least
 }
@@ -198,7 +200,7 @@ const opaqueBits = 56
 // Read returns the number that the low bits of a word stand for. That is the word itself if it cannot wrap.
 func (r *Rules) Read(word form, width uint, signed bool) form {
 	all := linear.OfWidth(width, signed)
-	if word.Var() != 0 && r.vars[word.Var()].Within(all) {
+	if v := word.Var(); v != 0 && r.vars[v].Within(all) {
 		return word
 	}
 	if word.Len() == 0 && all.Low.AtMost(word.Constant()) && word.Constant().AtMost(all.High) {

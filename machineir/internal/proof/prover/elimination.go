@@ -30,6 +30,7 @@ type node struct {
 	doubts              uint64 // a hash set of the moves on its path that have conditions
 	parent              int32
 	forgotten           logic.Point // the earliest home of a variable that its path has replaced by a constant
+	priority            int16       // once it is known
 	cost                int16       // of its path
 	recency             int8        // how many facts on its path start after the parameters of their goal
 	hopeful             bool        // whether its path takes it that nothing wraps
@@ -139,7 +140,11 @@ func (e *eliminator) priority(x *node) int {
 func hasRoom(goal form) bool { return linear.Of(1 << 29).AtMost(goal.Constant()) }
 
 func (e *eliminator) schedule(n int32, a action) {
-	priority := e.priority(&e.nodes[n]) + actionCosts[a]
+	x := &e.nodes[n]
+	if x.priority == 0 {
+		x.priority = int16(e.priority(x))
+	}
+	priority := int(x.priority) + actionCosts[a]
 	if priority < priorities {
 		e.tasks = append(e.tasks, task{n, e.first[priority], a})
 		e.first[priority], e.least = int32(len(e.tasks)), min(e.least, priority)
@@ -294,7 +299,9 @@ func (e *eliminator) follow(n int32, v linear.Var, moves []move) {
 		}
 	}
 	for child := len(e.nodes) - 1; child >= first && e.result == 0; child-- { // The nearest facts come first.
-		e.schedule(int32(child), expand)
+		if !e.nodes[child].dead {
+			e.schedule(int32(child), expand)
+		}
 	}
 }
 
@@ -319,7 +326,13 @@ func (e *eliminator) add(n int32, m *move, gain, ours, theirs int64) {
 	if !x.goal.Valid() || values.High.Valid() && !values.High.NonNegative() {
 		return
 	}
-	if debt := linear.Of(-1 << 30); x.goal.Constant().AtMost(debt) && debt.AtMost(parent.goal.Constant()) && !values.Low.NonNegative() {
+	if values.Low.NonNegative() { // The path has reached its end.
+		x.dead = true
+		e.nodes, e.hashes = append(e.nodes, x), append(e.hashes, 0)
+		e.result = e.lift(int32(len(e.nodes)-1), 0)
+		return
+	}
+	if debt := linear.Of(-1 << 30); x.goal.Constant().AtMost(debt) && debt.AtMost(parent.goal.Constant()) {
 		if !e.thorough && m.kind == byRange {
 			return
 		}
@@ -348,13 +361,8 @@ func (e *eliminator) add(n int32, m *move, gain, ours, theirs int64) {
 		x.recency++
 	}
 	hash := x.goal.Hash()
-	if !values.Low.NonNegative() && e.isBettered(&x, hash) {
-		return
-	}
-	e.nodes, e.hashes = append(e.nodes, x), append(e.hashes, hash)
-	if values.Low.NonNegative() {
-		e.nodes[len(e.nodes)-1].dead = true
-		e.result = e.lift(int32(len(e.nodes)-1), 0)
+	if !e.isBettered(&x, hash) {
+		e.nodes, e.hashes = append(e.nodes, x), append(e.hashes, hash)
 	}
 }
 

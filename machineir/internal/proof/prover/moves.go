@@ -128,6 +128,9 @@ func (m *mover) offer(s source) {
 	if coef*m.side.sign() > 0 {
 		m.moves = append(m.moves, move{source: s, form: f})
 	}
+	if s.kind == byRange && s.v == m.v {
+		return
+	}
 	if opened := m.open(f, need{m.v, m.side}, nil); opened.Coef(m.v) != coef && sideOf(opened.Coef(m.v)) == m.side && opened.Coef(m.v) != 0 {
 		m.moves = append(m.moves, move{source: s, form: opened, opened: need{m.v, m.side}})
 	}

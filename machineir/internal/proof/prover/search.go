@@ -251,6 +251,13 @@ func (s *search) atLeast(goal form) fact {
 	if f != 0 {
 		return f
 	}
+	if !s.explains {
+		f = s.chain(goal, s.context)
+	}
+	if f != 0 {
+		s.proved[goal.Hash()] = f
+		return f
+	}
 	reduced, factor := s.lowestTerms(goal)
 	if factor > 1 {
 		f = s.atLeast(reduced)
