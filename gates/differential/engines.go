@@ -74,8 +74,11 @@ func evaluator(name string, src *core.Program, p *machineir.Program) Engine {
 }
 
 // optimizedEngine runs what the optimizer makes of a program's first function, whether or not that can be proved safe.
-func optimizedEngine(name string, checked *core.Checked, o opt.Options) Engine {
-	p := lower.Program(checked.Program, []int{0}, lower.Options{Managed: checked.UsesHeap(0)})
+func optimizedEngine(name string, checked *core.Checked, features machineir.Features, keepChecks bool) Engine {
+	p, o := lower.Program(checked.Program, []int{0}, lower.Options{Managed: checked.UsesHeap(0)}), opt.Options{Features: features}
+	if keepChecks {
+		o.KeepChecks = []string{p.Funcs[0].Name}
+	}
 	if _, err := opt.Run(p, o); err != nil {
 		return Engine{name, func(*Call) error { return err }}
 	}
@@ -96,7 +99,7 @@ func Engines(p *core.Program) ([]Engine, error) {
 		return nil, err
 	}
 	engines := []Engine{Interpreter(checked), evaluator("lowered Machine IR", p, lower.Program(p, []int{0}, lower.Options{Managed: checked.UsesHeap(0)}))}
-	engines = append(engines, optimizedEngine("Machine IR with its checks kept", checked, opt.Options{KeepChecks: true}))
+	engines = append(engines, optimizedEngine("Machine IR with its checks kept", checked, x64target.Baseline.Features(), true))
 	if checked.UsesHeap(0) {
 		e, err := unitEngine("interpreted unit", p, nil, jit.Interpret())
 		if err != nil {
@@ -117,7 +120,7 @@ func Engines(p *core.Program) ([]Engine, error) {
 			return nil, fmt.Errorf("%v: %w", target, err)
 		}
 		if stages.Artifact.Unproved != nil { // The fallback would hide a fault of the optimizer.
-			engines = append(engines, optimizedEngine(fmt.Sprint("unproved Machine IR for ", target), checked, opt.Options{Features: target.Features()}))
+			engines = append(engines, optimizedEngine(fmt.Sprint("unproved Machine IR for ", target), checked, target.Features(), false))
 		}
 		engines = append(engines,
 			evaluator(fmt.Sprint("optimized Machine IR for ", target), stages.Core, stages.Optimized),

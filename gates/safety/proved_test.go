@@ -132,7 +132,7 @@ func TestChecksKept(t *testing.T) {
 	for _, k := range kernels.All() {
 		p := must(gosrc.Compile(k.File, k.Source, k.Entry))
 		ir := lower.Program(p, []int{p.Func(k.Entry)}, lower.Options{})
-		must(opt.Run(ir, opt.Options{KeepChecks: true, Features: x64target.AVX2.Features()}))
+		must(opt.Run(ir, opt.Options{KeepChecks: []string{ir.Funcs[0].Name}, Features: x64target.AVX2.Features()}))
 		legalize.Program(ir, x64target.AVX2)
 		if _, err := safety.Prove(ir, safety.Options{}); err != nil {
 			t.Errorf("%s: %v", k.Name, err)

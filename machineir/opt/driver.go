@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/calls"
 	"github.com/residua/residua/machineir/internal/ifconv"
@@ -34,7 +35,8 @@ type driver struct {
 	e         ssa.Editor
 	graph     calls.Graph
 	budget    ssa.Budget
-	callsHost bool // and has no roots to keep the host's memory alive
+	callsHost bool            // and has no roots to keep the host's memory alive
+	careful   map[string]bool // the functions that keep their checks
 	checks    []CheckReport
 	none      mir.Program // what an idle driver has, so that it keeps no program alive
 
@@ -65,8 +67,39 @@ func (d *driver) reset(p *mir.Program, opts Options) {
 	d.opts, d.budget, d.checks = opts, 0, d.checks[:0]
 	d.e.Program, d.e.Features, d.e.Context, d.e.Notes = p, opts.Features, opts.Context, d.e.Notes[:0]
 	d.callsHost = !p.Managed && slices.ContainsFunc(p.Exits, func(e mir.ExitCall) bool { return e.Kind == mir.HostExit })
+	d.careful = withCallees(p, opts.KeepChecks)
 	d.graph.Reset(p)
 	d.polls.Reset(&d.e)
+}
+
+// withCallees returns the names of some functions and of all that they call.
+func withCallees(p *mir.Program, names []string) map[string]bool {
+	if len(names) == 0 {
+		return nil
+	}
+	var callGraph graph.Graph[int32]
+	p.Calls(&callGraph)
+	all := map[string]bool{}
+	for _, c := range slices.Backward(callGraph.Components()) {
+		if !slices.ContainsFunc(c.Nodes, func(fn int32) bool { return all[p.Funcs[fn].Name] || slices.Contains(names, p.Funcs[fn].Name) }) {
+			continue
+		}
+		for _, fn := range c.Nodes {
+			all[p.Funcs[fn].Name] = true
+			for _, callee := range callGraph.Succs(fn) {
+				all[p.Funcs[callee].Name] = true
+			}
+		}
+	}
+	return all
+}
+
+// isCareful reports whether what a stage takes, the open function or the whole program, keeps any checks.
+func (d *driver) isCareful(s stageID) bool {
+	if s == pruning {
+		return len(d.careful) > 0
+	}
+	return d.careful[d.e.F.Name]
 }
 
 // optimize runs every stage. Functions go callees first, so that a caller knows their true sizes, effects and work.
@@ -140,7 +173,7 @@ func (d *driver) run(s stageID) {
 	d.cleanup = &table[s].cleanup
 	for i := range table[s].passes {
 		p := &table[s].passes[i]
-		if p.bold && d.opts.KeepChecks {
+		if p.bold && d.isCareful(s) {
 			continue
 		}
 		for range 1 + p.again {
@@ -185,7 +218,8 @@ func (d *driver) bringTo(f form) {
 // simplify walks the open function once and threads its jumps. It returns what another round may find.
 func (d *driver) simplify() sweep.Leftover {
 	opts := d.cleanup.simplify
-	opts.Callees, opts.KeepIndices, opts.KeepChecks = d.graph.Effects, d.callsHost || d.opts.KeepChecks, d.opts.KeepChecks
+	careful := d.careful[d.e.F.Name]
+	opts.Callees, opts.KeepIndices, opts.KeepChecks = d.graph.Effects, d.callsHost || careful, careful
 	found := d.simplifier.Run(&d.e, opts)
 	d.extents = found.Extents
 	threaded := thread.Apply(&d.e, found.Threads, &d.budget)

@@ -27,9 +27,9 @@ type Options struct {
 	Features mir.Features
 	// Evidence leaves out polls, so that the code never yields.
 	Evidence bool
-	// KeepChecks keeps every check that is not decided by constants, and leaves out the passes that rest on an analysis of
-	// indexes. It is for a program whose optimized form was not proved safe.
-	KeepChecks bool
+	// KeepChecks names functions whose optimized form was not proved safe. They, and all that they call, keep every check that is not
+	// decided by constants, and do without the passes that rest on an analysis of indexes. The name of the first function so means all.
+	KeepChecks []string
 	// NameLoops keeps loops apart in the report even where they share a position or have none. It does not change the code.
 	NameLoops bool
 	// Omit breaks a rule of the collector on purpose. It is for tests that show that the rule matters.

@@ -126,8 +126,8 @@ func Compile(c *core.Checked, entries []int, o Options) (Artifact, *x64image.Ver
 // Generate makes one image for the given functions of a program. With several,
 // the context's selector chooses among them by their index in entries.
 //
-// It proves the final Machine IR memory safe. If that fails it compiles the program again with its checks kept, and
-// sets [Artifact.Unproved]. If need be it then leaves out the optimizer. Should that form not be proved either, the error is a [*reject.Error].
+// It proves the final Machine IR memory safe. If that fails it compiles the function at fault again with its checks kept, and
+// sets [Artifact.Unproved]. If need be it then does so for all, and at last leaves out the optimizer. Should that form not be proved either, the error is a [*reject.Error].
 func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error) {
 	if err := admit(c, entries, o); err != nil {
 		return a, err
@@ -136,22 +136,15 @@ func Generate(c *core.Checked, entries []int, o Options) (a Artifact, err error)
 		o.Math = 0 // Its bytes must not depend on the process that compiles them.
 	}
 	o.Managed = o.Managed || slices.ContainsFunc(entries, c.UsesHeap)
-	efforts := []effort{full, checksKept, minimal}
-	switch {
-	case o.Unoptimized:
-		efforts = []effort{minimal}
-	case o.NoFallback:
-		efforts = []effort{full}
-	case o.Hurried:
-		efforts = []effort{full, minimal}
-	}
-	for i := 0; ; i++ {
-		err = a.attempt(c.Program, entries, o, efforts[i])
-		if _, unproved := errors.AsType[*safety.Error](err); !unproved || i == len(efforts)-1 {
-			return a, reject.Unproved(err)
+	for e, more := (effort{minimal: o.Unoptimized}), true; more; {
+		err = a.attempt(c.Program, entries, o, e)
+		unproved, failed := errors.AsType[*safety.Error](err)
+		more = failed && !e.minimal && !o.NoFallback
+		if more {
+			e, a.Unproved = e.fallback(a.Final, unproved.Func, o.Hurried), cmp.Or(a.Unproved, err)
 		}
-		a.Unproved = cmp.Or(a.Unproved, err)
 	}
+	return a, reject.Unproved(err)
 }
 
 func admit(c *core.Checked, entries []int, o Options) error {
@@ -174,15 +167,6 @@ func admit(c *core.Checked, entries []int, o Options) error {
 	}
 	return nil
 }
-
-// An effort says how far a program is optimized. Each is the fallback of the one before.
-type effort uint8
-
-const (
-	full effort = iota
-	checksKept
-	minimal
-)
 
 // attempt makes the final Machine IR with some effort, and then its proof and its image.
 func (a *Artifact) attempt(src *core.Program, entries []int, o Options, e effort) (err error) {
@@ -261,7 +245,7 @@ func encode(final *machineir.Program, o Options) (set *capsule.Set, image *capsu
 
 func optimized(src *core.Program, entries []int, o Options, e effort) (p *machineir.Program, err error) {
 	s, optimize := o.Stages, opt.Run
-	if e == minimal {
+	if e.minimal {
 		optimize = opt.Minimal
 	}
 	s.Measure("lower", func() {
@@ -275,7 +259,7 @@ func optimized(src *core.Program, entries []int, o Options, e effort) (p *machin
 	}
 	var report opt.Report
 	s.Measure("optimize", func() {
-		report, err = optimize(p, opt.Options{Omit: o.Omit, Context: o.Limits.Context, Features: o.Target.Features(), Evidence: o.Evidence, KeepChecks: e == checksKept, NameLoops: s != nil})
+		report, err = optimize(p, opt.Options{Omit: o.Omit, Context: o.Limits.Context, Features: o.Target.Features(), Evidence: o.Evidence, KeepChecks: e.keepChecks, NameLoops: s != nil})
 	})
 	if err != nil {
 		return nil, err
