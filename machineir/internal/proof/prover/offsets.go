@@ -52,28 +52,44 @@ func (o *offsets) Offset(fn int, v mir.Value) form {
 			return o.Scale(o.Read(o.problem.Word(fn, in.Args[0]), 64, false), 1<<n)
 		}
 	}
-	for range 5 {
-		if compared[v] != 0 {
-			index := o.problem.Word(fn, v)
-			if index.Len() == 0 {
-				break
-			}
-			scale := word.Coef(index.At(0).Var) / index.At(0).Coef
-			return o.Scale(o.Read(index, 64, compared[v] == comparedSigned), scale)
+	for index, n := v, 0; n < maxScaling; index, n = f.Instrs[index].Args[0], n+1 {
+		scale := multipleOf(f, v, index, 0)
+		if tested := o.problem.Word(fn, index); scale != 0 && compared[index] != 0 && tested.Len() > 0 {
+			return o.Scale(o.Read(tested, 64, compared[index] == comparedSigned), scale)
 		}
-		in := &f.Instrs[v]
-		if in.Op != mir.Shl && in.Op != mir.Mul && in.Op != mir.Add && in.Op != mir.Sub {
+		if op := f.Instrs[index].Op; op != mir.Shl && op != mir.Mul && op != mir.Add && op != mir.Sub {
 			break
 		}
-		if inner := o.problem.Word(fn, in.Args[0]); !o.divides(inner, word) {
-			break
-		}
-		v = in.Args[0]
 	}
 	return word
 }
 
-// divides reports whether a word is a multiple of another, modulo 2^64.
-func (o *offsets) divides(x, word form) bool {
-	return x.Len() > 0 && o.AddWrapped(word, -word.Coef(x.At(0).Var)/x.At(0).Coef, x, 64).IsZero()
+// maxScaling is how many instructions may make up the product of an index and a size.
+const maxScaling = 5
+
+// multipleOf returns the constant by which some shifts, products and sums multiply an index to give a value, or 0.
+func multipleOf(f *mir.Func, v, index mir.Value, depth int) int64 {
+	in := &f.Instrs[v]
+	switch {
+	case v == index:
+		return 1
+	case depth == maxScaling:
+	case in.Op == mir.Shl || in.Op == mir.Mul:
+		k, known := f.Const(in.Args[1])
+		if in.Op == mir.Shl {
+			k = 1 << (k & 63)
+		}
+		if known {
+			return k * multipleOf(f, in.Args[0], index, depth+1)
+		}
+	case in.Op == mir.Add || in.Op == mir.Sub:
+		x, y := multipleOf(f, in.Args[0], index, depth+1), multipleOf(f, in.Args[1], index, depth+1)
+		if in.Op == mir.Sub {
+			y = -y
+		}
+		if x != 0 && y != 0 {
+			return x + y
+		}
+	}
+	return 0
 }
