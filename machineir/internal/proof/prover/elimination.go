@@ -198,9 +198,9 @@ func (e *eliminator) perform(t task) {
 			e.follow(t.node, top, e.mover.plain(top, sideOf(goal.Coef(top)), e.context, e.assumed))
 		}
 	case splitPaths:
-		if top := e.top(e.flat(goal)); e.isTestedOnPath(top) {
-			e.finish(t.node, e.onEveryPath(goal, e.Home(top), 1, 2*maxMerges))
-		} else if e.isElementAddress(top) || e.isMerged(top) {
+		top := e.top(e.flat(goal))
+		e.finish(t.node, e.onTestedPaths(goal, top))
+		if e.result == 0 && (e.isElementAddress(top) || e.isMerged(top)) {
 			e.finish(t.node, e.conjecture(logic.Claim{Form: goal}, e.Info(top).Join))
 		}
 	case splitCases:

@@ -51,7 +51,7 @@ func (s *search) splitter(goal form) linear.Var {
 // isExtreme reports whether lemmas bound a Choice on one side by each of its arms, as they do a minimum from above.
 func (x *index) isExtreme(v linear.Var, s side) bool {
 	lemmas := x.problem.Lemmas(v)
-	return len(lemmas) > 0 && x.flat(lemmas[0].Then).Coef(v)*s.sign() > 0
+	return len(lemmas) == 2 && x.flat(lemmas[0].Then).Coef(v)*s.sign() > 0
 }
 
 // guessLeftovers derives the first goal from one that is left over and that holds at a join, or returns 0.

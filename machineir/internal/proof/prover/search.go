@@ -333,48 +333,14 @@ func (s *search) overcome(goal form, e *eliminator) (f fact) {
 		f = e.guessLengths()
 	}
 	if f == 0 {
-		f = s.onEveryPath(goal, s.Home(s.top(s.flat(goal))), 1, 1)
+		f = s.onEveryPath(goal, s.Home(s.top(s.flat(goal))), 1)
 	}
 	if f == 0 && s.thorough && s.conditions == 0 {
-		f = s.onEveryPath(goal, 0, maxMerges, maxMerges)
+		f = s.onEveryPath(goal, 0, maxMerges)
 	}
 	if f == 0 && s.conditions == 0 && (s.thorough || s.isHopeless(goal)) {
 		f = s.refuteAny(s.findAmongAxioms(slices.Clone(s.assumed), 0, anyAxiom, s.at, maxNearest)...)
 	}
-	return f
-}
-
-// isTestedOnPath reports whether a variable is tested on an edge to the nearest block where paths meet, and so is not known there.
-func (s *search) isTestedOnPath(v linear.Var) bool {
-	j, span := s.joins.before(s.at, s.at+1)
-	for i := 0; span.From > s.Home(v) && i < min(s.Inputs(j), maxMerges); i++ {
-		at, back := s.Input(j, i)
-		for r := floor; r < roles && !back; r++ {
-			var buffer [2]fact
-			if nearest := s.findAmongAxioms(buffer[:0], v, r, at, 1); len(nearest) > 0 && !s.Holds(nearest[0], span.From, s.given) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// onEveryPath derives a goal at a block that dominates the point in hand, where a different test may show it on each edge.
-// It tries so many of the nearest that start after a point, unless the search is already so many such blocks deep.
-func (s *search) onEveryPath(goal form, after logic.Point, tries, deepest int) (f fact) {
-	if s.merging >= deepest {
-		return 0
-	}
-	s.merging++
-	for i, at, limit := 0, s.at, s.at+1; i < tries && f == 0; i++ {
-		j, span := s.joins.before(at, limit)
-		if span.From <= after || !s.Scope(goal).Has(span.From) {
-			break
-		}
-		limit = span.From
-		f = s.inductOnce(false, claimAt{logic.Claim{Form: goal}, j})
-	}
-	s.merging--
 	return f
 }
 

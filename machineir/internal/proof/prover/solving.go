@@ -30,7 +30,7 @@ func (s *search) solve(goal form) fact {
 // learnFrom tries to learn something after a setback, and reports whether the solver should try again.
 func (s *search) learnFrom(goal form, back setback) bool {
 	v := s.top(s.flat(goal))
-	if s.onEveryPath(goal, s.Home(v), 1, 1) != 0 {
+	if s.onEveryPath(goal, s.Home(v), 1) != 0 {
 		return true
 	}
 	if s.Kind(v) == logic.Joined {
@@ -41,7 +41,7 @@ func (s *search) learnFrom(goal form, back setback) bool {
 			return true
 		}
 	}
-	return s.thorough && (s.provesAny(back.subgoals) || s.onEveryPath(goal, 0, maxMerges, maxMerges) != 0)
+	return s.thorough && (s.provesAny(back.subgoals) || s.onEveryPath(goal, 0, maxMerges) != 0)
 }
 
 func (s *search) provesAny(subgoals []form) (proved bool) {
