@@ -200,7 +200,7 @@ func (e *eliminator) perform(t task) {
 	case splitPaths:
 		top := e.top(e.flat(goal))
 		e.finish(t.node, e.onTestedPaths(goal, top))
-		if e.result == 0 && (e.isElementAddress(top) || e.isMerged(top)) {
+		if e.result == 0 && e.conditions == 0 && (e.isElementAddress(top) || e.isMerged(top)) {
 			e.finish(t.node, e.conjecture(logic.Claim{Form: goal}, e.Info(top).Join))
 		}
 	case splitCases:
@@ -238,7 +238,7 @@ func (e *eliminator) expand(n int32, v linear.Var, s side) {
 	if v := e.splitter(goal); v != 0 && !e.isExtreme(v, sideOf(e.flat(goal).Coef(v))) && e.conditions < 2 {
 		e.schedule(n, splitCases)
 	}
-	if n <= hopeful && e.conditions == 0 && !e.local {
+	if n <= hopeful && e.conditions <= 2 && !e.local {
 		e.schedule(n, splitPaths)
 	}
 	e.schedule(n, indirectly)

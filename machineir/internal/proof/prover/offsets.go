@@ -32,8 +32,11 @@ func (o *offsets) comparisons(fn int) []comparison {
 	}
 	for _, b := range o.problem.Order(fn) {
 		for _, v := range f.Blocks[b].Code {
-			if in := &f.Instrs[v]; in.Op == mir.Check || in.Op == mir.Select && in.Cond.IsUnsigned() && f.Instrs[in.Args[3]].Op == mir.Const {
+			switch in := &f.Instrs[v]; {
+			case in.Op == mir.Check, in.Op == mir.Select && in.Cond.IsUnsigned() && f.Instrs[in.Args[3]].Op == mir.Const:
 				note(in.Cond, in.Args)
+			case in.Op == mir.Select && in.Cond == mir.Eq && in.Args[0] == in.Args[3]: // It starts a slice, at 0 if that is empty.
+				all[v] = comparedUnsigned
 			}
 		}
 		if end := &f.Blocks[b].End; end.Kind == mir.Branch {
