@@ -195,6 +195,9 @@ func (w *views) rooms(all []candidate, nonNil linear.Var) []candidate {
 		return all
 	}
 	room, unit := w.Sub(p.Size, p.Position), max(w.types.units[place{p.Func, p.Value}], 1)
+	if first := w.firstSize(p.Size); first.Len() == 0 && p.Size.Len() > 0 {
+		all = w.candidate(all, j, w.Sub(p.Size, first), true) // It may walk an array that is a member of something.
+	}
 	fits := w.isLength
 	if p.Type.Like != mir.NoValue && !w.thorough { // It is likely to be the address of an element, beside its index.
 		fits = w.isMarked
@@ -204,6 +207,16 @@ func (w *views) rooms(all []candidate, nonNil linear.Var) []candidate {
 		all = w.candidate(all, j, w.Add(room, -unit, length), !marked)
 	}
 	return w.candidate(all, j, w.Add(room, -unit, p.NonNil), !w.isBounded(nonNil))
+}
+
+// firstSize returns the size of the region that a merged pointer has first.
+func (w *views) firstSize(size form) form {
+	for range maxCarriers {
+		if v := size.Var(); w.Kind(v) == logic.Joined && w.Inputs(w.Info(v).Join) > 0 {
+			size = w.Argument(v, 0)
+		}
+	}
+	return size
 }
 
 // extents appends that a pointer's region, and the pointer itself, lie within its extent.
