@@ -1,6 +1,8 @@
 package prover
 
 import (
+	"slices"
+
 	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
@@ -55,6 +57,11 @@ func (x *flows) findLengths(p *mir.Program, order []mir.BlockID) {
 				mark(in.Args[0])
 			}
 		}
+		if end := &f.Blocks[b].End; end.Kind == mir.Branch && end.Cond == mir.ULt && p.Managed { // A guard is a branch where a check would be.
+			if base, _ := baseOf(f, end.Args[1]); x.isBesidePointer(base) {
+				mark(base)
+			}
+		}
 	}
 	for len(x.work) > 0 {
 		v := x.work[len(x.work)-1]
@@ -67,6 +74,16 @@ func (x *flows) findLengths(p *mir.Program, order []mir.BlockID) {
 			})
 		}
 	}
+}
+
+// isBesidePointer reports whether a value is a parameter that comes just before or after a pointer.
+func (x *flows) isBesidePointer(v mir.Value) bool {
+	f := x.table.f
+	if f.Instrs[v].Op != mir.Param || f.Instrs[v].Block == 0 {
+		return false
+	}
+	params, i := f.Blocks[f.Instrs[v].Block].Params, int(x.table.positions[v])
+	return slices.ContainsFunc(params[max(i-1, 0):min(i+2, len(params))], func(u mir.Value) bool { return f.Type(u) == mir.Ptr })
 }
 
 // growsNext reports whether the first exit in some code is for an append.

@@ -27,8 +27,25 @@ func (s *search) within(g *check.Goal) (e check.Evidence) {
 }
 
 func (s *search) withinAt(g *check.Goal, position form) (e check.Evidence) {
+	start, index := s.partsOf(position)
+	if index.Len() == 0 || !s.thorough && s.Range(s.Sub(position, start)).Within(linear.OfWidth(62, true)) {
+		return s.withinAs(g, position)
+	}
+	unit := gcd(index)
+	whole, rest := s.Split(index, unit)
+	reading := s.Read(whole, 64, false)
+	read := s.Add(s.Add(start, 1, rest), unit, reading)
+	if s.isTestedAbove(reading.Var()) {
+		e = s.withinAs(g, read)
+	}
+	if e.Facts[1] != 0 {
+		return e
+	}
 	var buffer [2 + maxAnchors]form
-	for _, number := range s.congruents(buffer[:0], position, g.Limit) {
+	for _, number := range s.congruents(buffer[:0], position, read, g.Limit) {
+		if number.Equal(read) && s.isTestedAbove(reading.Var()) {
+			continue
+		}
 		e = s.withinAs(g, number)
 		if e.Facts[1] != 0 {
 			break
@@ -46,19 +63,27 @@ func (s *search) withinAs(g *check.Goal, number form) check.Evidence {
 	return e
 }
 
-// congruents appends numbers that are congruent to a position, the likeliest to be in range first.
-func (s *search) congruents(all []form, position, limit form) []form {
+// partsOf splits a position into where its pointer's merge left it, and the bytes since. Their sum is congruent to it.
+func (s *search) partsOf(position form) (start, index form) {
 	unread := s.unread(position)
-	index := unread
+	index = unread
 	for i := range position.Len() {
 		if _, _, part := s.problem.Origin(position.At(i).Var); part == check.Position {
 			index = s.Replace(index, position.At(i), form{})
 		}
 	}
-	start := s.Sub(unread, index)
-	if index.Len() == 0 || !s.thorough && s.Range(s.Sub(position, start)).Within(linear.OfWidth(62, true)) {
-		return append(all, position)
-	}
+	return s.Sub(unread, index), index
+}
+
+// isTestedAbove reports whether a variable is a reading that some test has bounded from above by now.
+func (s *search) isTestedAbove(v linear.Var) bool {
+	var buffer [4]fact
+	return s.Kind(v) == logic.Reading && len(s.findAmongAxioms(s.findAmongAxioms(buffer[:0], v, upper, s.at, 1), v, ceiling, s.at, 1)) > 0
+}
+
+// congruents appends numbers that are congruent to a position, the likeliest to be in range first. In one of them the whole index is read at once.
+func (s *search) congruents(all []form, position, read, limit form) []form {
+	start, index := s.partsOf(position)
 	add := func(f form) {
 		if !slices.ContainsFunc(all, f.Equal) {
 			all = append(all, f)
@@ -76,9 +101,7 @@ func (s *search) congruents(all []form, position, limit form) []form {
 	for _, a := range anchors {
 		add(s.Add(a.number, 1, start))
 	}
-	unit := gcd(index)
-	whole, rest := s.Split(index, unit)
-	add(s.Add(s.Add(start, 1, rest), unit, s.Read(whole, 64, false)))
+	add(read)
 	add(position)
 	return all
 }
