@@ -21,9 +21,8 @@ import (
 )
 
 var (
-	programs = flag.Uint64("programs", 25, "how many generated programs of each kind to prove")
+	programs = flag.Uint64("programs", 100, "how many generated programs of each kind to prove")
 	first    = flag.Uint64("first", 0, "the number of the first")
-	strict   = flag.Bool("strict", false, "fail for the programs that are known to fall back, too")
 	show     = flag.Bool("show", false, "print the Machine IR that is not proved")
 )
 
@@ -116,7 +115,11 @@ func TestSources(t *testing.T) {
 	t.Parallel()
 	for name, source := range map[string]string{
 		"an empty literal is appended to, and then written": "func F(n int) []any { xs := []any{}; for i := range n { xs = append(xs, i) }; xs[0], xs[1] = xs[1], xs[0]; return xs }",
-		"a slice is cloned": "func F(s []any) []any { return append(s[:0:0], s...) }",
+		"a filter appends":                  "func F(x []int) (kept []int) { for i := range x { if x[i] < 30 { kept = append(kept, i) } }; return }",
+		"rows are sliced by a product":      "func F(a, b []float64, n, m int) { for i := range m { r := a[i*n : i*n+n]; for j := range r { r[j] += b[j] } } }",
+		"a doubled counter starts anywhere": "func F(a []int8, k, n int) (s int) { for i := k; i <= n; i++ { s = s*3 + int(a[2*i]) }; return }",
+		"a lane's own test bounds it":       "func F(a, d []int32, n int) (s int32) { for i := range n { if m := int(a[i]); n <= m && m <= len(d) { s += d[i] } }; return }",
+		"a slice is cloned":                 "func F(s []any) []any { return append(s[:0:0], s...) }",
 	} {
 		p := must(gosrc.Compile("f.go", []byte("package p\n"+source), "F"))
 		if err := proveForms(t, name, p, p.Func("F")); err != nil {
@@ -160,43 +163,38 @@ func TestWorkIsLinear(t *testing.T) {
 
 func TestCorpus(t *testing.T) {
 	t.Parallel()
-	known := map[string]string{"tiny": "tiny, baseline", "matcher on phone": "matcher on phone, avx512"} // These fall back on one target.
 	for _, s := range corpus() {
 		t.Run(s.name, func(t *testing.T) {
-			err := proveForms(t, s.name, s.program, s.fn)
-			if err != nil && (*strict || known[s.name] == "" || !strings.HasPrefix(err.Error(), known[s.name])) {
+			if err := proveForms(t, s.name, s.program, s.fn); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 }
 
-// proveGenerated fails if more than a percentage of the programs would fall back on some target.
-func proveGenerated(t *testing.T, percent uint64, generate func(n uint64) gen.Case) {
+// proveGenerated fails for each program that would fall back on some target.
+func proveGenerated(t *testing.T, generate func(n uint64) gen.Case) {
 	t.Parallel()
 	var unproved uint64
 	for n := *first; n < *first+*programs; n++ {
 		if err := proveForms(t, fmt.Sprint("-first ", n), generate(n).Program, 0); err != nil {
-			t.Log(err)
+			t.Error(err)
 			unproved++
 		}
 	}
 	t.Logf("%d of %d would fall back", unproved, *programs)
-	if unproved > 0 && *strict || 100*unproved > percent**programs {
-		t.Fail()
-	}
 }
 
 func TestPrograms(t *testing.T) {
-	proveGenerated(t, 3, func(n uint64) gen.Case { return gen.Numbered(n, gen.All) })
+	proveGenerated(t, func(n uint64) gen.Case { return gen.Numbered(n, gen.All) })
 }
 
 func TestHeap(t *testing.T) {
-	proveGenerated(t, 3, func(n uint64) gen.Case { return gen.Numbered(n, gen.All|gen.Heap) })
+	proveGenerated(t, func(n uint64) gen.Case { return gen.Numbered(n, gen.All|gen.Heap) })
 }
 
 func TestLoops(t *testing.T) {
-	proveGenerated(t, 25, func(n uint64) gen.Case {
+	proveGenerated(t, func(n uint64) gen.Case {
 		_, cases, err := gen.VectorLoop(n, 1)
 		return must(cases, err)[0]
 	})

@@ -54,19 +54,6 @@ type task struct {
 	action     action
 }
 
-// A task's priority is the cost of its node's path, plus that of each variable which is left, plus that of its action.
-const (
-	moveCost      = 1
-	conditionCost = 1
-	termCost      = 3
-	crampCost     = 8  // of using up the room for a wrap
-	debtCost      = 16 // of a constant so far below zero that only an end of a range could make up for it
-	hopeCost      = 7  // of giving up the hope that nothing wraps
-	priorities    = 96
-)
-
-var actionCosts = [...]int{explore: 4, indirectly: 5, splitCases: 5, splitPaths: 3}
-
 // hope is the doubt of a hopeful node.
 const hope = 1
 
@@ -121,23 +108,6 @@ func (e *eliminator) resume() fact {
 	}
 	return e.result
 }
-
-// priority returns the cost of a node's path and of what is left. A goal that has room for a wrap only has to be rid of its large terms.
-func (e *eliminator) priority(x *node) int {
-	if !hasRoom(x.goal) {
-		return int(x.cost) + termCost*min(x.goal.Len(), e.flat(x.goal).Len()+1)
-	}
-	priority, least := int(x.cost), x.goal.Constant().Shift(3).Neg()
-	for i := range x.goal.Len() {
-		if t := x.goal.At(i); !least.AtMost(e.Least(e.Term(t.Var, t.Coef))) {
-			priority += termCost
-		}
-	}
-	return priority
-}
-
-// hasRoom reports whether a goal only says that something does not wrap.
-func hasRoom(goal form) bool { return linear.Of(1 << 29).AtMost(goal.Constant()) }
 
 func (e *eliminator) schedule(n int32, a action) {
 	x := &e.nodes[n]
@@ -332,27 +302,13 @@ func (e *eliminator) add(n int32, m *move, gain, ours, theirs int64) {
 		e.result = e.lift(int32(len(e.nodes)-1), 0)
 		return
 	}
-	if debt := linear.Of(-1 << 30); x.goal.Constant().AtMost(debt) && debt.AtMost(parent.goal.Constant()) {
-		if !e.thorough && m.kind == byRange {
-			return
-		}
-		x.cost += debtCost
+	if m.kind == byRange && !e.thorough && fallsInDebt(parent.goal, x.goal) {
+		return
 	}
-	switch {
-	case hasRoom(parent.goal) && m.kind == byRange:
-	case hasRoom(parent.goal) && !hasRoom(x.goal):
-		x.cost += crampCost
-	case m.form.Len() == 1 && !hasRoom(x.goal): // A constant bound forgets how the variable stands to the others.
-		x.cost, x.forgotten = x.cost+termCost, min(x.forgotten, e.Home(m.form.At(0).Var))
-	case !hasRoom(x.goal) && isOneSided(x.goal) && !isOneSided(parent.goal): // Only a constant bound can end it.
-		x.cost += 2 * termCost
-	case m.kind == byLemma && x.goal.Len() <= parent.goal.Len() && e.Kind(m.v) == logic.Choice: // It goes down a tree of minima.
-		x.cost -= moveCost
+	x.cost += e.costOf(parent.goal, x.goal, m)
+	if m.form.Len() == 1 && !hasRoom(parent.goal) {
+		x.forgotten = min(x.forgotten, e.Home(m.form.At(0).Var))
 	}
-	if def := e.Definition(m.v); m.kind == byWrapping || m.kind == byDefinition && (e.IsOpaque(m.v) || def.Var() != 0 && e.isComputed(def.Var())) { // What is known is mostly about the reading.
-		x.cost += termCost
-	}
-	x.cost += e.costOfStraying(parent.goal, m.form)
 	if e.hasCondition(m) {
 		x.doubts |= 2 << ((uint(m.v)*7 + uint(m.fact) + uint(m.index)*13) % 63)
 		x.cost += conditionCost
@@ -364,33 +320,6 @@ func (e *eliminator) add(n int32, m *move, gain, ours, theirs int64) {
 	if !e.isBettered(&x, hash) {
 		e.nodes, e.hashes = append(e.nodes, x), append(e.hashes, hash)
 	}
-}
-
-// costOfStraying returns the cost of a move that brings in a position, or a variable later than all of the goal's. Such a fact is mainly about that variable.
-func (x *index) costOfStraying(goal, move form) int16 {
-	latest := x.Home(x.top(goal))
-	for i := range move.Len() {
-		v := move.At(i).Var
-		if goal.Coef(v) != 0 {
-			continue
-		}
-		if _, _, part := x.problem.Origin(v); part == check.Position && move.At(i).Coef < 0 {
-			return 3 * termCost
-		} else if x.Home(v) > latest && part == check.Itself {
-			return termCost
-		}
-	}
-	return 0
-}
-
-// isOneSided reports whether all the coefficients of a form have one sign.
-func isOneSided(f form) bool {
-	for i := 1; i < f.Len(); i++ {
-		if sideOf(f.At(i).Coef) != sideOf(f.At(0).Coef) {
-			return false
-		}
-	}
-	return true
 }
 
 func (e *eliminator) hasCondition(m *move) bool {

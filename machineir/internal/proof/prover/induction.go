@@ -129,3 +129,38 @@ func (s *search) induct(guessed bool, claims ...claimAt) (first fact) {
 	}
 	return first
 }
+
+// conjecture derives a claim at a join by induction, unless that has been tried or is unlikely to end.
+func (s *search) conjecture(c logic.Claim, j logic.JoinID) fact {
+	pending := 0
+	for _, h := range s.pending {
+		if h.join != j {
+			continue
+		}
+		other := s.Claim(h.fact)
+		if other.NonZero == c.NonZero && s.flat(other.Form).Parallel(s.flat(c.Form)) { // A claim that needs ever stronger ones is false.
+			return 0
+		}
+		if h.guessed {
+			pending++
+		}
+	}
+	if pending >= maxOpen {
+		return 0
+	}
+	return s.inductOnce(true, claimAt{c, j})
+}
+
+// inductOnce is induct for a claim that has not been tried for this goal. A quick search does not repeat what has failed for any goal.
+func (s *search) inductOnce(guessed bool, c claimAt) fact {
+	key := attempting(c.Form, atJoin, context{at: logic.Point(c.join)})
+	ever := attempt{key.hash + uint64(s.level+1)<<5, key.at}
+	if s.tried[ever] != 0 || !s.mayInduct() || !s.isNew(key) {
+		return 0
+	}
+	f := s.induct(guessed, c)
+	if f == 0 && !s.thorough {
+		s.tried[ever] = s.serial
+	}
+	return f
+}

@@ -79,4 +79,3 @@ func (s *search) onEveryPath(goal form, after logic.Point, tries int) (f fact) {
 	s.merging--
 	return f
 }
-

@@ -1,8 +1,10 @@
 // Package prover is the untrusted half of the proof that final Machine IR is memory safe. It answers the
 // checker's questions and searches for derivations of its goals. A fault here can only make a proof fail.
 //
-// The index lists facts by their variables. The solver decides a goal at one point, by the simplex method and by cases.
-// The search runs the solver, and when that needs to know more of a parameter it guesses invariants and proves them by induction.
+// The index lists facts by their variables. Two methods decide a goal at one point. The eliminator cancels the goal's variables one by
+// one, which is quick and follows long chains, but can lose its way. The solver uses the simplex method and cases, which misses no
+// sum of the facts that it has looked at, but bogs down among many. The search runs them in turn with growing efforts, and when either
+// needs to know more of a parameter it guesses invariants and proves them by induction.
 package prover
 
 import (
@@ -46,7 +48,6 @@ func (p *Prover) Start(problem check.Problem) {
 		p.ranger, p.search.fuel = ranger{index: x}, fuelFor(program, p.Hurried)
 		p.offsets = offsets{index: x, compared: make([][]comparison, len(program.Funcs))}
 	}
-	p.search.hurried = p.Hurried && !program.AsLowered
 	x.reset(problem)
 	clear(p.types.chosen)
 	p.search.reset(x, &p.invariants)

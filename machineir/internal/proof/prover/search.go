@@ -1,66 +1,21 @@
 package prover
 
-// The search runs the solver, and gets it what it stops for: the invariants of a parameter, and the bounds of
-// a product. If the solver still fails, the search tries to prove its guesses by induction.
+// The search runs the eliminator or the solver, and gets them what they stop for: the invariants of a parameter,
+// and the bounds of a product. If they still fail, it tries to prove what they have left by induction.
 
 import (
 	"cmp"
 	"slices"
 
-	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/fault"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
-// The work of a proof, counted in steps of the solver, is bounded by a multiple of the program's size.
-const (
-	baseFuel         = 80_000
-	fuelPerUnit      = 20
-	maxSearchFuel    = 100_000 // beyond which a program gets only what plain goals take
-	plainFuelPerUnit = 3
-	rangeFuel        = 10_000
-	lastResort       = 64
-	haste            = 3
-)
-
-// fuelFor returns how much work all attempts at a program may take together.
-func fuelFor(p *mir.Program, hurried bool) int {
-	fuel := baseFuel + min(fuelPerUnit*p.Size(), maxSearchFuel) + plainFuelPerUnit*p.Size()
-	if p.AsLowered { // There is nothing left to fall back to.
-		return fuel * lastResort
-	}
-	if hurried {
-		return fuel / haste
-	}
-	return fuel
-}
-
-// An effort says how hard the search tries. A goal, and a guess at an invariant, each have a budget of steps.
-// What goes into a guess that proves true is given back.
-type effort struct {
-	goal, guess  int
-	tries, waste int  // how many goals that are left over to guess, and how many steps may go into guesses that fail
-	steps        int  // of one run of the eliminator
-	solves       bool // whether to use the solver
-	thorough     bool // whether to follow leads that seldom help
-}
-
-// efforts are those with which a goal is tried in turn.
-var efforts = [...]effort{
-	{goal: 400, guess: 400, tries: 3, waste: 1600, steps: 100},
-	{goal: 10000, guess: 2000, waste: 8000, steps: 12, solves: true},
-	{goal: 3000, guess: 1500, tries: 8, waste: 6000, steps: 200, thorough: true},
-	{goal: 20000, guess: 2000, waste: 8000, steps: 12, solves: true, thorough: true},
-}
-
-// inputBudget is what a guess gets for each input of its join.
-const inputBudget = 40
-
 const (
 	maxMerges  = 3 // that are tried for a goal that holds on every path
-	maxOpen    = 4 // guesses of the solver's about one join that may be pending
+	maxOpen    = 4 // guesses about one join that may be pending
 	maxNesting = 5000
 )
 
@@ -110,7 +65,7 @@ func attempting(f form, kind uint64, c context) attempt {
 type hypothesis struct {
 	fact    fact
 	join    logic.JoinID
-	guessed bool // by the solver
+	guessed bool // whether it is only what a goal has left over
 }
 
 type search struct {
@@ -129,8 +84,7 @@ type search struct {
 	joins      joins
 
 	fuel, budget int
-	patience     int // how many more steps may go into guesses that fail
-	hurried      bool
+	patience     int               // how many more steps may go into guesses that fail
 	serial       int32             // counts the checker's goals
 	proved       map[uint64]fact   // by the hash of their terms
 	tried        map[attempt]int32 // the goal during which an attempt failed, or is under way
@@ -146,8 +100,10 @@ func (s *search) reset(x *index, v *invariants) {
 	clear(s.proved)
 	clear(s.tried)
 	s.joins.reset(x.problem)
-	s.index, s.invariants, s.active = x, v, 0
-	s.serial, s.pending = 0, s.pending[:0]
+	*s = search{
+		index: x, invariants: v, joins: s.joins, fuel: s.fuel, proved: s.proved, tried: s.tried,
+		solvers: s.solvers, eliminators: s.eliminators, pending: s.pending[:0],
+	}
 }
 
 // begin turns to a new goal.
@@ -234,9 +190,12 @@ func (s *search) known(goal form) fact {
 	return cmp.Or(s.recalled(goal), s.absurdity(s.context))
 }
 
+// mustExplain reports whether the claim in hand is one whose reasons are wanted, so that no shortcut will do.
+func (s *search) mustExplain() bool { return s.explains && s.nesting == 0 }
+
 // recalled returns a fact that has shown a goal before, or 0.
 func (s *search) recalled(goal form) fact {
-	if f := s.proved[goal.Hash()]; f != 0 && !s.explains && s.Shows(f, logic.Claim{Form: goal}, s.at, s.given) {
+	if f := s.proved[goal.Hash()]; f != 0 && !s.mustExplain() && s.Shows(f, logic.Claim{Form: goal}, s.at, s.given) {
 		return f
 	}
 	return 0
@@ -251,7 +210,7 @@ func (s *search) atLeast(goal form) fact {
 	if f != 0 {
 		return f
 	}
-	if !s.explains {
+	if !s.mustExplain() {
 		f = s.chain(goal, s.context)
 	}
 	if f != 0 {
@@ -296,7 +255,7 @@ func (s *search) pursue(goal form) fact {
 	e := s.eliminators[s.active]
 	s.active, s.nesting = s.active+1, s.nesting+1
 	local := s.local
-	s.local = local || s.solves
+	s.local = local || s.solves // Beside the solver it only tries a few moves.
 	f := e.run(goal)
 	s.local = local
 	if f == 0 {
@@ -373,42 +332,6 @@ func (s *search) meet(n need) {
 	}
 }
 
-// maxFactorBounds is how many bounds of one factor are multiplied by the other.
-const maxFactorBounds = 6
-
-// maxFactor is the greatest constant in such a bound. It becomes a coefficient.
-const maxFactor = 1 << 32
-
-// boundProduct multiplies the bounds of one factor by another whose sign is known.
-func (s *search) boundProduct(x need, y form) {
-	factor := s.prove(y)
-	if factor == 0 {
-		factor, x.side = s.prove(s.Scale(y, -1)), 1-x.side
-	}
-	if factor == 0 {
-		return
-	}
-	if s.isOpen(x) {
-		s.meet(x)
-	}
-	self := s.Term(x.v, x.side.sign())
-	var bounds []form
-	if least := s.Least(self); linear.Of(-maxFactor).AtMost(least) {
-		bounds = append(bounds, self.Shifted(least.Neg()))
-	}
-	if x.side == below {
-		bounds = append(bounds, self)
-	}
-	for _, f := range s.find(s.find(nil, x.v, floor+role(x.side), s.context), x.v, lower+role(x.side), s.context) {
-		if flat := s.flat(s.Claim(f).Form); flat.Len() <= 3 && flat.Constant().AtMost(linear.Of(maxFactor)) && sideOf(flat.Coef(x.v)) == x.side && len(bounds) < maxFactorBounds {
-			bounds = append(bounds, flat)
-		}
-	}
-	for _, bound := range bounds {
-		s.derive(s.Times(s.prove(bound), factor))
-	}
-}
-
 // nonZero derives x != 0, or returns 0.
 func (s *search) nonZero(x form) (f fact) {
 	claim, key := logic.Claim{Form: x, NonZero: true}, attempting(x, asNonZero, s.context)
@@ -435,41 +358,6 @@ func (s *search) nonZero(x form) (f fact) {
 	}
 	if f != 0 {
 		delete(s.tried, key)
-	}
-	return f
-}
-
-// guess derives a claim at a join by induction, unless that has been tried or is unlikely to end.
-func (s *search) conjecture(c logic.Claim, j logic.JoinID) fact {
-	pending := 0
-	for _, h := range s.pending {
-		if h.join != j {
-			continue
-		}
-		other := s.Claim(h.fact)
-		if other.NonZero == c.NonZero && s.flat(other.Form).Parallel(s.flat(c.Form)) { // A claim that needs ever stronger ones is false.
-			return 0
-		}
-		if h.guessed {
-			pending++
-		}
-	}
-	if pending >= maxOpen {
-		return 0
-	}
-	return s.inductOnce(true, claimAt{c, j})
-}
-
-// inductOnce is induct for a claim that has not been tried for this goal. A quick search does not repeat what has failed for any goal.
-func (s *search) inductOnce(guessed bool, c claimAt) fact {
-	key := attempting(c.Form, atJoin, context{at: logic.Point(c.join)})
-	ever := attempt{key.hash + uint64(s.level+1)<<5, key.at}
-	if s.tried[ever] != 0 || !s.mayInduct() || !s.isNew(key) {
-		return 0
-	}
-	f := s.induct(guessed, c)
-	if f == 0 && !s.thorough {
-		s.tried[ever] = s.serial
 	}
 	return f
 }

@@ -1,0 +1,48 @@
+package prover
+
+import mir "github.com/residua/residua/machineir"
+
+// The work of a proof, counted in steps of the search, is bounded by a multiple of the program's size.
+const (
+	baseFuel         = 80_000
+	fuelPerUnit      = 20
+	maxSearchFuel    = 100_000 // beyond which a program gets only what plain goals take
+	plainFuelPerUnit = 3
+	rangeFuel        = 10_000
+	lastResort       = 64
+	haste            = 3
+)
+
+// fuelFor returns how much work all attempts at a program may take together.
+func fuelFor(p *mir.Program, hurried bool) int {
+	fuel := baseFuel + min(fuelPerUnit*p.Size(), maxSearchFuel) + plainFuelPerUnit*p.Size()
+	if p.AsLowered { // There is nothing left to fall back to.
+		return fuel * lastResort
+	}
+	if hurried {
+		return fuel / haste
+	}
+	return fuel
+}
+
+// An effort says how hard the search tries. A goal, and a guess at an invariant, each have a budget of steps.
+// What goes into a guess that proves true is given back.
+type effort struct {
+	goal, guess  int
+	tries, waste int  // how many goals that are left over to guess, and how many steps may go into guesses that fail
+	steps        int  // of one run of the eliminator
+	solves       bool // whether to use the solver
+	thorough     bool // whether to follow leads that seldom help
+}
+
+// efforts are those with which a goal is tried in turn.
+// With the first, nearly every goal of real programs is proved. The rest are mostly proved by the solver, and a few need each later one.
+var efforts = [...]effort{
+	{goal: 400, guess: 400, tries: 3, waste: 1600, steps: 100},
+	{goal: 10000, guess: 2000, waste: 8000, steps: 12, solves: true},
+	{goal: 3000, guess: 1500, tries: 8, waste: 6000, steps: 200, thorough: true},
+	{goal: 20000, guess: 2000, waste: 8000, steps: 12, solves: true, thorough: true},
+}
+
+// inputBudget is what a guess gets for each input of its join.
+const inputBudget = 40
