@@ -39,8 +39,11 @@ func (r *Rules) Input(j JoinID, i int) (at Point, back bool) {
 	return at, !r.joins[j].remote && r.joins[j].span.Has(at)
 }
 
-// Argument returns what an input passes to a Joined variable.
+// Argument returns what an input passes to a Joined variable. It overflows if there is no such input, as at the end of a function that never returns.
 func (r *Rules) Argument(v linear.Var, input int) form {
+	if input >= r.Inputs(r.vars[v].Join) {
+		return linear.Number(linear.Overflow())
+	}
 	if !r.vars[v].Ghost {
 		return r.argument(v, input)
 	}
