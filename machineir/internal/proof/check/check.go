@@ -111,6 +111,7 @@ func (c *Checker) Program(ctx context.Context, p *mir.Program, yields bool, prov
 		}
 	}
 	c.passPointers()
+	c.theory.Seal()
 	c.judge.checkRanges()
 	for i := range c.goals {
 		c.judge.discharge(&c.goals[i])

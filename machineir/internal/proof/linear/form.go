@@ -94,15 +94,13 @@ func (f Form) Hash() (h uint64) {
 }
 
 // An Arena holds the terms of forms. The zero Arena is ready for use.
+// It never uses memory twice, since a form that the prover has kept would then change inside a fact.
 type Arena struct{ chunk []Term }
 
 const (
 	minChunk = 256
 	maxChunk = 16 << 10
 )
-
-// Reset lets the arena use its memory again. No form that it has made may be used afterwards.
-func (a *Arena) Reset() { a.chunk = a.chunk[:0] }
 
 // room returns an empty list that has room for n terms, of which keep takes what was used.
 func (a *Arena) room(n int) []Term {
@@ -120,10 +118,13 @@ func (a *Arena) keep(terms []Term, k Int) Form {
 	return Form{slices.Clip(terms), k}
 }
 
-// Term returns c*v.
+// Term returns c*v. It overflows if v names no variable.
 func (a *Arena) Term(v Var, c int64) Form {
-	if c == 0 {
+	switch {
+	case c == 0:
 		return Form{}
+	case v <= 0:
+		return Number(Overflow())
 	}
 	a.room(1)
 	n := len(a.chunk)

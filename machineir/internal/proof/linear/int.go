@@ -42,6 +42,9 @@ func (x Int) Plus(k int64) Int { return x.Add(Of(k)) }
 
 // Neg returns -x.
 func (x Int) Neg() Int {
+	if !x.Valid() {
+		return Overflow()
+	}
 	low, borrow := bits.Sub64(0, x.low, 0)
 	return Int{-x.high - int64(borrow), low}
 }

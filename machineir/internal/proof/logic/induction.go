@@ -16,7 +16,7 @@ type join struct {
 	remote bool // whether the inputs are in other activations, so that a claim may speak only of its parameters
 }
 
-// Join adds a join that has no inputs yet. All must be added before any rule is used.
+// Join adds a join that has no inputs yet.
 func (t *Theory) Join(span Span, remote bool) JoinID {
 	t.joins = append(t.joins, join{span: span, remote: remote})
 	return JoinID(len(t.joins) - 1)
@@ -24,6 +24,9 @@ func (t *Theory) Join(span Span, remote bool) JoinID {
 
 // AddInput adds an input to a join.
 func (t *Theory) AddInput(j JoinID, at Point) { t.joins[j].inputs = append(t.joins[j].inputs, at) }
+
+// Seal says that every join has all its inputs. Until then no rule of induction applies.
+func (t *Theory) Seal() { t.sealed = true }
 
 // JoinSpan returns the points that a join dominates, and whether its inputs are in other activations.
 func (r *Rules) JoinSpan(j JoinID) (span Span, remote bool) {
@@ -109,7 +112,7 @@ type hypothesis struct {
 
 // Suppose returns a claim about a join as a fact. It stays pending until Establish or Abandon, which take the latest first.
 func (r *Rules) Suppose(c Claim, j JoinID) Fact {
-	if !r.Speaks(c.Form, j) {
+	if !r.sealed || !r.Speaks(c.Form, j) {
 		return 0
 	}
 	f := r.add(fact{Claim: c, span: r.joins[j].span, needs: Fact(len(r.facts))})
@@ -122,7 +125,11 @@ func (r *Rules) Establish(proofs []Fact) bool {
 	h := r.pending[len(r.pending)-1]
 	claim, inputs := r.facts[h.fact].Claim, r.joins[h.join].inputs
 	for i, at := range inputs {
-		if i >= len(proofs) || !r.Shows(proofs[i], Claim{r.Before(claim.Form, h.join, i), claim.NonZero}, at, Given{}) {
+		before := Claim{r.Before(claim.Form, h.join, i), claim.NonZero}
+		if r.Settled() || r.pending[len(r.pending)-1] != h { // The prover has used the rules while it was asked for a range.
+			return false
+		}
+		if i >= len(proofs) || !r.Shows(proofs[i], before, at, Given{}) {
 			r.Abandon()
 			return false
 		}
@@ -147,7 +154,7 @@ func (r *Rules) Settled() bool { return len(r.pending) == 0 }
 // Define records that a Joined variable is congruent to a form modulo 2^width, if every input keeps that true on its face.
 // The form may have no variable that has a definition.
 func (r *Rules) Define(v linear.Var, def form, width uint) bool {
-	if width < 1 || width > 64 {
+	if !r.sealed || width < 1 || width > 64 {
 		return false
 	}
 	def = r.Wrapped(def, width)
@@ -177,29 +184,31 @@ func (r *Rules) hasNarrowCycle(v linear.Var, def form) bool {
 
 // Align records that some Joined and Choice variables are multiples of 2^n, if each one's inputs are then so on their face.
 func (r *Rules) Align(vars []linear.Var, n uint) bool {
-	if n < 1 || n > 64 {
+	if !r.sealed || n < 1 || n > 64 {
 		return false
+	}
+	// The inputs are fetched first, as the prover must not run while the claim is only supposed.
+	vars = slices.Clone(vars)
+	var inputs []form
+	for _, v := range vars {
+		switch info := &r.vars[v]; info.Kind {
+		case Choice:
+			inputs = append(inputs, info.Def, info.Else)
+		case Joined:
+			for i := range r.joins[info.Join].inputs {
+				inputs = append(inputs, r.Argument(v, i))
+			}
+		default:
+			return false
+		}
 	}
 	old := make([]uint8, len(vars))
 	for i, v := range vars {
 		old[i], r.vars[v].Zeros = r.vars[v].Zeros, max(r.vars[v].Zeros, uint8(n))
 	}
-	aligned := !slices.ContainsFunc(vars, func(v linear.Var) bool { return !r.inputsAreMultiples(v, n) })
+	aligned := !slices.ContainsFunc(inputs, func(f form) bool { return !r.IsMultiple(f, n) })
 	for i := len(vars) - 1; i >= 0 && !aligned; i-- {
 		r.vars[vars[i]].Zeros = old[i]
 	}
 	return aligned
-}
-
-func (r *Rules) inputsAreMultiples(v linear.Var, n uint) bool {
-	info := r.vars[v]
-	if info.Kind != Joined {
-		return info.Kind == Choice && r.IsMultiple(info.Def, n) && r.IsMultiple(info.Else, n)
-	}
-	for i := range r.joins[info.Join].inputs {
-		if !r.IsMultiple(r.Argument(v, i), n) {
-			return false
-		}
-	}
-	return true
 }

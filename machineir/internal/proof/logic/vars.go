@@ -76,7 +76,9 @@ type Rules struct {
 	conditions []condition
 	joins      []join
 	pending    []hypothesis
-	argument   func(v linear.Var, input int) form
+	sealed     bool // whether every join has all its inputs
+	// argument may ask the prover for a range, so any rule may be used while it runs.
+	argument func(v linear.Var, input int) form
 }
 
 // Arithmetic is the part of an arena that makes forms.
@@ -115,11 +117,10 @@ func (t *Theory) Reset(argument func(v linear.Var, input int) form) {
 	if t.known == nil {
 		t.Arithmetic, t.known, t.ghosts = new(Arithmetic), map[uint64]linear.Var{}, map[linear.Var][]form{}
 	}
-	t.arena.Reset()
 	clear(t.known)
 	clear(t.ghosts)
 	t.vars, t.facts, t.conditions = append(t.vars[:0], Info{}), append(t.facts[:0], fact{dead: true}), append(t.conditions[:0], condition{})
-	t.joins, t.pending, t.argument = t.joins[:0], t.pending[:0], argument
+	t.joins, t.pending, t.argument, t.sealed = t.joins[:0], t.pending[:0], argument, false
 }
 
 // Declare adds a variable that is Free, a Choice or Joined.
@@ -199,6 +200,9 @@ const opaqueBits = 56
 
 // Read returns the number that the low bits of a word stand for. That is the word itself if it cannot wrap.
 func (r *Rules) Read(word form, width uint, signed bool) form {
+	if width < 1 || width > 64 {
+		return linear.Number(linear.Overflow())
+	}
 	all := linear.OfWidth(width, signed)
 	if v := word.Var(); v != 0 && r.vars[v].Within(all) {
 		return word
