@@ -53,15 +53,19 @@ func (p Problem) Layouts() *layout.Table { return p.c.types }
 func (p Problem) Axioms() []logic.Fact { return p.c.axioms }
 
 // Signed returns an integer of a function as a number. The walk must have reached it.
-func (p Problem) Signed(fn int, v mir.Value) form {
-	defer p.c.visit(p.c.funcs[fn])()
-	return p.c.signed(v)
-}
+// For a value of any other type the form has overflowed.
+func (p Problem) Signed(fn int, v mir.Value) form { return p.integer(fn, v, p.c.signed) }
 
 // Word is Signed for a number that need only be congruent.
-func (p Problem) Word(fn int, v mir.Value) form {
+func (p Problem) Word(fn int, v mir.Value) form { return p.integer(fn, v, p.c.word) }
+
+// integer keeps the rules for integers away from pointers and vectors, whose words mean something else.
+func (p Problem) integer(fn int, v mir.Value, read func(mir.Value) form) form {
+	if !p.c.funcs[fn].f.Type(v).IsInt() {
+		return linear.Number(linear.Overflow())
+	}
 	defer p.c.visit(p.c.funcs[fn])()
-	return p.c.word(v)
+	return read(v)
 }
 
 func (p Problem) origin(v linear.Var) *origin {

@@ -99,6 +99,7 @@ func (c *walker) division(in *mir.Instr) {
 	if in.Type.IsVector() {
 		c.refuse(fault.Divisor, "it divides vectors")
 	}
+	c.at-- // The lemmas of the result take it for granted that the division is defined, so they must not hold yet.
 	divisor := c.signed(in.Args[1])
 	k, known := divisor.Int64()
 	if !known || k == 0 {
