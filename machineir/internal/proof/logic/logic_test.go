@@ -331,3 +331,16 @@ func TestRulesGiveOnlyTruths(t *testing.T) {
 		}
 	}
 }
+
+// TestNonZeroAtItsLimit tries each range of y near the greatest for which y != 0 shows that y+4 is not zero.
+func TestNonZeroAtItsLimit(t *testing.T) {
+	for low := int64(-5); low <= -2; low++ {
+		var theory Theory
+		theory.Reset(nil)
+		y := theory.Declare(Info{Span: Everywhere(), Range: linear.Between(low, 3)})
+		premise := theory.State(Claim{y, true}, Everywhere(), 0)
+		if derived := theory.NonZero(y.Plus(4), premise, 2) != 0; derived != (low > -4) {
+			t.Errorf("with y from %d: derived is %v", low, derived)
+		}
+	}
+}
