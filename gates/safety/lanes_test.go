@@ -111,6 +111,12 @@ func TestMasks(t *testing.T) {
 			storemasked v3, v15, v15 #44`,
 			[]string{"#44 => #45", "#4294967295 => #-4294967296", "#4294967295 => #-1", "= and => = or", "const #3 => const #4"},
 		},
+		"the second of four fields": {`
+			v10: i64x2 = const #0xffff0000
+			v11: i16x8 = bitcast v10
+			storemasked v3, v11, v11 #52`,
+			[]string{"#52 => #53", "#0xffff0000 => #0xffff00000000"},
+		},
 		"a uniform mask": {`
 			v10: i64 = const #32
 			v11: i64 = mask.ule v1, v10
