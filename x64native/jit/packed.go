@@ -53,7 +53,11 @@ func (u *Unit) pack() bool {
 		return false
 	}
 	entry, err := u.linked.Native(code, 0)
-	if err != nil || !entry.Machine.IsLeaf() || u.perfMap != nil && code.WritePerfMap(u.perfMap) != nil {
+	// It is compiled apart from the ordinary entry, and so may poll where that does not.
+	if err != nil || !entry.Machine.IsLeaf() || !u.maySkipYields(entry.Machine) {
+		return false
+	}
+	if u.perfMap != nil && code.WritePerfMap(u.perfMap) != nil {
 		return false
 	}
 	return u.installPacked(ready, entry.Machine)

@@ -3,6 +3,8 @@
 package jit_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/residua/residua/core"
@@ -93,4 +95,26 @@ func TestLoopThatWritesIsNotPacked(t *testing.T) {
 	unit := e.compile("func F(count *int32, n int32) int32 { *count++; x := n; for range n { x = x*x + 1 }; return x }", "F")
 	must(must(jit.Bind[in, int32](unit))(t).Call(background, in{count, 1 << 20}))(t)
 	e.equal(*count, int32(1))
+}
+
+// A packed entry is compiled apart from the ordinary one, so it may poll where that does not. Here the
+// calls nest too deeply for it to inline F, and a callee of so much work polls though an entry does not.
+func TestPackedEntryThatWritesNeverYields(t *testing.T) {
+	type in struct {
+		Count *int32
+		N     int32
+	}
+	const loop = "for range 3000 { x = x*x + 1 }; "
+	e, source := native(t), "func g0(x int32) int32 { return x*x + 1 }\n"
+	for depth := range 14 {
+		entry := fmt.Sprintf("func F(count *int32, x int32) int32 { *count++; %s return g%d(x) }", strings.Repeat(loop, 6), depth)
+		unit, count := e.compile(source+entry, "F"), new(int32)
+		f := must(jit.Bind[in, int32](unit))(t)
+		packed := unit.IsPacked()
+		must(f.Call(background, in{count, 3}))(t)
+		if *count != 1 || unit.IsPacked() != packed {
+			t.Errorf("depth %d: the call was abandoned, and the count is %d", depth, *count)
+		}
+		source += fmt.Sprintf("func g%d(x int32) int32 { return g%d(x) ^ 5 }\n", depth+1, depth)
+	}
 }
