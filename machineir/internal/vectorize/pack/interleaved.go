@@ -31,9 +31,16 @@ func (k *packer) column(x *expr.Node, lane mir.Type) expr.ID {
 	first := slices.IndexFunc(k.plan.Loads, func(b plan.Access) bool {
 		return b.Base == a.Base && b.Stride == a.Stride && b.Size == a.Size && b.Offset == a.Offset-a.Column*a.Size
 	})
+	// The columns share the chunks, which thus belong to the first segment that loads any of them.
+	segment := x.Segment
+	for _, b := range k.plan.Loads {
+		if b.Interleaved() && b.Base == a.Base && b.Stride == a.Stride && b.Size == a.Size && b.Offset-b.Column*b.Size == k.plan.Loads[first].Offset {
+			segment = min(segment, k.g.At(b.Node).Segment)
+		}
+	}
 	rows := make([]expr.ID, plan.Chunk/a.Size)
 	for row := range rows {
-		rows[row] = k.placed(expr.Key{Op: expr.Chunks, Type: lane.AsInt(), Args: x.Args, Imm: int64(first*len(a.Vectors) + row)}, x.Segment)
+		rows[row] = k.placed(expr.Key{Op: expr.Chunks, Type: lane.AsInt(), Args: x.Args, Imm: int64(first*len(a.Vectors) + row)}, segment)
 	}
 	column := k.transposed(rows, a.Column)
 	if lane.IsFloat() {

@@ -50,3 +50,14 @@ func FirstTapAgain(out, x, taps []float32) {
 		out[i] = sum + taps[0]
 	}
 }
+
+func FieldsAroundLoop(out, pairs []uint64, rounds int) {
+	for i := range len(pairs) / 2 { // 8 | 16 | 32
+		x := pairs[2*i] | 1
+		for range rounds { // 8 | 16 | 32
+			x += x >> 8
+		}
+		out[2*i], out[2*i+1] = 1, 2
+		pairs[2*i], pairs[2*i+1] = pairs[2*i]+1, x
+	}
+}
