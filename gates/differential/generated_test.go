@@ -45,6 +45,19 @@ func TestGeneratedProgramsWithTheHeap(t *testing.T) {
 	checkGenerated(t, gen.All|gen.Heap, (*programs+3)/4)
 }
 
+// TestRarePrograms runs those that reach what one generated program in many thousands does.
+func TestRarePrograms(t *testing.T) {
+	t.Parallel()
+	for name, n := range map[string]uint64{
+		"a view returned by a function that never returns":        17239,
+		"a store that cannot run, at the address of a spill slot": 56939,
+	} {
+		if err := agree(gen.Numbered(n, gen.All), n); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
 func checkGenerated(t *testing.T, features gen.Features, count uint64) {
 	failures := 0
 	for n := *first; n < *first+count && failures < 10; n++ {

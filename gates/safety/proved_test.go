@@ -189,14 +189,6 @@ func TestPrograms(t *testing.T) {
 	proveGenerated(t, func(n uint64) gen.Case { return gen.Numbered(n, gen.All) })
 }
 
-// TestFunctionThatNeverReturns has results with no input, which the prover must not take for granted.
-func TestFunctionThatNeverReturns(t *testing.T) {
-	t.Parallel()
-	if err := proveForms(t, "program 17239", gen.Numbered(17239, gen.All).Program, 0); err != nil {
-		t.Error(err)
-	}
-}
-
 func TestHeap(t *testing.T) {
 	proveGenerated(t, func(n uint64) gen.Case { return gen.Numbered(n, gen.All|gen.Heap) })
 }

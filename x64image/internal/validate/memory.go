@@ -109,10 +109,29 @@ func (v *Validator) matchLoad(address term.Term, a cpu.Access) term.Term {
 	return term.Poison
 }
 
+// stored returns the operand that a store writes, and the bytes of it.
+func (v *Validator) stored(store *ir.Instr) (ir.Value, term.Term) {
+	operand := store.Args[min(1, len(store.Args)-1)] // a CtxStore has no address
+	if width := meaning.Width(store.Op); width != 0 {
+		return operand, v.terms.Low(v.term(operand), width)
+	}
+	return operand, v.term(operand)
+}
+
+// isStray reports whether a write to the spill area is the store that is due. A spill to the same place may come before that.
+func (v *Validator) isStray(in *x86.Instr, x term.Term) bool {
+	if !v.strays || v.values[v.site.value].address != v.address(in) {
+		return false
+	}
+	store := &v.f.Instrs[v.site.value]
+	operand, want := v.stored(store)
+	return x == want || store.Op == ir.Store8 && x == v.onBytes(operand)
+}
+
 func (v *Validator) write(in *x86.Instr, a cpu.Access, x term.Term) {
 	t, s := &v.terms, &v.site
 	due := s.pending && v.values[s.value].address != term.Poison
-	if v.isSpill(in, a) && !(v.strays && due && v.values[s.value].address == v.address(in)) {
+	if v.isSpill(in, a) && !(due && v.isStray(in, x)) {
 		v.spills.write(in.Disp, a.Size, x)
 		return
 	}
@@ -120,11 +139,7 @@ func (v *Validator) write(in *x86.Instr, a cpu.Access, x term.Term) {
 		v.refuse(reject.Effect, s.value, "%s writes memory, and no store is due", in.Name)
 	}
 	store := &v.f.Instrs[s.value]
-	stored := store.Args[min(1, len(store.Args)-1)] // a CtxStore has no address
-	want := v.term(stored)
-	if width := meaning.Width(store.Op); width != 0 {
-		want = t.Low(want, width)
-	}
+	stored, want := v.stored(store)
 	switch address := v.address(in); {
 	case v.f.Type(stored).IsVector() && meaning.Width(store.Op) != 0:
 		v.refuse(reject.Program, s.value, "no instruction does this: %s", v.f.InstrString(s.value))
