@@ -58,4 +58,4 @@ func (t Target) Features() machineir.Features { return machineir.Features{Vector
 
 // Policy returns the version of the code generator's choices. It rises whenever
 // the same Machine IR would give other bytes.
-func Policy() seal.Version { return seal.Version{1, 10, 0} }
+func Policy() seal.Version { return seal.Version{1, 11, 0} }
