@@ -73,7 +73,7 @@ func (l *legalizer) expansionOf(in *machineir.Instr) expansion {
 			return (*legalizer).integerMask
 		}
 	case machineir.Mul:
-		if c, ok := l.F.Const(in.Args[1]); ok && shiftsAndAdds(c) {
+		if c, ok := l.F.Const(in.Args[1]); ok && in.Type.IsInt() && shiftsAndAdds(c) {
 			return (*legalizer).multiply
 		}
 	case machineir.Sub:
