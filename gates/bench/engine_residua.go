@@ -25,12 +25,17 @@ func residuaEngine(name string, options ...jit.Option) engine {
 }
 
 func loadResidua(prog *core.Program, entry string, args []any, options ...jit.Option) (instance, error) {
-	unit, err := jit.Compile(prog, entry, options...)
+	var stages jit.Stages
+	unit, err := jit.Compile(prog, entry, append(options, jit.Trace(&stages))...)
 	if err != nil {
 		return nil, err
 	}
 	if unit.Stats().Fallbacks > 0 {
-		fmt.Fprintf(os.Stderr, "%s fell back: its optimized code was not proved safe\n", entry)
+		form := "with checks kept"
+		if stages.Artifact.Final.AsLowered {
+			form = "unoptimized"
+		}
+		fmt.Fprintf(os.Stderr, "%s fell back, and runs %s: %v\n", entry, form, stages.Artifact.Unproved)
 	}
 	r := residuaInstance{unit, args, unit.NewFrame()}
 	for i, arg := range args {

@@ -49,6 +49,8 @@ type Options struct {
 	Explain bool
 	// Hurried gives the search a smaller budget.
 	Hurried bool
+	// Patient lets the prover work twice as long on an optimized program, as suits one that has fallen back once.
+	Patient bool
 }
 
 // A Proof sums up a program that has been proved safe.
@@ -87,7 +89,7 @@ const maxAttempts = 12
 // The error is an [*Error], or that of the context.
 func Prove(p *mir.Program, o Options) (proof Proof, err error) {
 	s := sessions.Get().(*session)
-	s.prover.Hurried = o.Hurried
+	s.prover.Hurried, s.prover.Patient = o.Hurried, o.Patient
 	if o.Explain {
 		s.prover.Proved = func(problem check.Problem, g *check.Goal, reasons []logic.Fact) {
 			step := Step{Func: g.Func, Block: g.Block, Value: g.Value, Goal: problem.Describe(g)}

@@ -196,7 +196,7 @@ func (a *Artifact) attempt(src *core.Program, entries []int, o Options, e effort
 		encoded = start(encoded)
 	}
 	o.Stages.Measure("prove", func() {
-		a.Proof, err = safety.Prove(final, safety.Options{Context: o.Limits.Context, Evidence: o.Evidence, Hurried: o.Hurried})
+		a.Proof, err = safety.Prove(final, safety.Options{Context: o.Limits.Context, Evidence: o.Evidence, Hurried: o.Hurried, Patient: len(e.keepChecks) > 0})
 	})
 	if err == nil || beside {
 		encoded()

@@ -11,7 +11,7 @@ import (
 // proofRows proves the final Machine IR safe, and shows each goal with the facts that add up to it.
 func (c *Compilation) proofRows() (rows []Row) {
 	p := c.Stages.Artifact.Final
-	proof, err := safety.Prove(p, safety.Options{Explain: true, Evidence: c.Stages.Artifact.Set.Envelope.Saves})
+	proof, err := safety.Prove(p, safety.Options{Explain: true, Patient: true, Evidence: c.Stages.Artifact.Set.Envelope.Saves})
 	last, ending := safety.Step{Func: -1}, " accesses proved"
 	if unproved := c.Stages.Artifact.Unproved; unproved != nil {
 		rows, ending = append(rows, Row{Text: "the optimized code was not proved: " + unproved.Error()}), ending+", after falling back"

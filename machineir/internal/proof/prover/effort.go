@@ -11,16 +11,19 @@ const (
 	rangeFuel        = 10_000
 	lastResort       = 64
 	haste            = 3
+	patience         = 2
 )
 
 // fuelFor returns how much work all attempts at a program may take together.
-func fuelFor(p *mir.Program, hurried bool) int {
-	fuel := baseFuel + min(fuelPerUnit*p.Size(), maxSearchFuel) + plainFuelPerUnit*p.Size()
-	if p.AsLowered { // There is nothing left to fall back to.
+func (p *Prover) fuelFor(program *mir.Program) int {
+	fuel := baseFuel + min(fuelPerUnit*program.Size(), maxSearchFuel) + plainFuelPerUnit*program.Size()
+	switch {
+	case program.AsLowered: // There is nothing left to fall back to.
 		return fuel * lastResort
-	}
-	if hurried {
+	case p.Hurried:
 		return fuel / haste
+	case p.Patient:
+		return fuel * patience
 	}
 	return fuel
 }

@@ -27,6 +27,8 @@ type Prover struct {
 	Proved func(p check.Problem, g *check.Goal, reasons []fact)
 	// Hurried says to give up early on an optimized program.
 	Hurried bool
+	// Patient says to work longer on one, as the next fallback would lose much speed.
+	Patient bool
 
 	entries
 	offsets
@@ -45,7 +47,7 @@ func (p *Prover) Start(problem check.Problem) {
 	if x.program != program {
 		p.entries = entries{program: program}
 		p.types.reset(x)
-		p.ranger, p.search.fuel = ranger{index: x}, fuelFor(program, p.Hurried)
+		p.ranger, p.search.fuel = ranger{index: x}, p.fuelFor(program)
 		p.offsets = offsets{index: x, compared: make([][]comparison, len(program.Funcs))}
 	}
 	x.reset(problem)
@@ -73,7 +75,7 @@ func (p *Prover) Corrected(err error) bool {
 }
 
 // Work returns how many steps the search has taken on the program.
-func (p *Prover) Work() int { return fuelFor(p.index.program, p.Hurried) - p.search.fuel }
+func (p *Prover) Work() int { return p.fuelFor(p.index.program) - p.search.fuel }
 
 // Prove implements check.Prover.
 func (p *Prover) Prove(g *check.Goal) check.Evidence {
