@@ -111,7 +111,7 @@ type mover struct {
 
 func (m *mover) Err() error {
 	m.asked++
-	descend(100 << min(m.asked, 10))
+	runtime.KeepAlive(descend(100 << min(m.asked, 10)))
 	runtime.GC()
 	if m.asked == m.limit {
 		return context.Canceled

@@ -41,7 +41,7 @@ func (s *stub) check(t *testing.T, c *Checker, text string) error {
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, text)
 	}
-	_, err = c.Program(nil, p, false, s)
+	_, err = c.Program(t.Context(), p, false, s)
 	return err
 }
 

@@ -132,7 +132,7 @@ func (c *integers) compute(v mir.Value, in *mir.Instr) form {
 			return t.AddWrapped(form{}, k, x, width)
 		}
 	case mir.Shl:
-		if n, known := c.count(in); known && (n < 63 && 1<<n <= maxFactor || c.word(in.Args[0]).Len() == 0) {
+		if n, known := c.count(in); known && (n < 63 && int64(1)<<n <= maxFactor || c.word(in.Args[0]).Len() == 0) {
 			return t.AddWrapped(form{}, 1<<n, c.word(in.Args[0]), width)
 		}
 	case mir.ShrS, mir.ShrU:
