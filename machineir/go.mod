@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/google/go-cmp v0.7.0
-	github.com/residua/residua/core v0.0.0-20270104154753-d1bacd0259ed
+	github.com/residua/residua/core v0.0.0-20270104161326-81bf847847a0
 )
 
 replace github.com/residua/residua/core => ../core
