@@ -19,7 +19,7 @@ func SplitConditions(e *ssa.Editor) (changed bool) {
 	g := e.Flow()
 	for _, b := range g.Order() {
 		end, loop := e.F.Blocks[b].End, g.LoopOf(b)
-		if loop == graph.None || end.Kind != mir.Branch || end.Cond > mir.Ne || !e.IsConst(end.Args[1], 0) {
+		if loop == graph.None || !testsZero(e, &end) {
 			continue
 		}
 		joined, zero := *e.Instr(end.Args[0]), end.Args[1]
@@ -43,4 +43,9 @@ func SplitConditions(e *ssa.Editor) (changed bool) {
 		changed = true
 	}
 	return changed
+}
+
+// testsZero reports whether a block ends in a branch on whether its first operand is zero.
+func testsZero(e *ssa.Editor, end *mir.End) bool {
+	return end.Kind == mir.Branch && end.Cond <= mir.Ne && e.IsConst(end.Args[1], 0)
 }

@@ -17,7 +17,7 @@ func SplitExits(e *ssa.Editor) (changed bool) {
 	g := e.Flow()
 	for _, b := range g.Order() {
 		end, loop := e.F.Blocks[b].End, g.LoopOf(b)
-		if loop == graph.None || end.Kind != mir.Branch || end.Cond > mir.Ne || !e.IsConst(end.Args[1], 0) {
+		if loop == graph.None || !testsZero(e, &end) {
 			continue
 		}
 		exit, on := end.Edges[end.Cond-mir.Eq], end.Edges[mir.Ne-end.Cond]

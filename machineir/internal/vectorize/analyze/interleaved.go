@@ -27,10 +27,6 @@ func canInterleave(a *plan.Access) bool {
 	return plan.Chunk <= a.Stride && a.Stride <= maxRecord && a.Size >= 4
 }
 
-func sameRecords(a, b *plan.Access) bool {
-	return a.Base == b.Base && a.Stride == b.Stride && a.Size == b.Size
-}
-
 // chunkLoads gives each interleaved load its chunk. It reports whether one reaches past the last field that is loaded.
 func chunkLoads(loads []plan.Access) (overreads bool) {
 	var order []*plan.Access
@@ -42,7 +38,7 @@ func chunkLoads(loads []plan.Access) (overreads bool) {
 	slices.SortStableFunc(order, func(a, b *plan.Access) int { return int(a.Offset - b.Offset) })
 	for i, a := range order {
 		for _, first := range order[:i] {
-			if within := a.Offset - first.Offset; sameRecords(a, first) && first.Column == 0 && within < plan.Chunk && within%a.Size == 0 {
+			if within := a.Offset - first.Offset; a.SameRecords(first) && first.Column == 0 && within < plan.Chunk && within%a.Size == 0 {
 				a.Column = within / a.Size
 			}
 		}
@@ -60,7 +56,7 @@ func (m *accesses) joinChunk(first plan.Access) plan.Access {
 	chunk.FieldSize, chunk.Size, chunk.Stored, chunk.Node = first.Size, plan.Chunk, 0, expr.None
 	for column := range plan.Chunk / first.Size {
 		i := slices.IndexFunc(stores, func(s plan.Access) bool {
-			return isUnjoined(&s) && sameRecords(&s, &first) && s.Offset == first.Offset+column*first.Size
+			return isUnjoined(&s) && s.SameRecords(&first) && s.Offset == first.Offset+column*first.Size
 		})
 		if i < 0 || stores[i].Mask != expr.Always {
 			m.g.Refuse(refusal.Scattered)

@@ -29,12 +29,12 @@ func (k *packer) transposed(vectors []expr.ID, i int64) expr.ID {
 func (k *packer) column(x *expr.Node, lane mir.Type) expr.ID {
 	a := &k.plan.Loads[x.Imm]
 	first := slices.IndexFunc(k.plan.Loads, func(b plan.Access) bool {
-		return b.Base == a.Base && b.Stride == a.Stride && b.Size == a.Size && b.Offset == a.Offset-a.Column*a.Size
+		return b.SameRecords(a) && b.Offset == a.Offset-a.Column*a.Size
 	})
 	// The columns share the chunks, which thus belong to the first segment that loads any of them.
 	segment := x.Segment
 	for _, b := range k.plan.Loads {
-		if b.Interleaved() && b.Base == a.Base && b.Stride == a.Stride && b.Size == a.Size && b.Offset-b.Column*b.Size == k.plan.Loads[first].Offset {
+		if b.Interleaved() && b.SameRecords(a) && b.Offset-b.Column*b.Size == k.plan.Loads[first].Offset {
 			segment = min(segment, k.g.At(b.Node).Segment)
 		}
 	}

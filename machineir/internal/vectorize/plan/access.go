@@ -36,6 +36,11 @@ const Chunk = 16
 // Interleaved reports whether an access is to a field or a chunk of records that do not fit a lane.
 func (a *Access) Interleaved() bool { return a.Stride >= Chunk }
 
+// SameRecords reports whether two accesses are to fields of one size in the same records.
+func (a *Access) SameRecords(b *Access) bool {
+	return a.Base == b.Base && a.Stride == b.Stride && a.Size == b.Size
+}
+
 // ChunksOf returns the load of the first field in the chunks of a Chunks node, and which of their vectors that is.
 func (p *Plan) ChunksOf(x *expr.Node) (first *Access, row int64) {
 	n := int64(len(first.Vectors))
