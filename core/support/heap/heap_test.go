@@ -133,6 +133,10 @@ func TestFill(t *testing.T) {
 	if heap.Pointer(words[1]) != wordsOf(io.EOF).Data || types[0] == types[1] || heap.Pointer(types[2]) != wordsOf[fmt.Stringer](time.Hour).Type {
 		t.Errorf("got %x", words)
 	}
+	b.Types["A"], b.Types["B"] = reflect.TypeFor[int](), reflect.TypeFor[int]()
+	if err := b.Fill(p, segment, words); err == nil {
+		t.Error("two names were bound to one type")
+	}
 }
 
 func TestRootsKeepWhatAWordPointsInto(t *testing.T) {

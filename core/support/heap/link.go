@@ -36,11 +36,17 @@ func (b Bindings) Fill(p *core.Program, s core.Segment, words []uint64) error {
 		}
 		copy(bytes[s.Externs[i]:], unsafe.Slice((*byte)(v.Addr().UnsafePointer()), e.Type.Size()))
 	}
+	names := make(map[unsafe.Pointer]string, len(p.Concretes))
 	for i, c := range p.Concretes {
 		word, err := b.typeWord(c)
 		if err != nil {
 			return err
 		}
+		// The specializer and the optimizer tell types apart by their names.
+		if other, taken := names[word]; taken && other != c.Name {
+			return fmt.Errorf("the types %s and %s are both bound to %v, and each needs a Go type of its own", other, c.Name, b.concrete(c))
+		}
+		names[word] = c.Name
 		words[int(s.TypeWords/8)+i] = uint64(uintptr(word))
 	}
 	return nil

@@ -233,7 +233,8 @@ func (s *Inliner) returnTo(after mir.BlockID, end mir.End) {
 		s.e.Emit(mir.Instr{Op: mir.Call, Imm: end.Imm}, end.Args...)
 		results = s.args[:0]
 		for i, t := range s.e.Program.Funcs[end.Imm].Results {
-			results = append(results, s.e.Emit(mir.Instr{Op: mir.Result, Type: t, Imm: int64(i)}))
+			hint := s.e.Instr(s.e.F.Blocks[after].Params[i]).Shape.Hint()
+			results = append(results, s.e.Emit(mir.Instr{Op: mir.Result, Type: t, Imm: int64(i), Shape: hint}))
 		}
 		s.args = results
 	}

@@ -109,7 +109,11 @@ func Binary(o mir.Op, t mir.Type, x, y Interval) Interval {
 		return shift(o, t, x, y)
 	case mir.DivU, mir.DivS:
 		if y.Low > 0 && (x.Low >= 0 || o == mir.DivS) {
-			return Interval{min(x.Low/y.Low, x.Low/y.High), max(x.High/y.Low, x.High/y.High)}
+			r := Interval{x.Low / y.Low, x.High / y.Low}
+			if y.Low < y.High { // The proof of safety would not know how far from zero it stays.
+				r = r.Union(Interval{})
+			}
+			return r
 		}
 		if y.Low > 1 {
 			return Interval{0, int64(t.Unsigned(-1) / uint64(y.Low))}

@@ -38,7 +38,7 @@ func (k *Knowledge) Known(r Relation) bool {
 	case mir.Eq:
 		return k.Proves(r.X, r.Y, 0) && k.Proves(r.Y, r.X, 0)
 	case mir.Ne:
-		return k.Proves(r.X, r.Y, -1) || k.Proves(r.Y, r.X, -1)
+		return k.Proves(r.X, r.Y, -1) || k.Proves(r.Y, r.X, -1) || k.areOtherTypes(r.X, r.Y)
 	case mir.Lt:
 		return k.Proves(r.X, r.Y, -1)
 	case mir.Le:
@@ -54,6 +54,16 @@ func (k *Knowledge) Known(r Relation) bool {
 		return x.Low >= 0 && (k.RangeOf(r.Y).High < 0 || k.Known(Relate(r.Cond.Signed(), r.X, r.Y)))
 	}
 	return false
+}
+
+// areOtherTypes reports whether two values are the type words of different concrete types.
+func (k *Knowledge) areOtherTypes(x, y mir.Value) bool {
+	first := k.e.ConcreteOf(x)
+	if first == nil {
+		return false
+	}
+	second := k.e.ConcreteOf(y)
+	return second != nil && first.Name != second.Name
 }
 
 // Proves reports whether x <= y+c can be shown.

@@ -28,6 +28,8 @@ type memory struct {
 	cells []cell
 	all   []cell  // every one that the walk has made
 	saved []int32 // indexes of all: what blocks that are yet to be entered will start with
+	// epoch changes with anything that may write a view. No two paths that have done so share one.
+	epoch, epochs int32
 }
 
 // A cell is a place, and a value whose low bytes it holds.
@@ -36,28 +38,38 @@ type cell struct {
 	value  mir.Value
 	unseen mir.Value // the store that put it there, if that is in this block and nothing can have seen it
 	index  int32     // in memory.all
+	epoch  int32     // in which it was made
 }
 
-// A span is a run of memory.saved.
-type span struct{ from, to int32 }
+// A snapshot is a run of memory.saved, and an epoch.
+type snapshot struct{ from, to, epoch int32 }
+
+func (m *memory) startEpoch() {
+	m.epochs++
+	m.epoch = m.epochs
+}
 
 // merge returns the cells for a block to start with, given those from its earlier entries.
-func (m *memory) merge(earlier span, first bool) span {
+func (m *memory) merge(earlier snapshot, first bool) snapshot {
 	if first {
 		from := int32(len(m.saved))
 		m.saved = ssa.Reserve(m.saved, maxCells)
 		for i := range m.cells {
 			m.saved = append(m.saved, m.cells[i].index)
 		}
-		return span{from, int32(len(m.saved))}
+		return snapshot{from, int32(len(m.saved)), m.epoch}
 	}
 	saved := m.saved[earlier.from:earlier.to]
 	kept := ssa.KeepWhere(saved, func(i int) bool { return m.knows(&m.all[saved[i]]) })
-	return span{earlier.from, earlier.from + int32(len(kept))}
+	if earlier.epoch != m.epoch {
+		m.epochs++
+		earlier.epoch = m.epochs
+	}
+	return snapshot{earlier.from, earlier.from + int32(len(kept)), earlier.epoch}
 }
 
-func (m *memory) restore(from span) {
-	m.cells = m.cells[:0]
+func (m *memory) restore(from snapshot) {
+	m.cells, m.epoch = m.cells[:0], from.epoch
 	for _, i := range m.saved[from.from:from.to] {
 		m.cells = append(m.cells, m.all[i])
 	}
@@ -88,14 +100,14 @@ func (m *memory) remember(c cell) {
 	if len(m.cells) == maxCells {
 		m.cells = slices.Delete(m.cells, 0, maxCells/4)
 	}
-	c.index = int32(len(m.all))
+	c.index, c.epoch = int32(len(m.all)), m.epoch
 	m.cells = append(m.cells, c)
 	c.unseen = mir.NoValue // Only its own block may drop the store.
 	m.all = append(ssa.Reserve(m.all, 1), c)
 }
 
 // restoreMemory starts a block. What a loop's entry knows holds in later iterations if the loop does not write it.
-func (s *Simplifier) restoreMemory(from span, cyclic, natural bool) {
+func (s *Simplifier) restoreMemory(from snapshot, cyclic, natural bool) {
 	s.memory.restore(from)
 	if !cyclic || len(s.memory.cells) == 0 {
 		return
@@ -221,6 +233,34 @@ func (s *Simplifier) nameView(v mir.Value) *mir.Instr {
 	return in
 }
 
+func isViewLoad(in *mir.Instr) bool { return in.Op == mir.Load && in.Memory == mir.ViewWord }
+
+// keepViewWhole takes code that starts by loading the words of some views. If one of them must be loaded anyway, it forgets those
+// that are known from before a write to another view. The proof of safety may not see that the two views are different ones,
+// and would then not know that an old length goes with a new pointer.
+func (s *Simplifier) keepViewWhole(code []mir.Value) {
+	m, first := &s.memory, s.f.Instr(code[0])
+	if len(code) < 2 || !isViewLoad(s.f.Instr(code[1])) || !slices.ContainsFunc(m.cells, m.isOldView) {
+		return
+	}
+	address, start := s.resolve(first.Args[0]), first.Imm
+	base, offset := s.splitOffset(address, 0)
+	end, whole := start, true
+	for _, v := range code {
+		in := s.f.Instr(v)
+		if !isViewLoad(in) || s.resolve(in.Args[0]) != address || in.Imm < end || in.Imm > end+8 {
+			break
+		}
+		end = in.Imm + 8
+		whole = whole && slices.ContainsFunc(m.cells, func(c cell) bool { return c.Base == base && c.Offset == offset+in.Imm })
+	}
+	m.cells = slices.DeleteFunc(m.cells, func(c cell) bool {
+		return !whole && m.isOldView(c) && c.Base == base && offset+start <= c.Offset && c.Offset < offset+end
+	})
+}
+
+func (m *memory) isOldView(c cell) bool { return c.Class == mir.ViewWord && c.epoch != m.epoch }
+
 func (s *Simplifier) load(v mir.Value) mir.Value {
 	at := s.locate(v)
 	in := s.f.Instr(v)
@@ -288,6 +328,9 @@ func (s *Simplifier) store(v mir.Value) {
 		}
 		return !s.mayOverlap(&c.Place, &at)
 	})
+	if at.Class == mir.ViewWord {
+		s.memory.startEpoch()
+	}
 	if s.f.Instr(v).Op.Info().Width == 0 || !s.f.Type(*stored).IsVector() {
 		s.memory.remember(cell{Place: at, value: *stored, unseen: v})
 	}

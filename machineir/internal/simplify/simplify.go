@@ -72,7 +72,7 @@ type valueState struct {
 type blockState struct {
 	entries int32       // the forward edges that can still be taken
 	entry   ssa.EdgeRef // the latest of them
-	cells   span        // what all of them know of memory
+	memory  snapshot    // what all of them know of it
 }
 
 // Run walks the function once.
@@ -147,7 +147,7 @@ func (s *Simplifier) enter(b mir.BlockID) bool {
 	if up := s.g.Idom(b); b != 0 && (s.blocks[up].entries < 0 || natural && state.entries == 0) {
 		return false
 	}
-	s.restoreMemory(state.cells, forward < len(entries), natural)
+	s.restoreMemory(state.memory, forward < len(entries), natural)
 	if !natural {
 		for _, p := range params {
 			s.facts.Undefine(p)
@@ -173,7 +173,7 @@ func (s *Simplifier) enterJoin(state blockState) {
 			input = s.e.EdgeAt(state.entry).Args[i]
 		} else if in := *s.f.Instr(input); input != mir.NoValue && !s.g.Dominates(in.Block, s.e.Block) {
 			s.e.Pos, input = in.Pos, mir.NoValue
-			if in.Op.Is(mir.Pure) {
+			if in.Op.Is(mir.Pure) && s.f.Instr(p).Shape != mir.LengthHint { // A length stays beside its pointer, for the proof of safety.
 				input = s.build(in, in.Args...)
 			}
 		}
@@ -184,8 +184,11 @@ func (s *Simplifier) enterJoin(state blockState) {
 // block simplifies a block, and reports whether it lost an edge.
 func (s *Simplifier) block(b mir.BlockID) bool {
 	f := s.f
-	for _, v := range f.Blocks[b].Code {
+	for i, v := range f.Blocks[b].Code {
 		in := &f.Instrs[v]
+		if isViewLoad(in) {
+			s.keepViewWhole(f.Blocks[b].Code[i:])
+		}
 		s.resolveAll(in.Args)
 		s.e.Pos = in.Pos
 		if w := s.place(v); w != v {
@@ -253,11 +256,16 @@ func (s *Simplifier) check(v mir.Value) mir.Value {
 		}
 	}
 	r := facts.Relate(s.f.Instr(v).Cond, args[0], args[1])
-	if s.e.Program.Traps[s.f.Instr(v).Imm].Fault != op.Bounds {
+	// The proof of safety looks for a test of the very index or divisor.
+	fault := s.e.Program.Traps[s.f.Instr(v).Imm].Fault
+	if fault != op.Bounds && fault != op.DivideByZero {
 		r = s.cheapRelation(r)
 	}
-	if s.facts.Decide(r) == facts.Holds {
+	switch answer := s.facts.Decide(r); {
+	case answer == facts.Holds:
 		return mir.NoValue
+	case answer == facts.Fails && fault == op.WrongType: // It is then plain that the code after it, which takes the value for another type, never runs.
+		r = facts.Relate(mir.Ne, s.constant(mir.I64, 0), s.constant(mir.I64, 0))
 	}
 	s.f.Instr(v).Cond, args[0], args[1] = r.Cond, r.X, r.Y
 	if r.Cond == mir.ULt && s.f.Instr(r.X).Op == mir.Param && s.facts.Proves(r.X, r.Y, -1) {

@@ -66,7 +66,7 @@ func (s *Simplifier) leave(r ssa.EdgeRef) {
 	}
 	to := &s.blocks[edge.To]
 	to.entries, to.entry = to.entries+1, r
-	to.cells = s.memory.merge(to.cells, to.entries == 1)
+	to.memory = s.memory.merge(to.memory, to.entries == 1)
 	if len(s.g.Preds(edge.To)) == 1 {
 		return
 	}

@@ -2,7 +2,10 @@ package ssa
 
 // This file takes instructions apart.
 
-import mir "github.com/residua/residua/machineir"
+import (
+	"github.com/residua/residua/core"
+	mir "github.com/residua/residua/machineir"
+)
 
 // WithConst takes v apart if it is an op with a constant second operand.
 func (e *Editor) WithConst(v mir.Value, op mir.Op) (x mir.Value, c int64, ok bool) {
@@ -44,4 +47,16 @@ func (e *Editor) IndexedSlot(v mir.Value) (slot int64, index mir.Value) {
 func (e *Editor) DividesSafely(in *mir.Instr) bool {
 	divisor, known := e.F.Const(in.Args[1])
 	return known && divisor > 0
+}
+
+// ConcreteOf returns the concrete type whose type word a value is, or nil.
+func (e *Editor) ConcreteOf(v mir.Value) *core.Concrete {
+	in, p := e.Instr(v), e.Program
+	if in.Op != mir.Load || in.Type != mir.I64 || p.Source == nil || e.Instr(in.Args[0]).Op != mir.DataAddr {
+		return nil
+	}
+	if at := in.Imm - p.Data.TypeWords; at >= 0 && at%8 == 0 && at/8 < int64(len(p.Source.Concretes)) {
+		return &p.Source.Concretes[at/8]
+	}
+	return nil
 }

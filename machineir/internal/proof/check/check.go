@@ -97,14 +97,7 @@ func (c *Checker) Program(ctx context.Context, p *mir.Program, yields bool, prov
 	defer fault.Catch(&err)
 	c.reset(p, prover)
 	prover.Start(Problem{c})
-	var heap *collector.Checker
-	if p.Managed {
-		heap = collector.New(p)
-	}
 	for _, c.function = range c.funcs {
-		if heap != nil {
-			c.roles = heap.Func(c.f, c.flow)
-		}
 		c.walk()
 		if ctx != nil && ctx.Err() != nil {
 			return 0, ctx.Err()
@@ -169,6 +162,12 @@ func (c *Checker) reset(p *mir.Program, prover Prover) {
 		next = c.function.number(next)
 		c.start, c.end = c.newMerge(c.blocks[0].span, true), c.newMerge(logic.Span{From: next, To: next + 1}, true)
 		c.funcs, next = append(c.funcs, c.function), next+1
+	}
+	if p.Managed {
+		heap := collector.New(p)
+		for _, fn := range c.funcs {
+			fn.roles = heap.Func(fn.f, fn.flow)
+		}
 	}
 	c.findViewWriters()
 }

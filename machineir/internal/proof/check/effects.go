@@ -4,6 +4,7 @@ import (
 	"github.com/residua/residua/core/support/graph"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/abi"
+	"github.com/residua/residua/machineir/internal/proof/collector"
 )
 
 // effectsOf returns what an instruction may change.
@@ -27,9 +28,11 @@ func (c *ledger) effectsOf(f *mir.Func, in *mir.Instr) effects {
 	return 0
 }
 
-func (c *ledger) blockEffects(f *mir.Func, b mir.BlockID) (all effects) {
-	for _, v := range f.Blocks[b].Code {
-		all |= c.effectsOf(f, &f.Instrs[v])
+func (c *ledger) blockEffects(fn *function, b mir.BlockID) (all effects) {
+	for _, v := range fn.f.Blocks[b].Code {
+		if fn.role(v) != collector.Internal {
+			all |= c.effectsOf(fn.f, &fn.f.Instrs[v])
+		}
 	}
 	return all
 }
@@ -44,7 +47,7 @@ func (c *ledger) findViewWriters() {
 		writes := false
 		for _, fn := range component.Nodes {
 			for _, b := range c.funcs[fn].flow.Order() {
-				writes = writes || c.blockEffects(c.p.Funcs[fn], b)&viewsChange != 0
+				writes = writes || c.blockEffects(c.funcs[fn], b)&viewsChange != 0
 			}
 			for _, callee := range calls.Succs(fn) {
 				writes = writes || c.funcs[callee].writesViews
@@ -62,7 +65,7 @@ func (c *ledger) loopEffects() []effects {
 	all := make([]effects, len(loops))
 	for _, b := range c.flow.Order() {
 		if loop := c.flow.LoopOf(b); loop != graph.None {
-			all[loop] |= c.blockEffects(c.f, b)
+			all[loop] |= c.blockEffects(c.function, b)
 		}
 	}
 	for i, loop := range loops {

@@ -97,7 +97,7 @@ func (c *ledger) assertEqual(x, y form, span logic.Span) {
 }
 
 // role returns what the collector's rules make of a value.
-func (c *ledger) role(v mir.Value) collector.Role {
+func (c *function) role(v mir.Value) collector.Role {
 	if c.roles == nil {
 		return collector.Ordinary
 	}

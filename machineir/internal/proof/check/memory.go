@@ -88,10 +88,12 @@ func (c *memory) requireBytes(in *mir.Instr, offset, size form) {
 		c.requireWithin(offset, size.Plus(-width))
 		return
 	}
-	l, each := c.anyLane().enabledBy(in.Args[len(in.Args)-1]), int64(t.Lane().Size())
-	c.requireWithin(c.theory.Add(offset, each, l.index), size.Plus(-each))
-	g := &c.goals[len(c.goals)-1]
-	g.Given, g.Premises = l.given, l.facts
+	each := int64(t.Lane().Size())
+	for _, l := range c.anyLane().enabledBy(in.Args[len(in.Args)-1]) {
+		c.requireWithin(c.theory.Add(offset, each, l.index), size.Plus(-each))
+		g := &c.goals[len(c.goals)-1]
+		g.Given, g.Premises = l.given, l.facts
+	}
 }
 
 // A blockCopy is a row of stores of the class Pointers, which together must clear or copy whole elements.

@@ -28,6 +28,8 @@ func (c *integers) rangeOf(in *mir.Instr) linear.Range {
 		values = linear.OfWidth(uint(c.f.Type(in.Args[0]).Lanes()), false)
 	case mir.Carry, mir.Borrow:
 		values = linear.Between(0, 1)
+	case mir.Mul:
+		values = c.theory.Range(c.signed(in.Args[0])).Product(c.theory.Range(c.signed(in.Args[1])))
 	case mir.MulHighU:
 		values = linear.Range{High: most(1)}
 	case mir.And:

@@ -106,6 +106,12 @@ func (c *integers) count(in *mir.Instr) (uint, bool) {
 // maxFactor is the greatest constant by which a product is linear. A greater one scrambles a hash, and no size is so large.
 const maxFactor = MaxBytes
 
+// fitsTwice reports whether a product is as small as that of a quotient and its divisor, which is linear whatever the factor.
+func fitsTwice(product linear.Range) bool {
+	most := linear.Power(64).Times(2)
+	return product.Within(linear.Range{Low: most.Neg(), High: most})
+}
+
 // compute returns the word of an instruction, or a form that has overflowed if it is unknown.
 func (c *integers) compute(v mir.Value, in *mir.Instr) form {
 	t, width := &c.theory, in.Type.Bits()
@@ -128,7 +134,7 @@ func (c *integers) compute(v mir.Value, in *mir.Instr) form {
 		if y.Len() > 0 {
 			return t.AddWrapped(form{}, 1, t.Multiply(x, y), width)
 		}
-		if k := y.Constant().Low(); x.Len() == 0 || -maxFactor <= k && k <= maxFactor {
+		if k := y.Constant().Low(); x.Len() == 0 || -maxFactor <= k && k <= maxFactor || fitsTwice(t.Range(x).Times(k)) {
 			return t.AddWrapped(form{}, k, x, width)
 		}
 	case mir.Shl:

@@ -154,3 +154,14 @@ func (r Range) Times(k int64) Range {
 	}
 	return Range{r.Low.Times(k), r.High.Times(k)}
 }
+
+// Product returns the range of a number in r times one in s. It is open unless the ends of s fit 64 bits.
+func (r Range) Product(s Range) Range {
+	low, lowFits := s.Low.Int64()
+	high, highFits := s.High.Int64()
+	a, b := r.Times(low), r.Times(high)
+	if !lowFits || !highFits || !a.Low.Add(a.High).Add(b.Low).Add(b.High).Valid() {
+		return Open()
+	}
+	return a.Hull(b)
+}

@@ -108,6 +108,38 @@ func (r *Rules) Speaks(f form, j JoinID) bool {
 	return r.Substitute(f, j, func(linear.Var) form { return form{} }).Valid()
 }
 
+// Paths derives a claim at a join, given some literals, from a fact for each input that shows the same of what that input passes.
+// Such a fact may need the literals too, as they read at its input.
+func (r *Rules) Paths(c Claim, j JoinID, given Given, proofs []Fact) Fact {
+	inputs := r.joins[j].inputs
+	if !r.sealed || len(proofs) != len(inputs) || !r.Speaks(c.Form, j) || slices.ContainsFunc(given[:], func(l Literal) bool { return !r.Speaks(r.Meant(l).Form, j) }) {
+		return 0
+	}
+	proofs = slices.Clone(proofs)
+	for i, at := range inputs {
+		needed := r.facts[proofs[i]].given
+		for _, m := range needed {
+			readsSo := func(l Literal) bool {
+				return l != 0 && l > 0 == (m > 0) && r.Meant(l).NonZero == r.Meant(m).NonZero && r.Before(r.Meant(l).Form, j, i).Equal(r.Meant(m).Form)
+			}
+			if m != 0 && !slices.ContainsFunc(given[:], readsSo) {
+				return 0
+			}
+		}
+		if !r.Shows(proofs[i], Claim{r.Before(c.Form, j, i), c.NonZero}, at, needed) {
+			return 0
+		}
+	}
+	f := fact{Claim: c, span: r.joins[j].span}
+	for _, l := range given {
+		f.given, _ = f.given.With(l)
+	}
+	for _, proof := range proofs { // The prover may have abandoned one while it was asked for a range.
+		f.needs, f.dead = max(f.needs, r.facts[proof].needs), f.dead || r.facts[proof].dead
+	}
+	return r.add(f)
+}
+
 type hypothesis struct {
 	fact Fact
 	join JoinID

@@ -275,16 +275,7 @@ func (r *Rules) product(x, y linear.Var) form {
 	if r.vars[x].Kind == Product || r.vars[y].Kind == Product {
 		return linear.Number(linear.Overflow())
 	}
-	values := linear.Range{Low: linear.Overflow(), High: linear.Overflow()}
-	low, lowFits := r.vars[y].Low.Int64()
-	high, highFits := r.vars[y].High.Int64()
-	if lowFits && highFits && r.vars[x].Low.Valid() && r.vars[x].High.Valid() {
-		a, b := r.vars[x].Times(low), r.vars[x].Times(high)
-		if a.Low.Add(a.High).Add(b.Low).Add(b.High).Valid() {
-			values = a.Hull(b)
-		}
-	}
-	return r.intern(Info{Kind: Product, Range: values, Def: r.Term(x, 1), Else: r.Term(y, 1)})
+	return r.intern(Info{Kind: Product, Range: r.vars[x].Range.Product(r.vars[y].Range), Def: r.Term(x, 1), Else: r.Term(y, 1)})
 }
 
 // Zeros returns n, up to 64, such that the terms of a form are multiples of 2^n.

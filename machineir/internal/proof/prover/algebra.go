@@ -134,14 +134,6 @@ func (a *algebra) isWild(f form) bool {
 	return false
 }
 
-// widthOf returns the likely width of the word that a number was read from.
-func (a *algebra) widthOf(f form) uint {
-	if values := a.Range(f); values.Within(linear.OfWidth(32, true)) || values == linear.OfWidth(32, false) {
-		return 32
-	}
-	return 64
-}
-
 // gcd returns the greatest common divisor of a form's coefficients, or 1.
 func gcd(f form) (d int64) {
 	for i := 0; i < f.Len() && d != 1; i++ {

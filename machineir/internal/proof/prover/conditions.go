@@ -5,6 +5,7 @@ package prover
 import (
 	"slices"
 
+	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
@@ -143,7 +144,7 @@ func (s *search) byCases(goal form, v linear.Var) fact {
 		proofs[i] = s.inCase(l, func(meaning [2]fact) fact {
 			arm := s.Arm(v, l)
 			s.assume(arm)
-			if f := s.atLeast(goal); f != 0 {
+			if f := s.withArm(goal, v, arm); f != 0 {
 				return f
 			}
 			return s.refuteAny(meaning[0], meaning[1], arm[0], arm[1])
@@ -153,6 +154,20 @@ func (s *search) byCases(goal form, v linear.Var) fact {
 		}
 	}
 	return s.Cases(logic.Claim{Form: goal}, l, proofs[0], proofs[1])
+}
+
+// withArm derives goal >= 0, given the facts that equate a Choice in it with an arm. The size of a region gives way to its arm at once,
+// as no test is about it.
+func (s *search) withArm(goal form, v linear.Var, arm [2]fact) fact {
+	coef := goal.Coef(v)
+	if _, _, part := s.problem.Origin(v); part != check.Size || coef <= 0 {
+		return s.atLeast(goal)
+	}
+	f := s.atLeast(s.Add(goal, -coef, s.Claim(arm[0]).Form))
+	if f == 0 || s.isAbsurd(f) {
+		return f
+	}
+	return s.Sum(goal, 1, logic.Part{Fact: f, Weight: 1}, logic.Part{Fact: arm[0], Weight: coef})
 }
 
 // byOtherArm derives what the test of a Choice says, as the variable cannot be the arm that its opposite would pick.

@@ -27,6 +27,9 @@ type pace struct {
 // explore seeks the invariants that bound an integer on one side. It reports whether it has stopped at some that usually do.
 func (c *counters) explore(x need) (more bool) {
 	l, self := c.loops.loopAt(c.Info(x.v).Join), c.Term(x.v, 1)
+	if c.level > 0 && c.marks.begin(x.v, twinned) {
+		c.exploreTwins(x.v, l.join)
+	}
 	if l.back < 0 {
 		c.exploreMerge(x, l.join)
 		return false
@@ -52,6 +55,23 @@ func (c *counters) explore(x need) (more bool) {
 		c.holds(l.join, self)
 	}
 	return false
+}
+
+// exploreTwins shows that a parameter equals each other that gets the same numbers, as one does that is its extension to 64 bits.
+func (c *counters) exploreTwins(v linear.Var, j logic.JoinID) {
+	for i := range min(c.problem.Parameters(j), maxClocks) {
+		twin := c.problem.Parameter(j, i).Word.Var()
+		if c.Kind(twin) != logic.Joined || twin == v {
+			continue
+		}
+		difference, same := c.Sub(c.Term(v, 1), c.Term(twin, 1)), true
+		for input := 0; input < c.Inputs(j) && same; input++ {
+			same = c.Before(difference, j, input).IsZero()
+		}
+		if same {
+			c.holds(j, difference, c.Scale(difference, -1))
+		}
+	}
 }
 
 // exploreOuterLimits shows that the counter of a strip stays within the limit of the whole loop, and reports whether it has.

@@ -200,7 +200,7 @@ func (s *solver) advise() {
 	joined = slices.CompactFunc(joined, func(x, y linear.Var) bool { return s.Home(x) == s.Home(y) })
 	for _, v := range joined[:min(len(joined), maxGuesses)] {
 		j := s.Info(v).Join
-		if rest := s.restAt(j, s.Home(v)); rest.Valid() && rest.Len() > 0 && (linear.Range{Low: rest.Constant(), High: rest.Constant()}).Within(linear.OfWidth(maxGuessBits, true)) {
+		if rest := s.restAt(j, s.Home(v)); rest.Valid() && rest.Len() > 0 && isModest(rest) {
 			s.setback.guesses = append(s.setback.guesses, guess{rest, j})
 		}
 	}

@@ -28,32 +28,52 @@ func (a *algebra) demanded(v linear.Var) logic.Literal {
 	return 0
 }
 
-// followDemands derives what follows from an axiom which says that a Choice, or a reading of it, is above zero.
-func (x *index) followDemands(axiom fact) {
+// followCount derives what follows from an axiom which says that a Choice, or a reading of it, is above zero.
+func (x *index) followCount(axiom fact) {
 	claim := x.Claim(axiom)
-	count := x.flat(claim.Form.Variable())
-	if claim.NonZero || claim.Form.Variable().Var() == 0 || claim.Form.Constant().NonNegative() || x.demanded(count.Var()) == 0 {
+	tested := claim.Form.Variable()
+	count := x.flat(tested).Var()
+	if claim.NonZero || tested.Var() == 0 || claim.Form.Constant().NonNegative() || x.Kind(count) != logic.Choice || x.record(count).counted.Has(x.From(axiom)) {
 		return
 	}
-	tested, nothing := claim.Form.Variable(), x.Sum(form{}, 1)
+	x.records[count].counted, _ = x.Where(axiom)
+	tree := countTree{index: x, count: tested.Var(), at: x.From(axiom)}
+	if x.demanded(count) == 0 {
+		if x.isExtreme(count, above) {
+			tree.replace(x.Sum(form{}, 1), tested.Var())
+		}
+		return
+	}
+	var equal [2]fact
+	equal, tree.guards = x.followDemands(axiom, count)
+	if bound := x.equate(count, equal); x.Claim(bound).Form.Coef(tree.count) == -1 {
+		tree.descend(bound)
+	}
+}
+
+// followDemands derives the conditions that a count demands. It returns them, and that the count is at least and at most what they have let through.
+func (x *index) followDemands(axiom fact, count linear.Var) (equal [2]fact, guards []fact) {
+	tested, nothing := x.Claim(axiom).Form.Variable(), x.Sum(form{}, 1)
 	_, width := x.Bounds(tested.Var())
-	equal := [2]fact{nothing, nothing} // The count is at least the Choice in hand, and at most that.
-	defer func() { x.equate(count.Var(), equal) }()
-	for v, n := count.Var(), 0; x.demanded(v) != 0 && n < maxDemands; n++ {
+	equal = [2]fact{nothing, nothing}
+	for v, n := count, 0; x.demanded(v) != 0 && n < maxDemands; n++ {
 		l := x.demanded(v)
 		zero := x.Arm(v, -l)
 		atMost := x.plus(equal[1], zero[1])
 		if width != 0 { // The reading of a number that is not negative is at most that.
-			gap := x.Sub(count, tested).Shifted(linear.Power(width)).Plus(-1)
+			gap := x.Sub(x.Term(count, 1), tested).Shifted(linear.Power(width)).Plus(-1)
 			atMost = x.plus(atMost, x.Round(x.Sum(gap, 1, logic.Part{Fact: x.plus(equal[0], zero[0]), Weight: 1}), width))
 		}
 		absurd := x.contradiction(x.plus(axiom, atMost))
 		if absurd == 0 {
-			return
+			break
 		}
 		if !x.isOfAddresses(x.flat(x.Meant(l).Form)) {
 			for _, f := range x.Assume(l) {
-				x.derive(x.Cases(x.Claim(f), l, f, absurd))
+				if guard := x.Cases(x.Claim(f), l, f, absurd); guard != 0 {
+					x.derive(guard)
+					guards = append(guards, guard)
+				}
 			}
 		}
 		arm := x.Arm(v, l)
@@ -62,23 +82,28 @@ func (x *index) followDemands(axiom fact) {
 		}
 		v = x.Sub(x.Term(v, 1), x.Claim(arm[0]).Form).Var()
 	}
+	return equal, guards
 }
 
 // equate lists two facts which say that a Choice is some number, and that they are the same without their signs too.
-func (x *index) equate(v linear.Var, equal [2]fact) {
+// It returns that the Choice is at most that number, without their signs, or 0.
+func (x *index) equate(v linear.Var, equal [2]fact) (atMost fact) {
 	self := x.Term(v, 1)
-	other, width := x.Sub(self, x.Claim(equal[0]).Form), x.widthOf(self)
+	other, width := x.Sub(self, x.Claim(equal[0]).Form), x.bitsOf(v)
 	if x.Claim(equal[0]).Form.Coef(v) == 0 {
-		return
+		return 0
 	}
 	x.record(v).decided, _ = x.Where(equal[0])
 	x.records[v].chosen = other
 	difference := x.Sub(x.Read(self, width, false), x.Read(other, width, false))
 	for s, f := range equal {
 		x.derive(f)
+		atMost = f
 		if bound := x.Scale(difference, side(s).sign()); !bound.Equal(x.Claim(f).Form) {
 			gap := x.Sum(x.Sub(bound, x.Claim(f).Form).Shifted(linear.Power(width)).Plus(-1), 1, logic.Part{Fact: equal[1-s], Weight: 1})
-			x.derive(x.plus(x.Round(gap, width), f))
+			atMost = x.plus(x.Round(gap, width), f)
+			x.derive(atMost)
 		}
 	}
+	return atMost
 }

@@ -34,6 +34,7 @@ type effort struct {
 	goal, guess  int
 	tries, waste int  // how many goals that are left over to guess, and how many steps may go into guesses that fail
 	steps        int  // of one run of the eliminator
+	surveys      bool // whether to survey the counters first
 	solves       bool // whether to use the solver
 	thorough     bool // whether to follow leads that seldom help
 }
@@ -43,9 +44,13 @@ type effort struct {
 var efforts = [...]effort{
 	{goal: 400, guess: 400, tries: 3, waste: 1600, steps: 100},
 	{goal: 10000, guess: 2000, waste: 8000, steps: 12, solves: true},
+	{goal: 10000, guess: 2000, waste: 8000, steps: 12, solves: true, surveys: true},
 	{goal: 3000, guess: 1500, tries: 8, waste: 6000, steps: 200, thorough: true},
 	{goal: 20000, guess: 2000, waste: 8000, steps: 12, solves: true, thorough: true},
 }
 
 // inputBudget is what a guess gets for each input of its join.
 const inputBudget = 40
+
+// nestedBudgets is how many times its own budget a guess may take together with those that it leads to, beyond what a walk of the program takes.
+const nestedBudgets = 2

@@ -44,6 +44,7 @@ type record struct {
 	premises bool         // whether any of its lemmas has some, once the solver has looked at them
 	uses     int32        // 1 + the index of its latest use
 	decided  logic.Span   // where the test of a Choice is known
+	counted  logic.Span   // where it has been taken apart as the count of a loop
 	chosen   form         // what it is there
 	followed bool         // whether its own operands have their uses
 }
@@ -156,12 +157,20 @@ func (x *index) isOfAddresses(flat form) bool {
 	return false
 }
 
-// bitsOf returns the width of the word that a parameter is. A position and a ghost never wrap.
+// bitsOf returns the width of the word that a parameter or a Choice is. A position and a ghost never wrap.
 func (x *index) bitsOf(v linear.Var) uint {
 	if fn, value, part := x.problem.Origin(v); fn >= 0 && value != mir.NoValue && part == check.Itself {
 		return x.program.Funcs[fn].Type(value).Bits()
 	}
 	return 64
+}
+
+// lengthOf returns the length that goes with a capacity, or 0. The checker declares it next.
+func (x *index) lengthOf(capacity linear.Var) linear.Var {
+	if _, _, part := x.problem.Origin(capacity); part == check.Capacity {
+		return capacity + 1
+	}
+	return 0
 }
 
 // isComputed reports whether a variable is computed from others, though not linearly.
@@ -207,7 +216,7 @@ func (x *index) sortAxioms() {
 		}
 	}
 	for _, f := range x.order {
-		x.followDemands(f)
+		x.followCount(f)
 	}
 }
 

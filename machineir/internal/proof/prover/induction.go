@@ -43,12 +43,14 @@ func (s *search) holds(j logic.JoinID, forms ...form) bool {
 type excursion struct {
 	context
 	budget, allowed int
+	held            int // the fuel that it may not use
 	detour
 }
 
 func (s *search) leave(inputs int) excursion {
-	e := excursion{s.context, s.budget, s.effort.guess + inputBudget*inputs, s.detour}
-	s.budget, s.detour = e.allowed, detour{}
+	e := excursion{context: s.context, budget: s.budget, allowed: s.effort.guess + inputBudget*inputs, detour: s.detour}
+	e.held = max(s.fuel-nestedBudgets*e.allowed-plainFuelPerUnit*s.size, 0)
+	s.budget, s.detour, s.fuel = e.allowed, detour{}, s.fuel-e.held
 	s.nesting++
 	return e
 }
@@ -57,7 +59,7 @@ func (s *search) leave(inputs int) excursion {
 func (s *search) comeBack(e excursion, fruitful bool) {
 	s.context, s.nesting, s.detour = e.context, s.nesting-1, e.detour
 	spent := e.allowed - s.budget
-	s.budget = e.budget
+	s.budget, s.fuel = e.budget, s.fuel+e.held
 	if !fruitful {
 		s.budget, s.patience = e.budget-min(spent, e.budget/3), s.patience-spent
 	}

@@ -81,6 +81,8 @@ const (
 	ownBelow
 	ownAbove
 	wholeView
+	twinned
+	surveyed
 	stages
 )
 

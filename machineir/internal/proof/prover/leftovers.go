@@ -95,11 +95,15 @@ func (e *eliminator) guessLengths() fact {
 // A guess whose constant has more bits than this comes of a sum that wraps.
 const maxGuessBits = 30
 
+func isModest(guess form) bool {
+	return linear.Range{Low: guess.Constant(), High: guess.Constant()}.Within(linear.OfWidth(maxGuessBits, true))
+}
+
 // isGuess reports whether a node's goal is about a join, and is no harder than it need be: its last move could not have been made at the join.
 func (e *eliminator) isGuess(n int32) bool {
 	x := &e.nodes[n]
-	v, k := e.top(e.flat(x.goal)), x.goal.Constant()
-	if e.Kind(v) != logic.Joined || !e.Speaks(x.goal, e.Info(v).Join) || !(linear.Range{Low: k, High: k}).Within(linear.OfWidth(maxGuessBits, true)) && n > hopeful {
+	v := e.top(e.flat(x.goal))
+	if e.Kind(v) != logic.Joined || !e.Speaks(x.goal, e.Info(v).Join) || !isModest(x.goal) && n > hopeful {
 		return false
 	}
 	switch {

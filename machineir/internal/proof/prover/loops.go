@@ -240,7 +240,7 @@ func (x *loops) rewound(f form, v linear.Var, l loop) form {
 		return x.Substitute(f, l.join, func(u linear.Var) form { return x.Sub(x.Term(u, 1), x.stride(u, l)) })
 	}
 	next, self := x.Argument(v, l.back), x.Term(v, 1)
-	width := x.widthOf(self)
+	width := x.bitsOf(v)
 	for _, signed := range [2]bool{true, false} {
 		from, to := x.Read(next, width, signed), x.Read(self, width, signed)
 		if top := x.top(from); top != 0 && f.Coef(top) != 0 && f.Coef(top)%from.Coef(top) == 0 {

@@ -42,7 +42,7 @@ func (r *measurer) find(header logic.JoinID, backEdge int) check.Measure {
 			claim := r.Claim(test)
 			if claim.NonZero { // What is left to go, however the counter wraps.
 				left := r.Scale(claim.Form, -r.loops.drift(v)*sideOf(r.flat(claim.Form).Coef(v)).sign())
-				candidates = slices.Insert(candidates, 0, check.Measure{Form: r.Read(left, r.widthOf(r.Term(v, 1)), false)})
+				candidates = slices.Insert(candidates, 0, check.Measure{Form: r.Read(left, r.bitsOf(v), false)})
 				continue
 			}
 			candidates = append(candidates, check.Measure{Form: claim.Form})
@@ -66,7 +66,7 @@ func (r *measurer) find(header logic.JoinID, backEdge int) check.Measure {
 
 // stripMeasures returns the distances to the two ends of which a loop's limit is the nearer. One is where a whole strip would end.
 func (r *measurer) stripMeasures(limit form, counter linear.Var) (all []check.Measure) {
-	width := r.widthOf(r.Term(counter, 1))
+	width := r.bitsOf(counter)
 	for i := range limit.Len() {
 		t := limit.At(i)
 		end, signed := t.Var, true

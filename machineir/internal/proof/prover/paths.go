@@ -49,6 +49,9 @@ func (s *search) isPlainAtSomeInput(goal form, j logic.JoinID) (plain bool) {
 // isTestedOnEdge reports whether a variable has a bound on some input of a join that it lacks at the join.
 func (s *search) isTestedOnEdge(j logic.JoinID, x need) bool {
 	span, _ := s.JoinSpan(j)
+	if length := s.lengthOf(x.v); x.side == below && length != 0 && s.isTestedOnEdge(j, need{length, below}) {
+		return true
+	}
 	for i := range min(s.Inputs(j), maxCarriers) {
 		at, back := s.Input(j, i)
 		for _, r := range [...]role{floor + role(x.side), lower + role(x.side), unequal} {

@@ -125,21 +125,43 @@ func (s *search) anchors(index, limit form) (all []anchor) {
 			continue
 		}
 		for range maxStarts {
-			all = s.anchorsOf(all, index, t, limit)
+			all = s.anchorsOf(all, index, t, index.At(i).Var, limit)
 			t = s.startOf(t)
-			if t.Var == 0 || len(all) > 0 && !s.thorough {
+			if t.Var == 0 || !s.thorough && slices.ContainsFunc(all, func(a anchor) bool { return a.unrelated == 0 }) {
 				break
 			}
 		}
 	}
+	if !slices.ContainsFunc(all, func(a anchor) bool { return a.wide == 0 }) {
+		all = s.anchorsByLength(all, index, limit)
+	}
 	slices.SortStableFunc(all, func(a, b anchor) int {
-		return cmp.Or(a.wide-b.wide, a.number.Len()-b.number.Len(), a.unrelated-b.unrelated, cmp.Compare(b.since, a.since))
+		return cmp.Or(a.wide-b.wide, a.unrelated-b.unrelated, a.number.Len()-b.number.Len(), cmp.Compare(b.since, a.since))
 	})
 	all = slices.CompactFunc(all, func(a, b anchor) bool { return a.number.Equal(b.number) })
 	if !s.thorough {
 		return all[:min(len(all), 1)]
 	}
 	return all[:min(len(all), maxAnchors)]
+}
+
+// anchorsByLength appends the anchors among the indexes that have been tested against the length of the access's view.
+// That finds one whose coefficients have wrapped, as those of a hash do.
+func (s *search) anchorsByLength(all []anchor, index, limit form) []anchor {
+	size := s.top(limit)
+	if size == 0 {
+		return all
+	}
+	for _, f := range s.find(nil, cmp.Or(s.lengthOf(size), size), lower, s.context) {
+		for claim, k := s.Claim(f).Form, 0; k < claim.Len(); k++ {
+			tested := s.Term(claim.At(k).Var, limit.Coef(size))
+			rest := s.Wrapped(s.Sub(index, tested), 64)
+			if claim.At(k).Coef < 0 && s.Kind(claim.At(k).Var) == logic.Reading && s.Range(rest).Within(linear.OfWidth(56, true)) {
+				all = append(all, anchor{number: s.Add(tested, 1, rest), since: s.From(f)})
+			}
+		}
+	}
+	return all
 }
 
 // startOf returns the wide term that one of a counter's is at first, if there is just one.
@@ -161,8 +183,8 @@ func (s *search) startOf(t linear.Term) (start linear.Term) {
 	return start
 }
 
-// anchorsOf appends the anchors whose readings take the place of a term.
-func (s *search) anchorsOf(all []anchor, index form, t linear.Term, limit form) []anchor {
+// anchorsOf appends the anchors whose readings take the place of a term, which is that of a counter or of its start.
+func (s *search) anchorsOf(all []anchor, index form, t linear.Term, counter linear.Var, limit form) []anchor {
 	for claim, since := range s.upperBounds(s.top(s.flat(s.Term(t.Var, 1)))) {
 		for k := range claim.Len() {
 			r := claim.At(k).Var
@@ -174,16 +196,17 @@ func (s *search) anchorsOf(all []anchor, index form, t linear.Term, limit form) 
 				continue
 			}
 			a := anchor{number: s.Add(index, t.Coef/c, s.gap(r)), unrelated: 1, since: since}
+			a.number = a.number.Variable().Plus(a.number.Constant().Low())
 			if !s.isUnsigned(r) {
 				a.wide++
 			}
 			for i := range a.number.Len() {
-				if v := a.number.At(i).Var; v != r && s.isWide(v) {
+				if v := a.number.At(i).Var; v != r && v != t.Var && v != counter && s.isWide(v) { // A counter is near its start.
 					a.wide++
 				}
 			}
-			if length := s.top(s.Add(claim, -claim.At(k).Coef, s.Term(r, 1))); limit.Coef(length) > 0 || length != 0 && limit.Coef(length-1) > 0 {
-				a.unrelated = 0 // The checker declares a length just after its capacity.
+			if length := s.top(s.Add(claim, -claim.At(k).Coef, s.Term(r, 1))); limit.Coef(length) > 0 || length != 0 && length == s.lengthOf(s.top(limit)) {
+				a.unrelated = 0
 			}
 			if !s.isWild(a.number) && s.Least(a.number).Valid() {
 				all = append(all, a)

@@ -42,7 +42,7 @@ func (r *ranger) Range(fn int, v mir.Value) linear.Range {
 		return q.all
 	case q.of.flows.lengths[v] && !values.Within(linear.Between(0, check.MaxBytes)):
 		return linear.Between(0, check.MaxBytes)
-	case !values.Low.NonNegative() && q.countsUnsigned(v):
+	case !values.Low.NonNegative() && f.Instrs[v].Op == mir.Param && q.countsUnsigned(v):
 		return linear.OfWidth(f.Type(v).Bits(), false)
 	}
 	return values
@@ -114,7 +114,11 @@ func (q *rangeQuery) ofParameter(v mir.Value, s side) linear.Int {
 func (q *rangeQuery) countsUnsigned(v mir.Value) (unsigned bool) {
 	flow := q.problem.Flow(q.fn)
 	for _, e := range q.of.entering(q.block) {
-		for g := range q.of.holding(v, e, flow) {
+		counter, _ := baseOf(q.f, q.f.Blocks[e.from].End.Edges[e.index].Args[q.of.positions[v]])
+		if in := &q.f.Instrs[counter]; in.Op != mir.Param || !flow.Dominates(q.block, in.Block) { // Otherwise it is v, or that of a strip.
+			counter = v
+		}
+		for g := range q.of.holding(counter, e, flow) {
 			if !g.cond.IsUnsigned() {
 				return false
 			}

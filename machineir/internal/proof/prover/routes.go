@@ -104,8 +104,9 @@ func (o *router) Route(x check.Pointer, use check.Use) (r check.Route) {
 		o.chosen[use.Site] = append(o.chosen[use.Site], o.rivalled...)
 	}
 	// Constant data that fits nowhere is an empty literal.
-	if use.Merge != 0 && !o.isNil(x) && x.Access != check.Constant && (!found || x.Access == check.ReadOnly && use.Type.Access != check.ReadOnly) {
-		at := place{use.MergeFunc, use.Merge}
+	at := place{use.MergeFunc, use.Merge}
+	misfits := !found || x.Access == check.ReadOnly && use.Type.Access != check.ReadOnly || len(steps) > 0 && o.blind[at]
+	if use.Merge != 0 && !o.isNil(x) && x.Access != check.Constant && misfits {
 		if o.unboxed[at] {
 			whole = x
 		}
@@ -147,12 +148,15 @@ func (o *router) box(x check.Pointer, use check.Use) check.Route {
 	if _, _, part := o.problem.Origin(use.Tag.Var()); part != check.TypeWord && o.isNil(x) {
 		return check.Route{Empty: true}
 	}
-	budget := maxTagSteps
-	if concrete := o.likelyType(use.Tag.Var(), use, &budget); concrete >= 0 {
-		return check.Route{Box: 1 + concrete}
-	}
-	if at, merged := o.mergeOf(x); merged && o.boxes[at] == nil && o.isUntyped(at) {
+	budget, tag := maxTagSteps, use.Tag.Var()
+	concrete := o.likelyType(tag, use, &budget)
+	// A pointer that is merged beside a type word may have another type on each way, or be nil.
+	varies := concrete < 0 || o.Kind(tag) == logic.Joined && o.testedAs(tag, use) < 0 && o.Home(tag) == o.Home(o.top(x.Size))
+	if at, merged := o.mergeOf(x); merged && varies && o.boxes[at] == nil && o.isUntyped(at) {
 		o.boxes[at], o.corrected = use.Type.Layout, true
+	}
+	if concrete >= 0 {
+		return check.Route{Box: 1 + concrete}
 	}
 	for i, c := range o.program.Source.Concretes {
 		table := o.problem.Layouts()

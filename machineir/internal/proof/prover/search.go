@@ -51,6 +51,8 @@ const (
 	asNonZero
 	atJoin
 	byFactors
+	carried
+	locally
 )
 
 func attempting(f form, kind uint64, c context) attempt {
@@ -84,6 +86,7 @@ type search struct {
 	joins      joins
 
 	fuel, budget int
+	size         int               // of the program
 	patience     int               // how many more steps may go into guesses that fail
 	serial       int32             // counts the checker's goals
 	proved       map[uint64]fact   // by the hash of their terms
@@ -91,6 +94,7 @@ type search struct {
 	pending      []hypothesis
 	nesting      int // of claims under the goal
 	merging      int // how many of those are the goal on a path to a block
+	carries      int // and how many have been carried back over one
 }
 
 func (s *search) reset(x *index, v *invariants) {
@@ -101,7 +105,7 @@ func (s *search) reset(x *index, v *invariants) {
 	clear(s.tried)
 	s.joins.reset(x.problem)
 	*s = search{
-		index: x, invariants: v, joins: s.joins, fuel: s.fuel, proved: s.proved, tried: s.tried,
+		index: x, invariants: v, joins: s.joins, fuel: s.fuel, size: x.program.Size(), proved: s.proved, tried: s.tried,
 		solvers: s.solvers, eliminators: s.eliminators, pending: s.pending[:0],
 	}
 }
@@ -133,6 +137,10 @@ func (s *search) evidence(g *check.Goal) (e check.Evidence) {
 	}
 	for level := range efforts {
 		s.begin(context{g.At, logic.Given{g.Given}}, level)
+		if s.surveys {
+			s.invariants.counters.survey(g.Form)
+			s.begin(context{g.At, logic.Given{g.Given}}, level)
+		}
 		s.reasons, s.assumed = s.reasons[:0], append(s.assumed, g.Premises...)
 		s.premises = g.Premises
 		s.invariants.followLanes(g.Premises)
@@ -245,6 +253,9 @@ func (s *search) aligned(goal form) fact {
 // pursue searches for a goal: by elimination, on each path to a block, by induction, and at last by showing that the point is never reached.
 func (s *search) pursue(goal form) fact {
 	key := attempting(goal, atPoint+uint64(s.conditions)<<4, s.context) // It may yet be proved with fewer moves barred.
+	if s.local {
+		key.hash += locally
+	}
 	if s.nesting > 0 && s.tried[key] == s.serial {
 		return 0
 	}
@@ -293,6 +304,9 @@ func (s *search) overcome(goal form, e *eliminator) (f fact) {
 	}
 	if f == 0 {
 		f = s.onEveryPath(goal, s.Home(s.top(s.flat(goal))), 1)
+	}
+	if f == 0 && s.thorough {
+		f = e.carryLeftovers()
 	}
 	if f == 0 && s.thorough && s.conditions == 0 {
 		f = s.onEveryPath(goal, 0, maxMerges)

@@ -41,7 +41,7 @@ func (s *search) learnFrom(goal form, back setback) bool {
 			return true
 		}
 	}
-	return s.thorough && (s.provesAny(back.subgoals) || s.onEveryPath(goal, 0, maxMerges) != 0)
+	return s.thorough && (s.provesAny(back.subgoals) || s.onEveryPath(goal, 0, maxMerges) != 0 || s.learns(s.carryBack(goal)))
 }
 
 func (s *search) provesAny(subgoals []form) (proved bool) {
@@ -51,11 +51,15 @@ func (s *search) provesAny(subgoals []form) (proved bool) {
 	s.inSubgoal = true
 	for i := 0; i < len(subgoals) && !proved; i++ {
 		if s.known(subgoals[i]) == 0 {
-			f := s.atLeast(subgoals[i])
-			s.derive(f)
-			proved = f != 0
+			proved = s.learns(s.atLeast(subgoals[i]))
 		}
 	}
 	s.inSubgoal = false
 	return proved
+}
+
+// learns lists a fact for the solver, and reports whether there is one.
+func (s *search) learns(f fact) bool {
+	s.derive(f)
+	return f != 0
 }

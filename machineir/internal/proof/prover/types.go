@@ -20,6 +20,7 @@ type typer struct {
 	late      map[place][]sample
 	boxes     map[place]*layout.Layout
 	unboxed   map[place]bool          // those that are used as what their interface holds
+	blind     map[place]bool          // those whose type has been guessed from nothing but nil
 	avoided   map[choice]bool         // the members that routes have led to in vain
 	chosen    map[check.Site][]choice // where there was another
 	rivalled  []choice                // of the latest descent
@@ -32,13 +33,15 @@ type typer struct {
 
 func (y *typer) reset(x *index) {
 	if y.units == nil {
-		y.units, y.late, y.boxes, y.unboxed = map[place]int64{}, map[place][]sample{}, map[place]*layout.Layout{}, map[place]bool{}
+		y.units, y.late, y.boxes = map[place]int64{}, map[place][]sample{}, map[place]*layout.Layout{}
+		y.unboxed, y.blind = map[place]bool{}, map[place]bool{}
 	}
+	clear(y.blind)
 	clear(y.units)
 	clear(y.late)
 	clear(y.boxes)
 	clear(y.unboxed)
-	*y = typer{index: x, units: y.units, late: y.late, boxes: y.boxes, unboxed: y.unboxed}
+	*y = typer{index: x, units: y.units, late: y.late, boxes: y.boxes, unboxed: y.unboxed, blind: y.blind}
 }
 
 // A place is a value of a function.
@@ -171,6 +174,7 @@ func (y *typer) guess(fn int, v mir.Value, inputs []check.Pointer) check.Type {
 		}
 	}
 	if len(samples) == 0 {
+		y.blind[at] = true
 		return t
 	}
 	w := y.walkOf(fn, v)

@@ -1,6 +1,7 @@
 package prover
 
 import (
+	"math"
 	"slices"
 
 	"github.com/residua/residua/core/op"
@@ -37,46 +38,71 @@ func (w *views) explore(x need, part check.Part) {
 	}
 }
 
-// exploreHinted shows that a view whose words are parameters side by side is valid, if no pass has parted them. It reports whether v is one of those.
+// exploreHinted shows that a view whose words are parameters side by side is valid. It reports whether v is one of those, and needs no more.
+// The optimizer parts the words that pass between blocks, but of those that pass between functions it only drops some.
 func (w *views) exploreHinted(v linear.Var) bool {
 	j, at := w.Info(v).Join, w.problem.ParameterOf(v)
-	for i := max(at-2, 0); w.program.AsLowered && i <= at+1 && i < w.problem.Parameters(j) && at >= 0; i++ {
-		if !w.problem.IsPointer(j, i) {
+	if _, remote := w.JoinSpan(j); at < 0 || !remote && !w.program.AsLowered {
+		return false
+	}
+	for i := max(at-2, 0); i <= at+1 && i < w.problem.Parameters(j); i++ {
+		first, words := w.wordsOfView(j, i)
+		if at < first || at >= first+words {
 			continue
 		}
-		p := w.problem.Parameter(j, i)
-		cell := w.types.hint(p.Func, p.Value)
-		if cell == nil {
-			continue
+		claims := w.validity(j, i, first, words)
+		if w.marks.begin(w.problem.Parameter(j, i).NonNil.Var(), wholeView) {
+			return w.holds(j, claims...)
 		}
-		first, words := i, int(cell.Size()/8)
-		if cell.Kind() == op.Interface {
-			first--
-		}
-		if first < 0 || at < first || at >= first+words || first+words > w.problem.Parameters(j) {
-			continue
-		}
-		if !w.marks.begin(p.NonNil.Var(), wholeView) {
-			return !w.thorough
-		}
-		word := func(k int) form { return w.problem.Parameter(j, first+k).Word }
-		room, unit := w.Sub(p.Size, p.Position), w.problem.Layouts().Target(cell).Count
-		var claims []form
-		switch cell.Kind() {
-		case op.Interface:
-			claims = []form{w.Sub(p.Size, word(0)), w.Sub(word(0), p.Size)}
-		case op.Ref, op.Opaque:
-			claims = []form{p.Position, w.Add(room, -unit, p.NonNil)}
-		default:
-			claims = []form{p.Position, word(1), w.Sub(word(words-1), word(1)), w.Add(room, -unit, word(words-1))}
-		}
-		if w.program.Managed {
-			extent := w.problem.ExtentOf(j, i)
-			claims = append(claims, w.Add(extent, -p.Type.Layout.Size, p.Position).Plus(-1), w.Add(extent, -p.Type.Layout.Size, p.Size))
-		}
-		return w.holds(j, claims...)
+		return !w.thorough && (w.program.AsLowered || w.isKnownAt(j, claims[len(claims)-1]))
 	}
 	return false
+}
+
+// wordsOfView returns which parameters make up the view of one that is a pointer with a hint. For any other there are none.
+func (w *views) wordsOfView(j logic.JoinID, i int) (first, words int) {
+	if !w.problem.IsPointer(j, i) {
+		return 0, 0
+	}
+	p := w.problem.Parameter(j, i)
+	cell := w.types.hint(p.Func, p.Value)
+	switch {
+	case cell == nil:
+		return 0, 0
+	case cell.Kind() == op.Interface && (i == 0 || w.problem.IsPointer(j, i-1)):
+		return 0, 0
+	case cell.Kind() == op.Interface:
+		return i - 1, 2
+	}
+	words = 1
+	for next := i + 1; words < int(cell.Size()/8) && next < w.problem.Parameters(j); next++ {
+		if n := w.problem.Parameter(j, next); n.IsPointer || w.program.Funcs[n.Func].Instrs[n.Value].Shape != mir.LengthHint {
+			break
+		}
+		words++
+	}
+	return i, words
+}
+
+// validity returns the claims that some words of a view, of which i is the pointer, are those of a valid one.
+func (w *views) validity(j logic.JoinID, i, first, words int) (claims []form) {
+	p := w.problem.Parameter(j, i)
+	cell := w.types.hint(p.Func, p.Value)
+	word := func(k int) form { return w.problem.Parameter(j, first+k).Word }
+	room, unit := w.Sub(p.Size, p.Position), w.problem.Layouts().Target(cell).Count
+	if w.program.Managed {
+		extent := w.problem.ExtentOf(j, i)
+		claims = []form{w.Add(extent, -p.Type.Layout.Size, p.Position).Plus(-1), w.Add(extent, -p.Type.Layout.Size, p.Size)}
+	}
+	switch {
+	case cell.Kind() == op.Interface:
+		return append(claims, w.Sub(p.Size, word(0)), w.Sub(word(0), p.Size))
+	case cell.Size() == 8:
+		return append(claims, p.Position, w.Add(room, -unit, p.NonNil))
+	case words == 1:
+		return append(claims, p.Position)
+	}
+	return append(claims, p.Position, word(1), w.Sub(word(words-1), word(1)), w.Add(room, -unit, word(words-1)))
 }
 
 // So many of a join's integers are tried as what goes with one of its pointers, from so many that are nearest.
@@ -100,7 +126,7 @@ func (w *views) exploreTypeWord(p check.Parameter, j logic.JoinID, at int) {
 		return
 	}
 	// The type word usually comes just before the pointer.
-	words := w.companions(j, at, func(p check.Parameter) bool { return w.widthOf(p.Word) == 64 })
+	words := w.companions(j, at, func(p check.Parameter) bool { return w.isWord(p) })
 	if at > 0 && !w.problem.IsPointer(j, at-1) {
 		before := w.problem.Parameter(j, at-1).Word
 		words = slices.Insert(slices.DeleteFunc(words, before.Equal), 0, before)
@@ -137,7 +163,7 @@ func (w *views) isLength(p check.Parameter) bool {
 		return v != 0
 	}
 	small := w.Range(p.Word).Within(linear.Between(-check.MaxBytes, 2*check.MaxBytes)) && w.invariants.counters.loops.drift(v) <= 0
-	return p.Value != 0 && w.widthOf(p.Word) == 64 && (small || w.thorough && w.nesting < maxMerges)
+	return p.Value != 0 && w.isWord(p) && (small || w.thorough && w.nesting < maxMerges)
 }
 
 // maxWeb is how many parameters are sifted together.
@@ -262,6 +288,11 @@ func (w *views) mayExceed(capacity, length linear.Var, depth int) bool {
 	_, _, first := w.problem.Origin(capacity)
 	_, _, second := w.problem.Origin(length)
 	return first != check.Length && (second != check.Capacity || capacity == length)
+}
+
+// isWord reports whether an integer has 64 bits, and is not known to be small.
+func (w *views) isWord(p check.Parameter) bool {
+	return !w.Range(p.Word).Within(linear.Range{Low: linear.Of(math.MinInt32), High: linear.Of(math.MaxUint32)})
 }
 
 // isMarked reports whether a parameter is used as a length or a capacity.
