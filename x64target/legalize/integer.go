@@ -107,5 +107,7 @@ func (l *legalizer) popCount(x value) {
 	x = l.Op(machineir.Sub, x, and(down(x, 1), pairs))
 	x = l.Op(machineir.Add, and(x, nibbles), and(down(x, 2), nibbles))
 	x = and(l.Op(machineir.Add, x, down(x, 4)), bytes)
-	down(l.OpImm(machineir.Mul, x, ones), int64(l.F.Type(x).Bits())-8)
+	width := l.Const(l.F.Type(x), int64(l.F.Type(x).Bits()))
+	x = down(l.OpImm(machineir.Mul, x, ones), int64(l.F.Type(x).Bits())-8)
+	l.Select(machineir.ULt, x, width, x, width) // This changes nothing, but the optimizer may have relied on the range, which the proof of safety must see.
 }

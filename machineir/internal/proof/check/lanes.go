@@ -137,6 +137,9 @@ func (l *lane) differs(v mir.Value, k int64) {
 		cond, args := l.order(in)
 		if claim, holds, known := l.compare(cond, func(i int, signed bool) form { return l.read(args[i], signed) }); known {
 			l.mask.state(claim, holds == (k == 0))
+			if claim.NonZero && holds != (k == 0) { // Lanes that are equal are so without their signs too.
+				l.mask.state(logic.Claim{Form: l.theory.Sub(l.read(args[0], false), l.read(args[1], false)), NonZero: true}, false)
+			}
 		}
 	case in.Op == mir.And && k == 0, in.Op == mir.Or && k == -1:
 		l.differs(in.Args[0], k)

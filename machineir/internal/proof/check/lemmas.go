@@ -117,6 +117,7 @@ func (c *lemmas) of(v linear.Var) (all []Lemma) {
 		atMost(form{}, self, s(0), s(1))
 	case mir.RemS:
 		atMost(self.Plus(1), s(1), s(1))
+		atMost(t.Scale(s(1), -1), self.Plus(-1), s(1))
 		atMost(form{}, self, s(0))
 		atMost(self, s(0), s(0))
 	}

@@ -105,9 +105,9 @@ func (c *counters) exploreMerge(x need, j logic.JoinID) {
 		return
 	}
 	self := c.Term(x.v, 1)
-	if _, remote := c.JoinSpan(j); !remote && c.Inputs(j) == 2 {
-		for i := range 2 {
-			if input := c.Argument(x.v, i); input.Len() > 0 && c.Speaks(input, j) && c.isTested(j, input) {
+	if _, remote := c.JoinSpan(j); !remote && (c.Inputs(j) == 2 || c.level > 0 && c.Inputs(j) <= maxCarriedInputs) {
+		for i := range c.Inputs(j) {
+			if input := c.Argument(x.v, i); input.Len() > 0 && c.Speaks(input, j) && (c.surveys || c.isTested(j, input)) {
 				c.holds(j, c.Scale(c.Sub(self, input), x.side.sign()))
 			}
 		}

@@ -212,7 +212,7 @@ func (m *model) expand() bool {
 	for ; m.expanded.pushes < before && len(m.unknowns) < maxUnknowns; m.expanded.pushes++ {
 		p := m.pushes[m.expanded.pushes]
 		if u := m.unknowns[p.unknown]; u.width != 0 {
-			m.pushAll(u.definition, p.side, u.ends[below] == wide{}) // An unsigned one is large if its definition is below zero.
+			m.pushAll(u.definition, p.side, u.ends[below] == wide{} || u.width < 64) // Its definition may pass the other end.
 		} else if test := m.TestOf(u.v); test != 0 {
 			info := m.Info(u.v)
 			m.pushAll(m.sumOf(info.Def), p.side, false)
