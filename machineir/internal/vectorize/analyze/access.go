@@ -55,7 +55,7 @@ func (m *accesses) describe(in *mir.Instr, size int, address expr.ID) plan.Acces
 
 // load returns the node of a load, which the stores in the set stored may have come
 // before. It is done in every lane, unless that may be out of bounds.
-func (m *accesses) load(in *mir.Instr, a plan.Access, stored uint32) expr.ID {
+func (m *accesses) load(in *mir.Instr, a plan.Access, stored plan.StoreSet) expr.ID {
 	switch {
 	case m.path.speculate():
 		a.Mask = expr.Always
@@ -75,7 +75,7 @@ func (m *accesses) load(in *mir.Instr, a plan.Access, stored uint32) expr.ID {
 	if isField(&a) && (a.Mask != expr.Always || m.path.level() != 0 || a.Interleaved() && m.path.passedExit) {
 		return m.g.Refuse(refusal.Scattered)
 	}
-	if isField(&a) && !a.Interleaved() {
+	if isField(&a) && (!a.Interleaved() || a.Size < expr.Word) {
 		return m.loadField(in, a)
 	}
 	return m.addLoad(in.Op, in.Type, a, m.plan.Source.Always(in.Block))
@@ -109,7 +109,7 @@ func (m *accesses) addLoad(o mir.Op, t mir.Type, a plan.Access, certain bool) ex
 }
 
 // store adds a store in a block, or merges it with an earlier one to the same address. It returns its bit for a set of stores.
-func (m *accesses) store(block mir.BlockID, a plan.Access, value expr.ID) uint32 {
+func (m *accesses) store(block mir.BlockID, a plan.Access, value expr.ID) plan.StoreSet {
 	g, p := m.g, m.plan
 	if a.Stride == 0 {
 		g.Refuse(refusal.Scattered)
@@ -120,7 +120,7 @@ func (m *accesses) store(block mir.BlockID, a plan.Access, value expr.ID) uint32
 	switch {
 	case i >= 0:
 		p.Stores[i].Node = g.Choose(a.Mask, value, p.Stores[i].Node)
-	case len(p.Stores) == maxStores:
+	case len(p.Stores) == maxFields:
 		g.Refuse(refusal.ManyArrays)
 		return 0
 	default:

@@ -35,7 +35,8 @@ const (
 	maxInstrs = 600 // a larger body keeps few of its values in sixteen registers
 	maxCases  = 12  // every lane pays for every case of a switch, where scalar code pays for one
 	maxParams = 32  // the bits of expr.Node.Params
-	maxStores = 16  // each pair of them may need a test for overlap
+	maxFields = 64  // that are stored: the bits of a plan.StoreSet
+	maxStores = 16  // once fields are joined; each pair of them may need a test for overlap
 )
 
 // shortSearch is the most iterations of a loop that may end early and would leave too few for vector
@@ -136,7 +137,7 @@ func (a *Analyzer) flatten(l *ssa.Loop, sparse bool) {
 		}
 		g.Reset(a.fn.f)
 		a.path.reset(a.fn.flow.LoopOf(l.Header))
-		a.limiter.indices, a.accesses.sites, a.accesses.reloads = a.limiter.indices[:0], a.accesses.sites[:0], false
+		a.limiter.bounds, a.accesses.sites, a.accesses.reloads = a.limiter.bounds[:0], a.accesses.sites[:0], false
 		a.limiter.assumed, a.limiter.peels, a.limiter.reachesLength = a.limiter.assumed[:0], false, false
 		known := len(w.divergent)
 		w.run()

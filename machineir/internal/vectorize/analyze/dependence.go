@@ -25,6 +25,10 @@ const (
 // separateAccesses bounds the step by the constant dependence distances, and lists tests for the others.
 func separateAccesses(f *mir.Func, p *plan.Plan) {
 	g := p.Graph
+	if len(p.Stores) > maxStores {
+		g.Refuse(refusal.ManyArrays)
+		return
+	}
 	for i := range p.Stores {
 		s := &p.Stores[i]
 		if p.Moves(s) && (len(p.Segments) > 2 || p.Prologue) {

@@ -40,9 +40,9 @@ type flattener struct {
 
 // A block is what flattening knows of a block.
 type block struct {
-	reached expr.ID // whether an iteration of the block's own loop gets here; for a header, whether that of the loop around it does
-	stored  uint32  // the stores that may have come before
-	level   int32   // of the header of an inner loop
+	reached expr.ID       // whether an iteration of the block's own loop gets here; for a header, whether that of the loop around it does
+	stored  plan.StoreSet // the stores that may have come before
+	level   int32         // of the header of an inner loop
 	stamp   int32
 	gated   expr.ID // the result of the walk with that stamp
 	busy    bool    // whether a sparse plan leaves it to scalar code
@@ -70,7 +70,7 @@ func (w *flattener) run() {
 }
 
 // body flattens the blocks of the current loop, whose header's parameters have their nodes.
-func (w *flattener) body(stored uint32) {
+func (w *flattener) body(stored plan.StoreSet) {
 	f, flow, level, loop := w.fn.f, w.fn.flow, w.path.level(), w.path.loop().Index
 	var buffer [maxBlocks]mir.BlockID
 	order := buffer[:0]

@@ -17,6 +17,7 @@ import (
 //	x2 y2 z2 w2         z0 z1 z2 z3
 //	x3 y3 z3 w3         w0 w1 w2 w3
 //
+// Smaller fields are first joined to words of 4 bytes, as those of a small record are joined to a lane.
 // A load may leave fields of its chunk unused, but a store must have them all.
 
 // maxRecord is the size of two cache lines. In larger records a loop waits for memory, and a chunk may touch a further line.
@@ -24,7 +25,7 @@ const maxRecord = 128
 
 // canInterleave reports whether a field is one of such a record.
 func canInterleave(a *plan.Access) bool {
-	return plan.Chunk <= a.Stride && a.Stride <= maxRecord && a.Size >= 4
+	return plan.Chunk <= a.Stride && a.Stride <= maxRecord
 }
 
 // chunkLoads gives each interleaved load its chunk. It reports whether one reaches past the last field that is loaded.
@@ -48,6 +49,16 @@ func chunkLoads(loads []plan.Access) (overreads bool) {
 		overreads = overreads || a.Column == 0 && !slices.ContainsFunc(order, ends)
 	}
 	return overreads
+}
+
+// joinWord returns the store of the word that starts at a smaller field, as a field that is yet to be joined to a chunk.
+func (m *accesses) joinWord(first plan.Access) plan.Access {
+	word := m.joinRecord(first)
+	if word.HasGaps() {
+		m.g.Refuse(refusal.Scattered)
+	}
+	word.Fields, word.FieldSize = 0, 0
+	return word
 }
 
 // joinChunk returns the store of the chunk that starts at a field, and leaves the stores of its fields standing for none.

@@ -23,7 +23,7 @@ type limiter struct {
 	g       *expr.Graph
 	plan    *plan.Plan
 	path    *path
-	indices []index
+	bounds  []bound   // those that are held back
 	assumed []expr.ID // conditions on counters that hold throughout the vector loops
 	peels   bool      // whether one of those needs a scalar iteration first
 
@@ -31,9 +31,6 @@ type limiter struct {
 
 	aligns, couldAlign bool // whether counters are aligned to the step; whether that would change a node
 }
-
-// An index stands for all those that rise by one towards a length, by the greatest of their starts.
-type index struct{ start, length expr.ID }
 
 // require notes that an iteration goes on only if a condition holds here.
 // A condition on counters limits the count whether or not it is reached.
@@ -104,34 +101,12 @@ func (l *limiter) untilWrap(x expr.ID, unsigned bool) {
 	l.require(l.g.Relate(cond, x, l.g.Const(t, expr.Identity(edge, t))))
 }
 
-// limitLater is limit, except that it holds back bounds checks, so that those against one length become one.
-func (l *limiter) limitLater(cond mir.Cond, x, y expr.ID) {
-	g := l.g
-	start, stride, _ := g.Parts(x)
-	switch i := slices.IndexFunc(l.indices, func(other index) bool { return other.length == y }); {
-	case cond != mir.ULt || stride != 1 || g.At(y).Varying:
-		l.limit(cond, x, y)
-	case i < 0:
-		l.indices = append(l.indices, index{start, y})
-	case !hasOperand(g, mir.MaxU, l.indices[i].start, start) && !g.Is(start, 0):
-		l.indices[i].start = g.Binary(mir.MaxU, l.indices[i].start, start)
-	}
-}
-
-// flush turns the bounds checks that were held back into guards and limits.
-func (l *limiter) flush() {
-	for _, i := range l.indices {
-		l.limit(mir.ULt, l.g.Affine(i.start, 1), i.length)
-		l.reachesLength = l.reachesLength || l.g.Is(i.start, 0)
-	}
-	l.indices = l.indices[:0]
-}
-
 // maxCount is the most iterations that the vector loops run. So many records cannot wrap an address, or the extent in a test for overlap.
 const maxCount = 1 << 48
 
 // clamp keeps the count to maxCount, unless the length of an array that each iteration reaches does. It also shows the proof of safety at once that no counter wraps.
 func (l *limiter) clamp() {
+	l.flush()
 	g, p := l.g, l.plan
 	unmasked := func(a plan.Access) bool { return a.Stride != 0 && a.Mask == expr.Always }
 	inArray := l.reachesLength && (slices.ContainsFunc(p.Stores, unmasked) || slices.ContainsFunc(p.Loads, unmasked))

@@ -26,10 +26,18 @@ func fitsLane(target plan.Target, size int64) bool {
 	return size == 2 || size == 4 || size == 8 || (size == 3 || size == 6) && target >= plan.AVX2
 }
 
+// recordSize returns the bytes of the record that a field is taken from or put into. In a large record a word takes that part.
+func recordSize(field *plan.Access) int64 {
+	if field.Interleaved() {
+		return expr.Word
+	}
+	return field.Stride
+}
+
 // holds reports whether a field lies in a record.
 func holds(record, field *plan.Access) bool {
 	return record.Base == field.Base && record.Stride == field.Stride &&
-		record.Offset <= field.Offset && field.Offset+field.Size <= record.Offset+record.Stride
+		record.Offset <= field.Offset && field.Offset+field.Size <= record.Offset+record.Size
 }
 
 // bytesOf returns a bit for each byte of a record that a field takes.
@@ -39,13 +47,14 @@ func bytesOf(record, field *plan.Access) uint8 {
 
 func recordType(a *plan.Access) mir.Type { return expr.IntLane(a.Lane()).Scalar() }
 
-// loadField returns the node of a load of a field. A record starts at the first of its fields that is loaded.
+// loadField returns the node of a load of a field. A record starts at the lowest of the fields that are loaded with its first.
 func (m *accesses) loadField(in *mir.Instr, field plan.Access) expr.ID {
 	g, p := m.g, m.plan
-	i := slices.IndexFunc(p.Loads, func(record plan.Access) bool { return holds(&record, &field) })
+	i := slices.IndexFunc(p.Loads, func(record plan.Access) bool { return record.Fields != 0 && holds(&record, &field) })
 	if i < 0 {
 		whole, o := field, mir.Load
-		i, whole.Size, whole.Fields = len(p.Loads), field.Stride, 1
+		i, whole.Size, whole.Fields = len(p.Loads), recordSize(&field), 1
+		whole.Offset -= m.loadedBelow(in, whole.Size-field.Size)
 		if whole.Size == 2 {
 			o = mir.Load16U
 		}
@@ -57,6 +66,23 @@ func (m *accesses) loadField(in *mir.Instr, field plan.Access) expr.ID {
 	record := &p.Loads[i]
 	record.Stored, record.Fields = record.Stored|field.Stored, record.Fields|bytesOf(record, &field)
 	return loaded(g, in, g.BinaryImm(mir.ShrU, record.Node, 8*(field.Offset-record.Offset)), field.Size)
+}
+
+// loadedBelow returns how far below a load, up to a limit, another one reaches that follows it without a check between them.
+// Code that reads a word often starts with the highest byte, so that one check serves for all.
+func (m *accesses) loadedBelow(in *mir.Instr, limit int64) (below int64) {
+	f := m.fn.f
+	code := f.Blocks[in.Block].Code
+	for _, x := range code[slices.IndexFunc(code, func(x mir.Value) bool { return &f.Instrs[x] == in }):] {
+		other := &f.Instrs[x]
+		if other.Op == mir.Check {
+			break
+		}
+		if other.Op == in.Op && other.Args[0] == in.Args[0] && in.Imm-other.Imm <= limit {
+			below = max(below, in.Imm-other.Imm)
+		}
+	}
+	return below
 }
 
 // loaded returns what a load of size bytes gives, if those are the low ones of an integer.
@@ -76,11 +102,14 @@ func loaded(g *expr.Graph, in *mir.Instr, x expr.ID, size int64) expr.ID {
 // joinFields turns the stores of each record's fields into one store, in the place of that of the first field.
 func (m *accesses) joinFields() {
 	g, p := m.g, m.plan
-	for first := lowestField(p.Stores); first != nil && !g.Refused(); first = lowestField(p.Stores) {
-		if first.Interleaved() {
-			*first = m.joinChunk(*first)
-		} else {
+	for first := nextField(p.Stores); first != nil && !g.Refused(); first = nextField(p.Stores) {
+		switch {
+		case !first.Interleaved():
 			*first = m.joinRecord(*first)
+		case first.Size < expr.Word:
+			*first = m.joinWord(*first)
+		default:
+			*first = m.joinChunk(*first)
 		}
 	}
 	// A load of bytes beyond the last field is in bounds only if a further record is, so the last one is left to the scalar loop.
@@ -91,9 +120,10 @@ func (m *accesses) joinFields() {
 	p.Stores = slices.DeleteFunc(p.Stores, func(s plan.Access) bool { return s.Stored == 0 })
 }
 
-func lowestField(stores []plan.Access) (first *plan.Access) {
+// nextField returns the store to join next: the lowest of the smallest fields, so that words are complete before their chunks.
+func nextField(stores []plan.Access) (first *plan.Access) {
 	for i := range stores {
-		if s := &stores[i]; isUnjoined(s) && (first == nil || s.Offset < first.Offset) {
+		if s := &stores[i]; isUnjoined(s) && (first == nil || cmp.Or(cmp.Compare(s.Size, first.Size), cmp.Compare(s.Offset, first.Offset)) < 0) {
 			first = s
 		}
 	}
@@ -103,7 +133,7 @@ func lowestField(stores []plan.Access) (first *plan.Access) {
 // joinRecord returns the store of the record that starts at a field, and leaves the stores of its fields standing for none.
 func (m *accesses) joinRecord(record plan.Access) plan.Access {
 	g := m.g
-	record.FieldSize, record.Size, record.Stored = record.Size, record.Stride, 0
+	record.FieldSize, record.Size, record.Stored = record.Size, recordSize(&record), 0
 	t := recordType(&record)
 	record.Node = g.Const(t, 0)
 	var fields [8]expr.ID // by offset

@@ -76,6 +76,11 @@ func (g *Graph) Binary(o mir.Op, x, y ID) ID {
 	if !g.At(x).Varying && !g.At(y).Varying {
 		return g.uniformBinary(o, x, y)
 	}
+	if o == mir.Or {
+		if n := g.joinBytes(x, y); n != None {
+			return n
+		}
+	}
 	return g.Make(o, t, x, y)
 }
 

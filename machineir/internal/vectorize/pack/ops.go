@@ -68,6 +68,9 @@ func (k *packer) op(n expr.ID, x *expr.Node, lane mir.Type) expr.ID {
 		if x.Op == mir.Sqrt || target >= plan.AVX2 {
 			return k.resize(k.vector(x.Op, x.Type, k.whole(a)), width, false)
 		}
+		if x.Op == mir.ByteSwap && x.Type == mir.I32 {
+			return k.resize(k.swapByRotating(k.whole(a)), width, false)
+		}
 	case mir.PopCount:
 		if holds := x.Type.Size(); target >= plan.AVX2 {
 			if r := g.At(a).Range; r.Low >= 0 {
@@ -84,6 +87,13 @@ func (k *packer) op(n expr.ID, x *expr.Node, lane mir.Type) expr.ID {
 		return k.load(x, lane)
 	}
 	return g.Refuse(refusal.Lacks(x.Op.String()))
+}
+
+// swapByRotating swaps the bytes of 32-bit lanes without a shuffle: the even ones rotate right by a byte, and the odd ones left.
+func (k *packer) swapByRotating(x expr.ID) expr.ID {
+	const even = 0x00ff00ff
+	right := k.vectorImm(mir.RotL, k.vectorImm(mir.And, x, even), 24)
+	return k.vector(mir.Or, mir.I32, right, k.vectorImm(mir.And, k.vectorImm(mir.RotL, x, 8), even))
 }
 
 func (k *packer) load(x *expr.Node, lane mir.Type) expr.ID {

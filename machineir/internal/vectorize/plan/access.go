@@ -19,9 +19,9 @@ type Access struct {
 	alias.Region
 	Shape  mir.ShapeID // of a pointer that is loaded
 	Pos    core.Pos
-	Stored uint32  // a bit for each store: of a load, those that may have come before it; of a store, those that it stands for
-	Node   expr.ID // the load, or the value stored
-	Mask   expr.ID // the lanes that must do it
+	Stored StoreSet // of a load, the stores that may have come before it; of a store, those that it stands for
+	Node   expr.ID  // the load, or the value stored
+	Mask   expr.ID  // the lanes that must do it
 
 	Fields    uint8 // of a record: a bit for each byte that the loop asks for
 	FieldSize int64 // of a record or a chunk that is stored
@@ -29,6 +29,9 @@ type Access struct {
 	Column  int64      // of an interleaved load: which field of its chunk it is
 	Vectors [4]expr.ID // of an interleaved store, in the place of Node: its fields and, once packed, its chunks
 }
+
+// A StoreSet has a bit for each store of an iteration, in the order of the source.
+type StoreSet uint64
 
 // Chunk is how many bytes of a large record are moved at a time.
 const Chunk = 16
