@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"math"
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
@@ -66,10 +67,14 @@ func (m *accesses) load(in *mir.Instr, a plan.Access, stored plan.StoreSet) expr
 	case m.plan.Sparse:
 		a.Mask = m.g.And(a.Mask, m.g.Not(m.path.here().Fails))
 	}
-	a.Stored = stored
-	for i, s := range m.plan.Stores {
-		if s.Base == a.Base && s.Stride == a.Stride && (s.Offset+s.Size <= a.Offset || a.Offset+a.Size <= s.Offset) {
-			a.Stored &^= 1 << i
+	a.Stored, a.Clearance = stored, math.MaxInt64
+	for _, s := range m.plan.Stores {
+		switch {
+		case s.Stride != a.Stride || stored&s.Stored == 0:
+		case s.Base != a.Base:
+			a.Clearance = min(a.Clearance, a.Offset-s.Offset-s.Size)
+		case s.Offset+s.Size <= a.Offset || a.Offset+a.Size <= s.Offset:
+			a.Stored &^= s.Stored &^ plan.LaterStores
 		}
 	}
 	if isField(&a) && (a.Mask != expr.Always || m.path.level() != 0 || a.Interleaved() && m.path.passedExit) {
@@ -111,9 +116,6 @@ func (m *accesses) addLoad(o mir.Op, t mir.Type, a plan.Access, certain bool) ex
 // store adds a store in a block, or merges it with an earlier one to the same address. It returns its bit for a set of stores.
 func (m *accesses) store(block mir.BlockID, a plan.Access, value expr.ID) plan.StoreSet {
 	g, p := m.g, m.plan
-	if a.Stride == 0 {
-		g.Refuse(refusal.Scattered)
-	}
 	i := slices.IndexFunc(p.Stores, func(b plan.Access) bool {
 		return a.Base == b.Base && a.Offset == b.Offset && a.Stride == b.Stride && a.Size == b.Size && g.At(b.Node).Type == g.At(value).Type
 	})
@@ -125,9 +127,9 @@ func (m *accesses) store(block mir.BlockID, a plan.Access, value expr.ID) plan.S
 		return 0
 	default:
 		i = len(p.Stores)
-		a.Node, a.Stored = value, 1<<i
+		a.Node, a.Stored = value, plan.StoreAt(i)
 		p.Stores = append(p.Stores, a)
 	}
 	m.sites = append(m.sites, storeSite{block, i})
-	return 1 << i
+	return plan.StoreAt(i)
 }

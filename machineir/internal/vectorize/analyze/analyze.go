@@ -31,12 +31,12 @@ import (
 // The limits on a loop. The first three bound the work spent on it, at sizes where the loop's own
 // overhead is long negligible and its values no longer fit the registers.
 const (
-	maxBlocks = 64  // each parameter and store walks them all
-	maxInstrs = 600 // a larger body keeps few of its values in sixteen registers
-	maxCases  = 12  // every lane pays for every case of a switch, where scalar code pays for one
-	maxParams = 32  // the bits of expr.Node.Params
-	maxFields = 64  // that are stored: the bits of a plan.StoreSet
-	maxStores = 16  // once fields are joined; each pair of them may need a test for overlap
+	maxBlocks = 64                     // each parameter and store walks them all
+	maxInstrs = 600                    // a larger body keeps few of its values in sixteen registers
+	maxCases  = 12                     // every lane pays for every case of a switch, where scalar code pays for one
+	maxParams = 32                     // the bits of expr.Node.Params
+	maxStores = 16                     // once fields are joined; each pair of them may need a test for overlap
+	maxFields = maxStores * plan.Chunk // that are stored
 )
 
 // shortSearch is the most iterations of a loop that may end early and would leave too few for vector
@@ -84,13 +84,14 @@ func (a *Analyzer) Open(e *ssa.Editor, loops []ssa.Loop, callees []alias.Effects
 	*w = flattener{
 		fn: &a.fn, g: &a.graph, plan: &a.plan, path: &a.path, limiter: &a.limiter, accesses: &a.accesses, escapes: &a.escapes,
 		nodeOf: ssa.Zeroed(w.nodeOf, len(f.Instrs)), blocks: ssa.Zeroed(w.blocks, len(f.Blocks)),
-		levels: w.levels, divergent: w.divergent,
+		levels: w.levels, cells: w.cells, divergent: w.divergent,
 	}
 }
 
 // Close lets go of the function.
 func (a *Analyzer) Close() {
 	a.fn, a.plan.Source = function{}, nil
+	clear(a.flattener.cells[:cap(a.flattener.cells)])
 	a.graph.Reset(nil)
 }
 

@@ -1,6 +1,8 @@
 package analyze
 
 import (
+	"math"
+
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/vectorize/expr"
 	"github.com/residua/residua/machineir/internal/vectorize/plan"
@@ -14,6 +16,11 @@ import (
 //	x[i] = x[i+1]   is safe: each element is loaded before it is stored
 //	x[i] = x[i-8]   is safe for up to 8 iterations at once
 //	x[i] = y[i]     needs a test of the distance from y to x, unless their views cannot share memory
+//
+// A store that is behind a load never meets it, so the test allows that. It also allows a block to be
+// transformed in place, if each of its words is loaded before it is stored:
+//
+//	dst[0] = src[0] ^ a; dst[1] = src[1] ^ b   is safe if dst is src, though src[1] is loaded after a store
 //
 // The tests come before the vector loops, or in them if an address is only known there.
 
@@ -34,14 +41,15 @@ func separateAccesses(f *mir.Func, p *plan.Plan) {
 		if p.Moves(s) && (len(p.Segments) > 2 || p.Prologue) {
 			g.Refuse(refusal.Scattered)
 		}
+		whole := wholeRecord(p.Stores, s)
 		for k := range i {
-			separate(p, s, &p.Stores[k], false)
+			separate(p, s, &whole, &p.Stores[k], false)
 		}
 		for k := range p.Loads {
 			if load := &p.Loads[k]; p.Prologue && runsInto(f, p, s, load) {
 				stopBefore(p, s, load)
-			} else if load.Memory == mir.Plain {
-				separate(p, s, load, load.Stored&s.Stored == 0 && p.Segments[g.At(load.Node).Segment].Level == 0)
+			} else if load.Memory == mir.Plain && !countsFrom(g, s, load) {
+				separate(p, s, &whole, load, p.Segments[g.At(load.Node).Segment].Level == 0)
 			}
 		}
 	}
@@ -50,36 +58,79 @@ func separateAccesses(f *mir.Func, p *plan.Plan) {
 	}
 }
 
-// separate sees to it that a store does not disturb another access. ordered is whether that is a load which comes first.
-func separate(p *plan.Plan, store, other *plan.Access, ordered bool) {
-	if !store.MayShare(other.Region) {
-		return
+// wholeRecord returns one access for all the chunks that are stored to the records that a store goes to, so that they share their tests.
+func wholeRecord(stores []plan.Access, s *plan.Access) plan.Access {
+	from, to := s.Offset, s.Offset+s.Size
+	for i := range stores {
+		if other := &stores[i]; s.Interleaved() && other.SameRecords(s) {
+			from, to = min(from, other.Offset), max(to, other.Offset+other.Size)
+		}
 	}
-	if store.Base == other.Base && store.Stride == other.Stride {
-		// The other access overlaps the store if it comes from nearest to farthest iterations later.
-		stride, distance := expr.Abs(store.Stride), store.Offset-other.Offset
-		if store.Stride < 0 {
-			distance = -distance
-		}
-		nearest, farthest := floorDiv(distance-other.Size, stride)+1, floorDiv(distance+store.Size-1, stride)
-		if ordered {
-			nearest = max(nearest, 1)
-		}
-		if nearest <= farthest {
-			p.MaxStep = min(p.MaxStep, max(nearest, -farthest, 0))
-		}
-		return
+	if to-from == s.Size || to-from > s.Stride {
+		return *s
 	}
+	return plan.Access{Base: s.Base, Offset: from, Stride: s.Stride, Size: to - from}
+}
+
+// separate sees to it that a store, which is all or a chunk of a whole record, does not disturb another
+// access. once is whether that is a load which no inner loop repeats.
+func separate(p *plan.Plan, store, whole, other *plan.Access, once bool) {
+	first := once && other.Stored&store.Stored == 0
+	test := plan.Overlap{Store: *whole, Other: *other, End: other.Offset}
+	switch {
+	case !store.MayShare(other.Region):
+		return
+	case store.Stride != other.Stride:
+	case store.Base == other.Base:
+		p.MaxStep = min(p.MaxStep, dependenceDistance(store, other, first))
+		return
+	case store.Stride < 0:
+		test.Ordered = first
+	case store.Stride > 0 && once:
+		// The store must end before the next iteration's load starts, and before this one's if that comes later.
+		test.Ordered, test.Lead = true, other.Offset+other.Stride-whole.Offset-whole.Size
+		if !first {
+			test.Lead = min(test.Lead, other.Clearance)
+		}
+	}
+	addOverlap(p, &test)
+}
+
+// dependenceDistance returns the most iterations that may run at once, given a store and another
+// access with the same base and stride. first is whether that is a load which comes before the store.
+func dependenceDistance(store, other *plan.Access, first bool) int64 {
+	stride, distance := expr.Abs(store.Stride), store.Offset-other.Offset
+	if store.Stride < 0 {
+		distance = -distance
+	}
+	if stride == 0 {
+		if distance < other.Size && -distance < store.Size {
+			return 0
+		}
+		return math.MaxInt64
+	}
+	// The other access overlaps the store if it comes from nearest to farthest iterations later.
+	nearest, farthest := floorDiv(distance-other.Size, stride)+1, floorDiv(distance+store.Size-1, stride)
+	if first {
+		nearest = max(nearest, 1)
+	}
+	if nearest > farthest {
+		return math.MaxInt64
+	}
+	return max(nearest, -farthest, 0)
+}
+
+// addOverlap adds a test to the plan, or widens one of nearby accesses.
+func addOverlap(p *plan.Plan, test *plan.Overlap) {
 	for i := range p.Overlaps {
 		o := &p.Overlaps[i]
-		from, to := min(o.Other.Offset, other.Offset), max(o.End, other.Offset)
-		if o.Store == *store && o.Ordered == ordered && o.Other.Base == other.Base && o.Other.Stride == other.Stride &&
-			o.Other.Size == other.Size && to-from <= nearby && !p.Moves(other) {
-			o.Other.Offset, o.End = from, to
+		from, to := min(o.Other.Offset, test.End), max(o.End, test.End)
+		if o.Store == test.Store && o.Ordered == test.Ordered && o.Other.SameRecords(&test.Other) && to-from <= nearby && !p.Moves(&test.Other) {
+			o.Other.Offset, o.End, o.Lead = from, to, min(o.Lead, test.Lead)
 			return
 		}
 	}
-	p.Overlaps = append(p.Overlaps, plan.Overlap{Store: *store, Other: *other, End: other.Offset, Ordered: ordered})
+	p.Overlaps = append(p.Overlaps, *test)
 }
 
 func floorDiv(x, by int64) int64 {

@@ -30,9 +30,10 @@ type flattener struct {
 	accesses *accesses
 	escapes  *escapes
 
-	nodeOf    []expr.ID   // by value
-	blocks    []block     // by block
-	levels    []level     // by level
+	nodeOf    []expr.ID // by value
+	blocks    []block   // by block
+	levels    []level   // by level
+	cells     []cell
 	stamp     int32       // tells one walk of the blocks from the next
 	divergent []mir.Value // the parameters of inner loops that proved not to be uniform or affine
 	inHand    mir.BlockID // the block that is being flattened, or else the header
@@ -55,6 +56,7 @@ func (w *flattener) run() {
 	if w.g.Refused() {
 		return
 	}
+	w.findCells()
 	w.body(0)
 	w.confirmCounters(following)
 	w.limiter.flush()
@@ -232,9 +234,18 @@ func (w *flattener) instr(in *mir.Instr) expr.ID {
 		if entry := w.lookup(in); entry != expr.None {
 			return entry
 		}
+		if c := w.cellAt(in); c != nil {
+			return w.loadCell(c, in, w.access(in, x[0]))
+		}
 		return m.load(in, w.access(in, x[0]), b.stored)
 	case mir.Stores:
-		b.stored |= m.store(in.Block, w.access(in, x[0]), x[1])
+		a := w.access(in, x[0])
+		if c := w.cellAt(in); c != nil && c.store == in {
+			c.holds = x[1]
+		} else if a.Stride == 0 {
+			g.Refuse(refusal.Scattered)
+		}
+		b.stored |= m.store(in.Block, a, x[1])
 		return expr.None
 	case mir.Convert:
 		return l.convert(in.Op, t, x[0])

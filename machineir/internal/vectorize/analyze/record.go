@@ -65,6 +65,7 @@ func (m *accesses) loadField(in *mir.Instr, field plan.Access) expr.ID {
 	}
 	record := &p.Loads[i]
 	record.Stored, record.Fields = record.Stored|field.Stored, record.Fields|bytesOf(record, &field)
+	record.Clearance = min(record.Clearance, field.Clearance)
 	return loaded(g, in, g.BinaryImm(mir.ShrU, record.Node, 8*(field.Offset-record.Offset)), field.Size)
 }
 

@@ -104,7 +104,7 @@ func guards(v *values, s plan.Schedule, skip mir.BlockID) mir.Value {
 func demandApart(v *values, o *plan.Overlap, n mir.Value, step int, demand func(mir.Cond, mir.Value, mir.Value)) {
 	b := v.b
 	store, other := b.Address(v.value(o.Store.Base, 0)), b.Address(v.value(o.Other.Base, 0))
-	if o.Store.Stride != o.Other.Stride {
+	if o.Store.Stride != o.Other.Stride || o.Store.Stride == 0 {
 		from, length := extent(b, &o.Store, store, o.Store.Offset, n)
 		otherFrom, otherLength := extent(b, &o.Other, other, o.End, n)
 		demand(mir.UGe, b.Op(mir.Sub, from, otherFrom), otherLength)
@@ -115,7 +115,7 @@ func demandApart(v *values, o *plan.Overlap, n mir.Value, step int, demand func(
 	window := int64(step) * expr.Abs(o.Store.Stride)
 	low, high := o.Other.Offset-o.Store.Offset-window, o.End-o.Store.Offset+window
 	if o.Ordered && o.Store.Stride > 0 {
-		low += window
+		low = o.Lead
 	} else if o.Ordered {
 		high -= window
 	}

@@ -93,9 +93,7 @@ func (w *writer) iterate(round []mir.Value, end mir.Value, tail int, after, fini
 	}
 	for i := range p.Stores {
 		b.Pos = p.Stores[i].Pos
-		for part := range l.Parts {
-			v.store(&p.Stores[i], part)
-		}
+		v.store(&p.Stores[i])
 	}
 	for i, r := range p.Reductions {
 		b.Pos = b.F.Instrs[r.Next].Pos

@@ -94,11 +94,32 @@ func (v *values) load(x *expr.Node, o mir.Op, t mir.Type, part int) mir.Value {
 	return v.ordered(a, b.Cast(b.Convert(mir.Splat, t.As(lane), b.Emit(in, at)), t.Lane()))
 }
 
-func (v *values) store(s *plan.Access, part int) {
-	if s.Interleaved() {
-		v.storeChunks(s, part)
+func (v *values) store(s *plan.Access) {
+	if s.Stride == 0 {
+		v.storeCounter(s)
 		return
 	}
+	for part := range v.layout.Parts {
+		if s.Interleaved() {
+			v.storeChunks(s, part)
+		} else {
+			v.storeLanes(s, part)
+		}
+	}
+}
+
+// storeCounter stores what the last of the iterations in hand leaves in a counter.
+func (v *values) storeCounter(s *plan.Access) {
+	b, l := v.b, &v.layout
+	last := b.Plus(v.j, int64(l.Step()-1))
+	if l.masked() {
+		last = b.Plus(b.Op(mir.Add, v.j, l.busy), -1)
+	}
+	start, stride, _ := v.plan.Graph.Parts(s.Node)
+	b.Emit(mir.Instr{Op: mir.Store, Imm: s.Offset, View: s.View}, v.value(s.Base, 0), b.advanced(v.value(start, 0), stride, last))
+}
+
+func (v *values) storeLanes(s *plan.Access, part int) {
 	b, l := v.b, &v.layout
 	at, offset := v.address(s, part)
 	in, x := mir.Instr{Op: mir.StoreMasked, Imm: offset, View: s.View}, v.ordered(s, v.value(s.Node, part))

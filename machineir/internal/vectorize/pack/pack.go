@@ -32,6 +32,9 @@ func Plan(p *plan.Plan) refusal.Reason {
 	k := packer{g: g, plan: p, done: make([][4]expr.ID, g.Len())}
 	for i := range p.Stores {
 		s := &p.Stores[i]
+		if s.Stride == 0 { // A counter stays a scalar.
+			continue
+		}
 		if s.Interleaved() {
 			k.rows(s)
 			continue

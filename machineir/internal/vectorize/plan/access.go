@@ -10,6 +10,7 @@ import (
 )
 
 // An Access is a load, or the stores of one iteration to one address.
+// A store whose stride is zero is that of a counter in memory, and its node is affine.
 type Access struct {
 	Base   expr.ID // with Offset, the address in iteration 0
 	Offset int64
@@ -23,6 +24,10 @@ type Access struct {
 	Node   expr.ID  // the load, or the value stored
 	Mask   expr.ID  // the lanes that must do it
 
+	// Clearance is, of a load, the least by which its offset exceeds the end of
+	// a store before it that has the same stride and another base.
+	Clearance int64
+
 	Fields    uint8 // of a record: a bit for each byte that the loop asks for
 	FieldSize int64 // of a record or a chunk that is stored
 
@@ -30,8 +35,14 @@ type Access struct {
 	Vectors [4]expr.ID // of an interleaved store, in the place of Node: its fields and, once packed, its chunks
 }
 
-// A StoreSet has a bit for each store of an iteration, in the order of the source.
+// A StoreSet has a bit for each store of an iteration, in the order of the source. Its last bit stands for all from there on.
 type StoreSet uint64
+
+// LaterStores is that last bit.
+const LaterStores StoreSet = 1 << 63
+
+// StoreAt returns the set that stands for the store with an index.
+func StoreAt(i int) StoreSet { return 1 << min(i, 63) }
 
 // Chunk is how many bytes of a large record are moved at a time.
 const Chunk = 16
@@ -69,7 +80,10 @@ func (p *Plan) Reversed(a *Access) bool { return a.Stride*p.Direction < 0 }
 type Overlap struct {
 	Store, Other Access
 	End          int64
-	Ordered      bool // whether the others are loads that all come before the store
+	// Ordered is whether the others are loads of the same stride, which the store leaves alone if it is behind them.
+	// Lead is then the most by which its base may be ahead of theirs or, if the stride is negative, 0.
+	Ordered bool
+	Lead    int64
 }
 
 // Late reports whether a test for overlap must be made in each vector iteration.
