@@ -13,7 +13,8 @@ import (
 const invariantDepth = 4
 
 // findCounters gives the parameters of the loop their nodes. It returns the set of those that
-// are taken for counters only because their next value is one, as prev is in "prev = i".
+// are taken for counters only because their next value is one, as prev is in "prev = i",
+// or because it should turn out to be one, as that of a slice's pointer should.
 func (w *flattener) findCounters() (following uint32) {
 	g, p, f, source := w.g, w.plan, w.fn.f, w.plan.Source
 	for i, param := range f.Blocks[source.Header].Params {
@@ -23,6 +24,9 @@ func (w *flattener) findCounters() (following uint32) {
 		if !r.Counts && f.Type(param).IsGeneral() && !p.Sparse {
 			r.Stride, r.Counts = source.Stride(r.Next)
 			r.Counts = r.Counts || isInvariant(f, source, r.Next, invariantDepth)
+			if stride, ok := reslicedBy(w.fn.editor, param, r.Next); ok {
+				r.Stride, r.Counts = stride, true
+			}
 			if r.Counts {
 				following |= 1 << i
 			}

@@ -224,6 +224,9 @@ func (w *flattener) instr(in *mir.Instr) expr.ID {
 	case mir.Mask:
 		return g.Choose(l.relate(in.Cond, x[0], x[1]), g.Const(t, -1), g.Const(t, 0))
 	case mir.Select:
+		if low := w.reslice(in); low != expr.None {
+			return low
+		}
 		return g.Choose(l.relate(in.Cond, x[0], x[1]), x[2], x[3])
 	case mir.Check:
 		l.require(l.relate(in.Cond, x[0], x[1]))

@@ -75,7 +75,7 @@ func Round(x []float64) {
 }
 
 func SwapBytes(x []uint32) {
-	for i := range x { // the target has no vector form of byteswap | 8 | 16
+	for i := range x { // 4 | 8 | 16
 		x[i] = bits.ReverseBytes32(x[i])
 	}
 }
