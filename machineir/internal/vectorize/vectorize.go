@@ -92,7 +92,7 @@ func (v *Vectorizer) Func(e *ssa.Editor, callees []alias.Effects) (changed, unti
 //
 // The whole loop does the work of both sides of each branch. If that leaves little gain, a filter is the better bet.
 func (v *Vectorizer) prepare(l *ssa.Loop) (*plan.Plan, plan.Schedule, refusal.Reason) {
-	p, schedule, reason := complete(v.analyzer.Loop(l))
+	p, schedule, reason := v.whole(l)
 	if reason == refusal.TooShort || reason == refusal.None && !(schedule.Marginal && l.Inner && len(l.Blocks) > 1) {
 		return p, schedule, reason
 	}
@@ -101,9 +101,22 @@ func (v *Vectorizer) prepare(l *ssa.Loop) (*plan.Plan, plan.Schedule, refusal.Re
 	case sparseReason == refusal.None:
 		return p, schedule, sparseReason
 	case reason == refusal.None:
-		return complete(v.analyzer.Loop(l))
+		return v.whole(l)
 	}
 	return nil, schedule, reason
+}
+
+// whole plans a whole loop. Records of two words are paired if that gives vectors more lanes, and each lane costs less.
+func (v *Vectorizer) whole(l *ssa.Loop) (*plan.Plan, plan.Schedule, refusal.Reason) {
+	p, plain, reason := complete(v.analyzer.Loop(l, false))
+	if reason != refusal.None || !p.HasPairs {
+		return p, plain, reason
+	}
+	p, paired, reason := complete(v.analyzer.Loop(l, true))
+	if reason == refusal.None && paired.Main.Lanes > plain.Main.Lanes && paired.Cost*plain.Main.Lanes < plain.Cost*paired.Main.Lanes {
+		return p, paired, reason
+	}
+	return complete(v.analyzer.Loop(l, false))
 }
 
 // complete takes a plan through the other steps that may refuse it.

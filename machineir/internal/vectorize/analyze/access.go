@@ -18,6 +18,7 @@ type accesses struct {
 	path    *path
 	limiter *limiter
 	sites   []storeSite
+	pairs   bool // whether records of two words are interleaved
 	reloads bool // whether the guards repeat a load that the scalar loop must have done first
 }
 
@@ -38,6 +39,9 @@ func (m *accesses) describe(in *mir.Instr, size int, address expr.ID) plan.Acces
 	a.Base, a.Offset = g.Split(start)
 	if a.Offset < -maxOffset || a.Offset > maxOffset {
 		a.Base, a.Offset = start, 0
+	}
+	if stride == 2*expr.Word && isField(&a) {
+		p.HasPairs, a.Paired = true, m.pairs
 	}
 	switch {
 	case !ok && g.At(address).Params != 0:

@@ -32,7 +32,7 @@ import (
 // overhead is long negligible and its values no longer fit the registers.
 const (
 	maxBlocks = 64                     // each parameter and store walks them all
-	maxInstrs = 600                    // a larger body keeps few of its values in sixteen registers
+	maxInstrs = 2500                   // a larger body keeps few of its values in sixteen registers
 	maxCases  = 12                     // every lane pays for every case of a switch, where scalar code pays for one
 	maxParams = 32                     // the bits of expr.Node.Params
 	maxStores = 16                     // once fields are joined; each pair of them may need a test for overlap
@@ -96,8 +96,10 @@ func (a *Analyzer) Close() {
 }
 
 // Loop returns the plan for a loop, which is valid until the next call, or else a reason.
-func (a *Analyzer) Loop(l *ssa.Loop) (*plan.Plan, refusal.Reason) {
+// With pairs, it interleaves records of two words, and otherwise it takes them as lanes.
+func (a *Analyzer) Loop(l *ssa.Loop, pairs bool) (*plan.Plan, refusal.Reason) {
 	g, p := &a.graph, &a.plan
+	a.accesses.pairs = pairs
 	scalarCost, reason := screen(&a.fn, l)
 	if reason != refusal.None {
 		return nil, reason

@@ -19,6 +19,9 @@ import (
 //
 // Smaller fields are first joined to words of 4 bytes, as those of a small record are joined to a lane.
 // A load may leave fields of its chunk unused, but a store must have them all.
+//
+// Records of two words would fit a lane, but then a vector would hold only half as many words as it can. So they
+// may be paired instead: a chunk is then two records, and two vectors of chunks give x0 x1 x2 x3 and y0 y1 y2 y3.
 
 // maxRecord is the size of two cache lines. In larger records a loop waits for memory, and a chunk may touch a further line.
 const maxRecord = 128
@@ -39,12 +42,12 @@ func chunkLoads(loads []plan.Access) (overreads bool) {
 	slices.SortStableFunc(order, func(a, b *plan.Access) int { return int(a.Offset - b.Offset) })
 	for i, a := range order {
 		for _, first := range order[:i] {
-			if within := a.Offset - first.Offset; a.SameRecords(first) && first.Column == 0 && within < plan.Chunk && within%a.Size == 0 {
+			if within := a.Offset - first.Offset; a.SameRecords(first) && first.Column == 0 && within < a.ChunkSize() && within%a.Size == 0 {
 				a.Column = within / a.Size
 			}
 		}
 		ends := func(b *plan.Access) bool {
-			return b.Base == a.Base && b.Stride == a.Stride && b.Offset+b.Size >= a.Offset+plan.Chunk
+			return b.Base == a.Base && b.Stride == a.Stride && b.Offset+b.Size >= a.Offset+a.ChunkSize()
 		}
 		overreads = overreads || a.Column == 0 && !slices.ContainsFunc(order, ends)
 	}
@@ -64,8 +67,8 @@ func (m *accesses) joinWord(first plan.Access) plan.Access {
 // joinChunk returns the store of the chunk that starts at a field, and leaves the stores of its fields standing for none.
 func (m *accesses) joinChunk(first plan.Access) plan.Access {
 	chunk, stores := first, m.plan.Stores
-	chunk.FieldSize, chunk.Size, chunk.Stored, chunk.Node = first.Size, plan.Chunk, 0, expr.None
-	for column := range plan.Chunk / first.Size {
+	chunk.FieldSize, chunk.Size, chunk.Stored, chunk.Node = first.Size, first.ChunkSize(), 0, expr.None
+	for column := range chunk.Size / first.Size {
 		i := slices.IndexFunc(stores, func(s plan.Access) bool {
 			return isUnjoined(&s) && s.SameRecords(&first) && s.Offset == first.Offset+column*first.Size
 		})

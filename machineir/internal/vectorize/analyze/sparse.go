@@ -31,6 +31,7 @@ func (a *Analyzer) Sparse(l *ssa.Loop) (*plan.Plan, refusal.Reason) {
 	if reason := w.screenSparse(l); reason != refusal.None {
 		return nil, reason
 	}
+	a.accesses.pairs = false
 	for again := true; again; {
 		if !w.spreadBusy(l) {
 			return nil, refusal.NeverIdle

@@ -106,8 +106,8 @@ func weigh(p *plan.Plan) workload {
 		}
 	}
 	for _, s := range p.Stores {
-		if s.Interleaved() { // Each lane has a store, and most an extraction.
-			w.cost += 2 * int(p.Target) / w.widest
+		if s.Interleaved() { // Each chunk has a store, and most an extraction.
+			w.cost += 2 * int(p.Target) / w.widest * int(s.Size) / plan.Chunk
 		}
 	}
 	w.least = 16 / w.widest
@@ -149,7 +149,7 @@ func Schedule(p *plan.Plan) (plan.Schedule, refusal.Reason) {
 		return plan.Schedule{}, refusal.Unprofitable
 	}
 	// At a third, TPC-H's query 6 with checked arithmetic runs 2.4 times as fast with a filter.
-	s := plan.Schedule{Main: main, Fewest: main.Step(), Marginal: 3*w.cost > p.ScalarCost*main.Lanes}
+	s := plan.Schedule{Main: main, Cost: w.cost, Fewest: main.Step(), Marginal: 3*w.cost > p.ScalarCost*main.Lanes}
 	switch rest := max(main.Step()/4, w.least); {
 	case known && count%int64(main.Step()) < minIterations:
 	case w.maskable && main.Step() > maskedTailAbove:

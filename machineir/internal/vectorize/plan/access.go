@@ -31,6 +31,7 @@ type Access struct {
 	Fields    uint8 // of a record: a bit for each byte that the loop asks for
 	FieldSize int64 // of a record or a chunk that is stored
 
+	Paired  bool       // whether it is to a record of two words, which is interleaved although it would fit a lane
 	Column  int64      // of an interleaved load: which field of its chunk it is
 	Vectors [4]expr.ID // of an interleaved store, in the place of Node: its fields and, once packed, its chunks
 }
@@ -47,8 +48,14 @@ func StoreAt(i int) StoreSet { return 1 << min(i, 63) }
 // Chunk is how many bytes of a large record are moved at a time.
 const Chunk = 16
 
-// Interleaved reports whether an access is to a field or a chunk of records that do not fit a lane.
-func (a *Access) Interleaved() bool { return a.Stride >= Chunk }
+// Interleaved reports whether an access is to a field or a chunk of records that are not taken as lanes.
+func (a *Access) Interleaved() bool { return a.Stride >= Chunk || a.Paired }
+
+// ChunkSize returns how many bytes of one record a chunk of an interleaved access holds.
+func (a *Access) ChunkSize() int64 { return min(a.Stride, Chunk) }
+
+// ChunkStride returns the distance between the chunks of an interleaved access.
+func (a *Access) ChunkStride() int64 { return max(a.Stride, Chunk) }
 
 // SameRecords reports whether two accesses are to fields of one size in the same records.
 func (a *Access) SameRecords(b *Access) bool {

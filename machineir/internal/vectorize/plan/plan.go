@@ -45,6 +45,7 @@ type Plan struct {
 	Hoists  bool      // whether the code before the vector loops loads or divides
 	Relied  int       // how many of the guards must have held by then
 
+	HasPairs bool // whether it accesses fields of records of two words, so that another plan might pair those
 	MayEnd   bool // whether the data decide when the loop ends, other than by a trap
 	Prologue bool // whether scalar iterations come first, so that the vector loops are entered from the latch
 	Resumes  bool // whether the scalar loop enters them again and again

@@ -4,6 +4,7 @@ package plan
 type Schedule struct {
 	Main     VectorLoop
 	Epilogue VectorLoop // it has no lanes if there is none
+	Cost     int        // of one vector of each value, in instructions
 	Fewest   int        // the fewest iterations for which vector code is entered
 	Marginal bool       // whether it keeps more than a third of the scalar instructions
 	// Allowance is how many of the iterations in a block of a sparse loop may be busy, on average, for it to pay.

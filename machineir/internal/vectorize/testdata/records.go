@@ -21,7 +21,7 @@ func Left(mono, stereo []int16) {
 }
 
 func Interleave(both, x, y []float32) {
-	for i := range x { // 2 | 4 | 8
+	for i := range x { // 4 | 8
 		both[2*i], both[2*i+1] = x[i], y[i]
 	}
 }
