@@ -90,10 +90,14 @@ func agreeOnLoop(cases []gen.Case, seed uint64, vectorized []int) (err error) {
 	return nil
 }
 
-func TestGeneratedLoops(t *testing.T) {
+func TestGeneratedLoops(t *testing.T) { agreeOnLoops(t, gen.VectorLoop) }
+
+func TestGeneratedBlocks(t *testing.T) { agreeOnLoops(t, gen.BlockLoop) }
+
+func agreeOnLoops(t *testing.T, generate func(n uint64, calls int) (string, []gen.Case, error)) {
 	failures, vectorized := 0, make([]int, len(x64target.Targets()))
 	for n := *first; n < *first+*loops && failures < 10; n++ {
-		source, cases, err := gen.VectorLoop(n, 3)
+		source, cases, err := generate(n, 3)
 		if err == nil {
 			err = agreeOnLoop(cases, n, vectorized)
 		}

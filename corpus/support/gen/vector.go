@@ -15,13 +15,17 @@ import (
 // Their slices overlap, and some are so short that the loop traps on its way.
 func VectorLoop(n uint64, calls int) (source string, cases []Case, err error) {
 	w := &loopWriter{Rand: rand.New(rand.NewPCG(n, 0x766563))}
-	source = w.function()
+	return loopCases(w.function(), calls, w.call)
+}
+
+// loopCases compiles the function Loop, and makes some calls of it.
+func loopCases(source string, calls int, call func() Case) (_ string, cases []Case, err error) {
 	p, err := gosrc.Compile("loop.go", []byte(source), "Loop")
 	if err != nil {
 		return source, nil, err
 	}
 	for range calls {
-		c := w.call()
+		c := call()
 		c.Program = p
 		cases = append(cases, c)
 	}
@@ -326,7 +330,7 @@ func (w *loopWriter) call() Case {
 		if j := w.IntN(i + 1); shares && j < i && w.slices[j].kind == s.kind {
 			arg.Buffer = c.Args[j].Buffer
 		} else {
-			c.Buffers = append(c.Buffers, w.buffer(s.kind, room+140))
+			c.Buffers = append(c.Buffers, w.buffer(s.kind, room+140, w.IntN(3)))
 		}
 		arg.Cap, arg.Offset = arg.Len, size*among(w, 0, 0, 1, 2, w.IntN(20), w.IntN(140), room+140-arg.Len)
 		c.Args = append(c.Args, arg)
@@ -338,9 +342,9 @@ func (w *loopWriter) call() Case {
 	return c
 }
 
-func (w *loopWriter) buffer(k op.Kind, n int) []byte {
+// buffer returns n numbers in one of the styles of number.
+func (w *loopWriter) buffer(k op.Kind, n, style int) []byte {
 	var bytes []byte
-	style := w.IntN(3)
 	for range n {
 		bytes = binary.LittleEndian.AppendUint64(bytes, w.number(k, style))[:len(bytes)+int(k.Bits()/8)]
 	}

@@ -25,11 +25,23 @@ func (w *flattener) access(in *mir.Instr, address expr.ID) plan.Access {
 		*reached = w.assume(*reached)
 	}
 	a := w.accesses.describe(in, f.AccessSize(in), address)
+	// The invariant loads of an inner loop are hoisted to behind the test of whether it runs at all. The vector loops assume that it does.
+	if c := g.At(*reached); a.Stride == 0 && *reached != expr.Always && !c.Varying && c.Segment == 0 && len(w.plan.Loops) == 1 && w.entersLoop(in.Block) {
+		w.limiter.require(*reached)
+		w.limiter.assumed, *reached = append(w.limiter.assumed, *reached), expr.Always
+		a.Mask = expr.Always
+	}
 	// What starts at an array's first element needs no condition to keep it above that.
 	if relies && g.At(*reached).Indexed && !w.plan.Prologue && (g.At(a.Base).Op != expr.Outside || a.Offset < 0) {
 		g.Refuse(refusal.UnsafeLoad)
 	}
 	return a
+}
+
+// entersLoop reports whether a block is the preheader of a loop.
+func (w *flattener) entersLoop(b mir.BlockID) bool {
+	next := w.fn.editor.LoopAt(w.fn.flow.Succs(b)[0])
+	return next != nil && next.Preheader == b
 }
 
 // assume returns what is left of a condition if the vector loops keep to the iterations in which its bounds on counters hold.

@@ -21,8 +21,9 @@ import (
 // and those in which a parameter changes, are the iterations that scalar code must run.
 
 const (
-	maxWatches   = 12 // each takes four instructions in a busy iteration, so that more would double a typical one
-	maxIdleDepth = 6  // of the choices that a parameter's next value is followed through: one for each nested condition
+	maxFiltered  = 600 // instructions, as the scalar body is copied
+	maxWatches   = 12  // each takes four instructions in a busy iteration, so that more would double a typical one
+	maxIdleDepth = 6   // of the choices that a parameter's next value is followed through: one for each nested condition
 )
 
 // Sparse returns a plan for the filter of a loop, which is valid until the next call, or else a reason.
@@ -62,7 +63,7 @@ func (w *flattener) screenSparse(l *ssa.Loop) refusal.Reason {
 	switch {
 	case !l.Inner || !counted:
 		return refusal.Uncounted
-	case len(l.Blocks) > maxBlocks || len(f.Blocks[l.Header].Params) > maxParams || l.Size() > maxInstrs:
+	case len(l.Blocks) > maxBlocks || len(f.Blocks[l.Header].Params) > maxParams || l.Size() > maxFiltered:
 		return refusal.TooLarge
 	case l.Nested && l.HasSideExit():
 		return refusal.LikelyShort

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	mir "github.com/residua/residua/machineir"
@@ -182,6 +183,31 @@ func TestSplitProduct(t *testing.T) {
 					t.Fatalf("%d * %d (signed: %v) is %d, and is said to fit: %v", x, y, signed, it.value(&g, product), said)
 				}
 			}
+		}
+	}
+}
+
+// TestWords puts the bytes of a load together again, in every order of their places and of the terms.
+// The result must keep its value, and in the two byte orders of a word no Or may be left.
+func TestWords(t *testing.T) {
+	var g expr.Graph
+	for seed := range uint64(4000) {
+		r, typ := rand.New(rand.NewPCG(seed, 0)), mir.I32+mir.Type(seed&1)
+		it, places := iteration{loads: [3]int64{int64(r.Uint64())}}, r.Perm(expr.Word)
+		from, to := r.IntN(typ.Size()-expr.Word+1), r.IntN(typ.Size()-expr.Word+1)
+		g.Reset(nil)
+		x, n, want := load(&g, mir.Load, typ, 0), g.Const(typ, 0), int64(0)
+		for _, i := range r.Perm(expr.Word) {
+			down, up := int64(8*(from+i)), int64(8*(to+places[i]))
+			part := g.Convert(mir.Ext8U, typ, g.BinaryImm([...]mir.Op{mir.ShrU, mir.ShrS}[r.IntN(2)], x, down))
+			n, want = g.Binary(mir.Or, n, g.BinaryImm(mir.Shl, part, up)), want|it.loads[0]>>down&0xff<<up
+		}
+		if got := it.value(&g, n); got != typ.Wrap(want) {
+			t.Fatalf("seed %d: got %#x, want %#x", seed, got, want)
+		}
+		isWord := slices.Equal(places, []int{0, 1, 2, 3}) || slices.Equal(places, []int{3, 2, 1, 0})
+		if joined := g.At(n).Op != mir.Or; joined != isWord {
+			t.Fatalf("seed %d: the bytes go to %v, and joined is %t", seed, places, joined)
 		}
 	}
 }
