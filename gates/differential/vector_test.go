@@ -90,11 +90,12 @@ func agreeOnLoop(cases []gen.Case, seed uint64, vectorized []int) (err error) {
 	return nil
 }
 
-func TestGeneratedLoops(t *testing.T) { agreeOnLoops(t, gen.VectorLoop) }
+func TestGeneratedLoops(t *testing.T) { agreeOnLoops(t, gen.VectorLoop, 8) }
 
-func TestGeneratedBlocks(t *testing.T) { agreeOnLoops(t, gen.BlockLoop) }
+func TestGeneratedBlocks(t *testing.T) { agreeOnLoops(t, gen.BlockLoop, 3) }
 
-func agreeOnLoops(t *testing.T, generate func(n uint64, calls int) (string, []gen.Case, error)) {
+// agreeOnLoops compares every engine on a series of loops, of which at least one in so many must be vectorized and proved.
+func agreeOnLoops(t *testing.T, generate func(n uint64, calls int) (string, []gen.Case, error), oneIn uint64) {
 	failures, vectorized := 0, make([]int, len(x64target.Targets()))
 	for n := *first; n < *first+*loops && failures < 10; n++ {
 		source, cases, err := generate(n, 3)
@@ -110,7 +111,7 @@ func agreeOnLoops(t *testing.T, generate func(n uint64, calls int) (string, []ge
 		}
 	}
 	t.Logf("of %d loops, vectorized on %v: %v", *loops, x64target.Targets(), vectorized)
-	if *loops >= 100 && slices.Min(vectorized) < int(*loops/8) {
+	if *loops >= 100 && slices.Min(vectorized) < int(*loops/oneIn) {
 		t.Error("too few loops are vectorized for the comparison to mean much")
 	}
 }

@@ -60,7 +60,7 @@ func enter(e *ssa.Editor, b *builder, p *plan.Plan) (scalar, skip mir.BlockID) {
 }
 
 // guards returns the count, after going to skip if it is too small.
-// Only the guards that a load or a division relies on are branches; the others clear the count.
+// Only the guards that a load or a division relies on must be branches; the others mostly clear the count.
 func guards(v *values, s plan.Schedule, skip mir.BlockID) mir.Value {
 	b, p := v.b, v.plan
 	fewest := b.Const(mir.I64, int64(s.Fewest))
@@ -75,8 +75,12 @@ func guards(v *values, s plan.Schedule, skip mir.BlockID) mir.Value {
 	}
 	count := v.value(p.Count, 0)
 	n := count
+	// A constant count stays one, so that the loop needs no poll. Records of many fields have
+	// many guards, whose branches are lost in their work, and safety is proved from those more often.
+	_, fixed := b.F.Const(count)
+	branches := fixed || p.Interleaves()
 	demand := func(cond mir.Cond, x, y mir.Value) {
-		if _, fixed := b.F.Const(count); fixed { // It stays a constant, so the loop needs no poll.
+		if branches {
 			b.test(cond, x, y, skip)
 		} else {
 			n = b.Select(cond, x, y, n, b.Const(mir.I64, 0))

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/residua/residua/core"
 	mir "github.com/residua/residua/machineir"
@@ -50,6 +51,12 @@ const Chunk = 16
 
 // Interleaved reports whether an access is to a field or a chunk of records that are not taken as lanes.
 func (a *Access) Interleaved() bool { return a.Stride >= Chunk || a.Paired }
+
+// Interleaves reports whether any access is interleaved.
+func (p *Plan) Interleaves() bool {
+	interleaved := func(a Access) bool { return a.Interleaved() }
+	return slices.ContainsFunc(p.Loads, interleaved) || slices.ContainsFunc(p.Stores, interleaved)
+}
 
 // ChunkSize returns how many bytes of one record a chunk of an interleaved access holds.
 func (a *Access) ChunkSize() int64 { return min(a.Stride, Chunk) }
