@@ -91,7 +91,7 @@ func (w *blockWriter) body() {
 		w.hazard()
 	}
 	order, bytewise := w.Perm(w.words), streams && w.oneIn(4)
-	if !w.oneIn(6) {
+	if !w.oneIn(3) {
 		slices.Sort(order)
 	}
 	for _, i := range order {
@@ -205,13 +205,17 @@ func (w *blockWriter) call() Case {
 	buffer := func() []byte { return w.buffer(w.element.kind, length+2*margin, 1) }
 	c := Case{Buffers: [][]byte{buffer()}}
 	dst, src, state := Arg{Offset: size * margin, Len: length}, Arg{Offset: size * margin, Len: length}, Arg{Len: 8, Cap: 8}
-	switch w.IntN(4) {
+	switch w.IntN(6) {
 	case 0:
 		src.Buffer, c.Buffers = 1, append(c.Buffers, buffer())
 	case 1: // The blocks are transformed in place.
+	case 2:
+		dst.Offset += size * among(w.loopWriter, 1, 1, -1)
+	case 3:
+		dst.Offset -= size * w.IntN(w.stride)
 	default:
-		distance := w.stride*among(w.loopWriter, 0, 0, 1, 3, 4, 7, 8, 15, 16, 32, 64) + among(w.loopWriter, 0, 1, -1, w.IntN(w.stride))
-		dst.Offset += size * distance * among(w.loopWriter, 1, 1, -1)
+		distance := w.stride*among(w.loopWriter, 0, 1, 3, 4, 7, 8, 15, 16, 31, 32, 64) + among(w.loopWriter, 0, 1, -1, w.IntN(w.stride))
+		dst.Offset += size * distance * among(w.loopWriter, 1, 1, 1, -1)
 	}
 	if w.oneIn(5) {
 		state.Offset = (dst.Offset + size*w.IntN(length+1)) &^ 3
