@@ -88,9 +88,11 @@ func separate(p *plan.Plan, store, whole, other *plan.Access, once bool) {
 		test.Ordered = first
 	case store.Stride > 0 && once:
 		// The store must end before the next iteration's load starts, and before this one's if that comes later.
-		test.Ordered, test.Lead = true, other.Offset+other.Stride-whole.Offset-whole.Size
+		// The clearance knows which of the fields come first, but is the least for any array, so either bound may be the better.
+		gap := other.Offset - whole.Offset - whole.Size
+		test.Ordered, test.Lead = true, gap+other.Stride
 		if !first {
-			test.Lead = min(test.Lead, other.Clearance)
+			test.Lead = min(test.Lead, max(gap, other.Clearance))
 		}
 	}
 	addOverlap(p, &test)
