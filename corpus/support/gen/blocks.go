@@ -74,7 +74,7 @@ func (w *blockWriter) header() (advance string) {
 // body writes a block cipher, which loads its block first, or a stream cipher, which loads each word just before it stores it.
 func (w *blockWriter) body() {
 	streams, countsFirst := w.oneIn(2), w.oneIn(4)
-	step := fmt.Sprintf("%s += %d", w.counter, among(w.loopWriter, 1, 1, 1, 3, 1<<32-1))
+	step := fmt.Sprintf("%s += %d", w.counter, among[uint32](w.loopWriter, 1, 1, 1, 3, 1<<32-1))
 	w.line("_ = s")
 	if countsFirst {
 		w.line("%s", step)
