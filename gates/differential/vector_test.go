@@ -90,10 +90,15 @@ func agreeOnLoop(cases []gen.Case, seed uint64, vectorized []int) (err error) {
 	return nil
 }
 
-func TestGeneratedLoops(t *testing.T) {
+func TestGeneratedLoops(t *testing.T) { agreeOnLoops(t, gen.VectorLoop, 8) }
+
+func TestGeneratedBlocks(t *testing.T) { agreeOnLoops(t, gen.BlockLoop, 3) }
+
+// agreeOnLoops compares every engine on a series of loops, of which at least one in so many must be vectorized and proved.
+func agreeOnLoops(t *testing.T, generate func(n uint64, calls int) (string, []gen.Case, error), oneIn uint64) {
 	failures, vectorized := 0, make([]int, len(x64target.Targets()))
 	for n := *first; n < *first+*loops && failures < 10; n++ {
-		source, cases, err := gen.VectorLoop(n, 3)
+		source, cases, err := generate(n, 3)
 		if err == nil {
 			err = agreeOnLoop(cases, n, vectorized)
 		}
@@ -106,7 +111,7 @@ func TestGeneratedLoops(t *testing.T) {
 		}
 	}
 	t.Logf("of %d loops, vectorized on %v: %v", *loops, x64target.Targets(), vectorized)
-	if *loops >= 100 && slices.Min(vectorized) < int(*loops/8) {
+	if *loops >= 100 && slices.Min(vectorized) < int(*loops/oneIn) {
 		t.Error("too few loops are vectorized for the comparison to mean much")
 	}
 }

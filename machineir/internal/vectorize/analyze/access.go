@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"math"
 	"slices"
 
 	mir "github.com/residua/residua/machineir"
@@ -17,6 +18,7 @@ type accesses struct {
 	path    *path
 	limiter *limiter
 	sites   []storeSite
+	pairs   bool // whether records of two words are interleaved
 	reloads bool // whether the guards repeat a load that the scalar loop must have done first
 }
 
@@ -38,6 +40,9 @@ func (m *accesses) describe(in *mir.Instr, size int, address expr.ID) plan.Acces
 	if a.Offset < -maxOffset || a.Offset > maxOffset {
 		a.Base, a.Offset = start, 0
 	}
+	if stride == 2*expr.Word && isField(&a) {
+		p.HasPairs, a.Paired = true, m.pairs
+	}
 	switch {
 	case !ok && g.At(address).Params != 0:
 		g.Refuse(refusal.Recurrence)
@@ -55,7 +60,7 @@ func (m *accesses) describe(in *mir.Instr, size int, address expr.ID) plan.Acces
 
 // load returns the node of a load, which the stores in the set stored may have come
 // before. It is done in every lane, unless that may be out of bounds.
-func (m *accesses) load(in *mir.Instr, a plan.Access, stored uint32) expr.ID {
+func (m *accesses) load(in *mir.Instr, a plan.Access, stored plan.StoreSet) expr.ID {
 	switch {
 	case m.path.speculate():
 		a.Mask = expr.Always
@@ -66,16 +71,20 @@ func (m *accesses) load(in *mir.Instr, a plan.Access, stored uint32) expr.ID {
 	case m.plan.Sparse:
 		a.Mask = m.g.And(a.Mask, m.g.Not(m.path.here().Fails))
 	}
-	a.Stored = stored
-	for i, s := range m.plan.Stores {
-		if s.Base == a.Base && s.Stride == a.Stride && (s.Offset+s.Size <= a.Offset || a.Offset+a.Size <= s.Offset) {
-			a.Stored &^= 1 << i
+	a.Stored, a.Clearance = stored, math.MaxInt64
+	for _, s := range m.plan.Stores {
+		switch {
+		case s.Stride != a.Stride || stored&s.Stored == 0:
+		case s.Base != a.Base:
+			a.Clearance = min(a.Clearance, a.Offset-s.Offset-s.Size)
+		case s.Offset+s.Size <= a.Offset || a.Offset+a.Size <= s.Offset:
+			a.Stored &^= s.Stored &^ plan.LaterStores
 		}
 	}
 	if isField(&a) && (a.Mask != expr.Always || m.path.level() != 0 || a.Interleaved() && m.path.passedExit) {
 		return m.g.Refuse(refusal.Scattered)
 	}
-	if isField(&a) && !a.Interleaved() {
+	if isField(&a) && (!a.Interleaved() || a.Size < expr.Word) {
 		return m.loadField(in, a)
 	}
 	return m.addLoad(in.Op, in.Type, a, m.plan.Source.Always(in.Block))
@@ -109,25 +118,22 @@ func (m *accesses) addLoad(o mir.Op, t mir.Type, a plan.Access, certain bool) ex
 }
 
 // store adds a store in a block, or merges it with an earlier one to the same address. It returns its bit for a set of stores.
-func (m *accesses) store(block mir.BlockID, a plan.Access, value expr.ID) uint32 {
+func (m *accesses) store(block mir.BlockID, a plan.Access, value expr.ID) plan.StoreSet {
 	g, p := m.g, m.plan
-	if a.Stride == 0 {
-		g.Refuse(refusal.Scattered)
-	}
 	i := slices.IndexFunc(p.Stores, func(b plan.Access) bool {
 		return a.Base == b.Base && a.Offset == b.Offset && a.Stride == b.Stride && a.Size == b.Size && g.At(b.Node).Type == g.At(value).Type
 	})
 	switch {
 	case i >= 0:
 		p.Stores[i].Node = g.Choose(a.Mask, value, p.Stores[i].Node)
-	case len(p.Stores) == maxStores:
+	case len(p.Stores) == maxFields:
 		g.Refuse(refusal.ManyArrays)
 		return 0
 	default:
 		i = len(p.Stores)
-		a.Node, a.Stored = value, 1<<i
+		a.Node, a.Stored = value, plan.StoreAt(i)
 		p.Stores = append(p.Stores, a)
 	}
 	m.sites = append(m.sites, storeSite{block, i})
-	return 1 << i
+	return plan.StoreAt(i)
 }

@@ -28,14 +28,14 @@ import (
 	"github.com/residua/residua/machineir/internal/vectorize/refusal"
 )
 
-// The limits on a loop. The first three bound the work spent on it, at sizes where the loop's own
-// overhead is long negligible and its values no longer fit the registers.
+// The limits on a loop. The first three bound the work spent on it.
 const (
-	maxBlocks = 64  // each parameter and store walks them all
-	maxInstrs = 600 // a larger body keeps few of its values in sixteen registers
-	maxCases  = 12  // every lane pays for every case of a switch, where scalar code pays for one
-	maxParams = 32  // the bits of expr.Node.Params
-	maxStores = 16  // each pair of them may need a test for overlap
+	maxBlocks = 64                     // each parameter and store walks them all
+	maxInstrs = 2000                   // which admits the rounds of BLAKE2s, 1,400 instructions that run 3.5 times as fast on eight messages at once
+	maxCases  = 12                     // every lane pays for every case of a switch, where scalar code pays for one
+	maxParams = 32                     // the bits of expr.Node.Params
+	maxStores = 16                     // once fields are joined; each pair of them may need a test for overlap
+	maxFields = maxStores * plan.Chunk // that are stored
 )
 
 // shortSearch is the most iterations of a loop that may end early and would leave too few for vector
@@ -83,19 +83,22 @@ func (a *Analyzer) Open(e *ssa.Editor, loops []ssa.Loop, callees []alias.Effects
 	*w = flattener{
 		fn: &a.fn, g: &a.graph, plan: &a.plan, path: &a.path, limiter: &a.limiter, accesses: &a.accesses, escapes: &a.escapes,
 		nodeOf: ssa.Zeroed(w.nodeOf, len(f.Instrs)), blocks: ssa.Zeroed(w.blocks, len(f.Blocks)),
-		levels: w.levels, divergent: w.divergent,
+		levels: w.levels, cells: w.cells, divergent: w.divergent,
 	}
 }
 
 // Close lets go of the function.
 func (a *Analyzer) Close() {
 	a.fn, a.plan.Source = function{}, nil
+	clear(a.flattener.cells[:cap(a.flattener.cells)])
 	a.graph.Reset(nil)
 }
 
 // Loop returns the plan for a loop, which is valid until the next call, or else a reason.
-func (a *Analyzer) Loop(l *ssa.Loop) (*plan.Plan, refusal.Reason) {
+// With pairs, it interleaves records of two words, and otherwise it takes them as lanes.
+func (a *Analyzer) Loop(l *ssa.Loop, pairs bool) (*plan.Plan, refusal.Reason) {
 	g, p := &a.graph, &a.plan
+	a.accesses.pairs = pairs
 	scalarCost, reason := screen(&a.fn, l)
 	if reason != refusal.None {
 		return nil, reason
@@ -136,7 +139,7 @@ func (a *Analyzer) flatten(l *ssa.Loop, sparse bool) {
 		}
 		g.Reset(a.fn.f)
 		a.path.reset(a.fn.flow.LoopOf(l.Header))
-		a.limiter.indices, a.accesses.sites, a.accesses.reloads = a.limiter.indices[:0], a.accesses.sites[:0], false
+		a.limiter.bounds, a.accesses.sites, a.accesses.reloads = a.limiter.bounds[:0], a.accesses.sites[:0], false
 		a.limiter.assumed, a.limiter.peels, a.limiter.reachesLength = a.limiter.assumed[:0], false, false
 		known := len(w.divergent)
 		w.run()

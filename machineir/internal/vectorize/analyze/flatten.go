@@ -30,9 +30,10 @@ type flattener struct {
 	accesses *accesses
 	escapes  *escapes
 
-	nodeOf    []expr.ID   // by value
-	blocks    []block     // by block
-	levels    []level     // by level
+	nodeOf    []expr.ID // by value
+	blocks    []block   // by block
+	levels    []level   // by level
+	cells     []cell
 	stamp     int32       // tells one walk of the blocks from the next
 	divergent []mir.Value // the parameters of inner loops that proved not to be uniform or affine
 	inHand    mir.BlockID // the block that is being flattened, or else the header
@@ -40,9 +41,9 @@ type flattener struct {
 
 // A block is what flattening knows of a block.
 type block struct {
-	reached expr.ID // whether an iteration of the block's own loop gets here; for a header, whether that of the loop around it does
-	stored  uint32  // the stores that may have come before
-	level   int32   // of the header of an inner loop
+	reached expr.ID       // whether an iteration of the block's own loop gets here; for a header, whether that of the loop around it does
+	stored  plan.StoreSet // the stores that may have come before
+	level   int32         // of the header of an inner loop
 	stamp   int32
 	gated   expr.ID // the result of the walk with that stamp
 	busy    bool    // whether a sparse plan leaves it to scalar code
@@ -55,6 +56,7 @@ func (w *flattener) run() {
 	if w.g.Refused() {
 		return
 	}
+	w.findCells()
 	w.body(0)
 	w.confirmCounters(following)
 	w.limiter.flush()
@@ -70,7 +72,7 @@ func (w *flattener) run() {
 }
 
 // body flattens the blocks of the current loop, whose header's parameters have their nodes.
-func (w *flattener) body(stored uint32) {
+func (w *flattener) body(stored plan.StoreSet) {
 	f, flow, level, loop := w.fn.f, w.fn.flow, w.path.level(), w.path.loop().Index
 	var buffer [maxBlocks]mir.BlockID
 	order := buffer[:0]
@@ -222,6 +224,9 @@ func (w *flattener) instr(in *mir.Instr) expr.ID {
 	case mir.Mask:
 		return g.Choose(l.relate(in.Cond, x[0], x[1]), g.Const(t, -1), g.Const(t, 0))
 	case mir.Select:
+		if low := w.reslice(in); low != expr.None {
+			return low
+		}
 		return g.Choose(l.relate(in.Cond, x[0], x[1]), x[2], x[3])
 	case mir.Check:
 		l.require(l.relate(in.Cond, x[0], x[1]))
@@ -232,9 +237,18 @@ func (w *flattener) instr(in *mir.Instr) expr.ID {
 		if entry := w.lookup(in); entry != expr.None {
 			return entry
 		}
+		if c := w.cellAt(in); c != nil {
+			return w.loadCell(c, in, w.access(in, x[0]))
+		}
 		return m.load(in, w.access(in, x[0]), b.stored)
 	case mir.Stores:
-		b.stored |= m.store(in.Block, w.access(in, x[0]), x[1])
+		a := w.access(in, x[0])
+		if c := w.cellAt(in); c != nil && c.store == in {
+			c.holds = x[1]
+		} else if a.Stride == 0 {
+			g.Refuse(refusal.Scattered)
+		}
+		b.stored |= m.store(in.Block, a, x[1])
 		return expr.None
 	case mir.Convert:
 		return l.convert(in.Op, t, x[0])

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/residua/residua/core"
 	mir "github.com/residua/residua/machineir"
@@ -10,6 +11,7 @@ import (
 )
 
 // An Access is a load, or the stores of one iteration to one address.
+// A store whose stride is zero is that of a counter in memory, and its node is affine.
 type Access struct {
 	Base   expr.ID // with Offset, the address in iteration 0
 	Offset int64
@@ -19,22 +21,48 @@ type Access struct {
 	alias.Region
 	Shape  mir.ShapeID // of a pointer that is loaded
 	Pos    core.Pos
-	Stored uint32  // a bit for each store: of a load, those that may have come before it; of a store, those that it stands for
-	Node   expr.ID // the load, or the value stored
-	Mask   expr.ID // the lanes that must do it
+	Stored StoreSet // of a load, the stores that may have come before it; of a store, those that it stands for
+	Node   expr.ID  // the load, or the value stored
+	Mask   expr.ID  // the lanes that must do it
+
+	// Clearance is, of a load, the least by which its offset exceeds the end of
+	// a store before it that has the same stride and another base.
+	Clearance int64
 
 	Fields    uint8 // of a record: a bit for each byte that the loop asks for
 	FieldSize int64 // of a record or a chunk that is stored
 
+	Paired  bool       // whether it is to a record of two words, which is interleaved although it would fit a lane
 	Column  int64      // of an interleaved load: which field of its chunk it is
 	Vectors [4]expr.ID // of an interleaved store, in the place of Node: its fields and, once packed, its chunks
 }
 
+// A StoreSet has a bit for each store of an iteration, in the order of the source. Its last bit stands for all from there on.
+type StoreSet uint64
+
+// LaterStores is that last bit.
+const LaterStores StoreSet = 1 << 63
+
+// StoreAt returns the set that stands for the store with an index.
+func StoreAt(i int) StoreSet { return 1 << min(i, 63) }
+
 // Chunk is how many bytes of a large record are moved at a time.
 const Chunk = 16
 
-// Interleaved reports whether an access is to a field or a chunk of records that do not fit a lane.
-func (a *Access) Interleaved() bool { return a.Stride >= Chunk }
+// Interleaved reports whether an access is to a field or a chunk of records that are not taken as lanes.
+func (a *Access) Interleaved() bool { return a.Stride >= Chunk || a.Paired }
+
+// Interleaves reports whether any access is interleaved.
+func (p *Plan) Interleaves() bool {
+	interleaved := func(a Access) bool { return a.Interleaved() }
+	return slices.ContainsFunc(p.Loads, interleaved) || slices.ContainsFunc(p.Stores, interleaved)
+}
+
+// ChunkSize returns how many bytes of one record a chunk of an interleaved access holds.
+func (a *Access) ChunkSize() int64 { return min(a.Stride, Chunk) }
+
+// ChunkStride returns the distance between the chunks of an interleaved access.
+func (a *Access) ChunkStride() int64 { return max(a.Stride, Chunk) }
 
 // SameRecords reports whether two accesses are to fields of one size in the same records.
 func (a *Access) SameRecords(b *Access) bool {
@@ -66,7 +94,10 @@ func (p *Plan) Reversed(a *Access) bool { return a.Stride*p.Direction < 0 }
 type Overlap struct {
 	Store, Other Access
 	End          int64
-	Ordered      bool // whether the others are loads that all come before the store
+	// Ordered is whether the others are loads of the same stride, which the store leaves alone if it is behind them.
+	// Lead is then the most by which its base may be ahead of theirs or, if the stride is negative, 0.
+	Ordered bool
+	Lead    int64
 }
 
 // Late reports whether a test for overlap must be made in each vector iteration.
