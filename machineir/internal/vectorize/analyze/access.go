@@ -50,7 +50,8 @@ func (m *accesses) describe(in *mir.Instr, size int, address expr.ID) plan.Acces
 		g.Refuse(refusal.Scattered)
 	case isField(&a) && m.limiter.aligns && p.Moves(&a): // The last record of a ring may be short.
 		g.Refuse(refusal.Scattered)
-	case p.Reversed(&a) && (p.Target == plan.SSE2 || isField(&a)):
+	// The proof of safety would not follow a mask that says something of the index through its reversal.
+	case p.Reversed(&a) && (p.Target == plan.SSE2 || isField(&a) || g.At(a.Mask).Subject == expr.Indices):
 		g.Refuse(refusal.BothWays)
 	case stride != 0 && p.Direction == 0:
 		p.Direction = stride / expr.Abs(stride)

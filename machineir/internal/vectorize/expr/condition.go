@@ -41,6 +41,9 @@ func (g *Graph) Relate(cond mir.Cond, x, y ID) ID {
 		if a.Op == mir.Const {
 			return truth(cond.Holds(a.Type, a.Imm, k))
 		}
+		if holds, decided := byType(cond, a.Type, k); decided {
+			return truth(holds)
+		}
 		if a.Op == Choice && g.At(a.Args[1]).Op == mir.Const && g.At(a.Args[2]).Op == mir.Const {
 			return g.Choose(a.Args[0], g.Relate(cond, a.Args[1], y), g.Relate(cond, a.Args[2], y))
 		}
@@ -63,6 +66,19 @@ func (g *Graph) Relate(cond mir.Cond, x, y ID) ID {
 		}
 	}
 	return n
+}
+
+// byType decides an order between any integer of a type and a constant at one end of the type, as in x <= -1 without signs.
+func byType(cond mir.Cond, t mir.Type, k int64) (holds, decided bool) {
+	if cond <= mir.Ne || cond.IsFloat() || !t.IsInt() {
+		return false, false
+	}
+	least, greatest := Identity(mir.MaxS, t), Identity(mir.MinS, t)
+	if cond.IsUnsigned() {
+		least, greatest = 0, -1
+	}
+	holds = cond.Holds(t, least, k)
+	return holds, holds == cond.Holds(t, greatest, k)
 }
 
 // IsPower reports whether a node is a one that is shifted left.
