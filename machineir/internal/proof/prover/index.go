@@ -165,6 +165,16 @@ func (x *index) bitsOf(v linear.Var) uint {
 	return 64
 }
 
+// relatesViews reports whether a form is about several views from outside, and nothing else.
+func (x *index) relatesViews(f form) bool {
+	for i := range f.Len() {
+		if _, _, part := x.problem.Origin(f.At(i).Var); x.Kind(f.At(i).Var) != logic.Free || part != check.Capacity && part != check.Length && part != check.NonNil {
+			return false
+		}
+	}
+	return f.Len() > 1
+}
+
 // lengthOf returns the length that goes with a capacity, or 0. The checker declares it next.
 func (x *index) lengthOf(capacity linear.Var) linear.Var {
 	if _, _, part := x.problem.Origin(capacity); part == check.Capacity {

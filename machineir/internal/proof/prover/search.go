@@ -259,6 +259,9 @@ func (s *search) pursue(goal form) fact {
 	if s.nesting > 0 && s.tried[key] == s.serial {
 		return 0
 	}
+	if s.level == 0 && s.nesting > 0 && s.relatesViews(goal) { // It is likely to be a wrong guess, as no test says so.
+		return 0
+	}
 	if s.active == len(s.eliminators) {
 		s.eliminators = append(s.eliminators, &eliminator{search: s})
 		s.solvers = append(s.solvers, &solver{advisor: s})

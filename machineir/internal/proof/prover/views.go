@@ -150,10 +150,14 @@ func (s *search) isElementAddress(v linear.Var) bool {
 	return s.problem.Parameter(j, at).Type.Like != mir.NoValue && s.invariants.counters.loops.loopAt(j).back < 0 && !s.invariants.views.hasLength(v)
 }
 
-// hasLength reports whether the parameter after a pointer, which is named by one of its numbers, is used as a length.
+// hasLength reports whether a pointer, which is named by its position, has a length beside it: the next parameter, or one that falls as the pointer rises.
 func (w *views) hasLength(v linear.Var) bool {
-	j, next := w.Info(v).Join, w.problem.ParameterOf(v)+1
-	return next < w.problem.Parameters(j) && !w.problem.IsPointer(j, next) && w.isMarked(w.problem.Parameter(j, next))
+	j, at := w.Info(v).Join, w.problem.ParameterOf(v)
+	if next := at + 1; next < w.problem.Parameters(j) && !w.problem.IsPointer(j, next) && w.isMarked(w.problem.Parameter(j, next)) {
+		return true
+	}
+	loops := loops{w.index}
+	return loops.loopAt(j).back >= 0 && loops.drift(v) > 0 && len(w.companions(j, at, func(p check.Parameter) bool { return w.isMarked(p) && loops.drift(p.Word.Var()) < 0 })) > 0
 }
 
 // isLength reports whether an integer may be a length.

@@ -41,7 +41,7 @@ func (g *Graph) Relate(cond mir.Cond, x, y ID) ID {
 		if a.Op == mir.Const {
 			return truth(cond.Holds(a.Type, a.Imm, k))
 		}
-		if holds, decided := byType(cond, a.Type, k); decided {
+		if holds, decided := byType(cond, a.Type, k); decided && !g.At(x).Varying { // Of a counter, the limiter takes it to say that it does not wrap.
 			return truth(holds)
 		}
 		if a.Op == Choice && g.At(a.Args[1]).Op == mir.Const && g.At(a.Args[2]).Op == mir.Const {
