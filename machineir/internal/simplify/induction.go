@@ -11,6 +11,7 @@ package simplify
 import (
 	"slices"
 
+	"github.com/residua/residua/core/op"
 	mir "github.com/residua/residua/machineir"
 	"github.com/residua/residua/machineir/internal/facts"
 	"github.com/residua/residua/machineir/internal/ssa"
@@ -99,7 +100,7 @@ func (s *Simplifier) followsEarlier(i int, first, next []mir.Value) bool {
 	qFirst, qOffset := split(first[i])
 	for j, p := range params[:min(i, maxComparedParams)] {
 		pFirst, pOffset := split(first[j])
-		if pFirst != qFirst || s.f.Type(p) != t || s.values[p].alias != mir.NoValue {
+		if pFirst != qFirst || s.f.Type(p) != t || s.values[p].alias != mir.NoValue || s.isDataWord(p) != s.isDataWord(q) {
 			continue
 		}
 		distance := qOffset - pOffset
@@ -119,6 +120,12 @@ func (s *Simplifier) followsEarlier(i int, first, next []mir.Value) bool {
 		}
 	}
 	return false
+}
+
+// isDataWord reports whether a parameter is the pointer in an interface. The proof of safety gives that another type than a ref to the same object.
+func (s *Simplifier) isDataWord(p mir.Value) bool {
+	cell := s.e.Program.Hint(s.f.Instr(p))
+	return cell != nil && cell.Kind() == op.Interface
 }
 
 // An induction is a parameter that a constant is added to in each iteration.

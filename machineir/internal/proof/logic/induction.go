@@ -194,7 +194,7 @@ func (r *Rules) Define(v linear.Var, def form, width uint) bool {
 	}
 	def = r.Wrapped(def, width)
 	info, difference := r.vars[v], r.Sub(r.Term(v, 1), def)
-	if info.Kind != Joined || info.Width != 0 || def.Coef(v) != 0 || r.hasNarrowCycle(v, def) {
+	if info.Kind != Joined || info.Width != 0 || def.Coef(v) != 0 || r.hasCycle(v, def) {
 		return false
 	}
 	for i := range r.joins[info.Join].inputs {
@@ -207,10 +207,11 @@ func (r *Rules) Define(v linear.Var, def form, width uint) bool {
 	return true
 }
 
-// hasNarrowCycle reports whether a definition of v leads back to v through a reading of fewer bits.
-func (r *Rules) hasNarrowCycle(v linear.Var, def form) bool {
+// hasCycle reports whether a definition of v leads back to v through a reading of fewer bits, or a product.
+func (r *Rules) hasCycle(v linear.Var, def form) bool {
 	for i := range def.Len() {
-		if u := def.At(i).Var; u == v || r.vars[u].Width != 0 && r.hasNarrowCycle(v, r.vars[u].Def) {
+		u := def.At(i).Var
+		if info := &r.vars[u]; u == v || (info.Width != 0 || info.Kind == Product) && r.hasCycle(v, info.Def) || info.Kind == Product && r.hasCycle(v, info.Else) {
 			return true
 		}
 	}

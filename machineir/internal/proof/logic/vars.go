@@ -237,7 +237,7 @@ func (r *Rules) intern(info Info) form {
 	return r.declare(info)
 }
 
-// Wrapped returns a form that is congruent to f modulo 2^width, with every variable replaced that has a definition to that width.
+// Wrapped returns a form that is congruent to f modulo 2^width, with every variable replaced that has a definition to that width, in products too.
 func (r *Rules) Wrapped(f form, width uint) form { return r.expand(f, width, Joined) }
 
 // expand is Wrapped for the variables of kinds up to last.
@@ -247,6 +247,11 @@ func (r *Rules) expand(f form, width uint, last Kind) form {
 		t := f.At(i)
 		if info := &r.vars[t.Var]; uint(info.Width) >= width && (last == Joined || info.Kind == Reading && !info.Opaque) {
 			result = r.AddWrapped(result, t.Coef, r.Sub(r.expand(info.Def, width, last), r.Term(t.Var, 1)), width)
+		} else if info.Kind == Product && last == Joined {
+			x, y := info.Def, info.Else
+			if product := r.Multiply(r.expand(x, width, last), r.expand(y, width, last)); product.Valid() {
+				result = r.AddWrapped(result, t.Coef, r.Sub(product, r.Term(t.Var, 1)), width)
+			}
 		}
 	}
 	return result

@@ -189,6 +189,14 @@ func (a *algebra) restate(goal form, f fact, weight int64) fact {
 	return a.Sum(goal, 1, logic.Part{Fact: f, Weight: weight})
 }
 
+// sum derives goal >= 0 from some weighted facts, of which one may be a contradiction. It returns 0 if any is missing.
+func (a *algebra) sum(goal form, parts ...logic.Part) fact {
+	if i := slices.IndexFunc(parts, func(p logic.Part) bool { return a.isAbsurd(p.Fact) }); i >= 0 {
+		return parts[i].Fact
+	}
+	return a.Sum(goal, 1, parts...)
+}
+
 // Alignments are sought up to 2^maxAlignment, for up to maxAligned variables that flow into each other.
 const maxAlignment, maxAligned = 30, 24
 

@@ -164,10 +164,7 @@ func (s *search) withArm(goal form, v linear.Var, arm [2]fact) fact {
 		return s.atLeast(goal)
 	}
 	f := s.atLeast(s.Add(goal, -coef, s.Claim(arm[0]).Form))
-	if f == 0 || s.isAbsurd(f) {
-		return f
-	}
-	return s.Sum(goal, 1, logic.Part{Fact: f, Weight: 1}, logic.Part{Fact: arm[0], Weight: coef})
+	return s.sum(goal, logic.Part{Fact: f, Weight: 1}, logic.Part{Fact: arm[0], Weight: coef})
 }
 
 // byOtherArm derives what the test of a Choice says, as the variable cannot be the arm that its opposite would pick.

@@ -159,8 +159,12 @@ const maxClocks = 32
 // follow defines a variable that moves by the same amount in each iteration by the counter that its loop tests, and reports whether it has a definition.
 func (c *counters) follow(v linear.Var) bool {
 	l := c.loops.loopAt(c.Info(v).Join)
-	if c.isDefined(v) || l.enter < 0 || l.back < 0 || !c.marks.begin(v, ownTie) {
+	if c.isDefined(v) || l.enter < 0 && l.back >= 0 || !c.marks.begin(v, ownTie) {
 		return c.isDefined(v)
+	}
+	if l.back < 0 { // Each way to the join may have computed the same.
+		_, remote := c.JoinSpan(l.join)
+		return !remote && c.Speaks(c.Argument(v, 0), l.join) && c.Define(v, c.Argument(v, 0), c.bitsOf(v))
 	}
 	stride := c.loops.stride(v, l)
 	if !stride.Valid() { // It may be what a loop inside has made of it, as in a loop of strips.

@@ -34,6 +34,7 @@ type effort struct {
 	goal, guess  int
 	tries, waste int  // how many goals that are left over to guess, and how many steps may go into guesses that fail
 	steps        int  // of one run of the eliminator
+	tolerance    int  // how many steps in all may go into claims that fail, before the next effort has its turn
 	surveys      bool // whether to survey the counters first
 	solves       bool // whether to use the solver
 	thorough     bool // whether to follow leads that seldom help
@@ -42,11 +43,12 @@ type effort struct {
 // efforts are those with which a goal is tried in turn.
 // With the first, nearly every goal of real programs is proved. The rest are mostly proved by the solver, and a few need each later one.
 var efforts = [...]effort{
-	{goal: 400, guess: 400, tries: 3, waste: 1600, steps: 100},
-	{goal: 10000, guess: 2000, waste: 8000, steps: 12, solves: true},
-	{goal: 10000, guess: 2000, waste: 8000, steps: 12, solves: true, surveys: true},
-	{goal: 3000, guess: 1500, tries: 8, waste: 6000, steps: 200, thorough: true},
-	{goal: 20000, guess: 2000, waste: 8000, steps: 12, solves: true, thorough: true},
+	{goal: 400, guess: 400, tries: 3, waste: 1600, tolerance: 100, steps: 60},
+	{goal: 10000, guess: 2000, waste: 8000, tolerance: 3000, steps: 12, solves: true},
+	{goal: 400, guess: 400, tries: 3, waste: 1600, tolerance: 10000, steps: 100},
+	{goal: 10000, guess: 2000, waste: 8000, tolerance: 20000, steps: 12, solves: true, surveys: true},
+	{goal: 3000, guess: 1500, tries: 8, waste: 6000, tolerance: 30000, steps: 200, thorough: true},
+	{goal: 20000, guess: 2000, waste: 8000, tolerance: 60000, steps: 12, solves: true, thorough: true},
 }
 
 // inputBudget is what a guess gets for each input of its join.

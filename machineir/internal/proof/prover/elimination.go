@@ -98,7 +98,7 @@ func (e *eliminator) run(goal form) fact {
 // resume performs tasks until the goal is derived, or else returns 0.
 func (e *eliminator) resume() fact {
 	kept := e.budget / 3 // for the goals that are left over
-	for steps := e.steps; e.result == 0 && steps > 0 && e.budget > kept && e.fuel > 0; steps-- {
+	for steps := e.steps; e.result == 0 && steps > 0 && e.budget > kept && !e.isSpent(); steps-- {
 		t, found := e.nextTask()
 		if !found {
 			break

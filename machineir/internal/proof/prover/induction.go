@@ -66,7 +66,7 @@ func (s *search) comeBack(e excursion, fruitful bool) {
 }
 
 func (s *search) mayInduct() bool {
-	return s.nesting < maxNesting && s.fuel > 0 && s.budget > 0 && s.patience > 0
+	return s.nesting < maxNesting && !s.isSpent() && s.budget > 0 && s.patience > 0
 }
 
 func (s *search) suppose(c claimAt, guessed bool) fact {

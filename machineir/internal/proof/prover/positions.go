@@ -41,6 +41,10 @@ func (s *search) withinAt(g *check.Goal, position form) (e check.Evidence) {
 	if e.Facts[1] != 0 {
 		return e
 	}
+	e = s.withinByStride(g, position)
+	if e.Facts[1] != 0 {
+		return e
+	}
 	var buffer [2 + maxAnchors]form
 	for _, number := range s.congruents(buffer[:0], position, read, g.Limit) {
 		if number.Equal(read) && s.isTestedAbove(reading.Var()) {
@@ -55,7 +59,7 @@ func (s *search) withinAt(g *check.Goal, position form) (e check.Evidence) {
 }
 
 func (s *search) withinAs(g *check.Goal, number form) check.Evidence {
-	s.budget, s.patience = s.effort.goal, s.waste
+	s.renew()
 	e := check.Evidence{Position: number, Facts: [2]fact{s.atLeast(number)}}
 	if e.Facts[0] != 0 {
 		e.Facts[1] = s.atLeast(s.Sub(g.Limit, number))
@@ -133,7 +137,7 @@ func (s *search) anchors(index, limit form) (all []anchor) {
 		}
 	}
 	if !slices.ContainsFunc(all, func(a anchor) bool { return a.wide == 0 }) {
-		all = s.anchorsByLength(all, index, limit)
+		all = s.congruentAnchors(all, index, limit)
 	}
 	slices.SortStableFunc(all, func(a, b anchor) int {
 		return cmp.Or(a.wide-b.wide, a.unrelated-b.unrelated, a.number.Len()-b.number.Len(), cmp.Compare(b.since, a.since))
@@ -145,19 +149,24 @@ func (s *search) anchors(index, limit form) (all []anchor) {
 	return all[:min(len(all), maxAnchors)]
 }
 
-// anchorsByLength appends the anchors among the indexes that have been tested against the length of the access's view.
-// That finds one whose coefficients have wrapped, as those of a hash do.
-func (s *search) anchorsByLength(all []anchor, index, limit form) []anchor {
-	size := s.top(limit)
-	if size == 0 {
-		return all
+// congruentAnchors appends the anchors among the numbers that have been tested against the view's length, or lately against anything.
+// That finds one which is tied to the index only through a loop's counter, or by coefficients that have wrapped as those of a hash do.
+func (s *search) congruentAnchors(all []anchor, index, limit form) []anchor {
+	tests, size, word := s.findAmongAxioms(nil, 0, anyAxiom, s.at, maxNearest), s.top(limit), s.Wrapped(index, 64)
+	if size != 0 {
+		tests = s.find(tests, cmp.Or(s.lengthOf(size), size), lower, s.context)
 	}
-	for _, f := range s.find(nil, cmp.Or(s.lengthOf(size), size), lower, s.context) {
+	for _, f := range tests {
 		for claim, k := s.Claim(f).Form, 0; k < claim.Len(); k++ {
-			tested := s.Term(claim.At(k).Var, limit.Coef(size))
-			rest := s.Wrapped(s.Sub(index, tested), 64)
-			if claim.At(k).Coef < 0 && s.Kind(claim.At(k).Var) == logic.Reading && s.Range(rest).Within(linear.OfWidth(56, true)) {
-				all = append(all, anchor{number: s.Add(tested, 1, rest), since: s.From(f)})
+			tested := claim.At(k)
+			if _, width := s.Bounds(tested.Var); tested.Coef > 0 || width != 64 {
+				continue
+			}
+			for _, scale := range [2]int64{likeness(word, s.Wrapped(s.Term(tested.Var, 1), 64)), limit.Coef(size)} {
+				rest := s.Wrapped(s.Sub(word, s.Term(tested.Var, scale)), 64)
+				if scale > 0 && s.Range(rest).Within(linear.OfWidth(56, true)) {
+					all = append(all, anchor{number: s.Add(rest, scale, s.Term(tested.Var, 1)), since: s.From(f)})
+				}
 			}
 		}
 	}

@@ -88,6 +88,7 @@ type search struct {
 	fuel, budget int
 	size         int               // of the program
 	patience     int               // how many more steps may go into guesses that fail
+	wasted       int               // how many have gone into claims that have failed, for this number and effort
 	serial       int32             // counts the checker's goals
 	proved       map[uint64]fact   // by the hash of their terms
 	tried        map[attempt]int32 // the goal during which an attempt failed, or is under way
@@ -118,11 +119,14 @@ func (s *search) begin(c context, level int) {
 	if c.given[0] != 0 {
 		s.assume(s.Assume(c.given[0]))
 	}
-	s.reach, s.patience = 1, s.waste
+	s.reach, s.patience, s.wasted = 1, s.waste, 0
 	if s.thorough {
 		s.reach = thoroughly
 	}
 }
+
+// renew gives the search its whole effort again, for another way to the goal.
+func (s *search) renew() { s.budget, s.patience, s.wasted = s.goal, s.waste, 0 }
 
 // evidence searches for that of one of the checker's goals, first quickly and then thoroughly.
 func (s *search) evidence(g *check.Goal) (e check.Evidence) {
@@ -169,6 +173,9 @@ func (s *search) refuteFirst(g *check.Goal) fact {
 	}
 	return s.refuteAny(slices.Clone(s.assumed)...)
 }
+
+// isSpent reports whether the effort in hand is over.
+func (s *search) isSpent() bool { return s.fuel <= 0 || s.wasted > s.tolerance }
 
 // isNew reports whether an attempt has not been made for this goal, and notes that it now has.
 func (s *search) isNew(a attempt) bool {
@@ -221,6 +228,9 @@ func (s *search) atLeast(goal form) fact {
 	if !s.mustExplain() {
 		f = s.chain(goal, s.context)
 	}
+	if f == 0 {
+		f = s.byPosition(goal)
+	}
 	if f != 0 {
 		s.proved[goal.Hash()] = f
 		return f
@@ -238,6 +248,17 @@ func (s *search) atLeast(goal form) fact {
 		s.proved[goal.Hash()] = f
 	}
 	return f
+}
+
+// byPosition derives a goal that adds to a pointer's position only what cannot be negative, from that position alone. Otherwise it returns 0.
+func (s *search) byPosition(goal form) fact {
+	for i := 0; i < goal.Len() && goal.Len() > 1; i++ {
+		t := goal.At(i)
+		if _, _, part := s.problem.Origin(t.Var); part == check.Position && t.Coef > 0 && s.Least(s.Replace(goal, t, form{})).NonNegative() {
+			return s.sum(goal, logic.Part{Fact: s.atLeast(s.Term(t.Var, 1)), Weight: t.Coef})
+		}
+	}
+	return 0
 }
 
 // aligned searches for a goal, or for a weaker one from which it follows as it is a multiple of a power of two.
@@ -268,7 +289,7 @@ func (s *search) pursue(goal form) fact {
 	}
 	e := s.eliminators[s.active]
 	s.active, s.nesting = s.active+1, s.nesting+1
-	local := s.local
+	local, fuel, wasted := s.local, s.fuel, s.wasted
 	s.local = local || s.solves // Beside the solver it only tries a few moves.
 	f := e.run(goal)
 	s.local = local
@@ -281,6 +302,8 @@ func (s *search) pursue(goal form) fact {
 		}
 		if f != 0 {
 			delete(s.tried, key)
+		} else {
+			s.wasted = wasted + fuel - s.fuel
 		}
 	}
 	s.active, s.nesting = s.active-1, s.nesting-1

@@ -12,7 +12,7 @@ const unknownsPerStep = 8
 func (s *search) solve(goal form) fact {
 	solver := s.solvers[s.active-1]
 	solver.index, solver.explains, solver.thorough = s.index, s.explains && s.nesting == 1, s.thorough
-	for round := 0; round < maxRounds && s.fuel > 0 && s.budget > 0; round++ {
+	for round := 0; round < maxRounds && !s.isSpent() && s.budget > 0; round++ {
 		f := solver.solve(goal, s.context, s.assumed, s.budget)
 		n := len(solver.unknowns) / unknownsPerStep
 		s.fuel, s.budget = s.fuel-(solver.steps+1)*(1+n), s.budget-solver.steps-1

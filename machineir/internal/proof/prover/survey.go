@@ -31,7 +31,7 @@ func (c *counters) survey(goal form) {
 		}
 	}
 	for _, v := range slices.Backward(found) {
-		c.budget, c.patience = c.goal, c.waste
+		c.renew()
 		c.sift(c.boundsOfWeb(v))
 	}
 	for _, v := range found {
@@ -69,19 +69,18 @@ func (x *index) isMentioned(v linear.Var) bool {
 	return first < end
 }
 
-// equateReading derives that a reading is a number to which it is congruent, as that lies in its range. It reports whether it has.
+// equateReading lists that a reading is a number to which it is congruent, and reports whether it has.
 func (s *search) equateReading(reading linear.Var, number form) bool {
+	return s.learns(s.boundReading(reading, number, above)) && s.learns(s.boundReading(reading, number, below))
+}
+
+// boundReading derives that a number bounds a congruent reading on one side, as it does not pass the other end of the reading's range. Otherwise it returns 0.
+func (s *search) boundReading(reading linear.Var, number form, on side) fact {
+	s.renew()
 	_, width := s.Bounds(reading)
-	for _, sign := range [2]int64{1, -1} {
-		s.budget, s.patience = s.goal, s.waste
-		self := s.Term(reading, sign)
-		room := s.atLeast(s.Scale(number, sign).Shifted(s.Least(self).Neg()))
-		gap := s.Sub(s.Scale(number, sign), self).Shifted(linear.Power(width)).Plus(-1)
-		if !s.learns(s.Round(s.restate(gap, room, 1), width)) {
-			return false
-		}
-	}
-	return true
+	self, number := s.Term(reading, -on.sign()), s.Scale(number, -on.sign())
+	room := s.atLeast(number.Shifted(s.Least(self).Neg()))
+	return s.Round(s.restate(s.Sub(number, self).Shifted(linear.Power(width)).Plus(-1), room, 1), width)
 }
 
 // boundsOfWeb returns the likely bounds of a counter and of the parameters that flow into it.

@@ -184,7 +184,7 @@ func (y *typer) guess(fn int, v mir.Value, inputs []check.Pointer) check.Type {
 			_, rest := y.Split(offset, l.Size)
 			want.Phase = rest.Constant().Low() - w.ahead
 		}
-		if l.Size > 0 && w.stride%l.Size != 0 || slices.ContainsFunc(samples, func(s sample) bool {
+		if l.Size > 0 && w.stride%l.Size != 0 || w.toViews && l == table.Byte || slices.ContainsFunc(samples, func(s sample) bool {
 			_, found := y.descend(s.layout, y.offsetOf(s).Plus(-want.Phase), false, y.asType(want), nil)
 			return !found
 		}) {
@@ -206,6 +206,7 @@ func (y *typer) guess(fn int, v mir.Value, inputs []check.Pointer) check.Type {
 type walk struct {
 	stride int64 // each step is a multiple of it; 0 if the pointer takes none
 	ahead  int64 // the displacement of an access through it
+	toViews bool // whether some access through it is to a word of a view
 }
 
 func (y *typer) walkOf(fn int, v mir.Value) walk {
@@ -236,7 +237,7 @@ func (y *typer) walkOf(fn int, v mir.Value) walk {
 		})
 		for _, x := range f.Blocks[b].Code {
 			if in := &f.Instrs[x]; in.Op.Is(mir.Addresses) && walks[in.Args[0]].stride != 0 {
-				walks[in.Args[0]] = walk{walks[in.Args[0]].stride, in.Imm}
+				walks[in.Args[0]] = walk{walks[in.Args[0]].stride, in.Imm, walks[in.Args[0]].toViews || in.Memory == mir.ViewWord}
 			}
 		}
 	}

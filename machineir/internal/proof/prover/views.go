@@ -193,6 +193,7 @@ func (w *views) exploreWeb(v linear.Var, s stage, candidates func(all []candidat
 			case w.Kind(u) == logic.Choice && depth < maxCarriers:
 				reach(w.Info(u).Def, depth+1)
 				reach(w.Info(u).Else, depth+1)
+			case w.Kind(u) == logic.Joined && part == kind && !w.program.AsLowered && w.exploreHinted(u):
 			case w.Kind(u) == logic.Joined && part == kind && len(web) < maxWeb && w.marks.begin(u, s):
 				web = append(web, u)
 			}
