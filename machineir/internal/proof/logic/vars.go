@@ -259,7 +259,7 @@ func (r *Rules) expand(f form, width uint, last Kind) form {
 
 const maxProducts = 6
 
-// Multiply returns f*g. It overflows if that takes many products, or a product of products.
+// Multiply returns f*g. It overflows if that takes many products, or one of more than three variables.
 func (r *Rules) Multiply(f, g form) form {
 	a, aFits := f.Constant().Int64()
 	b, bFits := g.Constant().Int64()
@@ -275,10 +275,17 @@ func (r *Rules) Multiply(f, g form) form {
 	return result
 }
 
+// product returns x*y. Of three factors, the two that were declared first are multiplied first.
 func (r *Rules) product(x, y linear.Var) form {
-	x, y = min(x, y), max(x, y)
-	if r.vars[x].Kind == Product || r.vars[y].Kind == Product {
+	if r.vars[y].Kind == Product {
+		x, y = y, x
+	}
+	if r.vars[x].Kind != Product {
+		x, y = min(x, y), max(x, y)
+	} else if a, b := r.vars[x].Def.Var(), r.vars[x].Else.Var(); r.vars[a].Kind == Product || r.vars[y].Kind == Product {
 		return linear.Number(linear.Overflow())
+	} else if y < b {
+		x, y = r.product(a, y).Var(), b
 	}
 	return r.intern(Info{Kind: Product, Range: r.vars[x].Range.Product(r.vars[y].Range), Def: r.Term(x, 1), Else: r.Term(y, 1)})
 }

@@ -39,6 +39,7 @@ type note struct {
 	hasDefinition bool
 	unsigned      bool
 	plain         form // of a reading that is taken not to wrap, what it then is; otherwise the variable itself
+	word          form // what it is congruent to, once that has been asked
 	aligned       bool // whether its alignment has been sought
 }
 
@@ -58,9 +59,19 @@ func (a *algebra) definition(v linear.Var) form {
 		if info.Width == 64 || info.Width == 32 && !a.mayWrapOften(v) {
 			plain = a.unwrap(info.Def, nil)
 		}
-		a.notes[v] = note{definition: def, hasDefinition: true, unsigned: !info.Signed, plain: plain}
+		n := &a.notes[v]
+		n.definition, n.hasDefinition, n.unsigned, n.plain = def, true, !info.Signed, plain
 	}
 	return a.notes[v].definition
+}
+
+// wordOf returns a variable wrapped to 64 bits, by the definitions that there were when it was first asked.
+func (a *algebra) wordOf(v linear.Var) form {
+	if a.note(v).word.IsZero() {
+		word := a.Wrapped(a.Term(v, 1), 64)
+		a.note(v).word = word
+	}
+	return a.notes[v].word
 }
 
 func (a *algebra) isUnsigned(reading linear.Var) bool {

@@ -83,7 +83,7 @@ func (e *eliminator) run(goal form) fact {
 	e.nodes, e.hashes, e.tasks, e.failed = append(e.nodes[:0], root, root), append(e.hashes[:0], goal.Hash(), plain.Hash()), e.tasks[:0], e.failed[:0]
 	e.first, e.least, e.result, e.split, e.mover.index = [priorities]int32{}, priorities, 0, e.split[:0], e.index
 	x := &e.nodes[hopeful]
-	x.goal, x.parent, x.hopeful, x.doubts, x.dead = plain, 0, true, hope, hasRoom(goal) || !plain.Valid() || e.conditions > 1
+	x.goal, x.parent, x.hopeful, x.doubts, x.dead = plain, 0, true, hope, hasRoom(goal) || !plain.Valid() || e.conditions > 1 || e.isOfTestedProduct(goal)
 	if !x.dead {
 		e.nodes[0].cost = hopeCost
 		e.schedule(hopeful, expand)
@@ -93,6 +93,12 @@ func (e *eliminator) run(goal form) fact {
 	}
 	e.schedule(0, expand)
 	return e.resume()
+}
+
+// isOfTestedProduct reports whether a goal needs a bound on a reading that has a product, and has been tested as it is.
+func (s *search) isOfTestedProduct(goal form) bool {
+	v := s.top(goal)
+	return goal.Coef(v) < 0 && s.Kind(v) == logic.Reading && s.isWild(s.Definition(v)) && s.isTestedAbove(v)
 }
 
 // resume performs tasks until the goal is derived, or else returns 0.

@@ -20,6 +20,9 @@ import (
 // An access in an unrolled loop is up to so many strides ahead of the counter, and no guard allows a greater stride or more repeats than these.
 const maxAhead, maxStride, maxRepeats = 8, 1 << 20, 1 << 41
 
+// maxEnds is how many tested numbers are tried as the greatest value of an index.
+const maxEnds = 6
+
 // A strided is an index that moves by a stride with a loop's counter.
 type strided struct {
 	*search
@@ -44,17 +47,19 @@ func (s *search) withinByStride(g *check.Goal, position form) (e check.Evidence)
 	if !x.findCounter() {
 		return e
 	}
+	low, high := x.ends(nil, x.start, -1), []end(nil)
 	for _, final := range x.finalValues() {
-		low, high := x.ends(x.start, -1), x.ends(final, 1)
-		if slope, constant := x.slope.Int64(); constant && slope < 0 {
-			low, high = high, low
-		}
-		if len(low) == 0 || len(high) == 0 {
-			continue
-		}
-		e = x.between(low, high, base, g.Limit)
-		if e.Facts[1] != 0 {
-			break
+		high = x.ends(high, final, 1)
+	}
+	if slope, constant := x.slope.Int64(); constant && slope < 0 {
+		low, high = high, low
+	}
+	slices.SortStableFunc(low, func(a, b end) int { return cmp.Compare(b.rest, a.rest) })
+	slices.SortStableFunc(high, func(a, b end) int { return cmp.Compare(a.rest, b.rest) })
+	for _, greatest := range high[:min(len(high), maxEnds)] {
+		i := slices.IndexFunc(low, func(least end) bool { return least.unit == greatest.unit || least.unit == 0 || greatest.unit == 0 })
+		if i >= 0 && e.Facts[1] == 0 {
+			e = x.between(low[i], greatest, base, g.Limit)
 		}
 	}
 	return e
@@ -64,7 +69,7 @@ func (s *search) withinByStride(g *check.Goal, position form) (e check.Evidence)
 func (x *strided) findCounter() bool {
 	loops := loops{x.index}
 	x.counter = x.top(x.word)
-	if x.Kind(x.counter) == logic.Product {
+	for x.Kind(x.counter) == logic.Product {
 		x.counter = x.top(x.Add(x.Info(x.counter).Def, 1, x.Info(x.counter).Else))
 	}
 	if x.Kind(x.counter) != logic.Joined || loops.loopAt(x.Info(x.counter).Join).back < 0 {
@@ -106,69 +111,64 @@ func (x *strided) finalValues() (all []form) {
 // testedMultiples returns the numbers that guards have bounded from above, and of which a word is a multiple but for a small constant.
 func (x *strided) testedMultiples(word form) (all []end) {
 	v := x.top(word)
+	if v == 0 {
+		return nil
+	}
 	tests := x.findAmongAxioms(x.findAmongAxioms(nil, v, upper, x.at, maxWidened*maxAxioms), v, ceiling, x.at, maxAxioms)
 	for _, f := range tests {
 		for claim, i := x.Claim(f).Form, 0; i < claim.Len() && x.From(f) < x.Home(x.counter); i++ {
-			tested := x.Term(claim.At(i).Var, 1)
-			if claim.At(i).Coef > 0 || slices.ContainsFunc(all, func(e end) bool { return e.tested.Equal(tested) }) {
+			if t := claim.At(i); t.Coef > 0 || slices.ContainsFunc(all, func(e end) bool { return e.tested.Var() == t.Var }) {
 				continue
 			}
-			number := x.Wrapped(tested, 64)
-			unit := word.Coef(v) / cmp.Or(number.Coef(v), 1)
-			if rest := x.Wrapped(x.Add(word, -unit, number), 64); unit > 0 && rest.Len() == 0 && isModest(rest) {
-				all = append(all, end{tested: tested, unit: unit, rest: rest.Constant().Low()})
+			number := x.wordOf(claim.At(i).Var)
+			if number.Len() != word.Len() || number.Coef(v) == 0 {
+				continue
+			}
+			unit := word.Coef(v) / number.Coef(v)
+			if rest := x.AddWrapped(word, -unit, number, 64); unit > 0 && rest.Len() == 0 && isModest(rest) {
+				all = append(all, end{tested: x.Term(claim.At(i).Var, 1), unit: unit, rest: rest.Constant().Low()})
 			}
 		}
 	}
 	return all
 }
 
-// ends returns what has been tested of the index at a value of the counter or, if the stride is a variable, at the first of a few beyond that.
-func (x *strided) ends(counter form, direction int64) (all []end) {
-	for n := 0; n < maxAhead && len(all) == 0 && (n == 0 || x.slope.Len() > 0); n++ {
+// ends appends what has been tested of the index at a value of the counter and, if the stride is a variable, at a few beyond that.
+func (x *strided) ends(all []end, counter form, direction int64) []end {
+	for n := 0; n < maxAhead && (n == 0 || x.slope.Len() > 0); n++ {
 		value := counter.Plus(int64(n) * direction * x.sign)
 		word := x.indexAt(value)
-		if rest, constant := word.Int64(); constant {
-			return []end{{counter: value, rest: rest}}
+		if rest, constant := word.Int64(); constant && rest >= 0 {
+			return append(all, end{counter: value, rest: rest})
 		}
-		all = x.testedMultiples(word)
-		for i := range all {
-			all[i].counter = value
+		for _, e := range x.testedMultiples(word) {
+			e.counter = value
+			all = append(all, e)
 		}
 	}
 	return all
 }
 
 // between derives that the index, added to a base, lies from 0 to a limit, as it lies between two tested ends that do.
-func (x *strided) between(low, high []end, base, limit form) (e check.Evidence) {
-	unit := cmp.Or(high[0].unit, low[0].unit)
-	other := func(e end) bool { return e.unit != unit && e.unit != 0 }
-	low, high = slices.DeleteFunc(low, other), slices.DeleteFunc(high, other)
+func (x *strided) between(least, greatest end, base, limit form) (e check.Evidence) {
+	unit := cmp.Or(greatest.unit, least.unit)
 	stride, toward := x.strideIn(unit)
-	if len(low) == 0 || !stride.Valid() {
+	if !stride.Valid() {
 		return e
 	}
-	least := slices.MaxFunc(low, func(a, b end) int { return cmp.Compare(a.rest, b.rest) })
 	steps := func(counter form) form { return x.Scale(x.Sub(counter, least.counter), toward) }
-	taken, repeats := steps(x.Term(x.counter, 1)), steps(high[0].counter)
+	taken, repeats := steps(x.Term(x.counter, 1)), steps(greatest.counter)
 	start := x.Add(base, unit, least.tested).Plus(least.rest)
-	behind, ahead := x.multiply(stride, taken), x.multiply(stride, x.Sub(repeats, taken))
-	if behind == 0 || ahead == 0 {
+	x.renew()
+	room := x.atLeast(x.Sub(limit, x.Add(base, unit, greatest.tested).Plus(greatest.rest)))
+	if room == 0 {
 		return e
 	}
 	e.Position = x.Add(start, unit, x.Multiply(stride, taken))
-	e.Facts[0] = x.sum(e.Position, logic.Part{Fact: x.atLeast(start), Weight: 1}, logic.Part{Fact: behind, Weight: unit})
-	run := x.Multiply(stride, repeats)
-	slices.SortStableFunc(high, func(a, b end) int { return cmp.Compare(a.rest, b.rest) })
-	for _, greatest := range high {
-		if e.Facts[0] == 0 || e.Facts[1] != 0 {
-			break
-		}
-		x.renew()
-		if room := x.atLeast(x.Sub(limit, x.Add(base, unit, greatest.tested).Plus(greatest.rest))); room != 0 {
-			reached := x.reaches(greatest.tested, x.Add(least.tested, 1, run).Plus((least.rest-greatest.rest)/unit), stride, repeats)
-			e.Facts[1] = x.sum(x.Sub(limit, e.Position), logic.Part{Fact: room, Weight: 1}, logic.Part{Fact: reached, Weight: unit}, logic.Part{Fact: ahead, Weight: unit})
-		}
+	e.Facts[0] = x.sum(e.Position, logic.Part{Fact: x.multiply(stride, taken), Weight: unit}, logic.Part{Fact: x.atLeast(start), Weight: 1})
+	if ahead := x.multiply(stride, x.Sub(repeats, taken)); e.Facts[0] != 0 && ahead != 0 {
+		reached := x.reaches(greatest.tested, x.Add(least.tested, 1, x.Multiply(stride, repeats)).Plus((least.rest-greatest.rest)/unit), stride, repeats)
+		e.Facts[1] = x.sum(x.Sub(limit, e.Position), logic.Part{Fact: room, Weight: 1}, logic.Part{Fact: reached, Weight: unit}, logic.Part{Fact: ahead, Weight: unit})
 	}
 	return e
 }
