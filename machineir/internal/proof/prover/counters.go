@@ -2,6 +2,7 @@ package prover
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -27,10 +28,10 @@ type pace struct {
 // explore seeks the invariants that bound an integer on one side. It reports whether it has stopped at some that usually do.
 func (c *counters) explore(x need) (more bool) {
 	l, self := c.loops.loopAt(c.Info(x.v).Join), c.Term(x.v, 1)
-	if c.level > 0 && c.marks.begin(x.v, twinned) {
-		c.exploreTwins(x.v, l.join)
-	}
 	if l.back < 0 {
+		if c.level > 0 {
+			c.follow(x.v)
+		}
 		c.exploreMerge(x, l.join)
 		return false
 	}
@@ -57,21 +58,23 @@ func (c *counters) explore(x need) (more bool) {
 	return false
 }
 
-// exploreTwins shows that a parameter equals each other that gets the same numbers, as one does that is its extension to 64 bits.
-func (c *counters) exploreTwins(v linear.Var, j logic.JoinID) {
-	for i := range min(c.problem.Parameters(j), maxClocks) {
-		twin := c.problem.Parameter(j, i).Word.Var()
-		if c.Kind(twin) != logic.Joined || twin == v {
+// followTwin defines a parameter by another of which it is one multiple on every input, as an offset in bytes is of its index. It reports whether it has.
+func (c *counters) followTwin(v linear.Var, j logic.JoinID) bool {
+	last := c.Inputs(j) - 1
+	word := c.flat(c.Argument(v, last))
+	top := c.top(word)
+	for i := 0; i < min(c.problem.Parameters(j), maxClocks) && top != 0; i++ {
+		twin := c.problem.Parameter(j, i).Word
+		if c.Kind(twin.Var()) != logic.Joined || twin.Var() == v {
 			continue
 		}
-		difference, same := c.Sub(c.Term(v, 1), c.Term(twin, 1)), true
-		for input := 0; input < c.Inputs(j) && same; input++ {
-			same = c.Before(difference, j, input).IsZero()
-		}
-		if same {
-			c.holds(j, difference, c.Scale(difference, -1))
+		ratio := word.Coef(top) / cmp.Or(c.flat(c.Argument(twin.Var(), last)).Coef(top), math.MaxInt64)
+		rest := c.Add(word, -ratio, c.flat(c.Argument(twin.Var(), last)))
+		if ratio != 0 && rest.Len() == 0 && c.Define(v, c.Add(rest, ratio, twin), min(c.bitsOf(v), c.bitsOf(twin.Var()))) {
+			return true
 		}
 	}
+	return false
 }
 
 // exploreOuterLimits shows that the counter of a strip stays within the limit of the whole loop, and reports whether it has.
@@ -105,9 +108,9 @@ func (c *counters) exploreMerge(x need, j logic.JoinID) {
 		return
 	}
 	self := c.Term(x.v, 1)
-	if _, remote := c.JoinSpan(j); !remote && (c.Inputs(j) == 2 || c.level > 0 && c.Inputs(j) <= maxCarriedInputs) {
-		for i := range c.Inputs(j) {
-			if input := c.Argument(x.v, i); input.Len() > 0 && c.Speaks(input, j) && (c.surveys || c.isTested(j, input)) {
+	if _, remote := c.JoinSpan(j); !remote && c.Inputs(j) == 2 {
+		for i := range 2 {
+			if input := c.Argument(x.v, i); input.Len() > 0 && c.Speaks(input, j) && c.isTested(j, input) {
 				c.holds(j, c.Scale(c.Sub(self, input), x.side.sign()))
 			}
 		}
@@ -164,14 +167,14 @@ func (c *counters) follow(v linear.Var) bool {
 	}
 	if l.back < 0 { // Each way to the join may have computed the same.
 		_, remote := c.JoinSpan(l.join)
-		return !remote && c.Speaks(c.Argument(v, 0), l.join) && c.Define(v, c.Argument(v, 0), c.bitsOf(v))
+		return !remote && (c.Speaks(c.Argument(v, 0), l.join) && c.Define(v, c.Argument(v, 0), c.bitsOf(v)) || c.followTwin(v, l.join))
 	}
 	stride := c.loops.stride(v, l)
 	if !stride.Valid() { // It may be what a loop inside has made of it, as in a loop of strips.
 		if inner := c.loops.next(v, l); c.Kind(inner) == logic.Joined && c.Home(inner) > c.Home(v) {
 			c.follow(inner)
 		}
-		return c.isDefined(v)
+		return c.isDefined(v) || c.followTwin(v, l.join)
 	}
 	c.followStart(v, stride, l)
 	for i := 0; i < min(c.problem.Parameters(l.join), maxClocks) && !c.isDefined(v) && !stride.IsZero(); i++ {

@@ -21,14 +21,16 @@ func (n *invariants) reset(s *search, types *typer) {
 
 func (n *invariants) isOpen(x need) bool { return !n.marks.isDone(x.v, stage(x.side)) && n.mayInduct() }
 
-// withDefinitions replaces each pointer's position that a counter determines.
+// withDefinitions replaces each pointer's position that a counter determines. After the first effort it does so for offsets in bytes too.
 func (n *invariants) withDefinitions(position form) form {
 	for i := position.Len() - 1; i >= 0; i-- {
 		t := position.At(i)
-		if _, _, part := n.problem.Origin(t.Var); part != check.Position || n.Kind(t.Var) != logic.Joined {
+		_, _, part := n.problem.Origin(t.Var)
+		isOffset := n.level > 0 && part == check.Itself && (t.Coef == 1 || t.Coef == -1)
+		if n.Kind(t.Var) != logic.Joined || part != check.Position && !isOffset {
 			continue
 		}
-		if !n.views.hasLength(t.Var) && n.counters.follow(t.Var) {
+		if (n.level > 0 || !n.views.hasLength(t.Var)) && n.counters.follow(t.Var) && n.bitsOf(t.Var) == 64 {
 			return n.withDefinitions(n.Replace(position, t, n.Definition(t.Var)))
 		}
 	}
@@ -81,7 +83,6 @@ const (
 	ownBelow
 	ownAbove
 	wholeView
-	twinned
 	surveyed
 	stages
 )

@@ -142,7 +142,7 @@ func (s *search) evidence(g *check.Goal) (e check.Evidence) {
 	for level := range efforts {
 		s.begin(context{g.At, logic.Given{g.Given}}, level)
 		if s.surveys {
-			s.invariants.counters.survey(g.Form)
+			s.invariants.counters.survey(s.roomOf(g))
 			s.begin(context{g.At, logic.Given{g.Given}}, level)
 		}
 		s.reasons, s.assumed = s.reasons[:0], append(s.assumed, g.Premises...)
@@ -164,6 +164,14 @@ func (s *search) evidence(g *check.Goal) (e check.Evidence) {
 		}
 	}
 	return e
+}
+
+// roomOf returns the form that a goal wants to be at least zero. Of a position, that is how far it is below its limit.
+func (s *search) roomOf(g *check.Goal) form {
+	if g.Within {
+		return s.Sub(g.Limit, g.Form)
+	}
+	return g.Form
 }
 
 // refuteFirst derives a contradiction from the literal of a goal, where that is the usual way: a divisor is seldom -1.
@@ -295,7 +303,7 @@ func (s *search) pursue(goal form) fact {
 	s.local = local
 	if f == 0 {
 		s.tried[key] = s.serial
-		if s.solves && !s.local {
+		if s.solves && (!s.local || s.surveys && s.conditions == 0) {
 			f = s.solve(goal)
 		} else {
 			f = s.overcome(goal, e)

@@ -18,9 +18,10 @@ type candidate struct {
 	proofs     []fact // for each input
 }
 
-// candidate appends that a form may be at least zero at a join, unless that is known or meaningless.
+// candidate appends that a form may be at least zero at a join, unless that is listed, known or meaningless.
 func (s *search) candidate(all []candidate, j logic.JoinID, f form, doubtful bool) []candidate {
-	if !f.Valid() || !s.Speaks(f, j) || s.isKnownAt(j, f) {
+	listed := func(c candidate) bool { return c.join == j && c.Form.Equal(f) }
+	if !f.Valid() || slices.ContainsFunc(all[max(len(all)-maxWeb/8, 0):], listed) || !s.Speaks(f, j) || s.isKnownAt(j, f) {
 		return all
 	}
 	return append(all, candidate{claimAt: claimAt{logic.Claim{Form: f}, j}, doubtful: doubtful, proofs: make([]fact, s.Inputs(j))})

@@ -62,6 +62,7 @@ type solver struct {
 	model
 	advisor  advisor
 	thorough bool // whether to follow leads that seldom help
+	curious  bool // whether to learn of every parameter before giving up
 
 	steps, limit int
 	cuts         int
@@ -106,7 +107,8 @@ func (s *solver) run(doubted bool) fact {
 		}
 		switch {
 		case max(urgency, needed) < culpable && s.expand():
-		case (needed > urgency || needed >= supporting && d.kin.cost > 0) && (needed > remote || s.thorough):
+		case (needed > urgency || needed >= supporting && d.kin.cost > 0) && (needed > remote || s.thorough),
+			needed == remote && urgency <= remote && s.curious:
 			s.consult(n)
 		case urgency <= related && s.takeHeavy(ranks.support, urgency == related):
 		case urgency <= remote && (s.addCut() || s.widen()):

@@ -11,7 +11,7 @@ const unknownsPerStep = 8
 // solve runs the solver until it derives a goal, or nothing more can be got for it.
 func (s *search) solve(goal form) fact {
 	solver := s.solvers[s.active-1]
-	solver.index, solver.explains, solver.thorough = s.index, s.explains && s.nesting == 1, s.thorough
+	solver.index, solver.explains, solver.thorough, solver.curious = s.index, s.explains && s.nesting == 1, s.thorough, s.surveys
 	for round := 0; round < maxRounds && !s.isSpent() && s.budget > 0; round++ {
 		f := solver.solve(goal, s.context, s.assumed, s.budget)
 		n := len(solver.unknowns) / unknownsPerStep
@@ -20,7 +20,7 @@ func (s *search) solve(goal form) fact {
 			s.reasons = append(s.reasons, solver.reasons...)
 			return f
 		}
-		if !s.learnFrom(goal, solver.setback) {
+		if s.local || !s.learnFrom(goal, solver.setback) {
 			break
 		}
 	}

@@ -4,6 +4,7 @@ package prover
 // harder it surveys the counters that are in scope: each stays on one side of where it started, and within its limits.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/residua/residua/machineir/internal/proof/check"
@@ -11,33 +12,65 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
-// A survey looks at so many joins above a point, and at so many counters.
-const maxSurveyedJoins, maxSurveyedCounters = 24, 16
+// A survey looks at so many joins above a point, at so many tests of a variable on each edge, and at so many parameters.
+const maxSurveyedJoins, maxEdgeTests, maxSurveyed = 24, 2, 16
 
-// survey derives the usual invariants of the counters whose loops dominate the point in hand, and what those make of the readings in a goal.
+// survey derives what the joins above the point in hand say of a goal, the usual invariants of the parameters that it comes of, and what those make of its readings.
 func (c *counters) survey(goal form) {
-	var found []linear.Var
-	for i, limit := 0, c.at+1; i < maxSurveyedJoins; i++ {
-		j, span := c.joins.before(c.at, limit)
-		if span.From == 0 {
-			break
+	var joins []logic.JoinID
+	for j, span := c.joins.before(c.at, c.at+1); span.From != 0 && len(joins) < maxSurveyedJoins; j, span = c.joins.before(c.at, span.From) {
+		joins = append(joins, j)
+	}
+	for _, j := range slices.Backward(joins) {
+		if c.loops.loopAt(j).back < 0 && c.Inputs(j) <= maxCarriedInputs {
+			c.renew()
+			c.sift(c.testsOnEdges(j, c.flat(goal)))
 		}
-		limit = span.From
-		for k := range min(c.problem.Parameters(j), maxClocks) {
-			v := c.problem.Parameter(j, k).Word.Var()
-			if c.Kind(v) == logic.Joined && len(found) < maxSurveyedCounters && c.loops.direction(v) != 0 && c.marks.begin(v, surveyed) {
-				found = append(found, v)
+	}
+	for _, v := range c.sourcesOf(nil, c.invariants.withDefinitions(goal), nil) {
+		if c.marks.begin(v, surveyed) {
+			c.renew()
+			c.sift(c.boundsOf(v, c.loops.loopAt(c.Info(v).Join)))
+			c.follow(v)
+		}
+	}
+	c.surveyReadings(goal)
+}
+
+// sourcesOf appends the integers that are parameters of blocks and that flow into a form, each after those that flow into it.
+func (x *index) sourcesOf(all []linear.Var, f form, open []linear.Var) []linear.Var {
+	for i := range f.Len() {
+		v := f.At(i).Var
+		info := x.Info(v)
+		_, _, part := x.problem.Origin(v)
+		if _, remote := x.JoinSpan(info.Join); info.Kind == logic.Reading || info.Kind == logic.Product {
+			all = x.sourcesOf(x.sourcesOf(all, info.Def, open), info.Else, open)
+		} else if info.Kind == logic.Joined && !info.Ghost && part == check.Itself && !remote && !slices.Contains(all, v) && !slices.Contains(open, v) && len(all)+len(open) < maxSurveyed {
+			for input := range min(x.Inputs(info.Join), maxCarriedInputs) {
+				all = x.sourcesOf(all, x.Argument(v, input), append(open, v))
+			}
+			all = append(all, v)
+		}
+	}
+	return all
+}
+
+// testsOnEdges returns as candidates the latest tests of a goal's variables on each way to a join. Each copy of a loop has its own.
+func (s *search) testsOnEdges(j logic.JoinID, goal form) (all []candidate) {
+	span, _ := s.JoinSpan(j)
+	for i := range goal.Len() {
+		v, side := goal.At(i).Var, role(sideOf(goal.At(i).Coef))
+		v = cmp.Or(s.lengthOf(v), v)
+		for input := range s.Inputs(j) {
+			at, _ := s.Input(j, input)
+			for _, f := range s.findAmongAxioms(s.findAmongAxioms(nil, v, floor+side, at, maxEdgeTests), v, lower+side, at, maxEdgeTests) {
+				if !s.Holds(f, span.From, logic.Given{}) {
+					all = s.candidate(all, j, s.Claim(f).Form, true)
+				}
 			}
 		}
 	}
-	for _, v := range slices.Backward(found) {
-		c.renew()
-		c.sift(c.boundsOfWeb(v))
-	}
-	for _, v := range found {
-		c.follow(v)
-	}
-	c.surveyReadings(goal)
+	return all
 }
 
 // surveyReadings shows, of each narrow reading of a counter in a form, that it has moved as far as the counter has since it was tested.
@@ -83,55 +116,45 @@ func (s *search) boundReading(reading linear.Var, number form, on side) fact {
 	return s.Round(s.restate(s.Sub(number, self).Shifted(linear.Power(width)).Plus(-1), room, 1), width)
 }
 
-// boundsOfWeb returns the likely bounds of a counter and of the parameters that flow into it.
-func (c *counters) boundsOfWeb(v linear.Var) (all []candidate) {
-	web, start := c.loops.webOf(v, 1)
-	if web == nil {
-		web, start = []linear.Var{v}, linear.Number(linear.Overflow())
-	}
-	sign, own := c.loops.direction(v), c.loops.loopAt(c.Info(v).Join)
-	var limits []form
-	if own.back >= 0 {
-		limits = c.loops.limits(v, own)
-	}
-	add := func(j logic.JoinID, f form) {
-		if !slices.ContainsFunc(all, func(x candidate) bool { return x.join == j && x.Form.Equal(f) }) {
-			all = c.candidate(all, j, f, true)
-		}
-	}
-	for _, u := range slices.Backward(web) {
-		l, self := c.loops.loopAt(c.Info(u).Join), c.Term(u, 1)
-		add(l.join, c.Scale(c.Sub(self, start), sign))
-		if l.back < 0 {
-			for _, limit := range limits {
-				add(l.join, c.Substitute(limit, own.join, func(linear.Var) form { return self }))
+// boundsOf returns the likely bounds of a parameter. Those of a counter are also tried on the parameters that flow into it.
+func (c *counters) boundsOf(v linear.Var, own loop) (all []candidate) {
+	if own.back < 0 {
+		all = c.candidate(all, own.join, c.Term(v, 1), true)
+		for i := range min(c.Inputs(own.join), maxCarriedInputs) {
+			if gap := c.Sub(c.Term(v, 1), c.Argument(v, i)); gap.Len() > 1 {
+				all = c.candidate(c.candidate(all, own.join, gap, true), own.join, c.Scale(gap, -1), true)
 			}
-			continue
 		}
-		if l.enter >= 0 {
-			add(l.join, c.Scale(c.Sub(self, c.Argument(u, l.enter)), sign))
+		return all
+	}
+	sign, limits := cmp.Or(c.loops.drift(v), 1), append(c.loops.limits(v, own), c.loops.earlyLimit(v, own))
+	_, start := c.loops.webOf(v, 1)
+	for _, u := range slices.Backward(c.loops.carriersOf(v)) {
+		l, self := c.loops.loopAt(c.Info(u).Join), c.Term(u, 1)
+		add := func(f form) { all = c.candidate(all, l.join, f, true) }
+		add(self)
+		add(c.Scale(c.Sub(self, start), sign))
+		for _, limit := range limits {
+			add(c.Substitute(limit, own.join, func(linear.Var) form { return self }))
+			add(c.Substitute(c.loops.outerLimit(limit, v), own.join, func(linear.Var) form { return self }))
 		}
-		for _, limit := range c.loops.limits(u, l) {
-			add(l.join, limit)
-			add(l.join, c.loops.outerLimit(limit, u))
+		if l.back >= 0 && l.enter >= 0 {
+			add(c.Scale(c.Sub(self, c.Argument(u, l.enter)), sign))
 		}
 	}
 	return all
 }
 
-// direction returns 1 or -1 if an integer is a counter that rises or falls, or merges the results of one. Otherwise it returns 0.
-func (x *loops) direction(v linear.Var) int64 {
-	if _, _, part := x.problem.Origin(v); part != check.Itself {
-		return 0
-	}
-	if x.loopAt(x.Info(v).Join).back >= 0 {
-		return x.drift(v)
-	}
-	web, _ := x.webOf(v, 1)
-	for _, u := range web {
-		if x.loopAt(x.Info(u).Join).back >= 0 && x.drift(u) != 0 {
-			return x.drift(u)
+// carriersOf returns a parameter, and those that flow into it but for a constant.
+func (x *loops) carriersOf(v linear.Var) []linear.Var {
+	all := []linear.Var{v}
+	for i := 0; i < len(all); i++ {
+		for input := range x.Inputs(x.Info(all[i]).Join) {
+			u := x.flat(x.Argument(all[i], input)).Variable().Var()
+			if _, remote := x.JoinSpan(x.Info(u).Join); x.Kind(u) == logic.Joined && !remote && !slices.Contains(all, u) && len(all) < maxCarriers {
+				all = append(all, u)
+			}
 		}
 	}
-	return 0
+	return all
 }

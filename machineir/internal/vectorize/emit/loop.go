@@ -151,6 +151,9 @@ func (w *writer) testLanes(fails expr.ID) {
 	if shift, _ := expr.Log2(int64(w.plan.Graph.At(fails).Type.Size())); shift > 0 {
 		lane = b.OpImm(mir.ShrU, lane, shift)
 	}
+	if w.plan.Target < plan.AVX2 { // It counts zeros by arithmetic, in which the proof of safety cannot see that the lane is one of the vector's.
+		lane = b.OpImm(mir.And, lane, int64(w.v.layout.Lanes-1))
+	}
 	b.Jump(w.done, b.Op(mir.Add, w.v.j, lane))
 	b.Block = onward
 }
