@@ -117,11 +117,17 @@ func (k *Knowledge) searchDefinition(in *mir.Instr, y mir.Value, c int64, depth 
 	return false
 }
 
+// factorDepth is how many instructions are looked through for the interval of a factor.
+const factorDepth = 4
+
 // RangeOfResult bounds an instruction of a scalar integer or pointer type from what is known of its operands.
 func (k *Knowledge) RangeOfResult(in *mir.Instr) Interval {
 	switch form := in.Op.Info().Form; {
 	case form == mir.Binary:
 		x, y := k.RangeOf(in.Args[0]), k.RangeOf(in.Args[1])
+		if in.Op == mir.Mul && x.Low < x.High && y.Low < y.High { // The proof of safety seldom finds what tests have shown of two factors.
+			x, y = OfValue(k.f, in.Args[0], factorDepth), OfValue(k.f, in.Args[1], factorDepth)
+		}
 		r := Binary(in.Op, in.Type, x, y)
 		if in.Op == mir.Sub && r.Low < 0 && y.Low >= 0 && k.Proves(in.Args[1], in.Args[0], 0) {
 			return Between(0, max(x.High, y.Low)-y.Low)

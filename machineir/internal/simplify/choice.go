@@ -61,7 +61,11 @@ func (s *Simplifier) rewriteChoice(v mir.Value) mir.Value {
 		r = s.cheapRelation(r)
 		s.f.Instr(v).Cond, args[0], args[1] = r.Cond, r.X, r.Y
 	}
-	switch answer := s.facts.Decide(r); {
+	answer := s.facts.Decide(r)
+	if y := s.sparedDivisor(v); y != mir.NoValue && facts.Point(-1).Within(facts.OfValue(s.f, y, divisorDepth)) && answer == facts.Fails {
+		return mir.NoValue
+	}
+	switch {
 	case answer == facts.Unknown && o == mir.Select:
 		return s.rewriteSelect(v, r, args[2], args[3])
 	case answer == facts.Unknown:
@@ -73,6 +77,18 @@ func (s *Simplifier) rewriteChoice(v mir.Value) mir.Value {
 	default:
 		return s.constant(t, int64(1-answer.Edge()))
 	}
+}
+
+// divisorDepth is how many instructions are looked through to see that a divisor is not -1.
+const divisorDepth = 4
+
+// sparedDivisor returns y if v is select(y == -1, 1, y), which is what a signed division is given so that its quotient fits.
+// That costs little beside the division, so it stays unless y's own instructions rule out -1. The proof of safety then needs no invariant of y.
+func (s *Simplifier) sparedDivisor(v mir.Value) mir.Value {
+	if in := s.f.Instr(v); in.Op == mir.Select && in.Cond == mir.Eq && in.Args[0] == in.Args[3] && s.e.IsConst(in.Args[1], -1) && s.e.IsConst(in.Args[2], 1) {
+		return in.Args[0]
+	}
+	return mir.NoValue
 }
 
 func (s *Simplifier) rewriteSelect(v mir.Value, r facts.Relation, yes, no mir.Value) mir.Value {

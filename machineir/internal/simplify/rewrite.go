@@ -54,6 +54,9 @@ func (s *Simplifier) rewrite(v mir.Value) mir.Value {
 		return mir.NoValue
 	case o == mir.DivS || o == mir.RemS || o == mir.ShrS:
 		if s.facts.RangeOf(x).Low >= 0 && (o == mir.ShrS || s.facts.RangeOf(y).Low >= 0) {
+			if divisor := s.sparedDivisor(y); divisor != mir.NoValue && s.facts.RangeOf(divisor).Low >= 0 {
+				y = divisor
+			}
 			return s.become(v, unsignedForm[o], x, y)
 		}
 	}

@@ -103,9 +103,9 @@ func (c *integers) rangeOfSelect(in *mir.Instr, yes, no form) linear.Range {
 	for _, arm := range [2]linear.Range{c.theory.Range(yes), c.theory.Range(no)} {
 		switch {
 		case !ok:
-		case least && !signed && arm.Low.NonNegative() && (!values.Low.NonNegative() || arm.High.AtMost(values.High)):
+		case least && !signed && arm.Low.NonNegative() && !values.Low.NonNegative():
 			values = linear.Range{High: arm.High}
-		case least && signed && arm.High.AtMost(values.High):
+		case least && (signed || arm.Low.NonNegative()) && arm.High.AtMost(values.High):
 			values.High = arm.High
 		case !least && (signed || values.Low.NonNegative()) && values.Low.AtMost(arm.Low):
 			values.Low = arm.Low

@@ -144,7 +144,7 @@ func (s *search) byCases(goal form, v linear.Var) fact {
 		proofs[i] = s.inCase(l, func(meaning [2]fact) fact {
 			arm := s.Arm(v, l)
 			s.assume(arm)
-			if f := s.withArm(goal, v, arm); f != 0 {
+			if f := s.withArms(goal, l); f != 0 {
 				return f
 			}
 			return s.refuteAny(meaning[0], meaning[1], arm[0], arm[1])
@@ -156,15 +156,21 @@ func (s *search) byCases(goal form, v linear.Var) fact {
 	return s.Cases(logic.Claim{Form: goal}, l, proofs[0], proofs[1])
 }
 
-// withArm derives goal >= 0, given the facts that equate a Choice in it with an arm. The size of a region gives way to its arm at once,
-// as no test is about it.
-func (s *search) withArm(goal form, v linear.Var, arm [2]fact) fact {
-	coef := goal.Coef(v)
-	if _, _, part := s.problem.Origin(v); part != check.Size || coef <= 0 {
+// withArms derives goal >= 0 while a literal holds. The position and the size of a pointer that it chooses give way to their arms at once, as no test is about them.
+func (s *search) withArms(goal form, l logic.Literal) fact {
+	var buffer [4]logic.Part
+	rest, parts := goal, buffer[:0]
+	for i := range goal.Len() {
+		t := goal.At(i)
+		if _, _, part := s.problem.Origin(t.Var); (part == check.Size || part == check.Position) && max(s.TestOf(t.Var), -s.TestOf(t.Var)) == max(l, -l) {
+			p := logic.Part{Fact: s.Arm(t.Var, l)[sideOf(t.Coef)], Weight: max(t.Coef, -t.Coef)}
+			rest, parts = s.Add(rest, -p.Weight, s.Claim(p.Fact).Form), append(parts, p)
+		}
+	}
+	if len(parts) == 0 {
 		return s.atLeast(goal)
 	}
-	f := s.atLeast(s.Add(goal, -coef, s.Claim(arm[0]).Form))
-	return s.sum(goal, logic.Part{Fact: f, Weight: 1}, logic.Part{Fact: arm[0], Weight: coef})
+	return s.sum(goal, append(parts, logic.Part{Fact: s.atLeast(rest), Weight: 1})...)
 }
 
 // byOtherArm derives what the test of a Choice says, as the variable cannot be the arm that its opposite would pick.

@@ -51,6 +51,9 @@ var efforts = [...]effort{
 	{goal: 20000, guess: 2000, waste: 8000, tolerance: 60000, steps: 12, solves: true, thorough: true},
 }
 
+// besideSolver is how many steps the eliminator may take, conditions and all, before the solver runs.
+const besideSolver = 80
+
 // inputBudget is what a guess gets for each input of its join.
 const inputBudget = 40
 

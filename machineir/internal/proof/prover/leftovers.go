@@ -45,6 +45,9 @@ func (s *search) splitter(goal form) linear.Var {
 	if test == 0 || !s.isUndecided(test) || s.record(v).decided.Has(s.at) || !s.thorough && s.isExtreme(v, sideOf(goal.Coef(v))) {
 		return 0
 	}
+	if !s.thorough && s.given[1] != 0 && s.isExtreme(v, 1-sideOf(goal.Coef(v))) { // A tree of minima is seldom bounded from below leaf by leaf.
+		return 0
+	}
 	return v
 }
 

@@ -102,7 +102,7 @@ func (p *Prover) Prove(g *check.Goal) check.Evidence {
 	case e.Facts[1] != 0:
 	case g.Rule == fault.Range:
 		fn, value, _ := s.problem.Origin(g.Parameter)
-		p.ranger.refute(place{fn, value})
+		p.ranger.refute(place{fn, value}, s.Info(g.Parameter).Range)
 		p.types.corrected = true
 	default:
 		p.types.blame(g, func(g *check.Goal) bool { return s.evidence(g).Facts[1] != 0 })

@@ -14,7 +14,7 @@ type ranger struct {
 	*index
 	nesting int
 	// A length is guessed to have the range of one. These stay when the checker is run again.
-	refuted map[place]bool
+	refuted map[place]int
 }
 
 // The search for a range gives up after so many steps, or where so many others wait for it.
@@ -27,12 +27,13 @@ const maxRefuted = 4
 func (r *ranger) Range(fn int, v mir.Value) linear.Range {
 	f := r.program.Funcs[fn]
 	q := rangeQuery{ranger: r, fn: fn, f: f, block: f.Instrs[v].Block, all: linear.OfWidth(f.Type(v).Bits(), true)}
-	if len(r.refuted) >= maxRefuted || r.refuted[place{fn, v}] {
+	refuted := r.refuted[place{fn, v}]
+	if len(r.refuted) >= maxRefuted || refuted > 1 {
 		return q.all
 	}
 	values := q.all
 	q.of = r.guards.of(r.problem, fn)
-	if r.nesting < maxRangeNesting && f.Instrs[v].Op == mir.Param {
+	if refuted == 0 && r.nesting < maxRangeNesting && f.Instrs[v].Op == mir.Param {
 		r.nesting++
 		values = linear.Range{Low: q.ofParameter(v, below), High: q.ofParameter(v, above)}
 		r.nesting--
@@ -48,12 +49,15 @@ func (r *ranger) Range(fn int, v mir.Value) linear.Range {
 	return values
 }
 
-// refute notes that a parameter's range was not proved.
-func (r *ranger) refute(at place) {
+// refute notes that a parameter's range was not proved. If that was narrower than a length's, it may still have that of one.
+func (r *ranger) refute(at place, values linear.Range) {
 	if r.refuted == nil {
-		r.refuted = map[place]bool{}
+		r.refuted = map[place]int{}
 	}
-	r.refuted[at] = true
+	r.refuted[at]++
+	if values == linear.Between(0, check.MaxBytes) {
+		r.refuted[at]++
+	}
 }
 
 // A rangeQuery is the search for the range of one parameter.
@@ -110,12 +114,13 @@ func (q *rangeQuery) ofParameter(v mir.Value, s side) linear.Int {
 	return result
 }
 
-// countsUnsigned reports whether the way round a loop tests its counter, and only as an unsigned number.
+// countsUnsigned reports whether the ways to a parameter test it or the counter that they pass to it, and only as an unsigned number.
 func (q *rangeQuery) countsUnsigned(v mir.Value) (unsigned bool) {
 	flow := q.problem.Flow(q.fn)
 	for _, e := range q.of.entering(q.block) {
-		counter, _ := baseOf(q.f, q.f.Blocks[e.from].End.Edges[e.index].Args[q.of.positions[v]])
-		if in := &q.f.Instrs[counter]; in.Op != mir.Param || !flow.Dominates(q.block, in.Block) { // Otherwise it is v, or that of a strip.
+		arg := q.f.Blocks[e.from].End.Edges[e.index].Args[q.of.positions[v]]
+		counter, _ := baseOf(q.f, arg)
+		if in := &q.f.Instrs[counter]; in.Op != mir.Param || !flow.Dominates(q.block, in.Block) && in.Type != mir.I32 {
 			counter = v
 		}
 		for g := range q.of.holding(counter, e, flow) {

@@ -298,9 +298,13 @@ func (s *search) pursue(goal form) fact {
 	e := s.eliminators[s.active]
 	s.active, s.nesting = s.active+1, s.nesting+1
 	local, fuel, wasted := s.local, s.fuel, s.wasted
-	s.local = local || s.solves // Beside the solver it only tries a few moves.
+	held := 0
+	if s.solves { // Beside the solver it only tries a few moves.
+		s.local, held = true, max(s.fuel-besideSolver, 0)
+	}
+	s.fuel -= held
 	f := e.run(goal)
-	s.local = local
+	s.local, s.fuel = local, s.fuel+held
 	if f == 0 {
 		s.tried[key] = s.serial
 		if s.solves && (!s.local || s.surveys && s.conditions == 0) {
@@ -346,7 +350,11 @@ func (s *search) overcome(goal form, e *eliminator) (f fact) {
 		f = s.onEveryPath(goal, 0, maxMerges)
 	}
 	if f == 0 && s.conditions == 0 && (s.thorough || s.isHopeless(goal)) {
-		f = s.refuteAny(s.findAmongAxioms(slices.Clone(s.assumed), 0, anyAxiom, s.at, maxNearest)...)
+		most := maxNearest
+		if s.thorough && s.isHopeless(goal) {
+			most *= thoroughly
+		}
+		f = s.refuteAny(s.findAmongAxioms(slices.Clone(s.assumed), 0, anyAxiom, s.at, most)...)
 	}
 	return f
 }

@@ -204,9 +204,9 @@ func (y *typer) guess(fn int, v mir.Value, inputs []check.Pointer) check.Type {
 
 // A walk describes a pointer that steps through a loop.
 type walk struct {
-	stride int64 // each step is a multiple of it; 0 if the pointer takes none
-	ahead  int64 // the displacement of an access through it
-	toViews bool // whether some access through it is to a word of a view
+	stride  int64 // each step is a multiple of it; 0 if the pointer takes none
+	ahead   int64 // the displacement of an access through it
+	toViews bool  // whether some access through it is to a word of a view
 }
 
 func (y *typer) walkOf(fn int, v mir.Value) walk {
