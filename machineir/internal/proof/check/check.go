@@ -97,6 +97,13 @@ func (c *Checker) Program(ctx context.Context, p *mir.Program, yields bool, prov
 	defer fault.Catch(&err)
 	c.reset(p, prover)
 	prover.Start(Problem{c})
+	if p.Managed {
+		heap := collector.New(p)
+		for _, fn := range c.funcs {
+			fn.roles = heap.Func(fn.f, fn.flow)
+		}
+	}
+	c.findViewWriters()
 	for _, c.function = range c.funcs {
 		c.walk()
 		if ctx != nil && ctx.Err() != nil {
@@ -163,11 +170,4 @@ func (c *Checker) reset(p *mir.Program, prover Prover) {
 		c.start, c.end = c.newMerge(c.blocks[0].span, true), c.newMerge(logic.Span{From: next, To: next + 1}, true)
 		c.funcs, next = append(c.funcs, c.function), next+1
 	}
-	if p.Managed {
-		heap := collector.New(p)
-		for _, fn := range c.funcs {
-			fn.roles = heap.Func(fn.f, fn.flow)
-		}
-	}
-	c.findViewWriters()
 }
