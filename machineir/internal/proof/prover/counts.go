@@ -8,8 +8,10 @@ package prover
 // from which comes the one fact len - u(k) + 3 - 4*n >= 0.
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/residua/residua/machineir/internal/proof/check"
 	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
@@ -32,18 +34,45 @@ func (t *countTree) descend(bound fact) {
 	v := t.top(t.Add(claim, -claim.Coef(t.count), t.Term(t.count, 1)))
 	t.nodes++
 	if bound == 0 || claim.Coef(v) != 1 || t.nodes > maxCountNodes || !t.replace(bound, v) {
+		t.spread(bound)
+	}
+}
+
+// spread lists a bound or, if it is from the greatest of several starts, one from each of those.
+func (t *countTree) spread(bound fact) {
+	claim, spread := t.Claim(bound).Form, false
+	t.nodes++
+	for i := 0; i < claim.Len() && !spread && t.nodes <= maxCountNodes; i++ {
+		v := claim.At(i).Var
+		source := t.sourceOf(v)
+		if claim.At(i).Coef != -1 || v == t.count || source == 0 || !t.isExtreme(source, below) {
+			continue
+		}
+		for k, l := range t.problem.Lemmas(source) {
+			if l.Then.Coef(v) == 1 && len(l.If) == 0 {
+				t.spread(t.plus(bound, t.problem.Apply(source, k)))
+				spread = true
+			}
+		}
+	}
+	if !spread {
 		t.derive(bound)
 	}
 }
 
+// sourceOf returns the variable that one is, or is a reading of. If it is a reading of a sum, that is 0.
+func (a *algebra) sourceOf(v linear.Var) linear.Var {
+	if a.Kind(v) == logic.Reading {
+		return a.Definition(v).Var()
+	}
+	return v
+}
+
 // replace descends from a bound through each of some facts that bound a variable from above. It reports whether those say all there is to say.
 func (t *countTree) replace(bound fact, v linear.Var) (replaced bool) {
-	source := v
-	if t.Kind(v) == logic.Reading {
-		source = t.Definition(v).Var()
-	}
+	source := t.sourceOf(v)
 	if source == 0 || !t.isComputed(source) {
-		above := t.byGuard(v)
+		above := t.byGuard(v, t.at, t.guards)
 		if above != 0 {
 			t.descend(t.plus(bound, above))
 		}
@@ -67,29 +96,47 @@ func (t *countTree) replace(bound fact, v linear.Var) (replaced bool) {
 	return replaced
 }
 
-// byGuard derives that an unsigned reading is at most a congruent number which some test has shown not to be negative, or returns 0.
-func (t *countTree) byGuard(v linear.Var) fact {
-	if t.Kind(v) != logic.Reading || !t.isUnsigned(v) {
+// byGuard derives that a reading is at most a congruent number which is not negative, by a test or one of some other facts. Otherwise it returns 0.
+func (x *index) byGuard(v linear.Var, at logic.Point, guards []fact) fact {
+	if x.Kind(v) != logic.Reading {
 		return 0
 	}
-	_, width := t.Bounds(v)
-	self := t.Term(v, 1)
-	word, top := t.Wrapped(self, width), t.top(t.flat(t.Definition(v)))
+	_, width := x.Bounds(v)
+	self, top := x.Term(v, 1), v
+	for x.Kind(top) == logic.Reading {
+		top = x.top(x.Definition(top))
+	}
+	word := x.Wrapped(self, width)
 	var buffer [4 * (maxAxioms + 1)]fact
 	tests := buffer[:0]
 	for r := floor; r < unequal; r++ {
-		tests = t.findAmongAxioms(tests, top, r, t.at, maxAxioms)
+		tests = x.findAmongAxioms(tests, top, r, at, maxAxioms)
 	}
 	var best fact
 	var excess int64
-	for _, guard := range slices.Concat(t.guards, tests) {
-		claim := t.Claim(guard)
-		other := t.Wrapped(claim.Form, width)
+	for _, guard := range slices.Concat(guards, tests) {
+		claim := x.Claim(guard)
+		other := x.Wrapped(claim.Form, width)
 		k := word.Constant().Low() - other.Constant().Low()
 		if !claim.NonZero && other.Parallel(word) && claim.Form.Coef(v) == 0 && 0 <= k && k <= maxSpare && (best == 0 || k < excess) {
 			best, excess = guard, k
 		}
 	}
-	gap := t.Sub(t.Claim(best).Form.Plus(excess), self).Shifted(linear.Power(width)).Plus(-1)
-	return t.Round(t.Sum(gap, 1, logic.Part{Fact: best, Weight: 1}), width)
+	gap := x.Sub(x.Claim(best).Form.Plus(excess), self).Shifted(linear.Power(width)).Plus(-1)
+	return x.Round(x.Sum(gap, 1, logic.Part{Fact: best, Weight: 1}), width)
+}
+
+// plainPremises appends the facts about an enabled lane. That of a masked tail, lane < i8(n-j), becomes lane < n-j by the test j < n.
+func (x *index) plainPremises(all []fact, g *check.Goal) []fact {
+	for _, f := range g.Premises {
+		if c := x.Claim(f); !c.NonZero && c.Form.Len() == 2 {
+			for _, t := range [2]linear.Term{c.Form.At(0), c.Form.At(1)} {
+				if _, width := x.Bounds(t.Var); t.Coef == 1 && width < 64 {
+					f = cmp.Or(x.plus(f, x.byGuard(t.Var, g.At, nil)), f)
+				}
+			}
+		}
+		all = append(all, f)
+	}
+	return all
 }

@@ -175,7 +175,7 @@ func (e *eliminator) perform(t task) {
 		}
 	case splitPaths:
 		top := e.top(e.flat(goal))
-		e.finish(t.node, e.onTestedPaths(goal, top))
+		e.finish(t.node, e.onTestedPaths(goal, need{top, sideOf(e.flat(goal).Coef(top))}))
 		if e.result == 0 && e.conditions == 0 && (e.isElementAddress(top) || e.isMerged(top)) {
 			e.finish(t.node, e.conjecture(logic.Claim{Form: goal}, e.Info(top).Join))
 		}

@@ -3,7 +3,6 @@ package prover
 // A goal may hold at a block for a different reason on each edge to it, as where both arms of a branch check the same index.
 
 import (
-	"github.com/residua/residua/machineir/internal/proof/linear"
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
@@ -12,18 +11,18 @@ const maxJoinsAbove, maxTestedMerges = 64, 6
 
 // onTestedPaths derives a goal at a block above the point in hand, on whose edges a variable of the goal is tested.
 // For any block but the nearest, one of those must plainly show the goal.
-func (s *search) onTestedPaths(goal form, v linear.Var) (f fact) {
+func (s *search) onTestedPaths(goal form, x need) (f fact) {
 	if s.merging >= maxTestedMerges {
 		return 0
 	}
 	s.merging++
 	for i, tries, limit := 0, maxMerges, s.at+1; i < maxJoinsAbove && tries > 0 && f == 0; i++ {
 		j, span := s.joins.before(s.at, limit)
-		if span.From <= s.Home(v) {
+		if span.From <= s.Home(x.v) {
 			break
 		}
 		limit = span.From
-		if s.isTestedOnEdge(j, need{v, sideOf(s.flat(goal).Coef(v))}) && (i == 0 || s.isPlainAtSomeInput(goal, j)) {
+		if s.isTestedOnEdge(j, x) && (i == 0 || s.isPlainAtSomeInput(goal, j)) {
 			f, tries = s.inductOnce(false, claimAt{logic.Claim{Form: goal}, j}), tries-1
 		}
 	}

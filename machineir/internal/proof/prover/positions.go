@@ -15,6 +15,9 @@ import (
 
 // within finds a number that is congruent to a position, and lies within its limits.
 func (s *search) within(g *check.Goal) (e check.Evidence) {
+	if absurd := s.absurdity(s.context); absurd != 0 {
+		return check.Evidence{Position: g.Form, Facts: [2]fact{absurd, absurd}}
+	}
 	if g.Form.Len() == 0 {
 		return s.withinAs(g, g.Form)
 	}

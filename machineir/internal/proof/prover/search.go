@@ -145,7 +145,7 @@ func (s *search) evidence(g *check.Goal) (e check.Evidence) {
 			s.invariants.counters.survey(s.roomOf(g))
 			s.begin(context{g.At, logic.Given{g.Given}}, level)
 		}
-		s.reasons, s.assumed = s.reasons[:0], append(s.assumed, g.Premises...)
+		s.reasons, s.assumed = s.reasons[:0], s.plainPremises(s.assumed, g)
 		s.premises = g.Premises
 		s.invariants.followLanes(g.Premises)
 		if g.Within {
@@ -294,6 +294,11 @@ func (s *search) pursue(goal form) fact {
 	if s.active == len(s.eliminators) {
 		s.eliminators = append(s.eliminators, &eliminator{search: s})
 		s.solvers = append(s.solvers, &solver{advisor: s})
+	}
+	if top := s.top(goal); s.level > 0 && s.conditions == 0 && !s.local && s.Kind(top) == logic.Reading { // Each way here may have tested just that.
+		if f := s.onTestedPaths(goal, need{top, sideOf(goal.Coef(top))}); f != 0 {
+			return f
+		}
 	}
 	e := s.eliminators[s.active]
 	s.active, s.nesting = s.active+1, s.nesting+1

@@ -30,7 +30,7 @@ func (c *counters) survey(goal form) {
 	for _, v := range c.sourcesOf(nil, c.invariants.withDefinitions(goal), nil) {
 		if c.marks.begin(v, surveyed) {
 			c.renew()
-			c.sift(c.boundsOf(v, c.loops.loopAt(c.Info(v).Join)))
+			c.sift(c.hullOf(c.boundsOf(v, c.loops.loopAt(c.Info(v).Join)), v))
 			c.follow(v)
 		}
 	}
@@ -141,6 +141,26 @@ func (c *counters) boundsOf(v linear.Var, own loop) (all []candidate) {
 		if l.back >= 0 && l.enter >= 0 {
 			add(c.Scale(c.Sub(self, c.Argument(u, l.enter)), sign))
 		}
+	}
+	return all
+}
+
+// hullOf appends that a parameter, and those that flow into it, stay within the ranges of what else does.
+func (c *counters) hullOf(all []candidate, v linear.Var) []candidate {
+	carriers, values := c.loops.carriersOf(v), linear.Between(0, 0)
+	for _, u := range carriers {
+		for i := range c.Inputs(c.Info(u).Join) {
+			if input := c.Argument(u, i); !slices.Contains(carriers, input.Var()) {
+				values = values.Hull(c.Range(input))
+			}
+		}
+	}
+	if !values.Within(linear.OfWidth(56, true)) {
+		return all
+	}
+	for _, u := range slices.Backward(carriers) {
+		j, self := c.Info(u).Join, c.Term(u, 1)
+		all = c.candidate(c.candidate(all, j, self.Shifted(values.Low.Neg()), true), j, c.Sub(linear.Number(values.High), self), true)
 	}
 	return all
 }

@@ -167,7 +167,7 @@ func (w *views) isLength(p check.Parameter) bool {
 		return v != 0
 	}
 	small := w.Range(p.Word).Within(linear.Between(-check.MaxBytes, 2*check.MaxBytes)) && w.invariants.counters.loops.drift(v) <= 0
-	return p.Value != 0 && w.isWord(p) && (small || w.thorough && w.nesting < maxMerges)
+	return p.Value != 0 && (small && w.isWord(p) || w.thorough && w.nesting < maxMerges && w.bitsOf(v) == 64)
 }
 
 // maxWeb is how many parameters are sifted together.

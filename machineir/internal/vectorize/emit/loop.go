@@ -154,6 +154,9 @@ func (w *writer) testLanes(fails expr.ID) {
 	if w.plan.Target < plan.AVX2 { // It counts zeros by arithmetic, in which the proof of safety cannot see that the lane is one of the vector's.
 		lane = b.OpImm(mir.And, lane, int64(w.v.layout.Lanes-1))
 	}
+	if l := &w.v.layout; l.masked() { // Nor can the proof see that the lane is one of those in use.
+		lane = b.Select(mir.ULt, lane, l.busy, lane, l.busy)
+	}
 	b.Jump(w.done, b.Op(mir.Add, w.v.j, lane))
 	b.Block = onward
 }
