@@ -236,7 +236,7 @@ func (s *Simplifier) nameView(v mir.Value) *mir.Instr {
 func isViewLoad(in *mir.Instr) bool { return in.Op == mir.Load && in.Memory == mir.ViewWord }
 
 // keepViewWhole takes code that starts by loading the words of some views. If one of them must be loaded anyway, it forgets those
-// that are known from before a write to another view. The proof of safety may not see that the two views are different ones,
+// that have been stored, or are known from before a write to another view. The proof of safety may not see that the two views are different ones,
 // and would then not know that an old length goes with a new pointer.
 func (s *Simplifier) keepViewWhole(code []mir.Value) {
 	m, first := &s.memory, s.f.Instr(code[0])
@@ -328,10 +328,10 @@ func (s *Simplifier) store(v mir.Value) {
 		}
 		return !s.mayOverlap(&c.Place, &at)
 	})
-	if at.Class == mir.ViewWord {
-		s.memory.startEpoch()
-	}
 	if s.f.Instr(v).Op.Info().Width == 0 || !s.f.Type(*stored).IsVector() {
 		s.memory.remember(cell{Place: at, value: *stored, unseen: v})
+	}
+	if at.Class == mir.ViewWord {
+		s.memory.startEpoch()
 	}
 }

@@ -173,12 +173,22 @@ func (s *Simplifier) enterJoin(state blockState) {
 			input = s.e.EdgeAt(state.entry).Args[i]
 		} else if in := *s.f.Instr(input); input != mir.NoValue && !s.g.Dominates(in.Block, s.e.Block) {
 			s.e.Pos, input = in.Pos, mir.NoValue
-			if in.Op.Is(mir.Pure) && s.f.Instr(p).Shape != mir.LengthHint { // A length stays beside its pointer, for the proof of safety.
+			if in.Op.Is(mir.Pure) && s.f.Instr(p).Shape != mir.LengthHint && isTransparent(&in) { // A length stays beside its pointer.
 				input = s.build(in, in.Args...)
 			}
 		}
 		s.values[p].alias = input
 	}
+}
+
+// isTransparent reports whether the proof of safety can tell that two copies of an instruction are equal, or has no need to.
+// What a test on each edge says of its own x&7 would be lost on one that is computed after the join.
+func isTransparent(in *mir.Instr) bool {
+	switch in.Op {
+	case mir.Add, mir.Sub, mir.Neg, mir.Not, mir.Mul, mir.Shl, mir.Narrow, mir.Cmp, mir.Select:
+		return true
+	}
+	return !in.Type.IsInt() || in.Op.IsExtension()
 }
 
 // block simplifies a block, and reports whether it lost an edge.

@@ -132,9 +132,10 @@ func (c *integers) compute(v mir.Value, in *mir.Instr) form {
 			x, y = y, x
 		}
 		if y.Len() > 0 {
-			return t.AddWrapped(form{}, 1, t.Multiply(x, y), width)
-		}
-		if k := y.Constant().Low(); x.Len() == 0 || -maxFactor <= k && k <= maxFactor || fitsTwice(t.Range(x).Times(k)) {
+			if product := t.Multiply(x, y); product.Valid() {
+				return t.AddWrapped(form{}, 1, product, width)
+			}
+		} else if k := y.Constant().Low(); x.Len() == 0 || -maxFactor <= k && k <= maxFactor || fitsTwice(t.Range(x).Times(k)) {
 			return t.AddWrapped(form{}, k, x, width)
 		}
 	case mir.Shl:

@@ -100,6 +100,9 @@ func (s *search) unwrapped(gaps []linear.Term) (f fact, weight int64) {
 	for _, t := range gaps {
 		sum = s.Add(sum, t.Coef/weight, s.gap(t.Var))
 	}
+	if len(gaps) == 1 && s.conditions > 0 {
+		s.climb(s.Definition(gaps[0].Var).Variable().Var())
+	}
 	f = s.recalled(sum)
 	if f != 0 {
 		return f, weight

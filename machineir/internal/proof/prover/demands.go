@@ -51,6 +51,22 @@ func (x *index) followCount(axiom fact) {
 	}
 }
 
+// followRounding derives what follows from an axiom which says that a rounded count is not zero: n >= 16 comes of n&-16 != 0.
+func (x *index) followRounding(axiom fact) {
+	claim := x.Claim(axiom)
+	end := claim.Form.Var()
+	if !claim.NonZero || x.Kind(end) != logic.Free || x.ZerosOf(end) == 0 {
+		return
+	}
+	self := x.Read(claim.Form, x.bitsOf(end), false)
+	positive := x.Round(x.Strict(x.Sum(self, 1), x.NonZero(self, axiom, x.bitsOf(end))), x.ZerosOf(end))
+	for i, l := range x.problem.Lemmas(end) {
+		if l.Then.Coef(self.Var()) == -1 && positive != 0 {
+			x.derive(x.plus(positive, x.problem.Apply(end, i)))
+		}
+	}
+}
+
 // followDemands derives the conditions that a count demands. It returns them, and that the count is at least and at most what they have let through.
 func (x *index) followDemands(axiom fact, count linear.Var) (equal [2]fact, guards []fact) {
 	tested, nothing := x.Claim(axiom).Form.Variable(), x.Sum(form{}, 1)

@@ -227,6 +227,7 @@ func (x *index) sortAxioms() {
 	}
 	for _, f := range x.order {
 		x.followCount(f)
+		x.followRounding(f)
 	}
 }
 

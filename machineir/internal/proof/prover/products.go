@@ -37,3 +37,18 @@ func (s *search) boundProduct(x need, y form) {
 		s.derive(s.Times(s.prove(bound), factor))
 	}
 }
+
+// boundByRanges multiplies the ends of the ranges of two small factors. For x up to 7, (7-x)*(7-x) >= 0 bounds x*x from below.
+func (s *search) boundByRanges(x, y form, on side) {
+	small := linear.Between(-maxLight, maxLight)
+	if !s.thorough || !s.Range(x).Within(small) || !s.Range(y).Within(small) {
+		return
+	}
+	end := func(f form, sign int64) fact {
+		f = s.Scale(f, sign)
+		return s.Sum(f.Shifted(s.Least(f).Neg()), 1)
+	}
+	for _, sign := range [2]int64{1, -1} {
+		s.derive(s.Times(end(x, sign), end(y, sign*on.sign())))
+	}
+}

@@ -103,6 +103,9 @@ func (o *router) Route(x check.Pointer, use check.Use) (r check.Route) {
 		}
 		o.chosen[use.Site] = append(o.chosen[use.Site], o.rivalled...)
 	}
+	if at, merged := o.mergeOf(x); merged && !found && use.Purpose == check.AsType && use.Merge == 0 && o.blind[at] && x.Layout == o.problem.Layouts().Byte {
+		o.want(at, use.Type)
+	}
 	// Constant data that fits nowhere is an empty literal.
 	at := place{use.MergeFunc, use.Merge}
 	misfits := !found || x.Access == check.ReadOnly && use.Type.Access != check.ReadOnly || len(steps) > 0 && o.blind[at]

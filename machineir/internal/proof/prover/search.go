@@ -52,6 +52,7 @@ const (
 	atJoin
 	byFactors
 	carried
+	climbing
 	locally
 )
 
@@ -295,10 +296,8 @@ func (s *search) pursue(goal form) fact {
 		s.eliminators = append(s.eliminators, &eliminator{search: s})
 		s.solvers = append(s.solvers, &solver{advisor: s})
 	}
-	if top := s.top(goal); s.level > 0 && s.conditions == 0 && !s.local && s.Kind(top) == logic.Reading { // Each way here may have tested just that.
-		if f := s.onTestedPaths(goal, need{top, sideOf(goal.Coef(top))}); f != 0 {
-			return f
-		}
+	if f := s.asItIsRead(goal); f != 0 {
+		return f
 	}
 	e := s.eliminators[s.active]
 	s.active, s.nesting = s.active+1, s.nesting+1
@@ -390,6 +389,7 @@ func (s *search) meet(n need) {
 		s.isNew(s.needing(n))
 		s.boundProduct(need{info.Def.Var(), n.side}, info.Else)
 		s.boundProduct(need{info.Else.Var(), n.side}, info.Def)
+		s.boundByRanges(info.Def, info.Else, n.side)
 	}
 }
 

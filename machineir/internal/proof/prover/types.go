@@ -19,6 +19,7 @@ type typer struct {
 	walks     map[int]map[mir.Value]walk
 	late      map[place][]sample
 	boxes     map[place]*layout.Layout
+	wanted    map[place]check.Type    // what those that are blind have been used as
 	unboxed   map[place]bool          // those that are used as what their interface holds
 	blind     map[place]bool          // those whose type has been guessed from nothing but nil
 	avoided   map[choice]bool         // the members that routes have led to in vain
@@ -69,6 +70,16 @@ func (y *typer) blame(failed *check.Goal, holds func(*check.Goal) bool) {
 		if !y.unboxed[at] && failed.Rule == fault.Pointer && len(y.avoided) == avoided && !y.program.AsLowered {
 			y.unboxed[at], y.corrected = true, true
 		}
+	}
+}
+
+// want notes the type that a pointer is stored as, if nothing else has told what it is.
+func (y *typer) want(at place, t check.Type) {
+	if y.wanted == nil {
+		y.wanted = map[place]check.Type{}
+	}
+	if _, found := y.wanted[at]; !found && len(y.late[at]) == 0 && !y.program.AsLowered {
+		y.wanted[at], y.corrected = check.Type{Layout: t.Layout, Access: t.Access}, true
 	}
 }
 
@@ -142,6 +153,9 @@ func (y *typer) guess(fn int, v mir.Value, inputs []check.Pointer) check.Type {
 		}
 		y.units[at] = target.Count
 		return check.Type{Layout: target.Layout, Access: access}
+	}
+	if t, found := y.wanted[at]; found && !y.unboxed[at] {
+		return t
 	}
 	if handle := y.boxes[at]; handle != nil && !y.unboxed[at] {
 		return check.Type{Layout: handle, Access: check.ReadOnly}
