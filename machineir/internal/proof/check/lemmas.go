@@ -84,7 +84,7 @@ func (c *lemmas) of(v linear.Var) (all []Lemma) {
 			atMost(u(1), result())
 		} else if k, known := c.f.Const(in.Args[1]); known && k == -1<<(in.Type.Bits()-1) {
 			quotient(s(0).Shifted(linear.Of(k).Neg()), result(), 1)
-		} else if known {
+		} else {
 			atMost(t.Sub(u(0), u(1)), result())
 			atMost(t.Sub(u(1), u(0)), result())
 		}

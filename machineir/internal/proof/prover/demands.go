@@ -54,12 +54,16 @@ func (x *index) followCount(axiom fact) {
 // followRounding derives what follows from an axiom which says that a rounded count is not zero: n >= 16 comes of n&-16 != 0.
 func (x *index) followRounding(axiom fact) {
 	claim := x.Claim(axiom)
-	end := claim.Form.Var()
-	if !claim.NonZero || x.Kind(end) != logic.Free || x.ZerosOf(end) == 0 {
+	end := claim.Form.Variable().Var()
+	if end == 0 || x.Kind(end) != logic.Free || x.ZerosOf(end) == 0 {
 		return
 	}
-	self := x.Read(claim.Form, x.bitsOf(end), false)
-	positive := x.Round(x.Strict(x.Sum(self, 1), x.NonZero(self, axiom, x.bitsOf(end))), x.ZerosOf(end))
+	self, positive := x.Term(end, 1), axiom
+	if claim.NonZero {
+		self = x.Read(self, x.bitsOf(end), false)
+		positive = x.Strict(x.Sum(self, 1), x.NonZero(self, axiom, x.bitsOf(end)))
+	}
+	positive = x.Round(positive, x.ZerosOf(end))
 	for i, l := range x.problem.Lemmas(end) {
 		if l.Then.Coef(self.Var()) == -1 && positive != 0 {
 			x.derive(x.plus(positive, x.problem.Apply(end, i)))

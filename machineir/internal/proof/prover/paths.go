@@ -22,7 +22,7 @@ func (s *search) onTestedPaths(goal form, x need) (f fact) {
 			break
 		}
 		limit = span.From
-		if s.isTestedOnEdge(j, x) && (i == 0 || s.isPlainAtSomeInput(goal, j)) {
+		if s.isTestedOnEdge(j, x) && (i == 0 || s.thorough || s.isPlainAtSomeInput(goal, j)) {
 			f, tries = s.inductOnce(false, claimAt{logic.Claim{Form: goal}, j}), tries-1
 		}
 	}
@@ -47,8 +47,13 @@ func (s *search) isPlainAtSomeInput(goal form, j logic.JoinID) (plain bool) {
 
 // isTestedOnEdge reports whether a variable has a bound on some input of a join that it lacks at the join.
 func (s *search) isTestedOnEdge(j logic.JoinID, x need) bool {
+	return s.isTestedOnWay(j, x, maxMerges)
+}
+
+// isTestedOnWay is isTestedOnEdge. A thorough search looks at so many joins on the way to each input too.
+func (s *search) isTestedOnWay(j logic.JoinID, x need, depth int) bool {
 	span, _ := s.JoinSpan(j)
-	if length := s.lengthOf(x.v); x.side == below && length != 0 && s.isTestedOnEdge(j, need{length, below}) {
+	if length := s.lengthOf(x.v); x.side == below && length != 0 && s.isTestedOnWay(j, need{length, below}, depth) {
 		return true
 	}
 	for i := range min(s.Inputs(j), maxCarriers) {
@@ -58,6 +63,9 @@ func (s *search) isTestedOnEdge(j logic.JoinID, x need) bool {
 			if nearest := s.findAmongAxioms(buffer[:0], x.v, r, at, 1); !back && len(nearest) > 0 && !s.Holds(nearest[0], span.From, s.given) {
 				return true
 			}
+		}
+		if earlier, from := s.joins.before(at, at+1); s.thorough && !back && s.Inputs(j) == 2 && from.From > s.Home(x.v) && !from.Has(span.From) && depth > 0 && s.isTestedOnWay(earlier, x, depth-1) {
+			return true
 		}
 	}
 	return false

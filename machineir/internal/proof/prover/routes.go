@@ -266,6 +266,21 @@ func (o *router) concreteOf(x check.Pointer, use check.Use) int {
 			return concrete
 		}
 	}
+	return o.comparedAs(tag, use)
+}
+
+// maxComparisons is how many of the latest axioms are looked through for a comparison of two type words.
+const maxComparisons = 16
+
+// comparedAs returns the likely type of another type word that one has just been found to equal, or -1.
+func (o *router) comparedAs(tag linear.Var, use check.Use) int {
+	axioms := o.problem.Axioms()
+	for _, f := range slices.Backward(axioms[max(len(axioms)-maxComparisons, 0):]) {
+		if other := o.Sub(o.Term(tag, 1), o.Claim(f).Form).Var(); other != 0 && o.Holds(f, use.At, logic.Given{}) {
+			budget := maxTagSteps
+			return o.likelyType(other, use, &budget)
+		}
+	}
 	return -1
 }
 

@@ -282,6 +282,15 @@ func (w *views) capacities(all []candidate, v linear.Var) []candidate {
 			all = w.candidate(all, j, w.Sub(w.Term(v, 1), length), false)
 		}
 	}
+	for i := 0; i < min(w.Inputs(j), maxCarriedInputs) && w.level > 0; i++ { // The length after an append may be one value on every way.
+		from, _ := w.Input(j, i)
+		given := w.Argument(v, i).Var()
+		for _, f := range w.findAmongAxioms(nil, given, lower, from, 1) {
+			if claim := w.flat(w.Claim(f).Form); given != 0 && claim.Coef(given) == 1 {
+				all = w.candidate(all, j, w.Replace(claim, linear.Term{Var: given, Coef: 1}, w.Term(v, 1)), true)
+			}
+		}
+	}
 	return all
 }
 
