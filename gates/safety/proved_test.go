@@ -119,6 +119,11 @@ func TestSources(t *testing.T) {
 		"rows are sliced by a product":      "func F(a, b []float64, n, m int) { for i := range m { r := a[i*n : i*n+n]; for j := range r { r[j] += b[j] } } }",
 		"a doubled counter starts anywhere": "func F(a []int8, k, n int) (s int) { for i := k; i <= n; i++ { s = s*3 + int(a[2*i]) }; return }",
 		"a lane's own test bounds it":       "func F(a, d []int32, n int) (s int32) { for i := range n { if m := int(a[i]); n <= m && m <= len(d) { s += d[i] } }; return }",
+		"a stride is a variable":            "func F(p []float32, k, n, w int) (s float32) { for i := k; i < n; i++ { s += p[i*w] }; return }",
+		"a stride is a product":             "func F(p []int32, n, w, c int) (s int32) { for i := 1; i < n; i++ { s ^= p[i*w*c+1] }; return }",
+		"a counter starts near its end":     "func F(a []int64, n, base int) (s int64) { for i := base; i < base+n; i++ { s += a[(i-base)*(n&3)] }; return }",
+		"a slice shrinks by words":          "func F(d []byte, n int) { for range n { for k := range 8 { d[8*k:][7] = byte(k) }; d = d[64:] } }",
+		"a recursion clamps a start":        "func F(a []int32, k int) int32 { if len(a) < 2 { return 0 }; m := min(max(k, 1), len(a)-1); return a[m] + F(a[m:], k) + F(a[:m], k-1) }",
 		"a slice is cloned":                 "func F(s []any) []any { return append(s[:0:0], s...) }",
 	} {
 		p := must(gosrc.Compile("f.go", []byte("package p\n"+source), "F"))
@@ -152,8 +157,8 @@ func TestChecksKept(t *testing.T) {
 func TestWorkIsLinear(t *testing.T) {
 	t.Parallel()
 	work := func(loops int) int {
-		loop := "for i := range a { a[i] += b[i] * int32(s) }; for j := 1; j < len(b); j++ { s = s*31 + int(b[j-1]) }\n"
-		p := must(gosrc.Compile("f.go", []byte("package p\nfunc F(a, b []int32) (s int) {"+strings.Repeat(loop, loops)+"return }"), "F"))
+		body := "for i := range a { a[i] += b[i] * int32(s) }; for j := 1; j < len(b); j++ { s = s*31 + int(b[j-1]) }\n"
+		p := must(gosrc.Compile("f.go", []byte("package p\nfunc F(a, b []int32) (s int) {"+strings.Repeat(body, loops)+"return }"), "F"))
 		return must(safety.Prove(final(p, 0, x64target.AVX2, true), safety.Options{})).Work
 	}
 	if few, many := work(4), work(16); many > 6*few {
@@ -185,17 +190,50 @@ func proveGenerated(t *testing.T, generate func(n uint64) gen.Case) {
 	t.Logf("%d of %d would fall back", unproved, *programs)
 }
 
-func TestPrograms(t *testing.T) {
-	proveGenerated(t, func(n uint64) gen.Case { return gen.Numbered(n, gen.All) })
+func program(n uint64) gen.Case { return gen.Numbered(n, gen.All) }
+
+func heapProgram(n uint64) gen.Case { return gen.Numbered(n, gen.All|gen.Heap) }
+
+func loop(n uint64) gen.Case {
+	_, cases, err := gen.VectorLoop(n, 1)
+	return must(cases, err)[0]
 }
 
-func TestHeap(t *testing.T) {
-	proveGenerated(t, func(n uint64) gen.Case { return gen.Numbered(n, gen.All|gen.Heap) })
+func blockLoop(n uint64) gen.Case {
+	_, cases, err := gen.BlockLoop(n, 1)
+	return must(cases, err)[0]
 }
 
-func TestLoops(t *testing.T) {
-	proveGenerated(t, func(n uint64) gen.Case {
-		_, cases, err := gen.VectorLoop(n, 1)
-		return must(cases, err)[0]
-	})
+func TestPrograms(t *testing.T) { proveGenerated(t, program) }
+func TestHeap(t *testing.T)     { proveGenerated(t, heapProgram) }
+func TestLoops(t *testing.T)    { proveGenerated(t, loop) }
+func TestBlocks(t *testing.T)   { proveGenerated(t, blockLoop) }
+
+// TestRareShapes proves generated programs that each need a method of the prover which few others do.
+func TestRareShapes(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]gen.Case{
+		"a tiny length goes with a merged pointer":    program(16291),
+		"a search ends in a masked tail":              program(33510),
+		"code after a check that must fail":           program(43526),
+		"a factor goes round nested loops":            program(55669),
+		"a divisor is a square":                       program(71584),
+		"a remainder of a large divisor":              program(96627),
+		"a divisor is the xor of unequal numbers":     program(89308),
+		"each edge tests its own copy of an index":    program(98040),
+		"a pointer starts as nil, and is only stored": heapProgram(796),
+		"an interface is copied after a store to it":  heapProgram(1424),
+		"a length is tested two joins away":           heapProgram(10814),
+		"an append is threaded":                       heapProgram(13570),
+		"two type words are compared":                 heapProgram(17628),
+		"each arm of a switch checks an index":        loop(20837),
+		"accesses share the test of the last one":     loop(43524),
+		"a masked tail of a short loop":               loop(53764),
+		"a vector loop runs once":                     loop(88900),
+		"a slice shrinks by eight words":              blockLoop(807),
+	} {
+		if err := proveForms(t, name, c.Program, 0); err != nil {
+			t.Error(err)
+		}
+	}
 }
