@@ -157,7 +157,7 @@ func (c *Checker) reset(p *mir.Program, prover Prover) {
 	c.Release()
 	c.p, c.prover, c.types = p, prover, types
 	c.theory.Reset(c.argument)
-	next := logic.Point(1)
+	next := inGo + 1
 	for i, f := range p.Funcs {
 		if i == len(c.functions) {
 			c.functions = append(c.functions, &function{flow: new(graph.Graph[mir.BlockID])})

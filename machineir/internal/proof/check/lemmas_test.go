@@ -359,6 +359,31 @@ func TestDivisorIsNotProvedByItsRemainder(t *testing.T) {
 	}
 }
 
+// TestEntryIsReached claims a contradiction at each join, with no evidence. That would do for one that nothing leads to.
+func TestEntryIsReached(t *testing.T) {
+	never := logic.Claim{Form: linear.Const(-1)}
+	for name, derive := range map[string]func(r *logic.Rules, j logic.JoinID) logic.Fact{
+		"Paths": func(r *logic.Rules, j logic.JoinID) logic.Fact { return r.Paths(never, j, logic.Given{}, nil) },
+		"Establish": func(r *logic.Rules, j logic.JoinID) logic.Fact {
+			defer r.Establish(nil)
+			return r.Suppose(never, j)
+		},
+	} {
+		var s stub
+		s.prove = func(g *Goal) logic.Fact {
+			for j := range logic.JoinID(s.Joins()) {
+				if f := derive(s.Rules(), j); s.Rules().Holds(f, g.At, logic.Given{}) {
+					return f
+				}
+			}
+			return 0
+		}
+		if err := s.check(t, new(Checker), "b0(v1: i64, v2: i64):\nv3: i64 = remu v1, v2\n"); !errors.Is(err, fault.Divisor) {
+			t.Errorf("by %s: got %v, want %v", name, err, fault.Divisor)
+		}
+	}
+}
+
 func TestOnlyIntegersHaveWords(t *testing.T) {
 	var s stub
 	if err := s.check(t, new(Checker), "b0:\nv1: ptr = const #0\nv2: i64x2 = const #1\nv3: i32x4 = narrow v2\nv4: f64 = const #1\n"); err != nil {

@@ -4,6 +4,9 @@ import (
 	"github.com/residua/residua/machineir/internal/proof/logic"
 )
 
+// inGo is the point from which the entry is called. It is in no function, so nothing that the program makes true holds there.
+const inGo logic.Point = 0
+
 // number gives points to the function's blocks, instructions and edges, and returns the first that is left.
 func (c *function) number(next logic.Point) logic.Point {
 	order := c.flow.Dominated(0)

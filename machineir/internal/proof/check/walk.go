@@ -178,6 +178,7 @@ func (c *walker) enterFunction() {
 	c.state = state{writes: new(write), transfer: &transfer{merge: c.start}}
 	params := c.f.Blocks[0].Params
 	if c.index == 0 {
+		c.theory.AddInput(c.start.id, inGo) // At a join that has no input, anything can be shown.
 		c.untouched = new(transfer)
 		c.transfer = c.untouched
 		c.enterProgram()
