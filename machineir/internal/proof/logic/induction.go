@@ -194,7 +194,7 @@ func (r *Rules) Define(v linear.Var, def form, width uint) bool {
 	}
 	def = r.Wrapped(def, width)
 	info, difference := r.vars[v], r.Sub(r.Term(v, 1), def)
-	if info.Kind != Joined || info.Width != 0 || def.Coef(v) != 0 || r.hasCycle(v, def) {
+	if info.Kind != Joined || info.Width != 0 || def.Coef(v) != 0 || r.hasCycle(v, def, map[linear.Var]bool{}) {
 		return false
 	}
 	for i := range r.joins[info.Join].inputs {
@@ -208,11 +208,17 @@ func (r *Rules) Define(v linear.Var, def form, width uint) bool {
 }
 
 // hasCycle reports whether a definition of v leads back to v through a reading of fewer bits, or a product.
-func (r *Rules) hasCycle(v linear.Var, def form) bool {
+func (r *Rules) hasCycle(v linear.Var, def form, seen map[linear.Var]bool) bool {
 	for i := range def.Len() {
 		u := def.At(i).Var
-		if info := &r.vars[u]; u == v || (info.Width != 0 || info.Kind == Product) && r.hasCycle(v, info.Def) || info.Kind == Product && r.hasCycle(v, info.Else) {
+		if u == v {
 			return true
+		}
+		if info := &r.vars[u]; (info.Width != 0 || info.Kind == Product) && !seen[u] {
+			seen[u] = true
+			if r.hasCycle(v, info.Def, seen) || r.hasCycle(v, info.Else, seen) {
+				return true
+			}
 		}
 	}
 	return false

@@ -237,19 +237,31 @@ func (r *Rules) intern(info Info) form {
 	return r.declare(info)
 }
 
-// Wrapped returns a form that is congruent to f modulo 2^width, with every variable replaced that has a definition to that width, in products too.
+// Wrapped returns a form that is congruent to f modulo 2^width, with the variables replaced that have a definition to that width, in products too.
 func (r *Rules) Wrapped(f form, width uint) form { return r.expand(f, width, Joined) }
+
+// maxExpansions bounds how many variables are replaced for one form. Definitions share their variables,
+// so after n squarings there are 2^n to replace.
+const maxExpansions = 256
 
 // expand is Wrapped for the variables of kinds up to last.
 func (r *Rules) expand(f form, width uint, last Kind) form {
+	left := maxExpansions
+	return r.expandSome(f, width, last, &left)
+}
+
+// expandSome is expand for so many variables. The rest stand for themselves.
+func (r *Rules) expandSome(f form, width uint, last Kind, left *int) form {
 	result := r.AddWrapped(f, 0, form{}, width)
-	for i := range f.Len() {
+	for i := 0; i < f.Len() && *left > 0; i++ {
 		t := f.At(i)
 		if info := &r.vars[t.Var]; uint(info.Width) >= width && (last == Joined || info.Kind == Reading && !info.Opaque) {
-			result = r.AddWrapped(result, t.Coef, r.Sub(r.expand(info.Def, width, last), r.Term(t.Var, 1)), width)
+			*left--
+			result = r.AddWrapped(result, t.Coef, r.Sub(r.expandSome(info.Def, width, last, left), r.Term(t.Var, 1)), width)
 		} else if info.Kind == Product && last == Joined {
+			*left--
 			x, y := info.Def, info.Else
-			if product := r.Multiply(r.expand(x, width, last), r.expand(y, width, last)); product.Valid() {
+			if product := r.Multiply(r.expandSome(x, width, last, left), r.expandSome(y, width, last, left)); product.Valid() {
 				result = r.AddWrapped(result, t.Coef, r.Sub(product, r.Term(t.Var, 1)), width)
 			}
 		}
