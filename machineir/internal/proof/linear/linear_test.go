@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -91,6 +92,43 @@ func TestRangesHoldTheirNumbers(t *testing.T) {
 	}
 	if OfWidth(64, true) != Between(math.MinInt64, math.MaxInt64) || OfWidth(8, false) != Between(0, 255) {
 		t.Error("the range of a width is wrong")
+	}
+}
+
+// TestProductOfRanges requires the least and greatest product of two ends or, if some end is open or large, an open range.
+func TestProductOfRanges(t *testing.T) {
+	r, closed := rand.New(rand.NewPCG(4, 4)), 0
+	end := func() Int {
+		return []Int{Of(edgeInt64(r)), Of(edgeInt64(r)), Of(r.Int64N(9) - 4), edgeInt(r), Overflow()}[r.IntN(5)]
+	}
+	ends := func() Range {
+		x, y := end(), end()
+		if y.AtMost(x) {
+			x, y = y, x
+		}
+		return Range{x, y}
+	}
+	for range 10000 {
+		a, b := ends(), ends()
+		got, all := a.Product(b), []*big.Int(nil)
+		for _, x := range []Int{a.Low, a.High} {
+			for _, y := range []Int{b.Low, b.High} {
+				if _, fits := y.Int64(); fits && x.Valid() {
+					all = append(all, new(big.Int).Mul(x.Big(), y.Big()))
+				}
+			}
+		}
+		slices.SortFunc(all, (*big.Int).Cmp)
+		if got == Open() && (len(all) < 4 || all[0].CmpAbs(power(116)) > 0 || all[3].CmpAbs(power(116)) > 0) {
+			continue
+		}
+		if len(all) < 4 || !got.Within(got) || got.Low.Big().Cmp(all[0]) != 0 || got.High.Big().Cmp(all[3]) != 0 {
+			t.Fatalf("%v times %v is %v", a, b, got)
+		}
+		closed++
+	}
+	if closed < 1000 {
+		t.Errorf("only %d products are closed", closed)
 	}
 }
 

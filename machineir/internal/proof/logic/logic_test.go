@@ -232,6 +232,24 @@ func (m *model) induct(depth int) bool {
 	return m.Establish(proofs[:])
 }
 
+// paths tries to carry a claim into the loop that follows from a test, or nearly does.
+func (m *model) paths() Fact {
+	seldom := func() bool { return m.random.IntN(8) == 0 }
+	test := Claim{Form: m.formOf(varJ)}
+	l, _, _ := m.assume(Claim{test.Form, seldom()})
+	c := Claim{Form: test.Form.Plus(m.small(1) + 1)}
+	var proofs [2]Fact
+	for i := range proofs {
+		input := i
+		if seldom() {
+			input = 1 - i
+		}
+		_, yes, _ := m.assume(Claim{Form: m.Before(test.Form, m.loop, input)})
+		proofs[i] = m.Sum(m.Before(c.Form, m.loop, input), 1, Part{yes[0], 1})
+	}
+	return m.Paths(c, m.loop, pick(m, []Given{{l}, {l}, {0, l}, {pick(m, m.literals), l}, {-l}, {pick(m, m.literals)}, {}}), proofs[:])
+}
+
 // moves has a way to call each rule with arguments that are near to valid ones. Each reports whether the rule applied.
 var moves = []struct {
 	name string
@@ -293,6 +311,19 @@ var moves = []struct {
 		}
 		return f.Valid()
 	}},
+	{"Multiply", func(m *model) bool {
+		x, y, width := m.anyForm(), m.anyForm(), m.width()
+		f := m.Multiply(x, y)
+		wrapped := m.Wrapped(f, width)
+		for i := 0; i < len(m.states) && wrapped.Valid(); i++ {
+			s := &m.states[i]
+			if want := m.eval(s, x) * m.eval(s, y); m.eval(s, f) != want || m.Scope(f).Has(s.at) && wrap(m.eval(s, wrapped)-want, width, false) != 0 {
+				m.Fatalf("%v times %v is not %v, or at %d bits %v, in %v", x, y, f, width, wrapped, *s)
+			}
+		}
+		return wrapped.Valid()
+	}},
+	{"Paths", func(m *model) bool { return m.keep(m.paths()) }},
 	{"Define", func(m *model) bool {
 		k := m.random.IntN(2)
 		count := m.Sub(m.Term(varJ-linear.Var(k), 1), m.passed[0][1-k])
