@@ -101,6 +101,94 @@ func TestMasks(t *testing.T) {
 			v15: i32x4 = loadmasked v3, v14 #56`,
 			[]string{"#56 => #57", "i32x4 = narrow v12\n\t\t\tv14: i32x4 = not v13\n\t\t\tv15: i32x4 => i32x8 = narrow v12\nv14: i32x8 = not v13\nv15: i32x8"},
 		},
+		"one of two tails": {tail + `
+			v16: i32x8 = mask.gt v14, v15
+			v17: i32x8 = mask.lt v15, v14
+			v18: i32x8 = or v16, v17
+			storemasked v11, v15, v18`,
+			[]string{"mask.gt => mask.ge", "mask.lt => mask.le"},
+		},
+		"the complement of both of two": {tail + `
+			v16: i32x8 = mask.le v14, v15
+			v17: i32x8 = mask.ge v15, v14
+			v18: i32x8 = and v16, v17
+			v19: i32x8 = not v18
+			storemasked v11, v15, v19`,
+			[]string{"mask.le => mask.lt", "mask.ge => mask.gt"},
+		},
+		"one of four tails": {tail + `
+			v16: i32x8 = mask.gt v14, v15
+			v17: i32x8 = mask.ge v14, v15
+			v18: i32x8 = or v16, v16
+			v19: i32x8 = or v16,  v16
+			v20: i32x8 = or v18, v19
+			storemasked v11, v15, v20`,
+			[]string{"v16, v16 => v17, v16", "v16, v16 => v16, v17", "v16,  v16 => v17, v16", "v16,  v16 => v16, v17"},
+		},
+		"a mask truncated from two halves": {`
+			v10: i64x4 = iota #1
+			v11: i64x4 = const #2
+			v12: i64x4 = mask.lt v10, v11
+			v19: i64x4 = const #-1
+			v13: i64x2 = half v12 #0
+			v14: i64x2 = half v12 #1
+			v15: i64x2 = shuffle v13, v14 #136
+			v16: i32x4 = bitcast v15
+			storemasked v3, v16, v16 #56`,
+			[]string{"#56 => #57", "v13, v14 #136 => v13, v13 #136", "v12 #1 => v12 #0", "v12 #1 => v19 #1", "v13, v14 => v14, v13"},
+		},
+		"a mask truncated beside a zero": {`
+			v10: i64x2 = iota #1
+			v11: i64x2 = const #1
+			v12: i64x2 = mask.lt v10, v11
+			v13: i64x2 = const #0
+			v14: i64x2 = shuffle v12, v13 #136
+			v15: i32x4 = bitcast v14
+			storemasked v3, v15, v15 #60`,
+			[]string{"#60 => #61", "#136 => #128", "i64x2 = const #0 => i64x2 = const #-1"},
+		},
+		"lanes below some bits": {`
+			v10: i32x8 = load v3
+			v11: i32x8 = const #3
+			v12: i32x8 = and v10, v11
+			v13: i32x8 = iota #1
+			v14: i32x8 = mask.ult v13, v12
+			storemasked v3, v13, v14 #52`,
+			[]string{"#52 => #53", "const #3 => const #4", "const #3 => const #-2", "= and => = or"},
+		},
+		"lanes below the top bits": {`
+			v10: i32x8 = load v3
+			v11: i32x8 = const #30
+			v12: i32x8 = shru v10, v11
+			v13: i32x8 = iota #1
+			v14: i32x8 = mask.ult v13, v12
+			storemasked v3, v13, v14 #52`,
+			[]string{"#52 => #53", "#30 => #29", "#30 => #0", "shru => shrs"},
+		},
+		"a lane that equals an index": {`
+			v10: i64 = const #3
+			check.ule v1, v10 #0
+			v11: i64x4 = splat v1
+			v12: i64x4 = iota #1
+			v13: i64x4 = mask.eq v11, v12
+			v14: i64 = shl v1, v10
+			v15: i64 = neg v14
+			v16: ptr = ptradd v3, v15
+			storemasked v16, v12, v13 #56`,
+			[]string{"#56 => #57", "mask.eq => mask.ne", "mask.eq => mask.le"},
+		},
+		"equal lanes without their signs": {`
+			v10: i32x8 = load v3
+			v11: i32x8 = load v3 #32
+			v12: i32x8 = mask.eq v10, v11
+			v13: i32x8 = iota #1
+			v14: i32x8 = mask.ult v13, v10
+			v15: i32x8 = mask.ult v11, v13
+			v16: i32x8 = and v12, v14
+			v17: i32x8 = and v16, v15
+			storemasked v3, v13, v17 #60`,
+			[]string{"mask.eq => mask.ne", "mask.eq => mask.le"},
+		},
 		"a field": {`
 			v10: i64x4 = iota #1
 			v11: i64x4 = const #3
@@ -171,6 +259,29 @@ func TestJoinedFlags(t *testing.T) {
 			v10: i64 = select.ult v1, v7, v2, v4
 			check.ne v10, v4 #0` + access,
 			[]string{"v2, v4 => v4, v2", "v2, v4 => v2, v5", "check.ne => check.eq"},
+		},
+	})
+}
+
+func TestLemmas(t *testing.T) {
+	requireMargins(t, map[string]margin{
+		"a number with its low bits flipped": {`
+			v10: i64 = const #3
+			check.uge v1, v7 #0
+			v11: i64 = const #60
+			check.ule v1, v11 #0
+			v12: i64 = xor v1, v10
+			v13: ptr = ptradd v3, v12
+			v14: i32 = load8u v13 #-13`,
+			[]string{"#-13 => #-17", "const #3 => const #16"},
+		},
+		"a negative remainder": {`
+			check.gt v2, v4 #0
+			check.le v2, v7 #0
+			v10: i64 = rems v1, v2
+			v11: ptr = ptradd v3, v10
+			v12: i32 = load8u v11 #15`,
+			[]string{"#15 => #14", "check.le v2, v7 => check.ge v2, v7"},
 		},
 	})
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/residua/residua/machineir/safety"
 )
 
+var fourWords = machineir.VectorOf(machineir.I32, 4)
+
 // A maskWriter writes random masks after the prologue.
 type maskWriter struct {
 	strings.Builder
@@ -41,8 +43,28 @@ func (w *maskWriter) converted(t machineir.Type, write func(machineir.Type) int)
 	return write(t)
 }
 
+// truncated writes a vector of 64-bit lanes, and picks their low halves as a target does that cannot narrow them, or nearly so.
+func (w *maskWriter) truncated(write func(machineir.Type) int) int {
+	pair := machineir.VectorOf(machineir.I64, 2)
+	var low, high int
+	if w.IntN(2) == 0 {
+		low, high = write(pair), w.emit(pair, "const #%d", -w.IntN(6)/5)
+	} else {
+		whole := write(machineir.VectorOf(machineir.I64, 4))
+		low, high = w.emit(pair, "half v%d #%d", whole, w.IntN(6)/5), w.emit(pair, "half v%d #%d", whole, 1-w.IntN(6)/5)
+	}
+	order := []int{0b10_00_10_00, 0b10_00_10_00, 0b10_00_10_00, w.IntN(256)}[w.IntN(4)]
+	return w.emit(fourWords, "bitcast v%d", w.emit(pair, "shuffle v%d, v%d #%d", low, high, order))
+}
+
 func (w *maskWriter) number(t machineir.Type, depth int) int {
 	switch n := w.IntN(8); {
+	case t == fourWords && depth > 0 && w.IntN(4) == 0:
+		return w.truncated(func(from machineir.Type) int { return w.number(from, depth-1) })
+	case n == 3 && depth > 0 && w.IntN(2) == 0:
+		return w.emit(t, "and v%d, v%d", w.number(t, depth-1), w.emit(t, "const #%d", w.IntN(6)-2))
+	case n == 3 && depth > 0:
+		return w.emit(t, "shru v%d, v%d", w.number(t, depth-1), w.emit(t, "const #%d", (int(t.Bits())-w.IntN(3))%int(t.Bits())))
 	case n == 0 && depth > 0:
 		return w.emit(t, "%s v%d, v%d", []string{"add", "xor"}[w.IntN(2)], w.number(t, depth-1), w.number(t, depth-1))
 	case n == 1 && depth > 0:
@@ -60,6 +82,8 @@ func (w *maskWriter) number(t machineir.Type, depth int) int {
 func (w *maskWriter) mask(t machineir.Type, depth int) int {
 	switch n := w.IntN(8); {
 	case depth == 0:
+	case t == fourWords && w.IntN(3) == 0:
+		return w.truncated(func(from machineir.Type) int { return w.mask(from, depth-1) })
 	case n < 2:
 		return w.emit(t, "%s v%d, v%d", []string{"and", "or", "andnot", "xor"}[w.IntN(4)], w.mask(t, depth-1), w.mask(t, depth-1))
 	case n == 2:

@@ -327,6 +327,57 @@ func TestLemmasAndRanges(t *testing.T) {
 	})
 }
 
+// TestProducts multiplies narrow numbers by each other, and by constants that are too large for a size.
+func TestProducts(t *testing.T) {
+	compare(t, 600, nil, func(w *writer) func() int64 {
+		const t = mir.I64
+		narrow := func() int { return w.emit(t, "%v v%d", mir.Ext8S+mir.Op(w.IntN(6)), 1+w.IntN(4)) }
+		x := narrow()
+		w.emit(t, "mul v%d, v%d", narrow(), w.emit(t, "mul v%d, v%d", x, narrow()))
+		if w.IntN(2) == 0 { // Its word is wide, and only its reading is narrow.
+			sum := w.emit(t, "add v1, v2")
+			x = w.emit(t, "add v%d, v%d", x, w.emit(t, "sub v%d, v%d", w.emit(t, "select.lt v1, v2, v%d, v%[1]d", sum), sum))
+		}
+		w.emit(t, "mul v%d, v%d", x, w.constant(t, (1-2*w.Int64N(2))<<(48+w.UintN(10))+w.Int64N(3)))
+		return nil
+	})
+}
+
+// TestExtremes takes the minimum or maximum of two numbers whose ranges end on either side of zero.
+func TestExtremes(t *testing.T) {
+	compare(t, 600, []mir.Op{mir.Select}, func(w *writer) func() int64 {
+		const t = mir.I64
+		var arms [2]int
+		for i := range arms {
+			arms[i] = w.emit(t, "add v%d, v%d", w.emit(t, "and v%d, v%d", 1+i, w.constant(t, 1<<w.UintN(4)-1)), w.constant(t, w.Int64N(12)-5))
+		}
+		first := w.IntN(2)
+		w.emit(t, "select.%v v%d, v%d, v%d, v%d", w.cond(), arms[0], arms[1], arms[first], arms[1-first])
+		return nil
+	})
+}
+
+func TestRangesAreTight(t *testing.T) {
+	const bytes = "b0(v1: i64, v2: i64):\nv3: i64 = ext8u v1\nv4: i64 = ext8s v2\n"
+	for code, want := range map[string]linear.Range{
+		"v5: i64 = const #9\nv6: i64 = add v3, v5\nv9: i64 = select.ult v6, v5, v6, v5": linear.Between(9, 9),
+		"v9: i64 = select.ult v4, v3, v4, v3":                                           linear.Between(0, 255),
+		"v5: i64 = mul v3, v4\nv9: i64 = mul v5, v3":                                    linear.Between(-128*255*255, 127*255*255),
+		"v5: i64 = const #0x2000000000000\nv9: i64 = mul v3, v5":                        linear.Between(0, 255<<49),
+		"v5: i64 = const #0x100000000000000\nv9: i64 = mul v3, v5":                      {High: linear.Of(255).Times(1 << 56)},
+		"v5: i64 = const #0x2000000000000\nv9: i64 = mul v1, v5":                        linear.OfWidth(64, true),
+	} {
+		var s stub
+		if err := s.check(t, new(Checker), bytes+code+"\n"); err != nil {
+			t.Fatal(err)
+		}
+		last := s.Program().Funcs[0].Blocks[0].Code
+		if got := s.Rules().Range(s.Word(0, last[len(last)-1])); got != want {
+			t.Errorf("got %v, want %v, for\n%s", got, want, code)
+		}
+	}
+}
+
 func TestQuotients(t *testing.T) {
 	compare(t, 600, []mir.Op{mir.ShrU, mir.ShrS, mir.MulHighU, mir.MulHighS}, func(w *writer) func() int64 {
 		d := 3 + w.Int64N(1<<(1+w.UintN(20)))
