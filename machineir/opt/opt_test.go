@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/residua/residua/core"
 	"github.com/residua/residua/core/gosrc"
 	"github.com/residua/residua/core/support/goldentest"
 	mir "github.com/residua/residua/machineir"
@@ -167,6 +168,28 @@ func obey(t *testing.T, words []string, p, q *mir.Program) {
 		want, wantErr := outcome(p, array, args, 1e6)
 		if got, err := outcome(q, array, args, 1e6); got != want || err != nil || wantErr != nil {
 			t.Errorf("%v:\n got %s (%v)\nwant %s (%v)", words, got, err, want, wantErr)
+		}
+	}
+}
+
+// TestTypeWords compares two words of the data. The text of Machine IR cannot name concrete types.
+func TestTypeWords(t *testing.T) {
+	const code = "func \"entry\"\nb0:\nv1: ptr = data\nv2: i64 = load v1 #8\nv3: i64 = load v1 #%d\nv4: i32 = cmp.ne v2, v3\nctxstore v4 #0\nreturn\n"
+	for name, test := range map[string]struct {
+		offset int
+		folds  bool
+	}{
+		"another name": {16, true}, "a namesake": {24, false}, "before the types": {0, false}, "after them": {32, false}, "across two": {20, false},
+	} {
+		p, err := mir.Parse(fmt.Appendf(nil, code, test.offset))
+		if err != nil {
+			t.Fatal(err)
+		}
+		p.Source = &core.Program{Concretes: []core.Concrete{{Name: "A"}, {Name: "B"}, {Name: "A"}}}
+		p.Data.Bytes, p.Data.TypeWords, p.Data.HasTypeWords = make([]byte, 40), 8, true
+		opt.RunPass(p, "simplify", mir.Features{})
+		if folded := count(p, "cmp") == 0; folded != test.folds || folded && !strings.Contains(p.String(), "i32 = const #1\n") {
+			t.Errorf("%s: got\n%v", name, p)
 		}
 	}
 }
