@@ -42,10 +42,10 @@ func Version(e *ssa.Editor) (changed bool) {
 			continue
 		}
 		counter, counted := l.Counter()
-		if !counted || l.Size() > maxVersionedSize {
+		if !counted || !l.IsPlain(counter) || l.Size() > maxVersionedSize {
 			continue
 		}
-		checks, always := hoistableChecks(e, l)
+		checks, always := hoistableChecks(e, l, counter)
 		if len(checks)*codePerCheck < l.Size() {
 			continue
 		}
@@ -84,11 +84,11 @@ func retest(e *ssa.Editor, l *ssa.Loop, c ssa.Counter) {
 }
 
 // hoistableChecks returns the checks that a guard covers, and whether every iteration makes them all.
-func hoistableChecks(e *ssa.Editor, l *ssa.Loop) (checks []mir.Value, always bool) {
+func hoistableChecks(e *ssa.Editor, l *ssa.Loop, c ssa.Counter) (checks []mir.Value, always bool) {
 	always = !l.HasSideExit()
 	for _, b := range l.Blocks {
 		for _, v := range e.F.Blocks[b].Code {
-			if e.Instr(v).Op == mir.Check && l.Hoistable(v) {
+			if e.Instr(v).Op == mir.Check && l.Hoistable(v, c) {
 				checks, always = append(checks, v), always && l.Always(b)
 			}
 		}

@@ -32,6 +32,7 @@ type Guard struct {
 	Fallback mir.BlockID
 
 	l       *Loop
+	own     Counter // the loop's
 	exact   []mir.Value
 	windows []window
 }
@@ -47,7 +48,7 @@ type window struct {
 func (l *Loop) Guard(c Counter) *Guard {
 	e, before := l.e, l.Preheader
 	g := &e.guard
-	*g = Guard{l: l, Fallback: e.SplitEdge(EdgeRef{From: before}), exact: g.exact[:0], windows: g.windows[:0]}
+	*g = Guard{l: l, own: c, Fallback: e.SplitEdge(EdgeRef{From: before}), exact: g.exact[:0], windows: g.windows[:0]}
 	l.Preheader, e.Block, e.Pos = g.Fallback, before, l.Pos
 	g.count(c)
 	return g
@@ -130,12 +131,16 @@ func (e *Editor) IsBounds(in *mir.Instr) bool {
 }
 
 // Hoistable reports whether Guard.Checks covers a Check of the loop: an invariant one, or a bounds check of an affine index.
-func (l *Loop) Hoistable(check mir.Value) bool {
+// The proof of safety follows a stride that is a variable only from an index to an element, by an int that counts in ones.
+func (l *Loop) Hoistable(check mir.Value, c Counter) bool {
 	in := l.e.Instr(check)
 	if !l.Invariant(in.Args[1]) {
 		return false
 	}
 	steady, _ := l.Affine(in.Args[0])
+	if _, constant := l.Stride(in.Args[0]); !constant {
+		steady = steady && in.Cond == mir.ULt && c.Stride == c.Direction() && !c.Cond.IsUnsigned() && l.e.F.Type(c.Value) == mir.I64
+	}
 	return l.Invariant(in.Args[0]) || steady && l.e.IsBounds(in)
 }
 
@@ -145,7 +150,7 @@ func (g *Guard) Checks() {
 	for _, b := range l.Blocks {
 		for _, v := range e.F.Blocks[b].Code {
 			switch in := e.Instr(v); {
-			case in.Op != mir.Check || !l.Hoistable(v):
+			case in.Op != mir.Check || !l.Hoistable(v, g.own):
 			case in.Cond == mir.ULt && e.IsBounds(in):
 				g.addWindow(in.Args[0], in.Args[1])
 			default:

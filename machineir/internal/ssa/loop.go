@@ -204,6 +204,12 @@ func (l *Loop) Counter() (Counter, bool) {
 	return c, c.Cond == mir.Ne && c.Stride*c.Stride == 1
 }
 
+// IsPlain reports whether a counter is a parameter of the loop plus a constant. The proof of safety seldom follows a guard on any other, such as i+m or 2*i.
+func (l *Loop) IsPlain(c Counter) bool {
+	base, _ := l.e.Offset(c.Value)
+	return l.e.Instr(base).Op == mir.Param && l.e.Instr(base).Block == l.Header
+}
+
 // Inclusive reports whether the loop goes round when Value equals Limit.
 func (c Counter) Inclusive() bool { return c.Cond.Holds(mir.I64, 0, 0) }
 

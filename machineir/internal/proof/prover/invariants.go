@@ -37,6 +37,20 @@ func (n *invariants) withDefinitions(position form) form {
 	return position
 }
 
+// followTwins defines the other parameters of a position's loop that are multiples of one, as a check may be of those.
+func (n *invariants) followTwins(position form) {
+	v := n.top(n.flat(position))
+	if n.level == 0 || n.Kind(v) != logic.Joined {
+		return
+	}
+	l := n.counters.loops.loopAt(n.Info(v).Join)
+	for i := 0; i < min(n.problem.Parameters(l.join), maxClocks) && l.back >= 0; i++ {
+		if u := n.problem.Parameter(l.join, i).Word.Var(); u != v && n.Kind(u) == logic.Joined && !n.counters.loops.stride(u, l).Valid() {
+			n.counters.follow(u)
+		}
+	}
+}
+
 // followLanes defines by its loop's counter each lane of a vector that goes round, and that some facts are about.
 func (n *invariants) followLanes(facts []fact) {
 	for _, f := range facts {

@@ -81,6 +81,9 @@ func (r *measurer) stripMeasures(limit form, counter linear.Var) (all []check.Me
 				distance := r.Sub(r.Read(arm, width, signed), r.Read(r.Term(counter, 1), width, signed))
 				all = append(all, check.Measure{Form: r.Scale(distance, t.Coef), Width: width})
 			}
+			if r.flat(limit).Len() > 2 || r.flat(limit).Coef(counter) != -t.Coef { // What is tested is such as i+m or 2*i.
+				all = append(all, check.Measure{Form: r.Replace(limit, t, r.Read(arm, width, signed)).Variable(), Width: width})
+			}
 		}
 	}
 	return all

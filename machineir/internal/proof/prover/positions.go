@@ -22,6 +22,7 @@ func (s *search) within(g *check.Goal) (e check.Evidence) {
 		return s.withinAs(g, g.Form)
 	}
 	position := s.invariants.withDefinitions(g.Form)
+	s.invariants.followTwins(position)
 	e = s.withinAt(g, position)
 	if e.Facts[1] == 0 && !position.Equal(g.Form) {
 		e = s.withinAt(g, g.Form)

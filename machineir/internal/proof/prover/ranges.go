@@ -120,7 +120,7 @@ func (q *rangeQuery) countsUnsigned(v mir.Value) (unsigned bool) {
 	for _, e := range q.of.entering(q.block) {
 		arg := q.f.Blocks[e.from].End.Edges[e.index].Args[q.of.positions[v]]
 		counter, _ := baseOf(q.f, arg)
-		if in := &q.f.Instrs[counter]; in.Op != mir.Param || !flow.Dominates(q.block, in.Block) && in.Type != mir.I32 {
+		if in := &q.f.Instrs[counter]; in.Op != mir.Param {
 			counter = v
 		}
 		for g := range q.of.holding(counter, e, flow) {

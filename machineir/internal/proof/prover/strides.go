@@ -100,7 +100,7 @@ func (x *strided) finalValues() (all []form) {
 			continue
 		}
 		for _, limit := range loops.limits(v, l) {
-			if limit = x.flat(limit); limit.Coef(v) == -x.sign {
+			if limit = x.open(limit, need{v, sideOf(-x.sign)}, nil); limit.Coef(v) == -x.sign {
 				all = append(all, x.Add(x.Term(v, 1), x.sign, limit))
 			}
 		}
