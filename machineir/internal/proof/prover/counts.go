@@ -96,7 +96,7 @@ func (t *countTree) replace(bound fact, v linear.Var) (replaced bool) {
 	return replaced
 }
 
-// byGuard derives that a reading is at most a congruent number which is not negative, by a test or one of some other facts. Otherwise it returns 0.
+// byGuard derives that a reading is at most a congruent number which is not negative, by one of some guards or else by a test. Otherwise it returns 0.
 func (x *index) byGuard(v linear.Var, at logic.Point, guards []fact) fact {
 	if x.Kind(v) != logic.Reading {
 		return 0
@@ -114,7 +114,10 @@ func (x *index) byGuard(v linear.Var, at logic.Point, guards []fact) fact {
 	}
 	var best fact
 	var excess int64
-	for _, guard := range slices.Concat(guards, tests) {
+	for i, guard := range slices.Concat(guards, tests) {
+		if i == len(guards) && best != 0 {
+			break
+		}
 		claim := x.Claim(guard)
 		other := x.Wrapped(claim.Form, width)
 		k := word.Constant().Low() - other.Constant().Low()

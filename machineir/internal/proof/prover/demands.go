@@ -46,9 +46,22 @@ func (x *index) followCount(axiom fact) {
 	}
 	var equal [2]fact
 	equal, tree.guards = x.followDemands(axiom, count)
+	for _, guard := range tree.guards {
+		x.followOrder(guard)
+	}
 	if bound := x.equate(count, equal); x.Claim(bound).Form.Coef(tree.count) == -1 {
 		tree.descend(bound)
 	}
+}
+
+// followOrder derives from the test i <=u j of a slice a[i:j] that j is past i by the slice's length, to which its indexes are compared.
+func (x *index) followOrder(guard fact) {
+	c := x.Claim(guard)
+	if c.NonZero || c.Form.Len() != 2 || x.Kind(c.Form.At(0).Var) != logic.Reading || x.Kind(c.Form.At(1).Var) != logic.Reading {
+		return
+	}
+	gap := x.Sub(c.Form, x.Read(c.Form, 64, false)).Shifted(linear.Power(64)).Plus(-1)
+	x.derive(x.Round(x.Sum(gap, 1, logic.Part{Fact: guard, Weight: 1}), 64))
 }
 
 // followRounding derives what follows from an axiom which says that a rounded count is not zero: n >= 16 comes of n&-16 != 0.

@@ -157,11 +157,17 @@ func (s *search) conjecture(c logic.Claim, j logic.JoinID) fact {
 func (s *search) inductOnce(guessed bool, c claimAt) fact {
 	key := attempting(c.Form, atJoin, context{at: logic.Point(c.join)})
 	ever := attempt{key.hash + uint64(s.level+1)<<5, key.at}
+	if earlier := s.inducted[key]; earlier != 0 && !s.Alive(earlier) { // It was lost with a guess that has been abandoned.
+		delete(s.inducted, key)
+		delete(s.tried, key)
+	}
 	if s.tried[ever] != 0 || !s.mayInduct() || !s.isNew(key) {
 		return 0
 	}
 	f := s.induct(guessed, c)
-	if f == 0 && !s.thorough {
+	if f != 0 {
+		s.inducted[key] = f
+	} else if !s.thorough {
 		s.tried[ever] = s.serial
 	}
 	return f

@@ -93,6 +93,7 @@ type search struct {
 	serial       int32             // counts the checker's goals
 	proved       map[uint64]fact   // by the hash of their terms
 	tried        map[attempt]int32 // the goal during which an attempt failed, or is under way
+	inducted     map[attempt]fact  // what those at joins have given
 	pending      []hypothesis
 	nesting      int // of claims under the goal
 	merging      int // how many of those are the goal on a path to a block
@@ -101,13 +102,14 @@ type search struct {
 
 func (s *search) reset(x *index, v *invariants) {
 	if s.proved == nil {
-		s.proved, s.tried = map[uint64]fact{}, map[attempt]int32{}
+		s.proved, s.tried, s.inducted = map[uint64]fact{}, map[attempt]int32{}, map[attempt]fact{}
 	}
 	clear(s.proved)
 	clear(s.tried)
+	clear(s.inducted)
 	s.joins.reset(x.problem)
 	*s = search{
-		index: x, invariants: v, joins: s.joins, fuel: s.fuel, size: x.program.Size(), proved: s.proved, tried: s.tried,
+		index: x, invariants: v, joins: s.joins, fuel: s.fuel, size: x.program.Size(), proved: s.proved, tried: s.tried, inducted: s.inducted,
 		solvers: s.solvers, eliminators: s.eliminators, pending: s.pending[:0],
 	}
 }

@@ -129,6 +129,11 @@ func (c *counters) boundsOf(v linear.Var, own loop) (all []candidate) {
 	}
 	sign, limits := cmp.Or(c.loops.drift(v), 1), append(c.loops.limits(v, own), c.loops.earlyLimit(v, own))
 	_, start := c.loops.webOf(v, 1)
+	for _, limit := range limits {
+		if !c.Substitute(limit, own.join, func(linear.Var) form { return c.Term(v, 1) }).Equal(limit) { // It is another counter, as in i <= j.
+			all = c.candidate(all, own.join, limit, false)
+		}
+	}
 	for _, u := range slices.Backward(c.loops.carriersOf(v)) {
 		l, self := c.loops.loopAt(c.Info(u).Join), c.Term(u, 1)
 		add := func(f form) { all = c.candidate(all, l.join, f, true) }
