@@ -72,11 +72,14 @@ func (a *algebra) sourceOf(v linear.Var) linear.Var {
 func (t *countTree) replace(bound fact, v linear.Var) (replaced bool) {
 	source := t.sourceOf(v)
 	if source == 0 || !t.isComputed(source) {
-		above := t.byGuard(v, t.at, t.guards)
-		if above != 0 {
-			t.descend(t.plus(bound, above))
+		guarded, tested := t.byGuard(v, t.at, t.guards), t.byGuard(v, t.at, nil) // An iteration before the vector loop may have made its own test.
+		if guarded != 0 {
+			t.descend(t.plus(bound, guarded))
 		}
-		return above != 0
+		if tested != 0 && !t.Claim(tested).Form.Equal(t.Claim(guarded).Form) {
+			t.descend(t.plus(bound, tested))
+		}
+		return guarded != 0
 	}
 	for i, l := range t.problem.Lemmas(source) {
 		divisor := -l.Then.Coef(v)
