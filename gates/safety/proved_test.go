@@ -115,16 +115,17 @@ func TestSources(t *testing.T) {
 	t.Parallel()
 	for name, source := range map[string]string{
 		"an empty literal is appended to, and then written": "func F(n int) []any { xs := []any{}; for i := range n { xs = append(xs, i) }; xs[0], xs[1] = xs[1], xs[0]; return xs }",
-		"a filter appends":                  "func F(x []int) (kept []int) { for i := range x { if x[i] < 30 { kept = append(kept, i) } }; return }",
-		"rows are sliced by a product":      "func F(a, b []float64, n, m int) { for i := range m { r := a[i*n : i*n+n]; for j := range r { r[j] += b[j] } } }",
-		"a doubled counter starts anywhere": "func F(a []int8, k, n int) (s int) { for i := k; i <= n; i++ { s = s*3 + int(a[2*i]) }; return }",
-		"a lane's own test bounds it":       "func F(a, d []int32, n int) (s int32) { for i := range n { if m := int(a[i]); n <= m && m <= len(d) { s += d[i] } }; return }",
-		"a stride is a variable":            "func F(p []float32, k, n, w int) (s float32) { for i := k; i < n; i++ { s += p[i*w] }; return }",
-		"a stride is a product":             "func F(p []int32, n, w, c int) (s int32) { for i := 1; i < n; i++ { s ^= p[i*w*c+1] }; return }",
-		"a counter starts near its end":     "func F(a []int64, n, base int) (s int64) { for i := base; i < base+n; i++ { s += a[(i-base)*(n&3)] }; return }",
-		"a slice shrinks by words":          "func F(d []byte, n int) { for range n { for k := range 8 { d[8*k:][7] = byte(k) }; d = d[64:] } }",
-		"a recursion clamps a start":        "func F(a []int32, k int) int32 { if len(a) < 2 { return 0 }; m := min(max(k, 1), len(a)-1); return a[m] + F(a[m:], k) + F(a[:m], k-1) }",
-		"a slice is cloned":                 "func F(s []any) []any { return append(s[:0:0], s...) }",
+		"a filter appends":                       "func F(x []int) (kept []int) { for i := range x { if x[i] < 30 { kept = append(kept, i) } }; return }",
+		"rows are sliced by a product":           "func F(a, b []float64, n, m int) { for i := range m { r := a[i*n : i*n+n]; for j := range r { r[j] += b[j] } } }",
+		"a doubled counter starts anywhere":      "func F(a []int8, k, n int) (s int) { for i := k; i <= n; i++ { s = s*3 + int(a[2*i]) }; return }",
+		"a lane's own test bounds it":            "func F(a, d []int32, n int) (s int32) { for i := range n { if m := int(a[i]); n <= m && m <= len(d) { s += d[i] } }; return }",
+		"a stride is a variable":                 "func F(p []float32, k, n, w int) (s float32) { for i := k; i < n; i++ { s += p[i*w] }; return }",
+		"a stride is a product":                  "func F(p []int32, n, w, c int) (s int32) { for i := 1; i < n; i++ { s ^= p[i*w*c+1] }; return }",
+		"a counter starts near its end":          "func F(a []int64, n, base int) (s int64) { for i := base; i < base+n; i++ { s += a[(i-base)*(n&3)] }; return }",
+		"a slice shrinks by words":               "func F(d []byte, n int) { for range n { for k := range 8 { d[8*k:][7] = byte(k) }; d = d[64:] } }",
+		"a recursion clamps a start":             "func F(a []int32, k int) int32 { if len(a) < 2 { return 0 }; m := min(max(k, 1), len(a)-1); return a[m] + F(a[m:], k) + F(a[:m], k-1) }",
+		"an element of a list's array is chosen": "type E struct { k int; p *int; v [5]int }; type B struct { e [8]E; next *B }; func F(b *B, i int, p *int) { var e *E; for ; b != nil; b = b.next { if x := &b.e[i]; x.k == 0 { e = x } }; e.p = p }",
+		"a slice is cloned":                      "func F(s []any) []any { return append(s[:0:0], s...) }",
 	} {
 		p := must(gosrc.Compile("f.go", []byte("package p\n"+source), "F"))
 		if err := proveForms(t, name, p, p.Func("F")); err != nil {

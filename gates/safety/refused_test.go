@@ -63,8 +63,9 @@ func relaxBranches(f *machineir.Func, b *machineir.Block, in *machineir.Instr) b
 func TestRefused(t *testing.T) {
 	t.Parallel()
 	const (
-		fill  = "func F(a []int32) { for i := range a { a[i] = 7 } }"
-		views = "type T struct { n int; s []int }; func F(t *T, k int) int { return t.s[k] }"
+		fill   = "func F(a []int32) { for i := range a { a[i] = 7 } }"
+		views  = "type T struct { n int; s []int }; func F(t *T, k int) int { return t.s[k] }"
+		fields = "type In struct { p *int; a int }; type T struct { in In; b, c, d int; q *int }; func F(t *T) { t.in.a++; t.b++; t.c++; t.d++ }"
 	)
 	loadsView := func(change func(in *machineir.Instr)) damage {
 		return onInstr(func(_ *machineir.Func, in *machineir.Instr) bool {
@@ -78,21 +79,23 @@ func TestRefused(t *testing.T) {
 		damage damage
 		rule   safety.Rule
 	}{
-		"a bounds check is dropped":     {"func F(a []int, i int) int { return a[i] }", drop(machineir.Check), safety.Bounds},
-		"a bounds check is one off":     {"func F(a string, i int) byte { return a[i] }", relaxChecks, safety.Bounds},
-		"a nil check is dropped":        {"func F(p *int) int { return *p }", drop(machineir.Check), safety.Bounds},
-		"a loop runs once more":         {"func F(s string) (h byte) { for i := range len(s) { h = h*31 + s[i] }; return }", relaxBranches, safety.Bounds},
-		"a store is too far on":         {fill, displace(256, machineir.Store, machineir.StoreMasked), safety.Bounds},
-		"a store is too far back":       {fill, displace(-256, machineir.Store, machineir.StoreMasked), safety.Bounds},
-		"a masked store is one on":      {fill, displace(4, machineir.StoreMasked), safety.Bounds},
-		"a callee's check is dropped":   {"func F(a []int, i int) int { if i > 9 { return F(a, i-2) * F(a[1:], i-3) }; return a[i] }", relaxChecks, safety.Bounds},
-		"a pointer is read from a len":  {views, loadsView(func(in *machineir.Instr) { in.Imm += 8 }), safety.Pointer},
-		"a pointer is read from an int": {views, loadsView(func(in *machineir.Instr) { in.Imm -= 8 }), safety.Pointer},
-		"a store hits a view":           {"type T struct { n int; s []int }; func F(t *T, k int) { t.n = k }", displace(8, machineir.Store), safety.Pointer},
-		"a remainder is one on":         {"func F(a *[10]byte, x uint) byte { return a[x%10] }", displace(1, machineir.Load8U), safety.Bounds},
-		"a divisor is not checked":      {"func F(x, y uint) uint { return x / y }", drop(machineir.Check), safety.Divisor},
-		"a loop does not poll":          {"func F(x uint) uint { for x > 1 { x = x*x + 3 }; return x }", drop(machineir.Poll), safety.Poll},
-		"a recursion does not poll":     {"func F(n int) int { if n < 2 { return n }; return F(n-1) ^ F(n-2) }", drop(machineir.Poll), safety.Poll},
+		"a bounds check is dropped":      {"func F(a []int, i int) int { return a[i] }", drop(machineir.Check), safety.Bounds},
+		"a bounds check is one off":      {"func F(a string, i int) byte { return a[i] }", relaxChecks, safety.Bounds},
+		"a nil check is dropped":         {"func F(p *int) int { return *p }", drop(machineir.Check), safety.Bounds},
+		"a loop runs once more":          {"func F(s string) (h byte) { for i := range len(s) { h = h*31 + s[i] }; return }", relaxBranches, safety.Bounds},
+		"a store is too far on":          {fill, displace(256, machineir.Store, machineir.StoreMasked), safety.Bounds},
+		"a store is too far back":        {fill, displace(-256, machineir.Store, machineir.StoreMasked), safety.Bounds},
+		"a masked store is one on":       {fill, displace(4, machineir.StoreMasked), safety.Bounds},
+		"a callee's check is dropped":    {"func F(a []int, i int) int { if i > 9 { return F(a, i-2) * F(a[1:], i-3) }; return a[i] }", relaxChecks, safety.Bounds},
+		"a pointer is read from a len":   {views, loadsView(func(in *machineir.Instr) { in.Imm += 8 }), safety.Pointer},
+		"a pointer is read from an int":  {views, loadsView(func(in *machineir.Instr) { in.Imm -= 8 }), safety.Pointer},
+		"a store hits a view":            {"type T struct { n int; s []int }; func F(t *T, k int) { t.n = k }", displace(8, machineir.Store), safety.Pointer},
+		"a packed store ends in a ref":   {fields, displace(1, machineir.Store), safety.Bounds},
+		"a packed store starts in a ref": {fields, displace(-8, machineir.Store), safety.Pointer},
+		"a remainder is one on":          {"func F(a *[10]byte, x uint) byte { return a[x%10] }", displace(1, machineir.Load8U), safety.Bounds},
+		"a divisor is not checked":       {"func F(x, y uint) uint { return x / y }", drop(machineir.Check), safety.Divisor},
+		"a loop does not poll":           {"func F(x uint) uint { for x > 1 { x = x*x + 3 }; return x }", drop(machineir.Poll), safety.Poll},
+		"a recursion does not poll":      {"func F(n int) int { if n < 2 { return n }; return F(n-1) ^ F(n-2) }", drop(machineir.Poll), safety.Poll},
 		"a string is stored to": {"func F(a []byte, s string) { a[0] = s[0] }", onInstr(func(f *machineir.Func, in *machineir.Instr) bool {
 			if in.Op != machineir.Store8 {
 				return false

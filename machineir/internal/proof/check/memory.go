@@ -44,8 +44,19 @@ func (c *memory) storeBytes(in *mir.Instr, p Pointer) {
 		}
 	}
 	c.requireWritable(p)
-	position, size, _ := c.convert(p, Use{Type: Type{Layout: c.types.Byte}})
-	c.requireBytes(in, position, size)
+	bytes := Use{Type: Type{Layout: c.types.Byte}}
+	if _, field := c.theory.Split(p.Offset, max(p.Layout.Size, 1)); len(p.Layout.Members) == 0 || field.Len() > 0 || in.Op == mir.StoreMasked {
+		position, size, _ := c.convert(p, bytes)
+		c.requireBytes(in, position, size)
+		return
+	}
+	// A store to some fields may pass from a struct to the one around it, so it is taken a word at a time.
+	for left := c.widthOf(in); left > 0; {
+		n := min(left, 8-p.Offset.Constant().Low()&7)
+		position, size, _ := c.convert(p, bytes)
+		c.requireWithin(position, size.Plus(-n))
+		p.Offset, left = p.Offset.Plus(n), left-n
+	}
 }
 
 func (c *memory) loadBytes(v mir.Value, in *mir.Instr, p Pointer) {
@@ -69,26 +80,32 @@ func (c *memory) isTypeWord(at int64) bool {
 	return c.p.Source != nil && at%8 == 0 && 0 <= at && at/8 < int64(len(c.p.Source.Concretes))
 }
 
-// requireBytes requires that the active lanes of an access lie in a region of so many bytes.
-func (c *memory) requireBytes(in *mir.Instr, offset, size form) {
+// widthOf returns how many bytes an access touches or, if it is masked, each of its lanes does.
+func (c *memory) widthOf(in *mir.Instr) int64 {
 	t := in.Type
 	if t == mir.Void {
 		t = c.f.Type(in.Args[1])
 	}
-	width := int64(t.Size())
 	switch in.Op {
 	case mir.Load8S, mir.Load8U, mir.Store8:
-		width = 1
+		return 1
 	case mir.Load16S, mir.Load16U, mir.Store16:
-		width = 2
+		return 2
 	case mir.Load32S, mir.Load32U, mir.Store32:
-		width = 4
+		return 4
+	case mir.LoadMasked, mir.StoreMasked:
+		return int64(t.Lane().Size())
 	}
+	return int64(t.Size())
+}
+
+// requireBytes requires that the active lanes of an access lie in a region of so many bytes.
+func (c *memory) requireBytes(in *mir.Instr, offset, size form) {
+	each := c.widthOf(in)
 	if in.Op != mir.LoadMasked && in.Op != mir.StoreMasked {
-		c.requireWithin(offset, size.Plus(-width))
+		c.requireWithin(offset, size.Plus(-each))
 		return
 	}
-	each := int64(t.Lane().Size())
 	for _, l := range c.anyLane().enabledBy(in.Args[len(in.Args)-1]) {
 		c.requireWithin(c.theory.Add(offset, each, l.index), size.Plus(-each))
 		g := &c.goals[len(c.goals)-1]

@@ -100,7 +100,9 @@ func (y *typer) isNil(x check.Pointer) bool {
 
 func (y *typer) sampleOf(x check.Pointer) sample {
 	s := sample{x.Layout, x.Access, x.Offset.Constant().Low(), 0}
-	if x.Offset.Len() > 0 {
+	if _, within := y.Split(x.Offset, max(x.Layout.Size, 1)); within.Len() > 0 { // It steps through an array that is a member.
+		s.stride = gcd(within)
+	} else if x.Offset.Len() > 0 {
 		s.stride = gcd(x.Offset)
 	}
 	return s
