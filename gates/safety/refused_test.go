@@ -91,7 +91,7 @@ func TestRefused(t *testing.T) {
 		"a pointer is read from an int":  {views, loadsView(func(in *machineir.Instr) { in.Imm -= 8 }), safety.Pointer},
 		"a store hits a view":            {"type T struct { n int; s []int }; func F(t *T, k int) { t.n = k }", displace(8, machineir.Store), safety.Pointer},
 		"a packed store ends in a ref":   {fields, displace(1, machineir.Store), safety.Bounds},
-		"a packed store starts in a ref": {fields, displace(-8, machineir.Store), safety.Pointer},
+		"a packed store starts in a ref": {fields, displace(-8, machineir.Store), safety.Bounds},
 		"a remainder is one on":          {"func F(a *[10]byte, x uint) byte { return a[x%10] }", displace(1, machineir.Load8U), safety.Bounds},
 		"a divisor is not checked":       {"func F(x, y uint) uint { return x / y }", drop(machineir.Check), safety.Divisor},
 		"a loop does not poll":           {"func F(x uint) uint { for x > 1 { x = x*x + 3 }; return x }", drop(machineir.Poll), safety.Poll},
