@@ -48,7 +48,7 @@ func (y *typer) descend(l *layout.Layout, offset form, single bool, reached aim,
 		m := l.Members[o.member]
 		inner := rest.Plus(-o.element*l.Size - m.Offset)
 		k := inner.Constant().Low()
-		c := choice{l, o.member, gcd(rest), rest.Constant().Low()}
+		c := choice{l, o.member, o.element, gcd(rest), rest.Constant().Low()}
 		if rest.Len() == 0 && (k < 0 || k > m.Bytes() || k == m.Bytes() && !reached(m.Layout, inner)) || y.avoided[c] {
 			continue
 		}

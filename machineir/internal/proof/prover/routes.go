@@ -90,9 +90,9 @@ func (o *router) Route(x check.Pointer, use check.Use) (r check.Route) {
 	case check.ToBlock:
 		reached = func(l *layout.Layout, offset form) bool { return o.isWhole(l, offset) && o.isWhole(l, use.Bytes) }
 	}
-	size, _ := x.Size.Int64()
+	single := o.Range(x.Size).High == linear.Of(1)
 	o.rivalled, o.loose = o.rivalled[:0], o.looseBytes(use.Site.Func, x.Value)
-	steps, found := o.descend(x.Layout, x.Offset.Plus(-use.Type.Phase), size == 1, reached, nil)
+	steps, found := o.descend(x.Layout, x.Offset.Plus(-use.Type.Phase), single, reached, nil)
 	if use.Purpose == check.ToWord && !use.Sure && !o.endsInside(x, steps) {
 		return check.Route{Empty: true}
 	}
@@ -154,7 +154,7 @@ func (o *router) box(x check.Pointer, use check.Use) check.Route {
 	budget, tag := maxTagSteps, use.Tag.Var()
 	concrete := o.likelyType(tag, use, &budget)
 	// A pointer that is merged beside a type word may have another type on each way, or be nil.
-	varies := concrete < 0 || o.Kind(tag) == logic.Joined && o.testedAs(tag, use) < 0 && o.Home(tag) == o.Home(o.top(x.Size))
+	varies := concrete < 0 || o.Kind(tag) == logic.Joined && o.Home(tag) == o.Home(o.top(x.Size))
 	if at, merged := o.mergeOf(x); merged && varies && o.boxes[at] == nil && o.isUntyped(at) {
 		o.boxes[at], o.corrected = use.Type.Layout, true
 	}
@@ -255,7 +255,12 @@ func (o *router) concreteOf(x check.Pointer, use check.Use) int {
 		at := o.problem.ParameterOf(tag)
 		for d := 1; d <= 64; d++ {
 			if i := at - (d+1)/2*(d%2*2-1); i >= 0 && i < o.problem.Parameters(info.Join) && !o.problem.IsPointer(info.Join, i) {
-				if concrete := o.testedAs(o.problem.Parameter(info.Join, i).Word.Var(), use); concrete >= 0 {
+				word := o.problem.Parameter(info.Join, i).Word.Var()
+				concrete := o.testedAs(word, use)
+				if concrete < 0 && i == at-1 {
+					concrete = o.comparedAs(word, use)
+				}
+				if concrete >= 0 {
 					return concrete
 				}
 			}

@@ -134,7 +134,11 @@ func (c *counters) boundsOf(v linear.Var, own loop) (all []candidate) {
 			all = c.candidate(all, own.join, limit, false)
 		}
 	}
-	for _, u := range slices.Backward(c.loops.carriersOf(v)) {
+	carriers := c.loops.carriersOf(v)
+	if len(limits) == 1 { // The loop is entered again from several places, each with a test of its own.
+		limits = c.limitsOnEdges(limits, carriers, sign)
+	}
+	for _, u := range slices.Backward(carriers) {
 		l, self := c.loops.loopAt(c.Info(u).Join), c.Term(u, 1)
 		add := func(f form) { all = c.candidate(all, l.join, f, true) }
 		add(self)
@@ -145,6 +149,26 @@ func (c *counters) boundsOf(v linear.Var, own loop) (all []candidate) {
 		}
 		if l.back >= 0 && l.enter >= 0 {
 			add(c.Scale(c.Sub(self, c.Argument(u, l.enter)), sign))
+		}
+	}
+	return all
+}
+
+// limitsOnEdges appends what the edges to a counter's carriers have tested of what they pass, as limits of the counter.
+// For a limit that changes in the loop, that is the furthest it can be.
+func (c *counters) limitsOnEdges(all []form, carriers []linear.Var, sign int64) []form {
+	v := carriers[0]
+	for _, u := range carriers[1:] {
+		for i := range min(c.Inputs(c.Info(u).Join), maxCarriedInputs) {
+			at, _ := c.Input(c.Info(u).Join, i)
+			passed := c.flat(c.Argument(u, i))
+			for _, f := range c.findAmongAxioms(nil, c.top(passed), lower+role(sideOf(-sign)), at, maxEdgeTests) {
+				end := c.Add(c.open(c.Claim(f).Form, need{c.top(passed), sideOf(-sign)}, nil), sign, passed)
+				if c.Home(c.top(end)) >= c.Home(v) {
+					end = linear.Number(c.Range(end).High)
+				}
+				all = append(all, c.Add(end, -sign, c.Term(v, 1)))
+			}
 		}
 	}
 	return all

@@ -53,9 +53,9 @@ type place struct {
 
 // A choice is a member that a route leads to, for offsets of one pattern.
 type choice struct {
-	layout         *layout.Layout
-	member         int
-	stride, offset int64
+	layout                  *layout.Layout
+	member                  int
+	element, stride, offset int64
 }
 
 // blame corrects the guesses that may have kept a goal from being proved. A wrong member shows in the goals of its own access.

@@ -61,16 +61,16 @@ func findBit(p *plan.Plan, r *plan.Param) {
 	}
 }
 
-// isFlag reports whether an integer is set, on some condition, to a value from before the loop or to a counter.
-// A pointer is no flag, as the proof of safety would not see that its length is set on the same condition.
+// isFlag reports whether a parameter is set, on some condition, to a counter or to an integer from before the loop.
+// Such a pointer may have a length beside it, and the proof of safety would not see that both are set on one condition.
 func isFlag(g *expr.Graph, r *plan.Param, next expr.ID) bool {
 	x := g.At(next)
-	if x.Op != expr.Choice || !x.Type.IsInt() || x.Args[1] != r.Node && x.Args[2] != r.Node {
+	if x.Op != expr.Choice || x.Type.IsFloat() || x.Args[1] != r.Node && x.Args[2] != r.Node {
 		return false
 	}
 	flag := x.Args[1] + x.Args[2] - r.Node
 	_, _, affine := g.Parts(flag)
-	return affine && g.At(flag).Segment == 0
+	return affine && g.At(flag).Segment == 0 && (x.Type.IsInt() || g.At(flag).Varying)
 }
 
 func setFlag(p *plan.Plan, r *plan.Param, next expr.ID) {

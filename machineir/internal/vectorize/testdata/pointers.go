@@ -2,7 +2,7 @@ package pointers
 
 func LastNegative(x []int32) int32 {
 	last := &x[0]
-	for i := range x { // the filter of 4 | the filter of 8 | the filter of 16
+	for i := range x { // 8 | 16 | 32
 		if x[i] < 0 {
 			last = &x[i]
 		}
