@@ -125,6 +125,7 @@ func TestSources(t *testing.T) {
 		"a slice shrinks by words":               "func F(d []byte, n int) { for range n { for k := range 8 { d[8*k:][7] = byte(k) }; d = d[64:] } }",
 		"a recursion clamps a start":             "func F(a []int32, k int) int32 { if len(a) < 2 { return 0 }; m := min(max(k, 1), len(a)-1); return a[m] + F(a[m:], k) + F(a[:m], k-1) }",
 		"an element of a list's array is chosen": "type E struct { k int; p *int; v [5]int }; type B struct { e [8]E; next *B }; func F(b *B, i int, p *int) { var e *E; for ; b != nil; b = b.next { if x := &b.e[i]; x.k == 0 { e = x } }; e.p = p }",
+		"a struct has a stack of interfaces":     "type VM struct { p *int; pc int; stack [64]any; sp int; vars []any }; func F(h *struct{ vm *VM }) (x, y any) { vm := h.vm; vm.sp--; x = vm.stack[vm.sp]; vm.sp--; return x, vm.stack[vm.sp] }",
 		"a slice is cloned":                      "func F(s []any) []any { return append(s[:0:0], s...) }",
 	} {
 		p := must(gosrc.Compile("f.go", []byte("package p\n"+source), "F"))
@@ -218,6 +219,8 @@ func TestRareShapes(t *testing.T) {
 		"a search ends in a masked tail":              program(33510),
 		"code after a check that must fail":           program(43526),
 		"a factor goes round nested loops":            program(55669),
+		"an index is a multiple of 2^63":              program(44168),
+		"a loop is entered again from two places":     loop(71726),
 		"a divisor is a square":                       program(71584),
 		"a remainder of a large divisor":              program(96627),
 		"a divisor is the xor of unequal numbers":     program(89308),

@@ -107,6 +107,7 @@ func (c *integers) count(in *mir.Instr) (uint, bool) {
 const maxFactor = MaxBytes
 
 // fitsTwice reports whether a product is as small as that of a quotient and its divisor, which is linear whatever the factor.
+// That is so unless the factor is even enough to vanish when the product is scaled to an offset.
 func fitsTwice(product linear.Range) bool {
 	most := linear.Power(64).Times(2)
 	return product.Within(linear.Range{Low: most.Neg(), High: most})
@@ -135,7 +136,7 @@ func (c *integers) compute(v mir.Value, in *mir.Instr) form {
 			if product := t.Multiply(x, y); product.Valid() {
 				return t.AddWrapped(form{}, 1, product, width)
 			}
-		} else if k := y.Constant().Low(); x.Len() == 0 || -maxFactor <= k && k <= maxFactor || fitsTwice(t.Range(x).Times(k)) {
+		} else if k := y.Constant().Low(); x.Len() == 0 || -maxFactor <= k && k <= maxFactor || k<<4 != 0 && fitsTwice(t.Range(x).Times(k)) {
 			return t.AddWrapped(form{}, k, x, width)
 		}
 	case mir.Shl:
