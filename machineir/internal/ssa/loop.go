@@ -230,13 +230,10 @@ func (c Counter) Direction() int64 { return c.Stride>>63 | 1 }
 // Trips returns how often the header runs, unless a side exit is taken, if that is a constant of at most limit.
 func (l *Loop) Trips(limit int) (int, bool) {
 	c, ok := l.Counter()
-	if !ok {
+	if !ok || !l.IsPlain(c) {
 		return 0, false
 	}
 	base, offset := l.e.Offset(c.Value)
-	if in := l.e.Instr(base); in.Op != mir.Param || in.Block != l.Header {
-		return 0, false
-	}
 	first, _ := l.Inputs(base)
 	from, fromKnown := l.e.F.Const(first)
 	to, toKnown := l.e.F.Const(c.Limit)

@@ -208,6 +208,17 @@ func (a *algebra) sum(goal form, parts ...logic.Part) fact {
 	return a.Sum(goal, 1, parts...)
 }
 
+// aboveLeast returns how far a form is above the least that the ranges of its variables allow.
+func (a *algebra) aboveLeast(f form) form { return f.Shifted(a.Least(f).Neg()) }
+
+// withinWrap returns a form that is at least zero if a gap is above -2^width. For a gap that is a multiple of 2^width, rounding that shows gap >= 0.
+func withinWrap(gap form, width uint) form { return gap.Shifted(linear.Power(width)).Plus(-1) }
+
+// roundGap derives that such a gap is at least zero, from a fact that keeps it above -2^width.
+func (a *algebra) roundGap(gap form, width uint, f fact) fact {
+	return a.Round(a.Sum(withinWrap(gap, width), 1, logic.Part{Fact: f, Weight: 1}), width)
+}
+
 // Alignments are sought up to 2^maxAlignment, for up to maxAligned variables that flow into each other.
 const maxAlignment, maxAligned = 30, 24
 

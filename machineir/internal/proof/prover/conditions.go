@@ -69,7 +69,7 @@ func (s *search) justify(from source) (f fact, ok bool) {
 		f = s.Strict(s.condition(s.inequality(from).Plus(1), from), from.fact)
 	case byWrapping:
 		_, width := s.Bounds(from.v)
-		f = s.Round(s.condition(s.inequality(from).Shifted(linear.Power(width)).Plus(-1), from, source{kind: byDefinition, v: from.v}), width)
+		f = s.Round(s.condition(withinWrap(s.inequality(from), width), from, source{kind: byDefinition, v: from.v}), width)
 	case byCongruence:
 		self := s.Term(from.v, 1)
 		_, width := s.Bounds(from.v)
@@ -107,7 +107,7 @@ func (s *search) unwrapped(gaps []linear.Term) (f fact, weight int64) {
 	if f != 0 {
 		return f, weight
 	}
-	f = s.Round(s.condition(sum.Shifted(linear.Power(width)).Plus(-1), without...), width)
+	f = s.Round(s.condition(withinWrap(sum, width), without...), width)
 	if f != 0 {
 		s.proved[sum.Hash()] = f
 	}

@@ -128,8 +128,7 @@ func (x *index) byGuard(v linear.Var, at logic.Point, guards []fact) fact {
 			best, excess = guard, k
 		}
 	}
-	gap := x.Sub(x.Claim(best).Form.Plus(excess), self).Shifted(linear.Power(width)).Plus(-1)
-	return x.Round(x.Sum(gap, 1, logic.Part{Fact: best, Weight: 1}), width)
+	return x.roundGap(x.Sub(x.Claim(best).Form.Plus(excess), self), width, best)
 }
 
 // plainPremises appends the facts about an enabled lane. That of a masked tail, lane < i8(n-j), becomes lane < n-j by the test j < n.

@@ -60,8 +60,7 @@ func (x *index) followOrder(guard fact) {
 	if c.NonZero || c.Form.Len() != 2 || x.Kind(c.Form.At(0).Var) != logic.Reading || x.Kind(c.Form.At(1).Var) != logic.Reading {
 		return
 	}
-	gap := x.Sub(c.Form, x.Read(c.Form, 64, false)).Shifted(linear.Power(64)).Plus(-1)
-	x.derive(x.Round(x.Sum(gap, 1, logic.Part{Fact: guard, Weight: 1}), 64))
+	x.derive(x.roundGap(x.Sub(c.Form, x.Read(c.Form, 64, false)), 64, guard))
 }
 
 // followRounding derives what follows from an axiom which says that a rounded count is not zero: n >= 16 comes of n&-16 != 0.
@@ -94,8 +93,7 @@ func (x *index) followDemands(axiom fact, count linear.Var) (equal [2]fact, guar
 		zero := x.Arm(v, -l)
 		atMost := x.plus(equal[1], zero[1])
 		if width != 0 { // The reading of a number that is not negative is at most that.
-			gap := x.Sub(x.Term(count, 1), tested).Shifted(linear.Power(width)).Plus(-1)
-			atMost = x.plus(atMost, x.Round(x.Sum(gap, 1, logic.Part{Fact: x.plus(equal[0], zero[0]), Weight: 1}), width))
+			atMost = x.plus(atMost, x.roundGap(x.Sub(x.Term(count, 1), tested), width, x.plus(equal[0], zero[0])))
 		}
 		absurd := x.contradiction(x.plus(axiom, atMost))
 		if absurd == 0 {
@@ -133,8 +131,7 @@ func (x *index) equate(v linear.Var, equal [2]fact) (atMost fact) {
 		x.derive(f)
 		atMost = f
 		if bound := x.Scale(difference, side(s).sign()); !bound.Equal(x.Claim(f).Form) {
-			gap := x.Sum(x.Sub(bound, x.Claim(f).Form).Shifted(linear.Power(width)).Plus(-1), 1, logic.Part{Fact: equal[1-s], Weight: 1})
-			atMost = x.plus(x.Round(gap, width), f)
+			atMost = x.plus(x.roundGap(x.Sub(bound, x.Claim(f).Form), width, equal[1-s]), f)
 			x.derive(atMost)
 		}
 	}

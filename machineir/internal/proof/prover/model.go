@@ -391,8 +391,7 @@ func (m *model) formOf(c simplex.Constraint) form {
 		return m.Claim(m.rows[c].fact).Form
 	}
 	n, s := asEnd(c)
-	self := m.Term(m.unknowns[n].v, s.sign())
-	return self.Shifted(m.Least(self).Neg())
+	return m.aboveLeast(m.Term(m.unknowns[n].v, s.sign()))
 }
 
 // weigh returns the facts of the tight rows, with weights that are a factor times the given ones.

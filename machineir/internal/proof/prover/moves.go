@@ -51,8 +51,7 @@ type mover struct {
 func (x *index) inequality(s source) form {
 	switch s.kind {
 	case byRange:
-		self := x.Term(s.v, s.side.sign())
-		return self.Shifted(x.Least(self).Neg())
+		return x.aboveLeast(x.Term(s.v, s.side.sign()))
 	case byDefinition:
 		return x.Scale(x.gap(s.v), s.side.sign())
 	case byWrapping:

@@ -44,10 +44,7 @@ func (s *search) boundByRanges(x, y form, on side) {
 	if !s.thorough || !s.Range(x).Within(small) || !s.Range(y).Within(small) {
 		return
 	}
-	end := func(f form, sign int64) fact {
-		f = s.Scale(f, sign)
-		return s.Sum(f.Shifted(s.Least(f).Neg()), 1)
-	}
+	end := func(f form, sign int64) fact { return s.Sum(s.aboveLeast(s.Scale(f, sign)), 1) }
 	for _, sign := range [2]int64{1, -1} {
 		s.derive(s.Times(end(x, sign), end(y, sign*on.sign())))
 	}

@@ -40,8 +40,7 @@ func (s *search) climb(v linear.Var) {
 	if v == 0 || !s.isNew(attempt{uint64(v)<<8 + climbing, s.at}) {
 		return
 	}
-	self := s.Term(v, 1)
-	best := s.Sum(self.Shifted(s.Least(self).Neg()), 1)
+	best := s.Sum(s.aboveLeast(s.Term(v, 1)), 1)
 	for _, test := range slices.Backward(s.findAmongAxioms(nil, v, floor, s.at, maxAxioms*thoroughly)) {
 		if tested := s.Claim(test).Form.Variable().Var(); s.Kind(tested) == logic.Reading {
 			test = s.plus(test, s.byGuard(tested, s.Home(v), []fact{best}))

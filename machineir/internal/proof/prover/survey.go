@@ -113,7 +113,7 @@ func (s *search) boundReading(reading linear.Var, number form, on side) fact {
 	_, width := s.Bounds(reading)
 	self, number := s.Term(reading, -on.sign()), s.Scale(number, -on.sign())
 	room := s.atLeast(number.Shifted(s.Least(self).Neg()))
-	return s.Round(s.restate(s.Sub(number, self).Shifted(linear.Power(width)).Plus(-1), room, 1), width)
+	return s.Round(s.restate(withinWrap(s.Sub(number, self), width), room, 1), width)
 }
 
 // boundsOf returns the likely bounds of a parameter. Those of a counter are also tried on the parameters that flow into it.
