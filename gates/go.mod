@@ -4,14 +4,14 @@ go 1.26.0
 
 require (
 	github.com/google/go-cmp v0.7.0
-	github.com/residua/residua/core v0.0.0-20270104185807-0b4405b1d3c0
-	github.com/residua/residua/corpus v0.0.0-20270104185807-0b4405b1d3c0
-	github.com/residua/residua/machineir v0.0.0-20270104185807-0b4405b1d3c0
-	github.com/residua/residua/tools v0.0.0-20270104185807-0b4405b1d3c0
-	github.com/residua/residua/x64image v0.0.0-20270104185807-0b4405b1d3c0
-	github.com/residua/residua/x64native v0.0.0-20270104185807-0b4405b1d3c0
-	github.com/residua/residua/x64process v0.0.0-20270104185807-0b4405b1d3c0
-	github.com/residua/residua/x64target v0.0.0-20270104185807-0b4405b1d3c0
+	github.com/residua/residua/core v0.0.0-20270104192802-3bedcd21d712
+	github.com/residua/residua/corpus v0.0.0-20270104192802-3bedcd21d712
+	github.com/residua/residua/machineir v0.0.0-20270104192802-3bedcd21d712
+	github.com/residua/residua/tools v0.0.0-20270104192802-3bedcd21d712
+	github.com/residua/residua/x64image v0.0.0-20270104192802-3bedcd21d712
+	github.com/residua/residua/x64native v0.0.0-20270104192802-3bedcd21d712
+	github.com/residua/residua/x64process v0.0.0-20270104192802-3bedcd21d712
+	github.com/residua/residua/x64target v0.0.0-20270104192802-3bedcd21d712
 )
 
 require (
